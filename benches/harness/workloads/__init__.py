@@ -1,0 +1,17 @@
+"""The workloads. To add one, write a module whose `prepare` gives a Contest, and list it here."""
+
+from collections.abc import Callable
+from typing import Any
+
+from harness.contest import Contest
+from harness.settings import Settings
+from harness.workloads import closure, counter, load, manners, many_rules, waltz
+
+WORKLOADS: dict[str, Callable[[Settings], Contest[Any]]] = {
+    "manners": manners.prepare,
+    "waltz": waltz.prepare,
+    "counter": counter.prepare,
+    "closure": closure.prepare,
+    "rules": many_rules.prepare,
+    "load": load.prepare,
+}

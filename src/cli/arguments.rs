@@ -1,0 +1,184 @@
+//! The flags that commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::output::note;
+use crate::engine::{Audience, Listener};
+use crate::error::{Error, Result, Source};
+use crate::eval::Stream;
+use crate::game::Setup;
+use crate::{Game, Limits, Loader, Matcher, Policy, Position};
+
+#[derive(Args)]
+#[command(next_help_heading = "Shared options")]
+pub(super) struct Shared {
+    /// Override a `param` of the program or game
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+    /// The seed of every random draw [default: a new one, which is reported]
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The most threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub threads: Option<u16>,
+    /// `lazy`, or `naive`, which is the slow definition
+    #[arg(long, global = true, value_name = "NAME", default_value = "lazy", value_parser = named::<Matcher>)]
+    matcher: Matcher,
+    /// Use the rules even where they have a native twin
+    #[arg(long, global = true)]
+    no_hooks: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
+struct LimitFlags {
+    /// Firings in one run, settling or decision
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().firings)]
+    max_firings: u64,
+    /// Rows tried, calls made and items built in one cycle
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().steps)]
+    max_steps: u64,
+    /// Calls of functions under way at once
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().recursion)]
+    max_recursion: usize,
+    /// Items in a list, or bytes in a string
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().length)]
+    max_length: usize,
+    /// Facts in memory; also, activations waiting
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().facts)]
+    max_facts: usize,
+    /// Megabytes of lists and strings
+    #[arg(long, global = true, hide_short_help = true, value_name = "MB", default_value_t = Limits::default().memory)]
+    max_memory: usize,
+    /// Moves in one game
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().moves)]
+    max_moves: usize,
+}
+
+/// The flags that give a position.
+#[derive(Args)]
+pub(super) struct Start {
+    /// A `.facts` file to assert after `init`; in a game it replaces the kinds that it mentions
+    #[arg(long, value_name = "FILE")]
+    pub facts: Vec<PathBuf>,
+    /// The player to move in the start position
+    #[arg(long, value_name = "PLAYER")]
+    turn: Option<String>,
+    /// Moves to play first, such as "place(2, 2) place(1, 1)"
+    #[arg(long, value_name = "MOVES")]
+    moves: Option<String>,
+}
+
+/// A seed, and whether the user has yet to hear of it.
+#[derive(Clone, Copy)]
+pub(super) struct Seed {
+    pub value: u64,
+    was_drawn: bool,
+}
+
+impl Shared {
+    /// For the program or the game.
+    pub fn loader(&self) -> Loader {
+        let flags = &self.limits;
+        let limits = Limits {
+            firings: flags.max_firings,
+            steps: flags.max_steps,
+            recursion: flags.max_recursion,
+            length: flags.max_length,
+            facts: flags.max_facts,
+            memory: flags.max_memory,
+            moves: flags.max_moves,
+        };
+        self.set.iter().fold(Loader::new().limits(limits).matcher(self.matcher), |loader, (name, value)| {
+            loader.set(name, value)
+        })
+    }
+
+    /// Loads a player written as `minimax:depth=4,width=8`, which is then its name.
+    pub fn policy(&self, written: &str, game: &Game) -> Result<Policy> {
+        let (name, settings) = split_player(written);
+        let settings = settings.iter().map(|text| {
+            setting(text).map_err(|reason| Error::usage(format!("in the player `{written}`, {reason}")))
+        });
+        let loader = settings
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .fold(Loader::new(), |loader, (name, value)| loader.set(name, value));
+        Ok(Policy { name: written.to_owned(), ..loader.policy(name, game)? })
+    }
+
+    pub fn seed(&self) -> Seed {
+        // Short enough to copy by eye.
+        Seed {
+            value: self.seed.unwrap_or_else(|| rand::random_range(0..1_000_000_000)),
+            was_drawn: self.seed.is_none(),
+        }
+    }
+}
+
+impl Seed {
+    pub fn report_if(self, was_used: bool) {
+        if was_used && self.was_drawn {
+            note(&format!("seed {0}; repeat this run with `--seed {0}`", self.value));
+        }
+    }
+}
+
+impl Start {
+    pub fn needs_a_game(&self) -> bool {
+        self.turn.is_some() || self.moves.is_some()
+    }
+
+    pub fn setup(&self) -> Result<Setup> {
+        let facts = self.facts.iter().map(|path| Source::read(path)).collect::<Result<_>>()?;
+        Ok(Setup {
+            facts,
+            turn: self.turn.clone(),
+            moves: self.moves.as_ref().map(|moves| Source::new("--moves", moves)),
+        })
+    }
+
+    pub fn position(&self, game: &Game, seed: Seed, listener: Option<Listener>) -> Result<Position> {
+        let setup = self.setup()?;
+        let mut position =
+            Position::arranged(game, Stream::new(&[seed.value]), Audience::new(listener), &setup)?;
+        setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
+        Ok(position)
+    }
+}
+
+/// The policy, and its settings. A path may hold a `:` too, and a value a `,`.
+fn split_player(written: &str) -> (&str, Vec<&str>) {
+    let after_path = written.find(".rules:").map(|at| at + ".rules".len());
+    let Some(colon) = after_path.or_else(|| written.find(':').filter(|_| !written.ends_with(".rules")))
+    else {
+        return (written, Vec::new());
+    };
+    let (mut depth, mut is_quoted) = (0, false);
+    let settings = written[colon + 1..].split(|c| {
+        is_quoted ^= c == '"';
+        depth += i32::from(!is_quoted && "[(".contains(c)) - i32::from(!is_quoted && "])".contains(c));
+        c == ',' && depth == 0 && !is_quoted
+    });
+    (&written[..colon], settings.collect())
+}
+
+fn setting(text: &str) -> Result<(String, String), String> {
+    let (name, value) =
+        text.split_once('=').ok_or_else(|| format!("`{text}` should be written NAME=VALUE"))?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+/// Parses a name for clap, which adds the word "error" itself.
+pub(super) fn named<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: Error| {
+        error.diagnostics().iter().filter_map(|diagnostic| diagnostic.help()).collect()
+    })
+}

@@ -1,0 +1,73 @@
+//! The command line: all input and output.
+
+mod arguments;
+mod check;
+mod contest;
+mod list;
+mod output;
+mod perft;
+mod run;
+mod trace;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use arguments::Shared;
+use output::{Failure, Outcome};
+
+/// A production system: run rule files, and play games by policies written in rules.
+#[derive(Parser)]
+#[command(name = "gatta", version, max_term_width = 100, after_help = EXAMPLES)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+const EXAMPLES: &str = "Examples:
+  gatta run family.rules --trace
+  gatta match tictactoe expert random --games 1000
+  gatta match tictactoe mine.rules minimax
+  gatta list";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a program, or settle a game's start position
+    Run(run::Run),
+    /// Report the errors in rule files
+    Check(check::Check),
+    /// Show the bundled games and policies, and their parameters
+    List(list::List),
+    /// Play many games, and report the results
+    Match(contest::Contest),
+    /// Count a game's move sequences, depth by depth
+    Perft(perft::Perft),
+}
+
+/// Runs the command that the process was given. This is not part of the library's interface.
+pub fn main() -> ExitCode {
+    // Facts and moves on the command line are parsed here, and may nest deeply.
+    const STACK_BYTES: usize = 256 << 20;
+    let CommandLine { command, shared } = CommandLine::parse();
+    let worker = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || output::finish(command.execute(&shared)));
+    match worker {
+        Ok(worker) => worker.join().unwrap_or(ExitCode::FAILURE),
+        Err(cause) => output::finish(Err(Failure::Io(cause))),
+    }
+}
+
+impl Command {
+    fn execute(self, shared: &Shared) -> Outcome {
+        match self {
+            Self::Run(command) => command.execute(shared),
+            Self::Check(command) => command.execute(shared),
+            Self::List(command) => command.execute(shared),
+            Self::Match(command) => command.execute(shared),
+            Self::Perft(command) => command.execute(shared),
+        }
+    }
+}

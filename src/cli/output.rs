@@ -1,0 +1,128 @@
+//! Results to standard output, and everything else to standard error.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::Renderer;
+use comfy_table::{CellAlignment, Table, presets};
+
+use crate::error::{Diagnostic, Error, ErrorKind, plural, reason};
+
+pub(super) type Outcome<T = ()> = Result<T, Failure>;
+
+pub(super) enum Failure {
+    Rules(Error),
+    Io(io::Error),
+    /// The command has said what was wrong, and ends with this status.
+    Reported(u8),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Rules(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(cause: io::Error) -> Self {
+        Self::Io(cause)
+    }
+}
+
+pub(super) fn finish(outcome: Outcome) -> ExitCode {
+    ExitCode::from(match outcome {
+        Ok(()) => 0,
+        // Whoever was reading has seen enough.
+        Err(Failure::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(Failure::Io(cause)) => {
+            return finish(Err(Error::load(format!("cannot write: {}", reason(&cause))).into()));
+        }
+        Err(Failure::Reported(status)) => status,
+        Err(Failure::Rules(error)) => {
+            report(error.diagnostics());
+            status(&error)
+        }
+    })
+}
+
+pub(super) fn status(error: &Error) -> u8 {
+    match error.kind() {
+        ErrorKind::Load | ErrorKind::Run => 1,
+        ErrorKind::Usage => 2,
+        ErrorKind::Limit => 3,
+    }
+}
+
+pub(super) fn report(diagnostics: &[Diagnostic]) {
+    let reports: Vec<String> =
+        diagnostics.iter().map(|diagnostic| diagnostic.render(&Renderer::styled())).collect();
+    let count =
+        if reports.len() > 1 { format!("\n\n{}", plural(reports.len(), "error")) } else { String::new() };
+    // With standard error closed, there is nowhere left to complain.
+    let _ = writeln!(anstream::stderr(), "{}{count}", reports.join("\n\n"));
+}
+
+pub(super) fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", for_terminal(line, io::stderr().is_terminal()));
+}
+
+/// Users' text must not reach a terminal as control codes.
+fn for_terminal(text: &str, is_terminal: bool) -> std::borrow::Cow<'_, str> {
+    let is_code = |c: char| c.is_control() && c != '\n' && c != '\t';
+    if is_terminal && text.contains(is_code) { text.replace(is_code, "\u{fffd}").into() } else { text.into() }
+}
+
+/// Standard output, buffered unless someone is watching it.
+pub(super) struct Out {
+    writer: BufWriter<io::Stdout>,
+    is_terminal: bool,
+}
+
+impl Out {
+    pub fn new() -> Self {
+        Self { writer: BufWriter::new(io::stdout()), is_terminal: io::stdout().is_terminal() }
+    }
+
+    pub fn line(&mut self, line: &str) -> io::Result<()> {
+        writeln!(self.writer, "{}", for_terminal(line, self.is_terminal))?;
+        if self.is_terminal { self.flush() } else { Ok(()) }
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+pub(super) fn print(text: &str) -> Outcome {
+    let mut out = Out::new();
+    out.line(text)?;
+    Ok(out.flush()?)
+}
+
+pub(super) fn print_json(value: &serde_json::Value) -> Outcome {
+    print(&value.to_string())
+}
+
+/// Columns with no rules between them. All but the first `text_columns` are aligned to the right.
+pub(super) fn table(rows: impl IntoIterator<Item = Vec<String>>, text_columns: usize) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).add_rows(rows);
+    for (place, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        column.set_cell_alignment(if place < text_columns {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
+    }
+    table.trim_fmt()
+}
+
+/// `1,234,567`.
+pub(super) fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}

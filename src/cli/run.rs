@@ -1,0 +1,130 @@
+//! `gatta run`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::arguments::{Shared, Start, named};
+use super::output::{Out, Outcome, print_json};
+use super::trace;
+use crate::error::{Error, ErrorKind, Result};
+use crate::load::Loaded;
+use crate::{Engine, Fact, Game, Options, Program, Stop, Strategy};
+
+#[derive(Args)]
+pub(super) struct Run {
+    /// A `.rules` file
+    file: String,
+    #[command(flatten)]
+    start: Start,
+    /// Override the strategy: lex, mea, depth, breadth, simplicity, complexity, order or random
+    #[arg(long, value_name = "NAME", value_parser = named::<Strategy>)]
+    strategy: Option<Strategy>,
+    /// Show each firing on standard error
+    #[arg(long)]
+    trace: bool,
+    /// Print the facts that are left at the end
+    #[arg(long)]
+    show_facts: bool,
+}
+
+/// Prints lines as they come, or keeps them for the JSON.
+struct Printer {
+    out: Out,
+    kept: Option<Vec<String>>,
+    /// A trace goes to the other stream, and the two should interleave.
+    flushes: bool,
+}
+
+impl Run {
+    pub fn execute(self, shared: &Shared) -> Outcome {
+        let mut printer = Printer { out: Out::new(), kept: shared.json.then(Vec::new), flushes: self.trace };
+        match shared.loader().whatever(&self.file)? {
+            Loaded::Program(program) => self.run_program(&program, shared, &mut printer),
+            Loaded::Game(game) => self.run_game(&game, shared, &mut printer),
+            Loaded::Policy(policy) => {
+                let help = format!("play it: `gatta match GAME {} random`", policy.name());
+                Err(crate::Diagnostic::error(format!(
+                    "`{}` is a policy, which needs a game to run in",
+                    self.file
+                ))
+                .with_help(help)
+                .into_error(ErrorKind::Usage)
+                .into())
+            }
+        }
+    }
+
+    fn run_program(&self, program: &Program, shared: &Shared, printer: &mut Printer) -> Outcome {
+        if self.start.needs_a_game() {
+            return Err(Error::usage(format!(
+                "`{}` is not a game, so it has no turn and no moves",
+                self.file
+            ))
+            .into());
+        }
+        let seed = shared.seed();
+        let options =
+            Options { seed: seed.value, strategy: self.strategy, listener: self.trace.then(trace::listener) };
+        let mut engine = Engine::with_options(program, options)?;
+        self.start.facts.iter().try_for_each(|path| engine.load_facts(path))?;
+        let stop = loop {
+            let step = engine.step();
+            printer.print(&mut engine.audience.printed)?;
+            if let Some(stop) = step.transpose() {
+                break stop;
+            }
+        };
+        printer.out.flush()?;
+        seed.report_if(engine.machine.random.was_used());
+        let finished = self.finish(printer, stop, engine.firings(), || engine.facts());
+        // Freeing a million facts takes time, and the process is about to end.
+        std::mem::forget(engine);
+        finished
+    }
+
+    fn run_game(&self, game: &Game, shared: &Shared, printer: &mut Printer) -> Outcome {
+        if self.strategy.is_some_and(|strategy| strategy != Strategy::Order) {
+            return Err(Error::usage("a game's strategy is always `order`").into());
+        }
+        let seed = shared.seed();
+        let mut position = self.start.position(game, seed, self.trace.then(trace::listener))?;
+        printer.print(&mut position.audience.printed)?;
+        seed.report_if(position.machine.random.was_used());
+        self.finish(printer, Ok(Stop::Quiet), position.start_firings, || position.facts())
+    }
+
+    fn finish(
+        &self,
+        printer: &mut Printer,
+        stop: Result<Stop>,
+        firings: u64,
+        facts: impl FnOnce() -> Vec<Fact>,
+    ) -> Outcome {
+        let name = match &stop {
+            Ok(Stop::Quiet) => "quiet",
+            Ok(Stop::Halt) => "halt",
+            Err(error) if error.kind() == ErrorKind::Limit => "limit",
+            Err(error) => return Err(error.clone().into()),
+        };
+        let written = || facts().iter().map(Fact::to_string).collect::<Vec<_>>();
+        if let Some(output) = &printer.kept {
+            print_json(&json!({ "stop": name, "firings": firings, "output": output, "facts": written() }))?;
+        } else if self.show_facts {
+            printer.print(&mut written())?;
+        }
+        printer.out.flush()?;
+        Ok(stop.map(drop)?)
+    }
+}
+
+impl Printer {
+    #[inline]
+    fn print(&mut self, lines: &mut Vec<String>) -> std::io::Result<()> {
+        match &mut self.kept {
+            _ if lines.is_empty() => return Ok(()),
+            Some(kept) => kept.append(lines),
+            None => lines.drain(..).try_for_each(|line| self.out.line(&line))?,
+        }
+        if self.flushes { self.out.flush() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,148 @@
+//! Reads bare facts, as in a `.facts` file or a list of moves, against a compiled program.
+
+use std::sync::Arc;
+
+use super::lower::Lowerer;
+use super::resolver::Resolver;
+use super::{Callable, Compiled};
+use crate::error::{Diagnostic, ErrorKind, Location, Result, Source, Span, did_you_mean, plural};
+use crate::eval::{Fault, Machine};
+use crate::syntax::ast::Call;
+use crate::syntax::facts::is_symbol;
+use crate::syntax::facts::{Atom, FactScanner};
+use crate::value::{Fact, Heap, KindId, Value, Word};
+
+/// Gives each fact to `accept`, with its fields in their stored form. After an error the
+/// caller must undo what it accepted.
+pub(crate) fn read_facts(
+    program: &Compiled,
+    machine: &mut Machine,
+    source: &Arc<Source>,
+    mut accept: impl FnMut(&mut Machine, KindId, &[Word]) -> Result<(), Fault>,
+) -> Result<()> {
+    let mut scanner = FactScanner::new(source, program.model.sources.len());
+    // Only a fact that is not flat, or is wrong, needs the compiler.
+    let mut compiler: Option<Resolver> = None;
+    let (mut atoms, mut fields) = (Vec::new(), Vec::new());
+    while let Some(start) = scanner.next_start() {
+        let mut kind = None;
+        let is_flat = scanner.try_flat(&mut atoms, |name, atoms| {
+            kind = flat_fact(program, name, atoms, &mut machine.heap, &mut fields);
+            kind.is_some()
+        });
+        if !is_flat {
+            let compiler = compiler.get_or_insert_with(|| {
+                let mut model = program.model.clone();
+                model.sources.add(Arc::clone(source));
+                Resolver::new(model, program.owner, &[])
+            });
+            match scanner.parse() {
+                Ok(call) => kind = written_fact(compiler, &call, &mut machine.heap, &mut fields),
+                Err(error) => compiler.record(
+                    Span { file: program.model.sources.len(), start: start as u32, end: 0 },
+                    ErrorKind::Load,
+                    error,
+                ),
+            }
+            if compiler.has_given_up() {
+                break;
+            }
+        }
+        if let Some(kind) = kind {
+            accept(machine, kind, &fields)
+                .map_err(|fault| fault.at(Location::new(source, start..scanner.offset())))?;
+        }
+    }
+    compiler.map_or(Ok(()), |compiler| compiler.finish().map(drop))
+}
+
+fn flat_fact(
+    program: &Compiled,
+    name: &str,
+    atoms: &[Atom],
+    heap: &mut Heap,
+    fields: &mut Vec<Word>,
+) -> Option<KindId> {
+    let &Callable::Kind(kind) = program.model.callable(name, program.owner)? else { return None };
+    let declared = &program.model.kind(kind).fields;
+    fields.clear();
+    for (field, atom) in declared.iter().zip(atoms) {
+        let word = match *atom {
+            Atom::Int(int) => heap.int(int),
+            Atom::Text(text) => heap.string(text).ok()?,
+            Atom::Word(word) if program.model.constant(word, program.owner).is_some() => return None,
+            Atom::Word(word) => heap.symbol(word),
+        };
+        fields.push(field.ty.store(word, heap)?);
+    }
+    (declared.len() == atoms.len()).then_some(kind)
+}
+
+fn written_fact(
+    compiler: &mut Resolver,
+    call: &Call,
+    heap: &mut Heap,
+    fields: &mut Vec<Word>,
+) -> Option<KindId> {
+    let (faults, owner) = (compiler.faults, compiler.owner);
+    let mut lowerer = Lowerer::new(compiler, owner);
+    let (kind, values) = lowerer.fact_to_store(call)?;
+    let slots = lowerer.into_slots();
+    fields.clear();
+    for (column, value) in values.iter().enumerate() {
+        let word = (compiler.faults == faults).then(|| compiler.evaluate(value, &slots))??;
+        let stored = heap
+            .import(&compiler.model.heap, word)
+            .map_err(Fault::from)
+            .and_then(|word| compiler.model.kind(kind).store(column, word, heap));
+        fields.push(stored.map_err(|fault| compiler.report(value.span, fault.into_diagnostic())).ok()?);
+    }
+    (compiler.faults == faults).then_some(kind)
+}
+
+/// A fact that the caller built, as a kind and fields in their stored form.
+pub(crate) fn import_fact(
+    program: &Compiled,
+    heap: &mut Heap,
+    fact: &Fact,
+) -> Result<(KindId, Vec<Word>), Fault> {
+    let Some(&Callable::Kind(kind)) = program.model.callable(fact.kind(), program.owner) else {
+        let help = did_you_mean(fact.kind(), program.model.callable_names(program.owner));
+        return Err(Diagnostic::error(format!("there is no fact `{}`", fact.kind())).maybe_help(help).into());
+    };
+    let declared = program.model.kind(kind);
+    if declared.fields.len() != fact.fields().len() {
+        let count = plural(declared.fields.len(), "field");
+        return Err(Fault::new(format!("`{}` has {count}, but this is `{fact}`", declared.signature())));
+    }
+    let mut fields = Vec::new();
+    for (column, value) in fact.fields().iter().enumerate() {
+        let word = import_value(program, heap, value)?;
+        fields.push(declared.store(column, word, heap)?);
+    }
+    Ok((kind, fields))
+}
+
+fn import_value(program: &Compiled, heap: &mut Heap, value: &Value) -> Result<Word, Fault> {
+    Ok(match value {
+        Value::Int(int) => heap.int(*int),
+        Value::Float(float) => {
+            Word::float(*float).ok_or_else(|| Fault::new(format!("{float} is not a finite number")))?
+        }
+        Value::Bool(bool) => Word::bool(*bool),
+        Value::Symbol(name) if is_symbol(name) => heap.symbol(name),
+        Value::Symbol(name) => {
+            return Err(Fault::new(format!("{name:?} is not a bare word, so it must be a string")));
+        }
+        Value::String(text) => heap.string(text)?,
+        Value::List(items) => {
+            let items =
+                items.iter().map(|item| import_value(program, heap, item)).collect::<Result<Vec<_>, _>>()?;
+            heap.list(&items)?
+        }
+        Value::Fact(fact) => {
+            let (kind, fields) = import_fact(program, heap, fact)?;
+            heap.fact(kind, program.model.kind(kind).symbol, &fields)?
+        }
+    })
+}

@@ -1,0 +1,282 @@
+//! Gives every declaration its name, then has each one resolved.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::ir::{FunctionDef, FunctionId};
+use super::lower::Lowerer;
+use super::model::{Callable, Constant, Named};
+use super::resolver::{Resolver, Task, Work};
+use super::strategy::one_of;
+use super::{Strategy, Ties};
+use crate::error::{Diagnostic, Span};
+use crate::memory::{Class, Field, Kind, Lasts, Owner};
+use crate::syntax::ast::{self, ActionForm, Declaration, Form, Item, Name, Role};
+use crate::value::{Enum, KindId, Type, Word};
+
+impl<'a> Resolver<'a> {
+    pub fn resolve(&mut self, declarations: &'a [Declaration]) {
+        (self.model.parameters, self.model.strategy) = (Vec::new(), None);
+        self.declare_header(declarations);
+        let mut rule_names = FxHashMap::default();
+        for declaration in declarations {
+            self.declare(declaration, &mut rule_names);
+        }
+        self.declare_policy_facts();
+        for declaration in declarations {
+            if let Item::Rule(rule) = &declaration.item {
+                self.mark_derived(&rule.actions);
+            }
+        }
+        for declaration in declarations {
+            if self.has_given_up() {
+                return;
+            }
+            self.define(declaration);
+        }
+        self.check_settings();
+        if self.faults == 0 {
+            self.infer_move_types();
+            self.stratify();
+        }
+    }
+
+    fn declare(&mut self, declaration: &'a Declaration, rule_names: &mut FxHashMap<&'a str, Span>) {
+        match &declaration.item {
+            Item::Constant(constant) => {
+                if self.name_constant(&constant.name, Constant::Pending) {
+                    self.postpone(Task::Constant(constant.name.text.clone()), Work::Constant(constant));
+                }
+            }
+            Item::Enum(declared) => {
+                let members = self.symbols(&declared.members);
+                self.name_constant(
+                    &declared.name,
+                    Constant::Enum(Arc::new(Enum::new(declared.name.text.clone(), members))),
+                );
+            }
+            Item::Fact(declared) => self.declare_fact(declared),
+            Item::Function(function) => drop(self.declare_function(function)),
+            Item::Query(query) => {
+                self.name_callable(&query.name, Callable::Query(Arc::new(query.clone()), self.owner))
+            }
+            Item::Rule(ast::Rule { name, role: Role::Move { parameters, .. }, .. }) => {
+                self.declare_move(name, parameters)
+            }
+            Item::Rule(ast::Rule { name, .. }) => {
+                if let Some(first) = rule_names.insert(&name.text, name.span) {
+                    self.declared_twice(name, Some(first));
+                }
+            }
+            Item::Strategy(name) => self.declare_strategy(name),
+            Item::Ties(name) => {
+                let ties = self.choice(
+                    name,
+                    "way to break ties",
+                    &[("first", Ties::First), ("random", Ties::Random)],
+                );
+                match &mut self.model.policy {
+                    Some(policy) => policy.ties = ties.unwrap_or(policy.ties),
+                    None => self.error(declaration.span, "only a policy has `ties`"),
+                }
+            }
+            Item::Use(_) | Item::Init(_) | Item::Game(_) | Item::Policy(_) => {}
+        }
+    }
+
+    fn define(&mut self, declaration: &'a Declaration) {
+        let owner = self.owner;
+        match &declaration.item {
+            Item::Constant(constant) => {
+                self.need(
+                    Task::Constant(constant.name.text.clone()),
+                    &constant.name.text,
+                    constant.name.span,
+                );
+                self.note_parameter(constant, &declaration.doc);
+            }
+            Item::Fact(ast::FactKind { name, .. }) | Item::Function(ast::Function { name, .. }) => {
+                self.define_callable(name)
+            }
+            Item::Game(game) => game.measures.iter().for_each(|measure| self.define_callable(&measure.name)),
+            Item::Query(query) => Lowerer::new(self, owner).check_query(query),
+            Item::Init(actions) => {
+                let init = Lowerer::new(self, owner).init(actions, declaration.span);
+                self.model.rules.push(init);
+            }
+            Item::Rule(rule) => {
+                let rule = Lowerer::new(self, owner).rule(rule, &declaration.doc);
+                self.model.rules.push(rule);
+            }
+            Item::Use(_) | Item::Enum(_) | Item::Strategy(_) | Item::Policy(_) | Item::Ties(_) => {}
+        }
+    }
+
+    fn define_callable(&mut self, name: &Name) {
+        match self.model.callable(&name.text, self.owner) {
+            Some(&Callable::Kind(kind)) => self.need(Task::Fields(kind), &name.text, name.span),
+            Some(&Callable::Function(function)) => self.need(Task::Body(function), &name.text, name.span),
+            _ => {}
+        }
+    }
+
+    fn declare_fact(&mut self, declared: &'a ast::FactKind) {
+        let kind = self.declare_kind(&declared.name, &declared.fields, Class::Declared(self.owner));
+        if let Some(names) = &declared.key {
+            self.check_distinct(names.iter());
+            let column = |resolver: &mut Self, name: &Name| {
+                let column = resolver.model.kind(kind).column(&name.text);
+                if column.is_none() {
+                    resolver.report(name.span, resolver.model.kind(kind).no_such_field(&name.text));
+                }
+                column
+            };
+            self.model.kinds[kind as usize].key =
+                Some(names.iter().filter_map(|name| column(self, name)).collect());
+        }
+        if let Some(word) = &declared.lasts {
+            if self.owner != Owner::Policy {
+                self.error(word.span, "only a policy's facts have a lifetime");
+            }
+            let lifetimes =
+                [("decision", Lasts::Decision), ("game", Lasts::Game), ("forever", Lasts::Forever)];
+            self.model.kinds[kind as usize].lasts =
+                self.choice(word, "lifetime", &lifetimes).unwrap_or(Lasts::Decision);
+        }
+    }
+
+    /// The fields have their names at once, and their types when those are first needed.
+    pub fn declare_kind(&mut self, name: &Name, fields: &'a [ast::Field], class: Class) -> KindId {
+        self.check_distinct(fields.iter().map(|field| &field.name));
+        let untyped: Vec<_> =
+            fields.iter().map(|field| (field.name.text.trim_start_matches('?'), Type::Any)).collect();
+        let kind = self.add_kind(&name.text, &untyped, class, Some(name.span));
+        self.name_callable(name, Callable::Kind(kind));
+        self.postpone(Task::Fields(kind), Work::Fields(kind, fields));
+        kind
+    }
+
+    pub fn add_kind(
+        &mut self,
+        name: &str,
+        fields: &[(&str, Type)],
+        class: Class,
+        span: Option<Span>,
+    ) -> KindId {
+        let fields = fields
+            .iter()
+            .map(|(name, ty)| Field { name: (*name).to_owned(), ty: ty.clone(), default: None })
+            .collect();
+        let symbol = self.model.heap.symbol(name);
+        let kind = Kind {
+            name: name.to_owned(),
+            symbol,
+            fields,
+            key: None,
+            class,
+            lasts: Lasts::Decision,
+            is_derived: false,
+            span,
+        };
+        self.model.kinds.push(kind);
+        self.model.kinds.len() as KindId - 1
+    }
+
+    pub fn declare_function(&mut self, declared: &'a ast::Function) -> FunctionId {
+        self.check_distinct(declared.parameters.iter().map(|parameter| &parameter.name));
+        let function = self.model.functions.len() as FunctionId;
+        self.model.functions.push(FunctionDef {
+            name: declared.name.text.clone(),
+            is_memo: declared.is_memo,
+            parameters: declared
+                .parameters
+                .iter()
+                .map(|parameter| (parameter.name.text.clone(), Type::Any))
+                .collect(),
+            result: Type::Any,
+            slots: Vec::new(),
+            body: None,
+        });
+        self.name_callable(&declared.name, Callable::Function(function));
+        self.postpone(Task::Signature(function), Work::Signature(function, declared));
+        self.postpone(Task::Body(function), Work::Body(function, declared));
+        function
+    }
+
+    fn declare_strategy(&mut self, name: &Name) {
+        let strategy = self.choice(name, "strategy", &Strategy::NAMED);
+        if self.is_in_game() && strategy.is_some_and(|strategy| strategy != Strategy::Order) {
+            let reason = "a position is just its facts, so their age cannot matter";
+            self.report(name.span, Diagnostic::error("a game's strategy is always `order`").note(reason));
+        } else if self.model.strategy.is_some() && self.model.strategy != strategy {
+            self.error(name.span, "another strategy is declared already");
+        }
+        self.model.strategy = strategy;
+    }
+
+    /// Finds the derived kinds before any action is lowered, since no other action may change them.
+    fn mark_derived(&mut self, actions: &[ast::Action]) {
+        for action in actions {
+            match &action.form {
+                ActionForm::If(_, then, otherwise) => {
+                    [then, otherwise].into_iter().for_each(|inner| self.mark_derived(inner))
+                }
+                ActionForm::For(_, inner) => self.mark_derived(inner),
+                ActionForm::Derive(ast::Expr { form: Form::Call(call), .. }) => {
+                    if let Some(&Callable::Kind(kind)) = self.model.callable(&call.name.text, self.owner) {
+                        let kind = &mut self.model.kinds[kind as usize];
+                        kind.is_derived |= kind.class == Class::Declared(self.owner);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn symbols(&mut self, names: &[Name]) -> Vec<Word> {
+        self.check_distinct(names.iter());
+        names.iter().map(|name| self.model.heap.symbol(&name.text)).collect()
+    }
+
+    pub fn choice<T: Copy>(&mut self, word: &Name, noun: &str, choices: &[(&str, T)]) -> Option<T> {
+        one_of(&word.text, noun, choices).map_err(|unknown| self.report(word.span, unknown)).ok()
+    }
+
+    pub fn check_distinct<'n>(&mut self, names: impl Iterator<Item = &'n Name>) {
+        let mut seen = FxHashMap::default();
+        for name in names {
+            if let Some(first) = seen.insert(&name.text, name.span) {
+                self.declared_twice(name, Some(first));
+            }
+        }
+    }
+
+    fn name_constant(&mut self, name: &Name, meaning: Constant) -> bool {
+        let constants = &mut self.model.names_mut(self.owner).constants;
+        let first =
+            constants.entry(name.text.clone()).or_insert(Named { meaning, span: Some(name.span) }).span;
+        if first != Some(name.span) {
+            self.declared_twice(name, first);
+        }
+        first == Some(name.span)
+    }
+
+    fn name_callable(&mut self, name: &Name, meaning: Callable) {
+        let callables = &mut self.model.names_mut(self.owner).callables;
+        let first =
+            callables.entry(name.text.clone()).or_insert(Named { meaning, span: Some(name.span) }).span;
+        if first != Some(name.span) {
+            self.declared_twice(name, first);
+        }
+    }
+
+    fn declared_twice(&mut self, name: &Name, first: Option<Span>) {
+        let diagnostic = match first {
+            Some(first) => Diagnostic::error(format!("`{}` is declared twice", name.text))
+                .related(self.model.sources.locate(first), "first declared here"),
+            None => Diagnostic::error(format!("`{}` is a fact that every game has already", name.text)),
+        };
+        self.report(name.span, diagnostic);
+    }
+}

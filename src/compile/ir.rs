@@ -1,0 +1,240 @@
+//! Rules and functions with their names resolved and their types known.
+
+use crate::error::Span;
+use crate::eval::{Aggregate, Builtin, Conversion, Verb};
+use crate::memory::Owner;
+use crate::syntax::ast::{Arithmetic, Comparison};
+use crate::value::{KindId, Type, Word};
+
+/// One binding of a variable, or a hidden value. It becomes the register of that number.
+pub(crate) type Slot = u32;
+pub(crate) type FunctionId = u32;
+
+#[derive(Debug, Clone)]
+pub(crate) struct SlotInfo {
+    /// With its `?`; empty for a hidden slot.
+    pub name: String,
+    pub span: Span,
+    pub ty: Type,
+    /// For `?f <- pattern`: the slot that holds the matched row.
+    pub row: Option<(KindId, Slot)>,
+    /// A matched fact is only made into a value if something reads it as one.
+    pub is_read: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Expr {
+    pub node: Node,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Node {
+    Constant(Word),
+    Variable(Slot),
+    Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
+    Builtin(Builtin, Vec<Expr>),
+    Fact(KindId, Vec<Expr>),
+    Member(Box<Expr>, Word),
+    Convert(Box<Expr>, Box<Conversion>),
+    Call(FunctionId, Vec<Expr>),
+    Random(Box<Expr>),
+    Position,
+    Otherwise(Box<Expr>, Box<Expr>),
+    /// Conditions used as a value.
+    Holds(Vec<Condition>),
+    If(Vec<Condition>, Box<Expr>, Box<Expr>),
+    Block(Vec<(Shape, Expr)>, Box<Expr>),
+    Aggregate(Aggregate, Box<Expr>, Vec<Condition>),
+    After {
+        chosen: Box<Expr>,
+        sample: Box<Expr>,
+        value: Box<Expr>,
+    },
+}
+
+impl Expr {
+    pub fn constant(&self) -> Option<Word> {
+        match self.node {
+            Node::Constant(word) => Some(word),
+            _ => None,
+        }
+    }
+
+    pub fn variable(&self) -> Option<Slot> {
+        match self.node {
+            Node::Variable(slot) => Some(slot),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Condition {
+    pub test: Test,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Test {
+    Pattern(Pattern),
+    Compare(Comparison, Expr, Expr),
+    IsTrue(Expr),
+    Let(Shape, Expr),
+    Each {
+        shape: Shape,
+        source: Expr,
+        place: Slot,
+    },
+    /// `forall A => B` is `not { A, not B }`.
+    Not(Vec<Condition>),
+    Exists(Vec<Condition>),
+    /// An `or`, or a query with its body put in place. Every branch binds all the outputs.
+    Distinct {
+        branches: Vec<Vec<Condition>>,
+        outputs: Vec<Slot>,
+    },
+}
+
+/// No field is a list shape, and none depends on another: those are conditions that follow.
+#[derive(Debug, Clone)]
+pub(crate) struct Pattern {
+    pub kind: KindId,
+    pub fields: Vec<Shape>,
+    pub row: Slot,
+    pub fact: Option<Slot>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Shape {
+    Any,
+    Bind(Slot),
+    Equal(Expr),
+    List(Vec<Shape>),
+}
+
+impl Shape {
+    pub fn add_bound(&self, slots: &mut Vec<Slot>) {
+        match self {
+            Self::Bind(slot) => slots.push(*slot),
+            Self::List(items) => items.iter().for_each(|item| item.add_bound(slots)),
+            Self::Any | Self::Equal(_) => {}
+        }
+    }
+}
+
+impl Condition {
+    pub fn pattern(&self) -> Option<&Pattern> {
+        match &self.test {
+            Test::Pattern(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// The slots that it binds for the conditions below it, its pattern's row aside.
+    pub fn bound(&self) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        match &self.test {
+            Test::Pattern(pattern) => {
+                pattern.fields.iter().for_each(|field| field.add_bound(&mut slots));
+                slots.extend(pattern.fact);
+            }
+            Test::Let(shape, _) | Test::Each { shape, .. } => shape.add_bound(&mut slots),
+            Test::Distinct { outputs, .. } => slots.extend(outputs),
+            Test::Compare(..) | Test::IsTrue(_) | Test::Not(_) | Test::Exists(_) => {}
+        }
+        slots
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Action {
+    pub effect: Effect,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Effect {
+    Assert(KindId, Vec<Expr>),
+    AssertValue(Expr),
+    Derive(KindId, Vec<Expr>),
+    Retract(Target),
+    /// Each field is named by its column, or by its symbol if the kind is not known.
+    Modify(Target, Vec<(Word, Expr)>),
+    Let(Shape, Expr),
+    If(Vec<Condition>, Vec<Action>, Vec<Action>),
+    For(Vec<Condition>, Vec<Action>),
+    Signal(Verb, Vec<Expr>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Target {
+    Matched(KindId, Slot),
+    Value(Expr),
+}
+
+/// A rule, a move, or an `init` block, which is a rule that has no conditions and is no firing.
+#[derive(Debug, Clone)]
+pub(crate) struct RuleDef {
+    pub name: String,
+    pub span: Span,
+    pub doc: String,
+    pub owner: Owner,
+    pub role: Role,
+    pub priority: i64,
+    pub specificity: u32,
+    pub slots: Vec<SlotInfo>,
+    /// The conditions' slots come first; this many of them make a match.
+    pub match_size: usize,
+    /// The variables that the actions can see.
+    pub variables: Vec<Slot>,
+    pub conditions: Vec<Condition>,
+    pub actions: Vec<Action>,
+    pub derives: Vec<KindId>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Role {
+    Ordinary,
+    Init,
+    Move(MoveDef),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct MoveDef {
+    pub kind: KindId,
+    pub is_chance: bool,
+    pub fields: Vec<Slot>,
+    pub weight: Option<Expr>,
+}
+
+impl RuleDef {
+    pub fn as_move(&self) -> Option<&MoveDef> {
+        match &self.role {
+            Role::Move(declared) => Some(declared),
+            _ => None,
+        }
+    }
+
+    /// As a message names it: "rule `climb`".
+    pub fn title(&self) -> String {
+        match self.role {
+            Role::Ordinary => format!("rule `{}`", self.name),
+            Role::Init => "`init`".to_owned(),
+            Role::Move(_) => format!("move `{}`", self.name),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct FunctionDef {
+    pub name: String,
+    pub is_memo: bool,
+    /// They are the first slots.
+    pub parameters: Vec<(String, Type)>,
+    pub result: Type,
+    pub slots: Vec<SlotInfo>,
+    /// `None` until it has been lowered.
+    pub body: Option<Expr>,
+}

@@ -1,0 +1,245 @@
+//! Lowers actions, and checks that their owner may take them.
+
+use super::Lowerer;
+use crate::compile::ir::{Action, Effect, Expr, Target};
+use crate::error::{Diagnostic, Span};
+use crate::eval::Builtin;
+use crate::eval::Verb;
+use crate::memory::{Class, Owner};
+use crate::syntax::ast::{self, ActionForm, Argument, Call, Form, Name};
+use crate::value::{KindId, Type, Word};
+
+const A_FACT: Type = Type::Fact(None);
+
+impl Lowerer<'_, '_> {
+    pub(super) fn actions(&mut self, written: &[ast::Action]) -> Vec<Action> {
+        self.is_in_action = true;
+        let mut actions = Vec::new();
+        for action in written {
+            let span = action.span;
+            let Some(effect) = self.effect(action) else { continue };
+            let turn = self.resolver.model.game.as_ref().map(|game| game.turn);
+            let keeps_turn = matches!(effect, Effect::Assert(kind, _) | Effect::Modify(Target::Matched(kind, _), _) if Some(kind) == turn);
+            actions.push(Action { effect, span });
+            if keeps_turn {
+                actions.push(Action { effect: Effect::Signal(Verb::KeepTurn, Vec::new()), span });
+            }
+        }
+        actions
+    }
+
+    fn effect(&mut self, action: &ast::Action) -> Option<Effect> {
+        Some(match &action.form {
+            ActionForm::Bare(call) => return self.bare(call),
+            ActionForm::Assert(ast::Expr { form: Form::Call(call), .. }) if !self.is_function(call) => {
+                return self.assertion(call);
+            }
+            ActionForm::Assert(fact) => Effect::AssertValue(self.fact_to_change(fact)),
+            ActionForm::Derive(fact) => return self.derivation(fact),
+            ActionForm::Retract(ast::Expr { form: Form::Call(call), .. }) if !self.is_function(call) => {
+                return self.retraction(call);
+            }
+            ActionForm::Retract(fact) => Effect::Retract(self.target(fact, false)),
+            ActionForm::Modify(fact, changes) => {
+                let target = self.target(fact, true);
+                let changes = self.changes(&target, changes);
+                Effect::Modify(target, changes)
+            }
+            ActionForm::Let(shape, value) => {
+                let (shape, value) = self.binding(shape, value);
+                Effect::Let(shape, value)
+            }
+            ActionForm::If(test, then, otherwise) => {
+                let (test, then) = self.in_block(|lowerer| (lowerer.conditions(test), lowerer.actions(then)));
+                Effect::If(test, then, self.in_block(|lowerer| lowerer.actions(otherwise)))
+            }
+            ActionForm::For(each, body) => {
+                self.in_block(|lowerer| Effect::For(lowerer.conditions(each), lowerer.actions(body)))
+            }
+            ActionForm::Score { target, subtracts, amount } => {
+                self.check_deciding("score", action.span);
+                let chosen = self.checked(target, &A_FACT, "what is scored");
+                let mut amount = self.converted(amount, &Type::Number, "a score");
+                if *subtracts {
+                    amount = self.builtin(Builtin::Negate, vec![amount], Type::Number, action.span);
+                }
+                Effect::Signal(Verb::Score, vec![chosen, amount])
+            }
+            ActionForm::Verb(verb, operand) => return self.verb(verb, operand.as_ref()),
+        })
+    }
+
+    fn is_function(&mut self, call: &Call) -> bool {
+        match self.callee(call) {
+            Some(callee) => matches!(callee, crate::compile::Callable::Function(_)),
+            None => super::builtins::names().any(|name| name == call.name.text),
+        }
+    }
+
+    /// `name(...)` alone is a fact in `init`; elsewhere it may be `print(x)` or one of its kin.
+    fn bare(&mut self, call: &Call) -> Option<Effect> {
+        let (name, span) = (call.name.text.as_str(), call.span);
+        let is_fact = self.kind_named(&call.name).is_some();
+        let operand = match call.arguments.as_slice() {
+            [Argument { label: None, value }] if call.over.is_none() => Some(value.clone()),
+            _ => None,
+        };
+        let form = match (name, operand) {
+            _ if is_fact && self.is_in_init => return self.assertion(call),
+            ("print" | "win" | "lose" | "choose" | "avoid", Some(operand)) => {
+                ActionForm::Verb(call.name.clone(), Some(operand))
+            }
+            ("halt" | "draw" | "resign", _) if call.arguments.is_empty() => {
+                ActionForm::Verb(call.name.clone(), None)
+            }
+            ("assert", Some(operand)) => ActionForm::Assert(operand),
+            ("derive", Some(operand)) => ActionForm::Derive(operand),
+            ("retract", Some(operand)) => ActionForm::Retract(operand),
+            _ if self.is_in_init => return self.assertion(call),
+            _ => {
+                let help = is_fact
+                    .then(|| format!("write `assert {name}(...)`; only `init` may leave `assert` out"));
+                self.report(
+                    span,
+                    Diagnostic::error(format!("`{name}(...)` is not an action")).maybe_help(help),
+                );
+                return None;
+            }
+        };
+        self.effect(&ast::Action { span, form })
+    }
+
+    fn assertion(&mut self, call: &Call) -> Option<Effect> {
+        let (kind, fields) = self.fact_to_store(call)?;
+        self.check_writable(kind, true, call.span);
+        Some(Effect::Assert(kind, fields))
+    }
+
+    fn derivation(&mut self, fact: &ast::Expr) -> Option<Effect> {
+        let Form::Call(call) = &fact.form else {
+            self.error(fact.span, "`derive` needs the fact written out, such as `derive threat(?r, ?c)`");
+            return None;
+        };
+        let (kind, fields) = self.fact_to_store(call)?;
+        if self.is_in_init {
+            self.error(
+                call.span,
+                format!(
+                    "only a rule can derive `{}`, since only a rule's match can support it",
+                    call.name.text
+                ),
+            );
+        } else if self.resolver.model.kind(kind).class != Class::Declared(self.viewer) {
+            self.check_writable(kind, false, call.span);
+        } else if !self.derives.contains(&kind) {
+            self.derives.push(kind);
+        }
+        Some(Effect::Derive(kind, fields))
+    }
+
+    /// `retract pattern` is a `for` over the pattern.
+    fn retraction(&mut self, call: &Call) -> Option<Effect> {
+        // A new variable would match anything, and is more likely a slip than meant.
+        for argument in &call.arguments {
+            if let Form::Variable(name) = &argument.value.form {
+                self.read_variable(name, argument.value.span);
+            }
+        }
+        let mut each = Vec::new();
+        self.in_block(|lowerer| lowerer.pattern(call, None, &mut each));
+        let pattern = each.first()?.pattern()?;
+        self.check_writable(pattern.kind, false, call.span);
+        let retract =
+            Action { effect: Effect::Retract(Target::Matched(pattern.kind, pattern.row)), span: call.span };
+        Some(Effect::For(each, vec![retract]))
+    }
+
+    fn target(&mut self, fact: &ast::Expr, may_be_turn: bool) -> Target {
+        if let Form::Variable(name) = &fact.form
+            && let Some((kind, row)) = self.scope.find(name).and_then(|slot| self.slots[slot as usize].row)
+        {
+            self.check_writable(kind, may_be_turn, fact.span);
+            return Target::Matched(kind, row);
+        }
+        Target::Value(self.fact_to_change(fact))
+    }
+
+    fn fact_to_change(&mut self, written: &ast::Expr) -> Expr {
+        let fact = self.checked(written, &A_FACT, "what this action changes");
+        if let Type::Fact(Some(kind)) = fact.ty {
+            self.check_writable(kind, false, written.span);
+        }
+        fact
+    }
+
+    fn changes(&mut self, target: &Target, changes: &[Argument]) -> Vec<(Word, Expr)> {
+        self.resolver.check_distinct(changes.iter().filter_map(|change| change.label.as_ref()));
+        let kind = match target {
+            Target::Matched(kind, _) | Target::Value(Expr { ty: Type::Fact(Some(kind)), .. }) => Some(*kind),
+            Target::Value(_) => None,
+        };
+        changes.iter().filter_map(|change| self.change(kind, change)).collect()
+    }
+
+    fn change(&mut self, kind: Option<KindId>, change: &Argument) -> Option<(Word, Expr)> {
+        let Some(label) = &change.label else {
+            self.error(change.value.span, "say which field this is for: `modify ?f (field: value)`");
+            return None;
+        };
+        let Some(kind) = kind else {
+            return Some((self.heap().symbol(&label.text), self.beside(&change.value, &Type::Any)));
+        };
+        let declared = self.resolver.model.kind(kind);
+        let Some(column) = declared.column(&label.text) else {
+            self.report(label.span, declared.no_such_field(&label.text));
+            return None;
+        };
+        let (ty, target) = (declared.fields[column].ty.clone(), declared.describe_field(column));
+        Some((Word::index(column), self.storable(&change.value, &ty, &target)))
+    }
+
+    fn check_writable(&mut self, kind: KindId, may_be_turn: bool, span: Span) {
+        let model = &self.resolver.model;
+        let is_games_turn =
+            self.viewer == Owner::Base && model.game.as_ref().is_some_and(|game| game.turn == kind);
+        if let Some(reason) =
+            model.kind(kind).protection(self.viewer).filter(|_| !(may_be_turn && is_games_turn))
+        {
+            self.error(span, reason);
+        }
+    }
+
+    fn verb(&mut self, verb: &Name, operand: Option<&ast::Expr>) -> Option<Effect> {
+        let (word, span) = (verb.text.as_str(), verb.span);
+        let game = self.resolver.model.game.as_ref().filter(|_| self.viewer == Owner::Base);
+        let (is_game, player) = (game.is_some(), game.map_or(Type::Any, |game| game.player_type.clone()));
+        let (meaning, ty) = match word {
+            "print" => (Verb::Print, Type::Any),
+            "halt" => (Verb::Halt, Type::Any),
+            "win" => (Verb::Win, player),
+            "lose" => (Verb::Lose, player),
+            "draw" => (Verb::Draw, Type::Any),
+            "choose" => (Verb::Choose, A_FACT),
+            "avoid" => (Verb::Avoid, A_FACT),
+            _ => (Verb::Resign, Type::Any),
+        };
+        match meaning {
+            Verb::Halt if is_game => {
+                self.error(span, "a game cannot `halt`; it ends by `win`, `lose` or `draw`")
+            }
+            Verb::Win | Verb::Lose | Verb::Draw if !is_game => {
+                self.error(span, format!("only a game's rules can `{word}`"))
+            }
+            Verb::Choose | Verb::Avoid | Verb::Resign => self.check_deciding(word, span),
+            _ => {}
+        }
+        let operand = operand.map(|written| self.converted(written, &ty, &format!("what follows `{word}`")));
+        Some(Effect::Signal(meaning, operand.into_iter().collect()))
+    }
+
+    fn check_deciding(&mut self, word: &str, span: Span) {
+        if self.viewer != Owner::Policy || self.is_in_init {
+            self.error(span, format!("only a policy's rules can `{word}`"));
+        }
+    }
+}

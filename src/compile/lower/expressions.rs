@@ -1,0 +1,202 @@
+//! Lowers what is used as a value.
+
+use super::{Lowerer, unknown};
+use crate::compile::ir::{Expr, Node, Shape};
+use crate::compile::model::Constant;
+use crate::error::{Diagnostic, Span, did_you_mean};
+use crate::eval::{Builtin, Fault, misfit};
+use crate::syntax::ast::{self, Form, Infix};
+use crate::value::{TooLarge, Type, Word};
+
+impl Lowerer<'_, '_> {
+    /// `expected` is only a hint. It tells a fact from a pattern, and catches a misspelt symbol.
+    pub(super) fn expression(&mut self, written: &ast::Expr, expected: &Type) -> Expr {
+        let span = written.span;
+        match &written.form {
+            Form::Int(int) => {
+                let word = self.heap().int(*int);
+                self.constant(word, span)
+            }
+            Form::Float(float) => self.constant(Word::float(*float).unwrap_or(Word::NOTHING), span),
+            Form::Bool(bool) => self.constant(Word::bool(*bool), span),
+            Form::Text(text) => {
+                let made = self.heap().string(text);
+                self.made(made, span)
+            }
+            Form::Format(pieces) => {
+                let pieces = pieces.iter().map(|piece| self.expression(piece, &Type::Any)).collect();
+                self.builtin(Builtin::Format, pieces, Type::String, span)
+            }
+            Form::Word(word) => self.word(word, expected, span),
+            Form::Variable(name) => self.variable(name, span),
+            Form::Wildcard => {
+                self.reject(span, Diagnostic::error("`_` matches anything, but a value is needed here"))
+            }
+            Form::List(items) => {
+                let items: Vec<Expr> =
+                    items.iter().map(|item| self.expression(item, &expected.item())).collect();
+                let item_type = items.iter().map(|item| item.ty.clone()).reduce(|a, b| a.join(&b));
+                self.builtin(Builtin::List, items, Type::list_of(item_type.unwrap_or(Type::Any)), span)
+            }
+            Form::Call(call) => self.call(call, written, expected),
+            Form::Index(list, place) => {
+                let list = self.checked(list, &Type::list_of(Type::Any), "what is indexed");
+                let (ty, place) = (list.ty.item(), self.checked(place, &Type::Int, "an index"));
+                self.builtin(Builtin::Item, vec![list, place], ty, span)
+            }
+            Form::Member(fact, field) => self.member(fact, field, span),
+            Form::Negate(operand) => {
+                let operand = self.checked(operand, &Type::Number, "what follows `-`");
+                let ty = operand.ty.as_result();
+                self.builtin(Builtin::Negate, vec![operand], ty, span)
+            }
+            Form::Infix(Infix::Arithmetic(op), a, b) => {
+                let hint = if matches!(expected, Type::List(_)) { expected } else { &Type::Any };
+                let (a, b) = (self.expression(a, hint), self.expression(b, hint));
+                self.arithmetic(*op, a, b, span)
+            }
+            Form::Infix(Infix::Range { inclusive }, low, high) => {
+                let mut ends: Vec<Expr> =
+                    [low, high].map(|end| self.checked(end, &Type::Int, "the end of a range")).into();
+                ends.push(self.constant(Word::bool(*inclusive), span));
+                self.builtin(Builtin::Range, ends, Type::list_of(Type::Int), span)
+            }
+            Form::Infix(Infix::Otherwise, first, fallback) => {
+                let first = self.expression(first, expected);
+                let hint = if matches!(first.ty, Type::Fact(_)) { &first.ty } else { expected };
+                let fallback = self.expression(fallback, hint);
+                Expr {
+                    ty: first.ty.join(&fallback.ty),
+                    node: Node::Otherwise(Box::new(first), Box::new(fallback)),
+                    span,
+                }
+            }
+            Form::If(test, then, otherwise) => {
+                let (test, then) =
+                    self.in_block(|lowerer| (lowerer.conditions(test), lowerer.expression(then, expected)));
+                let otherwise = self.expression(otherwise, expected);
+                Expr {
+                    ty: then.ty.join(&otherwise.ty),
+                    node: Node::If(test, Box::new(then), Box::new(otherwise)),
+                    span,
+                }
+            }
+            Form::Group(items) => match items.split_last() {
+                None => self.reject(span, Diagnostic::error("this block has no value")),
+                Some((value, lets)) if !is_let(value) && lets.iter().all(is_let) => {
+                    self.in_block(|lowerer| lowerer.block(lets, value, expected, span))
+                }
+                Some((last, _)) if items.iter().all(is_let) => {
+                    self.reject(last.span, Diagnostic::error("a block ends with its value, not with a `let`"))
+                }
+                Some(_) => self.truth(written),
+            },
+            Form::BindFact(..)
+            | Form::Not(_)
+            | Form::Exists(_)
+            | Form::Let(..)
+            | Form::Forall(..)
+            | Form::Infix(..) => self.truth(written),
+        }
+    }
+
+    /// A condition as a value: true if it has a match.
+    pub(super) fn truth(&mut self, written: &ast::Expr) -> Expr {
+        let conditions = self.in_block(|lowerer| lowerer.conditions(std::slice::from_ref(written)));
+        Expr { node: Node::Holds(conditions), ty: Type::Bool, span: written.span }
+    }
+
+    pub(super) fn made(&mut self, made: Result<Word, TooLarge>, span: Span) -> Expr {
+        match made {
+            Ok(word) => self.constant(word, span),
+            Err(refusal) => self.reject(span, Fault::from(refusal).into_diagnostic()),
+        }
+    }
+
+    pub(super) fn variable(&mut self, name: &str, span: Span) -> Expr {
+        match self.read_variable(name, span) {
+            Some(slot) => self.slot_value(slot, span),
+            None => unknown(span),
+        }
+    }
+
+    pub(super) fn slot_value(&self, slot: u32, span: Span) -> Expr {
+        Expr { node: Node::Variable(slot), ty: self.slots[slot as usize].ty.clone(), span }
+    }
+
+    fn word(&mut self, word: &str, expected: &Type, span: Span) -> Expr {
+        match self.resolver.constant(word, span, self.viewer) {
+            Some(Constant::Value(value, ty)) => Expr { node: Node::Constant(value), ty, span },
+            Some(Constant::Enum(declared)) => {
+                let list = self.heap().list(&declared.members);
+                Expr { ty: Type::list_of(Type::Enum(declared)), ..self.made(list, span) }
+            }
+            Some(Constant::Pending) => unknown(span),
+            None if word == "PI" => {
+                self.constant(Word::float(std::f64::consts::PI).unwrap_or(Word::NOTHING), span)
+            }
+            None => self.symbol(word, expected, span),
+        }
+    }
+
+    fn symbol(&mut self, word: &str, expected: &Type, span: Span) -> Expr {
+        let symbol = self.heap().symbol(word);
+        let model = &self.resolver.model;
+        let looks_constant =
+            word.chars().filter(|c| c.is_uppercase()).count() >= 2 && !word.chars().any(char::is_lowercase);
+        let fault = match expected {
+            _ if self.scope.find(&format!("?{word}")).is_some() && !Type::Symbol.overlaps(expected) => {
+                Diagnostic::error(format!(
+                    "`{word}` is a symbol, but {} is needed here",
+                    expected.described()
+                ))
+                .with_help(format!("did you mean `?{word}`?"))
+            }
+            _ if looks_constant && !model.is_declared_symbol(symbol, self.viewer) => {
+                Diagnostic::error(format!("there is no constant `{word}`"))
+                    .with_help("declare it with `const`; or for a symbol, use small letters or an `enum`")
+                    .maybe_help(did_you_mean(word, model.constant_names(self.viewer)))
+            }
+            Type::Enum(declared) if declared.ordinal(symbol).is_none() => {
+                misfit("the symbol here", expected, symbol, &model.heap)
+            }
+            _ => return self.constant(symbol, span),
+        };
+        self.reject(span, fault)
+    }
+
+    fn member(&mut self, fact: &ast::Expr, field: &ast::Name, span: Span) -> Expr {
+        let fact = self.checked(fact, &Type::Fact(None), "what stands before `.`");
+        let ty = match fact.ty {
+            Type::Fact(Some(kind)) => {
+                let declared = self.resolver.model.kind(kind);
+                match declared.column(&field.text) {
+                    Some(column) => declared.fields[column].ty.clone(),
+                    None => return self.reject(field.span, declared.no_such_field(&field.text)),
+                }
+            }
+            _ => Type::Any,
+        };
+        Expr { node: Node::Member(Box::new(fact), self.heap().symbol(&field.text)), ty, span }
+    }
+
+    fn block(&mut self, lets: &[ast::Expr], value: &ast::Expr, expected: &Type, span: Span) -> Expr {
+        let lets: Vec<(Shape, Expr)> = lets
+            .iter()
+            .filter_map(|written| match &written.form {
+                Form::Let(shape, bound) => Some(self.binding(shape, bound)),
+                _ => None,
+            })
+            .collect();
+        let value = self.expression(value, expected);
+        if lets.is_empty() {
+            value
+        } else {
+            Expr { ty: value.ty.clone(), node: Node::Block(lets, Box::new(value)), span }
+        }
+    }
+}
+
+fn is_let(written: &ast::Expr) -> bool {
+    matches!(written.form, Form::Let(..))
+}

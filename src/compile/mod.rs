@@ -1,0 +1,47 @@
+//! From a syntax tree to a program that can run.
+//!
+//! 1. `declare` and `lower` resolve names and check types, giving a [`Model`].
+//! 2. `reads` and `strata` work out what depends on what.
+//! 3. `emit` plans the joins and writes the code, giving a [`Compiled`] program.
+
+mod compiled;
+mod constants;
+mod data;
+mod declare;
+mod emit;
+mod game;
+pub(crate) mod ir;
+mod lower;
+mod model;
+mod reads;
+mod resolver;
+mod signatures;
+mod strata;
+mod strategy;
+mod triggers;
+mod visit;
+
+pub use compiled::Matcher;
+pub(crate) use compiled::{Compiled, OrderPart, Plan, PlanId, Rule, RuleId, Stop, Watch, WatchId};
+pub(crate) use data::{import_fact, read_facts};
+pub use model::Parameter;
+pub(crate) use model::{Callable, GameModel, Model, PolicyModel, Stuck, Ties};
+pub use strategy::Strategy;
+pub(crate) use triggers::{Trigger, hash_all};
+
+use crate::error::Result;
+use crate::memory::Owner;
+use crate::syntax::ast::Declaration;
+
+/// Adds a file's declarations to `model`, which is empty, or for a policy is its game's.
+pub(crate) fn compile(
+    model: Model,
+    owner: Owner,
+    declarations: &[Declaration],
+    settings: &[(String, String)],
+    matcher: Matcher,
+) -> Result<Compiled> {
+    let mut resolver = resolver::Resolver::new(model, owner, settings);
+    resolver.resolve(declarations);
+    Ok(emit::program(resolver.finish()?, owner, matcher))
+}

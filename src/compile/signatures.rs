@@ -1,0 +1,113 @@
+//! Declared types: of fields, parameters and results.
+
+use super::ir::FunctionId;
+use super::lower::Lowerer;
+use super::model::Constant;
+use super::resolver::{Resolver, Task};
+use crate::error::{Diagnostic, did_you_mean};
+use crate::memory::{Lasts, Owner};
+use crate::syntax::ast::{self, Form, Infix};
+use crate::value::{KindId, Type};
+
+const NAMED_TYPES: [(&str, Type); 7] = [
+    ("int", Type::Int),
+    ("float", Type::Float),
+    ("bool", Type::Bool),
+    ("symbol", Type::Symbol),
+    ("string", Type::String),
+    ("fact", Type::Fact(None)),
+    ("any", Type::Any),
+];
+
+impl Resolver<'_> {
+    pub fn resolve_fields(&mut self, kind: KindId, fields: &[ast::Field]) {
+        for (column, field) in fields.iter().enumerate() {
+            let ty = self.annotation(field.annotation.as_ref(), self.owner);
+            let target = self.model.kind(kind).describe_field(column);
+            let default =
+                field.default.as_ref().and_then(|value| self.constant_of(value, &ty, &target, self.owner));
+            let resolved = &mut self.model.kinds[kind as usize].fields[column];
+            (resolved.ty, resolved.default) = (ty, default);
+        }
+        let declared = self.model.kind(kind);
+        if let Some(span) = declared.span
+            && declared.is_derived
+            && (declared.key.is_some() || declared.lasts != Lasts::Decision)
+        {
+            self.error(
+                span,
+                format!("`{}` is derived, so it can have neither a key nor a lifetime", declared.name),
+            );
+        }
+    }
+
+    pub fn resolve_signature(&mut self, function: FunctionId, declared: &ast::Function) {
+        for (place, parameter) in declared.parameters.iter().enumerate() {
+            self.model.functions[function as usize].parameters[place].1 =
+                self.annotation(parameter.annotation.as_ref(), self.owner);
+        }
+        self.model.functions[function as usize].result =
+            self.annotation(declared.result.as_ref(), self.owner);
+    }
+
+    pub fn resolve_body(&mut self, function: FunctionId, declared: &ast::Function) {
+        self.need(Task::Signature(function), &declared.name.text, declared.name.span);
+        let (signature, owner) = (self.model.functions[function as usize].clone(), self.owner);
+        self.model.functions[function as usize] = Lowerer::new(self, owner).function(signature, declared);
+    }
+
+    pub fn annotation(&mut self, written: Option<&ast::Expr>, viewer: Owner) -> Type {
+        let Some(written) = written else { return Type::Any };
+        let resolved = match &written.form {
+            Form::List(items) if items.len() == 1 => {
+                Ok(Type::list_of(self.annotation(items.first(), viewer)))
+            }
+            Form::Word(name) => self.named_type(name, written, viewer),
+            Form::Infix(Infix::Range { inclusive }, low, high) => {
+                let [low, high] = [low, high].map(|end| {
+                    let word = self.constant_of(end, &Type::Int, "the end of a range", viewer)?;
+                    self.model.heap.as_int(word)
+                });
+                let Some((low, high)) = low.zip(high) else { return Type::Any };
+                let high = high.checked_sub(i64::from(!inclusive)).filter(|&high| low <= high);
+                high.map(|high| Type::Range(low, high))
+                    .ok_or_else(|| Diagnostic::error("this range is empty, so no value could have its type"))
+            }
+            _ => Err(not_a_type("this is not a type".to_owned())),
+        };
+        resolved.map_err(|error| self.report(written.span, error)).unwrap_or(Type::Any)
+    }
+
+    fn named_type(&mut self, name: &str, written: &ast::Expr, viewer: Owner) -> Result<Type, Diagnostic> {
+        if let Some((_, ty)) = NAMED_TYPES.iter().find(|(known, _)| *known == name) {
+            return Ok(ty.clone());
+        }
+        match self.constant(name, written.span, viewer) {
+            Some(Constant::Enum(declared)) => Ok(Type::Enum(declared)),
+            Some(Constant::Pending) => Ok(Type::Any),
+            Some(Constant::Value(list, Type::List(_))) => {
+                let heap = &self.model.heap;
+                let ints: Option<Vec<i64>> = heap.parts(list).iter().map(|&item| heap.as_int(item)).collect();
+                match ints.as_deref() {
+                    Some(ints @ [first, ..])
+                        if ints.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) =>
+                    {
+                        Ok(Type::Range(*first, ints[ints.len() - 1]))
+                    }
+                    _ => Err(not_a_type(format!("`{name}` is not a range of ints, so it is not a type"))),
+                }
+            }
+            Some(Constant::Value(..)) => Err(not_a_type(format!("`{name}` is a value, not a type"))),
+            None => {
+                let known =
+                    NAMED_TYPES.iter().map(|(name, _)| *name).chain(self.model.constant_names(viewer));
+                Err(not_a_type(format!("there is no type `{name}`")).maybe_help(did_you_mean(name, known)))
+            }
+        }
+    }
+}
+
+fn not_a_type(message: String) -> Diagnostic {
+    Diagnostic::error(message)
+        .with_help("a type is `int`, `float`, `bool`, `symbol`, `string`, `fact`, `any`, an enum, a range such as `1..=9`, or `[type]`")
+}

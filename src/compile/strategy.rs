@@ -1,0 +1,66 @@
+//! The names of the control strategies.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Diagnostic, Error, ErrorKind, did_you_mean, listing};
+
+/// Which activation goes first, among those of the highest priority.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// The one with the newest facts, then the more specific rule.
+    #[default]
+    Lex,
+    /// The one whose first pattern matched the newest fact, then as `Lex`.
+    Mea,
+    /// The one that began to hold last, then as `Lex`.
+    Depth,
+    /// The one that began to hold first, then as `Order`.
+    Breadth,
+    /// The least specific rule, then as `Lex`.
+    Simplicity,
+    /// The most specific rule, then as `Lex`.
+    Complexity,
+    /// The rule written first, then match order.
+    Order,
+    /// Any, drawn uniformly.
+    Random,
+}
+
+impl Strategy {
+    pub(crate) const NAMED: [(&str, Self); 8] = [
+        ("lex", Self::Lex),
+        ("mea", Self::Mea),
+        ("depth", Self::Depth),
+        ("breadth", Self::Breadth),
+        ("simplicity", Self::Simplicity),
+        ("complexity", Self::Complexity),
+        ("order", Self::Order),
+        ("random", Self::Random),
+    ];
+}
+
+/// The meaning of `word` among `choices`, each a `noun`.
+pub(super) fn one_of<T: Copy>(word: &str, noun: &str, choices: &[(&str, T)]) -> Result<T, Diagnostic> {
+    let names = || choices.iter().map(|(name, _)| *name);
+    choices.iter().find(|(name, _)| *name == word).map(|(_, meaning)| *meaning).ok_or_else(|| {
+        let help =
+            did_you_mean(word, names()).unwrap_or_else(|| format!("choose {}", listing(names(), "or")));
+        Diagnostic::error(format!("there is no {noun} `{word}`")).with_help(help)
+    })
+}
+
+impl FromStr for Strategy {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        one_of(name, "strategy", &Self::NAMED).map_err(|unknown| unknown.into_error(ErrorKind::Usage))
+    }
+}
+
+impl fmt::Display for Strategy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::NAMED.iter().find(|(_, strategy)| strategy == self).map_or("", |(name, _)| name))
+    }
+}

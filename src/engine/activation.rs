@@ -1,0 +1,83 @@
+//! A rule with one match of its conditions.
+
+use std::cmp::Ordering;
+
+use smallvec::SmallVec;
+
+use crate::compile::{Compiled, OrderPart, RuleId};
+use crate::eval::Machine;
+use crate::memory::{Class, FactRef, Memory, Owner, Renumbering, Row};
+use crate::value::{KindId, Type, Word};
+
+pub(crate) type Registers = SmallVec<[Word; 12]>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Activation {
+    pub rule: RuleId,
+    pub registers: Registers,
+}
+
+/// What makes two matches the same activation: the rule, its facts' time tags, and its values.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Identity(pub SmallVec<[Word; 6]>);
+
+impl Activation {
+    pub fn new(program: &Compiled, rule: RuleId, frame: &[Word]) -> Self {
+        Self { rule, registers: Registers::from_slice(&frame[..program.rule(rule).match_size]) }
+    }
+
+    #[inline]
+    pub fn fact(&self, (kind, register): (KindId, u32)) -> FactRef {
+        FactRef { kind, row: self.registers[register as usize].as_index() as Row }
+    }
+
+    /// The facts that the rule's own patterns matched.
+    #[inline]
+    pub fn facts(&self, program: &Compiled) -> impl Iterator<Item = FactRef> {
+        program.rule(self.rule).patterns.iter().map(|&pattern| self.fact(pattern))
+    }
+
+    #[inline]
+    pub fn has_its_facts(&self, program: &Compiled, memory: &Memory) -> bool {
+        self.facts(program).all(|fact| memory.is_live(fact))
+    }
+
+    pub(super) fn identity(&self, program: &Compiled, machine: &mut Machine) -> Identity {
+        let mut words: SmallVec<[Word; 6]> = smallvec::smallvec![Word::index(self.rule as usize)];
+        words.extend(self.facts(program).map(|fact| Word::index(machine.memory.tag(fact) as usize)));
+        for &slot in &program.rule(self.rule).values {
+            // In the form that a field stores, `1` and `1.0` have the same bits.
+            let value = self.registers[slot as usize];
+            words.push(Type::Any.store(value, &mut machine.heap).unwrap_or(value));
+        }
+        Identity(words)
+    }
+
+    /// The rule written first, then match order.
+    pub fn in_order(&self, other: &Self, program: &Compiled, machine: &Machine) -> Ordering {
+        let compare = |part: &OrderPart| match *part {
+            OrderPart::Fact(kind, slot) => machine.memory.compare(
+                kind,
+                self.fact((kind, slot)).row,
+                other.fact((kind, slot)).row,
+                &machine.heap,
+            ),
+            OrderPart::Value(slot) => {
+                machine.heap.compare(self.registers[slot as usize], other.registers[slot as usize])
+            }
+        };
+        let by_match = || program.rule(self.rule).match_order.iter().map(compare).find(|order| order.is_ne());
+        self.rule.cmp(&other.rule).then_with(|| by_match().unwrap_or(Ordering::Equal))
+    }
+
+    pub(super) fn renumber(&mut self, (kind, register): (KindId, u32), renumbering: &Renumbering) {
+        self.registers[register as usize] =
+            Word::index(renumbering.apply(kind, self.fact((kind, register)).row) as usize);
+    }
+}
+
+/// To a policy, all that is not its own is equally old.
+#[inline]
+pub(super) fn is_ageless(program: &Compiled, kind: KindId) -> bool {
+    program.owner == Owner::Policy && program.code.kind(kind).class != Class::Declared(Owner::Policy)
+}

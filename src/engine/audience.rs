@@ -1,0 +1,117 @@
+//! Where printed lines and events go.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::firing::bindings;
+use super::{Activation, Change, Event, Firing};
+use crate::compile::Compiled;
+use crate::compile::ir::Role;
+use crate::eval::{Checkpoint, Machine, Verb};
+use crate::memory::{FactRef, Mark};
+use crate::value::Fact;
+
+pub(crate) type Listener = Arc<Mutex<dyn FnMut(&Event) + Send>>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Audience {
+    pub listener: Option<Listener>,
+    /// Lines that nobody has taken yet.
+    pub printed: Vec<String>,
+}
+
+impl Audience {
+    pub fn new(listener: Option<Listener>) -> Self {
+        Self { listener, printed: Vec::new() }
+    }
+
+    /// Reports actions that have just run to their end.
+    #[inline]
+    pub fn announce(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        activation: &Activation,
+        before: &Checkpoint,
+        number: u64,
+    ) {
+        let first_line = self.printed.len();
+        for signal in machine.signals[before.signals..].iter().filter(|signal| signal.verb == Verb::Print) {
+            let mut line = String::new();
+            machine.heap.print(signal.subject, &mut line);
+            self.printed.push(line);
+        }
+        if self.listener.is_some() {
+            self.tell(&describe(
+                program,
+                machine,
+                activation,
+                before.mark,
+                number,
+                &self.printed[first_line..],
+            ));
+        }
+    }
+
+    /// Reports the removals since `mark`, which truth maintenance made.
+    #[inline]
+    pub fn announce_withdrawals(&self, program: &Compiled, machine: &Machine, mark: Mark) {
+        if self.listener.is_some() {
+            for change in machine.memory.changes_since(mark).iter().filter(|change| !change.added) {
+                self.tell(&Event::Withdrawn(machine.export(&program.code, change.fact)));
+            }
+        }
+    }
+
+    pub fn tell(&self, event: &Event) {
+        if let Some(listener) = &self.listener {
+            listener.lock().unwrap_or_else(PoisonError::into_inner)(event);
+        }
+    }
+}
+
+#[cold]
+fn describe(
+    program: &Compiled,
+    machine: &Machine,
+    activation: &Activation,
+    since: Mark,
+    number: u64,
+    printed: &[String],
+) -> Event {
+    let declared = program.definition(activation.rule);
+    let firing = Firing {
+        number,
+        rule: declared.name.clone(),
+        doc: declared.doc.clone(),
+        location: program.code.sources.locate(declared.span),
+        bindings: bindings(program, machine, declared, &declared.variables, &activation.registers),
+        changes: changes(program, machine, since),
+        printed: printed.to_vec(),
+    };
+    match &declared.role {
+        Role::Init => Event::Init(firing),
+        Role::Ordinary => Event::Fired(firing),
+        Role::Move(of_move) => {
+            let fields =
+                of_move.fields.iter().map(|&slot| machine.heap.export(activation.registers[slot as usize]));
+            Event::Moved(Fact::new(&declared.name, fields), firing)
+        }
+    }
+}
+
+fn changes(program: &Compiled, machine: &Machine, since: Mark) -> Vec<Change> {
+    let export = |fact| machine.export(&program.code, fact);
+    let mut trail = machine.memory.changes_since(since).iter();
+    let mut changes = Vec::new();
+    while let Some(&crate::memory::Change { fact, added }) = trail.next() {
+        changes.push(match machine.memory.table(fact.kind).successor(fact.row) {
+            _ if added => Change::Added(export(fact)),
+            Some(row) => {
+                trail.next();
+                Change::Modified(export(fact), export(FactRef { row, ..fact }))
+            }
+            None => Change::Removed(export(fact)),
+        });
+    }
+    changes
+}

@@ -1,0 +1,99 @@
+//! Match, select, act.
+
+use super::lazy::Lazy;
+use super::naive::Naive;
+use super::{Audience, Runaway, act};
+use crate::compile::{Compiled, Matcher, RuleId, Strategy};
+use crate::error::{Error, Result};
+use crate::eval::Machine;
+
+/// One run of a program's rules, or one decision of a policy's.
+#[derive(Clone)]
+pub(crate) struct Cycle {
+    matching: Matching,
+    runaway: Runaway,
+    has_started: bool,
+    /// An error in a condition. Matching stopped half way, so the run cannot go on.
+    failure: Option<Error>,
+}
+
+#[derive(Clone)]
+enum Matching {
+    Naive(Naive),
+    Lazy(Box<Lazy>),
+}
+
+macro_rules! matcher {
+    ($matching:expr, $method:ident($($argument:expr),*)) => {
+        match &mut $matching {
+            Matching::Naive(naive) => naive.$method($($argument),*),
+            Matching::Lazy(lazy) => lazy.$method($($argument),*),
+        }
+    };
+}
+
+impl Cycle {
+    pub fn new(program: &Compiled, strategy: Strategy) -> Self {
+        let matching = match program.matcher {
+            Matcher::Naive => Matching::Naive(Naive::new(program, strategy)),
+            Matcher::Lazy => Matching::Lazy(Box::new(Lazy::new(program, strategy))),
+        };
+        Self { matching, runaway: Runaway::default(), has_started: false, failure: None }
+    }
+
+    pub fn firings(&self) -> u64 {
+        self.runaway.firings
+    }
+
+    /// Fires the best activation, if there is one, and gives the firing's signals to `read`.
+    /// If an action fails, the firing is undone and the activation stays.
+    pub fn step(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        audience: &mut Audience,
+        read: impl FnOnce(&Machine, RuleId),
+    ) -> Result<bool> {
+        if !std::mem::replace(&mut self.has_started, true) {
+            machine.memory.commit();
+            machine.refuel();
+            self.failure = matcher!(self.matching, start(program, machine)).err();
+        }
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        machine.refuel();
+        let before = machine.checkpoint();
+        let best = matcher!(self.matching, best(program, machine))
+            .inspect_err(|error| self.failure = Some(error.clone()))?;
+        let Some(activation) = best else { return Ok(false) };
+        let rule = activation.rule;
+        self.runaway
+            .check(program, rule)
+            .and_then(|()| act(program, machine, activation))
+            .inspect_err(|_| machine.roll_back(&before))?;
+        self.runaway.count(program, rule);
+        audience.announce(program, machine, activation, &before, self.runaway.firings);
+        read(machine, rule);
+        machine.signals.clear();
+        matcher!(self.matching, note_fired(program, machine));
+        self.notice_changes(program, machine, audience);
+        Ok(true)
+    }
+
+    /// Brings derived facts and matches up to date with all that is on the trail, and commits that.
+    #[inline]
+    pub fn notice_changes(&mut self, program: &Compiled, machine: &mut Machine, audience: &Audience) {
+        if !self.has_started || self.failure.is_some() {
+            return machine.memory.commit();
+        }
+        let (mark, cycle) = (machine.memory.mark(), self.runaway.firings);
+        let withdrawn = matcher!(self.matching, withdraw(program, machine));
+        audience.announce_withdrawals(program, machine, mark);
+        // The error waits for the next step, since the run may end here.
+        if let Err(error) = withdrawn.and_then(|()| matcher!(self.matching, update(program, machine, cycle)))
+        {
+            self.failure = Some(error);
+        }
+    }
+}

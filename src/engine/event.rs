@@ -1,0 +1,50 @@
+//! What a listener hears.
+
+use crate::error::Location;
+use crate::value::{Fact, Value};
+
+/// One thing that happened. Events are made only if there is a listener.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Event {
+    /// An `init` block ran. It does not count as a firing, and its number is 0.
+    Init(Firing),
+    /// A rule fired.
+    Fired(Firing),
+    /// A move was played. Its number is 0, and the firings that settle it count from 1.
+    Moved(Fact, Firing),
+    /// A derived fact lost its support.
+    Withdrawn(Fact),
+}
+
+/// One run of a rule's actions.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Firing {
+    /// Its place in the run, the settling or the decision, from 1.
+    pub number: u64,
+    /// The rule's name.
+    pub rule: String,
+    /// The rule's `///` comment.
+    pub doc: String,
+    /// Where the rule is written.
+    pub location: Location,
+    /// Each variable, with its `?`, and its value.
+    pub bindings: Vec<(String, Value)>,
+    /// What it did to the facts, in order.
+    pub changes: Vec<Change>,
+    /// The lines that it printed.
+    pub printed: Vec<String>,
+}
+
+/// One change to the facts.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Change {
+    /// A fact was asserted or derived.
+    Added(Fact),
+    /// The first fact became the second.
+    Modified(Fact, Fact),
+    /// A fact was retracted.
+    Removed(Fact),
+}

@@ -1,0 +1,199 @@
+//! The lazy matcher: one best-first search over partial matches.
+//!
+//! A new fact seeds the plans that start from it. A plan runs only as far as its first loop,
+//! and then waits on the agenda, ranked by the best activation that it could still become.
+//! Most partial matches die with one of their facts before they reach the top.
+
+mod agenda;
+mod ledger;
+mod lottery;
+mod rank;
+mod search;
+mod support;
+
+use smallvec::SmallVec;
+
+use super::Activation;
+use crate::compile::ir::Role;
+use crate::compile::{Compiled, PlanId, RuleId, Strategy, Trigger};
+use crate::error::Result;
+use crate::eval::Machine;
+use crate::memory::{Change, Mark, Row};
+use crate::value::KindId;
+use agenda::{Agenda, State};
+use ledger::{Heading, Ledger, RecordId};
+use lottery::Lottery;
+
+#[derive(Clone)]
+pub(super) struct Lazy {
+    strategy: Strategy,
+    agenda: Agenda,
+    ledger: Ledger,
+    /// Takes the agenda's place under `random`.
+    lottery: Lottery,
+    /// What `best` drew from the lottery.
+    drawn: RecordId,
+    /// For each rule, how often it has been matched from nothing. Its older partial matches are void.
+    epochs: Vec<u32>,
+    /// The derived kinds, lowest stratum first.
+    strata: Vec<Vec<KindId>>,
+    cycle: u64,
+    /// Kept for its allocation.
+    seeds: Vec<(PlanId, Row, u64)>,
+}
+
+impl Lazy {
+    pub fn new(program: &Compiled, strategy: Strategy) -> Self {
+        Self {
+            strategy,
+            agenda: Agenda::default(),
+            ledger: Ledger::default(),
+            lottery: Lottery::default(),
+            drawn: 0,
+            epochs: vec![0; program.rules.len()],
+            strata: program.model.derived_strata(program.owner),
+            cycle: 0,
+            seeds: Vec::new(),
+        }
+    }
+
+    pub fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        let rules =
+            program.rules_where(|rule| rule.owner == program.owner && matches!(rule.role, Role::Ordinary));
+        rules.into_iter().try_for_each(|rule| self.match_from_nothing(program, machine, rule))
+    }
+
+    fn match_from_nothing(&mut self, program: &Compiled, machine: &mut Machine, rule: RuleId) -> Result<()> {
+        self.epochs[rule as usize] = self.epochs[rule as usize].wrapping_add(1);
+        self.seed(program, machine, program.rule(rule).whole, 0, machine.memory.clock())
+    }
+
+    /// Works on the best partial match until a whole one is on top.
+    #[inline]
+    pub fn best(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
+        if self.strategy == Strategy::Random {
+            let drawn = self.lottery.draw(&mut machine.random);
+            self.drawn = drawn.unwrap_or(0);
+            return Ok(drawn.map(|id| &self.ledger[id].activation));
+        }
+        while let Some(top) = self.agenda.top() {
+            let is_current = top.is_current(program, &machine.memory, &self.ledger, &self.epochs);
+            if is_current && matches!(top.state, State::Whole(_)) {
+                break;
+            }
+            let entry = self.agenda.pop(program, machine);
+            if is_current {
+                self.take_up(program, machine, &entry)?;
+            }
+            self.agenda.recycle(entry);
+        }
+        Ok(self.agenda.top().map(|top| &top.activation))
+    }
+
+    /// The activation that `best` gave has fired.
+    #[inline]
+    pub fn note_fired(&mut self, program: &Compiled, machine: &mut Machine) {
+        let record = if self.strategy == Strategy::Random {
+            self.lottery.remove(program, machine, &self.ledger, self.drawn);
+            Some(self.drawn)
+        } else {
+            let entry = self.agenda.pop(program, machine);
+            let record = match entry.state {
+                State::Whole(None) if !machine.derived.is_empty() => {
+                    self.ledger.add(program, machine, entry.activation.clone(), entry.birth).ok()
+                }
+                State::Whole(record) => record,
+                State::Partial { .. } => None,
+            };
+            self.agenda.recycle(entry);
+            record
+        };
+        if let Some(id) = record {
+            let derived = std::mem::take(&mut machine.derived);
+            self.ledger.note_fired(program, &machine.memory, id, derived);
+        }
+    }
+
+    /// Retests the activations that the changes could undo, and seeds the plans that they could complete.
+    #[inline]
+    pub fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
+        self.cycle = cycle;
+        let mut seeds = std::mem::take(&mut self.seeds);
+        let (mut doubtful, mut from_nothing) = (Vec::new(), SmallVec::<[RuleId; 8]>::new());
+        let (memory, heap) = (&machine.memory, &machine.heap);
+        for &Change { fact, added } in memory.changes_since(Mark::COMMITTED) {
+            if !added && self.strategy == Strategy::Random {
+                doubtful.extend(self.ledger.filed_under(Heading::Matched(memory.tag(fact))));
+            }
+            program.triggers(program.owner).find(
+                fact.kind,
+                memory.fields(fact),
+                heap,
+                |trigger| match trigger {
+                    Trigger::Seed(plan) if added && memory.is_live(fact) => {
+                        seeds.push((plan, fact.row, memory.tag(fact)))
+                    }
+                    Trigger::Seed(_) => {}
+                    Trigger::Watch(id) => {
+                        let watch = program.watch(id);
+                        if watch.polarity.can_hinder(added) {
+                            doubtful.extend(self.ledger.filed_under(Heading::of_fact(
+                                program,
+                                id,
+                                memory.fields(fact),
+                                heap,
+                            )));
+                        }
+                        match watch.reseed {
+                            _ if !watch.polarity.can_help(added) => {}
+                            Some(plan) => seeds.push((plan, fact.row, memory.clock())),
+                            None if from_nothing.last() == Some(&watch.rule) => {}
+                            None => from_nothing.push(watch.rule),
+                        }
+                    }
+                },
+            );
+        }
+        if !doubtful.is_empty() {
+            doubtful.sort_unstable();
+            doubtful.dedup();
+            doubtful.into_iter().try_for_each(|id| self.retest(program, machine, id))?;
+        }
+        seeds.drain(..).try_for_each(|(plan, row, cap)| self.seed(program, machine, plan, row, cap))?;
+        self.seeds = seeds;
+        if !from_nothing.is_empty() {
+            from_nothing.sort_unstable();
+            from_nothing.dedup();
+            from_nothing.into_iter().try_for_each(|rule| self.match_from_nothing(program, machine, rule))?;
+        }
+        machine.memory.commit();
+        self.tidy(program, machine)
+    }
+
+    /// Reclaims what is dead, whenever enough has been made to pay for looking.
+    #[inline]
+    fn tidy(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        let holders = self.agenda.len() + self.ledger.len();
+        let (compacts, sweeps_heap) = (
+            machine.memory.wants_compacting(holders),
+            machine.heap.wants_sweep(holders + machine.memory.count()),
+        );
+        if !(compacts || sweeps_heap || self.agenda.wants_sweep() || self.ledger.wants_sweep()) {
+            return Ok(());
+        }
+        self.ledger.sweep(program, &machine.memory);
+        self.agenda.sweep(program, machine, &self.ledger, &self.epochs);
+        if compacts {
+            self.agenda.skip_dead_rows(program, &machine.memory);
+            let renumbering = machine.memory.compact();
+            self.agenda.renumber(program, &renumbering);
+            self.ledger.renumber(program, &renumbering);
+        }
+        if sweeps_heap {
+            machine.sweep_heap(self.agenda.words().chain(self.ledger.words()));
+        }
+        // A rule that never reaches the top would gather reseeds without end.
+        let crowded = self.agenda.crowded_rules(program, 1024 + 4 * machine.memory.count());
+        crowded.into_iter().try_for_each(|rule| self.match_from_nothing(program, machine, rule))
+    }
+}

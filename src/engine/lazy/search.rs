@@ -1,0 +1,207 @@
+//! Runs plans: as far as their first match, after which the rest of each loop waits its turn.
+
+use super::Lazy;
+use super::agenda::{Entry, State};
+use super::ledger::RecordId;
+use super::rank;
+use crate::compile::{Compiled, PlanId, RuleId, Strategy};
+use crate::engine::firing::{is_paused, resume, too_many_matches};
+use crate::engine::{Activation, first_match};
+use crate::error::Result;
+use crate::eval::{Frame, Machine};
+use crate::memory::{NO_ROW, Row};
+use crate::value::Word;
+
+const EXHAUSTED: Word = Word::index(NO_ROW as usize);
+
+impl Lazy {
+    /// Starts a plan from `row`. It will see no fact newer than `cap`.
+    #[inline]
+    pub(super) fn seed(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        id: PlanId,
+        row: Row,
+        cap: u64,
+    ) -> Result<()> {
+        let frame = program.plan(id).enter(machine, row, cap);
+        self.run(program, machine, id, frame, self.cycle)
+    }
+
+    pub(super) fn take_up(&mut self, program: &Compiled, machine: &mut Machine, entry: &Entry) -> Result<()> {
+        let State::Partial { plan, stop, .. } = entry.state else { return Ok(()) };
+        let mut frame = machine.enter(program.plan(plan).routine, &entry.activation.registers);
+        frame.next = program.plan(plan).stops[stop as usize].resume;
+        self.run(program, machine, plan, frame, entry.birth)
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        id: PlanId,
+        mut frame: Frame,
+        birth: u64,
+    ) -> Result<()> {
+        let result = self.run_in(program, machine, id, &mut frame, birth);
+        machine.leave(frame);
+        result
+    }
+
+    #[inline]
+    fn run_in(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        id: PlanId,
+        frame: &mut Frame,
+        birth: u64,
+    ) -> Result<()> {
+        let plan = program.plan(id);
+        let mut has_found = false;
+        while resume(program, machine, plan.rule, frame)? {
+            if !is_paused(program, frame) {
+                has_found |= self.offer(program, machine, plan.rule, frame, birth)?;
+            } else if self.must_finish(program, plan.rule) {
+                continue;
+            } else if frame.next == plan.arrival {
+                self.put_aside(program, machine, id, 0, frame, birth);
+                break;
+            } else if has_found && rank::uses_tags(self.strategy) {
+                (0..plan.stops.len())
+                    .for_each(|stop| self.put_aside(program, machine, id, stop, frame, birth));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// `random` counts activations, and `depth` and `breadth` must see when each begins to hold.
+    /// That is its newest fact's cycle, unless the rule is volatile.
+    fn must_finish(&self, program: &Compiled, rule: RuleId) -> bool {
+        match self.strategy {
+            Strategy::Random => true,
+            Strategy::Depth | Strategy::Breadth => program.rule(rule).is_volatile(),
+            _ => false,
+        }
+    }
+
+    /// Files what is left of one loop. The loops around it get entries of their own.
+    fn put_aside(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        id: PlanId,
+        stop: usize,
+        frame: &Frame,
+        birth: u64,
+    ) {
+        let (plan, registers) = (program.plan(id), machine.registers(frame));
+        let cursor =
+            |stop: usize| plan.stops[stop].scan.map(|scan| program.code.scans[scan as usize].cursor as usize);
+        if cursor(stop).is_some_and(|cursor| registers[cursor] == EXHAUSTED) {
+            return;
+        }
+        let state = State::Partial { plan: id, stop: stop as u32, epoch: self.epochs[plan.rule as usize] };
+        let mut entry = self.agenda.blank(plan.rule, registers, state, birth);
+        (0..stop).filter_map(cursor).for_each(|outer| entry.activation.registers[outer] = EXHAUSTED);
+        rank::partial(self.strategy, program, &machine.memory, plan, &plan.stops[stop], &mut entry);
+        self.agenda.push(program, machine, entry);
+    }
+
+    /// Takes a match that a plan found, and says whether it is new.
+    #[inline]
+    fn offer(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        id: RuleId,
+        frame: &Frame,
+        birth: u64,
+    ) -> Result<bool> {
+        let rule = program.rule(id);
+        if self.agenda.len().max(self.lottery.len()) > machine.limits.facts {
+            return Err(too_many_matches(program, id));
+        }
+        if !(rule.is_volatile() || rule.may_repeat || self.strategy == Strategy::Random) {
+            let mut entry = self.agenda.blank(
+                id,
+                &machine.registers(frame)[..rule.match_size],
+                State::Whole(None),
+                birth,
+            );
+            rank::whole(self.strategy, program, &machine.memory, &mut entry);
+            self.agenda.push(program, machine, entry);
+            return Ok(true);
+        }
+        let activation = Activation::new(program, id, machine.registers(frame));
+        match self.ledger.add(program, machine, activation, birth) {
+            Ok(record) => {
+                self.enlist(program, machine, record);
+                Ok(true)
+            }
+            Err((known, activation)) => {
+                if rule.is_volatile()
+                    && !self.ledger[known].has_fired
+                    && !self.ledger[known].is_written_as(program, &activation)
+                {
+                    self.retest(program, machine, known)?;
+                }
+                Ok(false)
+            }
+        }
+    }
+
+    fn enlist(&mut self, program: &Compiled, machine: &Machine, id: RecordId) {
+        if self.strategy == Strategy::Random {
+            self.ledger.file_under_facts(program, &machine.memory, id);
+            return self.lottery.insert(program, machine, &self.ledger, id);
+        }
+        let record = &self.ledger[id];
+        let mut entry = self.agenda.blank(
+            record.activation.rule,
+            &record.activation.registers,
+            State::Whole(Some(id)),
+            record.birth,
+        );
+        rank::whole(self.strategy, program, &machine.memory, &mut entry);
+        self.agenda.push(program, machine, entry);
+    }
+
+    /// The match as it stands now, if it holds.
+    pub(super) fn recheck(
+        &self,
+        program: &Compiled,
+        machine: &mut Machine,
+        id: RecordId,
+    ) -> Result<Option<Activation>> {
+        let Some(activation) = self.ledger.get(id).map(|record| &record.activation) else { return Ok(None) };
+        let rule = program.rule(activation.rule);
+        match activation.has_its_facts(program, &machine.memory) {
+            true if rule.is_volatile() => {
+                first_match(program, machine, activation.rule, rule.recheck, &activation.registers)
+            }
+            has_them => Ok(has_them.then(|| activation.clone())),
+        }
+    }
+
+    /// Forgets an activation that no longer holds. One whose place in match order has moved is ranked again.
+    pub(super) fn retest(&mut self, program: &Compiled, machine: &mut Machine, id: RecordId) -> Result<()> {
+        let now = self.recheck(program, machine, id)?;
+        let Some(record) = self.ledger.get(id) else { return Ok(()) };
+        if now.as_ref().is_some_and(|now| record.has_fired || record.is_written_as(program, now)) {
+            return Ok(());
+        }
+        let birth = record.birth;
+        if self.strategy == Strategy::Random && !record.has_fired {
+            self.lottery.remove(program, machine, &self.ledger, id);
+        }
+        self.ledger.remove(id);
+        if let Some(Ok(moved)) = now.map(|now| self.ledger.add(program, machine, now, birth)) {
+            self.enlist(program, machine, moved);
+        }
+        Ok(())
+    }
+}

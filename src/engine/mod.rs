@@ -1,0 +1,24 @@
+//! The recognise-act cycle. This layer knows no game.
+//!
+//! A [`Cycle`] asks a matcher for the best activation, fires it, and tells the matcher what
+//! changed. `naive` is the definition of matching, and `lazy` is the fast way to the same firings.
+
+mod activation;
+mod audience;
+mod cycle;
+mod event;
+mod firing;
+mod lazy;
+mod naive;
+mod options;
+mod public;
+mod runaway;
+
+pub(crate) use activation::{Activation, Registers};
+pub(crate) use audience::{Audience, Listener};
+pub(crate) use cycle::Cycle;
+pub use event::{Change, Event, Firing};
+pub(crate) use firing::{act, all_matches, first_match, run_init, search, too_many_matches};
+pub use options::Options;
+pub use public::{Engine, Program, Stop};
+pub(crate) use runaway::Runaway;

@@ -1,0 +1,170 @@
+//! A program, and a run of it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Audience, Cycle, Options, run_init};
+use crate::compile::{Compiled, Parameter, import_fact, read_facts};
+use crate::error::{Error, Result, Source};
+use crate::eval::{Fault, Machine, Stream, Verb};
+use crate::memory::{Class, FactRef, Owner};
+use crate::value::{Fact, KindId, Word};
+
+/// A loaded rule file. It never changes, and is cheap to clone and to share between threads.
+#[derive(Clone)]
+pub struct Program(pub(crate) Arc<Compiled>);
+
+impl Program {
+    /// Its `param`s, with the values in force.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.0.model.parameters
+    }
+}
+
+/// Why a run ended. Reaching one of the [`Limits`](crate::Limits) is an [`Error`] instead.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// No activation is left.
+    Quiet,
+    /// A rule said `halt`.
+    Halt,
+}
+
+/// A program's facts, and the cycle that fires its rules.
+///
+/// ```
+/// use gatta::{Engine, Fact, Loader, Stop};
+///
+/// let text = r#"fact guest(name)  rule greet { when guest(?name) then print "Hello, {?name}" }"#;
+/// let program = Loader::new().file("greet.rules", text).program("greet.rules")?;
+/// let mut engine = Engine::new(&program)?;
+/// engine.assert(&Fact::new("guest", ["Maya"]))?;
+/// assert_eq!(engine.run()?, Stop::Quiet);
+/// assert_eq!(engine.take_output(), ["Hello, Maya"]);
+/// # Ok::<(), gatta::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) program: Arc<Compiled>,
+    pub(crate) machine: Machine,
+    pub(crate) cycle: Cycle,
+    pub(crate) audience: Audience,
+    /// A `halt` that has yet to be reported.
+    is_halting: bool,
+}
+
+impl Engine {
+    /// Runs the program's `init` blocks, with the default [`Options`].
+    pub fn new(program: &Program) -> Result<Self> {
+        Self::with_options(program, Options::new())
+    }
+
+    /// Runs the program's `init` blocks.
+    pub fn with_options(program: &Program, options: Options) -> Result<Self> {
+        let program = Arc::clone(&program.0);
+        let (mut machine, mut audience) = (program.machine(), Audience::new(options.listener));
+        machine.random = Stream::new(&[options.seed]);
+        run_init(&program, &mut machine, Owner::Base, &mut audience)?;
+        let is_halting = machine.signals.drain(..).any(|signal| signal.verb == Verb::Halt);
+        machine.memory.commit();
+        let cycle = Cycle::new(&program, options.strategy.or(program.model.strategy).unwrap_or_default());
+        Ok(Self { program, machine, cycle, audience, is_halting })
+    }
+
+    /// Fires rules until none is left or one halts. After a `halt`, another call goes on.
+    pub fn run(&mut self) -> Result<Stop> {
+        loop {
+            if let Some(stop) = self.step()? {
+                return Ok(stop);
+            }
+        }
+    }
+
+    /// Fires one rule and gives `None`, or else says why the run stops here.
+    /// A firing that fails is undone.
+    pub fn step(&mut self) -> Result<Option<Stop>> {
+        if std::mem::take(&mut self.is_halting) {
+            return Ok(Some(Stop::Halt));
+        }
+        let note_halt = |machine: &Machine, _| {
+            self.is_halting = machine.signals.iter().any(|signal| signal.verb == Verb::Halt)
+        };
+        let has_fired = self.cycle.step(&self.program, &mut self.machine, &mut self.audience, note_halt)?;
+        Ok((!has_fired).then_some(Stop::Quiet))
+    }
+
+    /// How many rules have fired.
+    pub fn firings(&self) -> u64 {
+        self.cycle.firings()
+    }
+
+    /// A measure of work that no machine's speed affects: rows tried, calls made and items built.
+    pub fn steps(&self) -> u64 {
+        self.machine.steps
+    }
+
+    /// The lines printed since the last call.
+    pub fn take_output(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.audience.printed)
+    }
+
+    /// Every fact, in the order of values.
+    pub fn facts(&self) -> Vec<Fact> {
+        self.machine.export_all(&self.program.code, |kind| matches!(kind.class, Class::Declared(_)))
+    }
+
+    /// Adds a fact, as `assert` does.
+    pub fn assert(&mut self, fact: &Fact) -> Result<()> {
+        self.change(|program, machine| {
+            let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;
+            Ok(assert_if_writable(program, machine, kind, &fields)?)
+        })
+    }
+
+    /// Removes a fact, and says whether it was there.
+    pub fn retract(&mut self, fact: &Fact) -> Result<bool> {
+        self.change(|program, machine| {
+            let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;
+            check_writable(program, kind)?;
+            let row = machine.memory.find(kind, &fields);
+            Ok(row.inspect(|&row| machine.memory.retract(FactRef { kind, row }, &machine.heap)).is_some())
+        })
+    }
+
+    /// Asserts the facts of a `.facts` file, in order. If any is wrong, none is asserted.
+    pub fn load_facts(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.assert_source(&Source::read(path.as_ref())?)
+    }
+
+    pub(crate) fn assert_source(&mut self, source: &Arc<Source>) -> Result<()> {
+        self.change(|program, machine| {
+            read_facts(program, machine, source, |machine, kind, fields| {
+                assert_if_writable(program, machine, kind, fields)
+            })
+        })
+    }
+
+    /// Makes a change from outside, wholly or not at all.
+    fn change<T>(&mut self, make: impl FnOnce(&Compiled, &mut Machine) -> Result<T, Error>) -> Result<T> {
+        let before = self.machine.checkpoint();
+        let made = make(&self.program, &mut self.machine).inspect_err(|_| self.machine.roll_back(&before))?;
+        self.machine.refuel();
+        self.cycle.notice_changes(&self.program, &mut self.machine, &self.audience);
+        Ok(made)
+    }
+}
+
+fn check_writable(program: &Compiled, kind: KindId) -> Result<(), Fault> {
+    program.code.kind(kind).protection(Owner::Base).map_or(Ok(()), |reason| Err(Fault::new(reason)))
+}
+
+fn assert_if_writable(
+    program: &Compiled,
+    machine: &mut Machine,
+    kind: KindId,
+    fields: &[Word],
+) -> Result<(), Fault> {
+    check_writable(program, kind)?;
+    machine.assert(kind, fields).map(drop)
+}

@@ -1,0 +1,112 @@
+//! One fault, with its place and advice.
+
+use std::fmt;
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::{Error, ErrorKind, Location};
+
+/// One error or warning.
+#[derive(Debug, Clone)]
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Debug, Clone, Default)]
+struct Parts {
+    is_warning: bool,
+    message: String,
+    location: Option<Location>,
+    related: Option<(Location, String)>,
+    notes: Vec<String>,
+    help: Option<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn error(message: impl Into<String>) -> Self {
+        Self(Box::new(Parts { message: message.into(), ..Parts::default() }))
+    }
+
+    pub(crate) fn at(mut self, location: Location) -> Self {
+        self.0.location = Some(location);
+        self
+    }
+
+    pub(crate) fn related(mut self, location: Location, label: impl Into<String>) -> Self {
+        self.0.related = Some((location, label.into()));
+        self
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help.into()))
+    }
+
+    pub(crate) fn maybe_help(mut self, help: Option<String>) -> Self {
+        self.0.help = help.or(self.0.help);
+        self
+    }
+
+    pub(crate) fn into_error(self, kind: ErrorKind) -> Error {
+        Error::new(kind, vec![self])
+    }
+
+    /// What is wrong, in one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where it is wrong, if the fault has a place.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    /// What to try instead, if there is advice.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        let parts = &*self.0;
+        let level = if parts.is_warning { Level::WARNING } else { Level::ERROR };
+        let mut group = Group::with_title(level.primary_title(&parts.message));
+        let mut marks = Vec::new();
+        marks.extend(parts.location.iter().map(|at| (at, AnnotationKind::Primary, None)));
+        marks.extend(parts.related.iter().map(|(at, label)| (at, AnnotationKind::Context, Some(label))));
+        for same_file in marks.chunk_by(|a, b| a.0.file() == b.0.file()) {
+            group = group.element(snippet(same_file));
+        }
+        let group = group
+            .elements(parts.notes.iter().map(|note| Level::NOTE.message(printable(note))))
+            .elements(parts.help.iter().map(|help| Level::HELP.message(printable(help))));
+        renderer.render(&[group])
+    }
+}
+
+type Mark<'a> = (&'a Location, AnnotationKind, Option<&'a String>);
+
+/// Only the marked lines go to the renderer, so that a huge file costs nothing.
+fn snippet<'a>(marks: &[Mark<'a>]) -> Snippet<'a, Annotation<'a>> {
+    let source = &marks[0].0.source;
+    let first = marks.iter().map(|mark| mark.0.range.start).min().unwrap_or(0);
+    let last = marks.iter().map(|mark| mark.0.range.end).max().unwrap_or(0);
+    let (line, start) = source.line_at(first);
+    let end = source.text[last..].find('\n').map_or(source.text.len(), |length| last + length);
+    let annotations = marks.iter().map(|(at, kind, label)| {
+        kind.span(at.range.start - start..at.range.end - start).label(label.map(|text| printable(text)))
+    });
+    Snippet::source(&source.text[start..end]).line_start(line).path(&source.name).annotations(annotations)
+}
+
+/// Notes quote users' text, which must not reach a terminal as control codes.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}

@@ -1,0 +1,94 @@
+//! Errors as data: what went wrong, and where.
+
+mod diagnostic;
+mod file;
+mod source;
+mod suggest;
+
+use std::fmt;
+
+pub use diagnostic::Diagnostic;
+pub(crate) use file::{read_text, reason};
+pub use source::Location;
+pub(crate) use source::{Source, Sources, Span};
+pub(crate) use suggest::{did_you_mean, listing, plural};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// One or more faults that stopped a load or a run.
+///
+/// It displays as a compiler's report does, with the source line and the span.
+#[derive(Clone)]
+pub struct Error {
+    kind: ErrorKind,
+    diagnostics: Box<[Diagnostic]>,
+}
+
+/// The broad cause of an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The rules or the data could not be read, or are wrong.
+    Load,
+    /// A condition or an action failed while the rules ran.
+    Run,
+    /// One of the [`Limits`](crate::Limits) was reached.
+    Limit,
+    /// The caller asked for something that is not there, such as an unknown parameter.
+    Usage,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { kind, diagnostics: diagnostics.into() }
+    }
+
+    pub(crate) fn load(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into_error(ErrorKind::Load)
+    }
+
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into_error(ErrorKind::Usage)
+    }
+
+    pub(crate) fn with_note(mut self, note: impl Into<String>) -> Self {
+        if let Some(first) = self.diagnostics.first_mut() {
+            *first = first.clone().note(note);
+        }
+        self
+    }
+
+    /// Gives a place to the faults that have none.
+    pub(crate) fn or_at(self, location: Location) -> Self {
+        let place = |diagnostic: Diagnostic| {
+            if diagnostic.location().is_some() { diagnostic } else { diagnostic.at(location.clone()) }
+        };
+        Self { diagnostics: self.diagnostics.into_iter().map(place).collect(), ..self }
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Each fault, in the order of the source.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reports: Vec<String> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&reports.join("\n\n"))
+    }
+}
+
+// `fn main() -> Result` and `unwrap` show `Debug`, and the report is what helps there.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

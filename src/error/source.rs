@@ -1,0 +1,123 @@
+//! Source text, and places in it.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Result, read_text};
+
+/// A run of bytes in one of a program's [`Sources`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Span {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// One file's text, in NFC and without a byte-order mark or carriage returns.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        let mut text: String = text.into();
+        if !text.is_ascii() {
+            text = text.trim_start_matches('\u{feff}').nfc().collect();
+        }
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new() })
+    }
+
+    pub fn read(path: &Path) -> Result<Arc<Self>> {
+        Ok(Self::new(path.display().to_string(), read_text(path)?))
+    }
+
+    /// The number, from 1, of the line that holds `offset`, and where that line starts.
+    pub fn line_at(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(after_breaks).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1])
+    }
+}
+
+/// The files of one program, numbered as [`Span::file`] numbers them.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Sources(Vec<Arc<Source>>);
+
+impl Sources {
+    pub fn add(&mut self, source: Arc<Source>) -> u32 {
+        self.0.push(source);
+        self.0.len() as u32 - 1
+    }
+
+    pub fn len(&self) -> u32 {
+        self.0.len() as u32
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        Location::new(&self.0[span.file as usize], span.range())
+    }
+}
+
+/// A place in a file. It displays as `file:line:column`.
+#[derive(Clone)]
+pub struct Location {
+    pub(crate) source: Arc<Source>,
+    pub(crate) range: Range<usize>,
+}
+
+impl Location {
+    pub(crate) fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
+        Self { source: Arc::clone(source), range }
+    }
+
+    /// The file's name, as it was given.
+    pub fn file(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The line, counted from 1.
+    pub fn line(&self) -> usize {
+        self.source.line_at(self.range.start).0
+    }
+
+    /// The column, counted in characters from 1.
+    pub fn column(&self) -> usize {
+        let (_, line_start) = self.source.line_at(self.range.start);
+        self.source.text[line_start..self.range.start].chars().count() + 1
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,125 @@
+//! Calls of a program's own functions, and `memo`.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Args, Code, Fault, Machine, Register};
+use crate::error::Error;
+use crate::value::Word;
+
+/// When the cache holds this many results, it starts again.
+const MOST_REMEMBERED: usize = 2_000_000;
+
+pub(super) type Memo = FxHashMap<MemoKey, Word>;
+
+/// All that a function's result can depend on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct MemoKey {
+    function: u32,
+    facts: [u64; 2],
+    arguments: SmallVec<[Word; 2]>,
+}
+
+/// A call that is under way.
+#[derive(Clone)]
+pub(super) struct Call {
+    function: u32,
+    caller_base: usize,
+    base: usize,
+    pub return_to: usize,
+    result: Register,
+    memo: Option<Box<MemoKey>>,
+}
+
+impl Machine {
+    #[inline]
+    pub(super) fn call(
+        &mut self,
+        code: &Code,
+        function: u32,
+        result: Register,
+        args: Args,
+        next: &mut usize,
+        base: &mut usize,
+    ) -> Result<(), Fault> {
+        self.spend(1)?;
+        let callee = &code.functions[function as usize];
+        let start = self.stack.len();
+        for operand in code.operands(args) {
+            self.stack.push(operand.read(code, &self.stack, *base));
+        }
+        let arguments = &self.stack[start..];
+        let key = callee.memo.as_ref().map(|kinds| {
+            let seed = if callee.looks_ahead_by_chance { self.decision_seed } else { 0 };
+            let digest = self.memory.digest(kinds);
+            MemoKey {
+                function,
+                facts: [digest as u64, (digest >> 64) as u64 ^ seed],
+                arguments: arguments.into(),
+            }
+        });
+        let known = match &key {
+            _ if arguments.contains(&Word::NOTHING) => Some(Word::NOTHING),
+            Some(key) => self.memo.get(key).copied(),
+            None => None,
+        };
+        if let Some(known) = known {
+            self.stack.truncate(start);
+            self.stack[*base + result as usize] = known;
+            return Ok(());
+        }
+        if self.calls.len() >= self.limits.recursion {
+            let message =
+                format!("`{}` recursed more than {} calls deep", callee.name, self.limits.recursion);
+            return Err(Fault::limit(message, "recursion"));
+        }
+        self.stack.resize(start + callee.routine.frame_size as usize, Word::NOTHING);
+        self.calls.push(Call {
+            function,
+            caller_base: *base,
+            base: start,
+            return_to: *next,
+            result,
+            memo: key.map(Box::new),
+        });
+        (*next, *base) = (callee.routine.entry as usize, start);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn finish_call(&mut self, value: Word, next: &mut usize, base: &mut usize) {
+        let call = self.calls.pop().expect("only a function returns");
+        if let Some(key) = call.memo {
+            if self.memo.len() >= MOST_REMEMBERED {
+                self.memo.clear();
+            }
+            self.memo.insert(*key, value);
+        }
+        self.stack.truncate(call.base);
+        self.stack[call.caller_base + call.result as usize] = value;
+        (*next, *base) = (call.return_to, call.caller_base);
+    }
+
+    /// Adds the innermost calls above the first `outer` to an error, with their arguments.
+    pub(super) fn note_calls(&self, code: &Code, mut error: Error, outer: usize) -> Error {
+        const SHOWN: usize = 3;
+        let calls = &self.calls[outer..];
+        for call in calls.iter().rev().take(SHOWN) {
+            let function = &code.functions[call.function as usize];
+            let arguments = function.parameters.iter().zip(&self.stack[call.base..]);
+            let arguments: Vec<String> =
+                arguments.map(|(name, &word)| format!("{name} = {}", self.heap.show(word))).collect();
+            let caller = code.sources.locate(code.spans[call.return_to - 1]);
+            error = error.with_note(format!(
+                "in `{}({})`, called at {caller}",
+                function.name,
+                arguments.join(", ")
+            ));
+        }
+        if calls.len() > SHOWN {
+            error.with_note(format!("and {} more calls", calls.len() - SHOWN))
+        } else {
+            error
+        }
+    }
+}

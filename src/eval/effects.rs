@@ -1,0 +1,210 @@
+//! Actions, and the other instructions that know a kind's fields.
+
+use smallvec::SmallVec;
+
+use super::{Args, Code, Fault, Machine, Op, Signal, Verb};
+use crate::error::{Diagnostic, did_you_mean, listing};
+use crate::memory::{Class, FactRef, Kind, Owner, Row};
+use crate::value::{Heap, KindId, Type, View, Word};
+
+type Fields = SmallVec<[Word; 8]>;
+
+/// Says that `word` cannot go where `target` needs a `ty`.
+#[cold]
+pub(crate) fn misfit(target: &str, ty: &Type, word: Word, heap: &Heap) -> Diagnostic {
+    if word == Word::NOTHING {
+        return no_value();
+    }
+    let diagnostic =
+        Diagnostic::error(format!("{target} must be {}, but this is `{}`", ty.described(), heap.show(word)));
+    let Type::Enum(declared) = ty else { return diagnostic };
+    let members = || declared.members.iter().map(|&member| heap.text(member));
+    let help = did_you_mean(heap.text(word), members());
+    diagnostic
+        .with_help(help.unwrap_or_else(|| format!("a `{}` is {}", declared.name, listing(members(), "or"))))
+}
+
+fn no_value() -> Diagnostic {
+    Diagnostic::error("this has no value")
+        .note("`min`, `max`, `mean` and `first` have none over nothing, nor has `index` for an absent item")
+        .with_help("say what to use then: `... otherwise 0`")
+}
+
+impl Kind {
+    /// The form in which `column` stores `word`.
+    #[inline]
+    pub fn store(&self, column: usize, word: Word, heap: &mut Heap) -> Result<Word, Fault> {
+        let ty = &self.fields[column].ty;
+        ty.store(word, heap).ok_or_else(|| misfit(&self.describe_field(column), ty, word, heap).into())
+    }
+
+    pub fn describe_field(&self, column: usize) -> String {
+        format!("field `{}` of `{}`", self.fields[column].name, self.name)
+    }
+
+    pub fn no_such_field(&self, field: &str) -> Diagnostic {
+        let help = did_you_mean(field, self.field_names())
+            .unwrap_or_else(|| format!("it is `{}`", self.signature()));
+        Diagnostic::error(format!("`{}` has no field `{field}`", self.name)).with_help(help)
+    }
+}
+
+impl Machine {
+    pub(super) fn act(&mut self, code: &Code, op: &Op, base: usize) -> Result<(), Fault> {
+        let read = |machine: &Self, operand: super::Operand| operand.read(code, &machine.stack, base);
+        let row_in = |machine: &Self, register| machine.stack[base + register as usize].as_index() as Row;
+        match *op {
+            Op::Require { value } if read(self, value) != Word::NOTHING => {}
+            Op::Require { .. } => return Err(no_value().into()),
+            Op::Misshapen { value } => {
+                return Err(Fault::new(format!(
+                    "{} does not have the shape of this `let`",
+                    self.heap.show(read(self, value))
+                )));
+            }
+            Op::Assert { kind, args } | Op::Derive { kind, args } => {
+                let mut fields = Fields::new();
+                self.stored_fields(code, kind, args, base, &mut fields)?;
+                let row = self.assert(kind, &fields)?;
+                if matches!(op, Op::Derive { .. }) {
+                    self.derived.push(FactRef { kind, row });
+                }
+            }
+            Op::Retract { kind, row } => {
+                if let Some(row) = self.memory.table(kind).current(row_in(self, row)) {
+                    self.memory.retract(FactRef { kind, row }, &self.heap);
+                }
+            }
+            Op::Modify { kind, row, changes } => {
+                let matched = FactRef { kind, row: row_in(self, row) };
+                let Some(row) = self.memory.table(kind).current(matched.row) else {
+                    return Err(gone(self.export(code, matched)));
+                };
+                self.modify(code, FactRef { kind, row }, changes, base)?;
+            }
+            Op::AssertValue { fact, writer } => {
+                let fact = read(self, fact);
+                let fields = Fields::from_slice(self.heap.parts(fact));
+                self.assert(self.writable_kind(code, fact, writer)?, &fields)?;
+            }
+            Op::RetractValue { fact, writer } => {
+                if let Some(stored) = self.locate(code, read(self, fact), writer)? {
+                    self.memory.retract(stored, &self.heap);
+                }
+            }
+            Op::ModifyValue { fact, changes, writer } => {
+                let fact = read(self, fact);
+                let stored = self.locate(code, fact, writer)?.ok_or_else(|| gone(self.heap.show(fact)))?;
+                self.modify(code, stored, changes, base)?;
+            }
+            Op::Signal { verb, subject, amount } => {
+                let (subject, amount) = (read(self, subject), read(self, amount));
+                if subject == Word::NOTHING || amount == Word::NOTHING {
+                    return Err(no_value().into());
+                }
+                if matches!(verb, Verb::Choose | Verb::Score | Verb::Avoid)
+                    && self.is_deciding
+                    && !self.is_legal(code, subject)
+                {
+                    return Err(Fault::new(format!(
+                        "`{}` is not a legal move here",
+                        self.heap.show(subject)
+                    )));
+                }
+                self.signals.push(Signal { verb, subject, amount });
+            }
+            _ => unreachable!("{op:?} is not an action"),
+        }
+        Ok(())
+    }
+
+    /// Adds a fact whose fields are in their stored form.
+    #[inline]
+    pub fn assert(&mut self, kind: KindId, fields: &[Word]) -> Result<Row, Fault> {
+        let row = self.memory.assert(kind, fields, &self.heap);
+        if self.memory.count() > self.limits.facts {
+            return Err(Fault::limit(format!("there are more than {} facts", self.limits.facts), "facts"));
+        }
+        Ok(row)
+    }
+
+    #[inline]
+    fn stored_fields(
+        &mut self,
+        code: &Code,
+        kind: KindId,
+        args: Args,
+        base: usize,
+        fields: &mut Fields,
+    ) -> Result<(), Fault> {
+        let declared = code.kind(kind);
+        for (column, operand) in code.operands(args).iter().enumerate() {
+            fields.push(declared.store(column, operand.read(code, &self.stack, base), &mut self.heap)?);
+        }
+        Ok(())
+    }
+
+    /// Each change names its field by column, or by name if the kind was not known at load.
+    fn modify(&mut self, code: &Code, fact: FactRef, changes: Args, base: usize) -> Result<(), Fault> {
+        let declared = code.kind(fact.kind);
+        let mut fields = Fields::from_slice(self.memory.fields(fact));
+        for change in code.operands(changes).chunks(2) {
+            let (field, value) =
+                (change[0].read(code, &self.stack, base), change[1].read(code, &self.stack, base));
+            let column = if field.is_symbol() { self.column(declared, field)? } else { field.as_index() };
+            fields[column] = declared.store(column, value, &mut self.heap)?;
+        }
+        self.memory.modify(fact, &fields, &self.heap);
+        Ok(())
+    }
+
+    pub(super) fn make_fact(
+        &mut self,
+        code: &Code,
+        kind: KindId,
+        args: Args,
+        base: usize,
+    ) -> Result<Word, Fault> {
+        if code.operands(args).iter().any(|operand| operand.read(code, &self.stack, base) == Word::NOTHING) {
+            return Ok(Word::NOTHING);
+        }
+        let mut fields = Fields::new();
+        self.stored_fields(code, kind, args, base, &mut fields)?;
+        let fact = self.heap.fact(kind, code.kind(kind).symbol, &fields)?;
+        self.account(fact)
+    }
+
+    pub(super) fn member(&self, code: &Code, fact: Word, name: Word) -> Result<Word, Fault> {
+        match self.heap.view(fact) {
+            View::Fact(kind, _, fields) => Ok(fields[self.column(code.kind(kind), name)?]),
+            View::Nothing => Ok(fact),
+            _ => Err(Fault::new(format!("only a fact has fields, but this is {}", self.heap.show(fact)))),
+        }
+    }
+
+    fn column(&self, kind: &Kind, name: Word) -> Result<usize, Fault> {
+        let name = self.heap.text(name);
+        kind.column(name).ok_or_else(|| kind.no_such_field(name).into())
+    }
+
+    fn writable_kind(&self, code: &Code, fact: Word, writer: Owner) -> Result<KindId, Fault> {
+        let View::Fact(kind, ..) = self.heap.view(fact) else {
+            return Err(misfit("what an action changes", &Type::Fact(None), fact, &self.heap).into());
+        };
+        code.kind(kind).protection(writer).map_or(Ok(kind), |reason| Err(Fault::new(reason)))
+    }
+
+    fn locate(&self, code: &Code, fact: Word, writer: Owner) -> Result<Option<FactRef>, Fault> {
+        let kind = self.writable_kind(code, fact, writer)?;
+        Ok(self.memory.find(kind, self.heap.parts(fact)).map(|row| FactRef { kind, row }))
+    }
+
+    fn is_legal(&self, code: &Code, chosen: Word) -> bool {
+        matches!(self.heap.view(chosen), View::Fact(kind, _, fields)
+            if code.kind(kind).class == Class::Move && self.memory.find(kind, fields).is_some())
+    }
+}
+
+fn gone(fact: impl std::fmt::Display) -> Fault {
+    Fault::new(format!("cannot modify `{fact}`: it is not there"))
+}

@@ -1,0 +1,81 @@
+//! A failed operation, before it is given a place.
+
+use crate::error::{Diagnostic, Error, ErrorKind, Location};
+use crate::value::TooLarge;
+
+#[derive(Debug)]
+pub(crate) struct Fault(Box<Cause>);
+
+#[derive(Debug)]
+enum Cause {
+    Unplaced(ErrorKind, Diagnostic),
+    /// From rules that ran inside the operation, as a game's do inside `after`.
+    Placed(Error),
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into()
+    }
+
+    /// `flag` is the name of the field of [`Limits`](super::Limits).
+    #[cold]
+    pub fn limit(message: impl Into<String>, flag: &str) -> Self {
+        let help = format!("if that is meant, raise the limit with `--max-{flag}`");
+        Self(Box::new(Cause::Unplaced(ErrorKind::Limit, Diagnostic::error(message).with_help(help))))
+    }
+
+    pub fn into_diagnostic(self) -> Diagnostic {
+        Error::from(self).diagnostics()[0].clone()
+    }
+
+    pub fn at(self, location: Location) -> Error {
+        match *self.0 {
+            Cause::Unplaced(kind, diagnostic) => diagnostic.at(location).into_error(kind),
+            Cause::Placed(error) => error.with_note(format!("while looking ahead from {location}")),
+        }
+    }
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(Box::new(Cause::Unplaced(ErrorKind::Run, diagnostic)))
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(Box::new(Cause::Placed(error)))
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match *fault.0 {
+            Cause::Unplaced(kind, diagnostic) => diagnostic.into_error(kind),
+            Cause::Placed(error) => error,
+        }
+    }
+}
+
+impl From<TooLarge> for Fault {
+    fn from(refusal: TooLarge) -> Self {
+        match refusal {
+            TooLarge::Long(longest) => {
+                Self::limit(format!("a list or string would be longer than {longest}"), "length")
+            }
+            TooLarge::Deep(deepest) => {
+                let diagnostic =
+                    Diagnostic::error(format!("a value would be nested more than {deepest} deep"));
+                Self(Box::new(Cause::Unplaced(ErrorKind::Limit, diagnostic)))
+            }
+        }
+    }
+}
+
+impl From<TooLarge> for Error {
+    fn from(refusal: TooLarge) -> Self {
+        Fault::from(refusal).into()
+    }
+}

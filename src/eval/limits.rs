@@ -1,0 +1,41 @@
+//! The limits that keep any program from hanging or filling memory.
+
+/// How far a program may go before it is stopped. All are on by default.
+///
+/// ```
+/// let mut limits = gatta::Limits::default();
+/// limits.firings = 1_000;
+/// let loader = gatta::Loader::new().limits(limits);
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Firings in one run, one settling of a move, or one decision.
+    pub firings: u64,
+    /// Rows tried, calls made and items built in one cycle.
+    pub steps: u64,
+    /// Calls of functions that are under way at once.
+    pub recursion: usize,
+    /// Items in a list, or bytes in a string.
+    pub length: usize,
+    /// Facts in memory; also, activations that wait to fire.
+    pub facts: usize,
+    /// Megabytes of lists and strings.
+    pub memory: usize,
+    /// Moves in one game, counting chance's.
+    pub moves: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            firings: 10_000_000,
+            steps: 500_000_000,
+            recursion: 100_000,
+            length: 10_000_000,
+            facts: 20_000_000,
+            memory: 1024,
+            moves: 100_000,
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Everything that running code can read or change.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::calls::{Call, Memo};
+use super::{Address, Args, Code, Fault, Limits, Register, Routine, Stream, Verb};
+use crate::error::Result;
+use crate::memory::{FactRef, Mark, Memory, Row};
+use crate::value::{Fact, Heap, KindId, Word};
+
+#[derive(Clone)]
+pub(crate) struct Machine {
+    pub heap: Heap,
+    pub memory: Memory,
+    pub random: Stream,
+    pub limits: Limits,
+    /// What the firing under way has asked for.
+    pub signals: Vec<Signal>,
+    /// What the firing under way has derived.
+    pub derived: Vec<FactRef>,
+    pub look_ahead: Option<Arc<dyn LookAhead>>,
+    /// What the draws of look-ahead depend on, besides the position and the move.
+    pub decision_seed: u64,
+    /// False while a policy looks at a finished game, when the moves that it names do not matter.
+    pub is_deciding: bool,
+    /// Values that are held outside the machine, and must survive a sweep.
+    pub kept: Vec<Word>,
+    /// Rows tried, calls made and items built, ever.
+    pub steps: u64,
+    step_limit: u64,
+    pub(super) stack: Vec<Word>,
+    pub(super) calls: Vec<Call>,
+    /// What sorted loops have yet to visit, the innermost loop's on top.
+    pub(super) queued: Vec<Word>,
+    pub(super) gathered: Vec<Word>,
+    pub(super) looking_ahead: Vec<Checkpoint>,
+    pub(super) memo: Memo,
+}
+
+/// How `after` reaches the game, which this layer does not know.
+pub(crate) trait LookAhead: Send + Sync {
+    /// Plays a move and settles. The machine undoes it afterwards.
+    fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ahead {
+    pub chosen: Word,
+    pub sample: Word,
+    /// Whether the expression reads the moves that are legal afterwards.
+    pub lists_moves: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Signal {
+    pub verb: Verb,
+    pub subject: Word,
+    pub amount: Word,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Checkpoint {
+    pub mark: Mark,
+    pub random: Stream,
+    pub signals: usize,
+    pub derived: usize,
+}
+
+/// A routine's registers on the stack, and where it goes on from.
+pub(crate) struct Frame {
+    pub(super) base: usize,
+    pub(super) queued: usize,
+    pub next: Address,
+}
+
+impl Machine {
+    pub fn new(heap: Heap, memory: Memory, limits: Limits) -> Self {
+        Self {
+            heap,
+            memory,
+            random: Stream::new(&[0]),
+            limits,
+            signals: Vec::new(),
+            derived: Vec::new(),
+            look_ahead: None,
+            decision_seed: 0,
+            is_deciding: false,
+            kept: Vec::new(),
+            steps: 0,
+            step_limit: limits.steps,
+            stack: Vec::new(),
+            calls: Vec::new(),
+            queued: Vec::new(),
+            gathered: Vec::new(),
+            looking_ahead: Vec::new(),
+            memo: Memo::default(),
+        }
+    }
+
+    /// Makes a frame that starts with `registers`. Frames are left in the reverse order.
+    #[inline]
+    pub fn enter(&mut self, routine: Routine, registers: &[Word]) -> Frame {
+        let base = self.stack.len();
+        self.stack.extend_from_slice(registers);
+        self.stack.resize(base + registers.len().max(routine.frame_size as usize), Word::NOTHING);
+        Frame { base, queued: self.queued.len(), next: routine.entry }
+    }
+
+    #[inline]
+    pub fn leave(&mut self, frame: Frame) {
+        self.stack.truncate(frame.base);
+        self.queued.truncate(frame.queued);
+    }
+
+    /// The registers of the newest frame.
+    #[inline]
+    pub fn registers(&self, frame: &Frame) -> &[Word] {
+        &self.stack[frame.base..]
+    }
+
+    #[inline]
+    pub fn set(&mut self, frame: &Frame, register: Register, word: Word) {
+        self.stack[frame.base + register as usize] = word;
+    }
+
+    /// Runs a routine that leaves its result in its first register.
+    pub fn evaluate(&mut self, code: &Code, routine: Routine, registers: &[Word]) -> Result<Word> {
+        let mut frame = self.enter(routine, registers);
+        let result = self.resume(code, &mut frame).map(|_| self.registers(&frame)[0]);
+        self.leave(frame);
+        result
+    }
+
+    /// Calls a function, with arguments that are in the form of its parameters.
+    pub fn apply(&mut self, code: &Code, function: u32, arguments: &[Word]) -> Result<Word> {
+        self.evaluate(code, code.functions[function as usize].caller, arguments)
+    }
+
+    #[inline]
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            mark: self.memory.mark(),
+            random: self.random.clone(),
+            signals: self.signals.len(),
+            derived: self.derived.len(),
+        }
+    }
+
+    pub fn roll_back(&mut self, checkpoint: &Checkpoint) {
+        self.memory.roll_back(checkpoint.mark, &self.heap);
+        self.random = checkpoint.random.clone();
+        self.signals.truncate(checkpoint.signals);
+        self.derived.truncate(checkpoint.derived);
+    }
+
+    pub fn is_looking_ahead(&self) -> bool {
+        !self.looking_ahead.is_empty()
+    }
+
+    /// Gives the next cycle its full allowance of steps. Look-ahead spends its caller's.
+    #[inline]
+    pub fn refuel(&mut self) {
+        if !self.is_looking_ahead() {
+            self.step_limit = self.steps.saturating_add(self.limits.steps);
+        }
+    }
+
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Result<(), Fault> {
+        self.steps += steps as u64;
+        if self.steps > self.step_limit { Err(self.out_of_steps()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn out_of_steps(&self) -> Fault {
+        Fault::limit(format!("one cycle took more than {} steps", self.limits.steps), "steps")
+    }
+
+    /// Checks the heap's size after making `word`, and charges for the work.
+    #[inline]
+    pub(super) fn account(&mut self, word: Word) -> Result<Word, Fault> {
+        if word.as_small().is_none() {
+            self.spend(self.heap.parts(word).len() + self.heap.text(word).len() / 8)?;
+            if self.heap.bytes_used() >> 20 > self.limits.memory {
+                let message = format!("lists and strings take more than {} MB", self.limits.memory);
+                return Err(Fault::limit(message, "memory"));
+            }
+        }
+        Ok(word)
+    }
+
+    /// Commits, and reclaims dead rows and values if that is due. Nothing may hold a row.
+    pub fn tidy(&mut self, roots: impl Iterator<Item = Word>) {
+        self.memory.commit();
+        if self.memory.wants_compacting(0) {
+            self.memory.compact();
+        }
+        if self.heap.wants_sweep(self.memory.count()) {
+            self.sweep_heap(roots);
+        }
+    }
+
+    /// Frees the values that neither a fact nor `roots` can reach. No code may be running.
+    pub fn sweep_heap(&mut self, roots: impl Iterator<Item = Word>) {
+        self.memo.clear();
+        self.heap.sweep(self.memory.words().chain(roots).chain(self.kept.iter().copied()));
+    }
+
+    #[inline]
+    pub(super) fn read_all(&self, code: &Code, args: Args, base: usize, into: &mut SmallVec<[Word; 8]>) {
+        for operand in code.operands(args) {
+            into.push(operand.read(code, &self.stack, base));
+        }
+    }
+
+    /// A stored fact as a value.
+    pub fn fact_value(&mut self, code: &Code, kind: KindId, row: Row) -> Result<Word, Fault> {
+        Ok(self.heap.fact(kind, code.kind(kind).symbol, self.memory.table(kind).fields(row))?)
+    }
+
+    pub fn export(&self, code: &Code, fact: FactRef) -> Fact {
+        self.heap.export_fact(code.kind(fact.kind).symbol, self.memory.fields(fact))
+    }
+
+    /// The facts of the chosen kinds, in the order of values.
+    pub fn export_all(&self, code: &Code, chosen: impl Fn(&crate::memory::Kind) -> bool) -> Vec<Fact> {
+        let mut kinds: Vec<KindId> =
+            (0..code.kinds.len() as KindId).filter(|&kind| chosen(code.kind(kind))).collect();
+        kinds.sort_by_key(|&kind| &code.kind(kind).name);
+        let rows = |kind| {
+            self.memory.sorted_rows(kind, &self.heap).into_iter().map(move |row| FactRef { kind, row })
+        };
+        kinds.into_iter().flat_map(rows).map(|fact| self.export(code, fact)).collect()
+    }
+}

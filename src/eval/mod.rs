@@ -1,0 +1,28 @@
+//! Compact code, and the machine that runs it.
+//!
+//! Expressions, conditions and actions all become one flat register code, in which a join
+//! is nested loops and a failed condition is a jump. The machine never recurses, so only
+//! [`Limits`] bound a program's recursion.
+
+mod arithmetic;
+mod builtin;
+mod calls;
+mod code;
+mod effects;
+mod fault;
+mod interpret;
+mod limits;
+mod machine;
+mod random;
+mod scan;
+
+pub(crate) use arithmetic::arithmetic;
+pub(crate) use builtin::{Aggregate, Builtin};
+pub(crate) use code::{
+    Address, Args, Cap, Code, Conversion, Function, Op, Operand, Register, Routine, Scan, Verb,
+};
+pub(crate) use effects::misfit;
+pub(crate) use fault::Fault;
+pub use limits::Limits;
+pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, Signal};
+pub(crate) use random::Stream;

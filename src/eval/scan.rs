@@ -1,0 +1,153 @@
+//! The loops of a join: over a table's rows, and over gathered tuples.
+
+use smallvec::SmallVec;
+
+use super::{Args, Code, Fault, Machine, Scan};
+use crate::memory::{NO_ROW, Row, Table};
+use crate::value::{Heap, TooLarge, Word};
+
+impl Scan {
+    #[inline(always)]
+    fn admits(&self, code: &Code, table: &Table, row: Row, stack: &[Word], base: usize, heap: &Heap) -> bool {
+        let is_old_enough = |cap: super::Cap| {
+            table.tag(row) + u64::from(cap.strict) <= stack[base + cap.register as usize].as_index() as u64
+        };
+        table.is_live(row)
+            && self.cap.is_none_or(is_old_enough)
+            && self.agrees(code, table.fields(row), stack, base, heap)
+    }
+
+    #[inline(always)]
+    fn agrees(&self, code: &Code, fields: &[Word], stack: &[Word], base: usize, heap: &Heap) -> bool {
+        self.checks.iter().all(|&(column, wanted)| heap.equal(fields[column], wanted.read(code, stack, base)))
+    }
+
+    #[inline(always)]
+    fn bind(&self, table: &Table, row: Row, registers: &mut [Word]) {
+        let fields = table.fields(row);
+        registers[self.row as usize] = Word::index(row as usize);
+        for &(column, register) in &self.binds {
+            registers[register as usize] = fields[column];
+        }
+    }
+}
+
+impl Machine {
+    #[inline(always)]
+    fn newest(&mut self, code: &Code, scan: &Scan, base: usize) -> Row {
+        const USUAL_WIDTH: usize = 8;
+        let mut probe = |(ty, operand): &(crate::value::Type, super::Operand)| {
+            ty.probe(operand.read(code, &self.stack, base), &mut self.heap)
+        };
+        let table = self.memory.table(scan.kind);
+        if scan.key.len() > USUAL_WIDTH {
+            return table.newest(scan.index, &scan.key.iter().map(probe).collect::<Vec<_>>());
+        }
+        let mut key = [Word::NOTHING; USUAL_WIDTH];
+        for (word, part) in key.iter_mut().zip(&scan.key) {
+            *word = probe(part);
+        }
+        table.newest(scan.index, &key)
+    }
+
+    /// The row may be dead: a removed fact also tells which matches to look for.
+    #[inline]
+    pub(super) fn examine(&mut self, code: &Code, scan: &Scan, base: usize) -> bool {
+        let (table, row) =
+            (self.memory.table(scan.kind), self.stack[base + scan.row as usize].as_index() as Row);
+        let agrees = scan.agrees(code, table.fields(row), &self.stack, base, &self.heap);
+        if agrees {
+            scan.bind(table, row, &mut self.stack[base..]);
+        }
+        agrees
+    }
+
+    #[inline]
+    pub(super) fn look_up(&mut self, code: &Code, scan: &Scan, base: usize) -> bool {
+        self.steps += 1;
+        let row = self.newest(code, scan, base);
+        let table = self.memory.table(scan.kind);
+        let found = row != NO_ROW && scan.admits(code, table, row, &self.stack, base, &self.heap);
+        if found {
+            scan.bind(table, row, &mut self.stack[base..]);
+        }
+        found
+    }
+
+    #[inline]
+    pub(super) fn open(&mut self, code: &Code, scan: &Scan, base: usize) {
+        self.stack[base + scan.cursor as usize] = Word::index(self.newest(code, scan, base) as usize);
+    }
+
+    /// Binds the next older row that matches. The cursor rests on the first row not yet tried.
+    #[inline]
+    pub(super) fn advance(&mut self, code: &Code, scan: &Scan, base: usize) -> Result<bool, Fault> {
+        let table = self.memory.table(scan.kind);
+        let mut cursor = self.stack[base + scan.cursor as usize].as_index() as Row;
+        let (mut tried, mut found) = (0, false);
+        while !found && cursor != NO_ROW {
+            let row = cursor;
+            cursor = table.older(scan.index, row);
+            tried += 1;
+            found = scan.admits(code, table, row, &self.stack, base, &self.heap);
+            if found {
+                scan.bind(table, row, &mut self.stack[base..]);
+            }
+        }
+        self.stack[base + scan.cursor as usize] = Word::index(cursor as usize);
+        self.spend(tried)?;
+        Ok(found)
+    }
+
+    /// The cursor holds the height of the queue below this loop's rows.
+    pub(super) fn open_sorted(&mut self, code: &Code, scan: &Scan, base: usize) -> Result<(), Fault> {
+        let mut row = self.newest(code, scan, base);
+        let (table, start) = (self.memory.table(scan.kind), self.queued.len());
+        let mut tried = 0;
+        while row != NO_ROW {
+            if scan.admits(code, table, row, &self.stack, base, &self.heap) {
+                self.queued.push(Word::index(row as usize));
+            }
+            row = table.older(scan.index, row);
+            tried += 1;
+        }
+        let fields = |row: &Word| table.fields(row.as_index() as Row);
+        self.queued[start..].sort_by(|a, b| self.heap.compare_all(fields(b), fields(a)));
+        self.stack[base + scan.cursor as usize] = Word::index(start);
+        self.spend(tried)
+    }
+
+    #[inline]
+    pub(super) fn advance_sorted(&mut self, scan: &Scan, base: usize) -> bool {
+        if self.queued.len() == self.stack[base + scan.cursor as usize].as_index() {
+            return false;
+        }
+        let row = self.queued.pop().expect("the queue is above its mark").as_index() as Row;
+        scan.bind(self.memory.table(scan.kind), row, &mut self.stack[base..]);
+        true
+    }
+
+    #[inline]
+    pub(super) fn gather(&mut self, code: &Code, args: Args, base: usize) -> Result<(), Fault> {
+        /// A gathered match is a few words wide.
+        const WORDS_PER_ITEM: usize = 8;
+        self.gathered.extend(code.operands(args).iter().map(|operand| operand.read(code, &self.stack, base)));
+        if (self.gathered.len() + self.queued.len()) / WORDS_PER_ITEM > self.limits.length {
+            return Err(TooLarge::Long(self.limits.length).into());
+        }
+        Ok(())
+    }
+
+    /// Moves the tuples gathered since `start` to the queue, first on top; returns its old height.
+    pub(super) fn queue_gathered(&mut self, start: usize, width: usize, distinct: bool) -> usize {
+        let height = self.queued.len();
+        let mut tuples: SmallVec<[&[Word]; 16]> = self.gathered[start..].chunks(width).collect();
+        if distinct {
+            tuples.sort_by(|a, b| self.heap.compare_all(a, b));
+            tuples.dedup_by(|a, b| self.heap.compare_all(a, b).is_eq());
+        }
+        tuples.into_iter().rev().for_each(|tuple| self.queued.extend_from_slice(tuple));
+        self.gathered.truncate(start);
+        height
+    }
+}

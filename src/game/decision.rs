@@ -1,0 +1,83 @@
+//! What a policy's rules said about the legal moves, and the move that follows from it.
+
+use rustc_hash::FxHashMap;
+
+use crate::compile::{RuleId, Ties};
+use crate::eval::{Machine, Stream, Verb};
+use crate::value::{Fact, Word};
+
+/// What a player does on its turn.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Decision {
+    /// It plays this move.
+    Play(Fact),
+    /// It gives up.
+    Resign,
+}
+
+/// Moves are named by their places among the legal ones.
+#[derive(Clone, Default)]
+pub(crate) struct Opinions {
+    places: FxHashMap<Word, usize>,
+    pub scores: Vec<f64>,
+    pub is_avoided: Vec<bool>,
+    /// The last `choose`, `resign` or `halt`, which ends the decision.
+    pub verdict: Option<(Verb, Option<usize>)>,
+}
+
+impl Opinions {
+    pub fn new(moves: &[Word]) -> Self {
+        Self {
+            places: moves.iter().copied().zip(0..).collect(),
+            scores: vec![0.0; moves.len()],
+            is_avoided: vec![false; moves.len()],
+            verdict: None,
+        }
+    }
+
+    /// Reads a firing's signals. When the game is over there is nothing to decide, and only `halt` counts.
+    pub fn hear(&mut self, machine: &Machine, _: RuleId) {
+        for signal in &machine.signals {
+            let place = self.places.get(&signal.subject).copied();
+            match (signal.verb, place) {
+                (Verb::Score, Some(place)) => {
+                    self.scores[place] += machine.heap.as_number(signal.amount).unwrap_or(0.0)
+                }
+                (Verb::Avoid, Some(place)) => self.is_avoided[place] = true,
+                (Verb::Choose | Verb::Resign, _) if !self.scores.is_empty() => {
+                    self.verdict = Some((signal.verb, place))
+                }
+                (Verb::Halt, _) => self.verdict = self.verdict.or(Some((Verb::Halt, None))),
+                _ => {}
+            }
+        }
+    }
+
+    /// The moves that are not avoided, or all if all are.
+    pub fn candidates(&self) -> Vec<usize> {
+        let avoids_all = self.is_avoided.iter().all(|&is_avoided| is_avoided);
+        (0..self.scores.len()).filter(|&place| avoids_all || !self.is_avoided[place]).collect()
+    }
+
+    /// The moves that could be played: none for a resignation, and several if a draw must decide.
+    pub fn finalists(&self, ties: Ties) -> Vec<usize> {
+        match self.verdict {
+            Some((Verb::Resign, _)) => Vec::new(),
+            Some((Verb::Choose, Some(place))) => vec![place],
+            _ => {
+                let mut best = self.candidates();
+                let highest = best.iter().map(|&place| self.scores[place]).fold(f64::NEG_INFINITY, f64::max);
+                best.retain(|&place| self.scores[place] >= highest);
+                best.truncate(if ties == Ties::First { 1 } else { usize::MAX });
+                best
+            }
+        }
+    }
+
+    /// `None` is a resignation.
+    pub fn pick(&self, ties: Ties, random: &mut Stream) -> Option<usize> {
+        let finalists = self.finalists(ties);
+        finalists.get(random.below(finalists.len())).copied()
+    }
+}

@@ -1,0 +1,31 @@
+//! Games, the policies that play them, and matches between those. This layer knows no particular game.
+//!
+//! A position is just its facts, so a game needs no agenda: a [`Referee`] plays a move on any
+//! machine that holds a position, and the undo trail takes it back.
+
+mod contest;
+mod decision;
+mod derivation;
+mod look_ahead;
+mod moves;
+mod perft;
+mod player;
+mod policy;
+mod position;
+mod public;
+mod referee;
+mod report;
+mod settle;
+mod setup;
+mod table;
+
+pub use contest::Match;
+pub use decision::Decision;
+pub(crate) use moves::{Move, Moves};
+pub use player::Player;
+pub use policy::Policy;
+pub use position::{Outcome, Position};
+pub use public::Game;
+pub(crate) use referee::Referee;
+pub use report::{Measure, Report, Tally};
+pub(crate) use setup::Setup;

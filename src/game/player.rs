@@ -1,0 +1,255 @@
+//! A policy at play, with the facts that it keeps.
+
+use std::sync::Arc;
+
+use super::decision::Opinions;
+use super::{Decision, Moves, Policy, Position, Referee};
+use crate::compile::Strategy;
+use crate::engine::{Audience, Cycle, Options, run_init};
+use crate::error::{Error, Result};
+use crate::eval::{Machine, Stream};
+use crate::memory::{Class, FactRef, Lasts, Owner};
+use crate::value::{Fact, KindId, Word};
+
+/// Plays by a [`Policy`], and keeps that policy's facts from one decision and game to the next.
+///
+/// ```
+/// use gatta::{Decision, Loader, Player, Position};
+///
+/// let loader = Loader::new();
+/// let game = loader.game("tictactoe")?;
+/// let position = Position::new(&game)?;
+/// let mut expert = Player::new(&loader.policy("expert", &game)?, &position)?;
+/// let Decision::Play(opening) = expert.decide(&position)? else { panic!("it resigned") };
+/// assert_eq!(opening.to_string(), "place(2, 2)");
+/// # Ok::<(), gatta::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Player {
+    pub(crate) policy: Policy,
+    pub(crate) random: Stream,
+    pub(crate) audience: Audience,
+    pub(crate) mind: Option<Box<Mind>>,
+}
+
+/// A copy of the position, in a machine that also holds the policy's own facts.
+#[derive(Clone)]
+pub(crate) struct Mind {
+    pub referee: Arc<Referee>,
+    pub machine: Machine,
+    strategy: Strategy,
+    own_kinds: Vec<KindId>,
+    /// What `init` asserted, oldest first.
+    initial: Vec<(KindId, Vec<Word>)>,
+}
+
+impl Player {
+    /// Runs the policy's `init` on the start position, with the default [`Options`].
+    pub fn new(policy: &Policy, start: &Position) -> Result<Self> {
+        Self::with_options(policy, start, Options::new())
+    }
+
+    /// Runs the policy's `init` on the start position.
+    pub fn with_options(policy: &Policy, start: &Position, options: Options) -> Result<Self> {
+        let mut player = Self {
+            policy: policy.clone(),
+            random: Stream::new(&[options.seed, 1]),
+            audience: Audience::new(options.listener),
+            mind: None,
+        };
+        player.check_game(start)?;
+        if let Some(referee) = &policy.rules {
+            let strategy = options.strategy.or(referee.program.model.strategy).unwrap_or(Strategy::Order);
+            player.mind = Some(Box::new(Mind::new(
+                referee,
+                strategy,
+                start,
+                &mut player.random,
+                &mut player.audience,
+            )?));
+        }
+        Ok(player)
+    }
+
+    /// Decides for the player whose turn it is.
+    pub fn decide(&mut self, position: &Position) -> Result<Decision> {
+        self.check_game(position)?;
+        if position.is_over() || position.is_chance_due() {
+            return Err(Error::usage("no player is to move: the game is over, or chance is due"));
+        }
+        Ok(self
+            .pick(position)?
+            .map_or(Decision::Resign, |place| Decision::Play(position.export(&position.legal.list[place]))))
+    }
+
+    /// The place of its move among the legal ones, or `None` if it resigns.
+    #[inline]
+    pub(crate) fn pick(&mut self, position: &Position) -> Result<Option<usize>> {
+        let Some(mind) = &mut self.mind else {
+            return Ok(Some(self.random.below(position.legal.list.len())));
+        };
+        let opinions = mind.think(position, position.turn(), &mut self.random, &mut self.audience)?;
+        Ok(opinions.pick(mind.referee.policy().ties, &mut self.random))
+    }
+
+    /// Runs the rules on the final position, so that they can learn, and gets ready for another game.
+    pub fn finish_game(&mut self, position: &Position, seat: usize) -> Result<()> {
+        self.check_game(position)?;
+        let Some(mind) = &mut self.mind else { return Ok(()) };
+        if position.outcome(seat).is_some() {
+            mind.think(position, seat, &mut self.random, &mut self.audience)?;
+        }
+        mind.forget(Lasts::Game)
+    }
+
+    /// The policy's facts that last for ever, in the order of values.
+    pub fn memory(&self) -> Vec<Fact> {
+        self.mind.as_ref().map_or_else(Vec::new, |mind| {
+            mind.machine.export_all(&mind.referee.program.code, |kind| kind.lasts == Lasts::Forever)
+        })
+    }
+
+    /// The lines that the policy printed since the last call.
+    pub fn take_output(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.audience.printed)
+    }
+
+    fn check_game(&self, position: &Position) -> Result<()> {
+        if Arc::ptr_eq(&self.policy.game.0, &position.referee) {
+            return Ok(());
+        }
+        Err(Error::usage(format!(
+            "`{}` was loaded for another `Game` than this position's",
+            self.policy.name
+        )))
+    }
+}
+
+impl Mind {
+    fn new(
+        referee: &Arc<Referee>,
+        strategy: Strategy,
+        start: &Position,
+        random: &mut Stream,
+        audience: &mut Audience,
+    ) -> Result<Self> {
+        let program = &*referee.program;
+        let own_kinds = program.model.kinds_where(|kind| kind.class == Class::Declared(Owner::Policy));
+        let mut mind = Self {
+            referee: Arc::clone(referee),
+            machine: program.machine(),
+            strategy,
+            own_kinds,
+            initial: Vec::new(),
+        };
+        mind.machine.look_ahead = Some(Arc::clone(referee) as _);
+        mind.observe(start, None, random)?;
+        run_init(program, &mut mind.machine, Owner::Policy, audience)?;
+        mind.machine.signals.clear();
+        let memory = &mind.machine.memory;
+        let mut facts = memory.facts_of(&mind.own_kinds);
+        facts.retain(|fact| program.code.kind(fact.kind).lasts != Lasts::Forever);
+        facts.sort_by_key(|&fact| memory.tag(fact));
+        mind.initial = facts.into_iter().map(|fact| (fact.kind, memory.fields(fact).to_vec())).collect();
+        Ok(mind)
+    }
+
+    /// One fresh run of the policy's rules.
+    pub fn think(
+        &mut self,
+        position: &Position,
+        seat: usize,
+        random: &mut Stream,
+        audience: &mut Audience,
+    ) -> Result<Opinions> {
+        self.forget(Lasts::Decision)?;
+        let mut opinions = Opinions::new(&self.observe(position, Some(seat), random)?);
+        let program = &*self.referee.program;
+        let mut cycle = Cycle::new(program, self.strategy);
+        while opinions.verdict.is_none()
+            && cycle
+                .step(program, &mut self.machine, audience, |machine, rule| opinions.hear(machine, rule))?
+        {
+        }
+        Ok(opinions)
+    }
+
+    /// Puts the kinds that last no longer than `lifetime` back as `init` left them.
+    fn forget(&mut self, lifetime: Lasts) -> Result<()> {
+        let is_due = |kind: KindId| self.referee.program.code.kind(kind).lasts <= lifetime;
+        self.own_kinds
+            .iter()
+            .filter(|&&kind| is_due(kind))
+            .for_each(|&kind| self.machine.memory.clear(kind, &self.machine.heap));
+        for (kind, fields) in self.initial.iter().filter(|(kind, _)| is_due(*kind)) {
+            self.machine.assert(*kind, fields)?;
+        }
+        Ok(())
+    }
+
+    /// Copies the position and shows the legal moves, which it returns as values.
+    fn observe(
+        &mut self,
+        position: &Position,
+        seat: Option<usize>,
+        random: &mut Stream,
+    ) -> Result<Vec<Word>> {
+        let (referee, machine, source) = (&*self.referee, &mut self.machine, &position.machine);
+        machine.kept = self
+            .initial
+            .iter()
+            .flat_map(|(_, fields)| fields)
+            .copied()
+            .filter(|field| field.as_small().is_none())
+            .collect();
+        machine.tidy(std::iter::empty());
+        (machine.random, machine.decision_seed) = (Stream::new(&[random.seed()]), random.seed());
+        machine.is_deciding = !position.is_over();
+        referee.program.code.positional.iter().try_for_each(|&kind| copy_kind(source, machine, kind))?;
+        let (policy, players) = (referee.policy(), &referee.program.game().players);
+        seat.map(|seat| machine.assert(policy.me, &[players[seat]])).transpose()?;
+        machine.memory.clear(policy.played, &machine.heap);
+        for (seat, &player) in players.iter().enumerate() {
+            if let Some(latest) = position
+                .history
+                .iter()
+                .rev()
+                .filter(|ply| ply.seat == Some(seat))
+                .find_map(|ply| ply.chosen.as_ref())
+            {
+                let latest = latest.import(&source.heap, &mut machine.heap)?;
+                let latest = referee.move_value(machine, &latest)?;
+                machine.assert(policy.played, &[player, latest])?;
+            }
+        }
+        let list = position
+            .legal
+            .list
+            .iter()
+            .map(|listed| listed.import(&source.heap, &mut machine.heap))
+            .collect::<Result<_>>()?;
+        Ok(referee.show_moves(
+            machine,
+            &Moves { list, is_chance: position.legal.is_chance, weights: position.legal.weights.clone() },
+        )?)
+    }
+}
+
+/// Makes one kind's facts the same in `copy` as in `source`, changing only those that differ.
+fn copy_kind(source: &Machine, copy: &mut Machine, kind: KindId) -> Result<()> {
+    let (table, mut fields) = (source.memory.table(kind), Vec::new());
+    let mut kept = rustc_hash::FxHashSet::default();
+    for row in table.rows() {
+        if table.digest() == copy.memory.table(kind).digest() {
+            return Ok(());
+        }
+        fields.clear();
+        for &field in table.fields(row) {
+            fields.push(copy.heap.import(&source.heap, field)?);
+        }
+        kept.insert(copy.assert(kind, &fields)?);
+    }
+    let extra: Vec<_> = copy.memory.table(kind).rows().filter(|row| !kept.contains(row)).collect();
+    extra.into_iter().for_each(|row| copy.memory.retract(FactRef { kind, row }, &copy.heap));
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! A loaded policy.
+
+use std::sync::Arc;
+
+use super::{Game, Referee};
+use crate::compile::{Compiled, Parameter};
+use crate::memory::Lasts;
+
+/// A way of choosing moves in one game. It never changes, and is cheap to clone and to share.
+/// A [`Player`](crate::Player) plays by it.
+#[derive(Clone)]
+pub struct Policy {
+    pub(crate) name: String,
+    pub(crate) game: Game,
+    /// The policy compiled on top of its game. `None` is the player `random`.
+    pub(crate) rules: Option<Arc<Referee>>,
+}
+
+impl Policy {
+    pub(crate) fn new(name: &str, game: &Game, program: Option<Compiled>) -> Self {
+        Self {
+            name: name.to_owned(),
+            game: game.clone(),
+            rules: program.map(|program| Arc::new(Referee::new(Arc::new(program)))),
+        }
+    }
+
+    /// The name or path that it was loaded by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The `///` comment above `policy for`.
+    pub fn doc(&self) -> &str {
+        self.rules.as_ref().map_or("Picks any legal move, uniformly.", |referee| &referee.policy().doc)
+    }
+
+    /// Its own `param`s, with the values in force.
+    pub fn parameters(&self) -> &[Parameter] {
+        self.rules.as_ref().map_or(&[], |referee| &referee.program.model.parameters)
+    }
+
+    /// Whether it has facts that outlast a game.
+    pub(crate) fn learns(&self) -> bool {
+        self.rules
+            .iter()
+            .flat_map(|referee| &referee.program.model.kinds)
+            .any(|kind| kind.lasts == Lasts::Forever)
+    }
+}

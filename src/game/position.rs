@@ -1,0 +1,266 @@
+//! A game in progress.
+
+use std::sync::Arc;
+
+use super::{Game, Move, Moves, Referee, Setup};
+use crate::compile::import_fact;
+use crate::engine::{Audience, Options};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, listing};
+use crate::eval::{Checkpoint, Fault, Machine, Stream, Verb};
+use crate::memory::Kind;
+use crate::value::{Fact, Value, Word};
+
+/// A game's facts, its legal moves, and the moves that led there.
+///
+/// ```
+/// use gatta::{Fact, Loader, Position};
+///
+/// let game = Loader::new().game("tictactoe")?;
+/// let mut position = Position::new(&game)?;
+/// position.play(&Fact::new("place", [2, 2]))?;
+/// assert_eq!((position.turn(), position.legal_moves().len()), (1, 8));
+/// # Ok::<(), gatta::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Position {
+    pub(crate) referee: Arc<Referee>,
+    pub(crate) machine: Machine,
+    pub(crate) audience: Audience,
+    pub(crate) legal: Moves,
+    pub(crate) history: Vec<Ply>,
+    /// How many firings settled the start position.
+    pub(crate) start_firings: u64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Ply {
+    /// `None` for a resignation.
+    pub chosen: Option<Move>,
+    /// `None` for chance.
+    pub seat: Option<usize>,
+    before: Checkpoint,
+}
+
+/// How a game ended for one player.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// `won(p)` holds.
+    Win,
+    /// `drawn()` holds.
+    Draw,
+    /// `lost(p)` holds.
+    Loss,
+}
+
+impl Referee {
+    pub fn outcome(&self, machine: &Machine, seat: usize) -> Option<Outcome> {
+        let game = self.program.game();
+        let holds = |kind| machine.memory.find(kind, &game.players[seat..=seat]).is_some();
+        self.is_over(machine).then(|| {
+            if holds(game.won) {
+                Outcome::Win
+            } else if holds(game.lost) {
+                Outcome::Loss
+            } else {
+                Outcome::Draw
+            }
+        })
+    }
+}
+
+impl Position {
+    /// The start position, with the default [`Options`].
+    pub fn new(game: &Game) -> Result<Self> {
+        Self::with_options(game, Options::new())
+    }
+
+    /// The start position, settled.
+    pub fn with_options(game: &Game, options: Options) -> Result<Self> {
+        Self::arranged(game, Stream::new(&[options.seed]), Audience::new(options.listener), &Setup::default())
+    }
+
+    /// The start position with a setup's facts, but not yet its moves.
+    pub(crate) fn arranged(
+        game: &Game,
+        random: Stream,
+        mut audience: Audience,
+        setup: &Setup,
+    ) -> Result<Self> {
+        let (referee, mut machine, mut legal) =
+            (Arc::clone(&game.0), game.program().machine(), Moves::default());
+        machine.random = random;
+        let start_firings = referee.start(&mut machine, &mut audience, setup, &mut legal)?;
+        machine.memory.commit();
+        Ok(Self { referee, machine, audience, legal, history: Vec::new(), start_firings })
+    }
+
+    /// The legal moves, in order. They are chance's if it is due, and none if the game is over.
+    pub fn legal_moves(&self) -> Vec<Fact> {
+        self.legal.list.iter().map(|listed| self.export(listed)).collect()
+    }
+
+    /// The seat of the player whose turn it is, counted from 0 as in [`Game::players`].
+    pub fn turn(&self) -> usize {
+        self.referee.turn(&self.machine)
+    }
+
+    /// Whether the next move is chance's.
+    pub fn is_chance_due(&self) -> bool {
+        self.legal.is_chance
+    }
+
+    /// Whether the game has ended.
+    pub fn is_over(&self) -> bool {
+        self.referee.is_over(&self.machine)
+    }
+
+    /// How the game ended for a seat. `None` if it has not ended, or there is no such seat.
+    pub fn outcome(&self, seat: usize) -> Option<Outcome> {
+        (seat < self.referee.program.game().players.len())
+            .then(|| self.referee.outcome(&self.machine, seat))?
+    }
+
+    /// Every fact, built-in ones included, in the order of values.
+    pub fn facts(&self) -> Vec<Fact> {
+        self.machine.export_all(&self.referee.program.code, Kind::is_positional)
+    }
+
+    /// The moves so far, chance's included.
+    pub fn moves(&self) -> Vec<Fact> {
+        self.history.iter().filter_map(|ply| ply.chosen.as_ref()).map(|chosen| self.export(chosen)).collect()
+    }
+
+    /// The game's `measure`s, by name.
+    pub fn measures(&mut self) -> Result<Vec<(String, Value)>> {
+        let names: Vec<String> = self.referee.measure_names();
+        Ok(names
+            .into_iter()
+            .zip(self.measure_words()?)
+            .map(|(name, word)| (name, self.machine.heap.export(word)))
+            .collect())
+    }
+
+    pub(crate) fn measure_words(&mut self) -> Result<Vec<Word>> {
+        let program = &*self.referee.program;
+        self.machine.refuel();
+        program
+            .game()
+            .measures
+            .iter()
+            .map(|&measure| self.machine.apply(&program.code, measure, &[]))
+            .collect()
+    }
+
+    /// The lines that the game's rules printed since the last call.
+    pub fn take_output(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.audience.printed)
+    }
+
+    /// Plays a legal move, a player's or chance's, and settles. After an error nothing has changed.
+    pub fn play(&mut self, chosen: &Fact) -> Result<()> {
+        let (kind, fields) = import_fact(&self.referee.program, &mut self.machine.heap, chosen)?;
+        self.play_checked(&Move { kind, fields: fields.into() })
+    }
+
+    pub(crate) fn play_checked(&mut self, chosen: &Move) -> Result<()> {
+        let place =
+            self.legal.list.iter().position(|listed| listed == chosen).ok_or_else(|| self.refuse(chosen))?;
+        self.play_listed(place)
+    }
+
+    /// Plays chance's moves, drawn from the game's seed, until a player is due.
+    pub fn play_chance(&mut self) -> Result<()> {
+        while self.legal.is_chance {
+            let random = self.machine.random.clone();
+            let drawn = self.legal.draw(&mut self.machine.random);
+            self.play_listed(drawn)?;
+            // Taking the move back takes its draw back too.
+            self.history.last_mut().into_iter().for_each(|ply| ply.before.random = random.clone());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn play_listed(&mut self, place: usize) -> Result<()> {
+        if self.history.len() >= self.machine.limits.moves {
+            return Err(Fault::limit(
+                format!("the game has not ended after {} moves", self.history.len()),
+                "moves",
+            )
+            .into());
+        }
+        let (chosen, before) = (self.legal.list[place].clone(), self.machine.checkpoint());
+        let seat = (!self.legal.is_chance).then(|| self.turn());
+        let printed = self.audience.printed.len();
+        let played =
+            self.referee.advance(&mut self.machine, &mut self.audience, &chosen, Some(&mut self.legal));
+        self.history.push(Ply { chosen: Some(chosen), seat, before });
+        played.inspect_err(|_| {
+            self.audience.printed.truncate(printed);
+            self.undo();
+        })
+    }
+
+    /// The player whose turn it is gives up, and so loses.
+    pub fn resign(&mut self) -> Result<()> {
+        if self.is_over() {
+            return Err(Error::usage("the game is over"));
+        }
+        let seat = self.turn();
+        self.history.push(Ply { chosen: None, seat: Some(seat), before: self.machine.checkpoint() });
+        self.legal.clear();
+        self.referee
+            .declare(&mut self.machine, &mut self.audience, Verb::Lose, seat)
+            .inspect_err(|_| self.rewind(self.history.len() - 1))
+    }
+
+    /// Takes back the last move or resignation, and says whether there was one.
+    pub fn undo(&mut self) -> bool {
+        let had_one = !self.history.is_empty();
+        self.rewind(self.history.len().saturating_sub(1));
+        had_one
+    }
+
+    /// Takes back all but the first `plies`.
+    pub(crate) fn rewind(&mut self, plies: usize) {
+        if let Some(first_undone) = self.history.drain(plies..).next() {
+            self.machine.roll_back(&first_undone.before);
+            self.referee
+                .list_moves(&mut self.machine, &mut self.legal)
+                .expect("these moves were listed before");
+        }
+    }
+
+    pub(crate) fn export(&self, listed: &Move) -> Fact {
+        self.referee.export(&self.machine, listed)
+    }
+
+    /// The moves so far, as `--moves` takes them.
+    pub(crate) fn line(&self) -> String {
+        self.moves().iter().map(Fact::to_string).collect::<Vec<_>>().join(" ")
+    }
+
+    fn refuse(&self, chosen: &Move) -> Error {
+        const SHOWN: usize = 12;
+        let moves = self.legal_moves();
+        let reason = match moves.len() {
+            0 => "the game is over".to_owned(),
+            1..=SHOWN => format!("play {}", listing(moves.iter().map(Fact::to_string), "or")),
+            count => format!("there are {count} legal moves, such as `{}`", moves[0]),
+        };
+        Diagnostic::error(format!("`{}` is not a legal move here", self.export(chosen)))
+            .with_help(reason)
+            .into_error(ErrorKind::Run)
+    }
+}
+
+impl Referee {
+    pub fn measure_names(&self) -> Vec<String> {
+        self.program
+            .game()
+            .measures
+            .iter()
+            .map(|&measure| self.program.code.functions[measure as usize].name.clone())
+            .collect()
+    }
+}

@@ -1,0 +1,184 @@
+//! Plays moves, passes the turn, and ends the game.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use super::derivation::Stratum;
+use super::settle::Settling;
+use super::{Move, Moves};
+use crate::compile::ir::{Role, RuleDef};
+use crate::compile::{Compiled, RuleId, Stuck};
+use crate::engine::{Activation, Audience, act};
+use crate::error::Result;
+use crate::eval::{Machine, Signal, Verb};
+use crate::memory::{Class, Owner};
+use crate::value::{KindId, Word};
+
+/// The game's side of a program, which may be a policy on top of that game.
+pub(crate) struct Referee {
+    pub program: Arc<Compiled>,
+    /// The rules that settle a move, in the order that they are tried.
+    pub(super) settlers: Vec<RuleId>,
+    /// For each rule, its place among those.
+    pub(super) precedence: Vec<u32>,
+    pub(super) strata: Vec<Stratum>,
+    pub(super) chance_rules: Vec<RuleId>,
+    pub(super) move_rules: Vec<RuleId>,
+    pub(super) move_kinds: Vec<KindId>,
+    /// Whether the game's actions call `random`.
+    pub draws: bool,
+}
+
+impl Referee {
+    pub fn new(program: Arc<Compiled>) -> Self {
+        let mut settlers = program.rules_where(|rule| {
+            rule.owner == Owner::Base && matches!(rule.role, Role::Ordinary) && rule.derives.is_empty()
+        });
+        settlers.sort_by_key(|&rule| Reverse(program.rule(rule).level));
+        let mut precedence = vec![0; program.rules.len()];
+        settlers.iter().zip(0..).for_each(|(&rule, place)| precedence[rule as usize] = place);
+        let moves = |is_chance: bool| {
+            program.rules_where(|rule: &RuleDef| {
+                rule.as_move().is_some_and(|declared| declared.is_chance == is_chance)
+            })
+        };
+        Self {
+            settlers,
+            precedence,
+            strata: Stratum::all(&program),
+            chance_rules: moves(true),
+            move_rules: moves(false),
+            move_kinds: program.model.kinds_where(|kind| kind.class == Class::Move),
+            draws: program.model.game_draws(),
+            program,
+        }
+    }
+
+    #[inline]
+    pub fn is_over(&self, machine: &Machine) -> bool {
+        !machine.memory.table(self.program.game().over).is_empty()
+    }
+
+    /// The seat of the player whose turn it is.
+    #[inline]
+    pub fn turn(&self, machine: &Machine) -> usize {
+        let game = self.program.game();
+        let table = machine.memory.table(game.turn);
+        table.holder_of_key(&[]).and_then(|row| game.player_type.ordinal(table.fields(row)[0])).unwrap_or(0)
+    }
+
+    pub fn set_turn(&self, machine: &mut Machine, seat: usize) {
+        let game = self.program.game();
+        machine.memory.assert(game.turn, &[game.players[seat]], &machine.heap);
+    }
+
+    /// Runs a move's actions, passes the turn, and settles. After an error the caller rolls back.
+    pub fn play(
+        &self,
+        machine: &mut Machine,
+        audience: &mut Audience,
+        activation: &Activation,
+    ) -> Result<()> {
+        let (program, before, mover) = (&*self.program, machine.checkpoint(), self.turn(machine));
+        machine.refuel();
+        act(program, machine, activation)?;
+        let is_chance =
+            program.definition(activation.rule).as_move().is_some_and(|declared| declared.is_chance);
+        if !is_chance && machine.signals[before.signals..].iter().all(|signal| signal.verb != Verb::KeepTurn)
+        {
+            self.set_turn(machine, (mover + 1) % program.game().players.len());
+        }
+        self.finish_firing(machine, audience, activation, &before, 0);
+        Settling::after(self, before.mark).run(machine, audience).map(drop)
+    }
+
+    /// Carries out the last `win`, `lose` or `draw` of a firing, and reports the firing.
+    #[inline]
+    pub(super) fn finish_firing(
+        &self,
+        machine: &mut Machine,
+        audience: &mut Audience,
+        activation: &Activation,
+        before: &crate::eval::Checkpoint,
+        number: u64,
+    ) {
+        self.obey_signals(machine, before.signals);
+        audience.announce(&self.program, machine, activation, before, number);
+        machine.signals.truncate(before.signals);
+    }
+
+    pub(super) fn obey_signals(&self, machine: &mut Machine, first: usize) {
+        let is_ending = |signal: &&Signal| matches!(signal.verb, Verb::Win | Verb::Lose | Verb::Draw);
+        if let Some(&Signal { verb, subject, .. }) = machine.signals[first..].iter().rfind(is_ending) {
+            self.end(machine, verb, subject);
+        }
+    }
+
+    fn end(&self, machine: &mut Machine, verb: Verb, subject: Word) {
+        let game = self.program.game();
+        if verb == Verb::Draw {
+            machine.memory.assert(game.drawn, &[], &machine.heap);
+        }
+        for &player in game.players.iter().filter(|_| verb != Verb::Draw) {
+            let has_won = (player == subject) == (verb == Verb::Win);
+            machine.memory.assert(if has_won { game.won } else { game.lost }, &[player], &machine.heap);
+        }
+        machine.memory.assert(game.over, &[], &machine.heap);
+    }
+
+    /// Ends the game from outside its rules, for or against a seat.
+    pub fn declare(
+        &self,
+        machine: &mut Machine,
+        audience: &mut Audience,
+        verb: Verb,
+        seat: usize,
+    ) -> Result<()> {
+        let mark = machine.memory.mark();
+        self.end(machine, verb, self.program.game().players[seat]);
+        Settling::after(self, mark).run(machine, audience).map(drop)
+    }
+
+    /// Ends the game if a settled position has no move. Lists the moves, if given somewhere to.
+    pub fn conclude(
+        &self,
+        machine: &mut Machine,
+        audience: &mut Audience,
+        moves: Option<&mut Moves>,
+    ) -> Result<()> {
+        let can_move = match moves {
+            Some(moves) => {
+                self.list_moves(machine, moves)?;
+                !moves.list.is_empty()
+            }
+            None => {
+                self.is_over(machine)
+                    || self.has_match(machine, &self.move_rules)?
+                    || self.has_match(machine, &self.chance_rules)?
+            }
+        };
+        if can_move || self.is_over(machine) {
+            return Ok(());
+        }
+        let verb = match self.program.game().stuck {
+            Stuck::Draws => Verb::Draw,
+            Stuck::Loses => Verb::Lose,
+            Stuck::Wins => Verb::Win,
+        };
+        self.declare(machine, audience, verb, self.turn(machine))
+    }
+
+    /// Plays a move that is known to be legal, and lists those that follow.
+    #[inline]
+    pub fn advance(
+        &self,
+        machine: &mut Machine,
+        audience: &mut Audience,
+        chosen: &Move,
+        next: Option<&mut Moves>,
+    ) -> Result<()> {
+        let activation = self.find_match(machine, chosen)?.ok_or_else(|| self.illegal(machine, chosen))?;
+        self.play(machine, audience, &activation)?;
+        self.conclude(machine, audience, next)
+    }
+}

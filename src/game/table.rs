@@ -1,0 +1,138 @@
+//! One thread's share of a match: a position and the players, used for game after game.
+
+use super::{Match, Outcome, Player, Position};
+use crate::engine::{Audience, Options};
+use crate::error::{Diagnostic, ErrorKind, Result};
+use crate::eval::Stream;
+
+#[derive(Clone)]
+pub(crate) struct Table {
+    position: Position,
+    /// In the order given, whatever their seats.
+    pub players: Vec<Player>,
+    /// Whether making the start position drew at random, so that each game needs its own.
+    has_random_start: bool,
+}
+
+/// One finished game.
+#[derive(Debug, Clone)]
+pub(crate) struct GameResult {
+    /// Each seat's player and outcome.
+    pub seats: smallvec::SmallVec<[(usize, Outcome); 2]>,
+    /// The players' moves; chance's do not count.
+    pub length: usize,
+    pub measures: Vec<f64>,
+    pub printed: Vec<String>,
+}
+
+impl Table {
+    pub fn new(contest: &Match) -> Result<Self> {
+        let position = contest.start_position(0)?;
+        let player = |(policy, number)| {
+            Player::with_options(
+                policy,
+                &position,
+                Options::new().seed(Stream::new(&[contest.seed, number]).seed()),
+            )
+        };
+        let players = contest.policies.iter().zip(0..).map(player).collect::<Result<_>>()?;
+        Ok(Self { has_random_start: position.machine.random.was_used(), position, players })
+    }
+
+    /// Plays game `number`. All its draws come from the match's seed and that number.
+    pub fn play(&mut self, contest: &Match, number: u64) -> Result<GameResult> {
+        self.play_out(contest, number).map_err(|error| {
+            const LONGEST_LINE: usize = 2_000;
+            let line =
+                Some(self.position.line()).filter(|line| !line.is_empty() && line.len() <= LONGEST_LINE);
+            let after = line.map_or(String::new(), |line| format!(", after {line}"));
+            error.with_note(format!("in game {} of the match with seed {}{after}", number + 1, contest.seed))
+        })
+    }
+
+    fn play_out(&mut self, contest: &Match, number: u64) -> Result<GameResult> {
+        self.reset(contest, number)?;
+        let (seating, mut printed) = (contest.seating(number), Vec::new());
+        for (seat, &player) in seating.iter().enumerate() {
+            self.players[player].random = Stream::new(&[contest.seed, number, 1 + seat as u64]);
+        }
+        let position = &mut self.position;
+        contest.setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
+        position.play_chance()?;
+        while !position.is_over() {
+            let player = &mut self.players[seating[position.turn()]];
+            let picked = player.pick(position)?;
+            printed.append(&mut position.audience.printed);
+            printed.append(&mut player.audience.printed);
+            match picked {
+                Some(place) => position.play_listed(place)?,
+                None => position.resign()?,
+            }
+            position.play_chance()?;
+        }
+        printed.append(&mut position.audience.printed);
+        for (seat, &player) in seating.iter().enumerate() {
+            self.players[player].finish_game(position, seat)?;
+            printed.append(&mut self.players[player].audience.printed);
+        }
+        Ok(GameResult {
+            seats: seating
+                .iter()
+                .enumerate()
+                .filter_map(|(seat, &player)| Some((player, position.outcome(seat)?)))
+                .collect(),
+            length: position.history.iter().filter(|ply| ply.seat.is_some() && ply.chosen.is_some()).count(),
+            measures: numeric_measures(position)?,
+            printed,
+        })
+    }
+
+    fn reset(&mut self, contest: &Match, number: u64) -> Result<()> {
+        if self.has_random_start || self.position.machine.heap.wants_sweep(0) {
+            self.position = contest.start_position(number)?;
+        } else {
+            self.position.rewind(0);
+            self.position.machine.random = contest.game_stream(number);
+        }
+        Ok(())
+    }
+
+    /// What the `init` blocks printed.
+    pub fn take_output(&mut self) -> Vec<String> {
+        let of_game = if self.has_random_start { Vec::new() } else { self.position.take_output() };
+        of_game.into_iter().chain(self.players.iter_mut().flat_map(Player::take_output)).collect()
+    }
+}
+
+impl Match {
+    fn game_stream(&self, number: u64) -> Stream {
+        Stream::new(&[self.seed, number, 0])
+    }
+
+    fn start_position(&self, number: u64) -> Result<Position> {
+        Position::arranged(&self.game, self.game_stream(number), Audience::default(), &self.setup)
+    }
+}
+
+/// `true` counts as 1, so that the mean of a test is its rate.
+fn numeric_measures(position: &mut Position) -> Result<Vec<f64>> {
+    let words = position.measure_words()?;
+    let (heap, program) = (&position.machine.heap, &position.referee.program);
+    let number = |(word, &measure): (crate::value::Word, &u32)| match heap.view(word) {
+        crate::value::View::Bool(bool) => Ok(f64::from(bool)),
+        _ => heap.as_number(word).ok_or_else(|| {
+            let declared = &program.model.functions[measure as usize];
+            let diagnostic = Diagnostic::error(format!(
+                "the measure `{}` must be a number, but it is {}",
+                declared.name,
+                heap.show(word)
+            ));
+            declared
+                .body
+                .iter()
+                .fold(diagnostic, |diagnostic, body| diagnostic.at(program.code.sources.locate(body.span)))
+                .into_error(ErrorKind::Run)
+        }),
+    };
+    words.into_iter().zip(&program.game().measures).map(number).collect()
+}

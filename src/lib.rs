@@ -1,0 +1,53 @@
+//! A forward-chaining production system: a database of facts, rules that change it, and a
+//! control strategy that picks which rule fires.
+//!
+//! A [`Loader`] reads `.rules` files of three sorts. What it gives never changes, and can be
+//! shared between threads; the state of a run is apart.
+//!
+//! | File | Loaded | Running |
+//! | --- | --- | --- |
+//! | a program | [`Program`] | [`Engine`] |
+//! | a game, in which players pick among some of the rules | [`Game`] | [`Position`] |
+//! | a policy, which does the picking | [`Policy`] | [`Player`], [`Match`] |
+//!
+//! ```
+//! use gatta::{Engine, Loader};
+//!
+//! let text = "
+//!     fact number(n: int)
+//!     init { number(3) }
+//!     rule count_down { when number(?n), ?n > 0 then assert number(?n - 1) }
+//! ";
+//! let mut engine = Engine::new(&Loader::new().file("count.rules", text).program("count.rules")?)?;
+//! engine.run()?;
+//! assert_eq!(engine.facts()[0].to_string(), "number(0)");
+//! # Ok::<(), gatta::Error>(())
+//! ```
+//!
+//! The library never prints, and no input makes it panic or run for ever: see [`Error`] and [`Limits`].
+
+// Some items serve only the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
+mod cli;
+mod compile;
+mod engine;
+mod error;
+mod eval;
+mod game;
+mod load;
+mod memory;
+mod syntax;
+mod value;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+pub use compile::{Matcher, Parameter, Strategy};
+pub use engine::{Change, Engine, Event, Firing, Options, Program, Stop};
+pub use error::{Diagnostic, Error, ErrorKind, Location};
+pub use eval::Limits;
+pub use game::{Decision, Game, Match, Measure, Outcome, Player, Policy, Position, Report, Tally};
+pub use load::Loader;
+pub use value::{Fact, Value};

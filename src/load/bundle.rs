@@ -1,0 +1,72 @@
+//! The games and policies in `rules/`, which are built into the library.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use super::files::Origin;
+use crate::error::{Diagnostic, did_you_mean, listing};
+
+static RULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
+
+/// The folder of the policies that suit every game.
+const ANY: &str = "any";
+const GAME_FILE: &str = "game.rules";
+
+pub(super) fn text(path: &Path) -> Option<&'static str> {
+    RULES.get_file(path)?.contents_utf8()
+}
+
+pub(crate) fn bundled_games() -> Vec<&'static str> {
+    let mut games: Vec<&str> = RULES
+        .dirs()
+        .filter(|folder| text(&folder.path().join(GAME_FILE)).is_some())
+        .filter_map(|folder| folder.path().to_str())
+        .collect();
+    games.sort_unstable();
+    games
+}
+
+/// The policies in a game's folder, or in that of `any`.
+pub(crate) fn bundled_policies(game: &str) -> Vec<&'static str> {
+    let paths = RULES.get_dir(game).into_iter().flat_map(Dir::files).map(|file| file.path());
+    let mut names: Vec<&str> = paths
+        .filter(|path| !path.ends_with(GAME_FILE))
+        .filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".rules"))
+        .collect();
+    names.sort_unstable();
+    names
+}
+
+pub(super) fn game_origin(name: &str) -> Origin {
+    Origin::Bundle(Path::new(name).join(GAME_FILE))
+}
+
+fn is_path(name: &str) -> bool {
+    name.contains('/') || name.ends_with(".rules")
+}
+
+pub(super) fn find_game(name: &str) -> Result<Origin, Diagnostic> {
+    match bundled_games() {
+        _ if is_path(name) => Ok(Origin::Disk(name.into())),
+        games if games.contains(&name) => Ok(game_origin(name)),
+        games => Err(unknown(format!("there is no bundled game `{name}`"), name, &games)),
+    }
+}
+
+pub(super) fn find_policy(name: &str, game: &str) -> Result<Origin, Diagnostic> {
+    if is_path(name) {
+        return Ok(Origin::Disk(name.into()));
+    }
+    let folder = [game, ANY].into_iter().find(|folder| bundled_policies(folder).contains(&name));
+    folder.map(|folder| Origin::Bundle(PathBuf::from(format!("{folder}/{name}.rules")))).ok_or_else(|| {
+        let known = [bundled_policies(game), bundled_policies(ANY), vec!["random"]].concat();
+        unknown(format!("`{game}` has no bundled policy `{name}`"), name, &known)
+    })
+}
+
+fn unknown(message: String, name: &str, known: &[&str]) -> Diagnostic {
+    let help = did_you_mean(name, known.iter().copied())
+        .unwrap_or_else(|| format!("choose {}, or give the path of a `.rules` file", listing(known, "or")));
+    Diagnostic::error(message).with_help(help)
+}

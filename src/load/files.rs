@@ -1,0 +1,136 @@
+//! Reads a file and all that it uses, each once.
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::bundle;
+use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, Sources};
+use crate::syntax::ast::{Declaration, Item, Target};
+use crate::syntax::{MOST_ERRORS, parse_file};
+
+const DEEPEST_USE: usize = 100;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Origin {
+    Disk(PathBuf),
+    Bundle(PathBuf),
+}
+
+/// The texts that stand in for files on the disk.
+#[derive(Clone, Default)]
+pub(super) struct Files(FxHashMap<PathBuf, String>);
+
+/// A file, with the declarations of those that it uses put in their places.
+#[derive(Default)]
+pub(super) struct Unit {
+    pub sources: Sources,
+    pub declarations: Vec<Declaration>,
+    origins: FxHashMap<u32, Origin>,
+    seen: FxHashSet<Origin>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Origin {
+    /// The file that a path written in this one means.
+    pub fn join(&self, relative: &str) -> Self {
+        let beside = |path: &Path| path.parent().unwrap_or(Path::new("")).join(relative);
+        match self {
+            Self::Disk(path) => Self::Disk(beside(path)),
+            Self::Bundle(path) => Self::Bundle(without_dots(&beside(path))),
+        }
+    }
+
+    /// The same for every way of naming one file.
+    fn identity(&self) -> Self {
+        match self {
+            Self::Disk(path) => Self::Disk(path.canonicalize().unwrap_or_else(|_| without_dots(path))),
+            Self::Bundle(_) => self.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Disk(path) => path.display().fmt(f),
+            Self::Bundle(path) => write!(f, "rules/{}", path.display()),
+        }
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if !(part == Component::ParentDir && plain.file_name().is_some() && plain.pop()) {
+            plain.push(part);
+        }
+    }
+    plain
+}
+
+impl Files {
+    pub fn add(&mut self, path: &Path, text: String) {
+        self.0.insert(without_dots(path), text);
+    }
+
+    /// `sources` are those that its spans are numbered after.
+    pub fn read(&self, origin: &Origin, sources: Sources) -> Result<Unit> {
+        let mut unit = Unit { sources, ..Unit::default() };
+        self.include(origin, &mut unit, 0)?;
+        unit.errors.truncate(MOST_ERRORS);
+        if unit.errors.is_empty() { Ok(unit) } else { Err(Error::new(ErrorKind::Load, unit.errors)) }
+    }
+
+    fn include(&self, origin: &Origin, unit: &mut Unit, depth: usize) -> Result<()> {
+        if depth > DEEPEST_USE {
+            return Err(Error::load(format!("files use each other more than {DEEPEST_USE} deep")));
+        }
+        if !unit.seen.insert(origin.identity()) {
+            return Ok(());
+        }
+        let source = self.source(origin)?;
+        let file = unit.sources.add(Arc::clone(&source));
+        unit.origins.insert(file, origin.clone());
+        let (declarations, errors) = parse_file(&source, file);
+        unit.errors.extend(errors);
+        for declaration in declarations {
+            let Item::Use(path) = &declaration.item else {
+                unit.declarations.push(declaration);
+                continue;
+            };
+            if let Err(error) = self.include(&origin.join(&path.text), unit, depth + 1) {
+                unit.errors.extend_from_slice(error.or_at(unit.sources.locate(path.span)).diagnostics());
+            }
+        }
+        Ok(())
+    }
+
+    fn source(&self, origin: &Origin) -> Result<Arc<Source>> {
+        let text = match origin {
+            Origin::Disk(path) => match self.0.get(&without_dots(path)) {
+                Some(text) => text,
+                None => return Source::read(path),
+            },
+            Origin::Bundle(path) => bundle::text(path)
+                .ok_or_else(|| Error::load(format!("there is no bundled file `{origin}`")))?,
+        };
+        Ok(Source::new(origin.to_string(), text))
+    }
+}
+
+impl Unit {
+    pub fn is_game(&self) -> bool {
+        self.declarations.iter().any(|declaration| matches!(declaration.item, Item::Game(_)))
+    }
+
+    /// What follows `policy for`, and the file that says it.
+    pub fn target(&self) -> Option<(&Target, &Origin)> {
+        self.declarations.iter().find_map(|declaration| match &declaration.item {
+            Item::Policy(target) => Some((target, self.origins.get(&declaration.span.file)?)),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! Finds a program's files, reads them, and has them compiled.
+
+mod bundle;
+mod files;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use bundle::{bundled_games, bundled_policies};
+use files::{Files, Origin, Unit};
+
+use crate::compile::{Compiled, Matcher, Model, compile};
+use crate::engine::Program;
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::eval::Limits;
+use crate::game::{Game, Policy};
+use crate::memory::Owner;
+use crate::syntax::ast::Target;
+
+/// Parsing and compiling recurse over text as deeply as it nests, whatever thread calls them.
+const STACK_BYTES: usize = 256 << 20;
+
+/// What a `policy for any` is checked against when it is given no game.
+const ANY_GAME: &str = "game any { players first, second }";
+
+/// Loads programs, games and policies.
+///
+/// A game or a policy is a path if it contains `/` or ends in `.rules`, and else a bundled name.
+///
+/// ```
+/// let loader = gatta::Loader::new();
+/// let game = loader.game("tictactoe")?;
+/// let policy = loader.policy("minimax", &game)?;
+/// # Ok::<(), gatta::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Loader {
+    files: Files,
+    settings: Vec<(String, String)>,
+    limits: Limits,
+    matcher: Matcher,
+}
+
+/// A file of any sort.
+pub(crate) enum Loaded {
+    Program(Program),
+    Game(Game),
+    Policy(Policy),
+}
+
+impl Loader {
+    /// Reads from the disk, with the default [`Limits`] and [`Matcher`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives the text of a file, which is then not read from the disk.
+    pub fn file(mut self, path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        self.files.add(&path.into(), text.into());
+        self
+    }
+
+    /// Overrides a `param` of what is loaded next, as `--set` does. The value is written as in the language.
+    pub fn set(mut self, name: impl Into<String>, value: impl ToString) -> Self {
+        self.settings.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// The limits of a program or a game. A policy has those of its game.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The matcher of a program or a game. A policy has that of its game.
+    pub fn matcher(self, matcher: Matcher) -> Self {
+        Self { matcher, ..self }
+    }
+
+    /// Loads a file that is neither a game nor a policy.
+    pub fn program(&self, path: impl AsRef<Path>) -> Result<Program> {
+        match self.any(Origin::Disk(path.as_ref().to_owned()))? {
+            Loaded::Program(program) => Ok(program),
+            _ => Err(Error::usage(format!(
+                "`{}` is a game or a policy, not a plain program",
+                path.as_ref().display()
+            ))),
+        }
+    }
+
+    /// Loads a game.
+    pub fn game(&self, name: &str) -> Result<Game> {
+        self.game_at(bundle::find_game(name).map_err(|unknown| unknown.into_error(ErrorKind::Usage))?)
+    }
+
+    /// Loads a policy, checked against `game`. `random` is a policy for every game.
+    pub fn policy(&self, name: &str, game: &Game) -> Result<Policy> {
+        if name == "random" {
+            let refusal = |(name, _): &(String, String)| {
+                Err(Error::usage(format!("`random` has no parameter `{name}`")))
+            };
+            return self.settings.first().map_or_else(|| Ok(Policy::new("random", game, None)), refusal);
+        }
+        let origin =
+            bundle::find_policy(name, game.name()).map_err(|unknown| unknown.into_error(ErrorKind::Usage))?;
+        on_a_deep_stack(|| {
+            let unit = self.files.read(&origin, game.program().model.sources.clone())?;
+            if unit.target().is_none() {
+                let help = format!("a policy begins `policy for {}`", game.name());
+                return Err(Diagnostic::error(format!("`{name}` is not a policy"))
+                    .with_help(help)
+                    .into_error(ErrorKind::Load));
+            }
+            self.compile_policy(name, unit, game)
+        })
+    }
+
+    /// Loads a file, or a bundled game. A policy is checked against the game that it names.
+    pub(crate) fn whatever(&self, name: &str) -> Result<Loaded> {
+        let is_bundled = !Path::new(name).exists() && bundled_games().contains(&name);
+        self.any(if is_bundled { bundle::game_origin(name) } else { Origin::Disk(name.into()) })
+    }
+
+    fn game_at(&self, origin: Origin) -> Result<Game> {
+        on_a_deep_stack(|| {
+            let unit = self.files.read(&origin, Default::default())?;
+            if !unit.is_game() {
+                let help = "a game declares its players: `game name { players first, second }`";
+                return Err(Diagnostic::error(format!("`{origin}` is not a game"))
+                    .with_help(help)
+                    .into_error(ErrorKind::Load));
+            }
+            self.compile_base(unit).map(Game::new)
+        })
+    }
+
+    fn any(&self, origin: Origin) -> Result<Loaded> {
+        on_a_deep_stack(|| {
+            let unit = self.files.read(&origin, Default::default())?;
+            let Some((target, declared_in)) = unit.target() else {
+                let program = self.compile_base(unit)?;
+                return Ok(if program.model.game.is_some() {
+                    Loaded::Game(Game::new(program))
+                } else {
+                    Loaded::Program(Program(Arc::new(program)))
+                });
+            };
+            let unset = Self { settings: Vec::new(), ..self.clone() };
+            let game = match target {
+                Target::Any => unset.file("any game", ANY_GAME).game_at(Origin::Disk("any game".into()))?,
+                Target::Path(path) => unset
+                    .game_at(declared_in.join(&path.text))
+                    .map_err(|error| error.or_at(unit.sources.locate(path.span)))?,
+                Target::Bundled(name) => {
+                    unset.game_at(bundle::find_game(&name.text).map_err(|unknown| {
+                        unknown.at(unit.sources.locate(name.span)).into_error(ErrorKind::Load)
+                    })?)?
+                }
+            };
+            let unit = self.files.read(&origin, game.program().model.sources.clone())?;
+            self.compile_policy(&origin.to_string(), unit, &game).map(Loaded::Policy)
+        })
+    }
+
+    fn compile_base(&self, unit: Unit) -> Result<Compiled> {
+        let mut model = Model::new(self.limits);
+        model.sources = unit.sources;
+        compile(model, Owner::Base, &unit.declarations, &self.settings, self.matcher)
+    }
+
+    fn compile_policy(&self, name: &str, unit: Unit, game: &Game) -> Result<Policy> {
+        let mut model = game.program().model.clone();
+        model.sources = unit.sources.clone();
+        let program =
+            compile(model, Owner::Policy, &unit.declarations, &self.settings, game.program().matcher);
+        let program = program.map_err(|error| match unit.target() {
+            Some((Target::Bundled(meant), _)) if meant.text != game.name() => error.with_note(format!(
+                "this is a policy for `{}`, but it was given the game `{}`",
+                meant.text,
+                game.name()
+            )),
+            _ => error,
+        })?;
+        if let Some((Target::Bundled(meant), _)) = unit
+            .target()
+            .filter(|(target, _)| !matches!(target, Target::Bundled(meant) if meant.text == game.name()))
+        {
+            bundle::find_game(&meant.text)
+                .map_err(|unknown| unknown.at(unit.sources.locate(meant.span)).into_error(ErrorKind::Load))?;
+        }
+        Ok(Policy::new(name, game, Some(program)))
+    }
+}
+
+fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let worker =
+            worker.map_err(|cause| Error::load(format!("cannot start a thread to load in: {cause}")))?;
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,90 @@
+//! What a `fact` declaration says.
+
+use crate::error::Span;
+use crate::value::{Type, Word};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Kind {
+    pub name: String,
+    pub symbol: Word,
+    pub fields: Vec<Field>,
+    /// The columns of `key(...)`.
+    pub key: Option<Vec<usize>>,
+    pub class: Class,
+    pub lasts: Lasts,
+    pub is_derived: bool,
+    /// `None` for a built-in kind.
+    pub span: Option<Span>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub default: Option<Word>,
+}
+
+/// Whose text something is in. A policy is compiled on top of its game.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Owner {
+    /// A plain program, or a game.
+    Base,
+    Policy,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    Declared(Owner),
+    /// `turn`, `won`, `over` and the other facts that every game has.
+    Status,
+    /// The legal moves of one name, which a policy sees as facts.
+    Move,
+    /// `me`, `legal`, `played` and `odds`.
+    PolicyView,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lasts {
+    Decision,
+    Game,
+    Forever,
+}
+
+impl Kind {
+    pub fn column(&self, field: &str) -> Option<usize> {
+        self.fields.iter().position(|known| known.name == field)
+    }
+
+    pub fn field_names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+
+    /// The columns that no two facts share all of.
+    pub fn unique_columns(&self) -> Vec<usize> {
+        self.key.clone().unwrap_or_else(|| (0..self.fields.len()).collect())
+    }
+
+    /// Whether its facts are part of a game's position.
+    pub fn is_positional(&self) -> bool {
+        matches!(self.class, Class::Declared(Owner::Base) | Class::Status)
+    }
+
+    /// Why `writer`'s actions cannot change facts of this kind, if they cannot.
+    pub fn protection(&self, writer: Owner) -> Option<String> {
+        let reason = match self.class {
+            _ if self.is_derived && self.class == Class::Declared(writer) => {
+                "is derived, so only `derive` can make it, and it goes by itself"
+            }
+            Class::Declared(owner) if owner == writer => return None,
+            Class::Declared(_) => "belongs to the game, and a policy cannot change the game",
+            Class::Move => "is a move, not a fact that actions can change",
+            Class::Status | Class::PolicyView => "is built in, and actions cannot change it",
+        };
+        Some(format!("`{}` {reason}", self.name))
+    }
+
+    /// As it is declared, less the types: `cell(row, col, mark)`.
+    pub fn signature(&self) -> String {
+        format!("{}({})", self.name, self.field_names().collect::<Vec<_>>().join(", "))
+    }
+}

@@ -1,0 +1,227 @@
+//! The tree of a `.rules` file, as it was written.
+
+use crate::error::Span;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Declaration {
+    /// The `///` lines above it.
+    pub doc: String,
+    pub span: Span,
+    pub item: Item,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Item {
+    Use(Name),
+    Constant(Constant),
+    Enum(Enum),
+    Fact(FactKind),
+    Function(Function),
+    Query(Query),
+    Init(Vec<Action>),
+    Rule(Rule),
+    Strategy(Name),
+    Game(Game),
+    Policy(Target),
+    Ties(Name),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Constant {
+    pub name: Name,
+    pub is_param: bool,
+    pub annotation: Option<Expr>,
+    pub value: Expr,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Enum {
+    pub name: Name,
+    pub members: Vec<Name>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct FactKind {
+    pub name: Name,
+    pub fields: Vec<Field>,
+    pub key: Option<Vec<Name>>,
+    pub lasts: Option<Name>,
+}
+
+/// A fact's field, or a parameter, which has no default.
+#[derive(Debug, Clone)]
+pub(crate) struct Field {
+    pub name: Name,
+    pub annotation: Option<Expr>,
+    pub default: Option<Expr>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Function {
+    pub name: Name,
+    pub is_memo: bool,
+    pub parameters: Vec<Field>,
+    pub result: Option<Expr>,
+    pub body: Expr,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Query {
+    pub name: Name,
+    pub parameters: Vec<Field>,
+    pub body: Expr,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Rule {
+    pub name: Name,
+    pub role: Role,
+    pub conditions: Vec<Expr>,
+    pub actions: Vec<Action>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Role {
+    Ordinary { priority: Option<Expr> },
+    Move { is_chance: bool, parameters: Vec<Field>, weight: Option<Expr> },
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Game {
+    pub name: Name,
+    pub players: Vec<Name>,
+    pub stuck: Option<Name>,
+    pub measures: Vec<Function>,
+}
+
+/// What follows `policy for`.
+#[derive(Debug, Clone)]
+pub(crate) enum Target {
+    Any,
+    Bundled(Name),
+    Path(Name),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Action {
+    pub span: Span,
+    pub form: ActionForm,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum ActionForm {
+    /// `name(...)` alone: a fact in `init`, or else `print(x)` and its kin.
+    Bare(Call),
+    Assert(Expr),
+    Derive(Expr),
+    Retract(Expr),
+    Modify(Expr, Vec<Argument>),
+    Let(Expr, Expr),
+    If(Vec<Expr>, Vec<Action>, Vec<Action>),
+    For(Vec<Expr>, Vec<Action>),
+    Score {
+        target: Expr,
+        subtracts: bool,
+        amount: Expr,
+    },
+    /// `print x`, `win p`, `halt` and their kin.
+    Verb(Name, Option<Expr>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Expr {
+    pub span: Span,
+    pub form: Form,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Form {
+    Int(i64),
+    Float(f64),
+    Bool(bool),
+    Text(String),
+    /// A string with `{}` in it, as its pieces.
+    Format(Vec<Expr>),
+    Word(String),
+    /// The name keeps its `?`.
+    Variable(String),
+    Wildcard,
+    List(Vec<Expr>),
+    Call(Call),
+    BindFact(Name, Call),
+    Index(Box<Expr>, Box<Expr>),
+    Member(Box<Expr>, Name),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Exists(Box<Expr>),
+    Infix(Infix, Box<Expr>, Box<Expr>),
+    Group(Vec<Expr>),
+    Let(Box<Expr>, Box<Expr>),
+    If(Vec<Expr>, Box<Expr>, Box<Expr>),
+    Forall(Vec<Expr>, Box<Expr>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Call {
+    pub name: Name,
+    pub arguments: Vec<Argument>,
+    /// The conditions after `for`, in an aggregate.
+    pub over: Option<Vec<Expr>>,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Argument {
+    pub label: Option<Name>,
+    pub value: Expr,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Infix {
+    Or,
+    And,
+    Compare(Comparison),
+    In,
+    Otherwise,
+    Range { inclusive: bool },
+    Arithmetic(Arithmetic),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+}
+
+impl Arithmetic {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::Power => "**",
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Turns pest's "these rules failed here" into the user's words.
+
+use std::sync::Arc;
+
+use pest::error::{Error, ErrorVariant, InputLocation};
+
+use super::facts::is_reserved;
+use super::reader::{skip_gap, too_deep};
+use super::{DECLARATION_KEYWORDS, Rule};
+use crate::error::{Diagnostic, Location, Source, did_you_mean};
+
+const ACTION_KEYWORDS: [&str; 13] = [
+    "assert", "retract", "modify", "derive", "print", "halt", "win", "lose", "draw", "choose", "resign",
+    "score", "avoid",
+];
+
+pub(super) fn describe(source: &Arc<Source>, offset: usize, error: &Error<Rule>) -> Diagnostic {
+    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+    let ErrorVariant::ParsingError { positives: rules, .. } = &error.variant else {
+        // pest's own guard stopped it before the stack ran out.
+        let start = source.text.len() - skip_gap(&source.text[offset..]).len();
+        return too_deep(Location::new(source, start..start));
+    };
+    let text = &source.text;
+    let at = offset + at;
+    if rules.contains(&Rule::close_quote) {
+        return broken_string(source, at);
+    }
+    let found = token_at(&text[at..]);
+    let mut wanted: Vec<String> = Vec::new();
+    for words in rules.iter().filter_map(|&rule| in_words(rule)) {
+        if !wanted.contains(&words) {
+            wanted.push(words);
+        }
+    }
+    let wanted = match wanted.as_slice() {
+        [] => "something else".to_owned(),
+        [only] => only.clone(),
+        [most @ .., last] => format!("{} or {last}", most.join(", ")),
+    };
+    let (shown, range) = match found {
+        "" => ("the end of the file".to_owned(), text.trim_end().len()..text.trim_end().len()),
+        _ => (format!("`{found}`"), at..at + found.len()),
+    };
+    let diagnostic = Diagnostic::error(format!("expected {wanted}, found {shown}"))
+        .at(Location::new(source, range))
+        .maybe_help(advice(rules, &text[offset..at], &text[at..], found));
+    let wants_closer =
+        [Rule::close_paren, Rule::close_bracket, Rule::close_brace].iter().any(|rule| rules.contains(rule));
+    match unclosed_bracket(text, offset, at) {
+        Some(open) if wants_closer && (found.is_empty() || !rules.contains(&Rule::close_brace)) => {
+            diagnostic.related(Location::new(source, open..open + 1), "this is still open")
+        }
+        _ => diagnostic,
+    }
+}
+
+fn in_words(rule: Rule) -> Option<String> {
+    use Rule::*;
+    let words = match rule {
+        EOI | label | index | member => return None,
+        declaration => "a declaration, such as `rule`, `fact` or `fn`",
+        action | actions => "an action",
+        name | field => "a name",
+        parameter => "a variable such as `?x`",
+        shape => "a variable such as `?x`, or a list of them",
+        call | callee => "a fact, such as `cell(1, 2)`",
+        open_paren | parameters | arguments => "`(`",
+        close_paren => "`)`",
+        open_brace | action_block | rule_body | group => "`{`",
+        close_brace => "`}`",
+        close_bracket => "`]`",
+        comma => "`,`",
+        colon | annotation => "`:`",
+        equals => "`=`",
+        arrow | result => "`->`",
+        implies => "`=>`",
+        add_to => "`+=`",
+        take_from => "`-=`",
+        string => "a string",
+        _ => {
+            let keyword = format!("{rule:?}").strip_prefix("kw_").map(|spelling| format!("`{spelling}`"));
+            return keyword.or_else(|| Some("a value or a condition".to_owned()));
+        }
+    };
+    Some(words.to_owned())
+}
+
+fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<String> {
+    let wants_value = rules.contains(&Rule::expression) || rules.contains(&Rule::number);
+    let advice = match found {
+        "“" | "”" | "„" | "‘" | "’" | "'" => "a string goes in straight double quotes: `\"text\"`",
+        "=" if !rules.contains(&Rule::equals) => "compare with `==`; name a value with `let ?x = ...`",
+        "&" => "write `and`, or a comma",
+        "|" => "write `or`",
+        "!" => "write `not`",
+        "#" | ";" => "a comment begins with `//`, and nothing ends a statement",
+        "–" | "—" | "−" => "type a plain minus sign: `-`",
+        "/" if rest.starts_with("/*") => "this comment is never closed with `*/`",
+        "(" if rest.starts_with("(def") => {
+            "this looks like CLIPS; here it is `fact name(field)` and `rule name { when ... then ... }`"
+        }
+        "(" if before.ends_with(' ') && !wants_value => "the `(` of a call touches its name: `cell(1, 2)`",
+        "-" if before.ends_with(' ') && !wants_value => "`a -b` is two values; to subtract, write `a - b`",
+        _ if found.starts_with(char::is_whitespace) => {
+            "this is an unusual space, such as a non-breaking one; type a plain space"
+        }
+        _ if rules.contains(&Rule::kw_else) => "an `if` that gives a value needs an `else`",
+        _ if rules.contains(&Rule::declaration) => return did_you_mean(found, DECLARATION_KEYWORDS),
+        _ if rules.contains(&Rule::kw_when) => {
+            return did_you_mean(found, ["when", "then"])
+                .or(Some("a rule is `rule name { when CONDITIONS then ACTIONS }`".to_owned()));
+        }
+        "}" if rules.contains(&Rule::kw_then) => "a rule's actions come after `then`",
+        _ if rules.contains(&Rule::action) => return did_you_mean(found, ACTION_KEYWORDS),
+        _ if rules.contains(&Rule::parameter) && found.starts_with(char::is_alphabetic) => {
+            return Some(format!("a variable begins with `?`: `?{found}`"));
+        }
+        _ if is_reserved(found) && (rules.contains(&Rule::name) || rules.contains(&Rule::field)) => {
+            return Some(format!("`{found}` is reserved, so it cannot be a name"));
+        }
+        _ => return None,
+    };
+    Some(advice.to_owned())
+}
+
+fn broken_string(source: &Arc<Source>, at: usize) -> Diagnostic {
+    let text = &source.text;
+    let (message, help, range) = match text[at..].chars().next() {
+        Some('\\') => {
+            ("unknown escape in a string", r#"the escapes are `\"`, `\\`, `\n`, `\t` and `\r`"#, at..at + 1)
+        }
+        Some(_) => ("a lone brace in a string", "write `{{` or `}}` for a brace itself", at..at + 1),
+        None => {
+            let open = text.rfind('"').unwrap_or(at);
+            ("this string is never closed", "end it with `\"`", open..(open + 1).min(text.len()))
+        }
+    };
+    Diagnostic::error(message).at(Location::new(source, range)).with_help(help)
+}
+
+/// The word, or else the one character, at the start of `text`.
+fn token_at(text: &str) -> &str {
+    const LONGEST: usize = 40;
+    let in_word = |c: char| c == '_' || pest::unicode::XID_CONTINUE(c);
+    let Some(first) = text.chars().next() else { return "" };
+    let mut end = first.len_utf8();
+    if first == '?' || in_word(first) {
+        end +=
+            text[end..].chars().take_while(|&c| in_word(c)).take(LONGEST).map(char::len_utf8).sum::<usize>();
+    }
+    &text[..end]
+}
+
+/// The innermost bracket that is open at `end`.
+fn unclosed_bracket(text: &str, start: usize, end: usize) -> Option<usize> {
+    let mut open = Vec::new();
+    let mut rest = skip_gap(&text[start..end]);
+    while let Some(c) = rest.chars().next() {
+        let mut length = c.len_utf8();
+        match c {
+            '(' | '[' | '{' => open.push(end - rest.len()),
+            ')' | ']' | '}' => drop(open.pop()),
+            '"' => length += rest[1..].find('"').map_or(0, |inside| inside + 1),
+            _ => {}
+        }
+        rest = skip_gap(&rest[length..]);
+    }
+    open.pop()
+}

@@ -1,0 +1,19 @@
+//! Values, their order and their text.
+//!
+//! Inside the engine a value is a [`Word`]: eight bytes, `Copy`, and with anything
+//! larger interned in a [`Heap`]. Outside it is an owned [`Value`].
+
+mod heap;
+mod order;
+mod owned;
+mod types;
+mod word;
+
+pub(crate) use heap::{Heap, TooLarge, mix};
+pub(crate) use order::whole;
+pub use owned::{Fact, Value};
+pub(crate) use types::{Enum, Type};
+pub(crate) use word::{View, Word};
+
+/// A kind of fact, by its place among a program's kinds.
+pub(crate) type KindId = u32;

@@ -1,0 +1,160 @@
+//! Values that own their contents, and how values are written.
+
+use std::fmt::{self, Write};
+
+use super::{Heap, View, Word};
+
+/// A value of the language. It displays as it is written in a `.rules` file.
+///
+/// ```
+/// use gatta::Value;
+///
+/// let list = Value::List(vec![2.0.into(), Value::symbol("x"), "a {b}".into()]);
+/// assert_eq!(list.to_string(), r#"[2.0, x, "a {{b}}"]"#);
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// An `int`.
+    Int(i64),
+    /// A `float`, which must be finite.
+    Float(f64),
+    /// `true` or `false`.
+    Bool(bool),
+    /// A bare word.
+    Symbol(String),
+    /// Text in quotes.
+    String(String),
+    /// A list.
+    List(Vec<Value>),
+    /// A fact used as a value.
+    Fact(Fact),
+}
+
+/// A fact or a move: a kind and its fields. It displays as `cell(1, 2, x)`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fact {
+    kind: String,
+    fields: Vec<Value>,
+}
+
+impl Fact {
+    /// A fact of the named kind, with its fields in the order that they are declared.
+    pub fn new(kind: impl Into<String>, fields: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        Self { kind: kind.into(), fields: fields.into_iter().map(Into::into).collect() }
+    }
+
+    /// The name of its kind.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// Its fields, in the order that they are declared.
+    pub fn fields(&self) -> &[Value] {
+        &self.fields
+    }
+}
+
+impl Value {
+    /// The symbol with this name.
+    pub fn symbol(name: impl Into<String>) -> Self {
+        Self::Symbol(name.into())
+    }
+
+    /// As a message quotes it: cut short if it is long.
+    pub(crate) fn abridged(&self) -> String {
+        const LONGEST: usize = 100;
+        let text = self.to_string();
+        match text.char_indices().nth(LONGEST) {
+            Some((cut, _)) => format!("{}...", &text[..cut]),
+            None => text,
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($($source:ty => $variant:ident),*) => {$(
+        impl From<$source> for Value {
+            fn from(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+value_from!(i64 => Int, i32 => Int, f64 => Float, bool => Bool, &str => String, String => String, Vec<Value> => List, Fact => Fact);
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(int) => write!(f, "{int}"),
+            Self::Float(float) => write!(f, "{float:?}"),
+            Self::Bool(bool) => write!(f, "{bool}"),
+            Self::Symbol(name) => f.write_str(name),
+            Self::String(text) => write_quoted(f, text),
+            Self::List(items) => write_all(f, '[', items, ']'),
+            Self::Fact(fact) => fact.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Fact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.kind)?;
+        write_all(f, '(', &self.fields, ')')
+    }
+}
+
+fn write_all(f: &mut fmt::Formatter<'_>, open: char, items: &[Value], close: char) -> fmt::Result {
+    f.write_char(open)?;
+    for (place, item) in items.iter().enumerate() {
+        write!(f, "{}{item}", if place == 0 { "" } else { ", " })?;
+    }
+    f.write_char(close)
+}
+
+fn write_quoted(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    f.write_char('"')?;
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => write!(f, "\\{c}")?,
+            '{' | '}' => write!(f, "{c}{c}")?,
+            '\n' => f.write_str("\\n")?,
+            '\t' => f.write_str("\\t")?,
+            '\r' => f.write_str("\\r")?,
+            _ => f.write_char(c)?,
+        }
+    }
+    f.write_char('"')
+}
+
+impl Heap {
+    /// "No value" has no owned form; messages show it as a symbol.
+    pub fn export(&self, word: Word) -> Value {
+        match self.view(word) {
+            View::Int(int) => Value::Int(int),
+            View::Float(float) => Value::Float(float),
+            View::Bool(bool) => Value::Bool(bool),
+            View::Symbol(name) => Value::symbol(name),
+            View::String(text) => text.into(),
+            View::List(items) => Value::List(items.iter().map(|&item| self.export(item)).collect()),
+            View::Fact(_, name, fields) => Value::Fact(self.export_fact(name, fields)),
+            View::Nothing => Value::symbol("(no value)"),
+        }
+    }
+
+    pub fn export_fact(&self, name: Word, fields: &[Word]) -> Fact {
+        Fact::new(self.text(name), fields.iter().map(|&field| self.export(field)))
+    }
+
+    /// As `print` and `{}` write it: a string alone has no quotes.
+    pub fn print(&self, word: Word, out: &mut String) {
+        match self.view(word) {
+            View::String(text) | View::Symbol(text) => out.push_str(text),
+            _ => drop(write!(out, "{}", self.export(word))),
+        }
+    }
+
+    pub fn show(&self, word: Word) -> String {
+        self.export(word).abridged()
+    }
+}

@@ -1,0 +1,114 @@
+//! A value in eight bytes.
+
+/// Ints within ±2^51 are stored as themselves. Floats are shifted up by 2^51, which moves
+/// the bit patterns of NaN and infinity, never values here, over those ints and the tags.
+///
+/// Equal bits mean equal values. Unequal bits mean unequal values too, unless a float is
+/// involved, since `1` equals `1.0`: see [`Heap::equal`](super::Heap::equal).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Word(u64);
+
+const SHIFT: u64 = 1 << 51;
+const BOOL: u64 = 0x7FF8;
+const NOTHING: u64 = 0x7FF9;
+const SYMBOL: u64 = 0x7FFA;
+const STRING: u64 = 0x7FFB;
+const BIG_INT: u64 = 0x7FFC;
+const FACT: u64 = 0x7FFD;
+const LIST: u64 = 0x7FFE;
+
+/// A [`Word`], unpacked.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum View<'h> {
+    Int(i64),
+    Float(f64),
+    Bool(bool),
+    Symbol(&'h str),
+    String(&'h str),
+    List(&'h [Word]),
+    /// The kind, its name as a symbol, and the fields.
+    Fact(super::KindId, Word, &'h [Word]),
+    Nothing,
+}
+
+/// The sorts of value that live in the heap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u64)]
+pub(super) enum Sort {
+    Symbol = SYMBOL,
+    String = STRING,
+    BigInt = BIG_INT,
+    Fact = FACT,
+    List = LIST,
+}
+
+impl Word {
+    pub const FALSE: Self = Self(BOOL << 48);
+    pub const TRUE: Self = Self(BOOL << 48 | 1);
+    /// The "no value" of an aggregate over nothing. It is never stored in a fact.
+    pub const NOTHING: Self = Self(NOTHING << 48);
+
+    #[inline]
+    pub fn bool(value: bool) -> Self {
+        Self(Self::FALSE.0 | u64::from(value))
+    }
+
+    #[inline]
+    pub fn small(value: i64) -> Option<Self> {
+        let word = Self(value as u64);
+        word.as_small().map(|_| word)
+    }
+
+    /// A row, a count or a place in a list, which is always small.
+    #[inline]
+    pub const fn index(value: usize) -> Self {
+        Self(value as u64)
+    }
+
+    #[inline]
+    pub fn as_index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// `None` for NaN and the infinities. There is one zero.
+    #[inline]
+    pub fn float(value: f64) -> Option<Self> {
+        value.is_finite().then(|| Self((value + 0.0).to_bits().wrapping_add(SHIFT)))
+    }
+
+    #[inline]
+    pub fn as_small(self) -> Option<i64> {
+        (self.0.wrapping_add(SHIFT) < 2 * SHIFT).then_some(self.0 as i64)
+    }
+
+    #[inline]
+    pub fn as_float(self) -> Option<f64> {
+        Some(f64::from_bits(self.0.wrapping_sub(SHIFT))).filter(|float| float.is_finite())
+    }
+
+    /// Whether no other word is equal to this one, floats aside: true of all but floats and lists.
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        self.as_small().is_some() || (BOOL..LIST).contains(&(self.0 >> 48))
+    }
+
+    #[inline]
+    pub fn is_symbol(self) -> bool {
+        self.0 >> 48 == SYMBOL
+    }
+
+    #[inline]
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
+    pub(super) fn boxed(sort: Sort, place: u32) -> Self {
+        Self((sort as u64) << 48 | u64::from(place))
+    }
+
+    /// Where in the heap the value is, if it is there.
+    #[inline]
+    pub(super) fn place(self) -> Option<usize> {
+        (SYMBOL..=LIST).contains(&(self.0 >> 48)).then_some(self.0 as u32 as usize)
+    }
+}
