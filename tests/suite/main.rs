@@ -1,0 +1,1 @@
+//! The tests that use gatta from outside. They share one binary, which links once.
