@@ -1,0 +1,10 @@
+//! The lazy matcher against its oracle, the naive one, on seeded random rules.
+//!
+//! `GATTA_SCALE=10 cargo test --test suite matchers` tries ten times as many.
+
+mod conditions;
+mod cost;
+mod games;
+mod generator;
+mod programs;
+mod transcript;

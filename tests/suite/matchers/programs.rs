@@ -1,0 +1,33 @@
+//! Both matchers fire the same activations in the same order.
+
+use gatta::{Engine, Error, ErrorKind, Loader, Stop};
+
+use super::generator;
+use super::transcript::{Transcript, Trial, listed};
+
+/// Runs to the end or to the limit, and goes on after each `halt`.
+fn run(loader: &Loader, seed: u64, transcript: &Transcript) -> Result<(), Error> {
+    let mut engine = Engine::with_options(&loader.program("toy.rules")?, transcript.options(seed))?;
+    loop {
+        let stop = engine.run();
+        if !stop.as_ref().is_err_and(|error| error.kind() == ErrorKind::Run) {
+            transcript.note(format!("stopped with {}", listed(&engine.facts())));
+        }
+        if !matches!(stop?, Stop::Halt) {
+            return Ok(());
+        }
+    }
+}
+
+#[test]
+fn tiny_programs_fire_alike() {
+    Trial { seeds: 2400, firing_limit: 40, lively: ("fired", 4) }
+        .compare(|seed| vec![("toy.rules", generator::program(seed))], run);
+}
+
+/// Long enough that rows are compacted, and the agenda, the ledger and the heap swept, while matches wait.
+#[test]
+fn long_runs_fire_alike() {
+    Trial { seeds: 16, firing_limit: 10_000, lively: ("fired", 10_000) }
+        .compare(|seed| vec![("toy.rules", generator::endless_program(seed))], run);
+}
