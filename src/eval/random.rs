@@ -54,6 +54,6 @@ mod tests {
     fn draws_are_pinned() {
         let mut stream = Stream::new(&[1, 2]);
         let draws = [7, 225, 1_000_000].map(|count| stream.below(count));
-        insta::assert_snapshot!(format!("{draws:?} {} {}", stream.fraction(), stream.seed()), @"");
+        insta::assert_snapshot!(format!("{draws:?} {} {}", stream.fraction(), stream.seed()), @"[3, 212, 37695] 0.8189123635491732 3463923708985328765");
     }
 }

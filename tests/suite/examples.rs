@@ -1,0 +1,46 @@
+//! The answers of the programs in `examples/`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::support::{MATCHERS, gatta, root};
+
+/// What an example prints, which both matchers must agree on.
+fn answer(arguments: &str) -> String {
+    let [lazy, naive] =
+        MATCHERS.map(|matcher| gatta(&format!("run {arguments} --matcher {matcher}")).output());
+    assert_eq!(lazy, naive);
+    lazy
+}
+
+#[test]
+fn family_describes_the_tree() {
+    insta::assert_snapshot!(answer("examples/family.rules"));
+}
+
+#[test]
+fn manners_seats_everyone_validly() {
+    let data = std::fs::read_to_string(root().join("examples/manners.facts")).unwrap();
+    let mut guests = BTreeMap::new();
+    for fact in data.split("guest(").skip(1) {
+        let fields: Vec<_> = fact.split_once(')').unwrap().0.split(", ").collect();
+        guests.entry(fields[0]).or_insert((fields[1], BTreeSet::new())).1.insert(fields[2]);
+    }
+
+    let printed = answer("examples/manners.rules --facts examples/manners.facts");
+    let seats: BTreeMap<_, _> = printed.lines().map(|line| line.split_once(": ").unwrap()).collect();
+    let row: Vec<_> = (1..=guests.len())
+        .map(|seat| guests.remove(seats[format!("seat {seat}").as_str()]).unwrap())
+        .collect();
+    assert_eq!(row.len(), 8);
+    for pair in row.windows(2) {
+        assert!(pair[0].0 != pair[1].0 && !pair[0].1.is_disjoint(&pair[1].1), "{printed}");
+    }
+}
+
+#[test]
+fn waltz_labels_a_cube() {
+    assert_eq!(
+        answer("examples/waltz.rules --facts examples/waltz.facts"),
+        "blank lines: 0\nboundary lines: 6\nconvex lines: 3\nconcave lines: 0\n"
+    );
+}

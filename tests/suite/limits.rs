@@ -1,0 +1,67 @@
+//! A program that goes wrong is stopped, and leaves no half-done work.
+
+use gatta::{Engine, ErrorKind, Loader, Matcher};
+
+use crate::support::{Folder, run};
+
+#[test]
+fn a_failed_firing_is_undone() {
+    let rules = "
+        fact kept(n: int)  fact level(n: int) key()  fact added()
+        init { kept(0), level(1) }
+        rule fail {
+          when ?kept <- kept(?zero), ?level <- level(1)
+          then assert added(), retract ?kept, modify ?level (n: 2), print early, print 1 / ?zero
+        }";
+    for matcher in [Matcher::Lazy, Matcher::Naive] {
+        let program = Loader::new().matcher(matcher).file("a.rules", rules).program("a.rules").unwrap();
+        let mut engine = Engine::new(&program).unwrap();
+        let before = engine.facts();
+        assert_eq!(engine.run().unwrap_err().kind(), ErrorKind::Run);
+        assert_eq!(engine.facts(), before);
+        assert!(engine.take_output().is_empty());
+    }
+}
+
+#[test]
+fn deep_nesting_is_an_error() {
+    for (open, close) in [("(", ")"), ("[", "]"), ("abs(", ")"), ("not ", ""), ("1 + ", "")] {
+        let rules = format!("const DEEP = {}1{}", open.repeat(20_000), close.repeat(20_000));
+        let message = run(&rules, "").error(1);
+        let headline = message.lines().next().unwrap();
+        assert!(headline.contains("nest") || headline.contains("deep"), "{open}: {headline}");
+    }
+}
+
+#[test]
+fn endless_recursion_is_an_error() {
+    let rules = "fn down(?n: int) -> int { 1 + down(?n + 1) }  rule go { then print down(0) }";
+    assert!(run(rules, "").error(3).contains("--max-recursion"));
+}
+
+#[test]
+fn deep_recursion_within_the_limit_works() {
+    let rules = "fn down(?n: int) -> int { if ?n == 0 { 0 } else { 1 + down(?n - 1) } }
+                 rule go { then print down(50000) }";
+    assert_eq!(run(rules, "").output(), "50000\n");
+}
+
+#[test]
+fn a_huge_range_is_an_error() {
+    assert!(run("rule go { then print 1..=1000000000000 }", "").error(3).contains("--max-length"));
+    let search = "rule go { when ?n in 1..=1000000000000, ?n % 2 == 2 then print ?n }";
+    assert!(run(search, "--max-steps 100000").error(3).contains("--max-steps"));
+}
+
+#[test]
+fn endless_facts_are_an_error() {
+    let rules = "fact n(n: int)  init { n(0) }  rule grow { when n(?n) then assert n(?n + 1) }";
+    assert!(run(rules, "--max-facts 1000").error(3).contains("--max-facts"));
+}
+
+#[test]
+fn an_endless_game_is_an_error() {
+    let game = "game idle { players solo }  move wait() { when turn(?p) then assert turn(?p) }";
+    let ran = Folder::with(&[("idle.rules", game)]).gatta("match idle.rules random --max-moves 50");
+    assert!(ran.error(3).contains("--max-moves"));
+}

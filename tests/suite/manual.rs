@@ -1,0 +1,28 @@
+//! Every `rules` block in the manual loads, and prints the `output` block that follows it.
+
+use std::fs;
+
+use crate::support::{Folder, MATCHERS, files_in, root};
+
+#[test]
+fn examples_load_and_print_what_is_shown() {
+    let mut compared = 0;
+    for page in files_in("docs", "md").into_iter().chain([root().join("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
+        let blocks: Vec<_> =
+            text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect();
+        for (place, (_, rules)) in blocks.iter().enumerate().filter(|(_, block)| block.0 == "rules") {
+            let folder = Folder::with(&[("example.rules", rules)]);
+            let checked = folder.gatta("check example.rules");
+            assert_eq!(checked.status, 0, "{}: {}", page.display(), checked.stderr);
+            if let Some(("output", shown)) = blocks.get(place + 1) {
+                for matcher in MATCHERS {
+                    let printed = folder.gatta(&format!("run example.rules --matcher {matcher}")).output();
+                    assert_eq!(printed, *shown, "{}:\n{rules}", page.display());
+                }
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 0, "no output block was found");
+}

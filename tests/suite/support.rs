@@ -1,0 +1,93 @@
+//! Runs the binary as a user would.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const MATCHERS: [&str; 2] = ["lazy", "naive"];
+
+/// A finished command.
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    /// Standard output, of a command that must have succeeded.
+    #[track_caller]
+    pub fn output(self) -> String {
+        assert_eq!(self.status, 0, "{}", self.stderr);
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.output()).unwrap()
+    }
+
+    /// Standard error, of a command that must have failed with this status.
+    #[track_caller]
+    pub fn error(self, status: i32) -> String {
+        assert_eq!(self.status, status, "{}", self.stderr);
+        self.stderr
+    }
+}
+
+/// A temporary folder outside the project.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        Self(folder)
+    }
+
+    pub fn gatta(&self, arguments: &str) -> Ran {
+        gatta_in(self.0.path(), arguments)
+    }
+}
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The files with this extension in one of the project's folders, sorted.
+pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries.filter(|path| path.extension().is_some_and(|e| e == extension)).collect();
+    assert!(!files.is_empty(), "no .{extension} files in {folder}");
+    files.sort();
+    files
+}
+
+/// Runs gatta in the project's root. The arguments are split as a shell would split them.
+pub fn gatta(arguments: &str) -> Ran {
+    gatta_in(root(), arguments)
+}
+
+pub fn gatta_in(folder: &Path, arguments: &str) -> Ran {
+    let output = Command::new(env!("CARGO_BIN_EXE_gatta"))
+        .args(shlex::split(arguments).unwrap())
+        .current_dir(folder)
+        .env("NO_COLOR", "1")
+        .output()
+        .unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    let (stdout, stderr) = (text(output.stdout), text(output.stderr));
+    let status = output.status.code().unwrap_or_else(|| panic!("`gatta {arguments}` was killed: {stderr}"));
+    assert!(!stderr.contains("panicked at"), "`gatta {arguments}`: {stderr}");
+    Ran { status, stdout, stderr }
+}
+
+/// Runs a program given as text.
+pub fn run(rules: &str, flags: &str) -> Ran {
+    Folder::with(&[("test.rules", rules)]).gatta(&format!("run test.rules {flags}"))
+}
