@@ -146,11 +146,15 @@ impl Start {
     }
 
     pub fn position(&self, game: &Game, seed: Seed, listener: Option<Listener>) -> Result<Position> {
+        let mut position = Position::blank(game, Stream::new(&[seed.value]), Audience::new(listener));
+        self.arrange(&mut position).map(|()| position)
+    }
+
+    /// Brings a blank position to the one that the flags give.
+    pub fn arrange(&self, position: &mut Position) -> Result<()> {
         let setup = self.setup()?;
-        let mut position =
-            Position::arranged(game, Stream::new(&[seed.value]), Audience::new(listener), &setup)?;
-        setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
-        Ok(position)
+        position.arrange(&setup)?;
+        setup.moves.iter().try_for_each(|moves| position.play_written(moves))
     }
 }
 

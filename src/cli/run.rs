@@ -6,9 +6,11 @@ use serde_json::json;
 use super::arguments::{Shared, Start, named};
 use super::output::{Out, Outcome, print_json};
 use super::trace;
+use crate::engine::Audience;
 use crate::error::{Error, ErrorKind, Result};
+use crate::eval::Stream;
 use crate::load::Loaded;
-use crate::{Engine, Fact, Game, Options, Program, Stop, Strategy};
+use crate::{Engine, Fact, Game, Options, Position, Program, Stop, Strategy};
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -42,7 +44,11 @@ impl Run {
             Loaded::Program(program) => self.run_program(&program, shared, &mut printer),
             Loaded::Game(game) => self.run_game(&game, shared, &mut printer),
             Loaded::Policy(policy) => {
-                let help = format!("play it: `gatta match GAME {} random`", policy.name());
+                let help = format!(
+                    "play it: `gatta match GAME {}{}`",
+                    policy.name(),
+                    " random".repeat(policy.game.players().len() - 1)
+                );
                 Err(crate::Diagnostic::error(format!(
                     "`{}` is a policy, which needs a game to run in",
                     self.file
@@ -65,14 +71,16 @@ impl Run {
         let seed = shared.seed();
         let options =
             Options { seed: seed.value, strategy: self.strategy, listener: self.trace.then(trace::listener) };
-        let mut engine = Engine::with_options(program, options)?;
-        self.start.facts.iter().try_for_each(|path| engine.load_facts(path))?;
+        let mut engine = Engine::blank(program, options);
+        let started =
+            engine.init().and_then(|()| self.start.facts.iter().try_for_each(|path| engine.load_facts(path)));
+        let mut step = started.map(|()| None);
         let stop = loop {
-            let step = engine.step();
             printer.print(&mut engine.audience.printed)?;
             if let Some(stop) = step.transpose() {
                 break stop;
             }
+            step = engine.step();
         };
         printer.out.flush()?;
         seed.report_if(engine.machine.random.was_used());
@@ -87,10 +95,12 @@ impl Run {
             return Err(Error::usage("a game's strategy is always `order`").into());
         }
         let seed = shared.seed();
-        let mut position = self.start.position(game, seed, self.trace.then(trace::listener))?;
+        let audience = Audience::new(self.trace.then(trace::listener));
+        let mut position = Position::blank(game, Stream::new(&[seed.value]), audience);
+        let stop = self.start.arrange(&mut position).map(|()| Stop::Quiet);
         printer.print(&mut position.audience.printed)?;
         seed.report_if(position.machine.random.was_used());
-        self.finish(printer, Ok(Stop::Quiet), position.start_firings, || position.facts())
+        self.finish(printer, stop, position.start_firings, || position.facts())
     }
 
     fn finish(

@@ -222,6 +222,7 @@ impl RuleDef {
         match self.role {
             Role::Ordinary => format!("rule `{}`", self.name),
             Role::Init => "`init`".to_owned(),
+            Role::Move(MoveDef { is_chance: true, .. }) => format!("chance `{}`", self.name),
             Role::Move(_) => format!("move `{}`", self.name),
         }
     }

@@ -62,14 +62,24 @@ impl Engine {
 
     /// Runs the program's `init` blocks.
     pub fn with_options(program: &Program, options: Options) -> Result<Self> {
+        let mut engine = Self::blank(program, options);
+        engine.init().map(|()| engine)
+    }
+
+    /// Its `init` blocks have yet to run.
+    pub(crate) fn blank(program: &Program, options: Options) -> Self {
         let program = Arc::clone(&program.0);
-        let (mut machine, mut audience) = (program.machine(), Audience::new(options.listener));
+        let (mut machine, audience) = (program.machine(), Audience::new(options.listener));
         machine.random = Stream::new(&[options.seed]);
-        run_init(&program, &mut machine, Owner::Base, &mut audience)?;
-        let is_halting = machine.signals.drain(..).any(|signal| signal.verb == Verb::Halt);
-        machine.memory.commit();
         let cycle = Cycle::new(&program, options.strategy.or(program.model.strategy).unwrap_or_default());
-        Ok(Self { program, machine, cycle, audience, is_halting })
+        Self { program, machine, cycle, audience, is_halting: false }
+    }
+
+    pub(crate) fn init(&mut self) -> Result<()> {
+        run_init(&self.program, &mut self.machine, Owner::Base, &mut self.audience)?;
+        self.is_halting = self.machine.signals.drain(..).any(|signal| signal.verb == Verb::Halt);
+        self.machine.memory.commit();
+        Ok(())
     }
 
     /// Fires rules until none is left or one halts. After a `halt`, another call goes on.

@@ -76,6 +76,11 @@ impl Sources {
         self.0.len() as u32
     }
 
+    /// Whether the first file has this name.
+    pub fn starts_with(&self, name: &str) -> bool {
+        self.0.first().is_some_and(|first| Path::new(&first.name) == Path::new(name))
+    }
+
     pub fn locate(&self, span: Span) -> Location {
         Location::new(&self.0[span.file as usize], span.range())
     }

@@ -32,7 +32,7 @@ pub(super) struct Call {
 }
 
 impl Machine {
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(
         &mut self,
         code: &Code,
@@ -86,7 +86,7 @@ impl Machine {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish_call(&mut self, value: Word, next: &mut usize, base: &mut usize) {
         let call = self.calls.pop().expect("only a function returns");
         if let Some(key) = call.memo {

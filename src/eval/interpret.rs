@@ -14,7 +14,6 @@ const STEPS_TO_LOOK_AHEAD: usize = 50;
 
 impl Machine {
     /// Runs on until the routine has a match or pauses (true), or is done (false).
-    #[inline]
     pub fn resume(&mut self, code: &Code, frame: &mut Frame) -> Result<bool> {
         let before = (self.stack.len(), self.calls.len(), self.gathered.len(), self.looking_ahead.len());
         let mut next = frame.next as usize;
@@ -47,6 +46,7 @@ impl Machine {
         error
     }
 
+    #[inline(always)]
     fn interpret(&mut self, code: &Code, next: &mut usize, mut base: usize) -> Result<bool, Fault> {
         macro_rules! read {
             ($operand:expr) => {

@@ -24,6 +24,8 @@ pub(crate) struct Opinions {
     pub is_avoided: Vec<bool>,
     /// The last `choose`, `resign` or `halt`, which ends the decision.
     pub verdict: Option<(Verb, Option<usize>)>,
+    /// The rule that took a score past the largest float.
+    pub overflowed_by: Option<RuleId>,
 }
 
 impl Opinions {
@@ -32,22 +34,23 @@ impl Opinions {
             places: moves.iter().copied().zip(0..).collect(),
             scores: vec![0.0; moves.len()],
             is_avoided: vec![false; moves.len()],
-            verdict: None,
+            ..Self::default()
         }
     }
 
-    /// Reads a firing's signals. When the game is over there is nothing to decide, and only `halt` counts.
-    pub fn hear(&mut self, machine: &Machine, _: RuleId) {
+    /// Reads a firing's signals. Only once the game is over can they name a move that is not legal.
+    pub fn hear(&mut self, machine: &Machine, rule: RuleId) {
         for signal in &machine.signals {
             let place = self.places.get(&signal.subject).copied();
             match (signal.verb, place) {
                 (Verb::Score, Some(place)) => {
-                    self.scores[place] += machine.heap.as_number(signal.amount).unwrap_or(0.0)
+                    self.scores[place] += machine.heap.as_number(signal.amount).unwrap_or(0.0);
+                    if self.scores[place].is_infinite() {
+                        self.overflowed_by = Some(rule);
+                    }
                 }
                 (Verb::Avoid, Some(place)) => self.is_avoided[place] = true,
-                (Verb::Choose | Verb::Resign, _) if !self.scores.is_empty() => {
-                    self.verdict = Some((signal.verb, place))
-                }
+                (Verb::Choose | Verb::Resign, _) => self.verdict = Some((signal.verb, place)),
                 (Verb::Halt, _) => self.verdict = self.verdict.or(Some((Verb::Halt, None))),
                 _ => {}
             }

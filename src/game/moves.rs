@@ -54,7 +54,7 @@ impl Moves {
     /// Chance's pick.
     #[inline]
     pub fn draw(&self, random: &mut Stream) -> usize {
-        let Some(last) = self.weights.iter().rposition(|&weight| weight > 0.0) else {
+        let Some(last) = self.weights.len().checked_sub(1) else {
             return random.below(self.list.len());
         };
         let mut rest = random.fraction() * self.weights.iter().sum::<f64>();
@@ -74,7 +74,11 @@ impl Moves {
         }
         let mut seen = FxHashSet::default();
         let is_first: Vec<bool> = self.list.iter().map(|listed| seen.insert(listed)).collect();
-        let (mut for_moves, mut for_weights) = (is_first.iter(), is_first.iter());
+        self.keep(&is_first);
+    }
+
+    fn keep(&mut self, is_kept: &[bool]) {
+        let (mut for_moves, mut for_weights) = (is_kept.iter(), is_kept.iter());
         self.list.retain(|_| for_moves.next() == Some(&true));
         self.weights.retain(|_| for_weights.next() == Some(&true));
     }
@@ -149,6 +153,8 @@ impl Referee {
         }
         let total: f64 = moves.weights.iter().sum();
         if total > 0.0 && total.is_finite() {
+            // What cannot happen must not be counted, searched or played by hand.
+            moves.keep(&moves.weights.iter().map(|&weight| weight > 0.0).collect::<Vec<_>>());
             return Ok(());
         }
         Err(self.at_rule(

@@ -7,7 +7,7 @@ use super::{Decision, Moves, Policy, Position, Referee};
 use crate::compile::Strategy;
 use crate::engine::{Audience, Cycle, Options, run_init};
 use crate::error::{Error, Result};
-use crate::eval::{Machine, Stream};
+use crate::eval::{Fault, Machine, Stream};
 use crate::memory::{Class, FactRef, Lasts, Owner};
 use crate::value::{Fact, KindId, Word};
 
@@ -97,7 +97,11 @@ impl Player {
         self.check_game(position)?;
         let Some(mind) = &mut self.mind else { return Ok(()) };
         if position.outcome(seat).is_some() {
-            mind.think(position, seat, &mut self.random, &mut self.audience)?;
+            mind.think(position, seat, &mut self.random, &mut self.audience).map_err(|error| {
+                error.with_note(
+                    "a policy's rules run once more when the game is over; `not over()` keeps a rule out of that",
+                )
+            })?;
         }
         mind.forget(Lasts::Game)
     }
@@ -170,6 +174,11 @@ impl Mind {
             && cycle
                 .step(program, &mut self.machine, audience, |machine, rule| opinions.hear(machine, rule))?
         {
+            if let Some(rule) = opinions.overflowed_by {
+                return Err(self
+                    .referee
+                    .at_rule(rule, Fault::new("a move's score is too large for a float")));
+            }
         }
         Ok(opinions)
     }

@@ -81,18 +81,23 @@ impl Position {
     }
 
     /// The start position with a setup's facts, but not yet its moves.
-    pub(crate) fn arranged(
-        game: &Game,
-        random: Stream,
-        mut audience: Audience,
-        setup: &Setup,
-    ) -> Result<Self> {
-        let (referee, mut machine, mut legal) =
-            (Arc::clone(&game.0), game.program().machine(), Moves::default());
+    pub(crate) fn arranged(game: &Game, random: Stream, audience: Audience, setup: &Setup) -> Result<Self> {
+        let mut position = Self::blank(game, random, audience);
+        position.arrange(setup).map(|()| position)
+    }
+
+    /// It has no facts until it is arranged.
+    pub(crate) fn blank(game: &Game, random: Stream, audience: Audience) -> Self {
+        let (referee, mut machine) = (Arc::clone(&game.0), game.program().machine());
         machine.random = random;
-        let start_firings = referee.start(&mut machine, &mut audience, setup, &mut legal)?;
-        machine.memory.commit();
-        Ok(Self { referee, machine, audience, legal, history: Vec::new(), start_firings })
+        Self { referee, machine, audience, legal: Moves::default(), history: Vec::new(), start_firings: 0 }
+    }
+
+    pub(crate) fn arrange(&mut self, setup: &Setup) -> Result<()> {
+        self.start_firings =
+            self.referee.start(&mut self.machine, &mut self.audience, setup, &mut self.legal)?;
+        self.machine.memory.commit();
+        Ok(())
     }
 
     /// The legal moves, in order. They are chance's if it is due, and none if the game is over.

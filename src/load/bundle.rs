@@ -66,7 +66,9 @@ pub(super) fn find_policy(name: &str, game: &str) -> Result<Origin, Diagnostic> 
 }
 
 fn unknown(message: String, name: &str, known: &[&str]) -> Diagnostic {
-    let help = did_you_mean(name, known.iter().copied())
+    let file = format!("{name}.rules");
+    let help = (Path::new(&file).is_file().then(|| format!("to mean the file, write `{file}`")))
+        .or_else(|| did_you_mean(name, known.iter().copied()))
         .unwrap_or_else(|| format!("choose {}, or give the path of a `.rules` file", listing(known, "or")));
     Diagnostic::error(message).with_help(help)
 }

@@ -178,6 +178,15 @@ impl Loader {
                 meant.text,
                 game.name()
             )),
+            Some((Target::Path(meant), declared_in))
+                if !game.program().model.sources.starts_with(&declared_in.join(&meant.text).to_string()) =>
+            {
+                error.with_note(format!(
+                    "this is a policy for \"{}\", and it was given the game `{}`",
+                    meant.text,
+                    game.name()
+                ))
+            }
             _ => error,
         })?;
         if let Some((Target::Bundled(meant), _)) = unit

@@ -1,14 +1,17 @@
 //! Builds actions.
 
 use super::ast::{Action, ActionForm};
-use super::reader::{Pair, Parts, Reader};
+use super::reader::{Pair, Parts, Reader, snug};
 use super::{Parsed, Rule};
 
 impl Reader<'_> {
     pub fn actions(&mut self, list: Pair) -> Parsed<Vec<Action>> {
         let span = self.span(&list);
         self.nested(1, span, |reader| {
-            Parts::of(list).map(|action| reader.action(Parts::of(action).any())).collect()
+            Parts::of(list)
+                .map(|action| reader.action(Parts::of(action).any()))
+                .collect::<Parsed<_>>()
+                .map(snug)
         })
     }
 

@@ -90,6 +90,7 @@ fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<Strin
     let wants_value = rules.contains(&Rule::expression) || rules.contains(&Rule::number);
     let advice = match found {
         "“" | "”" | "„" | "‘" | "’" | "'" => "a string goes in straight double quotes: `\"text\"`",
+        "=" if rules.contains(&Rule::add_to) => "a score is changed, never set: `score ?move += 1`",
         "=" if !rules.contains(&Rule::equals) => "compare with `==`; name a value with `let ?x = ...`",
         "&" => "write `and`, or a comma",
         "|" => "write `or`",

@@ -15,6 +15,7 @@ use pest::Parser as _;
 use crate::error::{Diagnostic, Source};
 use grammar::{Grammar, Rule};
 use reader::Reader;
+pub(crate) use reader::snug;
 
 mod grammar {
     #[derive(pest_derive::Parser)]

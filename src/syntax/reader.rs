@@ -140,3 +140,10 @@ pub(super) fn skip_gap(mut text: &str) -> &str {
         text = &text[comment_end..];
     }
 }
+
+/// Most lists in a tree hold one or two large items, and a `Vec` starts with room for four.
+pub(crate) fn snug<T>(items: Vec<T>) -> Vec<T> {
+    let mut exact = Vec::with_capacity(items.len());
+    exact.extend(items);
+    exact
+}

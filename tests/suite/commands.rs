@@ -97,3 +97,16 @@ fn the_exit_status_tells_the_sort_of_failure() {
         assert!(ran.stderr.contains("error"), "{arguments}: {}", ran.stderr);
     }
 }
+
+#[test]
+fn a_limit_in_init_or_in_settling_keeps_the_output() {
+    let in_init = "init { print 1 }  init { print len(collect(?n for ?n in 1..=99)) }";
+    let in_settling = format!("game g {{ players solo }}  init {{ print 1 }} {COUNT}");
+    for (rules, flags, lines) in
+        [(in_init, "--max-steps 9", json!(["1"])), (&in_settling, "--max-firings 1", json!(["1", "0"]))]
+    {
+        let ran = run(rules, &format!("--json {flags}"));
+        let result: Value = serde_json::from_str(&ran.stdout).unwrap();
+        assert_eq!((ran.status, &result["stop"], &result["output"]), (3, &json!("limit"), &lines));
+    }
+}

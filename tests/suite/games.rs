@@ -94,3 +94,28 @@ fn resigning_loses() {
 fn choosing_an_illegal_move_is_an_error() {
     assert!(play(WALK, "rule leap { then choose step(1 + 8) }", 1).error(1).contains("step(9)"));
 }
+
+#[test]
+fn resigning_ends_the_last_run_too() {
+    let rules = "fact n(n: int) key()  init { n(0) }
+        rule quit { when n(?n) then assert n(?n + 1), print ?n, resign }";
+    assert_eq!(printed(WALK, rules, 1), "0 0");
+}
+
+#[test]
+fn an_error_in_the_last_run_says_that_the_game_is_over() {
+    let error = play(WALK, "rule any { then choose first(?m for legal(?m)) }", 1).error(1);
+    assert!(error.contains("`not over()`"), "{error}");
+}
+
+#[test]
+fn a_score_cannot_overflow() {
+    let rules = "rule much { when legal(?m), ?i in 1..=2 then score ?m += 1e308 }";
+    assert!(play(WALK, rules, 1).error(1).contains("too large"));
+}
+
+#[test]
+fn a_move_of_weight_zero_is_not_a_move() {
+    let folder = Folder::with(&[("bet.rules", &BET.replace("[1, 3]", "[0, 1, 3]"))]);
+    assert_eq!(folder.gatta("perft bet.rules --depth 2 --json").json()["sequences"], json!([1, 2, 2]));
+}

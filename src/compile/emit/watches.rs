@@ -8,9 +8,12 @@ use crate::compile::visit::{Polarity, Visit};
 use crate::compile::{RuleId, Trigger, Watch, WatchId};
 use crate::value::KindId;
 
+/// The place of a condition, and the pattern inside it. `None` if a function hides the pattern.
+type Written<'m> = Option<(usize, &'m Pattern)>;
+
 impl<'m> Emitter<'m> {
     pub fn watches(&mut self, id: RuleId, declared: &'m RuleDef) -> Vec<WatchId> {
-        let mut found: Vec<(KindId, Polarity, Option<(usize, &Pattern)>)> = Vec::new();
+        let mut found: Vec<(KindId, Polarity, Written)> = Vec::new();
         for (place, condition) in declared.conditions.iter().enumerate() {
             condition.visit_inside(Polarity::Positive, &mut |part, polarity| match part {
                 Visit::Pattern(pattern) => found.push((pattern.kind, polarity, Some((place, pattern)))),
@@ -30,14 +33,7 @@ impl<'m> Emitter<'m> {
         found.into_iter().map(|(kind, polarity, written)| self.watch(id, kind, polarity, written)).collect()
     }
 
-    /// `written` is the pattern, and the place of the condition that holds it.
-    fn watch(
-        &mut self,
-        rule: RuleId,
-        kind: KindId,
-        polarity: Polarity,
-        written: Option<(usize, &'m Pattern)>,
-    ) -> WatchId {
+    fn watch(&mut self, rule: RuleId, kind: KindId, polarity: Polarity, written: Written<'m>) -> WatchId {
         let declared = &self.model.rules[rule as usize];
         let is_shared = |slot: &Slot| declared.variables.contains(slot);
         let fields = || written.iter().flat_map(|(_, pattern)| pattern.fields.iter().enumerate());

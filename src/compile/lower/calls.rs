@@ -71,6 +71,10 @@ impl Lowerer<'_, '_> {
             "turn" | "won" | "lost" | "drawn" | "over" if model.game.is_none() => {
                 Some("only a game has that fact".to_owned())
             }
+            text if model.policy.as_ref().is_some_and(|policy| policy.is_for_any) => did_you_mean(
+                text, known,
+            )
+            .or(Some("a `policy for any` knows no game's facts; name the game to use them".to_owned())),
             text => did_you_mean(text, known),
         };
         let help = help.unwrap_or_else(|| {

@@ -19,7 +19,7 @@ use super::resolver::{Resolver, Task};
 use crate::error::{Diagnostic, Span};
 use crate::eval::Verb;
 use crate::memory::Owner;
-use crate::syntax::ast;
+use crate::syntax::{ast, snug};
 use crate::value::{Heap, KindId, Type, Word};
 use scope::Scope;
 
@@ -109,11 +109,11 @@ impl<'r, 'a> Lowerer<'r, 'a> {
             role,
             priority: priority.unwrap_or(0),
             specificity,
-            slots: self.slots,
+            slots: snug(self.slots),
             match_size,
             variables,
-            conditions,
-            actions,
+            conditions: snug(conditions),
+            actions: snug(actions),
             derives: self.derives,
         }
     }

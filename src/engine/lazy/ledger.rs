@@ -85,18 +85,18 @@ impl Ledger {
         self.records.get(&id)
     }
 
-    /// Records an activation, or hands it back with the record that it has already.
+    /// Records an activation, or else gives the record that it has already.
     pub fn add(
         &mut self,
         program: &Compiled,
         machine: &mut Machine,
-        activation: Activation,
+        activation: &Activation,
         birth: u64,
-    ) -> Result<RecordId, (RecordId, Activation)> {
+    ) -> Result<RecordId, RecordId> {
         let identity = activation.identity(program, machine);
         let id = self.last_id + 1;
         match self.by_identity.entry(identity.clone()) {
-            Entry::Occupied(known) => return Err((*known.get(), activation)),
+            Entry::Occupied(known) => return Err(*known.get()),
             Entry::Vacant(vacant) => vacant.insert(id),
         };
         (self.last_id, self.added) = (id, self.added + 1);
@@ -105,8 +105,10 @@ impl Ledger {
                 program.watch(watch).key.iter().map(|&(_, slot)| activation.registers[slot as usize]);
             self.files.entry(Heading::Watch(watch, hash_all(values, &machine.heap))).or_default().push(id);
         }
-        self.records
-            .insert(id, Record { identity, activation, birth, has_fired: false, derived: Vec::new() });
+        self.records.insert(
+            id,
+            Record { identity, activation: activation.clone(), birth, has_fired: false, derived: Vec::new() },
+        );
         Ok(id)
     }
 

@@ -100,7 +100,7 @@ impl Lazy {
             let entry = self.agenda.pop(program, machine);
             let record = match entry.state {
                 State::Whole(None) if !machine.derived.is_empty() => {
-                    self.ledger.add(program, machine, entry.activation.clone(), entry.birth).ok()
+                    self.ledger.add(program, machine, &entry.activation, entry.birth).ok()
                 }
                 State::Whole(record) => record,
                 State::Partial { .. } => None,

@@ -137,12 +137,12 @@ impl Lazy {
             return Ok(true);
         }
         let activation = Activation::new(program, id, machine.registers(frame));
-        match self.ledger.add(program, machine, activation, birth) {
+        match self.ledger.add(program, machine, &activation, birth) {
             Ok(record) => {
                 self.enlist(program, machine, record);
                 Ok(true)
             }
-            Err((known, activation)) => {
+            Err(known) => {
                 if rule.is_volatile()
                     && !self.ledger[known].has_fired
                     && !self.ledger[known].is_written_as(program, &activation)
@@ -199,7 +199,7 @@ impl Lazy {
             self.lottery.remove(program, machine, &self.ledger, id);
         }
         self.ledger.remove(id);
-        if let Some(Ok(moved)) = now.map(|now| self.ledger.add(program, machine, now, birth)) {
+        if let Some(Ok(moved)) = now.map(|now| self.ledger.add(program, machine, &now, birth)) {
             self.enlist(program, machine, moved);
         }
         Ok(())
