@@ -36,6 +36,7 @@ mod engine;
 mod error;
 mod eval;
 mod game;
+mod inspect;
 mod load;
 mod memory;
 mod syntax;

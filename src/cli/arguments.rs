@@ -101,6 +101,10 @@ impl Shared {
         })
     }
 
+    pub fn game(&self, name: &str) -> Result<Game> {
+        self.loader().game(name)
+    }
+
     /// Loads a player written as `minimax:depth=4,width=8`, which is then its name.
     pub fn policy(&self, written: &str, game: &Game) -> Result<Policy> {
         let (name, settings) = split_player(written);

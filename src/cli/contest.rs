@@ -27,7 +27,7 @@ pub(super) struct Contest {
 
 impl Contest {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (game, seed) = (shared.loader().game(&self.game)?, shared.seed());
+        let (game, seed) = (shared.game(&self.game)?, shared.seed());
         let policies =
             self.players.iter().map(|written| shared.policy(written, &game)).collect::<Result<Vec<_>>>()?;
         let mut contest =

@@ -6,6 +6,7 @@ mod contest;
 mod list;
 mod output;
 mod perft;
+mod play;
 mod run;
 mod trace;
 
@@ -40,6 +41,8 @@ enum Command {
     Check(check::Check),
     /// Show the bundled games and policies, and their parameters
     List(list::List),
+    /// Play a game in the terminal, or watch one
+    Play(play::Play),
     /// Play many games, and report the results
     Match(contest::Contest),
     /// Count a game's move sequences, depth by depth
@@ -66,6 +69,7 @@ impl Command {
             Self::Run(command) => command.execute(shared),
             Self::Check(command) => command.execute(shared),
             Self::List(command) => command.execute(shared),
+            Self::Play(command) => command.execute(shared),
             Self::Match(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),
         }

@@ -19,7 +19,7 @@ pub(super) struct Perft {
 
 impl Perft {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (game, seed) = (shared.loader().game(&self.game)?, shared.seed());
+        let (game, seed) = (shared.game(&self.game)?, shared.seed());
         let position = self.start.position(&game, seed, None)?;
         seed.report_if(game.0.draws || position.machine.random.was_used());
         let sequences = position.perft(self.depth)?;

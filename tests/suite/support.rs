@@ -1,6 +1,7 @@
 //! Runs the binary as a user would.
 
 use std::fs;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -53,6 +54,11 @@ impl Folder {
     pub fn gatta(&self, arguments: &str) -> Ran {
         gatta_in(self.0.path(), arguments)
     }
+
+    #[allow(dead_code)]
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
 }
 
 pub fn root() -> &'static Path {
@@ -74,7 +80,15 @@ pub fn gatta(arguments: &str) -> Ran {
 }
 
 pub fn gatta_in(folder: &Path, arguments: &str) -> Ran {
+    gatta_fed(folder, arguments, "")
+}
+
+/// Runs gatta with `input` on standard input.
+pub fn gatta_fed(folder: &Path, arguments: &str, input: &str) -> Ran {
+    let mut stdin = tempfile::tempfile().unwrap();
+    stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
     let output = Command::new(env!("CARGO_BIN_EXE_gatta"))
+        .stdin(stdin)
         .args(shlex::split(arguments).unwrap())
         .current_dir(folder)
         .env("NO_COLOR", "1")

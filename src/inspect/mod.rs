@@ -1,0 +1,1 @@
+//! Looks into a run or a decision. Data goes in and data comes out; nothing here prints.

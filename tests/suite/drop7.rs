@@ -1,0 +1,1 @@
+//! Drop7: its cases, its hook and `greedy`.

@@ -1,0 +1,1 @@
+//! Gomoku: its hook and `weights`.

@@ -1,0 +1,1 @@
+//! `--memory`, learning curves and sweeps.

@@ -1,0 +1,1 @@
+//! Pebbles and its policies.
