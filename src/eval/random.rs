@@ -9,6 +9,9 @@ use crate::value::mix;
 pub(crate) struct Stream {
     generator: Pcg64Mcg,
     was_used: bool,
+    /// What `below` gives before it turns to the generator.
+    #[cfg(test)]
+    pub script: std::collections::VecDeque<usize>,
 }
 
 impl Stream {
@@ -16,7 +19,12 @@ impl Stream {
     pub fn new(name: &[u64]) -> Self {
         let low = name.iter().fold(0, |hash, &part| mix(hash, part));
         let state = u128::from(mix(low, 1)) << 64 | u128::from(low);
-        Self { generator: Pcg64Mcg::from_seed(state.to_le_bytes()), was_used: false }
+        Self {
+            generator: Pcg64Mcg::from_seed(state.to_le_bytes()),
+            was_used: false,
+            #[cfg(test)]
+            script: Default::default(),
+        }
     }
 
     /// Uniform in `0..count`. A choice of one draws nothing.
@@ -26,6 +34,10 @@ impl Stream {
             return 0;
         }
         self.was_used = true;
+        #[cfg(test)]
+        if let Some(scripted) = self.script.pop_front() {
+            return scripted;
+        }
         self.generator.random_range(0..count as u64) as usize
     }
 
