@@ -3,7 +3,9 @@
 mod arguments;
 mod check;
 mod contest;
+mod heat;
 mod list;
+mod memory;
 mod output;
 mod perft;
 mod play;

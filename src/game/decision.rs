@@ -38,10 +38,14 @@ impl Opinions {
         }
     }
 
+    pub fn place_of(&self, listed: Word) -> Option<usize> {
+        self.places.get(&listed).copied()
+    }
+
     /// Reads a firing's signals. Only once the game is over can they name a move that is not legal.
     pub fn hear(&mut self, machine: &Machine, rule: RuleId) {
         for signal in &machine.signals {
-            let place = self.places.get(&signal.subject).copied();
+            let place = self.place_of(signal.subject);
             match (signal.verb, place) {
                 (Verb::Score, Some(place)) => {
                     self.scores[place] += machine.heap.as_number(signal.amount).unwrap_or(0.0);

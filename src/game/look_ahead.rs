@@ -8,7 +8,7 @@ use crate::value::{View, Word};
 
 impl Referee {
     /// For a policy's referee only.
-    pub(super) fn policy(&self) -> &PolicyModel {
+    pub fn policy(&self) -> &PolicyModel {
         self.program.model.policy.as_ref().expect("only a policy is shown moves")
     }
 

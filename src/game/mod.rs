@@ -13,6 +13,7 @@ mod player;
 mod policy;
 mod position;
 mod public;
+mod recall;
 mod referee;
 mod report;
 mod settle;
@@ -21,6 +22,7 @@ mod table;
 
 pub use contest::Match;
 pub use decision::Decision;
+pub(crate) use decision::Opinions;
 pub(crate) use moves::{Move, Moves};
 pub use player::Player;
 pub use policy::Policy;

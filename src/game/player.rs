@@ -73,10 +73,7 @@ impl Player {
 
     /// Decides for the player whose turn it is.
     pub fn decide(&mut self, position: &Position) -> Result<Decision> {
-        self.check_game(position)?;
-        if position.is_over() || position.is_chance_due() {
-            return Err(Error::usage("no player is to move: the game is over, or chance is due"));
-        }
+        self.check_turn(position)?;
         Ok(self
             .pick(position)?
             .map_or(Decision::Resign, |place| Decision::Play(position.export(&position.legal.list[place]))))
@@ -88,7 +85,8 @@ impl Player {
         let Some(mind) = &mut self.mind else {
             return Ok(Some(self.random.below(position.legal.list.len())));
         };
-        let opinions = mind.think(position, position.turn(), &mut self.random, &mut self.audience)?;
+        let opinions =
+            mind.think(position, position.turn(), &mut self.random, &mut self.audience, |_, _| {})?;
         Ok(opinions.pick(mind.referee.policy().ties, &mut self.random))
     }
 
@@ -97,7 +95,7 @@ impl Player {
         self.check_game(position)?;
         let Some(mind) = &mut self.mind else { return Ok(()) };
         if position.outcome(seat).is_some() {
-            mind.think(position, seat, &mut self.random, &mut self.audience).map_err(|error| {
+            mind.think(position, seat, &mut self.random, &mut self.audience, |_, _| {}).map_err(|error| {
                 error.with_note(
                     "a policy's rules run once more when the game is over; `not over()` keeps a rule out of that",
                 )
@@ -116,6 +114,14 @@ impl Player {
     /// The lines that the policy printed since the last call.
     pub fn take_output(&mut self) -> Vec<String> {
         std::mem::take(&mut self.audience.printed)
+    }
+
+    pub(crate) fn check_turn(&self, position: &Position) -> Result<()> {
+        self.check_game(position)?;
+        if position.is_over() || position.is_chance_due() {
+            return Err(Error::usage("no player is to move: the game is over, or chance is due"));
+        }
+        Ok(())
     }
 
     fn check_game(&self, position: &Position) -> Result<()> {
@@ -158,21 +164,24 @@ impl Mind {
         Ok(mind)
     }
 
-    /// One fresh run of the policy's rules.
+    /// One fresh run of the policy's rules. `watch` sees each firing's signals, once they are heard.
     pub fn think(
         &mut self,
         position: &Position,
         seat: usize,
         random: &mut Stream,
         audience: &mut Audience,
+        mut watch: impl FnMut(&Machine, &Opinions),
     ) -> Result<Opinions> {
         self.forget(Lasts::Decision)?;
         let mut opinions = Opinions::new(&self.observe(position, Some(seat), random)?);
         let program = &*self.referee.program;
         let mut cycle = Cycle::new(program, self.strategy);
         while opinions.verdict.is_none()
-            && cycle
-                .step(program, &mut self.machine, audience, |machine, rule| opinions.hear(machine, rule))?
+            && cycle.step(program, &mut self.machine, audience, |machine, rule| {
+                opinions.hear(machine, rule);
+                watch(machine, &opinions);
+            })?
         {
             if let Some(rule) = opinions.overflowed_by {
                 return Err(self

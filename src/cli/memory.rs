@@ -1,0 +1,158 @@
+//! `--memory`: what a policy has learnt, kept in a `.facts` file. docs/formats.md has the format.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::Player;
+use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural, reason};
+
+const VERSION: u32 = 1;
+const HEADING: &str = "// gatta memory, version ";
+const GAME: &str = "// game: ";
+const KINDS: &str = "// kinds: ";
+/// Without it, a file that was cut between two facts would look whole.
+const ENDING: &str = "// end of memory";
+
+/// A file that has been read without fault, or is not there yet, and so may be written.
+pub(super) struct MemoryFile {
+    path: PathBuf,
+    /// Whose it is, as a place among the players.
+    player: usize,
+}
+
+impl MemoryFile {
+    /// Loads the file, if it exists, into the one player that learns, and checks that it can be saved.
+    pub fn open(path: &Path, players: &mut [Player]) -> Result<Self> {
+        Ok(Self::open_each(&[path.to_owned()], players)?.remove(0))
+    }
+
+    /// One file for each player that learns, in the same order.
+    pub fn open_each(paths: &[PathBuf], players: &mut [Player]) -> Result<Vec<Self>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut files: Vec<Self> = Vec::new();
+        for (path, player) in paths.iter().zip(learners(players, paths.len())?) {
+            let file = Self { path: resolve(path).map_err(|cause| cannot_write(path, &cause))?, player };
+            if files.iter().any(|other| other.path == file.path) {
+                return Err(Error::usage(format!("two players cannot share `{}`", path.display())));
+            }
+            if file.path.exists() {
+                Self::read(path, &mut players[player])?;
+            }
+            file.try_writing().map_err(|cause| cannot_write(path, &cause))?;
+            files.push(file);
+        }
+        Ok(files)
+    }
+
+    /// Loads a file that must exist, and will not be written.
+    pub fn read(path: &Path, player: &mut Player) -> Result<()> {
+        learners(std::slice::from_ref(player), 1)?;
+        let source = Source::read(path)?;
+        check_header(&source, player.policy.game.name())
+            .and_then(|kinds| player.recall(&source, &kinds))
+            .map_err(|error| error.with_note("the memory file has been left as it is"))
+    }
+
+    /// Replaces the file whole, or not at all. The players are those that it was opened with.
+    pub fn save(&self, players: &[Player]) -> Result<()> {
+        let write = || {
+            let mut file = AtomicWriteFile::open(&self.path)?;
+            file.write_all(as_text(&players[self.player]).as_bytes())?;
+            file.commit()
+        };
+        write().map_err(|cause| cannot_write(&self.path, &cause))
+    }
+
+    fn try_writing(&self) -> io::Result<()> {
+        // Renaming would replace a read-only file without complaint.
+        if fs::metadata(&self.path).is_ok_and(|found| found.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only"));
+        }
+        AtomicWriteFile::open(&self.path)?.discard()
+    }
+}
+
+/// The places of the players that learn, of whom there must be one for each file.
+fn learners(players: &[Player], files: usize) -> Result<Vec<usize>> {
+    let places: Vec<usize> = (0..players.len()).filter(|&place| players[place].policy.learns()).collect();
+    let names = listing(places.iter().map(|&place| players[place].policy.name()), "and");
+    let refusal = match places.len() {
+        count if count == files => return Ok(places),
+        0 => Diagnostic::error("`--memory` needs a policy that learns, and there is none here")
+            .with_help("a policy learns by declaring a fact that `lasts forever`"),
+        count => Diagnostic::error(format!(
+            "`--memory` names {} for {}: {names}",
+            plural(files, "file"),
+            plural(count, "learning player")
+        ))
+        .with_help("each needs a file of its own; `gatta match` takes `--memory` once for each, in order"),
+    };
+    Err(refusal.into_error(ErrorKind::Usage))
+}
+
+/// Follows links, since an atomic write would replace the link and not its target.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match path.canonicalize() {
+        Ok(found) if found.is_file() => Ok(found),
+        Ok(_) => Err(io::Error::other("it is not an ordinary file")),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+            let path = std::path::absolute(path)?;
+            let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Err(cause) };
+            match fs::read_link(&path) {
+                Ok(target) => resolve(&folder.join(target)),
+                Err(_) => Ok(folder.canonicalize()?.join(name)),
+            }
+        }
+        Err(cause) => Err(cause),
+    }
+}
+
+fn cannot_write(path: &Path, cause: &io::Error) -> Error {
+    Error::load(format!("cannot write `{}`: {}", path.display(), reason(cause)))
+}
+
+fn as_text(player: &Player) -> String {
+    let (game, kinds) = (player.policy.game.name(), player.remembered_kinds().join(", "));
+    let facts: String = player.memory().iter().map(|fact| format!("{fact}\n")).collect();
+    format!("{HEADING}{VERSION}\n{GAME}{game}\n{KINDS}{kinds}\n{facts}{ENDING}\n")
+}
+
+/// The kinds that the header lists. A file that was written by hand needs no header.
+fn check_header<'s>(source: &'s Arc<Source>, game: &str) -> Result<Vec<&'s str>> {
+    let text = source.text.as_str();
+    let refuse = |part: &str, message: String, help: &str| {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        let at = Location::new(source, start..start + part.len());
+        Err(Diagnostic::error(message).at(at).with_help(help).into_error(ErrorKind::Load))
+    };
+    let cut_short = || {
+        let help = format!("if nothing is missing, add the line `{ENDING}`");
+        refuse(text.lines().last().unwrap_or(text), "this memory file has been cut short".to_owned(), &help)
+    };
+    if !text.is_empty() && HEADING.starts_with(text) {
+        return cut_short();
+    }
+    let Some(version) = text.lines().next().and_then(|line| line.strip_prefix(HEADING)) else {
+        return Ok(Vec::new());
+    };
+    if version.trim().parse() != Ok(VERSION) {
+        let message = format!("this memory file is not of version {VERSION}, which is what this gatta reads");
+        return refuse(version, message, "if a newer gatta wrote it, upgrade");
+    }
+    if !text.lines().any(|line| line.trim() == ENDING) {
+        return cut_short();
+    }
+    let header = || text.lines().take_while(|line| line.starts_with("//"));
+    let field = |label: &str| header().find_map(|line| line.strip_prefix(label)).map(str::trim);
+    if let Some(other) = field(GAME).filter(|&named| named != game) {
+        let message = format!("this was learnt in another game than `{game}`");
+        return refuse(other, message, "give each game a memory file of its own");
+    }
+    Ok(field(KINDS).map_or_else(Vec::new, |kinds| kinds.split(',').map(str::trim).collect()))
+}

@@ -1,0 +1,41 @@
+//! Gives a player back what it learnt in an earlier run.
+
+use std::sync::Arc;
+
+use super::Player;
+use crate::compile::read_facts;
+use crate::error::{Diagnostic, Result, Source, listing};
+use crate::memory::Lasts;
+
+impl Player {
+    /// The names of the kinds that last for ever.
+    pub(crate) fn remembered_kinds(&self) -> Vec<&str> {
+        let kinds = self.policy.rules.iter().flat_map(|referee| &referee.program.model.kinds);
+        kinds.filter(|kind| kind.lasts == Lasts::Forever).map(|kind| kind.name.as_str()).collect()
+    }
+
+    /// Replaces the remembered kinds that are `listed`, or that `source` mentions, with its facts.
+    /// After an error the player is as it was.
+    pub(crate) fn recall(&mut self, source: &Arc<Source>, listed: &[&str]) -> Result<()> {
+        let remembered = listing(self.remembered_kinds(), "and");
+        let Some(mind) = &mut self.mind else { return Ok(()) };
+        let (program, mut machine) = (&*mind.referee.program, mind.machine.clone());
+        let mut replaced =
+            program.model.kinds_where(|kind| kind.lasts == Lasts::Forever && listed.contains(&&*kind.name));
+        replaced.iter().for_each(|&kind| machine.memory.clear(kind, &machine.heap));
+        read_facts(program, &mut machine, source, |machine, kind, fields| {
+            let declared = program.code.kind(kind);
+            if declared.lasts != Lasts::Forever {
+                let message = format!("`{}` is not a fact that this policy keeps for ever", declared.name);
+                return Err(Diagnostic::error(message).with_help(format!("it keeps {remembered}")).into());
+            }
+            if !replaced.contains(&kind) {
+                replaced.push(kind);
+                machine.memory.clear(kind, &machine.heap);
+            }
+            machine.assert(kind, fields).map(drop)
+        })?;
+        mind.machine = machine;
+        Ok(())
+    }
+}
