@@ -163,7 +163,7 @@ impl Start {
 }
 
 /// The policy, and its settings. A path may hold a `:` too, and a value a `,`.
-fn split_player(written: &str) -> (&str, Vec<&str>) {
+pub(super) fn split_player(written: &str) -> (&str, Vec<&str>) {
     let after_path = written.find(".rules:").map(|at| at + ".rules".len());
     let Some(colon) = after_path.or_else(|| written.find(':').filter(|_| !written.ends_with(".rules")))
     else {

@@ -1,8 +1,10 @@
 //! The command line: all input and output.
 
 mod arguments;
+mod audit;
 mod check;
 mod contest;
+mod explain;
 mod heat;
 mod list;
 mod memory;
@@ -33,6 +35,8 @@ const EXAMPLES: &str = "Examples:
   gatta run family.rules --trace
   gatta match tictactoe expert random --games 1000
   gatta match tictactoe mine.rules minimax
+  gatta explain tictactoe expert --moves \"place(1, 1)\"
+  gatta audit tictactoe block --as o
   gatta list";
 
 #[derive(Subcommand)]
@@ -47,6 +51,10 @@ enum Command {
     Play(play::Play),
     /// Play many games, and report the results
     Match(contest::Contest),
+    /// Show a policy's score for every move, and the rules behind it
+    Explain(explain::Explain),
+    /// Try every line of play against a policy
+    Audit(audit::Audit),
     /// Count a game's move sequences, depth by depth
     Perft(perft::Perft),
 }
@@ -73,6 +81,8 @@ impl Command {
             Self::List(command) => command.execute(shared),
             Self::Play(command) => command.execute(shared),
             Self::Match(command) => command.execute(shared),
+            Self::Explain(command) => command.execute(shared),
+            Self::Audit(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),
         }
     }

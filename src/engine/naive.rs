@@ -70,7 +70,7 @@ impl Naive {
         let highest = places.iter().map(priority).max();
         places.retain(|place| Some(priority(place)) == highest);
         let chosen = match self.strategy {
-            Strategy::Random => places.get(machine.random.below(places.len())).copied(),
+            Strategy::Random => places.get(machine.draw(places.len())).copied(),
             // Of those that tie, `min_by` takes the first, which is the first in `order`.
             _ => places.into_iter().min_by(|&a, &b| self.compare(program, machine, b, a)),
         };

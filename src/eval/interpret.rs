@@ -241,7 +241,10 @@ impl Machine {
         match self.items(list)?.len() {
             0 if list == Word::NOTHING => Ok(list),
             0 => Err(Fault::new("`random` cannot pick from an empty list")),
-            count => Ok(self.heap.parts(list)[self.random.below(count)]),
+            count => {
+                let place = self.draw(count);
+                Ok(self.heap.parts(list)[place])
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::calls::{Call, Memo};
-use super::{Address, Args, Code, Fault, Limits, Register, Routine, Stream, Verb};
+use super::{Address, Args, Code, Fault, Limits, Register, Routine, Script, Stream, Verb};
 use crate::error::Result;
 use crate::memory::{FactRef, Mark, Memory, Row};
 use crate::value::{Fact, Heap, KindId, Word};
@@ -15,6 +15,8 @@ pub(crate) struct Machine {
     pub heap: Heap,
     pub memory: Memory,
     pub random: Stream,
+    /// Dictates the rules' draws, in place of `random`.
+    pub script: Option<Script>,
     pub limits: Limits,
     /// What the firing under way has asked for.
     pub signals: Vec<Signal>,
@@ -81,6 +83,7 @@ impl Machine {
             heap,
             memory,
             random: Stream::new(&[0]),
+            script: None,
             limits,
             signals: Vec::new(),
             derived: Vec::new(),
@@ -153,6 +156,15 @@ impl Machine {
         self.random = checkpoint.random.clone();
         self.signals.truncate(checkpoint.signals);
         self.derived.truncate(checkpoint.derived);
+    }
+
+    /// A draw that the rules ask for, in `0..count`.
+    #[inline]
+    pub fn draw(&mut self, count: usize) -> usize {
+        match &mut self.script {
+            Some(script) => script.below(count),
+            None => self.random.below(count),
+        }
     }
 
     pub fn is_looking_ahead(&self) -> bool {

@@ -15,6 +15,7 @@ mod limits;
 mod machine;
 mod random;
 mod scan;
+mod script;
 
 pub(crate) use arithmetic::arithmetic;
 pub(crate) use builtin::{Aggregate, Builtin};
@@ -26,3 +27,4 @@ pub(crate) use fault::Fault;
 pub use limits::Limits;
 pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, Signal};
 pub(crate) use random::Stream;
+pub(crate) use script::Script;

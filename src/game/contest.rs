@@ -1,8 +1,8 @@
 //! A match: many games, on many threads, with the same results at any thread count.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
 
 use smallvec::SmallVec;
 
@@ -30,6 +30,8 @@ pub struct Match {
     pub(crate) setup: Setup,
     pub(crate) seed: u64,
     pub(crate) games: u64,
+    /// Once set, a match whose games are played in order ends after the game under way.
+    pub(crate) interrupted: Arc<AtomicBool>,
     has_fixed_seats: bool,
     threads: usize,
 }
@@ -44,6 +46,7 @@ impl Match {
             setup: Setup::default(),
             seed: 0,
             games: 100,
+            interrupted: Arc::default(),
             has_fixed_seats: false,
             threads,
         }
@@ -93,7 +96,9 @@ impl Match {
         let mut accept =
             |result: Result<GameResult>| result.inspect(&mut watch).map(|result| scorer.add(&result));
         if self.threads == 1 || self.policies.iter().any(Policy::learns) {
-            (0..self.games).try_for_each(|number| accept(table.play(self, number)))?;
+            (0..self.games)
+                .take_while(|_| !self.interrupted.load(Ordering::Relaxed))
+                .try_for_each(|number| accept(table.play(self, number)))?;
         } else {
             self.play_in_parallel(table, accept)?;
         }

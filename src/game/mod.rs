@@ -24,6 +24,7 @@ pub use contest::Match;
 pub use decision::Decision;
 pub(crate) use decision::Opinions;
 pub(crate) use moves::{Move, Moves};
+pub(crate) use player::Mind;
 pub use player::Player;
 pub use policy::Policy;
 pub use position::{Outcome, Position};

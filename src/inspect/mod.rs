@@ -1,5 +1,10 @@
 //! Looks into a run or a decision. Data goes in and data comes out; nothing here prints.
 
+mod audit;
+mod curve;
 mod explanation;
+mod subject;
 
+pub(crate) use audit::{Audit, Auditor};
+pub(crate) use curve::{Curve, Stretch};
 pub(crate) use explanation::{Appraisal, Explanation, Grounds, Reason};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::ledger::{Ledger, RecordId};
 use crate::compile::Compiled;
-use crate::eval::{Machine, Stream};
+use crate::eval::Machine;
 
 /// A run is split when it is longer than this, so that an insertion moves little.
 const LONGEST_RUN: usize = 1024;
@@ -21,9 +21,9 @@ impl Lottery {
         self.len
     }
 
-    pub fn draw(&self, random: &mut Stream) -> Option<RecordId> {
+    pub fn draw(&self, machine: &mut Machine) -> Option<RecordId> {
         let (_, runs) = self.levels.last_key_value()?;
-        let mut place = random.below(runs.iter().map(Vec::len).sum());
+        let mut place = machine.draw(runs.iter().map(Vec::len).sum());
         runs.iter().find_map(|run| {
             let drawn = run.get(place).copied();
             place = place.saturating_sub(run.len());

@@ -72,7 +72,7 @@ impl Lazy {
     #[inline]
     pub fn best(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
         if self.strategy == Strategy::Random {
-            let drawn = self.lottery.draw(&mut machine.random);
+            let drawn = self.lottery.draw(machine);
             self.drawn = drawn.unwrap_or(0);
             return Ok(drawn.map(|id| &self.ledger[id].activation));
         }

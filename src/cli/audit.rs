@@ -1,0 +1,96 @@
+//! `gatta audit`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::arguments::{Shared, Start};
+use super::explain::seat_policy;
+use super::output::{Outcome, grouped, print, print_json, table};
+use crate::inspect::{self, Auditor};
+
+#[derive(Args)]
+pub(super) struct Audit {
+    /// A bundled game, or a `.rules` file
+    game: String,
+    /// `random`, a bundled name or a file, with any parameters after it, as in `mine.rules:depth=4`
+    policy: String,
+    /// The player that the policy plays [default: the only one, in a game for one]
+    #[arg(long = "as", value_name = "PLAYER")]
+    player: Option<String>,
+    /// How many losing lines to show [default: 10, or 1000 with --json]
+    #[arg(long, value_name = "N")]
+    lines: Option<usize>,
+    /// What the policy has learnt; the file is only read
+    #[arg(long, value_name = "FILE")]
+    memory: Option<PathBuf>,
+    /// Give up after this many million steps of work
+    #[arg(long, value_name = "MILLIONS", default_value_t = 500)]
+    max_work: u64,
+    #[command(flatten)]
+    start: Start,
+}
+
+impl Audit {
+    pub fn execute(self, shared: &Shared) -> Outcome {
+        let (game, seed) = (shared.game(&self.game)?, shared.seed());
+        let seat = match (&self.player, game.players().as_slice()) {
+            (Some(player), _) => game.0.seat_of(player)?,
+            (None, [_]) => 0,
+            (None, players) => {
+                let choices = crate::error::listing(players.iter().map(|name| format!("--as {name}")), "or");
+                return Err(crate::Error::usage(format!("say whom the policy plays: {choices}")).into());
+            }
+        };
+        let policy = shared.policy(&self.policy, &game)?;
+        let (player, position) = seat_policy(&policy, &self.start, self.memory.as_deref(), seed)?;
+        seed.report_if(!game.0.draws && position.machine.random.was_used());
+        let auditor = Auditor {
+            player: &player,
+            seat,
+            most_lines: self.lines.unwrap_or(if shared.json { 1000 } else { 10 }),
+            most_work: self.max_work.saturating_mul(1_000_000),
+        };
+        let audit = auditor.audit(position)?;
+        if shared.json {
+            let lines: Vec<&str> = audit.losing_lines.iter().map(|line| line.moves.as_str()).collect();
+            return print_json(&json!({
+                "wins": audit.tally.wins,
+                "draws": audit.tally.draws,
+                "losses": audit.tally.losses,
+                "losing_lines": lines,
+                "losing_lines_omitted": audit.tally.losses - lines.len() as u64,
+            }));
+        }
+        print(&as_text(&audit, &format!("{} as {}", self.policy, game.players()[seat])))
+    }
+}
+
+fn as_text(audit: &inspect::Audit, subject: &str) -> String {
+    let counts = [audit.tally.wins, audit.tally.draws, audit.tally.losses];
+    let (total, shown) = (counts.iter().sum(), audit.losing_lines.len() as u64);
+    let rows = [["wins", "draws", "losses"].map(str::to_owned).to_vec(), counts.map(grouped).to_vec()];
+    let noun = if total == 1 { "line" } else { "lines" };
+    let mut text = format!("{subject}, over {} {noun} of play\n\n{}\n\n", grouped(total), table(rows, 0));
+    text += &match audit.tally.losses {
+        0 => "It never loses.".to_owned(),
+        losses if losses == shown => "Its losing lines, shortest first, for `--moves`:".to_owned(),
+        _ if shown == 0 => "`--lines N` shows its losing lines.".to_owned(),
+        losses => format!(
+            "The shortest {} of its {} losing lines, for `--moves` (`--lines N` shows more):",
+            grouped(shown),
+            grouped(losses)
+        ),
+    };
+    for line in &audit.losing_lines {
+        let ending = if line.ends_in_resignation { "  and it resigns" } else { "" };
+        text += &format!("\n  {}{ending}", quoted(&line.moves));
+    }
+    text
+}
+
+/// As a shell reads it.
+fn quoted(moves: &str) -> String {
+    if moves.contains('"') { format!("'{}'", moves.replace('\'', r"'\''")) } else { format!("\"{moves}\"") }
+}

@@ -1,0 +1,139 @@
+//! `gatta explain`.
+
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::{Map, Value, json};
+
+use super::arguments::{Seed, Shared, Start};
+use super::memory::MemoryFile;
+use super::output::{Outcome, note, print, print_json};
+use crate::compile::Ties;
+use crate::engine::Audience;
+use crate::error::{Diagnostic, ErrorKind, Result};
+use crate::eval::{Stream, Verb};
+use crate::inspect::{Explanation, Grounds, Reason};
+use crate::{Fact, Firing, Options, Player, Policy, Position};
+
+#[derive(Args)]
+pub(super) struct Explain {
+    /// A bundled game, or a `.rules` file
+    game: String,
+    /// `random`, a bundled name or a file, with any parameters after it, as in `mine.rules:depth=4`
+    policy: String,
+    /// Show every move and every reason, however many there are
+    #[arg(long)]
+    all: bool,
+    /// What the policy has learnt; the file is only read
+    #[arg(long, value_name = "FILE")]
+    memory: Option<PathBuf>,
+    #[command(flatten)]
+    start: Start,
+}
+
+impl Explain {
+    pub fn execute(self, shared: &Shared) -> Outcome {
+        let (game, seed) = (shared.game(&self.game)?, shared.seed());
+        let policy = shared.policy(&self.policy, &game)?;
+        let (player, mut position) = seat_policy(&policy, &self.start, self.memory.as_deref(), seed)?;
+        let given = position.moves().len();
+        position.play_chance()?;
+        let drawn: Vec<String> = position.moves()[given..].iter().map(Fact::to_string).collect();
+        if !drawn.is_empty() {
+            note(&format!("chance was due, and the seed drew {}", drawn.join(" ")));
+        }
+        if position.is_over() {
+            return Err(Diagnostic::error("the game is over, so there is no decision to explain")
+                .with_help("give an earlier position, such as by leaving the last moves out of `--moves`")
+                .into_error(ErrorKind::Run)
+                .into());
+        }
+        let explanation = player.explain(&position).inspect_err(|_| seed.report_if(true))?;
+        seed.report_if(explanation.was_random || position.machine.random.was_used());
+        explanation.printed.iter().for_each(|line| note(line));
+        let (moves, mover) = (position.legal_moves(), game.players()[position.turn()]);
+        if shared.json {
+            return print_json(&as_json(&explanation, &moves, mover, &drawn));
+        }
+        let subject = format!("{}, as {mover},", self.policy);
+        print(&text::verdict(&explanation, &moves, &subject))?;
+        print(&text::scores(&explanation, &moves, self.all))
+    }
+}
+
+/// The position that the flags give, and a player for it. As in a match, the policy's `init`
+/// sees the position before `--moves`.
+pub(super) fn seat_policy(
+    policy: &Policy,
+    start: &Start,
+    memory: Option<&Path>,
+    seed: Seed,
+) -> Result<(Player, Position)> {
+    let setup = start.setup()?;
+    let mut position =
+        Position::arranged(&policy.game, Stream::new(&[seed.value]), Audience::default(), &setup)?;
+    let mut player = Player::with_options(policy, &position, Options::new().seed(seed.value))?;
+    memory.iter().try_for_each(|path| MemoryFile::read(path, &mut player))?;
+    setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
+    Ok((player, position))
+}
+
+fn as_json(explanation: &Explanation, moves: &[Fact], mover: &str, drawn: &[String]) -> Value {
+    let appraisals = explanation.ranking().into_iter().map(|place| {
+        let appraisal = &explanation.moves[place];
+        json!({
+            "move": moves[place].to_string(),
+            "score": number(appraisal.score),
+            "avoided": appraisal.is_avoided,
+            "reasons": appraisal.reasons.iter().map(reason_json).collect::<Vec<_>>(),
+            "reasons_omitted": appraisal.reasons_omitted,
+        })
+    });
+    let (decided_by, rule) = match &explanation.grounds {
+        Grounds::Rule(firing) => ("rule", firing_json(firing)),
+        Grounds::BestScore => ("score", Value::Null),
+        Grounds::Tie(_, Ties::First) => ("first_of_tie", Value::Null),
+        Grounds::Tie(_, Ties::Random) => ("random_of_tie", Value::Null),
+    };
+    json!({
+        "player": mover,
+        "chance": drawn,
+        "chosen": explanation.chosen.map(|place| moves[place].to_string()),
+        "decided_by": decided_by,
+        "deciding_rule": rule,
+        "moves": appraisals.collect::<Vec<_>>(),
+    })
+}
+
+fn reason_json(reason: &Reason) -> Value {
+    let mut entry = firing_json(&reason.firing);
+    (entry["action"], entry["amount"]) = (action(reason).into(), number(reason.amount));
+    entry
+}
+
+fn firing_json(firing: &Firing) -> Value {
+    let bindings = firing.bindings.iter().map(|(name, value)| (name.clone(), value.to_string().into()));
+    json!({
+        "rule": firing.rule,
+        "doc": firing.doc,
+        "file": firing.location.file(),
+        "line": firing.location.line(),
+        "bindings": bindings.collect::<Map<_, _>>(),
+    })
+}
+
+fn action(reason: &Reason) -> &'static str {
+    match reason.verb {
+        Verb::Choose => "choose",
+        Verb::Avoid => "avoid",
+        _ => "score",
+    }
+}
+
+/// A whole score is an integer, as far as a float can hold one exactly.
+fn number(score: f64) -> Value {
+    const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
+    if score.fract() == 0.0 && score.abs() <= LARGEST_EXACT { (score as i64).into() } else { score.into() }
+}

@@ -1,0 +1,107 @@
+//! The policy under audit: all that it might do in a position, given what it remembers.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::audit::Budget;
+use crate::engine::Audience;
+use crate::error::{Error, Result};
+use crate::eval::{Script, Stream};
+use crate::game::{Mind, Player, Position};
+use crate::memory::Lasts;
+use crate::value::{Heap, KindId, Word};
+
+/// The policy's facts that outlast a decision, oldest first.
+pub(super) type State = Rc<[(KindId, Vec<Word>)]>;
+
+/// A move's place, or `None` for resigning, and the state that the policy is left in.
+pub(super) type Reply = (Option<usize>, State);
+
+/// One mind serves every line, so that its `memo` functions stay warm.
+pub(super) struct Subject {
+    mind: Mind,
+    lasting: Vec<KindId>,
+    /// Holds the states' values, which the mind's own heap may sweep away.
+    archive: Heap,
+    /// The state that the mind is in.
+    pub state: State,
+}
+
+impl Subject {
+    /// `None` for the player `random`, which has no rules.
+    pub fn new(player: &Player) -> Result<Option<Self>> {
+        let Some(mut mind) = player.mind.as_deref().cloned() else { return Ok(None) };
+        if mind.machine.random.was_used() {
+            let name = player.policy.name();
+            return Err(Error::load(format!("`{name}` cannot be audited: its `init` calls `random`")));
+        }
+        mind.machine.script = Some(Script::default());
+        let model = &mind.referee.program.model;
+        let (lasting, archive) = (model.kinds_where(|kind| kind.lasts > Lasts::Decision), model.heap.clone());
+        let mut subject = Self { mind, lasting, archive, state: Rc::new([]) };
+        subject.note_state()?;
+        Ok(Some(subject))
+    }
+
+    /// Decides from each state, once for each way that the policy's own draws can fall.
+    pub fn replies(
+        &mut self,
+        position: &Position,
+        states: &[State],
+        budget: &mut Budget,
+    ) -> Result<Vec<Reply>> {
+        let mut replies = IndexSet::<Reply, FxBuildHasher>::default();
+        let (ties, mut unused) = (self.mind.referee.policy().ties, Stream::new(&[]));
+        for state in states {
+            loop {
+                self.enter(state)?;
+                let (steps, mut firings, mut silence) = (self.mind.machine.steps, 0, Audience::default());
+                let opinions =
+                    self.mind
+                        .think(position, position.turn(), &mut unused, &mut silence, |_, _| firings += 1)?;
+                self.note_state()?;
+                let finalists = opinions.finalists(ties);
+                replies.extend(finalists.is_empty().then(|| (None, Rc::clone(&self.state))));
+                replies.extend(finalists.into_iter().map(|place| (Some(place), Rc::clone(&self.state))));
+                let handled = firings + position.legal.list.len() + self.state.len();
+                budget.spend(self.mind.machine.steps - steps, handled)?;
+                if !self.mind.machine.script.as_mut().is_some_and(Script::advance) {
+                    break;
+                }
+            }
+        }
+        Ok(replies.into_iter().collect())
+    }
+
+    fn enter(&mut self, state: &State) -> Result<()> {
+        if *state != self.state {
+            let machine = &mut self.mind.machine;
+            self.lasting.iter().for_each(|&kind| machine.memory.clear(kind, &machine.heap));
+            for (kind, fields) in state.iter() {
+                let fields = copy(fields, &self.archive, &mut machine.heap)?;
+                machine.assert(*kind, &fields)?;
+            }
+            self.state = Rc::clone(state);
+        }
+        Ok(())
+    }
+
+    fn note_state(&mut self) -> Result<()> {
+        let (memory, heap) = (&self.mind.machine.memory, &self.mind.machine.heap);
+        let mut facts = memory.facts_of(&self.lasting);
+        facts.sort_by_key(|&fact| memory.tag(fact));
+        let archived =
+            |fact| copy(memory.fields(fact), heap, &mut self.archive).map(|copy| (fact.kind, copy));
+        let state: State = facts.into_iter().map(archived).collect::<Result<_>>()?;
+        if state != self.state {
+            self.state = state;
+        }
+        Ok(())
+    }
+}
+
+fn copy(fields: &[Word], from: &Heap, into: &mut Heap) -> Result<Vec<Word>> {
+    Ok(fields.iter().map(|&field| into.import(from, field)).collect::<Result<_, _>>()?)
+}
