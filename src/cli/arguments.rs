@@ -1,10 +1,11 @@
 //! The flags that commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
-use super::output::note;
+use super::output::{note, warn};
 use crate::engine::{Audience, Listener};
 use crate::error::{Error, Result, Source};
 use crate::eval::Stream;
@@ -68,6 +69,9 @@ pub(super) struct Start {
     /// A `.facts` file to assert after `init`; in a game it replaces the kinds that it mentions
     #[arg(long, value_name = "FILE")]
     pub facts: Vec<PathBuf>,
+    /// A picture of the board: a file, or its rows joined by `/`, such as "X.O/.X./..."
+    #[arg(long, value_name = "PICTURE", allow_hyphen_values = true)]
+    board: Option<String>,
     /// The player to move in the start position
     #[arg(long, value_name = "PLAYER")]
     turn: Option<String>,
@@ -96,13 +100,12 @@ impl Shared {
             memory: flags.max_memory,
             moves: flags.max_moves,
         };
-        self.set.iter().fold(Loader::new().limits(limits).matcher(self.matcher), |loader, (name, value)| {
-            loader.set(name, value)
-        })
+        let loader = Loader::new().limits(limits).matcher(self.matcher).use_hooks(!self.no_hooks);
+        self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 
     pub fn game(&self, name: &str) -> Result<Game> {
-        self.loader().game(name)
+        self.loader().game(name).inspect(|game| warn(game.warnings()))
     }
 
     /// Loads a player written as `minimax:depth=4,width=8`, which is then its name.
@@ -114,8 +117,11 @@ impl Shared {
         let loader = settings
             .collect::<Result<Vec<_>>>()?
             .into_iter()
-            .fold(Loader::new(), |loader, (name, value)| loader.set(name, value));
-        Ok(Policy { name: written.to_owned(), ..loader.policy(name, game)? })
+            .fold(Loader::new().use_hooks(!self.no_hooks), |loader, (name, value)| loader.set(name, value));
+        Ok(Policy {
+            name: written.to_owned(),
+            ..loader.policy(name, game).inspect(|policy| warn(policy.warnings()))?
+        })
     }
 
     pub fn seed(&self) -> Seed {
@@ -137,13 +143,14 @@ impl Seed {
 
 impl Start {
     pub fn needs_a_game(&self) -> bool {
-        self.turn.is_some() || self.moves.is_some()
+        self.board.is_some() || self.turn.is_some() || self.moves.is_some()
     }
 
     pub fn setup(&self) -> Result<Setup> {
         let facts = self.facts.iter().map(|path| Source::read(path)).collect::<Result<_>>()?;
         Ok(Setup {
             facts,
+            picture: self.board.as_deref().map(picture).transpose()?,
             turn: self.turn.clone(),
             moves: self.moves.as_ref().map(|moves| Source::new("--moves", moves)),
         })
@@ -160,6 +167,11 @@ impl Start {
         position.arrange(&setup)?;
         setup.moves.iter().try_for_each(|moves| position.play_written(moves))
     }
+}
+
+fn picture(given: &str) -> Result<Arc<Source>> {
+    let is_file = given.ends_with(".txt") || Path::new(given).metadata().is_ok_and(|found| !found.is_dir());
+    if is_file { Source::read(Path::new(given)) } else { Ok(Source::new("--board", given)) }
 }
 
 /// The policy, and its settings. A path may hold a `:` too, and a value a `,`.

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::Shared;
-use super::output::{Failure, Outcome, note, print_json, report, status};
+use super::output::{Failure, Outcome, note, print_json, report, status, warn};
 use crate::Diagnostic;
 use crate::error::plural;
 
@@ -17,20 +17,31 @@ pub(super) struct Check {
 
 impl Check {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (mut errors, mut worst) = (Vec::new(), 0);
+        let (mut errors, mut warnings, mut worst) = (Vec::new(), Vec::new(), 0);
         for file in &self.files {
-            if let Err(error) = shared.loader().whatever(file) {
-                worst = worst.max(status(&error));
-                errors.extend(error.diagnostics().iter().map(|diagnostic| (file, diagnostic.clone())));
+            match shared.loader().whatever(file) {
+                Ok(loaded) => warnings.extend(loaded.warnings().into_iter().map(|warning| (file, warning))),
+                Err(error) => {
+                    worst = worst.max(status(&error));
+                    errors.extend(error.diagnostics().iter().map(|diagnostic| (file, diagnostic.clone())));
+                }
             }
         }
         if shared.json {
-            let errors: Vec<_> = errors.iter().map(|(file, diagnostic)| as_json(file, diagnostic)).collect();
-            print_json(&json!({ "errors": errors, "warnings": [] }))?;
-        } else if errors.is_empty() {
-            note(&format!("checked {}: no errors", plural(self.files.len(), "file")));
+            let [errors, warnings] = [errors, warnings].map(|list| {
+                list.iter().map(|(file, diagnostic)| as_json(file, diagnostic)).collect::<Vec<_>>()
+            });
+            print_json(&json!({ "errors": errors, "warnings": warnings }))?;
         } else {
-            report(&errors.into_iter().map(|(_, diagnostic)| diagnostic).collect::<Vec<_>>());
+            let [errors, warnings] = [errors, warnings]
+                .map(|list| list.into_iter().map(|(_, diagnostic)| diagnostic).collect::<Vec<_>>());
+            warn(&warnings);
+            if errors.is_empty() {
+                let (files, warnings) = (plural(self.files.len(), "file"), plural(warnings.len(), "warning"));
+                note(&format!("checked {files}: no errors, {warnings}"));
+            } else {
+                report(&errors);
+            }
         }
         if worst == 0 { Ok(()) } else { Err(Failure::Reported(worst)) }
     }

@@ -1,7 +1,9 @@
 //! Results to standard output, and everything else to standard error.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
 use annotate_snippets::Renderer;
 use comfy_table::{CellAlignment, Table, presets};
@@ -60,6 +62,15 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
         if reports.len() > 1 { format!("\n\n{}", plural(reports.len(), "error")) } else { String::new() };
     // With standard error closed, there is nowhere left to complain.
     let _ = writeln!(anstream::stderr(), "{}{count}", reports.join("\n\n"));
+}
+
+/// Each is shown once, however often its file is loaded.
+pub(super) fn warn(warnings: &[Diagnostic]) {
+    static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut shown = SHOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    for warning in warnings.iter().filter(|warning| shown.insert(warning.to_string())) {
+        let _ = writeln!(anstream::stderr(), "{}\n", warning.render(&Renderer::styled()));
+    }
 }
 
 pub(super) fn note(line: &str) {

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::{Shared, Start, named};
-use super::output::{Out, Outcome, print_json};
+use super::output::{Out, Outcome, print_json, warn};
 use super::trace;
 use crate::engine::Audience;
 use crate::error::{Error, ErrorKind, Result};
@@ -40,7 +40,7 @@ struct Printer {
 impl Run {
     pub fn execute(self, shared: &Shared) -> Outcome {
         let mut printer = Printer { out: Out::new(), kept: shared.json.then(Vec::new), flushes: self.trace };
-        match shared.loader().whatever(&self.file)? {
+        match shared.loader().whatever(&self.file).inspect(|loaded| warn(&loaded.warnings()))? {
             Loaded::Program(program) => self.run_program(&program, shared, &mut printer),
             Loaded::Game(game) => self.run_game(&game, shared, &mut printer),
             Loaded::Policy(policy) => {
@@ -63,7 +63,7 @@ impl Run {
     fn run_program(&self, program: &Program, shared: &Shared, printer: &mut Printer) -> Outcome {
         if self.start.needs_a_game() {
             return Err(Error::usage(format!(
-                "`{}` is not a game, so it has no turn and no moves",
+                "`{}` is not a game, so it has no board, no turn and no moves",
                 self.file
             ))
             .into());

@@ -61,10 +61,7 @@ impl Resolver<'_> {
 
     pub fn note_parameter(&mut self, declared: &ast::Constant, doc: &str) {
         if declared.is_param {
-            let word = match self.model.constant(&declared.name.text, self.owner) {
-                Some(Constant::Value(word, _)) => *word,
-                _ => Word::NOTHING,
-            };
+            let word = self.model.constant_value(&declared.name.text, self.owner).unwrap_or(Word::NOTHING);
             let parameter = Parameter {
                 name: declared.name.text.clone(),
                 value: self.model.heap.export(word),
@@ -158,7 +155,8 @@ fn note_callees(expr: &Expr, functions: &mut Vec<FunctionId>) -> bool {
         Visit::Expr(Expr { node: Node::Call(function, _), .. }) if !functions.contains(function) => {
             functions.push(*function)
         }
-        Visit::Pattern(_) | Visit::Expr(Expr { node: Node::Position | Node::After { .. }, .. }) => {
+        Visit::Pattern(_)
+        | Visit::Expr(Expr { node: Node::Position | Node::Native | Node::After { .. }, .. }) => {
             reads_facts = true
         }
         Visit::Expr(_) => {}

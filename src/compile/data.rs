@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::lower::Lowerer;
 use super::resolver::Resolver;
-use super::{Callable, Compiled};
+use super::{Callable, Compiled, Model};
 use crate::error::{Diagnostic, ErrorKind, Location, Result, Source, Span, did_you_mean, plural};
 use crate::eval::{Fault, Machine};
+use crate::memory::Owner;
 use crate::syntax::ast::Call;
 use crate::syntax::facts::is_symbol;
 use crate::syntax::facts::{Atom, FactScanner};
@@ -106,24 +107,28 @@ pub(crate) fn import_fact(
     heap: &mut Heap,
     fact: &Fact,
 ) -> Result<(KindId, Vec<Word>), Fault> {
-    let Some(&Callable::Kind(kind)) = program.model.callable(fact.kind(), program.owner) else {
-        let help = did_you_mean(fact.kind(), program.model.callable_names(program.owner));
+    import_fields(&program.model, heap, fact)
+}
+
+fn import_fields(model: &Model, heap: &mut Heap, fact: &Fact) -> Result<(KindId, Vec<Word>), Fault> {
+    let Some(kind) = model.kind_named(fact.kind(), Owner::Policy) else {
+        let help = did_you_mean(fact.kind(), model.callable_names(Owner::Policy));
         return Err(Diagnostic::error(format!("there is no fact `{}`", fact.kind())).maybe_help(help).into());
     };
-    let declared = program.model.kind(kind);
+    let declared = model.kind(kind);
     if declared.fields.len() != fact.fields().len() {
         let count = plural(declared.fields.len(), "field");
         return Err(Fault::new(format!("`{}` has {count}, but this is `{fact}`", declared.signature())));
     }
     let mut fields = Vec::new();
     for (column, value) in fact.fields().iter().enumerate() {
-        let word = import_value(program, heap, value)?;
+        let word = import_value(model, heap, value)?;
         fields.push(declared.store(column, word, heap)?);
     }
     Ok((kind, fields))
 }
 
-fn import_value(program: &Compiled, heap: &mut Heap, value: &Value) -> Result<Word, Fault> {
+pub(crate) fn import_value(model: &Model, heap: &mut Heap, value: &Value) -> Result<Word, Fault> {
     Ok(match value {
         Value::Int(int) => heap.int(*int),
         Value::Float(float) => {
@@ -137,12 +142,12 @@ fn import_value(program: &Compiled, heap: &mut Heap, value: &Value) -> Result<Wo
         Value::String(text) => heap.string(text)?,
         Value::List(items) => {
             let items =
-                items.iter().map(|item| import_value(program, heap, item)).collect::<Result<Vec<_>, _>>()?;
+                items.iter().map(|item| import_value(model, heap, item)).collect::<Result<Vec<_>, _>>()?;
             heap.list(&items)?
         }
         Value::Fact(fact) => {
-            let (kind, fields) = import_fact(program, heap, fact)?;
-            heap.fact(kind, program.model.kind(kind).symbol, &fields)?
+            let (kind, fields) = import_fields(model, heap, fact)?;
+            heap.fact(kind, model.kind(kind).symbol, &fields)?
         }
     })
 }

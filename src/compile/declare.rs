@@ -17,7 +17,7 @@ use crate::value::{Enum, KindId, Type, Word};
 
 impl<'a> Resolver<'a> {
     pub fn resolve(&mut self, declarations: &'a [Declaration]) {
-        (self.model.parameters, self.model.strategy) = (Vec::new(), None);
+        (self.model.parameters, self.model.strategy, self.model.warnings) = (Vec::new(), None, Vec::new());
         self.declare_header(declarations);
         let mut rule_names = FxHashMap::default();
         for declaration in declarations {
@@ -38,6 +38,7 @@ impl<'a> Resolver<'a> {
         self.check_settings();
         if self.faults == 0 {
             self.infer_move_types();
+            self.define_boards(declarations);
             self.stratify();
         }
     }
@@ -81,7 +82,7 @@ impl<'a> Resolver<'a> {
                     None => self.error(declaration.span, "only a policy has `ties`"),
                 }
             }
-            Item::Use(_) | Item::Init(_) | Item::Game(_) | Item::Policy(_) => {}
+            Item::Use(_) | Item::Init(_) | Item::Game(_) | Item::Policy(_) | Item::Board(_) => {}
         }
     }
 
@@ -109,7 +110,12 @@ impl<'a> Resolver<'a> {
                 let rule = Lowerer::new(self, owner).rule(rule, &declaration.doc);
                 self.model.rules.push(rule);
             }
-            Item::Use(_) | Item::Enum(_) | Item::Strategy(_) | Item::Policy(_) | Item::Ties(_) => {}
+            Item::Use(_)
+            | Item::Enum(_)
+            | Item::Strategy(_)
+            | Item::Policy(_)
+            | Item::Ties(_)
+            | Item::Board(_) => {}
         }
     }
 
@@ -197,6 +203,7 @@ impl<'a> Resolver<'a> {
             result: Type::Any,
             slots: Vec::new(),
             body: None,
+            native: None,
         });
         self.name_callable(&declared.name, Callable::Function(function));
         self.postpone(Task::Signature(function), Work::Signature(function, declared));

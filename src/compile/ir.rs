@@ -1,7 +1,9 @@
 //! Rules and functions with their names resolved and their types known.
 
+use std::sync::Arc;
+
 use crate::error::Span;
-use crate::eval::{Aggregate, Builtin, Conversion, Verb};
+use crate::eval::{Aggregate, Builtin, Conversion, NativeFunction, Verb};
 use crate::memory::Owner;
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::{KindId, Type, Word};
@@ -41,6 +43,8 @@ pub(crate) enum Node {
     Call(FunctionId, Vec<Expr>),
     Random(Box<Expr>),
     Position,
+    /// The body of a `native` function that has none. It has no value, and its hook may read the position.
+    Native,
     Otherwise(Box<Expr>, Box<Expr>),
     /// Conditions used as a value.
     Holds(Vec<Condition>),
@@ -228,7 +232,7 @@ impl RuleDef {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub(crate) struct FunctionDef {
     pub name: String,
     pub is_memo: bool,
@@ -238,4 +242,5 @@ pub(crate) struct FunctionDef {
     pub slots: Vec<SlotInfo>,
     /// `None` until it has been lowered.
     pub body: Option<Expr>,
+    pub native: Option<Arc<dyn NativeFunction>>,
 }

@@ -4,6 +4,7 @@
 //! 2. `reads` and `strata` work out what depends on what.
 //! 3. `emit` plans the joins and writes the code, giving a [`Compiled`] program.
 
+mod board;
 mod compiled;
 mod constants;
 mod data;
@@ -21,9 +22,11 @@ mod strategy;
 mod triggers;
 mod visit;
 
+pub(crate) use board::{AxisModel, BoardModel, Colour, Play, Show};
 pub use compiled::Matcher;
 pub(crate) use compiled::{Compiled, OrderPart, Plan, PlanId, Rule, RuleId, Stop, Watch, WatchId};
-pub(crate) use data::{import_fact, read_facts};
+pub(crate) use data::{import_fact, import_value, read_facts};
+pub(crate) use emit::program as emit;
 pub use model::Parameter;
 pub(crate) use model::{Callable, GameModel, Model, PolicyModel, Stuck, Ties};
 pub use strategy::Strategy;
@@ -34,14 +37,13 @@ use crate::memory::Owner;
 use crate::syntax::ast::Declaration;
 
 /// Adds a file's declarations to `model`, which is empty, or for a policy is its game's.
-pub(crate) fn compile(
+pub(crate) fn resolve(
     model: Model,
     owner: Owner,
     declarations: &[Declaration],
     settings: &[(String, String)],
-    matcher: Matcher,
-) -> Result<Compiled> {
+) -> Result<Model> {
     let mut resolver = resolver::Resolver::new(model, owner, settings);
     resolver.resolve(declarations);
-    Ok(emit::program(resolver.finish()?, owner, matcher))
+    resolver.finish()
 }

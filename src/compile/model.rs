@@ -5,9 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::Strategy;
 use super::ir::{FunctionDef, FunctionId, RuleDef};
-use crate::error::{Sources, Span};
+use super::{BoardModel, Strategy};
+use crate::error::{Diagnostic, Sources, Span};
 use crate::eval::Limits;
 use crate::memory::{Class, Kind, Owner};
 use crate::syntax::ast;
@@ -30,6 +30,12 @@ pub(crate) struct Model {
     pub strata: Vec<u32>,
     pub game: Option<GameModel>,
     pub policy: Option<PolicyModel>,
+    /// The game's, then the policy's.
+    pub boards: [Option<BoardModel>; 2],
+    /// The text of a game, which a policy's hooks are checked against.
+    pub game_text: Arc<[ast::Declaration]>,
+    /// Of the outermost owner.
+    pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Default)]
@@ -129,6 +135,9 @@ impl Model {
             strata: Vec::new(),
             game: None,
             policy: None,
+            boards: [None, None],
+            game_text: Arc::new([]),
+            warnings: Vec::new(),
         }
     }
 
@@ -166,6 +175,21 @@ impl Model {
 
     pub fn constant(&self, name: &str, viewer: Owner) -> Option<&Constant> {
         self.visible(viewer).find_map(|names| names.constants.get(name)).map(|named| &named.meaning)
+    }
+
+    pub fn kind_named(&self, name: &str, viewer: Owner) -> Option<KindId> {
+        match self.callable(name, viewer)? {
+            Callable::Kind(kind) => Some(*kind),
+            _ => None,
+        }
+    }
+
+    /// The value of a `const` or a `param`.
+    pub fn constant_value(&self, name: &str, viewer: Owner) -> Option<Word> {
+        match self.constant(name, viewer)? {
+            Constant::Value(word, _) => Some(*word),
+            _ => None,
+        }
     }
 
     /// Whether an enum or the game's players list this symbol.

@@ -45,7 +45,7 @@ impl Summaries {
         walk(&mut |part, polarity| match part {
             Visit::Pattern(pattern) => drop(reads.kinds.insert((pattern.kind, polarity))),
             Visit::Expr(Expr { node, .. }) => match node {
-                Node::Position => reads.whole_position = true,
+                Node::Position | Node::Native => reads.whole_position = true,
                 Node::After { .. } => (reads.whole_position, reads.looks_ahead) = (true, true),
                 Node::Random(_) => reads.draws = true,
                 Node::Call(function, _) => {

@@ -45,7 +45,7 @@ impl Expr {
         use Polarity::Both;
         visitor(Visit::Expr(self), polarity);
         match &self.node {
-            Node::Constant(_) | Node::Variable(_) | Node::Position => {}
+            Node::Constant(_) | Node::Variable(_) | Node::Position | Node::Native => {}
             Node::Arithmetic(_, a, b) | Node::Otherwise(a, b) => {
                 [a, b].into_iter().for_each(|part| part.visit(Both, visitor))
             }

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::firing::bindings;
 use super::{Activation, Change, Event, Firing};
-use crate::compile::Compiled;
 use crate::compile::ir::Role;
+use crate::compile::{Compiled, RuleId};
 use crate::eval::{Checkpoint, Machine, Verb};
 use crate::memory::{FactRef, Mark};
 use crate::value::Fact;
@@ -17,11 +17,19 @@ pub(crate) struct Audience {
     pub listener: Option<Listener>,
     /// Lines that nobody has taken yet.
     pub printed: Vec<String>,
+    /// If wanted: each firing's rule, and where the trail stood before it.
+    pub marks: Option<Vec<(RuleId, Mark)>>,
 }
 
 impl Audience {
     pub fn new(listener: Option<Listener>) -> Self {
-        Self { listener, printed: Vec::new() }
+        Self { listener, ..Self::default() }
+    }
+
+    /// Whether anyone would miss the firings that a hook skips.
+    #[inline]
+    pub fn is_watching(&self) -> bool {
+        self.listener.is_some() || self.marks.is_some()
     }
 
     /// Reports actions that have just run to their end.
@@ -39,6 +47,9 @@ impl Audience {
             let mut line = String::new();
             machine.heap.print(signal.subject, &mut line);
             self.printed.push(line);
+        }
+        if let Some(marks) = &mut self.marks {
+            marks.push((activation.rule, before.mark));
         }
         if self.listener.is_some() {
             self.tell(&describe(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Audience, Cycle, Options, run_init};
 use crate::compile::{Compiled, Parameter, import_fact, read_facts};
-use crate::error::{Error, Result, Source};
+use crate::error::{Diagnostic, Error, Result, Source};
 use crate::eval::{Fault, Machine, Stream, Verb};
 use crate::memory::{Class, FactRef, Owner};
 use crate::value::{Fact, KindId, Word};
@@ -18,6 +18,11 @@ impl Program {
     /// Its `param`s, with the values in force.
     pub fn parameters(&self) -> &[Parameter] {
         &self.0.model.parameters
+    }
+
+    /// Says which of its hooks are off, and why.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.model.warnings
     }
 }
 

@@ -25,6 +25,10 @@ impl Diagnostic {
         Self(Box::new(Parts { message: message.into(), ..Parts::default() }))
     }
 
+    pub(crate) fn warning(message: impl Into<String>) -> Self {
+        Self(Box::new(Parts { is_warning: true, message: message.into(), ..Parts::default() }))
+    }
+
     pub(crate) fn at(mut self, location: Location) -> Self {
         self.0.location = Some(location);
         self

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Args, Code, Fault, Machine, Register};
+use super::{Args, Code, Fault, Machine, NativeFunction, Register};
 use crate::error::Error;
 use crate::value::Word;
 
@@ -63,6 +63,10 @@ impl Machine {
             Some(key) => self.memo.get(key).copied(),
             None => None,
         };
+        let known = match (known, &callee.native) {
+            (None, Some(native)) => self.call_native(code, &**native, start, &key)?,
+            _ => known,
+        };
         if let Some(known) = known {
             self.stack.truncate(start);
             self.stack[*base + result as usize] = known;
@@ -86,14 +90,34 @@ impl Machine {
         Ok(())
     }
 
+    /// The arguments are on the stack, from `start`.
+    fn call_native(
+        &mut self,
+        code: &Code,
+        native: &dyn NativeFunction,
+        start: usize,
+        key: &Option<MemoKey>,
+    ) -> Result<Option<Word>, Fault> {
+        let arguments = SmallVec::<[Word; 8]>::from_slice(&self.stack[start..]);
+        let result = native.call(code, self, &arguments)?;
+        if let Some((key, value)) = key.as_ref().zip(result) {
+            self.remember(key.clone(), value);
+        }
+        Ok(result)
+    }
+
+    fn remember(&mut self, key: MemoKey, value: Word) {
+        if self.memo.len() >= MOST_REMEMBERED {
+            self.memo.clear();
+        }
+        self.memo.insert(key, value);
+    }
+
     #[inline(always)]
     pub(super) fn finish_call(&mut self, value: Word, next: &mut usize, base: &mut usize) {
         let call = self.calls.pop().expect("only a function returns");
         if let Some(key) = call.memo {
-            if self.memo.len() >= MOST_REMEMBERED {
-                self.memo.clear();
-            }
-            self.memo.insert(*key, value);
+            self.remember(*key, value);
         }
         self.stack.truncate(call.base);
         self.stack[call.caller_base + call.result as usize] = value;

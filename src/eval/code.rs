@@ -1,6 +1,8 @@
 //! The instructions.
 
-use super::{Aggregate, Builtin};
+use std::sync::Arc;
+
+use super::{Aggregate, Builtin, NativeFunction};
 use crate::error::{Sources, Span};
 use crate::memory::{Kind, Owner};
 use crate::syntax::ast::{Arithmetic, Comparison};
@@ -332,19 +334,20 @@ pub(crate) struct Routine {
 }
 
 /// Its arguments arrive in its first registers.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Function {
     pub name: String,
     pub parameters: Vec<String>,
     pub routine: Routine,
     /// Calls it from outside, and leaves the result in the first register.
     pub caller: Routine,
+    pub native: Option<Arc<dyn NativeFunction>>,
     /// For a `memo fn`: the kinds that it can read.
     pub memo: Option<Vec<KindId>>,
     pub looks_ahead_by_chance: bool,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Code {
     pub ops: Vec<Op>,
     /// Where each instruction came from.

@@ -39,3 +39,16 @@ impl Default for Limits {
         }
     }
 }
+
+impl Limits {
+    /// Whether any is below its default.
+    pub(crate) fn are_lowered(&self) -> bool {
+        let usual = Self::default();
+        self.firings < usual.firings
+            || self.steps < usual.steps
+            || self.recursion < usual.recursion
+            || self.length < usual.length
+            || self.facts < usual.facts
+            || self.moves < usual.moves
+    }
+}

@@ -62,8 +62,8 @@ impl LookAhead for Referee {
             View::Fact(kind, _, fields) => Some(Move { kind, fields: fields.into() }),
             _ => None,
         };
-        let Some(activation) = wanted.map(|wanted| self.find_legal(machine, &wanted)).transpose()?.flatten()
-        else {
+        let found = wanted.as_ref().map(|wanted| self.find_legal(machine, wanted)).transpose()?.flatten();
+        let Some((wanted, activation)) = wanted.zip(found) else {
             return Err(Fault::new(format!(
                 "`after` cannot play `{}`: it is not a legal move here",
                 machine.heap.show(chosen)
@@ -75,7 +75,9 @@ impl LookAhead for Referee {
                 .assert(self.policy().played, &[self.program.game().players[self.turn(machine)], chosen])?;
         }
         let (mut silence, mut moves) = (Audience::default(), Moves::default());
-        Referee::play(self, machine, &mut silence, &activation)?;
+        if !self.twin_plays(machine, &wanted)? {
+            Referee::play(self, machine, &mut silence, &activation)?;
+        }
         self.conclude(machine, &mut silence, lists_moves.then_some(&mut moves))?;
         if lists_moves {
             self.show_moves(machine, &moves)?;

@@ -3,6 +3,7 @@
 //! A position is just its facts, so a game needs no agenda: a [`Referee`] plays a move on any
 //! machine that holds a position, and the undo trail takes it back.
 
+mod board;
 mod contest;
 mod decision;
 mod derivation;
@@ -19,7 +20,10 @@ mod report;
 mod settle;
 mod setup;
 mod table;
+mod twin;
 
+pub(crate) use crate::compile::Colour;
+pub(crate) use board::{Axis, Drawing, Spot, Square};
 pub use contest::Match;
 pub use decision::Decision;
 pub(crate) use decision::Opinions;
@@ -32,3 +36,4 @@ pub use public::Game;
 pub(crate) use referee::Referee;
 pub use report::{Measure, Report, Tally};
 pub(crate) use setup::Setup;
+pub(crate) use twin::{Draws, Ending, GameTwin};

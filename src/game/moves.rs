@@ -91,6 +91,12 @@ impl Referee {
         if self.is_over(machine) {
             return Ok(());
         }
+        if let Some(twin) = &self.twin {
+            if twin.list_moves(self, machine, moves)? {
+                return Ok(());
+            }
+            moves.clear();
+        }
         machine.refuel();
         self.chance_rules.iter().try_for_each(|&rule| self.add_moves(machine, rule, moves))?;
         moves.is_chance = !moves.list.is_empty();

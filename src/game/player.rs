@@ -206,7 +206,7 @@ impl Mind {
     }
 
     /// Copies the position and shows the legal moves, which it returns as values.
-    fn observe(
+    pub(super) fn observe(
         &mut self,
         position: &Position,
         seat: Option<usize>,

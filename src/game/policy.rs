@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Game, Referee};
 use crate::compile::{Compiled, Parameter};
+use crate::error::Diagnostic;
 use crate::memory::Lasts;
 
 /// A way of choosing moves in one game. It never changes, and is cheap to clone and to share.
@@ -21,7 +22,7 @@ impl Policy {
         Self {
             name: name.to_owned(),
             game: game.clone(),
-            rules: program.map(|program| Arc::new(Referee::new(Arc::new(program)))),
+            rules: program.map(|program| Arc::new(Referee::new(Arc::new(program), game.0.twin.clone()))),
         }
     }
 
@@ -38,6 +39,11 @@ impl Policy {
     /// Its own `param`s, with the values in force.
     pub fn parameters(&self) -> &[Parameter] {
         self.rules.as_ref().map_or(&[], |referee| &referee.program.model.parameters)
+    }
+
+    /// Says which of its hooks are off, and why.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        self.rules.as_ref().map_or(&[], |referee| &referee.program.model.warnings)
     }
 
     /// Whether it has facts that outlast a game.

@@ -240,6 +240,11 @@ impl Position {
         self.referee.export(&self.machine, listed)
     }
 
+    /// How many moves the players have made.
+    pub(crate) fn length(&self) -> usize {
+        self.history.iter().filter(|ply| ply.seat.is_some() && ply.chosen.is_some()).count()
+    }
+
     /// The moves so far, as `--moves` takes them.
     pub(crate) fn line(&self) -> String {
         self.moves().iter().map(Fact::to_string).collect::<Vec<_>>().join(" ")

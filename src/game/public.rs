@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use super::Referee;
+use super::{GameTwin, Referee};
 use crate::compile::{Compiled, Parameter};
+use crate::error::Diagnostic;
 
 /// A game's rules. It never changes, and is cheap to clone and to share between threads.
 #[derive(Clone)]
 pub struct Game(pub(crate) Arc<Referee>);
 
 impl Game {
-    pub(crate) fn new(program: Compiled) -> Self {
-        Self(Arc::new(Referee::new(Arc::new(program))))
+    pub(crate) fn new(program: Compiled, twin: Option<Arc<dyn GameTwin>>) -> Self {
+        Self(Arc::new(Referee::new(Arc::new(program), twin)))
     }
 
     pub(crate) fn program(&self) -> &Compiled {
@@ -36,5 +37,10 @@ impl Game {
     /// Its `param`s, with the values in force.
     pub fn parameters(&self) -> &[Parameter] {
         &self.program().model.parameters
+    }
+
+    /// Says which of its hooks are off, and why.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.program().model.warnings
     }
 }

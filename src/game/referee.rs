@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::derivation::Stratum;
 use super::settle::Settling;
-use super::{Move, Moves};
+use super::{GameTwin, Move, Moves};
 use crate::compile::ir::{Role, RuleDef};
 use crate::compile::{Compiled, RuleId, Stuck};
 use crate::engine::{Activation, Audience, act};
@@ -27,10 +27,11 @@ pub(crate) struct Referee {
     pub(super) move_kinds: Vec<KindId>,
     /// Whether the game's actions call `random`.
     pub draws: bool,
+    pub twin: Option<Arc<dyn GameTwin>>,
 }
 
 impl Referee {
-    pub fn new(program: Arc<Compiled>) -> Self {
+    pub fn new(program: Arc<Compiled>, twin: Option<Arc<dyn GameTwin>>) -> Self {
         let mut settlers = program.rules_where(|rule| {
             rule.owner == Owner::Base && matches!(rule.role, Role::Ordinary) && rule.derives.is_empty()
         });
@@ -51,6 +52,7 @@ impl Referee {
             move_kinds: program.model.kinds_where(|kind| kind.class == Class::Move),
             draws: program.model.game_draws(),
             program,
+            twin,
         }
     }
 
@@ -114,7 +116,8 @@ impl Referee {
         }
     }
 
-    fn end(&self, machine: &mut Machine, verb: Verb, subject: Word) {
+    /// Asserts the facts of a finished game. `subject` is the player who wins or loses.
+    pub fn end(&self, machine: &mut Machine, verb: Verb, subject: Word) {
         let game = self.program.game();
         if verb == Verb::Draw {
             machine.memory.assert(game.drawn, &[], &machine.heap);
@@ -168,6 +171,12 @@ impl Referee {
         self.declare(machine, audience, verb, self.turn(machine))
     }
 
+    /// Whether the game's hook played this legal move.
+    #[inline]
+    pub(super) fn twin_plays(&self, machine: &mut Machine, chosen: &Move) -> Result<bool> {
+        self.twin.as_ref().map_or(Ok(false), |twin| twin.play(self, machine, chosen))
+    }
+
     /// Plays a move that is known to be legal, and lists those that follow.
     #[inline]
     pub fn advance(
@@ -177,8 +186,11 @@ impl Referee {
         chosen: &Move,
         next: Option<&mut Moves>,
     ) -> Result<()> {
-        let activation = self.find_match(machine, chosen)?.ok_or_else(|| self.illegal(machine, chosen))?;
-        self.play(machine, audience, &activation)?;
+        if audience.is_watching() || !self.twin_plays(machine, chosen)? {
+            let activation =
+                self.find_match(machine, chosen)?.ok_or_else(|| self.illegal(machine, chosen))?;
+            self.play(machine, audience, &activation)?;
+        }
         self.conclude(machine, audience, next)
     }
 }

@@ -15,6 +15,7 @@ use crate::memory::Owner;
 pub(crate) struct Setup {
     /// Each replaces the kinds that it mentions.
     pub facts: Vec<Arc<Source>>,
+    pub picture: Option<Arc<Source>>,
     pub turn: Option<String>,
     pub moves: Option<Arc<Source>>,
 }
@@ -37,6 +38,7 @@ impl Referee {
         self.obey_signals(machine, 0);
         machine.signals.clear();
         self.replace_facts(machine, &setup.facts)?;
+        setup.picture.iter().try_for_each(|picture| self.read_picture(machine, picture))?;
         if let Some(player) = &setup.turn {
             self.set_turn(machine, self.seat_of(player)?);
         }

@@ -1,6 +1,6 @@
 //! One thread's share of a match: a position and the players, used for game after game.
 
-use super::{Match, Outcome, Player, Position};
+use super::{Draws, Ending, Match, Outcome, Player, Position};
 use crate::engine::{Audience, Options};
 use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::eval::Stream;
@@ -58,6 +58,9 @@ impl Table {
         }
         let position = &mut self.position;
         contest.setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
+        if let Some(result) = playout_by_twin(position, &self.players, &seating) {
+            return Ok(result);
+        }
         position.play_chance()?;
         while !position.is_over() {
             let player = &mut self.players[seating[position.turn()]];
@@ -81,7 +84,7 @@ impl Table {
                 .enumerate()
                 .filter_map(|(seat, &player)| Some((player, position.outcome(seat)?)))
                 .collect(),
-            length: position.history.iter().filter(|ply| ply.seat.is_some() && ply.chosen.is_some()).count(),
+            length: position.length(),
             measures: numeric_measures(position)?,
             printed,
         })
@@ -112,6 +115,23 @@ impl Match {
     fn start_position(&self, number: u64) -> Result<Position> {
         Position::arranged(&self.game, self.game_stream(number), Audience::default(), &self.setup)
     }
+}
+
+/// The rest of a game between `random` players, if the game's hook can play it.
+#[inline]
+fn playout_by_twin(position: &mut Position, players: &[Player], seating: &[usize]) -> Option<GameResult> {
+    let is_plain = players.iter().all(|player| player.mind.is_none()) && !position.audience.is_watching();
+    let twin = position.referee.twin.as_ref().filter(|_| is_plain && !position.is_over())?;
+    let seats = seating.iter().map(|&player| players[player].random.clone()).collect();
+    let mut draws = Draws { game: position.machine.random.clone(), seats };
+    let Ending { outcomes, length, measures } =
+        twin.play_out(&position.referee, &position.machine, &mut draws)?;
+    Some(GameResult {
+        seats: seating.iter().copied().zip(outcomes).collect(),
+        length: position.length() + length,
+        measures: measures.to_vec(),
+        printed: position.take_output(),
+    })
 }
 
 /// `true` counts as 1, so that the mean of a test is its rate.

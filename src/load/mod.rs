@@ -9,11 +9,12 @@ use std::sync::Arc;
 pub(crate) use bundle::{bundled_games, bundled_policies};
 use files::{Files, Origin, Unit};
 
-use crate::compile::{Compiled, Matcher, Model, compile};
+use crate::compile::{Compiled, Matcher, Model, emit, resolve};
 use crate::engine::Program;
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::eval::Limits;
-use crate::game::{Game, Policy};
+use crate::game::{Game, GameTwin, Policy};
+use crate::hooks::{Hook, Hooks};
 use crate::memory::Owner;
 use crate::syntax::ast::Target;
 
@@ -39,6 +40,7 @@ pub struct Loader {
     settings: Vec<(String, String)>,
     limits: Limits,
     matcher: Matcher,
+    hooks: Hooks,
 }
 
 /// A file of any sort.
@@ -46,6 +48,16 @@ pub(crate) enum Loaded {
     Program(Program),
     Game(Game),
     Policy(Policy),
+}
+
+impl Loaded {
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        match self {
+            Self::Program(program) => program.warnings().to_vec(),
+            Self::Game(game) => game.warnings().to_vec(),
+            Self::Policy(policy) => [policy.game.warnings(), policy.warnings()].concat(),
+        }
+    }
 }
 
 impl Loader {
@@ -74,6 +86,18 @@ impl Loader {
     /// The matcher of a program or a game. A policy has that of its game.
     pub fn matcher(self, matcher: Matcher) -> Self {
         Self { matcher, ..self }
+    }
+
+    /// Registers a hook, which `native` can then name. It replaces any other of that name.
+    pub fn hook(mut self, hook: Hook) -> Self {
+        self.hooks.own.push(hook);
+        self
+    }
+
+    /// With `false`, the rules run even where they have a native twin, as under `--no-hooks`.
+    pub fn use_hooks(mut self, uses_hooks: bool) -> Self {
+        self.hooks.are_off = !uses_hooks;
+        self
     }
 
     /// Loads a file that is neither a game nor a policy.
@@ -129,7 +153,7 @@ impl Loader {
                     .with_help(help)
                     .into_error(ErrorKind::Load));
             }
-            self.compile_base(unit).map(Game::new)
+            self.compile_base(unit).map(|(program, twin)| Game::new(program, twin))
         })
     }
 
@@ -137,9 +161,9 @@ impl Loader {
         on_a_deep_stack(|| {
             let unit = self.files.read(&origin, Default::default())?;
             let Some((target, declared_in)) = unit.target() else {
-                let program = self.compile_base(unit)?;
+                let (program, twin) = self.compile_base(unit)?;
                 return Ok(if program.model.game.is_some() {
-                    Loaded::Game(Game::new(program))
+                    Loaded::Game(Game::new(program, twin))
                 } else {
                     Loaded::Program(Program(Arc::new(program)))
                 });
@@ -161,34 +185,44 @@ impl Loader {
         })
     }
 
-    fn compile_base(&self, unit: Unit) -> Result<Compiled> {
+    fn compile_base(&self, unit: Unit) -> Result<(Compiled, Option<Arc<dyn GameTwin>>)> {
         let mut model = Model::new(self.limits);
         model.sources = unit.sources;
-        compile(model, Owner::Base, &unit.declarations, &self.settings, self.matcher)
+        let mut model = resolve(model, Owner::Base, &unit.declarations, &self.settings)?;
+        let twin = self.hooks.bind(&mut model, Owner::Base, &unit.declarations)?;
+        if model.game.is_some() {
+            model.game_text = unit.declarations.into();
+        }
+        Ok((emit(model, Owner::Base, self.matcher), twin))
     }
 
     fn compile_policy(&self, name: &str, unit: Unit, game: &Game) -> Result<Policy> {
         let mut model = game.program().model.clone();
         model.sources = unit.sources.clone();
-        let program =
-            compile(model, Owner::Policy, &unit.declarations, &self.settings, game.program().matcher);
-        let program = program.map_err(|error| match unit.target() {
-            Some((Target::Bundled(meant), _)) if meant.text != game.name() => error.with_note(format!(
-                "this is a policy for `{}`, but it was given the game `{}`",
-                meant.text,
-                game.name()
-            )),
-            Some((Target::Path(meant), declared_in))
-                if !game.program().model.sources.starts_with(&declared_in.join(&meant.text).to_string()) =>
+        let mut model =
+            resolve(model, Owner::Policy, &unit.declarations, &self.settings).map_err(|error| match unit
+                .target()
             {
-                error.with_note(format!(
-                    "this is a policy for \"{}\", and it was given the game `{}`",
+                Some((Target::Bundled(meant), _)) if meant.text != game.name() => error.with_note(format!(
+                    "this is a policy for `{}`, but it was given the game `{}`",
                     meant.text,
                     game.name()
-                ))
-            }
-            _ => error,
-        })?;
+                )),
+                Some((Target::Path(meant), declared_in))
+                    if !game
+                        .program()
+                        .model
+                        .sources
+                        .starts_with(&declared_in.join(&meant.text).to_string()) =>
+                {
+                    error.with_note(format!(
+                        "this is a policy for \"{}\", and it was given the game `{}`",
+                        meant.text,
+                        game.name()
+                    ))
+                }
+                _ => error,
+            })?;
         if let Some((Target::Bundled(meant), _)) = unit
             .target()
             .filter(|(target, _)| !matches!(target, Target::Bundled(meant) if meant.text == game.name()))
@@ -196,7 +230,8 @@ impl Loader {
             bundle::find_game(&meant.text)
                 .map_err(|unknown| unknown.at(unit.sources.locate(meant.span)).into_error(ErrorKind::Load))?;
         }
-        Ok(Policy::new(name, game, Some(program)))
+        self.hooks.bind(&mut model, Owner::Policy, &unit.declarations)?;
+        Ok(Policy::new(name, game, Some(emit(model, Owner::Policy, game.program().matcher))))
     }
 }
 

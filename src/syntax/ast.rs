@@ -16,7 +16,7 @@ pub(crate) struct Declaration {
     pub item: Item,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Item {
     Use(Name),
     Constant(Constant),
@@ -30,6 +30,7 @@ pub(crate) enum Item {
     Game(Game),
     Policy(Target),
     Ties(Name),
+    Board(Board),
 }
 
 #[derive(Debug, Clone)]
@@ -40,13 +41,13 @@ pub(crate) struct Constant {
     pub value: Expr,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Enum {
     pub name: Name,
     pub members: Vec<Name>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct FactKind {
     pub name: Name,
     pub fields: Vec<Field>,
@@ -55,7 +56,7 @@ pub(crate) struct FactKind {
 }
 
 /// A fact's field, or a parameter, which has no default.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Field {
     pub name: Name,
     pub annotation: Option<Expr>,
@@ -68,17 +69,19 @@ pub(crate) struct Function {
     pub is_memo: bool,
     pub parameters: Vec<Field>,
     pub result: Option<Expr>,
-    pub body: Expr,
+    /// Only a `native` function may have none.
+    pub body: Option<Expr>,
+    pub native: Option<Name>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Query {
     pub name: Name,
     pub parameters: Vec<Field>,
     pub body: Expr,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Rule {
     pub name: Name,
     pub role: Role,
@@ -86,7 +89,7 @@ pub(crate) struct Rule {
     pub actions: Vec<Action>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Role {
     Ordinary { priority: Option<Expr> },
     Move { is_chance: bool, parameters: Vec<Field>, weight: Option<Expr> },
@@ -98,10 +101,27 @@ pub(crate) struct Game {
     pub players: Vec<Name>,
     pub stuck: Option<Name>,
     pub measures: Vec<Function>,
+    pub native: Option<Name>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Board {
+    /// Each variable with its values: the rows, unless there is just one row, and then the columns.
+    pub axes: Vec<(Name, Expr)>,
+    /// Each with the conditions after its `for`.
+    pub lines: Vec<(BoardLine, Vec<Expr>)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum BoardLine {
+    Show { text: Expr, colour: Option<Expr>, times: Option<Name> },
+    Play(Call),
+    Caption(Expr),
+    Pause(Vec<Name>),
 }
 
 /// What follows `policy for`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Target {
     Any,
     Bundled(Name),
@@ -114,7 +134,7 @@ pub(crate) struct Action {
     pub form: ActionForm,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum ActionForm {
     /// `name(...)` alone: a fact in `init`, or else `print(x)` and its kin.
     Bare(Call),
@@ -140,7 +160,7 @@ pub(crate) struct Expr {
     pub form: Form,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Form {
     Int(i64),
     Float(f64),
@@ -176,7 +196,7 @@ pub(crate) struct Call {
     pub span: Span,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Argument {
     pub label: Option<Name>,
     pub value: Expr,

@@ -8,11 +8,19 @@ impl Reader<'_> {
     pub fn declaration(&mut self, pair: Pair) -> Parsed<Declaration> {
         let span = self.tight_span(&pair);
         let doc = doc_comment(&self.source.text[self.offset..span.start as usize]);
-        let pair = Parts::of(pair).any();
+        Ok(Declaration { doc, span, item: self.item(Parts::of(pair).any(), None)? })
+    }
+
+    fn item(&mut self, pair: Pair, native: Option<Name>) -> Parsed<Item> {
         let rule = pair.as_rule();
         let mut parts = Parts::of(pair);
         let keyword = parts.any().as_rule();
-        let item = match rule {
+        Ok(match rule {
+            Rule::native_decl => {
+                let hook = self.plain_string(parts.any())?;
+                self.item(parts.any(), Some(hook))?
+            }
+            Rule::board_decl => Item::Board(self.board(parts)?),
             Rule::use_decl => Item::Use(self.plain_string(parts.any())?),
             Rule::const_decl | Rule::param_decl => {
                 let Field { name, annotation, default } = self.field(parts)?;
@@ -23,12 +31,13 @@ impl Reader<'_> {
                 Item::Enum(ast::Enum { name: self.name(&parts.any()), members: self.names(parts) })
             }
             Rule::fact_decl => Item::Fact(self.fact_kind(parts)?),
-            Rule::fn_decl => Item::Function(ast::Function {
+            Rule::fn_decl | Rule::native_fn => Item::Function(ast::Function {
                 name: self.name(&parts.required(Rule::name)),
                 is_memo: keyword == Rule::kw_memo,
                 parameters: self.parameters(&mut parts)?,
                 result: self.wrapped(parts.optional(Rule::result))?,
-                body: self.primary(parts.any())?,
+                body: parts.next().map(|body| self.primary(body)).transpose()?,
+                native,
             }),
             Rule::query_decl => Item::Query(ast::Query {
                 name: self.name(&parts.any()),
@@ -39,7 +48,7 @@ impl Reader<'_> {
             Rule::rule_decl | Rule::move_decl => Item::Rule(self.rule(keyword, parts)?),
             Rule::strategy_decl => Item::Strategy(self.name(&parts.any())),
             Rule::ties_decl => Item::Ties(self.name(&parts.any())),
-            Rule::game_decl => Item::Game(self.game(parts)?),
+            Rule::game_decl => Item::Game(self.game(parts, native)?),
             Rule::policy_decl => {
                 parts.required(Rule::kw_for);
                 Item::Policy(match parts.any() {
@@ -49,8 +58,7 @@ impl Reader<'_> {
                 })
             }
             other => unreachable!("{other:?} is not a declaration"),
-        };
-        Ok(Declaration { doc, span, item })
+        })
     }
 
     fn fact_kind(&mut self, mut parts: Parts) -> Parsed<ast::FactKind> {
@@ -94,9 +102,9 @@ impl Reader<'_> {
         Ok(ast::Rule { name, role, conditions, actions: self.actions(body.required(Rule::actions))? })
     }
 
-    fn game(&mut self, mut parts: Parts) -> Parsed<ast::Game> {
+    fn game(&mut self, mut parts: Parts, native: Option<Name>) -> Parsed<ast::Game> {
         let name = self.name(&parts.any());
-        let mut game = ast::Game { name, players: Vec::new(), stuck: None, measures: Vec::new() };
+        let mut game = ast::Game { name, players: Vec::new(), stuck: None, measures: Vec::new(), native };
         for entry in parts {
             let rule = entry.as_rule();
             let mut parts = Parts::of(entry);
@@ -108,19 +116,20 @@ impl Reader<'_> {
                     is_memo: false,
                     parameters: Vec::new(),
                     result: None,
-                    body: self.expression(parts.any())?,
+                    body: Some(self.expression(parts.any())?),
+                    native: None,
                 }),
             }
         }
         Ok(game)
     }
 
-    fn names(&self, parts: Parts) -> Vec<Name> {
+    pub fn names(&self, parts: Parts) -> Vec<Name> {
         parts.filter(|part| part.as_rule() == Rule::name).map(|name| self.name(&name)).collect()
     }
 
     /// The expression inside an optional part, such as the type after a `:`.
-    fn wrapped(&mut self, part: Option<Pair>) -> Parsed<Option<Expr>> {
+    pub fn wrapped(&mut self, part: Option<Pair>) -> Parsed<Option<Expr>> {
         part.map(|part| self.expression(Parts::of(part).any())).transpose()
     }
 

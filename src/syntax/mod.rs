@@ -2,11 +2,14 @@
 
 mod actions;
 pub(crate) mod ast;
+mod board;
 mod declarations;
 mod expected;
 mod expressions;
 pub(crate) mod facts;
 mod reader;
+mod sameness;
+pub(crate) mod walk;
 
 use std::sync::Arc;
 
@@ -26,9 +29,9 @@ mod grammar {
 /// Later errors are mostly echoes of the first few.
 pub(crate) const MOST_ERRORS: usize = 20;
 
-const DECLARATION_KEYWORDS: [&str; 16] = [
+const DECLARATION_KEYWORDS: [&str; 18] = [
     "rule", "fact", "fn", "memo", "query", "init", "const", "param", "enum", "move", "chance", "use",
-    "strategy", "game", "policy", "ties",
+    "strategy", "game", "policy", "ties", "board", "native",
 ];
 
 type Parsed<T> = Result<T, Diagnostic>;

@@ -54,6 +54,7 @@ impl<'m> Emitter<'m> {
                 return Some(Op::Call { function: *function, to, args: self.values(args) });
             }
             Node::Random(list) => return Some(Op::Random { to, list: self.value(list) }),
+            Node::Native => self.set(to, Word::NOTHING),
             Node::Position => return Some(Op::Position { to }),
             Node::Convert(value, conversion) => {
                 let from = self.value(value);

@@ -21,7 +21,7 @@ use crate::eval::{Code, Function, Op, Routine};
 use crate::memory::{Kind, Memory, Owner, Table};
 use assembler::Emitter;
 
-pub(super) fn program(mut model: Model, owner: Owner, matcher: Matcher) -> Compiled {
+pub(crate) fn program(mut model: Model, owner: Owner, matcher: Matcher) -> Compiled {
     model.heap.freeze();
     let mut emitter = Emitter::new(&model, matcher);
     (0..model.functions.len()).for_each(|function| emitter.function(function as FunctionId));
@@ -73,6 +73,7 @@ impl<'m> Emitter<'m> {
             parameters: declared.parameters.iter().map(|(name, _)| name.clone()).collect(),
             routine,
             caller,
+            native: declared.native.clone(),
             memo: declared.is_memo.then_some(kinds),
             looks_ahead_by_chance: declared.is_memo && reads.looks_ahead && self.model.game_draws(),
         };

@@ -4,6 +4,7 @@
 //! the faulty part, and goes on, so that one run finds many errors and no echoes.
 
 mod actions;
+mod board;
 mod builtins;
 mod calls;
 mod conditions;
@@ -64,8 +65,15 @@ impl<'r, 'a> Lowerer<'r, 'a> {
         for (parameter, (_, ty)) in declared.parameters.iter().zip(&signature.parameters) {
             self.bind(&parameter.name.text, parameter.name.span, ty.clone());
         }
-        let body =
-            self.converted(&declared.body, &signature.result, &format!("the result of `{}`", signature.name));
+        let (ty, span) = (signature.result.clone(), declared.name.span);
+        let body = match &declared.body {
+            Some(body) => self.converted(body, &ty, &format!("the result of `{}`", signature.name)),
+            None if self.resolver.is_in_game() => self.reject(
+                span,
+                Diagnostic::error("a game's function needs a body").note("a game's rules are its definition"),
+            ),
+            None => Expr { node: Node::Native, ty, span },
+        };
         FunctionDef { slots: self.slots, body: Some(body), ..signature }
     }
 

@@ -1,0 +1,182 @@
+//! Native twins of functions and games: the only Rust that knows a particular game.
+//!
+//! The rules are the definition. A hook carries the source that it was written against, and is
+//! used only while the loaded rules say the same.
+
+mod bundled;
+mod comparison;
+mod drop7;
+mod public;
+
+use std::sync::Arc;
+
+pub use public::{Context, GameHook, Turn};
+
+use crate::compile::{Callable, Model};
+use crate::error::{Diagnostic, ErrorKind, Result, Span, did_you_mean};
+use crate::eval::NativeFunction;
+use crate::game::GameTwin;
+use crate::memory::Owner;
+use crate::syntax::ast::{Declaration, Item, Name};
+use comparison::Comparison;
+
+/// A Rust twin of a function or a game, which `native "name"` names. [`Loader::hook`](crate::Loader::hook)
+/// registers it.
+///
+/// ```
+/// use gatta::{Engine, Hook, Loader, Value};
+///
+/// let source = "fn twice(?n: int) -> int { ?n * 2 }";
+/// let hook = Hook::function("mine.twice", source, |_, arguments| match arguments {
+///     [Value::Int(n)] => n.checked_mul(2).map(Value::Int),
+///     _ => None,
+/// });
+/// let text = format!(r#"native "mine.twice" {source}  init {{ print twice(21) }}"#);
+/// let program = Loader::new().hook(hook).file("twice.rules", text).program("twice.rules")?;
+/// assert!(program.warnings().is_empty());
+/// assert_eq!(Engine::new(&program)?.take_output(), ["42"]);
+/// # Ok::<(), gatta::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Hook {
+    name: String,
+    written_against: String,
+    build: Build,
+}
+
+/// Makes the twin for a model whose text matches, or refuses its parameters. It may intern symbols.
+#[derive(Clone)]
+enum Build {
+    /// It is also given the function's owner, and its place in [`Model::functions`].
+    Function(Arc<FunctionBuilder>),
+    Game(Arc<GameBuilder>),
+}
+
+type FunctionBuilder = dyn Fn(&mut Model, Owner, u32) -> Option<Arc<dyn NativeFunction>> + Send + Sync;
+type GameBuilder = dyn Fn(&mut Model) -> Option<Arc<dyn GameTwin>> + Send + Sync;
+
+impl Hook {
+    /// `sources` together hold the function and all that it reaches.
+    fn native_function<T: NativeFunction + 'static>(
+        name: &str,
+        sources: &[&str],
+        build: impl Fn(&mut Model, Owner) -> Option<T> + Send + Sync + 'static,
+    ) -> Self {
+        let build = Arc::new(move |model: &mut Model, owner, _| Some(Arc::new(build(model, owner)?) as _));
+        Self { name: name.to_owned(), written_against: sources.join("\n"), build: Build::Function(build) }
+    }
+
+    fn native_game<T: GameTwin + 'static>(
+        name: &str,
+        source: &str,
+        build: impl Fn(&mut Model) -> Option<T> + Send + Sync + 'static,
+    ) -> Self {
+        let build = Arc::new(move |model: &mut Model| Some(Arc::new(build(model)?) as _));
+        Self { name: name.to_owned(), written_against: source.to_owned(), build: Build::Game(build) }
+    }
+}
+
+/// The hooks that a loader knows, besides the bundled ones.
+#[derive(Clone, Default)]
+pub(crate) struct Hooks {
+    pub own: Vec<Hook>,
+    pub are_off: bool,
+}
+
+/// Why a hook cannot be used, and the text to blame if that is not the `native` itself.
+struct Refusal {
+    reason: String,
+    culprit: Option<Span>,
+    help: Option<String>,
+}
+
+impl Refusal {
+    fn because(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), culprit: None, help: None }
+    }
+}
+
+impl Hooks {
+    /// Gives each `native` function its twin, and returns the game's.
+    pub fn bind(
+        &self,
+        model: &mut Model,
+        owner: Owner,
+        declarations: &[Declaration],
+    ) -> Result<Option<Arc<dyn GameTwin>>> {
+        let mut game_twin = None;
+        for declaration in declarations {
+            let (name, is_optional) = match &declaration.item {
+                Item::Function(function) => (&function.native, function.body.is_some()),
+                Item::Game(game) => (&game.native, true),
+                _ => continue,
+            };
+            // A twin counts no firings or steps, so it would not stop where lowered limits stop the rules.
+            let Some(name) =
+                name.as_ref().filter(|_| !(is_optional && (self.are_off || model.limits.are_lowered())))
+            else {
+                continue;
+            };
+            match self.attach(name, &declaration.item, model, owner, declarations) {
+                Ok(twin) => game_twin = game_twin.or(twin),
+                Err(refusal) if is_optional => {
+                    let message = format!("the hook `{}` is off, so the rules run instead", name.text);
+                    model.warnings.push(refusal.explain(Diagnostic::warning(message), name, model));
+                }
+                Err(refusal) => {
+                    let message =
+                        format!("this function has no body, and the hook `{}` cannot be used", name.text);
+                    return Err(refusal
+                        .explain(Diagnostic::error(message), name, model)
+                        .into_error(ErrorKind::Load));
+                }
+            }
+        }
+        Ok(game_twin)
+    }
+
+    fn attach(
+        &self,
+        name: &Name,
+        item: &Item,
+        model: &mut Model,
+        owner: Owner,
+        declarations: &[Declaration],
+    ) -> Result<Option<Arc<dyn GameTwin>>, Refusal> {
+        let known = || self.own.iter().rev().chain(bundled::HOOKS.iter());
+        let hook = known().find(|hook| hook.name == name.text).ok_or_else(|| Refusal {
+            help: did_you_mean(&name.text, known().map(|hook| hook.name.as_str())),
+            ..Refusal::because("no hook of that name is registered")
+        })?;
+        let game_text = Arc::clone(&model.game_text);
+        let loaded = if owner == Owner::Policy { [&*game_text, declarations] } else { [declarations, &[]] };
+        let comparison = Comparison::new(hook, loaded)?;
+        let refused = || Refusal::because("it does not accept these values of the parameters");
+        match (&hook.build, item) {
+            (Build::Game(build), Item::Game(_)) => {
+                comparison.whole_game()?;
+                build(model).ok_or_else(refused).map(Some)
+            }
+            (Build::Function(build), Item::Function(declared)) => {
+                comparison.all_reached_from(&declared.name.text, owner)?;
+                if let Some(&Callable::Function(function)) = model.callable(&declared.name.text, owner) {
+                    model.functions[function as usize].native =
+                        Some(build(model, owner, function).ok_or_else(refused)?);
+                }
+                Ok(None)
+            }
+            (Build::Game(_), _) => Err(Refusal::because("it is the twin of a game")),
+            (Build::Function(_), _) => Err(Refusal::because("it is the twin of a function")),
+        }
+    }
+}
+
+impl Refusal {
+    fn explain(self, diagnostic: Diagnostic, name: &Name, model: &Model) -> Diagnostic {
+        let diagnostic =
+            diagnostic.at(model.sources.locate(name.span)).note(self.reason).maybe_help(self.help);
+        self.culprit.into_iter().fold(diagnostic, |diagnostic, span| {
+            diagnostic.related(model.sources.locate(span), "this differs")
+        })
+    }
+}
