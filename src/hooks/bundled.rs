@@ -4,4 +4,5 @@ use std::sync::LazyLock;
 
 use super::Hook;
 
-pub(super) static HOOKS: LazyLock<Vec<Hook>> = LazyLock::new(|| [super::drop7::hooks()].concat());
+pub(super) static HOOKS: LazyLock<Vec<Hook>> =
+    LazyLock::new(|| [super::drop7::hooks(), super::gomoku::hooks()].concat());

@@ -6,6 +6,7 @@
 mod bundled;
 mod comparison;
 mod drop7;
+mod gomoku;
 mod public;
 
 use std::sync::Arc;
