@@ -90,3 +90,39 @@ fn a_policy_in_another_folder_plays_like_a_bundled_one() {
     assert_eq!(mine["players"][1], bundled["players"][1]);
     assert_eq!(mine["mean_length"], bundled["mean_length"]);
 }
+
+#[test]
+fn averaging_gives_the_known_scores_on_the_empty_board() {
+    for (policy, [corner, side, centre]) in
+        [("averaging", [72.0, 62.0, 82.0]), ("averaging:repaired=true", [74.0, 63.0, 83.0])]
+    {
+        let explained = gatta(&format!("explain tictactoe {policy} --json")).json();
+        let score = |(row, col)| {
+            let wanted = format!("place({row}, {col})");
+            let mut moves = explained["moves"].as_array().unwrap().iter();
+            moves.find(|listed| listed["move"] == wanted).unwrap()["score"].as_f64().unwrap()
+        };
+        assert_eq!([(1, 1), (1, 3), (3, 1), (3, 3)].map(score), [corner; 4]);
+        assert_eq!([(1, 2), (2, 1), (2, 3), (3, 2)].map(score), [side; 4]);
+        assert_eq!(score((2, 2)), centre);
+        assert_eq!(explained["chosen"], "place(2, 2)");
+    }
+}
+
+#[test]
+fn averaging_loses_six_lines_until_it_is_repaired() {
+    let audit = |policy, seat| {
+        let report = gatta(&format!("audit tictactoe {policy} --as {seat} --json")).json();
+        ["wins", "draws", "losses"].map(|key| report[key].as_u64().unwrap())
+    };
+    assert_eq!(audit("averaging", "o"), [378, 73, 6]);
+    assert_eq!(audit("averaging:repaired=true", "o"), [378, 79, 0]);
+    assert_eq!(audit("averaging", "x"), [72, 4, 0]);
+    assert_eq!(audit("averaging:repaired=true", "x"), [72, 4, 0]);
+}
+
+#[test]
+fn averaging_plays_the_last_of_two_wins() {
+    let explained = gatta("explain tictactoe averaging --board XX./XOO/.O. --turn x --json").json();
+    assert_eq!(explained["chosen"], "place(3, 1)");
+}
