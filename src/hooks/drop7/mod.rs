@@ -1,7 +1,14 @@
-//! Drop7's twin.
+//! Drop7's twin: a simulator on bitboards, and what joins it to the game's facts.
+
+mod bitboard;
+mod facts;
+mod simulator;
+#[cfg(test)]
+mod tests;
+mod twin;
 
 use super::Hook;
 
 pub(super) fn hooks() -> Vec<Hook> {
-    Vec::new()
+    vec![Hook::native_game("drop7", include_str!("written_against.rules"), twin::Twin::new)]
 }

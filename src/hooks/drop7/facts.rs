@@ -1,0 +1,79 @@
+//! Between a position's facts and the simulator's state.
+
+use super::bitboard::{Board, SIZE, cells};
+use super::simulator::State;
+use crate::eval::Machine;
+use crate::memory::FactRef;
+use crate::value::{KindId, Word};
+
+/// Totals beyond this are left to the rules, so that no game can outgrow a small int.
+const LARGEST_TOTAL: u64 = 1 << 48;
+
+/// The kinds of fact that the game declares.
+pub(super) struct Kinds {
+    pub disc: KindId,
+    pub hand: KindId,
+    pub dropped: KindId,
+    pub earned: KindId,
+    /// Those that are gone once a move has settled.
+    pub notes: [KindId; 4],
+}
+
+impl Kinds {
+    /// The state of a game that is not over. `None` for facts that play could not have left.
+    #[inline]
+    pub fn read(&self, machine: &Machine) -> Option<State> {
+        let total = |kind| {
+            let total = u64::try_from(only_field(machine, kind)?.as_small()?).ok()?;
+            (total <= LARGEST_TOTAL).then_some(total)
+        };
+        let (drops, points, board) = (total(self.dropped)?, total(self.earned)?, self.board(machine));
+        let has_notes = self.notes.iter().any(|&kind| !machine.memory.table(kind).is_empty());
+        (!has_notes && board.is_settled()).then_some(State { board, drops, points, is_over: false })
+    }
+
+    #[inline]
+    fn board(&self, machine: &Machine) -> Board {
+        let (discs, mut board) = (machine.memory.table(self.disc), Board::default());
+        for disc in discs.rows().map(|row| discs.fields(row)) {
+            board.set(disc[0].as_index() - 1, disc[1].as_index() - 1, disc[2].as_index() as u8);
+        }
+        board
+    }
+
+    #[inline]
+    pub fn is_full(&self, machine: &Machine, column: usize) -> bool {
+        machine.memory.table(self.disc).holder_of_key(&[SIZE, column + 1].map(Word::index)).is_some()
+    }
+
+    /// The number of the disc in hand.
+    #[inline]
+    pub fn hand(&self, machine: &Machine) -> Option<u8> {
+        only_field(machine, self.hand).map(|number| number.as_index() as u8)
+    }
+
+    /// Turns the facts of `before` into those of `after`, with an empty hand.
+    #[inline]
+    pub fn write(&self, machine: &mut Machine, before: &State, after: &State) {
+        let Machine { memory, heap, .. } = machine;
+        memory.clear(self.hand, heap);
+        for (row, column) in cells(before.board.difference(&after.board)) {
+            let face = after.board.face(row, column);
+            let fields = [row + 1, column + 1, face.into()].map(Word::index);
+            if face != 0 {
+                memory.assert(self.disc, &fields, heap);
+            } else if let Some(row) = memory.table(self.disc).holder_of_key(&fields) {
+                memory.retract(FactRef { kind: self.disc, row }, heap);
+            }
+        }
+        memory.assert(self.dropped, &[Word::index(after.drops as usize)], heap);
+        memory.assert(self.earned, &[Word::index(after.points as usize)], heap);
+    }
+}
+
+/// The value of a kind that has one field and at most one fact.
+#[inline]
+fn only_field(machine: &Machine, kind: KindId) -> Option<Word> {
+    let table = machine.memory.table(kind);
+    table.holder_of_key(&[]).map(|row| table.fields(row)[0])
+}

@@ -1,0 +1,74 @@
+//! Lists, plays and plays out Drop7's moves on the simulator.
+
+use smallvec::smallvec;
+
+use super::bitboard::SIZE;
+use super::facts::Kinds;
+use super::simulator::random_number;
+use crate::compile::Model;
+use crate::error::Result;
+use crate::eval::{Machine, Verb};
+use crate::game::{Draws, Ending, GameTwin, Move, Moves, Outcome, Referee};
+use crate::memory::Owner;
+use crate::value::{KindId, Word};
+
+pub(super) struct Twin {
+    kinds: Kinds,
+    deal: KindId,
+    drop: KindId,
+}
+
+impl Twin {
+    /// `BLANK_ROWS` changes only the start position, so every value of it will do.
+    pub fn new(model: &mut Model) -> Option<Self> {
+        let kind = |name| model.kind_named(name, Owner::Base);
+        let kinds = Kinds {
+            disc: kind("disc")?,
+            hand: kind("hand")?,
+            dropped: kind("dropped")?,
+            earned: kind("earned")?,
+            notes: [kind("wave")?, kind("matched")?, kind("hit")?, kind("rise_due")?],
+        };
+        Some(Self { kinds, deal: kind("deal")?, drop: kind("drop")? })
+    }
+}
+
+impl GameTwin for Twin {
+    fn list_moves(&self, _: &Referee, machine: &mut Machine, moves: &mut Moves) -> Result<bool> {
+        moves.is_chance = self.kinds.hand(machine).is_none();
+        let kind = if moves.is_chance { self.deal } else { self.drop };
+        let legal = (0..SIZE).filter(|&place| moves.is_chance || !self.kinds.is_full(machine, place));
+        moves.list.extend(legal.map(|place| Move { kind, fields: smallvec![Word::index(place + 1)] }));
+        Ok(true)
+    }
+
+    fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool> {
+        if chosen.kind == self.deal {
+            // No rule that settles reads the hand.
+            machine.memory.assert(self.kinds.hand, &chosen.fields, &machine.heap);
+            return Ok(true);
+        }
+        let (Some(before), Some(number)) = (self.kinds.read(machine), self.kinds.hand(machine)) else {
+            return Ok(false);
+        };
+        let (mut after, random) = (before, &mut machine.random);
+        after.play(chosen.fields[0].as_index() - 1, number, || random_number(|count| random.below(count)));
+        self.kinds.write(machine, &before, &after);
+        if after.is_over {
+            referee.end(machine, Verb::Lose, referee.program.game().players[0]);
+        }
+        Ok(true)
+    }
+
+    fn play_out(&self, _: &Referee, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
+        let (start, Draws { game, seats }) = (self.kinds.read(machine)?, draws);
+        let player = &mut seats[0];
+        let end =
+            start.play_out(self.kinds.hand(machine), |count| game.below(count), |count| player.below(count));
+        Some(Ending {
+            outcomes: smallvec![Outcome::Loss],
+            length: (end.drops - start.drops) as usize,
+            measures: [end.rounds(), end.points, end.drops].into_iter().map(|total| total as f64).collect(),
+        })
+    }
+}
