@@ -26,7 +26,7 @@ pub(super) struct Audit {
     #[arg(long, value_name = "FILE")]
     memory: Option<PathBuf>,
     /// Give up after this many million steps of work
-    #[arg(long, value_name = "MILLIONS", default_value_t = 500)]
+    #[arg(long, value_name = "MILLIONS", default_value_t = 250)]
     max_work: u64,
     #[command(flatten)]
     start: Start,

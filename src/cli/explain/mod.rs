@@ -1,12 +1,15 @@
 //! `gatta explain`.
 
+mod map;
 mod text;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Map, Value, json};
 
+use self::map::HeatMap;
 use super::arguments::{Seed, Shared, Start};
 use super::memory::MemoryFile;
 use super::output::{Outcome, note, print, print_json};
@@ -59,7 +62,13 @@ impl Explain {
         }
         let subject = format!("{}, as {mover},", self.policy);
         print(&text::verdict(&explanation, &moves, &subject))?;
-        print(&text::scores(&explanation, &moves, self.all))
+        let mut is_mapped = false;
+        if let Some(drawing) = position.drawing()? {
+            let map = HeatMap::new(&drawing, &position.clicks()?, &explanation);
+            writeln!(anstream::stdout(), "{}", map.render())?;
+            is_mapped = map.is_complete();
+        }
+        print(&text::scores(&explanation, &moves, self.all, is_mapped))
     }
 }
 

@@ -42,13 +42,14 @@ pub(super) fn verdict(explanation: &Explanation, moves: &[Fact], subject: &str) 
 }
 
 /// The moves, best first, each with its reasons; and then what each of those rules is for.
-pub(super) fn scores(explanation: &Explanation, moves: &[Fact], shows_all: bool) -> String {
+/// `is_mapped` says that a heat map has already given every score.
+pub(super) fn scores(explanation: &Explanation, moves: &[Fact], shows_all: bool, is_mapped: bool) -> String {
     let ranking = explanation.ranking();
     let shown = &ranking[..if shows_all || moves.len() <= FEW_MOVES { moves.len() } else { BEST_MOVES }];
     let most_reasons = if shows_all { usize::MAX } else { FEW_REASONS };
     let reasons = |place: usize| explanation.moves[place].reasons.iter().take(most_reasons);
     let mut rows = vec![["move".to_owned(), "score".to_owned(), String::new()]];
-    for &place in shown {
+    for (rank, &place) in if is_mapped { shown } else { &ranking }.iter().enumerate() {
         let appraisal = &explanation.moves[place];
         let status = match (explanation.chosen == Some(place), appraisal.is_avoided) {
             (true, _) => "<- played",
@@ -56,12 +57,14 @@ pub(super) fn scores(explanation: &Explanation, moves: &[Fact], shows_all: bool)
             (false, false) => "",
         };
         rows.push([moves[place].to_string(), figure(appraisal.score), status.to_owned()]);
-        rows.extend(reasons(place).map(|reason| reason_row(reason, &moves[place])));
-        rows.extend(remainder_row(appraisal, most_reasons));
+        if rank < shown.len() {
+            rows.extend(reasons(place).map(|reason| reason_row(reason, &moves[place])));
+            rows.extend(remainder_row(appraisal, most_reasons));
+        }
     }
     let mut lines = aligned(&rows);
     if shown.len() < moves.len() {
-        lines.push(format!("and {} more moves; `--all` lists them", moves.len() - shown.len()));
+        lines.push(format!("`--all` gives the reasons for the other {} moves", moves.len() - shown.len()));
     }
     // The verdict has already described the rule that decided.
     let mut described = FxHashSet::default();
@@ -80,6 +83,10 @@ pub(super) fn scores(explanation: &Explanation, moves: &[Fact], shows_all: bool)
 fn reason_row(reason: &Reason, about: &Fact) -> [String; 3] {
     let amount = match reason.verb {
         Verb::Score => format!("{}{}", if reason.amount < 0.0 { "" } else { "+" }, figure(reason.amount)),
+        // The verdict has its bindings.
+        Verb::Choose => {
+            return [format!("  {}", reason.firing.rule), action(reason).to_owned(), String::new()];
+        }
         _ => action(reason).to_owned(),
     };
     // The move itself is on the line above.
