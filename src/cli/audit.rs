@@ -6,8 +6,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::{Shared, Start};
-use super::explain::seat_policy;
 use super::output::{Outcome, grouped, print, print_json, table};
+use super::seating::seat_policy;
 use crate::inspect::{self, Auditor};
 
 #[derive(Args)]

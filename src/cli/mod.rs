@@ -12,6 +12,7 @@ mod output;
 mod perft;
 mod play;
 mod run;
+mod seating;
 mod trace;
 
 use std::process::ExitCode;

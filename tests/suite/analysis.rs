@@ -90,8 +90,18 @@ fn explain_draws_chance_and_refuses_a_finished_game() {
 #[test]
 fn the_heat_map_can_be_read_without_colour() {
     let text = with_policy(TASTES, "explain tictactoe p.rules --moves 'place(2, 2)'").output();
-    let map = ["     1    2    3", "1  1.5 -0.5  1.5", "2    0    X    0", "3    2!   0    2*"];
+    let map = ["      1     2     3", "1   1.5  -0.5   1.5", "2     0     X     0", "3     2!    0     2*"];
     assert_eq!(text.lines().skip(2).take(4).map(str::trim_end).collect::<Vec<_>>(), map);
+}
+
+#[test]
+fn a_column_that_plays_a_move_has_its_score_underneath() {
+    let policy = "policy for any rule right { when ?move <- drop(?col) then score ?move += 10 * ?col }";
+    let game = crate::support::root().join("examples/connect4.rules");
+    let text =
+        with_policy(policy, &format!("explain '{}' p.rules --moves 'drop(1)'", game.display())).output();
+    let rows: Vec<Vec<&str>> = text.lines().map(|line| line.split_whitespace().collect()).collect();
+    assert_eq!(rows[9], ["10", "20", "30", "40", "50", "60", "70*"], "{text}");
 }
 
 #[test]

@@ -6,6 +6,8 @@ use crate::cli::heat::{Scale, brief, colours};
 use crate::game::{Drawing, Spot};
 use crate::inspect::Explanation;
 
+const NARROW_TERMINAL: usize = 80;
+
 /// A board with a spare row and column, for the moves that a whole column or row stands for.
 pub(super) struct HeatMap<'a> {
     drawing: &'a Drawing,
@@ -53,6 +55,8 @@ impl<'a> HeatMap<'a> {
             .collect();
         let width = texts.iter().flatten().chain(&columns).map(|text| text.width()).max().unwrap_or(1);
         let margin = rows.iter().map(|label| label.width()).max().unwrap_or(0);
+        // A small board has room for a space after each mark.
+        let width = width + usize::from(margin + 1 + (width + 2) * (columns.len() + 1) <= NARROW_TERMINAL);
         let heading: String = columns.iter().map(|label| padded(label, width) + " ").collect();
         let mut lines = vec![format!("{} {heading}", padded("", margin))];
         for (row, texts) in texts.iter().enumerate() {

@@ -4,21 +4,20 @@ mod map;
 mod text;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
 
 use self::map::HeatMap;
-use super::arguments::{Seed, Shared, Start};
-use super::memory::MemoryFile;
+use super::arguments::{Shared, Start};
 use super::output::{Outcome, note, print, print_json};
+use super::seating::seat_policy;
 use crate::compile::Ties;
-use crate::engine::Audience;
-use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::eval::{Stream, Verb};
+use crate::error::{Diagnostic, ErrorKind};
+use crate::eval::Verb;
 use crate::inspect::{Explanation, Grounds, Reason};
-use crate::{Fact, Firing, Options, Player, Policy, Position};
+use crate::{Fact, Firing};
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -70,23 +69,6 @@ impl Explain {
         }
         print(&text::scores(&explanation, &moves, self.all, is_mapped))
     }
-}
-
-/// The position that the flags give, and a player for it. As in a match, the policy's `init`
-/// sees the position before `--moves`.
-pub(super) fn seat_policy(
-    policy: &Policy,
-    start: &Start,
-    memory: Option<&Path>,
-    seed: Seed,
-) -> Result<(Player, Position)> {
-    let setup = start.setup()?;
-    let mut position =
-        Position::arranged(&policy.game, Stream::new(&[seed.value]), Audience::default(), &setup)?;
-    let mut player = Player::with_options(policy, &position, Options::new().seed(seed.value))?;
-    memory.iter().try_for_each(|path| MemoryFile::read(path, &mut player))?;
-    setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
-    Ok((player, position))
 }
 
 fn as_json(explanation: &Explanation, moves: &[Fact], mover: &str, drawn: &[String]) -> Value {
