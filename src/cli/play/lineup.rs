@@ -1,0 +1,50 @@
+//! Who sits where, and who advises.
+
+use crate::cli::arguments::Shared;
+use crate::error::{Error, Result, listing, plural};
+use crate::load::bundled_policies;
+use crate::{Game, Policy};
+
+pub(super) const HUMAN: &str = "human";
+
+pub(super) struct Lineup {
+    /// `None` is a human.
+    pub seats: Vec<Option<Policy>>,
+    /// `None` leaves advice to a seated policy, which may have learnt something.
+    pub adviser: Option<Policy>,
+}
+
+impl Lineup {
+    pub fn new(shared: &Shared, game: &Game, written: &[String], adviser: Option<&str>) -> Result<Self> {
+        let players = game.players();
+        if written.len() > players.len() {
+            return Err(Error::usage(format!(
+                "`{}` has {}, {}, but {} players were given",
+                game.name(),
+                plural(players.len(), "seat"),
+                listing(&players, "and"),
+                written.len()
+            )));
+        }
+        let seat = |seat: usize| match written.get(seat).map(String::as_str) {
+            Some(HUMAN) => Ok(None),
+            Some(name) => shared.policy(name, game).map(Some),
+            None if seat == 0 => Ok(None),
+            None => house_policy(shared, game).map_or_else(|| shared.policy("random", game), Ok).map(Some),
+        };
+        let seats = (0..players.len()).map(seat).collect::<Result<Vec<_>>>()?;
+        let adviser = match adviser {
+            Some(name) => Some(shared.policy(name, game)?),
+            None if seats.iter().flatten().any(|policy| policy.rules.is_some()) => None,
+            None => house_policy(shared, game),
+        };
+        Ok(Self { seats, adviser })
+    }
+}
+
+/// The game's first bundled policy that learns, or else its first. An edited copy of a game may no
+/// longer suit them all, so those that do not load are passed over.
+fn house_policy(shared: &Shared, game: &Game) -> Option<Policy> {
+    let names = bundled_policies(game.name());
+    names.into_iter().filter_map(|name| shared.policy(name, game).ok()).min_by_key(|policy| !policy.learns())
+}

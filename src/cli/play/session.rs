@@ -1,0 +1,294 @@
+//! A sitting of one game after another. It reads and writes nothing.
+
+use std::collections::VecDeque;
+
+use super::command::Command;
+use super::lineup::{HUMAN, Lineup};
+use super::view::{Line, Reply, marks_of};
+use crate::engine::{Audience, Options};
+use crate::error::{Error, Result};
+use crate::eval::Stream;
+use crate::game::{Setup, Spot};
+use crate::{Game, Outcome, Player, Policy, Position};
+
+/// Each step back is a whole copy of the state, so a long game forgets its oldest.
+const MOST_UNDOS: usize = 500;
+
+pub(super) struct Session {
+    pub game: Game,
+    setup: Setup,
+    seed: u64,
+    /// For each seat, its place in `State::players`, or `None` for a human.
+    seats: Vec<Option<usize>>,
+    adviser: Option<Player>,
+    pub state: State,
+    earlier: VecDeque<State>,
+    /// Counted from 0.
+    pub game_number: u64,
+    /// "Don't move" mode: the user moves for every seat, and for chance.
+    pub is_laying_out: bool,
+    /// What has happened since the last reply.
+    pub reply: Reply,
+}
+
+/// All that undo puts back. The players and the tally are in it, so that a game which is taken
+/// back and ended again is learnt from and counted once.
+#[derive(Clone)]
+pub(super) struct State {
+    pub position: Position,
+    pub players: Vec<Player>,
+    /// Each seat's wins, draws and losses.
+    pub tally: Vec<[u64; 3]>,
+    /// The squares of the last move.
+    pub marks: Vec<Spot>,
+}
+
+impl Session {
+    pub fn new(game: Game, lineup: &Lineup, setup: Setup, seed: u64) -> Result<Self> {
+        let position = Position::arranged(&game, Stream::new(&[seed]), Audience::default(), &setup)?;
+        let player = |policy: &Policy, number: usize| {
+            let seed = Stream::new(&[seed, number as u64]).seed();
+            Player::with_options(policy, &position, Options::new().seed(seed))
+        };
+        let (mut players, mut seats) = (Vec::new(), Vec::new());
+        for (seat, policy) in lineup.seats.iter().enumerate() {
+            seats.push(policy.as_ref().map(|_| players.len()));
+            players.extend(policy.as_ref().map(|policy| player(policy, seat)).transpose()?);
+        }
+        let adviser = lineup.adviser.as_ref().map(|policy| player(policy, seats.len())).transpose()?;
+        let mut state = State { position, players, tally: vec![[0; 3]; seats.len()], marks: Vec::new() };
+        setup.moves.iter().try_for_each(|moves| state.position.play_written(moves))?;
+        let (earlier, reply) = (VecDeque::new(), Reply::default());
+        Ok(Self { game, setup, seed, seats, adviser, state, earlier, game_number: 0, is_laying_out: false, reply })
+    }
+
+    /// Brings the start position to a player's turn. It comes after any memory has been loaded.
+    pub fn begin(&mut self) -> Result<Reply> {
+        self.carry_on()?;
+        Ok(std::mem::take(&mut self.reply))
+    }
+
+    /// An error is the rules' fault, and ends the session. The user's mistakes are in the reply.
+    pub fn apply(&mut self, command: &Command) -> Result<Reply> {
+        let is_over = self.state.position.is_over();
+        match command {
+            Command::Pick(_) | Command::Typed(_) | Command::Resign | Command::Hint | Command::Turn(_)
+                if is_over =>
+            {
+                self.refuse("the game is over: try `new`, `undo` or `quit`");
+            }
+            Command::Pick(_) | Command::Typed(_) | Command::Resign if self.is_policy_due() => {
+                self.refuse("it is a policy's turn; `layout` lets you move for it");
+            }
+            Command::Pick(place) => self.play_by_hand(Some(*place))?,
+            Command::Typed(text) => match self.state.position.read_move(text) {
+                Ok(place) => self.play_by_hand(Some(place))?,
+                Err(error) => self.refuse(reason(&error)),
+            },
+            Command::Resign => self.play_by_hand(None)?,
+            Command::Step => self.step()?,
+            Command::Undo => self.undo()?,
+            Command::Hint => self.hint(),
+            Command::Moves => self.list_moves(),
+            Command::New => self.start_again()?,
+            Command::Layout => self.switch_layout()?,
+            Command::Turn(player) => self.pass_turn(player.as_deref())?,
+            Command::Look | Command::Heat(_) | Command::Board | Command::Help | Command::Quit => {}
+        }
+        Ok(std::mem::take(&mut self.reply))
+    }
+
+    pub fn players_mut(&mut self) -> &mut [Player] {
+        &mut self.state.players
+    }
+
+    /// Whether the seed can matter.
+    pub fn may_draw(&self) -> bool {
+        !self.state.players.is_empty() || self.game.0.draws || self.game.0.has_chance()
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.seats.iter().all(Option::is_some)
+    }
+
+    pub fn is_policy_due(&self) -> bool {
+        let position = &self.state.position;
+        !self.is_laying_out && !position.is_over() && self.seats[position.turn()].is_some()
+    }
+
+    /// `human`, or the policy's name.
+    pub fn occupant(&self, seat: usize) -> &str {
+        self.seats[seat].map_or(HUMAN, |player| self.state.players[player].policy.name())
+    }
+
+    /// `x (human)`.
+    pub fn title(&self, seat: usize) -> String {
+        format!("{} ({})", self.game.players()[seat], self.occupant(seat))
+    }
+
+    /// The appointed adviser, or else the seat's own policy, or else another seat's.
+    pub fn adviser(&self, seat: usize) -> Option<&Player> {
+        let own = self.seats[seat].map(|player| &self.state.players[player]);
+        let mut seated = own.into_iter().chain(&self.state.players);
+        self.adviser.as_ref().or_else(|| seated.find(|player| player.mind.is_some()))
+    }
+
+    pub fn refuse(&mut self, reason: impl Into<String>) {
+        self.reply.lines.push(Line::Refusal(reason.into()));
+    }
+
+    pub fn remark(&mut self, text: impl Into<String>) {
+        self.reply.lines.push(Line::Remark(text.into()));
+    }
+
+    fn remember(&mut self) {
+        if self.earlier.len() == MOST_UNDOS {
+            self.earlier.pop_front();
+        }
+        self.earlier.push_back(self.state.clone());
+    }
+
+    fn play_by_hand(&mut self, choice: Option<usize>) -> Result<()> {
+        self.remember();
+        self.play(choice)?;
+        self.carry_on()
+    }
+
+    fn step(&mut self) -> Result<()> {
+        let State { position, .. } = &self.state;
+        let Some(player) = self.seats[position.turn()].filter(|_| self.is_policy_due()) else { return Ok(()) };
+        if self.is_watched() {
+            self.remember();
+        }
+        let choice = self.state.players[player].pick(&self.state.position).map_err(|e| self.placed(e))?;
+        self.gather_output();
+        self.play(choice)?;
+        self.carry_on()
+    }
+
+    /// `None` resigns.
+    fn play(&mut self, choice: Option<usize>) -> Result<()> {
+        let (seat, is_chance) = (self.state.position.turn(), self.state.position.is_chance_due());
+        let (mover, position) = (self.title(seat), &mut self.state.position);
+        self.reply.has_changed = true;
+        let Some(place) = choice else {
+            self.reply.lines.push(Line::Move(format!("{mover} resigns.")));
+            return position.resign();
+        };
+        let chosen = position.export(&position.legal.list[place]);
+        let (before, clicks) = (position.drawing()?, position.clicks()?.swap_remove(place));
+        let frames = position.play_in_frames(place).map_err(|error| self.placed(error))?;
+        self.reply.frames.extend(frames);
+        if is_chance {
+            self.reply.lines.push(Line::Move(format!("Chance plays {chosen}.")));
+        } else {
+            self.reply.lines.push(Line::Move(format!("{mover} plays {chosen}.")));
+            self.state.marks = marks_of(&clicks, before.as_ref(), self.state.position.drawing()?.as_ref());
+        }
+        self.gather_output();
+        Ok(())
+    }
+
+    /// Plays chance's moves, and winds up a game that has ended.
+    fn carry_on(&mut self) -> Result<()> {
+        self.reply.has_changed = true;
+        self.gather_output();
+        while self.state.position.is_chance_due() && !self.is_laying_out {
+            let position = &mut self.state.position;
+            let drawn = position.legal.draw(&mut position.machine.random);
+            self.play(Some(drawn))?;
+        }
+        // An ending that was laid out, or given by flags, is nobody's doing.
+        let was_played = !self.is_laying_out && self.reply.lines.iter().any(|line| matches!(line, Line::Move(_)));
+        if self.state.position.is_over() && was_played {
+            for (seat, counts) in self.state.tally.iter_mut().enumerate() {
+                counts[match self.state.position.outcome(seat) {
+                    Some(Outcome::Win) => 0,
+                    Some(Outcome::Loss) => 2,
+                    _ => 1,
+                }] += 1;
+            }
+            self.dismiss_players()?;
+        }
+        Ok(())
+    }
+
+    /// They learn from a game that has ended, and only forget one that has not.
+    fn dismiss_players(&mut self) -> Result<()> {
+        for (seat, player) in self.seats.iter().enumerate() {
+            if let &Some(player) = player {
+                self.state.players[player].finish_game(&self.state.position, seat)?;
+            }
+        }
+        self.reply.must_save = true;
+        self.gather_output();
+        Ok(())
+    }
+
+    fn undo(&mut self) -> Result<()> {
+        let Some(earlier) = self.earlier.pop_back() else {
+            self.refuse("there is nothing to undo");
+            return Ok(());
+        };
+        self.reply.must_save = earlier.tally != self.state.tally;
+        self.state = earlier;
+        self.remark("Taken back.");
+        self.carry_on()
+    }
+
+    fn start_again(&mut self) -> Result<()> {
+        self.game_number += 1;
+        let random = Stream::new(&[self.seed, self.game_number]);
+        self.state.position = Position::arranged(&self.game, random, Audience::default(), &self.setup)?;
+        self.state.players.iter_mut().try_for_each(Player::forget_game)?;
+        self.setup.moves.iter().try_for_each(|moves| self.state.position.play_written(moves))?;
+        self.state.marks.clear();
+        self.earlier.clear();
+        self.remark(format!("Game {}.", self.game_number + 1));
+        self.carry_on()
+    }
+
+    fn switch_layout(&mut self) -> Result<()> {
+        self.is_laying_out ^= true;
+        self.remark(if self.is_laying_out {
+            "Layout mode: you move for everyone. `turn` passes the turn, and `layout` resumes play."
+        } else {
+            "Play resumes."
+        });
+        self.carry_on()
+    }
+
+    fn pass_turn(&mut self, player: Option<&str>) -> Result<()> {
+        let next = (self.state.position.turn() + 1) % self.seats.len();
+        match player.map_or(Ok(next), |name| self.game.0.seat_of(name)) {
+            Ok(seat) if self.is_laying_out => {
+                self.remember();
+                self.state.position.give_turn(seat)?;
+                return self.carry_on();
+            }
+            Ok(_) => self.refuse("the turn can be passed only in `layout` mode"),
+            Err(error) => self.refuse(reason(&error)),
+        }
+        Ok(())
+    }
+
+    fn gather_output(&mut self) {
+        let State { position, players, .. } = &mut self.state;
+        let printed = position.take_output().into_iter().chain(players.iter_mut().flat_map(Player::take_output));
+        self.reply.lines.extend(printed.map(Line::Printed));
+    }
+
+    /// Says how to get back to where the rules failed.
+    fn placed(&self, error: Error) -> Error {
+        match self.state.position.line() {
+            line if line.is_empty() => error,
+            line => error.with_note(format!("after {line}")),
+        }
+    }
+}
+
+/// An error in one line.
+pub(super) fn reason(error: &Error) -> String {
+    let Some(first) = error.diagnostics().first() else { return error.to_string() };
+    first.help().map_or_else(|| first.message().to_owned(), |help| format!("{}: {help}", first.message()))
+}
