@@ -9,6 +9,7 @@ mod decision;
 mod derivation;
 mod look_ahead;
 mod moves;
+mod notation;
 mod perft;
 mod player;
 mod policy;

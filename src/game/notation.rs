@@ -160,7 +160,10 @@ fn only(text: &str, found: &[usize], moves: &[Fact]) -> Result<usize> {
     let names = || listing(found.iter().take(SHOWN).map(|&place| moves[place].to_string()), "or");
     match found {
         [place] => Ok(*place),
-        _ => Err(refusal(format!("`{text}` fits {} moves", found.len()), format!("say which, as in {}", names()))),
+        _ => Err(refusal(
+            format!("`{text}` fits {} moves", found.len()),
+            format!("say which, as in {}", names()),
+        )),
     }
 }
 

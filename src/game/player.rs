@@ -104,6 +104,11 @@ impl Player {
         mind.forget(Lasts::Game)
     }
 
+    /// Gets ready for another game, and learns nothing from this one.
+    pub(crate) fn forget_game(&mut self) -> Result<()> {
+        self.mind.as_mut().map_or(Ok(()), |mind| mind.forget(Lasts::Game))
+    }
+
     /// The policy's facts that last for ever, in the order of values.
     pub fn memory(&self) -> Vec<Fact> {
         self.mind.as_ref().map_or_else(Vec::new, |mind| {

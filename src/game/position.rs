@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::settle::Settling;
 use super::{Game, Move, Moves, Referee, Setup};
 use crate::compile::import_fact;
 use crate::engine::{Audience, Options};
@@ -219,6 +220,14 @@ impl Position {
             .inspect_err(|_| self.rewind(self.history.len() - 1))
     }
 
+    /// Makes it a seat's turn without a move, and settles. After an error the position is not to be used.
+    pub(crate) fn give_turn(&mut self, seat: usize) -> Result<()> {
+        let mark = self.machine.memory.mark();
+        self.referee.set_turn(&mut self.machine, seat);
+        Settling::after(&self.referee, mark).run(&mut self.machine, &mut self.audience)?;
+        self.referee.conclude(&mut self.machine, &mut self.audience, Some(&mut self.legal))
+    }
+
     /// Takes back the last move or resignation, and says whether there was one.
     pub fn undo(&mut self) -> bool {
         let had_one = !self.history.is_empty();
@@ -250,7 +259,7 @@ impl Position {
         self.moves().iter().map(Fact::to_string).collect::<Vec<_>>().join(" ")
     }
 
-    fn refuse(&self, chosen: &Move) -> Error {
+    pub(super) fn refuse(&self, chosen: &Move) -> Error {
         const SHOWN: usize = 12;
         let moves = self.legal_moves();
         let reason = match moves.len() {

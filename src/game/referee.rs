@@ -56,6 +56,10 @@ impl Referee {
         }
     }
 
+    pub fn has_chance(&self) -> bool {
+        !self.chance_rules.is_empty()
+    }
+
     #[inline]
     pub fn is_over(&self, machine: &Machine) -> bool {
         !machine.memory.table(self.program.game().over).is_empty()

@@ -99,7 +99,8 @@ fn reasons_for(appraisal: &Appraisal) -> Vec<String> {
             None => sums.push((&reason.firing, reason.verb, reason.amount)),
         }
     }
-    let weight = |&(_, verb, amount): &(_, Verb, f64)| if verb == Verb::Score { amount.abs() } else { f64::MAX };
+    let weight =
+        |&(_, verb, amount): &(_, Verb, f64)| if verb == Verb::Score { amount.abs() } else { f64::MAX };
     sums.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
     let line = |(firing, verb, amount): (&Firing, Verb, f64)| match verb {
         Verb::Score => format!("{}{} {}", if amount < 0.0 { "" } else { "+" }, in_full(amount), cite(firing)),

@@ -57,7 +57,8 @@ impl Dialogue {
         }
         let mut bytes = Vec::new();
         let unreadable = |cause| Error::load(format!("cannot read the input: {}", error::reason(&cause)));
-        let length = io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut bytes).map_err(unreadable)?;
+        let length =
+            io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut bytes).map_err(unreadable)?;
         if length as u64 == LONGEST_LINE {
             return Err(Error::load(format!("a line of the input is over {LONGEST_LINE} bytes long")).into());
         }
@@ -142,5 +143,8 @@ fn unnamed_moves(view: &View) -> Option<String> {
 
 fn help_text() -> String {
     let rows = WORDS.iter().map(|(_, word, meaning)| vec![format!("  {word}"), (*meaning).to_owned()]);
-    format!("Type a move by its fields (`8 8`), by its square (`h8`) or in full (`place(8, 8)`), or:\n{}", table(rows, 2))
+    format!(
+        "Type a move by its fields (`8 8`), by its square (`h8`) or in full (`place(8, 8)`), or:\n{}",
+        table(rows, 2)
+    )
 }

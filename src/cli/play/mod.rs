@@ -46,7 +46,8 @@ impl Play {
             return Err(Error::usage("`play` has no JSON form; `match --json` reports on games").into());
         }
         let mut session = self.session(shared)?;
-        let memory = self.memory.as_ref().map(|path| MemoryFile::open(path, session.players_mut())).transpose()?;
+        let memory =
+            self.memory.as_ref().map(|path| MemoryFile::open(path, session.players_mut())).transpose()?;
         let has_screen = io::stdin().is_terminal()
             && io::stdout().is_terminal()
             && std::env::var_os("TERM").is_none_or(|name| name != "dumb");

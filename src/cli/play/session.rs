@@ -59,7 +59,18 @@ impl Session {
         let mut state = State { position, players, tally: vec![[0; 3]; seats.len()], marks: Vec::new() };
         setup.moves.iter().try_for_each(|moves| state.position.play_written(moves))?;
         let (earlier, reply) = (VecDeque::new(), Reply::default());
-        Ok(Self { game, setup, seed, seats, adviser, state, earlier, game_number: 0, is_laying_out: false, reply })
+        Ok(Self {
+            game,
+            setup,
+            seed,
+            seats,
+            adviser,
+            state,
+            earlier,
+            game_number: 0,
+            is_laying_out: false,
+            reply,
+        })
     }
 
     /// Brings the start position to a player's turn. It comes after any memory has been loaded.
@@ -156,7 +167,9 @@ impl Session {
 
     fn step(&mut self) -> Result<()> {
         let State { position, .. } = &self.state;
-        let Some(player) = self.seats[position.turn()].filter(|_| self.is_policy_due()) else { return Ok(()) };
+        let Some(player) = self.seats[position.turn()].filter(|_| self.is_policy_due()) else {
+            return Ok(());
+        };
         if self.is_watched() {
             self.remember();
         }
@@ -199,7 +212,8 @@ impl Session {
             self.play(Some(drawn))?;
         }
         // An ending that was laid out, or given by flags, is nobody's doing.
-        let was_played = !self.is_laying_out && self.reply.lines.iter().any(|line| matches!(line, Line::Move(_)));
+        let was_played =
+            !self.is_laying_out && self.reply.lines.iter().any(|line| matches!(line, Line::Move(_)));
         if self.state.position.is_over() && was_played {
             for (seat, counts) in self.state.tally.iter_mut().enumerate() {
                 counts[match self.state.position.outcome(seat) {
@@ -208,13 +222,12 @@ impl Session {
                     _ => 1,
                 }] += 1;
             }
-            self.dismiss_players()?;
+            self.let_players_learn()?;
         }
         Ok(())
     }
 
-    /// They learn from a game that has ended, and only forget one that has not.
-    fn dismiss_players(&mut self) -> Result<()> {
+    fn let_players_learn(&mut self) -> Result<()> {
         for (seat, player) in self.seats.iter().enumerate() {
             if let &Some(player) = player {
                 self.state.players[player].finish_game(&self.state.position, seat)?;
@@ -244,6 +257,7 @@ impl Session {
         self.setup.moves.iter().try_for_each(|moves| self.state.position.play_written(moves))?;
         self.state.marks.clear();
         self.earlier.clear();
+        self.reply.must_save = true;
         self.remark(format!("Game {}.", self.game_number + 1));
         self.carry_on()
     }
@@ -274,7 +288,8 @@ impl Session {
 
     fn gather_output(&mut self) {
         let State { position, players, .. } = &mut self.state;
-        let printed = position.take_output().into_iter().chain(players.iter_mut().flat_map(Player::take_output));
+        let printed =
+            position.take_output().into_iter().chain(players.iter_mut().flat_map(Player::take_output));
         self.reply.lines.extend(printed.map(Line::Printed));
     }
 

@@ -79,8 +79,11 @@ impl View {
     /// The tally in a sentence.
     pub fn tally(&self) -> String {
         let games: u64 = self.seats.first().map_or(0, |seat| seat.tally.iter().sum());
-        let mut parts: Vec<String> =
-            self.seats.iter().map(|seat| format!("{} ({}) {}", seat.player, seat.occupant, seat.tally[0])).collect();
+        let mut parts: Vec<String> = self
+            .seats
+            .iter()
+            .map(|seat| format!("{} ({}) {}", seat.player, seat.occupant, seat.tally[0]))
+            .collect();
         parts.extend(self.seats.first().map(|seat| format!("drawn {}", seat.tally[1])));
         let noun = if games == 1 { "game" } else { "games" };
         match &self.seats[..] {

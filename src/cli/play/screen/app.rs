@@ -185,7 +185,8 @@ impl App {
     /// Gets a move ready, so that Enter plays it.
     fn point_at(&mut self, place: usize) {
         let clicks = &self.view.choices[place].clicks;
-        let on_click = |click: &Vec<Spot>| click.iter().copied().min_by_key(|spot| spot.0.abs_diff(self.cursor.0));
+        let on_click =
+            |click: &Vec<Spot>| click.iter().copied().min_by_key(|spot| spot.0.abs_diff(self.cursor.0));
         self.picked = clicks.iter().filter_map(on_click).collect();
         self.list_cursor = match self.picked.pop() {
             Some(last) => {

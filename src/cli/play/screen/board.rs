@@ -47,16 +47,15 @@ impl Geometry {
             [(11, 5, 1), (7, 3, 1), (5, 1, 1), (3, 1, 1), (3, 1, 0), (2, 1, 0)];
         let small = Self::small(board);
         // A single row gains nothing from height.
-        let sizes = SIZES.into_iter().filter(|size| size.0 + size.2 >= small.width && (small.rows > 1 || size.1 < 5));
+        let sizes =
+            SIZES.into_iter().filter(|size| size.0 + size.2 >= small.width && (small.rows > 1 || size.1 < 5));
         let mut whole = sizes.map(|(width, height, rule)| Self { width, height, rule, ..small });
-        whole.find(|geometry| geometry.size().0 <= width && geometry.size().1 <= height).unwrap_or(
-            Self {
-                rows: small.rows.min(height.saturating_sub(1)),
-                columns: small.columns.min(width.saturating_sub(small.margin) / small.width.max(3)),
-                width: small.width.max(3),
-                ..small
-            },
-        )
+        whole.find(|geometry| geometry.size().0 <= width && geometry.size().1 <= height).unwrap_or(Self {
+            rows: small.rows.min(height.saturating_sub(1)),
+            columns: small.columns.min(width.saturating_sub(small.margin) / small.width.max(3)),
+            width: small.width.max(3),
+            ..small
+        })
     }
 
     /// The whole board, with a space between neighbours and no more.
@@ -107,7 +106,8 @@ impl Geometry {
         let (across, down) = (self.width + self.rule, self.height + self.rule);
         let label_style = |is_on: bool| if is_on { Style::new().bold() } else { FAINT };
         let mut places = Vec::new();
-        for (row, column) in (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| (row, column))) {
+        for (row, column) in (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| (row, column)))
+        {
             let spot = (corner.0 + usize::from(row), corner.1 + usize::from(column));
             let place = Rect::new(left + column * across, top + row * down, self.width, self.height);
             self.paint_square(&board.squares[spot.0][spot.1], spot, overlay, place, buffer);

@@ -65,7 +65,9 @@ impl App {
                 self.obey(Command::read(self.word_for(&typed).unwrap_or(&typed)));
             }
             KeyCode::Enter | KeyCode::Char(' ') if !is_typing => match self.list_cursor {
-                Some(at) => self.listed().get(at).into_iter().for_each(|&place| self.send(Command::Pick(place))),
+                Some(at) => {
+                    self.listed().get(at).into_iter().for_each(|&place| self.send(Command::Pick(place)))
+                }
                 None => self.click(self.cursor),
             },
             KeyCode::Char(letter) => self.type_in(letter),
@@ -124,7 +126,8 @@ impl App {
     /// The move that the digits typed so far must mean, such as a column's, which needs no Enter.
     fn numbered_move(&self) -> Option<usize> {
         self.typed.parse::<u32>().ok()?;
-        let first_field = |place: usize| self.view.choices[place].fact.fields().first().map(ToString::to_string);
+        let first_field =
+            |place: usize| self.view.choices[place].fact.fields().first().map(ToString::to_string);
         let mut begun = (0..self.view.choices.len())
             .filter(|&place| first_field(place).is_some_and(|field| field.starts_with(&self.typed)));
         let (place, is_alone) = (begun.next()?, begun.next().is_none());
@@ -153,7 +156,8 @@ impl App {
     }
 
     fn shift(&mut self, down: isize, right: isize) {
-        let moved = |at: usize, by: isize, count: usize| at.saturating_add_signed(by).min(count.saturating_sub(1));
+        let moved =
+            |at: usize, by: isize, count: usize| at.saturating_add_signed(by).min(count.saturating_sub(1));
         if let Some(at) = self.list_cursor {
             self.list_cursor = Some(moved(at, down + right, self.listed().len()));
         } else if let Some(board) = &self.view.board {
@@ -185,7 +189,9 @@ impl App {
                 self.click(spot);
             }
             (_, Some(Target::Move(place))) if is_click => self.send(Command::Pick(place)),
-            (MouseEventKind::Moved, Some(Target::Square(spot))) if self.heat.is_some() && spot != self.cursor => {
+            (MouseEventKind::Moved, Some(Target::Square(spot)))
+                if self.heat.is_some() && spot != self.cursor =>
+            {
                 self.cursor = spot;
                 self.yield_to_heat();
             }

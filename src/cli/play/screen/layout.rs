@@ -18,7 +18,8 @@ pub(super) fn draw(app: &mut App, frame: &mut Frame) {
     let (whole, buffer) = (frame.area(), frame.buffer_mut());
     app.targets.clear();
     if whole.width < SMALLEST.0 || whole.height < SMALLEST.1 {
-        let text = format!("This terminal is too small. Make it {}x{}, or use --plain.", SMALLEST.0, SMALLEST.1);
+        let text =
+            format!("This terminal is too small. Make it {}x{}, or use --plain.", SMALLEST.0, SMALLEST.1);
         return Paragraph::new(text).wrap(Wrap { trim: true }).render(whole, buffer);
     }
     let said = if whole.height < 20 { 2 } else { 3 + u16::from(whole.height >= 30) };
@@ -89,7 +90,11 @@ fn paint(app: &mut App, board: &Drawing, geometry: Geometry, area: Rect, buffer:
     // The letters are for typing `h8`, where one square is one move and there is a line to spare.
     let (y, columns) = (area.y + geometry.size().1, &board.columns.labels);
     let has_squares = board.rows.labels.len() > 1 && app.next_clicks().all(|click| click.len() == 1);
-    if has_squares && !app.view.is_over && y < area.bottom() && columns.iter().all(|label| label.parse::<i64>().is_ok()) {
+    if has_squares
+        && !app.view.is_over
+        && y < area.bottom()
+        && columns.iter().all(|label| label.parse::<i64>().is_ok())
+    {
         for (place, (_, column)) in places.iter().take(geometry.columns.into()) {
             let letter = ('a'..='z').nth(*column).map(String::from).unwrap_or_default();
             write_centred(buffer, Rect { y, height: 1, ..*place }, &letter, FAINT);
@@ -112,7 +117,8 @@ fn overlay(app: &App) -> Overlay<'_> {
             overlay.heat.entry(spot).or_insert((rating.level, (number == 0).then_some(&rating.figure)));
         }
     }
-    let is_wanted = app.heat.is_some() || !(app.view.is_over || app.view.is_policy_due && app.view.is_watched);
+    let is_wanted =
+        app.heat.is_some() || !(app.view.is_over || app.view.is_policy_due && app.view.is_watched);
     if is_wanted && app.list_cursor.is_none() {
         // All the squares of a column that plays one move are one target.
         let click = app.next_clicks().find(|click| click.contains(&app.cursor));

@@ -76,7 +76,9 @@ pub(super) fn choices(app: &mut App, area: &mut Rect, buffer: &mut Buffer) {
         let mut row = Row::from(if is_on { text.reversed() } else { text.into() });
         if let Some(rating) = app.rating_of(place) {
             let (background, foreground) = heat::colours(rating.level);
-            row.push_span(format!(" {} ", rating.figure).bg(Color::Indexed(background)).fg(Color::Indexed(foreground)));
+            row.push_span(
+                format!(" {} ", rating.figure).bg(Color::Indexed(background)).fg(Color::Indexed(foreground)),
+            );
         }
         app.targets.push((Rect { y: area.y + rows.len() as u16, height: 1, ..*area }, Target::Move(place)));
         rows.push(row);
@@ -88,7 +90,12 @@ pub(super) fn facts(app: &mut App, mut area: Rect, buffer: &mut Buffer) {
     let rows: Vec<String> = app.view.facts.iter().flat_map(|fact| folded(fact, area.width)).collect();
     let room = usize::from(area.height.saturating_sub(1));
     app.facts_scroll = app.facts_scroll.min(rows.len().saturating_sub(room));
-    let heading = heading_of(if rows.len() > room { "Facts (PgDn)" } else { "Facts" }, app.facts_scroll, room, rows.len());
+    let heading = heading_of(
+        if rows.len() > room { "Facts (PgDn)" } else { "Facts" },
+        app.facts_scroll,
+        room,
+        rows.len(),
+    );
     let shown = rows.into_iter().skip(app.facts_scroll).take(room).map(Row::from);
     stack(std::iter::once(heading).chain(shown).collect(), &mut area, buffer);
 }
@@ -97,11 +104,15 @@ pub(super) fn facts(app: &mut App, mut area: Rect, buffer: &mut Buffer) {
 pub(super) fn played(app: &App, mut area: Rect, buffer: &mut Buffer) {
     let played = &app.view.played;
     let first = played.len().saturating_sub(usize::from(area.height.saturating_sub(2)));
-    let width = app.view.seats.iter().map(|seat| seat.player.width()).max().filter(|_| app.view.seats.len() > 1);
+    let width =
+        app.view.seats.iter().map(|seat| seat.player.width()).max().filter(|_| app.view.seats.len() > 1);
     let mut rows = vec![Row::styled("Moves", FAINT)];
     for (number, (player, text)) in played.iter().enumerate().skip(first) {
         let player = width.map_or(String::new(), |width| fitted(player, width + 1));
-        rows.push(Row::from(vec![Span::styled(format!("{:3} ", number + 1), FAINT), format!("{player}{text}").into()]));
+        rows.push(Row::from(vec![
+            Span::styled(format!("{:3} ", number + 1), FAINT),
+            format!("{player}{text}").into(),
+        ]));
     }
     stack(rows, &mut area, buffer);
 }
@@ -114,7 +125,8 @@ pub(super) fn lines(app: &App, area: Rect, buffer: &mut Buffer) {
         return;
     }
     if let Some(rating) = app.rating_at_cursor().filter(|_| !has_news) {
-        let reasons = rating.reasons.iter().map(|reason| fitted(&format!("  {reason}"), area.width.into()).into());
+        let reasons =
+            rating.reasons.iter().map(|reason| fitted(&format!("  {reason}"), area.width.into()).into());
         let rows = std::iter::once(format!("{}.", rating.summary).bold().into()).chain(reasons);
         return stack(rows.collect(), &mut { area }, buffer);
     }
@@ -129,7 +141,8 @@ pub(super) fn lines(app: &App, area: Rect, buffer: &mut Buffer) {
             Line::Refusal(_) => Style::new().fg(Color::Red),
             Line::Printed(_) | Line::Remark(_) => Style::new(),
         };
-        let (mut parts, most) = (folded(&line.text(), area.width), room - rows.len() - (shown.len() - number - 1));
+        let (mut parts, most) =
+            (folded(&line.text(), area.width), room - rows.len() - (shown.len() - number - 1));
         if parts.len() > most {
             let rest = parts.split_off(most - 1).join(" ");
             parts.push(fitted(&rest, area.width.into()));
@@ -144,7 +157,8 @@ pub(super) fn prompt(app: &App, area: Rect, buffer: &mut Buffer) {
     let row = if !app.frames.is_empty() {
         Row::styled("Any key skips ahead.", FAINT)
     } else if !app.typed.is_empty() {
-        let meaning = app.word_for(&app.typed).map_or(String::new(), |word| format!("   Enter: {word}   Esc: cancel"));
+        let meaning =
+            app.word_for(&app.typed).map_or(String::new(), |word| format!("   Enter: {word}   Esc: cancel"));
         let hidden = app.typed.chars().count().saturating_sub(usize::from(area.width) - 3);
         let typed: String = app.typed.chars().skip(hidden).collect();
         Row::from(vec![format!("> {typed}").bold(), " ".reversed(), Span::styled(meaning, FAINT)])
@@ -152,7 +166,10 @@ pub(super) fn prompt(app: &App, area: Rect, buffer: &mut Buffer) {
         format!(" {} ", view.status).bold().reversed().into()
     } else {
         let is_thinking = app.is_waiting && view.is_policy_due;
-        Row::from(vec![view.status.as_str().bold(), Span::styled(if is_thinking { " Thinking…" } else { "" }, FAINT)])
+        Row::from(vec![
+            view.status.as_str().bold(),
+            Span::styled(if is_thinking { " Thinking…" } else { "" }, FAINT),
+        ])
     };
     row.render(area, buffer);
 }
@@ -162,13 +179,16 @@ pub(super) fn keys(app: &App, area: Rect, buffer: &mut Buffer) {
         _ if app.shows_help => "any-key back",
         view if view.is_over => "n new, u undo, ? help, q quit",
         view if view.is_laying_out => "Enter place, t turn, l resume, w heat, u undo, ? help, q quit",
-        view if view.is_watched && app.is_paused => "Space run, s step, u back, w heat, n new, ? help, q quit",
+        view if view.is_watched && app.is_paused => {
+            "Space run, s step, u back, w heat, n new, ? help, q quit"
+        }
         view if view.is_watched => "Space pause, s step, u back, w heat, n new, ? help, q quit",
         _ if area.width < 76 => "Enter play, u undo, ? help, q quit",
         _ => "Enter play, h hint, w heat, u undo, r resign, n new, l layout, ? help, q quit",
     };
     let entries = keys.split(", ").filter_map(|entry| entry.split_once(' '));
-    let spans = entries.flat_map(|(key, word)| [key.replace('-', " ").bold(), Span::styled(format!(" {word}  "), FAINT)]);
+    let spans = entries
+        .flat_map(|(key, word)| [key.replace('-', " ").bold(), Span::styled(format!(" {word}  "), FAINT)]);
     spans.collect::<Row>().render(area, buffer);
 }
 
@@ -180,10 +200,21 @@ pub(super) fn help(area: Rect, buffer: &mut Buffer) {
         ("Tab", "go to the moves that are not on the board"),
         ("Space, s", "pause and step, when only policies play"),
     ];
-    let commands = WORDS.iter().filter(|entry| entry.0 != ' ').map(|(key, word, meaning)| (format!("{key} {word}"), *meaning));
+    let commands = WORDS
+        .iter()
+        .filter(|entry| entry.0 != ' ')
+        .map(|(key, word, meaning)| (format!("{key} {word}"), *meaning));
     let entries = KEYS.iter().map(|&(key, meaning)| (key.to_owned(), meaning)).chain(commands);
-    let mut rows: Vec<Row> = entries.map(|(key, meaning)| vec![format!("{key:10}").bold(), meaning.into()].into()).collect();
-    rows.extend(["", "A letter that could begin a move waits for Enter, and so do r and n.", "(X) marks the last move."].map(Row::from));
+    let mut rows: Vec<Row> =
+        entries.map(|(key, meaning)| vec![format!("{key:10}").bold(), meaning.into()].into()).collect();
+    rows.extend(
+        [
+            "",
+            "A letter that could begin a move waits for Enter, and so do r and n.",
+            "(X) marks the last move.",
+        ]
+        .map(Row::from),
+    );
     Paragraph::new(rows).wrap(Wrap { trim: false }).render(area, buffer);
 }
 

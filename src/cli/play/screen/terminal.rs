@@ -36,10 +36,16 @@ impl Screen {
             restore();
             report(panic);
         }));
-        let screen = Self { terminal: ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?), signal };
+        let screen =
+            Self { terminal: ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?), signal };
         IS_TAKEN.store(true, Ordering::SeqCst);
         terminal::enable_raw_mode()?;
-        execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All), EnableMouseCapture)?;
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            terminal::Clear(terminal::ClearType::All),
+            EnableMouseCapture
+        )?;
         Ok(screen)
     }
 
@@ -49,7 +55,9 @@ impl Screen {
 
     /// The status that a shell would give, if a signal has asked the program to end.
     pub fn signal_status(&self) -> Option<u8> {
-        Some(self.signal.load(Ordering::SeqCst) as u8).filter(|&number| number != 0).map(|number| 128 + number)
+        Some(self.signal.load(Ordering::SeqCst) as u8)
+            .filter(|&number| number != 0)
+            .map(|number| 128 + number)
     }
 }
 
