@@ -122,3 +122,8 @@ fn perfect_wins_every_won_game() {
         assert_eq!((&audit["wins"], &audit["losses"]), (&json!(81), &json!(0)), "{pebbles} pebbles");
     }
 }
+
+#[test]
+fn a_pile_may_be_wider_than_any_board() {
+    assert_eq!(gatta("explain pebbles perfect --set pebbles=1000 --json").json()["chosen"], "take(3)");
+}

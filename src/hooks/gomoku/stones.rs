@@ -11,7 +11,7 @@ impl Stones {
     pub const NONE: Self = Self([[0; 2 * LARGEST]; 4]);
 
     /// Adds a stone, counting from 0, and says whether any line through it holds a five.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, row: usize, col: usize, exactly_five: bool) -> bool {
         // Changes nothing, but spares the bounds checks.
         let (row, col) = (row % LARGEST, col % LARGEST);
