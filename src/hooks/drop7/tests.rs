@@ -9,7 +9,7 @@ use super::simulator::{State, WAVE_POINTS};
 use crate::engine::Audience;
 use crate::error::Source;
 use crate::eval::Stream;
-use crate::game::Setup;
+use crate::game::{Drawing, Setup};
 use crate::{Event, Fact, Game, Loader, Options, Position};
 
 const FACES: &str = ".1234567#+";
@@ -189,4 +189,21 @@ fn the_twin_follows_the_rules_from_any_facts() {
             positions.iter_mut().for_each(|position| position.play(chosen).unwrap());
         }
     }
+}
+
+#[test]
+fn a_cascade_is_shown_step_by_step_though_the_hook_is_on() {
+    let picture = "......./......./......./......./...2.../...6.../..#4+..";
+    let mut position = arranged(&game(true), "hand(4)", Some(picture), Options::new());
+    position.machine.random.script = [6].into();
+    let frames = position.play_in_frames(3).unwrap();
+    let lowest_rows = |frame: &Drawing| {
+        let text =
+            |row: usize| frame.squares[row][2..5].iter().map(|square| &*square.text).collect::<String>();
+        (3..SIZE).map(text).collect::<Vec<_>>().join("/")
+    };
+    let expected =
+        [".4./.2./.6./#4+", ".*./.2./.6./#*+", ".../.2./.6./+.7", ".../.../.2./+67", ".../.../.*./+67"];
+    assert_eq!(frames.iter().map(lowest_rows).collect::<Vec<_>>(), expected);
+    assert_eq!(frames[4].captions, ["Drops left in the round: 4", "Points: 14", "Wave 2"]);
 }
