@@ -13,7 +13,7 @@ impl Position {
         if moves.is_empty() {
             return Err(Error::usage("the game is over"));
         }
-        if text.contains('(') && !text.starts_with('(') {
+        if text.ends_with(')') && !text.starts_with('(') {
             return self.read_in_full(text);
         }
         let words: Vec<&str> =

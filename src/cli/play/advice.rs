@@ -105,7 +105,7 @@ fn reasons_for(appraisal: &Appraisal) -> Vec<String> {
     let line = |(firing, verb, amount): (&Firing, Verb, f64)| match verb {
         Verb::Score => format!("{}{} {}", if amount < 0.0 { "" } else { "+" }, in_full(amount), cite(firing)),
         Verb::Avoid => format!("avoided by {}", cite(firing)),
-        _ => format!("chosen by {}", cite(firing)),
+        _ => cite(firing),
     };
     sums.into_iter().map(line).collect()
 }

@@ -81,6 +81,11 @@ impl Geometry {
         (width, 1 + self.rows * (self.height + self.rule) + self.rule)
     }
 
+    /// A square and the lines after it, so that no click falls between squares.
+    pub fn reach(&self, square: Rect) -> Rect {
+        Rect { width: square.width + self.rule, height: square.height + self.rule, ..square }
+    }
+
     /// The first square in sight, moved as little as will keep the cursor in sight.
     pub fn scroll(&self, board: &Drawing, corner: Spot, cursor: Spot) -> Spot {
         let along = |first: usize, at: usize, shown: u16, count: usize| {

@@ -6,7 +6,7 @@ use ratatui::crossterm::event::{
 
 use super::app::{App, Target};
 use crate::cli::play::command::Command;
-use crate::cli::play::view::Line;
+use crate::cli::play::view::{Choice, Line};
 use crate::game::Spot;
 
 const INTERRUPTED: u8 = 130;
@@ -104,9 +104,8 @@ impl App {
         if self.typed.len() < LONGEST_ENTRY {
             self.typed.push(letter);
         }
-        if let Some(place) = self.numbered_move() {
-            self.typed.clear();
-            self.send(Command::Pick(place));
+        if self.is_number_complete() {
+            self.press(KeyCode::Enter);
         }
     }
 
@@ -123,16 +122,14 @@ impl App {
             && self.view.choices.iter().any(|choice| is_column || choice.fact.kind().starts_with(letter))
     }
 
-    /// The move that the digits typed so far must mean, such as a column's, which needs no Enter.
-    fn numbered_move(&self) -> Option<usize> {
-        self.typed.parse::<u32>().ok()?;
-        let first_field =
-            |place: usize| self.view.choices[place].fact.fields().first().map(ToString::to_string);
-        let mut begun = (0..self.view.choices.len())
-            .filter(|&place| first_field(place).is_some_and(|field| field.starts_with(&self.typed)));
-        let (place, is_alone) = (begun.next()?, begun.next().is_none());
-        let is_whole = self.view.choices[place].fact.fields().len() == 1 && first_field(place)? == self.typed;
-        (is_alone && is_whole).then_some(place)
+    /// Where every move is one number, such as a column, digits need no Enter unless more could follow.
+    fn is_number_complete(&self) -> bool {
+        let needs_no_more = |choice: &Choice| match choice.fact.fields() {
+            [] => true,
+            [field] => field.to_string().strip_prefix(&self.typed).is_none_or(str::is_empty),
+            _ => false,
+        };
+        self.typed.bytes().all(|byte| byte.is_ascii_digit()) && self.view.choices.iter().all(needs_no_more)
     }
 
     fn obey(&mut self, command: Command) {

@@ -42,7 +42,7 @@ pub(super) fn draw(app: &mut App, frame: &mut Frame) {
 
 /// The panels go beside the board, or under it if it is a single row.
 fn arrange(app: &mut App, area: Rect, buffer: &mut Buffer) {
-    let side = (area.width / 3).clamp(24, 36);
+    let side = if area.width < 78 { 24 } else { (area.width / 3).clamp(27, 36) };
     let Some(board) = app.frames.front().or(app.view.board.as_ref()).cloned() else {
         let [facts, choices, mut rest] =
             Layout::horizontal([Constraint::Fill(1), Constraint::Fill(1), Constraint::Length(side)])
@@ -89,18 +89,14 @@ fn paint(app: &mut App, board: &Drawing, geometry: Geometry, area: Rect, buffer:
     let places = geometry.paint(board, app.corner, &overlay(app), area, buffer);
     // The letters are for typing `h8`, where one square is one move and there is a line to spare.
     let (y, columns) = (area.y + geometry.size().1, &board.columns.labels);
-    let has_squares = board.rows.labels.len() > 1 && app.next_clicks().all(|click| click.len() == 1);
-    if has_squares
-        && !app.view.is_over
-        && y < area.bottom()
-        && columns.iter().all(|label| label.parse::<i64>().is_ok())
-    {
+    let has_squares = board.rows.labels.len() > 1 && app.next_clicks().any(|click| click.len() == 1);
+    if has_squares && y < area.bottom() && columns.iter().all(|label| label.parse::<i64>().is_ok()) {
         for (place, (_, column)) in places.iter().take(geometry.columns.into()) {
             let letter = ('a'..='z').nth(*column).map(String::from).unwrap_or_default();
             write_centred(buffer, Rect { y, height: 1, ..*place }, &letter, FAINT);
         }
     }
-    app.targets.extend(places.into_iter().map(|(place, spot)| (place, Target::Square(spot))));
+    app.targets.extend(places.into_iter().map(|(place, spot)| (geometry.reach(place), Target::Square(spot))));
 }
 
 fn overlay(app: &App) -> Overlay<'_> {

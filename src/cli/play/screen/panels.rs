@@ -176,7 +176,7 @@ pub(super) fn prompt(app: &App, area: Rect, buffer: &mut Buffer) {
 
 pub(super) fn keys(app: &App, area: Rect, buffer: &mut Buffer) {
     let keys = match &app.view {
-        _ if app.shows_help => "any-key back",
+        _ if app.shows_help => "Esc back",
         view if view.is_over => "n new, u undo, ? help, q quit",
         view if view.is_laying_out => "Enter place, t turn, l resume, w heat, u undo, ? help, q quit",
         view if view.is_watched && app.is_paused => {
@@ -187,8 +187,7 @@ pub(super) fn keys(app: &App, area: Rect, buffer: &mut Buffer) {
         _ => "Enter play, h hint, w heat, u undo, r resign, n new, l layout, ? help, q quit",
     };
     let entries = keys.split(", ").filter_map(|entry| entry.split_once(' '));
-    let spans = entries
-        .flat_map(|(key, word)| [key.replace('-', " ").bold(), Span::styled(format!(" {word}  "), FAINT)]);
+    let spans = entries.flat_map(|(key, word)| [key.bold(), Span::styled(format!(" {word}  "), FAINT)]);
     spans.collect::<Row>().render(area, buffer);
 }
 

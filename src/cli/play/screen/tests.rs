@@ -128,6 +128,7 @@ fn gomoku_fits_with_its_heat_map() {
 #[test]
 fn the_learners_book_is_shown_with_the_pile() {
     let mut rig = Rig::new("pebbles --set PEBBLES=2");
+    assert!(rig.keys("3").text().contains("`take(3)` is not a legal move here"));
     assert_eq!(rig.keys("1").line(), "take(1) take(1)");
     insta::assert_snapshot!(rig.text());
 }
@@ -143,7 +144,7 @@ fn a_hint_readies_its_move() {
 fn waves_are_shown_until_a_key_skips_them() {
     let mut rig = Rig::new("drop7 --moves 'deal(1)'");
     assert!(!rig.keys("4").app.frames.is_empty());
-    assert!(rig.text().contains("(1)") || rig.text().contains("│  1  │"), "{}", rig.text());
+    assert!(rig.text().contains("│  1  │"), "{}", rig.text());
     assert!(rig.keys("4").app.frames.is_empty());
     assert_eq!(rig.app.view.played.len(), 1);
 }
