@@ -55,7 +55,6 @@ impl Folder {
         gatta_in(self.0.path(), arguments)
     }
 
-    #[allow(dead_code)]
     pub fn path(&self) -> &Path {
         self.0.path()
     }
