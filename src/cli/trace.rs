@@ -17,6 +17,7 @@ fn describe(event: &Event) -> String {
         Event::Fired(firing) => (format!("{} {}", firing.number, firing.rule), firing),
         Event::Moved(chosen, firing) => (format!("move {chosen}"), firing),
         Event::Withdrawn(fact) => return format!("    - {fact}  (withdrawn)"),
+        Event::Changed(changes, _) => return format!("{changes:?}"),
     };
     let bindings: Vec<String> =
         firing.bindings.iter().map(|(name, value)| format!("{name} = {value}")).collect();

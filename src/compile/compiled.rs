@@ -49,6 +49,8 @@ pub(crate) struct Compiled {
     /// The base's, then the policy's.
     pub(super) triggers: [Triggers; 2],
     pub(super) empty_memory: Memory,
+    /// For each kind, the columns of each index that its table has.
+    pub(super) indexes: Vec<Vec<Vec<usize>>>,
 }
 
 #[derive(Default)]

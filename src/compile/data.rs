@@ -1,5 +1,6 @@
 //! Reads bare facts, as in a `.facts` file or a list of moves, against a compiled program.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::lower::Lowerer;
@@ -20,6 +21,16 @@ pub(crate) fn read_facts(
     machine: &mut Machine,
     source: &Arc<Source>,
     mut accept: impl FnMut(&mut Machine, KindId, &[Word]) -> Result<(), Fault>,
+) -> Result<()> {
+    read_placed_facts(program, machine, source, |machine, kind, fields, _| accept(machine, kind, fields))
+}
+
+/// The same, and also gives where in the source each fact is.
+pub(crate) fn read_placed_facts(
+    program: &Compiled,
+    machine: &mut Machine,
+    source: &Arc<Source>,
+    mut accept: impl FnMut(&mut Machine, KindId, &[Word], Range<usize>) -> Result<(), Fault>,
 ) -> Result<()> {
     let mut scanner = FactScanner::new(source, program.model.sources.len());
     // Only a fact that is not flat, or is wrong, needs the compiler.
@@ -50,7 +61,7 @@ pub(crate) fn read_facts(
             }
         }
         if let Some(kind) = kind {
-            accept(machine, kind, &fields)
+            accept(machine, kind, &fields, start..scanner.offset())
                 .map_err(|fault| fault.at(Location::new(source, start..scanner.offset())))?;
         }
     }

@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::firing::bindings;
-use super::{Activation, Change, Event, Firing};
+use super::{Activation, Change, ConflictSet, Event, Firing};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, RuleId};
+use crate::error::Location;
 use crate::eval::{Checkpoint, Machine, Verb};
 use crate::memory::{FactRef, Mark};
 use crate::value::Fact;
@@ -19,6 +20,10 @@ pub(crate) struct Audience {
     pub printed: Vec<String>,
     /// If wanted: each firing's rule, and where the trail stood before it.
     pub marks: Option<Vec<(RuleId, Mark)>>,
+    /// How much of the conflict set to report with each firing.
+    pub rivals_wanted: Option<usize>,
+    /// That of the firing under way.
+    pub rivals: Option<ConflictSet>,
 }
 
 impl Audience {
@@ -52,14 +57,10 @@ impl Audience {
             marks.push((activation.rule, before.mark));
         }
         if self.listener.is_some() {
-            self.tell(&describe(
-                program,
-                machine,
-                activation,
-                before.mark,
-                number,
-                &self.printed[first_line..],
-            ));
+            let firing = describe(program, machine, activation, before.mark, number);
+            let firing =
+                Firing { printed: self.printed[first_line..].to_vec(), rivals: self.rivals.take(), ..firing };
+            self.tell(&event(program, machine, activation, firing));
         }
     }
 
@@ -70,6 +71,20 @@ impl Audience {
             for change in machine.memory.changes_since(mark).iter().filter(|change| !change.added) {
                 self.tell(&Event::Withdrawn(machine.export(&program.code, change.fact)));
             }
+        }
+    }
+
+    /// Reports the changes since `mark`, which no rule made.
+    #[inline]
+    pub fn announce_changes(
+        &self,
+        program: &Compiled,
+        machine: &Machine,
+        mark: Mark,
+        place: impl FnOnce() -> Option<Location>,
+    ) {
+        if self.listener.is_some() && machine.memory.mark() != mark {
+            self.tell(&Event::Changed(changes(program, machine, mark), place()));
         }
     }
 
@@ -87,18 +102,23 @@ fn describe(
     activation: &Activation,
     since: Mark,
     number: u64,
-    printed: &[String],
-) -> Event {
+) -> Firing {
     let declared = program.definition(activation.rule);
-    let firing = Firing {
+    Firing {
         number,
         rule: declared.name.clone(),
         doc: declared.doc.clone(),
         location: program.code.sources.locate(declared.span),
-        bindings: bindings(program, machine, declared, &declared.variables, &activation.registers),
+        bindings: bindings(program, machine, &declared.slots, &declared.variables, &activation.registers),
+        matched: activation.facts(program).map(|fact| machine.export(&program.code, fact)).collect(),
         changes: changes(program, machine, since),
-        printed: printed.to_vec(),
-    };
+        printed: Vec::new(),
+        rivals: None,
+    }
+}
+
+fn event(program: &Compiled, machine: &Machine, activation: &Activation, firing: Firing) -> Event {
+    let declared = program.definition(activation.rule);
     match &declared.role {
         Role::Init => Event::Init(firing),
         Role::Ordinary => Event::Fired(firing),

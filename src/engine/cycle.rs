@@ -2,7 +2,7 @@
 
 use super::lazy::Lazy;
 use super::naive::Naive;
-use super::{Audience, Runaway, act};
+use super::{Audience, Runaway, Waiting, act};
 use crate::compile::{Compiled, Matcher, RuleId, Strategy};
 use crate::error::{Error, Result};
 use crate::eval::Machine;
@@ -11,6 +11,7 @@ use crate::eval::Machine;
 #[derive(Clone)]
 pub(crate) struct Cycle {
     matching: Matching,
+    pub strategy: Strategy,
     runaway: Runaway,
     has_started: bool,
     /// An error in a condition. Matching stopped half way, so the run cannot go on.
@@ -38,11 +39,19 @@ impl Cycle {
             Matcher::Naive => Matching::Naive(Naive::new(program, strategy)),
             Matcher::Lazy => Matching::Lazy(Box::new(Lazy::new(program, strategy))),
         };
-        Self { matching, runaway: Runaway::default(), has_started: false, failure: None }
+        Self { matching, strategy, runaway: Runaway::default(), has_started: false, failure: None }
     }
 
     pub fn firings(&self) -> u64 {
         self.runaway.firings
+    }
+
+    /// How many matches it holds.
+    pub fn weight(&self) -> usize {
+        match &self.matching {
+            Matching::Naive(naive) => naive.weight(),
+            Matching::Lazy(lazy) => lazy.weight(),
+        }
     }
 
     /// Fires the best activation, if there is one, and gives the firing's signals to `read`.
@@ -54,13 +63,9 @@ impl Cycle {
         audience: &mut Audience,
         read: impl FnOnce(&Machine, RuleId),
     ) -> Result<bool> {
-        if !std::mem::replace(&mut self.has_started, true) {
-            machine.memory.commit();
-            machine.refuel();
-            self.failure = matcher!(self.matching, start(program, machine)).err();
-        }
-        if let Some(failure) = &self.failure {
-            return Err(failure.clone());
+        self.start(program, machine)?;
+        if let Some(most) = audience.rivals_wanted {
+            audience.rivals = self.conflict_set(program, machine, most).ok();
         }
         machine.refuel();
         let before = machine.checkpoint();
@@ -79,6 +84,39 @@ impl Cycle {
         matcher!(self.matching, note_fired(program, machine));
         self.notice_changes(program, machine, audience);
         Ok(true)
+    }
+
+    #[inline]
+    fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        if !std::mem::replace(&mut self.has_started, true) {
+            machine.memory.commit();
+            machine.refuel();
+            self.failure = matcher!(self.matching, start(program, machine)).err();
+        }
+        self.failure.as_ref().map_or(Ok(()), |failure| Err(failure.clone()))
+    }
+
+    /// Gives the activations that have yet to fire to `take`, best first, until that says false.
+    /// A copy of the matcher finds them, so the run goes on as if nobody had looked.
+    pub fn each_waiting(
+        &self,
+        program: &Compiled,
+        machine: &mut Machine,
+        mut take: impl FnMut(&mut Machine, Waiting) -> bool,
+    ) -> Result<()> {
+        let (mut copy, draws) = (self.clone(), (machine.random.clone(), machine.script.take()));
+        let listed = copy.start(program, machine).and_then(|()| {
+            machine.refuel();
+            while let Some(activation) = matcher!(copy.matching, best(program, machine))?.cloned() {
+                let birth = matcher!(copy.matching, pass_over(program, machine));
+                if !take(machine, Waiting { activation, birth }) {
+                    break;
+                }
+            }
+            Ok(())
+        });
+        (machine.random, machine.script) = draws;
+        listed
     }
 
     /// Brings derived facts and matches up to date with all that is on the trail, and commits that.

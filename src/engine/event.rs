@@ -1,5 +1,6 @@
 //! What a listener hears.
 
+use super::ConflictSet;
 use crate::error::Location;
 use crate::value::{Fact, Value};
 
@@ -15,6 +16,8 @@ pub enum Event {
     Moved(Fact, Firing),
     /// A derived fact lost its support.
     Withdrawn(Fact),
+    /// Facts changed with no rule firing: by a file, whose place is given; by the caller; or because a game began or ended.
+    Changed(Vec<Change>, Option<Location>),
 }
 
 /// One run of a rule's actions.
@@ -31,10 +34,14 @@ pub struct Firing {
     pub location: Location,
     /// Each variable, with its `?`, and its value.
     pub bindings: Vec<(String, Value)>,
+    /// The facts that the rule's own patterns matched, in the order of the patterns.
+    pub matched: Vec<Fact>,
     /// What it did to the facts, in order.
     pub changes: Vec<Change>,
     /// The lines that it printed.
     pub printed: Vec<String>,
+    /// What waited to fire just before it, itself first, if the audience wants that.
+    pub(crate) rivals: Option<ConflictSet>,
 }
 
 /// One change to the facts.

@@ -1,7 +1,7 @@
 //! Runs a rule's routines, and says whose fault an error is.
 
 use super::{Activation, Audience};
-use crate::compile::ir::{Role, RuleDef, Slot};
+use crate::compile::ir::{Role, RuleDef, Slot, SlotInfo};
 use crate::compile::{Compiled, RuleId};
 use crate::error::{Error, Result, Span};
 use crate::eval::{Frame, Machine, Op, Routine};
@@ -112,7 +112,7 @@ pub(crate) fn too_many_matches(program: &Compiled, rule: RuleId) -> Error {
 fn blame(program: &Compiled, machine: &Machine, rule: RuleId, frame: &Frame, error: Error) -> Error {
     let declared = program.definition(rule);
     let slots = bound_before(declared, program.code.spans[frame.next as usize - 1]);
-    let shown: Vec<String> = bindings(program, machine, declared, &slots, machine.registers(frame))
+    let shown: Vec<String> = bindings(program, machine, &declared.slots, &slots, machine.registers(frame))
         .iter()
         .map(|(name, value)| format!("{name} = {}", value.abridged()))
         .collect();
@@ -142,17 +142,17 @@ fn bound_before(declared: &RuleDef, place: Span) -> Vec<Slot> {
 }
 
 /// The names and values of those of these variables that have both.
-pub(super) fn bindings(
+pub(crate) fn bindings(
     program: &Compiled,
     machine: &Machine,
-    declared: &RuleDef,
+    infos: &[SlotInfo],
     slots: &[Slot],
     registers: &[Word],
 ) -> Vec<(String, Value)> {
     let read = |slot: Slot| registers.get(slot as usize).copied().filter(|&word| word != Word::NOTHING);
     let mut named: Vec<(Span, String, Value)> = Vec::new();
     for &slot in slots {
-        let info = &declared.slots[slot as usize];
+        let info = &infos[slot as usize];
         let value = match info.row {
             Some((kind, row)) => {
                 read(row).filter(|row| row.as_index() < machine.memory.table(kind).height()).map(|row| {

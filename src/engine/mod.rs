@@ -5,6 +5,7 @@
 
 mod activation;
 mod audience;
+mod conflict;
 mod cycle;
 mod event;
 mod firing;
@@ -13,12 +14,15 @@ mod naive;
 mod options;
 mod public;
 mod runaway;
+mod standing;
 
 pub(crate) use activation::{Activation, Registers};
 pub(crate) use audience::{Audience, Listener};
+pub(crate) use conflict::{ConflictSet, Contender, Waiting};
 pub(crate) use cycle::Cycle;
 pub use event::{Change, Event, Firing};
-pub(crate) use firing::{act, all_matches, first_match, run_init, search, too_many_matches};
+pub(crate) use firing::{act, all_matches, bindings, first_match, run_init, search, too_many_matches};
 pub use options::Options;
 pub use public::{Engine, Program, Stop};
 pub(crate) use runaway::Runaway;
+pub(crate) use standing::Ground;

@@ -1,10 +1,11 @@
 //! The naive matcher: the definition of the cycle, and the oracle for the lazy one.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::activation::{Identity, is_ageless};
+use super::activation::Identity;
+use super::standing::Standing;
 use super::{Activation, all_matches};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, RuleId, Strategy};
@@ -36,6 +37,10 @@ impl Naive {
         let rules =
             program.rules_where(|rule| rule.owner == program.owner && matches!(rule.role, Role::Ordinary));
         Self { strategy, rules, holding: FxHashMap::default(), conflict_set: Vec::new(), chosen: 0 }
+    }
+
+    pub fn weight(&self) -> usize {
+        self.holding.len()
     }
 
     pub fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
@@ -82,29 +87,14 @@ impl Naive {
     fn compare(&self, program: &Compiled, machine: &Machine, a: usize, b: usize) -> Ordering {
         let [a, b] = [a, b].map(|place| {
             let (identity, activation) = &self.conflict_set[place];
-            let mut tags: Vec<u64> = activation
-                .facts(program)
-                .map(|fact| if is_ageless(program, fact.kind) { 0 } else { machine.memory.tag(fact) })
-                .collect();
-            let first = tags.first().copied();
-            tags.sort_by_key(|&tag| Reverse(tag));
-            Standing {
-                tags,
-                first,
-                birth: self.holding[identity].birth,
-                specificity: program.rule(activation.rule).specificity,
-            }
+            Standing::new(program, &machine.memory, activation, self.holding[identity].birth)
         });
-        let lex = a.tags.cmp(&b.tags).then(a.specificity.cmp(&b.specificity));
-        match self.strategy {
-            Strategy::Lex => lex,
-            Strategy::Mea => a.first.cmp(&b.first).then(lex),
-            Strategy::Depth => a.birth.cmp(&b.birth).then(lex),
-            Strategy::Breadth => b.birth.cmp(&a.birth),
-            Strategy::Simplicity => b.specificity.cmp(&a.specificity).then(lex),
-            Strategy::Complexity => a.specificity.cmp(&b.specificity).then(lex),
-            Strategy::Order | Strategy::Random => Ordering::Equal,
-        }
+        a.compare(&b, self.strategy).map_or(Ordering::Equal, |(order, _)| order)
+    }
+
+    /// Drops the activation that `best` gave, and says when it began to hold.
+    pub fn pass_over(&mut self, _: &Compiled, _: &mut Machine) -> u64 {
+        self.holding[&self.conflict_set.remove(self.chosen).0].birth
     }
 
     pub fn note_fired(&mut self, _: &Compiled, machine: &mut Machine) {
@@ -142,13 +132,4 @@ impl Naive {
         }
         Ok(())
     }
-}
-
-/// What the strategies compare.
-struct Standing {
-    /// Newest first.
-    tags: Vec<u64>,
-    first: Option<u64>,
-    birth: u64,
-    specificity: u32,
 }

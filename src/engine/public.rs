@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Audience, Cycle, Options, run_init};
-use crate::compile::{Compiled, Parameter, import_fact, read_facts};
-use crate::error::{Diagnostic, Error, Result, Source};
+use crate::compile::{Compiled, Parameter, import_fact, read_placed_facts};
+use crate::error::{Diagnostic, Error, Location, Result, Source};
 use crate::eval::{Fault, Machine, Stream, Verb};
 use crate::memory::{Class, FactRef, Owner};
 use crate::value::{Fact, KindId, Word};
@@ -56,7 +56,7 @@ pub struct Engine {
     pub(crate) cycle: Cycle,
     pub(crate) audience: Audience,
     /// A `halt` that has yet to be reported.
-    is_halting: bool,
+    pub(crate) is_halting: bool,
 }
 
 impl Engine {
@@ -153,17 +153,25 @@ impl Engine {
     }
 
     pub(crate) fn assert_source(&mut self, source: &Arc<Source>) -> Result<()> {
-        self.change(|program, machine| {
-            read_facts(program, machine, source, |machine, kind, fields| {
-                assert_if_writable(program, machine, kind, fields)
-            })
+        let (program, audience, before) = (&*self.program, &self.audience, self.machine.checkpoint());
+        read_placed_facts(program, &mut self.machine, source, |machine, kind, fields, place| {
+            let mark = machine.memory.mark();
+            assert_if_writable(program, machine, kind, fields)?;
+            audience.announce_changes(program, machine, mark, || Some(Location::new(source, place)));
+            Ok(())
         })
+        .inspect_err(|_| self.machine.roll_back(&before))?;
+        self.change(|_, _| Ok(()))
     }
 
     /// Makes a change from outside, wholly or not at all.
-    fn change<T>(&mut self, make: impl FnOnce(&Compiled, &mut Machine) -> Result<T, Error>) -> Result<T> {
+    pub(crate) fn change<T>(
+        &mut self,
+        make: impl FnOnce(&Compiled, &mut Machine) -> Result<T, Error>,
+    ) -> Result<T> {
         let before = self.machine.checkpoint();
         let made = make(&self.program, &mut self.machine).inspect_err(|_| self.machine.roll_back(&before))?;
+        self.audience.announce_changes(&self.program, &self.machine, before.mark, || None);
         self.machine.refuel();
         self.cycle.notice_changes(&self.program, &mut self.machine, &self.audience);
         Ok(made)

@@ -12,12 +12,22 @@ pub struct Diagnostic(Box<Parts>);
 
 #[derive(Debug, Clone, Default)]
 struct Parts {
-    is_warning: bool,
+    severity: Severity,
     message: String,
     location: Option<Location>,
-    related: Option<(Location, String)>,
+    label: Option<String>,
+    related: Vec<(Location, String)>,
     notes: Vec<String>,
     help: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+enum Severity {
+    #[default]
+    Error,
+    Warning,
+    /// An answer to a question, which is no fault.
+    Finding,
 }
 
 impl Diagnostic {
@@ -26,7 +36,23 @@ impl Diagnostic {
     }
 
     pub(crate) fn warning(message: impl Into<String>) -> Self {
-        Self(Box::new(Parts { is_warning: true, message: message.into(), ..Parts::default() }))
+        Self(Box::new(Parts { severity: Severity::Warning, message: message.into(), ..Parts::default() }))
+    }
+
+    pub(crate) fn finding(message: impl Into<String>) -> Self {
+        Self(Box::new(Parts { severity: Severity::Finding, message: message.into(), ..Parts::default() }))
+    }
+
+    /// The same places and notes, as an error that says something else.
+    pub(crate) fn recast(mut self, message: impl Into<String>) -> Self {
+        (self.0.severity, self.0.message) = (Severity::Error, message.into());
+        self
+    }
+
+    /// What to write under its own place.
+    pub(crate) fn label(mut self, label: impl Into<String>) -> Self {
+        self.0.label = Some(label.into());
+        self
     }
 
     pub(crate) fn at(mut self, location: Location) -> Self {
@@ -35,7 +61,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn related(mut self, location: Location, label: impl Into<String>) -> Self {
-        self.0.related = Some((location, label.into()));
+        self.0.related.push((location, label.into()));
         self
     }
 
@@ -74,11 +100,17 @@ impl Diagnostic {
 
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let parts = &*self.0;
-        let level = if parts.is_warning { Level::WARNING } else { Level::ERROR };
+        let level = match parts.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Finding => Level::INFO.no_name(),
+        };
         let mut group = Group::with_title(level.primary_title(&parts.message));
         let mut marks = Vec::new();
-        marks.extend(parts.location.iter().map(|at| (at, AnnotationKind::Primary, None)));
+        marks.extend(parts.location.iter().map(|at| (at, AnnotationKind::Primary, parts.label.as_ref())));
         marks.extend(parts.related.iter().map(|(at, label)| (at, AnnotationKind::Context, Some(label))));
+        let files: Vec<&str> = marks.iter().map(|mark| mark.0.file()).collect();
+        marks.sort_by_key(|mark| files.iter().position(|&file| file == mark.0.file()));
         for same_file in marks.chunk_by(|a, b| a.0.file() == b.0.file()) {
             group = group.element(snippet(same_file));
         }

@@ -103,6 +103,11 @@ impl Location {
         &self.source.name
     }
 
+    /// The text itself, on one line.
+    pub(crate) fn text(&self) -> String {
+        self.source.text[self.range.clone()].split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     /// The line, counted from 1.
     pub fn line(&self) -> usize {
         self.source.line_at(self.range.start).0

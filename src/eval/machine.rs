@@ -167,6 +167,11 @@ impl Machine {
         }
     }
 
+    /// Roughly the size of a copy, in hundreds of bytes.
+    pub fn weight(&self) -> usize {
+        self.memory.count() + self.memo.len() + self.heap.bytes_used() / 100
+    }
+
     pub fn is_looking_ahead(&self) -> bool {
         !self.looking_ahead.is_empty()
     }

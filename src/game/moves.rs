@@ -173,7 +173,7 @@ impl Referee {
         fault.at(self.program.code.sources.locate(self.program.definition(rule).span))
     }
 
-    pub(super) fn has_match(&self, machine: &mut Machine, rules: &[RuleId]) -> Result<bool> {
+    pub fn has_match(&self, machine: &mut Machine, rules: &[RuleId]) -> Result<bool> {
         for &rule in rules {
             let found = match self.program.matcher {
                 Matcher::Lazy => {

@@ -43,6 +43,13 @@ pub(crate) struct Mind {
     initial: Vec<(KindId, Vec<Word>)>,
 }
 
+/// One run of a policy's rules, under way.
+#[derive(Clone)]
+pub(crate) struct Thought {
+    pub cycle: Cycle,
+    pub opinions: Opinions,
+}
+
 impl Player {
     /// Runs the policy's `init` on the start position, with the default [`Options`].
     pub fn new(policy: &Policy, start: &Position) -> Result<Self> {
@@ -178,23 +185,35 @@ impl Mind {
         audience: &mut Audience,
         mut watch: impl FnMut(&Machine, &Opinions),
     ) -> Result<Opinions> {
+        let mut thought = self.begin(position, seat, random)?;
+        while self.fire(&mut thought, audience, &mut watch)? {}
+        Ok(thought.opinions)
+    }
+
+    pub fn begin(&mut self, position: &Position, seat: usize, random: &mut Stream) -> Result<Thought> {
         self.forget(Lasts::Decision)?;
-        let mut opinions = Opinions::new(&self.observe(position, Some(seat), random)?);
-        let program = &*self.referee.program;
-        let mut cycle = Cycle::new(program, self.strategy);
-        while opinions.verdict.is_none()
-            && cycle.step(program, &mut self.machine, audience, |machine, rule| {
+        let opinions = Opinions::new(&self.observe(position, Some(seat), random)?);
+        Ok(Thought { cycle: Cycle::new(&self.referee.program, self.strategy), opinions })
+    }
+
+    /// Fires one rule, unless the run has ended.
+    pub fn fire(
+        &mut self,
+        Thought { cycle, opinions }: &mut Thought,
+        audience: &mut Audience,
+        watch: impl FnOnce(&Machine, &Opinions),
+    ) -> Result<bool> {
+        let has_fired = opinions.verdict.is_none()
+            && cycle.step(&self.referee.program, &mut self.machine, audience, |machine, rule| {
                 opinions.hear(machine, rule);
-                watch(machine, &opinions);
-            })?
-        {
-            if let Some(rule) = opinions.overflowed_by {
-                return Err(self
-                    .referee
-                    .at_rule(rule, Fault::new("a move's score is too large for a float")));
+                watch(machine, opinions);
+            })?;
+        match opinions.overflowed_by {
+            Some(rule) => {
+                Err(self.referee.at_rule(rule, Fault::new("a move's score is too large for a float")))
             }
+            None => Ok(has_fired),
         }
-        Ok(opinions)
     }
 
     /// Puts the kinds that last no longer than `lifetime` back as `init` left them.

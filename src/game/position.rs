@@ -97,7 +97,10 @@ impl Position {
     pub(crate) fn arrange(&mut self, setup: &Setup) -> Result<()> {
         self.start_firings =
             self.referee.start(&mut self.machine, &mut self.audience, setup, &mut self.legal)?;
-        self.machine.memory.commit();
+        // Whoever keeps marks will go back to them.
+        if self.audience.marks.is_none() {
+            self.machine.memory.commit();
+        }
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use crate::compile::{Compiled, RuleId, Stuck};
 use crate::engine::{Activation, Audience, act};
 use crate::error::Result;
 use crate::eval::{Machine, Signal, Verb};
-use crate::memory::{Class, Owner};
+use crate::memory::{Class, Mark, Owner};
 use crate::value::{KindId, Word};
 
 /// The game's side of a program, which may be a policy on top of that game.
@@ -22,8 +22,8 @@ pub(crate) struct Referee {
     /// For each rule, its place among those.
     pub(super) precedence: Vec<u32>,
     pub(super) strata: Vec<Stratum>,
-    pub(super) chance_rules: Vec<RuleId>,
-    pub(super) move_rules: Vec<RuleId>,
+    pub chance_rules: Vec<RuleId>,
+    pub move_rules: Vec<RuleId>,
     pub(super) move_kinds: Vec<KindId>,
     /// Whether the game's actions call `random`.
     pub draws: bool,
@@ -143,6 +143,12 @@ impl Referee {
     ) -> Result<()> {
         let mark = machine.memory.mark();
         self.end(machine, verb, self.program.game().players[seat]);
+        self.settle_changes(machine, audience, mark)
+    }
+
+    /// Settles a position that was settled at `mark`, and has since been changed from outside its rules.
+    pub fn settle_changes(&self, machine: &mut Machine, audience: &mut Audience, mark: Mark) -> Result<()> {
+        audience.announce_changes(&self.program, machine, mark, || None);
         Settling::after(self, mark).run(machine, audience).map(drop)
     }
 

@@ -7,8 +7,8 @@
 use smallvec::SmallVec;
 
 use super::Referee;
-use crate::compile::{Matcher, PlanId, RuleId, Trigger};
-use crate::engine::{Activation, Audience, Runaway, act, first_match, search};
+use crate::compile::{Matcher, PlanId, RuleId, Strategy, Trigger};
+use crate::engine::{Activation, Audience, ConflictSet, Runaway, Waiting, act, first_match, search};
 use crate::error::{Diagnostic, Error, Result};
 use crate::eval::Machine;
 use crate::memory::{Change, Mark, Owner, Row};
@@ -68,6 +68,9 @@ impl<'r> Settling<'r> {
         while !referee.is_over(machine) {
             machine.refuel();
             let Some(activation) = self.next_match(machine)? else { break };
+            if let Some(most) = audience.rivals_wanted {
+                audience.rivals = referee.conflict_set(machine, most).ok();
+            }
             let before = machine.checkpoint();
             self.runaway.check(program, activation.rule)?;
             act(program, machine, &activation)?;
@@ -159,6 +162,24 @@ impl<'r> Settling<'r> {
 }
 
 impl Referee {
+    /// The matches of the game's ordinary rules, in the order that they would be tried.
+    pub fn conflict_set(&self, machine: &mut Machine, most: usize) -> Result<ConflictSet> {
+        let mut waiting = Vec::new();
+        for &rule in &self.settlers {
+            if waiting.len() <= most && !self.is_over(machine) {
+                let frame = machine.enter(self.program.rule(rule).in_order, &[]);
+                search(&self.program, machine, rule, frame, |registers| {
+                    waiting.push(Waiting {
+                        activation: Activation::new(&self.program, rule, registers),
+                        birth: 0,
+                    });
+                    waiting.len() <= most
+                })?;
+            }
+        }
+        Ok(ConflictSet::new(&self.program, machine, Strategy::Order, &waiting, most))
+    }
+
     /// Whether a plan finds a match. It may find one whose first fact is gone, and that does no harm.
     #[inline]
     pub(super) fn plan_matches(

@@ -3,8 +3,12 @@
 mod audit;
 mod curve;
 mod explanation;
+mod scene;
+mod session;
 mod subject;
 
 pub(crate) use audit::{Audit, Auditor};
 pub(crate) use curve::{Curve, Stretch};
 pub(crate) use explanation::{Appraisal, Explanation, Grounds, Reason};
+pub(crate) use scene::Scene;
+pub(crate) use session::{Breakpoint, Cast, Ended, Input, Lineage, Origin, Reached, Session, Step};

@@ -82,6 +82,21 @@ pub(crate) fn parse_expression(source: &Arc<Source>, file: u32) -> Parsed<ast::E
     Reader::new(source, file, 0).expression(pair)
 }
 
+pub(crate) fn parse_conditions(source: &Arc<Source>, file: u32) -> Parsed<Vec<ast::Expr>> {
+    Reader::new(source, file, 0).expressions(first_pair(Rule::whole_conditions, source, 0)?)
+}
+
+/// Reads `SUBJECT if CONDITIONS`, where the `if` may be left out.
+pub(crate) fn parse_breakpoint(source: &Arc<Source>, file: u32) -> Parsed<(ast::Expr, Vec<ast::Expr>)> {
+    let mut pairs = Grammar::parse(Rule::whole_breakpoint, &source.text)
+        .map_err(|error| expected::describe(source, 0, &error))?;
+    let mut reader = Reader::new(source, file, 0);
+    let subject = reader.expression(pairs.next().expect("the grammar requires a subject"))?;
+    let conditions =
+        pairs.find(|pair| pair.as_rule() == Rule::loose_list).map(|list| reader.expressions(list));
+    Ok((subject, conditions.transpose()?.unwrap_or_default()))
+}
+
 fn first_pair(rule: Rule, source: &Arc<Source>, offset: usize) -> Parsed<reader::Pair<'_>> {
     let mut pairs = Grammar::parse(rule, &source.text[offset..])
         .map_err(|error| expected::describe(source, offset, &error))?;

@@ -23,6 +23,8 @@ pub(super) struct Emitter<'m> {
     pub triggers: [Triggers; 2],
     /// For each kind, the columns of each index that some scan asks for.
     pub indexes: Vec<Vec<Vec<usize>>>,
+    /// False if the tables exist already.
+    pub may_add_indexes: bool,
     constants: FxHashMap<Word, Operand>,
     /// The source of the instructions being written.
     pub span: Span,
@@ -56,6 +58,7 @@ impl<'m> Emitter<'m> {
             watches: Vec::new(),
             triggers: Default::default(),
             indexes: vec![Vec::new(); model.kinds.len()],
+            may_add_indexes: true,
             constants: FxHashMap::default(),
             span: Span::default(),
             slots: &[],

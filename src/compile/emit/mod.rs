@@ -9,6 +9,7 @@ mod conditions;
 mod equations;
 mod expressions;
 mod planner;
+mod probe;
 mod rules;
 mod safety;
 mod scans;
@@ -20,6 +21,7 @@ use super::{Compiled, Matcher, Model};
 use crate::eval::{Code, Function, Op, Routine};
 use crate::memory::{Kind, Memory, Owner, Table};
 use assembler::Emitter;
+pub(crate) use probe::Probe;
 
 pub(crate) fn program(mut model: Model, owner: Owner, matcher: Matcher) -> Compiled {
     model.heap.freeze();
@@ -36,7 +38,7 @@ pub(crate) fn program(mut model: Model, owner: Owner, matcher: Matcher) -> Compi
     let tables = (0..model.kinds.len())
         .map(|kind| Table::new(&model.kinds[kind], &indexes[kind], keeps_digest[kind], &model.heap));
     let empty_memory = Memory::new(tables.collect());
-    Compiled { model, owner, matcher, code, rules, plans, watches, triggers, empty_memory }
+    Compiled { model, owner, matcher, code, rules, plans, watches, triggers, empty_memory, indexes }
 }
 
 /// Code for an expression that reads no facts, and for the functions that it can reach.

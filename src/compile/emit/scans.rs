@@ -123,6 +123,14 @@ impl<'m> Emitter<'m> {
             return (EVERY_ROW, Vec::new());
         }
         let indexes = &mut self.indexes[kind as usize];
+        if !self.may_add_indexes {
+            let usable = indexes
+                .iter()
+                .zip(EVERY_ROW + 1..)
+                .filter(|(columns, _)| columns.iter().all(|column| known.contains(column)));
+            let best = usable.max_by_key(|(columns, _)| columns.len());
+            return best.map_or((EVERY_ROW, Vec::new()), |(columns, index)| (index, columns.clone()));
+        }
         let place = indexes.iter().position(|columns| *columns == known).unwrap_or_else(|| {
             indexes.push(known.clone());
             indexes.len() - 1

@@ -15,7 +15,7 @@ mod scope;
 mod typing;
 
 use super::Callable;
-use super::ir::{Action, Effect, Expr, FunctionDef, MoveDef, Node, Role, RuleDef, SlotInfo};
+use super::ir::{Action, Condition, Effect, Expr, FunctionDef, MoveDef, Node, Role, RuleDef, Slot, SlotInfo};
 use super::resolver::{Resolver, Task};
 use crate::error::{Diagnostic, Span};
 use crate::eval::Verb;
@@ -36,6 +36,8 @@ pub(super) struct Lowerer<'r, 'a> {
     /// Whether the text at hand stands directly in an action, and so may call `random`.
     is_in_action: bool,
     is_in_init: bool,
+    /// A question may name a move, though a game holds none as facts.
+    is_question: bool,
     /// The queries whose bodies are being put in place, and how many have been.
     open_queries: Vec<Span>,
     expanded_queries: usize,
@@ -51,6 +53,7 @@ impl<'r, 'a> Lowerer<'r, 'a> {
             scope: Scope::default(),
             is_in_action: false,
             is_in_init: false,
+            is_question: false,
             open_queries: Vec::new(),
             expanded_queries: 0,
             derives: Vec::new(),
@@ -75,6 +78,19 @@ impl<'r, 'a> Lowerer<'r, 'a> {
             None => Expr { node: Node::Native, ty, span },
         };
         FunctionDef { slots: self.slots, body: Some(body), ..signature }
+    }
+
+    /// Conditions outside any rule, below these variables. Gives them with the variables that they leave bound.
+    pub fn question(
+        &mut self,
+        given: &[(String, Type)],
+        written: &[ast::Expr],
+    ) -> (Vec<Condition>, Vec<Slot>) {
+        self.is_question = true;
+        for (name, ty) in given {
+            self.bind(name, Span::default(), ty.clone());
+        }
+        (self.conditions(written), self.scope.slots())
     }
 
     pub fn init(mut self, actions: &[ast::Action], span: Span) -> RuleDef {

@@ -17,7 +17,10 @@ impl Lowerer<'_, '_> {
             fact.map(|variable| self.bind(&variable.text, variable.span, Type::Any));
             return 0;
         };
-        if self.resolver.model.kind(kind).class == Class::Move && self.viewer == Owner::Base {
+        if self.resolver.model.kind(kind).class == Class::Move
+            && self.viewer == Owner::Base
+            && !self.is_question
+        {
             self.error(
                 call.span,
                 format!("`{}` is a move, and only a policy can match moves", call.name.text),

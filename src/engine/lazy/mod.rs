@@ -57,6 +57,10 @@ impl Lazy {
         }
     }
 
+    pub fn weight(&self) -> usize {
+        self.agenda.len() + self.ledger.len()
+    }
+
     pub fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
         let rules =
             program.rules_where(|rule| rule.owner == program.owner && matches!(rule.role, Role::Ordinary));
@@ -112,6 +116,13 @@ impl Lazy {
             let derived = std::mem::take(&mut machine.derived);
             self.ledger.note_fired(program, &machine.memory, id, derived);
         }
+    }
+
+    /// Drops the activation that `best` gave, and says when it began to hold.
+    pub fn pass_over(&mut self, program: &Compiled, machine: &mut Machine) -> u64 {
+        let birth = self.agenda.top().map_or(0, |top| top.birth);
+        self.note_fired(program, machine);
+        birth
     }
 
     /// Retests the activations that the changes could undo, and seeds the plans that they could complete.
@@ -173,7 +184,7 @@ impl Lazy {
     /// Reclaims what is dead, whenever enough has been made to pay for looking.
     #[inline]
     fn tidy(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
-        let holders = self.agenda.len() + self.ledger.len();
+        let holders = self.weight();
         let (compacts, sweeps_heap) = (
             machine.memory.wants_compacting(holders),
             machine.heap.wants_sweep(holders + machine.memory.count()),

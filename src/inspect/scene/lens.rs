@@ -1,0 +1,144 @@
+//! Runs pieces of one rule, function or question against the facts.
+
+use crate::compile::ir::{Condition, Expr, Node, Shape, Slot, SlotInfo, Test};
+use crate::compile::{Compiled, Model, Probe};
+use crate::error::{Location, Result, Span};
+use crate::eval::Machine;
+use crate::memory::{FactRef, Row};
+use crate::value::{KindId, Word};
+
+pub(super) struct Lens<'a> {
+    pub program: &'a Compiled,
+    pub model: &'a Model,
+    pub machine: &'a mut Machine,
+    pub slots: Vec<SlotInfo>,
+    /// How many calls deep this is in what was asked about.
+    pub depth: usize,
+}
+
+/// The values of slots. Those past its end have none yet.
+pub(super) type Start = Vec<Word>;
+
+#[derive(Clone)]
+pub(super) struct Match {
+    pub slots: Start,
+    pub outputs: Vec<Word>,
+}
+
+impl<'a> Lens<'a> {
+    pub fn new(
+        program: &'a Compiled,
+        model: &'a Model,
+        machine: &'a mut Machine,
+        slots: Vec<SlotInfo>,
+    ) -> Self {
+        machine.refuel();
+        Self { program, model, machine, slots, depth: 0 }
+    }
+
+    /// The first `most` matches that extend any of `starts`.
+    pub fn matches(
+        &mut self,
+        starts: &[Start],
+        conditions: &[Condition],
+        outputs: &[Expr],
+        most: usize,
+    ) -> Result<Vec<Match>> {
+        let (mut probe, mut found) = (self.probe(conditions, outputs), Vec::new());
+        for start in starts {
+            if found.len() < most {
+                probe.run(self.machine, start, |slots, outputs| {
+                    found.push(Match { slots: slots.to_vec(), outputs: outputs.to_vec() });
+                    found.len() < most
+                })?;
+            }
+        }
+        Ok(found)
+    }
+
+    /// For each of `starts`, how many matches extend it, up to `most`.
+    pub fn counts(&mut self, starts: &[Start], conditions: &[Condition], most: usize) -> Result<Vec<usize>> {
+        let mut probe = self.probe(conditions, &[]);
+        let count = |start: &Start| {
+            let mut count = 0;
+            let counted = probe.run(self.machine, start, |_, _| {
+                count += 1;
+                count < most
+            });
+            counted.map(|()| count)
+        };
+        starts.iter().map(count).collect()
+    }
+
+    fn probe(&self, conditions: &[Condition], outputs: &[Expr]) -> Probe {
+        Probe::new(self.program, self.model, &self.slots, conditions, outputs)
+    }
+
+    /// A lens on a function's body, with that body, unless the calls are too deep to be worth following.
+    pub fn enter(&mut self, function: u32) -> Option<(Lens<'_>, &'a Expr)> {
+        const DEEPEST: usize = 3;
+        let (declared, depth) = (&self.model.functions[function as usize], self.depth + 1);
+        let mut body = declared.body.as_ref().filter(|_| depth <= DEEPEST)?;
+        while let Node::Convert(inner, _) = &body.node {
+            body = inner;
+        }
+        let slots = declared.slots.clone();
+        Some((Lens { program: self.program, model: self.model, machine: self.machine, slots, depth }, body))
+    }
+
+    /// Makes conditions compare a variable that they would have bound.
+    pub fn pin(&self, conditions: &mut [Condition], slot: Slot) {
+        for condition in conditions {
+            let value = Expr {
+                node: Node::Variable(slot),
+                ty: self.slots[slot as usize].ty.clone(),
+                span: condition.span,
+            };
+            match &mut condition.test {
+                Test::Pattern(pattern) => {
+                    pattern.fields.iter_mut().for_each(|field| pin_shape(field, &value))
+                }
+                Test::Let(shape, _) | Test::Each { shape, .. } => pin_shape(shape, &value),
+                Test::Distinct { branches, outputs } => {
+                    outputs.retain(|&output| output != slot);
+                    branches.iter_mut().for_each(|branch| self.pin(branch, slot));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        self.model.sources.locate(span)
+    }
+
+    pub fn show(&self, word: Word) -> String {
+        self.machine.heap.show(word)
+    }
+
+    /// The fact whose row is in a slot.
+    pub fn fact(&self, slots: &[Word], kind: KindId, row: Slot) -> FactRef {
+        FactRef { kind, row: slots[row as usize].as_index() as Row }
+    }
+}
+
+fn pin_shape(shape: &mut Shape, value: &Expr) {
+    match shape {
+        Shape::Bind(slot) if value.variable() == Some(*slot) => *shape = Shape::Equal(value.clone()),
+        Shape::List(items) => items.iter_mut().for_each(|item| pin_shape(item, value)),
+        _ => {}
+    }
+}
+
+pub(super) fn set(start: &mut Start, slot: Slot, word: Word) {
+    start.resize(start.len().max(slot as usize + 1), Word::NOTHING);
+    start[slot as usize] = word;
+}
+
+/// The `A` and the `C` of `forall A => C`, from the conditions under its `not`.
+pub(super) fn as_forall(negated: &[Condition]) -> Option<(&[Condition], &[Condition])> {
+    match negated.split_last()? {
+        (Condition { test: Test::Not(goal), .. }, each) if !each.is_empty() => Some((each, goal)),
+        _ => None,
+    }
+}

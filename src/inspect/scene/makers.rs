@@ -1,0 +1,198 @@
+//! The actions that could make a fact or favour a move, each as the conditions that it would take.
+
+use super::Sketch;
+use super::lens::{Lens, Start, set};
+use crate::compile::ir::{
+    Action, Condition, Effect, Expr, Node, RuleDef, Shape, Slot, SlotInfo, Target, Test,
+};
+use crate::compile::{Polarity, Visit};
+use crate::error::Span;
+use crate::eval::Verb;
+use crate::memory::Class;
+use crate::syntax::ast::Comparison;
+use crate::value::{Type, View, Word};
+
+/// A rule's conditions, narrowed to the matches in which one action does what is wanted.
+#[derive(Clone)]
+pub(super) struct Goal {
+    pub conditions: Vec<Condition>,
+    pub start: Start,
+    /// The variables that `start` gives.
+    pub pinned: Vec<Slot>,
+}
+
+impl Goal {
+    pub fn new(declared: &RuleDef) -> Self {
+        Self { conditions: declared.conditions.clone(), start: Start::new(), pinned: Vec::new() }
+    }
+
+    fn and(&self, conditions: impl IntoIterator<Item = Condition>) -> Self {
+        Self { conditions: self.conditions.iter().cloned().chain(conditions).collect(), ..self.clone() }
+    }
+}
+
+impl Lens<'_> {
+    /// Narrows a goal to the matches in which `expr` is `word`. False if it never can be.
+    pub fn require(&mut self, goal: &mut Goal, expr: &Expr, word: Word) -> bool {
+        match &expr.node {
+            Node::Constant(constant) => return self.machine.heap.equal(*constant, word),
+            Node::Convert(inner, _) => return self.require(goal, inner, word),
+            Node::Variable(slot) if goal.pinned.contains(slot) => {
+                return self.machine.heap.equal(goal.start[*slot as usize], word);
+            }
+            Node::Variable(slot) if !is_matched_fact(&goal.conditions, *slot) => {
+                set(&mut goal.start, *slot, word);
+                goal.pinned.push(*slot);
+                self.pin(&mut goal.conditions, *slot);
+                return true;
+            }
+            Node::Fact(kind, fields) => {
+                let wanted = self.machine.heap.parts(word).to_vec();
+                return matches!(self.machine.heap.view(word), View::Fact(known, ..) if known == *kind)
+                    && fields.iter().zip(wanted).all(|(field, word)| self.require(goal, field, word));
+            }
+            _ if draws(|visitor| expr.visit(Polarity::Both, visitor)) => return true,
+            _ => {}
+        }
+        let (slot, span) = (self.hidden_slot(expr.span), expr.span);
+        set(&mut goal.start, slot, word);
+        let test = Test::Compare(
+            Comparison::Equal,
+            expr.clone(),
+            Expr { node: Node::Variable(slot), ty: Type::Any, span },
+        );
+        goal.conditions.push(Condition { test, span });
+        true
+    }
+
+    /// For each action that could make the sketched fact, or choose or score the sketched move: its place and its goal.
+    pub fn goals(&mut self, goal: &Goal, actions: &[Action], sketch: &Sketch, out: &mut Vec<(Span, Goal)>) {
+        let mut goal = goal.clone();
+        for Action { effect, span } in actions {
+            let mut narrowed = goal.clone();
+            let mut fits = |lens: &mut Self, column: usize, value: &Expr| {
+                sketch.fields[column].is_none_or(|word| lens.require(&mut narrowed, value, word))
+            };
+            let can_make = match effect {
+                Effect::Assert(kind, fields) | Effect::Derive(kind, fields) => {
+                    *kind == sketch.kind
+                        && fields.iter().enumerate().all(|(column, value)| fits(self, column, value))
+                }
+                Effect::Modify(Target::Matched(kind, row), changes) if *kind == sketch.kind => {
+                    (0..sketch.fields.len()).all(|column| {
+                        let changed = changes
+                            .iter()
+                            .find(|(changed, _)| changed.as_index() == column)
+                            .map(|(_, value)| value.clone());
+                        changed
+                            .or_else(|| self.matched_field(&goal, *row, column, *span))
+                            .is_none_or(|value| fits(self, column, &value))
+                    })
+                }
+                Effect::AssertValue(value) if sketch.class != Class::Move => {
+                    self.is_sketched(&mut narrowed, value, sketch)
+                }
+                Effect::Signal(Verb::Choose | Verb::Score, parts) if sketch.class == Class::Move => {
+                    self.is_sketched(&mut narrowed, &parts[0], sketch)
+                }
+                Effect::Signal(verb @ (Verb::Win | Verb::Lose | Verb::Draw), parts) => {
+                    self.ends_so(&mut narrowed, *verb, parts, sketch)
+                }
+                Effect::Let(shape, value) => {
+                    let test = match &value.node {
+                        // It could draw any item.
+                        Node::Random(list) => Test::Each {
+                            shape: shape.clone(),
+                            source: (**list).clone(),
+                            place: self.hidden_slot(*span),
+                        },
+                        _ => Test::Let(shape.clone(), value.clone()),
+                    };
+                    goal = goal.and([Condition { test, span: *span }]);
+                    false
+                }
+                Effect::If(test, then, otherwise) => {
+                    self.goals(&goal.and(certain(test)), then, sketch, out);
+                    self.goals(
+                        &goal
+                            .and(certain(&[Condition { test: Test::Not(test.clone()), span: test[0].span }])),
+                        otherwise,
+                        sketch,
+                        out,
+                    );
+                    false
+                }
+                Effect::For(each, body) => {
+                    self.goals(&goal.and(certain(each)), body, sketch, out);
+                    false
+                }
+                _ => false,
+            };
+            out.extend(can_make.then_some((*span, narrowed)));
+        }
+    }
+
+    fn hidden_slot(&mut self, span: Span) -> Slot {
+        self.slots.push(SlotInfo { name: String::new(), span, ty: Type::Any, row: None, is_read: true });
+        self.slots.len() as Slot - 1
+    }
+
+    fn is_sketched(&mut self, goal: &mut Goal, value: &Expr, sketch: &Sketch) -> bool {
+        let Some(fields) = sketch.fields.iter().copied().collect::<Option<Vec<Word>>>() else { return true };
+        // For `?move <- place(?row, ?col)`, pinning the fields finds the failure where it is written.
+        let row = value.variable().and_then(|slot| self.slots[slot as usize].row);
+        if let Some((kind, row)) = row {
+            return kind == sketch.kind
+                && fields.iter().enumerate().all(|(column, &word)| {
+                    self.matched_field(goal, row, column, value.span)
+                        .is_none_or(|field| self.require(goal, &field, word))
+                });
+        }
+        let fact = self.machine.heap.fact(sketch.kind, self.model.kind(sketch.kind).symbol, &fields);
+        fact.is_ok_and(|fact| self.require(goal, value, fact))
+    }
+
+    /// Whether a `win`, `lose` or `draw` could give the sketched `won`, `lost`, `drawn` or `over`.
+    fn ends_so(&mut self, goal: &mut Goal, verb: Verb, parts: &[Expr], sketch: &Sketch) -> bool {
+        let Some(game) = &self.model.game else { return false };
+        let (own, others) = if verb == Verb::Win { (game.won, game.lost) } else { (game.lost, game.won) };
+        match (parts, &sketch.fields[..]) {
+            _ if sketch.kind == game.over => true,
+            ([], _) => sketch.kind == game.drawn,
+            ([player], &[Some(wanted)]) if sketch.kind == own => self.require(goal, player, wanted),
+            ([player], &[Some(wanted)]) if sketch.kind == others && game.players.len() == 2 => {
+                self.require(goal, player, game.players[usize::from(game.players[0] == wanted)])
+            }
+            _ => sketch.kind == own || sketch.kind == others,
+        }
+    }
+
+    /// What the pattern that matches into `row` says of a field, unless that is `_`.
+    fn matched_field(&self, goal: &Goal, row: Slot, column: usize, span: Span) -> Option<Expr> {
+        let pattern =
+            goal.conditions.iter().filter_map(Condition::pattern).find(|pattern| pattern.row == row)?;
+        match &pattern.fields[column] {
+            Shape::Bind(slot) => Some(Expr { node: Node::Variable(*slot), ty: Type::Any, span }),
+            Shape::Equal(value) => Some(value.clone()),
+            _ => None,
+        }
+    }
+}
+
+fn is_matched_fact(conditions: &[Condition], slot: Slot) -> bool {
+    conditions.iter().filter_map(Condition::pattern).any(|pattern| pattern.fact == Some(slot))
+}
+
+fn draws<'a>(walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> bool {
+    let mut draws = false;
+    walk(&mut |part, _| draws |= matches!(part, Visit::Expr(Expr { node: Node::Random(_), .. })));
+    draws
+}
+
+/// A test that draws at random might go either way, so it rules nothing out.
+fn certain(conditions: &[Condition]) -> Vec<Condition> {
+    let is_certain = |condition: &&Condition| {
+        !condition.bound().is_empty() || !draws(|visitor| condition.visit(Polarity::Both, visitor))
+    };
+    conditions.iter().filter(is_certain).cloned().collect()
+}

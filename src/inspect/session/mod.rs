@@ -1,0 +1,175 @@
+//! A run that can be stepped, forwards and backwards.
+//!
+//! A run depends only on its seed and on what the user did to it, so going back is replaying from
+//! a snapshot. The journal remembers what happened, for `why`.
+
+mod breakpoint;
+mod journal;
+mod questions;
+mod reload;
+mod sitting;
+mod snapshots;
+mod stage;
+mod view;
+mod why;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use breakpoint::Breakpoint;
+pub(crate) use reload::Reached;
+pub(crate) use stage::{Cast, Ended, Input, Step};
+pub(crate) use why::{Lineage, Origin};
+
+use super::Scene;
+use crate::compile::Compiled;
+use crate::engine::Event;
+use crate::error::{Error, Result};
+use crate::game::Position;
+use journal::Journal;
+use snapshots::Snapshots;
+use stage::Stage;
+
+/// A cycle is one firing, or in a game one move. "At cycle n" is after n of them, and after any input given there.
+pub(crate) struct Session {
+    stage: Stage,
+    now: u64,
+    /// Where the session began: after the moves that it was given.
+    first: u64,
+    inputs: BTreeMap<u64, Vec<Input>>,
+    snapshots: Snapshots,
+    journal: Journal,
+    /// What `init` and the files did, and what the given moves printed.
+    pub opening: Vec<Event>,
+    /// How much of the conflict set to report with each firing.
+    pub rivals_wanted: Option<usize>,
+}
+
+impl Session {
+    pub fn new(cast: &Cast, seed: u64) -> Result<Self> {
+        let (stage, preamble, given) = Stage::new(cast, seed)?;
+        let mut journal = Journal::default();
+        preamble.iter().for_each(|(seat, events)| journal.record_events(0, *seat, events, false));
+        let mut session = Self {
+            snapshots: Snapshots::new(stage.clone()),
+            stage,
+            now: 0,
+            first: given,
+            inputs: BTreeMap::new(),
+            journal,
+            opening: preamble
+                .into_iter()
+                .flat_map(|(_, events)| events)
+                .filter(|event| matches!(event, Event::Init(_)))
+                .collect(),
+            rivals_wanted: None,
+        };
+        session.go_to(given)?;
+        Ok(session)
+    }
+
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// Makes one cycle, or says why there is none. After an error it stays where it was.
+    pub fn step(&mut self) -> Result<Result<Step, Ended>> {
+        let mut step = match self.stage.advance(true, self.rivals_wanted)? {
+            Ok(step) => step,
+            ended => return Ok(ended),
+        };
+        self.now += 1;
+        step.cycle = self.now;
+        if self.now > self.journal.len() {
+            self.journal.record(&step);
+        }
+        self.stage.repeat(self.inputs.get(&self.now))?;
+        self.snapshots.offer(self.now, &self.stage);
+        Ok(Ok(step))
+    }
+
+    /// Goes to any cycle, or as near to it as the run lasts. Later inputs are kept, and are repeated on the way forward.
+    pub fn go_to(&mut self, cycle: u64) -> Result<Option<Ended>> {
+        let known = cycle.min(self.journal.len());
+        if known != self.now {
+            self.stage = self.stage_at(known)?;
+            self.now = known;
+        }
+        while self.now < cycle {
+            if let Err(ended) = self.step()? {
+                return Ok(Some(ended));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `cycle` must have been reached before.
+    fn stage_at(&self, cycle: u64) -> Result<Stage> {
+        let (mut at, nearest) = self.snapshots.at_or_before(cycle);
+        let mut stage = if (at.unwrap_or(0)..=cycle).contains(&self.now) {
+            at = Some(self.now);
+            self.stage.clone()
+        } else {
+            nearest.clone()
+        };
+        if at.is_none() {
+            stage.repeat(self.inputs.get(&0))?;
+        }
+        for at in at.unwrap_or(0) + 1..=cycle {
+            stage.advance(false, None)?.map_err(|_| Error::usage("the run does not repeat itself"))?;
+            stage.repeat(self.inputs.get(&at))?;
+        }
+        Ok(stage)
+    }
+
+    /// Changes the run here, and forgets all that followed. A move is then the next cycle. After an error nothing has changed.
+    pub fn give(&mut self, input: Input) -> Result<Vec<Event>> {
+        let mut stage = self.stage.clone();
+        let (seat, events) = stage.apply(&input)?;
+        self.stage = stage;
+        self.inputs.split_off(&(self.now + 1));
+        self.inputs.entry(self.now).or_default().push(input);
+        self.snapshots.drop_from(self.now);
+        self.journal.truncate(self.now);
+        self.journal.record_events(self.now, seat, &events, true);
+        Ok(events)
+    }
+
+    /// The present moment, or any that has been reached.
+    pub fn scene(&self, at: Option<u64>) -> Result<Scene> {
+        match self.reached(at)? {
+            cycle if cycle == self.now => Ok(self.stage.scene()),
+            cycle => Ok(self.stage_at(cycle)?.scene()),
+        }
+    }
+
+    fn reached(&self, at: Option<u64>) -> Result<u64> {
+        let (cycle, last) = (at.unwrap_or(self.now), self.journal.len());
+        if cycle > last {
+            return Err(Error::usage(format!(
+                "the run has not reached cycle {cycle}; the furthest is {last}"
+            )));
+        }
+        Ok(cycle)
+    }
+
+    /// The program; or the game, and then each policy on top of it.
+    pub fn programs(&self) -> Vec<Arc<Compiled>> {
+        self.stage.programs()
+    }
+
+    /// A game's position as it stands at this cycle. While a move settles, only its facts are current.
+    pub fn position(&self) -> Option<Position> {
+        self.stage.sitting().map(sitting::Sitting::shown_position)
+    }
+
+    /// Whether a move has been given or played whose firings are still to come.
+    pub fn is_settling(&self) -> bool {
+        self.stage.sitting().is_some_and(sitting::Sitting::is_settling)
+    }
+
+    /// What a game is doing, as in "x (block) is deciding".
+    pub fn situation(&self) -> Option<String> {
+        self.stage.sitting().map(sitting::Sitting::situation)
+    }
+}

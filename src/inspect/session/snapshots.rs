@@ -1,0 +1,48 @@
+//! Copies of a run at intervals, thinned out so that they stay within a budget.
+
+use super::stage::Stage;
+
+/// In facts and waiting matches, each of which takes about a hundred bytes.
+const BUDGET: usize = 2_500_000;
+const MOST: usize = 128;
+
+pub(super) struct Snapshots {
+    /// Cycle 0, before any input.
+    origin: Stage,
+    later: Vec<(u64, Stage)>,
+    interval: u64,
+}
+
+impl Snapshots {
+    pub fn new(origin: Stage) -> Self {
+        Self { origin, later: Vec::new(), interval: 64 }
+    }
+
+    /// `None` is the origin.
+    pub fn at_or_before(&self, cycle: u64) -> (Option<u64>, &Stage) {
+        self.later
+            .iter()
+            .rfind(|(at, _)| *at <= cycle)
+            .map_or((None, &self.origin), |(at, stage)| (Some(*at), stage))
+    }
+
+    pub fn offer(&mut self, cycle: u64, stage: &Stage) {
+        let since = cycle.saturating_sub(self.later.last().map_or(0, |(at, _)| *at));
+        // Copying must not cost more than the cycles that it saves replaying.
+        if since < self.interval || since < stage.weight() as u64 / 16 {
+            return;
+        }
+        self.later.push((cycle, stage.clone()));
+        if self.later.len() > MOST
+            || self.later.iter().map(|(_, stage)| stage.weight()).sum::<usize>() > BUDGET
+        {
+            let mut is_kept = [false, true].into_iter().cycle();
+            self.later.retain(|_| is_kept.next() == Some(true));
+            self.interval *= 2;
+        }
+    }
+
+    pub fn drop_from(&mut self, cycle: u64) {
+        self.later.retain(|(at, _)| *at < cycle);
+    }
+}

@@ -1,0 +1,250 @@
+//! The whole state of a program's run or of a game, and one cycle of it.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::sitting::Sitting;
+use crate::compile::{Compiled, Strategy, read_facts};
+use crate::engine::{Audience, Engine, Event, Options, Program};
+use crate::error::{Error, Result, Source};
+use crate::eval::Machine;
+use crate::game::{Game, Player, Policy, Setup};
+use crate::inspect::Scene;
+use crate::value::Fact;
+
+/// What is to be run.
+#[derive(Clone)]
+pub(crate) enum Cast {
+    Program {
+        program: Program,
+        strategy: Option<Strategy>,
+        facts: Vec<Arc<Source>>,
+    },
+    Game {
+        game: Game,
+        /// `None` is a human.
+        seats: Vec<Option<Policy>>,
+        setup: Setup,
+        /// Which game of a match with this seed it is, from 0. That decides its draws.
+        number: u64,
+        /// Is given each player once its `init` has run.
+        prepare: Option<Arc<Preparation>>,
+    },
+}
+
+type Preparation = dyn Fn(&mut Player) -> Result<()> + Send + Sync;
+
+/// What the user can do to a run. It is kept as text, so that it can be repeated after a reload.
+#[derive(Clone)]
+pub(crate) enum Input {
+    Assert(Arc<Source>),
+    /// A pattern.
+    Retract(Arc<Source>),
+    /// As `play` takes it, or `resign`.
+    Move(String),
+}
+
+/// One cycle.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Step {
+    pub cycle: u64,
+    /// The seat whose policy fired. `None` for a program's or a game's own rules.
+    pub seat: Option<usize>,
+    /// A firing or a move, and then any changes that followed from it.
+    pub events: Vec<Event>,
+    /// The move, or `resign`, if this cycle is one.
+    pub played: Option<String>,
+    /// For a move that a policy's rules decided on: their seat.
+    pub decided_by: Option<usize>,
+    /// Who moved and why, or what else is to be said, as in "x (block) plays place(1, 1), as its rules chose".
+    pub remark: Option<String>,
+}
+
+/// Why there is no next cycle.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Ended {
+    Quiet,
+    Halt,
+    /// With the result, in words.
+    GameOver(String),
+    /// With the player's name.
+    HumanToMove(String),
+}
+
+impl fmt::Display for Ended {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Quiet => f.write_str("nothing is left to fire"),
+            Self::Halt => f.write_str("a rule said `halt`"),
+            Self::GameOver(result) => write!(f, "the game is over: {result}"),
+            Self::HumanToMove(player) => write!(f, "it is your move, as {player}"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Stage {
+    Program(Box<Engine>),
+    Game(Box<Sitting>),
+}
+
+/// Events, with the seat of the policy whose facts they are about.
+pub(super) type Heard = (Option<usize>, Vec<Event>);
+
+/// Runs `act` with an audience that keeps the events, or the first of a great many.
+pub(super) fn hearing<T>(rivals_wanted: Option<usize>, act: impl FnOnce(Audience) -> T) -> (T, Vec<Event>) {
+    const MOST_FIRINGS: usize = 200_000;
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let (inbox, mut firings) = (Arc::clone(&heard), 0);
+    let listener = move |event: &Event| {
+        firings += usize::from(matches!(event, Event::Fired(_)));
+        if firings <= MOST_FIRINGS {
+            inbox.lock().unwrap_or_else(PoisonError::into_inner).push(event.clone());
+        }
+    };
+    let result = act(Audience { rivals_wanted, ..Audience::new(Some(Arc::new(Mutex::new(listener)))) });
+    let events = std::mem::take(&mut *heard.lock().unwrap_or_else(PoisonError::into_inner));
+    (result, events)
+}
+
+fn listen_to<T>(
+    engine: &mut Engine,
+    rivals_wanted: Option<usize>,
+    act: impl FnOnce(&mut Engine) -> Result<T>,
+) -> Result<(T, Vec<Event>)> {
+    let (result, events) = hearing(rivals_wanted, |audience| {
+        engine.audience = audience;
+        act(engine)
+    });
+    engine.audience = Audience::default();
+    Ok((result?, events))
+}
+
+impl Stage {
+    /// Also gives what happened before cycle 1, and how many cycles the given moves take.
+    pub fn new(cast: &Cast, seed: u64) -> Result<(Self, Vec<Heard>, u64)> {
+        match cast {
+            Cast::Program { program, strategy, facts } => {
+                let mut engine =
+                    Engine::blank(program, Options { seed, strategy: *strategy, listener: None });
+                let ((), events) = listen_to(&mut engine, None, |engine| {
+                    engine.init()?;
+                    facts.iter().try_for_each(|source| engine.assert_source(source))
+                })?;
+                Ok((Self::Program(Box::new(engine)), vec![(None, events)], 0))
+            }
+            Cast::Game { game, seats, setup, number, prepare } => {
+                let prepare =
+                    |player: &mut Player| prepare.as_ref().map_or(Ok(()), |prepare| prepare(player));
+                let (sitting, preamble, given) = Sitting::new(game, seats, setup, [seed, *number], &prepare)?;
+                Ok((Self::Game(Box::new(sitting)), preamble, given))
+            }
+        }
+    }
+
+    /// Unless `is_heard`, the step may have no events.
+    pub fn advance(&mut self, is_heard: bool, rivals_wanted: Option<usize>) -> Result<Result<Step, Ended>> {
+        let engine = match self {
+            Self::Game(sitting) => return sitting.advance(rivals_wanted),
+            Self::Program(engine) if engine.is_halting => return Ok(Err(Ended::Halt)),
+            Self::Program(engine) => engine,
+        };
+        let (stop, events) = if is_heard {
+            listen_to(engine, rivals_wanted, Engine::step)?
+        } else {
+            (engine.step()?, Vec::new())
+        };
+        engine.audience.printed.clear();
+        Ok(if stop.is_some() { Err(Ended::Quiet) } else { Ok(Step { events, ..Step::default() }) })
+    }
+
+    /// After an error the stage is of no use.
+    pub fn apply(&mut self, input: &Input) -> Result<Heard> {
+        let facts = match input {
+            Input::Assert(source) => self.scene().read(source)?,
+            Input::Retract(source) => Some(self.scene().facts_matching(source)?)
+                .filter(|facts| !facts.is_empty())
+                .ok_or_else(|| Error::usage(format!("no fact matches `{}`", source.text.trim())))?,
+            Input::Move(_) => Vec::new(),
+        };
+        let are_added = matches!(input, Input::Assert(_));
+        match (self, input) {
+            (Self::Game(sitting), Input::Move(text)) => sitting.force(text).map(|events| (None, events)),
+            (Self::Program(_), Input::Move(_)) => Err(Error::usage("this is not a game, so it has no moves")),
+            (Self::Game(sitting), _) => sitting.edit(&facts, are_added),
+            (Self::Program(engine), _) => {
+                let edit = |engine: &mut Engine| {
+                    facts.iter().try_for_each(|fact| {
+                        if are_added { engine.assert(fact) } else { engine.retract(fact).map(drop) }
+                    })
+                };
+                listen_to(engine, None, edit).map(|((), events)| (None, events))
+            }
+        }
+    }
+
+    pub fn repeat(&mut self, inputs: Option<&Vec<Input>>) -> Result<()> {
+        inputs.into_iter().flatten().try_for_each(|input| self.apply(input).map(drop))
+    }
+
+    pub fn scene(&self) -> Scene {
+        match self {
+            Self::Program(engine) => Scene {
+                program: Arc::clone(&engine.program),
+                machine: engine.machine.clone(),
+                cycle: Some(engine.cycle.clone()),
+                referee: None,
+            },
+            Self::Game(sitting) => sitting.scene(),
+        }
+    }
+
+    /// Lends the facts that a step has just left, without copying a program's.
+    pub fn with_facts<T>(&mut self, step: &Step, look: impl FnOnce(&Arc<Compiled>, &mut Machine) -> T) -> T {
+        match self {
+            Self::Program(engine) => look(&engine.program, &mut engine.machine),
+            Self::Game(sitting) => {
+                let mut scene = if step.seat.is_some() { sitting.scene() } else { sitting.scene_of_game() };
+                look(&scene.program, &mut scene.machine)
+            }
+        }
+    }
+
+    /// What has ended the run of the rules at hand.
+    pub fn ending(&self) -> Option<String> {
+        match self {
+            Self::Program(engine) => engine.is_halting.then(|| Ended::Halt.to_string()),
+            Self::Game(sitting) => sitting.verdict(),
+        }
+    }
+
+    pub fn programs(&self) -> Vec<Arc<Compiled>> {
+        match self {
+            Self::Program(engine) => vec![Arc::clone(&engine.program)],
+            Self::Game(sitting) => sitting.programs(),
+        }
+    }
+
+    pub fn sitting(&self) -> Option<&Sitting> {
+        if let Self::Game(sitting) = self { Some(sitting) } else { None }
+    }
+
+    /// Roughly its size, in hundreds of bytes.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Program(engine) => engine.machine.weight() + 3 * engine.cycle.weight(),
+            Self::Game(sitting) => sitting.weight(),
+        }
+    }
+}
+
+impl Scene {
+    fn read(&mut self, source: &Arc<Source>) -> Result<Vec<Fact>> {
+        let (program, mut facts) = (&*self.program, Vec::new());
+        read_facts(program, &mut self.machine, source, |machine, kind, fields| {
+            facts.push(machine.heap.export_fact(program.code.kind(kind).symbol, fields));
+            Ok(())
+        })?;
+        Ok(facts)
+    }
+}

@@ -1,0 +1,141 @@
+//! What can be seen of a game at one cycle.
+
+use std::sync::Arc;
+
+use super::sitting::{Phase, Sitting};
+use super::stage::Ended;
+use crate::compile::Compiled;
+use crate::error::Result;
+use crate::eval::{Machine, Verb};
+use crate::game::{Mind, Outcome, Position};
+use crate::inspect::{Explanation, Scene};
+
+impl Sitting {
+    pub fn is_settling(&self) -> bool {
+        matches!(self.phase, Phase::Showing { .. })
+    }
+
+    /// The seat whose policy's rules are running.
+    pub fn thinker(&self) -> Option<usize> {
+        if let Phase::Thinking { seat, .. } = self.phase { Some(seat) } else { None }
+    }
+
+    pub fn mind(&self, seat: usize) -> Option<&Mind> {
+        self.players.get(seat)?.as_ref()?.mind.as_deref()
+    }
+
+    fn shown_machine(&self) -> Machine {
+        let Phase::Showing { machine, steps, .. } = &self.phase else { return self.position.machine.clone() };
+        let mut machine = Machine::clone(machine);
+        steps.front().into_iter().for_each(|&(mark, _)| machine.memory.roll_back(mark, &machine.heap));
+        machine
+    }
+
+    pub fn shown_position(&self) -> Position {
+        Position { machine: self.shown_machine(), ..self.position.clone() }
+    }
+
+    pub fn scene_of_game(&self) -> Scene {
+        let referee = Arc::clone(&self.position.referee);
+        Scene {
+            program: Arc::clone(&referee.program),
+            machine: self.shown_machine(),
+            cycle: None,
+            referee: Some(referee),
+        }
+    }
+
+    pub fn scene(&self) -> Scene {
+        let (Phase::Thinking { thought, .. }, Some(mind)) =
+            (&self.phase, self.thinker().and_then(|seat| self.mind(seat)))
+        else {
+            return self.scene_of_game();
+        };
+        Scene {
+            program: Arc::clone(&mind.referee.program),
+            machine: mind.machine.clone(),
+            cycle: Some(thought.cycle.clone()),
+            referee: Some(Arc::clone(&mind.referee)),
+        }
+    }
+
+    /// The whole of a decision that has only just begun.
+    pub fn explanation(&self) -> Result<Option<Explanation>> {
+        let Phase::Thinking { seat, random, .. } = &self.phase else { return Ok(None) };
+        let player = self.players[*seat].clone().filter(|_| !self.position.is_over());
+        player
+            .map(|player| crate::Player { random: random.clone(), ..player }.explain(&self.position))
+            .transpose()
+    }
+
+    /// What has ended the decision.
+    pub fn verdict(&self) -> Option<String> {
+        let Phase::Thinking { thought, .. } = &self.phase else { return None };
+        Some(match thought.opinions.verdict? {
+            (Verb::Choose, Some(place)) => {
+                format!(
+                    "another firing has chosen {}, which ends the decision",
+                    self.position.export(&self.position.legal.list[place])
+                )
+            }
+            (Verb::Halt, _) => Ended::Halt.to_string(),
+            _ => "another firing has ended the decision".to_owned(),
+        })
+    }
+
+    pub fn programs(&self) -> Vec<Arc<Compiled>> {
+        let policies = (0..self.players.len()).filter_map(|seat| self.mind(seat)).map(|mind| &mind.referee);
+        [&self.position.referee]
+            .into_iter()
+            .chain(policies)
+            .map(|referee| Arc::clone(&referee.program))
+            .collect()
+    }
+
+    pub fn weight(&self) -> usize {
+        let minds =
+            (0..self.players.len()).filter_map(|seat| self.mind(seat)).map(|mind| mind.machine.weight());
+        let unshown = if let Phase::Showing { steps, .. } = &self.phase { steps.len() } else { 0 };
+        self.position.machine.weight() + minds.sum::<usize>() + unshown
+    }
+
+    pub fn name(&self, seat: usize) -> String {
+        let program = &self.position.referee.program;
+        program.model.heap.text(program.game().players[seat]).to_owned()
+    }
+
+    /// As in "x (block)".
+    pub fn title(&self, seat: usize) -> String {
+        let player = self.players.get(seat).and_then(Option::as_ref);
+        format!("{} ({})", self.name(seat), player.map_or("human", |player| player.policy.name()))
+    }
+
+    pub fn result(&self) -> String {
+        let seats = 0..self.position.referee.program.game().players.len();
+        let with = |outcome| {
+            seats
+                .clone()
+                .filter(|&seat| self.position.outcome(seat) == Some(outcome))
+                .map(|seat| self.name(seat))
+                .collect::<Vec<_>>()
+        };
+        match (&with(Outcome::Win)[..], &with(Outcome::Loss)[..]) {
+            ([], []) => "it is drawn".to_owned(),
+            ([], losers) => format!("{} lost", losers.join(" and ")),
+            (winners, _) => format!("{} won", winners.join(" and ")),
+        }
+    }
+
+    pub fn situation(&self) -> String {
+        match (self.thinker(), self.position.is_over()) {
+            _ if self.is_settling() => "the position is settling".to_owned(),
+            (Some(seat), true) => {
+                format!("{}, and {} is looking at the result", self.result(), self.title(seat))
+            }
+            (Some(seat), false) => format!("{} is deciding", self.title(seat)),
+            (None, true) => Ended::GameOver(self.result()).to_string(),
+            (None, false) if self.position.is_chance_due() => "chance is to move".to_owned(),
+            (None, false) => format!("{} is to move", self.title(self.position.turn())),
+        }
+    }
+}

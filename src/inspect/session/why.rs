@@ -1,0 +1,235 @@
+//! The tree of firings and facts behind a fact.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Session;
+use super::journal::{Cause, FactId, Fate, Record};
+use crate::compile::ir::Test;
+use crate::compile::{Compiled, Polarity, RuleId, Visit};
+use crate::engine::Event;
+use crate::error::{Diagnostic, ErrorKind, Location, Result, Source};
+use crate::inspect::scene::Witness;
+use crate::memory::Lasts;
+
+/// A tree is cut when it has this many firings.
+const MOST_FIRINGS: usize = 200;
+/// How many cycles may be replayed, in all, to find the facts inside queries and aggregates.
+const MOST_REPLAYED: u64 = 2_000_000;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Lineage {
+    /// A fact; or for `Absence` and `More`, a condition.
+    pub text: String,
+    pub origin: Origin,
+    pub supports: Vec<Lineage>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Origin {
+    Fired {
+        cycle: u64,
+        rule: String,
+        location: Location,
+        bindings: String,
+    },
+    Init(Location),
+    /// A line of a data file, or a picture.
+    Loaded(Location),
+    /// With the cycle at which it was typed.
+    ByHand(u64),
+    /// By the game or by a policy's memory: `player`, a legal move, the end of a game.
+    Given,
+    /// The fact is gone: `how` is "removed", "changed to ..." or "withdrawn", and the rest says by what.
+    Gone {
+        how: String,
+        by: Box<Origin>,
+    },
+    /// A `not` that held.
+    Absence,
+    /// A condition that has more matches than are shown.
+    More,
+    /// Its tree is further up.
+    Repeated,
+    /// Its tree is too deep to show here.
+    Cut,
+}
+
+struct Inquiry<'s> {
+    session: &'s Session,
+    depth: usize,
+    seen: FxHashSet<(FactId, u64)>,
+    replayed: u64,
+}
+
+impl Session {
+    /// A tree for each of the first few facts that match. For a fact that is gone: what removed it, and then its tree.
+    pub fn why(&self, pattern: &Arc<Source>, at: Option<u64>, depth: usize) -> Result<Vec<Lineage>> {
+        const MOST_FACTS: usize = 5;
+        let now = self.reached(at)?;
+        let (cycle, stage) = self.stage_that_reads(now, |scene| scene.sketch(pattern).map(drop))?;
+        let (seat, mut scene) = (stage.sitting().and_then(|sitting| sitting.thinker()), stage.scene());
+        let mut inquiry = Inquiry { session: self, depth, seen: FxHashSet::default(), replayed: 0 };
+        let facts = scene.facts_matching(pattern)?;
+        if !facts.is_empty() {
+            return facts
+                .iter()
+                .take(MOST_FACTS)
+                .map(|fact| inquiry.named(seat, fact.to_string(), cycle, 0))
+                .collect();
+        }
+        let text = scene.sketch(pattern)?.to_string();
+        let found = self
+            .journal
+            .find(seat, &text)
+            .and_then(|fact| Some((fact, self.journal.history(fact, cycle).next()?)));
+        let Some((fact, last)) = found else {
+            let message = if scene.sketch(pattern)?.is_whole() {
+                format!("`{text}` has not been there yet")
+            } else {
+                format!("no fact matches `{text}` now")
+            };
+            return Err(Diagnostic::error(message)
+                .with_help(format!("`whynot {text}` looks at the rules that could make it"))
+                .into_error(ErrorKind::Usage));
+        };
+        let (how, by) = match last.fate {
+            Fate::Added => ("forgotten when its lifetime ended".to_owned(), Origin::Given),
+            Fate::Removed => ("removed".to_owned(), self.origin(last)),
+            Fate::Became(other) => (format!("changed to {}", self.journal.text(other)), self.origin(last)),
+            Fate::Withdrawn => ("withdrawn, having lost its support,".to_owned(), self.origin(last)),
+        };
+        let removal = Lineage { text, origin: Origin::Gone { how, by: Box::new(by) }, supports: Vec::new() };
+        Ok(vec![removal, inquiry.tree(fact, cycle, 0)?])
+    }
+
+    pub(super) fn origin(&self, record: Record) -> Origin {
+        let location = |place| self.journal.place(place).1.clone();
+        match (record.cause, record.cycle) {
+            (Cause::Firing, cycle) => {
+                self.journal.rule(cycle).map_or(Origin::Given, |(rule, location)| Origin::Fired {
+                    cycle,
+                    rule: rule.clone(),
+                    location: location.clone(),
+                    bindings: self.journal.entry(cycle).bindings.to_string(),
+                })
+            }
+            (Cause::Init(place), _) => Origin::Init(location(place)),
+            (Cause::File(place), _) => Origin::Loaded(location(place)),
+            (Cause::Hand, cycle) => Origin::ByHand(cycle),
+            (Cause::Referee, _) => Origin::Given,
+        }
+    }
+}
+
+impl Inquiry<'_> {
+    fn named(&mut self, seat: Option<usize>, text: String, until: u64, depth: usize) -> Result<Lineage> {
+        match self.session.journal.find(seat, &text) {
+            Some(fact) => self.tree(fact, until, depth),
+            None => Ok(leaf(text, Origin::Given)),
+        }
+    }
+
+    fn tree(&mut self, fact: FactId, until: u64, depth: usize) -> Result<Lineage> {
+        let journal = &self.session.journal;
+        let text = journal.text(fact).to_owned();
+        let Some(birth) = self.birth(fact, until) else { return Ok(leaf(text, Origin::Given)) };
+        let (origin, cycle) = (self.session.origin(birth), birth.cycle);
+        match origin {
+            Origin::Fired { .. } if depth >= self.depth || self.seen.len() >= MOST_FIRINGS => {
+                return Ok(leaf(text, Origin::Cut));
+            }
+            Origin::Fired { .. } if !self.seen.insert((fact, cycle)) => {
+                return Ok(leaf(text, Origin::Repeated));
+            }
+            Origin::Fired { .. } => {}
+            _ => return Ok(leaf(text, origin)),
+        }
+        let mut supports = Vec::new();
+        for &matched in journal.matched(cycle) {
+            supports.push(self.tree(matched, cycle - 1, depth + 1)?);
+        }
+        for witness in self.witnesses(cycle)? {
+            supports.extend(match witness {
+                Witness::Fact(fact)
+                    if supports.iter().any(|known: &Lineage| known.text == fact.to_string()) =>
+                {
+                    None
+                }
+                Witness::Fact(fact) => {
+                    Some(self.named(journal.entry(cycle).seat(), fact.to_string(), cycle - 1, depth + 1)?)
+                }
+                Witness::Absence(text) => Some(leaf(text, Origin::Absence)),
+                Witness::More(text) => Some(leaf(text, Origin::More)),
+            });
+        }
+        Ok(Lineage { text, origin, supports })
+    }
+
+    /// A policy's fact that lasts for one decision is put back by `init`, whatever earlier decisions did to it.
+    fn birth(&self, fact: FactId, until: u64) -> Option<Record> {
+        let (session, journal) = (self.session, &self.session.journal);
+        let mut births = journal.history(fact, until).filter(|record| record.fate == Fate::Added);
+        let latest = births.next()?;
+        let is_stale = || {
+            let name = journal.text(fact).split('(').next()?;
+            let program =
+                &session.stage.sitting()?.mind(journal.entry(latest.cycle).seat()?)?.referee.program;
+            let lasts = program.model.kind(program.model.kind_named(name, program.owner)?).lasts;
+            Some(lasts == Lasts::Decision && latest.cycle <= journal.start_of_run(until))
+        };
+        let is_stale = latest.cause == Cause::Firing && is_stale() == Some(true);
+        Some(
+            births.last().filter(|first| is_stale && matches!(first.cause, Cause::Init(_))).unwrap_or(latest),
+        )
+    }
+
+    /// What the firing of a cycle read, apart from its own patterns.
+    fn witnesses(&mut self, cycle: u64) -> Result<Vec<Witness>> {
+        let session = self.session;
+        let Some((_, location)) = session.journal.rule(cycle) else { return Ok(Vec::new()) };
+        let Some((program, rule)) = session
+            .programs()
+            .into_iter()
+            .find_map(|program| Some((Arc::clone(&program), rule_at(&program, location)?)))
+        else {
+            return Ok(Vec::new());
+        };
+        let (conditions, mut reads_facts) = (&program.definition(rule).conditions, false);
+        for condition in conditions {
+            condition.visit_inside(Polarity::Positive, &mut |part, polarity| {
+                reads_facts |= match part {
+                    Visit::Pattern(_) => polarity != Polarity::Negative,
+                    Visit::Expr(expr) => matches!(expr.node, crate::compile::ir::Node::Call(..)),
+                }
+            });
+        }
+        let (nearest, stage) = session.snapshots.at_or_before(cycle - 1);
+        self.replayed += u64::from(reads_facts) * (cycle - nearest.unwrap_or(0) + stage.weight() as u64 / 8);
+        if !reads_facts || self.replayed > MOST_REPLAYED {
+            let absences = conditions.iter().filter(|condition| matches!(condition.test, Test::Not(_)));
+            return Ok(absences
+                .map(|condition| Witness::Absence(program.code.sources.locate(condition.span).text()))
+                .collect());
+        }
+        let mut stage = session.stage_at(cycle - 1)?;
+        let mut scene = stage.scene();
+        match stage.advance(true, None)?.unwrap_or_default().events.first() {
+            Some(Event::Fired(firing) | Event::Moved(_, firing)) => match rule_at(&scene.program, location) {
+                Some(rule) => scene.inner_witnesses(rule, &firing.bindings),
+                None => Ok(Vec::new()),
+            },
+            _ => Ok(Vec::new()),
+        }
+    }
+}
+
+pub(super) fn rule_at(program: &Compiled, location: &Location) -> Option<RuleId> {
+    let is_there = |span| Arc::ptr_eq(&program.code.sources.locate(span).source, &location.source);
+    program.rules_where(|rule| rule.span.range() == location.range && is_there(rule.span)).pop()
+}
+
+fn leaf(text: String, origin: Origin) -> Lineage {
+    Lineage { text, origin, supports: Vec::new() }
+}
