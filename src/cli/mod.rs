@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod check;
 mod contest;
+mod debug;
 mod explain;
 mod heat;
 mod list;
@@ -56,6 +57,8 @@ enum Command {
     Explain(explain::Explain),
     /// Try every line of play against a policy
     Audit(audit::Audit),
+    /// Step through a program or a game, both ways, and ask why
+    Debug(debug::Debug),
     /// Count a game's move sequences, depth by depth
     Perft(perft::Perft),
 }
@@ -84,6 +87,7 @@ impl Command {
             Self::Match(command) => command.execute(shared),
             Self::Explain(command) => command.execute(shared),
             Self::Audit(command) => command.execute(shared),
+            Self::Debug(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),
         }
     }

@@ -1,0 +1,1 @@
+//! `test` blocks, `gatta test` and `gatta new`.
