@@ -1,15 +1,17 @@
 //! A sitting of one game after another. It reads and writes nothing.
 
+mod turns;
+
 use std::collections::VecDeque;
 
 use super::command::Command;
 use super::lineup::{HUMAN, Lineup};
-use super::view::{Line, Reply, marks_of};
+use super::view::{Line, Reply};
 use crate::engine::{Audience, Options};
 use crate::error::{Error, Result};
 use crate::eval::Stream;
 use crate::game::{Setup, Spot};
-use crate::{Game, Outcome, Player, Policy, Position};
+use crate::{Game, Player, Policy, Position};
 
 /// Each step back is a whole copy of the state, so a long game forgets its oldest.
 const MOST_UNDOS: usize = 500;
@@ -159,85 +161,6 @@ impl Session {
         self.earlier.push_back(self.state.clone());
     }
 
-    fn play_by_hand(&mut self, choice: Option<usize>) -> Result<()> {
-        self.remember();
-        self.play(choice)?;
-        self.carry_on()
-    }
-
-    fn step(&mut self) -> Result<()> {
-        let State { position, .. } = &self.state;
-        let Some(player) = self.seats[position.turn()].filter(|_| self.is_policy_due()) else {
-            return Ok(());
-        };
-        if self.is_watched() {
-            self.remember();
-        }
-        let choice = self.state.players[player].pick(&self.state.position).map_err(|e| self.placed(e))?;
-        self.gather_output();
-        self.play(choice)?;
-        self.carry_on()
-    }
-
-    /// `None` resigns.
-    fn play(&mut self, choice: Option<usize>) -> Result<()> {
-        let (seat, is_chance) = (self.state.position.turn(), self.state.position.is_chance_due());
-        let (mover, position) = (self.title(seat), &mut self.state.position);
-        self.reply.has_changed = true;
-        let Some(place) = choice else {
-            self.reply.lines.push(Line::Move(format!("{mover} resigns.")));
-            return position.resign();
-        };
-        let chosen = position.export(&position.legal.list[place]);
-        let (before, clicks) = (position.drawing()?, position.clicks()?.swap_remove(place));
-        let frames = position.play_in_frames(place).map_err(|error| self.placed(error))?;
-        self.reply.frames.extend(frames);
-        if is_chance {
-            self.reply.lines.push(Line::Move(format!("Chance plays {chosen}.")));
-        } else {
-            self.reply.lines.push(Line::Move(format!("{mover} plays {chosen}.")));
-            self.state.marks = marks_of(&clicks, before.as_ref(), self.state.position.drawing()?.as_ref());
-        }
-        self.gather_output();
-        Ok(())
-    }
-
-    /// Plays chance's moves, and winds up a game that has ended.
-    fn carry_on(&mut self) -> Result<()> {
-        self.reply.has_changed = true;
-        self.gather_output();
-        while self.state.position.is_chance_due() && !self.is_laying_out {
-            let position = &mut self.state.position;
-            let drawn = position.legal.draw(&mut position.machine.random);
-            self.play(Some(drawn))?;
-        }
-        // An ending that was laid out, or given by flags, is nobody's doing.
-        let was_played =
-            !self.is_laying_out && self.reply.lines.iter().any(|line| matches!(line, Line::Move(_)));
-        if self.state.position.is_over() && was_played {
-            for (seat, counts) in self.state.tally.iter_mut().enumerate() {
-                counts[match self.state.position.outcome(seat) {
-                    Some(Outcome::Win) => 0,
-                    Some(Outcome::Loss) => 2,
-                    _ => 1,
-                }] += 1;
-            }
-            self.let_players_learn()?;
-        }
-        Ok(())
-    }
-
-    fn let_players_learn(&mut self) -> Result<()> {
-        for (seat, player) in self.seats.iter().enumerate() {
-            if let &Some(player) = player {
-                self.state.players[player].finish_game(&self.state.position, seat)?;
-            }
-        }
-        self.reply.must_save = true;
-        self.gather_output();
-        Ok(())
-    }
-
     fn undo(&mut self) -> Result<()> {
         let Some(earlier) = self.earlier.pop_back() else {
             self.refuse("there is nothing to undo");
@@ -284,21 +207,6 @@ impl Session {
             Err(error) => self.refuse(reason(&error)),
         }
         Ok(())
-    }
-
-    fn gather_output(&mut self) {
-        let State { position, players, .. } = &mut self.state;
-        let printed =
-            position.take_output().into_iter().chain(players.iter_mut().flat_map(Player::take_output));
-        self.reply.lines.extend(printed.map(Line::Printed));
-    }
-
-    /// Says how to get back to where the rules failed.
-    fn placed(&self, error: Error) -> Error {
-        match self.state.position.line() {
-            line if line.is_empty() => error,
-            line => error.with_note(format!("after {line}")),
-        }
     }
 }
 
