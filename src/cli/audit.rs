@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::{Shared, Start};
-use super::output::{Outcome, grouped, print, print_json, table};
+use super::output::{Outcome, counted, grouped, print, print_json, table};
 use super::seating::seat_policy;
 use crate::inspect::{self, Auditor};
 
@@ -71,8 +71,7 @@ fn as_text(audit: &inspect::Audit, subject: &str) -> String {
     let counts = [audit.tally.wins, audit.tally.draws, audit.tally.losses];
     let (total, shown) = (counts.iter().sum(), audit.losing_lines.len() as u64);
     let rows = [["wins", "draws", "losses"].map(str::to_owned).to_vec(), counts.map(grouped).to_vec()];
-    let noun = if total == 1 { "line" } else { "lines" };
-    let mut text = format!("{subject}, over {} {noun} of play\n\n{}\n\n", grouped(total), table(rows, 0));
+    let mut text = format!("{subject}, over {} of play\n\n{}\n\n", counted(total, "line"), table(rows, 0));
     text += &match audit.tally.losses {
         0 => "It never loses.".to_owned(),
         losses if losses == shown => "Its losing lines, shortest first, for `--moves`:".to_owned(),

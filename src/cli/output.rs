@@ -12,6 +12,9 @@ use crate::error::{Diagnostic, Error, ErrorKind, plural, reason};
 
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
 
+/// As a shell reports a command that Ctrl-C stopped.
+pub(super) const INTERRUPTED: u8 = 130;
+
 pub(super) enum Failure {
     Rules(Error),
     Io(io::Error),
@@ -127,6 +130,11 @@ pub(super) fn table(rows: impl IntoIterator<Item = Vec<String>>, text_columns: u
         });
     }
     table.trim_fmt()
+}
+
+/// `1 game`, or `1,000 games`.
+pub(super) fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 /// `1,234,567`.

@@ -24,7 +24,7 @@ mod table;
 mod twin;
 
 pub(crate) use crate::compile::Colour;
-pub(crate) use board::{Drawing, Spot, Square};
+pub(crate) use board::{Drawing, Spot, Square, padded};
 pub use contest::Match;
 pub use decision::Decision;
 pub(crate) use decision::Opinions;

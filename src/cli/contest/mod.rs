@@ -14,7 +14,9 @@ use signal_hook::flag;
 
 use super::arguments::{Shared, Start};
 use super::memory::MemoryFile;
-use super::output::{Failure, Outcome, grouped, note, print, print_json, report, table};
+use super::output::{
+    Failure, INTERRUPTED, Outcome, counted, grouped, note, print, print_json, report, table,
+};
 use crate::error::Result;
 use crate::inspect::Curve;
 use crate::{Game, Match, Policy, Report};
@@ -41,9 +43,6 @@ pub(super) struct Contest {
     #[command(flatten)]
     start: Start,
 }
-
-/// As a shell reports a command that Ctrl-C stopped.
-const INTERRUPTED: u8 = 130;
 
 impl Contest {
     pub fn execute(self, shared: &Shared) -> Outcome {
@@ -144,10 +143,9 @@ fn as_text(Results { report, curves }: &Results, game: &str) -> String {
     let rows = report.players.iter().map(|tally| {
         vec![tally.name.clone(), grouped(tally.wins), grouped(tally.draws), grouped(tally.losses)]
     });
-    let games = if report.games == 1 { "game" } else { "games" };
     let mut text = format!(
-        "{} {games} of {game}, {:.1} moves long on average\n\n",
-        grouped(report.games),
+        "{} of {game}, {:.1} moves long on average\n\n",
+        counted(report.games, "game"),
         report.mean_length
     );
     text += &table(std::iter::once(header).chain(rows), 1);

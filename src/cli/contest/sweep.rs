@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Results, as_json, load_players, play};
 use crate::cli::arguments::{Seed, Shared, split_player};
-use crate::cli::output::{Outcome, grouped, print, print_json, table};
+use crate::cli::output::{Outcome, counted, grouped, print, print_json, table};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, did_you_mean, listing};
 use crate::{Match, Parameter, Policy, Value};
 
@@ -157,9 +157,8 @@ fn as_text(axes: &[Axis], rows: &[Row], given: &[Policy], contest: &Match) -> St
         values.iter().map(Value::to_string).chain(figures).chain([length]).chain(measures).collect()
     });
     format!(
-        "{} {} of {} for each row, with the parameters and results of player {}, {}\n\n{}",
-        grouped(contest.games),
-        if contest.games == 1 { "game" } else { "games" },
+        "{} of {} for each row, with the parameters and results of player {}, {}\n\n{}",
+        counted(contest.games, "game"),
         contest.game.name(),
         subject + 1,
         given[subject].name(),

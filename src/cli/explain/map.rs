@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::heat::{Scale, brief, colours};
-use crate::game::{Drawing, Spot};
+use crate::game::{Drawing, Spot, padded};
 use crate::inspect::Explanation;
 
 const NARROW_TERMINAL: usize = 80;
@@ -48,12 +48,11 @@ impl<'a> HeatMap<'a> {
     /// With colour codes, which are the only control codes in it.
     pub fn render(&self) -> String {
         let scale = Scale::new(self.explanation.moves.iter().map(|appraisal| appraisal.score));
-        let labels = |labels: &[String]| labels.iter().map(|label| printable(label)).collect::<Vec<_>>();
-        let (rows, columns) = (labels(&self.drawing.rows.labels), labels(&self.drawing.columns.labels));
+        let (rows, columns) = (&self.drawing.rows.labels, &self.drawing.columns.labels);
         let texts: Vec<Vec<String>> = (0..self.shown.len())
             .map(|row| (0..=columns.len()).map(|column| self.text_at((row, column))).collect())
             .collect();
-        let width = texts.iter().flatten().chain(&columns).map(|text| text.width()).max().unwrap_or(1);
+        let width = texts.iter().flatten().chain(columns).map(|text| text.width()).max().unwrap_or(1);
         let margin = rows.iter().map(|label| label.width()).max().unwrap_or(0);
         // A small board has room for a space after each mark.
         let width = width + usize::from(margin + 1 + (width + 2) * (columns.len() + 1) <= NARROW_TERMINAL);
@@ -67,7 +66,7 @@ impl<'a> HeatMap<'a> {
             }
             lines.push(line);
         }
-        lines.extend(self.drawing.captions.iter().map(|caption| printable(caption)));
+        lines.extend(self.drawing.captions.iter().cloned());
         lines.extend(self.key());
         lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
     }
@@ -76,7 +75,7 @@ impl<'a> HeatMap<'a> {
         let square = self.drawing.squares.get(row).and_then(|squares| squares.get(column));
         match self.shown[row][column] {
             Some(place) => brief(self.explanation.moves[place].score),
-            None => square.map_or(String::new(), |square| printable(&square.text)),
+            None => square.map_or(String::new(), |square| square.text.clone()),
         }
     }
 
@@ -102,12 +101,4 @@ impl<'a> HeatMap<'a> {
         let used: Vec<&str> = meanings.into_iter().filter(|it| is_used(it.0)).map(|it| it.1).collect();
         (!used.is_empty()).then(|| used.join(", "))
     }
-}
-
-fn padded(text: &str, width: usize) -> String {
-    " ".repeat(width.saturating_sub(text.width())) + text
-}
-
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }

@@ -1,6 +1,7 @@
 //! What a session has to show, as plain data.
 
 use super::session::Session;
+use crate::cli::output::counted;
 use crate::error::Result;
 use crate::game::{Drawing, Spot};
 use crate::{Fact, Outcome};
@@ -85,11 +86,11 @@ impl View {
             .map(|seat| format!("{} ({}) {}", seat.player, seat.occupant, seat.tally[0]))
             .collect();
         parts.extend(self.seats.first().map(|seat| format!("drawn {}", seat.tally[1])));
-        let noun = if games == 1 { "game" } else { "games" };
+        let played = counted(games, "game");
         match &self.seats[..] {
-            [seat] if seat.tally[1] == games => format!("Tally: {games} {noun} finished."),
-            [seat] => format!("Tally after {games} {noun}: won {}, lost {}.", seat.tally[0], seat.tally[2]),
-            _ => format!("Tally after {games} {noun}: {}.", parts.join(", ")),
+            [seat] if seat.tally[1] == games => format!("Tally: {played} finished."),
+            [seat] => format!("Tally after {played}: won {}, lost {}.", seat.tally[0], seat.tally[2]),
+            _ => format!("Tally after {played}: {}.", parts.join(", ")),
         }
     }
 }

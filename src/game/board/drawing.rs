@@ -37,7 +37,6 @@ impl fmt::Display for Drawing {
         let texts = self.squares.iter().flatten().map(|square| &square.text);
         let width = texts.chain(&self.columns.labels).map(|text| text.width()).max().unwrap_or(0);
         let margin = self.rows.labels.iter().map(|label| label.width()).max().unwrap_or(0);
-        let padded = |text: &str, width: usize| format!("{}{text}", " ".repeat(width - text.width()));
         let line = |label: &str, texts: &mut dyn Iterator<Item = &String>| {
             texts.fold(padded(label, margin), |line, text| line + " " + &padded(text, width))
         };
@@ -47,4 +46,9 @@ impl fmt::Display for Drawing {
         }
         self.captions.iter().try_for_each(|caption| write!(f, "\n{caption}"))
     }
+}
+
+/// Aligned to the right, by its width on a terminal.
+pub(crate) fn padded(text: &str, width: usize) -> String {
+    " ".repeat(width.saturating_sub(text.width())) + text
 }

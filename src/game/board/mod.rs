@@ -5,7 +5,7 @@ mod picture;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use drawing::{Axis, Drawing, Spot, Square};
+pub(crate) use drawing::{Axis, Drawing, Spot, Square, padded};
 
 use super::{Player, Position};
 use crate::compile::{AxisModel, BoardModel, Colour, Compiled, Show};

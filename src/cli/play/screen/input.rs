@@ -5,11 +5,11 @@ use ratatui::crossterm::event::{
 };
 
 use super::app::{App, Target};
+use crate::cli::output::INTERRUPTED;
 use crate::cli::play::command::Command;
 use crate::cli::play::view::{Choice, Line};
 use crate::game::Spot;
 
-const INTERRUPTED: u8 = 130;
 const LONGEST_ENTRY: usize = 500;
 
 impl App {
