@@ -16,8 +16,7 @@ impl Position {
         if text.ends_with(')') && !text.starts_with('(') {
             return self.read_in_full(text);
         }
-        let words: Vec<&str> =
-            text.split(|c: char| c.is_whitespace() || ",()".contains(c)).filter(|w| !w.is_empty()).collect();
+        let words = words_of(text);
         let spelt: Vec<usize> = (0..moves.len()).filter(|&place| spells(&words, &moves[place])).collect();
         if !spelt.is_empty() {
             return only(text, &spelt, &moves);
@@ -90,6 +89,14 @@ impl Position {
         if !found.is_empty() {
             return only(text, &found, moves);
         }
+        let is_begun = |of_move: &Vec<Vec<Spot>>| {
+            of_move.len() > wanted.len()
+                && of_move.iter().zip(&wanted).all(|(click, square)| is_wanted(click, square))
+        };
+        if clicks.iter().any(is_begun) {
+            let help = "give all its squares on one line, with spaces between".to_owned();
+            return Err(refusal(format!("`{text}` only begins a move"), help));
+        }
         let occupant = match wanted[..] {
             [(Some(row), column)] if clicks.iter().all(|of_move| of_move.len() < 2) => {
                 drawing.occupant((row, column))
@@ -123,14 +130,19 @@ impl Drawing {
     }
 }
 
-/// Whether the words are a move's fields, with or without its name before them.
+/// The words of a move, less the punctuation between them.
+fn words_of(text: &str) -> Vec<&str> {
+    text.split(|c: char| c.is_whitespace() || ",()".contains(c)).filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether the words are a move's fields, with or without its name before them. A field may be
+/// several words, as a string or a list is.
 fn spells(words: &[&str], listed: &Fact) -> bool {
-    let are_fields = |words: &[&str]| {
-        words.len() == listed.fields().len()
-            && words.iter().zip(listed.fields()).all(|(word, field)| {
-                field.to_string().trim_matches('"').eq_ignore_ascii_case(word.trim_matches('"'))
-            })
-    };
+    let fields: Vec<String> = listed.fields().iter().map(ToString::to_string).collect();
+    let plain = |word: &&str| word.trim_matches('"').to_lowercase();
+    let spelling: Vec<String> =
+        fields.iter().flat_map(|field| words_of(field)).map(|it| plain(&it)).collect();
+    let are_fields = |words: &[&str]| words.iter().map(plain).eq(spelling.iter().cloned());
     words.split_first().is_some_and(|(first, rest)| {
         are_fields(words) || (first.eq_ignore_ascii_case(listed.kind()) && are_fields(rest))
     })

@@ -113,3 +113,23 @@ fn an_error_in_the_rules_ends_the_session() {
     assert_says(&ran.stdout, &["Moves: go(0) go(1)", "plays go(1)."]);
     assert_says(&ran.error(1), &["g.rules:2", "after go(1)"]);
 }
+
+#[test]
+fn a_key_stands_for_its_command_unless_it_is_a_move() {
+    assert_says(&play("tictactoe", "h;2 2;u"), &["Hint: ", "plays place(2, 2)", "Taken back."]);
+    assert_says(&play("pebbles --set PEBBLES=8", "h"), &["first (human) plays take(1)."]);
+}
+
+#[test]
+fn a_field_may_be_several_words_and_half_a_move_is_called_so() {
+    let rules = r#"game talk { players a, b }
+        move say(?what) { when ?what in ["good day", "été"] then print ?what }
+        move hop(?from, ?to) { when ?from in 1..=2, ?to in 3..=4 then print ?to }
+        board ?row in 1..=2, ?col in 1..=4 { play hop(?col, _)  play hop(_, ?col) }"#;
+    let folder = Folder::with(&[("talk.rules", rules)]);
+    let input = "good day\nsay good day\nÉTÉ\na1\na1 c1";
+    let output = gatta_fed(folder.path(), "play talk.rules human human", input).output();
+    let said = [r#"plays say("good day")"#, r#"plays say("good day")"#, r#"plays say("été")"#];
+    assert_says(&output, &said);
+    assert_says(&output, &["`a1` only begins a move", "plays hop(1, 3)"]);
+}

@@ -34,7 +34,7 @@ impl Dialogue {
         let opening = self.session.begin()?;
         self.tell(opening)?;
         while !is_watched && let Some(line) = self.ask()? {
-            match Command::read(&line) {
+            match self.read(&line) {
                 Command::Quit => break,
                 Command::Help => self.out.line(&help_text())?,
                 Command::Board => self.show_position()?,
@@ -46,6 +46,12 @@ impl Dialogue {
             }
         }
         Ok(self.out.line(&self.session.view()?.tally())?)
+    }
+
+    /// A command's key stands for its word, unless it is a legal move.
+    fn read(&mut self, line: &str) -> Command {
+        let word = line.trim().parse().ok().and_then(Command::word_of);
+        Command::read(word.filter(|_| self.session.state.position.read_move(line).is_err()).unwrap_or(line))
     }
 
     /// `None` at the end of the input.

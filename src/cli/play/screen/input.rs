@@ -114,12 +114,16 @@ impl App {
         Command::word_of(typed.parse().ok()?)
     }
 
+    /// A move may be typed by its column, by its name, or by its fields alone, as `left` is for `go(left)`.
     fn could_begin_move(&self, letter: char) -> bool {
+        let begins = |word: &str| word.trim_start_matches('"').to_lowercase().starts_with(letter);
         let has_squares = self.view.board.as_ref().filter(|board| board.rows.labels.len() > 1);
-        let columns = has_squares.map_or(0, |board| board.columns.labels.len());
-        let is_column = ('a'..='z').take(columns).any(|name| name == letter);
-        !self.view.is_policy_due
-            && self.view.choices.iter().any(|choice| is_column || choice.fact.kind().starts_with(letter))
+        let columns = has_squares.map_or(&[][..], |board| &board.columns.labels);
+        let is_column = ('a'..='z').zip(columns).any(|(name, label)| name == letter || begins(label));
+        let is_begun = |Choice { fact, .. }: &Choice| {
+            begins(fact.kind()) || fact.fields().first().is_some_and(|field| begins(&field.to_string()))
+        };
+        !self.view.is_policy_due && self.view.choices.iter().any(|choice| is_column || is_begun(choice))
     }
 
     /// Where every move is one number, such as a column, digits need no Enter unless more could follow.

@@ -22,7 +22,7 @@ pub(super) fn draw(app: &mut App, frame: &mut Frame) {
             format!("This terminal is too small. Make it {}x{}, or use --plain.", SMALLEST.0, SMALLEST.1);
         return Paragraph::new(text).wrap(Wrap { trim: true }).render(whole, buffer);
     }
-    let said = if whole.height < 20 { 2 } else { 3 + u16::from(whole.height >= 30) };
+    let said = if whole.height < 20 { 2 } else { 3 + u16::from(whole.height > 40) };
     let heights = [1, 1, whole.height - said - 4, said, 1, 1].map(Constraint::Length);
     let [title, _, middle, lines, prompt, keys] = Layout::vertical(heights).areas(whole);
     let inset = |area: Rect| area.inner(Margin::new(1, 0));

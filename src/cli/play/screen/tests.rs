@@ -217,3 +217,18 @@ fn every_size_of_terminal_can_be_drawn() {
         }
     }
 }
+
+#[test]
+fn a_move_that_is_typed_by_its_field_sets_off_no_command() {
+    let mut rig = Rig::of_rules(
+        "game walk { players a, b }
+        move go(?way) { when ?way in [up, left, quickly, west] then print ?way }",
+    );
+    assert_eq!(rig.keys("left\nup\nquickly\nwest\n").line(), "go(left) go(up) go(quickly) go(west)");
+    assert_eq!(rig.keys("u\n").line(), "go(left) go(up) go(quickly)");
+}
+
+#[test]
+fn gomoku_shows_its_letters_on_a_large_terminal() {
+    assert!(Rig::new("gomoku").resize(120, 40).text().contains("a   b   c"));
+}
