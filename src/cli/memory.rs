@@ -138,18 +138,18 @@ fn check_header<'s>(source: &'s Arc<Source>, game: &str) -> Result<Vec<&'s str>>
     if !text.is_empty() && HEADING.starts_with(text) {
         return cut_short();
     }
-    let Some(version) = text.lines().next().and_then(|line| line.strip_prefix(HEADING)) else {
-        return Ok(Vec::new());
-    };
-    if version.trim().parse() != Ok(VERSION) {
+    // An editor may have put notes or blank lines above the header, or inside it.
+    let header =
+        || text.lines().map(str::trim_start).take_while(|line| line.is_empty() || line.starts_with("//"));
+    let field = |label: &str| header().find_map(|line| line.strip_prefix(label)).map(str::trim);
+    let Some(version) = field(HEADING) else { return Ok(Vec::new()) };
+    if version.parse() != Ok(VERSION) {
         let message = format!("this memory file is not of version {VERSION}, which is what this gatta reads");
         return refuse(version, message, "if a newer gatta wrote it, upgrade");
     }
     if !text.lines().any(|line| line.trim() == ENDING) {
         return cut_short();
     }
-    let header = || text.lines().take_while(|line| line.starts_with("//"));
-    let field = |label: &str| header().find_map(|line| line.strip_prefix(label)).map(str::trim);
     if let Some(other) = field(GAME).filter(|&named| named != game) {
         let message = format!("this was learnt in another game than `{game}`");
         return refuse(other, message, "give each game a memory file of its own");

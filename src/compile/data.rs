@@ -60,9 +60,12 @@ pub(crate) fn read_placed_facts(
                 break;
             }
         }
-        if let Some(kind) = kind {
-            accept(machine, kind, &fields, start..scanner.offset())
-                .map_err(|fault| fault.at(Location::new(source, start..scanner.offset())))?;
+        if let Some(kind) = kind
+            && let Err(fault) = accept(machine, kind, &fields, start..scanner.offset())
+        {
+            // An earlier error comes first: this fact may be only a piece of what could not be read.
+            compiler.map(Resolver::finish).transpose()?;
+            return Err(fault.at(Location::new(source, start..scanner.offset())));
         }
     }
     compiler.map_or(Ok(()), |compiler| compiler.finish().map(drop))

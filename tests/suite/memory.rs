@@ -166,3 +166,23 @@ fn ctrl_c_saves_and_reports_the_games_so_far() {
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(read(&folder, "m.facts").contains(&format!("\ngames({})\n", report["games"])));
 }
+
+#[test]
+fn a_note_above_the_header_does_not_hide_damage() {
+    let cut = VERSION_1.replace("// end of memory\n", "");
+    let foreign = VERSION_1.replace("game: pebbles", "game: nim");
+    for (text, expected) in [(cut, "cut short"), (foreign, "another game")] {
+        let text = format!("// My best book.\n\n{text}");
+        let folder = Folder::with(&[("book.facts", &text)]);
+        let error = folder.gatta(&format!("{LESSONS} --memory book.facts")).error(1);
+        assert!(error.contains(expected), "{error}");
+        assert_eq!(read(&folder, "book.facts"), text);
+    }
+}
+
+#[test]
+fn the_first_fault_of_a_file_is_the_one_reported() {
+    let folder = Folder::with(&[("book.facts", "rule oops {\n  pile(0)\n}")]);
+    let error = folder.gatta(&format!("{LESSONS} --memory book.facts")).error(1);
+    assert!(error.contains("book.facts:1:"), "{error}");
+}
