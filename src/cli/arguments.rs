@@ -12,6 +12,9 @@ use crate::eval::Stream;
 use crate::game::Setup;
 use crate::{Game, Limits, Loader, Matcher, Policy, Position};
 
+/// The one player that is not a policy.
+pub(super) const HUMAN: &str = "human";
+
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
 pub(super) struct Shared {
@@ -111,6 +114,9 @@ impl Shared {
     /// Loads a player written as `minimax:depth=4,width=8`, which is then its name.
     pub fn policy(&self, written: &str, game: &Game) -> Result<Policy> {
         let (name, settings) = split_player(written);
+        if name == HUMAN {
+            return Err(Error::usage("this needs a policy; `human` can take a seat only in `gatta play`"));
+        }
         let settings = settings.iter().map(|text| {
             setting(text).map_err(|reason| Error::usage(format!("in the player `{written}`, {reason}")))
         });

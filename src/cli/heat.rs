@@ -1,5 +1,7 @@
 //! Scores as heat: a level for each, a colour for each level, and figures that fit in a square.
 
+use crate::inspect::Explanation;
+
 /// Levels run from 0 to this.
 pub(super) const HOTTEST: usize = 9;
 
@@ -16,7 +18,13 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    pub fn new(scores: impl IntoIterator<Item = f64>) -> Self {
+    /// Avoided moves are left out, or one of them could take the hottest level from the best move.
+    pub fn of(explanation: &Explanation) -> Self {
+        let candidates = explanation.moves.iter().filter(|appraisal| !appraisal.is_avoided);
+        Self::new(candidates.map(|appraisal| appraisal.score))
+    }
+
+    fn new(scores: impl IntoIterator<Item = f64>) -> Self {
         let mut scores: Vec<f64> = scores.into_iter().collect();
         scores.sort_by(f64::total_cmp);
         scores.dedup();

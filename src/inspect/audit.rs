@@ -134,6 +134,14 @@ fn with_progress(error: Error, position: &Position, audit: &Audit) -> Error {
     let line = position.line();
     let mut notes = vec![format!("so far the policy had won {wins} lines, drawn {draws} and lost {losses}")];
     notes.extend(audit.losing_lines.first().map(|line| format!("the shortest loss was {}", line.moves)));
-    notes.extend((!line.is_empty()).then(|| format!("the audit stopped after {line}")));
+    let stop = format!("the audit stopped after {line}");
+    if stop.len() > LONGEST_LINE {
+        let length = position.history.len();
+        notes.push(format!(
+            "it stopped {length} moves into one line; a game that need not end cannot be audited"
+        ));
+    } else if !line.is_empty() {
+        notes.push(stop);
+    }
     notes.into_iter().filter(|note| note.len() <= LONGEST_LINE).fold(error, Error::with_note)
 }

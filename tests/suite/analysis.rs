@@ -241,3 +241,33 @@ fn a_bad_sweep_is_refused_before_any_game() {
         assert!(error.contains(expected), "{sweep}: {error}");
     }
 }
+
+#[test]
+fn an_avoided_move_does_not_cool_the_best_one() {
+    let policy = "policy for tictactoe
+        rule lure { when ?move <- place(1, 1) then score ?move += 100, avoid ?move }
+        rule centre { when ?move <- place(2, 2) then score ?move += 1 }";
+    let folder = Folder::with(&[("p.rules", policy)]);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_gatta"));
+    command.args(["explain", "tictactoe", "p.rules"]).current_dir(folder.path());
+    let output = command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let hottest = text.split_once("48;5;196;").unwrap_or_else(|| panic!("nothing is hottest in {text}")).1;
+    assert!(hottest.split('\x1b').next().unwrap().ends_with(" 1*"), "{text}");
+}
+
+#[test]
+fn an_audit_that_is_lost_in_an_endless_line_says_so() {
+    let rules = "game stall { players a, b }  move wait() { when turn(?player) then print ?player }";
+    let error = with_policy(rules, "audit p.rules random --as a --max-work 1").error(3);
+    assert!(error.contains("moves into one line; a game that need not end"), "{error}");
+}
+
+#[test]
+fn a_human_or_a_games_parameter_in_the_wrong_place_is_redirected() {
+    for command in ["match tictactoe human random", "explain tictactoe human"] {
+        assert!(gatta(command).error(2).contains("only in `gatta play`"), "{command}");
+    }
+    let error = gatta("match gomoku weights weights --sweep size=9,11").error(2);
+    assert!(error.contains("`size` in `weights`\n") && error.contains("`--set`"), "{error}");
+}

@@ -102,9 +102,12 @@ fn unknown(name: &str, players: &[Policy]) -> Error {
     known.sort_unstable();
     known.dedup();
     let help = did_you_mean(name, known.iter().copied()).unwrap_or_else(|| {
-        format!("a sweep varies the players' parameters, which are: {}", listing(known, "and"))
+        let known = if known.is_empty() { "none".to_owned() } else { listing(known, "and") };
+        format!("a sweep varies the players' parameters ({known}); a game's are set by `--set`")
     });
-    let owners = listing(players.iter().map(Policy::name), "or");
+    let mut owners: Vec<&str> = players.iter().map(Policy::name).collect();
+    owners.dedup();
+    let owners = listing(owners, "or");
     refusal(format!("there is no parameter `{name}` in {owners}"), help)
 }
 

@@ -47,7 +47,7 @@ impl<'a> HeatMap<'a> {
 
     /// With colour codes, which are the only control codes in it.
     pub fn render(&self) -> String {
-        let scale = Scale::new(self.explanation.moves.iter().map(|appraisal| appraisal.score));
+        let scale = Scale::of(self.explanation);
         let (rows, columns) = (&self.drawing.rows.labels, &self.drawing.columns.labels);
         let texts: Vec<Vec<String>> = (0..self.shown.len())
             .map(|row| (0..=columns.len()).map(|column| self.text_at((row, column))).collect())

@@ -58,8 +58,7 @@ impl Session {
             position.give_turn(seat)?;
         }
         let (name, explanation) = self.consult(&position)?;
-        let candidates = explanation.moves.iter().filter(|appraisal| !appraisal.is_avoided);
-        let scale = Scale::new(candidates.map(|appraisal| appraisal.score));
+        let scale = Scale::of(&explanation);
         let mut choices: Vec<Option<Choice>> = choices(&mut position)?.into_iter().map(Some).collect();
         let rate = |place: usize| {
             let (appraisal, choice) = (&explanation.moves[place], choices[place].take()?);

@@ -1,11 +1,9 @@
 //! Who sits where, and who advises.
 
-use crate::cli::arguments::Shared;
+use crate::cli::arguments::{HUMAN, Shared};
 use crate::error::{Error, Result, listing, plural};
 use crate::load::bundled_policies;
 use crate::{Game, Policy};
-
-pub(super) const HUMAN: &str = "human";
 
 pub(super) struct Lineup {
     /// `None` is a human.

@@ -5,8 +5,9 @@ mod turns;
 use std::collections::VecDeque;
 
 use super::command::Command;
-use super::lineup::{HUMAN, Lineup};
+use super::lineup::Lineup;
 use super::view::{Line, Reply};
+use crate::cli::arguments::HUMAN;
 use crate::engine::{Audience, Options};
 use crate::error::{Error, Result};
 use crate::eval::Stream;
