@@ -143,7 +143,7 @@ impl Hook {
         }
     }
 
-    /// The twin of a game. `written_against` is the whole game; its `board` and tests do not count.
+    /// The twin of a game. `written_against` is the whole game; its `board` does not count.
     pub fn game(name: &str, written_against: &str, hook: impl GameHook + 'static) -> Self {
         let hook = Arc::new(hook);
         Self::native_game(name, written_against, move |_| Some(OwnGame(Arc::clone(&hook))))
