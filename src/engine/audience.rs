@@ -3,11 +3,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::firing::bindings;
-use super::{Activation, Change, ConflictSet, Event, Firing};
+use super::{Activation, Change, ConflictSet, Event, Firing, Utterance};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, RuleId};
 use crate::error::Location;
-use crate::eval::{Checkpoint, Machine, Verb};
+use crate::eval::{Checkpoint, Machine, Signal, Verb};
 use crate::memory::{FactRef, Mark};
 use crate::value::Fact;
 
@@ -57,7 +57,7 @@ impl Audience {
             marks.push((activation.rule, before.mark));
         }
         if self.listener.is_some() {
-            let firing = describe(program, machine, activation, before.mark, number);
+            let firing = describe(program, machine, activation, before, number);
             let firing =
                 Firing { printed: self.printed[first_line..].to_vec(), rivals: self.rivals.take(), ..firing };
             self.tell(&event(program, machine, activation, firing));
@@ -100,7 +100,7 @@ fn describe(
     program: &Compiled,
     machine: &Machine,
     activation: &Activation,
-    since: Mark,
+    before: &Checkpoint,
     number: u64,
 ) -> Firing {
     let declared = program.definition(activation.rule);
@@ -111,10 +111,33 @@ fn describe(
         location: program.code.sources.locate(declared.span),
         bindings: bindings(program, machine, &declared.slots, &declared.variables, &activation.registers),
         matched: activation.facts(program).map(|fact| machine.export(&program.code, fact)).collect(),
-        changes: changes(program, machine, since),
+        changes: changes(program, machine, before.mark),
+        said: machine.signals[before.signals..]
+            .iter()
+            .filter_map(|signal| utterance(machine, signal))
+            .collect(),
         printed: Vec::new(),
         rivals: None,
     }
+}
+
+fn utterance(machine: &Machine, signal: &Signal) -> Option<Utterance> {
+    let (action, has_subject) = match signal.verb {
+        Verb::Print | Verb::KeepTurn => return None,
+        Verb::Halt => ("halt", false),
+        Verb::Win => ("win", true),
+        Verb::Lose => ("lose", true),
+        Verb::Draw => ("draw", false),
+        Verb::Choose => ("choose", true),
+        Verb::Resign => ("resign", false),
+        Verb::Score => ("score", true),
+        Verb::Avoid => ("avoid", true),
+    };
+    Some(Utterance {
+        action,
+        subject: has_subject.then(|| machine.heap.export(signal.subject)),
+        amount: (signal.verb == Verb::Score).then(|| machine.heap.export(signal.amount)),
+    })
 }
 
 fn event(program: &Compiled, machine: &Machine, activation: &Activation, firing: Firing) -> Event {

@@ -40,8 +40,21 @@ pub struct Firing {
     pub changes: Vec<Change>,
     /// The lines that it printed.
     pub printed: Vec<String>,
+    /// Its actions that change no fact, such as `score` and `win`, in order. `print` is not among them.
+    pub(crate) said: Vec<Utterance>,
     /// What waited to fire just before it, itself first, if the audience wants that.
     pub(crate) rivals: Option<ConflictSet>,
+}
+
+/// An action that changes no fact.
+#[derive(Debug, Clone)]
+pub(crate) struct Utterance {
+    /// Its keyword.
+    pub action: &'static str,
+    /// The move or the player that it names.
+    pub subject: Option<Value>,
+    /// Of a `score`.
+    pub amount: Option<Value>,
 }
 
 /// One change to the facts.

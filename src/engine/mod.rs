@@ -20,6 +20,7 @@ pub(crate) use activation::{Activation, Registers};
 pub(crate) use audience::{Audience, Listener};
 pub(crate) use conflict::{ConflictSet, Contender, Waiting};
 pub(crate) use cycle::Cycle;
+pub(crate) use event::Utterance;
 pub use event::{Change, Event, Firing};
 pub(crate) use firing::{act, all_matches, bindings, first_match, run_init, search, too_many_matches};
 pub use options::Options;

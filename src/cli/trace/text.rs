@@ -1,0 +1,100 @@
+//! Events as text.
+
+use crate::cli::output::grouped;
+use crate::engine::{ConflictSet, Contender, Utterance};
+use crate::error::Location;
+use crate::{Change, Event, Firing, Value};
+
+/// How many facts are shown of an `init` block or a file, which may hold millions.
+pub(super) const MOST_LOADED: usize = 20;
+
+const INDENT: &str = "\n    ";
+
+/// One event, with no number before it and no newline after it.
+pub(in crate::cli) fn describe(event: &Event) -> String {
+    lines(event, 0).join(INDENT)
+}
+
+/// An event as a trace shows it. `omitted` counts the changes that were left out of it.
+pub(super) fn numbered(event: &Event, omitted: usize) -> String {
+    let text = if omitted == 0 { describe(event) } else { lines(event, omitted).join(INDENT) };
+    let Event::Fired(firing) = event else { return text };
+    let agenda = firing.rivals.as_ref().map_or(String::new(), |rivals| {
+        let listing = format!("agenda:\n{}", describe_conflict_set(rivals));
+        format!("{INDENT}{}", listing.replace('\n', &format!("{INDENT}  ")))
+    });
+    format!("{} {text}{agenda}", firing.number)
+}
+
+/// The activations in the order that they would fire, and why each loses to the first.
+pub(in crate::cli) fn describe_conflict_set(set: &ConflictSet) -> String {
+    if set.contenders.is_empty() {
+        return "no rule is waiting to fire".to_owned();
+    }
+    let mut lines: Vec<String> = set.contenders.iter().zip(1..).map(contender).collect();
+    lines.extend(set.is_cut.then(|| "... and more".to_owned()));
+    lines.join("\n")
+}
+
+fn contender((contender, rank): (&Contender, usize)) -> String {
+    let mut text = format!("{rank}. {}", placed(&contender.rule, &contender.location));
+    if contender.priority != 0 {
+        text += &format!("  priority {}", contender.priority);
+    }
+    text.extend(bindings(&contender.bindings).map(|bindings| format!("  {bindings}")));
+    text.extend(contender.loses_on.map(|ground| format!("\n     loses on {ground}")));
+    text
+}
+
+/// A heading, and then the details.
+fn lines(event: &Event, omitted: usize) -> Vec<String> {
+    let in_full = |firing: &Firing| firing.changes.iter().map(change).collect();
+    match event {
+        Event::Init(firing) => of_firing("init", firing, first_few(&firing.changes, omitted)),
+        Event::Fired(firing) => of_firing(&firing.rule, firing, in_full(firing)),
+        Event::Moved(chosen, firing) => of_firing(&format!("move {chosen}"), firing, in_full(firing)),
+        Event::Withdrawn(fact) => vec![format!("    - {fact}  (withdrawn)")],
+        Event::Changed(changes, place) => {
+            let heading = place.as_ref().map_or("outside the rules".to_owned(), |at| placed("load", at));
+            std::iter::once(heading).chain(first_few(changes, omitted)).collect()
+        }
+    }
+}
+
+fn of_firing(name: &str, firing: &Firing, changes: Vec<String>) -> Vec<String> {
+    std::iter::once(placed(name, &firing.location))
+        .chain(bindings(&firing.bindings))
+        .chain(changes)
+        .chain(firing.said.iter().map(utterance))
+        .collect()
+}
+
+fn first_few(changes: &[Change], omitted: usize) -> Vec<String> {
+    let more = omitted + changes.len().saturating_sub(MOST_LOADED);
+    let rest = (more > 0).then(|| format!("... and {} more", grouped(more as u64)));
+    changes.iter().take(MOST_LOADED).map(change).chain(rest).collect()
+}
+
+fn placed(name: &str, location: &Location) -> String {
+    format!("{name}  ({}:{})", location.file(), location.line())
+}
+
+fn bindings(bindings: &[(String, Value)]) -> Option<String> {
+    let each: Vec<String> = bindings.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    (!each.is_empty()).then(|| each.join(", "))
+}
+
+fn change(change: &Change) -> String {
+    match change {
+        Change::Added(fact) => format!("+ {fact}"),
+        Change::Modified(before, after) => format!("~ {before} -> {after}"),
+        Change::Removed(fact) => format!("- {fact}"),
+    }
+}
+
+fn utterance(Utterance { action, subject, amount }: &Utterance) -> String {
+    let mut text = (*action).to_owned();
+    text.extend(subject.iter().map(|subject| format!(" {subject}")));
+    text.extend(amount.iter().map(|amount| format!(" by {amount}")));
+    text
+}
