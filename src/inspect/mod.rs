@@ -10,5 +10,5 @@ mod subject;
 pub(crate) use audit::{Audit, Auditor};
 pub(crate) use curve::{Curve, Stretch};
 pub(crate) use explanation::{Appraisal, Explanation, Grounds, Reason};
-pub(crate) use scene::Scene;
-pub(crate) use session::{Breakpoint, Cast, Ended, Input, Lineage, Origin, Reached, Session, Step};
+pub(crate) use scene::{Scene, written};
+pub(crate) use session::{Breakpoint, Cast, Input, Lineage, Origin, Session, Step};

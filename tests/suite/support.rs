@@ -104,3 +104,22 @@ pub fn gatta_fed(folder: &Path, arguments: &str, input: &str) -> Ran {
 pub fn run(rules: &str, flags: &str) -> Ran {
     Folder::with(&[("test.rules", rules)]).gatta(&format!("run test.rules {flags}"))
 }
+
+/// All that a command writes, on both streams, in the order that a person would see it.
+pub fn transcript(folder: &Path, arguments: &str, input: &str) -> String {
+    let (mut stdin, mut output) = (tempfile::tempfile().unwrap(), tempfile::tempfile().unwrap());
+    stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
+    let status = Command::new(env!("CARGO_BIN_EXE_gatta"))
+        .args(shlex::split(arguments).unwrap())
+        .current_dir(folder)
+        .env("NO_COLOR", "1")
+        .stdin(stdin)
+        .stdout(output.try_clone().unwrap())
+        .stderr(output.try_clone().unwrap())
+        .status()
+        .unwrap();
+    output.rewind().unwrap();
+    let said = std::io::read_to_string(output).unwrap();
+    assert!(status.code().is_some() && !said.contains("panicked at"), "`gatta {arguments}`: {said}");
+    said
+}

@@ -87,8 +87,11 @@ impl Lowerer<'_, '_> {
             None => Diagnostic::error(format!("`{name}` is not bound here"))
                 .with_help("a variable is bound by a pattern, a `let` or an `in` above it")
                 .maybe_help(
-                    did_you_mean(&name[1..], self.scope.bound.iter().map(|(known, _)| &known[1..]))
-                        .map(|help| help.replacen('`', "`?", 1)),
+                    did_you_mean(
+                        &name[1..],
+                        self.scope.bound.iter().filter_map(|(known, _)| known.strip_prefix('?')),
+                    )
+                    .map(|help| help.replacen('`', "`?", 1)),
                 ),
         };
         self.report(span, diagnostic);

@@ -19,6 +19,7 @@ use crate::engine::{ConflictSet, Cycle, bindings};
 use crate::error::{Diagnostic, ErrorKind, Result, Source, did_you_mean};
 use crate::eval::Machine;
 use crate::game::Referee;
+use crate::memory::Class;
 use crate::syntax::parse_conditions;
 use crate::value::{Fact, Value};
 use lens::Lens;
@@ -46,9 +47,9 @@ pub(crate) fn written(bindings: &[(String, Value)]) -> String {
 }
 
 impl Scene {
-    /// Every fact, in the order of values.
+    /// Every fact but the legal moves, in the order of values.
     pub fn facts(&self) -> Vec<Fact> {
-        self.machine.export_all(&self.program.code, |_| true)
+        self.machine.export_all(&self.program.code, |kind| kind.class != Class::Move)
     }
 
     /// The first `most` of what waits to fire.
@@ -93,6 +94,18 @@ impl Scene {
                 .into_error(ErrorKind::Usage));
         }
         Ok(rules)
+    }
+
+    /// Whether the game is over, and a policy's rule of this name matches only a legal move.
+    pub fn is_too_late_for(&self, name: &str) -> bool {
+        let (model, is_over) =
+            (&self.program.model, self.referee.iter().any(|referee| referee.is_over(&self.machine)));
+        let is_move = |kind| {
+            model.kind(kind).class == Class::Move || model.policy.iter().any(|policy| policy.legal == kind)
+        };
+        let conditions =
+            model.rules.iter().filter(|rule| rule.name == name).flat_map(|rule| &rule.conditions);
+        is_over && conditions.filter_map(|condition| condition.pattern()).any(|pattern| is_move(pattern.kind))
     }
 
     fn lens(&mut self, rule: RuleId) -> Lens<'_> {

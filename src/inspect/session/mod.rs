@@ -17,15 +17,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use breakpoint::Breakpoint;
-pub(crate) use reload::Reached;
 pub(crate) use stage::{Cast, Ended, Input, Step};
 pub(crate) use why::{Lineage, Origin};
 
 use super::Scene;
 use crate::compile::Compiled;
-use crate::engine::Event;
-use crate::error::{Error, Result};
+use crate::engine::{ConflictSet, Event};
+use crate::error::{Error, Result, Source};
 use crate::game::Position;
+use crate::value::Fact;
 use journal::Journal;
 use snapshots::Snapshots;
 use stage::Stage;
@@ -41,8 +41,6 @@ pub(crate) struct Session {
     journal: Journal,
     /// What `init` and the files did, and what the given moves printed.
     pub opening: Vec<Event>,
-    /// How much of the conflict set to report with each firing.
-    pub rivals_wanted: Option<usize>,
 }
 
 impl Session {
@@ -62,7 +60,6 @@ impl Session {
                 .flat_map(|(_, events)| events)
                 .filter(|event| matches!(event, Event::Init(_)))
                 .collect(),
-            rivals_wanted: None,
         };
         session.go_to(given)?;
         Ok(session)
@@ -72,9 +69,14 @@ impl Session {
         self.now
     }
 
+    /// The last cycle that has been reached, and not since forgotten.
+    pub fn furthest(&self) -> u64 {
+        self.journal.len()
+    }
+
     /// Makes one cycle, or says why there is none. After an error it stays where it was.
     pub fn step(&mut self) -> Result<Result<Step, Ended>> {
-        let mut step = match self.stage.advance(true, self.rivals_wanted)? {
+        let mut step = match self.stage.advance(true)? {
             Ok(step) => step,
             ended => return Ok(ended),
         };
@@ -116,7 +118,7 @@ impl Session {
             stage.repeat(self.inputs.get(&0))?;
         }
         for at in at.unwrap_or(0) + 1..=cycle {
-            stage.advance(false, None)?.map_err(|_| Error::usage("the run does not repeat itself"))?;
+            stage.advance(false)?.map_err(|_| Error::usage("the run does not repeat itself"))?;
             stage.repeat(self.inputs.get(&at))?;
         }
         Ok(stage)
@@ -143,6 +145,19 @@ impl Session {
         }
     }
 
+    /// The first `most` of what waits to fire.
+    pub fn agenda(&self, most: usize, at: Option<u64>) -> Result<ConflictSet> {
+        let stage = self.stage_at(self.reached(at)?)?;
+        if stage.ending().is_some() { Ok(ConflictSet::default()) } else { stage.scene().agenda(most) }
+    }
+
+    /// Also gives the cycle that it looked at, if a policy's own facts took it back to an earlier one.
+    pub fn facts_matching(&self, pattern: &Arc<Source>, at: Option<u64>) -> Result<(Vec<Fact>, Option<u64>)> {
+        let asked = self.reached(at)?;
+        let (cycle, stage) = self.stage_that_reads(asked, |scene| scene.sketch(pattern).map(drop))?;
+        Ok((stage.scene().facts_matching(pattern)?, (cycle != asked).then_some(cycle)))
+    }
+
     fn reached(&self, at: Option<u64>) -> Result<u64> {
         let (cycle, last) = (at.unwrap_or(self.now), self.journal.len());
         if cycle > last {
@@ -158,9 +173,9 @@ impl Session {
         self.stage.programs()
     }
 
-    /// A game's position as it stands at this cycle. While a move settles, only its facts are current.
-    pub fn position(&self) -> Option<Position> {
-        self.stage.sitting().map(sitting::Sitting::shown_position)
+    /// A game's position as it stands at a cycle. While a move settles, only its facts are current.
+    pub fn position(&self, at: Option<u64>) -> Result<Option<Position>> {
+        Ok(self.stage_at(self.reached(at)?)?.sitting().map(sitting::Sitting::shown_position))
     }
 
     /// Whether a move has been given or played whose firings are still to come.

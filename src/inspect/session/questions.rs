@@ -41,6 +41,11 @@ impl Session {
     pub fn why_not(&self, subject: &Arc<Source>, at: Option<u64>) -> Result<Vec<Diagnostic>> {
         let (now, name) = (self.reached(at)?, subject.text.trim());
         let (cycle, stage) = self.stage_that_reads(now, |scene| match is_symbol(name) {
+            true if scene.is_too_late_for(name)
+                && self.journal.decisions.iter().any(|made| made.end < now) =>
+            {
+                Err(crate::Error::usage(format!("the game is over, so `{name}` has no move to match")))
+            }
             true => scene.rules_named(name).map(drop),
             false => scene.sketch(subject).map(drop),
         })?;

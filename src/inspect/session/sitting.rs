@@ -49,7 +49,7 @@ impl Sitting {
     ) -> Result<(Self, Vec<Heard>, u64)> {
         let mut position = Position::blank(game, Stream::new(&[seed, number, 0]), Audience::default());
         let (mut players, mut inits) = (Vec::new(), Vec::new());
-        let (started, events) = hearing(None, |audience| {
+        let (started, events) = hearing(|audience| {
             position.audience = Audience { marks: Some(Vec::new()), ..audience };
             match position.arrange(setup) {
                 Err(error) if matches!(error.kind(), ErrorKind::Run | ErrorKind::Limit) => {
@@ -58,7 +58,7 @@ impl Sitting {
                 arranged => arranged?,
             }
             for (seat, policy) in seats.iter().enumerate() {
-                let (player, events) = hearing(None, |audience| {
+                let (player, events) = hearing(|audience| {
                     let options = Options {
                         listener: audience.listener,
                         ..Options::new().seed(Stream::new(&[seed, seat as u64]).seed())
@@ -126,12 +126,11 @@ impl Sitting {
     /// Runs `act` on a copy of the position, to be shown, and then on the position itself.
     fn rehearse(
         &mut self,
-        rivals_wanted: Option<usize>,
         act: impl Fn(&Position, &mut Machine, &mut Audience) -> Result<()>,
         commit: impl FnOnce(&mut Position) -> Result<()>,
     ) -> Vec<Event> {
         let mut machine = self.position.machine.clone();
-        let ((result, marks), events) = hearing(rivals_wanted, |audience| {
+        let ((result, marks), events) = hearing(|audience| {
             let mut audience = Audience { marks: Some(Vec::new()), ..audience };
             (act(&self.position, &mut machine, &mut audience), audience.marks.unwrap_or_default())
         });
@@ -167,7 +166,7 @@ impl Sitting {
         }
     }
 
-    pub fn advance(&mut self, rivals_wanted: Option<usize>) -> Result<Result<Step, Ended>> {
+    pub fn advance(&mut self) -> Result<Result<Step, Ended>> {
         let (turn, count) = (self.position.turn(), self.position.legal.list.len());
         let (picked, why, decided_by) = match (&mut self.phase, &mut self.players.get_mut(turn)) {
             (Phase::Showing { steps, failure, .. }, _) => {
@@ -177,7 +176,7 @@ impl Sitting {
                 self.move_on();
                 return Ok(Ok(Arc::unwrap_or_clone(step)));
             }
-            (&mut Phase::Thinking { seat, .. }, _) => match self.think(seat, rivals_wanted)? {
+            (&mut Phase::Thinking { seat, .. }, _) => match self.think(seat)? {
                 Ok(step) => return Ok(Ok(step)),
                 Err((picked, why)) => (picked, why, Some(seat)),
             },
@@ -188,10 +187,11 @@ impl Sitting {
             (_, Some(Some(player))) => (Some(player.random.below(count)), String::new(), None),
             _ => return Ok(Err(Ended::HumanToMove(self.name(turn)))),
         };
-        let mover = if self.position.is_chance_due() { "chance".to_owned() } else { self.title(turn) };
-        let events = self.play(picked, rivals_wanted);
+        let is_chance = self.position.is_chance_due();
+        let mover = if is_chance { "chance".to_owned() } else { self.title(turn) };
+        let events = self.play(picked);
         let step = match picked {
-            Some(_) => self.advance(rivals_wanted)?.unwrap_or_default(),
+            Some(_) => self.advance()?.unwrap_or_default(),
             None => Step { events, played: Some(RESIGN.to_owned()), ..Step::default() },
         };
         let deed = step
@@ -199,22 +199,17 @@ impl Sitting {
             .as_ref()
             .filter(|_| picked.is_some())
             .map_or("resigns".to_owned(), |played| format!("plays {played}"));
-        Ok(Ok(Step { remark: Some(format!("{mover} {deed}{why}")), decided_by, ..step }))
+        Ok(Ok(Step { remark: Some(format!("{mover} {deed}{why}")), decided_by, is_chance, ..step }))
     }
 
     /// One cycle of a policy; or else its move and the reason for it.
-    fn think(
-        &mut self,
-        seat: usize,
-        rivals_wanted: Option<usize>,
-    ) -> Result<Result<Step, (Option<usize>, String)>> {
+    fn think(&mut self, seat: usize) -> Result<Result<Step, (Option<usize>, String)>> {
         let (Phase::Thinking { thought, .. }, Some(Player { mind: Some(mind), random, .. })) =
             (&mut self.phase, &mut self.players[seat])
         else {
             unreachable!("only a policy thinks")
         };
-        let (has_fired, events) =
-            hearing(rivals_wanted, |mut audience| mind.fire(thought, &mut audience, |_, _| {}));
+        let (has_fired, events) = hearing(|mut audience| mind.fire(thought, &mut audience, |_, _| {}));
         if has_fired? {
             return Ok(Ok(Step { seat: Some(seat), events, ..Step::default() }));
         }
@@ -238,12 +233,12 @@ impl Sitting {
     }
 
     /// `None` resigns.
-    fn play(&mut self, place: Option<usize>, rivals_wanted: Option<usize>) -> Vec<Event> {
+    fn play(&mut self, place: Option<usize>) -> Vec<Event> {
         let act = |position: &Position, machine: &mut Machine, audience: &mut Audience| match place {
             Some(place) => position.referee.advance(machine, audience, &position.legal.list[place], None),
             None => position.referee.declare(machine, audience, Verb::Lose, position.turn()),
         };
-        self.rehearse(rivals_wanted, act, |position| match place {
+        self.rehearse(act, |position| match place {
             Some(place) => position.play_listed(place),
             None => position.resign(),
         })
@@ -253,7 +248,7 @@ impl Sitting {
     pub fn force(&mut self, text: &str) -> Result<Vec<Event>> {
         self.check_at_rest()?;
         let place = (text.trim() != RESIGN).then(|| self.position.read_move(text)).transpose()?;
-        Ok(self.play(place, None))
+        Ok(self.play(place))
     }
 
     fn check_at_rest(&self) -> Result<()> {
@@ -293,7 +288,7 @@ impl Sitting {
         {
             let mark = machine.memory.mark();
             edit(program, machine)?;
-            let ((), events) = hearing(None, |audience| {
+            let ((), events) = hearing(|audience| {
                 audience.announce_changes(program, machine, mark, || None);
                 thought.cycle.notice_changes(program, machine, &audience);
             });
@@ -312,11 +307,7 @@ impl Sitting {
             |Position { machine, audience, legal, .. }: &mut Position| amend(machine, audience, legal);
         Ok((
             None,
-            self.rehearse(
-                None,
-                |_, machine, audience| amend(machine, audience, &mut Moves::default()),
-                commit,
-            ),
+            self.rehearse(|_, machine, audience| amend(machine, audience, &mut Moves::default()), commit),
         ))
     }
 }

@@ -32,6 +32,21 @@ pub(crate) enum Cast {
     },
 }
 
+impl Cast {
+    /// Whether the seed can matter.
+    pub fn may_draw(&self) -> bool {
+        match self {
+            Self::Program { program, strategy, .. } => {
+                strategy.or(program.0.model.strategy) == Some(Strategy::Random)
+                    || program.0.model.game_draws()
+            }
+            Self::Game { game, seats, .. } => {
+                game.0.draws || game.0.has_chance() || seats.iter().any(Option::is_some)
+            }
+        }
+    }
+}
+
 type Preparation = dyn Fn(&mut Player) -> Result<()> + Send + Sync;
 
 /// What the user can do to a run. It is kept as text, so that it can be repeated after a reload.
@@ -54,6 +69,7 @@ pub(crate) struct Step {
     pub events: Vec<Event>,
     /// The move, or `resign`, if this cycle is one.
     pub played: Option<String>,
+    pub is_chance: bool,
     /// For a move that a policy's rules decided on: their seat.
     pub decided_by: Option<usize>,
     /// Who moved and why, or what else is to be said, as in "x (block) plays place(1, 1), as its rules chose".
@@ -92,7 +108,7 @@ pub(super) enum Stage {
 pub(super) type Heard = (Option<usize>, Vec<Event>);
 
 /// Runs `act` with an audience that keeps the events, or the first of a great many.
-pub(super) fn hearing<T>(rivals_wanted: Option<usize>, act: impl FnOnce(Audience) -> T) -> (T, Vec<Event>) {
+pub(super) fn hearing<T>(act: impl FnOnce(Audience) -> T) -> (T, Vec<Event>) {
     const MOST_FIRINGS: usize = 200_000;
     let heard = Arc::new(Mutex::new(Vec::new()));
     let (inbox, mut firings) = (Arc::clone(&heard), 0);
@@ -102,17 +118,13 @@ pub(super) fn hearing<T>(rivals_wanted: Option<usize>, act: impl FnOnce(Audience
             inbox.lock().unwrap_or_else(PoisonError::into_inner).push(event.clone());
         }
     };
-    let result = act(Audience { rivals_wanted, ..Audience::new(Some(Arc::new(Mutex::new(listener)))) });
+    let result = act(Audience::new(Some(Arc::new(Mutex::new(listener)))));
     let events = std::mem::take(&mut *heard.lock().unwrap_or_else(PoisonError::into_inner));
     (result, events)
 }
 
-fn listen_to<T>(
-    engine: &mut Engine,
-    rivals_wanted: Option<usize>,
-    act: impl FnOnce(&mut Engine) -> Result<T>,
-) -> Result<(T, Vec<Event>)> {
-    let (result, events) = hearing(rivals_wanted, |audience| {
+fn listen_to<T>(engine: &mut Engine, act: impl FnOnce(&mut Engine) -> Result<T>) -> Result<(T, Vec<Event>)> {
+    let (result, events) = hearing(|audience| {
         engine.audience = audience;
         act(engine)
     });
@@ -127,7 +139,7 @@ impl Stage {
             Cast::Program { program, strategy, facts } => {
                 let mut engine =
                     Engine::blank(program, Options { seed, strategy: *strategy, listener: None });
-                let ((), events) = listen_to(&mut engine, None, |engine| {
+                let ((), events) = listen_to(&mut engine, |engine| {
                     engine.init()?;
                     facts.iter().try_for_each(|source| engine.assert_source(source))
                 })?;
@@ -143,17 +155,14 @@ impl Stage {
     }
 
     /// Unless `is_heard`, the step may have no events.
-    pub fn advance(&mut self, is_heard: bool, rivals_wanted: Option<usize>) -> Result<Result<Step, Ended>> {
+    pub fn advance(&mut self, is_heard: bool) -> Result<Result<Step, Ended>> {
         let engine = match self {
-            Self::Game(sitting) => return sitting.advance(rivals_wanted),
+            Self::Game(sitting) => return sitting.advance(),
             Self::Program(engine) if engine.is_halting => return Ok(Err(Ended::Halt)),
             Self::Program(engine) => engine,
         };
-        let (stop, events) = if is_heard {
-            listen_to(engine, rivals_wanted, Engine::step)?
-        } else {
-            (engine.step()?, Vec::new())
-        };
+        let (stop, events) =
+            if is_heard { listen_to(engine, Engine::step)? } else { (engine.step()?, Vec::new()) };
         engine.audience.printed.clear();
         Ok(if stop.is_some() { Err(Ended::Quiet) } else { Ok(Step { events, ..Step::default() }) })
     }
@@ -178,7 +187,7 @@ impl Stage {
                         if are_added { engine.assert(fact) } else { engine.retract(fact).map(drop) }
                     })
                 };
-                listen_to(engine, None, edit).map(|((), events)| (None, events))
+                listen_to(engine, edit).map(|((), events)| (None, events))
             }
         }
     }

@@ -36,13 +36,12 @@ impl Sitting {
     }
 
     pub fn scene_of_game(&self) -> Scene {
-        let referee = Arc::clone(&self.position.referee);
-        Scene {
-            program: Arc::clone(&referee.program),
-            machine: self.shown_machine(),
-            cycle: None,
-            referee: Some(referee),
+        let (referee, mut machine) = (Arc::clone(&self.position.referee), self.shown_machine());
+        // So that a question can name the legal moves, as a policy can.
+        for listed in self.position.legal.list.iter().filter(|_| !self.is_settling()) {
+            machine.memory.assert(listed.kind, &listed.fields, &machine.heap);
         }
+        Scene { program: Arc::clone(&referee.program), machine, cycle: None, referee: Some(referee) }
     }
 
     pub fn scene(&self) -> Scene {

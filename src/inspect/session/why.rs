@@ -215,7 +215,7 @@ impl Inquiry<'_> {
         }
         let mut stage = session.stage_at(cycle - 1)?;
         let mut scene = stage.scene();
-        match stage.advance(true, None)?.unwrap_or_default().events.first() {
+        match stage.advance(true)?.unwrap_or_default().events.first() {
             Some(Event::Fired(firing) | Event::Moved(_, firing)) => match rule_at(&scene.program, location) {
                 Some(rule) => scene.inner_witnesses(rule, &firing.bindings),
                 None => Ok(Vec::new()),

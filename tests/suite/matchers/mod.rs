@@ -5,6 +5,6 @@
 mod conditions;
 mod cost;
 mod games;
-mod generator;
+pub mod generator;
 mod programs;
 mod transcript;
