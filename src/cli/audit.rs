@@ -8,6 +8,7 @@ use serde_json::json;
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, counted, grouped, print, print_json, table};
 use super::seating::seat_policy;
+use crate::game::Gallery;
 use crate::inspect::{self, Auditor};
 
 #[derive(Args)]
@@ -44,7 +45,8 @@ impl Audit {
             }
         };
         let policy = shared.policy(&self.policy, &game)?;
-        let (player, position) = seat_policy(&policy, &self.start, self.memory.as_deref(), seed)?;
+        let (player, position) =
+            seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &Gallery::default())?;
         seed.report_if(!game.0.draws && position.machine.random.was_used());
         let auditor = Auditor {
             player: &player,

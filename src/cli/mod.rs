@@ -12,6 +12,7 @@ mod memory;
 mod output;
 mod perft;
 mod play;
+mod profile;
 mod run;
 mod seating;
 mod trace;

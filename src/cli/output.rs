@@ -81,7 +81,7 @@ pub(super) fn note(line: &str) {
 }
 
 /// Users' text must not reach a terminal as control codes.
-fn for_terminal(text: &str, is_terminal: bool) -> std::borrow::Cow<'_, str> {
+pub(super) fn for_terminal(text: &str, is_terminal: bool) -> std::borrow::Cow<'_, str> {
     let is_code = |c: char| c.is_control() && c != '\n' && c != '\t';
     if is_terminal && text.contains(is_code) { text.replace(is_code, "\u{fffd}").into() } else { text.into() }
 }

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::arguments::{Shared, Start, named};
 use super::output::{Out, Outcome, print_json, warn};
-use super::trace;
-use crate::engine::Audience;
+use super::profile::{Profile, Profiling};
+use super::trace::Trace;
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::Stream;
 use crate::load::Loaded;
@@ -21,12 +21,13 @@ pub(super) struct Run {
     /// Override the strategy: lex, mea, depth, breadth, simplicity, complexity, order or random
     #[arg(long, value_name = "NAME", value_parser = named::<Strategy>)]
     strategy: Option<Strategy>,
-    /// Show each firing on standard error
-    #[arg(long)]
-    trace: bool,
     /// Print the facts that are left at the end
     #[arg(long)]
     show_facts: bool,
+    #[command(flatten)]
+    trace: Trace,
+    #[command(flatten)]
+    profiling: Profiling,
 }
 
 /// Prints lines as they come, or keeps them for the JSON.
@@ -39,8 +40,9 @@ struct Printer {
 
 impl Run {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let mut printer = Printer { out: Out::new(), kept: shared.json.then(Vec::new), flushes: self.trace };
-        match shared.loader().whatever(&self.file).inspect(|loaded| warn(&loaded.warnings()))? {
+        let mut printer =
+            Printer { out: Out::new(), kept: shared.json.then(Vec::new), flushes: self.trace.is_wanted() };
+        match self.profiling.loader(shared).whatever(&self.file).inspect(|loaded| warn(&loaded.warnings()))? {
             Loaded::Program(program) => self.run_program(&program, shared, &mut printer),
             Loaded::Game(game) => self.run_game(&game, shared, &mut printer),
             Loaded::Policy(policy) => {
@@ -69,14 +71,16 @@ impl Run {
             .into());
         }
         let seed = shared.seed();
-        let options =
-            Options { seed: seed.value, strategy: self.strategy, listener: self.trace.then(trace::listener) };
+        let gallery = self.trace.of_program(&program.0)?;
+        let options = Options { strategy: self.strategy, ..Options::new().seed(seed.value) };
         let mut engine = Engine::blank(program, options);
+        engine.audience = gallery.of_rules();
         let started =
             engine.init().and_then(|()| self.start.facts.iter().try_for_each(|path| engine.load_facts(path)));
         let mut step = started.map(|()| None);
         let stop = loop {
             printer.print(&mut engine.audience.printed)?;
+            gallery.flush()?;
             if let Some(stop) = step.transpose() {
                 break stop;
             }
@@ -84,7 +88,8 @@ impl Run {
         };
         printer.out.flush()?;
         seed.report_if(engine.machine.random.was_used());
-        let finished = self.finish(printer, stop, engine.firings(), || engine.facts());
+        let profile = Profile::new(&program.0, &[]);
+        let finished = self.finish(printer, stop, engine.firings(), profile, || engine.facts());
         // Freeing a million facts takes time, and the process is about to end.
         std::mem::forget(engine);
         finished
@@ -95,12 +100,15 @@ impl Run {
             return Err(Error::usage("a game's strategy is always `order`").into());
         }
         let seed = shared.seed();
-        let audience = Audience::new(self.trace.then(trace::listener));
-        let mut position = Position::blank(game, Stream::new(&[seed.value]), audience);
+        let gallery = self.trace.of_game(game, [])?;
+        let mut position = Position::blank(game, Stream::new(&[seed.value]), gallery.of_rules());
         let stop = self.start.arrange(&mut position).map(|()| Stop::Quiet);
         printer.print(&mut position.audience.printed)?;
+        gallery.flush()?;
         seed.report_if(position.machine.random.was_used());
-        self.finish(printer, stop, position.start_firings, || position.facts())
+        self.finish(printer, stop, position.start_firings, Profile::new(game.program(), &[]), || {
+            position.facts()
+        })
     }
 
     fn finish(
@@ -108,6 +116,7 @@ impl Run {
         printer: &mut Printer,
         stop: Result<Stop>,
         firings: u64,
+        profile: Option<Profile>,
         facts: impl FnOnce() -> Vec<Fact>,
     ) -> Outcome {
         let name = match &stop {
@@ -118,11 +127,13 @@ impl Run {
         };
         let written = || facts().iter().map(Fact::to_string).collect::<Vec<_>>();
         if let Some(output) = &printer.kept {
-            print_json(&json!({ "stop": name, "firings": firings, "output": output, "facts": written() }))?;
+            let results = json!({ "stop": name, "firings": firings, "output": output, "facts": written() });
+            print_json(&Profile::add_to(profile.as_ref(), results))?;
         } else if self.show_facts {
             printer.print(&mut written())?;
         }
         printer.out.flush()?;
+        profile.iter().filter(|_| printer.kept.is_none()).for_each(Profile::show);
         Ok(stop.map(drop)?)
     }
 }

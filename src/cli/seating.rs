@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::arguments::{Seed, Start};
 use super::memory::MemoryFile;
-use crate::engine::Audience;
 use crate::error::Result;
 use crate::eval::Stream;
-use crate::{Options, Player, Policy, Position};
+use crate::game::Gallery;
+use crate::{Player, Policy, Position};
 
 /// The position that the flags give, and a player for it. As in a match, the policy's `init`
 /// sees the position before `--moves`.
@@ -16,11 +16,12 @@ pub(super) fn seat_policy(
     start: &Start,
     memory: Option<&Path>,
     seed: Seed,
+    gallery: &Gallery,
 ) -> Result<(Player, Position)> {
     let setup = start.setup()?;
     let mut position =
-        Position::arranged(&policy.game, Stream::new(&[seed.value]), Audience::default(), &setup)?;
-    let mut player = Player::with_options(policy, &position, Options::new().seed(seed.value))?;
+        Position::arranged(&policy.game, Stream::new(&[seed.value]), gallery.of_rules(), &setup)?;
+    let mut player = gallery.player(policy, &position, seed.value)?;
     memory.iter().try_for_each(|path| MemoryFile::read(path, &mut player))?;
     setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
     Ok((player, position))

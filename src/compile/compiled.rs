@@ -6,7 +6,7 @@ use super::ir::{RuleDef, Slot};
 use super::strategy::one_of;
 use super::triggers::Triggers;
 use super::visit::Polarity;
-use super::{GameModel, Model};
+use super::{GameModel, Gauge, Model};
 use crate::error::{Error, ErrorKind};
 use crate::eval::{Address, Code, Frame, Machine, Register, Routine};
 use crate::memory::{Memory, Owner, Row};
@@ -46,6 +46,8 @@ pub(crate) struct Compiled {
     pub rules: Vec<Rule>,
     pub plans: Vec<Plan>,
     pub watches: Vec<Watch>,
+    /// A gauge for each rule, if their costs are being measured.
+    pub meter: Option<Box<[Gauge]>>,
     /// The base's, then the policy's.
     pub(super) triggers: [Triggers; 2],
     pub(super) empty_memory: Memory,
@@ -154,6 +156,15 @@ impl Compiled {
     #[inline]
     pub fn definition(&self, rule: RuleId) -> &RuleDef {
         &self.model.rules[rule as usize]
+    }
+
+    #[inline]
+    pub fn gauge(&self, rule: RuleId) -> Option<&Gauge> {
+        self.meter.as_ref().map(|meter| &meter[rule as usize])
+    }
+
+    pub fn metered(self, is_metered: bool) -> Self {
+        Self { meter: is_metered.then(|| self.rules.iter().map(|_| Gauge::default()).collect()), ..self }
     }
 
     #[inline]

@@ -11,6 +11,7 @@ mod data;
 mod declare;
 mod emit;
 mod game;
+mod gauge;
 pub(crate) mod ir;
 mod lower;
 mod model;
@@ -29,6 +30,7 @@ pub(crate) use compiled::{Compiled, OrderPart, Plan, PlanId, Rule, RuleId, Stop,
 pub(crate) use data::{import_fact, import_value, read_facts, read_placed_facts};
 pub(crate) use emit::Probe;
 pub(crate) use emit::program as emit;
+pub(crate) use gauge::{Cost, Gauge};
 pub use model::Parameter;
 pub(crate) use model::{Callable, GameModel, Model, PolicyModel, Stuck, Ties};
 pub(crate) use question::Question;

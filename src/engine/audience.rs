@@ -13,6 +13,9 @@ use crate::value::Fact;
 
 pub(crate) type Listener = Arc<Mutex<dyn FnMut(&Event) + Send>>;
 
+/// Makes the audience of a move that is tried inside this many `after`s.
+pub(crate) type AudienceAhead = Arc<dyn Fn(usize) -> Audience + Send + Sync>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Audience {
     pub listener: Option<Listener>,
@@ -24,6 +27,8 @@ pub(crate) struct Audience {
     pub rivals_wanted: Option<usize>,
     /// That of the firing under way.
     pub rivals: Option<ConflictSet>,
+    /// Without it, a policy's look-ahead goes unheard.
+    pub ahead: Option<AudienceAhead>,
 }
 
 impl Audience {
@@ -52,6 +57,9 @@ impl Audience {
             let mut line = String::new();
             machine.heap.print(signal.subject, &mut line);
             self.printed.push(line);
+        }
+        if let Some(gauge) = program.gauge(activation.rule) {
+            gauge.count_firing();
         }
         if let Some(marks) = &mut self.marks {
             marks.push((activation.rule, before.mark));

@@ -1,6 +1,6 @@
 //! Runs a rule's routines, and says whose fault an error is.
 
-use super::{Activation, Audience};
+use super::{Activation, Audience, meter};
 use crate::compile::ir::{Role, RuleDef, Slot, SlotInfo};
 use crate::compile::{Compiled, RuleId};
 use crate::error::{Error, Result, Span};
@@ -41,7 +41,11 @@ pub(super) fn resume(
     rule: RuleId,
     frame: &mut Frame,
 ) -> Result<bool> {
-    machine.resume(&program.code, frame).map_err(|error| blame(program, machine, rule, frame, error))
+    let result = match program.gauge(rule) {
+        None => machine.resume(&program.code, frame),
+        Some(gauge) => meter::resume(program, machine, gauge, frame),
+    };
+    result.map_err(|error| blame(program, machine, rule, frame, error))
 }
 
 /// Gives each match that a frame emits to `found`, until that says false. Leaves the frame.

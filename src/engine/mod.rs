@@ -10,6 +10,7 @@ mod cycle;
 mod event;
 mod firing;
 mod lazy;
+mod meter;
 mod naive;
 mod options;
 mod public;
@@ -17,7 +18,7 @@ mod runaway;
 mod standing;
 
 pub(crate) use activation::{Activation, Registers};
-pub(crate) use audience::{Audience, Listener};
+pub(crate) use audience::{Audience, AudienceAhead, Listener};
 pub(crate) use conflict::{ConflictSet, Contender, Waiting};
 pub(crate) use cycle::Cycle;
 pub(crate) use event::Utterance;

@@ -176,6 +176,11 @@ impl Machine {
         !self.looking_ahead.is_empty()
     }
 
+    /// How many `after`s are under way.
+    pub fn depth_ahead(&self) -> usize {
+        self.looking_ahead.len()
+    }
+
     /// Gives the next cycle its full allowance of steps. Look-ahead spends its caller's.
     #[inline]
     pub fn refuel(&mut self) {

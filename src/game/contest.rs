@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::report::Scorer;
 use super::table::{GameResult, Table};
-use super::{Game, Policy, Report, Setup};
+use super::{Gallery, Game, Policy, Report, Setup};
 use crate::error::{Error, Result, listing, plural};
 
 /// Many games between the same players.
@@ -32,6 +32,8 @@ pub struct Match {
     pub(crate) games: u64,
     /// Once set, a match whose games are played in order ends after the game under way.
     pub(crate) interrupted: Arc<AtomicBool>,
+    /// With a spectator, the games are played in order.
+    pub(crate) gallery: Gallery,
     has_fixed_seats: bool,
     threads: usize,
 }
@@ -47,6 +49,7 @@ impl Match {
             seed: 0,
             games: 100,
             interrupted: Arc::default(),
+            gallery: Gallery::default(),
             has_fixed_seats: false,
             threads,
         }
@@ -95,9 +98,9 @@ impl Match {
         let mut scorer = Scorer::new(self);
         let mut accept =
             |result: Result<GameResult>| result.inspect(&mut watch).map(|result| scorer.add(&result));
-        if self.threads == 1 || self.policies.iter().any(Policy::learns) {
+        if self.threads == 1 || self.gallery.0.is_some() || self.policies.iter().any(Policy::learns) {
             (0..self.games)
-                .take_while(|_| !self.interrupted.load(Ordering::Relaxed))
+                .take_while(|_| !self.interrupted.load(Ordering::Relaxed) && self.gallery.flush().is_ok())
                 .try_for_each(|number| accept(table.play(self, number)))?;
         } else {
             self.play_in_parallel(table, accept)?;

@@ -1,8 +1,10 @@
 //! `after`, and the facts through which a policy sees the moves.
 
+use std::sync::Arc;
+
 use super::{Move, Moves, Referee};
 use crate::compile::PolicyModel;
-use crate::engine::Audience;
+use crate::engine::{Audience, AudienceAhead};
 use crate::eval::{Ahead, Fault, LookAhead, Machine, Stream};
 use crate::value::{View, Word};
 
@@ -57,7 +59,33 @@ impl Referee {
 }
 
 impl LookAhead for Referee {
-    fn play(&self, machine: &mut Machine, Ahead { chosen, sample, lists_moves }: Ahead) -> Result<(), Fault> {
+    fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault> {
+        self.play_ahead(machine, &mut Audience::default(), ahead)
+    }
+}
+
+/// Look-ahead that someone hears.
+struct Watched(Arc<Referee>, AudienceAhead);
+
+impl LookAhead for Watched {
+    fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault> {
+        let Self(referee, audience_at) = self;
+        referee.play_ahead(machine, &mut audience_at(machine.depth_ahead()), ahead)
+    }
+}
+
+impl Referee {
+    /// How a policy with this audience looks ahead.
+    pub(super) fn look_ahead(self: &Arc<Self>, audience: &Audience) -> Arc<dyn LookAhead> {
+        match &audience.ahead {
+            Some(ahead) => Arc::new(Watched(Arc::clone(self), Arc::clone(ahead))),
+            None => Arc::clone(self) as _,
+        }
+    }
+
+    #[inline]
+    fn play_ahead(&self, machine: &mut Machine, audience: &mut Audience, ahead: Ahead) -> Result<(), Fault> {
+        let Ahead { chosen, sample, lists_moves } = ahead;
         let wanted = match machine.heap.view(chosen) {
             View::Fact(kind, _, fields) => Some(Move { kind, fields: fields.into() }),
             _ => None,
@@ -74,11 +102,11 @@ impl LookAhead for Referee {
             machine
                 .assert(self.policy().played, &[self.program.game().players[self.turn(machine)], chosen])?;
         }
-        let (mut silence, mut moves) = (Audience::default(), Moves::default());
-        if !self.twin_plays(machine, &wanted)? {
-            Referee::play(self, machine, &mut silence, &activation)?;
+        let mut moves = Moves::default();
+        if audience.is_watching() || !self.twin_plays(machine, &wanted)? {
+            Referee::play(self, machine, audience, &activation)?;
         }
-        self.conclude(machine, &mut silence, lists_moves.then_some(&mut moves))?;
+        self.conclude(machine, audience, lists_moves.then_some(&mut moves))?;
         if lists_moves {
             self.show_moves(machine, &moves)?;
         }

@@ -164,7 +164,7 @@ impl Mind {
             own_kinds,
             initial: Vec::new(),
         };
-        mind.machine.look_ahead = Some(Arc::clone(referee) as _);
+        mind.machine.look_ahead = Some(referee.look_ahead(audience));
         mind.observe(start, None, random)?;
         run_init(program, &mut mind.machine, Owner::Policy, audience)?;
         mind.machine.signals.clear();
@@ -185,6 +185,7 @@ impl Mind {
         audience: &mut Audience,
         mut watch: impl FnMut(&Machine, &Opinions),
     ) -> Result<Opinions> {
+        self.machine.look_ahead = Some(self.referee.look_ahead(audience));
         let mut thought = self.begin(position, seat, random)?;
         while self.fire(&mut thought, audience, &mut watch)? {}
         Ok(thought.opinions)

@@ -1,7 +1,6 @@
 //! One thread's share of a match: a position and the players, used for game after game.
 
 use super::{Draws, Ending, Match, Outcome, Player, Position};
-use crate::engine::{Audience, Options};
 use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::eval::Stream;
 
@@ -12,6 +11,8 @@ pub(crate) struct Table {
     pub players: Vec<Player>,
     /// Whether making the start position drew at random, so that each game needs its own.
     has_random_start: bool,
+    /// Whether the position is still the first game's start, as it was made.
+    is_fresh: bool,
 }
 
 /// One finished game.
@@ -27,16 +28,13 @@ pub(crate) struct GameResult {
 
 impl Table {
     pub fn new(contest: &Match) -> Result<Self> {
+        contest.gallery.begin_game(0);
         let position = contest.start_position(0)?;
         let player = |(policy, number)| {
-            Player::with_options(
-                policy,
-                &position,
-                Options::new().seed(Stream::new(&[contest.seed, number]).seed()),
-            )
+            contest.gallery.player(policy, &position, Stream::new(&[contest.seed, number]).seed())
         };
         let players = contest.policies.iter().zip(0..).map(player).collect::<Result<_>>()?;
-        Ok(Self { has_random_start: position.machine.random.was_used(), position, players })
+        Ok(Self { has_random_start: position.machine.random.was_used(), is_fresh: true, position, players })
     }
 
     /// Plays game `number`. All its draws come from the match's seed and that number.
@@ -51,10 +49,12 @@ impl Table {
     }
 
     fn play_out(&mut self, contest: &Match, number: u64) -> Result<GameResult> {
+        contest.gallery.begin_game(number);
         self.reset(contest, number)?;
         let (seating, mut printed) = (contest.seating(number), Vec::new());
         for (seat, &player) in seating.iter().enumerate() {
             self.players[player].random = Stream::new(&[contest.seed, number, 1 + seat as u64]);
+            contest.gallery.seat(&mut self.players[player], seat);
         }
         let position = &mut self.position;
         contest.setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
@@ -91,6 +91,9 @@ impl Table {
     }
 
     fn reset(&mut self, contest: &Match, number: u64) -> Result<()> {
+        if std::mem::take(&mut self.is_fresh) && self.has_random_start && number == 0 {
+            return Ok(());
+        }
         if self.has_random_start || self.position.machine.heap.wants_sweep(0) {
             self.position = contest.start_position(number)?;
         } else {
@@ -113,7 +116,7 @@ impl Match {
     }
 
     fn start_position(&self, number: u64) -> Result<Position> {
-        Position::arranged(&self.game, self.game_stream(number), Audience::default(), &self.setup)
+        Position::arranged(&self.game, self.game_stream(number), self.gallery.of_rules(), &self.setup)
     }
 }
 

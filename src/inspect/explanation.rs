@@ -60,6 +60,11 @@ impl Player {
     /// The decision that [`Player::decide`] would make now. A copy makes it, so this player
     /// remembers nothing of it and draws nothing for it.
     pub(crate) fn explain(&self, position: &Position) -> Result<Explanation> {
+        self.explain_to(position, Audience::default())
+    }
+
+    /// The same, with `audience` hearing the copy think.
+    pub(crate) fn explain_to(&self, position: &Position, audience: Audience) -> Result<Explanation> {
         self.check_turn(position)?;
         let (mut random, count) = (self.random.clone(), position.legal.list.len());
         let mut moves = vec![Appraisal::default(); count];
@@ -74,7 +79,7 @@ impl Player {
         };
         // A firing is announced just before its signals are read.
         let announced = Arc::new(Mutex::new(None));
-        let (mut audience, mut last) = (audience_keeping(Arc::clone(&announced)), None);
+        let (mut audience, mut last) = (audience_keeping(Arc::clone(&announced), audience), None);
         let drew_in_init = mind.machine.random.was_used();
         let opinions =
             mind.think(position, position.turn(), &mut random, &mut audience, |machine, opinions| {
@@ -113,12 +118,15 @@ impl Explanation {
     }
 }
 
-fn audience_keeping(latest: Arc<Mutex<Option<Arc<Firing>>>>) -> Audience {
-    Audience::new(Some(Arc::new(Mutex::new(move |event: &Event| {
+fn audience_keeping(latest: Arc<Mutex<Option<Arc<Firing>>>>, onlookers: Audience) -> Audience {
+    let rest = onlookers.clone();
+    let listener = move |event: &Event| {
+        onlookers.tell(event);
         if let Event::Fired(firing) = event {
             *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(firing.clone()));
         }
-    }))))
+    };
+    Audience { listener: Some(Arc::new(Mutex::new(listener))), ..rest }
 }
 
 fn add_reasons(moves: &mut [Appraisal], firing: &Arc<Firing>, machine: &Machine, opinions: &Opinions) {

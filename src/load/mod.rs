@@ -41,6 +41,7 @@ pub struct Loader {
     limits: Limits,
     matcher: Matcher,
     hooks: Hooks,
+    is_metered: bool,
 }
 
 /// A file of any sort.
@@ -98,6 +99,11 @@ impl Loader {
     pub fn use_hooks(mut self, uses_hooks: bool) -> Self {
         self.hooks.are_off = !uses_hooks;
         self
+    }
+
+    /// Has each rule's cost measured. A game's twin is then left off, since it runs no rule.
+    pub(crate) fn metered(self, is_metered: bool) -> Self {
+        Self { is_metered, ..self }
     }
 
     /// Loads a file that is neither a game nor a policy.
@@ -193,7 +199,10 @@ impl Loader {
         if model.game.is_some() {
             model.game_text = unit.declarations.into();
         }
-        Ok((emit(model, Owner::Base, self.matcher), twin))
+        Ok((
+            emit(model, Owner::Base, self.matcher).metered(self.is_metered),
+            twin.filter(|_| !self.is_metered),
+        ))
     }
 
     fn compile_policy(&self, name: &str, unit: Unit, game: &Game) -> Result<Policy> {
@@ -231,7 +240,8 @@ impl Loader {
                 .map_err(|unknown| unknown.at(unit.sources.locate(meant.span)).into_error(ErrorKind::Load))?;
         }
         self.hooks.bind(&mut model, Owner::Policy, &unit.declarations)?;
-        Ok(Policy::new(name, game, Some(emit(model, Owner::Policy, game.program().matcher))))
+        let program = emit(model, Owner::Policy, game.program().matcher);
+        Ok(Policy::new(name, game, Some(program.metered(game.program().meter.is_some()))))
     }
 }
 

@@ -17,6 +17,8 @@ use super::memory::MemoryFile;
 use super::output::{
     Failure, INTERRUPTED, Outcome, counted, grouped, note, print, print_json, report, table,
 };
+use super::profile::{Profile, Profiling};
+use super::trace::Trace;
 use crate::error::Result;
 use crate::inspect::Curve;
 use crate::{Game, Match, Policy, Report};
@@ -38,19 +40,24 @@ pub(super) struct Contest {
     #[arg(long, value_name = "FILE")]
     memory: Vec<PathBuf>,
     /// Play a match for each value of a player's parameter: NAME for a bool, or NAME=1,2,3. It varies the first player that has it; 2:NAME picks the second player. Repeat it for every combination
-    #[arg(long, value_name = "NAME", conflicts_with = "memory")]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["memory", "profile"])]
     sweep: Vec<String>,
     #[command(flatten)]
     start: Start,
+    #[command(flatten)]
+    trace: Trace,
+    #[command(flatten)]
+    profiling: Profiling,
 }
 
 impl Contest {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (game, seed) = (shared.game(&self.game)?, shared.seed());
+        let (game, seed) = (self.profiling.game(shared, &self.game)?, shared.seed());
         let policies = load_players(shared, &self.players, &game)?;
         let mut contest =
             Match::new(&game, policies).games(self.games).seed(seed.value).fixed_seats(self.fixed_seats);
         contest.setup = self.start.setup()?;
+        contest.gallery = self.trace.of_game(&game, &contest.policies)?;
         if let Some(threads) = shared.threads {
             contest = contest.threads(threads.into());
         }
@@ -58,10 +65,12 @@ impl Contest {
             return sweep::execute(&self.sweep, contest, shared, seed);
         }
         let results = play(&contest, &self.memory, || seed.report_if(true))?;
+        let profile = Profile::new(game.program(), &contest.policies);
         if shared.json {
-            print_json(&as_json(&results, seed.value))?;
+            print_json(&Profile::add_to(profile.as_ref(), as_json(&results, seed.value)))?;
         } else {
             print(&as_text(&results, game.name()))?;
+            profile.iter().for_each(Profile::show);
         }
         if results.report.games < self.games { Err(Failure::Reported(INTERRUPTED)) } else { Ok(()) }
     }
@@ -100,6 +109,7 @@ fn play(contest: &Match, memory: &[PathBuf], on_start: impl FnOnce()) -> Outcome
     if !unsaved.is_empty() {
         return Err(Failure::Reported(1));
     }
+    contest.gallery.flush()?;
     if report.games < contest.games {
         note("interrupted; what was learnt has been saved");
     }

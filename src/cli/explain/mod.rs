@@ -12,7 +12,9 @@ use serde_json::{Map, Value, json};
 use self::map::HeatMap;
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, note, print, print_json};
+use super::profile::{Profile, Profiling};
 use super::seating::seat_policy;
+use super::trace::Trace;
 use crate::compile::Ties;
 use crate::error::{Diagnostic, ErrorKind};
 use crate::eval::Verb;
@@ -33,13 +35,19 @@ pub(super) struct Explain {
     memory: Option<PathBuf>,
     #[command(flatten)]
     start: Start,
+    #[command(flatten)]
+    trace: Trace,
+    #[command(flatten)]
+    profiling: Profiling,
 }
 
 impl Explain {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (game, seed) = (shared.game(&self.game)?, shared.seed());
+        let (game, seed) = (self.profiling.game(shared, &self.game)?, shared.seed());
         let policy = shared.policy(&self.policy, &game)?;
-        let (player, mut position) = seat_policy(&policy, &self.start, self.memory.as_deref(), seed)?;
+        let gallery = self.trace.of_game(&game, [&policy])?;
+        let (player, mut position) =
+            seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &gallery)?;
         let given = position.moves().len();
         position.play_chance()?;
         let drawn: Vec<String> = position.moves()[given..].iter().map(Fact::to_string).collect();
@@ -52,12 +60,18 @@ impl Explain {
                 .into_error(ErrorKind::Run)
                 .into());
         }
-        let explanation = player.explain(&position).inspect_err(|_| seed.report_if(true))?;
+        let audience = gallery.of_policy(&policy, Some(position.turn()));
+        let explanation = player.explain_to(&position, audience).inspect_err(|_| seed.report_if(true))?;
+        gallery.flush()?;
+        let profile = Profile::new(game.program(), std::slice::from_ref(&policy));
         seed.report_if(explanation.was_random || position.machine.random.was_used());
         explanation.printed.iter().for_each(|line| note(line));
         let (moves, mover) = (position.legal_moves(), game.players()[position.turn()]);
         if shared.json {
-            return print_json(&as_json(&explanation, &moves, mover, &drawn));
+            return print_json(&Profile::add_to(
+                profile.as_ref(),
+                as_json(&explanation, &moves, mover, &drawn),
+            ));
         }
         let subject = format!("{}, as {mover},", self.policy);
         print(&text::verdict(&explanation, &moves, &subject))?;
@@ -67,7 +81,9 @@ impl Explain {
             writeln!(anstream::stdout(), "{}", map.render())?;
             is_mapped = map.is_complete();
         }
-        print(&text::scores(&explanation, &moves, self.all, is_mapped))
+        print(&text::scores(&explanation, &moves, self.all, is_mapped))?;
+        profile.iter().for_each(Profile::show);
+        Ok(())
     }
 }
 

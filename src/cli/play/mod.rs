@@ -16,6 +16,7 @@ use clap::Args;
 use super::arguments::{Shared, Start};
 use super::memory::MemoryFile;
 use super::output::Outcome;
+use super::trace::Trace;
 use crate::error::{Error, Result};
 use lineup::Lineup;
 use session::Session;
@@ -38,6 +39,8 @@ pub(super) struct Play {
     plain: bool,
     #[command(flatten)]
     start: Start,
+    #[command(flatten)]
+    trace: Trace,
 }
 
 impl Play {
@@ -51,13 +54,23 @@ impl Play {
         let has_screen = io::stdin().is_terminal()
             && io::stdout().is_terminal()
             && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        if has_screen && !self.plain { screen::run(session, memory) } else { dialogue::run(session, memory) }
+        let gallery = session.gallery.clone();
+        gallery.flush()?;
+        // A trace would be written all over a full screen.
+        let is_plain = self.plain || !has_screen || self.trace.goes_to_terminal();
+        if is_plain {
+            dialogue::run(session, memory)?
+        } else {
+            screen::run(session, memory)?
+        }
+        Ok(gallery.flush()?)
     }
 
     fn session(&self, shared: &Shared) -> Result<Session> {
         let (game, seed) = (shared.game(&self.game)?, shared.seed());
         let lineup = Lineup::new(shared, &game, &self.players, self.adviser.as_deref())?;
-        let session = Session::new(game, &lineup, self.start.setup()?, seed.value)?;
+        let gallery = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
+        let session = Session::new(game, &lineup, self.start.setup()?, seed.value, gallery)?;
         seed.report_if(session.may_draw());
         Ok(session)
     }

@@ -95,6 +95,6 @@ fn change(change: &Change) -> String {
 fn utterance(Utterance { action, subject, amount }: &Utterance) -> String {
     let mut text = (*action).to_owned();
     text.extend(subject.iter().map(|subject| format!(" {subject}")));
-    text.extend(amount.iter().map(|amount| format!(" by {amount}")));
+    text.extend(amount.iter().map(|amount| format!(" += {amount}")));
     text
 }

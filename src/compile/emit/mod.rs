@@ -38,7 +38,19 @@ pub(crate) fn program(mut model: Model, owner: Owner, matcher: Matcher) -> Compi
     let tables = (0..model.kinds.len())
         .map(|kind| Table::new(&model.kinds[kind], &indexes[kind], keeps_digest[kind], &model.heap));
     let empty_memory = Memory::new(tables.collect());
-    Compiled { model, owner, matcher, code, rules, plans, watches, triggers, empty_memory, indexes }
+    Compiled {
+        model,
+        owner,
+        matcher,
+        code,
+        rules,
+        plans,
+        watches,
+        meter: None,
+        triggers,
+        empty_memory,
+        indexes,
+    }
 }
 
 /// Code for an expression that reads no facts, and for the functions that it can reach.

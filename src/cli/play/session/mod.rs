@@ -8,10 +8,9 @@ use super::command::Command;
 use super::lineup::Lineup;
 use super::view::{Line, Reply};
 use crate::cli::arguments::HUMAN;
-use crate::engine::{Audience, Options};
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::{Setup, Spot};
+use crate::game::{Gallery, Setup, Spot};
 use crate::{Game, Player, Policy, Position};
 
 /// Each step back is a whole copy of the state, so a long game forgets its oldest.
@@ -19,6 +18,7 @@ const MOST_UNDOS: usize = 500;
 
 pub(super) struct Session {
     pub game: Game,
+    pub gallery: Gallery,
     setup: Setup,
     seed: u64,
     /// For each seat, its place in `State::players`, or `None` for a human.
@@ -47,23 +47,30 @@ pub(super) struct State {
 }
 
 impl Session {
-    pub fn new(game: Game, lineup: &Lineup, setup: Setup, seed: u64) -> Result<Self> {
-        let position = Position::arranged(&game, Stream::new(&[seed]), Audience::default(), &setup)?;
-        let player = |policy: &Policy, number: usize| {
-            let seed = Stream::new(&[seed, number as u64]).seed();
-            Player::with_options(policy, &position, Options::new().seed(seed))
+    pub fn new(game: Game, lineup: &Lineup, setup: Setup, seed: u64, gallery: Gallery) -> Result<Self> {
+        gallery.begin_game(0);
+        let position = Position::arranged(&game, Stream::new(&[seed]), gallery.of_rules(), &setup)?;
+        let player = |policy: &Policy, seat: usize, gallery: &Gallery| -> Result<Player> {
+            let mut player = gallery.player(policy, &position, Stream::new(&[seed, seat as u64]).seed())?;
+            gallery.seat(&mut player, seat);
+            Ok(player)
         };
         let (mut players, mut seats) = (Vec::new(), Vec::new());
         for (seat, policy) in lineup.seats.iter().enumerate() {
             seats.push(policy.as_ref().map(|_| players.len()));
-            players.extend(policy.as_ref().map(|policy| player(policy, seat)).transpose()?);
+            players.extend(policy.as_ref().map(|policy| player(policy, seat, &gallery)).transpose()?);
         }
-        let adviser = lineup.adviser.as_ref().map(|policy| player(policy, seats.len())).transpose()?;
+        let adviser = lineup
+            .adviser
+            .as_ref()
+            .map(|policy| player(policy, seats.len(), &Gallery::default()))
+            .transpose()?;
         let mut state = State { position, players, tally: vec![[0; 3]; seats.len()], marks: Vec::new() };
         setup.moves.iter().try_for_each(|moves| state.position.play_written(moves))?;
         let (earlier, reply) = (VecDeque::new(), Reply::default());
         Ok(Self {
             game,
+            gallery,
             setup,
             seed,
             seats,
@@ -175,8 +182,9 @@ impl Session {
 
     fn start_again(&mut self) -> Result<()> {
         self.game_number += 1;
+        self.gallery.begin_game(self.game_number);
         let random = Stream::new(&[self.seed, self.game_number]);
-        self.state.position = Position::arranged(&self.game, random, Audience::default(), &self.setup)?;
+        self.state.position = Position::arranged(&self.game, random, self.gallery.of_rules(), &self.setup)?;
         self.state.players.iter_mut().try_for_each(Player::forget_game)?;
         self.setup.moves.iter().try_for_each(|moves| self.state.position.play_written(moves))?;
         self.state.marks.clear();

@@ -1,0 +1,171 @@
+//! Puts events on standard error or in a file, each with one write, so that Ctrl-C loses none.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::filter::Filter;
+use super::text::MOST_LOADED;
+use super::{Format, json, text};
+use crate::cli::output::for_terminal;
+use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, reason};
+use crate::{Change, Event};
+
+/// Whose rules are firing. With no policy, they are the game's or the program's.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Speaker {
+    pub policy: Option<Arc<str>>,
+    pub player: Option<Arc<str>>,
+}
+
+pub(super) struct Writer {
+    out: Box<dyn Write + Send>,
+    is_terminal: bool,
+    format: Format,
+    filter: Filter,
+    /// `None` for a plain program.
+    game_name: Option<String>,
+    /// Counted from 1, where there can be several.
+    game_number: Option<u64>,
+    /// Whom the last heading named.
+    heading: Option<Speaker>,
+    loading: Option<Loading>,
+    /// After one failure nothing more is written.
+    failure: Option<io::Error>,
+}
+
+/// A file's facts arrive one by one, and are written as one event.
+struct Loading {
+    place: Location,
+    first: Vec<Change>,
+    omitted: usize,
+}
+
+/// Whether that file, or else standard error, is a terminal.
+pub(super) fn is_terminal(file: Option<&Path>) -> bool {
+    // Opening a named pipe and closing it again would end it for its reader.
+    #[cfg(unix)]
+    if let Some(path) = file
+        && !path.metadata().is_ok_and(|it| std::os::unix::fs::FileTypeExt::is_char_device(&it.file_type()))
+    {
+        return false;
+    }
+    match file {
+        Some(path) => File::options().write(true).open(path).is_ok_and(|file| file.is_terminal()),
+        None => io::stderr().is_terminal(),
+    }
+}
+
+fn create(path: &Path) -> Result<File> {
+    if path.extension().is_some_and(|ending| ending == "rules" || ending == "facts") {
+        return Err(Diagnostic::error(format!("a trace must not be written over `{}`", path.display()))
+            .with_help("`--trace-file` names the file to write, such as `trace.txt` or `trace.jsonl`")
+            .into_error(ErrorKind::Usage));
+    }
+    File::create(path)
+        .map_err(|cause| Error::load(format!("cannot write `{}`: {}", path.display(), reason(&cause))))
+}
+
+impl Writer {
+    pub fn open(file: Option<&Path>, format: Format, filter: Filter, game: Option<&str>) -> Result<Self> {
+        Ok(Self {
+            out: match file {
+                Some(path) => Box::new(create(path)?),
+                None => Box::new(io::stderr()),
+            },
+            is_terminal: is_terminal(file),
+            format,
+            filter,
+            game_name: game.map(str::to_owned),
+            game_number: None,
+            heading: None,
+            loading: None,
+            failure: None,
+        })
+    }
+
+    pub fn begin_game(&mut self, number: u64) {
+        if self.game_number != Some(number) {
+            self.finish_loading();
+            (self.game_number, self.heading) = (Some(number), None);
+        }
+    }
+
+    pub fn hear(&mut self, speaker: &Speaker, depth: usize, event: &Event) {
+        let Some(event) = self.filter.apply(event).filter(|_| self.failure.is_none()) else { return };
+        if let Event::Changed(changes, Some(place)) = &*event {
+            return self.load(changes, place);
+        }
+        self.finish_loading();
+        self.write(speaker, depth, &event, 0);
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.finish_loading();
+        self.failure.as_ref().map_or(Ok(()), |cause| {
+            Err(io::Error::new(cause.kind(), format!("{}, so the trace is cut short", reason(cause))))
+        })
+    }
+
+    fn load(&mut self, changes: &[Change], place: &Location) {
+        if self.loading.as_ref().is_some_and(|loading| loading.place.file() != place.file()) {
+            self.finish_loading();
+        }
+        let loading = self.loading.get_or_insert_with(|| Loading {
+            place: place.clone(),
+            first: Vec::new(),
+            omitted: 0,
+        });
+        let (shown, rest) = changes.split_at(changes.len().min(MOST_LOADED - loading.first.len()));
+        loading.first.extend_from_slice(shown);
+        loading.omitted += rest.len();
+    }
+
+    fn finish_loading(&mut self) {
+        if let Some(Loading { place, first, omitted }) = self.loading.take() {
+            self.write(&Speaker::default(), 0, &Event::Changed(first, Some(place)), omitted);
+        }
+    }
+
+    fn write(&mut self, speaker: &Speaker, depth: usize, event: &Event, omitted: usize) {
+        let written = match self.format {
+            Format::Json => {
+                let (policy, player) = (speaker.policy.as_deref(), speaker.player.as_deref());
+                let context =
+                    json!({ "game": self.game_number, "policy": policy, "player": player, "depth": depth });
+                json::line(event, context, omitted) + "\n"
+            }
+            Format::Text => {
+                let (mut written, margin) =
+                    (self.new_heading(speaker).unwrap_or_default(), "| ".repeat(depth));
+                written.extend(text::numbered(event, omitted).lines().flat_map(|line| [&margin, line, "\n"]));
+                written
+            }
+        };
+        if let Err(cause) = self.out.write_all(for_terminal(&written, self.is_terminal).as_bytes()) {
+            self.failure = Some(cause);
+        }
+    }
+
+    /// In a game, a line that says whose events follow, unless the last one still does.
+    fn new_heading(&mut self, speaker: &Speaker) -> Option<String> {
+        let game = self.game_name.as_ref().filter(|_| self.heading.as_ref() != Some(speaker))?;
+        self.heading = Some(speaker.clone());
+        let number = self.game_number.map_or(String::new(), |number| format!("game {number}: "));
+        Some(match (&speaker.policy, &speaker.player) {
+            (Some(policy), Some(player)) => format!("== {number}policy {policy}, as {player}\n"),
+            (Some(policy), None) => format!("== {number}policy {policy}\n"),
+            (None, _) => format!("== {number}rules of {game}\n"),
+        })
+    }
+}
+
+/// What was loaded before an error is still worth seeing.
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.finish_loading();
+    }
+}
