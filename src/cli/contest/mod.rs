@@ -64,8 +64,9 @@ impl Contest {
         if !self.sweep.is_empty() {
             return sweep::execute(&self.sweep, contest, shared, seed);
         }
-        let results = play(&contest, &self.memory, || seed.report_if(true))?;
+        let results = play(&contest, &self.memory, || seed.report_if(true));
         let profile = Profile::new(game.program(), &contest.policies);
+        let results = results.inspect_err(|_| profile.iter().for_each(Profile::show))?;
         if shared.json {
             print_json(&Profile::add_to(profile.as_ref(), as_json(&results, seed.value)))?;
         } else {

@@ -61,9 +61,10 @@ impl Explain {
                 .into());
         }
         let audience = gallery.of_policy(&policy, Some(position.turn()));
-        let explanation = player.explain_to(&position, audience).inspect_err(|_| seed.report_if(true))?;
+        let explanation = player.explain_to(&position, audience).inspect_err(|_| seed.report_if(true));
         gallery.flush()?;
         let profile = Profile::new(game.program(), std::slice::from_ref(&policy));
+        let explanation = explanation.inspect_err(|_| profile.iter().for_each(Profile::show))?;
         seed.report_if(explanation.was_random || position.machine.random.was_used());
         explanation.printed.iter().for_each(|line| note(line));
         let (moves, mover) = (position.legal_moves(), game.players()[position.turn()]);
