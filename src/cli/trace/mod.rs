@@ -10,7 +10,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clap::{Args, ValueEnum};
-#[allow(unused_imports)]
 pub(super) use text::{describe, describe_conflict_set};
 
 use self::filter::Filter;
