@@ -13,6 +13,7 @@ mod emit;
 mod game;
 mod gauge;
 pub(crate) mod ir;
+pub(crate) mod lint;
 mod lower;
 mod model;
 mod question;

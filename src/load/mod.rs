@@ -9,9 +9,10 @@ use std::sync::Arc;
 pub(crate) use bundle::{bundled_games, bundled_policies};
 use files::{Files, Origin, Unit};
 
+use crate::compile::lint::{Data, Lint, lint};
 use crate::compile::{Compiled, Matcher, Model, emit, resolve};
 use crate::engine::Program;
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::Limits;
 use crate::game::{Game, GameTwin, Policy};
 use crate::hooks::{Hook, Hooks};
@@ -58,6 +59,22 @@ impl Loaded {
             Self::Game(game) => game.warnings().to_vec(),
             Self::Policy(policy) => [policy.game.warnings(), policy.warnings()].concat(),
         }
+    }
+
+    /// What the lints find, if the rules are run on these `.facts` files. A policy's game is not linted.
+    pub fn lints(&self, facts: &[Arc<Source>], mut data: Data) -> Result<Vec<(Lint, Diagnostic)>> {
+        let (base, policy): (&Compiled, _) = match self {
+            Self::Program(program) => (&program.0, None),
+            Self::Game(game) => (game.program(), None),
+            Self::Policy(policy) => (policy.game.program(), policy.rules.as_ref()),
+        };
+        on_a_deep_stack(|| {
+            facts.iter().try_for_each(|source| data.read(base, source))?;
+            Ok(match policy {
+                Some(rules) => lint(&rules.program.model, Owner::Policy, base.model.sources.len(), &data),
+                None => lint(&base.model, Owner::Base, 0, &data),
+            })
+        })
     }
 }
 
