@@ -130,6 +130,10 @@ impl Shared {
         })
     }
 
+    pub fn seed_or(&self, default: u64) -> u64 {
+        self.seed.unwrap_or(default)
+    }
+
     pub fn seed(&self) -> Seed {
         // Short enough to copy by eye.
         Seed {

@@ -9,12 +9,14 @@ mod explain;
 mod heat;
 mod list;
 mod memory;
+mod new;
 mod output;
 mod perft;
 mod play;
 mod profile;
 mod run;
 mod seating;
+mod test;
 mod trace;
 
 use std::process::ExitCode;
@@ -48,6 +50,10 @@ enum Command {
     Run(run::Run),
     /// Report the errors in rule files
     Check(check::Check),
+    /// Run the `test` blocks in rule files
+    Test(test::Test),
+    /// Write a starter policy or game
+    New(new::New),
     /// Show the bundled games and policies, and their parameters
     List(list::List),
     /// Play a game in the terminal, or watch one
@@ -83,6 +89,8 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(shared),
             Self::Check(command) => command.execute(shared),
+            Self::Test(command) => command.execute(shared),
+            Self::New(command) => command.execute(shared),
             Self::List(command) => command.execute(shared),
             Self::Play(command) => command.execute(shared),
             Self::Match(command) => command.execute(shared),

@@ -82,7 +82,12 @@ impl<'a> Resolver<'a> {
                     None => self.error(declaration.span, "only a policy has `ties`"),
                 }
             }
-            Item::Use(_) | Item::Init(_) | Item::Game(_) | Item::Policy(_) | Item::Board(_) => {}
+            Item::Use(_)
+            | Item::Init(_)
+            | Item::Game(_)
+            | Item::Policy(_)
+            | Item::Board(_)
+            | Item::Test(_) => {}
         }
     }
 
@@ -115,7 +120,8 @@ impl<'a> Resolver<'a> {
             | Item::Strategy(_)
             | Item::Policy(_)
             | Item::Ties(_)
-            | Item::Board(_) => {}
+            | Item::Board(_)
+            | Item::Test(_) => {}
         }
     }
 

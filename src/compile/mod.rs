@@ -22,6 +22,7 @@ mod resolver;
 mod signatures;
 mod strata;
 mod strategy;
+mod test;
 mod triggers;
 mod visit;
 
@@ -36,6 +37,7 @@ pub use model::Parameter;
 pub(crate) use model::{Callable, GameModel, Model, PolicyModel, Stuck, Ties};
 pub(crate) use question::Question;
 pub use strategy::Strategy;
+pub(crate) use test::{Claim, Expectation, Score, Test};
 pub(crate) use triggers::{Trigger, hash_all};
 pub(crate) use visit::{Polarity, Visit};
 

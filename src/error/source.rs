@@ -33,6 +33,8 @@ pub(crate) struct Source {
     pub name: String,
     pub text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// What this is an [excerpt](Self::excerpt) of.
+    whole: Option<Arc<Source>>,
 }
 
 impl Source {
@@ -44,7 +46,22 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new() })
+        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new(), whole: None })
+    }
+
+    /// Some parts, in order, with spaces for the rest. It reads as a text of its own, but its places are in this one.
+    pub fn excerpt(self: &Arc<Self>, name: &str, parts: impl IntoIterator<Item = Span>) -> Arc<Self> {
+        let mut text = String::new();
+        for part in parts {
+            text.push_str(&" ".repeat(part.start as usize - text.len()));
+            text.push_str(&self.text[part.range()]);
+        }
+        Arc::new(Self {
+            name: name.to_owned(),
+            text,
+            line_starts: OnceLock::new(),
+            whole: Some(Arc::clone(self)),
+        })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>> {
@@ -95,7 +112,7 @@ pub struct Location {
 
 impl Location {
     pub(crate) fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
-        Self { source: Arc::clone(source), range }
+        Self { source: Arc::clone(source.whole.as_ref().unwrap_or(source)), range }
     }
 
     /// The file's name, as it was given.

@@ -38,7 +38,8 @@ impl<'a> Comparison<'a> {
 
     /// Every declaration, in order, but for those that have no bearing on play.
     pub fn whole_game(&self) -> Result<(), Refusal> {
-        let bears_on_play = |declaration: &&Declaration| !matches!(declaration.item, Item::Board(_));
+        let bears_on_play =
+            |declaration: &&Declaration| !matches!(declaration.item, Item::Board(_) | Item::Test(_));
         let mut expected = self.expected.iter().filter(bears_on_play);
         for loaded in self.loaded[0].iter().filter(bears_on_play) {
             if expected.next().is_none_or(|expected| expected.item != loaded.item) {

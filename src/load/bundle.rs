@@ -10,7 +10,7 @@ use crate::error::{Diagnostic, did_you_mean, listing};
 static RULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
 
 /// The folder of the policies that suit every game.
-const ANY: &str = "any";
+pub(super) const ANY: &str = "any";
 const GAME_FILE: &str = "game.rules";
 
 pub(super) fn text(path: &Path) -> Option<&'static str> {

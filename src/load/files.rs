@@ -28,6 +28,8 @@ pub(super) struct Files(FxHashMap<PathBuf, String>);
 pub(super) struct Unit {
     pub sources: Sources,
     pub declarations: Vec<Declaration>,
+    /// Those of the file itself. A file that it uses keeps its tests to itself.
+    pub tests: Vec<Declaration>,
     origins: FxHashMap<u32, Origin>,
     seen: FxHashSet<Origin>,
     errors: Vec<Diagnostic>,
@@ -97,6 +99,10 @@ impl Files {
         let (declarations, errors) = parse_file(&source, file);
         unit.errors.extend(errors);
         for declaration in declarations {
+            if matches!(declaration.item, Item::Test(_)) {
+                unit.tests.extend((depth == 0).then_some(declaration));
+                continue;
+            }
             let Item::Use(path) = &declaration.item else {
                 unit.declarations.push(declaration);
                 continue;

@@ -2,12 +2,14 @@
 
 mod bundle;
 mod files;
+mod test_cases;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use bundle::{bundled_games, bundled_policies};
 use files::{Files, Origin, Unit};
+pub(crate) use test_cases::{TestCase, TestFile};
 
 use crate::compile::lint::{Data, Lint, lint};
 use crate::compile::{Compiled, Matcher, Model, emit, resolve};
@@ -46,6 +48,7 @@ pub struct Loader {
 }
 
 /// A file of any sort.
+#[derive(Clone)]
 pub(crate) enum Loaded {
     Program(Program),
     Game(Game),
@@ -162,9 +165,14 @@ impl Loader {
     }
 
     /// Loads a file, or a bundled game. A policy is checked against the game that it names.
+    pub(crate) fn runnable(&self, name: &str) -> Result<Loaded> {
+        self.any(file_or_game(name))
+    }
+
+    /// The same, and also reports what is wrong in its tests.
     pub(crate) fn whatever(&self, name: &str) -> Result<Loaded> {
-        let is_bundled = !Path::new(name).exists() && bundled_games().contains(&name);
-        self.any(if is_bundled { bundle::game_origin(name) } else { Origin::Disk(name.into()) })
+        let loaded = self.runnable(name)?;
+        self.check_tests(file_or_game(name)).map(|()| loaded)
     }
 
     fn game_at(&self, origin: Origin) -> Result<Game> {
@@ -260,6 +268,11 @@ impl Loader {
         let program = emit(model, Owner::Policy, game.program().matcher);
         Ok(Policy::new(name, game, Some(program.metered(game.program().meter.is_some()))))
     }
+}
+
+fn file_or_game(name: &str) -> Origin {
+    let is_bundled = !Path::new(name).exists() && bundled_games().contains(&name);
+    if is_bundled { bundle::game_origin(name) } else { Origin::Disk(name.into()) }
 }
 
 fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {

@@ -31,6 +31,7 @@ pub(crate) enum Item {
     Policy(Target),
     Ties(Name),
     Board(Board),
+    Test(Box<super::test::Test>),
 }
 
 #[derive(Debug, Clone)]

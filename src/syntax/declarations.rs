@@ -21,6 +21,7 @@ impl Reader<'_> {
                 self.item(parts.any(), Some(hook))?
             }
             Rule::board_decl => Item::Board(self.board(parts)?),
+            Rule::test_decl => Item::Test(Box::new(self.test(parts)?)),
             Rule::use_decl => Item::Use(self.plain_string(parts.any())?),
             Rule::const_decl | Rule::param_decl => {
                 let Field { name, annotation, default } = self.field(parts)?;
@@ -133,7 +134,7 @@ impl Reader<'_> {
         part.map(|part| self.expression(Parts::of(part).any())).transpose()
     }
 
-    fn plain_string(&mut self, pair: Pair) -> Parsed<Name> {
+    pub fn plain_string(&mut self, pair: Pair) -> Parsed<Name> {
         let span = self.span(&pair);
         match self.string(Parts::of(pair))? {
             Form::Text(text) => Ok(Name { text, span }),

@@ -14,6 +14,8 @@ const ACTION_KEYWORDS: [&str; 13] = [
     "score", "avoid",
 ];
 
+const TEST_KEYWORDS: [&str; 6] = ["set", "given", "board", "turn", "moves", "expect"];
+
 pub(super) fn describe(source: &Arc<Source>, offset: usize, error: &Error<Rule>) -> Diagnostic {
     let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
     let ErrorVariant::ParsingError { positives: rules, .. } = &error.variant else {
@@ -58,7 +60,7 @@ pub(super) fn describe(source: &Arc<Source>, offset: usize, error: &Error<Rule>)
 fn in_words(rule: Rule) -> Option<String> {
     use Rule::*;
     let words = match rule {
-        EOI | label | index | member => return None,
+        EOI | claim_start | score_start | label | index | member => return None,
         declaration => "a declaration, such as `rule`, `fact` or `fn`",
         action | actions => "an action",
         name | field => "a name",
@@ -113,6 +115,12 @@ fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<Strin
         "-" if before.ends_with(' ') && !wants_value => "`a -b` is two values; to subtract, write `a - b`",
         _ if found.starts_with(char::is_whitespace) => {
             "this is an unusual space, such as a non-breaking one; type a plain space"
+        }
+        _ if rules.contains(&Rule::kw_expect) => {
+            return did_you_mean(found, TEST_KEYWORDS).filter(|_| !TEST_KEYWORDS.contains(&found)).or(Some(
+                "a test has `set`, then `given`, `board` and `turn`, then `moves`, and at least one `expect`"
+                    .to_owned(),
+            ));
         }
         _ if rules.contains(&Rule::kw_else) => "an `if` that gives a value needs an `else`",
         _ if rules.contains(&Rule::declaration) => return did_you_mean(found, DECLARATION_KEYWORDS),

@@ -9,6 +9,7 @@ mod expressions;
 pub(crate) mod facts;
 mod reader;
 mod sameness;
+pub(crate) mod test;
 pub(crate) mod walk;
 
 use std::sync::Arc;
@@ -29,9 +30,9 @@ mod grammar {
 /// Later errors are mostly echoes of the first few.
 pub(crate) const MOST_ERRORS: usize = 20;
 
-const DECLARATION_KEYWORDS: [&str; 18] = [
+const DECLARATION_KEYWORDS: [&str; 19] = [
     "rule", "fact", "fn", "memo", "query", "init", "const", "param", "enum", "move", "chance", "use",
-    "strategy", "game", "policy", "ties", "board", "native",
+    "strategy", "game", "policy", "ties", "board", "native", "test",
 ];
 
 type Parsed<T> = Result<T, Diagnostic>;

@@ -56,7 +56,12 @@ impl Item {
                     }
                 }
             }
-            Self::Use(_) | Self::Enum(_) | Self::Strategy(_) | Self::Policy(_) | Self::Ties(_) => {}
+            Self::Use(_)
+            | Self::Enum(_)
+            | Self::Strategy(_)
+            | Self::Policy(_)
+            | Self::Ties(_)
+            | Self::Test(_) => {}
         }
     }
 }

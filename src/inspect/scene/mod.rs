@@ -1,6 +1,7 @@
 //! One moment of a run, and the questions that can be asked of it.
 
 mod diagnosis;
+mod expectation;
 mod lens;
 mod makers;
 mod nearest;

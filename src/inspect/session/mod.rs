@@ -10,6 +10,7 @@ mod reload;
 mod sitting;
 mod snapshots;
 mod stage;
+mod trial;
 mod view;
 mod why;
 

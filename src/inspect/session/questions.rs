@@ -193,7 +193,12 @@ impl Session {
 }
 
 /// How a move fared beside the one that is played.
-fn comparison(explanation: &Explanation, place: usize, name: &str, chosen: Option<String>) -> Diagnostic {
+pub(super) fn comparison(
+    explanation: &Explanation,
+    place: usize,
+    name: &str,
+    chosen: Option<String>,
+) -> Diagnostic {
     const MOST_REASONS: usize = 6;
     let (own, best) =
         (&explanation.moves[place], explanation.chosen.map_or(0.0, |chosen| explanation.moves[chosen].score));

@@ -1,0 +1,70 @@
+//! Whether a test's conditions hold, and if not, why not.
+
+use super::lens::Lens;
+use super::{Past, Scene, Sketch};
+use crate::compile::Question;
+use crate::compile::ir::Shape;
+use crate::error::{Diagnostic, Result, Source};
+use crate::memory::Class;
+use crate::value::Fact;
+
+impl Scene {
+    /// Empty if the conditions hold. Else the one that fails, and then why no rule made the fact that it lacks.
+    pub fn unmet(&mut self, question: &Question, headline: &str, past: &dyn Past) -> Result<Vec<Diagnostic>> {
+        let mut lens = Lens::new(&self.program, &question.model, &mut self.machine, question.slots.clone());
+        if !lens.matches(&[Vec::new()], &question.conditions, &[], 1)?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut findings =
+            vec![lens.diagnose(&[], Vec::new(), &question.conditions)?.describe("").recast(headline)];
+        let lacking =
+            lens.lacking(question)?.and_then(|text| self.sketch(&Source::new("the missing fact", text)).ok());
+        if let Some(sketch) = lacking {
+            let mut reasons = match sketch.class {
+                Class::Move => self.why_illegal(&sketch)?.unwrap_or_default(),
+                _ => self.why_not_made(&sketch, past)?,
+            };
+            if reasons.is_empty() && matches!(sketch.class, Class::Declared(_)) {
+                reasons.push(Diagnostic::finding(format!("no rule can make `{sketch}`")));
+            }
+            findings.extend(reasons);
+        }
+        Ok(findings)
+    }
+
+    /// Whether a sketch fits a fact or a move, which need not be in this scene.
+    pub fn fits(&self, sketch: &Sketch, fact: &Fact) -> bool {
+        let mut fields = sketch.fields.iter().zip(fact.fields());
+        self.program.model.kind(sketch.kind).name == fact.kind()
+            && fields
+                .all(|(wanted, value)| wanted.is_none_or(|word| self.machine.heap.export(word) == *value))
+    }
+}
+
+impl Lens<'_> {
+    /// If the condition that fails is a pattern: what the first match to reach it needed.
+    fn lacking(&mut self, question: &Question) -> Result<Option<String>> {
+        let (conditions, mut reached) = (&question.conditions, Vec::new());
+        for (place, condition) in conditions.iter().enumerate() {
+            if let Some(found) = self.matches(&[Vec::new()], &conditions[..=place], &[], 1)?.pop() {
+                reached = found.slots;
+                continue;
+            }
+            let Some(pattern) = condition.pattern() else { break };
+            let mut fields = Vec::new();
+            for field in &pattern.fields {
+                let found = match field {
+                    Shape::Equal(value) => self
+                        .matches(std::slice::from_ref(&reached), &[], std::slice::from_ref(value), 1)?
+                        .pop(),
+                    _ => None,
+                };
+                let value =
+                    found.map(|found| found.outputs[0]).filter(|&word| word != crate::value::Word::NOTHING);
+                fields.push(value.map_or("_".to_owned(), |word| self.machine.heap.export(word).to_string()));
+            }
+            return Ok(Some(format!("{}({})", self.model.kind(pattern.kind).name, fields.join(", "))));
+        }
+        Ok(None)
+    }
+}
