@@ -63,7 +63,7 @@ fn unknown_lint(name: &str, span: Span) -> Finding {
     let help =
         did_you_mean(name, known).unwrap_or_else(|| format!("the lints are {}", listing(known, "and")));
     let warning = Diagnostic::warning(format!("there is no lint `{}`", name.escape_debug())).with_help(help);
-    Finding::new(Lint::UnknownLint, span, warning)
+    Finding::new(Lint::Unknown, span, warning)
 }
 
 fn allowed_names(comment: &str) -> Option<impl Iterator<Item = &str>> {

@@ -46,9 +46,8 @@ impl Data {
             while let Some((column, word)) = pending.pop() {
                 match machine.heap.view(word) {
                     View::Symbol(name) => {
-                        if self.fields.entry((kind, column)).or_default().insert(name.to_owned()) {
-                            self.symbols.insert(name.to_owned());
-                        }
+                        self.fields.entry((kind, column)).or_default().insert(name.to_owned());
+                        self.symbols.insert(name.to_owned());
                     }
                     View::List(parts) | View::Fact(_, _, parts) => {
                         pending.extend(parts.iter().map(|&part| (column, part)))
@@ -160,7 +159,9 @@ impl<'a> Contents<'a> {
         for (effect, _) in &actions {
             match effect {
                 Effect::If(test, ..) | Effect::For(test, _) => note_origins(test, &mut origins),
-                Effect::Let(Shape::Bind(slot), value) => drop(origins.insert(*slot, Origin::Value(value))),
+                Effect::Let(Shape::Bind(slot), value) => {
+                    origins.insert(*slot, Origin::Value(value));
+                }
                 Effect::Retract(target) => retracted.extend(kind_of_target(target)),
                 _ => {}
             }
@@ -244,9 +245,11 @@ fn note_origins<'a>(conditions: &'a [Condition], origins: &mut FxHashMap<Slot, O
                     }
                 }
             }
-            Test::Let(Shape::Bind(slot), value) => drop(origins.insert(*slot, Origin::Value(value))),
+            Test::Let(Shape::Bind(slot), value) => {
+                origins.insert(*slot, Origin::Value(value));
+            }
             Test::Each { shape: Shape::Bind(slot), source, .. } => {
-                drop(origins.insert(*slot, Origin::ItemOf(source)))
+                origins.insert(*slot, Origin::ItemOf(source));
             }
             _ => {}
         }

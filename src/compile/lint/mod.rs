@@ -34,7 +34,7 @@ pub(crate) enum Lint {
     RetriggersItself,
     NeverFires,
     CrossProduct,
-    UnknownLint,
+    Unknown,
 }
 
 impl Lint {
@@ -55,7 +55,7 @@ impl Lint {
             Self::RetriggersItself => "retriggers_itself",
             Self::NeverFires => "never_fires",
             Self::CrossProduct => "cross_product",
-            Self::UnknownLint => "unknown_lint",
+            Self::Unknown => "unknown_lint",
         }
     }
 }
@@ -124,7 +124,7 @@ pub(crate) fn lint(model: &Model, owner: Owner, first_file: u32, data: &Data) ->
     let finish = |Finding { lint, span, warning }| {
         let warning = warning.at(subject.locate(span));
         match lint {
-            Lint::UnknownLint => (lint, warning),
+            Lint::Unknown => (lint, warning),
             _ => {
                 (lint, warning.note(format!("if this is meant, write `// allow({})` above it", lint.name())))
             }
