@@ -64,6 +64,9 @@ struct LimitFlags {
     /// Moves in one game
     #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().moves)]
     max_moves: usize,
+    /// Positions visited by one search
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().nodes)]
+    max_nodes: u64,
 }
 
 /// The flags that give a position.
@@ -102,6 +105,7 @@ impl Shared {
             facts: flags.max_facts,
             memory: flags.max_memory,
             moves: flags.max_moves,
+            nodes: flags.max_nodes,
         };
         let loader = Loader::new().limits(limits).matcher(self.matcher).use_hooks(!self.no_hooks);
         self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, value))

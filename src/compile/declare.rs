@@ -39,6 +39,7 @@ impl<'a> Resolver<'a> {
         if self.faults == 0 {
             self.infer_move_types();
             self.define_boards(declarations);
+            self.define_search(declarations);
             self.stratify();
         }
     }
@@ -87,6 +88,7 @@ impl<'a> Resolver<'a> {
             | Item::Game(_)
             | Item::Policy(_)
             | Item::Board(_)
+            | Item::Search(_)
             | Item::Test(_) => {}
         }
     }
@@ -121,6 +123,7 @@ impl<'a> Resolver<'a> {
             | Item::Policy(_)
             | Item::Ties(_)
             | Item::Board(_)
+            | Item::Search(_)
             | Item::Test(_) => {}
         }
     }

@@ -74,6 +74,7 @@ impl<'a> Resolver<'a> {
             doc: doc.to_owned(),
             is_for_any: matches!(target, Target::Any),
             ties: Ties::Random,
+            search: None,
             me: view("me", std::slice::from_ref(&who)),
             legal: view("legal", std::slice::from_ref(&chosen)),
             played: view("played", &[who, chosen.clone()]),

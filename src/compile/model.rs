@@ -108,6 +108,7 @@ pub(crate) struct PolicyModel {
     pub doc: String,
     pub is_for_any: bool,
     pub ties: Ties,
+    pub search: Option<super::SearchModel>,
     pub me: KindId,
     pub legal: KindId,
     pub played: KindId,

@@ -24,6 +24,8 @@ pub struct Limits {
     pub memory: usize,
     /// Moves in one game, counting chance's.
     pub moves: usize,
+    /// Positions that one search visits, unless it is timed.
+    pub nodes: u64,
 }
 
 impl Default for Limits {
@@ -36,6 +38,7 @@ impl Default for Limits {
             facts: 20_000_000,
             memory: 1024,
             moves: 100_000,
+            nodes: 20_000_000,
         }
     }
 }

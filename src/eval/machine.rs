@@ -1,6 +1,7 @@
 //! Everything that running code can read or change.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use smallvec::SmallVec;
 
@@ -27,6 +28,8 @@ pub(crate) struct Machine {
     pub decision_seed: u64,
     /// False while a policy looks at a finished game, when the moves that it names do not matter.
     pub is_deciding: bool,
+    /// When a timed decision must be made by. Only a search or a hook looks at it.
+    pub deadline: Option<Instant>,
     /// Values that are held outside the machine, and must survive a sweep.
     pub kept: Vec<Word>,
     /// Rows tried, calls made and items built, ever.
@@ -90,6 +93,7 @@ impl Machine {
             look_ahead: None,
             decision_seed: 0,
             is_deciding: false,
+            deadline: None,
             kept: Vec::new(),
             steps: 0,
             step_limit: limits.steps,

@@ -26,6 +26,8 @@ pub(crate) struct Opinions {
     pub verdict: Option<(Verb, Option<usize>)>,
     /// The rule that took a score past the largest float.
     pub overflowed_by: Option<RuleId>,
+    /// What the policy's search made of the moves that were left.
+    pub findings: Option<super::Findings>,
 }
 
 impl Opinions {
@@ -61,6 +63,11 @@ impl Opinions {
         }
     }
 
+    /// Whether a rule has said `choose` or `resign`.
+    pub fn is_decided(&self) -> bool {
+        matches!(self.verdict, Some((Verb::Choose | Verb::Resign, _)))
+    }
+
     /// The moves that are not avoided, or all if all are.
     pub fn candidates(&self) -> Vec<usize> {
         let avoids_all = self.is_avoided.iter().all(|&is_avoided| is_avoided);
@@ -69,6 +76,9 @@ impl Opinions {
 
     /// The moves that could be played: none for a resignation, and several if a draw must decide.
     pub fn finalists(&self, ties: Ties) -> Vec<usize> {
+        if let Some(findings) = &self.findings {
+            return findings.best.clone();
+        }
         match self.verdict {
             Some((Verb::Resign, _)) => Vec::new(),
             Some((Verb::Choose, Some(place))) => vec![place],

@@ -1,6 +1,7 @@
 //! A policy at play, with the facts that it keeps.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::decision::Opinions;
 use super::{Decision, Moves, Policy, Position, Referee};
@@ -30,6 +31,9 @@ pub struct Player {
     pub(crate) random: Stream,
     pub(crate) audience: Audience,
     pub(crate) mind: Option<Box<Mind>>,
+    pub(crate) allowance: Option<Duration>,
+    /// Why its last resignation was forced on it, if it was.
+    pub(crate) forfeit: Option<String>,
 }
 
 /// A copy of the position, in a machine that also holds the policy's own facts.
@@ -37,6 +41,11 @@ pub struct Player {
 pub(crate) struct Mind {
     pub referee: Arc<Referee>,
     pub machine: Machine,
+    /// Whether a search is to find every move's value and the expected line, and not just a move.
+    pub is_thorough: bool,
+    /// Plays the rollouts of its search.
+    pub(super) guide: Option<Box<Player>>,
+    allowance: Option<Duration>,
     strategy: Strategy,
     own_kinds: Vec<KindId>,
     /// What `init` asserted, oldest first.
@@ -63,6 +72,8 @@ impl Player {
             random: Stream::new(&[options.seed, 1]),
             audience: Audience::new(options.listener),
             mind: None,
+            allowance: None,
+            forfeit: None,
         };
         player.check_game(start)?;
         if let Some(referee) = &policy.rules {
@@ -75,7 +86,17 @@ impl Player {
                 &mut player.audience,
             )?));
         }
+        if let Some((mind, rollout)) = player.mind.as_mut().zip(policy.rollout.as_deref()) {
+            mind.guide =
+                Some(Box::new(Self::with_options(rollout, start, Options::new().seed(options.seed))?));
+        }
         Ok(player)
+    }
+
+    /// Gives each decision this long, in place of its search's own budget. Its moves then depend on the machine's speed.
+    pub fn set_time(&mut self, allowance: Option<Duration>) {
+        self.allowance = allowance;
+        self.mind.iter_mut().for_each(|mind| mind.allowance = allowance);
     }
 
     /// Decides for the player whose turn it is.
@@ -89,6 +110,12 @@ impl Player {
     /// The place of its move among the legal ones, or `None` if it resigns.
     #[inline]
     pub(crate) fn pick(&mut self, position: &Position) -> Result<Option<usize>> {
+        if let Some(outsider) = &mut self.policy.outsider {
+            return Ok(outsider
+                .pick(position, self.allowance)
+                .map_err(|reason| self.forfeit = Some(reason))
+                .ok());
+        }
         let Some(mind) = &mut self.mind else {
             return Ok(Some(self.random.below(position.legal.list.len())));
         };
@@ -100,6 +127,7 @@ impl Player {
     /// Runs the rules on the final position, so that they can learn, and gets ready for another game.
     pub fn finish_game(&mut self, position: &Position, seat: usize) -> Result<()> {
         self.check_game(position)?;
+        self.policy.outsider.iter_mut().for_each(|outsider| outsider.finish_game());
         let Some(mind) = &mut self.mind else { return Ok(()) };
         if position.outcome(seat).is_some() {
             mind.think(position, seat, &mut self.random, &mut self.audience, |_, _| {}).map_err(|error| {
@@ -160,6 +188,9 @@ impl Mind {
         let mut mind = Self {
             referee: Arc::clone(referee),
             machine: program.machine(),
+            is_thorough: false,
+            guide: None,
+            allowance: None,
             strategy,
             own_kinds,
             initial: Vec::new(),
@@ -188,10 +219,15 @@ impl Mind {
         self.machine.look_ahead = Some(self.referee.look_ahead(audience));
         let mut thought = self.begin(position, seat, random)?;
         while self.fire(&mut thought, audience, &mut watch)? {}
+        self.search(position, &mut thought.opinions)?;
         Ok(thought.opinions)
     }
 
     pub fn begin(&mut self, position: &Position, seat: usize, random: &mut Stream) -> Result<Thought> {
+        // What is held back pays for noticing the time, unwinding and answering.
+        let usable = |allowance: Duration| allowance.mul_f64(0.9).saturating_sub(Duration::from_millis(2));
+        self.machine.deadline =
+            self.allowance.and_then(|allowance| Instant::now().checked_add(usable(allowance)));
         self.forget(Lasts::Decision)?;
         let opinions = Opinions::new(&self.observe(position, Some(seat), random)?);
         Ok(Thought { cycle: Cycle::new(&self.referee.program, self.strategy), opinions })

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Game, Referee};
+use super::{Game, Outsider, Referee};
 use crate::compile::{Compiled, Parameter};
 use crate::error::Diagnostic;
 use crate::memory::Lasts;
@@ -15,6 +15,10 @@ pub struct Policy {
     pub(crate) game: Game,
     /// The policy compiled on top of its game. `None` is the player `random`.
     pub(crate) rules: Option<Arc<Referee>>,
+    /// The policy that plays out the games of its search.
+    pub(crate) rollout: Option<Box<Policy>>,
+    /// What plays in place of rules.
+    pub(crate) outsider: Option<Box<dyn Outsider>>,
 }
 
 impl Policy {
@@ -22,6 +26,8 @@ impl Policy {
         Self {
             name: name.to_owned(),
             game: game.clone(),
+            rollout: None,
+            outsider: None,
             rules: program.map(|program| Arc::new(Referee::new(Arc::new(program), game.0.twin.clone()))),
         }
     }

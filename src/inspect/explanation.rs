@@ -6,7 +6,7 @@ use crate::compile::Ties;
 use crate::engine::{Audience, Event, Firing};
 use crate::error::Result;
 use crate::eval::{Machine, Verb};
-use crate::game::{Opinions, Player, Position};
+use crate::game::{Findings, Opinions, Player, Position};
 
 /// A rule that loops can score one move millions of times.
 const MOST_REASONS: usize = 10_000;
@@ -29,6 +29,7 @@ pub(crate) struct Explanation {
 pub(crate) enum Grounds {
     /// This firing said `choose` or `resign`.
     Rule(Arc<Firing>),
+    Search(Findings),
     /// No other candidate scored as much.
     BestScore,
     /// This many candidates shared the best score.
@@ -39,6 +40,8 @@ pub(crate) enum Grounds {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Appraisal {
     pub score: f64,
+    /// What a search found it to be worth, in words. The score is then that value.
+    pub value: Option<String>,
     pub is_avoided: bool,
     /// In the order that they were given.
     pub reasons: Vec<Reason>,
@@ -77,6 +80,7 @@ impl Player {
                 printed: Vec::new(),
             });
         };
+        mind.is_thorough = true;
         // A firing is announced just before its signals are read.
         let announced = Arc::new(Mutex::new(None));
         let (mut audience, mut last) = (audience_keeping(Arc::clone(&announced), audience), None);
@@ -89,13 +93,22 @@ impl Player {
         for (place, appraisal) in moves.iter_mut().enumerate() {
             (appraisal.score, appraisal.is_avoided) = (opinions.scores[place], opinions.is_avoided[place]);
         }
+        let values = opinions.findings.iter().flat_map(|findings| &findings.values);
+        for (appraisal, (score, words)) in
+            moves.iter_mut().zip(values).filter_map(|(appraisal, value)| Some((appraisal, value.clone()?)))
+        {
+            (appraisal.score, appraisal.value) = (score, Some(words));
+        }
         let ties = mind.referee.policy().ties;
         let grounds = match (opinions.verdict, last, opinions.finalists(Ties::Random).len()) {
             (Some((Verb::Choose | Verb::Resign, _)), Some(firing), _) => Grounds::Rule(firing),
-            (_, _, 1) => Grounds::BestScore,
+            (_, _, 1) => opinions.findings.clone().map_or(Grounds::BestScore, Grounds::Search),
             (_, _, tied) => Grounds::Tie(tied, ties),
         };
-        let drew = drew_in_init || mind.machine.random.was_used() || mind.referee.draws;
+        let drew = drew_in_init
+            || mind.machine.random.was_used()
+            || mind.referee.draws
+            || opinions.findings.as_ref().is_some_and(|findings| findings.depth.is_none());
         Ok(Explanation {
             chosen: opinions.pick(ties, &mut random),
             was_random: drew || matches!(grounds, Grounds::Tie(_, Ties::Random)),
@@ -110,7 +123,9 @@ impl Explanation {
     /// The chosen move, and then the others by score, with the avoided ones last.
     pub fn ranking(&self) -> Vec<usize> {
         let mut places: Vec<usize> = (0..self.moves.len()).collect();
-        let class = |place: usize| (Some(place) != self.chosen, self.moves[place].is_avoided);
+        let class = |place: usize| {
+            (Some(place) != self.chosen, self.moves[place].is_avoided, self.moves[place].value.is_none())
+        };
         places.sort_by(|&a, &b| {
             class(a).cmp(&class(b)).then(self.moves[b].score.total_cmp(&self.moves[a].score))
         });

@@ -42,7 +42,7 @@ pub(super) fn game_origin(name: &str) -> Origin {
     Origin::Bundle(Path::new(name).join(GAME_FILE))
 }
 
-fn is_path(name: &str) -> bool {
+pub(super) fn is_path(name: &str) -> bool {
     name.contains('/') || name.ends_with(".rules")
 }
 

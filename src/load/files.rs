@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bundle;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, Sources};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, Sources, Span};
 use crate::syntax::ast::{Declaration, Item, Target};
 use crate::syntax::{MOST_ERRORS, parse_file};
 
@@ -132,10 +132,14 @@ impl Unit {
         self.declarations.iter().any(|declaration| matches!(declaration.item, Item::Game(_)))
     }
 
+    pub fn origin_of(&self, span: Span) -> Option<&Origin> {
+        self.origins.get(&span.file)
+    }
+
     /// What follows `policy for`, and the file that says it.
     pub fn target(&self) -> Option<(&Target, &Origin)> {
         self.declarations.iter().find_map(|declaration| match &declaration.item {
-            Item::Policy(target) => Some((target, self.origins.get(&declaration.span.file)?)),
+            Item::Policy(target) => Some((target, self.origin_of(declaration.span)?)),
             _ => None,
         })
     }

@@ -44,6 +44,7 @@ pub struct Loader {
     limits: Limits,
     matcher: Matcher,
     hooks: Hooks,
+    is_for_rollouts: bool,
     is_metered: bool,
 }
 
@@ -266,7 +267,29 @@ impl Loader {
         }
         self.hooks.bind(&mut model, Owner::Policy, &unit.declarations)?;
         let program = emit(model, Owner::Policy, game.program().matcher);
-        Ok(Policy::new(name, game, Some(program.metered(game.program().meter.is_some()))))
+        let rollout = self.rollout(&program.model, &unit, game)?;
+        Ok(Policy {
+            rollout,
+            ..Policy::new(name, game, Some(program.metered(game.program().meter.is_some())))
+        })
+    }
+
+    /// The policy that a search names for its rollouts. A path is relative to the file that names it.
+    fn rollout(&self, model: &Model, unit: &Unit, game: &Game) -> Result<Option<Box<Policy>>> {
+        let search = model.policy.as_ref().and_then(|policy| policy.search.as_ref());
+        let Some((name, span)) = search.and_then(|search| search.rollout.as_ref()) else { return Ok(None) };
+        let at_it = |error: Error| error.or_at(unit.sources.locate(*span));
+        if self.is_for_rollouts {
+            return Err(at_it(Error::load(
+                "a policy that plays rollouts cannot have a rollout policy of its own",
+            )));
+        }
+        let loader = Self { settings: Vec::new(), is_for_rollouts: true, ..self.clone() };
+        let path = unit
+            .origin_of(*span)
+            .filter(|_| bundle::is_path(name))
+            .map(|origin| origin.join(name).to_string());
+        loader.policy(path.as_ref().unwrap_or(name), game).map(|policy| Some(Box::new(policy))).map_err(at_it)
     }
 }
 

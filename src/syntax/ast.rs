@@ -29,6 +29,7 @@ pub(crate) enum Item {
     Strategy(Name),
     Game(Game),
     Policy(Target),
+    Search(Call),
     Ties(Name),
     Board(Board),
     Test(Box<super::test::Test>),

@@ -48,6 +48,7 @@ impl Reader<'_> {
             Rule::init_decl => Item::Init(self.action_block(parts.any())?),
             Rule::rule_decl | Rule::move_decl => Item::Rule(self.rule(keyword, parts)?),
             Rule::strategy_decl => Item::Strategy(self.name(&parts.any())),
+            Rule::search_decl => Item::Search(self.call(parts.any())?),
             Rule::ties_decl => Item::Ties(self.name(&parts.any())),
             Rule::game_decl => Item::Game(self.game(parts, native)?),
             Rule::policy_decl => {

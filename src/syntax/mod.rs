@@ -30,9 +30,9 @@ mod grammar {
 /// Later errors are mostly echoes of the first few.
 pub(crate) const MOST_ERRORS: usize = 20;
 
-const DECLARATION_KEYWORDS: [&str; 19] = [
+const DECLARATION_KEYWORDS: [&str; 20] = [
     "rule", "fact", "fn", "memo", "query", "init", "const", "param", "enum", "move", "chance", "use",
-    "strategy", "game", "policy", "ties", "board", "native", "test",
+    "strategy", "game", "policy", "ties", "board", "native", "test", "search",
 ];
 
 type Parsed<T> = Result<T, Diagnostic>;

@@ -27,6 +27,7 @@ impl Item {
                 walk_fields(&function.parameters, walker);
                 walk_all(function.result.iter().chain(&function.body), walker);
             }
+            Self::Search(call) => walk_all(call.arguments.iter().map(|option| &option.value), walker),
             Self::Query(query) => {
                 walk_fields(&query.parameters, walker);
                 query.body.walk(walker);

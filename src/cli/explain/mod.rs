@@ -94,6 +94,7 @@ fn as_json(explanation: &Explanation, moves: &[Fact], mover: &str, drawn: &[Stri
         json!({
             "move": moves[place].to_string(),
             "score": number(appraisal.score),
+            "value": appraisal.value,
             "avoided": appraisal.is_avoided,
             "reasons": appraisal.reasons.iter().map(reason_json).collect::<Vec<_>>(),
             "reasons_omitted": appraisal.reasons_omitted,
@@ -101,9 +102,16 @@ fn as_json(explanation: &Explanation, moves: &[Fact], mover: &str, drawn: &[Stri
     });
     let (decided_by, rule) = match &explanation.grounds {
         Grounds::Rule(firing) => ("rule", firing_json(firing)),
+        Grounds::Search(_) => ("search", Value::Null),
         Grounds::BestScore => ("score", Value::Null),
         Grounds::Tie(_, Ties::First) => ("first_of_tie", Value::Null),
         Grounds::Tie(_, Ties::Random) => ("random_of_tie", Value::Null),
+    };
+    let search = match &explanation.grounds {
+        Grounds::Search(found) => {
+            json!({ "method": found.method.name(), "nodes": found.work, "depth": found.depth, "line": found.line })
+        }
+        _ => Value::Null,
     };
     json!({
         "player": mover,
@@ -111,6 +119,7 @@ fn as_json(explanation: &Explanation, moves: &[Fact], mover: &str, drawn: &[Stri
         "chosen": explanation.chosen.map(|place| moves[place].to_string()),
         "decided_by": decided_by,
         "deciding_rule": rule,
+        "search": search,
         "moves": appraisals.collect::<Vec<_>>(),
     })
 }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthStr;
 
 use super::{action, number};
-use crate::cli::output::grouped;
-use crate::compile::Ties;
+use crate::cli::output::{counted, grouped};
+use crate::compile::{Method, Ties};
 use crate::eval::Verb;
 use crate::inspect::{Appraisal, Explanation, Grounds, Reason};
 use crate::{Fact, Firing};
@@ -30,6 +30,18 @@ pub(super) fn verdict(explanation: &Explanation, moves: &[Fact], subject: &str) 
             let lines = firing.doc.lines().map(str::to_owned).chain(bindings(firing));
             let details: String = lines.map(|line| format!("\n  {line}")).collect();
             format!("rule {} decided it ({}){details}", firing.rule, place_of(firing))
+        }
+        Grounds::Search(found) => {
+            let effort = match found.depth {
+                Some(depth) => format!("{} to depth {depth}", counted(found.work, "node")),
+                None if found.method == Method::Mcts => counted(found.work, "playout"),
+                None => format!("{}, too few to finish depth 1", counted(found.work, "node")),
+            };
+            format!(
+                "`{}` found it best{among}, in {effort}\n  it expects {}",
+                found.method.name(),
+                found.line.join(" ")
+            )
         }
         Grounds::BestScore if moves.len() == 1 => "it is the only legal move".to_owned(),
         Grounds::BestScore => format!("it has the best score, {best}{among}"),
@@ -56,7 +68,13 @@ pub(super) fn scores(explanation: &Explanation, moves: &[Fact], shows_all: bool,
             (false, true) => "avoided",
             (false, false) => "",
         };
-        rows.push([moves[place].to_string(), figure(appraisal.score), status.to_owned()]);
+        let is_searched = matches!(explanation.grounds, Grounds::Search(_));
+        let unvalued = || if is_searched { "not searched".to_owned() } else { figure(appraisal.score) };
+        rows.push([
+            moves[place].to_string(),
+            appraisal.value.clone().unwrap_or_else(unvalued),
+            status.to_owned(),
+        ]);
         if rank < shown.len() {
             rows.extend(reasons(place).map(|reason| reason_row(reason, &moves[place])));
             rows.extend(remainder_row(appraisal, most_reasons));

@@ -40,6 +40,10 @@ impl Session {
         let score = appraisal.map_or(0.0, |appraisal| appraisal.score);
         let (grounds, mut reasons) = match &explanation.grounds {
             Grounds::Rule(firing) => (String::new(), vec![cite(firing)]),
+            Grounds::Search(found) => (
+                ", as its search finds best".to_owned(),
+                vec![format!("It expects {}", found.line.join(" "))],
+            ),
             Grounds::BestScore => (format!(", which scores best, {}", in_full(score)), Vec::new()),
             Grounds::Tie(count, _) => (format!(", one of {count} that score {}", in_full(score)), Vec::new()),
         };

@@ -214,6 +214,17 @@ pub(super) fn comparison(
         (_, _, Some(reason)) if explanation.moves.iter().any(|other| !other.is_avoided) => {
             (format!("`{}` avoids it", reason.firing.rule), Some(&reason.firing))
         }
+        (Grounds::Search(_), Some(chosen), _) => {
+            let value = |place: usize| explanation.moves[place].value.as_deref().unwrap_or("not searched");
+            (
+                format!(
+                    "the search prefers `{chosen}` ({}) to it ({})",
+                    value(explanation.chosen.unwrap_or(place)),
+                    value(place)
+                ),
+                None,
+            )
+        }
         (_, Some(chosen), _) if own.score < best => {
             (format!("it scores {}, and `{chosen}` scores {best}", own.score), None)
         }

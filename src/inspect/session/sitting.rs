@@ -219,12 +219,14 @@ impl Sitting {
             self.move_on();
             return Ok(Ok(Step { remark, ..Step::default() }));
         }
+        mind.search(&self.position, &mut thought.opinions)?;
         let (opinions, ties) = (&thought.opinions, mind.referee.policy().ties);
         let (tied, picked) = (opinions.finalists(Ties::Random).len(), opinions.pick(ties, random));
         let best = picked.map_or(0.0, |place| opinions.scores[place]);
         let why = match (opinions.verdict, tied, ties) {
             (Some((Verb::Choose, _)), ..) => ", as its rules chose".to_owned(),
             (Some((Verb::Resign, _)), ..) => String::new(),
+            _ if opinions.findings.is_some() => ", as its search found best".to_owned(),
             (_, 1, _) => format!(", which has the best score, {best}"),
             (_, _, Ties::First) => format!(", the first of {tied} moves that score {best}"),
             (_, _, Ties::Random) => format!(", drawn from {tied} moves that score {best}"),

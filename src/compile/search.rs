@@ -1,0 +1,221 @@
+//! What a policy's `search` declares.
+
+use std::time::Duration;
+
+use super::Callable;
+use super::ir::FunctionId;
+use super::reads::Summaries;
+use super::resolver::Resolver;
+use crate::error::{Diagnostic, Span, did_you_mean, listing};
+use crate::memory::{Class, Owner};
+use crate::syntax::ast::{Argument, Call, Declaration, Expr, Form, Item};
+use crate::value::Type;
+
+/// The search recurses once for each move, on whatever thread calls it.
+pub(crate) const DEEPEST_SEARCH: u32 = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Method {
+    AlphaBeta,
+    Expectimax,
+    Mcts,
+}
+
+impl Method {
+    const NAMED: [(&str, Self); 3] =
+        [("alphabeta", Self::AlphaBeta), ("expectimax", Self::Expectimax), ("mcts", Self::Mcts)];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+
+    fn options(self) -> &'static [&'static str] {
+        match self {
+            Self::AlphaBeta | Self::Expectimax => {
+                &["depth", "nodes", "time", "evaluate", "order", "width", "samples"]
+            }
+            Self::Mcts => &["playouts", "time", "rollout", "exploration"],
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct SearchModel {
+    pub span: Span,
+    pub method: Method,
+    pub depth: u32,
+    /// Nodes, or playouts.
+    pub work: Option<u64>,
+    pub time: Option<Duration>,
+    pub evaluate: Option<FunctionId>,
+    pub order: Option<FunctionId>,
+    pub width: Option<Width>,
+    pub samples: u32,
+    pub exploration: f64,
+    /// The name or path of a policy.
+    pub rollout: Option<(String, Span)>,
+    /// Whether those functions read the legal moves, and whether they read `played`.
+    pub reads_moves: bool,
+    pub reads_played: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Width {
+    Fixed(usize),
+    /// Of the depth that is left.
+    Function(FunctionId),
+}
+
+impl Resolver<'_> {
+    pub fn define_search(&mut self, declarations: &[Declaration]) {
+        for declaration in declarations {
+            let Item::Search(call) = &declaration.item else { continue };
+            match &self.model.policy {
+                None => self.error(call.span, "only a policy has a `search`"),
+                Some(policy) if policy.search.is_some() => {
+                    self.error(call.span, "another search is declared already")
+                }
+                Some(_) => {
+                    let search = self.search(call);
+                    self.model.policy.iter_mut().for_each(|policy| policy.search.clone_from(&search));
+                }
+            }
+        }
+    }
+
+    fn search(&mut self, call: &Call) -> Option<SearchModel> {
+        let mut search = SearchModel {
+            span: call.span,
+            method: self.choice(&call.name, "search", &Method::NAMED)?,
+            depth: DEEPEST_SEARCH,
+            work: None,
+            time: None,
+            evaluate: None,
+            order: None,
+            width: None,
+            samples: 1,
+            exploration: 1.0,
+            rollout: None,
+            reads_moves: false,
+            reads_played: false,
+        };
+        self.check_distinct(call.arguments.iter().filter_map(|argument| argument.label.as_ref()));
+        call.over
+            .iter()
+            .flatten()
+            .take(1)
+            .for_each(|over| self.error(over.span, "a search takes only options"));
+        for argument in &call.arguments {
+            self.option(&mut search, argument);
+        }
+        if search.method == Method::Mcts && search.time.is_none() {
+            search.work.get_or_insert(1_000);
+        }
+        let width = search
+            .width
+            .and_then(|width| if let Width::Function(function) = width { Some(function) } else { None });
+        let (summaries, policy) = (Summaries::new(&self.model), self.model.policy.as_ref()?);
+        for kind in [search.evaluate, search.order, width]
+            .into_iter()
+            .flatten()
+            .flat_map(|function| summaries.function(function).kind_list())
+        {
+            search.reads_moves |=
+                self.model.kind(kind).class == Class::Move || kind == policy.legal || kind == policy.odds;
+            search.reads_played |= kind == policy.played;
+        }
+        Some(search)
+    }
+
+    fn option(&mut self, search: &mut SearchModel, Argument { label, value }: &Argument) -> Option<()> {
+        let options = search.method.options();
+        let Some(name) =
+            label.as_ref().map(|label| label.text.as_str()).filter(|name| options.contains(name))
+        else {
+            let (span, name) = label.as_ref().map_or((value.span, ""), |label| (label.span, &label.text));
+            let help = did_you_mean(name, options.iter().copied())
+                .unwrap_or_else(|| format!("name one of {}", listing(options, "or")));
+            self.report(
+                span,
+                Diagnostic::error(format!("this is not an option of `{}`", search.method.name()))
+                    .with_help(help),
+            );
+            return None;
+        };
+        // For a budget or a width, 0 is no limit, so that a parameter can switch it off.
+        let limit = |count: u64| Some(count).filter(|&count| count > 0);
+        match name {
+            "depth" => search.depth = self.count(name, value, 1, DEEPEST_SEARCH.into())? as u32,
+            "samples" => search.samples = self.count(name, value, 1, 10_000)? as u32,
+            "nodes" => search.work = limit(self.count(name, value, 0, i64::MAX)?),
+            "playouts" => search.work = Some(self.count(name, value, 1, i64::MAX)?),
+            "time" => {
+                search.time = limit(self.count(name, value, 0, u32::MAX.into())?).map(Duration::from_millis)
+            }
+            "evaluate" => search.evaluate = self.function(value, &Type::Symbol, "a player"),
+            "order" => search.order = self.function(value, &Type::Fact(None), "a move"),
+            "width" if self.function_named(value).is_some() => {
+                search.width = self.function(value, &Type::Int, "the depth that is left").map(Width::Function)
+            }
+            "width" => {
+                search.width = limit(self.count(name, value, 0, u32::MAX.into())?)
+                    .map(|width| Width::Fixed(width as usize))
+            }
+            "exploration" => {
+                let word = self.constant_of(value, &Type::Float, "`exploration`", Owner::Policy)?;
+                search.exploration = self.model.heap.as_number(word)?;
+            }
+            _ => {
+                let word = self.constant_of(value, &Type::Any, "`rollout`", Owner::Policy)?;
+                match self.model.heap.text(word) {
+                    "" => self.error(value.span, "`rollout` is the name of a bundled policy, or a \"path\""),
+                    "random" => {}
+                    name => search.rollout = Some((name.to_owned(), value.span)),
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn count(&mut self, name: &str, value: &Expr, least: i64, most: i64) -> Option<u64> {
+        let word = self.constant_of(value, &Type::Int, &format!("`{name}`"), Owner::Policy)?;
+        let count = self.model.heap.as_int(word)?;
+        if !(least..=most).contains(&count) {
+            let bound = if count < least { format!("at least {least}") } else { format!("at most {most}") };
+            self.error(value.span, format!("`{name}` must be {bound}, but this is {count}"));
+        }
+        u64::try_from(count).ok()
+    }
+
+    fn function_named(&self, value: &Expr) -> Option<FunctionId> {
+        let Form::Word(name) = &value.form else { return None };
+        if let Callable::Function(function) = self.model.callable(name, Owner::Policy)? {
+            Some(*function)
+        } else {
+            None
+        }
+    }
+
+    fn function(&mut self, value: &Expr, takes: &Type, what: &str) -> Option<FunctionId> {
+        let Some(function) = self.function_named(value) else {
+            let word = if let Form::Word(word) = &value.form { word.as_str() } else { "" };
+            let help = did_you_mean(word, self.model.callable_names(Owner::Policy));
+            self.report(
+                value.span,
+                Diagnostic::error(format!("this must be the name of a function of {what}, with no brackets"))
+                    .maybe_help(help),
+            );
+            return None;
+        };
+        let declared = &self.model.functions[function as usize];
+        if !matches!(&declared.parameters[..], [(_, only)] if only.overlaps(takes))
+            || !declared.result.overlaps(&Type::Number)
+        {
+            self.error(
+                value.span,
+                format!("`{}` must take {what} and nothing else, and give a number", declared.name),
+            );
+        }
+        Some(function)
+    }
+}

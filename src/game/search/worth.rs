@@ -1,0 +1,105 @@
+//! What a position is worth to the player who is searching.
+
+use crate::compile::ir::{Action, Effect};
+use crate::compile::{Compiled, Stuck};
+use crate::eval::Verb;
+use crate::game::Outcome;
+
+/// The result is compared first, so a win beats whatever an evaluation can say.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub(super) struct Worth {
+    /// 1 for a win and -1 for a loss. Under chance, their mean.
+    pub result: f64,
+    /// The evaluation. For a win it is minus the moves that it takes, and for a loss plus them.
+    pub score: f64,
+}
+
+/// What the searcher is after.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Aim {
+    Winning,
+    /// The first measure of a game for one player.
+    Measure,
+    /// The same, in a game that can only be lost. There any ending is worse than any evaluation.
+    Survival,
+}
+
+impl Worth {
+    pub const LEAST: Self = Self { result: -2.0, score: 0.0 };
+    pub const GREATEST: Self = Self { result: 2.0, score: 0.0 };
+
+    pub fn of(outcome: Outcome) -> Self {
+        let result = match outcome {
+            Outcome::Win => 1.0,
+            Outcome::Draw => 0.0,
+            Outcome::Loss => -1.0,
+        };
+        Self { result, score: 0.0 }
+    }
+
+    /// As it is seen from `moves` earlier: a win is further off, and so is a loss.
+    pub fn aged(self, moves: f64) -> Self {
+        Self { score: self.score - moves * self.result, ..self }
+    }
+
+    /// A bound that lets a value equal to this one through.
+    pub fn just_below(self) -> Self {
+        Self { score: self.score - 1e-9 * self.score.abs().max(1.0), ..self }
+    }
+
+    pub fn add(&mut self, other: Self, weight: f64) {
+        self.result += weight * other.result;
+        self.score += weight * other.score;
+    }
+
+    /// Results that differ only by the order of a sum must tie.
+    pub fn rounded(self) -> Self {
+        Self { result: (self.result * 1e12).round() / 1e12, ..self }
+    }
+
+    pub fn is_certain(self) -> bool {
+        self.result.abs() == 1.0
+    }
+
+    /// As one number, in which a win counts a thousand million; and in words.
+    pub fn described(self, aim: Aim) -> (f64, String) {
+        let figure = |figure: f64| format!("{figure:.6e}").parse::<f64>().unwrap_or(figure) + 0.0;
+        let words = match (self.result, aim) {
+            (0.0, _) => figure(self.score).to_string(),
+            (1.0, _) => format!("wins in {}", figure(-self.score)),
+            (-1.0, Aim::Winning) => format!("loses in {}", figure(self.score)),
+            (result, Aim::Winning) => format!("an expected result of {result:+.4}"),
+            (result, _) => {
+                format!("{}, with a {:.1}% chance that the game ends", figure(self.score), -100.0 * result)
+            }
+        };
+        (self.result * 1e9 + self.score, words)
+    }
+}
+
+impl Aim {
+    pub fn of(program: &Compiled, evaluates: bool) -> Self {
+        let game = program.game();
+        let can = |verb| program.model.rules.iter().any(|rule| says(&rule.actions, verb));
+        let is_only_lost = || {
+            game.stuck != Stuck::Wins
+                && !can(Verb::Win)
+                && !can(Verb::Draw)
+                && (game.stuck == Stuck::Loses || can(Verb::Lose))
+        };
+        match (game.players.len(), game.measures.first()) {
+            (1, Some(_)) if evaluates && is_only_lost() => Self::Survival,
+            (1, Some(_)) => Self::Measure,
+            _ => Self::Winning,
+        }
+    }
+}
+
+fn says(actions: &[Action], verb: Verb) -> bool {
+    actions.iter().any(|action| match &action.effect {
+        Effect::Signal(said, _) => *said == verb,
+        Effect::If(_, then, otherwise) => says(then, verb) || says(otherwise, verb),
+        Effect::For(_, body) => says(body, verb),
+        _ => false,
+    })
+}

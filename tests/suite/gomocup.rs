@@ -1,0 +1,1 @@
+//! The Gomocup protocol, both ways.

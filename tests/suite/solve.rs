@@ -1,0 +1,1 @@
+//! `gatta solve`, and `menace`.

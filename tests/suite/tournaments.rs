@@ -1,0 +1,1 @@
+//! Openings, ratings, records and shards.
