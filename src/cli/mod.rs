@@ -9,13 +9,16 @@ mod explain;
 mod heat;
 mod list;
 mod memory;
+mod merge;
 mod new;
 mod output;
+mod pbrain;
 mod perft;
 mod play;
 mod profile;
 mod run;
 mod seating;
+mod solve;
 mod test;
 mod trace;
 
@@ -60,6 +63,12 @@ enum Command {
     Play(play::Play),
     /// Play many games, and report the results
     Match(contest::Contest),
+    /// Join the records of a match's shards into its report
+    Merge(merge::Merge),
+    /// Find a game's exact value, or a puzzle's shortest solution
+    Solve(solve::Solve),
+    /// Play as an engine, by the Gomocup protocol
+    Pbrain(pbrain::Pbrain),
     /// Show a policy's score for every move, and the rules behind it
     Explain(explain::Explain),
     /// Try every line of play against a policy
@@ -94,6 +103,9 @@ impl Command {
             Self::List(command) => command.execute(shared),
             Self::Play(command) => command.execute(shared),
             Self::Match(command) => command.execute(shared),
+            Self::Merge(command) => command.execute(shared),
+            Self::Solve(command) => command.execute(shared),
+            Self::Pbrain(command) => command.execute(shared),
             Self::Explain(command) => command.execute(shared),
             Self::Audit(command) => command.execute(shared),
             Self::Debug(command) => command.execute(shared),

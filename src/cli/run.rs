@@ -42,7 +42,7 @@ impl Run {
     pub fn execute(self, shared: &Shared) -> Outcome {
         let mut printer =
             Printer { out: Out::new(), kept: shared.json.then(Vec::new), flushes: self.trace.is_wanted() };
-        match self.profiling.loader(shared).whatever(&self.file).inspect(|loaded| warn(&loaded.warnings()))? {
+        match self.profiling.loader(shared).runnable(&self.file).inspect(|loaded| warn(&loaded.warnings()))? {
             Loaded::Program(program) => self.run_program(&program, shared, &mut printer),
             Loaded::Game(game) => self.run_game(&game, shared, &mut printer),
             Loaded::Policy(policy) => {

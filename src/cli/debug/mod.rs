@@ -56,7 +56,7 @@ impl Debug {
     /// Reads every file afresh.
     fn cast(&self, shared: &Shared) -> Result<Cast> {
         let loaded = match self.players.is_empty() {
-            true => shared.loader().whatever(&self.file).inspect(|loaded| warn(&loaded.warnings()))?,
+            true => shared.loader().runnable(&self.file).inspect(|loaded| warn(&loaded.warnings()))?,
             false => Loaded::Game(shared.game(&self.file)?),
         };
         match loaded {
