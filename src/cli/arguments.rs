@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::output::{note, warn};
+use super::pbrain;
 use crate::engine::{Audience, Listener};
 use crate::error::{Error, Result, Source};
 use crate::eval::Stream;
@@ -38,6 +39,9 @@ pub(super) struct Shared {
     no_hooks: bool,
     #[command(flatten)]
     limits: LimitFlags,
+    /// Whether the command only asks its players for moves, as it could an outside engine.
+    #[arg(skip)]
+    pub seats_engines: bool,
 }
 
 #[derive(Args)]
@@ -117,6 +121,19 @@ impl Shared {
 
     /// Loads a player written as `minimax:depth=4,width=8`, which is then its name.
     pub fn policy(&self, written: &str, game: &Game) -> Result<Policy> {
+        if self.seats_engines && written.starts_with(pbrain::PREFIX) {
+            return pbrain::seat(written, game);
+        }
+        self.policy_in_rules(written, game)
+    }
+
+    /// The same, where an outside engine will not do.
+    pub fn policy_in_rules(&self, written: &str, game: &Game) -> Result<Policy> {
+        if written.starts_with(pbrain::PREFIX) {
+            return Err(Error::usage(format!(
+                "this needs a policy written in rules; an outside engine such as `{written}` can only take a seat in `gatta match` or `gatta play`"
+            )));
+        }
         let (name, settings) = split_player(written);
         if name == HUMAN {
             return Err(Error::usage("this needs a policy; `human` can take a seat only in `gatta play`"));

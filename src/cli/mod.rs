@@ -39,6 +39,9 @@ struct CommandLine {
     shared: Shared,
 }
 
+/// For a thread that parses facts and moves, which may nest deeply, or that searches.
+const STACK_BYTES: usize = 256 << 20;
+
 const EXAMPLES: &str = "Examples:
   gatta run family.rules --trace
   gatta match tictactoe expert random --games 1000
@@ -81,9 +84,8 @@ enum Command {
 
 /// Runs the command that the process was given. This is not part of the library's interface.
 pub fn main() -> ExitCode {
-    // Facts and moves on the command line are parsed here, and may nest deeply.
-    const STACK_BYTES: usize = 256 << 20;
-    let CommandLine { command, shared } = CommandLine::parse();
+    let CommandLine { command, mut shared } = CommandLine::parse_from(pbrain::arguments());
+    shared.seats_engines = matches!(command, Command::Match(_) | Command::Play(_));
     let worker = std::thread::Builder::new()
         .stack_size(STACK_BYTES)
         .spawn(move || output::finish(command.execute(&shared)));

@@ -6,6 +6,7 @@
 mod bundled;
 mod comparison;
 mod drop7;
+pub(crate) mod gomocup;
 mod gomoku;
 mod public;
 

@@ -32,7 +32,7 @@ impl Lineup {
         };
         let seats = (0..players.len()).map(seat).collect::<Result<Vec<_>>>()?;
         let adviser = match adviser {
-            Some(name) => Some(shared.policy(name, game)?),
+            Some(name) => Some(shared.policy_in_rules(name, game)?),
             None if seats.iter().flatten().any(|policy| policy.rules.is_some()) => None,
             None => house_policy(shared, game),
         };
