@@ -93,6 +93,66 @@ fn whynot_tells_a_failed_match_from_a_lost_or_spent_one() {
 }
 
 #[test]
+fn whynot_reads_patterns_whose_fields_rest_on_each_other() {
+    let rules = "fact pair(a: int, b: int)  fact row(items: [int])  init { pair(1, 2), row([1, 2, 3]) }
+        rule twins { when pair(?a, ?a) then halt }
+        rule apart { when pair(?a, ?a + 5) then halt }
+        rule short { when row([_, _]) then halt }";
+    check(
+        rules,
+        "p.rules",
+        &[
+            ("whynot twins", "it needs 1, but has 2"),
+            ("whynot apart", "it needs 6, but has 2"),
+            ("whynot short", "[1, 2, 3] does not fit"),
+            ("whynot pair(?a, ?a)", "it needs 1, but has 2"),
+            ("whynot pair(?a, ?a + 1)", "`pair(?a, ?a + 1)` is there"),
+            ("why pair(?a, ?a)", "no fact matches `pair(?a, ?a)`"),
+            ("facts pair(?a, ?a + 1)", "pair(1, 2)\n1 fact"),
+            ("query pair(_, max(?a for pair(?a, 9)))", "its `b` has no value"),
+            ("whynot pair(1, max(?a for pair(?a, 9)))", "has no value"),
+        ],
+    );
+}
+
+#[test]
+fn whynot_speaks_of_the_match_that_waits_and_rules_out_no_draw() {
+    let rules =
+        "strategy order  fact item(n: int)  fact out(n: int)  fact luck(n: int)  fact pick(n: int)  init { item(1), item(2) }
+        rule first priority 1 { when item(?n) then if ?n > 0 { print ?n } }
+        rule copy { when item(?n) then assert out(div(?n, 9)) }
+        rule roll priority -1 { then let ?n = random(1..=50) + 10, assert luck(?n) }
+        rule pick priority -2 { then assert pick(random([1, 2])) }";
+    check(
+        rules,
+        "p.rules",
+        &[
+            ("step; whynot first", "its best match has ?n = 2"),
+            ("whynot out(0)", "rule `copy` has a match that could assert it, but loses to `first`"),
+            ("step 3; retract out(0); whynot out(0)", "could assert it, and fires next"),
+            ("agenda 0", "1. first"),
+            ("whynot pick(7)", "7 is not in [1, 2]"),
+            ("whynot pick(2)", "but loses to `first`"),
+            ("whynot luck(11)", "but loses to `first`"),
+            ("whynot luck(12)", "but loses to `first`"),
+        ],
+    );
+}
+
+#[test]
+fn a_past_decision_is_seen_at_its_end_and_a_finished_game_reloads_whole() {
+    let rules = "policy for tictactoe
+        rule corner { when ?move <- place(1, 1) then score ?move += 2 }
+        rule centre { when ?move <- place(2, 2) then score ?move += 1 }";
+    check(
+        rules,
+        "p.rules",
+        &[("next; whynot place(2, 2)", "could score it, but has fired already, at cycle 2")],
+    );
+    check(rules, "tictactoe p.rules p.rules", &[("run; reload", "the game is over")]);
+}
+
+#[test]
 fn breakpoints_stop_on_rules_and_on_facts() {
     check(
         COUNT,

@@ -127,6 +127,11 @@ fn loops_but_not_bounded_ones() {
     with("rule r { when ?f <- n(?v), item(?i) then modify ?f (v: ?v + ?i) } //~ retriggers_itself");
     with("rule r { when ?f <- n(?v), ?g <- item(?i) then modify ?f (v: ?v + ?i), retract ?g }");
     with("rule r { when n(?v), ?v < 9 then assert n(?v + 1) }");
+    with("rule r { when n(?v), ?v >= 0 then assert n(?v + 1) } //~ retriggers_itself");
+    with("rule r { when n(?v), 9 > ?v then assert n(?v - 1) } //~ retriggers_itself");
+    with("rule r { when n(?v), ?v >= 0 then assert n(?v - 1) }");
+    with("rule r { when n(?v), ?v >= 0, ?v < 9 then assert n(?v + 1) }");
+    with("rule r { when n(?v), ?v > 2 * ?v - 9 then assert n(?v + 1) }");
     with("rule r { when n(?v), let ?w = ?v + 1, ?w < 9 then assert n(?w) }");
     with("rule r { when n(?v) then assert n(min(?v + 1, 9)) }");
     with("rule r { when ?f <- n(_) then modify ?f (v: 7) }");

@@ -181,6 +181,16 @@ fn a_starter_policy_suits_any_game() {
 }
 
 #[test]
+fn a_starter_policy_lists_only_the_moves_of_players() {
+    let game = "game toss { players a } fact up() move throw() { when not up() then assert up() }
+        chance land(?side) { when up(), ?side in 1..=2 then if ?side == 1 { win a } else { lose a } }";
+    let folder = Folder::with(&[("toss.rules", game)]);
+    folder.gatta("new policy toss.rules").output();
+    let text = fs::read_to_string(folder.path().join("toss_policy.rules")).unwrap();
+    assert!(text.contains("//   throw()") && !text.contains("land("), "{text}");
+}
+
+#[test]
 fn a_starter_game_runs_and_nothing_is_overwritten() {
     let folder = Folder::with(&[("taken.rules", "mine")]);
     assert_starts(&folder, "game");

@@ -27,7 +27,7 @@ pub(super) const COMMANDS: [(&str, &str, &str); 19] = [
     ("reload", "", "read the files again, and return to this point"),
     ("board", "", "draw a game's board"),
     ("move", "MOVE", "make this move for whoever is due, or `move resign`"),
-    ("next", "", "go on until the next player's move has settled"),
+    ("next", "[N]", "go on until the next player's move, or N of them, has settled"),
     ("quit", "", "leave; so does Ctrl-D"),
 ];
 

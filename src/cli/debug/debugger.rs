@@ -96,7 +96,7 @@ impl<'a> Debugger<'a> {
             "assert" => self.give(Input::Assert(line.subject()?)),
             "retract" => self.give(Input::Retract(line.subject()?)),
             "move" => self.give(Input::Move(line.subject()?.text.clone())),
-            "reload" => self.reload(),
+            "reload" => line.alone().map_err(Failure::from).and_then(|()| self.reload()),
             "help" => self.help(line.text()),
             _ => {
                 let (depth, at) = (line.option("depth"), line.option("at"));
@@ -128,7 +128,7 @@ impl<'a> Debugger<'a> {
                 self.say(&format!("{}{shown}", plural(facts.len(), "fact")))
             }
             "agenda" => {
-                let set = self.session.agenda(line.number()?.map_or(20, |most| most as usize), at)?;
+                let set = self.session.agenda(line.number()?.map_or(20, |most| most.max(1) as usize), at)?;
                 self.say(&if set.contenders.is_empty() {
                     "nothing waits to fire".to_owned()
                 } else {

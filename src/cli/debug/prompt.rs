@@ -9,7 +9,7 @@ use rustyline::{CompletionType, Config, Context, Editor, Helper};
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
-use super::command::COMMANDS;
+use super::command::{COMMANDS, Line};
 use super::debugger::Debugger;
 use crate::cli::output::Outcome;
 
@@ -43,7 +43,10 @@ fn with_editing(mut debugger: Debugger) -> Outcome {
         match editor.readline(&debugger.prompt()) {
             Ok(line)
                 if line.trim().is_empty()
-                    && ["step", "s", "back", "b", "next", "n"].contains(&last.trim()) => {}
+                    && matches!(
+                        Line::read(&last),
+                        Ok(Some(Line { command: "step" | "back" | "next", .. }))
+                    ) => {}
             Ok(line) => last = line,
             Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => return Ok(()),

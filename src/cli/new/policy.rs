@@ -56,10 +56,14 @@ fn passes(text: &str, path: &Path) -> Result<bool> {
     Ok(cases.iter().all(|case| case.failures(SEED).is_empty()))
 }
 
-/// One comment line for each kind of a class.
+/// One comment line for each kind of a class, but for the moves that only chance makes.
 fn signatures(game: &Game, class: Class) -> String {
-    let kinds = game.program().model.kinds.iter().filter(|kind| kind.class == class);
-    kinds.map(|kind| format!("\n//   {}", kind.signature())).collect()
+    let model = &game.program().model;
+    let is_a_players =
+        |id| model.rules.iter().filter_map(|rule| rule.as_move()).any(|it| it.kind == id && !it.is_chance);
+    let kinds = model.kinds_where(|kind| kind.class == class).into_iter();
+    let shown = kinds.filter(|&id| class != Class::Move || is_a_players(id));
+    shown.map(|id| format!("\n//   {}", model.kind(id).signature())).collect()
 }
 
 /// The path by which `file` names `other`.

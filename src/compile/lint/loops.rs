@@ -9,7 +9,7 @@ use crate::compile::visit::visit_all;
 use crate::compile::{Polarity, Strategy};
 use crate::error::{Diagnostic, Span};
 use crate::memory::Owner;
-use crate::syntax::ast::Arithmetic;
+use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::KindId;
 
 struct Loop {
@@ -62,7 +62,7 @@ pub(super) fn check(subject: &Subject) -> Vec<Finding> {
         let field = &subject.model.kind(found.kind).fields[found.column].name;
         let warning = Diagnostic::warning(format!("{} retriggers itself without end", looping.rule.title()))
             .label(format!("this changes `{field}`, which makes a new match"))
-            .related(subject.locate(found.pattern), format!("this matches whatever `{field}` is"))
+            .related(subject.locate(found.pattern), "this matches the changed fact too")
             .with_help(format!(
                 "add a condition that bounds `{field}`, or retract what has been dealt with; for a total, use `sum` or `count`"
             ));
@@ -101,7 +101,7 @@ fn profile<'a>(subject: &Subject, rule: &'a RuleDef) -> Profile<'a> {
     Profile { rule, reads: reads.kind_list(), writes, own_loop }
 }
 
-/// A field of the matched fact that the action changes at every firing, if no condition tests any that it changes.
+/// A field of the matched fact that the action changes at every firing, if no condition can come to fail by its changes.
 fn moving_column(subject: &Subject, rule: &RuleDef, action: &Action, pattern: &Pattern) -> Option<usize> {
     let kind = subject.model.kind(pattern.kind);
     let is_kept = |column: usize, value: &Expr| {
@@ -128,6 +128,20 @@ fn moving_column(subject: &Subject, rule: &RuleDef, action: &Action, pattern: &P
             Shape::Equal(_) | Shape::List(_) => return None,
         }
     }
+    // `?n >= 0` goes on holding as `?n` grows, and `?n < 9` as it shrinks.
+    let is_outrun = |comparison, a: &Expr, b: &Expr, changing: &FxHashSet<Slot>| {
+        let (high, low) = match comparison {
+            Comparison::Greater | Comparison::AtLeast => (a, b),
+            Comparison::Less | Comparison::AtMost => (b, a),
+            Comparison::Equal | Comparison::NotEqual => return false,
+        };
+        [(high, low, 1), (low, high, -1)].into_iter().any(|(side, limit, sign)| {
+            let moves_away = |&(column, value): &(usize, &Expr)| {
+                is_kept(column, side) && direction(value, &|part| is_kept(column, part)) == Some(sign)
+            };
+            changes.iter().any(moves_away) && !limit.variables().iter().any(|slot| changing.contains(slot))
+        })
+    };
     let mut lets = FxHashMap::default();
     for condition in &rule.conditions {
         let is_affected = slots_read(condition).iter().any(|slot| changing.contains(slot));
@@ -137,6 +151,7 @@ fn moving_column(subject: &Subject, rule: &RuleDef, action: &Action, pattern: &P
                 changing.insert(*slot);
                 lets.insert(*slot, value);
             }
+            Test::Compare(comparison, a, b) if is_affected && is_outrun(*comparison, a, b, &changing) => {}
             _ if is_affected => return None,
             _ => {}
         }
@@ -157,6 +172,17 @@ fn moving_column(subject: &Subject, rule: &RuleDef, action: &Action, pattern: &P
         never_settles(value, &is_old, &lets)
     };
     changes.into_iter().find(moves).map(|(column, _)| column)
+}
+
+/// 1 for a new value such as `?n + 2`, and -1 for one such as `?n - 2`.
+fn direction(new: &Expr, is_old: &dyn Fn(&Expr) -> bool) -> Option<i64> {
+    let sign = |step: &Expr| Some(unconverted(step).constant()?.as_small()?.signum());
+    match &unconverted(new).node {
+        Node::Arithmetic(Arithmetic::Add, a, b) if is_old(a) => sign(b),
+        Node::Arithmetic(Arithmetic::Add, a, b) if is_old(b) => sign(a),
+        Node::Arithmetic(Arithmetic::Subtract, a, b) if is_old(a) => sign(b).map(|sign| -sign),
+        _ => None,
+    }
 }
 
 /// Whether a new value always differs from the old, as with `?n + 1`, but not `min(?n + 1, 9)` or `?n / 2`.

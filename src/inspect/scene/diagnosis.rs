@@ -2,7 +2,7 @@
 //!
 //! Many partial matches may reach that condition. The one that is shown is the one that came nearest.
 
-use super::lens::{Lens, Match, Start, as_forall};
+use super::lens::{Lens, Match, Start, as_forall, compared, in_columns};
 use super::nearest::{differing, gap_between, nearest};
 use super::written;
 use crate::compile::ir::{Condition, Expr, Node, Pattern, Shape, Slot, Test};
@@ -173,23 +173,16 @@ impl Lens<'_> {
     fn missing_fact(&mut self, reached: &Reached, pattern: &Pattern, out: &mut Diagnosis) -> Result<String> {
         const MOST_COMPARED: usize = 2_000_000;
         let (kind, declared) = (pattern.kind, self.model.kind(pattern.kind));
-        let compared =
-            |field: &Shape| if let Shape::Equal(value) = field { Some(value.clone()) } else { None };
-        let exprs: Vec<Expr> = pattern.fields.iter().filter_map(compared).collect();
-        let wanted = |values: &[Word]| {
-            let mut values = values.iter().copied();
-            pattern
-                .fields
-                .iter()
-                .map(|field| matches!(field, Shape::Equal(_)).then(|| values.next())?)
-                .collect::<Vec<_>>()
-        };
+        let wanted = |values: &[Word]| in_columns(pattern, values);
         let mut reached = reached.clone();
         reached.starts.truncate(1 + MOST_COMPARED / (1 + self.machine.memory.table(kind).height()));
         let distance = |lens: &Self, values: &[Word]| {
             nearest(lens.machine, kind, declared, &wanted(values)).first().map(|near| near.0)
         };
-        let wanted = wanted(&self.nearest_by(&reached, &exprs, out, distance)?);
+        let wanted = wanted(&self.nearest_by(&reached, &compared(pattern), out, distance)?);
+        if let Some(column) = wanted.iter().position(|&field| field == Some(Word::NOTHING)) {
+            return Ok(format!("fails: its `{}` has no value", declared.fields[column].name));
+        }
         let near = nearest(self.machine, kind, declared, &wanted);
         let heap = &self.machine.heap;
         for &(_, fact) in &near {

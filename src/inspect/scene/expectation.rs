@@ -3,10 +3,9 @@
 use super::lens::Lens;
 use super::{Past, Scene, Sketch};
 use crate::compile::Question;
-use crate::compile::ir::Shape;
 use crate::error::{Diagnostic, Result, Source};
 use crate::memory::Class;
-use crate::value::Fact;
+use crate::value::{Fact, Word};
 
 impl Scene {
     /// Empty if the conditions hold. Else the one that fails, and then why no rule made the fact that it lacks.
@@ -22,6 +21,8 @@ impl Scene {
         if let Some(sketch) = lacking {
             let mut reasons = match sketch.class {
                 Class::Move => self.why_illegal(&sketch)?.unwrap_or_default(),
+                // Then it is the pattern's shape that fails, and no fact is lacking.
+                _ if self.has(&sketch) => return Ok(findings),
                 _ => self.why_not_made(&sketch, past)?,
             };
             if reasons.is_empty() && matches!(sketch.class, Class::Declared(_)) {
@@ -51,18 +52,12 @@ impl Lens<'_> {
                 continue;
             }
             let Some(pattern) = condition.pattern() else { break };
-            let mut fields = Vec::new();
-            for field in &pattern.fields {
-                let found = match field {
-                    Shape::Equal(value) => self
-                        .matches(std::slice::from_ref(&reached), &[], std::slice::from_ref(value), 1)?
-                        .pop(),
-                    _ => None,
-                };
-                let value =
-                    found.map(|found| found.outputs[0]).filter(|&word| word != crate::value::Word::NOTHING);
-                fields.push(value.map_or("_".to_owned(), |word| self.machine.heap.export(word).to_string()));
-            }
+            let wanted = self.wanted_by(&reached, pattern)?.into_iter();
+            let text = |field: Option<Word>| match field {
+                None | Some(Word::NOTHING) => "_".to_owned(),
+                Some(word) => self.machine.heap.export(word).to_string(),
+            };
+            let fields: Vec<String> = wanted.map(text).collect();
             return Ok(Some(format!("{}({})", self.model.kind(pattern.kind).name, fields.join(", "))));
         }
         Ok(None)

@@ -1,6 +1,6 @@
 //! Runs pieces of one rule, function or question against the facts.
 
-use crate::compile::ir::{Condition, Expr, Node, Shape, Slot, SlotInfo, Test};
+use crate::compile::ir::{Condition, Expr, Node, Pattern, Shape, Slot, SlotInfo, Test};
 use crate::compile::{Compiled, Model, Probe};
 use crate::error::{Location, Result, Span};
 use crate::eval::Machine;
@@ -70,6 +70,12 @@ impl<'a> Lens<'a> {
         starts.iter().map(count).collect()
     }
 
+    /// What each field of a pattern must be in one partial match. `None` is anything.
+    pub fn wanted_by(&mut self, start: &Start, pattern: &Pattern) -> Result<Vec<Option<Word>>> {
+        let found = self.matches(std::slice::from_ref(start), &[], &compared(pattern), 1)?.pop();
+        Ok(in_columns(pattern, &found.map(|found| found.outputs).unwrap_or_default()))
+    }
+
     fn probe(&self, conditions: &[Condition], outputs: &[Expr]) -> Probe {
         Probe::new(self.program, self.model, &self.slots, conditions, outputs)
     }
@@ -122,12 +128,24 @@ impl<'a> Lens<'a> {
     }
 }
 
+/// Puts the values of the [`compared`] fields back in their columns.
+pub(super) fn in_columns(pattern: &Pattern, values: &[Word]) -> Vec<Option<Word>> {
+    let mut values = values.iter().copied();
+    pattern.fields.iter().map(|field| matches!(field, Shape::Equal(_)).then(|| values.next())?).collect()
+}
+
 fn pin_shape(shape: &mut Shape, value: &Expr) {
     match shape {
         Shape::Bind(slot) if value.variable() == Some(*slot) => *shape = Shape::Equal(value.clone()),
         Shape::List(items) => items.iter_mut().for_each(|item| pin_shape(item, value)),
         _ => {}
     }
+}
+
+/// What a pattern's fields are compared with, for those that are.
+pub(super) fn compared(pattern: &Pattern) -> Vec<Expr> {
+    let value = |field: &Shape| if let Shape::Equal(value) = field { Some(value.clone()) } else { None };
+    pattern.fields.iter().filter_map(value).collect()
 }
 
 pub(super) fn set(start: &mut Start, slot: Slot, word: Word) {

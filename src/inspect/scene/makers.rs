@@ -19,15 +19,40 @@ pub(super) struct Goal {
     pub start: Start,
     /// The variables that `start` gives.
     pub pinned: Vec<Slot>,
+    /// The variables whose values rest on a draw, and so might be anything.
+    drawn: Vec<Slot>,
 }
 
 impl Goal {
     pub fn new(declared: &RuleDef) -> Self {
-        Self { conditions: declared.conditions.clone(), start: Start::new(), pinned: Vec::new() }
+        Self {
+            conditions: declared.conditions.clone(),
+            start: Start::new(),
+            pinned: Vec::new(),
+            drawn: Vec::new(),
+        }
     }
 
+    /// A condition that rests on a draw might go either way, so it rules nothing out and is left out.
     fn and(&self, conditions: impl IntoIterator<Item = Condition>) -> Self {
-        Self { conditions: self.conditions.iter().cloned().chain(conditions).collect(), ..self.clone() }
+        let mut goal = self.clone();
+        for condition in conditions {
+            if goal.draws(|visitor| condition.visit(Polarity::Both, visitor)) {
+                goal.drawn.extend(condition.bound());
+            } else {
+                goal.conditions.push(condition);
+            }
+        }
+        goal
+    }
+
+    fn draws<'a>(&self, walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> bool {
+        let mut draws = false;
+        walk(&mut |part, _| {
+            draws |= matches!(part, Visit::Expr(Expr { node: Node::Random(_), .. }))
+                || part.variable().is_some_and(|slot| self.drawn.contains(&slot));
+        });
+        draws
     }
 }
 
@@ -35,6 +60,7 @@ impl Lens<'_> {
     /// Narrows a goal to the matches in which `expr` is `word`. False if it never can be.
     pub fn require(&mut self, goal: &mut Goal, expr: &Expr, word: Word) -> bool {
         match &expr.node {
+            Node::Variable(slot) if goal.drawn.contains(slot) => return true,
             Node::Constant(constant) => return self.machine.heap.equal(*constant, word),
             Node::Convert(inner, _) => return self.require(goal, inner, word),
             Node::Variable(slot) if goal.pinned.contains(slot) => {
@@ -51,17 +77,17 @@ impl Lens<'_> {
                 return matches!(self.machine.heap.view(word), View::Fact(known, ..) if known == *kind)
                     && fields.iter().zip(wanted).all(|(field, word)| self.require(goal, field, word));
             }
-            _ if draws(|visitor| expr.visit(Polarity::Both, visitor)) => return true,
+            Node::Random(list) => {
+                let (wanted, place) = (self.hidden_value(goal, word, expr.span), self.hidden_slot(expr.span));
+                let test = Test::Each { shape: Shape::Equal(wanted), source: (**list).clone(), place };
+                *goal = goal.and([Condition { test, span: expr.span }]);
+                return true;
+            }
+            _ if goal.draws(|visitor| expr.visit(Polarity::Both, visitor)) => return true,
             _ => {}
         }
-        let (slot, span) = (self.hidden_slot(expr.span), expr.span);
-        set(&mut goal.start, slot, word);
-        let test = Test::Compare(
-            Comparison::Equal,
-            expr.clone(),
-            Expr { node: Node::Variable(slot), ty: Type::Any, span },
-        );
-        goal.conditions.push(Condition { test, span });
+        let test = Test::Compare(Comparison::Equal, expr.clone(), self.hidden_value(goal, word, expr.span));
+        goal.conditions.push(Condition { test, span: expr.span });
         true
     }
 
@@ -112,10 +138,9 @@ impl Lens<'_> {
                     false
                 }
                 Effect::If(test, then, otherwise) => {
-                    self.goals(&goal.and(certain(test)), then, sketch, out);
+                    self.goals(&goal.and(test.iter().cloned()), then, sketch, out);
                     self.goals(
-                        &goal
-                            .and(certain(&[Condition { test: Test::Not(test.clone()), span: test[0].span }])),
+                        &goal.and([Condition { test: Test::Not(test.clone()), span: test[0].span }]),
                         otherwise,
                         sketch,
                         out,
@@ -123,13 +148,19 @@ impl Lens<'_> {
                     false
                 }
                 Effect::For(each, body) => {
-                    self.goals(&goal.and(certain(each)), body, sketch, out);
+                    self.goals(&goal.and(each.iter().cloned()), body, sketch, out);
                     false
                 }
                 _ => false,
             };
             out.extend(can_make.then_some((*span, narrowed)));
         }
+    }
+
+    fn hidden_value(&mut self, goal: &mut Goal, word: Word, span: Span) -> Expr {
+        let slot = self.hidden_slot(span);
+        set(&mut goal.start, slot, word);
+        Expr { node: Node::Variable(slot), ty: Type::Any, span }
     }
 
     fn hidden_slot(&mut self, span: Span) -> Slot {
@@ -181,18 +212,4 @@ impl Lens<'_> {
 
 fn is_matched_fact(conditions: &[Condition], slot: Slot) -> bool {
     conditions.iter().filter_map(Condition::pattern).any(|pattern| pattern.fact == Some(slot))
-}
-
-fn draws<'a>(walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> bool {
-    let mut draws = false;
-    walk(&mut |part, _| draws |= matches!(part, Visit::Expr(Expr { node: Node::Random(_), .. })));
-    draws
-}
-
-/// A test that draws at random might go either way, so it rules nothing out.
-fn certain(conditions: &[Condition]) -> Vec<Condition> {
-    let is_certain = |condition: &&Condition| {
-        !condition.bound().is_empty() || !draws(|visitor| condition.visit(Polarity::Both, visitor))
-    };
-    conditions.iter().filter(is_certain).cloned().collect()
 }

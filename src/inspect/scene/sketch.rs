@@ -7,7 +7,6 @@ use super::Scene;
 use super::lens::Lens;
 use super::nearest::differing;
 use crate::compile::Question;
-use crate::compile::ir::Shape;
 use crate::error::{Diagnostic, ErrorKind, Result, Source};
 use crate::memory::{Class, FactRef};
 use crate::syntax::ast::{Call, Expr, Form, Name};
@@ -19,6 +18,8 @@ pub(crate) struct Sketch {
     pub kind: KindId,
     pub fields: Vec<Option<Word>>,
     pub class: Class,
+    /// False if the pattern asked more than its fields here can say, as `pair(?a, ?a)` does.
+    pub is_exact: bool,
     text: String,
 }
 
@@ -41,16 +42,16 @@ impl Scene {
         let Some(pattern) = question.conditions.first().and_then(|first| first.pattern()) else {
             return Err(not_a_pattern(text));
         };
-        let given = |field: &Shape| if let Shape::Equal(value) = field { Some(value.clone()) } else { None };
-        let exprs: Vec<_> = pattern.fields.iter().filter_map(given).collect();
         let mut lens = Lens::new(&self.program, &question.model, &mut self.machine, question.slots.clone());
-        let mut values =
-            lens.matches(&[Vec::new()], &[], &exprs, 1)?.into_iter().flat_map(|found| found.outputs);
+        let wanted = lens.wanted_by(&Vec::new(), pattern)?;
+        if wanted.contains(&Some(Word::NOTHING)) {
+            return Err(crate::Error::usage(format!("a field of `{}` has no value", text.text.trim())));
+        }
         let (declared, heap) = (question.model.kind(pattern.kind), &mut self.machine.heap);
-        let stored = |(shape, field): (&Shape, &crate::memory::Field)| {
-            given(shape).and_then(|_| values.next()).map(|word| field.ty.store(word, heap).unwrap_or(word))
+        let stored = |(word, field): (Option<Word>, &crate::memory::Field)| {
+            word.map(|word| field.ty.store(word, heap).unwrap_or(word))
         };
-        let fields: Vec<Option<Word>> = pattern.fields.iter().zip(&declared.fields).map(stored).collect();
+        let fields: Vec<Option<Word>> = wanted.into_iter().zip(&declared.fields).map(stored).collect();
         let shown: Vec<String> = fields
             .iter()
             .map(|field| field.map_or("_".to_owned(), |word| heap.export(word).to_string()))
@@ -59,6 +60,7 @@ impl Scene {
             kind: pattern.kind,
             fields,
             class: declared.class,
+            is_exact: question.conditions.len() == 1,
             text: format!("{}({})", declared.name, shown.join(", ")),
         })
     }
@@ -113,6 +115,6 @@ pub(crate) fn as_pattern(program: &crate::compile::Compiled, written: Expr) -> E
 
 fn not_a_pattern(text: &Source) -> crate::Error {
     Diagnostic::error(format!("`{}` is not a fact", text.text.trim()))
-        .with_help("write one such as `cell(1, 2, x)`, with `_` for any field")
+        .with_help("write one such as `cell(1, 2, x)`, with `_` for any field; `query` takes any conditions")
         .into_error(ErrorKind::Usage)
 }

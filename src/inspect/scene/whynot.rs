@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::diagnosis::Diagnosis;
-use super::lens::Match;
+use super::lens::{Lens, Match};
 use super::makers::Goal;
 use super::{Scene, Sketch, written};
 use crate::compile::RuleId;
@@ -15,6 +15,10 @@ use crate::value::{Type, Word};
 
 /// How many actions that could make one fact are looked at.
 const MOST_MAKERS: usize = 8;
+/// How many matches of one action are looked for on the agenda.
+const MOST_MATCHES: usize = 1_000;
+/// The actions whose own word says what they would do to a fact or a move.
+const OWN_VERBS: [&str; 4] = ["assert", "derive", "choose", "score"];
 
 /// What a scene cannot know by itself.
 pub(crate) trait Past {
@@ -25,13 +29,27 @@ pub(crate) trait Past {
     fn ending(&self) -> Option<String>;
 }
 
+/// How far a goal gets.
+struct Attempt {
+    diagnosis: Diagnosis,
+    matches: Vec<Match>,
+}
+
+impl Attempt {
+    fn new(lens: &mut Lens, goal: Goal) -> Result<Self> {
+        let matches = lens.matches(std::slice::from_ref(&goal.start), &goal.conditions, &[], MOST_MATCHES)?;
+        Ok(Self { diagnosis: lens.diagnose(&goal.pinned, goal.start, &goal.conditions)?, matches })
+    }
+}
+
 impl Scene {
     pub fn why_not_rule(&mut self, rule: RuleId, past: &dyn Past) -> Result<Diagnostic> {
-        let (program, title) = (Arc::clone(&self.program), self.program.definition(rule).title());
-        let (goal, mut lens) = (Goal::new(program.definition(rule)), self.lens(rule));
-        let diagnosis = lens.diagnose(&[], Vec::new(), &goal.conditions)?;
-        let matches = lens.matches(&[Vec::new()], &goal.conditions, &[], 1)?;
-        self.verdict(rule, &title, diagnosis, matches.first(), false, past)
+        let (goal, title) = (Goal::new(self.program.definition(rule)), self.program.definition(rule).title());
+        let Attempt { diagnosis, matches } = Attempt::new(&mut self.lens(rule), goal)?;
+        if matches.is_empty() {
+            return Ok(diagnosis.describe(format!("{title} does not match")));
+        }
+        self.verdict(rule, &format!("{title} matches"), diagnosis, &matches, false, past)
     }
 
     /// One finding for each action that could make a fact, or could choose or score a move; the nearest first.
@@ -41,27 +59,25 @@ impl Scene {
             let (declared, mut lens, mut goals) =
                 (program.definition(rule), self.lens(rule), Vec::<(Span, Goal)>::new());
             lens.goals(&Goal::new(declared), &declared.actions, sketch, &mut goals);
-            let mut tried = Vec::new();
-            for (span, Goal { conditions, start, pinned }) in goals {
-                let found = lens.matches(std::slice::from_ref(&start), &conditions, &[], 1)?.pop();
-                tried.push((span, lens.diagnose(&pinned, start, &conditions)?, found));
-            }
-            for (span, diagnosis, found) in tried {
-                let nearness = (diagnosis.holds(), diagnosis.survivors.len());
-                let verb = program.code.sources.locate(span).text();
-                let subject = format!(
-                    "{} could {} it, and",
-                    declared.title(),
-                    verb.split([' ', '(']).next().unwrap_or("make")
-                );
-                let subject = if declared.owner == Owner::Base && sketch.class == crate::memory::Class::Status
-                {
-                    declared.title()
+            let attempts = goals.into_iter().map(|(span, goal)| Ok((span, Attempt::new(&mut lens, goal)?)));
+            for (span, Attempt { diagnosis, matches }) in attempts.collect::<Result<Vec<_>>>()? {
+                let (title, nearness) = (declared.title(), (diagnosis.holds(), diagnosis.survivors.len()));
+                let action = program.code.sources.locate(span).text();
+                let verb =
+                    action.split([' ', '(']).next().filter(|verb| OWN_VERBS.contains(verb)).unwrap_or("make");
+                let finding = if matches.is_empty() {
+                    diagnosis.describe(format!("{title} could {verb} it, but does not match"))
                 } else {
-                    subject
+                    self.verdict(
+                        rule,
+                        &format!("{title} has a match that could {verb} it"),
+                        diagnosis,
+                        &matches,
+                        true,
+                        past,
+                    )?
                 };
-                findings
-                    .push((nearness, self.verdict(rule, &subject, diagnosis, found.as_ref(), true, past)?));
+                findings.push((nearness, finding));
             }
             if findings.len() > 50 * MOST_MAKERS {
                 break;
@@ -103,48 +119,48 @@ impl Scene {
         Ok(Some(findings))
     }
 
-    /// `found` is a match, if the diagnosis holds. If `is_particular`, only that match counts.
+    /// What keeps a rule that matches from firing. If `is_particular`, only these matches count.
     fn verdict(
         &mut self,
         rule: RuleId,
         subject: &str,
         diagnosis: Diagnosis,
-        found: Option<&Match>,
+        matches: &[Match],
         is_particular: bool,
         past: &dyn Past,
     ) -> Result<Diagnostic> {
         let program = Arc::clone(&self.program);
         let declared = program.definition(rule);
-        let Some(found) = found else {
-            let subject = subject.replace(", and", ", but");
-            return Ok(diagnosis.describe(format!("{subject} does not match")));
+        let name = |found: &Match| {
+            written(&bindings(&program, &self.machine, &declared.slots, &declared.variables, &found.slots))
         };
-        let named =
-            written(&bindings(&program, &self.machine, &declared.slots, &declared.variables, &found.slots));
-        let count = diagnosis.survivors.last().map_or(1, |&(_, count)| count);
-        let mut notes = vec![format!("{} {named}", if count > 1 { "the first match has" } else { "here" })];
-        notes.retain(|_| !named.is_empty());
-        let outcome = match self.rank(rule, is_particular.then_some(&named))? {
-            _ if declared.as_move().is_some() => {
-                "matches, but is a move: it acts only when it is played".to_owned()
+        let names: Vec<String> = matches.iter().map(name).collect();
+        let rank = self.rank(rule, is_particular.then_some(&names[..]))?;
+        // The match that is shown is the one that the verdict is about.
+        let waiting = rank.as_ref().and_then(|(ahead, set)| set.contenders.get(usize::from(*ahead > 0)));
+        let named = waiting.map_or_else(|| names[0].clone(), |waiting| written(&waiting.bindings));
+        let lead = match (matches.len(), waiting) {
+            (1, _) => "here",
+            (_, Some(_)) => "its best match has",
+            (_, None) => "the first match has",
+        };
+        let mut notes = Vec::from_iter((!named.is_empty()).then(|| format!("{lead} {named}")));
+        let is_games_own = declared.owner == Owner::Base && self.referee.is_some();
+        let is_over = self.referee.as_ref().is_some_and(|referee| referee.is_over(&self.machine));
+        let outcome = match (rank, past.ending()) {
+            _ if declared.as_move().is_some() => "but is a move: it acts only when it is played".to_owned(),
+            _ if is_games_own && is_over => "but the game is over".to_owned(),
+            _ if is_games_own && program.rule(rule).derives => {
+                "and its facts are derived as the position settles".to_owned()
             }
-            _ if declared.owner == Owner::Base
-                && self.referee.as_ref().is_some_and(|referee| referee.is_over(&self.machine)) =>
-            {
-                "matches, but the game is over".to_owned()
+            (None, _) => {
+                notes.push("a match fires once; it can fire again only after it has stopped holding, or one of its facts is modified".to_owned());
+                let when = past.firing_of(declared, &named).map(|cycle| format!(", at cycle {cycle}"));
+                format!("but has fired already{}", when.unwrap_or_default())
             }
-            _ if declared.owner == Owner::Base && self.referee.is_some() && program.rule(rule).derives => {
-                "matches, and its facts are derived as the position settles".to_owned()
-            }
-            None => match past.firing_of(declared, &named) {
-                Some(cycle) => format!("matches, but has fired already, at cycle {cycle}"),
-                None => "matches, but has fired already".to_owned(),
-            },
-            Some(_) if past.ending().is_some() => {
-                format!("matches, but {}", past.ending().unwrap_or_default())
-            }
-            Some((0, _)) => "matches, and fires next".to_owned(),
-            Some((ahead, set)) => {
+            (Some(_), Some(ending)) => format!("but {ending}"),
+            (Some((0, _)), None) => "and fires next".to_owned(),
+            (Some((ahead, set)), None) => {
                 let [winner, loser] = [&set.contenders[0], &set.contenders[1]];
                 let with = if winner.bindings.is_empty() {
                     String::new()
@@ -155,26 +171,24 @@ impl Scene {
                 notes.extend(loser.loses_on.map(|ground| format!("it loses on {ground}")));
                 notes
                     .extend((ahead > 1).then(|| format!("{} wait ahead of it", plural(ahead, "activation"))));
-                format!("matches, but loses to `{}`", winner.rule)
+                format!("but loses to `{}`", winner.rule)
             }
         };
-        if outcome.contains("fired already") {
-            notes.push("a match fires once; it can fire again only after it has stopped holding, or one of its facts is modified".to_owned());
-        }
-        let finding =
-            diagnosis.describe(format!("{subject} {outcome}")).at(program.code.sources.locate(declared.span));
+        let finding = diagnosis
+            .describe(format!("{subject}, {outcome}"))
+            .at(program.code.sources.locate(declared.span));
         Ok(notes.into_iter().fold(finding, Diagnostic::note))
     }
 
-    /// How many activations wait ahead of the rule's best one, or of its one with these bindings; and the first of them beside it.
-    fn rank(&mut self, rule: RuleId, named: Option<&String>) -> Result<Option<(usize, ConflictSet)>> {
+    /// How many activations wait ahead of the rule's best one, or its best with any of these bindings; and the first of them beside it.
+    fn rank(&mut self, rule: RuleId, names: Option<&[String]>) -> Result<Option<(usize, ConflictSet)>> {
         let (program, mut pair, mut ahead) = (&*self.program, Vec::<Waiting>::new(), 0);
         let declared = program.definition(rule);
         let Some(cycle) = &self.cycle else {
             let mut set = self.agenda(10_000)?;
             let name = &self.program.definition(rule).name;
             let is_it = |one: &crate::engine::Contender| {
-                one.rule == *name && named.is_none_or(|named| *named == written(&one.bindings))
+                one.rule == *name && names.is_none_or(|names| names.contains(&written(&one.bindings)))
             };
             let Some(ahead) = set.contenders.iter().position(is_it) else { return Ok(None) };
             set.contenders.drain(ahead.min(1)..ahead);
@@ -191,7 +205,7 @@ impl Scene {
                     &one.activation.registers,
                 ))
             };
-            is_found = one.activation.rule == rule && named.is_none_or(|named| *named == its_own());
+            is_found = one.activation.rule == rule && names.is_none_or(|names| names.contains(&its_own()));
             ahead += usize::from(!is_found);
             pair.extend((is_found || pair.is_empty()).then_some(one));
             !is_found

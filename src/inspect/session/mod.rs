@@ -14,6 +14,7 @@ mod trial;
 mod view;
 mod why;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -95,7 +96,7 @@ impl Session {
     pub fn go_to(&mut self, cycle: u64) -> Result<Option<Ended>> {
         let known = cycle.min(self.journal.len());
         if known != self.now {
-            self.stage = self.stage_at(known)?;
+            self.stage = self.stage_at(known)?.into_owned();
             self.now = known;
         }
         while self.now < cycle {
@@ -106,8 +107,11 @@ impl Session {
         Ok(None)
     }
 
-    /// `cycle` must have been reached before.
-    fn stage_at(&self, cycle: u64) -> Result<Stage> {
+    /// `cycle` must have been reached before. The present is lent, not copied.
+    fn stage_at(&self, cycle: u64) -> Result<Cow<'_, Stage>> {
+        if cycle == self.now {
+            return Ok(Cow::Borrowed(&self.stage));
+        }
         let (mut at, nearest) = self.snapshots.at_or_before(cycle);
         let mut stage = if (at.unwrap_or(0)..=cycle).contains(&self.now) {
             at = Some(self.now);
@@ -122,7 +126,7 @@ impl Session {
             stage.advance(false)?.map_err(|_| Error::usage("the run does not repeat itself"))?;
             stage.repeat(self.inputs.get(&at))?;
         }
-        Ok(stage)
+        Ok(Cow::Owned(stage))
     }
 
     /// Changes the run here, and forgets all that followed. A move is then the next cycle. After an error nothing has changed.
@@ -140,10 +144,7 @@ impl Session {
 
     /// The present moment, or any that has been reached.
     pub fn scene(&self, at: Option<u64>) -> Result<Scene> {
-        match self.reached(at)? {
-            cycle if cycle == self.now => Ok(self.stage.scene()),
-            cycle => Ok(self.stage_at(cycle)?.scene()),
-        }
+        Ok(self.stage_at(self.reached(at)?)?.scene())
     }
 
     /// The first `most` of what waits to fire.

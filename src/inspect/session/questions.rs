@@ -1,9 +1,10 @@
 //! `whynot`: picks the moment that a question is about, and adds what only the past can tell.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Session;
-use super::journal::Fate;
+use super::journal::{Decision, Fate};
 use super::sitting::Sitting;
 use super::stage::Stage;
 use super::why::Origin;
@@ -17,7 +18,7 @@ use crate::syntax::facts::is_symbol;
 
 struct Moment<'s> {
     session: &'s Session,
-    stage: Stage,
+    stage: Cow<'s, Stage>,
     cycle: u64,
 }
 
@@ -58,6 +59,10 @@ impl Session {
             return Ok(findings);
         }
         let sketch = scene.sketch(subject)?;
+        if !sketch.is_exact {
+            findings.push(scene.query(subject, 1)?.err().unwrap_or_else(|| is_there(name)));
+            return Ok(findings);
+        }
         findings.extend(if sketch.class == Class::Move {
             moment.why_not_move(&mut scene, &sketch, subject)?
         } else {
@@ -66,20 +71,25 @@ impl Session {
         Ok(findings)
     }
 
+    /// The last cycle of a decision at which no firing had ended it.
+    fn last_open_cycle(&self, decision: &Decision) -> Result<u64> {
+        Ok(decision.end - u64::from(self.stage_at(decision.end)?.ending().is_some()))
+    }
+
     /// The stage at `now` if `read` makes sense there. A policy's names make sense only while it decides, so
     /// failing that it is the latest decision in which they do, just before that was settled.
     pub(super) fn stage_that_reads(
         &self,
         now: u64,
         read: impl Fn(&mut Scene) -> Result<()>,
-    ) -> Result<(u64, Stage)> {
+    ) -> Result<(u64, Cow<'_, Stage>)> {
         let stage = self.stage_at(now)?;
         let Err(mut error) = read(&mut stage.scene()) else { return Ok((now, stage)) };
         let mut tried = Vec::new();
         for decision in self.journal.decisions.iter().rev().filter(|decision| decision.end < now) {
             if !tried.contains(&decision.seat) {
                 tried.push(decision.seat);
-                let cycle = decision.end - u64::from(self.stage_at(decision.end)?.ending().is_some());
+                let cycle = self.last_open_cycle(decision)?;
                 let earlier = self.stage_at(cycle)?;
                 match read(&mut earlier.scene()) {
                     Ok(()) => return Ok((cycle, earlier)),
@@ -114,10 +124,7 @@ impl Moment<'_> {
 
     fn why_not_fact(&self, scene: &mut Scene, sketch: &Sketch) -> Result<Vec<Diagnostic>> {
         if scene.has(sketch) {
-            return Ok(vec![
-                Diagnostic::finding(format!("`{sketch}` is there"))
-                    .with_help(format!("`why {sketch}` says how it came to be")),
-            ]);
+            return Ok(vec![is_there(&sketch.to_string())]);
         }
         let (journal, seat) = (&self.session.journal, self.stage.sitting().and_then(Sitting::thinker));
         let last =
@@ -155,13 +162,14 @@ impl Moment<'_> {
             vec![Diagnostic::finding(format!("`{sketch}` is legal now: {}", sitting.situation()))]
         });
         if let Some(decision) = session.journal.decisions.iter().rfind(|decision| decision.end < self.cycle) {
-            let earlier = Moment { session, stage: session.stage_at(decision.start)?, cycle: decision.start };
+            let cycle = session.last_open_cycle(decision)?;
+            let earlier = Moment { session, stage: session.stage_at(cycle)?, cycle };
             let mut scene = earlier.stage.scene();
             let sketch = scene.sketch(subject)?;
             let was_played = session.journal.moves.contains(&(decision.end + 1, sketch.to_string()));
             if !was_played && scene.why_illegal(&sketch)?.is_none() {
                 findings.extend(earlier.heading());
-                findings.extend(session.why_not_chosen(decision.start, decision.start, subject)?);
+                findings.extend(session.why_not_chosen(decision.start, cycle, subject)?);
             }
         }
         Ok(findings)
@@ -190,6 +198,11 @@ impl Session {
         }
         Ok(findings)
     }
+}
+
+fn is_there(fact: &str) -> Diagnostic {
+    Diagnostic::finding(format!("`{fact}` is there"))
+        .with_help(format!("`why {fact}` says how it came to be"))
 }
 
 /// How a move fared beside the one that is played.

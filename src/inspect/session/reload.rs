@@ -84,6 +84,15 @@ impl Session {
         while self.is_settling() && !old.is_settling() {
             self.step()?.ok();
         }
+        // Likewise the last runs of the policies that had looked at the result.
+        let finished = |session: &Session| {
+            session
+                .stage
+                .sitting()
+                .filter(|sitting| sitting.position.is_over())
+                .map(|sitting| sitting.finished)
+        };
+        while finished(self).is_some_and(|count| Some(count) < finished(old)) && self.step()?.is_ok() {}
         let turn_began = if old.is_settling() { since } else { old.journal.start_of_run(old.now) };
         self.up_to_a_move(old.now - turn_began).map(|_| None)
     }

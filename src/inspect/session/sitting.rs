@@ -25,7 +25,7 @@ pub(super) struct Sitting {
     pub players: Vec<Option<Player>>,
     pub phase: Phase,
     /// How many seats have had their last run.
-    finished: usize,
+    pub finished: usize,
 }
 
 #[derive(Clone)]

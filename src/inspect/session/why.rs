@@ -79,13 +79,14 @@ impl Session {
                 .map(|fact| inquiry.named(seat, fact.to_string(), cycle, 0))
                 .collect();
         }
-        let text = scene.sketch(pattern)?.to_string();
+        let sketch = scene.sketch(pattern)?;
+        let text = if sketch.is_exact { sketch.to_string() } else { pattern.text.trim().to_owned() };
         let found = self
             .journal
             .find(seat, &text)
             .and_then(|fact| Some((fact, self.journal.history(fact, cycle).next()?)));
         let Some((fact, last)) = found else {
-            let message = if scene.sketch(pattern)?.is_whole() {
+            let message = if sketch.is_whole() {
                 format!("`{text}` has not been there yet")
             } else {
                 format!("no fact matches `{text}` now")
@@ -213,7 +214,7 @@ impl Inquiry<'_> {
                 .map(|condition| Witness::Absence(program.code.sources.locate(condition.span).text()))
                 .collect());
         }
-        let mut stage = session.stage_at(cycle - 1)?;
+        let mut stage = session.stage_at(cycle - 1)?.into_owned();
         let mut scene = stage.scene();
         match stage.advance(true)?.unwrap_or_default().events.first() {
             Some(Event::Fired(firing) | Event::Moved(_, firing)) => match rule_at(&scene.program, location) {
