@@ -47,6 +47,15 @@ fn every_bundled_file_has_tests_that_pass() {
 }
 
 #[test]
+fn a_policy_is_tested_after_its_search() {
+    let rules = r#"policy for tictactoe  search alphabeta(depth: 1)
+        test "wins" { board "XX./OO./..." expect move place(1, 3) }
+        test "blocks" { board "XX./OO./..." expect move place(2, 3) }"#;
+    let said = crate::support::transcript(Folder::with(&[("p.rules", rules)]).path(), "test p.rules", "");
+    assert_says(&said, &["1 passed, 1 failed", "the search found `place(1, 3)` best"]);
+}
+
+#[test]
 fn bundled_names_and_the_filter_pick_tests() {
     assert_says(
         &gatta("test pebbles minimax").output(),

@@ -158,6 +158,7 @@ impl Trial {
             (grounds, Some(&place)) => {
                 let (played, score) = (&moves[place], decision.scores[place]);
                 let note = match grounds {
+                    Grounds::Search(_) => format!("no rule chose; the search found `{played}` best"),
                     Grounds::Tie(count, _) => format!("no rule chose; {count} moves tie at {score}"),
                     _ => format!("no rule chose; `{played}` has the best score, {score}"),
                 };

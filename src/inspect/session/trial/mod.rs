@@ -15,6 +15,8 @@ use crate::load::{Loaded, TestCase};
 
 /// How often a policy decides if its own rules draw at random, so that luck does not pass a test.
 const ATTEMPTS: u64 = 100;
+/// Likewise if it searches, which takes far longer.
+const SEARCH_ATTEMPTS: u64 = 10;
 
 /// What a test's expectations are held against.
 struct Trial {
@@ -30,6 +32,7 @@ struct Decision {
     finalists: Vec<usize>,
     scores: Vec<f64>,
     was_random: bool,
+    has_searched: bool,
 }
 
 impl TestCase {
@@ -71,7 +74,10 @@ fn try_policy(policy: &Policy, test: &Test, seed: u64) -> Result<Vec<Diagnostic>
         let mut trial = Trial::new(&cast, seed)?;
         trial.decide()?;
         let failures = trial.judge(test)?;
-        if !failures.is_empty() || !trial.decision.is_some_and(|decision| decision.was_random) {
+        let is_in_doubt = |decision: Decision| {
+            decision.was_random && !(decision.has_searched && attempt + 1 >= SEARCH_ATTEMPTS)
+        };
+        if !failures.is_empty() || !trial.decision.is_some_and(is_in_doubt) {
             return Ok(failures);
         }
     }
@@ -142,21 +148,24 @@ impl Trial {
         }
     }
 
-    /// Runs the policy's rules to their end, and leaves its move unplayed.
+    /// Runs the policy's rules to their end, then any search, and leaves its move unplayed.
     fn decide(&mut self) -> Result<()> {
         self.advance_while(|sitting| sitting.thinker().is_none())?;
         let Stage::Game(sitting) = &mut self.stage else { return Ok(()) };
         let (begun, mut audience) = (Sitting::clone(sitting), Audience::default());
         let firings = sitting.fire(u64::MAX, &mut audience)?;
         self.printed.append(&mut audience.printed);
-        if let Phase::Thinking { seat, thought, .. } = &sitting.phase
-            && let Some(mind) = sitting.mind(*seat).filter(|_| !sitting.position.is_over())
+        if let Phase::Thinking { seat, thought, .. } = &mut sitting.phase
+            && let Some(Player { mind: Some(mind), .. }) = &mut sitting.players[*seat]
+            && !sitting.position.is_over()
         {
+            mind.search(&sitting.position, &mut thought.opinions)?;
             self.decision = Some(Decision {
                 begun,
                 firings,
                 finalists: thought.opinions.finalists(mind.referee.policy().ties),
                 scores: thought.opinions.scores.to_vec(),
+                has_searched: thought.opinions.findings.is_some(),
                 was_random: mind.machine.random.was_used(),
             });
         }
