@@ -153,6 +153,17 @@ fn a_past_decision_is_seen_at_its_end_and_a_finished_game_reloads_whole() {
 }
 
 #[test]
+fn whynot_tells_a_searchs_preference_from_its_tie() {
+    let rules = "policy for tictactoe  ties first  search alphabeta(depth: 1)";
+    check(rules, "p.rules", &[("whynot place(3, 3)", "the search values it like `place(1, 1)`")]);
+    check(
+        rules,
+        "p.rules --board XX./OO./...",
+        &[("whynot place(3, 3)", "the search prefers `place(1, 3)`")],
+    );
+}
+
+#[test]
 fn breakpoints_stop_on_rules_and_on_facts() {
     check(
         COUNT,

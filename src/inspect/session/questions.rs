@@ -229,14 +229,13 @@ pub(super) fn comparison(
         }
         (Grounds::Search(_), Some(chosen), _) => {
             let value = |place: usize| explanation.moves[place].value.as_deref().unwrap_or("not searched");
-            (
-                format!(
-                    "the search prefers `{chosen}` ({}) to it ({})",
-                    value(explanation.chosen.unwrap_or(place)),
-                    value(place)
-                ),
-                None,
-            )
+            let (its, other) = (value(place), value(explanation.chosen.unwrap_or(place)));
+            let reason = if its == other {
+                format!("the search values it like `{chosen}` ({its}), and the tie goes to that")
+            } else {
+                format!("the search prefers `{chosen}` ({other}) to it ({its})")
+            };
+            (reason, None)
         }
         (_, Some(chosen), _) if own.score < best => {
             (format!("it scores {}, and `{chosen}` scores {best}", own.score), None)
