@@ -38,6 +38,21 @@ impl<'a> Comparison<'a> {
 
     /// Every declaration, in order, but for those that have no bearing on play.
     pub fn whole_game(&self) -> Result<(), Refusal> {
+        self.after_the_game()?.next().map_or(Ok(()), |_| Err(differs(None)))
+    }
+
+    /// A function with no body shows nothing of what it reads, so its source may begin with the whole game.
+    pub fn game_if_carried(&self) -> Result<(), Refusal> {
+        let is_rule = |declaration: &Declaration| matches!(declaration.item, Item::Rule(_));
+        let has_game = self.expected.iter().any(|declaration| matches!(declaration.item, Item::Game(_)));
+        if has_game && self.expected.iter().any(is_rule) && self.after_the_game()?.any(is_rule) {
+            return Err(differs(None));
+        }
+        Ok(())
+    }
+
+    /// What is left of the expected declarations, if they begin with all of the game's.
+    fn after_the_game(&self) -> Result<impl Iterator<Item = &Declaration>, Refusal> {
         let bears_on_play =
             |declaration: &&Declaration| !matches!(declaration.item, Item::Board(_) | Item::Test(_));
         let mut expected = self.expected.iter().filter(bears_on_play);
@@ -46,7 +61,7 @@ impl<'a> Comparison<'a> {
                 return Err(differs(Some(loaded)));
             }
         }
-        expected.next().map_or(Ok(()), |_| Err(differs(None)))
+        Ok(expected)
     }
 
     /// A name that neither text declares is a symbol or a built-in in both.

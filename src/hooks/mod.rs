@@ -161,6 +161,9 @@ impl Hooks {
             }
             (Build::Function(build), Item::Function(declared)) => {
                 comparison.all_reached_from(&declared.name.text, owner)?;
+                if declared.body.is_none() {
+                    comparison.game_if_carried()?;
+                }
                 if let Some(&Callable::Function(function)) = model.callable(&declared.name.text, owner) {
                     model.functions[function as usize].native =
                         Some(build(model, owner, function).ok_or_else(refused)?);

@@ -4,9 +4,10 @@ use crate::compile::Model;
 use crate::memory::{Memory, Owner};
 use crate::value::{KindId, Word};
 
-const AXES: [[i64; 2]; 4] = [[0, 1], [1, 0], [1, 1], [1, -1]];
+pub(super) const AXES: [[i64; 2]; 4] = [[0, 1], [1, 0], [1, 1], [1, -1]];
 
 /// The game's kinds and parameters, as they were loaded.
+#[derive(PartialEq)]
 pub(super) struct Grid {
     pub cell: KindId,
     pub empty: Word,

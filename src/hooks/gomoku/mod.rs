@@ -1,8 +1,11 @@
-//! The twins of Gomoku, and of the functions that `weights` calls for every cell.
+//! The twins of Gomoku, and of the functions that `weights` calls for every cell, and the hooks of `threats`.
 
+mod arguments;
+mod engine;
 mod grid;
 mod playout;
 mod stones;
+mod threats;
 mod twin;
 mod vacancies;
 
@@ -15,7 +18,7 @@ const GAME: &str = include_str!("written_against.rules");
 const WEIGHTS: &str = include_str!("weights_written_against.rules");
 
 pub(super) fn hooks() -> Vec<Hook> {
-    vec![
+    let mut hooks = vec![
         Hook::native_game("gomoku", GAME, Grid::new),
         function("gomoku.joined", |grid, machine, arguments| {
             Some(Word::index(grid.joined(&machine.memory, Ray::from_arguments(arguments)?)))
@@ -27,7 +30,9 @@ pub(super) fn hooks() -> Vec<Hook> {
             let &[row, col, stone] = arguments else { return None };
             Some(Word::bool(grid.makes_five(&machine.memory, [row.as_small()?, col.as_small()?], stone)))
         }),
-    ]
+    ];
+    hooks.extend(threats::hooks());
+    hooks
 }
 
 type Body = fn(&Grid, &Machine, &[Word]) -> Option<Word>;

@@ -1,0 +1,93 @@
+//! Reads the tables and limits that `threats` hands to its hooks, and says what is wrong with them.
+
+use std::ops::RangeInclusive;
+use std::time::Instant;
+
+use super::engine::{Budget, Entry, Shape, Values};
+use crate::eval::{Fault, Machine};
+use crate::value::{Heap, Word};
+
+/// The names of [`Shape::ALL`] in the rules.
+pub(super) const SHAPE_NAMES: [&str; Shape::ALL.len()] = [
+    "dead",
+    "one",
+    "open_one",
+    "two",
+    "open_two",
+    "wide_two",
+    "three",
+    "open_three",
+    "wide_three",
+    "four",
+    "open_four",
+    "five",
+];
+
+/// With each row given once, values within this cannot overflow a sum over the largest board.
+pub(super) const LARGEST_VALUE: i64 = 10_000;
+
+pub(super) fn number(heap: &Heap, word: Word, what: &str, range: RangeInclusive<i64>) -> Result<i64, Fault> {
+    heap.as_int(word).filter(|number| range.contains(number)).ok_or_else(|| {
+        let wanted = match range.into_inner() {
+            (least, i64::MAX) => format!("{least} or more"),
+            (least, most) => format!("from {least} to {most}"),
+        };
+        Fault::new(format!("{what} must be {wanted}, but is {}", heap.show(word)))
+    })
+}
+
+pub(super) fn depth(heap: &Heap, word: Word) -> Result<i32, Fault> {
+    Ok(number(heap, word, "the depth", 0..=i64::MAX)?.try_into().unwrap_or(i32::MAX))
+}
+
+pub(super) fn widths(heap: &Heap, list: Word) -> Result<Vec<usize>, Fault> {
+    let width = |&word| Ok(number(heap, word, "a width", 1..=i64::MAX)?.try_into().unwrap_or(usize::MAX));
+    match heap.parts(list) {
+        [] => Err(Fault::new("the list of widths is empty")),
+        widths => widths.iter().map(width).collect(),
+    }
+}
+
+/// A share of the time that is left, or if the decision is not timed, of the nodes.
+pub(super) fn budget(machine: &Machine, nodes: Word, share: Word) -> Result<Budget, Fault> {
+    let heap = &machine.heap;
+    let nodes = number(heap, nodes, "the number of nodes", 0..=i64::MAX)?;
+    let Some(share) = heap.as_number(share).filter(|share| (0.0..=1.0).contains(share)) else {
+        return Err(Fault::new(format!("a share must be from 0 to 1, but is {}", heap.show(share))));
+    };
+    let Some(deadline) = machine.deadline else { return Ok(Budget::nodes((nodes as f64 * share) as u64)) };
+    let now = Instant::now();
+    Ok(Budget::until(now + deadline.saturating_duration_since(now).mul_f64(share)))
+}
+
+/// `shapes` are the symbols of [`SHAPE_NAMES`].
+pub(super) fn table(heap: &Heap, shapes: &[Word], list: Word) -> Result<Values, Fault> {
+    let mut entries: Vec<Entry> = Vec::new();
+    for &row in heap.parts(list) {
+        let entry = entry(heap, shapes, row).ok_or_else(|| {
+            Fault::new(format!(
+                "{} is not a row of a table: it needs a list of one or two shapes, \
+                 and two ints from -{LARGEST_VALUE} to {LARGEST_VALUE}",
+                heap.show(row)
+            ))
+        })?;
+        if entries.iter().any(|earlier| (earlier.shape, earlier.second) == (entry.shape, entry.second)) {
+            return Err(Fault::new(format!("a table has two rows for {}", heap.show(heap.parts(row)[0]))));
+        }
+        entries.push(entry);
+    }
+    Ok(Values::new(&entries))
+}
+
+fn entry(heap: &Heap, shapes: &[Word], row: Word) -> Option<Entry> {
+    let shape = |word| shapes.iter().position(|&shape| shape == word).map(|place| Shape::ALL[place]);
+    let value =
+        |word: Word| word.as_small().filter(|value| value.abs() <= LARGEST_VALUE).map(|value| value as i32);
+    let &[named, attack, defence] = heap.parts(row) else { return None };
+    let (shape, second) = match *heap.parts(named) {
+        [only] => (shape(only)?, None),
+        [a, b] => (shape(a)?.max(shape(b)?), Some(shape(a)?.min(shape(b)?))),
+        _ => return None,
+    };
+    Some(Entry { shape, second, values: [value(attack)?, value(defence)?] })
+}

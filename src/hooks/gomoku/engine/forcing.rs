@@ -1,0 +1,127 @@
+//! Moves that leave no choice: fives, fours, and the answers to them and to open threes.
+
+use super::board::{Board, Cell};
+use super::budget::Budget;
+use super::combination::Threat;
+
+/// How many fours in a row the quick search tries.
+const MOST_FOURS: usize = 12;
+
+/// What the fives and fours on the board dictate to the side that is to move.
+pub enum Duty {
+    /// It wins by starting here, in so many moves of both sides.
+    Win(Cell, i32),
+    /// It faces two fives, and this blocks only one.
+    Lose(Cell),
+    Block(Cell),
+    Free,
+}
+
+impl Board {
+    #[inline]
+    pub(super) fn duty(&self, side: usize) -> Duty {
+        if let Some(five) = self.cells(side, Threat::Five).first() {
+            return Duty::Win(five, 1);
+        }
+        let mut theirs = self.cells(1 - side, Threat::Five).iter();
+        match theirs.next() {
+            Some(five) if theirs.next().is_some() => Duty::Lose(five),
+            Some(five) => Duty::Block(five),
+            None => self.cells(side, Threat::OpenFour).first().map_or(Duty::Free, |four| Duty::Win(four, 3)),
+        }
+    }
+
+    /// Whether the other side will make an open four, unless this one stops it.
+    #[inline]
+    pub(super) fn faces_three(&self, side: usize) -> bool {
+        !self.cells(1 - side, Threat::OpenFour).is_empty()
+    }
+
+    pub(super) fn fours(&self, side: usize) -> impl Iterator<Item = Cell> {
+        self.cells(side, Threat::FourAndMore).iter().chain(self.cells(side, Threat::Four).iter())
+    }
+
+    /// Adds every move that leaves the other side no open four to make. Any other but a four loses.
+    pub(super) fn add_defences(&self, side: usize, moves: &mut Vec<Cell>) {
+        let (start, mut dangers) = (moves.len(), self.cells(1 - side, Threat::OpenFour).iter());
+        let Some(first) = dangers.next() else { return };
+        moves.push(first);
+        self.spoilers(first, 1 - side, |cell| moves.push(cell));
+        for danger in dangers {
+            // Those that stop this one too are swapped to the front.
+            let mut kept = start;
+            let mut keep = |cell| {
+                if let Some(place) = moves[kept..].iter().position(|&listed| listed == cell) {
+                    moves.swap(kept, kept + place);
+                    kept += 1;
+                }
+            };
+            keep(danger);
+            self.spoilers(danger, 1 - side, keep);
+            moves.truncate(kept);
+        }
+    }
+
+    /// Adds the defences, and the fours that put the danger off.
+    pub(super) fn add_answers(&self, side: usize, moves: &mut Vec<Cell>) {
+        let start = moves.len();
+        self.add_defences(side, moves);
+        let end = moves.len();
+        for four in self.fours(side) {
+            if !moves[start..end].contains(&four) {
+                moves.push(four);
+            }
+        }
+    }
+
+    /// A win by continuous fours, as its first move and its length. It is quick enough for every position of a
+    /// search because it tries only fours that build on the last, and so it misses a few.
+    #[inline]
+    pub(super) fn quick_win(&mut self, side: usize, budget: &mut Budget) -> Option<(Cell, i32)> {
+        self.win_by_fours(side, None, MOST_FOURS, budget)
+    }
+
+    fn win_by_fours(
+        &mut self,
+        side: usize,
+        last: Option<Cell>,
+        left: usize,
+        budget: &mut Budget,
+    ) -> Option<(Cell, i32)> {
+        let (mut fours, mut count) = ([0; 16], 0);
+        match self.duty(side) {
+            Duty::Win(cell, length) => return Some((cell, length)),
+            _ if left == 0 || budget.is_spent() => return None,
+            Duty::Block(cell) if self.threat(cell, side) >= Threat::Four => (fours[0], count) = (cell, 1),
+            Duty::Block(_) | Duty::Lose(_) => return None,
+            Duty::Free => {
+                let all = self.cells(side, Threat::FourAndMore).iter();
+                let related = all.filter(|&four| last.is_none_or(|last| self.are_in_line(four, last)));
+                for (slot, four) in fours.iter_mut().zip(related) {
+                    (*slot, count) = (four, count + 1);
+                }
+            }
+        }
+        fours[..count].iter().find_map(|&four| {
+            budget.spend();
+            self.play(four, side);
+            let length = match self.duty(1 - side) {
+                Duty::Lose(_) => Some(3),
+                Duty::Block(block) if self.can_go_on(side) => {
+                    self.play(block, 1 - side);
+                    let rest = self.win_by_fours(side, Some(four), left - 1, budget);
+                    self.undo(block, 1 - side);
+                    rest.map(|(_, length)| length + 2)
+                }
+                _ => None,
+            };
+            self.undo(four, side);
+            Some((four, length?))
+        })
+    }
+
+    #[inline]
+    fn can_go_on(&self, side: usize) -> bool {
+        !self.cells(side, Threat::FourAndMore).is_empty() || self.faces_three(1 - side)
+    }
+}

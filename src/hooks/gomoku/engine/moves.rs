@@ -1,0 +1,52 @@
+//! Which moves the main search considers, when nothing has to be answered.
+
+use super::board::{Board, Cell, MARGIN, Mark};
+use super::cell_set::CellSet;
+use super::combination::Threat;
+
+/// The cells within a radius of some stone.
+pub struct Neighbourhood {
+    radius: isize,
+    /// Round the stones that were there when the search began.
+    at_root: CellSet,
+    now: CellSet,
+}
+
+impl Neighbourhood {
+    pub fn new(board: &Board, radius: usize) -> Self {
+        let (radius, mut at_root) = (radius.clamp(1, MARGIN) as isize, CellSet::new(board.marks().len()));
+        for (cell, mark) in board.marks().iter().enumerate() {
+            if matches!(mark, Mark::Stone(_)) {
+                surround(&mut at_root, board, cell, radius);
+            }
+        }
+        Self { radius, now: at_root.clone(), at_root }
+    }
+
+    /// Adds the empty cells that are near a stone, and those further off that make or block a threat.
+    pub fn add_moves(&mut self, board: &Board, moves: &mut Vec<Cell>) {
+        self.now.copy_from(&self.at_root);
+        for &stone in &board.played {
+            surround(&mut self.now, board, stone, self.radius);
+        }
+        for side in 0..2 {
+            let threats = board.fours(side).chain(board.cells(side, Threat::Three).iter());
+            threats.for_each(|cell| self.now.insert(cell));
+        }
+        moves.extend(self.now.iter().filter(|&cell| board.is_empty(cell)));
+    }
+}
+
+fn surround(set: &mut CellSet, board: &Board, stone: Cell, radius: isize) {
+    for down in -radius..=radius {
+        let middle = board.along(stone, 1, down);
+        set.insert_run(board.along(middle, 0, -radius), 2 * radius as usize + 1);
+    }
+}
+
+/// The empty cell nearest the middle, for when no stone has an empty cell near it.
+pub fn most_central(board: &Board) -> Option<Cell> {
+    let distance = |&cell: &Cell| board.row_and_col(cell).map(|at| at.abs_diff(board.size() / 2).pow(2));
+    let empty = (0..board.marks().len()).filter(|&cell| board.is_empty(cell));
+    empty.min_by_key(|cell| distance(cell).iter().sum::<usize>())
+}

@@ -1,0 +1,105 @@
+//! What a stone would make along one line, and a table of that for every line.
+
+use std::sync::OnceLock;
+
+/// As `Shape` in the rules, weakest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shape {
+    Dead,
+    One,
+    OpenOne,
+    Two,
+    OpenTwo,
+    WideTwo,
+    Three,
+    OpenThree,
+    WideThree,
+    Four,
+    OpenFour,
+    Five,
+}
+
+impl Shape {
+    pub const ALL: [Self; 12] = {
+        use Shape::*;
+        [Dead, One, OpenOne, Two, OpenTwo, WideTwo, Three, OpenThree, WideThree, Four, OpenFour, Five]
+    };
+
+    /// The line has 11 cells, a bit each, and the new stone goes on bit 5.
+    pub fn of(own: u32, blocked: u32, exactly_five: bool) -> Self {
+        let (own, blocked) = (own | 1 << 5, blocked & !(1 << 5));
+        let span = |first: usize| 0b11111 << first;
+        let mut stones = [0; 6];
+        for (first, stones) in stones.iter_mut().enumerate().skip(1) {
+            let overflows = exactly_five && own & 0b100_0001 << (first - 1) != 0;
+            if blocked & span(first) == 0 && !overflows {
+                *stones = (own & span(first)).count_ones();
+            }
+        }
+        let most = stones.into_iter().max().unwrap_or(0);
+        let best = || (1..=5).filter(|&first| stones[first] == most);
+        let gaps = best().fold(0, |gaps, first| gaps | span(first) & !own).count_ones();
+        let room = best().filter(|&first| first < 5 && stones[first + 1] == most && own >> first & 1 == 0);
+        match (most, room.count()) {
+            (5, _) => Self::Five,
+            (4, _) if gaps > 1 => Self::OpenFour,
+            (4, _) => Self::Four,
+            (3, room) => [Self::Three, Self::OpenThree, Self::WideThree][room.min(2)],
+            (2, room) => [Self::Two, Self::OpenTwo, Self::WideTwo][room.min(2)],
+            (1, room) => [Self::One, Self::OpenOne][room.min(1)],
+            _ => Self::Dead,
+        }
+    }
+}
+
+/// Both sides' shapes for every *key*: a cell's neighbours along a line, as a bit for each that holds a stone
+/// of side 0, and above those the same for side 1. A neighbour that is off the board has both bits.
+pub struct Lines {
+    /// How far a stone's influence goes. It takes one cell more to tell five from six.
+    pub reach: usize,
+    /// Side 0's shape in the low four bits, and side 1's in the high four.
+    shapes: Vec<u8>,
+}
+
+impl Lines {
+    pub fn get(exactly_five: bool) -> &'static Self {
+        static TABLES: [OnceLock<Lines>; 2] = [OnceLock::new(), OnceLock::new()];
+        TABLES[usize::from(exactly_five)].get_or_init(|| Self::new(exactly_five))
+    }
+
+    fn new(exactly_five: bool) -> Self {
+        let reach = 4 + usize::from(exactly_five);
+        let (width, low) = (2 * reach, (1 << reach) - 1);
+        let spread = |bits: usize| ((bits & low | (bits & !low) << 1) << (5 - reach)) as u32;
+        let mut known = vec![None; 1 << (2 * width)];
+        let mut shape = |mine: usize, blocked: usize| {
+            let own = mine & !blocked;
+            let work_out = || Shape::of(spread(own), spread(blocked), exactly_five);
+            *known[own | blocked << width].get_or_insert_with(work_out) as u8
+        };
+        let both = |key: usize| {
+            let (first, second) = (key & ((1 << width) - 1), key >> width);
+            shape(first, second) | shape(second, first) << 4
+        };
+        Self { reach, shapes: (0..1 << (2 * width)).map(both).collect() }
+    }
+
+    /// The bit of a key for a side's stone that lies some steps away, in either direction.
+    #[inline]
+    pub fn bit(&self, side: usize, steps: isize) -> u32 {
+        1 << ((2 * side + 1) * self.reach).wrapping_add_signed(steps - isize::from(steps > 0))
+    }
+
+    /// Each side's shape, as its place in [`Shape::ALL`].
+    #[inline]
+    pub fn shapes(&self, key: u32) -> [u16; 2] {
+        let both = u16::from(self.shapes[key as usize]);
+        [both & 0xf, both >> 4]
+    }
+}
+
+/// Builds the tables now, so that no move's time is spent on them.
+pub fn prepare(exactly_five: bool) {
+    Lines::get(exactly_five);
+    super::combination::Combinations::get();
+}
