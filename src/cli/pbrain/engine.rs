@@ -8,7 +8,7 @@ use super::clock::Clock;
 use super::inbox::{Inbox, LAST_MOMENT};
 use super::lines::{quoted, split_word};
 use crate::cli::output::{Out, Outcome};
-use crate::error::{Error, listing};
+use crate::error::Error;
 use crate::hooks::gomocup::{Board, Side, Variant};
 
 /// From the least that holds a five, to the most that loads in a moment.
@@ -209,7 +209,7 @@ fn read_rule(value: &str) -> Result<bool, String> {
     }
     let names: Vec<_> =
         LACKING.iter().filter(|rule| flags > 0 && flags & rule.0 != 0).map(|rule| rule.1).collect();
-    let named = if names.is_empty() { String::new() } else { format!(" ({})", listing(names, "and")) };
+    let named = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
     Err(format!("rule {value}{named} is not supported; only 0 (freestyle) and 1 (exactly five) are"))
 }
 

@@ -19,3 +19,6 @@ pub(crate) fn size_of(game: &Game) -> Option<usize> {
 fn moves_text(cells: &[Cell]) -> String {
     cells.iter().map(|cell| cell.as_move().to_string()).collect::<Vec<_>>().join(" ")
 }
+
+#[cfg(test)]
+mod tests;

@@ -32,7 +32,9 @@ impl Session {
         let (mover, position) = (self.title(seat), &mut self.state.position);
         self.reply.has_changed = true;
         let Some(place) = choice else {
-            self.reply.lines.push(Line::Move(format!("{mover} resigns.")));
+            let forfeit = self.seats[seat].and_then(|player| self.state.players[player].forfeit.take());
+            let ending = forfeit.map_or("resigns".to_owned(), |reason| format!("forfeits: {reason}"));
+            self.reply.lines.push(Line::Move(format!("{mover} {ending}.")));
             return position.resign();
         };
         let chosen = position.export(&position.legal.list[place]);
