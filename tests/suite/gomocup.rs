@@ -12,7 +12,7 @@ const FIRST: &str = "policy for gomoku  ties first";
 
 /// The same, and prints which player and which game it is.
 const TELLER: &str = r#"policy for gomoku  ties first
-rule tell { when me(?me) then print ?me, SIZE, EXACTLY_FIVE, "\ndone" }"#;
+rule tell { when me(?me) then print str(?me) + " " + str(SIZE) + " " + str(EXACTLY_FIVE) + "\ndone" }"#;
 
 /// The engine's lines. In `script`, `;` ends a line.
 fn session(folder: &Folder, arguments: &str, script: &str) -> Vec<String> {
@@ -52,7 +52,7 @@ fn a_board_may_have_any_counts_and_x_is_the_column() {
 fn the_colour_follows_from_the_counts_and_prints_become_messages() {
     let folder = Folder::with(&[("teller.rules", TELLER)]);
     let said = session(&folder, "teller.rules", "START 6;BEGIN;INFO rule 1;TURN 1,0;START 7;TURN 0,0");
-    let expected = "OK;MESSAGE x 6 false ;MESSAGE done;0,0;MESSAGE x 6 true ;MESSAGE done;2,0;OK;MESSAGE o 7 true ;MESSAGE done;1,0";
+    let expected = "OK;MESSAGE x 6 false;MESSAGE done;0,0;MESSAGE x 6 true;MESSAGE done;2,0;OK;MESSAGE o 7 true;MESSAGE done;1,0";
     assert_eq!(said.join(";"), expected);
 }
 

@@ -177,7 +177,7 @@ impl<'a> Engine<'a> {
     fn deadlines(&mut self, asked: Instant) -> Deadlines {
         // Even with the game's time all but gone, a forced move is worth this long.
         const LEAST: Duration = Duration::from_millis(100);
-        let before_end = self.inbox.is_ending().then_some(LAST_MOMENT);
+        let before_end = self.inbox.is_ending().then_some(LAST_MOMENT / 2);
         let aim = self.clock.allowance().into_iter().chain(before_end).min();
         let half_of_the_rest = self.clock.left().map(|left| LEAST.max(left / 2));
         let last = aim.map(|aim| aim + OVERRUN).into_iter().chain(half_of_the_rest).min();

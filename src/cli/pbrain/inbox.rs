@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use super::lines::{read_lines, split_word};
 use crate::cli::STACK_BYTES;
 
-/// How long a decision may go on once `END` has come.
-pub(super) const LAST_MOMENT: Duration = Duration::from_millis(500);
+/// How long a decision may go on once `END` has come. Managers wait about a second.
+pub(super) const LAST_MOMENT: Duration = Duration::from_millis(800);
 /// Lines beyond these are left in the pipe until the decision is made.
 const MOST_WAITING: usize = 1 << 16;
 
@@ -61,13 +61,11 @@ impl Inbox {
         words.find(|word| word != "INFO" && word != "YXSTOP").is_some_and(|word| word == "END")
     }
 
-    /// The job's result, unless the deadline comes first. An `END` that arrives meanwhile brings that forward.
+    /// The job's result, unless the deadline comes first. An `END` brings that forward.
     pub fn wait_for<T>(&mut self, job: &Job<T>, mut deadline: Option<Instant>) -> Option<T> {
         const GLANCE: Duration = Duration::from_millis(20);
-        let mut has_seen_end = deadline.is_some() && self.is_ending();
         loop {
-            if !has_seen_end && self.is_ending() {
-                has_seen_end = true;
+            if self.is_ending() {
                 deadline = deadline.into_iter().chain([Instant::now() + LAST_MOMENT]).min();
             }
             let left = deadline.map_or(GLANCE, |deadline| deadline.saturating_duration_since(Instant::now()));
