@@ -94,7 +94,7 @@ pub(super) struct Start {
 #[derive(Clone, Copy)]
 pub(super) struct Seed {
     pub value: u64,
-    was_drawn: bool,
+    pub was_drawn: bool,
 }
 
 impl Shared {

@@ -1,17 +1,14 @@
 //! A match: many games, on many threads, with the same results at any thread count.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use smallvec::SmallVec;
+use super::{Gallery, Game, GameResult, Policy, Report, Schedule, Scorer, Setup, Table, crew};
+use crate::error::{Error, Result, Source, listing, plural};
 
-use super::report::Scorer;
-use super::table::{GameResult, Table};
-use super::{Gallery, Game, Policy, Report, Setup};
-use crate::error::{Error, Result, listing, plural};
-
-/// Many games between the same players.
+/// Many games between the same players. With more players than seats, it is a round robin.
 ///
 /// ```
 /// use gatta::{Loader, Match};
@@ -30,11 +27,19 @@ pub struct Match {
     pub(crate) setup: Setup,
     pub(crate) seed: u64,
     pub(crate) games: u64,
-    /// Once set, a match whose games are played in order ends after the game under way.
+    /// Moves that games begin with, in place of the setup's.
+    pub(crate) openings: Arc<[Arc<Source>]>,
+    /// For each move.
+    pub(crate) time: Option<Duration>,
+    /// Whether each result lists its game's moves.
+    pub(crate) keeps_moves: bool,
+    /// Whether the table's own players must do the learning, and finish each game that they begin.
+    pub(crate) keeps_lessons: bool,
+    /// Once set, the match ends with the games that it has.
     pub(crate) interrupted: Arc<AtomicBool>,
     /// With a spectator, the games are played in order.
     pub(crate) gallery: Gallery,
-    has_fixed_seats: bool,
+    pub(crate) has_fixed_seats: bool,
     threads: usize,
 }
 
@@ -48,6 +53,10 @@ impl Match {
             setup: Setup::default(),
             seed: 0,
             games: 100,
+            openings: Arc::default(),
+            time: None,
+            keeps_moves: false,
+            keeps_lessons: false,
             interrupted: Arc::default(),
             gallery: Gallery::default(),
             has_fixed_seats: false,
@@ -55,7 +64,7 @@ impl Match {
         }
     }
 
-    /// How many games to play.
+    /// How many games to play; in a round robin, how many each pairing plays.
     pub fn games(self, games: u64) -> Self {
         Self { games, ..self }
     }
@@ -77,90 +86,56 @@ impl Match {
 
     /// Plays every game. What the rules print is dropped.
     pub fn play(&self) -> Result<Report> {
-        self.play_at(&mut self.table()?, |_| {})
-    }
-
-    pub(crate) fn table(&self) -> Result<Table> {
-        let seats = self.game.players();
-        if self.policies.len() != seats.len() {
-            let (has, given) = (plural(seats.len(), "player"), self.policies.len());
-            return Err(Error::usage(format!(
-                "`{}` is for {has}, {}, but this match has {given}",
-                self.game.name(),
-                listing(seats, "and")
-            )));
-        }
-        Table::new(self)
-    }
-
-    /// Gives each game's result to `watch`, in the order of their numbers.
-    pub(crate) fn play_at(&self, table: &mut Table, mut watch: impl FnMut(&GameResult)) -> Result<Report> {
-        let mut scorer = Scorer::new(self);
-        let mut accept =
-            |result: Result<GameResult>| result.inspect(&mut watch).map(|result| scorer.add(&result));
-        if self.threads == 1 || self.gallery.0.is_some() || self.policies.iter().any(Policy::learns) {
-            (0..self.games)
-                .take_while(|_| !self.interrupted.load(Ordering::Relaxed) && self.gallery.flush().is_ok())
-                .try_for_each(|number| accept(table.play(self, number)))?;
-        } else {
-            self.play_in_parallel(table, accept)?;
-        }
+        let schedule = self.schedule()?;
+        let names = self.policies.iter().map(|policy| policy.name.clone());
+        let mut scorer = Scorer::new(&schedule, names, self.game.0.measure_names());
+        self.play_at(&mut Table::new(self)?, 0..schedule.games, |result| {
+            scorer.add(&result);
+            Ok(())
+        })?;
         Ok(scorer.report())
     }
 
-    fn play_in_parallel(
-        &self,
-        table: &Table,
-        mut accept: impl FnMut(Result<GameResult>) -> Result<()>,
-    ) -> Result<()> {
-        const MOST_THREADS: u64 = 256;
-        let threads = self.games.min(self.threads as u64).min(MOST_THREADS);
-        let batch = (self.games / (threads.max(1) * 256)).clamp(1, 1024);
-        let next_game = AtomicU64::new(0);
-        std::thread::scope(|scope| {
-            let (sender, batches) = mpsc::sync_channel(threads as usize);
-            for sender in std::iter::repeat_n(sender, threads as usize) {
-                let (mut table, next_game) = (table.clone(), &next_game);
-                scope.spawn(move || {
-                    while let first = next_game.fetch_add(batch, Ordering::Relaxed)
-                        && first < self.games
-                    {
-                        let results = self.play_batch(&mut table, first..self.games.min(first + batch));
-                        let has_failed = results.last().is_some_and(Result::is_err);
-                        if sender.send((first, results)).is_err() || has_failed {
-                            break;
-                        }
-                    }
-                });
-            }
-            let (mut early, mut due) = (BTreeMap::new(), 0);
-            for (first, results) in batches {
-                early.insert(first, results);
-                while let Some(results) = early.remove(&due) {
-                    results.into_iter().try_for_each(&mut accept)?;
-                    due += batch;
-                }
-            }
-            Ok(())
-        })
-    }
-
-    /// Stops at the first error.
-    fn play_batch(&self, table: &mut Table, numbers: std::ops::Range<u64>) -> Vec<Result<GameResult>> {
-        let mut results = Vec::new();
-        for number in numbers {
-            results.push(table.play(self, number));
-            if results.last().is_some_and(Result::is_err) {
-                break;
-            }
+    pub(crate) fn schedule(&self) -> Result<Schedule> {
+        let (seats, given) = (self.game.players(), self.policies.len());
+        if given < seats.len() {
+            return Err(Error::usage(format!(
+                "`{}` is for {}, {}, but this match has {given}",
+                self.game.name(),
+                plural(seats.len(), "player"),
+                listing(seats, "and")
+            )));
         }
-        results
+        Schedule::new(seats.len(), given, self.games, self.has_fixed_seats, self.openings.len())
     }
 
-    /// The player in each seat.
-    pub(super) fn seating(&self, number: u64) -> SmallVec<[usize; 2]> {
-        let count = self.policies.len();
-        let shift = if self.has_fixed_seats { 0 } else { (number % count as u64) as usize };
-        (0..count).map(|seat| (seat + shift) % count).collect()
+    /// Plays these games of the schedule, and gives their results to `accept` in the order of their numbers.
+    pub(crate) fn play_at(
+        &self,
+        table: &mut Table,
+        numbers: Range<u64>,
+        mut accept: impl FnMut(GameResult) -> Result<()>,
+    ) -> Result<()> {
+        const MOST_THREADS: usize = 256;
+        if !self.is_played_in_place() {
+            let most = if self.policies.iter().any(Policy::learns) { 1 } else { MOST_THREADS };
+            let threads = (numbers.end - numbers.start).min(self.threads.min(most) as u64);
+            return crew::play(self, table, numbers, threads as usize, accept);
+        }
+        let never = AtomicBool::new(false);
+        let is_called_off = if self.keeps_lessons { &never } else { &*self.interrupted };
+        for number in numbers.take_while(|_| !self.is_interrupted() && self.gallery.flush().is_ok()) {
+            table.play(self, number, is_called_off)?.map(&mut accept).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// Whether the caller's thread plays the games, and so cannot leave in the middle of a move.
+    pub(crate) fn is_played_in_place(&self) -> bool {
+        self.keeps_lessons || self.gallery.0.is_some()
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
     }
 }

@@ -1,9 +1,8 @@
 //! The statistics of a match.
 
-use super::table::GameResult;
-use super::{Match, Outcome};
+use super::{GameResult, Outcome, Schedule};
 
-/// The results of a [`Match`].
+/// The results of a [`Match`](crate::Match).
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
@@ -15,6 +14,48 @@ pub struct Report {
     pub players: Vec<Tally>,
     /// The game's measures, as declared.
     pub measures: Vec<Measure>,
+    /// For each player.
+    pub(crate) conduct: Vec<Conduct>,
+    /// Only for a round robin.
+    pub(crate) pairings: Vec<Pairing>,
+}
+
+/// The games among some of a round robin's players.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Pairing {
+    /// Their places in the order given.
+    pub players: Vec<usize>,
+    pub report: Report,
+}
+
+/// How one player kept to the rules and the clock.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Conduct {
+    /// In milliseconds, if the match is timed.
+    pub longest_move: u64,
+    pub forfeits: u64,
+    /// The first few that differ.
+    pub reasons: Vec<Reason>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Reason {
+    pub text: String,
+    pub games: u64,
+    /// Counted from 0.
+    pub first_game: u64,
+}
+
+impl Conduct {
+    fn forfeit(&mut self, text: &str, game: u64) {
+        const MOST_REASONS: usize = 10;
+        self.forfeits += 1;
+        if let Some(known) = self.reasons.iter_mut().find(|known| known.text == text) {
+            known.games += 1;
+        } else if self.reasons.len() < MOST_REASONS {
+            self.reasons.push(Reason { text: text.to_owned(), games: 1, first_game: game });
+        }
+    }
 }
 
 /// One player's results.
@@ -59,6 +100,8 @@ pub(crate) struct Scorer {
     moves: u64,
     players: Vec<Tally>,
     measures: Vec<(String, Spread)>,
+    conduct: Vec<Conduct>,
+    pairings: Vec<(Vec<usize>, Scorer)>,
 }
 
 /// A running mean and variance, by Welford's method.
@@ -90,21 +133,49 @@ impl Spread {
 }
 
 impl Scorer {
-    pub fn new(contest: &Match) -> Self {
-        let players = contest
-            .policies
-            .iter()
-            .map(|policy| Tally { name: policy.name.clone(), ..Tally::default() })
-            .collect();
-        let measures =
-            contest.game.0.measure_names().into_iter().map(|name| (name, Spread::default())).collect();
-        Self { games: 0, moves: 0, players, measures }
+    pub fn new(
+        schedule: &Schedule,
+        players: impl IntoIterator<Item = String>,
+        measures: Vec<String>,
+    ) -> Self {
+        let names: Vec<String> = players.into_iter().collect();
+        let of_group = |group: &[usize]| {
+            (group.to_vec(), Self::among(group.iter().map(|&player| &names[player]), &measures))
+        };
+        let pairings = schedule.pairings.iter().filter(|group| group.len() < names.len());
+        Self {
+            pairings: pairings.map(|group| of_group(group)).collect(),
+            ..Self::among(names.iter(), &measures)
+        }
+    }
+
+    fn among<'n>(names: impl Iterator<Item = &'n String>, measures: &[String]) -> Self {
+        let players: Vec<_> = names.map(|name| Tally { name: name.clone(), ..Tally::default() }).collect();
+        let measures = measures.iter().map(|name| (name.clone(), Spread::default())).collect();
+        let conduct = vec![Conduct::default(); players.len()];
+        Self { games: 0, moves: 0, players, measures, conduct, pairings: Vec::new() }
     }
 
     pub fn add(&mut self, result: &GameResult) {
-        (self.games, self.moves) = (self.games + 1, self.moves + result.length as u64);
-        result.seats.iter().for_each(|&(player, outcome)| self.players[player].add(outcome));
+        self.add_as(result, |player| player);
+        if let Some((group, scorer)) = self.pairings.get_mut(result.pairing) {
+            scorer.add_as(result, |player| group.partition_point(|&other| other < player));
+        }
+    }
+
+    /// `place` finds one of the match's players among its own.
+    fn add_as(&mut self, result: &GameResult, place: impl Fn(usize) -> usize) {
+        (self.games, self.moves) = (self.games + 1, self.moves.saturating_add(result.length as u64));
+        result.seats.iter().for_each(|&(player, outcome)| self.players[place(player)].add(outcome));
         self.measures.iter_mut().zip(&result.measures).for_each(|((_, spread), &value)| spread.add(value));
+        let Some(details) = &result.details else { return };
+        for (&(player, _), &taken) in result.seats.iter().zip(&details.longest) {
+            let longest = &mut self.conduct[place(player)].longest_move;
+            *longest = taken.max(*longest);
+        }
+        if let Some((player, reason)) = &details.forfeit {
+            self.conduct[place(*player)].forfeit(reason, result.number);
+        }
     }
 
     pub fn report(self) -> Report {
@@ -114,11 +185,14 @@ impl Scorer {
             standard_error: spread.standard_error(),
         };
         let measures = self.measures.into_iter().map(measure).collect();
+        let pairing = |(players, scorer): (_, Self)| Pairing { players, report: scorer.report() };
         Report {
             games: self.games,
             mean_length: self.moves as f64 / self.games.max(1) as f64,
             players: self.players,
             measures,
+            conduct: self.conduct,
+            pairings: self.pairings.into_iter().map(pairing).collect(),
         }
     }
 }

@@ -1,41 +1,59 @@
 //! `gatta match`.
 
 mod curve;
+mod json;
+mod progress;
+mod scoreboard;
 mod sweep;
+mod text;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use clap::Args;
-use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::arguments::{Shared, Start};
+use super::arguments::{Seed, Shared, Start};
 use super::memory::MemoryFile;
-use super::output::{
-    Failure, INTERRUPTED, Outcome, counted, grouped, note, print, print_json, report, table,
-};
+use super::openings;
+use super::output::{Failure, INTERRUPTED, Outcome, counted, grouped, note, report};
 use super::profile::{Profile, Profiling};
+use super::record::{Header, Shard, Writer};
 use super::trace::Trace;
-use crate::error::Result;
-use crate::inspect::Curve;
-use crate::{Game, Match, Policy, Report};
+use crate::error::{Diagnostic, ErrorKind, Result};
+use crate::game::{Schedule, Table};
+use crate::{Game, Match, Policy};
+use progress::Progress;
+use scoreboard::Results;
+pub(super) use scoreboard::{Scoreboard, show};
 
 #[derive(Args)]
 pub(super) struct Contest {
     /// A bundled game, or a `.rules` file
     game: String,
-    /// A policy for each seat: `random`, a bundled name or a file, with any parameters after it, as in `mine.rules:depth=4,width=8`
+    /// A policy for each seat: `random`, a bundled name or a file, with any parameters after it, as in `mine.rules:depth=4,width=8`; or `pbrain:COMMAND`, a Gomoku engine. More players than seats play a round robin
     #[arg(required = true, value_name = "PLAYER")]
     players: Vec<String>,
-    /// How many games to play
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1 << 53))]
-    games: u64,
+    /// How many games to play; in a round robin, for each pairing [default: 100, or each opening from every side]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=Schedule::MOST_GAMES))]
+    games: Option<u64>,
     /// Keep each player in the seat that it is given in; otherwise seats rotate
     #[arg(long)]
     fixed_seats: bool,
+    /// Begin the games with the openings in this file, one to a line, each from every side
+    #[arg(long, value_name = "FILE", conflicts_with = "moves")]
+    openings: Option<PathBuf>,
+    /// Milliseconds for each move, in place of a search's own budget. The seed then no longer repeats the match
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
+    time: Option<u32>,
+    /// Save the games as JSON Lines, for `merge` and `--replay`; or for Gomoku, as `.psq` files
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Play only part K of N, for `gatta merge` to join; it needs `--seed` and `--record`
+    #[arg(long, value_name = "K/N", requires = "record")]
+    shard: Option<Shard>,
     /// Load what a policy has learnt from this file, and save it there; give one for each player that learns
     #[arg(long, value_name = "FILE")]
     memory: Vec<PathBuf>,
@@ -52,125 +70,133 @@ pub(super) struct Contest {
 
 impl Contest {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (game, seed) = (self.profiling.game(shared, &self.game)?, shared.seed());
-        let policies = load_players(shared, &self.players, &game)?;
-        let mut contest =
-            Match::new(&game, policies).games(self.games).seed(seed.value).fixed_seats(self.fixed_seats);
-        contest.setup = self.start.setup()?;
-        contest.gallery = self.trace.of_game(&game, &contest.policies)?;
-        if let Some(threads) = shared.threads {
-            contest = contest.threads(threads.into());
+        let seed = shared.seed();
+        let mut contest = self.contest(shared, seed)?;
+        let axes = sweep::axes(&self.sweep, &contest.policies, shared)?;
+        let header = Header::new(&contest, &self.game, axes, self.shard.unwrap_or(Shard::WHOLE))?;
+        let played = self.play(&mut contest, &header, shared, seed);
+        let profile = Profile::new(contest.game.program(), &contest.policies);
+        let rows = played.inspect_err(|_| profile.iter().for_each(Profile::show))?;
+        let (done, due) = (rows.iter().map(|row| row.report.games).sum::<u64>(), games_due(&header));
+        if done < due {
+            let saved = if self.memory.is_empty() { "" } else { "; what was learnt has been saved" };
+            note(&format!("interrupted after {} of {}{saved}", grouped(done), counted(due, "game")));
         }
-        if !self.sweep.is_empty() {
-            return sweep::execute(&self.sweep, contest, shared, seed);
-        }
-        let results = play(&contest, &self.memory, || seed.report_if(true));
-        let profile = Profile::new(game.program(), &contest.policies);
-        let results = results.inspect_err(|_| profile.iter().for_each(Profile::show))?;
-        if shared.json {
-            print_json(&Profile::add_to(profile.as_ref(), as_json(&results, seed.value)))?;
-        } else {
-            print(&as_text(&results, game.name()))?;
-            profile.iter().for_each(Profile::show);
-        }
-        if results.report.games < self.games { Err(Failure::Reported(INTERRUPTED)) } else { Ok(()) }
+        show(&header, &rows, shared.json, profile.as_ref())?;
+        if done < due { Err(Failure::Reported(INTERRUPTED)) } else { Ok(()) }
     }
-}
 
-struct Results {
-    report: Report,
-    /// For each player, if it learns.
-    curves: Vec<Option<Curve>>,
+    fn contest(&self, shared: &Shared, seed: Seed) -> Outcome<Match> {
+        let game = self.profiling.game(shared, &self.game)?;
+        let policies = load_players(shared, &self.players, &game)?;
+        if self.shard.is_some() {
+            check_divisible(&policies, seed)?;
+        }
+        let mut contest = Match::new(&game, policies).seed(seed.value).fixed_seats(self.fixed_seats);
+        contest.setup = self.start.setup()?;
+        if let Some(path) = &self.openings {
+            openings::load(path, &mut contest)?;
+            contest.games =
+                (contest.openings.len() * if self.fixed_seats { 1 } else { game.players().len() }) as u64;
+        }
+        contest.games = self.games.unwrap_or(contest.games);
+        contest.time = self.time.map(|time| Duration::from_millis(time.into()));
+        (contest.keeps_moves, contest.keeps_lessons) = (self.record.is_some(), !self.memory.is_empty());
+        contest.gallery = self.trace.of_game(&game, &contest.policies)?;
+        Ok(shared.threads.iter().fold(contest, |contest, &threads| contest.threads(threads.into())))
+    }
+
+    /// Plays each row of a sweep, or the one of a plain match, and saves what was learnt however that ends.
+    fn play(
+        &self,
+        contest: &mut Match,
+        header: &Header,
+        shared: &Shared,
+        seed: Seed,
+    ) -> Outcome<Vec<Results>> {
+        let mut table = table_of(contest, header, 0, shared)?;
+        let files = MemoryFile::open_each(&self.memory, &mut table.players)?;
+        catch_signals(contest)?;
+        let mut writer = self.record.as_ref().map(|path| Writer::create(path, header)).transpose()?;
+        match self.time {
+            Some(_) => note(
+                "with `--time`, moves depend on the machine's speed, so the seed does not repeat this match",
+            ),
+            None => seed.report_if(true),
+        }
+        let progress = Progress::new(games_due(header), self.trace.goes_to_terminal());
+        let mut rows = Vec::new();
+        let played = (0..header.rows()).try_for_each(|row| {
+            if row > 0 && contest.is_interrupted() {
+                return Ok(());
+            } else if row > 0 {
+                table = table_of(contest, header, row, shared)?;
+            }
+            progress.note(&table.take_output());
+            let mut scoreboard = Scoreboard::new(header, row);
+            contest.play_at(&mut table, header.shard.games(row, header.schedule.games), |result| {
+                result.details.iter().for_each(|details| progress.note(&details.printed));
+                scoreboard.add(&result);
+                progress.count_game();
+                writer.iter_mut().try_for_each(|writer| writer.add(header, row, &result))
+            })?;
+            rows.push(scoreboard.results());
+            Ok::<_, crate::Error>(())
+        });
+        drop(progress);
+        let unsaved: Vec<_> = files.iter().filter_map(|file| file.save(&table.players).err()).collect();
+        unsaved.iter().for_each(|error| report(error.diagnostics()));
+        played?;
+        if !unsaved.is_empty() {
+            return Err(Failure::Reported(1));
+        }
+        contest.gallery.flush()?;
+        Ok(rows)
+    }
 }
 
 fn load_players(shared: &Shared, players: &[String], game: &Game) -> Result<Vec<Policy>> {
     players.iter().map(|written| shared.policy(written, game)).collect()
 }
 
-/// Plays a match, and saves what was learnt however it ends.
-fn play(contest: &Match, memory: &[PathBuf], on_start: impl FnOnce()) -> Outcome<Results> {
-    let mut table = contest.table()?;
-    let files = MemoryFile::open_each(memory, &mut table.players)?;
-    if !files.is_empty() {
-        catch_signals(&contest.interrupted)?;
+/// Gives the match a row's players.
+fn table_of(contest: &mut Match, header: &Header, row: usize, shared: &Shared) -> Result<Table> {
+    if !header.sweep.is_empty() {
+        contest.policies = load_players(shared, &header.players_in(row), &contest.game)?;
     }
-    on_start();
-    table.take_output().iter().for_each(|line| note(line));
-    let mut curves: Vec<_> =
-        contest.policies.iter().map(|policy| policy.learns().then(Curve::default)).collect();
-    let played = contest.play_at(&mut table, |result| {
-        result.printed.iter().for_each(|line| note(line));
-        for &(player, outcome) in &result.seats {
-            curves[player].iter_mut().for_each(|curve| curve.add(outcome, result.measures.first().copied()));
-        }
-    });
-    let unsaved: Vec<_> = files.iter().filter_map(|file| file.save(&table.players).err()).collect();
-    unsaved.iter().for_each(|error| report(error.diagnostics()));
-    let report = played?;
-    if !unsaved.is_empty() {
-        return Err(Failure::Reported(1));
-    }
-    contest.gallery.flush()?;
-    if report.games < contest.games {
-        note("interrupted; what was learnt has been saved");
-    }
-    Ok(Results { report, curves })
+    Table::new(contest)
 }
 
-/// A first signal lets the game under way finish. A second Ctrl-C ends the process at once.
-fn catch_signals(interrupted: &Arc<AtomicBool>) -> std::io::Result<()> {
-    flag::register_conditional_default(SIGINT, Arc::clone(interrupted))?;
+fn games_due(header: &Header) -> u64 {
+    let runs = (0..header.rows()).map(|row| header.shard.games(row, header.schedule.games));
+    runs.map(|run| run.end - run.start).sum()
+}
+
+/// A shard's games must depend on nothing but their numbers.
+fn check_divisible(policies: &[Policy], seed: Seed) -> Result<()> {
+    let refusal = match policies.iter().find(|policy| policy.learns()) {
+        Some(learner) => {
+            Diagnostic::error(format!("`{}` learns, so its match cannot be sharded", learner.name()))
+                .with_help("each of a learner's games depends on all those before it")
+        }
+        None if seed.was_drawn => {
+            Diagnostic::error("`--shard` needs `--seed`").with_help("give every shard the same one")
+        }
+        None => return Ok(()),
+    };
+    Err(refusal.into_error(ErrorKind::Usage))
+}
+
+/// A signal ends the match with the games that it has. Where that may take a while, a second Ctrl-C ends the process.
+fn catch_signals(contest: &Match) -> std::io::Result<()> {
+    let interrupted = || Arc::clone(&contest.interrupted);
+    if contest.is_played_in_place() {
+        flag::register_conditional_default(SIGINT, interrupted())?;
+    }
+    // Catching it would defeat `nohup`, so that is done only if there is something to save.
     #[cfg(unix)]
-    flag::register(signal_hook::consts::SIGHUP, Arc::clone(interrupted))?;
-    [SIGINT, SIGTERM]
-        .into_iter()
-        .try_for_each(|signal| flag::register(signal, Arc::clone(interrupted)).map(drop))
-}
-
-fn as_json(Results { report, curves }: &Results, seed: u64) -> serde_json::Value {
-    let players = report.players.iter().zip(curves).map(|(tally, curve)| {
-        let mut entry =
-            json!({ "name": tally.name, "wins": tally.wins, "losses": tally.losses, "draws": tally.draws });
-        if let Some(curve) = curve {
-            (entry["curve"], entry["last_loss"]) = (curve::as_json(curve), curve.last_loss.into());
-        }
-        entry
-    });
-    let measures = report
-        .measures
-        .iter()
-        .map(|measure| (measure.name.clone(), json!({ "mean": measure.mean, "se": measure.standard_error })));
-    json!({
-        "games": report.games,
-        "seed": seed,
-        "mean_length": report.mean_length,
-        "players": players.collect::<Vec<_>>(),
-        "measures": measures.collect::<serde_json::Map<_, _>>(),
-    })
-}
-
-fn as_text(Results { report, curves }: &Results, game: &str) -> String {
-    let header = ["player", "wins", "draws", "losses"].map(str::to_owned).to_vec();
-    let rows = report.players.iter().map(|tally| {
-        vec![tally.name.clone(), grouped(tally.wins), grouped(tally.draws), grouped(tally.losses)]
-    });
-    let mut text = format!(
-        "{} of {game}, {:.1} moves long on average\n\n",
-        counted(report.games, "game"),
-        report.mean_length
-    );
-    text += &table(std::iter::once(header).chain(rows), 1);
-    for measure in &report.measures {
-        text += &format!(
-            "\n\n{}: mean {:.3}, standard error {:.3}",
-            measure.name, measure.mean, measure.standard_error
-        );
+    if contest.keeps_lessons {
+        flag::register(signal_hook::consts::SIGHUP, interrupted())?;
     }
-    let measure = report.measures.first().map(|measure| measure.name.as_str());
-    for (tally, curve) in report.players.iter().zip(curves) {
-        if let Some(curve) = curve {
-            text += &format!("\n\n{}", curve::as_text(curve, &tally.name, measure));
-        }
-    }
-    text
+    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| flag::register(signal, interrupted()).map(drop))
 }

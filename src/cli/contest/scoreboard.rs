@@ -1,0 +1,58 @@
+//! From games to a report. `match` and `merge` both go this way, which is why they agree.
+
+use super::{json, text};
+use crate::Report;
+use crate::cli::output::{Outcome, print, print_json};
+use crate::cli::profile::Profile;
+use crate::cli::record::Header;
+use crate::game::{GameResult, Scorer};
+use crate::inspect::Curve;
+
+/// For a match, or one row of a sweep.
+pub(in crate::cli) struct Scoreboard {
+    scorer: Scorer,
+    curves: Vec<Option<Curve>>,
+}
+
+pub(in crate::cli) struct Results {
+    pub report: Report,
+    /// For each player, if it learns.
+    pub curves: Vec<Option<Curve>>,
+}
+
+impl Scoreboard {
+    pub fn new(header: &Header, row: usize) -> Self {
+        Self {
+            scorer: Scorer::new(&header.schedule, header.players_in(row), header.game.measures.clone()),
+            curves: header.players.iter().map(|player| player.learns.then(Curve::default)).collect(),
+        }
+    }
+
+    pub fn add(&mut self, result: &GameResult) {
+        self.scorer.add(result);
+        for &(player, outcome) in &result.seats {
+            self.curves[player]
+                .iter_mut()
+                .for_each(|curve| curve.add(outcome, result.measures.first().copied()));
+        }
+    }
+
+    pub fn results(self) -> Results {
+        Results { report: self.scorer.report(), curves: self.curves }
+    }
+}
+
+/// There is always a first row.
+pub(in crate::cli) fn show(
+    header: &Header,
+    rows: &[Results],
+    as_json: bool,
+    profile: Option<&Profile>,
+) -> Outcome {
+    if as_json {
+        return print_json(&Profile::add_to(profile, json::report(header, rows)));
+    }
+    print(&text::report(header, rows))?;
+    profile.into_iter().for_each(Profile::show);
+    Ok(())
+}

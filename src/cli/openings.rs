@@ -1,0 +1,53 @@
+//! `--openings FILE`: the moves that games begin with, one opening to a line.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source};
+use crate::eval::Stream;
+use crate::game::Gallery;
+use crate::hooks::gomocup::opening_moves;
+use crate::{Match, Position};
+
+/// Gives a match its openings. Each is tried on the first game that will have it.
+pub(super) fn load(path: &Path, contest: &mut Match) -> Result<()> {
+    let file = Source::read(path)?;
+    let (mut openings, mut places, mut start) = (Vec::new(), Vec::new(), 0);
+    for (line, number) in file.text.split('\n').zip(1..) {
+        let (text, place) = (line.trim(), Location::new(&file, start..start + line.len()));
+        start += line.len() + 1;
+        if text.is_empty() || text.starts_with("//") || text.starts_with('#') {
+            continue;
+        }
+        let moves = opening_moves(text, &contest.game).unwrap_or_else(|| Ok(text.to_owned()));
+        let moves = moves.map_err(|error| error.or_at(place.clone()))?;
+        openings.push(Source::new(format!("the opening on line {number} of {}", file.name), moves));
+        places.push(place);
+    }
+    if openings.is_empty() {
+        return Err(Diagnostic::error(format!("`{}` has no openings", file.name))
+            .with_help("write one to a line, as `--moves` takes it")
+            .into_error(ErrorKind::Load));
+    }
+    contest.openings = openings.into();
+    let schedule = contest.schedule()?;
+    for (index, (opening, place)) in contest.openings.iter().zip(&places).enumerate() {
+        let random = Stream::new(&[contest.seed, schedule.first_with(index), 0]);
+        let start = Position::arranged(&contest.game, random, Gallery::default().of_rules(), &contest.setup)?;
+        try_out(opening, start).map_err(|error| placed(error, opening, place))?;
+    }
+    Ok(())
+}
+
+fn try_out(opening: &Arc<Source>, mut position: Position) -> Result<()> {
+    position.play_written(opening)?;
+    if position.is_over() { Err(Error::load("the game is over after this opening")) } else { Ok(()) }
+}
+
+/// Moves a fault in an opening to its line of the file. One in the game's rules stays there.
+fn placed(error: Error, opening: &Source, line: &Location) -> Error {
+    let is_in_opening =
+        |first: &&Diagnostic| first.location().is_none_or(|place| place.file() == opening.name);
+    let Some(first) = error.diagnostics().first().filter(is_in_opening) else { return error };
+    first.clone().at(line.clone()).into_error(ErrorKind::Load)
+}

@@ -1,0 +1,279 @@
+//! All that identifies a match. With its games' results, that is enough to report on it without its rules.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+use super::fields::{Parsed, field, list, optional, place, text, wrong};
+use super::{FORMAT, Shard, VERSION};
+use crate::cli::arguments::split_player;
+use crate::compile::Compiled;
+use crate::error::{Error, Result, Source, Span};
+use crate::game::{Schedule, Setup};
+use crate::{Match, Policy};
+
+pub(in crate::cli) struct Header {
+    /// The version of gatta that played it.
+    pub release: String,
+    pub game: Rules,
+    pub players: Vec<Entrant>,
+    pub seed: u64,
+    /// For each pairing of each row.
+    pub games: u64,
+    pub has_fixed_seats: bool,
+    /// Milliseconds for a move.
+    pub time: Option<u64>,
+    pub setup: Setup,
+    pub openings: Arc<[Arc<Source>]>,
+    pub sweep: Vec<Axis>,
+    pub shard: Shard,
+    /// That of each row.
+    pub schedule: Schedule,
+}
+
+pub(in crate::cli) struct Rules {
+    pub name: String,
+    /// The bundled name or the path that it was loaded by.
+    pub source: String,
+    pub digest: String,
+    pub parameters: Vec<(String, String)>,
+    pub seats: Vec<String>,
+    pub measures: Vec<String>,
+}
+
+pub(in crate::cli) struct Entrant {
+    pub name: String,
+    pub digest: Option<String>,
+    pub learns: bool,
+}
+
+/// One parameter of one player, and the values that a sweep tries.
+pub(in crate::cli) struct Axis {
+    pub player: usize,
+    pub name: String,
+    /// As they were written.
+    pub values: Vec<String>,
+    /// As the policy took them.
+    pub in_force: Vec<String>,
+}
+
+impl Axis {
+    pub const MOST_COMBINATIONS: usize = 10_000;
+
+    /// A player as it is written with this value. The last setting of a name is the one that stands.
+    pub fn applied(&self, player: &str, value: &str) -> String {
+        format!("{player}{}{}={value}", if split_player(player).1.is_empty() { ':' } else { ',' }, self.name)
+    }
+}
+
+impl Header {
+    pub fn new(contest: &Match, source: &str, sweep: Vec<Axis>, shard: Shard) -> Result<Self> {
+        let game = &contest.game;
+        let entrant = |policy: &Policy| Entrant {
+            name: policy.name.clone(),
+            digest: policy_digest(policy),
+            learns: policy.learns(),
+        };
+        let header = Self {
+            release: env!("CARGO_PKG_VERSION").to_owned(),
+            game: Rules {
+                name: game.name().to_owned(),
+                source: source.to_owned(),
+                digest: digest([game.program()]),
+                parameters: game
+                    .parameters()
+                    .iter()
+                    .map(|it| (it.name.clone(), it.value.to_string()))
+                    .collect(),
+                seats: game.players().into_iter().map(str::to_owned).collect(),
+                measures: game.0.measure_names(),
+            },
+            players: contest.policies.iter().map(entrant).collect(),
+            seed: contest.seed,
+            games: contest.games,
+            has_fixed_seats: contest.has_fixed_seats,
+            time: contest.time.map(|time| time.as_millis() as u64),
+            setup: contest.setup.clone(),
+            openings: Arc::clone(&contest.openings),
+            sweep,
+            shard,
+            schedule: contest.schedule()?,
+        };
+        if header.all_games() > Schedule::MOST_GAMES {
+            return Err(Error::usage(format!(
+                "a match can have at most {} games in all",
+                Schedule::MOST_GAMES
+            )));
+        }
+        Ok(header)
+    }
+
+    /// One player has nobody to score against.
+    pub fn has_scores(&self) -> bool {
+        self.game.seats.len() > 1
+    }
+
+    /// Elo's model is of two players.
+    pub fn has_elo(&self) -> bool {
+        self.game.seats.len() == 2
+    }
+
+    /// A sweep's combinations. A plain match is one row.
+    pub fn rows(&self) -> usize {
+        self.sweep.iter().fold(1, |rows, axis| rows.saturating_mul(axis.values.len()))
+    }
+
+    pub fn all_games(&self) -> u64 {
+        self.schedule.games.saturating_mul(self.rows() as u64)
+    }
+
+    /// Each axis, and the place of its value in a row. The last varies fastest.
+    pub fn settings(&self, row: usize) -> impl Iterator<Item = (&Axis, usize)> {
+        self.sweep.iter().scan(self.rows(), move |stride, axis| {
+            *stride /= axis.values.len();
+            Some((axis, row / *stride % axis.values.len()))
+        })
+    }
+
+    /// The players, as they would be written for a row.
+    pub fn players_in(&self, row: usize) -> Vec<String> {
+        let mut players: Vec<String> = self.players.iter().map(|player| player.name.clone()).collect();
+        for (axis, value) in self.settings(row) {
+            players[axis.player] = axis.applied(&players[axis.player], &axis.values[value]);
+        }
+        players
+    }
+
+    /// The first key that shows two headers to be of different matches. The same rules may be kept in different places.
+    pub fn differs_in(&self, other: &Self) -> Option<String> {
+        let [ours, theirs] = [self, other].map(|header| {
+            let mut json = header.to_json();
+            (json["shard"], json["game"]["source"]) = (Value::Null, Value::Null);
+            json
+        });
+        let (key, _) = ours.as_object()?.iter().find(|&(key, value)| theirs[key] != *value)?;
+        let inner =
+            ours[key].as_object().and_then(|all| all.iter().find(|&(inner, it)| theirs[key][inner] != *it));
+        Some(inner.map_or_else(|| key.clone(), |(inner, _)| format!("{key}.{inner}")))
+    }
+
+    pub(super) fn to_json(&self) -> Value {
+        let (game, setup) = (&self.game, &self.setup);
+        let texts = |sources: &[Arc<Source>]| sources.iter().map(|it| it.text.as_str()).collect::<Value>();
+        let player = |it: &Entrant| json!({ "name": it.name, "digest": it.digest, "learns": it.learns });
+        let axis = |it: &Axis| json!({ "player": it.player + 1, "name": it.name, "values": it.values, "in_force": it.in_force });
+        let parameters = game.parameters.iter().map(|(name, value)| (name.clone(), value.as_str().into()));
+        json!({
+            "format": FORMAT,
+            "version": VERSION,
+            "gatta": self.release,
+            "game": {
+                "name": game.name,
+                "source": game.source,
+                "digest": game.digest,
+                "parameters": parameters.collect::<Map<_, _>>(),
+                "seats": game.seats,
+                "measures": game.measures,
+            },
+            "players": self.players.iter().map(player).collect::<Value>(),
+            "seed": self.seed,
+            "games": self.games,
+            "fixed_seats": self.has_fixed_seats,
+            "time_ms": self.time,
+            "start": {
+                "facts": texts(&setup.facts),
+                "board": setup.picture.as_ref().map(|it| &it.text),
+                "turn": setup.turn,
+                "moves": setup.moves.as_ref().map(|it| &it.text),
+            },
+            "openings": texts(&self.openings),
+            "sweep": self.sweep.iter().map(axis).collect::<Value>(),
+            "shard": self.shard.to_string(),
+        })
+    }
+
+    pub(super) fn from_json(json: &Value) -> Parsed<Self> {
+        let source = |name: &'static str| move |value: &Value| Some(Source::new(name, value.as_str()?));
+        let (game, start) = (read_rules(&json["game"])?, &json["start"]);
+        let players = list(json, "players", |it| {
+            Some(Entrant {
+                name: text(&it["name"])?,
+                digest: text(&it["digest"]),
+                learns: it["learns"].as_bool()?,
+            })
+        })?;
+        if game.seats.is_empty() || players.len() < game.seats.len() {
+            return Err(wrong("players"));
+        }
+        let sweep = list(json, "sweep", |it| read_axis(it).ok().filter(|axis| axis.player < players.len()))?;
+        let (games, has_fixed_seats) =
+            (field(json, "games", Value::as_u64)?, field(json, "fixed_seats", Value::as_bool)?);
+        let openings = list(json, "openings", source("the record's opening"))?;
+        let header = Self {
+            release: field(json, "gatta", text)?,
+            seed: field(json, "seed", Value::as_u64)?,
+            time: optional(json, "time_ms", Value::as_u64)?,
+            setup: Setup {
+                facts: list(start, "facts", source("the record's facts"))?,
+                picture: optional(start, "board", source("the record's board"))?,
+                turn: optional(start, "turn", text)?,
+                moves: optional(start, "moves", source("the record's moves"))?,
+            },
+            shard: field(json, "shard", |it| it.as_str()?.parse().ok())?,
+            schedule: Schedule::new(game.seats.len(), players.len(), games, has_fixed_seats, openings.len())
+                .map_err(|_| wrong("players"))?,
+            openings: openings.into(),
+            game,
+            players,
+            games,
+            has_fixed_seats,
+            sweep,
+        };
+        let is_possible = header.rows() <= Axis::MOST_COMBINATIONS
+            && (1..=Schedule::MOST_GAMES).contains(&header.all_games());
+        if is_possible { Ok(header) } else { Err(wrong("games")) }
+    }
+}
+
+fn read_rules(json: &Value) -> Parsed<Rules> {
+    let pairs =
+        |it: &Value| it.as_object()?.iter().map(|(name, value)| Some((name.clone(), text(value)?))).collect();
+    Ok(Rules {
+        name: field(json, "name", text)?,
+        source: field(json, "source", text)?,
+        digest: field(json, "digest", text)?,
+        parameters: field(json, "parameters", pairs)?,
+        seats: list(json, "seats", text)?,
+        measures: list(json, "measures", text)?,
+    })
+}
+
+fn read_axis(json: &Value) -> Parsed<Axis> {
+    let (values, in_force) = (list(json, "values", text)?, list(json, "in_force", text)?);
+    if values.is_empty() || values.len() != in_force.len() {
+        return Err(wrong("values"));
+    }
+    Ok(Axis { player: field(json, "player", place)?, name: field(json, "name", text)?, values, in_force })
+}
+
+/// `None` for a player that has no rules.
+pub(super) fn policy_digest(policy: &Policy) -> Option<String> {
+    let policies = std::iter::successors(Some(policy), |policy| policy.rollout.as_deref());
+    let programs = policies.filter_map(|policy| Some(&*policy.rules.as_ref()?.program));
+    policy.rules.is_some().then(|| digest(programs))
+}
+
+/// FNV-1a of the text of every rule file. It tells an edit, and is no defence against forgery.
+pub(super) fn digest<'p>(programs: impl IntoIterator<Item = &'p Compiled>) -> String {
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    for sources in programs.into_iter().map(|program| &program.code.sources) {
+        let files = (0..sources.len()).map(|file| sources.locate(Span { file, ..Span::default() }).source);
+        for file in files {
+            hash = file
+                .text
+                .bytes()
+                .fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        }
+    }
+    format!("{hash:016x}")
+}

@@ -1,0 +1,17 @@
+//! Records of matches, as JSON Lines: a header, and then a line for each game. `docs/formats.md` has the keys.
+
+mod entry;
+mod fields;
+mod header;
+mod reader;
+mod shard;
+mod writer;
+
+pub(super) use header::{Axis, Header};
+pub(super) use reader::Reader;
+pub(super) use shard::Shard;
+pub(super) use writer::Writer;
+
+/// The value of a header's first key.
+const FORMAT: &str = "gatta record";
+const VERSION: u64 = 1;

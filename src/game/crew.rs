@@ -1,0 +1,137 @@
+//! The threads of a match. They finish games in any order, and the results come out in the order of their numbers.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::Match;
+use super::table::{GameResult, Table};
+use crate::error::{Error, Result, reason};
+
+/// How often a wait looks for an interruption.
+const GLANCE: Duration = Duration::from_millis(20);
+
+/// Some games' results, and the number of the first. An error ends them.
+type Batch = (u64, Vec<Result<GameResult>>);
+
+/// What the threads share.
+struct Work {
+    contest: Match,
+    orders: Mutex<Receiver<Range<u64>>>,
+    is_called_off: AtomicBool,
+}
+
+pub(super) fn play(
+    contest: &Match,
+    table: &Table,
+    numbers: Range<u64>,
+    threads: usize,
+    accept: impl FnMut(GameResult) -> Result<()>,
+) -> Result<()> {
+    const STACK_BYTES: usize = 32 << 20;
+    let ((orders, inbox), (outbox, batches)) = (mpsc::channel(), mpsc::channel());
+    let work = Arc::new(Work { contest: contest.clone(), orders: inbox.into(), is_called_off: false.into() });
+    let mut crew = Vec::new();
+    for outbox in std::iter::repeat_n(outbox, threads) {
+        let (work, table) = (Arc::clone(&work), table.clone());
+        match thread::Builder::new().stack_size(STACK_BYTES).spawn(move || work.serve(table, &outbox)) {
+            Ok(thread) => crew.push(thread),
+            Err(cause) if crew.is_empty() => {
+                return Err(Error::load(format!("cannot start a thread: {}", reason(&cause))));
+            }
+            Err(_) => break,
+        }
+    }
+    let played = direct(contest, numbers, &crew, orders, &batches, accept);
+    work.is_called_off.store(true, Ordering::Relaxed);
+    dismiss(contest, crew, &batches);
+    played
+}
+
+/// Only so many games are handed out beyond the oldest unfinished one, which bounds the results that wait for it.
+fn direct(
+    contest: &Match,
+    numbers: Range<u64>,
+    crew: &[JoinHandle<()>],
+    orders: Sender<Range<u64>>,
+    batches: &Receiver<Batch>,
+    mut accept: impl FnMut(GameResult) -> Result<()>,
+) -> Result<()> {
+    let (threads, largest) = (crew.len() as u64, if contest.keeps_moves { 1 } else { 1024 });
+    let (mut next, mut due, mut early) = (numbers.start, numbers.start, BTreeMap::new());
+    while due < numbers.end {
+        // A batch is a small part both of what is done and of what is left, however slow the games are.
+        let size = ((due - numbers.start).min(numbers.end - next) / (threads * 64)).clamp(1, largest);
+        while next < numbers.end && next - due < threads * (8 * size).max(64) {
+            let first = next;
+            next = numbers.end.min(first + size);
+            orders.send(first..next).expect("the work holds the receiver");
+        }
+        let received = batches.recv_timeout(GLANCE);
+        // Ctrl-C reaches outside engines too, so a game that ends after it may not be a fair one.
+        if contest.is_interrupted() {
+            break;
+        }
+        match received {
+            Ok((first, results)) => drop(early.insert(first, results)),
+            // Only a panic ends a thread so soon, and joining it passes that on.
+            Err(_) if crew.iter().any(JoinHandle::is_finished) => break,
+            Err(_) => {}
+        }
+        while let Some(results) = early.remove(&due) {
+            due += results.len() as u64;
+            results.into_iter().try_for_each(|result| accept(result?))?;
+        }
+    }
+    Ok(())
+}
+
+/// Waits for the threads. After an interruption, one that is deep in a move is left behind.
+fn dismiss(contest: &Match, crew: Vec<JoinHandle<()>>, batches: &Receiver<Batch>) {
+    let mut glances_left = 15;
+    loop {
+        match batches.recv_timeout(GLANCE) {
+            Err(RecvTimeoutError::Disconnected) => break,
+            Err(RecvTimeoutError::Timeout) if glances_left == 0 => return,
+            Err(RecvTimeoutError::Timeout) if contest.is_interrupted() => glances_left -= 1,
+            _ => {}
+        }
+    }
+    crew.into_iter()
+        .filter_map(|thread| thread.join().err())
+        .for_each(|panic| std::panic::resume_unwind(panic));
+}
+
+impl Work {
+    fn serve(&self, mut table: Table, outbox: &Sender<Batch>) {
+        let mut has_failed = false;
+        while let Some(numbers) = self.next_order() {
+            // After an error the table is of no use, and the match will end before these games.
+            if has_failed {
+                continue;
+            }
+            let (first, mut results) = (numbers.start, Vec::with_capacity(numbers.clone().count()));
+            for number in numbers {
+                let Some(result) = table.play(&self.contest, number, &self.is_called_off).transpose() else {
+                    return;
+                };
+                has_failed = result.is_err();
+                results.push(result);
+                if has_failed {
+                    break;
+                }
+            }
+            if outbox.send((first, results)).is_err() {
+                return;
+            }
+        }
+    }
+
+    fn next_order(&self) -> Option<Range<u64>> {
+        self.orders.lock().unwrap_or_else(PoisonError::into_inner).recv().ok()
+    }
+}

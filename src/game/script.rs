@@ -1,0 +1,45 @@
+//! The moves of a recorded game, for whoever plays it again.
+
+use std::sync::Arc;
+
+use super::{Ply, Position};
+
+/// It holds for as long as a position has had its moves and no others.
+#[derive(Clone, Default)]
+pub(crate) struct Script {
+    /// From the start position, chance's included. `None` is a resignation.
+    plies: Arc<[Option<String>]>,
+    /// How many of the position's are known to be these.
+    checked: usize,
+}
+
+impl Script {
+    pub fn new(moves: Vec<String>, ends_in_resignation: bool) -> Self {
+        let plies = moves.into_iter().map(Some).chain(ends_in_resignation.then_some(None));
+        Self { plies: plies.collect(), checked: 0 }
+    }
+
+    pub fn plies(&self) -> &[Option<String>] {
+        &self.plies
+    }
+
+    /// The place of its next move among the legal ones, or `Some(None)` to resign. `None` if it has
+    /// ended, or the game has gone another way.
+    pub fn next(&mut self, position: &Position) -> Option<Option<usize>> {
+        let (played, written) = (position.history.len(), |listed: &_| position.export(listed).to_string());
+        let next = self.plies.get(played)?;
+        let agrees = |(ply, text): (&Ply, &Option<String>)| ply.chosen.as_ref().map(written) == *text;
+        if position.is_over() || !position.history.iter().zip(&*self.plies).skip(self.checked).all(agrees) {
+            return None;
+        }
+        self.checked = played;
+        let Some(text) = next else { return Some(None) };
+        position.legal.list.iter().position(|listed| written(listed) == *text).map(Some)
+    }
+
+    /// Draws chance's move even if it has its own, since the rules' later draws come from the same stream.
+    pub fn draw(&mut self, position: &mut Position) -> usize {
+        let drawn = position.legal.draw(&mut position.machine.random);
+        self.next(position).flatten().unwrap_or(drawn)
+    }
+}
