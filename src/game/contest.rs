@@ -88,7 +88,7 @@ impl Match {
     pub fn play(&self) -> Result<Report> {
         let schedule = self.schedule()?;
         let names = self.policies.iter().map(|policy| policy.name.clone());
-        let mut scorer = Scorer::new(&schedule, names, self.game.0.measure_names());
+        let mut scorer = Scorer::new(&schedule, names, self.game.0.measure_names(), 1);
         self.play_at(&mut Table::new(self)?, 0..schedule.games, |result| {
             scorer.add(&result);
             Ok(())
@@ -125,7 +125,9 @@ impl Match {
         let never = AtomicBool::new(false);
         let is_called_off = if self.keeps_lessons { &never } else { &*self.interrupted };
         for number in numbers.take_while(|_| !self.is_interrupted() && self.gallery.flush().is_ok()) {
-            table.play(self, number, is_called_off)?.map(&mut accept).transpose()?;
+            // Ctrl-C reaches outside engines too, so a game that ends after it may not be a fair one.
+            let result = table.play(self, number, is_called_off)?;
+            result.filter(|_| !is_called_off.load(Ordering::Relaxed)).map(&mut accept).transpose()?;
         }
         Ok(())
     }

@@ -101,9 +101,9 @@ fn dismiss(contest: &Match, crew: Vec<JoinHandle<()>>, batches: &Receiver<Batch>
             _ => {}
         }
     }
-    crew.into_iter()
-        .filter_map(|thread| thread.join().err())
-        .for_each(|panic| std::panic::resume_unwind(panic));
+    if let Some(panic) = crew.into_iter().find_map(|thread| thread.join().err()) {
+        std::panic::resume_unwind(panic);
+    }
 }
 
 impl Work {

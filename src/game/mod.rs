@@ -49,7 +49,7 @@ pub(crate) use referee::Referee;
 pub(crate) use report::{Conduct, Scorer};
 pub use report::{Measure, Report, Tally};
 pub(crate) use schedule::Schedule;
-pub(crate) use script::Script;
+pub(crate) use script::{Rematch, Script};
 pub(crate) use search::Findings;
 pub(crate) use setup::Setup;
 pub(crate) use table::{Details, GameResult, Table};

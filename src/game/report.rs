@@ -42,7 +42,6 @@ pub(crate) struct Conduct {
 pub(crate) struct Reason {
     pub text: String,
     pub games: u64,
-    /// Counted from 0.
     pub first_game: u64,
 }
 
@@ -96,6 +95,8 @@ impl Tally {
 
 /// Takes the games in order, so that its sums round the same way at any thread count.
 pub(crate) struct Scorer {
+    /// What users call the schedule's game 0.
+    first_game: u64,
     games: u64,
     moves: u64,
     players: Vec<Tally>,
@@ -137,23 +138,24 @@ impl Scorer {
         schedule: &Schedule,
         players: impl IntoIterator<Item = String>,
         measures: Vec<String>,
+        first_game: u64,
     ) -> Self {
         let names: Vec<String> = players.into_iter().collect();
         let of_group = |group: &[usize]| {
-            (group.to_vec(), Self::among(group.iter().map(|&player| &names[player]), &measures))
+            (group.to_vec(), Self::among(group.iter().map(|&player| &names[player]), &measures, first_game))
         };
         let pairings = schedule.pairings.iter().filter(|group| group.len() < names.len());
         Self {
             pairings: pairings.map(|group| of_group(group)).collect(),
-            ..Self::among(names.iter(), &measures)
+            ..Self::among(names.iter(), &measures, first_game)
         }
     }
 
-    fn among<'n>(names: impl Iterator<Item = &'n String>, measures: &[String]) -> Self {
+    fn among<'n>(names: impl Iterator<Item = &'n String>, measures: &[String], first_game: u64) -> Self {
         let players: Vec<_> = names.map(|name| Tally { name: name.clone(), ..Tally::default() }).collect();
         let measures = measures.iter().map(|name| (name.clone(), Spread::default())).collect();
         let conduct = vec![Conduct::default(); players.len()];
-        Self { games: 0, moves: 0, players, measures, conduct, pairings: Vec::new() }
+        Self { first_game, games: 0, moves: 0, players, measures, conduct, pairings: Vec::new() }
     }
 
     pub fn add(&mut self, result: &GameResult) {
@@ -174,7 +176,7 @@ impl Scorer {
             *longest = taken.max(*longest);
         }
         if let Some((player, reason)) = &details.forfeit {
-            self.conduct[place(*player)].forfeit(reason, result.number);
+            self.conduct[place(*player)].forfeit(reason, self.first_game + result.number);
         }
     }
 

@@ -4,6 +4,14 @@ use std::sync::Arc;
 
 use super::{Ply, Position};
 
+/// What it takes, beyond a seed and a number, to play a game of a match again.
+#[derive(Clone, Default)]
+pub(crate) struct Rematch {
+    /// Each seat's place in the order that the players were given, if that is not the seat's own.
+    pub seating: Vec<usize>,
+    pub script: Script,
+}
+
 /// It holds for as long as a position has had its moves and no others.
 #[derive(Clone, Default)]
 pub(crate) struct Script {

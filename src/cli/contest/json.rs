@@ -87,7 +87,7 @@ fn of_player(header: &Header, tally: &Tally, conduct: &Conduct) -> Value {
     if conduct.forfeits > 0 {
         let reasons = conduct.reasons.iter();
         json["forfeit_reasons"] = reasons
-            .map(|it| json!({ "reason": it.text, "games": it.games, "first_game": it.first_game + 1 }))
+            .map(|it| json!({ "reason": it.text, "games": it.games, "first_game": it.first_game }))
             .collect();
     }
     json

@@ -117,7 +117,8 @@ impl Contest {
         let mut table = table_of(contest, header, 0, shared)?;
         let files = MemoryFile::open_each(&self.memory, &mut table.players)?;
         catch_signals(contest)?;
-        let mut writer = self.record.as_ref().map(|path| Writer::create(path, header)).transpose()?;
+        let mut writer =
+            self.record.as_ref().map(|path| Writer::create(path, header, &contest.game)).transpose()?;
         match self.time {
             Some(_) => note(
                 "with `--time`, moves depend on the machine's speed, so the seed does not repeat this match",

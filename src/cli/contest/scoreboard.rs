@@ -23,7 +23,12 @@ pub(in crate::cli) struct Results {
 impl Scoreboard {
     pub fn new(header: &Header, row: usize) -> Self {
         Self {
-            scorer: Scorer::new(&header.schedule, header.players_in(row), header.game.measures.clone()),
+            scorer: Scorer::new(
+                &header.schedule,
+                header.players_in(row),
+                header.game.measures.clone(),
+                header.number_of(row, 0),
+            ),
             curves: header.players.iter().map(|player| player.learns.then(Curve::default)).collect(),
         }
     }

@@ -31,7 +31,7 @@ fn of_match(header: &Header, Results { report, curves }: &Results) -> Vec<String
             )
         }));
     }
-    paragraphs.extend(forfeits(report, 0));
+    paragraphs.extend(forfeits(report));
     let measure = report.measures.first().map(|measure| measure.name.as_str());
     let learners =
         report.players.iter().zip(curves).filter_map(|(tally, curve)| Some((tally, curve.as_ref()?)));
@@ -96,8 +96,7 @@ fn of_sweep(header: &Header, rows: &[Results]) -> Vec<String> {
         subject + 1,
         header.players[subject].name,
     );
-    let forfeits =
-        rows.iter().zip(0..).filter_map(|(it, row)| forfeits(&it.report, row * header.schedule.games));
+    let forfeits = rows.iter().filter_map(|row| forfeits(&row.report));
     [title, table(std::iter::once(top.collect()).chain(lines), header.sweep.len())]
         .into_iter()
         .chain(forfeits)
@@ -146,8 +145,7 @@ fn measure_cells(report: &Report) -> impl Iterator<Item = String> {
     report.measures.iter().map(|it| format!("{:.3} ± {:.3}", it.mean, it.standard_error))
 }
 
-/// `earlier` games came before this report's, in other rows of a sweep.
-fn forfeits(report: &Report, earlier: u64) -> Option<String> {
+fn forfeits(report: &Report) -> Option<String> {
     let mut lines = Vec::new();
     for (tally, conduct) in report.players.iter().zip(&report.conduct).filter(|(_, it)| it.forfeits > 0) {
         lines.push(format!("{} forfeited {}", tally.name, counted(conduct.forfeits, "game")));
@@ -157,7 +155,7 @@ fn forfeits(report: &Report, earlier: u64) -> Option<String> {
             } else {
                 String::new()
             };
-            lines.push(format!("  game {}{more}: {}", earlier + reason.first_game + 1, reason.text));
+            lines.push(format!("  game {}{more}: {}", reason.first_game, reason.text));
         }
         let others = conduct.forfeits - conduct.reasons.iter().map(|reason| reason.games).sum::<u64>();
         lines.extend((others > 0).then(|| format!("  {} for other reasons", counted(others, "game"))));

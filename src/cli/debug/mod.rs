@@ -13,17 +13,21 @@ use clap::Args;
 
 use super::arguments::{Shared, Start, named};
 use super::memory::MemoryFile;
+use super::openings;
 use super::output::{Outcome, warn};
+use super::record::{Replay, Substitutes};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, listing, plural};
+use crate::game::{Rematch, Setup};
 use crate::inspect::Cast;
 use crate::load::Loaded;
-use crate::{Game, Player, Policy, Strategy};
+use crate::{Game, Match, Player, Policy, Strategy};
 use debugger::Debugger;
 
 #[derive(Args)]
 pub(super) struct Debug {
     /// A program, a game, or a policy, which then takes the first seat of its game
-    file: String,
+    #[arg(required_unless_present = "replay")]
+    file: Option<String>,
     /// For a game: `human` or a policy for each seat [default: `human`]
     #[arg(value_name = "PLAYER")]
     players: Vec<String>,
@@ -33,9 +37,18 @@ pub(super) struct Debug {
     /// What a policy has learnt; the file is only read
     #[arg(long, value_name = "FILE")]
     memory: Option<PathBuf>,
-    /// Play this game of the match with the same players and `--seed`, counted from 1
-    #[arg(long = "game", value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
-    number: u64,
+    /// Go through a game of this record, or a `.psq` file; the game and the players default to its own
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["facts", "board", "turn", "moves", "openings", "fixed_seats"])]
+    replay: Option<PathBuf>,
+    /// Which game, counted from 1: of the record, or else of the match with the same players and `--seed`
+    #[arg(long = "game", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    number: Option<u64>,
+    /// That match had `--fixed-seats`
+    #[arg(long, requires = "number")]
+    fixed_seats: bool,
+    /// That match had these `--openings`
+    #[arg(long, value_name = "FILE", requires = "number", conflicts_with = "moves")]
+    openings: Option<PathBuf>,
     #[command(flatten)]
     start: Start,
 }
@@ -47,21 +60,35 @@ impl Debug {
                 Error::usage("`debug` has no JSON form; `--trace-format json` reports each firing").into()
             );
         }
-        let seed = shared.seed();
-        let cast = self.cast(shared)?;
+        if let Some(path) = &self.replay {
+            let given = Substitutes { game: self.file.as_deref(), players: &self.players };
+            let open = || Replay::open(path, self.number, given, shared);
+            let replay = open()?;
+            let seed = replay.seed;
+            return prompt::converse(Debugger::new(&self.replayed(replay)?, seed, &|| {
+                self.replayed(open()?)
+            })?);
+        }
+        let (seed, file) = (shared.seed(), self.file.as_deref().unwrap_or_default());
+        let load = || self.cast(file, shared, seed.value);
+        let cast = load()?;
         seed.report_if(cast.may_draw());
-        prompt::converse(Debugger::new(&cast, seed.value, &|| self.cast(shared))?)
+        prompt::converse(Debugger::new(&cast, seed.value, &load)?)
+    }
+
+    fn replayed(&self, Replay { game, seats, setup, number, rematch, .. }: Replay) -> Result<Cast> {
+        self.prepared(game, seats.into_iter().map(Some).collect(), setup, number, rematch)
     }
 
     /// Reads every file afresh.
-    fn cast(&self, shared: &Shared) -> Result<Cast> {
+    fn cast(&self, file: &str, shared: &Shared, seed: u64) -> Result<Cast> {
         let loaded = match self.players.is_empty() {
-            true => shared.loader().runnable(&self.file).inspect(|loaded| warn(&loaded.warnings()))?,
-            false => Loaded::Game(shared.game(&self.file)?),
+            true => shared.loader().runnable(file).inspect(|loaded| warn(&loaded.warnings()))?,
+            false => Loaded::Game(shared.game(file)?),
         };
         match loaded {
             Loaded::Program(_) if self.start.needs_a_game() || self.memory.is_some() => Err(Error::usage(
-                format!("`{}` is not a game, so it has no board, turn, moves or memory", self.file),
+                format!("`{file}` is not a game, so it has no board, turn, moves or memory"),
             )),
             Loaded::Program(program) => {
                 Ok(Cast::Program { program, strategy: self.strategy, facts: self.start.setup()?.facts })
@@ -70,19 +97,25 @@ impl Debug {
                 let seat = |written: &String| {
                     (written != "human").then(|| shared.policy(written, &game)).transpose()
                 };
-                self.seated(game.clone(), self.players.iter().map(seat).collect::<Result<_>>()?)
+                self.seated(seed, game.clone(), self.players.iter().map(seat).collect::<Result<_>>()?)
             }
             Loaded::Policy(policy) if policy.rules.iter().any(|rules| rules.policy().is_for_any) => {
-                Err(Diagnostic::error(format!("`{}` is a policy for any game, so it needs one", self.file))
-                    .with_help(format!("name it: `gatta debug GAME {}`", self.file))
+                Err(Diagnostic::error(format!("`{file}` is a policy for any game, so it needs one"))
+                    .with_help(format!("name it: `gatta debug GAME {file}`"))
                     .into_error(ErrorKind::Usage))
             }
-            Loaded::Policy(policy) => self.seated(policy.game.clone(), vec![Some(policy)]),
+            Loaded::Policy(policy) => self.seated(seed, policy.game.clone(), vec![Some(policy)]),
         }
     }
 
-    fn seated(&self, game: Game, mut seats: Vec<Option<Policy>>) -> Result<Cast> {
-        let names = game.players();
+    fn seated(&self, seed: u64, game: Game, mut seats: Vec<Option<Policy>>) -> Result<Cast> {
+        let (names, number) = (game.players(), self.number.map_or(0, |number| number - 1));
+        if self.number.is_some() && seats.len() >= names.len() && seats.iter().all(Option::is_some) {
+            let contest = Match::new(&game, seats.into_iter().flatten());
+            return self.as_in_match(contest.seed(seed).fixed_seats(self.fixed_seats), number);
+        } else if self.openings.is_some() {
+            return Err(Error::usage("`--openings` needs the match's players, a policy for every seat"));
+        }
         if seats.len() > names.len() {
             let (has, given) = (plural(names.len(), "player"), seats.len());
             return Err(Error::usage(format!(
@@ -91,10 +124,32 @@ impl Debug {
                 listing(names, "and")
             )));
         }
+        seats.resize(names.len(), None);
+        self.prepared(game, seats, self.start.setup()?, number, Rematch::default())
+    }
+
+    fn as_in_match(&self, mut contest: Match, number: u64) -> Result<Cast> {
+        contest.setup = self.start.setup()?;
+        self.openings.iter().try_for_each(|path| openings::load(path, &mut contest))?;
+        let fixture = contest.schedule()?.fixture(number);
+        let seats = fixture.seating.iter().map(|&player| Some(contest.policies[player].clone())).collect();
+        let opening = fixture.opening.map(|opening| Arc::clone(&contest.openings[opening]));
+        let setup = Setup { moves: opening.or(contest.setup.moves), ..contest.setup };
+        let rematch = Rematch { seating: fixture.seating.to_vec(), ..Rematch::default() };
+        self.prepared(contest.game, seats, setup, number, rematch)
+    }
+
+    fn prepared(
+        &self,
+        game: Game,
+        seats: Vec<Option<Policy>>,
+        setup: Setup,
+        number: u64,
+        rematch: Rematch,
+    ) -> Result<Cast> {
         if self.strategy.is_some_and(|strategy| strategy != Strategy::Order) {
             return Err(Error::usage("a game's strategy is always `order`, and a policy declares its own"));
         }
-        seats.resize(names.len(), None);
         let has_learner = seats.iter().flatten().any(Policy::learns);
         if self.memory.is_some() && !has_learner {
             return Err(Error::usage("`--memory` needs a policy that learns, and there is none here"));
@@ -106,12 +161,6 @@ impl Debug {
                 },
             ) as _
         };
-        Ok(Cast::Game {
-            game,
-            seats,
-            setup: self.start.setup()?,
-            number: self.number - 1,
-            prepare: self.memory.clone().map(recall),
-        })
+        Ok(Cast::Game { game, seats, setup, number, rematch, prepare: self.memory.clone().map(recall) })
     }
 }

@@ -25,7 +25,7 @@ impl Merge {
             shards.sort_by_key(|(shard, _)| shard.games(row, header.schedule.games).start);
             for (shard, reader) in &mut shards {
                 for due in shard.games(row, header.schedule.games) {
-                    let name = || row as u64 * header.schedule.games + due + 1;
+                    let name = || header.number_of(row, due);
                     match reader.next_game(&header)? {
                         Some((its_row, game)) if (its_row, game.number) == (row, due) => {
                             scoreboard.add(&game)
@@ -55,7 +55,7 @@ impl Merge {
             reader.rest();
             Ok::<_, Error>((header, reader))
         };
-        let (first, reader) = open(&self.records[0])?;
+        let (mut first, reader) = open(&self.records[0])?;
         let mut shards = vec![(first.shard, reader)];
         for path in &self.records[1..] {
             let (header, reader) = open(path)?;
@@ -77,7 +77,8 @@ impl Merge {
         }
         shards.sort_by_key(|(shard, _)| shard.index);
         check_each_once(&shards, first.shard.count)?;
-        Ok((Header { shard: Shard::WHOLE, ..first }, shards))
+        first.shard = Shard::WHOLE;
+        Ok((first, shards))
     }
 }
 

@@ -28,14 +28,28 @@ impl Dialogue {
     fn converse(&mut self) -> Outcome {
         let seats: Vec<String> =
             (0..self.session.game.players().len()).map(|seat| self.session.title(seat)).collect();
-        let is_watched = self.session.is_watched();
-        let help = if is_watched { "" } else { " Type a move, or `help`." };
+        let is_watched = self.session.is_watched() && !self.session.is_replay();
+        let help = match is_watched {
+            true => "",
+            false if self.session.is_replay() => {
+                " Enter makes the next move, `back` takes one back, and `end` makes them all."
+            }
+            false => " Type a move, or `help`.",
+        };
         self.out.line(&format!("{}: {}.{help}", self.session.game.name(), seats.join(" against ")))?;
         let opening = self.session.begin()?;
         self.tell(opening)?;
-        while !is_watched && let Some(line) = self.ask()? {
+        let mut has_quit = false;
+        while !is_watched
+            && !has_quit
+            && let Some(line) = self.ask()?
+        {
+            if let Some(moves) = self.moves_to_show(&line) {
+                self.step_through(moves)?;
+                continue;
+            }
             match self.read(&line) {
-                Command::Quit => break,
+                Command::Quit => has_quit = true,
                 Command::Help => self.out.line(&help_text())?,
                 Command::Board => self.show_position()?,
                 Command::Heat(player) => self.show_heat(player.as_deref())?,
@@ -45,11 +59,42 @@ impl Dialogue {
                 }
             }
         }
+        // With nobody there to step through it, a record is shown to its end.
+        if !has_quit && !io::stdin().is_terminal() {
+            self.step_through(usize::MAX)?;
+        }
         Ok(self.out.line(&self.session.view()?.tally())?)
+    }
+
+    fn moves_to_show(&self, line: &str) -> Option<usize> {
+        match line.trim() {
+            _ if !self.session.is_replay() => None,
+            "" | "next" | "step" => Some(1),
+            "end" => Some(usize::MAX),
+            _ => None,
+        }
+    }
+
+    /// Makes the next moves of a replay. Off the record, the policies make theirs one at a time.
+    fn step_through(&mut self, most: usize) -> Outcome {
+        let mut made = 0;
+        while made < most && self.session.is_policy_due() && (most == 1 || self.session.is_on_record()) {
+            let reply = self.session.apply(&Command::Step)?;
+            reply.lines.iter().try_for_each(|line| self.out.line(&line.text()))?;
+            made += 1;
+        }
+        match (made, most) {
+            (0, 1) => Ok(self.out.line("The record has no move here.")?),
+            (0, _) => Ok(()),
+            _ => self.show_position(),
+        }
     }
 
     /// A command's key stands for its word, unless it is a legal move.
     fn read(&mut self, line: &str) -> Command {
+        if self.session.is_replay() && line.trim() == "back" {
+            return Command::Undo;
+        }
         let word = line.trim().parse().ok().and_then(Command::word_of);
         Command::read(word.filter(|_| self.session.state.position.read_move(line).is_err()).unwrap_or(line))
     }
@@ -78,7 +123,7 @@ impl Dialogue {
                 self.memory.iter().try_for_each(|memory| memory.save(&self.session.state.players))?;
             }
             reply.lines.iter().try_for_each(|line| self.out.line(&line.text()))?;
-            if !self.session.is_policy_due() {
+            if !self.session.is_policy_due() || self.session.is_replay() {
                 return if reply.has_changed { self.show_position() } else { Ok(()) };
             }
             self.out.flush()?;

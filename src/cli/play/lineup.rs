@@ -30,7 +30,15 @@ impl Lineup {
             None if seat == 0 => Ok(None),
             None => house_policy(shared, game).map_or_else(|| shared.policy("random", game), Ok).map(Some),
         };
-        let seats = (0..players.len()).map(seat).collect::<Result<Vec<_>>>()?;
+        Self::advised(shared, game, (0..players.len()).map(seat).collect::<Result<_>>()?, adviser)
+    }
+
+    pub fn advised(
+        shared: &Shared,
+        game: &Game,
+        seats: Vec<Option<Policy>>,
+        adviser: Option<&str>,
+    ) -> Result<Self> {
         let adviser = match adviser {
             Some(name) => Some(shared.policy_in_rules(name, game)?),
             None if seats.iter().flatten().any(|policy| policy.rules.is_some()) => None,

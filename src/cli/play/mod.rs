@@ -16,6 +16,7 @@ use clap::Args;
 use super::arguments::{Shared, Start};
 use super::memory::MemoryFile;
 use super::output::Outcome;
+use super::record::{Replay, Substitutes};
 use super::trace::Trace;
 use crate::error::{Error, Result};
 use lineup::Lineup;
@@ -24,7 +25,8 @@ use session::Session;
 #[derive(Args)]
 pub(super) struct Play {
     /// A bundled game, or a `.rules` file
-    game: String,
+    #[arg(required_unless_present = "replay")]
+    game: Option<String>,
     /// `human` or a policy for each seat [default: `human`, then one of the game's bundled policies]
     #[arg(value_name = "PLAYER")]
     players: Vec<String>,
@@ -34,6 +36,12 @@ pub(super) struct Play {
     /// Keep what the policies learn in this `.facts` file, which is saved after every game
     #[arg(long, value_name = "FILE")]
     memory: Option<PathBuf>,
+    /// Step through a game of this record, or a `.psq` file; the game and the players default to its own
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["facts", "board", "turn", "moves", "memory"])]
+    replay: Option<PathBuf>,
+    /// Which game of the record, counted from 1 [default: its first]
+    #[arg(long = "game", value_name = "N", requires = "replay", value_parser = clap::value_parser!(u64).range(1..))]
+    number: Option<u64>,
     /// Use the line dialogue, even on a terminal
     #[arg(long)]
     plain: bool,
@@ -67,10 +75,19 @@ impl Play {
     }
 
     fn session(&self, shared: &Shared) -> Result<Session> {
-        let (game, seed) = (shared.game(&self.game)?, shared.seed());
+        if let Some(path) = &self.replay {
+            let given = Substitutes { game: self.game.as_deref(), players: &self.players };
+            let Replay { game, seats, setup, seed, number, rematch } =
+                Replay::open(path, self.number, given, shared)?;
+            let seats = seats.into_iter().map(Some).collect();
+            let lineup = Lineup::advised(shared, &game, seats, self.adviser.as_deref())?;
+            let gallery = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
+            return Session::new(game, &lineup, setup, seed, gallery, Some((number, rematch.script)));
+        }
+        let (game, seed) = (shared.game(self.game.as_deref().unwrap_or_default())?, shared.seed());
         let lineup = Lineup::new(shared, &game, &self.players, self.adviser.as_deref())?;
         let gallery = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
-        let session = Session::new(game, &lineup, self.start.setup()?, seed.value, gallery)?;
+        let session = Session::new(game, &lineup, self.start.setup()?, seed.value, gallery, None)?;
         seed.report_if(session.may_draw());
         Ok(session)
     }

@@ -19,7 +19,7 @@ pub(super) fn to_json(header: &Header, row: usize, result: &GameResult) -> Value
     let forfeit =
         details.forfeit.as_ref().map(|(player, reason)| json!({ "player": player + 1, "reason": reason }));
     let mut line = json!({
-        "game": row as u64 * header.schedule.games + result.number + 1,
+        "game": header.number_of(row, result.number),
         "row": (!header.sweep.is_empty()).then_some(row + 1),
         "seats": result.seats.iter().map(|seat| seat.0 + 1).collect::<Value>(),
         "opening": header.schedule.fixture(result.number).opening.map(|opening| opening + 1),

@@ -14,13 +14,13 @@ use crate::{Match, Policy};
 
 pub(in crate::cli) struct Header {
     /// The version of gatta that played it.
-    pub release: String,
+    release: String,
     pub game: Rules,
     pub players: Vec<Entrant>,
     pub seed: u64,
     /// For each pairing of each row.
     pub games: u64,
-    pub has_fixed_seats: bool,
+    has_fixed_seats: bool,
     /// Milliseconds for a move.
     pub time: Option<u64>,
     pub setup: Setup,
@@ -125,6 +125,11 @@ impl Header {
 
     pub fn all_games(&self) -> u64 {
         self.schedule.games.saturating_mul(self.rows() as u64)
+    }
+
+    /// What users call a row's game: its place among those of all the rows, from 1.
+    pub fn number_of(&self, row: usize, game: u64) -> u64 {
+        row as u64 * self.schedule.games + game + 1
     }
 
     /// Each axis, and the place of its value in a row. The last varies fastest.

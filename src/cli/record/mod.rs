@@ -1,14 +1,18 @@
 //! Records of matches, as JSON Lines: a header, and then a line for each game. `docs/formats.md` has the keys.
 
+mod absentee;
 mod entry;
 mod fields;
 mod header;
+mod psq;
 mod reader;
+mod replay;
 mod shard;
 mod writer;
 
 pub(super) use header::{Axis, Header};
 pub(super) use reader::Reader;
+pub(super) use replay::{Replay, Substitutes};
 pub(super) use shard::Shard;
 pub(super) use writer::Writer;
 

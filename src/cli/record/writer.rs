@@ -6,31 +6,39 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::psq::{self, Album};
 use super::{FORMAT, Header, entry};
+use crate::Game;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, reason};
 use crate::game::GameResult;
 
-pub(in crate::cli) struct Writer {
-    path: PathBuf,
-    file: File,
+pub(in crate::cli) enum Writer {
+    Lines(PathBuf, File),
+    Psq(Album),
 }
 
 impl Writer {
-    pub fn create(path: &Path, header: &Header) -> Result<Self> {
+    pub fn create(path: &Path, header: &Header, game: &Game) -> Result<Self> {
+        if psq::is_named(path) {
+            return Album::create(path, header, game).map(Self::Psq);
+        }
         check_replaceable(path, &format!("{{\"format\":\"{FORMAT}\""))?;
-        let file = File::create(path).map_err(|cause| cannot_write(path, &cause))?;
-        let mut writer = Self { path: path.to_owned(), file };
-        writer.line(&header.to_json()).map(|()| writer)
+        let mut file = File::create(path).map_err(|cause| cannot_write(path, &cause))?;
+        write_line(path, &mut file, &header.to_json())?;
+        Ok(Self::Lines(path.to_owned(), file))
     }
 
     pub fn add(&mut self, header: &Header, row: usize, result: &GameResult) -> Result<()> {
-        self.line(&entry::to_json(header, row, result))
+        match self {
+            Self::Lines(path, file) => write_line(path, file, &entry::to_json(header, row, result)),
+            Self::Psq(album) => album.add(header, row, result),
+        }
     }
+}
 
-    /// Nothing is held back in a buffer, where a kill would lose it.
-    fn line(&mut self, json: &Value) -> Result<()> {
-        self.file.write_all(format!("{json}\n").as_bytes()).map_err(|cause| cannot_write(&self.path, &cause))
-    }
+/// Nothing is held back in a buffer, where a kill would lose it.
+fn write_line(path: &Path, file: &mut File, json: &Value) -> Result<()> {
+    file.write_all(format!("{json}\n").as_bytes()).map_err(|cause| cannot_write(path, &cause))
 }
 
 /// A file that has anything in it is replaced only if it begins as a record does.

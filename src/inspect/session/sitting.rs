@@ -11,7 +11,7 @@ use crate::compile::{Compiled, Ties, import_fact};
 use crate::engine::{Audience, Event, Options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Machine, Stream, Verb};
-use crate::game::{Game, Moves, Player, Policy, Position, Setup, Thought};
+use crate::game::{Game, Moves, Player, Policy, Position, Rematch, Script, Setup, Thought};
 use crate::memory::{Class, FactRef, Mark, Owner};
 use crate::value::Fact;
 
@@ -26,6 +26,8 @@ pub(super) struct Sitting {
     pub phase: Phase,
     /// How many seats have had their last run.
     pub finished: usize,
+    /// Its moves are made whatever the players decide, until the user changes something.
+    script: Script,
 }
 
 #[derive(Clone)]
@@ -45,6 +47,7 @@ impl Sitting {
         seats: &[Option<Policy>],
         setup: &Setup,
         [seed, number]: [u64; 2],
+        rematch: &Rematch,
         prepare: &dyn Fn(&mut Player) -> Result<()>,
     ) -> Result<(Self, Vec<Heard>, u64)> {
         let mut position = Position::blank(game, Stream::new(&[seed, number, 0]), Audience::default());
@@ -57,13 +60,19 @@ impl Sitting {
                 }
                 arranged => arranged?,
             }
+            // In a match, each policy's `init` runs once, and sees the start of the first game.
+            let first_start = (number > 0 && position.machine.random.was_used())
+                .then(|| Position::arranged(game, Stream::new(&[seed, 0, 0]), Audience::default(), setup))
+                .transpose()?;
             for (seat, policy) in seats.iter().enumerate() {
+                let start = first_start.as_ref().unwrap_or(&position);
+                let entrant = *rematch.seating.get(seat).unwrap_or(&seat);
                 let (player, events) = hearing(|audience| {
                     let options = Options {
                         listener: audience.listener,
-                        ..Options::new().seed(Stream::new(&[seed, seat as u64]).seed())
+                        ..Options::new().seed(Stream::new(&[seed, entrant as u64]).seed())
                     };
-                    policy.as_ref().map(|policy| Player::with_options(policy, &position, options)).transpose()
+                    policy.as_ref().map(|policy| Player::with_options(policy, start, options)).transpose()
                 });
                 let mut player = player?;
                 if let Some(player) = &mut player {
@@ -80,7 +89,8 @@ impl Sitting {
         let (failure, has_moves) = started?;
         let (marks, machine) =
             (std::mem::take(&mut position.audience).marks.unwrap_or_default(), position.machine.clone());
-        let mut sitting = Self { position, players, phase: Phase::Ready, finished: 0 };
+        let mut sitting =
+            Self { position, players, phase: Phase::Ready, finished: 0, script: rematch.script.clone() };
         inits.insert(
             0,
             (None, sitting.show(machine, marks.into_iter().map(|(_, mark)| mark), events, failure)),
@@ -168,6 +178,7 @@ impl Sitting {
 
     pub fn advance(&mut self) -> Result<Result<Step, Ended>> {
         let (turn, count) = (self.position.turn(), self.position.legal.list.len());
+        let recorded = if self.is_settling() { None } else { self.script.next(&self.position) };
         let (picked, why, decided_by) = match (&mut self.phase, &mut self.players.get_mut(turn)) {
             (Phase::Showing { steps, failure, .. }, _) => {
                 let Some((_, step)) = steps.pop_front() else {
@@ -184,8 +195,21 @@ impl Sitting {
             _ if self.position.is_chance_due() => {
                 (Some(self.position.legal.draw(&mut self.position.machine.random)), String::new(), None)
             }
-            (_, Some(Some(player))) => (Some(player.random.below(count)), String::new(), None),
-            _ => return Ok(Err(Ended::HumanToMove(self.name(turn)))),
+            (_, Some(Some(player))) if player.policy.outsider.is_none() => {
+                (Some(player.random.below(count)), String::new(), None)
+            }
+            _ => match recorded {
+                Some(recorded) => (recorded, ", as recorded".to_owned(), None),
+                None => return Ok(Err(Ended::HumanToMove(self.name(turn)))),
+            },
+        };
+        let (picked, why) = match recorded.filter(|&recorded| recorded != picked) {
+            Some(recorded) => {
+                let own = picked.map(|place| self.position.export(&self.position.legal.list[place]));
+                let own = own.map_or(RESIGN.to_owned(), |own| format!("play {own}"));
+                (recorded, format!(", as recorded; here it would {own}{why}"))
+            }
+            None => (picked, why),
         };
         let is_chance = self.position.is_chance_due();
         let mover = if is_chance { "chance".to_owned() } else { self.title(turn) };
@@ -250,6 +274,10 @@ impl Sitting {
     pub fn force(&mut self, text: &str) -> Result<Vec<Event>> {
         self.check_at_rest()?;
         let place = (text.trim() != RESIGN).then(|| self.position.read_move(text)).transpose()?;
+        // The rules' later draws come from the same stream as chance's.
+        if self.position.is_chance_due() {
+            self.script.draw(&mut self.position);
+        }
         Ok(self.play(place))
     }
 
@@ -265,6 +293,7 @@ impl Sitting {
 
     /// Changes a deciding policy's own facts, or else the position, after which the decision starts again.
     pub fn edit(&mut self, facts: &[Fact], are_added: bool) -> Result<Heard> {
+        self.script = Script::default();
         let edit = |program: &Compiled, machine: &mut Machine| {
             for fact in facts {
                 let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;

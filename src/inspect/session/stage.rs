@@ -8,7 +8,7 @@ use crate::compile::{Compiled, Strategy, read_facts};
 use crate::engine::{Audience, Engine, Event, Options, Program};
 use crate::error::{Error, Result, Source};
 use crate::eval::Machine;
-use crate::game::{Game, Player, Policy, Setup};
+use crate::game::{Game, Player, Policy, Rematch, Setup};
 use crate::inspect::Scene;
 use crate::value::Fact;
 
@@ -27,6 +27,7 @@ pub(crate) enum Cast {
         setup: Setup,
         /// Which game of a match with this seed it is, from 0. That decides its draws.
         number: u64,
+        rematch: Rematch,
         /// Is given each player once its `init` has run.
         prepare: Option<Arc<Preparation>>,
     },
@@ -145,10 +146,11 @@ impl Stage {
                 })?;
                 Ok((Self::Program(Box::new(engine)), vec![(None, events)], 0))
             }
-            Cast::Game { game, seats, setup, number, prepare } => {
+            Cast::Game { game, seats, setup, number, rematch, prepare } => {
                 let prepare =
                     |player: &mut Player| prepare.as_ref().map_or(Ok(()), |prepare| prepare(player));
-                let (sitting, preamble, given) = Sitting::new(game, seats, setup, [seed, *number], &prepare)?;
+                let (sitting, preamble, given) =
+                    Sitting::new(game, seats, setup, [seed, *number], rematch, &prepare)?;
                 Ok((Self::Game(Box::new(sitting)), preamble, given))
             }
         }

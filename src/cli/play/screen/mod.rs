@@ -38,6 +38,7 @@ pub(super) fn run(session: Session, memory: Option<MemoryFile>) -> Outcome {
     let ((requests, inbox), (outbox, messages)) = (mpsc::channel(), mpsc::channel());
     let memory = Arc::new(Mutex::new(memory));
     let mut screen = Screen::open()?;
+    let is_paused = session.is_replay();
     let (keys, shared_memory) = (outbox.clone(), Arc::clone(&memory));
     thread::Builder::new().spawn(move || {
         while event::read().is_ok_and(|event| keys.send(Message::Input(event)).is_ok()) {}
@@ -47,6 +48,7 @@ pub(super) fn run(session: Session, memory: Option<MemoryFile>) -> Outcome {
         .stack_size(STACK_BYTES)
         .spawn(move || serve(session, &shared_memory, &inbox, &outbox))?;
     let mut app = App::new(std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
+    app.is_paused = is_paused;
     let outcome = show(&mut screen, &mut app, &requests, &messages, &worker);
     drop(screen);
     // This waits for a save that is under way, and lets no other begin.

@@ -10,7 +10,7 @@ use super::view::{Line, Reply};
 use crate::cli::arguments::HUMAN;
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::{Gallery, Setup, Spot};
+use crate::game::{Gallery, Script, Setup, Spot};
 use crate::{Game, Player, Policy, Position};
 
 /// Each step back is a whole copy of the state, so a long game forgets its oldest.
@@ -21,6 +21,8 @@ pub(super) struct Session {
     pub gallery: Gallery,
     setup: Setup,
     seed: u64,
+    /// A recorded game's place in its match, and its moves.
+    replay: Option<(u64, Script)>,
     /// For each seat, its place in `State::players`, or `None` for a human.
     seats: Vec<Option<usize>>,
     adviser: Option<Player>,
@@ -44,12 +46,22 @@ pub(super) struct State {
     pub tally: Vec<[u64; 3]>,
     /// The squares of the last move.
     pub marks: Vec<Spot>,
+    script: Script,
 }
 
 impl Session {
-    pub fn new(game: Game, lineup: &Lineup, setup: Setup, seed: u64, gallery: Gallery) -> Result<Self> {
+    pub fn new(
+        game: Game,
+        lineup: &Lineup,
+        setup: Setup,
+        seed: u64,
+        gallery: Gallery,
+        replay: Option<(u64, Script)>,
+    ) -> Result<Self> {
         gallery.begin_game(0);
-        let position = Position::arranged(&game, Stream::new(&[seed]), gallery.of_rules(), &setup)?;
+        let random =
+            replay.as_ref().map_or(Stream::new(&[seed]), |&(number, _)| Stream::new(&[seed, number, 0]));
+        let position = Position::arranged(&game, random, gallery.of_rules(), &setup)?;
         let player = |policy: &Policy, seat: usize, gallery: &Gallery| -> Result<Player> {
             let mut player = gallery.player(policy, &position, Stream::new(&[seed, seat as u64]).seed())?;
             gallery.seat(&mut player, seat);
@@ -65,7 +77,9 @@ impl Session {
             .as_ref()
             .map(|policy| player(policy, seats.len(), &Gallery::default()))
             .transpose()?;
-        let mut state = State { position, players, tally: vec![[0; 3]; seats.len()], marks: Vec::new() };
+        let script = replay.as_ref().map_or_else(Script::default, |(_, script)| script.clone());
+        let mut state =
+            State { script, position, players, tally: vec![[0; 3]; seats.len()], marks: Vec::new() };
         setup.moves.iter().try_for_each(|moves| state.position.play_written(moves))?;
         let (earlier, reply) = (VecDeque::new(), Reply::default());
         Ok(Self {
@@ -73,6 +87,7 @@ impl Session {
             gallery,
             setup,
             seed,
+            replay,
             seats,
             adviser,
             state,
@@ -134,7 +149,20 @@ impl Session {
 
     pub fn is_policy_due(&self) -> bool {
         let position = &self.state.position;
-        !self.is_laying_out && !position.is_over() && self.seats[position.turn()].is_some()
+        // In a replay, an outside engine is only a name, and the user moves for it where the record does not.
+        let can_move = |player: usize| {
+            !self.is_replay() || self.state.players[player].policy.outsider.is_none() || self.is_on_record()
+        };
+        !self.is_laying_out && !position.is_over() && self.seats[position.turn()].is_some_and(can_move)
+    }
+
+    pub fn is_replay(&self) -> bool {
+        self.replay.is_some()
+    }
+
+    /// Whether a record has the next move.
+    pub fn is_on_record(&self) -> bool {
+        self.state.script.clone().next(&self.state.position).is_some()
     }
 
     /// `human`, or the policy's name.
@@ -183,14 +211,21 @@ impl Session {
     fn start_again(&mut self) -> Result<()> {
         self.game_number += 1;
         self.gallery.begin_game(self.game_number);
-        let random = Stream::new(&[self.seed, self.game_number]);
+        let mut random = Stream::new(&[self.seed, self.game_number]);
+        if let Some((number, script)) = &self.replay {
+            (random, self.state.script) = (Stream::new(&[self.seed, *number, 0]), script.clone());
+        }
         self.state.position = Position::arranged(&self.game, random, self.gallery.of_rules(), &self.setup)?;
         self.state.players.iter_mut().try_for_each(Player::forget_game)?;
         self.setup.moves.iter().try_for_each(|moves| self.state.position.play_written(moves))?;
         self.state.marks.clear();
         self.earlier.clear();
         self.reply.must_save = true;
-        self.remark(format!("Game {}.", self.game_number + 1));
+        self.remark(if self.is_replay() {
+            "From the start again.".to_owned()
+        } else {
+            format!("Game {}.", self.game_number + 1)
+        });
         self.carry_on()
     }
 
@@ -209,6 +244,7 @@ impl Session {
         match player.map_or(Ok(next), |name| self.game.0.seat_of(name)) {
             Ok(seat) if self.is_laying_out => {
                 self.remember();
+                self.state.script = Script::default();
                 self.state.position.give_turn(seat)?;
                 return self.carry_on();
             }

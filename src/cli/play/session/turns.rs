@@ -20,7 +20,10 @@ impl Session {
         if self.is_watched() {
             self.remember();
         }
-        let choice = self.state.players[player].pick(&self.state.position).map_err(|e| self.placed(e))?;
+        let choice = match self.state.script.next(&self.state.position) {
+            Some(recorded) => recorded,
+            None => self.state.players[player].pick(&self.state.position).map_err(|e| self.placed(e))?,
+        };
         self.gather_output();
         self.play(choice)?;
         self.carry_on()
@@ -56,8 +59,7 @@ impl Session {
         self.reply.has_changed = true;
         self.gather_output();
         while self.state.position.is_chance_due() && !self.is_laying_out {
-            let position = &mut self.state.position;
-            let drawn = position.legal.draw(&mut position.machine.random);
+            let drawn = self.state.script.draw(&mut self.state.position);
             self.play(Some(drawn))?;
         }
         // An ending that was laid out, or given by flags, is nobody's doing.

@@ -93,7 +93,7 @@ fn seating(game: &Game, test: &Test, seated: Option<(usize, &Policy)>) -> Cast {
         moves: test.moves.clone(),
     };
     let seats = (0..game.players().len()).map(policy_in).collect();
-    Cast::Game { game: game.clone(), seats, setup, number: 0, prepare: None }
+    Cast::Game { game: game.clone(), seats, setup, number: 0, rematch: Default::default(), prepare: None }
 }
 
 /// Whoever is to move once chance has; in a finished game, whoever moved last.
