@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::ir::{Action, Effect};
 use super::model::{Callable, Named};
 use super::resolver::Resolver;
-use super::{GameModel, PolicyModel, Stuck, Ties};
+use super::{GameModel, Model, PolicyModel, Stuck, Ties};
 use crate::error::{Diagnostic, plural};
+use crate::eval::Verb;
 use crate::memory::{Class, Owner};
 use crate::syntax::ast::{self, Declaration, Item, Name, Target};
 use crate::value::{Enum, KindId, Type};
@@ -146,4 +148,29 @@ impl<'a> Resolver<'a> {
             }
         }
     }
+}
+
+impl Model {
+    pub fn can_be_won(&self) -> bool {
+        self.can_end(Verb::Win, Stuck::Wins)
+    }
+
+    /// Being stuck is a draw unless the game says otherwise, so that says nothing of its intent.
+    pub fn can_only_be_lost(&self) -> bool {
+        !self.can_be_won() && !self.can_end(Verb::Draw, Stuck::Wins) && self.can_end(Verb::Lose, Stuck::Loses)
+    }
+
+    fn can_end(&self, by: Verb, or_by: Stuck) -> bool {
+        self.game.iter().any(|game| game.stuck == or_by)
+            || self.rules.iter().any(|rule| says(&rule.actions, by))
+    }
+}
+
+fn says(actions: &[Action], verb: Verb) -> bool {
+    actions.iter().any(|action| match &action.effect {
+        Effect::Signal(said, _) => *said == verb,
+        Effect::If(_, then, otherwise) => says(then, verb) || says(otherwise, verb),
+        Effect::For(_, body) => says(body, verb),
+        _ => false,
+    })
 }

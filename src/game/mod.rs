@@ -27,6 +27,7 @@ mod script;
 mod search;
 mod settle;
 mod setup;
+mod solve;
 mod table;
 mod twin;
 
@@ -53,4 +54,5 @@ pub(crate) use script::{Rematch, Script};
 pub(crate) use search::Findings;
 pub(crate) use setup::Setup;
 pub(crate) use table::{Details, GameResult, Table};
+pub(crate) use solve::{Control, Solution};
 pub(crate) use twin::{Draws, Ending, GameTwin};

@@ -1,8 +1,6 @@
 //! What a position is worth to the player who is searching.
 
-use crate::compile::ir::{Action, Effect};
-use crate::compile::{Compiled, Stuck};
-use crate::eval::Verb;
+use crate::compile::Compiled;
 use crate::game::Outcome;
 
 /// The result is compared first, so a win beats whatever an evaluation can say.
@@ -79,27 +77,10 @@ impl Worth {
 
 impl Aim {
     pub fn of(program: &Compiled, evaluates: bool) -> Self {
-        let game = program.game();
-        let can = |verb| program.model.rules.iter().any(|rule| says(&rule.actions, verb));
-        let is_only_lost = || {
-            game.stuck != Stuck::Wins
-                && !can(Verb::Win)
-                && !can(Verb::Draw)
-                && (game.stuck == Stuck::Loses || can(Verb::Lose))
-        };
-        match (game.players.len(), game.measures.first()) {
-            (1, Some(_)) if evaluates && is_only_lost() => Self::Survival,
+        match (program.game().players.len(), program.game().measures.first()) {
+            (1, Some(_)) if evaluates && program.model.can_only_be_lost() => Self::Survival,
             (1, Some(_)) => Self::Measure,
             _ => Self::Winning,
         }
     }
-}
-
-fn says(actions: &[Action], verb: Verb) -> bool {
-    actions.iter().any(|action| match &action.effect {
-        Effect::Signal(said, _) => *said == verb,
-        Effect::If(_, then, otherwise) => says(then, verb) || says(otherwise, verb),
-        Effect::For(_, body) => says(body, verb),
-        _ => false,
-    })
 }

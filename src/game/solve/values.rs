@@ -1,0 +1,125 @@
+//! Works back from the finished positions to the value of the first. Play that need never end is a draw.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::Solution;
+use super::explorer::Explorer;
+use super::graph::{Edge, Graph};
+use crate::error::{Error, Result};
+use crate::game::Outcome;
+
+/// Who can force the end, and in how many moves against the longest defence.
+type Forced = Option<(Outcome, u32)>;
+
+pub(super) fn solve(tree: Explorer) -> Result<Solution> {
+    let mut graph = Graph::new(tree)?;
+    if graph.tree.has_chance() || graph.tree.is_measured {
+        return solve_by_expectation(graph);
+    }
+    loop {
+        graph.grow()?;
+        let forced = work_back(&graph);
+        // A shorter win could still lie beyond what has been expanded.
+        if graph.is_whole() || forced[0].is_some_and(|(_, moves)| moves <= graph.depth) {
+            let merit = |position: usize| match forced[position] {
+                Some((Outcome::Win, moves)) => 1.0 / f64::from(moves + 1),
+                Some((_, moves)) => -1.0 / f64::from(moves + 1),
+                None => 0.0,
+            };
+            let value = forced[0].map_or(Outcome::Draw, |(outcome, _)| outcome);
+            return Ok(Solution {
+                value: Some(value),
+                expected: None,
+                line: best_line(&graph, merit),
+                expanded: graph.tree.expanded,
+            });
+        }
+    }
+}
+
+/// A position is won for its mover as soon as one move wins, and lost once every move has lost.
+fn work_back(graph: &Graph) -> Vec<Forced> {
+    let all = 0..graph.positions.len();
+    let mut backwards: Vec<(u32, u32)> = all
+        .clone()
+        .flat_map(|from| graph.moves(from).iter().map(move |edge| (edge.to, from as u32)))
+        .collect();
+    backwards.sort_unstable();
+    let mut hopes: Vec<u32> = all.clone().map(|position| graph.moves(position).len() as u32).collect();
+    let ending = |outcome: Option<Outcome>| {
+        outcome.filter(|&outcome| outcome != Outcome::Draw).map(|outcome| (outcome, 0))
+    };
+    let mut forced: Vec<Forced> = graph.positions.iter().map(|position| ending(position.outcome)).collect();
+    let mut news: VecDeque<usize> = all.filter(|&position| forced[position].is_some()).collect();
+    while let Some((position, (outcome, moves))) =
+        news.pop_front().and_then(|position| Some((position as u32, forced[position]?)))
+    {
+        let earlier = &backwards[backwards.partition_point(|&(to, _)| to < position)..];
+        for from in earlier.iter().take_while(|&&(to, _)| to == position).map(|&(_, from)| from as usize) {
+            let suits_its_mover = graph.positions[from].is_mine == (outcome == Outcome::Win);
+            hopes[from] -= u32::from(!suits_its_mover);
+            if forced[from].is_none() && (suits_its_mover || hopes[from] == 0) {
+                forced[from] = Some((outcome, moves + 1));
+                news.push_back(from);
+            }
+        }
+    }
+    forced
+}
+
+/// Repeats one step of expectimax over every position until nothing changes.
+fn solve_by_expectation(mut graph: Graph) -> Result<Solution> {
+    const MOST_UPDATES: usize = 2_000_000_000;
+    while !graph.is_whole() {
+        graph.grow()?;
+    }
+    let payoff = |position: &super::graph::Vertex| match position.outcome {
+        Some(_) if graph.tree.is_measured => position.measure,
+        Some(Outcome::Win) => 1.0,
+        Some(Outcome::Loss) => -1.0,
+        _ => 0.0,
+    };
+    let mut values: Vec<f64> = graph.positions.iter().map(payoff).collect();
+    for _ in 0..MOST_UPDATES / 8 / values.len() {
+        let mut has_changed = false;
+        for position in (0..values.len()).rev() {
+            let Some(best) = best_move(&graph, position, |to| values[to]) else { continue };
+            let mean = || graph.moves(position).iter().map(|edge| edge.odds * values[edge.to as usize]).sum();
+            let value = if best.odds > 0.0 { mean() } else { values[best.to as usize] };
+            has_changed |= (value - std::mem::replace(&mut values[position], value)).abs()
+                > 1e-13 * value.abs().max(1.0);
+        }
+        if !has_changed {
+            let (expected, line) =
+                ((values[0] * 1e9).round() / 1e9 + 0.0, best_line(&graph, |position| values[position]));
+            let value = [Outcome::Loss, Outcome::Draw, Outcome::Win]
+                [usize::from(expected >= 0.0) + usize::from(expected > 0.0)];
+            return Ok(Solution {
+                value: Some(value),
+                expected: Some(expected),
+                line,
+                expanded: graph.tree.expanded,
+            });
+        }
+    }
+    Err(Error::load("the game's value does not settle: it can go round in circles for too long"))
+}
+
+/// The first of the mover's best, or chance's likeliest.
+fn best_move(graph: &Graph, position: usize, merit: impl Fn(usize) -> f64) -> Option<&Edge> {
+    let sign = if graph.positions[position].is_mine { 1.0 } else { -1.0 };
+    let appeal = |edge: &Edge| if edge.odds > 0.0 { edge.odds } else { sign * merit(edge.to as usize) + 0.0 };
+    graph.moves(position).iter().rev().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))
+}
+
+/// It ends where the game does, or where a position comes round again.
+fn best_line(graph: &Graph, merit: impl Fn(usize) -> f64) -> Vec<String> {
+    let (mut line, mut seen, mut position) = (Vec::new(), FxHashSet::default(), 0);
+    while let Some(edge) = best_move(graph, position, &merit).filter(|_| seen.insert(position)) {
+        line.push(graph.tree.name(edge.by));
+        position = edge.to as usize;
+    }
+    line
+}
