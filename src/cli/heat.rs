@@ -1,6 +1,6 @@
 //! Scores as heat: a level for each, a colour for each level, and figures that fit in a square.
 
-use crate::inspect::Explanation;
+use crate::inspect::{Appraisal, Explanation};
 
 /// Levels run from 0 to this.
 pub(super) const HOTTEST: usize = 9;
@@ -50,6 +50,15 @@ pub(super) fn colours(level: usize) -> (u8, u8) {
     const WHITE: u8 = 231;
     const BLACK: u8 = 16;
     (BACKGROUNDS[level.min(HOTTEST)], if (5..HOTTEST).contains(&level) { BLACK } else { WHITE })
+}
+
+/// A move's score in brief. A result that a search has proved is `W3` for a win in 3 moves, or `L2`.
+pub(super) fn brief_value(appraisal: &Appraisal) -> String {
+    match appraisal.value.as_deref().and_then(|words| words.split_once(" in ")) {
+        Some(("wins", moves)) => format!("W{moves}"),
+        Some(("loses", moves)) => format!("L{moves}"),
+        _ => brief(appraisal.score),
+    }
 }
 
 /// A score in about four characters, and a sign: `16`, `0.25`, `625`, `16k`, `3.1M`.

@@ -63,6 +63,12 @@ impl Opinions {
         }
     }
 
+    /// Each move's score, or its value where a search found one.
+    pub fn final_scores(&self) -> Vec<f64> {
+        let value = |place: usize| Some(self.findings.as_ref()?.values.get(place)?.as_ref()?.0);
+        self.scores.iter().enumerate().map(|(place, &score)| value(place).unwrap_or(score)).collect()
+    }
+
     /// Whether a rule has said `choose` or `resign`.
     pub fn is_decided(&self) -> bool {
         matches!(self.verdict, Some((Verb::Choose | Verb::Resign, _)))

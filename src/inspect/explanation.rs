@@ -90,14 +90,13 @@ impl Player {
                 last = announced.lock().unwrap_or_else(PoisonError::into_inner).take();
                 last.iter().for_each(|firing| add_reasons(&mut moves, firing, machine, opinions));
             })?;
-        for (place, appraisal) in moves.iter_mut().enumerate() {
-            (appraisal.score, appraisal.is_avoided) = (opinions.scores[place], opinions.is_avoided[place]);
+        for (place, (appraisal, score)) in moves.iter_mut().zip(opinions.final_scores()).enumerate() {
+            (appraisal.score, appraisal.is_avoided) = (score, opinions.is_avoided[place]);
         }
-        let values = opinions.findings.iter().flat_map(|findings| &findings.values);
-        for (appraisal, (score, words)) in
-            moves.iter_mut().zip(values).filter_map(|(appraisal, value)| Some((appraisal, value.clone()?)))
+        for (appraisal, value) in
+            moves.iter_mut().zip(opinions.findings.iter().flat_map(|found| &found.values))
         {
-            (appraisal.score, appraisal.value) = (score, Some(words));
+            appraisal.value = value.as_ref().map(|(_, words)| words.clone());
         }
         let ties = mind.referee.policy().ties;
         let grounds = match (opinions.verdict, last, opinions.finalists(Ties::Random).len()) {

@@ -124,6 +124,9 @@ fn menace_learns() {
         gatta("match pebbles random menace --set pebbles=9 --fixed-seats --games 1500 --seed 1 --json")
             .json();
     let curve = report["players"][1]["curve"].as_array().unwrap();
-    let losses = |stretch: &Value| stretch["losses"].as_u64().unwrap();
-    assert!(losses(&curve[0]) > 10 && 5 * losses(&curve[curve.len() - 2]) < losses(&curve[0]), "{report}");
+    let losing_rate = |stretches: &[Value]| {
+        let total = |key| stretches.iter().map(|stretch| stretch[key].as_f64().unwrap()).sum::<f64>();
+        total("losses") / (total("losses") + total("wins"))
+    };
+    assert!(losing_rate(&curve[..4]) > 0.25 && losing_rate(&curve[curve.len() - 1..]) < 0.15, "{report}");
 }

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::heat::{Scale, brief, colours};
+use crate::cli::heat::{Scale, brief_value, colours};
 use crate::game::{Drawing, Spot, padded};
 use crate::inspect::Explanation;
 
@@ -74,7 +74,7 @@ impl<'a> HeatMap<'a> {
     fn text_at(&self, (row, column): Spot) -> String {
         let square = self.drawing.squares.get(row).and_then(|squares| squares.get(column));
         match self.shown[row][column] {
-            Some(place) => brief(self.explanation.moves[place].score),
+            Some(place) => brief_value(&self.explanation.moves[place]),
             None => square.map_or(String::new(), |square| square.text.clone()),
         }
     }

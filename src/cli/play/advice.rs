@@ -3,7 +3,7 @@
 use super::session::{Session, reason};
 use super::view::{Choice, choices};
 use crate::Position;
-use crate::cli::heat::{HOTTEST, Scale, brief};
+use crate::cli::heat::{HOTTEST, Scale, brief, brief_value};
 use crate::engine::Firing;
 use crate::error::{Error, Result};
 use crate::eval::Verb;
@@ -72,7 +72,7 @@ impl Session {
                 (false, false) => (scale.level(appraisal.score), ""),
             };
             Some(Rating {
-                figure: if appraisal.is_avoided { "no".to_owned() } else { brief(appraisal.score) },
+                figure: if appraisal.is_avoided { "no".to_owned() } else { brief_value(appraisal) },
                 level,
                 summary: format!("{} scores {}{remark}", choice.fact, in_full(appraisal.score)),
                 reasons: reasons_for(appraisal),
