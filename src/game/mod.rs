@@ -53,6 +53,6 @@ pub(crate) use schedule::Schedule;
 pub(crate) use script::{Rematch, Script};
 pub(crate) use search::Findings;
 pub(crate) use setup::Setup;
-pub(crate) use table::{Details, GameResult, Table};
 pub(crate) use solve::{Control, Solution};
+pub(crate) use table::{Details, GameResult, Table};
 pub(crate) use twin::{Draws, Ending, GameTwin};

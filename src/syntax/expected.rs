@@ -63,7 +63,7 @@ fn in_words(rule: Rule) -> Option<String> {
         EOI | claim_start | score_start | label | index | member => return None,
         declaration => "a declaration, such as `rule`, `fact` or `fn`",
         action | actions => "an action",
-        name | field => "a name",
+        name | field | method => "a name",
         show => "`show`",
         play => "`play`",
         caption => "`caption`",

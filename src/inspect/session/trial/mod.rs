@@ -159,12 +159,13 @@ impl Trial {
             && let Some(Player { mind: Some(mind), .. }) = &mut sitting.players[*seat]
             && !sitting.position.is_over()
         {
+            mind.is_thorough = true;
             mind.search(&sitting.position, &mut thought.opinions)?;
             self.decision = Some(Decision {
                 begun,
                 firings,
                 finalists: thought.opinions.finalists(mind.referee.policy().ties),
-                scores: thought.opinions.scores.to_vec(),
+                scores: thought.opinions.final_scores(),
                 has_searched: thought.opinions.findings.is_some(),
                 was_random: mind.machine.random.was_used(),
             });
