@@ -224,7 +224,9 @@ fn play_shards(folder: &Folder, command: &str, count: usize) {
     let version = Command::new("parallel").arg("--version").output();
     if !version.is_ok_and(|said| said.stdout.starts_with(b"GNU parallel")) {
         // The harness would hide `eprintln`.
-        writeln!(std::io::stderr(), "GNU parallel is not installed, so the shards run one by one").unwrap();
+        std::io::stderr()
+            .write_all(b"GNU parallel is not installed, so the shards run one by one\n")
+            .unwrap();
         return indexes.for_each(|index| drop(folder.gatta(&shard(&index)).output()));
     }
     let mut parallel = Command::new("parallel");
