@@ -126,7 +126,6 @@ impl Reader {
             widths: arguments::widths(heap, widths)?,
             margin: arguments::number(heap, margin, "the margin", 0..=LARGEST_VALUE)? as i32,
             depth: arguments::depth(heap, depth)?,
-            k: [0; 16], //K
         };
         let mut board = self.board(machine, &arguments::table(heap, &self.shapes, worth)?);
         let mut rows = Vec::new();

@@ -26,13 +26,15 @@ pub enum Mark {
     Wall,
 }
 
-/// Only an empty cell's is kept up to date. Stones leave in the reverse order, so it is right again by then.
+/// What lies round a cell. Only an empty cell's is kept up to date.
 #[derive(Clone, Copy, Default)]
 struct Surroundings {
     /// For each axis, a key to [`Lines`].
     keys: [u32; 4],
-    /// For each side, its shape on every axis.
+    /// For each side, its shape on every axis; the number of that combination; and its threat.
     codes: [u16; 2],
+    numbers: [u16; 2],
+    threats: [Threat; 2],
 }
 
 /// What a combination of shapes means to the board.
@@ -51,13 +53,17 @@ pub struct Board {
     meanings: Vec<Meaning>,
     marks: Vec<Mark>,
     surroundings: Vec<Surroundings>,
-    /// For each side, the empty cells that would make each threat. Those that make none are left out.
+    /// For each side, the empty cells that would make each threat.
     threats: [[CellSet; Threat::COUNT]; 2],
     /// For each side, the sum over the empty cells: if it is to move, and if not.
     worth: [[i32; 2]; 2],
     hash: u64,
     /// The stones that have been played since it was made.
     pub(super) played: Vec<Cell>,
+    /// What those stones overwrote.
+    trail: Vec<(u32, Surroundings)>,
+    /// From before each of them, the length of the trail and the worth.
+    saved: Vec<(usize, [[i32; 2]; 2])>,
 }
 
 impl Board {
@@ -82,6 +88,8 @@ impl Board {
             worth: [[0; 2]; 2],
             hash: 0,
             played: Vec::new(),
+            trail: Vec::new(),
+            saved: Vec::new(),
         };
         for (row, col, mark) in marks {
             let cell = board.cell(row, col);
@@ -90,83 +98,84 @@ impl Board {
         for cell in 0..cells {
             if board.is_empty(cell) {
                 board.survey(cell);
-                board.count_cell(cell, 1);
+                board.count(cell, 1);
             }
         }
         board
     }
 
     fn survey(&mut self, cell: Cell) {
-        let reach = self.lines.reach as isize;
-        for axis in 0..4 {
-            let bits = |steps| match self.marks[self.along(cell, axis, steps)] {
+        let keys = [0, 1, 2, 3].map(|axis| {
+            let bits = |&(steps, bits): &(isize, [u32; 2])| match self.marks[self.along(cell, axis, steps)] {
                 Mark::Empty => 0,
-                Mark::Stone(side) => self.lines.bit(side.into(), steps),
-                Mark::Wall => self.lines.bit(0, steps) | self.lines.bit(1, steps),
+                Mark::Stone(side) => bits[usize::from(side)],
+                Mark::Wall => bits[0] | bits[1],
             };
-            let key = (-reach..=reach).filter(|&steps| steps != 0).map(bits).sum();
-            let Surroundings { keys, codes } = &mut self.surroundings[cell];
-            keys[axis] = key;
-            for (code, shape) in codes.iter_mut().zip(self.lines.shapes(key)) {
-                *code |= shape << (4 * axis);
-            }
-        }
+            self.lines.neighbours.iter().map(bits).sum()
+        });
+        let codes = [0, 1].map(|side| {
+            (0..4).fold(0, |code, axis| with_shape(code, axis, self.lines.shapes(keys[axis])[side]))
+        });
+        let numbers = codes.map(|code| self.combinations.number(code) as u16);
+        self.surroundings[cell] =
+            Surroundings { keys, codes, numbers, threats: codes.map(|code| self.threat_of(code)) };
     }
 
     pub fn play(&mut self, cell: Cell, side: usize) {
-        self.count_cell(cell, -1);
-        self.marks[cell] = Mark::Stone(side as u8);
+        self.saved.push((self.trail.len(), self.worth));
         self.played.push(cell);
-        self.toggle(cell, side);
+        self.count(cell, -1);
+        self.marks[cell] = Mark::Stone(side as u8);
+        self.hash ^= scramble(2 * cell + side);
+        let (lines, mut worth) = (self.lines, self.worth);
+        for axis in 0..4 {
+            for &(steps, bits) in &lines.neighbours {
+                let neighbour = self.along(cell, axis, -steps);
+                if !self.is_empty(neighbour) {
+                    continue;
+                }
+                let around = &mut self.surroundings[neighbour];
+                self.trail.push((neighbour as u32, *around));
+                around.keys[axis] |= bits[side];
+                for (side, shape) in lines.shapes(around.keys[axis]).into_iter().enumerate() {
+                    around.codes[side] = with_shape(around.codes[side], axis, shape);
+                    let number = self.combinations.number(around.codes[side]);
+                    let (old, new) =
+                        (self.meanings[usize::from(around.numbers[side])], self.meanings[number]);
+                    (around.numbers[side], around.threats[side]) = (number as u16, new.threat);
+                    worth[side] = [0, 1].map(|turn| worth[side][turn] + new.worth[turn] - old.worth[turn]);
+                    refile(&mut self.threats[side], neighbour, old.threat, new.threat);
+                }
+            }
+        }
+        self.worth = worth;
     }
 
     /// Takes back the last stone, which must be this one.
     pub fn undo(&mut self, cell: Cell, side: usize) {
-        self.toggle(cell, side);
-        self.played.pop();
-        self.marks[cell] = Mark::Empty;
-        self.count_cell(cell, 1);
-    }
-
-    /// Tells the empty cells in reach that a stone has come or gone.
-    fn toggle(&mut self, cell: Cell, side: usize) {
-        self.hash ^= scramble(2 * cell + side);
-        let lines = self.lines;
-        for axis in 0..4 {
-            for direction in [-1, 1] {
-                for distance in 1..=lines.reach as isize {
-                    let neighbour = self.along(cell, axis, direction * distance);
-                    if !self.is_empty(neighbour) {
-                        continue;
-                    }
-                    let Surroundings { keys, codes } = &mut self.surroundings[neighbour];
-                    keys[axis] ^= lines.bit(side, -direction * distance);
-                    let (shapes, old) = (lines.shapes(keys[axis]), *codes);
-                    let new = [0, 1].map(|side| with_shape(old[side], axis, shapes[side]));
-                    *codes = new;
-                    for side in 0..2 {
-                        if new[side] != old[side] {
-                            self.count(neighbour, side, old[side], -1);
-                            self.count(neighbour, side, new[side], 1);
-                        }
-                    }
+        let (start, worth) = self.saved.pop().expect("a stone has been played");
+        for &(neighbour, old) in &self.trail[start..] {
+            let new = std::mem::replace(&mut self.surroundings[neighbour as usize], old);
+            if new.threats != old.threats {
+                for (side, threats) in self.threats.iter_mut().enumerate() {
+                    refile(threats, neighbour as usize, new.threats[side], old.threats[side]);
                 }
             }
         }
+        self.trail.truncate(start);
+        self.played.pop();
+        self.count(cell, 1);
+        self.marks[cell] = Mark::Empty;
+        self.hash ^= scramble(2 * cell + side);
+        self.worth = worth;
     }
 
+    /// Adds an empty cell to the totals, or with a sign of -1 takes it out.
     #[inline]
-    fn count_cell(&mut self, cell: Cell, sign: i32) {
-        (0..2).for_each(|side| self.count(cell, side, self.surroundings[cell].codes[side], sign));
-    }
-
-    /// Adds a cell to a side's totals, or with a sign of -1 takes it out.
-    #[inline(always)]
-    fn count(&mut self, cell: Cell, side: usize, code: u16, sign: i32) {
-        let Meaning { worth, threat } = self.meanings[self.combinations.number(code)];
-        self.worth[side][0] += sign * worth[0];
-        self.worth[side][1] += sign * worth[1];
-        if threat != Threat::None {
+    fn count(&mut self, cell: Cell, sign: i32) {
+        for (side, number) in self.surroundings[cell].numbers.into_iter().enumerate() {
+            let Meaning { worth, threat } = self.meanings[usize::from(number)];
+            self.worth[side] = [0, 1].map(|turn| self.worth[side][turn] + sign * worth[turn]);
             self.threats[side][threat as usize].toggle(cell);
         }
     }
@@ -180,7 +189,7 @@ impl Board {
     /// What an empty cell makes for the side to move, and denies the other, by a table.
     #[inline]
     pub(super) fn urgency(&self, cell: Cell, side: usize, table: &Values) -> i32 {
-        let value = |side: usize| table.0[self.combinations.number(self.surroundings[cell].codes[side])];
+        let value = |side: usize| table.0[usize::from(self.surroundings[cell].numbers[side])];
         value(side)[0] + value(1 - side)[1]
     }
 
@@ -192,7 +201,7 @@ impl Board {
 
     #[inline]
     pub(super) fn threat(&self, cell: Cell, side: usize) -> Threat {
-        self.threat_of(self.surroundings[cell].codes[side])
+        self.surroundings[cell].threats[side]
     }
 
     #[inline]
@@ -202,11 +211,11 @@ impl Board {
 
     /// Calls `found` with each other cell where an enemy stone would stop a side's open four on this one.
     pub(super) fn spoilers(&self, cell: Cell, side: usize, mut found: impl FnMut(Cell)) {
-        let Surroundings { keys, codes } = self.surroundings[cell];
+        let Surroundings { keys, codes, .. } = self.surroundings[cell];
         for axis in (0..4).filter(|axis| codes[side] >> (4 * axis) & 0xf >= Shape::Four as u16) {
-            for steps in [-4, -3, -2, -1, 1, 2, 3, 4] {
+            for &(steps, bits) in &self.lines.neighbours {
                 let neighbour = self.along(cell, axis, steps);
-                let shape = self.lines.shapes(keys[axis] | self.lines.bit(1 - side, steps))[side];
+                let shape = self.lines.shapes(keys[axis] | bits[1 - side])[side];
                 let is_spoilt = self.threat_of(with_shape(codes[side], axis, shape)) < Threat::OpenFour;
                 if is_spoilt && self.is_empty(neighbour) {
                     found(neighbour);
@@ -252,6 +261,15 @@ impl Board {
 
     pub fn row_and_col(&self, cell: Cell) -> [usize; 2] {
         [cell / self.steps[1] - MARGIN, cell % self.steps[1] - MARGIN]
+    }
+}
+
+/// Moves a cell from one threat's set to another's.
+#[inline]
+fn refile(threats: &mut [CellSet; Threat::COUNT], cell: Cell, from: Threat, to: Threat) {
+    if from != to {
+        threats[from as usize].toggle(cell);
+        threats[to as usize].toggle(cell);
     }
 }
 

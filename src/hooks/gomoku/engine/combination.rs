@@ -5,11 +5,15 @@ use std::sync::OnceLock;
 use super::shape::Shape;
 
 /// What a stone on a cell would threaten, weakest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Threat {
+    #[default]
     None,
-    /// An open three, or two of them.
+    /// An open three that leads nowhere on the other axes.
     Three,
+    /// An open three, and on another axis enough to follow it up.
+    ThreeAndMore,
+    TwoThrees,
     /// A four that leads nowhere on the other axes.
     Four,
     /// A four, and on another axis enough to follow it up.
@@ -20,7 +24,7 @@ pub enum Threat {
 }
 
 impl Threat {
-    pub const COUNT: usize = 6;
+    pub const COUNT: usize = 8;
 
     fn of([best, second, ..]: [Shape; 4]) -> Self {
         match best {
@@ -29,6 +33,8 @@ impl Threat {
             Shape::Four if second == Shape::Four => Self::OpenFour,
             Shape::Four if second >= Shape::OpenTwo => Self::FourAndMore,
             Shape::Four => Self::Four,
+            _ if second >= Shape::OpenThree => Self::TwoThrees,
+            Shape::OpenThree | Shape::WideThree if second >= Shape::OpenTwo => Self::ThreeAndMore,
             Shape::OpenThree | Shape::WideThree => Self::Three,
             _ => Self::None,
         }

@@ -41,6 +41,19 @@ impl Board {
         self.cells(side, Threat::FourAndMore).iter().chain(self.cells(side, Threat::Four).iter())
     }
 
+    /// The cells that make an open three and no four, the most promising first.
+    pub(super) fn threes(&self, side: usize) -> impl Iterator<Item = Cell> {
+        let kinds = [Threat::TwoThrees, Threat::ThreeAndMore, Threat::Three];
+        kinds.into_iter().flat_map(move |threat| self.cells(side, threat).iter())
+    }
+
+    /// One stone cannot stop two open threes, so they win in five moves unless the other side can make a four.
+    #[inline]
+    pub(super) fn winning_fork(&self, side: usize) -> Option<Cell> {
+        let has_no_four = || !self.faces_three(side) && self.fours(1 - side).next().is_none();
+        self.cells(side, Threat::TwoThrees).first().filter(|_| has_no_four())
+    }
+
     /// Adds every move that leaves the other side no open four to make. Any other but a four loses.
     pub(super) fn add_defences(&self, side: usize, moves: &mut Vec<Cell>) {
         let (start, mut dangers) = (moves.len(), self.cells(1 - side, Threat::OpenFour).iter());
@@ -74,7 +87,7 @@ impl Board {
         }
     }
 
-    /// A win by continuous fours, as its first move and its length. It is quick enough for every position of a
+    /// A win by fours and perhaps a last fork, as its first move and its length. It is quick enough for every position of a
     /// search because it tries only fours that build on the last, and so it misses a few.
     #[inline]
     pub(super) fn quick_win(&mut self, side: usize, budget: &mut Budget) -> Option<(Cell, i32)> {
@@ -95,6 +108,9 @@ impl Board {
             Duty::Block(cell) if self.threat(cell, side) >= Threat::Four => (fours[0], count) = (cell, 1),
             Duty::Block(_) | Duty::Lose(_) => return None,
             Duty::Free => {
+                if let Some(fork) = self.winning_fork(side) {
+                    return Some((fork, 5));
+                }
                 let all = self.cells(side, Threat::FourAndMore).iter();
                 let related = all.filter(|&four| last.is_none_or(|last| self.are_in_line(four, last)));
                 for (slot, four) in fours.iter_mut().zip(related) {
@@ -122,6 +138,8 @@ impl Board {
 
     #[inline]
     fn can_go_on(&self, side: usize) -> bool {
-        !self.cells(side, Threat::FourAndMore).is_empty() || self.faces_three(1 - side)
+        !self.cells(side, Threat::FourAndMore).is_empty()
+            || !self.cells(side, Threat::TwoThrees).is_empty()
+            || self.faces_three(1 - side)
     }
 }

@@ -8,15 +8,20 @@ mod cell_set;
 mod combination;
 mod forcing;
 mod moves;
+mod node;
 mod proof;
+mod root;
 mod search;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod transpositions;
 mod values;
 
 pub(super) use board::{Board, Cell, LARGEST, Mark};
 pub(super) use budget::Budget;
 pub(super) use proof::{Weapons, forced_win};
-pub(super) use search::{Plan, look_ahead};
+pub(super) use root::look_ahead;
+pub(super) use search::Plan;
 pub(super) use shape::{Shape, prepare};
 pub(super) use values::{Entry, Values};

@@ -2,7 +2,6 @@
 
 use super::board::{Board, Cell, MARGIN, Mark};
 use super::cell_set::CellSet;
-use super::combination::Threat;
 
 /// The cells within a radius of some stone.
 pub struct Neighbourhood {
@@ -30,7 +29,7 @@ impl Neighbourhood {
             surround(&mut self.now, board, stone, self.radius);
         }
         for side in 0..2 {
-            let threats = board.fours(side).chain(board.cells(side, Threat::Three).iter());
+            let threats = board.fours(side).chain(board.threes(side));
             threats.for_each(|cell| self.now.insert(cell));
         }
         moves.extend(self.now.iter().filter(|&cell| board.is_empty(cell)));

@@ -2,7 +2,6 @@
 
 use super::board::{Board, Cell};
 use super::budget::Budget;
-use super::combination::Threat;
 use super::forcing::Duty;
 use super::transpositions::{Bound, Finding, Transpositions};
 
@@ -91,7 +90,7 @@ impl Proof<'_> {
             let is_related = |&cell: &Cell| {
                 recent[0].is_none() || recent.iter().flatten().any(|&other| board.are_in_line(cell, other))
             };
-            let threes = board.cells(self.side, Threat::Three).iter();
+            let threes = board.threes(self.side);
             self.moves.extend(threes.chain(board.fours(self.side)).filter(is_related));
         }
         let win = (start..self.moves.len()).find_map(|place| {

@@ -55,8 +55,8 @@ impl Shape {
 /// Both sides' shapes for every *key*: a cell's neighbours along a line, as a bit for each that holds a stone
 /// of side 0, and above those the same for side 1. A neighbour that is off the board has both bits.
 pub struct Lines {
-    /// How far a stone's influence goes. It takes one cell more to tell five from six.
-    pub reach: usize,
+    /// How many steps away each neighbour is, and its bit for each side.
+    pub neighbours: Vec<(isize, [u32; 2])>,
     /// Side 0's shape in the low four bits, and side 1's in the high four.
     shapes: Vec<u8>,
 }
@@ -68,6 +68,7 @@ impl Lines {
     }
 
     fn new(exactly_five: bool) -> Self {
+        // It takes one cell more to tell five from six.
         let reach = 4 + usize::from(exactly_five);
         let (width, low) = (2 * reach, (1 << reach) - 1);
         let spread = |bits: usize| ((bits & low | (bits & !low) << 1) << (5 - reach)) as u32;
@@ -81,13 +82,10 @@ impl Lines {
             let (first, second) = (key & ((1 << width) - 1), key >> width);
             shape(first, second) | shape(second, first) << 4
         };
-        Self { reach, shapes: (0..1 << (2 * width)).map(both).collect() }
-    }
-
-    /// The bit of a key for a side's stone that lies some steps away, in either direction.
-    #[inline]
-    pub fn bit(&self, side: usize, steps: isize) -> u32 {
-        1 << ((2 * side + 1) * self.reach).wrapping_add_signed(steps - isize::from(steps > 0))
+        let steps = (-(reach as isize)..=reach as isize).filter(|&steps| steps != 0);
+        let neighbours =
+            steps.enumerate().map(|(bit, steps)| (steps, [1 << bit, 1 << (width + bit)])).collect();
+        Self { neighbours, shapes: (0..1 << (2 * width)).map(both).collect() }
     }
 
     /// Each side's shape, as its place in [`Shape::ALL`].
