@@ -207,3 +207,13 @@ fn an_edited_policy_weighs_by_the_edit() {
     assert!(edited.stderr.contains("hook") && edited.stderr.contains("gomoku."), "{}", edited.stderr);
     assert_eq!(weight(&edited.json(), 1, 2), 3.0 + 625.0 + 90.0);
 }
+
+#[test]
+fn the_tutorials_policy_beats_weights() {
+    let read = |path| std::fs::read_to_string(crate::support::root().join(path)).unwrap();
+    assert!(read("docs/policies.md").contains(&read("docs/policies/windows.rules")));
+    let report =
+        crate::support::gatta("match gomoku docs/policies/windows.rules weights --games 6 --seed 1 --json")
+            .json();
+    assert!(report["players"][0]["wins"].as_u64() >= Some(5), "{report}");
+}
