@@ -68,7 +68,7 @@ fn playing_and_taking_back_keep_the_board_as_if_it_were_fresh() {
     for (size, exactly_five) in [(5, false), (6, true), (9, false), (9, true), (20, true), (56, false)] {
         let mut board = random_board(size, exactly_five, size * size * 3 / 5, &mut random);
         while let Some(&cell) = board.played.last() {
-            if board.played.len() % (size * size / 20) == 0 {
+            if board.played.len().is_multiple_of(size * size / 20) {
                 assert_as_if_fresh(&board, exactly_five);
             }
             board.undo(cell, usize::from(board.marks()[cell] == Mark::Stone(1)));
