@@ -89,3 +89,58 @@ fn random_play_has_the_known_averages() {
 fn greedy_lasts_nine_rounds() {
     assert_mean(&gatta("match drop7 greedy --games 1000 --seed 1 --json").json(), "rounds", 9.0, 0.05);
 }
+
+fn features_source() -> String {
+    std::fs::read_to_string(root().join("rules/drop7/features.rules")).unwrap()
+}
+
+/// What a policy prints at each decision of some games, which are played at random.
+fn printed(source: &str, uses_hooks: bool) -> Vec<String> {
+    let game = Loader::new().game("drop7").unwrap();
+    let policy =
+        Loader::new().use_hooks(uses_hooks).file("mine.rules", source).policy("mine.rules", &game).unwrap();
+    assert!(policy.warnings().is_empty(), "{:?}", policy.warnings());
+    let mut lines = Vec::new();
+    for seed in 0..24 {
+        let mut position = Position::with_options(&game, Options::new().seed(seed)).unwrap();
+        let mut player = Player::with_options(&policy, &position, Options::new().seed(seed)).unwrap();
+        while !position.is_over() {
+            position.play_chance().unwrap();
+            let Decision::Play(chosen) = player.decide(&position).unwrap() else { panic!("it resigned") };
+            position.play(&chosen).unwrap();
+            lines.extend(player.take_output());
+        }
+    }
+    lines
+}
+
+#[test]
+fn every_feature_agrees_with_its_twin() {
+    let source = features_source();
+    let names = source.split("native \"drop7.").skip(1).map(|rest| rest.split('"').next().unwrap());
+    let names: Vec<&str> = names.collect();
+    let prints: String = names.iter().map(|name| format!("print \"{name} {{{name}()}}\"\n")).collect();
+    let source =
+        format!("{source}\nrule report {{ then {prints} choose random(collect(?m for legal(?m))) }}");
+    let [hooked, plain] = [true, false].map(|uses_hooks| printed(&source, uses_hooks));
+    assert_eq!(hooked, plain);
+    assert_eq!(names.len(), 14);
+    for name in names {
+        assert!(
+            plain.iter().any(|line| line.starts_with(name) && !line.ends_with(" 0")),
+            "{name} was always 0"
+        );
+    }
+}
+
+#[test]
+fn features_plays_by_edited_weights_with_its_hooks_on() {
+    let source = features_source();
+    let folder = Folder::with(&[("mine.rules", &source.replace("* solid()", "* -solid()"))]);
+    let [bundled, mine] = ["features", "./mine.rules"].map(|policy| {
+        let ran = folder.gatta(&format!("match drop7 {policy} --games 40 --seed 1 --json"));
+        assert_eq!(ran.stderr, "");
+        ran.json()["measures"]["rounds"]["mean"].as_f64().unwrap()
+    });
+    assert!(bundled > 11.0 && mine < 9.0, "{bundled} and {mine}");
+}

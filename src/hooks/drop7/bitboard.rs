@@ -6,7 +6,7 @@
 /// The board is this many cells wide and high.
 pub(crate) const SIZE: usize = 7;
 
-const BOTTOM_ROW: u64 = 0x0001_0101_0101_0101;
+pub(super) const BOTTOM_ROW: u64 = 0x0001_0101_0101_0101;
 const TOP_ROW: u64 = BOTTOM_ROW << (SIZE - 1);
 const EVERY_CELL: u64 = BOTTOM_ROW * 0x7F;
 
@@ -47,6 +47,37 @@ impl Board {
     #[inline]
     pub fn occupied(&self) -> u64 {
         self.planes.iter().fold(0, |all, plane| all | plane)
+    }
+
+    /// The cells that hold a blank, solid or cracked.
+    #[inline]
+    pub fn blanks(&self) -> u64 {
+        self.planes[3]
+    }
+
+    /// The cells that hold a disc with this face, which is not 0.
+    #[inline]
+    pub fn showing(&self, face: u8) -> u64 {
+        (0..4).fold(!0, |all, i| all & if face >> i & 1 == 1 { self.planes[i] } else { !self.planes[i] })
+    }
+
+    /// The numbered discs that are less than their column's height.
+    #[inline]
+    pub fn under_height(&self) -> u64 {
+        self.less_than(heights(self.occupied()))
+    }
+
+    /// The numbered discs that are less than their run's length.
+    #[inline]
+    pub fn under_run(&self) -> u64 {
+        self.less_than(run_lengths(self.occupied()))
+    }
+
+    /// Of the binary digits in which a number and a size differ, the highest decides.
+    #[inline]
+    fn less_than(&self, size: [u64; 3]) -> u64 {
+        let less = (0..3).fold(0, |less, i| !self.planes[i] & size[i] | !(self.planes[i] ^ size[i]) & less);
+        self.occupied() & !self.blanks() & less
     }
 
     /// The cells in which two boards differ.

@@ -27,18 +27,10 @@ impl Kinds {
             let total = u64::try_from(only_field(machine, kind)?.as_small()?).ok()?;
             (total <= LARGEST_TOTAL).then_some(total)
         };
-        let (drops, points, board) = (total(self.dropped)?, total(self.earned)?, self.board(machine));
+        let (drops, points, board) =
+            (total(self.dropped)?, total(self.earned)?, board_of(machine, self.disc));
         let has_notes = self.notes.iter().any(|&kind| !machine.memory.table(kind).is_empty());
         (!has_notes && board.is_settled()).then_some(State { board, drops, points, is_over: false })
-    }
-
-    #[inline]
-    fn board(&self, machine: &Machine) -> Board {
-        let (discs, mut board) = (machine.memory.table(self.disc), Board::default());
-        for disc in discs.rows().map(|row| discs.fields(row)) {
-            board.set(disc[0].as_index() - 1, disc[1].as_index() - 1, disc[2].as_index() as u8);
-        }
-        board
     }
 
     #[inline]
@@ -69,6 +61,16 @@ impl Kinds {
         memory.assert(self.dropped, &[Word::index(after.drops as usize)], heap);
         memory.assert(self.earned, &[Word::index(after.points as usize)], heap);
     }
+}
+
+/// The board that the facts of the kind `disc` make, settled or not.
+#[inline]
+pub(super) fn board_of(machine: &Machine, disc: KindId) -> Board {
+    let (discs, mut board) = (machine.memory.table(disc), Board::default());
+    for disc in discs.rows().map(|row| discs.fields(row)) {
+        board.set(disc[0].as_index() - 1, disc[1].as_index() - 1, disc[2].as_index() as u8);
+    }
+    board
 }
 
 /// The value of a kind that has one field and at most one fact.

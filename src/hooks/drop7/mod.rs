@@ -5,10 +5,14 @@ mod facts;
 mod simulator;
 #[cfg(test)]
 mod tests;
+mod trait_hooks;
+mod traits;
 mod twin;
 
 use super::Hook;
 
 pub(super) fn hooks() -> Vec<Hook> {
-    vec![Hook::native_game("drop7", include_str!("written_against.rules"), twin::Twin::new)]
+    let mut hooks = vec![Hook::native_game("drop7", include_str!("written_against.rules"), twin::Twin::new)];
+    hooks.extend(trait_hooks::hooks());
+    hooks
 }
