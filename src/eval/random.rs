@@ -1,5 +1,7 @@
 //! Seeded randomness. One seed decides everything.
 
+use std::num::NonZeroU32;
+
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -9,6 +11,8 @@ use crate::value::mix;
 pub(crate) struct Stream {
     generator: Pcg64Mcg,
     was_used: bool,
+    /// Which of how many samples this is, if they share out the draws between them.
+    stratum: Option<(u32, NonZeroU32)>,
     /// What `below` gives before it turns to the generator.
     #[cfg(test)]
     pub script: std::collections::VecDeque<usize>,
@@ -22,9 +26,16 @@ impl Stream {
         Self {
             generator: Pcg64Mcg::from_seed(state.to_le_bytes()),
             was_used: false,
+            stratum: None,
             #[cfg(test)]
             script: Default::default(),
         }
+    }
+
+    /// Makes this one of several copies whose draws spread evenly over what can be drawn, so that a mean
+    /// over the copies has less noise. Within each, `below` stays uniform and independent.
+    pub fn stratify(&mut self, sample: u32, samples: u32) {
+        self.stratum = NonZeroU32::new(samples).filter(|_| samples > 1).map(|samples| (sample, samples));
     }
 
     /// Uniform in `0..count`. A choice of one draws nothing.
@@ -38,7 +49,23 @@ impl Stream {
         if let Some(scripted) = self.script.pop_front() {
             return scripted;
         }
-        self.generator.random_range(0..count as u64) as usize
+        let drawn = self.generator.random_range(0..count as u64) as usize;
+        self.stratum.map_or(drawn, |(sample, samples)| self.in_stratum(drawn, count, sample, samples.get()))
+    }
+
+    /// Squeezes a draw into one of `samples` equal parts of its range. Each copy gets a different part,
+    /// since the stride shares no factor with their number.
+    #[inline(never)]
+    fn in_stratum(&mut self, drawn: usize, count: usize, sample: u32, samples: u32) -> usize {
+        let shift = self.generator.random_range(0..samples);
+        let stride = loop {
+            let stride = self.generator.random_range(1..samples);
+            if common_factor(stride, samples) == 1 {
+                break stride;
+            }
+        };
+        let part = (u64::from(shift) + u64::from(stride) * u64::from(sample)) % u64::from(samples);
+        ((u128::from(part) * count as u128 + drawn as u128) / u128::from(samples)) as usize
     }
 
     /// Uniform in `0.0..1.0`.
@@ -57,9 +84,42 @@ impl Stream {
     }
 }
 
+fn common_factor(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { common_factor(b, a % b) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Stream;
+
+    fn stratified(seed: u64, sample: u32, samples: u32) -> Stream {
+        let mut stream = Stream::new(&[seed]);
+        stream.stratify(sample, samples);
+        stream
+    }
+
+    #[test]
+    fn samples_share_out_every_draw() {
+        for (count, samples) in [(7, 7), (6, 6), (2, 8), (7, 14)] {
+            let mut streams: Vec<Stream> =
+                (0..samples).map(|sample| stratified(1, sample, samples)).collect();
+            for _ in 0..20 {
+                let mut times = vec![0; count];
+                streams.iter_mut().for_each(|stream| times[stream.below(count)] += 1);
+                assert_eq!(times, vec![samples as usize / count; count]);
+            }
+        }
+    }
+
+    #[test]
+    fn one_sample_alone_is_uniform_and_independent() {
+        let mut times = [0; 9];
+        for seed in 0..9000 {
+            let mut stream = stratified(seed, 1, 4);
+            times[3 * stream.below(3) + stream.below(3)] += 1;
+        }
+        assert!(times.iter().all(|times| (880..1120).contains(times)), "{times:?}");
+    }
 
     /// `rand` may change its sampling between releases, which would change every seeded game.
     #[test]

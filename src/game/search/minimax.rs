@@ -109,9 +109,15 @@ impl<'a> Minimax<'a> {
                 sample,
                 (left > 0 || self.model.reads_moves).then_some(&mut moves),
             );
+            // A move that drew nothing would turn out the same in every sample.
+            let is_certain = sample == 0 && !self.machine.random.was_used();
             let worth = played.map_err(Stop::from).and_then(|()| self.value(&moves, left, window));
             self.ply -= 1;
             self.machine.roll_back(&before);
+            if is_certain {
+                mean.add(worth?, 1.0);
+                break;
+            }
             mean.add(worth?, 1.0 / f64::from(samples));
         }
         Ok(mean.rounded().aged(age))
@@ -128,7 +134,8 @@ impl<'a> Minimax<'a> {
         let (referee, machine) = (self.referee, &mut *self.machine);
         if referee.draws || self.model.reads_played {
             let value = referee.move_value(machine, chosen)?;
-            referee.reseed_for(machine, value, Word::index(sample as usize));
+            referee.reseed_for(machine, value, Word::index(0));
+            machine.random.stratify(sample, self.model.samples);
             if self.model.reads_played && !is_chance {
                 machine.assert(
                     referee.policy().played,
