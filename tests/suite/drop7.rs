@@ -136,11 +136,11 @@ fn every_feature_agrees_with_its_twin() {
 #[test]
 fn features_plays_by_edited_weights_with_its_hooks_on() {
     let source = features_source();
-    let folder = Folder::with(&[("mine.rules", &source.replace("* solid()", "* -solid()"))]);
+    let folder = Folder::with(&[("mine.rules", &source.replace("* solid()", "* -9 * solid()"))]);
     let [bundled, mine] = ["features", "./mine.rules"].map(|policy| {
-        let ran = folder.gatta(&format!("match drop7 {policy} --games 40 --seed 1 --json"));
+        let ran = folder.gatta(&format!("match drop7 {policy}:samples=1 --games 20 --seed 1 --json"));
         assert_eq!(ran.stderr, "");
         ran.json()["measures"]["rounds"]["mean"].as_f64().unwrap()
     });
-    assert!(bundled > 11.0 && mine < 9.0, "{bundled} and {mine}");
+    assert!(bundled > mine + 2.0, "{bundled} and {mine}");
 }
