@@ -118,6 +118,35 @@ fn endless_play_is_a_draw_and_chance_gives_an_expectation() {
     assert_eq!(solve_text(picks)["expected"], 9.0);
 }
 
+const GAMBLE: &str = "game g { players solo }  fact at(n: int) key()  init { at(0) }
+    move wait() { when at(0) then assert at(0) }
+    move doom() { when at(0) then assert at(1) }
+    move flip() { when at(0) then assert at(2) }
+    move die() { when at(1) then lose solo }
+    chance heads() { when at(2) then win solo }
+    chance tails() { when at(2) then assert at(1) }";
+
+#[test]
+fn a_cycle_keeps_no_value_that_no_ending_pays() {
+    assert_eq!(solve_text(GAMBLE)["expected"], 0.0);
+    let favoured = solve_text(&format!("{GAMBLE}  chance edge() {{ when at(2) then win solo }}"));
+    assert!((favoured["expected"].as_f64().unwrap() - 1.0 / 3.0).abs() < 1e-8, "{favoured}");
+    assert_eq!(favoured["line"][0], "flip()");
+}
+
+#[test]
+fn how_soon_a_gamble_ends_does_not_outweigh_an_evaluation() {
+    let policy =
+        "policy for \"g.rules\"  search expectimax(depth: 2, evaluate: worth)  fn worth(?_me) { 0.1 }";
+    let folder = Folder::with(&[("g.rules", GAMBLE), ("p.rules", policy)]);
+    let explained = folder.gatta("explain g.rules p.rules --json").json();
+    assert_eq!(explained["chosen"], "wait()");
+    assert_eq!(
+        (&explained["moves"][1]["move"], &explained["moves"][1]["score"]),
+        (&"flip()".into(), &0.into())
+    );
+}
+
 #[test]
 fn menace_learns() {
     let report =

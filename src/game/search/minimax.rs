@@ -258,7 +258,7 @@ impl<'a> Minimax<'a> {
         Ok(match (outcome, self.model.evaluate, self.aim) {
             (Some(outcome), _, Aim::Winning) => Worth::of(outcome),
             (None, Some(evaluate), _) => {
-                Worth { result: 0.0, score: self.number(evaluate, &[game.players[self.seat]])? }
+                Worth { score: self.number(evaluate, &[game.players[self.seat]])?, ..Worth::default() }
             }
             (None, None, Aim::Winning) => Worth::default(),
             (_, _, aim) => Worth {
@@ -266,6 +266,7 @@ impl<'a> Minimax<'a> {
                 // Between equal measures, it would sooner not have lost.
                 score: self.number(game.measures[0], &[])?
                     - if outcome == Some(Outcome::Loss) { 1e-9 } else { 0.0 },
+                haste: 0.0,
             },
         })
     }

@@ -8,8 +8,10 @@ use crate::game::Outcome;
 pub(super) struct Worth {
     /// 1 for a win and -1 for a loss. Under chance, their mean.
     pub result: f64,
-    /// The evaluation. For a win it is minus the moves that it takes, and for a loss plus them.
+    /// The evaluation.
     pub score: f64,
+    /// For a win it is minus the moves that it takes, and for a loss plus them. It only breaks ties.
+    pub haste: f64,
 }
 
 /// What the searcher is after.
@@ -23,8 +25,8 @@ pub(super) enum Aim {
 }
 
 impl Worth {
-    pub const LEAST: Self = Self { result: -2.0, score: 0.0 };
-    pub const GREATEST: Self = Self { result: 2.0, score: 0.0 };
+    pub const LEAST: Self = Self { result: -2.0, score: 0.0, haste: 0.0 };
+    pub const GREATEST: Self = Self { result: 2.0, score: 0.0, haste: 0.0 };
 
     pub fn of(outcome: Outcome) -> Self {
         let result = match outcome {
@@ -32,22 +34,23 @@ impl Worth {
             Outcome::Draw => 0.0,
             Outcome::Loss => -1.0,
         };
-        Self { result, score: 0.0 }
+        Self { result, score: 0.0, haste: 0.0 }
     }
 
     /// As it is seen from `moves` earlier: a win is further off, and so is a loss.
     pub fn aged(self, moves: f64) -> Self {
-        Self { score: self.score - moves * self.result, ..self }
+        Self { haste: self.haste - moves * self.result, ..self }
     }
 
     /// A bound that lets a value equal to this one through.
     pub fn just_below(self) -> Self {
-        Self { score: self.score - 1e-9 * self.score.abs().max(1.0), ..self }
+        Self { haste: self.haste - 1e-9 * self.haste.abs().max(1.0), ..self }
     }
 
     pub fn add(&mut self, other: Self, weight: f64) {
         self.result += weight * other.result;
         self.score += weight * other.score;
+        self.haste += weight * other.haste;
     }
 
     /// Results that differ only by the order of a sum must tie.
@@ -64,14 +67,14 @@ impl Worth {
         let figure = |figure: f64| format!("{figure:.6e}").parse::<f64>().unwrap_or(figure) + 0.0;
         let words = match (self.result, aim) {
             (0.0, _) => figure(self.score).to_string(),
-            (1.0, _) => format!("wins in {}", figure(-self.score)),
-            (-1.0, Aim::Winning) => format!("loses in {}", figure(self.score)),
+            (1.0, _) => format!("wins in {}", figure(-self.haste)),
+            (-1.0, Aim::Winning) => format!("loses in {}", figure(self.haste)),
             (result, Aim::Winning) => format!("an expected result of {result:+.4}"),
             (result, _) => {
                 format!("{}, with a {:.1}% chance that the game ends", figure(self.score), -100.0 * result)
             }
         };
-        (self.result * 1e9 + self.score, words)
+        (self.result * 1e9 + self.score + if self.is_certain() { self.haste } else { 0.0 }, words)
     }
 }
 

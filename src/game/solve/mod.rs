@@ -1,5 +1,6 @@
 //! The exact value of a game, and the classic ways of searching for a puzzle's solution.
 
+mod expectation;
 mod explorer;
 mod graph;
 mod puzzle;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Solution;
 use super::explorer::Explorer;
 use super::graph::{Edge, Graph};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::Outcome;
 
 /// Who can force the end, and in how many moves against the longest defence.
@@ -16,7 +16,7 @@ type Forced = Option<(Outcome, u32)>;
 pub(super) fn solve(tree: Explorer) -> Result<Solution> {
     let mut graph = Graph::new(tree)?;
     if graph.tree.has_chance() || graph.tree.is_measured {
-        return solve_by_expectation(graph);
+        return super::expectation::solve(graph);
     }
     loop {
         graph.grow()?;
@@ -32,7 +32,7 @@ pub(super) fn solve(tree: Explorer) -> Result<Solution> {
             return Ok(Solution {
                 value: Some(value),
                 expected: None,
-                line: best_line(&graph, merit),
+                line: line_of(&graph, |position| best_move(&graph, position, merit)),
                 expanded: graph.tree.expanded,
             });
         }
@@ -69,55 +69,17 @@ fn work_back(graph: &Graph) -> Vec<Forced> {
     forced
 }
 
-/// Repeats one step of expectimax over every position until nothing changes.
-fn solve_by_expectation(mut graph: Graph) -> Result<Solution> {
-    const MOST_UPDATES: usize = 2_000_000_000;
-    while !graph.is_whole() {
-        graph.grow()?;
-    }
-    let payoff = |position: &super::graph::Vertex| match position.outcome {
-        Some(_) if graph.tree.is_measured => position.measure,
-        Some(Outcome::Win) => 1.0,
-        Some(Outcome::Loss) => -1.0,
-        _ => 0.0,
-    };
-    let mut values: Vec<f64> = graph.positions.iter().map(payoff).collect();
-    for _ in 0..MOST_UPDATES / 8 / values.len() {
-        let mut has_changed = false;
-        for position in (0..values.len()).rev() {
-            let Some(best) = best_move(&graph, position, |to| values[to]) else { continue };
-            let mean = || graph.moves(position).iter().map(|edge| edge.odds * values[edge.to as usize]).sum();
-            let value = if best.odds > 0.0 { mean() } else { values[best.to as usize] };
-            has_changed |= (value - std::mem::replace(&mut values[position], value)).abs()
-                > 1e-13 * value.abs().max(1.0);
-        }
-        if !has_changed {
-            let (expected, line) =
-                ((values[0] * 1e9).round() / 1e9 + 0.0, best_line(&graph, |position| values[position]));
-            let value = [Outcome::Loss, Outcome::Draw, Outcome::Win]
-                [usize::from(expected >= 0.0) + usize::from(expected > 0.0)];
-            return Ok(Solution {
-                value: Some(value),
-                expected: Some(expected),
-                line,
-                expanded: graph.tree.expanded,
-            });
-        }
-    }
-    Err(Error::load("the game's value does not settle: it can go round in circles for too long"))
-}
-
 /// The first of the mover's best, or chance's likeliest.
-fn best_move(graph: &Graph, position: usize, merit: impl Fn(usize) -> f64) -> Option<&Edge> {
+pub(super) fn best_move(graph: &Graph, position: usize, merit: impl Fn(usize) -> f64) -> Option<&Edge> {
     let sign = if graph.positions[position].is_mine { 1.0 } else { -1.0 };
     let appeal = |edge: &Edge| if edge.odds > 0.0 { edge.odds } else { sign * merit(edge.to as usize) + 0.0 };
     graph.moves(position).iter().rev().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))
 }
 
 /// It ends where the game does, or where a position comes round again.
-fn best_line(graph: &Graph, merit: impl Fn(usize) -> f64) -> Vec<String> {
+pub(super) fn line_of<'g>(graph: &'g Graph, choice: impl Fn(usize) -> Option<&'g Edge>) -> Vec<String> {
     let (mut line, mut seen, mut position) = (Vec::new(), FxHashSet::default(), 0);
-    while let Some(edge) = best_move(graph, position, &merit).filter(|_| seen.insert(position)) {
+    while let Some(edge) = choice(position).filter(|_| seen.insert(position)) {
         line.push(graph.tree.name(edge.by));
         position = edge.to as usize;
     }
