@@ -19,7 +19,8 @@ pub(super) fn load(path: &Path, contest: &mut Match) -> Result<()> {
         if text.is_empty() || text.starts_with("//") || text.starts_with('#') {
             continue;
         }
-        let moves = opening_moves(text, &contest.game).unwrap_or_else(|| Ok(text.to_owned()));
+        let uncommented = text.split_once("//").map_or(text, |(moves, _)| moves.trim_end());
+        let moves = opening_moves(uncommented, &contest.game).unwrap_or_else(|| Ok(text.to_owned()));
         let moves = moves.map_err(|error| error.or_at(place.clone()))?;
         openings.push(Source::new(format!("the opening on line {number} of {}", file.name), moves));
         places.push(place);

@@ -63,7 +63,8 @@ fn match_rotates_seats_unless_they_are_fixed() {
         |flags| gatta(&format!("match tictactoe expert minimax --games 4 --json {won} {flags}")).json();
     let fixed = play("--fixed-seats");
     assert_eq!(keys(&fixed), ["games", "seed", "mean_length", "players", "measures"]);
-    assert_eq!(fixed["players"][0], json!({ "name": "expert", "wins": 4, "losses": 0, "draws": 0 }));
+    let results = ["name", "wins", "losses", "draws"].map(|key| &fixed["players"][0][key]);
+    assert_eq!(json!(results), json!(["expert", 4, 0, 0]));
     assert_eq!(play("")["players"][0]["wins"], 2);
 }
 

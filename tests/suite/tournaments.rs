@@ -330,3 +330,22 @@ fn ctrl_c_reports_the_games_so_far_without_waiting_for_a_move() {
         assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["games"], 2);
     }
 }
+
+#[test]
+fn a_wrong_start_leaves_an_older_record_whole() {
+    let (folder, command) = (Folder::with(&[]), "match tictactoe random random --games 3 --record r.jsonl");
+    folder.gatta(command).output();
+    assert_ne!(folder.gatta(&format!("{command} --moves place(9,9)")).status, 0);
+    assert_eq!(games_in(&folder, "r.jsonl").len(), 3);
+}
+
+#[test]
+fn a_game_that_two_psq_files_could_hold_is_not_guessed() {
+    let folder = Folder::with(&[("o.txt", "h8i8 // side by side")]);
+    for games in [1, 2] {
+        folder
+            .gatta(&format!("match gomoku random random --openings o.txt --games {games} --record a.psq"))
+            .output();
+    }
+    assert!(folder.gatta("play --plain --replay a.psq --game 1").error(2).contains("`a-1.psq`"));
+}

@@ -23,8 +23,9 @@ use super::profile::{Profile, Profiling};
 use super::record::{Header, Shard, Writer};
 use super::trace::Trace;
 use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::game::{Schedule, Table};
-use crate::{Game, Match, Policy};
+use crate::eval::Stream;
+use crate::game::{Gallery, Schedule, Table};
+use crate::{Game, Match, Policy, Position};
 use progress::Progress;
 use scoreboard::Results;
 pub(super) use scoreboard::{Scoreboard, show};
@@ -116,6 +117,13 @@ impl Contest {
     ) -> Outcome<Vec<Results>> {
         let mut table = table_of(contest, header, 0, shared)?;
         let files = MemoryFile::open_each(&self.memory, &mut table.players)?;
+        if self.record.is_some() {
+            // A mistake in the start position must be found before an older record is replaced.
+            let random = Stream::new(&[contest.seed, header.shard.games(0, header.schedule.games).start, 0]);
+            let mut start =
+                Position::arranged(&contest.game, random, Gallery::default().of_rules(), &contest.setup)?;
+            contest.setup.moves.iter().try_for_each(|moves| start.play_written(moves))?;
+        }
         catch_signals(contest)?;
         let mut writer =
             self.record.as_ref().map(|path| Writer::create(path, header, &contest.game)).transpose()?;

@@ -48,7 +48,10 @@ pub(super) fn parse(header: &Header, line: &str) -> Parsed<(usize, GameResult)> 
     }
     let outcomes =
         list(&json, "outcomes", |it| OUTCOMES.iter().find(|known| it == known.1).map(|known| known.0))?;
-    if outcomes.len() != fixture.seating.len() {
+    let count = |outcome| outcomes.iter().filter(|&&other| other == outcome).count();
+    if outcomes.len() != fixture.seating.len()
+        || outcomes.len() == 2 && count(Outcome::Win) != count(Outcome::Loss)
+    {
         return Err(wrong("outcomes"));
     }
     let timings = |key| header.time.map_or(Ok(Vec::new()), |_| list(&json, key, Value::as_u64));

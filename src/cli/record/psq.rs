@@ -70,6 +70,12 @@ fn numbered(path: &Path, game: u64) -> PathBuf {
 /// The names in the file are only labels, since most are other programs'.
 pub(super) fn open(path: &Path, wanted: Option<u64>, given: Substitutes, shared: &Shared) -> Result<Replay> {
     let of_several = numbered(path, wanted.unwrap_or(1));
+    if wanted == Some(1) && path.exists() && of_several.exists() {
+        let (path, of_several) = (path.display(), of_several.display());
+        return Err(Diagnostic::error(format!("game 1 could be `{path}` or `{of_several}`"))
+            .with_help("name the file that you mean, and leave out `--game`")
+            .into_error(ErrorKind::Usage));
+    }
     let is_one_of_several = wanted.is_some_and(|game| game > 1) || !path.exists() && of_several.exists();
     let source = Source::read(if is_one_of_several { &of_several } else { path })?;
     let (size, moves, mut names) = read_psq(&source)?;
