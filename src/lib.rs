@@ -38,6 +38,7 @@ mod eval;
 mod game;
 mod hooks;
 mod inspect;
+mod learn;
 mod load;
 mod memory;
 mod syntax;

@@ -21,7 +21,7 @@ pub(super) const HUMAN: &str = "human";
 pub(super) struct Shared {
     /// Override a `param` of the program or game
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = setting)]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
     /// The seed of every random draw [default: a new one, which is reported]
     #[arg(long, global = true, value_name = "N")]
     seed: Option<u64>,
@@ -115,6 +115,11 @@ impl Shared {
         self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 
+    /// `--set` is for the game, and a policy has its game's limits.
+    pub fn policy_loader(&self) -> Loader {
+        Loader::new().use_hooks(!self.no_hooks)
+    }
+
     pub fn game(&self, name: &str) -> Result<Game> {
         self.loader().game(name).inspect(|game| warn(game.warnings()))
     }
@@ -144,7 +149,7 @@ impl Shared {
         let loader = settings
             .collect::<Result<Vec<_>>>()?
             .into_iter()
-            .fold(Loader::new().use_hooks(!self.no_hooks), |loader, (name, value)| loader.set(name, value));
+            .fold(self.policy_loader(), |loader, (name, value)| loader.set(name, value));
         Ok(Policy {
             name: written.to_owned(),
             ..loader.policy(name, game).inspect(|policy| warn(policy.warnings()))?

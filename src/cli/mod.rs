@@ -7,6 +7,7 @@ mod contest;
 mod debug;
 mod explain;
 mod heat;
+mod learn;
 mod list;
 mod memory;
 mod merge;
@@ -80,6 +81,10 @@ enum Command {
     Audit(audit::Audit),
     /// Step through a program or a game, both ways, and ask why
     Debug(debug::Debug),
+    /// Breed a policy by genetic programming
+    Evolve(learn::Evolve),
+    /// Train a value network on its own play
+    Train(learn::Train),
     /// Count a game's move sequences, depth by depth
     Perft(perft::Perft),
 }
@@ -113,6 +118,8 @@ impl Command {
             Self::Explain(command) => command.execute(shared),
             Self::Audit(command) => command.execute(shared),
             Self::Debug(command) => command.execute(shared),
+            Self::Evolve(command) => command.execute(shared),
+            Self::Train(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),
         }
     }

@@ -39,6 +39,7 @@ impl<'a> Resolver<'a> {
         if self.faults == 0 {
             self.infer_move_types();
             self.define_boards(declarations);
+            self.define_learners(declarations);
             self.define_search(declarations);
             self.stratify();
         }
@@ -71,6 +72,7 @@ impl<'a> Resolver<'a> {
                     self.declared_twice(name, Some(first));
                 }
             }
+            Item::Network(learner) => self.declare_network(&learner.call.name),
             Item::Strategy(name) => self.declare_strategy(name),
             Item::Ties(name) => {
                 let ties = self.choice(
@@ -89,6 +91,7 @@ impl<'a> Resolver<'a> {
             | Item::Policy(_)
             | Item::Board(_)
             | Item::Search(_)
+            | Item::Evolve(_)
             | Item::Test(_) => {}
         }
     }
@@ -124,6 +127,8 @@ impl<'a> Resolver<'a> {
             | Item::Ties(_)
             | Item::Board(_)
             | Item::Search(_)
+            | Item::Evolve(_)
+            | Item::Network(_)
             | Item::Test(_) => {}
         }
     }
@@ -278,7 +283,7 @@ impl<'a> Resolver<'a> {
         first == Some(name.span)
     }
 
-    fn name_callable(&mut self, name: &Name, meaning: Callable) {
+    pub fn name_callable(&mut self, name: &Name, meaning: Callable) {
         let callables = &mut self.model.names_mut(self.owner).callables;
         let first =
             callables.entry(name.text.clone()).or_insert(Named { meaning, span: Some(name.span) }).span;

@@ -77,6 +77,8 @@ impl<'a> Resolver<'a> {
             is_for_any: matches!(target, Target::Any),
             ties: Ties::Random,
             search: None,
+            evolve: None,
+            network: None,
             me: view("me", std::slice::from_ref(&who)),
             legal: view("legal", std::slice::from_ref(&chosen)),
             played: view("played", &[who, chosen.clone()]),

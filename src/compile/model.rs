@@ -109,6 +109,8 @@ pub(crate) struct PolicyModel {
     pub is_for_any: bool,
     pub ties: Ties,
     pub search: Option<super::SearchModel>,
+    pub evolve: Option<super::EvolveModel>,
+    pub network: Option<super::NetworkModel>,
     pub me: KindId,
     pub legal: KindId,
     pub played: KindId,

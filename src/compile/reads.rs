@@ -64,6 +64,12 @@ impl Summaries {
 }
 
 impl Model {
+    /// For each of these functions, whether its result depends on nothing but its arguments.
+    pub fn are_pure(&self, functions: &[u32]) -> Vec<bool> {
+        let summaries = Summaries::new(self);
+        functions.iter().map(|&function| summaries.function(function).is_pure()).collect()
+    }
+
     /// The kinds that these rules' conditions can read.
     pub fn kinds_read_by(&self, rules: &[u32]) -> Vec<KindId> {
         let conditions = rules.iter().flat_map(|&rule| &self.rules[rule as usize].conditions);

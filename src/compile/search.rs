@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use super::Callable;
 use super::ir::FunctionId;
 use super::reads::Summaries;
 use super::resolver::Resolver;
-use crate::error::{Diagnostic, Span, did_you_mean, listing};
+use crate::error::Span;
 use crate::memory::{Class, Owner};
-use crate::syntax::ast::{Argument, Call, Declaration, Expr, Form, Item};
+use crate::syntax::ast::{Call, Declaration, Expr, Item};
 use crate::value::Type;
 
 /// The search recurses once for each move, on whatever thread calls it.
@@ -99,14 +98,8 @@ impl Resolver<'_> {
             reads_moves: false,
             reads_played: false,
         };
-        self.check_distinct(call.arguments.iter().filter_map(|argument| argument.label.as_ref()));
-        call.over
-            .iter()
-            .flatten()
-            .take(1)
-            .for_each(|over| self.error(over.span, "a search takes only options"));
-        for argument in &call.arguments {
-            self.option(&mut search, argument);
+        for (name, value) in self.options(call, search.method.name(), search.method.options()) {
+            self.option(&mut search, name, value);
         }
         if search.method == Method::Mcts && search.time.is_none() {
             search.work.get_or_insert(1_000);
@@ -127,21 +120,7 @@ impl Resolver<'_> {
         Some(search)
     }
 
-    fn option(&mut self, search: &mut SearchModel, Argument { label, value }: &Argument) -> Option<()> {
-        let options = search.method.options();
-        let Some(name) =
-            label.as_ref().map(|label| label.text.as_str()).filter(|name| options.contains(name))
-        else {
-            let (span, name) = label.as_ref().map_or((value.span, ""), |label| (label.span, &label.text));
-            let help = did_you_mean(name, options.iter().copied())
-                .unwrap_or_else(|| format!("name one of {}", listing(options, "or")));
-            self.report(
-                span,
-                Diagnostic::error(format!("this is not an option of `{}`", search.method.name()))
-                    .with_help(help),
-            );
-            return None;
-        };
+    fn option(&mut self, search: &mut SearchModel, name: &str, value: &Expr) -> Option<()> {
         // For a budget or a width, 0 is no limit, so that a parameter can switch it off.
         let limit = |count: u64| Some(count).filter(|&count| count > 0);
         match name {
@@ -177,36 +156,8 @@ impl Resolver<'_> {
         Some(())
     }
 
-    fn count(&mut self, name: &str, value: &Expr, least: i64, most: i64) -> Option<u64> {
-        let word = self.constant_of(value, &Type::Int, &format!("`{name}`"), Owner::Policy)?;
-        let count = self.model.heap.as_int(word)?;
-        if !(least..=most).contains(&count) {
-            let bound = if count < least { format!("at least {least}") } else { format!("at most {most}") };
-            self.error(value.span, format!("`{name}` must be {bound}, but this is {count}"));
-        }
-        u64::try_from(count).ok()
-    }
-
-    fn function_named(&self, value: &Expr) -> Option<FunctionId> {
-        let Form::Word(name) = &value.form else { return None };
-        if let Callable::Function(function) = self.model.callable(name, Owner::Policy)? {
-            Some(*function)
-        } else {
-            None
-        }
-    }
-
     fn function(&mut self, value: &Expr, takes: &Type, what: &str) -> Option<FunctionId> {
-        let Some(function) = self.function_named(value) else {
-            let word = if let Form::Word(word) = &value.form { word.as_str() } else { "" };
-            let help = did_you_mean(word, self.model.callable_names(Owner::Policy));
-            self.report(
-                value.span,
-                Diagnostic::error(format!("this must be the name of a function of {what}, with no brackets"))
-                    .maybe_help(help),
-            );
-            return None;
-        };
+        let function = self.function_of(value, what)?;
         let declared = &self.model.functions[function as usize];
         if !matches!(&declared.parameters[..], [(_, only)] if only.overlaps(takes))
             || !declared.result.overlaps(&Type::Number)

@@ -8,7 +8,7 @@ mod suggest;
 use std::fmt;
 
 pub use diagnostic::Diagnostic;
-pub(crate) use file::{read_text, reason};
+pub(crate) use file::{read_bytes, read_text, reason};
 pub use source::Location;
 pub(crate) use source::{Source, Sources, Span};
 pub(crate) use suggest::{did_you_mean, listing, plural};
@@ -56,6 +56,15 @@ impl Error {
             *first = first.clone().note(note);
         }
         self
+    }
+
+    /// Says first what it was that failed.
+    pub(crate) fn about(self, subject: &str) -> Self {
+        let prefixed = |diagnostic: Diagnostic| {
+            let message = format!("{subject}: {}", diagnostic.message());
+            diagnostic.recast(message)
+        };
+        Self { diagnostics: self.diagnostics.into_iter().map(prefixed).collect(), ..self }
     }
 
     /// Gives a place to the faults that have none.

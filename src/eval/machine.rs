@@ -28,6 +28,8 @@ pub(crate) struct Machine {
     pub decision_seed: u64,
     /// False while a policy looks at a finished game, when the moves that it names do not matter.
     pub is_deciding: bool,
+    /// Whether a network is reading its inputs.
+    pub is_in_network: bool,
     /// When a timed decision must be made by. Only a search or a hook looks at it.
     pub deadline: Option<Instant>,
     /// Values that are held outside the machine, and must survive a sweep.
@@ -93,6 +95,7 @@ impl Machine {
             look_ahead: None,
             decision_seed: 0,
             is_deciding: false,
+            is_in_network: false,
             deadline: None,
             kept: Vec::new(),
             steps: 0,

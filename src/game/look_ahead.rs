@@ -48,14 +48,20 @@ impl Referee {
     pub(super) fn reseed_for(&self, machine: &mut Machine, chosen: Word, sample: Word) {
         if self.draws {
             let position = machine.memory.digest(&self.program.code.positional) as u64;
-            machine.random = Stream::new(&[
+            machine.random = look_ahead_stream(
                 machine.decision_seed,
                 position,
                 machine.heap.hash(chosen),
                 machine.heap.hash(sample),
-            ]);
+            );
         }
     }
+}
+
+/// All that the draws of look-ahead depend on. The last three are hashes.
+#[inline]
+pub(crate) fn look_ahead_stream(decision_seed: u64, position: u64, chosen: u64, sample: u64) -> Stream {
+    Stream::new(&[decision_seed, position, chosen, sample])
 }
 
 impl LookAhead for Referee {

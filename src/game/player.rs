@@ -266,6 +266,15 @@ impl Mind {
         Ok(())
     }
 
+    /// The legal moves, as values in its own machine.
+    pub fn legal_values(&mut self, position: &Position) -> Result<Vec<Word>> {
+        let value = |listed: &super::Move| {
+            let listed = listed.import(&position.machine.heap, &mut self.machine.heap)?;
+            Ok(self.referee.move_value(&mut self.machine, &listed)?)
+        };
+        position.legal.list.iter().map(value).collect()
+    }
+
     /// Copies the position and shows the legal moves, which it returns as values.
     pub(super) fn observe(
         &mut self,
@@ -282,7 +291,7 @@ impl Mind {
             .filter(|field| field.as_small().is_none())
             .collect();
         machine.tidy(std::iter::empty());
-        (machine.random, machine.decision_seed) = (Stream::new(&[random.seed()]), random.seed());
+        (machine.random, machine.decision_seed) = decision_streams(random);
         machine.is_deciding = !position.is_over();
         referee.program.code.positional.iter().try_for_each(|&kind| copy_kind(source, machine, kind))?;
         let (policy, players) = (referee.policy(), &referee.program.game().players);
@@ -312,6 +321,12 @@ impl Mind {
             &Moves { list, is_chance: position.legal.is_chance, weights: position.legal.weights.clone() },
         )?)
     }
+}
+
+/// What one decision takes from its player's stream: a stream for its rules, and the seed of its look-ahead.
+#[inline]
+pub(crate) fn decision_streams(random: &mut Stream) -> (Stream, u64) {
+    (Stream::new(&[random.seed()]), random.seed())
 }
 
 /// Makes one kind's facts the same in `copy` as in `source`, changing only those that differ.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Game, Outsider, Referee};
-use crate::compile::{Compiled, Parameter};
+use crate::compile::ir::Node;
+use crate::compile::{Compiled, Model, Parameter};
 use crate::error::Diagnostic;
 use crate::memory::Lasts;
 
@@ -51,6 +52,23 @@ impl Policy {
     pub fn warnings(&self) -> &[Diagnostic] {
         self.rules.as_ref().map_or(&[], |referee| &referee.program.model.warnings)
     }
+
+    /// Whether its choices come from a search, a hook or a learner, so that its rules do not show why it made them.
+    pub(crate) fn is_opaque(&self) -> bool {
+        let searches = |model: &Model| {
+            model.policy.iter().any(|policy| policy.search.is_some())
+                || model
+                    .functions
+                    .iter()
+                    .flat_map(|function| &function.body)
+                    .any(|body| matches!(body.node, Node::Native))
+        };
+        self.doc().starts_with(Self::LEARNT)
+            || self.rules.iter().any(|referee| searches(&referee.program.model))
+    }
+
+    /// How the description of a policy that a learner wrote begins.
+    pub(crate) const LEARNT: &str = "Learnt by ";
 
     /// Whether it has facts that outlast a game.
     pub(crate) fn learns(&self) -> bool {

@@ -228,7 +228,7 @@ fn playout_by_twin(position: &Position, players: &[Player], seating: &[usize]) -
 }
 
 /// `true` counts as 1, so that the mean of a test is its rate.
-pub(super) fn numeric_measures(position: &mut Position) -> Result<Vec<f64>> {
+pub(crate) fn numeric_measures(position: &mut Position) -> Result<Vec<f64>> {
     let words = position.measure_words()?;
     let (heap, program) = (&position.machine.heap, &position.referee.program);
     let number = |(word, &measure): (crate::value::Word, &u32)| match heap.view(word) {

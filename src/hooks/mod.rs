@@ -18,6 +18,7 @@ use crate::compile::{Callable, Model};
 use crate::error::{Diagnostic, ErrorKind, Result, Span, did_you_mean};
 use crate::eval::NativeFunction;
 use crate::game::GameTwin;
+use crate::learn::Twins;
 use crate::memory::Owner;
 use crate::syntax::ast::{Declaration, Item, Name};
 use comparison::Comparison;
@@ -52,6 +53,8 @@ enum Build {
     /// It is also given the function's owner, and its place in [`Model::functions`].
     Function(Arc<FunctionBuilder>),
     Game(Arc<GameBuilder>),
+    /// Of an `evolve` or a `network`. Its source begins with the whole game.
+    Learner(fn(&mut Model) -> Option<Twins>),
 }
 
 type FunctionBuilder = dyn Fn(&mut Model, Owner, u32) -> Option<Arc<dyn NativeFunction>> + Send + Sync;
@@ -66,6 +69,11 @@ impl Hook {
     ) -> Self {
         let build = Arc::new(move |model: &mut Model, owner, _| Some(Arc::new(build(model, owner)?) as _));
         Self { name: name.to_owned(), written_against: sources.join("\n"), build: Build::Function(build) }
+    }
+
+    /// `sources` hold the game, and then every function or query that the twin knows.
+    fn native_learner(name: &str, sources: &[&str], build: fn(&mut Model) -> Option<Twins>) -> Self {
+        Self { name: name.to_owned(), written_against: sources.join("\n"), build: Build::Learner(build) }
     }
 
     fn native_game<T: GameTwin + 'static>(
@@ -85,6 +93,13 @@ pub(crate) struct Hooks {
     pub are_off: bool,
 }
 
+/// The twins that are not those of functions.
+#[derive(Default)]
+pub(crate) struct Bound {
+    pub game: Option<Arc<dyn GameTwin>>,
+    pub learner: Twins,
+}
+
 /// Why a hook cannot be used, and the text to blame if that is not the `native` itself.
 struct Refusal {
     reason: String,
@@ -99,18 +114,14 @@ impl Refusal {
 }
 
 impl Hooks {
-    /// Gives each `native` function its twin, and returns the game's.
-    pub fn bind(
-        &self,
-        model: &mut Model,
-        owner: Owner,
-        declarations: &[Declaration],
-    ) -> Result<Option<Arc<dyn GameTwin>>> {
-        let mut game_twin = None;
+    /// Gives each `native` function its twin, and returns the others.
+    pub fn bind(&self, model: &mut Model, owner: Owner, declarations: &[Declaration]) -> Result<Bound> {
+        let mut bound = Bound::default();
         for declaration in declarations {
             let (name, is_optional) = match &declaration.item {
                 Item::Function(function) => (&function.native, function.body.is_some()),
                 Item::Game(game) => (&game.native, true),
+                Item::Evolve(learner) | Item::Network(learner) => (&learner.native, true),
                 _ => continue,
             };
             // A twin counts no firings or steps, so it would not stop where lowered limits stop the rules.
@@ -119,8 +130,8 @@ impl Hooks {
             else {
                 continue;
             };
-            match self.attach(name, &declaration.item, model, owner, declarations) {
-                Ok(twin) => game_twin = game_twin.or(twin),
+            match self.attach(name, &declaration.item, model, owner, declarations, &mut bound) {
+                Ok(()) => {}
                 Err(refusal) if is_optional => {
                     let message = format!("the hook `{}` is off, so the rules run instead", name.text);
                     model.warnings.push(refusal.explain(Diagnostic::warning(message), name, model));
@@ -134,7 +145,7 @@ impl Hooks {
                 }
             }
         }
-        Ok(game_twin)
+        Ok(bound)
     }
 
     fn attach(
@@ -144,7 +155,8 @@ impl Hooks {
         model: &mut Model,
         owner: Owner,
         declarations: &[Declaration],
-    ) -> Result<Option<Arc<dyn GameTwin>>, Refusal> {
+        bound: &mut Bound,
+    ) -> Result<(), Refusal> {
         let known = || self.own.iter().rev().chain(bundled::HOOKS.iter());
         let hook = known().find(|hook| hook.name == name.text).ok_or_else(|| Refusal {
             help: did_you_mean(&name.text, known().map(|hook| hook.name.as_str())),
@@ -157,7 +169,28 @@ impl Hooks {
         match (&hook.build, item) {
             (Build::Game(build), Item::Game(_)) => {
                 comparison.whole_game()?;
-                build(model).ok_or_else(refused).map(Some)
+                build(model).ok_or_else(refused).map(|twin| bound.game = Some(twin))
+            }
+            (Build::Learner(build), Item::Evolve(_) | Item::Network(_)) => {
+                comparison.game_if_carried()?;
+                let policy = model.policy.as_ref();
+                let of_evolve = policy
+                    .iter()
+                    .flat_map(|policy| &policy.evolve)
+                    .flat_map(|evolve| evolve.functions.iter().chain(&evolve.terminals));
+                let of_network = policy.iter().flat_map(|policy| &policy.network).flat_map(|network| {
+                    network
+                        .features
+                        .iter()
+                        .map(|feature| &feature.matches)
+                        .chain(network.output.iter().map(|(function, _)| function))
+                });
+                of_evolve.chain(of_network).try_for_each(|&used| {
+                    comparison.all_reached_from(&model.functions[used as usize].name, owner)
+                })?;
+                build(model)
+                    .map(|twins| bound.learner = twins)
+                    .ok_or_else(|| Refusal::because("it does not know all that is listed here"))
             }
             (Build::Function(build), Item::Function(declared)) => {
                 comparison.all_reached_from(&declared.name.text, owner)?;
@@ -168,8 +201,9 @@ impl Hooks {
                     model.functions[function as usize].native =
                         Some(build(model, owner, function).ok_or_else(refused)?);
                 }
-                Ok(None)
+                Ok(())
             }
+            (Build::Learner(_), _) => Err(Refusal::because("it is the twin of a learner")),
             (Build::Game(_), _) => Err(Refusal::because("it is the twin of a game")),
             (Build::Function(_), _) => Err(Refusal::because("it is the twin of a function")),
         }

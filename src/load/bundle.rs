@@ -17,6 +17,10 @@ pub(super) fn text(path: &Path) -> Option<&'static str> {
     RULES.get_file(path)?.contents_utf8()
 }
 
+pub(super) fn bytes(path: &Path) -> Option<&'static [u8]> {
+    RULES.get_file(path).map(|file| file.contents())
+}
+
 pub(crate) fn bundled_games() -> Vec<&'static str> {
     let mut games: Vec<&str> = RULES
         .dirs()

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod files;
+mod lesson;
 mod test_cases;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::Limits;
 use crate::game::{Game, GameTwin, Policy};
 use crate::hooks::{Hook, Hooks};
+use crate::learn::Twins;
 use crate::memory::Owner;
 use crate::syntax::ast::Target;
 
@@ -153,16 +155,18 @@ impl Loader {
         }
         let origin =
             bundle::find_policy(name, game.name()).map_err(|unknown| unknown.into_error(ErrorKind::Usage))?;
-        on_a_deep_stack(|| {
-            let unit = self.files.read(&origin, game.program().model.sources.clone())?;
-            if unit.target().is_none() {
-                let help = format!("a policy begins `policy for {}`", game.name());
-                return Err(Diagnostic::error(format!("`{name}` is not a policy"))
-                    .with_help(help)
-                    .into_error(ErrorKind::Load));
-            }
-            self.compile_policy(name, unit, game)
-        })
+        on_a_deep_stack(|| self.compile_policy(name, self.policy_unit(name, &origin, game)?, game))
+    }
+
+    fn policy_unit(&self, name: &str, origin: &Origin, game: &Game) -> Result<Unit> {
+        let unit = self.files.read(origin, game.program().model.sources.clone())?;
+        if unit.target().is_none() {
+            let help = format!("a policy begins `policy for {}`", game.name());
+            return Err(Diagnostic::error(format!("`{name}` is not a policy"))
+                .with_help(help)
+                .into_error(ErrorKind::Load));
+        }
+        Ok(unit)
     }
 
     /// Loads a file, or a bundled game. A policy is checked against the game that it names.
@@ -221,7 +225,7 @@ impl Loader {
         let mut model = Model::new(self.limits);
         model.sources = unit.sources;
         let mut model = resolve(model, Owner::Base, &unit.declarations, &self.settings)?;
-        let twin = self.hooks.bind(&mut model, Owner::Base, &unit.declarations)?;
+        let twin = self.hooks.bind(&mut model, Owner::Base, &unit.declarations)?.game;
         if model.game.is_some() {
             model.game_text = unit.declarations.into();
         }
@@ -232,6 +236,10 @@ impl Loader {
     }
 
     fn compile_policy(&self, name: &str, unit: Unit, game: &Game) -> Result<Policy> {
+        self.compile_with_twins(name, unit, game).map(|(policy, _)| policy)
+    }
+
+    fn compile_with_twins(&self, name: &str, unit: Unit, game: &Game) -> Result<(Policy, Twins)> {
         let mut model = game.program().model.clone();
         model.sources = unit.sources.clone();
         let mut model =
@@ -265,13 +273,15 @@ impl Loader {
             bundle::find_game(&meant.text)
                 .map_err(|unknown| unknown.at(unit.sources.locate(meant.span)).into_error(ErrorKind::Load))?;
         }
-        self.hooks.bind(&mut model, Owner::Policy, &unit.declarations)?;
+        let twins = self.hooks.bind(&mut model, Owner::Policy, &unit.declarations)?.learner;
+        lesson::attach_weights(&mut model, &unit, &twins)?;
         let program = emit(model, Owner::Policy, game.program().matcher);
         let rollout = self.rollout(&program.model, &unit, game)?;
-        Ok(Policy {
+        let policy = Policy {
             rollout,
             ..Policy::new(name, game, Some(program.metered(game.program().meter.is_some())))
-        })
+        };
+        Ok((policy, twins))
     }
 
     /// The policy that a search names for its rollouts. A path is relative to the file that names it.

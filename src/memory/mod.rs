@@ -10,7 +10,7 @@ mod table;
 use std::cmp::Ordering;
 
 pub(crate) use kind::{Class, Field, Kind, Lasts, Owner};
-pub(crate) use table::{EVERY_ROW, Table, UNIQUE};
+pub(crate) use table::{EVERY_ROW, Table, UNIQUE, digest_of};
 
 use crate::value::{Heap, KindId, Word};
 

@@ -190,12 +190,7 @@ impl Table {
     fn tally(&mut self, row: Row, arrives: bool, heap: &Heap) {
         self.live = if arrives { self.live + 1 } else { self.live - 1 };
         if let Some((sum, seed)) = &mut self.digest {
-            let (mut low, mut high) = (mix(*seed, 0), mix(*seed, 1));
-            for &field in self.rows.get(row) {
-                let hash = heap.hash(field);
-                (low, high) = (mix(low, hash), mix(high, hash));
-            }
-            let hash = u128::from(high) << 64 | u128::from(low);
+            let hash = hash_fields(*seed, self.rows.get(row), heap);
             *sum = if arrives { sum.wrapping_add(hash) } else { sum.wrapping_sub(hash) };
         }
     }
@@ -219,4 +214,19 @@ impl Table {
         self.indexes.iter_mut().for_each(|index| index.renumber(&renumbered));
         Some(renumbered)
     }
+}
+
+/// What a fact adds to its table's digest. `name` is its kind's.
+pub(crate) fn digest_of(name: Word, fields: &[Word], heap: &Heap) -> u128 {
+    hash_fields(heap.hash(name), fields, heap)
+}
+
+#[inline]
+fn hash_fields(seed: u64, fields: &[Word], heap: &Heap) -> u128 {
+    let (mut low, mut high) = (mix(seed, 0), mix(seed, 1));
+    for &field in fields {
+        let hash = heap.hash(field);
+        (low, high) = (mix(low, hash), mix(high, hash));
+    }
+    u128::from(high) << 64 | u128::from(low)
 }

@@ -30,6 +30,8 @@ pub(crate) enum Item {
     Game(Game),
     Policy(Target),
     Search(Call),
+    Evolve(Learner),
+    Network(Learner),
     Ties(Name),
     Board(Board),
     Test(Box<super::test::Test>),
@@ -120,6 +122,13 @@ pub(crate) enum BoardLine {
     Play(Call),
     Caption(Expr),
     Pause(Vec<Name>),
+}
+
+/// An `evolve` or a `network`: its name, with its options.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Learner {
+    pub call: Call,
+    pub native: Option<Name>,
 }
 
 /// What follows `policy for`.

@@ -49,6 +49,8 @@ impl Reader<'_> {
             Rule::rule_decl | Rule::move_decl => Item::Rule(self.rule(keyword, parts)?),
             Rule::strategy_decl => Item::Strategy(self.name(&parts.any())),
             Rule::search_decl => Item::Search(self.call(parts.any())?),
+            Rule::evolve_decl => Item::Evolve(ast::Learner { call: self.call(parts.any())?, native }),
+            Rule::network_decl => Item::Network(ast::Learner { call: self.call(parts.any())?, native }),
             Rule::ties_decl => Item::Ties(self.name(&parts.any())),
             Rule::game_decl => Item::Game(self.game(parts, native)?),
             Rule::policy_decl => {

@@ -72,6 +72,8 @@ fn in_words(rule: Rule) -> Option<String> {
         colour => "`colour`",
         native_fn => "`fn`",
         game_decl => "`game`",
+        evolve_decl => "`evolve`",
+        network_decl => "`network`",
         parameter | axis => "a variable such as `?x`",
         shape => "a variable such as `?x`, or a list of them",
         call | callee => "a fact, such as `cell(1, 2)`",

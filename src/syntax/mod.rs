@@ -30,9 +30,9 @@ mod grammar {
 /// Later errors are mostly echoes of the first few.
 pub(crate) const MOST_ERRORS: usize = 20;
 
-const DECLARATION_KEYWORDS: [&str; 20] = [
+const DECLARATION_KEYWORDS: [&str; 22] = [
     "rule", "fact", "fn", "memo", "query", "init", "const", "param", "enum", "move", "chance", "use",
-    "strategy", "game", "policy", "ties", "board", "native", "test", "search",
+    "strategy", "game", "policy", "ties", "board", "native", "test", "search", "evolve", "network",
 ];
 
 type Parsed<T> = Result<T, Diagnostic>;

@@ -1,6 +1,6 @@
 //! One walk over all that a declaration says.
 
-use super::ast::{Action, ActionForm, BoardLine, Call, Expr, Field, Form, Item, Role};
+use super::ast::{Action, ActionForm, BoardLine, Call, Expr, Field, Form, Item, Learner, Role};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Part<'a> {
@@ -27,7 +27,9 @@ impl Item {
                 walk_fields(&function.parameters, walker);
                 walk_all(function.result.iter().chain(&function.body), walker);
             }
-            Self::Search(call) => walk_all(call.arguments.iter().map(|option| &option.value), walker),
+            Self::Search(call) | Self::Evolve(Learner { call, .. }) | Self::Network(Learner { call, .. }) => {
+                walk_all(call.arguments.iter().map(|option| &option.value), walker)
+            }
             Self::Query(query) => {
                 walk_fields(&query.parameters, walker);
                 query.body.walk(walker);

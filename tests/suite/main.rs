@@ -13,6 +13,7 @@ mod games;
 mod gomocup;
 mod gomoku;
 mod hooks;
+mod learning;
 mod limits;
 mod lints;
 mod manual;

@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.contest import Contest
 from harness.settings import Settings
-from harness.workloads import closure, counter, load, manners, many_rules, waltz
+from harness.workloads import closure, counter, evolve, load, manners, many_rules, waltz
 
 WORKLOADS: dict[str, Callable[[Settings], Contest[Any]]] = {
     "manners": manners.prepare,
@@ -14,4 +14,5 @@ WORKLOADS: dict[str, Callable[[Settings], Contest[Any]]] = {
     "closure": closure.prepare,
     "rules": many_rules.prepare,
     "load": load.prepare,
+    "evolve": evolve.prepare,
 }

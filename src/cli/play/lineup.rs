@@ -48,9 +48,12 @@ impl Lineup {
     }
 }
 
-/// The game's first bundled policy that learns, or else its first. An edited copy of a game may no
-/// longer suit them all, so those that do not load are passed over.
+/// The game's first bundled policy that learns, or else the first whose rules explain its hints.
+/// An edited copy of a game may no longer suit them all, so those that do not load are passed over.
 fn house_policy(shared: &Shared, game: &Game) -> Option<Policy> {
     let names = bundled_policies(game.name());
-    names.into_iter().filter_map(|name| shared.policy(name, game).ok()).min_by_key(|policy| !policy.learns())
+    names
+        .into_iter()
+        .filter_map(|name| shared.policy(name, game).ok())
+        .min_by_key(|policy| (!policy.learns(), policy.is_opaque()))
 }

@@ -21,7 +21,7 @@ impl Lowerer<'_, '_> {
             self.bind(&axis.name, span, axis.ty.clone());
         }
         self.hidden_slot(span, Type::Any);
-        self
+        Self { hidden_parameters: self.slots.len(), ..self }
     }
 
     pub fn show(
@@ -78,13 +78,14 @@ impl Lowerer<'_, '_> {
         for _ in 0..=GIVEN {
             self.hidden_slot(text.span, Type::Any);
         }
+        self.hidden_parameters = self.slots.len();
         let conditions = self.conditions(written);
         let parts = vec![self.expression(text, &Type::Any)];
         self.hidden_function("caption", Aggregate::Collect, parts, conditions, text.span)
     }
 
     /// `aggregate([parts] for conditions)`, as a function that has no name in the program.
-    fn hidden_function(
+    pub(super) fn hidden_function(
         &mut self,
         name: &str,
         aggregate: Aggregate,
@@ -94,7 +95,7 @@ impl Lowerer<'_, '_> {
     ) -> FunctionId {
         let item = Box::new(self.builtin(Builtin::List, parts, Type::list_of(Type::Any), span));
         let parameters =
-            self.slots[..=GIVEN as usize].iter().map(|slot| (slot.name.clone(), slot.ty.clone()));
+            self.slots[..self.hidden_parameters].iter().map(|slot| (slot.name.clone(), slot.ty.clone()));
         let functions = &mut self.resolver.model.functions;
         functions.push(FunctionDef {
             name: name.to_owned(),

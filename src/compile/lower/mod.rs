@@ -38,6 +38,8 @@ pub(super) struct Lowerer<'r, 'a> {
     is_in_init: bool,
     /// A question may name a move, though a game holds none as facts.
     is_question: bool,
+    /// How many of the first slots are the parameters of a function that has no name in the program.
+    hidden_parameters: usize,
     /// The queries whose bodies are being put in place, and how many have been.
     open_queries: Vec<Span>,
     expanded_queries: usize,
@@ -54,6 +56,7 @@ impl<'r, 'a> Lowerer<'r, 'a> {
             is_in_action: false,
             is_in_init: false,
             is_question: false,
+            hidden_parameters: 0,
             open_queries: Vec::new(),
             expanded_queries: 0,
             derives: Vec::new(),

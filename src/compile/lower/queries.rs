@@ -28,6 +28,25 @@ impl Lowerer<'_, '_> {
         self.expand(query, self.viewer, &passed, query.name.span);
     }
 
+    /// A function that lists the values of a query's parameters, as `types`, for every match of its body.
+    pub fn every_match(mut self, query: &Query, types: &[crate::value::Type]) -> Option<u32> {
+        let conditions = self.conditions([&query.body]);
+        let value = |(parameter, ty): (&ast::Field, _)| {
+            let written =
+                ast::Expr { span: parameter.name.span, form: Form::Variable(parameter.name.text.clone()) };
+            self.converted(&written, ty, &format!("`{}` of `{}`", parameter.name.text, query.name.text))
+        };
+        let values = query.parameters.iter().zip(types).map(value).collect();
+        let function = self.hidden_function(
+            &query.name.text,
+            crate::eval::Aggregate::Collect,
+            values,
+            conditions,
+            query.name.span,
+        );
+        (self.resolver.faults == 0).then_some(function)
+    }
+
     pub(super) fn query(&mut self, query: &Query, owner: Owner, call: &Call, out: &mut Vec<Condition>) {
         let names: Vec<&str> = query.parameters.iter().map(|parameter| &parameter.name.text[1..]).collect();
         let Some(arguments) = self.arguments(call, &names, "argument") else {

@@ -2,8 +2,9 @@
 
 use super::bitboard::{Board, SIZE, cells};
 use super::simulator::State;
+use crate::compile::Model;
 use crate::eval::Machine;
-use crate::memory::FactRef;
+use crate::memory::{FactRef, Owner};
 use crate::value::{KindId, Word};
 
 /// Totals beyond this are left to the rules, so that no game can outgrow a small int.
@@ -20,6 +21,17 @@ pub(super) struct Kinds {
 }
 
 impl Kinds {
+    pub fn new(model: &Model) -> Option<Self> {
+        let kind = |name| model.kind_named(name, Owner::Base);
+        Some(Self {
+            disc: kind("disc")?,
+            hand: kind("hand")?,
+            dropped: kind("dropped")?,
+            earned: kind("earned")?,
+            notes: [kind("wave")?, kind("matched")?, kind("hit")?, kind("rise_due")?],
+        })
+    }
+
     /// The state of a game that is not over. `None` for facts that play could not have left.
     #[inline]
     pub fn read(&self, machine: &Machine) -> Option<State> {

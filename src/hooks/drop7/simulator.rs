@@ -3,7 +3,7 @@
 use super::bitboard::{Board, SIZE, cells};
 
 /// The drops in a round.
-const ROUND: u64 = 5;
+pub(super) const ROUND: u64 = 5;
 const RISE_BONUS: u64 = 17_000;
 const CLEAR_BONUS: u64 = 70_000;
 
@@ -38,6 +38,16 @@ impl State {
     #[inline]
     pub fn columns(&self) -> impl Iterator<Item = usize> + use<> {
         cells(self.board.openings()).map(|(_, column)| column)
+    }
+
+    /// The one of those at a place.
+    #[inline]
+    pub fn column_at(&self, place: usize) -> usize {
+        if self.board.has_full_column() {
+            self.columns().nth(place).expect("a place is below the count")
+        } else {
+            place
+        }
     }
 
     /// Drops a disc into a column that is not full. `draw` numbers each blank that opens.
@@ -88,11 +98,11 @@ impl State {
     ) -> Self {
         while !self.is_over {
             let number = hand.take().unwrap_or_else(|| random_number(&mut luck));
-            let column = if self.board.has_full_column() {
-                self.columns().nth(pick(self.columns().count())).expect("a pick is below the count")
+            let column = self.column_at(pick(if self.board.has_full_column() {
+                self.columns().count()
             } else {
-                pick(SIZE)
-            };
+                SIZE
+            }));
             self.play(column, number, || random_number(&mut luck));
         }
         self

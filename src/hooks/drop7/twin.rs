@@ -22,14 +22,7 @@ impl Twin {
     /// `BLANK_ROWS` changes only the start position, so every value of it will do.
     pub fn new(model: &mut Model) -> Option<Self> {
         let kind = |name| model.kind_named(name, Owner::Base);
-        let kinds = Kinds {
-            disc: kind("disc")?,
-            hand: kind("hand")?,
-            dropped: kind("dropped")?,
-            earned: kind("earned")?,
-            notes: [kind("wave")?, kind("matched")?, kind("hit")?, kind("rise_due")?],
-        };
-        Some(Self { kinds, deal: kind("deal")?, drop: kind("drop")? })
+        Some(Self { kinds: Kinds::new(model)?, deal: kind("deal")?, drop: kind("drop")? })
     }
 }
 

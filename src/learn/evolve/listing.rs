@@ -1,0 +1,115 @@
+//! Writes the winner as an ordinary policy, which plays as the tree did.
+
+use super::Mode;
+use super::circuit::{Circuit, Folder, Node};
+use super::population::Evolution;
+use crate::error::Result;
+use crate::game::Spread;
+use crate::learn::listing::commented;
+
+/// A branch that is longer than this when written out, or is used twice, gets a name.
+const WIDEST: usize = 70;
+
+impl Evolution<'_> {
+    /// The winner's policy, and its score on unseen games. `target` is what follows `policy for`, and `heading` makes its `///` comment.
+    pub fn conclude(
+        &self,
+        games: u64,
+        target: &str,
+        heading: impl FnOnce(&Spread) -> String,
+    ) -> Result<(String, Spread)> {
+        let (winner, mut trials) = (self.winner()?, self.trials()?);
+        let (score, circuit) = (self.test(winner, games)?, Circuit::new(winner, &mut trials));
+        let (function, names) = self.function(&circuit, &trials);
+        let rule = match (self.settings.mode, &self.model.name) {
+            (Mode::Score, name) => {
+                format!(
+                    "/// The first of the highest scores is played.\nrule play {{\n  when legal(?move)\n  then score ?move += {name}(?move)\n}}\n"
+                )
+            }
+            (Mode::Column, name) => {
+                let heap = &self.lesson.program().model.heap;
+                let (columns, list) = (
+                    self.lesson.fresh_name("COLUMNS"),
+                    self.model.columns.iter().map(|&column| heap.export(column)),
+                );
+                format!(
+                    "const {columns}: [fact] = {}\n\n/// The value names a column. If that cannot be played, the next is.\n\
+                     rule play {{\n  when\n    not over()\n    ?step in 0..len({columns})\n    \
+                     let ?move = {columns}[({name}() + ?step) % len({columns})]\n    legal(?move)\n  then choose ?move\n}}\n",
+                    crate::Value::List(list.collect())
+                )
+            }
+        };
+        let (heading, primitives) = (commented(&heading(&score)), self.lesson.listing_of(names));
+        Ok((format!("{heading}policy for {target}\nties first\n\n{rule}\n{primitives}{function}"), score))
+    }
+
+    /// The evolved function, and the names of the primitives that it calls.
+    fn function(&self, circuit: &Circuit, folder: &impl Folder) -> (String, Vec<&str>) {
+        let (functions, is_scoring) =
+            (&self.lesson.program().model.functions, self.settings.mode == Mode::Score);
+        let mut uses = vec![0; circuit.nodes.len()];
+        for node in &circuit.nodes {
+            if let Node::Apply(function, a, b) = *node {
+                uses[a as usize] += 1;
+                uses[b as usize] += usize::from(!folder.is_unary(function));
+            }
+        }
+        let (mut texts, mut lets, mut names, mut reads_move) =
+            (Vec::<String>::new(), String::new(), Vec::new(), false);
+        for (place, node) in circuit.nodes.iter().enumerate() {
+            let (text, name) = match *node {
+                Node::Constant(constant) => (constant.to_string(), None),
+                Node::Terminal(terminal) => {
+                    match &functions[self.model.terminals[usize::from(terminal)] as usize] {
+                        declared if !declared.parameters.is_empty() && !is_scoring => ("0".to_owned(), None),
+                        declared => {
+                            names.push(declared.name.as_str());
+                            reads_move |= !declared.parameters.is_empty();
+                            let call = format!(
+                                "{}({})",
+                                declared.name,
+                                if declared.parameters.is_empty() { "" } else { "?move" }
+                            );
+                            (
+                                call,
+                                Some(if declared.name == "move" {
+                                    format!("_{place}")
+                                } else {
+                                    declared.name.clone()
+                                }),
+                            )
+                        }
+                    }
+                }
+                Node::Apply(function, a, b) => {
+                    let (name, [a, b]) = (
+                        &functions[self.model.functions[usize::from(function)] as usize].name,
+                        [a, b].map(|operand| &texts[operand as usize]),
+                    );
+                    names.push(name);
+                    let call = if folder.is_unary(function) {
+                        format!("{name}({a})")
+                    } else {
+                        format!("{name}({a}, {b})")
+                    };
+                    let is_named = place as u32 != circuit.root && (uses[place] > 1 || call.len() > WIDEST);
+                    (call, is_named.then(|| (1 + lets.lines().count()).to_string()))
+                }
+            };
+            texts.push(name.map_or(text.clone(), |name| {
+                lets += &format!("  let ?{name} = {text}\n");
+                format!("?{name}")
+            }));
+        }
+        let parameter = if is_scoring { if reads_move { "?move: fact" } else { "?_move: fact" } } else { "" };
+        let (name, value) = (&self.model.name, &texts[circuit.root as usize]);
+        (
+            format!(
+                "/// The tree that was evolved, simplified.\nfn {name}({parameter}) -> int {{\n{lets}  {value}\n}}\n"
+            ),
+            names,
+        )
+    }
+}

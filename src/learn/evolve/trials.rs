@@ -1,0 +1,171 @@
+//! Plays games by a program. The plain evaluator here walks the whole tree and calls the lesson's own functions.
+
+use rustc_hash::FxHashMap;
+
+use super::Mode;
+use super::circuit::{Circuit, Folder};
+use super::tree::{Gene, Tree};
+use crate::compile::{Compiled, EvolveModel};
+use crate::error::Result;
+use crate::eval::{Fault, Machine, Stream};
+use crate::game::{Mind, Position};
+use crate::learn::Lesson;
+use crate::learn::seat::Seat;
+use crate::value::Word;
+
+/// One thread's means of trying programs.
+pub(super) struct Trials<'a> {
+    lesson: &'a Lesson,
+    model: &'a EvolveModel,
+    mode: Mode,
+    seat: Seat<'a>,
+    /// The start position, unless each game has its own.
+    start: Option<Position>,
+    is_pure: Vec<bool>,
+    folded: FxHashMap<(u8, i32, i32), Option<i32>>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(lesson: &'a Lesson, model: &'a EvolveModel, mode: Mode) -> Result<Self> {
+        let start = Some(lesson.start(Stream::new(&[0]))?).filter(|start| !start.machine.random.was_used());
+        let is_pure = lesson.program().model.are_pure(&model.functions);
+        Ok(Self {
+            lesson,
+            model,
+            mode,
+            seat: Seat::new(lesson)?,
+            start,
+            is_pure,
+            folded: FxHashMap::default(),
+        })
+    }
+
+    /// The scores of the first games of a match with this seed.
+    pub fn scores(&mut self, tree: &Tree, seed: u64, games: u64) -> Result<Vec<f64>> {
+        let (lesson, model, mode) = (self.lesson, self.model, self.mode);
+        let mut fast = lesson.twins.evolve.as_ref().map(|twin| (twin, Circuit::new(tree, self)));
+        let score = |number| {
+            let by_twin = fast.as_mut().zip(self.start.as_ref());
+            let by_twin = by_twin.and_then(|((twin, circuit), start)| {
+                twin.play(circuit, mode, start, lesson.draws(seed, number))
+            });
+            by_twin.map_or_else(
+                || self.seat.play(seed, number, |mind, position| pick(model, mode, tree, mind, position)),
+                Ok,
+            )
+        };
+        (0..games).map(score).collect()
+    }
+
+    /// The move that a program picks in each position.
+    pub fn picks(&mut self, tree: &Tree, positions: &[Position]) -> Result<Vec<usize>> {
+        let mut fast = self.lesson.twins.evolve.as_ref().map(|twin| (twin, Circuit::new(tree, self)));
+        let one = |(position, number): (&Position, u64)| {
+            let mut draws = self.lesson.draws(0, number);
+            if let Some(place) = fast
+                .as_mut()
+                .and_then(|(twin, circuit)| twin.pick(circuit, self.mode, position, draws.clone()))
+            {
+                return Ok(place);
+            }
+            self.seat.mind.begin(position, position.turn(), &mut draws.seats[0])?;
+            pick(self.model, self.mode, tree, &mut self.seat.mind, position)
+        };
+        positions.iter().zip(0..).map(one).collect()
+    }
+}
+
+impl Folder for Trials<'_> {
+    fn is_unary(&self, function: u8) -> bool {
+        self.lesson.program().model.functions[self.model.functions[usize::from(function)] as usize]
+            .parameters
+            .len()
+            == 1
+    }
+
+    fn fold(&mut self, function: u8, a: i32, b: i32) -> Option<i32> {
+        let (program, machine) = (self.lesson.program(), &mut self.seat.mind.machine);
+        let id = Some(self.model.functions[usize::from(function)])
+            .filter(|_| self.is_pure[usize::from(function)])?;
+        machine.refuel();
+        *self
+            .folded
+            .entry((function, a, b))
+            .or_insert_with(|| call(program, machine, id, &[int(a), int(b)]).ok())
+    }
+}
+
+fn pick(model: &EvolveModel, mode: Mode, tree: &Tree, mind: &mut Mind, position: &Position) -> Result<usize> {
+    let (moves, program, machine) = (mind.legal_values(position)?, &*mind.referee.program, &mut mind.machine);
+    let value = |machine: &mut Machine, chosen: Option<Word>| {
+        machine.refuel();
+        Walk {
+            program,
+            model,
+            machine,
+            chosen,
+            genes: tree.0.iter(),
+            terminals: vec![None; model.terminals.len()],
+        }
+        .branch()
+    };
+    if mode == Mode::Column {
+        let (count, first) =
+            (model.columns.len(), value(machine, None)?.rem_euclid(model.columns.len() as i32) as usize);
+        let place = (0..count)
+            .find_map(|step| moves.iter().position(|&legal| legal == model.columns[(first + step) % count]));
+        return Ok(place.unwrap_or(0));
+    }
+    let values = moves.iter().map(|&chosen| value(machine, Some(chosen))).collect::<Result<Vec<i32>>>()?;
+    Ok((0..values.len()).rev().max_by_key(|&place| values[place]).unwrap_or(0))
+}
+
+struct Walk<'a> {
+    program: &'a Compiled,
+    model: &'a EvolveModel,
+    machine: &'a mut Machine,
+    /// In column mode there is none, and the terminals that take it are 0.
+    chosen: Option<Word>,
+    genes: std::slice::Iter<'a, Gene>,
+    terminals: Vec<Option<i32>>,
+}
+
+impl Walk<'_> {
+    fn branch(&mut self) -> Result<i32> {
+        match *self.genes.next().expect("a tree is whole") {
+            Gene::Constant(constant) => Ok(constant),
+            Gene::Terminal(terminal) => {
+                let (place, function) = (usize::from(terminal), self.model.terminals[usize::from(terminal)]);
+                let value = match (self.terminals[place], self.chosen) {
+                    (Some(known), _) => known,
+                    (_, None) if !self.program.model.functions[function as usize].parameters.is_empty() => 0,
+                    (_, chosen) => call(self.program, self.machine, function, chosen.as_slice())?,
+                };
+                Ok(*self.terminals[place].insert(value))
+            }
+            Gene::Function(function) => {
+                let arguments = [int(self.branch()?), int(self.branch()?)];
+                call(self.program, self.machine, self.model.functions[usize::from(function)], &arguments)
+            }
+        }
+    }
+}
+
+fn int(value: i32) -> Word {
+    Word::small(value.into()).expect("32 bits are small")
+}
+
+/// Arguments that the function has no parameters for are left out.
+fn call(program: &Compiled, machine: &mut Machine, function: u32, arguments: &[Word]) -> Result<i32> {
+    let declared = &program.model.functions[function as usize];
+    let result = machine.apply(&program.code, function, &arguments[..declared.parameters.len()])?;
+    result.as_small().and_then(|int| i32::try_from(int).ok()).ok_or_else(|| {
+        let fault = Fault::new(format!(
+            "a primitive must give a 32-bit int, but `{}` gave {}",
+            declared.name,
+            machine.heap.show(result)
+        ));
+        fault
+            .at(program.code.sources.locate(declared.body.as_ref().map(|body| body.span).unwrap_or_default()))
+    })
+}

@@ -1,0 +1,240 @@
+//! `gatta evolve` and `gatta train`.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::support::{Folder, gatta, root};
+
+const SMALL: &str = "--depth 5 --population 10 --games 3 --test-games 8";
+
+fn read(folder: &Folder, name: &str) -> Vec<u8> {
+    fs::read(folder.path().join(name)).unwrap()
+}
+
+fn figure(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn evolution_is_the_same_with_the_twin_without_it_and_on_any_threads() {
+    for flags in [
+        "--seed 1",
+        "--seed 2 --mode column",
+        "--seed 3 --set blank_rows=1 --deviation off",
+        "--seed 4 --with modern",
+    ] {
+        let run = |how: &str| {
+            let folder = Folder::with(&[]);
+            let ran = folder.gatta(&format!("evolve drop7 {SMALL} --generations 2 {flags} {how}"));
+            assert!(!ran.stderr.contains("is off"), "{}", ran.stderr);
+            (ran.output(), read(&folder, "evolved.checkpoint"), read(&folder, "evolved.rules"))
+        };
+        let fast = run("--threads 1");
+        assert!(fast == run("--threads 3") && fast == run("--no-hooks"), "{flags}");
+    }
+}
+
+#[test]
+fn the_written_policy_plays_exactly_as_its_tree_did() {
+    for flags in ["--depth 8", "--depth 7 --mode column", "--depth 1", "--with modern"] {
+        let folder = Folder::with(&[]);
+        let evolved = folder.gatta(&format!("evolve drop7 --population 10 --games 5 --test-games 20 --generations 2 --seed 7 {flags} --json")).json();
+        let played = folder.gatta("match drop7 evolved.rules --games 20 --seed 7 --json").json();
+        let rounds = &played["measures"]["rounds"];
+        assert_eq!(
+            (&rounds["mean"], &rounds["se"]),
+            (&evolved["unseen"]["mean"], &evolved["unseen"]["se"]),
+            "{flags}"
+        );
+        assert_eq!(
+            folder.gatta("check evolved.rules --json").json()["warnings"],
+            serde_json::json!([]),
+            "{flags}"
+        );
+    }
+}
+
+/// Sends a signal once the command has reported some progress, and gives its exit status.
+fn stopped_by(signal: &str, folder: &Folder, arguments: &str, lines: usize) -> Option<i32> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gatta"));
+    let mut child =
+        command.args(arguments.split(' ')).current_dir(folder.path()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
+    progress.nth(lines).unwrap().unwrap();
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    progress.for_each(drop);
+    child.wait().unwrap().code()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_resumed_evolution_ends_as_an_unbroken_one() {
+    let (broken, whole) = (Folder::with(&[]), Folder::with(&[]));
+    let endless = format!("evolve drop7 {SMALL} --generations 1000000");
+    assert_eq!(stopped_by("INT", &broken, &format!("{endless} --seed 5"), 1), Some(130));
+    assert_eq!(stopped_by("KILL", &broken, &endless, 2), None);
+    let done = serde_json::from_slice::<Value>(&read(&broken, "evolved.checkpoint")).unwrap()["history"]
+        .as_array()
+        .unwrap()
+        .len();
+    let command = format!("evolve drop7 {SMALL} --generations {} --seed 5", done + 3);
+    let resumed = broken.gatta(&command);
+    assert!(resumed.stderr.contains(&format!("going on from generation {done}")), "{}", resumed.stderr);
+    assert_eq!(resumed.output(), whole.gatta(&command).output());
+    for file in ["evolved.rules", "evolved.csv", "evolved.svg", "evolved.checkpoint"] {
+        assert!(read(&broken, file) == read(&whole, file), "{file}");
+    }
+    assert_eq!(String::from_utf8(read(&whole, "evolved.csv")).unwrap().lines().count(), done + 4);
+}
+
+#[cfg(unix)]
+#[test]
+fn training_is_the_same_with_the_twin_without_it_and_when_resumed() {
+    let weights = |folder: &Folder, command: &str| {
+        let ran = folder.gatta(command);
+        assert!(!ran.stderr.contains("is off"), "{}", ran.stderr);
+        (ran.output(), read(folder, "trained.weights"))
+    };
+    let [fast, plain, broken] = [(); 3].map(|()| Folder::with(&[]));
+    let short = "train drop7 --games 6 --test-games 2 --seed 1";
+    assert!(weights(&fast, short) == weights(&plain, &format!("{short} --no-hooks")));
+    let explained = |flags| {
+        fast.gatta(&format!("explain drop7 trained.rules:depth=1 --set blank_rows=2 --seed 3 --json {flags}"))
+            .json()
+    };
+    assert_eq!(explained(""), explained("--no-hooks"));
+
+    let long = "train drop7 --games 600 --test-games 2 --seed 1";
+    assert_eq!(stopped_by("INT", &broken, long, 0), Some(130));
+    assert!(weights(&broken, long) == weights(&fast, &format!("{long} --fresh")));
+}
+
+#[test]
+fn both_learn_to_beat_random_at_tictactoe() {
+    for command in [
+        "evolve tictactoe --generations 5 --games 20 --population 20 --test-games 50",
+        "train tictactoe --games 1500 --test-games 50",
+    ] {
+        let folder = Folder::with(&[]);
+        folder.gatta(&format!("{command} --seed 1 --out learnt")).output();
+        let report = &folder.gatta("match tictactoe learnt.rules random --games 200 --seed 99 --json").json()
+            ["players"][0];
+        assert!(figure(&report["wins"]) > 150.0 && figure(&report["losses"]) < 20.0, "{command}: {report}");
+    }
+}
+
+#[test]
+fn a_users_game_and_declaration_need_no_rust() {
+    let game = fs::read_to_string(root().join("rules/pebbles/game.rules")).unwrap();
+    let lesson =
+        "policy for \"nim.rules\"  param MODULUS: int = 4  network outlook(features: [rest], hidden: 16)
+        query rest(?r: 0..=3) { pile(?n), let ?r = ?n % MODULUS }";
+    let folder = Folder::with(&[("nim.rules", &game), ("lesson.rules", lesson)]);
+    folder.gatta("train nim.rules --with lesson.rules --games 2000 --seed 1").output();
+    assert_eq!(
+        folder.gatta("audit nim.rules trained.rules --as second --set pebbles=9 --json").json()["losses"],
+        0
+    );
+    assert_eq!(folder.gatta("check trained.rules --json").json()["warnings"], serde_json::json!([]));
+    fs::create_dir(folder.path().join("out")).unwrap();
+    folder.gatta("train nim.rules --with lesson.rules --games 2 --test-games 2 --out out/n").output();
+    assert!(String::from_utf8(read(&folder, "out/n.rules")).unwrap().contains("policy for \"../nim.rules\""));
+}
+
+#[test]
+fn weights_are_checked_on_load_and_nothing_is_overwritten() {
+    let folder =
+        Folder::with(&[("mine.rules", "/// Learnt by rote.\npolicy for tictactoe"), ("data.csv", "a,b")]);
+    let train = "train tictactoe --games 5 --test-games 2";
+    assert!(folder.gatta(&format!("{train} --out mine.rules")).error(2).contains("is not a learnt policy"));
+    assert!(folder.gatta(&format!("{train} --out data")).error(2).contains("`data.csv` is there already"));
+    folder.gatta(&format!("{train} --seed 1")).output();
+    assert!(folder.gatta(&format!("{train} --seed 2")).error(2).contains("made with the seed 1"));
+    assert!(folder.gatta("evolve tictactoe --out trained").error(1).contains("has been left as it is"));
+
+    let (good, rules) =
+        (read(&folder, "trained.weights"), String::from_utf8(read(&folder, "trained.rules")).unwrap());
+    let mut flipped = good.clone();
+    *flipped.last_mut().unwrap() ^= 1;
+    let newer = [b"gatta weights, version 2", &good[24..]].concat();
+    for (bytes, message) in [
+        (&good[..good.len() - 4], "damaged"),
+        (&flipped, "damaged"),
+        (&newer, "a newer gatta"),
+        (b"", "not a file of weights"),
+    ] {
+        fs::write(folder.path().join("trained.weights"), bytes).unwrap();
+        assert!(folder.gatta("check trained.rules").error(1).contains(message), "{message}");
+    }
+    fs::write(folder.path().join("trained.weights"), good).unwrap();
+    fs::write(folder.path().join("trained.rules"), rules.replace("[square, line]", "[line, square]"))
+        .unwrap();
+    assert!(folder.gatta("check trained.rules").error(1).contains("another shape"));
+}
+
+#[test]
+fn a_wrong_declaration_is_refused() {
+    for (command, declaration, message) in [
+        ("evolve", "evolve f(functions: [ad], terminals: [one])", "did you mean `add`?"),
+        ("evolve", "evolve f(functions: [one], terminals: [one])", "must take one int or two"),
+        ("evolve", "evolve f(functions: [add])", "needs `functions"),
+        ("evolve", "evolve f(functions: [add], terminals: [huge])", "must give a 32-bit int"),
+        ("train", "network f(features: [one])", "the name of a query"),
+        ("train", "network f(features: [q]) query q(?n: int) { let ?n = 1 }", "must be a range"),
+        (
+            "train",
+            "network f(features: [q]) query q(?n: 0..=1) { let ?n = one() + 1 }",
+            "must be an int in 0..=1",
+        ),
+        ("train", "network f(features: [q], hidden: 5) query q() { true }", "a multiple of 16"),
+    ] {
+        let text = format!(
+            "policy for tictactoe fn add(?a, ?b) {{ ?a + ?b }} fn one() {{ 1 }} fn huge() {{ 2 ** 40 }} {declaration}"
+        );
+        let error = Folder::with(&[("l.rules", &text)])
+            .gatta(&format!("{command} tictactoe --with l.rules"))
+            .error(1);
+        assert!(error.contains(message), "{error}");
+    }
+    assert!(gatta("train pebbles").error(2).contains("--with FILE"));
+}
+
+/// These were written by version 1 of each format.
+#[test]
+fn stored_files_still_load() {
+    let names = [
+        "evolved.checkpoint",
+        "trained.checkpoint",
+        "trained.rules",
+        "trained.weights",
+        "lesson.rules",
+        "genes.rules",
+        "game.rules",
+    ];
+    let folder = Folder::with(&[]);
+    for name in names {
+        fs::copy(root().join("tests/data/learning").join(name), folder.path().join(name)).unwrap();
+    }
+    assert_eq!(folder.gatta("explain game.rules trained.rules --json").json()["chosen"], "take(2)");
+    let evolved = folder.gatta("evolve game.rules --with genes.rules --games 4 --generations 3");
+    assert!(
+        evolved.status == 0 && evolved.stderr.contains("going on from generation 2"),
+        "{}",
+        evolved.stderr
+    );
+    let trained = folder.gatta("train game.rules --with lesson.rules --games 1001");
+    assert!(
+        trained.status == 0 && trained.stderr.contains("going on from 1,000 games"),
+        "{}",
+        trained.stderr
+    );
+}
