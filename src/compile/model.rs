@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::ir::{FunctionDef, FunctionId, RuleDef};
 use super::{BoardModel, Strategy};
 use crate::error::{Diagnostic, Sources, Span};
-use crate::eval::Limits;
+use crate::eval::{Limits, Verb};
 use crate::memory::{Class, Kind, Owner};
 use crate::syntax::ast;
 use crate::value::{Enum, Heap, KindId, Type, Value, Word};
@@ -101,6 +101,17 @@ pub(crate) enum Stuck {
     Draws,
     Loses,
     Wins,
+}
+
+impl Stuck {
+    /// The action that would end the game so, said of that player.
+    pub fn verb(self) -> Verb {
+        match self {
+            Self::Draws => Verb::Draw,
+            Self::Loses => Verb::Lose,
+            Self::Wins => Verb::Win,
+        }
+    }
 }
 
 #[derive(Clone)]

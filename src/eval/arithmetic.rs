@@ -87,7 +87,7 @@ pub(super) fn floor_divide(a: Word, b: Word, heap: &mut Heap) -> Result<Word, Fa
 }
 
 #[inline(always)]
-pub(super) fn holds(op: Comparison, a: Word, b: Word, heap: &Heap) -> bool {
+pub(crate) fn holds(op: Comparison, a: Word, b: Word, heap: &Heap) -> bool {
     a != Word::NOTHING
         && b != Word::NOTHING
         && match op {

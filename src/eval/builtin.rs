@@ -205,7 +205,7 @@ impl Aggregate {
     ];
 
     /// Finishes an aggregate that needs all its items. The others are computed as they go.
-    pub(super) fn reduce(self, items: &[Word], heap: &mut Heap) -> Result<Word, Fault> {
+    pub fn reduce(self, items: &[Word], heap: &mut Heap) -> Result<Word, Fault> {
         match self {
             _ if items.contains(&Word::NOTHING) => Ok(Word::NOTHING),
             Self::Collect => Ok(heap.list(items)?),

@@ -174,7 +174,7 @@ impl Machine {
         self.account(fact)
     }
 
-    pub(super) fn member(&self, code: &Code, fact: Word, name: Word) -> Result<Word, Fault> {
+    pub fn member(&self, code: &Code, fact: Word, name: Word) -> Result<Word, Fault> {
         match self.heap.view(fact) {
             View::Fact(kind, _, fields) => Ok(fields[self.column(code.kind(kind), name)?]),
             View::Nothing => Ok(fact),

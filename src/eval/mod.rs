@@ -18,7 +18,7 @@ mod random;
 mod scan;
 mod script;
 
-pub(crate) use arithmetic::arithmetic;
+pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
 pub(crate) use code::{
     Address, Args, Cap, Code, Conversion, Function, Op, Operand, Register, Routine, Scan, Verb,

@@ -4,6 +4,7 @@
 //! machine that holds a position, and the undo trail takes it back.
 
 mod board;
+mod circuit;
 mod contest;
 mod crew;
 mod decision;
@@ -55,8 +56,10 @@ pub use report::{Measure, Report, Tally};
 pub(crate) use schedule::Schedule;
 pub(crate) use script::{Rematch, Script};
 pub(crate) use search::Findings;
+use search::LONGEST_ROLLOUT;
 pub(crate) use setup::Setup;
 pub(crate) use solve::{Control, Solution};
+use table::measure_number;
 pub(crate) use table::numeric_measures;
 pub(crate) use table::{Details, GameResult, Table};
 pub(crate) use twin::{Draws, Ending, GameTwin};

@@ -54,15 +54,21 @@ impl Moves {
     /// Chance's pick.
     #[inline]
     pub fn draw(&self, random: &mut Stream) -> usize {
-        let Some(last) = self.weights.len().checked_sub(1) else {
-            return random.below(self.list.len());
-        };
-        let mut rest = random.fraction() * self.weights.iter().sum::<f64>();
+        if self.weights.is_empty() {
+            random.below(self.list.len())
+        } else {
+            Self::draw_by(&self.weights, random)
+        }
+    }
+
+    /// There must be a weight.
+    pub fn draw_by(weights: &[f64], random: &mut Stream) -> usize {
+        let mut rest = random.fraction() * weights.iter().sum::<f64>();
         let is_drawn = |weight: &f64| {
             rest -= weight;
             rest < 0.0
         };
-        self.weights.iter().position(is_drawn).unwrap_or(last)
+        weights.iter().position(is_drawn).unwrap_or(weights.len() - 1)
     }
 
     /// Two matches that give the same move are one move, the first.

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::circuit::Workshop;
 use super::derivation::Stratum;
 use super::settle::Settling;
-use super::{GameTwin, Move, Moves};
+use super::{Draws, Ending, GameTwin, Move, Moves};
 use crate::compile::ir::{Role, RuleDef};
-use crate::compile::{Compiled, RuleId, Stuck};
+use crate::compile::{Compiled, RuleId};
 use crate::engine::{Activation, Audience, act};
 use crate::error::Result;
 use crate::eval::{Machine, Signal, Verb};
@@ -28,6 +29,7 @@ pub(crate) struct Referee {
     /// Whether the game's actions call `random`.
     pub draws: bool,
     pub twin: Option<Arc<dyn GameTwin>>,
+    workshop: Workshop,
 }
 
 impl Referee {
@@ -53,6 +55,7 @@ impl Referee {
             draws: program.model.game_draws(),
             program,
             twin,
+            workshop: Workshop::default(),
         }
     }
 
@@ -173,12 +176,17 @@ impl Referee {
         if can_move || self.is_over(machine) {
             return Ok(());
         }
-        let verb = match self.program.game().stuck {
-            Stuck::Draws => Verb::Draw,
-            Stuck::Loses => Verb::Lose,
-            Stuck::Wins => Verb::Win,
-        };
-        self.declare(machine, audience, verb, self.turn(machine))
+        self.declare(machine, audience, self.program.game().stuck.verb(), self.turn(machine))
+    }
+
+    /// The rest of a random game, if the game's hook or its circuit can play it. `draws` is spent either way.
+    #[inline]
+    pub(super) fn play_out(&self, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
+        match &self.twin {
+            _ if self.is_over(machine) => None,
+            Some(twin) => twin.play_out(self, machine, draws),
+            None => self.workshop.play_out(self, machine, draws),
+        }
     }
 
     /// Whether the game's hook played this legal move.

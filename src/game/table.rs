@@ -10,6 +10,7 @@ use super::schedule::Fixture;
 use super::{Draws, Ending, Match, Outcome, Player, Position, Schedule};
 use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::eval::Stream;
+use crate::value::{Heap, View, Word};
 
 /// How far a policy may overrun its time without forfeiting.
 const GRACE: Duration = Duration::from_secs(1);
@@ -101,7 +102,7 @@ impl Table {
         let Fixture { pairing, seating, .. } = self.begin(contest, number)?;
         let (position, mut details) = (&mut self.position, Details::default());
         let is_plain = !contest.keeps_moves && contest.time.is_none();
-        let ending = match is_plain.then(|| playout_by_twin(position, &self.players, &seating)).flatten() {
+        let ending = match is_plain.then(|| fast_playout(position, &self.players, &seating)).flatten() {
             Some(ending) => ending,
             None => {
                 details.longest.extend(contest.time.iter().flat_map(|_| seating.iter().map(|_| 0)));
@@ -215,25 +216,31 @@ impl Match {
     }
 }
 
-/// The rest of a game between `random` players, if the game's hook can play it.
+/// The rest of a game between `random` players, if there is a fast way to play it.
 #[inline]
-fn playout_by_twin(position: &Position, players: &[Player], seating: &[usize]) -> Option<Ending> {
+fn fast_playout(position: &Position, players: &[Player], seating: &[usize]) -> Option<Ending> {
     let is_random =
         |&player: &usize| players[player].mind.is_none() && players[player].policy.outsider.is_none();
     let is_plain = seating.iter().all(is_random) && !position.audience.is_watching();
-    let twin = position.referee.twin.as_ref().filter(|_| is_plain && !position.is_over())?;
+    is_plain.then_some(())?;
     let seats = seating.iter().map(|&player| players[player].random.clone()).collect();
     let mut draws = Draws { game: position.machine.random.clone(), seats };
-    twin.play_out(&position.referee, &position.machine, &mut draws)
+    position.referee.play_out(&position.machine, &mut draws)
 }
 
 /// `true` counts as 1, so that the mean of a test is its rate.
+pub(super) fn measure_number(word: Word, heap: &Heap) -> Option<f64> {
+    match heap.view(word) {
+        View::Bool(bool) => Some(f64::from(bool)),
+        _ => heap.as_number(word),
+    }
+}
+
 pub(crate) fn numeric_measures(position: &mut Position) -> Result<Vec<f64>> {
     let words = position.measure_words()?;
     let (heap, program) = (&position.machine.heap, &position.referee.program);
-    let number = |(word, &measure): (crate::value::Word, &u32)| match heap.view(word) {
-        crate::value::View::Bool(bool) => Ok(f64::from(bool)),
-        _ => heap.as_number(word).ok_or_else(|| {
+    let number = |(word, &measure): (Word, &u32)| {
+        measure_number(word, heap).ok_or_else(|| {
             let declared = &program.model.functions[measure as usize];
             let diagnostic = Diagnostic::error(format!(
                 "the measure `{}` must be a number, but it is {}",
@@ -245,7 +252,7 @@ pub(crate) fn numeric_measures(position: &mut Position) -> Result<Vec<f64>> {
                 .iter()
                 .fold(diagnostic, |diagnostic, body| diagnostic.at(program.code.sources.locate(body.span)))
                 .into_error(ErrorKind::Run)
-        }),
+        })
     };
     words.into_iter().zip(&program.game().measures).map(number).collect()
 }

@@ -7,6 +7,8 @@ mod minimax;
 mod rollout;
 mod worth;
 
+pub(super) use rollout::LONGEST_ROLLOUT;
+
 use super::{Mind, Opinions, Position};
 use crate::compile::{Method, Ties};
 use crate::error::Result;

@@ -10,7 +10,7 @@ use crate::game::table::numeric_measures;
 use crate::game::{Draws, Outcome, Player, Position};
 
 /// A game that goes on for longer than this counts as drawn.
-const LONGEST: usize = 2_000;
+pub(in crate::game) const LONGEST_ROLLOUT: usize = 2_000;
 
 /// For each seat: 1 for a win, 0 for a loss and a half for a draw; or else the measure.
 pub(super) type Rewards = SmallVec<[f64; 2]>;
@@ -29,8 +29,8 @@ pub(super) fn roll_out(
         game: Stream::new(&[seed, 0]),
         seats: seats.clone().map(|seat| Stream::new(&[seed, 1 + seat as u64])).collect(),
     };
-    let twin = referee.twin.as_ref().filter(|_| guide.is_none() && !position.is_over());
-    if let Some(ending) = twin.and_then(|twin| twin.play_out(&referee, &position.machine, &mut draws.clone()))
+    if guide.is_none()
+        && let Some(ending) = referee.play_out(&position.machine, &mut draws.clone())
     {
         let measures = ending.measures.into_iter().take(1);
         return Ok(Some(if aim == Aim::Winning {
@@ -45,7 +45,7 @@ pub(super) fn roll_out(
         guide.forget_game()?;
     }
     position.play_chance()?;
-    while !position.is_over() && position.history.len() < start + LONGEST {
+    while !position.is_over() && position.history.len() < start + LONGEST_ROLLOUT {
         if guide.is_some() && budget.is_late() {
             return Ok(None);
         }
