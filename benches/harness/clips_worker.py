@@ -10,10 +10,12 @@ from pathlib import Path
 
 import clips
 
+from harness.memory import resident
+
 
 def main(constructs: str, facts: str, report: str, saved_facts: str | None = None) -> None:
     """Run CLIPS, and write its firings and cost to `report` as JSON."""
-    baseline = _kibibytes("VmRSS")
+    baseline = resident("VmRSS")
     engine = clips.Environment()
     engine.strategy = clips.Strategy.DEPTH
     # Do not keep the source text of every construct.
@@ -28,18 +30,12 @@ def main(constructs: str, facts: str, report: str, saved_facts: str | None = Non
     engine.load_facts(facts)
     firings = engine.run()
     seconds = time.process_time() - start
-    kibibytes = _kibibytes("VmHWM") - baseline
+    kibibytes = resident("VmHWM") - baseline
 
     figures = {"firings": firings, "seconds": seconds, "kibibytes": kibibytes}
     Path(report).write_text(json.dumps(figures), encoding="utf-8")
     if saved_facts is not None:
         engine.save_facts(saved_facts)
-
-
-def _kibibytes(field: str) -> int:
-    # Unlike `ru_maxrss`, these figures start afresh at `exec`.
-    lines = Path("/proc/self/status").read_text(encoding="utf-8").splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
 
 
 if __name__ == "__main__":

@@ -48,17 +48,21 @@ class Contest(Generic[Answer]):
     """A job for gatta and a rival.
 
     `judge` raises BenchmarkError at a wrong answer. It sums up a right one in words that do not
-    depend on how ties were broken, so that the two sides' verdicts must be equal.
+    depend on how ties were broken, so that the two sides' verdicts must be equal. Where answers
+    are samples, `compare` raises at two that differ by more than chance would have them.
     """
 
     title: str
     ours: Entrant[Answer]
     rival: Entrant[Answer]
     judge: Callable[[Answer], str]
+    compare: Callable[[Answer, Answer], None] | None = None
 
     def hold(self, repeat: int) -> Result:
         """Check both answers, then measure the sides in turn and keep each one's fastest run."""
-        ours, theirs = self._verdict(self.ours), self._verdict(self.rival)
+        (our_answer, ours), (their_answer, theirs) = map(self._judged, (self.ours, self.rival))
+        if self.compare is not None:
+            self.compare(our_answer, their_answer)
         require(ours == theirs, f"{self.ours.name} gave {ours}, but {self.rival.name} {theirs}")
         rounds = [(self.ours.measure(), self.rival.measure()) for _ in range(repeat)]
         our_cost, rival_cost = (
@@ -66,8 +70,9 @@ class Contest(Generic[Answer]):
         )
         return Result(self.title, ours, self.rival.name, our_cost, rival_cost)
 
-    def _verdict(self, entrant: Entrant[Answer]) -> str:
+    def _judged(self, entrant: Entrant[Answer]) -> tuple[Answer, str]:
         try:
-            return self.judge(entrant.answer())
+            answer = entrant.answer()
+            return answer, self.judge(answer)
         except BenchmarkError as error:
             raise BenchmarkError(f"{entrant.name}: {error}") from error

@@ -26,7 +26,7 @@ def parse() -> Options:
     """Read the arguments and the environment, and exit with status 2 if they are wrong."""
     parser = argparse.ArgumentParser(
         prog="benches/run",
-        description="Run the same workloads on gatta and CLIPS, check them and compare the cost.",
+        description="Run the same workloads on gatta and its rivals, and compare the cost.",
         epilog="Set GATTA to a binary to measure that one, and skip the build.",
     )
     parser.add_argument(

@@ -85,6 +85,9 @@ impl Run {
                 break stop;
             }
             step = engine.step();
+            while matches!(step, Ok(None)) && engine.audience.printed.is_empty() && !printer.flushes {
+                step = engine.step();
+            }
         };
         printer.out.flush()?;
         seed.report_if(engine.machine.random.was_used());

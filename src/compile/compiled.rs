@@ -115,7 +115,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// A frame that starts from `row`.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&self, machine: &mut Machine, row: Row, cap: u64) -> Frame {
         let frame = machine.enter(self.routine, &[]);
         machine.set(&frame, self.input, Word::index(row as usize));

@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::lower::Lowerer;
 use super::resolver::Resolver;
-use super::{Callable, Compiled, Model};
+use super::{Compiled, Model};
 use crate::error::{Diagnostic, ErrorKind, Location, Result, Source, Span, did_you_mean, plural};
 use crate::eval::{Fault, Machine};
 use crate::memory::Owner;
@@ -35,62 +37,107 @@ pub(crate) fn read_placed_facts(
     let mut scanner = FactScanner::new(source, program.model.sources.len());
     // Only a fact that is not flat, or is wrong, needs the compiler.
     let mut compiler: Option<Resolver> = None;
-    let (mut atoms, mut fields) = (Vec::new(), Vec::new());
-    while let Some(start) = scanner.next_start() {
-        let mut kind = None;
-        let is_flat = scanner.try_flat(&mut atoms, |name, atoms| {
-            kind = flat_fact(program, name, atoms, &mut machine.heap, &mut fields);
-            kind.is_some()
-        });
-        if !is_flat {
+    let (mut atoms, mut fields, mut flat) = (Vec::new(), Vec::new(), FlatFacts::default());
+    let mut store = |machine: &mut Machine, kind, fields: &[Word], place: Range<usize>| {
+        accept(machine, kind, fields, place.clone()).map_err(|fault| fault.at(Location::new(source, place)))
+    };
+    let mut read_all = || {
+        while let Some(start) = scanner.next_start() {
+            if scanner.try_flat(&mut atoms, |name, atoms| {
+                flat.add(program, name, atoms, &mut machine.heap).is_some()
+            }) {
+                flat.places.push(start..scanner.offset());
+                if flat.places.len() == BATCH {
+                    flat.hand_over(machine, &mut store)?;
+                }
+                continue;
+            }
+            flat.hand_over(machine, &mut store)?;
             let compiler = compiler.get_or_insert_with(|| {
                 let mut model = program.model.clone();
                 model.sources.add(Arc::clone(source));
                 Resolver::new(model, program.owner, &[])
             });
-            match scanner.parse() {
-                Ok(call) => kind = written_fact(compiler, &call, &mut machine.heap, &mut fields),
-                Err(error) => compiler.record(
-                    Span { file: program.model.sources.len(), start: start as u32, end: 0 },
-                    ErrorKind::Load,
-                    error,
-                ),
-            }
+            let span = Span { file: program.model.sources.len(), start: start as u32, end: 0 };
+            let call = scanner.parse().map_err(|error| compiler.record(span, ErrorKind::Load, error));
+            let kind =
+                call.ok().and_then(|call| written_fact(compiler, &call, &mut machine.heap, &mut fields));
             if compiler.has_given_up() {
                 break;
             }
+            kind.map(|kind| store(machine, kind, &fields, start..scanner.offset())).transpose()?;
         }
-        if let Some(kind) = kind
-            && let Err(fault) = accept(machine, kind, &fields, start..scanner.offset())
-        {
-            // An earlier error comes first: this fact may be only a piece of what could not be read.
-            compiler.map(Resolver::finish).transpose()?;
-            return Err(fault.at(Location::new(source, start..scanner.offset())));
-        }
-    }
-    compiler.map_or(Ok(()), |compiler| compiler.finish().map(drop))
+        flat.hand_over(machine, &mut store)
+    };
+    let stored = read_all();
+    // An error in reading comes first: a fact that was refused may be only a piece of what could not be read.
+    compiler.map(Resolver::finish).transpose()?;
+    stored
 }
 
-fn flat_fact(
-    program: &Compiled,
-    name: &str,
-    atoms: &[Atom],
-    heap: &mut Heap,
-    fields: &mut Vec<Word>,
-) -> Option<KindId> {
-    let &Callable::Kind(kind) = program.model.callable(name, program.owner)? else { return None };
-    let declared = &program.model.kind(kind).fields;
-    fields.clear();
-    for (field, atom) in declared.iter().zip(atoms) {
-        let word = match *atom {
-            Atom::Int(int) => heap.int(int),
-            Atom::Text(text) => heap.string(text).ok()?,
-            Atom::Word(word) if program.model.constant(word, program.owner).is_some() => return None,
-            Atom::Word(word) => heap.symbol(word),
-        };
-        fields.push(field.ty.store(word, heap)?);
+/// How many flat facts are read before any is stored.
+const BATCH: usize = 64;
+
+/// Facts that wait to be stored, and the meanings of the words that have been met.
+#[derive(Default)]
+struct FlatFacts<'s> {
+    /// Each one's kind, and its part of `fields`.
+    facts: Vec<(KindId, Range<usize>)>,
+    fields: Vec<Word>,
+    places: Vec<Range<usize>>,
+    last_kind: Option<(&'s str, KindId)>,
+    symbols: FxHashMap<&'s str, Word>,
+}
+
+impl<'s> FlatFacts<'s> {
+    /// `None` if it needs the compiler.
+    #[inline]
+    fn add(&mut self, program: &Compiled, name: &'s str, atoms: &[Atom<'s>], heap: &mut Heap) -> Option<()> {
+        if self.last_kind.is_none_or(|(last, _)| last != name) {
+            self.last_kind = Some((name, program.model.kind_named(name, program.owner)?));
+        }
+        let (kind, start) = (self.last_kind?.1, self.fields.len());
+        let declared = Some(&program.model.kind(kind).fields).filter(|fields| fields.len() == atoms.len())?;
+        for (field, atom) in declared.iter().zip(atoms) {
+            let word = match *atom {
+                Atom::Int(int) => heap.int(int),
+                Atom::Text(text) => heap.string(text).ok()?,
+                Atom::Word(word) => self.symbol(program, word, heap)?,
+            };
+            self.fields.push(field.ty.store(word, heap)?);
+        }
+        self.facts.push((kind, start..self.fields.len()));
+        Some(())
     }
-    (declared.len() == atoms.len()).then_some(kind)
+
+    #[inline]
+    fn symbol(&mut self, program: &Compiled, word: &'s str, heap: &mut Heap) -> Option<Word> {
+        const MOST_KEPT: usize = 4096;
+        if let Some(&symbol) = self.symbols.get(word) {
+            return Some(symbol);
+        }
+        let symbol = program.model.constant(word, program.owner).is_none().then(|| heap.symbol(word))?;
+        if self.symbols.len() < MOST_KEPT {
+            self.symbols.insert(word, symbol);
+        }
+        Some(symbol)
+    }
+
+    /// In a large table each fact misses the cache. Looking for them all first lets the misses overlap.
+    fn hand_over(
+        &mut self,
+        machine: &mut Machine,
+        store: &mut impl FnMut(&mut Machine, KindId, &[Word], Range<usize>) -> Result<()>,
+    ) -> Result<()> {
+        for same in self.facts.chunk_by(|a, b| a.0 == b.0) {
+            machine.memory.table(same[0].0).expect(same.iter().map(|(_, part)| &self.fields[part.clone()]));
+        }
+        for ((kind, part), place) in self.facts.drain(..).zip(self.places.drain(..)) {
+            store(machine, kind, &self.fields[part], place)?;
+        }
+        self.fields.clear();
+        Ok(())
+    }
 }
 
 fn written_fact(

@@ -9,7 +9,7 @@ use crate::eval::Machine;
 use crate::memory::{Class, FactRef, Memory, Owner, Renumbering, Row};
 use crate::value::{KindId, Type, Word};
 
-pub(crate) type Registers = SmallVec<[Word; 12]>;
+pub(crate) type Registers = SmallVec<[Word; 16]>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Activation {

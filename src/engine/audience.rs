@@ -52,6 +52,20 @@ impl Audience {
         before: &Checkpoint,
         number: u64,
     ) {
+        if machine.signals.len() > before.signals || program.meter.is_some() || self.is_watching() {
+            self.report(program, machine, activation, before, number);
+        }
+    }
+
+    #[inline(never)]
+    fn report(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        activation: &Activation,
+        before: &Checkpoint,
+        number: u64,
+    ) {
         let first_line = self.printed.len();
         for signal in machine.signals[before.signals..].iter().filter(|signal| signal.verb == Verb::Print) {
             let mut line = String::new();

@@ -1,8 +1,9 @@
 //! Match, select, act.
 
+use super::firing::run_actions;
 use super::lazy::Lazy;
 use super::naive::Naive;
-use super::{Audience, Runaway, Waiting, act};
+use super::{Audience, Runaway, Waiting};
 use crate::compile::{Compiled, Matcher, RuleId, Strategy};
 use crate::error::{Error, Result};
 use crate::eval::Machine;
@@ -63,7 +64,9 @@ impl Cycle {
         audience: &mut Audience,
         read: impl FnOnce(&Machine, RuleId),
     ) -> Result<bool> {
-        self.start(program, machine)?;
+        if !self.has_started || self.failure.is_some() {
+            self.start(program, machine)?;
+        }
         if let Some(most) = audience.rivals_wanted {
             audience.rivals = self.conflict_set(program, machine, most).ok();
         }
@@ -75,7 +78,7 @@ impl Cycle {
         let rule = activation.rule;
         self.runaway
             .check(program, rule)
-            .and_then(|()| act(program, machine, activation))
+            .and_then(|()| run_actions(program, machine, activation))
             .inspect_err(|_| machine.roll_back(&before))?;
         self.runaway.count(program, rule);
         audience.announce(program, machine, activation, &before, self.runaway.firings);
@@ -86,7 +89,7 @@ impl Cycle {
         Ok(true)
     }
 
-    #[inline]
+    #[cold]
     fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
         if !std::mem::replace(&mut self.has_started, true) {
             machine.memory.commit();

@@ -12,10 +12,16 @@ use crate::value::{Value, Word};
 #[inline]
 pub(crate) fn act(program: &Compiled, machine: &mut Machine, activation: &Activation) -> Result<()> {
     let before = machine.checkpoint();
+    run_actions(program, machine, activation).inspect_err(|_| machine.roll_back(&before))
+}
+
+/// After an error the caller rolls back.
+#[inline(always)]
+pub(super) fn run_actions(program: &Compiled, machine: &mut Machine, activation: &Activation) -> Result<()> {
     let mut frame = machine.enter(program.rule(activation.rule).actions, &activation.registers);
     let result = resume(program, machine, activation.rule, &mut frame);
     machine.leave(frame);
-    result.map(drop).inspect_err(|_| machine.roll_back(&before))
+    result.map(drop)
 }
 
 /// Runs `owner`'s `init` blocks, and leaves their signals in the machine.
@@ -34,7 +40,7 @@ pub(crate) fn run_init(
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn resume(
     program: &Compiled,
     machine: &mut Machine,

@@ -178,10 +178,12 @@ impl Engine {
     }
 }
 
+#[inline]
 fn check_writable(program: &Compiled, kind: KindId) -> Result<(), Fault> {
     program.code.kind(kind).protection(Owner::Base).map_or(Ok(()), |reason| Err(Fault::new(reason)))
 }
 
+#[inline]
 fn assert_if_writable(
     program: &Compiled,
     machine: &mut Machine,

@@ -21,6 +21,7 @@ pub(crate) fn arithmetic(op: Arithmetic, a: Word, b: Word, heap: &mut Heap) -> R
     any_arithmetic(op, a, b, heap)
 }
 
+#[inline(never)]
 fn any_arithmetic(op: Arithmetic, a: Word, b: Word, heap: &mut Heap) -> Result<Word, Fault> {
     let written = |heap: &Heap| format!("{} {} {}", heap.show(a), op.sign(), heap.show(b));
     let divides = matches!(op, Arithmetic::Divide | Arithmetic::Remainder);

@@ -32,10 +32,14 @@ fn no_value() -> Diagnostic {
 
 impl Kind {
     /// The form in which `column` stores `word`.
-    #[inline]
+    #[inline(always)]
     pub fn store(&self, column: usize, word: Word, heap: &mut Heap) -> Result<Word, Fault> {
-        let ty = &self.fields[column].ty;
-        ty.store(word, heap).ok_or_else(|| misfit(&self.describe_field(column), ty, word, heap).into())
+        self.fields[column].ty.store(word, heap).ok_or_else(|| self.refuse(column, word, heap))
+    }
+
+    #[cold]
+    fn refuse(&self, column: usize, word: Word, heap: &Heap) -> Fault {
+        misfit(&self.describe_field(column), &self.fields[column].ty, word, heap).into()
     }
 
     pub fn describe_field(&self, column: usize) -> String {
@@ -50,6 +54,7 @@ impl Kind {
 }
 
 impl Machine {
+    #[inline(never)]
     pub(super) fn act(&mut self, code: &Code, op: &Op, base: usize) -> Result<(), Fault> {
         let read = |machine: &Self, operand: super::Operand| operand.read(code, &machine.stack, base);
         let row_in = |machine: &Self, register| machine.stack[base + register as usize].as_index() as Row;
@@ -62,25 +67,14 @@ impl Machine {
                     self.heap.show(read(self, value))
                 )));
             }
-            Op::Assert { kind, args } | Op::Derive { kind, args } => {
-                let mut fields = Fields::new();
-                self.stored_fields(code, kind, args, base, &mut fields)?;
-                let row = self.assert(kind, &fields)?;
-                if matches!(op, Op::Derive { .. }) {
-                    self.derived.push(FactRef { kind, row });
-                }
+            Op::Derive { kind, args } => {
+                let row = self.assert_fields(code, kind, args, base)?;
+                self.derived.push(FactRef { kind, row });
             }
             Op::Retract { kind, row } => {
                 if let Some(row) = self.memory.table(kind).current(row_in(self, row)) {
                     self.memory.retract(FactRef { kind, row }, &self.heap);
                 }
-            }
-            Op::Modify { kind, row, changes } => {
-                let matched = FactRef { kind, row: row_in(self, row) };
-                let Some(row) = self.memory.table(kind).current(matched.row) else {
-                    return Err(gone(self.export(code, matched)));
-                };
-                self.modify(code, FactRef { kind, row }, changes, base)?;
             }
             Op::AssertValue { fact, writer } => {
                 let fact = read(self, fact);
@@ -118,6 +112,33 @@ impl Machine {
         Ok(())
     }
 
+    #[inline(never)]
+    pub(super) fn assert_fields(
+        &mut self,
+        code: &Code,
+        kind: KindId,
+        args: Args,
+        base: usize,
+    ) -> Result<Row, Fault> {
+        let mut fields = Fields::new();
+        self.stored_fields(code, kind, args, base, &mut fields)?;
+        self.assert(kind, &fields)
+    }
+
+    #[inline(never)]
+    pub(super) fn modify_matched(
+        &mut self,
+        code: &Code,
+        matched: FactRef,
+        changes: Args,
+        base: usize,
+    ) -> Result<(), Fault> {
+        match self.memory.table(matched.kind).current(matched.row) {
+            Some(row) => self.modify(code, FactRef { row, ..matched }, changes, base),
+            None => Err(gone(self.export(code, matched))),
+        }
+    }
+
     /// Adds a fact whose fields are in their stored form.
     #[inline]
     pub fn assert(&mut self, kind: KindId, fields: &[Word]) -> Result<Row, Fault> {
@@ -128,7 +149,7 @@ impl Machine {
         Ok(row)
     }
 
-    #[inline]
+    #[inline(always)]
     fn stored_fields(
         &mut self,
         code: &Code,
@@ -145,10 +166,11 @@ impl Machine {
     }
 
     /// Each change names its field by column, or by name if the kind was not known at load.
+    #[inline(always)]
     fn modify(&mut self, code: &Code, fact: FactRef, changes: Args, base: usize) -> Result<(), Fault> {
         let declared = code.kind(fact.kind);
         let mut fields = Fields::from_slice(self.memory.fields(fact));
-        for change in code.operands(changes).chunks(2) {
+        for change in code.operands(changes).chunks_exact(2) {
             let (field, value) =
                 (change[0].read(code, &self.stack, base), change[1].read(code, &self.stack, base));
             let column = if field.is_symbol() { self.column(declared, field)? } else { field.as_index() };

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::arithmetic::{holds, whole_number};
 use super::effects::misfit;
-use super::{Ahead, Code, Fault, Frame, Machine, Op, Operand, arithmetic};
+use super::{Ahead, Args, Builtin, Code, Fault, Frame, Machine, Op, Operand, arithmetic};
 use crate::error::{Error, Result};
-use crate::memory::Row;
+use crate::memory::{FactRef, Row};
 use crate::value::{View, Word};
 
 /// Roughly what playing and undoing a move costs, in rows tried.
@@ -77,11 +77,7 @@ impl Machine {
                     };
                 }
                 Op::Builtin { function, to, args } => {
-                    let mut words = SmallVec::new();
-                    self.read_all(code, args, base, &mut words);
-                    let result = function.apply(&words, &mut self.heap)?;
-                    self.spend(function.cost(&words, &self.heap))?;
-                    register!(to) = if function.builds() { self.account(result)? } else { result };
+                    register!(to) = self.builtin(code, function, args, base)?
                 }
                 Op::MakeFact { kind, to, args } => register!(to) = self.make_fact(code, kind, args, base)?,
                 Op::FactInRow { kind, to, row } => {
@@ -200,11 +196,26 @@ impl Machine {
                     self.roll_back(&checkpoint);
                 }
 
+                Op::Assert { kind, args } => drop(self.assert_fields(code, kind, args, base)?),
+                Op::Modify { kind, row, changes } => {
+                    let matched = FactRef { kind, row: register!(row).as_index() as Row };
+                    self.modify_matched(code, matched, changes, base)?;
+                }
+
                 Op::Emit | Op::Pause => return Ok(true),
                 Op::Done => return Ok(false),
                 _ => self.act(code, op, base)?,
             }
         }
+    }
+
+    #[inline(never)]
+    fn builtin(&mut self, code: &Code, function: Builtin, args: Args, base: usize) -> Result<Word, Fault> {
+        let mut words = SmallVec::new();
+        self.read_all(code, args, base, &mut words);
+        let result = function.apply(&words, &mut self.heap)?;
+        self.spend(function.cost(&words, &self.heap))?;
+        if function.builds() { self.account(result) } else { Ok(result) }
     }
 
     /// The items that `in` goes through. "No value" has none.

@@ -110,11 +110,12 @@ impl Machine {
     }
 
     /// Makes a frame that starts with `registers`. Frames are left in the reverse order.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, routine: Routine, registers: &[Word]) -> Frame {
         let base = self.stack.len();
         self.stack.extend_from_slice(registers);
-        self.stack.resize(base + registers.len().max(routine.frame_size as usize), Word::NOTHING);
+        let unset = (routine.frame_size as usize).saturating_sub(registers.len());
+        self.stack.extend(std::iter::repeat_n(Word::NOTHING, unset));
         Frame { base, queued: self.queued.len(), next: routine.entry }
     }
 

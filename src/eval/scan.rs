@@ -19,7 +19,12 @@ impl Scan {
 
     #[inline(always)]
     fn agrees(&self, code: &Code, fields: &[Word], stack: &[Word], base: usize, heap: &Heap) -> bool {
-        self.checks.iter().all(|&(column, wanted)| heap.equal(fields[column], wanted.read(code, stack, base)))
+        for &(column, wanted) in &self.checks {
+            if !heap.equal(fields[column], wanted.read(code, stack, base)) {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline(always)]

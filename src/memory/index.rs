@@ -3,12 +3,10 @@
 //! A bucket is a doubly linked list, newest first. An unlinked row keeps its own links, so a
 //! cursor that rests on it can go on, and an undo can put it back in one step.
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-
+use super::buckets::Buckets;
 use super::table::Rows;
 use super::{Kind, NO_ROW, Row};
-use crate::value::{Type, Word};
+use crate::value::{Type, Word, stir};
 
 /// Keys with more possible values than this are hashed.
 const LARGEST_DENSE: usize = 1 << 13;
@@ -27,8 +25,7 @@ enum Heads {
     One(Row),
     /// A slot for every possible key. Each column comes with its number of values.
     Dense(Vec<(Type, usize)>, Vec<Row>),
-    /// Each with its key's hash, so that growing does not read the rows.
-    Hashed(HashTable<(u32, Row)>),
+    Hashed(Buckets),
 }
 
 #[derive(Clone, Copy)]
@@ -49,25 +46,36 @@ impl Index {
         let heads = match dense {
             _ if columns.is_empty() => Heads::One(NO_ROW),
             Some(dense) => dense,
-            None => Heads::Hashed(HashTable::new()),
+            None => Heads::Hashed(Buckets::new()),
         };
         Self { columns: columns.to_vec(), heads, links: (!is_unique).then(Vec::new) }
     }
 
     /// `key` gives each part of the key, from its place in the key and its column.
-    #[inline]
+    #[inline(always)]
     pub fn newest(&self, rows: &Rows, key: impl Fn(usize, usize) -> Word) -> Row {
-        let parts = || self.columns.iter().enumerate().map(|(place, &column)| key(place, column));
+        let columns = &self.columns[..];
         match &self.heads {
             Heads::One(head) => *head,
-            Heads::Dense(axes, slots) => slot(axes, parts()).map_or(NO_ROW, |slot| slots[slot]),
-            Heads::Hashed(table) => {
-                let hash = hash(parts());
-                let is_it = |&(known, row): &(u32, Row)| {
-                    known == hash && has_key(&self.columns, rows.get(row), parts())
-                };
-                table.find(widen(hash), is_it).map_or(NO_ROW, |&(_, row)| row)
+            Heads::Dense(axes, slots) => slot(axes, columns, &key).map_or(NO_ROW, |slot| slots[slot]),
+            Heads::Hashed(buckets) => {
+                buckets.get(hash(columns, &key), |row| has_key(columns, rows.get(row), &key))
             }
+        }
+    }
+
+    /// The hash of the key in these fields, for [`Index::peek`].
+    #[inline]
+    pub fn hash_of(&self, fields: &[Word]) -> u32 {
+        hash(&self.columns, &|_, column| fields[column])
+    }
+
+    /// Reads what a lookup would read first. Many such reads can wait for memory together.
+    #[inline]
+    pub fn peek(&self, hash: u32) -> Row {
+        match &self.heads {
+            Heads::Hashed(buckets) => buckets.peek(hash),
+            _ => NO_ROW,
         }
     }
 
@@ -76,7 +84,7 @@ impl Index {
         self.links.as_ref().map_or(NO_ROW, |links| links[row as usize].older)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, rows: &Rows, row: Row) {
         let older = self.swap_head(rows, row, row);
         if let Some(links) = &mut self.links {
@@ -93,13 +101,13 @@ impl Index {
         self.links.as_mut().map(Vec::pop);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&mut self, rows: &Rows, row: Row) {
         let link = self.link(row);
         self.point_neighbours(rows, row, link);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn relink(&mut self, rows: &Rows, row: Row) {
         self.point_neighbours(rows, row, Link { older: row, newer: row });
     }
@@ -110,7 +118,7 @@ impl Index {
     }
 
     /// Makes the links that lead to `row` from each side lead `to` these rows.
-    #[inline]
+    #[inline(always)]
     fn point_neighbours(&mut self, rows: &Rows, row: Row, to: Link) {
         let Link { older, newer } = self.link(row);
         if newer == NO_ROW {
@@ -127,30 +135,29 @@ impl Index {
     }
 
     /// Sets the head of the bucket that `member` belongs in, and returns the old head.
-    #[inline]
+    #[inline(always)]
     fn swap_head(&mut self, rows: &Rows, member: Row, head: Row) -> Row {
-        let fields = rows.get(member);
-        let parts = || self.columns.iter().map(|&column| fields[column]);
+        if let Heads::One(only) = &mut self.heads {
+            return std::mem::replace(only, head);
+        }
+        self.swap_keyed_head(rows, member, head)
+    }
+
+    #[inline]
+    fn swap_keyed_head(&mut self, rows: &Rows, member: Row, head: Row) -> Row {
+        let (columns, fields) = (&self.columns[..], rows.get(member));
+        let key = |_, column: usize| fields[column];
         match &mut self.heads {
             Heads::One(only) => std::mem::replace(only, head),
             Heads::Dense(axes, slots) => std::mem::replace(
-                &mut slots[slot(axes, parts()).expect("stored fields fit their types")],
+                &mut slots[slot(axes, columns, &key).expect("stored fields fit their types")],
                 head,
             ),
-            Heads::Hashed(table) => {
-                let hash = hash(parts());
-                let is_it = |&(known, row): &(u32, Row)| {
-                    known == hash && has_key(&self.columns, rows.get(row), parts())
-                };
-                match table.entry(widen(hash), is_it, |&(known, _)| widen(known)) {
-                    Entry::Occupied(entry) if head == NO_ROW => entry.remove().0.1,
-                    Entry::Occupied(entry) => std::mem::replace(&mut entry.into_mut().1, head),
-                    Entry::Vacant(entry) => {
-                        entry.insert((hash, head));
-                        NO_ROW
-                    }
-                }
-            }
+            Heads::Hashed(buckets) => buckets.swap(
+                hash(columns, &key),
+                |row| row == member || has_key(columns, rows.get(row), &key),
+                head,
+            ),
         }
     }
 
@@ -159,10 +166,7 @@ impl Index {
         match &mut self.heads {
             Heads::One(head) => *head = moved(*head),
             Heads::Dense(_, slots) => slots.iter_mut().for_each(|head| *head = moved(*head)),
-            Heads::Hashed(table) => {
-                table.shrink_to(2 * table.len(), |&(known, _)| widen(known));
-                table.iter_mut().for_each(|(_, head)| *head = moved(*head));
-            }
+            Heads::Hashed(buckets) => buckets.renumber(moved),
         }
         if let Some(links) = &mut self.links {
             let mut survives = renumbered.iter().map(|&row| row != NO_ROW);
@@ -174,27 +178,32 @@ impl Index {
     }
 }
 
-#[inline]
-fn slot(axes: &[(Type, usize)], parts: impl Iterator<Item = Word>) -> Option<usize> {
-    axes.iter().zip(parts).try_fold(0, |slot, ((ty, size), part)| Some(slot * size + ty.ordinal(part)?))
+// These three are plain loops because the compiler leaves their iterator forms as calls.
+
+#[inline(always)]
+fn slot(axes: &[(Type, usize)], columns: &[usize], key: &impl Fn(usize, usize) -> Word) -> Option<usize> {
+    let mut slot = 0;
+    for (place, ((ty, size), &column)) in axes.iter().zip(columns).enumerate() {
+        slot = slot * size + ty.ordinal(key(place, column))?;
+    }
+    Some(slot)
 }
 
-#[inline]
-fn has_key(columns: &[usize], fields: &[Word], parts: impl Iterator<Item = Word>) -> bool {
-    columns.iter().zip(parts).all(|(&column, part)| fields[column] == part)
+#[inline(always)]
+fn has_key(columns: &[usize], fields: &[Word], key: &impl Fn(usize, usize) -> Word) -> bool {
+    for (place, &column) in columns.iter().enumerate() {
+        if fields[column] != key(place, column) {
+            return false;
+        }
+    }
+    true
 }
 
-#[inline]
-fn hash(parts: impl Iterator<Item = Word>) -> u32 {
-    let folded = parts.fold(0x243F_6A88_85A3_08D3u64, |hash, part| {
-        let product = u128::from(hash ^ part.bits()) * 0x9E37_79B9_7F4A_7C15;
-        product as u64 ^ (product >> 64) as u64
-    });
-    (folded >> 32) as u32 ^ folded as u32
-}
-
-/// hashbrown takes the bucket from the low bits and a check from the top seven.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+#[inline(always)]
+fn hash(columns: &[usize], key: &impl Fn(usize, usize) -> Word) -> u32 {
+    let mut hash = 0x243F_6A88_85A3_08D3;
+    for (place, &column) in columns.iter().enumerate() {
+        hash = stir(hash, key(place, column).bits());
+    }
+    (stir(hash, 0) >> 32) as u32
 }

@@ -70,6 +70,7 @@ impl Kind {
     }
 
     /// Why `writer`'s actions cannot change facts of this kind, if they cannot.
+    #[inline]
     pub fn protection(&self, writer: Owner) -> Option<String> {
         let reason = match self.class {
             _ if self.is_derived && self.class == Class::Declared(writer) => {

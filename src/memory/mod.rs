@@ -3,6 +3,7 @@
 //! Rows are only ever appended, so a table is in order of age and a row's number is good
 //! until the next [`Memory::compact`]. A `modify` retires one row and appends its successor.
 
+mod buckets;
 mod index;
 mod kind;
 mod table;
@@ -24,7 +25,9 @@ pub(crate) struct FactRef {
     pub row: Row,
 }
 
+/// Packed, since loading a file puts every fact on the trail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(C, packed)]
 pub(crate) struct Change {
     pub fact: FactRef,
     pub added: bool,
@@ -119,6 +122,7 @@ impl Memory {
     }
 
     /// Changes a live fact. Any other fact that has its new key is removed.
+    #[inline]
     pub fn modify(&mut self, fact: FactRef, fields: &[Word], heap: &Heap) {
         if self.fields(fact) == fields {
             return;
@@ -221,7 +225,9 @@ impl Memory {
     pub fn commit(&mut self) {
         const WORTH_KEEPING: usize = 1 << 16;
         self.trail.clear();
-        self.trail.shrink_to(WORTH_KEEPING);
+        if self.trail.capacity() > WORTH_KEEPING {
+            self.trail = Vec::new();
+        }
     }
 
     /// Whether enough rows have died to pay for renumbering `holders` references to rows.

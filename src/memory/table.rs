@@ -1,5 +1,7 @@
 //! The rows of one kind.
 
+use smallvec::SmallVec;
+
 use super::index::Index;
 use super::{Kind, NO_ROW, Row};
 use crate::value::{Heap, Word, mix};
@@ -103,7 +105,7 @@ impl Table {
     }
 
     /// The newest row with this key in an index, or [`NO_ROW`].
-    #[inline]
+    #[inline(always)]
     pub fn newest(&self, index: usize, key: &[Word]) -> Row {
         self.indexes[index].newest(&self.rows, |place, _| key[place])
     }
@@ -124,6 +126,13 @@ impl Table {
     #[inline]
     pub fn holder_of_key(&self, fields: &[Word]) -> Option<Row> {
         Some(self.indexes[UNIQUE].newest(&self.rows, |_, column| fields[column])).filter(|&row| row != NO_ROW)
+    }
+
+    /// Readies the cache for adding these facts. The hashes come first, so that nothing lies between the misses.
+    pub fn expect<'f>(&self, facts: impl Iterator<Item = &'f [Word]>) {
+        let index = &self.indexes[UNIQUE];
+        let hashes: SmallVec<[u32; 64]> = facts.map(|fields| index.hash_of(fields)).collect();
+        std::hint::black_box(hashes.iter().fold(0, |any, &hash| any | index.peek(hash)));
     }
 
     pub fn digest(&self) -> u128 {
@@ -186,9 +195,16 @@ impl Table {
         self.tally(row, !hidden, heap);
     }
 
-    #[inline]
+    #[inline(always)]
     fn tally(&mut self, row: Row, arrives: bool, heap: &Heap) {
         self.live = if arrives { self.live + 1 } else { self.live - 1 };
+        if self.digest.is_some() {
+            self.update_digest(row, arrives, heap);
+        }
+    }
+
+    #[inline(never)]
+    fn update_digest(&mut self, row: Row, arrives: bool, heap: &Heap) {
         if let Some((sum, seed)) = &mut self.digest {
             let hash = hash_fields(*seed, self.rows.get(row), heap);
             *sum = if arrives { sum.wrapping_add(hash) } else { sum.wrapping_sub(hash) };

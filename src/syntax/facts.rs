@@ -35,7 +35,12 @@ impl<'s> FactScanner<'s> {
     }
 
     /// Moves to the next fact, and returns where it starts.
+    #[inline]
     pub fn next_start(&mut self) -> Option<usize> {
+        if let [b'\n', b'a'..=b'z', ..] = self.source.text.as_bytes()[self.offset..] {
+            self.offset += 1;
+            return Some(self.offset);
+        }
         let mut rest = skip_gap(&self.source.text[self.offset..]);
         if self.offset > 0 {
             rest = rest.strip_prefix(',').map_or(rest, skip_gap);
@@ -51,11 +56,10 @@ impl<'s> FactScanner<'s> {
         accept: impl FnOnce(&'s str, &[Atom<'s>]) -> bool,
     ) -> bool {
         atoms.clear();
-        let text = &self.source.text;
-        let Some((name, rest)) = flat_fact(&text[self.offset..], atoms) else { return false };
+        let Some((name, end)) = flat_fact(&self.source.text, self.offset, atoms) else { return false };
         let accepted = accept(name, atoms);
         if accepted {
-            self.offset = text.len() - rest.len();
+            self.offset = end;
         }
         accepted
     }
@@ -73,41 +77,72 @@ impl<'s> FactScanner<'s> {
     }
 }
 
-fn flat_fact<'s>(text: &'s str, atoms: &mut Vec<Atom<'s>>) -> Option<(&'s str, &'s str)> {
-    let (name, rest) = word(text)?;
-    let mut rest = rest.strip_prefix('(')?;
+/// Its name, and where it ends.
+#[inline]
+fn flat_fact<'s>(text: &'s str, start: usize, atoms: &mut Vec<Atom<'s>>) -> Option<(&'s str, usize)> {
+    let bytes = text.as_bytes();
+    let (name, mut at) = word(text, start)?;
+    (*bytes.get(at)? == b'(').then_some(())?;
     loop {
-        let (atom, after) = atom(rest.trim_ascii_start())?;
+        at += 1;
+        while bytes.get(at)?.is_ascii_whitespace() {
+            at += 1;
+        }
+        let (atom, end) = atom(text, at)?;
         atoms.push(atom);
-        match after.as_bytes().first()? {
-            b',' => rest = &after[1..],
-            b')' => return Some((name, &after[1..])),
+        at = end;
+        match bytes.get(at)? {
+            b',' => {}
+            b')' => return Some((name, at + 1)),
             _ => return None,
         }
     }
 }
 
-fn atom(text: &str) -> Option<(Atom<'_>, &str)> {
-    match text.as_bytes().first()? {
+#[inline(always)]
+fn atom(text: &str, start: usize) -> Option<(Atom<'_>, usize)> {
+    /// So many always fit in an int.
+    const MOST_DIGITS: usize = 18;
+    let bytes = text.as_bytes();
+    match bytes[start] {
         b'"' => {
-            let (inside, rest) = text[1..].split_at(text[1..].find(['"', '\\', '{', '}'])?);
-            Some((Atom::Text(inside), rest.strip_prefix('"')?))
+            let end = start + 1 + text[start + 1..].find(['"', '\\', '{', '}'])?;
+            (bytes[end] == b'"').then(|| (Atom::Text(&text[start + 1..end]), end + 1))
         }
-        b'-' | b'0'..=b'9' => {
-            let (digits, rest) =
-                text.split_at(1 + text.bytes().skip(1).take_while(u8::is_ascii_digit).count());
-            Some((Atom::Int(digits.parse().ok()?), rest))
+        first @ (b'-' | b'0'..=b'9') => {
+            let digits = start + usize::from(first == b'-');
+            let (mut int, mut end) = (0i64, digits);
+            while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
+                (int, end) = (int.wrapping_mul(10).wrapping_add(i64::from(digit - b'0')), end + 1);
+            }
+            match end - digits {
+                1..=MOST_DIGITS => Some((Atom::Int(if first == b'-' { -int } else { int }), end)),
+                _ => Some((Atom::Int(text[start..end].parse().ok()?), end)),
+            }
         }
-        _ => word(text).map(|(word, rest)| (Atom::Word(word), rest)),
+        _ => word(text, start).map(|(word, end)| (Atom::Word(word), end)),
     }
 }
 
-fn word(text: &str) -> Option<(&str, &str)> {
-    let (word, rest) =
-        text.split_at(text.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'_').count());
-    (word.as_bytes().first()?.is_ascii_lowercase() && !is_reserved(word)).then_some((word, rest))
+#[inline(always)]
+fn word(text: &str, start: usize) -> Option<(&str, usize)> {
+    static IS_PART: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    let (bytes, mut end) = (text.as_bytes(), start + 1);
+    bytes.get(start)?.is_ascii_lowercase().then_some(())?;
+    while bytes.get(end).is_some_and(|&byte| IS_PART[usize::from(byte)]) {
+        end += 1;
+    }
+    Some((&text[start..end], end)).filter(|(word, _)| !is_reserved(word))
 }
 
+#[inline]
 pub(super) fn is_reserved(word: &str) -> bool {
     matches!(
         word,

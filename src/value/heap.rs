@@ -61,6 +61,13 @@ pub(crate) fn mix(hash: u64, value: u64) -> u64 {
     x ^ (x >> 31)
 }
 
+/// A quicker mix, for hashes that are never seen from outside.
+#[inline(always)]
+pub(crate) fn stir(hash: u64, value: u64) -> u64 {
+    let product = u128::from(hash ^ value) * 0x9E37_79B9_7F4A_7C15;
+    product as u64 ^ (product >> 64) as u64
+}
+
 impl Heap {
     pub fn new(longest: usize) -> Self {
         let longest = longest.min(u32::MAX as usize);
@@ -134,6 +141,7 @@ impl Heap {
     #[inline]
     pub fn hash(&self, word: Word) -> u64 {
         match (word.place(), word.as_float()) {
+            _ if word.as_small().is_some() => word.bits(),
             (Some(place), _) => self.items[place].hash,
             (_, Some(float)) => super::order::whole(float).map_or(word.bits(), |int| int as u64),
             _ => word.bits(),

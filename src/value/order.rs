@@ -17,7 +17,7 @@ fn compare_mixed(int: i64, float: f64) -> Ordering {
 }
 
 impl Heap {
-    #[inline]
+    #[inline(always)]
     pub fn equal(&self, a: Word, b: Word) -> bool {
         a == b || !(a.is_plain() && b.is_plain()) && self.compare_views(a, b).is_eq()
     }
@@ -38,6 +38,7 @@ impl Heap {
         orders.find(|order| order.is_ne()).unwrap_or_else(|| a.len().cmp(&b.len()))
     }
 
+    #[inline(never)]
     fn compare_views(&self, a: Word, b: Word) -> Ordering {
         match (self.view(a), self.view(b)) {
             (View::Int(a), View::Int(b)) => a.cmp(&b),

@@ -122,7 +122,7 @@ impl Type {
     }
 
     /// The number, below [`Type::size`], of a value in its stored form.
-    #[inline]
+    #[inline(always)]
     pub fn ordinal(&self, word: Word) -> Option<usize> {
         match self {
             Self::Range(low, high) => {
@@ -134,7 +134,7 @@ impl Type {
     }
 
     /// The form in which a field of this type stores `word`, or `None` if it cannot.
-    #[inline]
+    #[inline(always)]
     pub fn store(&self, word: Word, heap: &mut Heap) -> Option<Word> {
         let is_ready = match (self, word.as_small()) {
             (Self::Int | Self::Any, Some(_)) => true,
@@ -174,11 +174,18 @@ impl Type {
     }
 
     /// The word to look for among fields of this type, so that comparing bits is enough.
-    #[inline]
+    #[inline(always)]
     pub fn probe(&self, word: Word, heap: &mut Heap) -> Word {
-        if word.is_plain() && !matches!(self, Self::Float) {
-            return word;
-        }
+        if self.is_probed_as_it_is(word) { word } else { self.converted_probe(word, heap) }
+    }
+
+    #[inline(always)]
+    pub fn is_probed_as_it_is(&self, word: Word) -> bool {
+        word.is_plain() && !matches!(self, Self::Float)
+    }
+
+    #[inline(never)]
+    fn converted_probe(&self, word: Word, heap: &mut Heap) -> Word {
         self.store(word, heap).filter(|&stored| heap.equal(stored, word)).unwrap_or(Word::NOTHING)
     }
 

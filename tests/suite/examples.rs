@@ -44,3 +44,17 @@ fn waltz_labels_a_cube() {
         "blank lines: 0\nboundary lines: 6\nconvex lines: 3\nconcave lines: 0\n"
     );
 }
+
+/// The counts for Breakthrough and Reversi are the published ones.
+#[test]
+fn the_example_games_have_the_right_number_of_lines() {
+    for (game, counts) in [
+        ("breakthrough", &[1, 22, 484, 11_132][..]),
+        ("reversi", &[1, 4, 12, 56, 244, 1_396]),
+        ("nim", &[1, 16, 206]),
+    ] {
+        let report =
+            gatta(&format!("perft examples/{game}.rules --depth {} --json", counts.len() - 1)).json();
+        assert_eq!(report["sequences"], serde_json::json!(counts), "{game}");
+    }
+}

@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.contest import Contest
 from harness.settings import Settings
-from harness.workloads import closure, counter, evolve, load, manners, many_rules, waltz
+from harness.workloads import closure, counter, evolve, load, manners, many_rules, playouts, waltz
 
 WORKLOADS: dict[str, Callable[[Settings], Contest[Any]]] = {
     "manners": manners.prepare,
@@ -14,5 +14,11 @@ WORKLOADS: dict[str, Callable[[Settings], Contest[Any]]] = {
     "closure": closure.prepare,
     "rules": many_rules.prepare,
     "load": load.prepare,
+    "tictactoe": playouts.tictactoe,
+    "connect4": playouts.connect4,
+    "gomoku": playouts.gomoku,
+    "gomoku-hook": playouts.gomoku_with_hook,
+    "drop7": playouts.drop7,
+    "threads": playouts.threads,
     "evolve": evolve.prepare,
 }

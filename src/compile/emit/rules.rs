@@ -130,8 +130,9 @@ impl<'m> Emitter<'m> {
                 self.triggers[declared.owner as usize].add(
                     pattern.kind,
                     Some(pattern),
+                    declared,
                     seed,
-                    &self.model.heap,
+                    self.model,
                 );
             }
         }

@@ -54,8 +54,9 @@ impl<'m> Emitter<'m> {
         self.triggers[declared.owner as usize].add(
             kind,
             written.map(|(_, pattern)| pattern),
+            declared,
             Trigger::Watch(watch),
-            &self.model.heap,
+            self.model,
         );
         watch
     }

@@ -3,9 +3,9 @@
 //! It is written out because ties go by match order, which needs the facts to compare.
 
 use super::ledger::{Ledger, RecordId};
-use super::rank::Rank;
+use super::rank::{self, Rank};
 use crate::compile::{Compiled, Plan, PlanId, RuleId};
-use crate::engine::Activation;
+use crate::engine::{Activation, Registers};
 use crate::eval::{Machine, Scan};
 use crate::memory::{Memory, NO_ROW, Renumbering};
 use crate::value::{KindId, Word};
@@ -34,9 +34,33 @@ pub(super) enum State {
 // Entries are large, and a heap moves them about.
 type Boxed = Box<Entry>;
 
+/// Most comparisons are settled by the start of the rank, which is kept here so that they read no entry.
+#[derive(Clone)]
+struct Ranked {
+    lead: [u64; 2],
+    entry: Boxed,
+}
+
+impl Ranked {
+    #[inline(always)]
+    fn beats(&self, other: &Self, program: &Compiled, machine: &Machine) -> bool {
+        let number = |[high, low]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
+        let (own, others) = (number(self.lead), number(other.lead));
+        if own == others { self.entry.beats(&other.entry, program, machine) } else { own > others }
+    }
+}
+
+impl std::ops::Deref for Ranked {
+    type Target = Entry;
+
+    fn deref(&self) -> &Entry {
+        &self.entry
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Agenda {
-    heap: Vec<Boxed>,
+    heap: Vec<Ranked>,
     spare: Vec<Boxed>,
     len_after_sweep: usize,
 }
@@ -80,7 +104,7 @@ impl Entry {
         Some(&program.code.scans[plan.stops[stop].scan? as usize])
     }
 
-    #[inline]
+    #[inline(never)]
     fn beats(&self, other: &Self, program: &Compiled, machine: &Machine) -> bool {
         match self.rank[..].cmp(&other.rank[..]) {
             std::cmp::Ordering::Equal => {
@@ -103,15 +127,17 @@ impl Agenda {
     }
 
     /// An entry that has no rank yet.
-    #[inline]
+    #[inline(always)]
     pub fn blank(&mut self, rule: RuleId, registers: &[Word], state: State, birth: u64) -> Boxed {
         let mut entry = self.spare.pop().unwrap_or_else(|| {
             Box::new(Entry { rank: Rank::new(), state, activation: Activation::default(), birth })
         });
         (entry.state, entry.birth, entry.activation.rule) = (state, birth, rule);
-        entry.rank.clear();
-        entry.activation.registers.clear();
-        entry.activation.registers.extend_from_slice(registers);
+        if entry.activation.registers.len() == registers.len() {
+            entry.activation.registers.copy_from_slice(registers);
+        } else {
+            entry.activation.registers = Registers::from_slice(registers);
+        }
         entry
     }
 
@@ -126,7 +152,7 @@ impl Agenda {
     #[inline]
     pub fn push(&mut self, program: &Compiled, machine: &Machine, entry: Boxed) {
         let mut place = self.heap.len();
-        self.heap.push(entry);
+        self.heap.push(Ranked { lead: rank::lead(&entry.rank), entry });
         while place > 0 && self.heap[place].beats(&self.heap[(place - 1) / 2], program, machine) {
             self.heap.swap(place, (place - 1) / 2);
             place = (place - 1) / 2;
@@ -137,8 +163,10 @@ impl Agenda {
     #[inline]
     pub fn pop(&mut self, program: &Compiled, machine: &Machine) -> Boxed {
         let top = self.heap.swap_remove(0);
-        self.sink(program, machine, 0);
-        top
+        if self.heap.len() > 1 {
+            self.sink(program, machine, 0);
+        }
+        top.entry
     }
 
     #[inline]
@@ -172,7 +200,7 @@ impl Agenda {
 
     /// Moves each cursor on to a row that compaction will keep.
     pub fn skip_dead_rows(&mut self, program: &Compiled, memory: &Memory) {
-        for entry in &mut self.heap {
+        for Ranked { entry, .. } in &mut self.heap {
             let Some(scan) = entry.scan(program) else { continue };
             let (table, mut row) =
                 (memory.table(scan.kind), entry.activation.fact((scan.kind, scan.cursor)).row);
@@ -184,7 +212,7 @@ impl Agenda {
     }
 
     pub fn renumber(&mut self, program: &Compiled, renumbering: &Renumbering) {
-        for entry in &mut self.heap {
+        for Ranked { entry, .. } in &mut self.heap {
             let whole = program
                 .rule(entry.activation.rule)
                 .patterns

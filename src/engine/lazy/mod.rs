@@ -11,11 +11,9 @@ mod rank;
 mod search;
 mod support;
 
-use smallvec::SmallVec;
-
 use super::Activation;
 use crate::compile::ir::Role;
-use crate::compile::{Compiled, PlanId, RuleId, Strategy, Trigger};
+use crate::compile::{Compiled, PlanId, RuleId, Strategy, Trigger, WatchId};
 use crate::error::Result;
 use crate::eval::Machine;
 use crate::memory::{Change, Mark, Row};
@@ -38,8 +36,10 @@ pub(super) struct Lazy {
     /// The derived kinds, lowest stratum first.
     strata: Vec<Vec<KindId>>,
     cycle: u64,
-    /// Kept for its allocation.
+    /// What an update has yet to do: plans to start, activations to retest, and rules to match afresh.
     seeds: Vec<(PlanId, Row, u64)>,
+    doubtful: Vec<RecordId>,
+    from_nothing: Vec<RuleId>,
 }
 
 impl Lazy {
@@ -54,6 +54,8 @@ impl Lazy {
             strata: program.model.derived_strata(program.owner),
             cycle: 0,
             seeds: Vec::new(),
+            doubtful: Vec::new(),
+            from_nothing: Vec::new(),
         }
     }
 
@@ -129,56 +131,52 @@ impl Lazy {
     #[inline]
     pub fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
         self.cycle = cycle;
-        let mut seeds = std::mem::take(&mut self.seeds);
-        let (mut doubtful, mut from_nothing) = (Vec::new(), SmallVec::<[RuleId; 8]>::new());
         let (memory, heap) = (&machine.memory, &machine.heap);
-        for &Change { fact, added } in memory.changes_since(Mark::COMMITTED) {
-            if !added && self.strategy == Strategy::Random {
-                doubtful.extend(self.ledger.filed_under(Heading::Matched(memory.tag(fact))));
+        for &change in memory.changes_since(Mark::COMMITTED) {
+            let fact = change.fact;
+            if !change.added && self.strategy == Strategy::Random {
+                self.doubtful.extend(self.ledger.filed_under(Heading::Matched(memory.tag(fact))));
             }
-            program.triggers(program.owner).find(
-                fact.kind,
-                memory.fields(fact),
-                heap,
-                |trigger| match trigger {
-                    Trigger::Seed(plan) if added && memory.is_live(fact) => {
-                        seeds.push((plan, fact.row, memory.tag(fact)))
-                    }
-                    Trigger::Seed(_) => {}
-                    Trigger::Watch(id) => {
-                        let watch = program.watch(id);
-                        if watch.polarity.can_hinder(added) {
-                            doubtful.extend(self.ledger.filed_under(Heading::of_fact(
-                                program,
-                                id,
-                                memory.fields(fact),
-                                heap,
-                            )));
-                        }
-                        match watch.reseed {
-                            _ if !watch.polarity.can_help(added) => {}
-                            Some(plan) => seeds.push((plan, fact.row, memory.clock())),
-                            None if from_nothing.last() == Some(&watch.rule) => {}
-                            None => from_nothing.push(watch.rule),
-                        }
-                    }
-                },
-            );
+            program.triggers(program.owner).find_due(change, memory, heap, |trigger| match trigger {
+                Trigger::Seed(plan) => self.seeds.push((plan, fact.row, memory.tag(fact))),
+                Trigger::Watch(id) => self.note_watched(program, machine, id, change),
+            });
         }
-        if !doubtful.is_empty() {
-            doubtful.sort_unstable();
-            doubtful.dedup();
-            doubtful.into_iter().try_for_each(|id| self.retest(program, machine, id))?;
+        if !self.doubtful.is_empty() {
+            in_order(&mut self.doubtful).try_for_each(|id| self.retest(program, machine, id))?;
         }
-        seeds.drain(..).try_for_each(|(plan, row, cap)| self.seed(program, machine, plan, row, cap))?;
-        self.seeds = seeds;
-        if !from_nothing.is_empty() {
-            from_nothing.sort_unstable();
-            from_nothing.dedup();
-            from_nothing.into_iter().try_for_each(|rule| self.match_from_nothing(program, machine, rule))?;
+        for place in 0..self.seeds.len() {
+            let (plan, row, cap) = self.seeds[place];
+            self.seed(program, machine, plan, row, cap)?;
+        }
+        self.seeds.clear();
+        if !self.from_nothing.is_empty() {
+            in_order(&mut self.from_nothing)
+                .try_for_each(|rule| self.match_from_nothing(program, machine, rule))?;
         }
         machine.memory.commit();
         self.tidy(program, machine)
+    }
+
+    #[inline(never)]
+    fn note_watched(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        id: WatchId,
+        Change { fact, added }: Change,
+    ) {
+        let (watch, memory) = (program.watch(id), &machine.memory);
+        if watch.polarity.can_hinder(added) {
+            let heading = Heading::of_fact(program, id, memory.fields(fact), &machine.heap);
+            self.doubtful.extend(self.ledger.filed_under(heading));
+        }
+        match watch.reseed {
+            _ if !watch.polarity.can_help(added) => {}
+            Some(plan) => self.seeds.push((plan, fact.row, memory.clock())),
+            None if self.from_nothing.last() == Some(&watch.rule) => {}
+            None => self.from_nothing.push(watch.rule),
+        }
     }
 
     /// Reclaims what is dead, whenever enough has been made to pay for looking.
@@ -192,6 +190,17 @@ impl Lazy {
         if !(compacts || sweeps_heap || self.agenda.wants_sweep() || self.ledger.wants_sweep()) {
             return Ok(());
         }
+        self.reclaim(program, machine, compacts, sweeps_heap)
+    }
+
+    #[cold]
+    fn reclaim(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        compacts: bool,
+        sweeps_heap: bool,
+    ) -> Result<()> {
         self.ledger.sweep(program, &machine.memory);
         self.agenda.sweep(program, machine, &self.ledger, &self.epochs);
         if compacts {
@@ -207,4 +216,11 @@ impl Lazy {
         let crowded = self.agenda.crowded_rules(program, 1024 + 4 * machine.memory.count());
         crowded.into_iter().try_for_each(|rule| self.match_from_nothing(program, machine, rule))
     }
+}
+
+/// Empties a list, and gives each of its items once.
+fn in_order<T: Ord>(list: &mut Vec<T>) -> std::vec::IntoIter<T> {
+    list.sort_unstable();
+    list.dedup();
+    std::mem::take(list).into_iter()
 }

@@ -6,9 +6,11 @@
 use smallvec::SmallVec;
 
 use super::agenda::Entry;
-use crate::compile::{Compiled, Plan, Stop, Strategy};
+use crate::compile::{Compiled, Plan, RuleId, Stop, Strategy};
 use crate::engine::activation::is_ageless;
-use crate::memory::{FactRef, Memory};
+use crate::eval::Register;
+use crate::memory::Memory;
+use crate::value::KindId;
 
 pub(super) type Rank = SmallVec<[u64; 10]>;
 
@@ -16,14 +18,22 @@ pub(super) fn uses_tags(strategy: Strategy) -> bool {
     !matches!(strategy, Strategy::Order | Strategy::Breadth | Strategy::Random)
 }
 
-#[inline]
+/// Two numbers that order ranks as their first three do, except that they may tie.
+#[inline(always)]
+pub(super) fn lead(rank: &[u64]) -> [u64; 2] {
+    let third = rank.get(2).map_or(0, |&third| third.min(u64::from(u32::MAX)));
+    [rank[0] << 32 | rank[1] >> 32, rank[1] << 32 | third]
+}
+
+#[inline(always)]
 pub(super) fn whole(strategy: Strategy, program: &Compiled, memory: &Memory, entry: &mut Entry) {
-    let patterns = &program.rule(entry.activation.rule).patterns;
-    fill(strategy, program, entry, false, |entry, pattern| {
-        memory.tag(entry.activation.fact(patterns[pattern]))
+    let Entry { rank, activation, birth, .. } = entry;
+    fill(rank, strategy, program, (activation.rule, *birth), false, |_, pattern| {
+        memory.tag(activation.fact(pattern))
     });
 }
 
+#[inline]
 pub(super) fn partial(
     strategy: Strategy,
     program: &Compiled,
@@ -32,58 +42,67 @@ pub(super) fn partial(
     stop: &Stop,
     entry: &mut Entry,
 ) {
-    let patterns = &program.rule(plan.rule).patterns;
-    let cap = entry.activation.registers[plan.cap as usize].as_index() as u64;
-    fill(strategy, program, entry, true, |entry, pattern| {
-        let (kind, _) = patterns[pattern];
-        if plan.reached[..stop.matched].contains(&pattern) {
-            return memory.tag(entry.activation.fact(patterns[pattern]));
+    let Entry { rank, activation, birth, .. } = entry;
+    let cap = activation.registers[plan.cap as usize].as_index() as u64;
+    fill(rank, strategy, program, (plan.rule, *birth), true, |place, (kind, register)| {
+        let reached = plan.reached.iter().position(|&reached| reached == place).unwrap_or(usize::MAX);
+        if reached < stop.matched {
+            return memory.tag(activation.fact((kind, register)));
         }
-        let cursor = stop
-            .scan
-            .filter(|_| plan.reached[stop.matched] == pattern)
-            .map(|scan| program.code.scans[scan as usize].cursor);
-        let newest = cursor
-            .map(|cursor| entry.activation.fact((kind, cursor)))
-            .map_or(memory.table(kind).newest_tag(), |fact: FactRef| memory.tag(fact));
-        newest.min(cap.saturating_sub(u64::from(pattern < plan.strictly_older)))
+        let newest = match stop.scan {
+            Some(scan) if reached == stop.matched => {
+                memory.tag(activation.fact((kind, program.code.scans[scan as usize].cursor)))
+            }
+            _ => memory.table(kind).newest_tag(),
+        };
+        newest.min(cap.saturating_sub(u64::from(place < plan.strictly_older)))
     });
 }
 
-#[inline]
+/// The level, the strategy's own number if it has one, the tags from newest to oldest and a 0, and then the rule.
+#[inline(always)]
 fn fill(
+    rank: &mut Rank,
     strategy: Strategy,
     program: &Compiled,
-    entry: &mut Entry,
+    (id, birth): (RuleId, u64),
     is_partial: bool,
-    tag_of: impl Fn(&Entry, usize) -> u64,
+    tag_of: impl Fn(usize, (KindId, Register)) -> u64,
 ) {
     const SPECIFICITY_BITS: u32 = 32;
-    let id = entry.activation.rule;
     let rule = program.rule(id);
-    // One is added, so that even the oldest tag beats the end of a shorter list.
-    let tag = |entry: &Entry, pattern: usize| {
-        if is_ageless(program, rule.patterns[pattern].0) { 1 } else { tag_of(entry, pattern) + 1 }
-    };
-    entry.rank.push(u64::from(rule.level));
     let lead = match strategy {
-        Strategy::Mea => Some(if rule.patterns.is_empty() { 0 } else { tag(entry, 0) }),
-        Strategy::Depth => Some(entry.birth),
-        Strategy::Breadth => Some(!entry.birth),
+        Strategy::Mea => Some(0),
+        Strategy::Depth => Some(birth),
+        Strategy::Breadth => Some(!birth),
         Strategy::Simplicity => Some(!u64::from(rule.specificity)),
         Strategy::Complexity => Some(u64::from(rule.specificity)),
         Strategy::Lex | Strategy::Order | Strategy::Random => None,
     };
-    entry.rank.extend(lead);
-    let mut last = u64::from(!id << 1 | u32::from(is_partial));
-    if uses_tags(strategy) {
-        let start = entry.rank.len();
-        for pattern in 0..rule.patterns.len() {
-            entry.rank.push(tag(entry, pattern));
-        }
-        entry.rank[start..].sort_unstable_by(|a, b| b.cmp(a));
-        entry.rank.push(0);
-        last |= u64::from(rule.specificity) << SPECIFICITY_BITS;
+    let start = 1 + usize::from(lead.is_some());
+    let length = start + if uses_tags(strategy) { rule.patterns.len() + 2 } else { 1 };
+    if rank.len() != length {
+        *rank = Rank::from_elem(0, length);
     }
-    entry.rank.push(last);
+    let rank = &mut rank[..];
+    (rank[0], rank[1]) = (u64::from(rule.level), lead.unwrap_or(0));
+    rank[length - 1] = u64::from(!id << 1 | u32::from(is_partial));
+    if !uses_tags(strategy) {
+        return;
+    }
+    for (place, &pattern) in rule.patterns.iter().enumerate() {
+        // One is added, so that even the oldest tag beats the end of a shorter list.
+        let tag = if is_ageless(program, pattern.0) { 1 } else { tag_of(place, pattern) + 1 };
+        if place == 0 && strategy == Strategy::Mea {
+            rank[1] = tag;
+        }
+        let mut at = start + place;
+        while at > start && rank[at - 1] < tag {
+            rank[at] = rank[at - 1];
+            at -= 1;
+        }
+        rank[at] = tag;
+    }
+    rank[length - 2] = 0;
+    rank[length - 1] |= u64::from(rule.specificity) << SPECIFICITY_BITS;
 }

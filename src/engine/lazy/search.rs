@@ -136,7 +136,20 @@ impl Lazy {
             self.agenda.push(program, machine, entry);
             return Ok(true);
         }
-        let activation = Activation::new(program, id, machine.registers(frame));
+        self.offer_once(program, machine, id, frame, birth)
+    }
+
+    /// The same, for a match that may have been found before.
+    #[inline(never)]
+    fn offer_once(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        id: RuleId,
+        frame: &Frame,
+        birth: u64,
+    ) -> Result<bool> {
+        let (rule, activation) = (program.rule(id), Activation::new(program, id, machine.registers(frame)));
         match self.ledger.add(program, machine, &activation, birth) {
             Ok(record) => {
                 self.enlist(program, machine, record);

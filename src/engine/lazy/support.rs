@@ -15,6 +15,11 @@ use crate::value::KindId;
 impl Lazy {
     #[inline]
     pub fn withdraw(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        if self.strata.is_empty() { Ok(()) } else { self.withdraw_by_stratum(program, machine) }
+    }
+
+    #[inline(never)]
+    fn withdraw_by_stratum(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
         let (mut shaken, mut seen) = (Vec::new(), Mark::COMMITTED);
         for stratum in 0..self.strata.len() {
             for &change in machine.memory.changes_since(seen) {

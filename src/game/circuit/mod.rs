@@ -113,6 +113,8 @@ impl Workshop {
     #[cold]
     fn consider(&self, referee: &Referee, machine: &Machine) -> Option<&Option<playout::Ready>> {
         const BUDGET_A_GAME: u64 = 50;
+        /// A step of grounding takes about as long as this many of the machine's.
+        const STEPS_IN_ONE: u64 = 16;
         const BUDGETS: Range<u64> = 2_000..8_000_000;
         let program = &referee.program;
         if program.matcher == Matcher::Naive || program.meter.is_some() || machine.limits.are_lowered() {
@@ -120,7 +122,7 @@ impl Workshop {
         }
         let mut demand = self.demand.try_lock().ok()?;
         demand.games += 1;
-        let budget = (demand.games * BUDGET_A_GAME + machine.steps / 4).min(BUDGETS.end);
+        let budget = (demand.games * BUDGET_A_GAME + machine.steps / STEPS_IN_ONE).min(BUDGETS.end);
         if budget < (4 * demand.last_budget).clamp(BUDGETS.start, BUDGETS.end) {
             return None;
         }

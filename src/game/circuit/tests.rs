@@ -16,7 +16,7 @@ mod conditions;
 #[path = "../../../tests/suite/matchers/generator.rs"]
 mod generator;
 
-const BUDGET: u64 = 4_000_000;
+const BUDGET: u64 = 8_000_000;
 
 fn start(loader: &Loader, game: &str) -> Option<Position> {
     Position::new(&loader.clone().matcher(Matcher::Naive).use_hooks(false).game(game).unwrap()).ok()
@@ -106,10 +106,11 @@ fn compare_game(ready: &Ready, mut position: Position, seed: u64) -> bool {
 
 #[test]
 fn generated_games_have_the_same_moves_and_positions() {
+    const MEASURED: &str = "one, two  measure left = count(a(_, _)) - 2 * count(c(_))";
     let seeds = 600 * std::env::var("GATTA_SCALE").map_or(1, |scale| scale.parse().unwrap());
     let (mut moves, mut games) = (0, 0);
     for seed in 0..seeds {
-        let text = generator::game_and_policy(seed).0 + "measure left { count(a(_, _)) - 2 * count(c(_)) }";
+        let text = generator::game_and_policy(seed).0.replacen("one, two", MEASURED, 1);
         let Some(position) = start(&Loader::new().file("toy.rules", text), "toy.rules") else { continue };
         let Ok(circuit) = ground(&position.referee, &position.machine, 100_000) else { continue };
         moves += compare_moves(&circuit, position.clone(), 8, seed);

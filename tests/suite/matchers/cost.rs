@@ -54,3 +54,28 @@ fn seating_tries_only_the_guests_that_it_needs() {
         }";
     assert_steps_per_firing(text, [(50, 49), (800, 799)], 16);
 }
+
+#[test]
+fn an_event_costs_the_same_among_any_number_of_rules() {
+    for count in [20, 400] {
+        let rule = |desk| format!("rule r{desk} {{ when event(?id, {desk}) then assert routed(?id) }}\n");
+        let text = format!(
+            "param SIZE: int = 1  fact event(id: int, desk: int)  fact routed(id: int)
+             rule begin {{ then for ?id in 0..SIZE {{ assert event(?id, ?id % {count}) }} }} {}",
+            (0..count).map(rule).collect::<String>()
+        );
+        assert_steps_per_firing(&text, [(500, 501), (5_000, 5_001)], 2);
+    }
+}
+
+#[test]
+fn rules_that_are_out_of_their_phase_cost_nothing() {
+    let rule =
+        |number| format!("rule r{number} {{ when phase(later), counter(?n), ?n == {number} then halt }}\n");
+    let text = format!(
+        "param SIZE: int = 1  fact counter(n: int)  fact phase(now: symbol)  init {{ counter(0) }}
+         rule count_up {{ when ?c <- counter(?n), ?n < SIZE then modify ?c (n: ?n + 1) }} {}",
+        (0..100).map(rule).collect::<String>()
+    );
+    assert_steps_per_firing(&text, [(1_000, 1_000), (10_000, 10_000)], 1);
+}

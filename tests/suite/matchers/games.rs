@@ -1,6 +1,6 @@
 //! Both matchers give the same legal moves, positions and decisions.
 
-use gatta::{Decision, Error, Loader, Player, Position};
+use gatta::{Decision, Error, Loader, Match, Matcher, Player, Position};
 
 use super::generator;
 use super::transcript::{Transcript, Trial, listed};
@@ -71,4 +71,24 @@ fn games_have_the_same_moves_and_positions() {
 #[test]
 fn policies_decide_alike() {
     Trial { seeds: 400, firing_limit: 200, lively: ("decided", 4) }.compare(files, play_by_policy);
+}
+
+/// The lazy side soon plays on a circuit, and the naive side never does.
+#[test]
+fn random_matches_end_alike() {
+    let nim = crate::support::root().join("examples/nim.rules");
+    for (game, players) in
+        [("tictactoe", ["random"; 2]), (nim.to_str().unwrap(), ["mcts:playouts=20", "random"])]
+    {
+        let [naive, lazy] = [Matcher::Naive, Matcher::Lazy].map(|matcher| {
+            let loader = Loader::new().matcher(matcher);
+            let game = loader.game(game).unwrap();
+            let games = if players[0] == "random" { 1_000 } else { 20 };
+            Match::new(&game, players.map(|name| loader.policy(name, &game).unwrap()))
+                .games(games)
+                .play()
+                .unwrap()
+        });
+        assert_eq!(naive, lazy, "{game}");
+    }
 }
