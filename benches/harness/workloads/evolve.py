@@ -29,7 +29,7 @@ class Evolution:
 
 def prepare(settings: Settings) -> Contest[bytes]:
     """Try 100 programs of depth 10, on fewer games than usual so that the plain side ends soon."""
-    games = settings.scaled(20)
+    games = settings.scaled(5)
     out = settings.scratch / "evolved.rules"
     flags = f"--generations 1 --depth 10 --games {games} --test-games 2 --seed 1 --threads 1"
     command = [settings.gatta, "evolve", "drop7", *flags.split(), "--fresh", "--out", str(out)]

@@ -10,8 +10,7 @@ use super::text::Text;
 use crate::compile::ir::{Condition, Effect, Expr, Node, Role, RuleDef, Shape, Slot, Test};
 use crate::compile::{Compiled, Model, read_facts};
 use crate::error::{Result, Source};
-use crate::eval::Machine;
-use crate::memory::{Class, Memory};
+use crate::memory::Class;
 use crate::value::{KindId, Type, View};
 
 /// A field that is fed by more fields than this is taken to hold anything, which keeps the search short.
@@ -38,9 +37,7 @@ impl Data {
 
     pub fn read(&mut self, program: &Compiled, source: &Arc<Source>) -> Result<()> {
         self.is_given = true;
-        let mut machine =
-            Machine::new(program.model.heap.clone(), Memory::new(Vec::new()), program.model.limits);
-        read_facts(program, &mut machine, source, |machine, kind, fields| {
+        read_facts(program, &mut program.machine(), source, |machine, kind, fields| {
             *self.counts.entry(kind).or_default() += 1;
             let mut pending: Vec<_> = fields.iter().copied().enumerate().collect();
             while let Some((column, word)) = pending.pop() {

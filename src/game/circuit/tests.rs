@@ -8,7 +8,7 @@ use super::{Atom, Circuit};
 use crate::eval::Stream;
 use crate::game::{Draws, Position, numeric_measures};
 use crate::memory::digest_of;
-use crate::{Loader, Matcher};
+use crate::{Limits, Loader, Matcher};
 
 #[path = "../../../tests/suite/matchers/conditions.rs"]
 mod conditions;
@@ -111,7 +111,8 @@ fn generated_games_have_the_same_moves_and_positions() {
     let (mut moves, mut games) = (0, 0);
     for seed in 0..seeds {
         let text = generator::game_and_policy(seed).0.replacen("one, two", MEASURED, 1);
-        let Some(position) = start(&Loader::new().file("toy.rules", text), "toy.rules") else { continue };
+        let loader = Loader::new().limits(Limits { firings: 2_000, moves: 2_000, ..Limits::default() });
+        let Some(position) = start(&loader.file("toy.rules", text), "toy.rules") else { continue };
         let Ok(circuit) = ground(&position.referee, &position.machine, 100_000) else { continue };
         moves += compare_moves(&circuit, position.clone(), 8, seed);
         let ready = Ready::new(circuit, &position.referee, &position.machine).unwrap();

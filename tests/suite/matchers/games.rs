@@ -77,14 +77,14 @@ fn policies_decide_alike() {
 #[test]
 fn random_matches_end_alike() {
     let nim = crate::support::root().join("examples/nim.rules");
-    for (game, players) in
-        [("tictactoe", ["random"; 2]), (nim.to_str().unwrap(), ["mcts:playouts=20", "random"])]
-    {
+    for (game, players) in [("tictactoe", ["random"; 2]), (nim.to_str().unwrap(), ["mcts", "random"])] {
         let [naive, lazy] = [Matcher::Naive, Matcher::Lazy].map(|matcher| {
             let loader = Loader::new().matcher(matcher);
             let game = loader.game(game).unwrap();
             let games = if players[0] == "random" { 1_000 } else { 20 };
-            Match::new(&game, players.map(|name| loader.policy(name, &game).unwrap()))
+            let loader_of =
+                |name| if name == "mcts" { loader.clone().set("playouts", 20) } else { loader.clone() };
+            Match::new(&game, players.map(|name| loader_of(name).policy(name, &game).unwrap()))
                 .games(games)
                 .play()
                 .unwrap()
