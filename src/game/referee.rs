@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::circuit::Workshop;
 use super::derivation::Stratum;
@@ -181,11 +182,16 @@ impl Referee {
 
     /// The rest of a random game, if the game's hook or its circuit can play it. `draws` is spent either way.
     #[inline]
-    pub(super) fn play_out(&self, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
+    pub(super) fn play_out(
+        &self,
+        machine: &Machine,
+        draws: &mut Draws,
+        deadline: Option<Instant>,
+    ) -> Option<Ending> {
         match &self.twin {
             _ if self.is_over(machine) => None,
             Some(twin) => twin.play_out(self, machine, draws),
-            None => self.workshop.play_out(self, machine, draws),
+            None => self.workshop.play_out(self, machine, draws, deadline),
         }
     }
 

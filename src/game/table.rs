@@ -225,7 +225,7 @@ fn fast_playout(position: &Position, players: &[Player], seating: &[usize]) -> O
     is_plain.then_some(())?;
     let seats = seating.iter().map(|&player| players[player].random.clone()).collect();
     let mut draws = Draws { game: position.machine.random.clone(), seats };
-    position.referee.play_out(&position.machine, &mut draws)
+    position.referee.play_out(&position.machine, &mut draws, None)
 }
 
 /// `true` counts as 1, so that the mean of a test is its rate.

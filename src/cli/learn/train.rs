@@ -115,9 +115,10 @@ impl Train {
             learnt = training.learn_one_game(share);
             training.seconds = before + started.elapsed().as_secs_f64();
             if learnt.is_ok() && (self.share(training) * POINTS).floor() > (share * POINTS).floor() {
-                // Where games are slow, testing must not crowd out training.
+                // Against the clock, testing must not crowd out training.
                 let since = training.games - training.curve.last().map_or(0, |point| point.games);
-                let unseen = match training.test((since / 2).clamp(1, GAMES_FOR_A_POINT)) {
+                let least = if self.games.is_some() { 30 } else { 1 };
+                let unseen = match training.test((since / 2).clamp(least, GAMES_FOR_A_POINT)) {
                     Ok(score) => score.mean(),
                     Err(error) => return save(training).and(Err(error)).map_err(Into::into),
                 };

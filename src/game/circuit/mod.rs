@@ -14,6 +14,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
@@ -97,9 +98,15 @@ struct Demand {
 
 impl Workshop {
     #[inline]
-    pub fn play_out(&self, referee: &Referee, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
+    pub fn play_out(
+        &self,
+        referee: &Referee,
+        machine: &Machine,
+        draws: &mut Draws,
+        deadline: Option<Instant>,
+    ) -> Option<Ending> {
         const MOST_DECLINES: u32 = 256;
-        let ready = self.finished.get().or_else(|| self.consider(referee, machine))?.as_ref()?;
+        let ready = self.finished.get().or_else(|| self.consider(referee, machine, deadline))?.as_ref()?;
         let declines = Some(self.declines.load(Relaxed)).filter(|&declines| declines < MOST_DECLINES)?;
         let ending = ready.play_out(referee, machine, draws);
         // Threads share this, so it is written only when it must be.
@@ -111,10 +118,17 @@ impl Workshop {
 
     /// Each try has four times the budget of the last, so the failed ones cost a fixed share of the play so far.
     #[cold]
-    fn consider(&self, referee: &Referee, machine: &Machine) -> Option<&Option<playout::Ready>> {
+    fn consider(
+        &self,
+        referee: &Referee,
+        machine: &Machine,
+        deadline: Option<Instant>,
+    ) -> Option<&Option<playout::Ready>> {
         const BUDGET_A_GAME: u64 = 50;
         /// A step of grounding takes about as long as this many of the machine's.
         const STEPS_IN_ONE: u64 = 16;
+        /// More than any step has been seen to take, since a move that is late is forfeited.
+        const LONGEST_STEP: Duration = Duration::from_micros(2);
         const BUDGETS: Range<u64> = 2_000..8_000_000;
         let program = &referee.program;
         if program.matcher == Matcher::Naive || program.meter.is_some() || machine.limits.are_lowered() {
@@ -123,7 +137,10 @@ impl Workshop {
         let mut demand = self.demand.try_lock().ok()?;
         demand.games += 1;
         let budget = (demand.games * BUDGET_A_GAME + machine.steps / STEPS_IN_ONE).min(BUDGETS.end);
-        if budget < (4 * demand.last_budget).clamp(BUDGETS.start, BUDGETS.end) {
+        let is_too_late = |deadline| Instant::now() + LONGEST_STEP * budget as u32 > deadline;
+        if deadline.is_some_and(is_too_late)
+            || budget < (4 * demand.last_budget).clamp(BUDGETS.start, BUDGETS.end)
+        {
             return None;
         }
         demand.last_budget = budget;

@@ -10,7 +10,7 @@ use crate::eval::{Fault, Machine};
 pub(super) struct Budget {
     pub spent: u64,
     work: Option<u64>,
-    deadline: Option<Instant>,
+    pub deadline: Option<Instant>,
     /// Holds only for a search that has no budget of its own.
     limit: u64,
 }

@@ -30,7 +30,7 @@ pub(super) fn roll_out(
         seats: seats.clone().map(|seat| Stream::new(&[seed, 1 + seat as u64])).collect(),
     };
     if guide.is_none()
-        && let Some(ending) = referee.play_out(&position.machine, &mut draws.clone())
+        && let Some(ending) = referee.play_out(&position.machine, &mut draws.clone(), budget.deadline)
     {
         let measures = ending.measures.into_iter().take(1);
         return Ok(Some(if aim == Aim::Winning {

@@ -25,7 +25,7 @@ impl Grounder<'_> {
         let mut outcomes = Outcomes::new();
         match &expr.node {
             Node::Constant(_) | Node::Variable(_) => return self.value(expr, world),
-            Node::Random(_) | Node::Position | Node::Native | Node::After { .. } => {
+            Node::Random(_) | Node::Ask(..) | Node::Position | Node::Native | Node::After { .. } => {
                 return Err(Refusal::Unsuited);
             }
             Node::Arithmetic(op, a, b) => {

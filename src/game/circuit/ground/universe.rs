@@ -25,6 +25,7 @@ pub(super) struct Universe {
     pub can_change: Vec<bool>,
     /// By kind.
     pub key_columns: Vec<Vec<usize>>,
+    by_fields: FxHashMap<(KindId, Words), Atom>,
     by_key: FxHashMap<(KindId, Words), Vec<Atom>>,
     /// By seat: `won` and `lost`. Then `drawn` and `over`.
     pub results: (Vec<[Atom; 2]>, [Atom; 2]),
@@ -103,10 +104,7 @@ impl Universe {
     }
 
     pub fn find(&self, kind: KindId, fields: &[Word]) -> Option<Atom> {
-        self.with_key(kind, self.key_of(kind, fields))
-            .iter()
-            .copied()
-            .find(|&atom| self.get(atom).fields[..] == *fields)
+        self.by_fields.get(&(kind, fields.into())).copied()
     }
 
     pub fn note_change(&mut self, kind: KindId) {
@@ -130,6 +128,7 @@ impl Universe {
         let (key, gate) =
             (rival.map_or(new_key, |rival| rival.key), gates.fact(atom, rival.map(|rival| rival.gate)));
         rivals.push(atom);
+        self.by_fields.insert((kind, fields.into()), atom);
         self.atoms.push(Possible { kind, fields: fields.into(), key, gate });
         self.has_grown = true;
         Some(atom)
