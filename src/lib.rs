@@ -26,8 +26,8 @@
 //!
 //! The library never prints, and no input makes it panic or run for ever: see [`Error`] and [`Limits`].
 
-// Some items serve only the command line.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// Some items serve only the command line or the studio.
+#![cfg_attr(not(feature = "studio"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 mod cli;
@@ -41,6 +41,10 @@ mod inspect;
 mod learn;
 mod load;
 mod memory;
+#[cfg(feature = "cli")]
+mod store;
+#[cfg(feature = "studio")]
+mod studio;
 mod syntax;
 mod value;
 
@@ -48,7 +52,7 @@ mod value;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use compile::{Matcher, Parameter, Strategy};
-pub use engine::{Change, Engine, Event, Firing, Options, Program, Stop};
+pub use engine::{Change, Engine, Event, Firing, Options, Program, Prompt, Stop};
 pub use error::{Diagnostic, Error, ErrorKind, Location};
 pub use eval::Limits;
 pub use game::{Decision, Game, Match, Measure, Outcome, Player, Policy, Position, Report, Tally};

@@ -11,10 +11,8 @@ use crate::engine::{Audience, Listener};
 use crate::error::{Error, Result, Source};
 use crate::eval::Stream;
 use crate::game::Setup;
+use crate::load::setting;
 use crate::{Game, Limits, Loader, Matcher, Policy, Position};
-
-/// The one player that is not a policy.
-pub(super) const HUMAN: &str = "human";
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
@@ -84,7 +82,7 @@ pub(super) struct Start {
     board: Option<String>,
     /// The player to move in the start position
     #[arg(long, value_name = "PLAYER")]
-    turn: Option<String>,
+    pub turn: Option<String>,
     /// Moves to play first, such as "place(2, 2) place(1, 1)"
     #[arg(long, value_name = "MOVES")]
     moves: Option<String>,
@@ -139,21 +137,7 @@ impl Shared {
                 "this needs a policy written in rules; an outside engine such as `{written}` can only take a seat in `gatta match` or `gatta play`"
             )));
         }
-        let (name, settings) = split_player(written);
-        if name == HUMAN {
-            return Err(Error::usage("this needs a policy; `human` can take a seat only in `gatta play`"));
-        }
-        let settings = settings.iter().map(|text| {
-            setting(text).map_err(|reason| Error::usage(format!("in the player `{written}`, {reason}")))
-        });
-        let loader = settings
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .fold(self.policy_loader(), |loader, (name, value)| loader.set(name, value));
-        Ok(Policy {
-            name: written.to_owned(),
-            ..loader.policy(name, game).inspect(|policy| warn(policy.warnings()))?
-        })
+        self.policy_loader().player(written, game).inspect(|policy| warn(policy.warnings()))
     }
 
     pub fn seed_or(&self, default: u64) -> u64 {
@@ -208,28 +192,6 @@ impl Start {
 fn picture(given: &str) -> Result<Arc<Source>> {
     let is_file = given.ends_with(".txt") || Path::new(given).metadata().is_ok_and(|found| !found.is_dir());
     if is_file { Source::read(Path::new(given)) } else { Ok(Source::new("--board", given)) }
-}
-
-/// The policy, and its settings. A path may hold a `:` too, and a value a `,`.
-pub(super) fn split_player(written: &str) -> (&str, Vec<&str>) {
-    let after_path = written.find(".rules:").map(|at| at + ".rules".len());
-    let Some(colon) = after_path.or_else(|| written.find(':').filter(|_| !written.ends_with(".rules")))
-    else {
-        return (written, Vec::new());
-    };
-    let (mut depth, mut is_quoted) = (0, false);
-    let settings = written[colon + 1..].split(|c| {
-        is_quoted ^= c == '"';
-        depth += i32::from(!is_quoted && "[(".contains(c)) - i32::from(!is_quoted && "])".contains(c));
-        c == ',' && depth == 0 && !is_quoted
-    });
-    (&written[..colon], settings.collect())
-}
-
-fn setting(text: &str) -> Result<(String, String), String> {
-    let (name, value) =
-        text.split_once('=').ok_or_else(|| format!("`{text}` should be written NAME=VALUE"))?;
-    Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 /// Parses a name for clap, which adds the word "error" itself.

@@ -1,14 +1,11 @@
 //! `--memory`: what a policy has learnt, kept in a `.facts` file. docs/formats.md has the format.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use atomic_write_file::AtomicWriteFile;
-
 use crate::Player;
-use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural, reason};
+use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
+use crate::store::{cannot_write, check_writable, replace, resolve};
 
 const VERSION: u32 = 1;
 const HEADING: &str = "// gatta memory, version ";
@@ -44,7 +41,7 @@ impl MemoryFile {
             if file.path.exists() {
                 Self::read(path, &mut players[player])?;
             }
-            file.try_writing().map_err(|cause| cannot_write(path, &cause))?;
+            check_writable(path)?;
             files.push(file);
         }
         Ok(files)
@@ -61,20 +58,7 @@ impl MemoryFile {
 
     /// Replaces the file whole, or not at all. The players are those that it was opened with.
     pub fn save(&self, players: &[Player]) -> Result<()> {
-        let write = || {
-            let mut file = AtomicWriteFile::open(&self.path)?;
-            file.write_all(as_text(&players[self.player]).as_bytes())?;
-            file.commit()
-        };
-        write().map_err(|cause| cannot_write(&self.path, &cause))
-    }
-
-    fn try_writing(&self) -> io::Result<()> {
-        // Renaming would replace a read-only file without complaint.
-        if fs::metadata(&self.path).is_ok_and(|found| found.permissions().readonly()) {
-            return Err(io::Error::other("it is read-only"));
-        }
-        AtomicWriteFile::open(&self.path)?.discard()
+        replace(&self.path, as_text(&players[self.player]).as_bytes())
     }
 }
 
@@ -94,27 +78,6 @@ fn learners(players: &[Player], files: usize) -> Result<Vec<usize>> {
         .with_help("each needs a file of its own; `gatta match` takes `--memory` once for each, in order"),
     };
     Err(refusal.into_error(ErrorKind::Usage))
-}
-
-/// Follows links, since an atomic write would replace the link and not its target.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    match path.canonicalize() {
-        Ok(found) if found.is_file() => Ok(found),
-        Ok(_) => Err(io::Error::other("it is not an ordinary file")),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-            let path = std::path::absolute(path)?;
-            let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Err(cause) };
-            match fs::read_link(&path) {
-                Ok(target) => resolve(&folder.join(target)),
-                Err(_) => Ok(folder.canonicalize()?.join(name)),
-            }
-        }
-        Err(cause) => Err(cause),
-    }
-}
-
-fn cannot_write(path: &Path, cause: &io::Error) -> Error {
-    Error::load(format!("cannot write `{}`: {}", path.display(), reason(cause)))
 }
 
 fn as_text(player: &Player) -> String {

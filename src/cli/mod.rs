@@ -7,6 +7,8 @@ mod contest;
 mod debug;
 mod explain;
 mod heat;
+mod html;
+mod interview;
 mod learn;
 mod list;
 mod memory;
@@ -22,6 +24,8 @@ mod record;
 mod run;
 mod seating;
 mod solve;
+#[cfg(feature = "studio")]
+mod studio;
 mod test;
 mod trace;
 
@@ -61,7 +65,7 @@ enum Command {
     Check(check::Check),
     /// Run the `test` blocks in rule files
     Test(test::Test),
-    /// Write a starter policy or game
+    /// Write a starter policy or game, or the course
     New(new::New),
     /// Show the bundled games and policies, and their parameters
     List(list::List),
@@ -81,6 +85,9 @@ enum Command {
     Audit(audit::Audit),
     /// Step through a program or a game, both ways, and ask why
     Debug(debug::Debug),
+    /// Watch, edit and play rules in a web page
+    #[cfg(feature = "studio")]
+    Studio(studio::Studio),
     /// Breed a policy by genetic programming
     Evolve(learn::Evolve),
     /// Train a value network on its own play
@@ -118,6 +125,8 @@ impl Command {
             Self::Explain(command) => command.execute(shared),
             Self::Audit(command) => command.execute(shared),
             Self::Debug(command) => command.execute(shared),
+            #[cfg(feature = "studio")]
+            Self::Studio(command) => command.execute(shared),
             Self::Evolve(command) => command.execute(shared),
             Self::Train(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),

@@ -4,11 +4,14 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::{Shared, Start, named};
+use super::html::Html;
+use super::interview;
 use super::output::{Out, Outcome, print_json, warn};
 use super::profile::{Profile, Profiling};
 use super::trace::Trace;
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::Stream;
+use crate::inspect::{Cast, Input};
 use crate::load::Loaded;
 use crate::{Engine, Fact, Game, Options, Position, Program, Stop, Strategy};
 
@@ -25,6 +28,8 @@ pub(super) struct Run {
     #[arg(long)]
     show_facts: bool,
     #[command(flatten)]
+    html: Html,
+    #[command(flatten)]
     trace: Trace,
     #[command(flatten)]
     profiling: Profiling,
@@ -36,12 +41,18 @@ struct Printer {
     kept: Option<Vec<String>>,
     /// A trace goes to the other stream, and the two should interleave.
     flushes: bool,
+    /// How many lines of the firing under way were shown before its question.
+    shown_early: usize,
 }
 
 impl Run {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let mut printer =
-            Printer { out: Out::new(), kept: shared.json.then(Vec::new), flushes: self.trace.is_wanted() };
+        let mut printer = Printer {
+            out: Out::new(),
+            kept: shared.json.then(Vec::new),
+            flushes: self.trace.is_wanted(),
+            shown_early: 0,
+        };
         match self.profiling.loader(shared).runnable(&self.file).inspect(|loaded| warn(&loaded.warnings()))? {
             Loaded::Program(program) => self.run_program(&program, shared, &mut printer),
             Loaded::Game(game) => self.run_game(&game, shared, &mut printer),
@@ -77,12 +88,19 @@ impl Run {
         engine.audience = gallery.of_rules();
         let started =
             engine.init().and_then(|()| self.start.facts.iter().try_for_each(|path| engine.load_facts(path)));
-        let mut step = started.map(|()| None);
+        let (mut step, mut answers) = (started.map(|()| None), Vec::new());
         let stop = loop {
             printer.print(&mut engine.audience.printed)?;
             gallery.flush()?;
-            if let Some(stop) = step.transpose() {
-                break stop;
+            match (step.transpose(), engine.prompt()) {
+                (Some(Ok(Stop::Ask)), Some(prompt)) => {
+                    printer.print_early(&prompt.printed)?;
+                    let answered = (prompt.question.clone(), interview::hear(prompt)?);
+                    answers.push((engine.firings(), Input::Answer(answered.0.clone(), answered.1.clone())));
+                    engine.supply(answered);
+                }
+                (Some(stop), _) => break stop,
+                (None, _) => {}
             }
             step = engine.step();
             while matches!(step, Ok(None)) && engine.audience.printed.is_empty() && !printer.flushes {
@@ -92,6 +110,14 @@ impl Run {
         printer.out.flush()?;
         seed.report_if(engine.machine.random.was_used());
         let profile = Profile::new(&program.0, &[]);
+        if self.html.is_wanted() {
+            let cast = Cast::Program {
+                program: program.clone(),
+                strategy: self.strategy,
+                facts: self.start.setup()?.facts,
+            };
+            self.html.write(&self.file, &cast, seed.value, answers)?;
+        }
         let finished = self.finish(printer, stop, engine.firings(), profile, || engine.facts());
         // Freeing a million facts takes time, and the process is about to end.
         std::mem::forget(engine);
@@ -109,6 +135,12 @@ impl Run {
         printer.print(&mut position.audience.printed)?;
         gallery.flush()?;
         seed.report_if(position.machine.random.was_used());
+        if self.html.is_wanted() {
+            let (game, seats, setup) = (game.clone(), vec![None; game.players().len()], self.start.setup()?);
+            let cast =
+                Cast::Game { game, seats, setup, number: 0, rematch: Default::default(), prepare: None };
+            self.html.write(&self.file, &cast, seed.value, Vec::new())?;
+        }
         self.finish(printer, stop, position.start_firings, Profile::new(game.program(), &[]), || {
             position.facts()
         })
@@ -123,8 +155,8 @@ impl Run {
         facts: impl FnOnce() -> Vec<Fact>,
     ) -> Outcome {
         let name = match &stop {
-            Ok(Stop::Quiet) => "quiet",
             Ok(Stop::Halt) => "halt",
+            Ok(_) => "quiet",
             Err(error) if error.kind() == ErrorKind::Limit => "limit",
             Err(error) => return Err(error.clone().into()),
         };
@@ -144,11 +176,21 @@ impl Run {
 impl Printer {
     #[inline]
     fn print(&mut self, lines: &mut Vec<String>) -> std::io::Result<()> {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        lines.drain(..std::mem::take(&mut self.shown_early).min(lines.len()));
         match &mut self.kept {
-            _ if lines.is_empty() => return Ok(()),
             Some(kept) => kept.append(lines),
             None => lines.drain(..).try_for_each(|line| self.out.line(&line))?,
         }
         if self.flushes { self.out.flush() } else { Ok(()) }
+    }
+
+    /// `lines` are all that a firing has printed before a question.
+    fn print_early(&mut self, lines: &[String]) -> std::io::Result<()> {
+        self.print(&mut lines.to_vec())?;
+        self.shown_early = lines.len();
+        self.out.flush()
     }
 }

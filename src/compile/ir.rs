@@ -42,6 +42,8 @@ pub(crate) enum Node {
     Convert(Box<Expr>, Box<Conversion>),
     Call(FunctionId, Vec<Expr>),
     Random(Box<Expr>),
+    /// Of the question and the choices.
+    Ask(Box<Expr>, Box<Expr>),
     Position,
     /// The body of a `native` function that has none. It has no value, and its hook may read the position.
     Native,

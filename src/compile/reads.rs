@@ -13,6 +13,7 @@ pub(crate) struct Reads {
     /// By `position()` or `after`.
     pub whole_position: bool,
     pub looks_ahead: bool,
+    /// By `random` or `ask`, which must be evaluated exactly as often as they are written.
     pub draws: bool,
 }
 
@@ -47,7 +48,7 @@ impl Summaries {
             Visit::Expr(Expr { node, .. }) => match node {
                 Node::Position | Node::Native => reads.whole_position = true,
                 Node::After { .. } => (reads.whole_position, reads.looks_ahead) = (true, true),
-                Node::Random(_) => reads.draws = true,
+                Node::Random(_) | Node::Ask(..) => reads.draws = true,
                 Node::Call(function, _) => {
                     let callee = self.function(*function);
                     reads

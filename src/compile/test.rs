@@ -15,6 +15,7 @@ pub(crate) struct Test {
     pub facts: Arc<Source>,
     /// The policy's own.
     pub memory: Arc<Source>,
+    pub answers: Vec<(String, String)>,
     pub picture: Option<Arc<Source>>,
     pub turn: Option<String>,
     pub moves: Option<Arc<Source>>,
@@ -96,6 +97,7 @@ impl Test {
         Ok(Self {
             facts,
             memory,
+            answers: test.answers.clone(),
             picture,
             turn: test.turn.as_ref().map(|player| player.text.clone()),
             moves: (!test.moves.is_empty()).then_some(moves),

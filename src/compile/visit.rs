@@ -46,7 +46,7 @@ impl Expr {
         visitor(Visit::Expr(self), polarity);
         match &self.node {
             Node::Constant(_) | Node::Variable(_) | Node::Position | Node::Native => {}
-            Node::Arithmetic(_, a, b) | Node::Otherwise(a, b) => {
+            Node::Arithmetic(_, a, b) | Node::Otherwise(a, b) | Node::Ask(a, b) => {
                 [a, b].into_iter().for_each(|part| part.visit(Both, visitor))
             }
             Node::Builtin(_, args) | Node::Fact(_, args) | Node::Call(_, args) => {

@@ -1,5 +1,7 @@
 //! What a listener hears.
 
+use std::fmt;
+
 use super::ConflictSet;
 use crate::error::Location;
 use crate::value::{Fact, Value};
@@ -67,4 +69,13 @@ pub enum Change {
     Modified(Fact, Fact),
     /// A fact was retracted.
     Removed(Fact),
+}
+
+/// As it would be written: `score place(1, 1) += 3`.
+impl fmt::Display for Utterance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.action)?;
+        self.subject.iter().try_for_each(|subject| write!(f, " {subject}"))?;
+        self.amount.iter().try_for_each(|amount| write!(f, " += {amount}"))
+    }
 }

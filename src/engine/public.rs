@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Audience, Cycle, Options, run_init};
+use super::{Audience, Cycle, Options, Prompt, run_init};
 use crate::compile::{Compiled, Parameter, import_fact, read_placed_facts};
 use crate::error::{Diagnostic, Error, Location, Result, Source};
 use crate::eval::{Fault, Machine, Stream, Verb};
@@ -34,6 +34,8 @@ pub enum Stop {
     Quiet,
     /// A rule said `halt`.
     Halt,
+    /// A rule has asked a question, and fires once it has an [answer](Engine::answer).
+    Ask,
 }
 
 /// A program's facts, and the cycle that fires its rules.
@@ -57,6 +59,7 @@ pub struct Engine {
     pub(crate) audience: Audience,
     /// A `halt` that has yet to be reported.
     pub(crate) is_halting: bool,
+    pub(super) prompt: Option<Box<Prompt>>,
 }
 
 impl Engine {
@@ -77,7 +80,7 @@ impl Engine {
         let (mut machine, audience) = (program.machine(), Audience::new(options.listener));
         machine.random = Stream::new(&[options.seed]);
         let cycle = Cycle::new(&program, options.strategy.or(program.model.strategy).unwrap_or_default());
-        Self { program, machine, cycle, audience, is_halting: false }
+        Self { program, machine, cycle, audience, is_halting: false, prompt: None }
     }
 
     pub(crate) fn init(&mut self) -> Result<()> {
@@ -87,7 +90,7 @@ impl Engine {
         Ok(())
     }
 
-    /// Fires rules until none is left or one halts. After a `halt`, another call goes on.
+    /// Fires rules until none is left, or one halts or asks. After a `halt`, another call goes on.
     pub fn run(&mut self) -> Result<Stop> {
         loop {
             if let Some(stop) = self.step()? {
@@ -105,8 +108,15 @@ impl Engine {
         let note_halt = |machine: &Machine, _| {
             self.is_halting = machine.signals.iter().any(|signal| signal.verb == Verb::Halt)
         };
-        let has_fired = self.cycle.step(&self.program, &mut self.machine, &mut self.audience, note_halt)?;
-        Ok((!has_fired).then_some(Stop::Quiet))
+        match self.cycle.step(&self.program, &mut self.machine, &mut self.audience, note_halt) {
+            Ok(has_fired) => {
+                if self.machine.interview.is_some() {
+                    (self.machine.interview, self.prompt) = (None, None);
+                }
+                Ok((!has_fired).then_some(Stop::Quiet))
+            }
+            Err(failure) => self.pause_if_asking(failure).map(|()| Some(Stop::Ask)),
+        }
     }
 
     /// How many rules have fired.

@@ -98,6 +98,17 @@ impl Diagnostic {
         self.0.help.as_deref()
     }
 
+    pub(crate) fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+
+    /// Its places with their labels, its own first.
+    pub(crate) fn marks(&self) -> impl Iterator<Item = (&Location, Option<&str>)> {
+        let related =
+            self.0.related.iter().map(|(at, label)| (at, Some(label.as_str()).filter(|it| !it.is_empty())));
+        self.0.location.iter().map(|at| (at, self.0.label.as_deref())).chain(related)
+    }
+
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let parts = &*self.0;
         let level = match parts.severity {
@@ -106,9 +117,15 @@ impl Diagnostic {
             Severity::Finding => Level::INFO.no_name(),
         };
         let mut group = Group::with_title(level.primary_title(&parts.message));
-        let mut marks = Vec::new();
-        marks.extend(parts.location.iter().map(|at| (at, AnnotationKind::Primary, parts.label.as_ref())));
-        marks.extend(parts.related.iter().map(|(at, label)| (at, AnnotationKind::Context, Some(label))));
+        let kind = |place| {
+            if place == 0 && parts.location.is_some() {
+                AnnotationKind::Primary
+            } else {
+                AnnotationKind::Context
+            }
+        };
+        let mut marks: Vec<Mark> =
+            self.marks().enumerate().map(|(place, (at, label))| (at, kind(place), label)).collect();
         let files: Vec<&str> = marks.iter().map(|mark| mark.0.file()).collect();
         marks.sort_by_key(|mark| files.iter().position(|&file| file == mark.0.file()));
         for same_file in marks.chunk_by(|a, b| a.0.file() == b.0.file()) {
@@ -121,7 +138,7 @@ impl Diagnostic {
     }
 }
 
-type Mark<'a> = (&'a Location, AnnotationKind, Option<&'a String>);
+type Mark<'a> = (&'a Location, AnnotationKind, Option<&'a str>);
 
 /// Only the marked lines go to the renderer, so that a huge file costs nothing.
 fn snippet<'a>(marks: &[Mark<'a>]) -> Snippet<'a, Annotation<'a>> {
@@ -131,7 +148,7 @@ fn snippet<'a>(marks: &[Mark<'a>]) -> Snippet<'a, Annotation<'a>> {
     let (line, start) = source.line_at(first);
     let end = source.text[last..].find('\n').map_or(source.text.len(), |length| last + length);
     let annotations = marks.iter().map(|(at, kind, label)| {
-        kind.span(at.range.start - start..at.range.end - start).label(label.map(|text| printable(text)))
+        kind.span(at.range.start - start..at.range.end - start).label(label.map(printable))
     });
     Snippet::source(&source.text[start..end]).line_start(line).path(&source.name).annotations(annotations)
 }

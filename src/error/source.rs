@@ -93,6 +93,10 @@ impl Sources {
         self.0.len() as u32
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.0.iter()
+    }
+
     /// Whether the first file has this name.
     pub fn starts_with(&self, name: &str) -> bool {
         self.0.first().is_some_and(|first| Path::new(&first.name) == Path::new(name))
@@ -118,6 +122,12 @@ impl Location {
     /// The file's name, as it was given.
     pub fn file(&self) -> &str {
         &self.source.name
+    }
+
+    pub(crate) fn holds(&self, part: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &part.source)
+            && self.range.start <= part.range.start
+            && part.range.end <= self.range.end
     }
 
     /// The text itself, on one line.

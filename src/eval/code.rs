@@ -94,6 +94,11 @@ pub(crate) enum Op {
         to: Register,
         list: Operand,
     },
+    Ask {
+        to: Register,
+        question: Operand,
+        list: Operand,
+    },
     Position {
         to: Register,
     },

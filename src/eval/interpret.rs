@@ -97,6 +97,7 @@ impl Machine {
                     };
                 }
                 Op::Random { to, list } => register!(to) = self.pick(read!(list))?,
+                Op::Ask { to, question, list } => register!(to) = self.ask(read!(question), read!(list))?,
                 Op::Position { to } => {
                     register!(to) = self.heap.int(self.memory.digest(&code.positional) as i64)
                 }
@@ -220,7 +221,7 @@ impl Machine {
 
     /// The items that `in` goes through. "No value" has none.
     #[inline]
-    fn items(&self, list: Word) -> Result<&[Word], Fault> {
+    pub(super) fn items(&self, list: Word) -> Result<&[Word], Fault> {
         match self.heap.view(list) {
             View::List(items) => Ok(items),
             View::Nothing => Ok(&[]),

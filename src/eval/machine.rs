@@ -6,7 +6,7 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::calls::{Call, Memo};
-use super::{Address, Args, Code, Fault, Limits, Register, Routine, Script, Stream, Verb};
+use super::{Address, Args, Code, Fault, Interview, Limits, Register, Routine, Script, Stream, Verb};
 use crate::error::Result;
 use crate::memory::{FactRef, Mark, Memory, Row};
 use crate::value::{Fact, Heap, KindId, Word};
@@ -18,6 +18,7 @@ pub(crate) struct Machine {
     pub random: Stream,
     /// Dictates the rules' draws, in place of `random`.
     pub script: Option<Script>,
+    pub interview: Option<Box<Interview>>,
     pub limits: Limits,
     /// What the firing under way has asked for.
     pub signals: Vec<Signal>,
@@ -89,6 +90,7 @@ impl Machine {
             memory,
             random: Stream::new(&[0]),
             script: None,
+            interview: None,
             limits,
             signals: Vec::new(),
             derived: Vec::new(),

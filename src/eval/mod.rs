@@ -11,6 +11,7 @@ mod code;
 mod effects;
 mod fault;
 mod interpret;
+mod interview;
 mod limits;
 mod machine;
 mod native;
@@ -25,6 +26,7 @@ pub(crate) use code::{
 };
 pub(crate) use effects::misfit;
 pub(crate) use fault::Fault;
+pub(crate) use interview::{Interview, OpenQuestion};
 pub use limits::Limits;
 pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, Signal};
 pub(crate) use native::NativeFunction;

@@ -91,6 +91,7 @@ impl Hook {
 pub(crate) struct Hooks {
     pub own: Vec<Hook>,
     pub are_off: bool,
+    pub ignore_limits: bool,
 }
 
 /// The twins that are not those of functions.
@@ -125,9 +126,9 @@ impl Hooks {
                 _ => continue,
             };
             // A twin counts no firings or steps, so it would not stop where lowered limits stop the rules.
-            let Some(name) =
-                name.as_ref().filter(|_| !(is_optional && (self.are_off || model.limits.are_lowered())))
-            else {
+            let Some(name) = name.as_ref().filter(|_| {
+                !(is_optional && (self.are_off || model.limits.are_lowered() && !self.ignore_limits))
+            }) else {
                 continue;
             };
             match self.attach(name, &declaration.item, model, owner, declarations, &mut bound) {

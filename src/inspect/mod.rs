@@ -3,6 +3,7 @@
 mod audit;
 mod curve;
 mod explanation;
+pub(crate) mod heat;
 mod scene;
 mod session;
 mod subject;
@@ -11,4 +12,4 @@ pub(crate) use audit::{Audit, Auditor};
 pub(crate) use curve::{Curve, Stretch};
 pub(crate) use explanation::{Appraisal, Explanation, Grounds, Reason};
 pub(crate) use scene::{Scene, written};
-pub(crate) use session::{Breakpoint, Cast, Input, Lineage, Origin, Session, Step};
+pub(crate) use session::{Account, Breakpoint, Cast, Ended, Input, Lineage, Origin, Session, Step, Table};

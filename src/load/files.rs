@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bundle;
+use super::{Fence, bundle};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, Sources, Span};
 use crate::syntax::ast::{Declaration, Item, Target};
 use crate::syntax::{MOST_ERRORS, parse_file};
@@ -19,9 +19,12 @@ pub(super) enum Origin {
     Bundle(PathBuf),
 }
 
-/// The texts that stand in for files on the disk.
 #[derive(Clone, Default)]
-pub(super) struct Files(FxHashMap<PathBuf, String>);
+pub(super) struct Files {
+    /// The texts that stand in for files.
+    given: FxHashMap<Origin, Arc<str>>,
+    pub fence: Option<Fence>,
+}
 
 /// A file, with the declarations of those that it uses put in their places.
 #[derive(Default)]
@@ -63,7 +66,7 @@ impl fmt::Display for Origin {
     }
 }
 
-fn without_dots(path: &Path) -> PathBuf {
+pub(super) fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components().filter(|part| *part != Component::CurDir) {
         if !(part == Component::ParentDir && plain.file_name().is_some() && plain.pop()) {
@@ -75,7 +78,17 @@ fn without_dots(path: &Path) -> PathBuf {
 
 impl Files {
     pub fn add(&mut self, path: &Path, text: String) {
-        self.0.insert(without_dots(path), text);
+        self.given.insert(Origin::Disk(without_dots(path)), text.into());
+    }
+
+    /// `name` is an origin as it displays, which may be a file on the disk or in the bundle.
+    pub fn edit(&mut self, name: &str, text: &str) {
+        self.add(Path::new(name), text.to_owned());
+        self.given.extend(name.strip_prefix("rules/").map(|path| (Origin::Bundle(path.into()), text.into())));
+    }
+
+    pub fn check_fence(&self, path: &Path) -> Result<()> {
+        self.fence.as_ref().map_or(Ok(()), |fence| fence.admit(path).map(drop))
     }
 
     /// `sources` are those that its spans are numbered after.
@@ -114,14 +127,16 @@ impl Files {
         Ok(())
     }
 
-    fn source(&self, origin: &Origin) -> Result<Arc<Source>> {
+    pub fn source(&self, origin: &Origin) -> Result<Arc<Source>> {
         let text = match origin {
-            Origin::Disk(path) => match self.0.get(&without_dots(path)) {
+            Origin::Disk(path) => match self.given.get(&Origin::Disk(without_dots(path))) {
                 Some(text) => text,
-                None => return Source::read(path),
+                None => return self.check_fence(path).and_then(|()| Source::read(path)),
             },
-            Origin::Bundle(path) => bundle::text(path)
-                .ok_or_else(|| Error::load(format!("there is no bundled file `{origin}`")))?,
+            Origin::Bundle(path) => {
+                (self.given.get(origin).map(|text| &**text).or_else(|| bundle::text(path)))
+                    .ok_or_else(|| Error::load(format!("there is no bundled file `{origin}`")))?
+            }
         };
         Ok(Source::new(origin.to_string(), text))
     }

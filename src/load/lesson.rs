@@ -38,26 +38,30 @@ impl Loader {
             })
         })
     }
-}
 
-/// Gives a policy's network the weights that it names, which lie beside the file that names them.
-pub(super) fn attach_weights(model: &mut Model, unit: &Unit, twins: &Twins) -> Result<()> {
-    let Some(declared) = model.policy.as_ref().and_then(|policy| policy.network.clone()) else {
-        return Ok(());
-    };
-    let Some((origin, span)) =
-        declared.weights.as_ref().and_then(|(path, span)| Some((unit.origin_of(*span)?.join(path), *span)))
-    else {
-        return Ok(());
-    };
-    let bytes = match &origin {
-        Origin::Disk(path) => read_bytes(path).map(Cow::Owned),
-        Origin::Bundle(path) => bundle::bytes(path)
-            .map(Cow::Borrowed)
-            .ok_or_else(|| Error::load(format!("there is no bundled file `{origin}`"))),
-    };
-    let place = unit.sources.locate(span);
-    let bytes = bytes.map_err(|error| error.or_at(place.clone()))?;
-    network::attach(model, declared, &bytes, twins.network.clone())
-        .map_err(|error| error.about(&format!("cannot use `{origin}`")).or_at(place))
+    /// Gives a policy's network the weights that it names, which lie beside the file that names them.
+    pub(super) fn attach_weights(&self, model: &mut Model, unit: &Unit, twins: &Twins) -> Result<()> {
+        let Some(declared) = model.policy.as_ref().and_then(|policy| policy.network.clone()) else {
+            return Ok(());
+        };
+        let Some((origin, span)) = declared
+            .weights
+            .as_ref()
+            .and_then(|(path, span)| Some((unit.origin_of(*span)?.join(path), *span)))
+        else {
+            return Ok(());
+        };
+        let bytes = match &origin {
+            Origin::Disk(path) => {
+                self.files.check_fence(path).and_then(|()| read_bytes(path)).map(Cow::Owned)
+            }
+            Origin::Bundle(path) => bundle::bytes(path)
+                .map(Cow::Borrowed)
+                .ok_or_else(|| Error::load(format!("there is no bundled file `{origin}`"))),
+        };
+        let place = unit.sources.locate(span);
+        let bytes = bytes.map_err(|error| error.or_at(place.clone()))?;
+        network::attach(model, declared, &bytes, twins.network.clone())
+            .map_err(|error| error.about(&format!("cannot use `{origin}`")).or_at(place))
+    }
 }

@@ -1,15 +1,20 @@
 //! Finds a program's files, reads them, and has them compiled.
 
 mod bundle;
+pub(crate) mod course;
+mod fence;
 mod files;
 mod lesson;
+mod player;
 mod test_cases;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use bundle::{bundled_games, bundled_policies};
+pub(crate) use fence::Fence;
 use files::{Files, Origin, Unit};
+pub(crate) use player::{HUMAN, setting, split_player};
 pub(crate) use test_cases::{TestCase, TestFile};
 
 use crate::compile::lint::{Data, Lint, lint};
@@ -127,6 +132,33 @@ impl Loader {
     /// Has each rule's cost measured. A game's twin is then left off, since it runs no rule.
     pub(crate) fn metered(self, is_metered: bool) -> Self {
         Self { is_metered, ..self }
+    }
+
+    /// As [`file`](Self::file), but the name may also be that of a bundled file.
+    pub(crate) fn edited(mut self, name: &str, text: &str) -> Self {
+        self.files.edit(name, text);
+        self
+    }
+
+    /// Reads nothing from outside the fence.
+    pub(crate) fn fenced(mut self, fence: Fence) -> Self {
+        self.files.fence = Some(fence);
+        self
+    }
+
+    /// Lowers the limits that are still at their defaults, and leaves the hooks on. The caller must watch the clock.
+    pub(crate) fn hurried(mut self, lower: Limits) -> Self {
+        let (usual, own) = (Limits::default(), &mut self.limits);
+        self.hooks.ignore_limits = !own.are_lowered();
+        own.firings = if own.firings == usual.firings { lower.firings } else { own.firings };
+        own.steps = if own.steps == usual.steps { lower.steps } else { own.steps };
+        own.facts = if own.facts == usual.facts { lower.facts } else { own.facts };
+        self
+    }
+
+    /// The text of a file or a bundled game, whether or not it loads.
+    pub(crate) fn source(&self, name: &str) -> Result<Arc<Source>> {
+        self.files.source(&file_or_game(name))
     }
 
     /// Loads a file that is neither a game nor a policy.
@@ -274,7 +306,7 @@ impl Loader {
                 .map_err(|unknown| unknown.at(unit.sources.locate(meant.span)).into_error(ErrorKind::Load))?;
         }
         let twins = self.hooks.bind(&mut model, Owner::Policy, &unit.declarations)?.learner;
-        lesson::attach_weights(&mut model, &unit, &twins)?;
+        self.attach_weights(&mut model, &unit, &twins)?;
         let program = emit(model, Owner::Policy, game.program().matcher);
         let rollout = self.rollout(&program.model, &unit, game)?;
         let policy = Policy {

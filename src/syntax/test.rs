@@ -16,6 +16,8 @@ pub(crate) struct Test {
     pub settings: Vec<(Name, Span)>,
     /// Each fact, with the name of its kind.
     pub given: Vec<(Name, Span)>,
+    /// Each question, with the choice that answers it.
+    pub answers: Vec<(String, String)>,
     pub picture: Option<Name>,
     pub turn: Option<Name>,
     pub moves: Vec<Span>,
@@ -47,8 +49,9 @@ impl Reader<'_> {
             Some(path) if path.as_rule() == Rule::string => Some(Target::Path(self.plain_string(path)?)),
             bundled => bundled.map(|game| Target::Bundled(self.name(&game))),
         };
-        let (settings, given, moves, expectations) = Default::default();
-        let mut test = Test { name, game, settings, given, picture: None, turn: None, moves, expectations };
+        let (settings, given, answers, moves, expectations) = Default::default();
+        let mut test =
+            Test { name, game, settings, given, answers, picture: None, turn: None, moves, expectations };
         for line in parts {
             let (rule, mut parts) = (line.as_rule(), Parts::of(line));
             let keyword = self.name(&parts.any());
@@ -57,6 +60,10 @@ impl Reader<'_> {
                 Rule::given => test
                     .given
                     .extend(parts.map(|fact| (self.name(&Parts::of(fact.clone()).any()), self.span(&fact)))),
+                Rule::answer => {
+                    let question = self.plain_string(parts.any())?.text;
+                    test.answers.push((question, self.choice(parts.any())?));
+                }
                 Rule::moves => test.moves.extend(parts.map(|played| self.span(&played))),
                 Rule::picture if test.picture.is_none() => {
                     test.picture = Some(self.plain_string(parts.any())?)
@@ -71,6 +78,14 @@ impl Reader<'_> {
             }
         }
         Ok(test)
+    }
+
+    /// As it is written, but a string loses its quotes.
+    fn choice(&mut self, written: Pair) -> Parsed<String> {
+        match written.clone().into_inner().next() {
+            Some(string) if string.as_rule() == Rule::string => Ok(self.plain_string(string)?.text),
+            _ => Ok(written.as_str().to_owned()),
+        }
     }
 
     fn expectation(&mut self, parts: Vec<Pair>) -> Parsed<Expectation> {

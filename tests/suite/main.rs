@@ -1,10 +1,12 @@
 //! The tests that use gatta from outside. They share one binary, which links once.
 
 mod analysis;
+mod asking;
 mod board;
 mod cases;
 mod commands;
 mod connect4;
+mod course;
 mod debugger;
 mod drop7;
 mod errors;
@@ -24,6 +26,8 @@ mod play;
 mod rule_tests;
 mod search;
 mod solve;
+#[cfg(feature = "studio")]
+mod studio;
 mod support;
 mod threats;
 mod tictactoe;

@@ -38,7 +38,12 @@ fn every_bundled_file_has_tests_that_pass() {
     let files: Vec<_> =
         folders.chain(["examples".to_owned()]).flat_map(|folder| files_in(&folder, "rules")).collect();
     for matcher in MATCHERS {
-        let report = gatta(&format!("test rules examples --json --matcher {matcher}")).json();
+        // The course has tests of its own, since its exercises are meant to fail.
+        let examples: Vec<_> = files_in("examples", "rules")
+            .iter()
+            .map(|file| format!("examples/{}", file.file_name().unwrap().display()))
+            .collect();
+        let report = gatta(&format!("test rules {} --json --matcher {matcher}", examples.join(" "))).json();
         for file in &files {
             let is_its = |test: &serde_json::Value| file.ends_with(test["file"].as_str().unwrap());
             assert!(report["tests"].as_array().unwrap().iter().any(is_its), "{} has no test", file.display());

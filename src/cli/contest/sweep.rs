@@ -1,8 +1,9 @@
 //! `gatta match --sweep`: one match for each combination of some parameters' values.
 
-use crate::cli::arguments::{Shared, split_player};
+use crate::cli::arguments::Shared;
 use crate::cli::record::Axis;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, did_you_mean, listing};
+use crate::load::split_player;
 use crate::{Parameter, Policy, Value};
 
 /// Tries every value, so that a bad one is found before any game is played.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::error::{Diagnostic, ErrorKind, Result, Source, did_you_mean};
 
 /// Each command, what follows it, and what it does.
-pub(super) const COMMANDS: [(&str, &str, &str); 19] = [
+pub(super) const COMMANDS: [(&str, &str, &str); 20] = [
     ("step", "[N]", "make one cycle, or N, and show each"),
     ("run", "", "go on to a breakpoint or the end, showing only what is printed"),
     ("back", "[N]", "go back one cycle, or N"),
@@ -24,6 +24,7 @@ pub(super) const COMMANDS: [(&str, &str, &str); 19] = [
     ("delete", "[N]", "delete a breakpoint, or all of them"),
     ("assert", "FACT...", "add facts; the cycles after this one are forgotten"),
     ("retract", "PATTERN", "remove facts; likewise"),
+    ("answer", "CHOICE", "answer a rule's question; `why` alone shows the rule that asks"),
     ("reload", "", "read the files again, and return to this point"),
     ("board", "", "draw a game's board"),
     ("move", "MOVE", "make this move for whoever is due, or `move resign`"),

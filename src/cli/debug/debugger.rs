@@ -22,6 +22,8 @@ pub(super) struct Debugger<'a> {
     /// Each with its number, which is never used again.
     pub breakpoints: Vec<(usize, Breakpoint)>,
     pub interrupted: Arc<AtomicBool>,
+    /// Whether it was `run` that came to the question at hand.
+    pub was_running: bool,
     last_breakpoint: usize,
     seed: u64,
     load: &'a dyn Fn() -> Result<Cast>,
@@ -35,6 +37,7 @@ impl<'a> Debugger<'a> {
             session,
             breakpoints: Vec::new(),
             interrupted: Arc::default(),
+            was_running: false,
             last_breakpoint: 0,
             seed,
             load,
@@ -73,7 +76,10 @@ impl<'a> Debugger<'a> {
         let obeyed = match Line::read(text) {
             Ok(Some(line)) if line.command == "quit" => return Ok(self.out.flush().map(|()| false)?),
             Ok(line) => line.map_or(Ok(()), |line| self.carry_out(line)),
-            Err(error) => Err(error.into()),
+            Err(error) => match self.session.prompt() {
+                Ok(Some((prompt, _))) if prompt.choice(text).is_ok() => self.answer(text),
+                _ => Err(error.into()),
+            },
         };
         self.out.flush()?;
         match obeyed {
@@ -96,6 +102,11 @@ impl<'a> Debugger<'a> {
             "assert" => self.give(Input::Assert(line.subject()?)),
             "retract" => self.give(Input::Retract(line.subject()?)),
             "move" => self.give(Input::Move(line.subject()?.text.clone())),
+            "answer" => self.answer(&line.subject()?.text),
+            "why" if line.text().is_none() => match self.session.prompt()? {
+                Some((prompt, _)) => self.show(&[prompt.reason]),
+                None => Err(line.misuse().into()),
+            },
             "reload" => line.alone().map_err(Failure::from).and_then(|()| self.reload()),
             "help" => self.help(line.text()),
             _ => {
@@ -130,7 +141,14 @@ impl<'a> Debugger<'a> {
             "agenda" => {
                 let set = self.session.agenda(line.number()?.map_or(20, |most| most.max(1) as usize), at)?;
                 self.say(&if set.contenders.is_empty() {
-                    "nothing waits to fire".to_owned()
+                    let moves =
+                        self.session.position(at)?.map_or(Vec::new(), |position| position.legal_moves());
+                    let shown =
+                        moves.iter().take(most).map(|legal| format!("\n  {legal}")).collect::<String>();
+                    format!(
+                        "nothing waits to fire{}{shown}",
+                        if moves.is_empty() { "" } else { "; the legal moves are" }
+                    )
                 } else {
                     trace::describe_conflict_set(&set)
                 })

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::arguments::{Shared, Start, named};
+use super::html::Html;
 use super::memory::MemoryFile;
 use super::openings;
 use super::output::{Outcome, warn};
@@ -25,7 +26,7 @@ use debugger::Debugger;
 
 #[derive(Args)]
 pub(super) struct Debug {
-    /// A program, a game, or a policy, which then takes the first seat of its game
+    /// A program, a game, or a policy, which then takes the first seat of its game, or that of `--turn`
     #[arg(required_unless_present = "replay")]
     file: Option<String>,
     /// For a game: `human` or a policy for each seat [default: `human`]
@@ -50,6 +51,8 @@ pub(super) struct Debug {
     #[arg(long, value_name = "FILE", requires = "number", conflicts_with = "moves")]
     openings: Option<PathBuf>,
     #[command(flatten)]
+    html: Html,
+    #[command(flatten)]
     start: Start,
 }
 
@@ -64,6 +67,9 @@ impl Debug {
             let given = Substitutes { game: self.file.as_deref(), players: &self.players };
             let open = || Replay::open(path, self.number, given, shared);
             let replay = open()?;
+            if self.html.is_wanted() {
+                return self.html.write_replay(path, replay);
+            }
             let seed = replay.seed;
             return prompt::converse(Debugger::new(&self.replayed(replay)?, seed, &|| {
                 self.replayed(open()?)
@@ -73,6 +79,9 @@ impl Debug {
         let load = || self.cast(file, shared, seed.value);
         let cast = load()?;
         seed.report_if(cast.may_draw());
+        if self.html.is_wanted() {
+            return self.html.write(file, &cast, seed.value, Vec::new());
+        }
         prompt::converse(Debugger::new(&cast, seed.value, &load)?)
     }
 
@@ -104,7 +113,11 @@ impl Debug {
                     .with_help(format!("name it: `gatta debug GAME {file}`"))
                     .into_error(ErrorKind::Usage))
             }
-            Loaded::Policy(policy) => self.seated(seed, policy.game.clone(), vec![Some(policy)]),
+            Loaded::Policy(policy) => {
+                let seat =
+                    self.start.turn.as_deref().map_or(Ok(0), |player| policy.game.0.seat_of(player))?;
+                self.seated(seed, policy.game.clone(), [vec![None; seat], vec![Some(policy)]].concat())
+            }
         }
     }
 

@@ -2,21 +2,17 @@
 
 use std::sync::atomic::Ordering;
 
-use rustc_hash::FxHashMap;
-
 use super::debugger::Debugger;
 use crate::Event;
 use crate::cli::output::{Outcome, grouped};
-use crate::cli::trace;
+use crate::cli::{interview, trace};
 use crate::error::{Error, listing};
-use crate::inspect::Step;
+use crate::inspect::{Ended, Step};
 
 /// One command pauses after this many cycles, since each is remembered and the run may be a runaway.
 const LONGEST_RUN: u64 = 2_000_000;
 /// Likewise, but between two moves of a game.
 const LONGEST_TURN: u64 = 100_000;
-/// How many of the last cycles before such a pause are looked at.
-const WINDOW: u64 = 1_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Until {
@@ -47,12 +43,16 @@ impl Debugger<'_> {
 
     /// Says whether it got there.
     fn advance(&mut self, until: Until) -> Outcome<bool> {
-        let (start, mut recent) = (self.session.now(), FxHashMap::<String, u64>::default());
+        let start = self.session.now();
         let mut pause = start + if self.session.situation().is_some() { LONGEST_TURN } else { LONGEST_RUN };
         let mut has_moved = self.session.is_settling();
         while until != Until::Cycles(self.session.now() - start) {
             let step = match self.session.step() {
                 Ok(Ok(step)) => step,
+                Ok(Err(Ended::Asking(_))) => {
+                    self.was_running = until == Until::TheEnd;
+                    return self.show_prompt().map(|()| false);
+                }
                 Ok(Err(ended)) => {
                     return self
                         .say(&format!("at cycle {}, {ended}", grouped(self.session.now())))
@@ -79,14 +79,8 @@ impl Debugger<'_> {
             if until == Until::Settled && has_moved && !self.session.is_settling() {
                 return self.say(&self.whereabouts()).map(|()| true);
             }
-            if let Some(Event::Fired(firing)) = step.events.first().filter(|_| step.cycle + WINDOW > pause) {
-                *recent.entry(firing.rule.clone()).or_default() += 1;
-            }
             if step.cycle >= pause && !matches!(until, Until::Cycles(_)) {
-                let mut rules: Vec<(String, u64)> = recent.into_iter().collect();
-                rules.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-                let rules = listing(rules.iter().take(3).map(|(rule, _)| rule), "and");
-                let cycle = grouped(step.cycle);
+                let (rules, cycle) = (listing(self.session.busiest_rules(), "and"), grouped(step.cycle));
                 return self.say(&format!("paused at cycle {cycle}, as this may be a runaway: {rules} kept firing; `run` goes on")).map(|()| false);
             }
             if self.interrupted.load(Ordering::Relaxed) {
@@ -96,8 +90,25 @@ impl Debugger<'_> {
         Ok(true)
     }
 
+    fn show_prompt(&mut self) -> Outcome {
+        let Some((prompt, _)) = self.session.prompt()? else { return Ok(()) };
+        let cycle = grouped(self.session.now());
+        self.say(&format!(
+            "at cycle {cycle}, a rule waits for `answer` or `why`: {}",
+            interview::wording(&prompt)
+        ))
+    }
+
+    /// Goes on with the `run` that the question stopped, or else makes that one cycle.
+    pub fn answer(&mut self, text: &str) -> Outcome {
+        self.session.answer(text)?;
+        let was_running = std::mem::take(&mut self.was_running);
+        self.go(if was_running { Until::TheEnd } else { Until::Cycles(1) })
+    }
+
     pub fn go_to(&mut self, cycle: u64) -> Outcome {
         const STRIDE: u64 = 10_000;
+        self.was_running = false;
         // Cycles that are new take time, so those are made in strides that can be interrupted.
         let mut ended = self.session.go_to(cycle.min(self.session.furthest()))?;
         while ended.is_none() && self.session.now() < cycle && !self.interrupted.load(Ordering::Relaxed) {

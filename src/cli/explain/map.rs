@@ -2,9 +2,10 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::heat::{Scale, brief_value, colours};
+use crate::cli::heat::colours;
 use crate::game::{Drawing, Spot, padded};
 use crate::inspect::Explanation;
+use crate::inspect::heat::{Scale, brief_value};
 
 const NARROW_TERMINAL: usize = 80;
 

@@ -1,13 +1,11 @@
 //! The files that a learner writes. Each is replaced whole, or not at all.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-
-use atomic_write_file::AtomicWriteFile;
 
 use super::Learning;
 use super::chart::Curve;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, read_bytes, reason};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, read_bytes};
+use crate::store::{check_writable, replace};
 
 /// How a learnt policy's first line goes on, by which it is known to be safe to replace.
 pub(super) const SIGNATURE: &str = crate::Policy::LEARNT;
@@ -39,9 +37,7 @@ impl Files {
                 return Err(in_the_way(path, "from an earlier run"));
             }
         }
-        AtomicWriteFile::open(&policy)
-            .and_then(AtomicWriteFile::discard)
-            .map_err(|cause| cannot_write(&policy, &cause))?;
+        check_writable(&policy)?;
         Ok(Self { policy, is_fresh: learning.fresh })
     }
 
@@ -50,13 +46,7 @@ impl Files {
     }
 
     pub fn write(&self, extension: &str, bytes: &[u8]) -> Result<()> {
-        let path = self.path(extension);
-        let write = || {
-            let mut file = AtomicWriteFile::open(&path)?;
-            file.write_all(bytes)?;
-            file.commit()
-        };
-        write().map_err(|cause| cannot_write(&path, &cause))
+        replace(&self.path(extension), bytes)
     }
 
     /// The checkpoint first, since the curve can be made again from that.
@@ -84,8 +74,4 @@ fn is_learnt(text: &str) -> bool {
         ["evolve", "train"].iter().any(|verb| line.starts_with(&format!("///     gatta {verb} ")))
     };
     text.starts_with(&format!("/// {SIGNATURE}")) && text.lines().any(command)
-}
-
-fn cannot_write(path: &Path, cause: &std::io::Error) -> Error {
-    Error::load(format!("cannot write `{}`: {}", path.display(), reason(cause)))
 }

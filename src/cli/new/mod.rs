@@ -3,7 +3,7 @@
 mod policy;
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
@@ -12,6 +12,7 @@ use serde_json::json;
 use super::arguments::Shared;
 use super::output::{Outcome, print, print_json};
 use crate::error::{Error, Result, reason};
+use crate::load::course;
 use crate::syntax::facts::is_symbol;
 
 #[derive(Args)]
@@ -35,11 +36,17 @@ enum Starter {
         #[arg(default_value = "my_game")]
         name: PathBuf,
     },
+    /// The course: its lessons, examples, exercises and solutions
+    Course {
+        /// The folder to write them in
+        #[arg(default_value = "course")]
+        folder: PathBuf,
+    },
 }
 
 impl New {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (path, text, commands) = match self.starter {
+        let (path, commands) = match self.starter {
             Starter::Policy { game: name, file } => {
                 let game = shared.game(&name)?;
                 let path = with_extension(file.unwrap_or_else(|| format!("{}_policy", game.name()).into()));
@@ -50,8 +57,8 @@ impl New {
                     format!("gatta explain {quoted} {file}"),
                     format!("gatta match {quoted} {file}{rivals} --games 20"),
                 ];
-                let text = policy::starter(&name, &path)?;
-                (path, text, commands)
+                create(&path, &policy::starter(&name, &path)?)?;
+                (path, commands)
             }
             Starter::Game { name } => {
                 let path = with_extension(name);
@@ -71,15 +78,33 @@ impl New {
                     format!("gatta play {file} human minimax"),
                     format!("gatta new policy {file}"),
                 ];
-                (path, include_str!("game.template").replace("$NAME", &name), commands)
+                create(&path, &include_str!("game.template").replace("$NAME", &name))?;
+                (path, commands)
+            }
+            Starter::Course { folder } => {
+                write_course(&folder)?;
+                let commands = vec![
+                    format!("cd {}", for_shell(&folder.to_string_lossy())),
+                    "gatta run 1_facts.rules".to_owned(),
+                ];
+                (folder, commands)
             }
         };
-        create(&path, &text)?;
         if shared.json {
             return print_json(&json!({ "file": path.to_string_lossy(), "next": commands }));
         }
         print(&format!("wrote {}; now try:\n  {}", path.display(), commands.join("\n  ")))
     }
+}
+
+fn write_course(folder: &Path) -> Result<()> {
+    fs::create_dir(folder).map_err(|cause| refusal(folder, &cause))?;
+    for (name, text) in [course::pages(), course::files()].concat() {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|cause| refusal(&path, &cause))?;
+        create(&path, text)?;
+    }
+    Ok(())
 }
 
 /// Other commands know a file from a bundled name by this.
@@ -98,13 +123,16 @@ fn for_shell(word: &str) -> String {
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {
-    let failure = |cause: std::io::Error| match cause.kind() {
+    let written = File::create_new(path).map_err(|cause| refusal(path, &cause))?.write_all(text.as_bytes());
+    written.inspect_err(|_| drop(fs::remove_file(path))).map_err(|cause| refusal(path, &cause))
+}
+
+fn refusal(path: &Path, cause: &io::Error) -> Error {
+    match cause.kind() {
         ErrorKind::AlreadyExists => Error::usage(format!(
             "`{}` is there already, and is left as it is; give another name",
             path.display()
         )),
-        _ => Error::load(format!("cannot write `{}`: {}", path.display(), reason(&cause))),
-    };
-    let written = File::create_new(path).map_err(failure)?.write_all(text.as_bytes());
-    written.inspect_err(|_| drop(fs::remove_file(path))).map_err(failure)
+        _ => Error::load(format!("cannot write `{}`: {}", path.display(), reason(cause))),
+    }
 }

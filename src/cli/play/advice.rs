@@ -3,27 +3,14 @@
 use super::session::{Session, reason};
 use super::view::{Choice, choices};
 use crate::Position;
-use crate::cli::heat::{HOTTEST, Scale, brief, brief_value};
-use crate::engine::Firing;
 use crate::error::{Error, Result};
-use crate::eval::Verb;
-use crate::inspect::{Appraisal, Explanation, Grounds};
+use crate::inspect::heat::{Rating, cite, in_full, reasons_for};
+use crate::inspect::{Explanation, Grounds};
 
 pub(super) struct Heat {
     pub heading: String,
     /// The adviser's choice first, and then the others from best to worst.
-    pub ratings: Vec<Rating>,
-}
-
-pub(super) struct Rating {
-    pub choice: Choice,
-    /// The score in a few characters.
-    pub figure: String,
-    pub level: usize,
-    /// The move, its score in full, and whether it is chosen or avoided.
-    pub summary: String,
-    /// The weightiest first.
-    pub reasons: Vec<String>,
+    pub ratings: Vec<(Choice, Rating)>,
 }
 
 impl Session {
@@ -62,24 +49,9 @@ impl Session {
             position.give_turn(seat)?;
         }
         let (name, explanation) = self.consult(&position)?;
-        let scale = Scale::of(&explanation);
         let mut choices: Vec<Option<Choice>> = choices(&mut position)?.into_iter().map(Some).collect();
-        let rate = |place: usize| {
-            let (appraisal, choice) = (&explanation.moves[place], choices[place].take()?);
-            let (level, remark) = match (explanation.chosen == Some(place), appraisal.is_avoided) {
-                (true, _) => (HOTTEST, ", and is chosen"),
-                (false, true) => (0, ", but is avoided"),
-                (false, false) => (scale.level(appraisal.score), ""),
-            };
-            Some(Rating {
-                figure: if appraisal.is_avoided { "no".to_owned() } else { brief_value(appraisal) },
-                level,
-                summary: format!("{} scores {}{remark}", choice.fact, in_full(appraisal.score)),
-                reasons: reasons_for(appraisal),
-                choice,
-            })
-        };
-        let ratings = explanation.ranking().into_iter().filter_map(rate).collect();
+        let ratings = explanation.ratings(&position.legal_moves()).into_iter();
+        let ratings = ratings.filter_map(|rating| Some((choices[rating.place].take()?, rating))).collect();
         Ok(Heat { heading: format!("Scores for {}, by {name}", self.game.players()[seat]), ratings })
     }
 
@@ -91,37 +63,4 @@ impl Session {
         let adviser = self.adviser(position.turn()).ok_or_else(missing)?;
         Ok((adviser.policy.name().to_owned(), adviser.explain(position)?))
     }
-}
-
-/// One line for each rule, with the sum of what it gave.
-fn reasons_for(appraisal: &Appraisal) -> Vec<String> {
-    let mut sums: Vec<(&Firing, Verb, f64)> = Vec::new();
-    for reason in &appraisal.reasons {
-        match sums.iter_mut().find(|sum| sum.0.rule == reason.firing.rule && sum.1 == reason.verb) {
-            Some(sum) => sum.2 += reason.amount,
-            None => sums.push((&reason.firing, reason.verb, reason.amount)),
-        }
-    }
-    let weight =
-        |&(_, verb, amount): &(_, Verb, f64)| if verb == Verb::Score { amount.abs() } else { f64::MAX };
-    sums.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-    let line = |(firing, verb, amount): (&Firing, Verb, f64)| match verb {
-        Verb::Score => format!("{}{} {}", if amount < 0.0 { "" } else { "+" }, in_full(amount), cite(firing)),
-        Verb::Avoid => format!("avoided by {}", cite(firing)),
-        _ => cite(firing),
-    };
-    sums.into_iter().map(line).collect()
-}
-
-/// A rule's name, and the first paragraph of its `///` text.
-fn cite(firing: &Firing) -> String {
-    let doc: Vec<&str> = firing.doc.lines().take_while(|line| !line.trim().is_empty()).collect();
-    if doc.is_empty() { firing.rule.clone() } else { format!("{}: {}", firing.rule, doc.join(" ")) }
-}
-
-fn in_full(score: f64) -> String {
-    if score != 0.0 && !(0.001..1e15).contains(&score.abs()) {
-        return brief(score);
-    }
-    format!("{:.3}", score + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
 }

@@ -159,7 +159,7 @@ impl Dialogue {
         self.out.line(&format!("{}:", heat.heading))?;
         let map = self.session.state.position.drawing()?.and_then(|board| with_figures(board, &heat));
         map.iter().try_for_each(|map| self.out.line(&map.to_string()))?;
-        for rating in heat.ratings.iter().take(if map.is_some() { SHOWN } else { usize::MAX }) {
+        for (_, rating) in heat.ratings.iter().take(if map.is_some() { SHOWN } else { usize::MAX }) {
             let reason = rating.reasons.first().map_or(String::new(), |reason| format!(" ({reason})"));
             self.out.line(&format!("  {}{reason}", rating.summary))?;
         }
@@ -170,8 +170,8 @@ impl Dialogue {
 /// The board with each move's score on its square, if some moves have a square to themselves.
 fn with_figures(mut board: Drawing, heat: &Heat) -> Option<Drawing> {
     let mut has_figures = false;
-    for rating in heat.ratings.iter().rev() {
-        if let [click] = &rating.choice.clicks[..]
+    for (choice, rating) in heat.ratings.iter().rev() {
+        if let [click] = &choice.clicks[..]
             && let [(row, column)] = click[..]
         {
             board.squares[row][column].text.clone_from(&rating.figure);

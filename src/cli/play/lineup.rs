@@ -1,8 +1,8 @@
 //! Who sits where, and who advises.
 
-use crate::cli::arguments::{HUMAN, Shared};
+use crate::cli::arguments::Shared;
 use crate::error::{Error, Result, listing, plural};
-use crate::load::bundled_policies;
+use crate::load::HUMAN;
 use crate::{Game, Policy};
 
 pub(super) struct Lineup {
@@ -28,7 +28,11 @@ impl Lineup {
             Some(HUMAN) => Ok(None),
             Some(name) => shared.policy(name, game).map(Some),
             None if seat == 0 => Ok(None),
-            None => house_policy(shared, game).map_or_else(|| shared.policy("random", game), Ok).map(Some),
+            None => shared
+                .policy_loader()
+                .house_policy(game)
+                .map_or_else(|| shared.policy("random", game), Ok)
+                .map(Some),
         };
         Self::advised(shared, game, (0..players.len()).map(seat).collect::<Result<_>>()?, adviser)
     }
@@ -42,18 +46,8 @@ impl Lineup {
         let adviser = match adviser {
             Some(name) => Some(shared.policy_in_rules(name, game)?),
             None if seats.iter().flatten().any(|policy| policy.rules.is_some()) => None,
-            None => house_policy(shared, game),
+            None => shared.policy_loader().house_policy(game),
         };
         Ok(Self { seats, adviser })
     }
-}
-
-/// The game's first bundled policy that learns, or else the first whose rules explain its hints.
-/// An edited copy of a game may no longer suit them all, so those that do not load are passed over.
-fn house_policy(shared: &Shared, game: &Game) -> Option<Policy> {
-    let names = bundled_policies(game.name());
-    names
-        .into_iter()
-        .filter_map(|name| shared.policy(name, game).ok())
-        .min_by_key(|policy| (!policy.learns(), policy.is_opaque()))
 }

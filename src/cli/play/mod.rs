@@ -9,11 +9,12 @@ mod session;
 mod view;
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::arguments::{Shared, Start};
+use super::html::Html;
 use super::memory::MemoryFile;
 use super::output::Outcome;
 use super::record::{Replay, Substitutes};
@@ -46,6 +47,8 @@ pub(super) struct Play {
     #[arg(long)]
     plain: bool,
     #[command(flatten)]
+    html: Html,
+    #[command(flatten)]
     start: Start,
     #[command(flatten)]
     trace: Trace,
@@ -55,6 +58,13 @@ impl Play {
     pub fn execute(self, shared: &Shared) -> Outcome {
         if shared.json {
             return Err(Error::usage("`play` has no JSON form; `match --json` reports on games").into());
+        }
+        if self.html.is_wanted() {
+            let path = self
+                .replay
+                .as_ref()
+                .ok_or_else(|| Error::usage("`--html` needs a recorded game: give `--replay FILE`"))?;
+            return self.html.write_replay(path, self.replay(path, shared)?);
         }
         let mut session = self.session(shared)?;
         let memory =
@@ -74,11 +84,18 @@ impl Play {
         Ok(gallery.flush()?)
     }
 
+    fn replay(&self, path: &Path, shared: &Shared) -> Result<Replay> {
+        Replay::open(
+            path,
+            self.number,
+            Substitutes { game: self.game.as_deref(), players: &self.players },
+            shared,
+        )
+    }
+
     fn session(&self, shared: &Shared) -> Result<Session> {
         if let Some(path) = &self.replay {
-            let given = Substitutes { game: self.game.as_deref(), players: &self.players };
-            let Replay { game, seats, setup, seed, number, rematch } =
-                Replay::open(path, self.number, given, shared)?;
+            let Replay { game, seats, setup, seed, number, rematch } = self.replay(path, shared)?;
             let seats = seats.into_iter().map(Some).collect();
             let lineup = Lineup::advised(shared, &game, seats, self.adviser.as_deref())?;
             let gallery = self.trace.of_game(&game, lineup.seats.iter().flatten())?;

@@ -6,10 +6,10 @@ use serde_json::{Map, Value, json};
 
 use super::fields::{Parsed, field, list, optional, place, text, wrong};
 use super::{FORMAT, Shard, VERSION};
-use crate::cli::arguments::split_player;
 use crate::compile::Compiled;
 use crate::error::{Error, Result, Source, Span};
 use crate::game::{Schedule, Setup};
+use crate::load::split_player;
 use crate::{Match, Policy};
 
 pub(in crate::cli) struct Header {

@@ -65,7 +65,7 @@ fn of_firing(name: &str, firing: &Firing, changes: Vec<String>) -> Vec<String> {
     std::iter::once(placed(name, &firing.location))
         .chain(bindings(&firing.bindings))
         .chain(changes)
-        .chain(firing.said.iter().map(utterance))
+        .chain(firing.said.iter().map(Utterance::to_string))
         .collect()
 }
 
@@ -90,11 +90,4 @@ fn change(change: &Change) -> String {
         Change::Modified(before, after) => format!("~ {before} -> {after}"),
         Change::Removed(fact) => format!("- {fact}"),
     }
-}
-
-fn utterance(Utterance { action, subject, amount }: &Utterance) -> String {
-    let mut text = (*action).to_owned();
-    text.extend(subject.iter().map(|subject| format!(" {subject}")));
-    text.extend(amount.iter().map(|amount| format!(" += {amount}")));
-    text
 }

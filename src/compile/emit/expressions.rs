@@ -54,6 +54,9 @@ impl<'m> Emitter<'m> {
                 return Some(Op::Call { function: *function, to, args: self.values(args) });
             }
             Node::Random(list) => return Some(Op::Random { to, list: self.value(list) }),
+            Node::Ask(question, list) => {
+                return Some(Op::Ask { to, question: self.value(question), list: self.value(list) });
+            }
             Node::Native => self.set(to, Word::NOTHING),
             Node::Position => return Some(Op::Position { to }),
             Node::Convert(value, conversion) => {

@@ -105,15 +105,23 @@ impl<'m> Emitter<'m> {
 impl Model {
     /// Whether the game's own actions call `random`.
     pub fn game_draws(&self) -> bool {
-        let mut draws = false;
+        self.base_actions_have(|node| matches!(node, Node::Random(_)))
+    }
+
+    pub fn asks(&self) -> bool {
+        self.base_actions_have(|node| matches!(node, Node::Ask(..)))
+    }
+
+    fn base_actions_have(&self, is_it: impl Fn(&Node) -> bool) -> bool {
+        let mut has_it = false;
         for action in
             self.rules.iter().filter(|rule| rule.owner == Owner::Base).flat_map(|rule| &rule.actions)
         {
             action.visit(&mut |part, _| {
-                draws |= matches!(part, Visit::Expr(Expr { node: Node::Random(_), .. }))
+                has_it |= matches!(part, Visit::Expr(Expr { node, .. }) if is_it(node))
             });
         }
-        draws
+        has_it
     }
 
     fn positional_kinds(&self) -> Vec<crate::value::KindId> {

@@ -4,7 +4,6 @@
 
 mod allow;
 mod contents;
-mod effects;
 mod joins;
 mod loops;
 mod never_fires;
@@ -16,9 +15,9 @@ mod variables;
 
 use rustc_hash::FxHashSet;
 
-use super::Model;
 use super::ir::{Role, RuleDef};
 use super::reads::Summaries;
+use super::{Model, effects};
 use crate::error::{Diagnostic, Location, Span};
 use crate::memory::Owner;
 use allow::Allowances;

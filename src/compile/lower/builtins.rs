@@ -12,7 +12,9 @@ use crate::value::{Type, Word};
 
 pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
     let functions = Builtin::NAMED.iter().map(|(name, _)| *name);
-    functions.chain(Aggregate::NAMED.iter().map(|(name, _)| *name)).chain(["random", "after", "position"])
+    functions
+        .chain(Aggregate::NAMED.iter().map(|(name, _)| *name))
+        .chain(["random", "ask", "after", "position"])
 }
 
 impl Lowerer<'_, '_> {
@@ -49,6 +51,7 @@ impl Lowerer<'_, '_> {
                     .with_help(format!("write `{name}(?x for ?x in ...)`")),
             ),
             _ if name == "random" => self.random(call, expected),
+            _ if name == "ask" => self.ask(call, expected),
             _ if name == "after" || name == "position" => self.policy_function(call, expected),
             _ => {
                 self.unknown_name(&call.name, "fact, function or query");
@@ -164,6 +167,34 @@ impl Lowerer<'_, '_> {
         let list = self.expression(arguments[0], &Type::list_of(expected.clone()));
         let list = self.check(list, &Type::list_of(Type::Any), "the argument of `random`");
         Expr { ty: list.ty.item(), node: Node::Random(Box::new(list)), span: call.span }
+    }
+
+    fn ask(&mut self, call: &Call, expected: &Type) -> Expr {
+        let refusal = match () {
+            _ if self.viewer == Owner::Policy || self.resolver.is_in_game() => Some(
+                Diagnostic::error("a game or a policy cannot `ask`")
+                    .note("its rules also run in look-ahead and in matches, where nobody could answer"),
+            ),
+            _ if self.is_in_init => Some(
+                Diagnostic::error("`init` cannot `ask`")
+                    .with_help("ask in a rule with no `when`, which fires once"),
+            ),
+            _ if !self.is_in_action => Some(
+                Diagnostic::error("`ask` can be used only directly in an action")
+                    .with_help("assert the answer as a fact, and let the conditions match that"),
+            ),
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            return self.reject(call.span, refusal);
+        }
+        let Some(arguments) = self.all_arguments(call, &["question", "choices"]) else {
+            return unknown(call.span);
+        };
+        let question = self.expression(arguments[0], &Type::Any);
+        let list = self.expression(arguments[1], &Type::list_of(expected.clone()));
+        let list = self.check(list, &Type::list_of(Type::Any), "the choices of `ask`");
+        Expr { ty: list.ty.item(), node: Node::Ask(Box::new(question), Box::new(list)), span: call.span }
     }
 
     fn policy_function(&mut self, call: &Call, expected: &Type) -> Expr {

@@ -33,7 +33,7 @@ pub(super) struct Lowerer<'r, 'a> {
     viewer: Owner,
     slots: Vec<SlotInfo>,
     scope: Scope,
-    /// Whether the text at hand stands directly in an action, and so may call `random`.
+    /// Whether the text at hand stands directly in an action, and so may call `random` or `ask`.
     is_in_action: bool,
     is_in_init: bool,
     /// A question may name a move, though a game holds none as facts.

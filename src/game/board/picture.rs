@@ -1,12 +1,13 @@
 //! Reads a picture of a board back into facts.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{BLANK, Easel, Spot, plain_text};
 use crate::compile::Show;
 use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
 use crate::eval::Machine;
-use crate::game::Referee;
+use crate::game::{Position, Referee};
 use crate::memory::{FactRef, Owner};
 use crate::syntax::facts::is_symbol;
 use crate::value::{KindId, View, Word};
@@ -37,6 +38,26 @@ impl Referee {
         }
         picture.erase()?;
         picture.assert(&facts)
+    }
+}
+
+impl Position {
+    /// The texts that a picture can have in its squares, as far as a few squares tell.
+    pub(crate) fn pieces(&mut self) -> Result<Vec<String>> {
+        const MOST_SQUARES: usize = 64;
+        let Some(easel) = Easel::new(&self.referee.program, Owner::Base, &mut self.machine) else {
+            return Ok(Vec::new());
+        };
+        let (board, spots, source) = (easel.board, easel.spots(), Source::new("", ""));
+        let (mut picture, mut pieces) =
+            (Picture { easel, source: &source }, BTreeSet::from([BLANK.to_owned()]));
+        for spot in spots.take(MOST_SQUARES) {
+            for show in &board.shows {
+                let readings = picture.possible(show, spot, Word::index(1)).unwrap_or_default();
+                pieces.extend(readings.into_iter().map(|(text, _)| text.trim().to_owned()));
+            }
+        }
+        Ok(pieces.into_iter().filter(|piece| !piece.is_empty()).collect())
     }
 }
 

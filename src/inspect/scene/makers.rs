@@ -49,7 +49,7 @@ impl Goal {
     fn draws<'a>(&self, walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> bool {
         let mut draws = false;
         walk(&mut |part, _| {
-            draws |= matches!(part, Visit::Expr(Expr { node: Node::Random(_), .. }))
+            draws |= matches!(part, Visit::Expr(Expr { node: Node::Random(_) | Node::Ask(..), .. }))
                 || part.variable().is_some_and(|slot| self.drawn.contains(&slot));
         });
         draws
@@ -77,7 +77,7 @@ impl Lens<'_> {
                 return matches!(self.machine.heap.view(word), View::Fact(known, ..) if known == *kind)
                     && fields.iter().zip(wanted).all(|(field, word)| self.require(goal, field, word));
             }
-            Node::Random(list) => {
+            Node::Random(list) | Node::Ask(_, list) => {
                 let (wanted, place) = (self.hidden_value(goal, word, expr.span), self.hidden_slot(expr.span));
                 let test = Test::Each { shape: Shape::Equal(wanted), source: (**list).clone(), place };
                 *goal = goal.and([Condition { test, span: expr.span }]);
@@ -127,7 +127,7 @@ impl Lens<'_> {
                 Effect::Let(shape, value) => {
                     let test = match &value.node {
                         // It could draw any item.
-                        Node::Random(list) => Test::Each {
+                        Node::Random(list) | Node::Ask(_, list) => Test::Each {
                             shape: shape.clone(),
                             source: (**list).clone(),
                             place: self.hidden_slot(*span),

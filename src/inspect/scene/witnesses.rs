@@ -160,6 +160,7 @@ impl Lens<'_> {
             Node::Constant(_)
             | Node::Variable(_)
             | Node::Random(_)
+            | Node::Ask(..)
             | Node::Position
             | Node::Native
             | Node::After { .. } => Ok(()),

@@ -32,6 +32,9 @@ pub(super) struct Journal {
     /// Each move, with its cycle.
     pub moves: Vec<(u64, String)>,
     pub decisions: Vec<Decision>,
+    /// These two are in the order of their cycles. A remark says who moved and why, or tells of an action such as `score`.
+    pub printed: Vec<(u64, String)>,
+    pub remarks: Vec<(u64, String)>,
 }
 
 /// A policy's decision: from the cycle at which it began to the last before its move.
@@ -53,7 +56,7 @@ pub(super) struct Entry {
 /// One thing that happened to one fact.
 #[derive(Clone, Copy)]
 pub(super) struct Record {
-    fact: FactId,
+    pub fact: FactId,
     previous: Option<u32>,
     pub cycle: u64,
     pub fate: Fate,
@@ -163,6 +166,22 @@ impl Journal {
             matched: start..self.matched.len() as u32,
         });
         self.record_events(step.cycle, step.seat, &step.events, false);
+        self.remarks.extend(step.remark.clone().map(|remark| (step.cycle, remark)));
+        self.record_words(step.cycle, &step.events);
+    }
+
+    pub fn record_words(&mut self, cycle: u64, events: &[Event]) {
+        for event in events {
+            if let Event::Init(firing) | Event::Fired(firing) | Event::Moved(_, firing) = event {
+                self.printed.extend(firing.printed.iter().map(|line| (cycle, line.clone())));
+                self.remarks.extend(firing.said.iter().map(|said| (cycle, said.to_string())));
+            }
+        }
+    }
+
+    pub fn records_of(&self, cycle: u64) -> &[Record] {
+        let before = |end: u64| self.records.partition_point(|record| record.cycle < end);
+        &self.records[before(cycle)..before(cycle + 1)]
     }
 
     pub fn record_events(&mut self, cycle: u64, seat: Option<usize>, events: &[Event], is_by_hand: bool) {
@@ -217,7 +236,9 @@ impl Journal {
         }
         self.entries.truncate(cycle as usize);
         self.matched.truncate(self.entries.last().map_or(0, |entry| entry.matched.end as usize));
-        self.moves.retain(|&(at, _)| at <= cycle);
+        for list in [&mut self.moves, &mut self.printed, &mut self.remarks] {
+            list.truncate(list.partition_point(|&(at, _)| at <= cycle));
+        }
         self.decisions.retain(|decision| decision.end < cycle);
     }
 }

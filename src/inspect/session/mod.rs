@@ -3,7 +3,9 @@
 //! A run depends only on its seed and on what the user did to it, so going back is replaying from
 //! a snapshot. The journal remembers what happened, for `why`.
 
+mod account;
 mod breakpoint;
+mod choices;
 mod journal;
 mod questions;
 mod reload;
@@ -18,7 +20,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use account::Account;
 pub(crate) use breakpoint::Breakpoint;
+pub(crate) use choices::Table;
 pub(crate) use stage::{Cast, Ended, Input, Step};
 pub(crate) use why::{Lineage, Origin};
 
@@ -49,6 +53,7 @@ impl Session {
     pub fn new(cast: &Cast, seed: u64) -> Result<Self> {
         let (stage, preamble, given) = Stage::new(cast, seed)?;
         let mut journal = Journal::default();
+        preamble.iter().for_each(|(_, events)| journal.record_words(0, events));
         preamble.iter().for_each(|(seat, events)| journal.record_events(0, *seat, events, false));
         let mut session = Self {
             snapshots: Snapshots::new(stage.clone()),
@@ -88,7 +93,7 @@ impl Session {
             self.journal.record(&step);
         }
         self.stage.repeat(self.inputs.get(&self.now))?;
-        self.snapshots.offer(self.now, &self.stage);
+        self.snapshots.offer(self.now, &self.stage, step.decided_by.is_some());
         Ok(Ok(step))
     }
 
@@ -123,23 +128,10 @@ impl Session {
             stage.repeat(self.inputs.get(&0))?;
         }
         for at in at.unwrap_or(0) + 1..=cycle {
-            stage.advance(false)?.map_err(|_| Error::usage("the run does not repeat itself"))?;
+            stage.advance_again()?;
             stage.repeat(self.inputs.get(&at))?;
         }
         Ok(Cow::Owned(stage))
-    }
-
-    /// Changes the run here, and forgets all that followed. A move is then the next cycle. After an error nothing has changed.
-    pub fn give(&mut self, input: Input) -> Result<Vec<Event>> {
-        let mut stage = self.stage.clone();
-        let (seat, events) = stage.apply(&input)?;
-        self.stage = stage;
-        self.inputs.split_off(&(self.now + 1));
-        self.inputs.entry(self.now).or_default().push(input);
-        self.snapshots.drop_from(self.now);
-        self.journal.truncate(self.now);
-        self.journal.record_events(self.now, seat, &events, true);
-        Ok(events)
     }
 
     /// The present moment, or any that has been reached.

@@ -15,7 +15,7 @@ use crate::game::{Game, Moves, Player, Policy, Position, Rematch, Script, Setup,
 use crate::memory::{Class, FactRef, Mark, Owner};
 use crate::value::Fact;
 
-const RESIGN: &str = "resign";
+pub(super) const RESIGN: &str = "resign";
 
 #[derive(Clone)]
 pub(super) struct Sitting {

@@ -8,7 +8,7 @@ const MOST: usize = 128;
 
 pub(super) struct Snapshots {
     /// Cycle 0, before any input.
-    origin: Stage,
+    pub origin: Stage,
     later: Vec<(u64, Stage)>,
     interval: u64,
 }
@@ -26,10 +26,11 @@ impl Snapshots {
             .map_or((None, &self.origin), |(at, stage)| (Some(*at), stage))
     }
 
-    pub fn offer(&mut self, cycle: u64, stage: &Stage) {
+    /// `was_dear` says that the cycle may have taken a search, which is worth not repeating.
+    pub fn offer(&mut self, cycle: u64, stage: &Stage, was_dear: bool) {
         let since = cycle.saturating_sub(self.later.last().map_or(0, |(at, _)| *at));
         // Copying must not cost more than the cycles that it saves replaying.
-        if since < self.interval || since < stage.weight() as u64 / 16 {
+        if since == 0 || !was_dear && (since < self.interval || since < stage.weight() as u64 / 16) {
             return;
         }
         self.later.push((cycle, stage.clone()));

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::sitting::Sitting;
 use crate::compile::{Compiled, Strategy, read_facts};
-use crate::engine::{Audience, Engine, Event, Options, Program};
+use crate::engine::{Audience, Engine, Event, Options, Program, Prompt, Stop};
 use crate::error::{Error, Result, Source};
 use crate::eval::Machine;
 use crate::game::{Game, Player, Policy, Rematch, Setup};
@@ -58,6 +58,8 @@ pub(crate) enum Input {
     Retract(Arc<Source>),
     /// As `play` takes it, or `resign`.
     Move(String),
+    /// A question, and one of its choices.
+    Answer(String, String),
 }
 
 /// One cycle.
@@ -86,6 +88,8 @@ pub(crate) enum Ended {
     GameOver(String),
     /// With the player's name.
     HumanToMove(String),
+    /// With the question.
+    Asking(String),
 }
 
 impl fmt::Display for Ended {
@@ -95,6 +99,7 @@ impl fmt::Display for Ended {
             Self::Halt => f.write_str("a rule said `halt`"),
             Self::GameOver(result) => write!(f, "the game is over: {result}"),
             Self::HumanToMove(player) => write!(f, "it is your move, as {player}"),
+            Self::Asking(question) => write!(f, "a rule asks: {question}"),
         }
     }
 }
@@ -166,7 +171,16 @@ impl Stage {
         let (stop, events) =
             if is_heard { listen_to(engine, Engine::step)? } else { (engine.step()?, Vec::new()) };
         engine.audience.printed.clear();
-        Ok(if stop.is_some() { Err(Ended::Quiet) } else { Ok(Step { events, ..Step::default() }) })
+        Ok(match (stop, engine.prompt()) {
+            (None, _) => Ok(Step { events, ..Step::default() }),
+            (_, Some(prompt)) => Err(Ended::Asking(prompt.question.clone())),
+            _ => Err(Ended::Quiet),
+        })
+    }
+
+    /// Makes a cycle that has been made before.
+    pub fn advance_again(&mut self) -> Result<()> {
+        self.advance(false)?.map(drop).map_err(|_| Error::usage("the run does not repeat itself"))
     }
 
     /// After an error the stage is of no use.
@@ -176,12 +190,16 @@ impl Stage {
             Input::Retract(source) => Some(self.scene().facts_matching(source)?)
                 .filter(|facts| !facts.is_empty())
                 .ok_or_else(|| Error::usage(format!("no fact matches `{}`", source.text.trim())))?,
-            Input::Move(_) => Vec::new(),
+            Input::Move(_) | Input::Answer(..) => Vec::new(),
         };
         let are_added = matches!(input, Input::Assert(_));
         match (self, input) {
             (Self::Game(sitting), Input::Move(text)) => sitting.force(text).map(|events| (None, events)),
             (Self::Program(_), Input::Move(_)) => Err(Error::usage("this is not a game, so it has no moves")),
+            (Self::Program(engine), Input::Answer(question, choice)) => {
+                engine.supply((question.clone(), choice.clone()));
+                Ok((None, Vec::new()))
+            }
             (Self::Game(sitting), _) => sitting.edit(&facts, are_added),
             (Self::Program(engine), _) => {
                 let edit = |engine: &mut Engine| {
@@ -192,6 +210,13 @@ impl Stage {
                 listen_to(engine, edit).map(|((), events)| (None, events))
             }
         }
+    }
+
+    /// The question that stands in the way of the next cycle.
+    pub fn prompt(&self) -> Option<Prompt> {
+        let Self::Program(engine) = self else { return None };
+        let mut engine = engine.program.model.asks().then(|| engine.clone())?;
+        (engine.step().ok()? == Some(Stop::Ask)).then(|| engine.prompt().cloned())?
     }
 
     pub fn repeat(&mut self, inputs: Option<&Vec<Input>>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The tree of firings and facts behind a fact.
 
+use std::fmt;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -54,6 +55,35 @@ pub(crate) enum Origin {
     Repeated,
     /// Its tree is too deep to show here.
     Cut,
+}
+
+impl Origin {
+    /// For a fact that is gone, what removed it.
+    pub fn cause(&self) -> &Self {
+        if let Self::Gone { by, .. } = self { by } else { self }
+    }
+}
+
+/// What follows the fact, as in "by `place` at cycle 1 (game.rules:40)".
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = |location: &Location| format!("{}:{}", location.file(), location.line());
+        match self {
+            Self::Fired { cycle, rule, location, .. } => {
+                write!(f, "by `{rule}` at cycle {cycle} ({})", line(location))
+            }
+            Self::Init(location) => write!(f, "by `init` ({})", line(location)),
+            Self::Loaded(location) => write!(f, "from {}", line(location)),
+            Self::ByHand(cycle) => write!(f, "by hand at cycle {cycle}"),
+            Self::Given => f.write_str("is given"),
+            Self::Gone { how, by } if matches!(**by, Self::Given) => write!(f, "is gone: {how}"),
+            Self::Gone { how, by } => write!(f, "is gone: {how} {by}"),
+            Self::Absence => f.write_str("held"),
+            Self::More => f.write_str("has more matches than these"),
+            Self::Repeated => f.write_str("as above"),
+            Self::Cut => f.write_str("... ask `why` of it to go on"),
+        }
+    }
 }
 
 struct Inquiry<'s> {

@@ -6,12 +6,13 @@ use std::time::Duration;
 use ratatui::crossterm::event::KeyEvent;
 use ratatui::layout::Rect;
 
-use crate::cli::play::advice::{Heat, Rating};
+use crate::cli::play::advice::Heat;
 use crate::cli::play::command::Command;
 use crate::cli::play::session::{Session, reason};
 use crate::cli::play::view::{Line, Reply, View};
 use crate::error::Result;
 use crate::game::{Drawing, Spot};
+use crate::inspect::heat::Rating;
 
 pub(super) struct Request {
     /// `None` begins the session.
@@ -167,8 +168,8 @@ impl App {
     /// The best move that a click on each square would lead to, with all the squares of that click.
     pub fn ratings(&self) -> impl Iterator<Item = (&Rating, &Vec<Spot>)> {
         let ratings = self.heat.iter().flat_map(|heat| &heat.ratings);
-        let begun = ratings.filter(|rating| rating.choice.begins_with(&self.picked));
-        begun.filter_map(|rating| Some((rating, rating.choice.clicks.get(self.picked.len())?)))
+        let begun = ratings.filter(|(choice, _)| choice.begins_with(&self.picked));
+        begun.filter_map(|(choice, rating)| Some((rating, choice.clicks.get(self.picked.len())?)))
     }
 
     pub fn rating_at_cursor(&self) -> Option<&Rating> {
@@ -179,7 +180,8 @@ impl App {
     }
 
     pub fn rating_of(&self, place: usize) -> Option<&Rating> {
-        self.heat.as_ref()?.ratings.iter().find(|rating| rating.choice.fact == self.view.choices[place].fact)
+        let mut ratings = self.heat.as_ref()?.ratings.iter();
+        ratings.find(|(choice, _)| choice.fact == self.view.choices[place].fact).map(|(_, rating)| rating)
     }
 
     /// Gets a move ready, so that Enter plays it.

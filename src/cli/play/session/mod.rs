@@ -7,10 +7,10 @@ use std::collections::VecDeque;
 use super::command::Command;
 use super::lineup::Lineup;
 use super::view::{Line, Reply};
-use crate::cli::arguments::HUMAN;
 use crate::error::{Error, Result};
 use crate::eval::Stream;
 use crate::game::{Gallery, Script, Setup, Spot};
+use crate::load::HUMAN;
 use crate::{Game, Player, Policy, Position};
 
 /// Each step back is a whole copy of the state, so a long game forgets its oldest.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::sitting::{Phase, Sitting};
 use super::stage::{Cast, Stage};
 use crate::compile::{Test, read_facts};
-use crate::engine::{Audience, Event};
+use crate::engine::{Audience, Engine, Event, Stop};
 use crate::error::{Diagnostic, Result, Source};
 use crate::eval::Stream;
 use crate::game::{Game, Player, Policy, Setup};
@@ -49,10 +49,10 @@ impl TestCase {
                     strategy: None,
                     facts: vec![Arc::clone(&test.facts)],
                 };
-                Trial::new(&cast, seed).and_then(|trial| trial.judge(test))
+                Trial::new(&cast, seed, test).and_then(|trial| trial.judge(test))
             }
             Loaded::Game(game) => {
-                Trial::new(&seating(game, test, None), seed).and_then(|trial| trial.judge(test))
+                Trial::new(&seating(game, test, None), seed, test).and_then(|trial| trial.judge(test))
             }
             Loaded::Policy(policy) => try_policy(policy, test, seed),
         };
@@ -71,7 +71,7 @@ fn try_policy(policy: &Policy, test: &Test, seed: u64) -> Result<Vec<Diagnostic>
                 remind(player, &memory)
             }));
         }
-        let mut trial = Trial::new(&cast, seed)?;
+        let mut trial = Trial::new(&cast, seed, test)?;
         trial.decide()?;
         let failures = trial.judge(test)?;
         let is_in_doubt = |decision: Decision| {
@@ -118,14 +118,32 @@ fn remind(player: &mut Player, facts: &Arc<Source>) -> Result<()> {
     })
 }
 
+/// A question's answers are used in order, and its last one for ever after.
+fn run_answering(engine: &mut Engine, mut answers: Vec<(String, String)>) -> Result<()> {
+    while engine.run()? == Stop::Ask {
+        let prompt = engine.prompt().expect("the run stopped to ask");
+        let mut fitting = (0..answers.len()).filter(|&place| answers[place].0 == prompt.question);
+        let (_, choice) = match (fitting.next(), fitting.next()) {
+            (Some(place), Some(_)) => answers.remove(place),
+            (Some(place), None) => answers[place].clone(),
+            _ => {
+                let line = format!("answer {:?} = {}", prompt.question, prompt.choices[0]);
+                return Err(prompt.unanswered(&format!("give the test a line such as `{line}`")));
+            }
+        };
+        engine.answer(&choice)?;
+    }
+    Ok(())
+}
+
 impl Trial {
     /// Runs a program to its end, or a game until its position has settled.
-    fn new(cast: &Cast, seed: u64) -> Result<Self> {
+    fn new(cast: &Cast, seed: u64, test: &Test) -> Result<Self> {
         let (stage, preamble, _) = Stage::new(cast, seed)?;
         let mut trial = Self { stage, printed: Vec::new(), decision: None };
         preamble.into_iter().for_each(|(_, events)| trial.note(events));
         if let Stage::Program(engine) = &mut trial.stage {
-            engine.run()?;
+            run_answering(engine, test.answers.clone())?;
             trial.printed.append(&mut engine.audience.printed);
         }
         trial.advance_while(Sitting::is_settling)?;

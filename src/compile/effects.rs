@@ -1,4 +1,4 @@
-//! Small questions about a rule's parts, which several lints ask.
+//! Small questions about a rule's parts, which the lints and the graph of rules ask.
 
 use crate::compile::ir::{Action, Condition, Effect, Expr, Node, Pattern, Shape, Slot, Target};
 use crate::compile::{Polarity, Visit};

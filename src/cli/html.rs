@@ -1,0 +1,65 @@
+//! `--html`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::output::{Outcome, note};
+use super::record::Replay;
+use crate::inspect::{Cast, Input};
+
+#[derive(Args)]
+pub(super) struct Html {
+    /// Write the run as one web page that steps through it
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+impl Html {
+    pub fn is_wanted(&self) -> bool {
+        self.html.is_some()
+    }
+
+    pub fn write_replay(
+        &self,
+        record: &Path,
+        Replay { game, seats, setup, seed, number, rematch }: Replay,
+    ) -> Outcome {
+        let cast = Cast::Game {
+            game,
+            seats: seats.into_iter().map(Some).collect(),
+            setup,
+            number,
+            rematch,
+            prepare: None,
+        };
+        self.write(&format!("{}, game {}", record.display(), number + 1), &cast, seed, Vec::new())
+    }
+
+    /// Runs the cast with these answers, if a page is wanted.
+    pub fn write(&self, title: &str, cast: &Cast, seed: u64, answers: Vec<(u64, Input)>) -> Outcome {
+        let Some(path) = &self.html else { return Ok(()) };
+        if !path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm"))
+            && path.exists()
+        {
+            return Err(crate::Error::usage(format!(
+                "`{}` is not a web page, and is left as it is",
+                path.display()
+            ))
+            .into());
+        }
+        crate::store::replace(path, export(title, cast, seed, answers)?.as_bytes())?;
+        note(&format!("wrote {}", path.display()));
+        Ok(())
+    }
+}
+
+#[cfg(feature = "studio")]
+use crate::studio::export;
+
+#[cfg(not(feature = "studio"))]
+fn export(_: &str, _: &Cast, _: u64, _: Vec<(u64, Input)>) -> crate::error::Result<String> {
+    Err(crate::Error::usage("`--html` needs a gatta that was built with the feature `studio`"))
+}

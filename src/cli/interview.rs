@@ -1,0 +1,46 @@
+//! Puts a rule's question to whoever is at standard input.
+
+use std::io::{self, BufRead, IsTerminal, Write};
+
+use super::output::{Outcome, for_terminal, note, report};
+use crate::Prompt;
+
+/// The question and its choices. Long choices get a numbered line each.
+pub(super) fn wording(prompt: &Prompt) -> String {
+    const WIDEST_INLINE: usize = 40;
+    let inline = prompt.choices.join("/");
+    if inline.len() <= WIDEST_INLINE || !prompt.is_numbered() {
+        return format!("{} [{inline}]", prompt.question);
+    }
+    let lines = prompt.choices.iter().zip(1..).map(|(choice, number)| format!("\n  {number}. {choice}"));
+    format!("{}{}\nWhich?", prompt.question, lines.collect::<String>())
+}
+
+/// Asks on standard error until it hears one of the choices.
+pub(super) fn hear(prompt: &Prompt) -> Outcome<String> {
+    loop {
+        let mut line = Vec::new();
+        write!(io::stderr(), "{} ", for_terminal(&wording(prompt), io::stderr().is_terminal()))?;
+        if io::stdin().lock().read_until(b'\n', &mut line)? == 0 {
+            note("");
+            return Err(prompt.unanswered("the input has ended; give one answer on each line").into());
+        }
+        let line = String::from_utf8_lossy(&line);
+        let text = line.trim_start_matches('\u{feff}').trim();
+        // The echo makes the output a transcript.
+        if !io::stdin().is_terminal() {
+            note(text);
+        }
+        match prompt.choice(text) {
+            Ok(choice) if !is_why(text) || choice.eq_ignore_ascii_case(text) => return Ok(choice.to_owned()),
+            Err(error) if !is_why(text) => {
+                report(error.with_note("`why` shows the rule that asks").diagnostics())
+            }
+            _ => report(std::slice::from_ref(&prompt.reason)),
+        }
+    }
+}
+
+fn is_why(text: &str) -> bool {
+    text.trim_end_matches('?').eq_ignore_ascii_case("why")
+}

@@ -1,0 +1,85 @@
+//! `gatta studio`.
+
+use std::process::Command;
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::json;
+
+use super::arguments::{Shared, Start, named};
+use super::output::{Outcome, note, print, print_json};
+use crate::Strategy;
+use crate::error::{Diagnostic, ErrorKind, reason};
+use crate::studio::{Server, Setup, Supervisor, serve_requests, stage, studio_loader};
+
+/// Set for the second process, which is this same command.
+const IS_WORKER: &str = "GATTA_STUDIO_WORKER";
+
+#[derive(Args)]
+pub(super) struct Studio {
+    /// A program, a policy or a game [default: the first lesson]
+    #[arg(value_name = "FILE|GAME")]
+    file: Option<String>,
+    /// For a game: `human` or a policy for each seat [default: `human`, then one of the game's policies]
+    #[arg(value_name = "PLAYER")]
+    players: Vec<String>,
+    /// The port on 127.0.0.1 [default: any that is free]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Only print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+    /// Stop anything that the page asks for after this long
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    max_seconds: u32,
+    /// Override a program's strategy
+    #[arg(long, value_name = "NAME", value_parser = named::<Strategy>)]
+    strategy: Option<Strategy>,
+    #[command(flatten)]
+    start: Start,
+}
+
+impl Studio {
+    pub fn execute(self, shared: &Shared) -> Outcome {
+        let (loader, given) = (studio_loader(shared.loader())?, self.start.setup()?);
+        let start = Setup {
+            main: self.file.clone().unwrap_or_default(),
+            facts: given.facts.iter().map(|source| source.name.clone()).collect(),
+            strategy: self.strategy.map(|strategy| strategy.to_string()),
+            seed: shared.seed().value.to_string(),
+            seats: self.players,
+            picture: given.picture.map(|picture| picture.text.clone()),
+            turn: given.turn,
+            moves: given.moves.map(|moves| moves.text.clone()),
+            ..Setup::default()
+        };
+        if std::env::var_os(IS_WORKER).is_some() {
+            return Ok(serve_requests(loader, start)?);
+        }
+        // A fault that has a place can be mended in the page, and any other cannot.
+        if self.file.is_some()
+            && let Err(error) = stage(&loader, start)
+            && error.diagnostics().iter().all(|fault| fault.location().is_none())
+        {
+            return Err(error.into());
+        }
+        let mut worker = Command::new(std::env::current_exe()?);
+        worker.args(std::env::args_os().skip(1)).env(IS_WORKER, "1");
+        let (port, patience) = (self.port.unwrap_or(0), Duration::from_secs(self.max_seconds.into()));
+        let server = Server::bind(port, Supervisor::new(worker, patience)).map_err(|cause| {
+            Diagnostic::error(format!("cannot listen on port {port}: {}", reason(&cause)))
+                .with_help("give another `--port`, or none")
+                .into_error(ErrorKind::Load)
+        })?;
+        if shared.json {
+            print_json(&json!({ "address": server.address() }))?
+        } else {
+            print(&server.address())?
+        }
+        note("the studio is at that address until Ctrl-C");
+        if !self.no_open && open::that_detached(server.launch_address()).is_err() {
+            note("no browser could be started; paste the address into one");
+        }
+        Ok(server.serve()?)
+    }
+}

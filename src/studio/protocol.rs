@@ -1,0 +1,113 @@
+//! What the page sends. It is private to one build of gatta, and `web/src/types.d.ts` has the other side.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::inspect::Input;
+
+#[derive(Deserialize)]
+pub(super) struct Request {
+    /// `None` until something has loaded.
+    pub recipe: Option<Recipe>,
+    #[serde(flatten)]
+    pub action: Action,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub(super) enum Action {
+    Catalogue,
+    /// Loads a setup, and goes to the point that the recipe was at, if there is one.
+    Open {
+        setup: Setup,
+    },
+    /// `base` is the file's text as the page last saw it, or `None` for a new file.
+    Save {
+        name: String,
+        text: String,
+        base: Option<String>,
+    },
+    #[serde(untagged)]
+    OnRun(OnRun),
+}
+
+/// What needs a run.
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub(super) enum OnRun {
+    Go { cycle: u64 },
+    Run { until: Until },
+    Move { text: String },
+    Answer { text: String },
+    Why { text: String },
+    WhyNot { text: String },
+    Heat,
+    Match { games: u64 },
+    Test,
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Until {
+    /// A player has moved, and the position has settled.
+    Move,
+    End,
+}
+
+/// All that it takes to repeat a run up to one cycle.
+#[derive(Serialize, Deserialize, Clone)]
+pub(super) struct Recipe {
+    pub setup: Setup,
+    pub choices: Vec<Choice>,
+    pub cycle: u64,
+}
+
+/// What is run.
+#[derive(Serialize, Deserialize, Clone, Default, PartialEq)]
+#[serde(default)]
+pub(crate) struct Setup {
+    /// A file, or a bundled game.
+    pub main: String,
+    pub facts: Vec<String>,
+    /// The texts that differ from their files.
+    pub edits: BTreeMap<String, String>,
+    pub strategy: Option<String>,
+    /// In decimal, since a number in JavaScript has too few bits.
+    pub seed: String,
+    /// The seats that are left out get their usual players.
+    pub seats: Vec<String>,
+    pub adviser: Option<String>,
+    pub picture: Option<String>,
+    pub turn: Option<String>,
+    pub moves: Option<String>,
+    /// How many games came before this one.
+    pub games_played: u64,
+    /// For each player that learns, by name: what it learnt in those.
+    pub memories: BTreeMap<String, String>,
+}
+
+/// A move, or the answer to a question.
+#[derive(Serialize, Deserialize, Clone, PartialEq)]
+pub(super) struct Choice {
+    pub cycle: u64,
+    pub question: Option<String>,
+    pub text: String,
+}
+
+impl Choice {
+    pub fn of((cycle, input): (u64, &Input)) -> Option<Self> {
+        match input.clone() {
+            Input::Move(text) => Some(Self { cycle, question: None, text }),
+            Input::Answer(question, text) => Some(Self { cycle, question: Some(question), text }),
+            Input::Assert(_) | Input::Retract(_) => None,
+        }
+    }
+
+    pub fn input(&self) -> Input {
+        match self.question.clone() {
+            Some(question) => Input::Answer(question, self.text.clone()),
+            None => Input::Move(self.text.clone()),
+        }
+    }
+}

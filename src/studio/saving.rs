@@ -1,0 +1,22 @@
+//! The one way in which the studio writes.
+
+use std::path::Path;
+
+use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
+use crate::load::Fence;
+use crate::store;
+
+/// Replaces a file only if it still reads as `base`, so that nobody's changes are lost.
+pub(super) fn save(name: &str, text: &str, base: Option<&str>) -> Result<()> {
+    let path = Fence::around_current_folder()?.admit(Path::new(name))?;
+    if !path.extension().is_some_and(|extension| extension == "rules" || extension == "facts") {
+        return Err(Error::usage("the studio saves only `.rules` and `.facts` files"));
+    }
+    if path.exists() && Some(Source::read(&path)?.text.as_str()) != base {
+        let state = if base.is_some() { "has been changed by something else" } else { "is there already" };
+        return Err(Diagnostic::error(format!("`{name}` {state}, and is left as it is"))
+            .with_help("save under another name")
+            .into_error(ErrorKind::Usage));
+    }
+    store::replace(&path, text.as_bytes())
+}

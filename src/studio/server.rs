@@ -1,0 +1,131 @@
+//! Serves the page and its requests, to nobody but the holder of the token.
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+
+use super::{Supervisor, page};
+
+const LARGEST_REQUEST: usize = 16 << 20;
+
+pub(crate) struct Server {
+    listener: TcpListener,
+    site: Arc<Site>,
+}
+
+struct Site {
+    port: u16,
+    token: String,
+    /// A command's arguments can be read by other users, so a browser is launched with this, which works once.
+    ticket: String,
+    is_ticket_spent: AtomicBool,
+    supervisor: Mutex<Supervisor>,
+}
+
+impl Server {
+    /// Port 0 is any that is free.
+    pub fn bind(port: u16, supervisor: Supervisor) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        let (port, is_ticket_spent) = (listener.local_addr()?.port(), AtomicBool::new(false));
+        let site = Site {
+            port,
+            token: page::secret(),
+            ticket: page::secret(),
+            is_ticket_spent,
+            supervisor: Mutex::new(supervisor),
+        };
+        Ok(Self { listener, site: Arc::new(site) })
+    }
+
+    pub fn address(&self) -> String {
+        format!("http://127.0.0.1:{}/?token={}", self.site.port, self.site.token)
+    }
+
+    pub fn launch_address(&self) -> String {
+        format!("http://127.0.0.1:{}/?ticket={}", self.site.port, self.site.ticket)
+    }
+
+    /// Returns only on an error.
+    pub fn serve(self) -> io::Result<()> {
+        let routes = Router::new()
+            .route("/", get(|| async { Html(page::live()) }))
+            .route("/api", post(relay))
+            .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
+            .layer(from_fn_with_state(Arc::clone(&self.site), guard))
+            .with_state(self.site);
+        self.listener.set_nonblocking(true)?;
+        tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?
+            .block_on(async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes).await })
+    }
+}
+
+async fn relay(State(site): State<Arc<Site>>, body: String) -> Response {
+    // JSON has line breaks only as white space.
+    let request = body.replace(['\n', '\r'], " ");
+    let ask = move || site.supervisor.lock().unwrap_or_else(PoisonError::into_inner).ask(&request);
+    match tokio::task::spawn_blocking(ask).await {
+        Ok(answer) => ([(header::CONTENT_TYPE, "application/json")], answer).into_response(),
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
+}
+
+async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
+    let mut response = match () {
+        _ if !site.is_own_page(&request) => {
+            (StatusCode::FORBIDDEN, "The studio answers only its own page, at 127.0.0.1.\n").into_response()
+        }
+        _ if carries(&request, "token", &site.token) => next.run(request).await,
+        _ if carries(&request, "ticket", &site.ticket)
+            && !site.is_ticket_spent.swap(true, Ordering::Relaxed) =>
+        {
+            Redirect::to(&format!("/?token={}", site.token)).into_response()
+        }
+        _ => (StatusCode::FORBIDDEN, "Open the whole address that `gatta studio` printed, with its token.\n")
+            .into_response(),
+    };
+    for (name, value) in [
+        (header::CACHE_CONTROL, "no-store"),
+        (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // The address holds the token. `no-referrer` would also blank the Origin of the page's own requests.
+        (header::REFERRER_POLICY, "same-origin"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+impl Site {
+    /// The Host stops a name that an attacker has pointed at this machine, and the Origin stops another site's script.
+    fn is_own_page(&self, request: &Request) -> bool {
+        let is_ours = |value: &HeaderValue, scheme: &str| {
+            let port = if self.port == 80 { String::new() } else { format!(":{}", self.port) };
+            ["127.0.0.1", "localhost"].iter().any(|name| *value == format!("{scheme}{name}{port}"))
+        };
+        let headers = request.headers();
+        headers.get(header::HOST).is_some_and(|host| is_ours(host, ""))
+            && headers.get(header::ORIGIN).is_none_or(|origin| is_ours(origin, "http://"))
+    }
+}
+
+fn carries(request: &Request, name: &str, secret: &str) -> bool {
+    let mut pairs =
+        request.uri().query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('='));
+    pairs.find(|(given, _)| *given == name).is_some_and(|(_, value)| is_same_secret(value, secret))
+}
+
+/// Takes as long wherever the two differ.
+fn is_same_secret(given: &str, secret: &str) -> bool {
+    given.len() == secret.len()
+        && given.bytes().zip(secret.bytes()).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+}

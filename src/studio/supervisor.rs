@@ -1,0 +1,75 @@
+//! Keeps the process that runs the rules, and kills it if a request takes too long.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::views::finding;
+use crate::error::{Diagnostic, plural, reason};
+
+pub(crate) struct Supervisor {
+    command: Command,
+    patience: Duration,
+    worker: Option<Worker>,
+}
+
+struct Worker {
+    process: Child,
+    answers: Receiver<String>,
+}
+
+impl Supervisor {
+    /// `command` starts a process that calls [`serve_requests`](super::serve_requests).
+    pub fn new(command: Command, patience: Duration) -> Self {
+        Self { command, patience, worker: None }
+    }
+
+    /// `request` is JSON on one line, and so is the answer.
+    pub(super) fn ask(&mut self, request: &str) -> String {
+        let fault = match self.send(request) {
+            Ok(Ok(answer)) => return answer,
+            Ok(Err(RecvTimeoutError::Timeout)) => {
+                let limit = plural(self.patience.as_secs() as usize, "second");
+                Diagnostic::error(format!("this took more than {limit}, and was stopped"))
+                    .with_help("if that is meant, start the studio with a higher `--max-seconds`")
+            }
+            Ok(Err(RecvTimeoutError::Disconnected)) => {
+                Diagnostic::error("the run was cut off, perhaps for want of memory")
+            }
+            Err(cause) => Diagnostic::error(format!("cannot run the rules: {}", reason(&cause))),
+        };
+        self.worker = None;
+        json!({ "errors": [finding(&fault)] }).to_string()
+    }
+
+    fn send(&mut self, request: &str) -> io::Result<Result<String, RecvTimeoutError>> {
+        let worker = match &mut self.worker {
+            Some(worker) => worker,
+            none => none.insert(Worker::start(&mut self.command)?),
+        };
+        writeln!(worker.process.stdin.as_ref().expect("it was started with a pipe"), "{request}")?;
+        Ok(worker.answers.recv_timeout(self.patience))
+    }
+}
+
+impl Worker {
+    fn start(command: &mut Command) -> io::Result<Self> {
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (output, (sender, answers)) =
+            (process.stdout.take().expect("it was started with a pipe"), mpsc::channel());
+        std::thread::spawn(move || {
+            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Ok(Self { process, answers })
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // It may have ended already.
+        drop(self.process.kill().and_then(|()| self.process.wait()));
+    }
+}

@@ -1,0 +1,108 @@
+//! `ask`, answered from a pipe, in the debugger and in tests.
+
+use crate::support::{Folder, MATCHERS, gatta_fed, run, transcript};
+
+const CAFE: &str = r#"
+fact guest(name: symbol)
+fact order(name: symbol, drink: symbol, cups: int)
+init { guest(maya) }
+
+/// Every guest is served.
+rule serve {
+  when guest(?name), not order(?name, _, _)
+  then
+    print "Welcome, {?name}"
+    let ?drink = ask("To drink?", [tea, coffee])
+    print "One moment"
+    assert order(?name, ?drink, ask("How many?", [2, 1]))
+}
+
+rule bill { when order(_, ?drink, ?cups) then print "{?cups} {?drink}" }
+"#;
+
+fn cafe(tests: &str) -> Folder {
+    Folder::with(&[("cafe.rules", &format!("{CAFE}{tests}"))])
+}
+
+#[test]
+fn questions_and_output_come_in_order_and_once() {
+    for matcher in MATCHERS {
+        let said = transcript(cafe("").path(), &format!("run cafe.rules --matcher {matcher}"), "COF\r\n1\n");
+        assert_eq!(
+            said,
+            "Welcome, maya\nTo drink? [tea/coffee] COF\nOne moment\nHow many? [2/1] 1\n1 coffee\n"
+        );
+    }
+    let report = gatta_fed(cafe("").path(), "run cafe.rules --json", "1\n2").json();
+    assert_eq!(report["output"], serde_json::json!(["Welcome, maya", "One moment", "2 tea"]));
+    assert_eq!(report["firings"], 2);
+}
+
+#[test]
+fn why_shows_the_rule_and_a_wrong_answer_gets_another_try() {
+    let ran = gatta_fed(cafe("").path(), "run cafe.rules", "why\nmilk\n\ntea\n2\n");
+    for part in [
+        "rule `serve` asks: Every guest is served.",
+        "not order(?name, _, _)",
+        "?name = maya",
+        "`milk` is not an answer",
+    ] {
+        assert!(ran.stderr.contains(part), "no {part:?} in {}", ran.stderr);
+    }
+    assert!(ran.output().ends_with("2 tea\n"));
+}
+
+#[test]
+fn the_end_of_the_input_is_an_error() {
+    assert!(
+        gatta_fed(cafe("").path(), "run cafe.rules", "tea\n")
+            .error(1)
+            .contains("there is no answer to \"How many?\"")
+    );
+}
+
+#[test]
+fn the_debugger_repeats_answers_until_they_are_replaced() {
+    let commands = "run\nwhy\nanswer tea\n2\ngoto 0\nrun\ngoto 0\nanswer coffee\nanswer 1\nrun\n";
+    let said = transcript(cafe("").path(), "debug cafe.rules", commands);
+    assert!(said.contains("rule `serve` asks"), "{said}");
+    let bills: Vec<&str> =
+        said.lines().filter(|line| line.starts_with(['1', '2']) && line.len() < 9).collect();
+    assert_eq!(bills, ["2 tea", "2 tea", "1 coffee"], "{said}");
+}
+
+#[test]
+fn asking_disturbs_no_draw() {
+    let rules = |value: &str| {
+        format!(
+            "strategy random  rule draw_one {{ when ?n in 1..=6 then print [?n, random(1..=100), {value}] }}"
+        )
+    };
+    let folder = Folder::with(&[("asks.rules", &rules("ask(\"Go?\", [go])")), ("plain.rules", &rules("go"))]);
+    let asked = gatta_fed(folder.path(), "run asks.rules --seed 3", &"go\n".repeat(6)).output();
+    assert_eq!(asked, folder.gatta("run plain.rules --seed 3").output());
+}
+
+#[test]
+fn a_test_gives_the_answers() {
+    let test = |answers: &str| {
+        format!("test \"t\" {{ answer \"To drink?\" = \"tea\" {answers} expect print \"1 tea\" }}")
+    };
+    cafe(&test("answer \"How many?\" = 1")).gatta("test").output();
+    assert!(cafe(&test("")).gatta("test").stdout.contains("answer \"How many?\" = 2"));
+    assert!(cafe(&test("answer \"How many?\" = 3")).gatta("test").stdout.contains("`3` is not an answer"));
+}
+
+#[test]
+fn only_the_actions_of_a_programs_rules_can_ask() {
+    let ask = "ask(\"?\", [true])";
+    for (rules, message) in [
+        (format!("rule r {{ when {ask} then halt }}"), "only directly in an action"),
+        (format!("fn f() {{ {ask} }}"), "only directly in an action"),
+        (format!("init {{ print {ask} }}"), "`init` cannot `ask`"),
+        (format!("game g {{ players a }} move m() {{ then print {ask} }}"), "a game or a policy cannot"),
+        ("rule r { then print ask(\"?\", []) }".to_owned(), "at least one choice"),
+    ] {
+        assert!(run(&rules, "").error(1).contains(message), "{rules}");
+    }
+}

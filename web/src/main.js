@@ -1,0 +1,40 @@
+// Starts the page.
+
+import { inTurn, inquire, load } from "./actions.js";
+import { recording, send } from "./backend.js";
+import { setUpControls } from "./controls.js";
+import { byId, field, rove } from "./dom.js";
+import { setUpEditor } from "./editor.js";
+import { showFacts } from "./facts.js";
+import { setUpLooks } from "./looks.js";
+import { setUpMatch } from "./match.js";
+import { openFile, setUpMenus } from "./menus.js";
+import { render } from "./render.js";
+import { setUpSaving } from "./saving.js";
+import { state } from "./state.js";
+
+for (const setUp of [setUpLooks, setUpControls, setUpEditor, setUpSaving, setUpMenus, setUpMatch]) setUp();
+for (const list of ["facts", "agenda", "last"]) rove(list);
+for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
+rove("board", () => state.frame?.table?.board?.columns.length ?? 1);
+byId("filter").addEventListener("input", showFacts);
+byId("question-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  inquire(event.submitter?.getAttribute("value") === "why" ? "why" : "why_not", field("question").value);
+});
+
+const title = recording()?.title;
+if (title === undefined) {
+  inTurn(async () => {
+    const { catalogue, errors = [] } = await send({ do: "catalogue" });
+    [state.catalogue, state.errors] = [catalogue ?? null, errors];
+    if (!catalogue) return render();
+    state.setup = catalogue.start;
+    if (catalogue.start.main) load((setup) => setup, false);
+    else openFile(catalogue.lessons[0].example);
+  });
+} else {
+  document.body.classList.add("is-recorded");
+  document.title = byId("title").textContent = title;
+  load((setup) => setup, true);
+}

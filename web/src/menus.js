@@ -1,0 +1,139 @@
+// What is run, and how: the file or lesson, the strategy, the seed and the seats.
+
+import { load, refreshHeat } from "./actions.js";
+import { recording } from "./backend.js";
+import { button, byId, el, field, fill, options } from "./dom.js";
+import { beginLayout } from "./layout.js";
+import { render } from "./render.js";
+import { state } from "./state.js";
+
+/** @type {Catalogue | null} */
+let listedCatalogue = null;
+/** @type {Lesson | null} */
+let shownLesson = null;
+
+export function setUpMenus() {
+  /** @type {(id: string, act: (value: string) => void) => void} */
+  const onChange = (id, act) => byId(id).addEventListener("change", () => act(field(id).value));
+  onChange("menu", openFile);
+  onChange("strategy", (strategy) => load((setup) => ({ ...setup, strategy }), true));
+  onChange("seed", (seed) => load((setup) => ({ ...setup, seed: seed.trim() }), false));
+  onChange("adviser", (adviser) => load((setup) => ({ ...setup, adviser }), true));
+  onChange("shows-heat", () => {
+    refreshHeat();
+    render();
+  });
+  byId("lay-out").addEventListener("click", beginLayout);
+  byId("new-game").addEventListener("click", () => {
+    const start = { picture: null, turn: null, moves: null, memories: state.memories };
+    load((setup) => ({ ...setup, ...start, games_played: (setup.games_played ?? 0) + 1 }), false);
+  });
+}
+
+/**
+ * @param {string} main
+ * @returns {Promise<void>}
+ */
+export function openFile(main) {
+  const { lessons = [], files = [] } = state.catalogue ?? {};
+  const facts = files.find(({ name }) => name === main)?.facts;
+  state.lesson =
+    lessons.find(({ example, exercise, solution }) => [example, exercise, solution].includes(main)) ?? null;
+  state.side = state.lesson ? "Lesson" : "Board";
+  fill("results", []);
+  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [] }), false);
+}
+
+export function showMenus() {
+  const { outline, setup, catalogue } = state;
+  if (catalogue && catalogue !== listedCatalogue) listCatalogue(catalogue);
+  field("menu").value = state.lesson?.example ?? setup.main;
+  if (document.activeElement !== byId("seed")) field("seed").value = setup.seed;
+  byId("strategy-field").hidden = !outline?.strategy;
+  field("strategy").disabled = Boolean(recording());
+  fill("strategy", options(outline?.strategies ?? [], outline?.strategy));
+  showSeats();
+  showSide();
+}
+
+/** @param {Catalogue} catalogue */
+function listCatalogue(catalogue) {
+  listedCatalogue = catalogue;
+  const lessons = catalogue.lessons.map(({ title, example }) => el("option", { value: example }, title));
+  fill("menu", [
+    el("optgroup", { label: "Course" }, ...lessons),
+    el("optgroup", { label: "Games" }, ...options(catalogue.games, null)),
+    el(
+      "optgroup",
+      { label: "This folder" },
+      ...options(
+        catalogue.files.map(({ name }) => name),
+        null,
+      ),
+    ),
+  ]);
+}
+
+function showSeats() {
+  const game = state.outline?.game;
+  if (!game) return;
+  const { seats = [], adviser } = state.setup;
+  const suited = (state.catalogue?.files ?? []).filter(
+    ({ policy_for: meant }) => meant && [game.name, "any", '"'].some((start) => meant.startsWith(start)),
+  );
+  const policies = [...game.policies, ...suited.map(({ name }) => name), ...(adviser ? [adviser] : [])];
+  const menus = game.players.map((player, seat) => {
+    /** @param {Event} event */
+    const change = (event) => {
+      const chosen = /** @type {HTMLSelectElement} */ (event.target).value;
+      const advises = ["human", "random"].includes(chosen) ? adviser : chosen;
+      load((setup) => ({ ...setup, seats: seats.with(seat, chosen), adviser: advises }), true);
+    };
+    return el(
+      "label",
+      {},
+      `${player} `,
+      el("select", { "data-key": seat, change }, ...options(["human", ...policies], seats[seat])),
+    );
+  });
+  fill("seats", menus);
+  fill("adviser", options(policies, adviser));
+}
+
+function showSide() {
+  const { lesson, outline } = state;
+  /** @type {[State["side"], string, unknown][]} */
+  const sides = [
+    ["Lesson", "lesson", lesson],
+    ["Board", "play", outline?.game],
+    ["Match", "match", outline?.game && !recording()],
+  ];
+  const offered = sides.filter(([, , has]) => has).map(([side]) => side);
+  const shown = offered.includes(state.side) ? state.side : offered[0];
+  byId("side").hidden = !shown;
+  for (const [side, id] of sides) byId(id).hidden = side !== shown;
+  /** @param {State["side"]} side */
+  const show = (side) => {
+    state.side = side;
+    render();
+  };
+  /** @type {[string, string][]} */
+  const files = lesson
+    ? [
+        ["Example", lesson.example],
+        ["Exercise", lesson.exercise],
+        ["Solution", lesson.solution],
+      ]
+    : [];
+  fill("side-tabs", [
+    ...offered.map((side) => button(side, () => show(side), { "aria-pressed": side === shown })),
+    el("span", { class: "gap" }),
+    ...files.map(([text, file]) => button(text, () => openFile(file), { "aria-pressed": file === state.setup.main })),
+  ]);
+  if (lesson && lesson !== shownLesson) {
+    // The one piece of markup that is taken as such: it is gatta's own, and built into it.
+    byId("lesson").innerHTML = lesson.html;
+    byId("lesson").scrollTop = 0;
+  }
+  shownLesson = lesson;
+}

@@ -1,0 +1,24 @@
+// Draws the whole page from the state.
+
+import { showAgenda, showLastCycle } from "./agenda.js";
+import { showProblems } from "./answers.js";
+import { showBoard } from "./board.js";
+import { showControls } from "./controls.js";
+import { showEditor } from "./editor.js";
+import { showFacts } from "./facts.js";
+import { showGraph } from "./graph.js";
+import { showMenus } from "./menus.js";
+import { state } from "./state.js";
+
+export function render() {
+  document.body.classList.toggle("is-stale", state.isStale);
+  showMenus();
+  showControls();
+  showFacts();
+  showProblems();
+  showEditor();
+  showGraph();
+  showAgenda();
+  showLastCycle();
+  showBoard();
+}
