@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use clap::builder::RangedU64ValueParser;
 
 use super::output::{note, warn};
 use super::pbrain;
 use crate::engine::{Audience, Listener};
-use crate::error::{Error, Result, Source};
+use crate::error::{Error, MOST_MEGABYTES, Result, Source};
 use crate::eval::Stream;
 use crate::game::Setup;
 use crate::load::setting;
@@ -69,13 +70,22 @@ struct LimitFlags {
     /// Positions visited by one search
     #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().nodes)]
     max_nodes: u64,
+    /// Megabytes in a file that is read
+    #[arg(long, global = true, hide_short_help = true, value_name = "MB", default_value_t = Limits::default().file_size, value_parser = up_to(MOST_MEGABYTES))]
+    max_file_size: usize,
+    /// Brackets and operators inside each other
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().nesting, value_parser = up_to(Limits::DEEPEST))]
+    max_nesting: usize,
+    /// Files that `use` each other, in a chain
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().use_depth, value_parser = up_to(Limits::DEEPEST))]
+    max_use_depth: usize,
 }
 
 /// The flags that give a position.
 #[derive(Args)]
 pub(super) struct Start {
-    /// A `.facts` file to assert after `init`; in a game it replaces the kinds that it mentions
-    #[arg(long, value_name = "FILE")]
+    /// A `.facts`, CSV, TSV, JSON or JSON Lines file to assert after `init`; in a game it replaces the kinds that it mentions
+    #[arg(long, value_name = "[KIND=]FILE")]
     pub facts: Vec<PathBuf>,
     /// A picture of the board: a file, or its rows joined by `/`, such as "X.O/.X./..."
     #[arg(long, value_name = "PICTURE", allow_hyphen_values = true)]
@@ -86,6 +96,9 @@ pub(super) struct Start {
     /// Moves to play first, such as "place(2, 2) place(1, 1)"
     #[arg(long, value_name = "MOVES")]
     moves: Option<String>,
+    /// The shared flag, which clap hands to every command.
+    #[arg(from_global)]
+    max_file_size: usize,
 }
 
 /// A seed, and whether the user has yet to hear of it.
@@ -96,10 +109,9 @@ pub(super) struct Seed {
 }
 
 impl Shared {
-    /// For the program or the game.
-    pub fn loader(&self) -> Loader {
+    pub fn limits(&self) -> Limits {
         let flags = &self.limits;
-        let limits = Limits {
+        Limits {
             firings: flags.max_firings,
             steps: flags.max_steps,
             recursion: flags.max_recursion,
@@ -108,14 +120,21 @@ impl Shared {
             memory: flags.max_memory,
             moves: flags.max_moves,
             nodes: flags.max_nodes,
-        };
-        let loader = Loader::new().limits(limits).matcher(self.matcher).use_hooks(!self.no_hooks);
+            file_size: flags.max_file_size,
+            nesting: flags.max_nesting,
+            use_depth: flags.max_use_depth,
+        }
+    }
+
+    /// For the program or the game.
+    pub fn loader(&self) -> Loader {
+        let loader = Loader::new().limits(self.limits()).matcher(self.matcher).use_hooks(!self.no_hooks);
         self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 
-    /// `--set` is for the game, and a policy has its game's limits.
+    /// `--set` is for the game.
     pub fn policy_loader(&self) -> Loader {
-        Loader::new().use_hooks(!self.no_hooks)
+        Loader::new().limits(self.limits()).use_hooks(!self.no_hooks)
     }
 
     pub fn game(&self, name: &str) -> Result<Game> {
@@ -167,10 +186,14 @@ impl Start {
     }
 
     pub fn setup(&self) -> Result<Setup> {
-        let facts = self.facts.iter().map(|path| Source::read(path)).collect::<Result<_>>()?;
+        let facts = self
+            .facts
+            .iter()
+            .map(|path| Source::read_data(path, self.max_file_size))
+            .collect::<Result<_>>()?;
         Ok(Setup {
             facts,
-            picture: self.board.as_deref().map(picture).transpose()?,
+            picture: self.board.as_deref().map(|given| picture(given, self.max_file_size)).transpose()?,
             turn: self.turn.clone(),
             moves: self.moves.as_ref().map(|moves| Source::new("--moves", moves)),
         })
@@ -189,9 +212,14 @@ impl Start {
     }
 }
 
-fn picture(given: &str) -> Result<Arc<Source>> {
-    let is_file = given.ends_with(".txt") || Path::new(given).metadata().is_ok_and(|found| !found.is_dir());
-    if is_file { Source::read(Path::new(given)) } else { Ok(Source::new("--board", given)) }
+fn picture(given: &str, most_megabytes: usize) -> Result<Arc<Source>> {
+    let is_file = [".txt", ".csv"].iter().any(|ending| given.ends_with(ending))
+        || Path::new(given).metadata().is_ok_and(|found| !found.is_dir());
+    if is_file { Source::read(Path::new(given), most_megabytes) } else { Ok(Source::new("--board", given)) }
+}
+
+fn up_to(most: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(..=most as u64)
 }
 
 /// Parses a name for clap, which adds the word "error" itself.

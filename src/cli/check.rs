@@ -20,8 +20,8 @@ pub(super) struct Check {
     /// Programs, games or policies
     #[arg(required = true, value_name = "FILE")]
     files: Vec<String>,
-    /// A `.facts` file that the rules are run on; it is checked too, and its kinds and symbols count as made
-    #[arg(long, value_name = "FILE")]
+    /// Data that the rules are run on; it is checked too, and its kinds and symbols count as made
+    #[arg(long, value_name = "[KIND=]FILE")]
     facts: Vec<PathBuf>,
     /// Fail if there is any warning
     #[arg(long)]
@@ -75,7 +75,11 @@ impl Check {
     /// The loader's warnings, which belong to no lint, and then the lints'.
     fn warnings(&self, file: &str, shared: &Shared) -> Result<Vec<(Option<Lint>, Diagnostic)>> {
         let loaded = shared.loader().whatever(file)?;
-        let facts = self.facts.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>>>()?;
+        let facts = self
+            .facts
+            .iter()
+            .map(|path| Source::read_data(path, shared.limits().file_size))
+            .collect::<Result<Vec<_>>>()?;
         let data = Data::new(Path::new(file).with_extension("facts").is_file());
         let lints = loaded.lints(&facts, data)?.into_iter().map(|(lint, warning)| (Some(lint), warning));
         Ok(loaded.warnings().into_iter().map(|warning| (None, warning)).chain(lints).collect())

@@ -50,7 +50,7 @@ impl MemoryFile {
     /// Loads a file that must exist, and will not be written.
     pub fn read(path: &Path, player: &mut Player) -> Result<()> {
         learners(std::slice::from_ref(player), 1)?;
-        let source = Source::read(path)?;
+        let source = Source::read(path, player.policy.game.program().model.limits.file_size)?;
         check_header(&source, player.policy.game.name())
             .and_then(|kinds| player.recall(&source, &kinds))
             .map_err(|error| error.with_note("the memory file has been left as it is"))

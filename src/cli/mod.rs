@@ -31,14 +31,15 @@ mod trace;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use arguments::Shared;
 use output::{Failure, Outcome};
 
 /// A production system: run rule files, and play games by policies written in rules.
 #[derive(Parser)]
-#[command(name = "gatta", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "gatta", version, max_term_width = 100, after_help = examples(&FIRST_STEPS))]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -49,51 +50,75 @@ struct CommandLine {
 /// For a thread that parses facts and moves, which may nest deeply, or that searches.
 const STACK_BYTES: usize = 256 << 20;
 
-const EXAMPLES: &str = "Examples:
-  gatta run family.rules --trace
-  gatta match tictactoe expert random --games 1000
-  gatta match tictactoe mine.rules minimax
-  gatta explain tictactoe expert --moves \"place(1, 1)\"
-  gatta audit tictactoe block --as o
-  gatta list";
+const FIRST_STEPS: [&str; 5] = [
+    "studio",
+    "play gomoku",
+    "run family.rules --trace",
+    "new policy tictactoe",
+    "match tictactoe expert random --games 1000",
+];
+
+fn examples(commands: &[&str]) -> String {
+    commands.iter().fold("Examples:".to_owned(), |text, command| format!("{text}\n  gatta {command}"))
+}
 
 #[derive(Subcommand)]
 enum Command {
     /// Run a program, or settle a game's start position
+    #[command(after_help = examples(&["run family.rules --trace", "run party.rules --facts guest=people.csv --out seat=plan.csv", "run family.rules --html family.html"]))]
     Run(run::Run),
     /// Report the errors in rule files
+    #[command(after_help = examples(&["check mine.rules", "check party.rules --facts guest=people.csv --deny-warnings"]))]
     Check(check::Check),
     /// Run the `test` blocks in rule files
+    #[command(after_help = examples(&["test mine.rules", "test tictactoe --filter fork"]))]
     Test(test::Test),
     /// Write a starter policy or game, or the course
+    #[command(after_help = examples(&["new policy tictactoe", "new game my_game", "new course"]))]
     New(new::New),
     /// Show the bundled games and policies, and their parameters
+    #[command(after_help = examples(&["list", "list --json"]))]
     List(list::List),
     /// Play a game in the terminal, or watch one
+    #[command(after_help = examples(&["play gomoku", "play pebbles human learner --memory book.facts"]))]
     Play(play::Play),
     /// Play many games, and report the results
+    #[command(after_help = examples(&["match tictactoe expert random --games 1000", "match tictactoe mine.rules alphabeta:depth=2 --record games.jsonl"]))]
     Match(contest::Contest),
     /// Join the records of a match's shards into its report
+    #[command(after_help = examples(&["merge shard1.jsonl shard2.jsonl"]))]
     Merge(merge::Merge),
     /// Find a game's exact value, or a puzzle's shortest solution
+    #[command(after_help = examples(&["solve tictactoe", "solve pebbles --set PEBBLES=10"]))]
     Solve(solve::Solve),
     /// Play as an engine, by the Gomocup protocol
+    #[command(after_help = examples(&["pbrain threats"]))]
     Pbrain(pbrain::Pbrain),
     /// Show a policy's score for every move, and the rules behind it
+    #[command(after_help = examples(&["explain tictactoe block --board XX./OO./..."]))]
     Explain(explain::Explain),
     /// Try every line of play against a policy
+    #[command(after_help = examples(&["audit tictactoe block --as o"]))]
     Audit(audit::Audit),
     /// Step through a program or a game, both ways, and ask why
+    #[command(after_help = examples(&["debug family.rules", "debug tictactoe mine.rules random"]))]
     Debug(debug::Debug),
     /// Watch, edit and play rules in a web page
     #[cfg(feature = "studio")]
+    #[command(after_help = examples(&["studio", "studio tictactoe human block", "studio family.rules --no-open --port 8000"]))]
     Studio(studio::Studio),
     /// Breed a policy by genetic programming
+    #[command(after_help = examples(&["evolve drop7 --generations 50 --out evolved.rules"]))]
     Evolve(learn::Evolve),
     /// Train a value network on its own play
+    #[command(after_help = examples(&["train drop7 --seconds 120 --out trained.rules"]))]
     Train(learn::Train),
     /// Count a game's move sequences, depth by depth
+    #[command(after_help = examples(&["perft tictactoe --depth 9"]))]
     Perft(perft::Perft),
+    /// Print the script that completes gatta's commands in a shell
+    #[command(after_help = examples(&["completions bash > ~/.local/share/bash-completion/completions/gatta"]))]
+    Completions { shell: Shell },
 }
 
 /// Runs the command that the process was given. This is not part of the library's interface.
@@ -130,6 +155,11 @@ impl Command {
             Self::Evolve(command) => command.execute(shared),
             Self::Train(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut CommandLine::command(), "gatta", &mut script);
+                output::print(String::from_utf8_lossy(&script).trim_end())
+            }
         }
     }
 }

@@ -11,12 +11,13 @@ use crate::{Match, Position};
 
 /// Gives a match its openings. Each is tried on the first game that will have it.
 pub(super) fn load(path: &Path, contest: &mut Match) -> Result<()> {
-    let file = Source::read(path)?;
+    let file = Source::read(path, contest.game.program().model.limits.file_size)?;
     let (mut openings, mut places, mut start) = (Vec::new(), Vec::new(), 0);
     for (line, number) in file.text.split('\n').zip(1..) {
-        let (text, place) = (line.trim(), Location::new(&file, start..start + line.len()));
+        let (text, place) = (out_of_its_cell(line), Location::new(&file, start..start + line.len()));
         start += line.len() + 1;
-        if text.is_empty() || text.starts_with("//") || text.starts_with('#') {
+        let is_title = openings.is_empty() && !text.contains(|c: char| c == '(' || c.is_ascii_digit());
+        if text.is_empty() || is_title || text.starts_with("//") || text.starts_with('#') {
             continue;
         }
         let uncommented = text.split_once("//").map_or(text, |(moves, _)| moves.trim_end());
@@ -38,6 +39,12 @@ pub(super) fn load(path: &Path, contest: &mut Match) -> Result<()> {
         try_out(opening, start).map_err(|error| placed(error, opening, place))?;
     }
     Ok(())
+}
+
+/// A spreadsheet saves a line in quotes if it has a comma, and with a separator for each empty cell after it.
+fn out_of_its_cell(line: &str) -> &str {
+    let text = line.trim().trim_end_matches([',', ';', '\t']);
+    text.strip_prefix('"').and_then(|inside| inside.strip_suffix('"')).unwrap_or(text)
 }
 
 fn try_out(opening: &Arc<Source>, mut position: Position) -> Result<()> {

@@ -1,18 +1,22 @@
 //! `gatta run`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use serde_json::json;
 
 use super::arguments::{Shared, Start, named};
 use super::html::Html;
 use super::interview;
-use super::output::{Out, Outcome, print_json, warn};
+use super::output::{Failure, Out, Outcome, print_json, warn};
 use super::profile::{Profile, Profiling};
 use super::trace::Trace;
-use crate::error::{Error, ErrorKind, Result};
-use crate::eval::Stream;
+use crate::compile::{Compiled, Export};
+use crate::error::{DataFile, Error, ErrorKind, Result};
+use crate::eval::{Machine, Stream};
 use crate::inspect::{Cast, Input};
 use crate::load::Loaded;
+use crate::store::{check_writable, replace};
 use crate::{Engine, Fact, Game, Options, Position, Program, Stop, Strategy};
 
 #[derive(Args)]
@@ -27,6 +31,9 @@ pub(super) struct Run {
     /// Print the facts that are left at the end
     #[arg(long)]
     show_facts: bool,
+    /// Write the facts that are left to a `.facts`, `.csv`, `.tsv`, `.json` or `.jsonl` file
+    #[arg(long, value_name = "[KIND=]FILE")]
+    out: Vec<PathBuf>,
     #[command(flatten)]
     html: Html,
     #[command(flatten)]
@@ -81,7 +88,7 @@ impl Run {
             ))
             .into());
         }
-        let seed = shared.seed();
+        let (seed, exports) = (shared.seed(), self.exports(&program.0)?);
         let gallery = self.trace.of_program(&program.0)?;
         let options = Options { strategy: self.strategy, ..Options::new().seed(seed.value) };
         let mut engine = Engine::blank(program, options);
@@ -95,7 +102,11 @@ impl Run {
             match (step.transpose(), engine.prompt()) {
                 (Some(Ok(Stop::Ask)), Some(prompt)) => {
                     printer.print_early(&prompt.printed)?;
-                    let answered = (prompt.question.clone(), interview::hear(prompt)?);
+                    let answered = match interview::hear(prompt) {
+                        Ok(choice) => (prompt.question.clone(), choice),
+                        Err(Failure::Rules(silence)) => break Err(silence),
+                        Err(other) => return Err(other),
+                    };
                     answers.push((engine.firings(), Input::Answer(answered.0.clone(), answered.1.clone())));
                     engine.supply(answered);
                 }
@@ -110,6 +121,7 @@ impl Run {
         printer.out.flush()?;
         seed.report_if(engine.machine.random.was_used());
         let profile = Profile::new(&program.0, &[]);
+        stop.iter().try_for_each(|_| write(&exports, &engine.machine))?;
         if self.html.is_wanted() {
             let cast = Cast::Program {
                 program: program.clone(),
@@ -128,13 +140,14 @@ impl Run {
         if self.strategy.is_some_and(|strategy| strategy != Strategy::Order) {
             return Err(Error::usage("a game's strategy is always `order`").into());
         }
-        let seed = shared.seed();
+        let (seed, exports) = (shared.seed(), self.exports(game.program())?);
         let gallery = self.trace.of_game(game, [])?;
         let mut position = Position::blank(game, Stream::new(&[seed.value]), gallery.of_rules());
         let stop = self.start.arrange(&mut position).map(|()| Stop::Quiet);
         printer.print(&mut position.audience.printed)?;
         gallery.flush()?;
         seed.report_if(position.machine.random.was_used());
+        stop.iter().try_for_each(|_| write(&exports, &position.machine))?;
         if self.html.is_wanted() {
             let (game, seats, setup) = (game.clone(), vec![None; game.players().len()], self.start.setup()?);
             let cast =
@@ -144,6 +157,23 @@ impl Run {
         self.finish(printer, stop, position.start_firings, Profile::new(game.program(), &[]), || {
             position.facts()
         })
+    }
+
+    /// Any mistake in `--out` is found before the run.
+    fn exports<'p>(&self, program: &'p Compiled) -> Result<Vec<(PathBuf, Export<'p>)>> {
+        let mut exports: Vec<(PathBuf, Export)> = Vec::new();
+        for file in self.out.iter().map(|written| DataFile::new(written)) {
+            let export = Export::new(program, &file)?;
+            if exports.iter().any(|(path, _)| *path == file.path) {
+                return Err(Error::usage(format!(
+                    "`{}` is given twice; list its kinds together, as in `a,b=FILE`",
+                    file.path.display()
+                )));
+            }
+            check_writable(&file.path)?;
+            exports.push((file.path, export));
+        }
+        Ok(exports)
     }
 
     fn finish(
@@ -171,6 +201,10 @@ impl Run {
         profile.iter().filter(|_| printer.kept.is_none()).for_each(Profile::show);
         Ok(stop.map(drop)?)
     }
+}
+
+fn write(exports: &[(PathBuf, Export)], machine: &Machine) -> Result<()> {
+    exports.iter().try_for_each(|(path, export)| replace(path, export.text(machine).as_bytes()))
 }
 
 impl Printer {

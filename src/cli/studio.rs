@@ -44,7 +44,7 @@ impl Studio {
         let (loader, given) = (studio_loader(shared.loader())?, self.start.setup()?);
         let start = Setup {
             main: self.file.clone().unwrap_or_default(),
-            facts: given.facts.iter().map(|source| source.name.clone()).collect(),
+            facts: self.start.facts.iter().map(|path| path.display().to_string()).collect(),
             strategy: self.strategy.map(|strategy| strategy.to_string()),
             seed: shared.seed().value.to_string(),
             seats: self.players,
@@ -53,8 +53,9 @@ impl Studio {
             moves: given.moves.map(|moves| moves.text.clone()),
             ..Setup::default()
         };
+        let patience = Duration::from_secs(self.max_seconds.into());
         if std::env::var_os(IS_WORKER).is_some() {
-            return Ok(serve_requests(loader, start)?);
+            return Ok(serve_requests(loader, start, patience)?);
         }
         // A fault that has a place can be mended in the page, and any other cannot.
         if self.file.is_some()
@@ -65,7 +66,7 @@ impl Studio {
         }
         let mut worker = Command::new(std::env::current_exe()?);
         worker.args(std::env::args_os().skip(1)).env(IS_WORKER, "1");
-        let (port, patience) = (self.port.unwrap_or(0), Duration::from_secs(self.max_seconds.into()));
+        let port = self.port.unwrap_or(0);
         let server = Server::bind(port, Supervisor::new(worker, patience)).map_err(|cause| {
             Diagnostic::error(format!("cannot listen on port {port}: {}", reason(&cause)))
                 .with_help("give another `--port`, or none")

@@ -18,6 +18,12 @@ pub(crate) type PlanId = u32;
 pub(crate) type WatchId = u32;
 
 /// How matches are found. Both ways fire the same activations in the same order.
+///
+/// ```
+/// let slow = gatta::Loader::new().matcher(gatta::Matcher::Naive);
+/// assert_eq!(gatta::Position::new(&slow.game("tictactoe")?)?.legal_moves().len(), 9);
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Matcher {

@@ -34,7 +34,7 @@ mod visit;
 pub(crate) use board::{AxisModel, BoardModel, Colour, Play, Show};
 pub use compiled::Matcher;
 pub(crate) use compiled::{Compiled, OrderPart, Plan, PlanId, Rule, RuleId, Stop, Watch, WatchId};
-pub(crate) use data::{import_fact, import_value, read_facts, read_placed_facts};
+pub(crate) use data::{Export, as_facts, import_fact, import_value, read_facts, read_placed_facts};
 pub(crate) use emit::Probe;
 pub(crate) use emit::program as emit;
 pub(crate) use gauge::{Cost, Gauge};

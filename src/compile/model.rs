@@ -68,6 +68,13 @@ pub(crate) enum Callable {
 }
 
 /// A `param` of a program, a game or a policy.
+///
+/// ```
+/// let game = gatta::Loader::new().set("PEBBLES", 5).game("pebbles")?;
+/// let pebbles = game.parameters().iter().find(|parameter| parameter.name == "PEBBLES").unwrap();
+/// assert_eq!(pebbles.value, 5.into());
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Parameter {

@@ -59,11 +59,11 @@ impl<'a> Resolver<'a> {
     pub fn need(&mut self, task: Task, name: &str, span: Span) {
         let Some(state) = self.waiting.get_mut(&task) else { return };
         if self.chain >= LONGEST_CHAIN {
-            return self.error(
+            return self.report(
                 span,
-                format!(
+                Diagnostic::fixed_limit(format!(
                     "more than {LONGEST_CHAIN} declarations wait on each other here; declare `{name}` earlier"
-                ),
+                )),
             );
         }
         let Some(work) = state.take() else {

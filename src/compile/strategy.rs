@@ -6,6 +6,19 @@ use std::str::FromStr;
 use crate::error::{Diagnostic, Error, ErrorKind, did_you_mean, listing};
 
 /// Which activation goes first, among those of the highest priority.
+///
+/// ```
+/// use gatta::{Engine, Loader, Options, Strategy};
+///
+/// let text = "fact n(n)  init { n(1), n(2) }  rule show { when n(?n) then print ?n }";
+/// let program = Loader::new().file("show.rules", text).program("show.rules")?;
+/// for (strategy, output) in [(Strategy::Lex, ["2", "1"]), ("order".parse()?, ["1", "2"])] {
+///     let mut engine = Engine::with_options(&program, Options::new().strategy(strategy))?;
+///     engine.run()?;
+///     assert_eq!(engine.take_output(), output);
+/// }
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Strategy {

@@ -7,6 +7,20 @@ use crate::error::Location;
 use crate::value::{Fact, Value};
 
 /// One thing that happened. Events are made only if there is a listener.
+///
+/// ```
+/// use gatta::{Change, Engine, Event, Fact, Loader, Options};
+///
+/// let text = "fact n(n)  rule make { then assert n(1) }";
+/// let program = Loader::new().file("make.rules", text).program("make.rules")?;
+/// let (sender, events) = std::sync::mpsc::channel();
+/// let options = Options::new().listener(move |event| sender.send(event.clone()).unwrap());
+/// Engine::with_options(&program, options)?.run()?;
+/// let Ok(Event::Fired(firing)) = events.try_recv() else { panic!("nothing fired") };
+/// assert_eq!(firing.rule, "make");
+/// assert_eq!(firing.changes, [Change::Added(Fact::new("n", [1]))]);
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Event {
@@ -22,7 +36,7 @@ pub enum Event {
     Changed(Vec<Change>, Option<Location>),
 }
 
-/// One run of a rule's actions.
+/// One run of a rule's actions. [`Event`] has an example.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Firing {
@@ -59,7 +73,7 @@ pub(crate) struct Utterance {
     pub amount: Option<Value>,
 }
 
-/// One change to the facts.
+/// One change to the facts. [`Event`] has an example.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Change {

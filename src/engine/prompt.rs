@@ -4,7 +4,7 @@ use super::Engine;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, listing};
 use crate::eval::OpenQuestion;
 
-/// What `ask` is waiting to hear. See [`Engine::answer`].
+/// What `ask` is waiting to hear. [`Engine::answer`] has an example.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Prompt {

@@ -11,6 +11,13 @@ use crate::memory::{Class, FactRef, Owner};
 use crate::value::{Fact, KindId, Word};
 
 /// A loaded rule file. It never changes, and is cheap to clone and to share between threads.
+///
+/// ```
+/// let program = gatta::Loader::new().file("sized.rules", "param SIZE = 3").program("sized.rules")?;
+/// let worker = std::thread::spawn(move || program.parameters()[0].name.clone());
+/// assert_eq!(worker.join().unwrap(), "SIZE");
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Program(pub(crate) Arc<Compiled>);
 
@@ -27,6 +34,14 @@ impl Program {
 }
 
 /// Why a run ended. Reaching one of the [`Limits`](crate::Limits) is an [`Error`] instead.
+///
+/// ```
+/// use gatta::{Engine, Loader, Stop};
+///
+/// let mut engine = Engine::new(&Loader::new().file("rest.rules", "rule rest { then halt }").program("rest.rules")?)?;
+/// assert_eq!([engine.run()?, engine.run()?], [Stop::Halt, Stop::Quiet]);
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
@@ -125,6 +140,7 @@ impl Engine {
     }
 
     /// A measure of work that no machine's speed affects: rows tried, calls made and items built.
+    /// It may differ between releases.
     pub fn steps(&self) -> u64 {
         self.machine.steps
     }
@@ -157,9 +173,11 @@ impl Engine {
         })
     }
 
-    /// Asserts the facts of a `.facts` file, in order. If any is wrong, none is asserted.
+    /// Asserts the facts of a `.facts`, CSV, TSV, JSON or JSON Lines file, in order. If any is wrong, none is asserted.
+    ///
+    /// A table's kind is the name of its file, or is given before it: `guest=people.csv`.
     pub fn load_facts(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.assert_source(&Source::read(path.as_ref())?)
+        self.assert_source(&Source::read_data(path.as_ref(), self.machine.limits.file_size)?)
     }
 
     pub(crate) fn assert_source(&mut self, source: &Arc<Source>) -> Result<()> {

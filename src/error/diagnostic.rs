@@ -7,6 +7,11 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 use super::{Error, ErrorKind, Location};
 
 /// One error or warning.
+///
+/// ```
+/// let error = gatta::Loader::new().file("slip.rules", "fact tea()\ninit { tae() }").program("slip.rules").err().unwrap();
+/// assert_eq!(error.diagnostics()[0].help(), Some("did you mean `tea`?"));
+/// ```
 #[derive(Debug, Clone)]
 pub struct Diagnostic(Box<Parts>);
 
@@ -25,6 +30,8 @@ struct Parts {
 enum Severity {
     #[default]
     Error,
+    /// An error that makes its [`Error`] of the kind [`ErrorKind::Limit`].
+    Limit,
     Warning,
     /// An answer to a question, which is no fault.
     Finding,
@@ -33,6 +40,19 @@ enum Severity {
 impl Diagnostic {
     pub(crate) fn error(message: impl Into<String>) -> Self {
         Self(Box::new(Parts { message: message.into(), ..Parts::default() }))
+    }
+
+    /// `flag` is what follows `--max-`.
+    pub(crate) fn limit(message: impl Into<String>, flag: &str) -> Self {
+        Self::fixed_limit(message).with_help(format!("if that is meant, raise the limit with `--max-{flag}`"))
+    }
+
+    pub(crate) fn fixed_limit(message: impl Into<String>) -> Self {
+        Self(Box::new(Parts { severity: Severity::Limit, message: message.into(), ..Parts::default() }))
+    }
+
+    pub(super) fn is_limit(&self) -> bool {
+        matches!(self.0.severity, Severity::Limit)
     }
 
     pub(crate) fn warning(message: impl Into<String>) -> Self {
@@ -112,7 +132,7 @@ impl Diagnostic {
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let parts = &*self.0;
         let level = match parts.severity {
-            Severity::Error => Level::ERROR,
+            Severity::Error | Severity::Limit => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Finding => Level::INFO.no_name(),
         };

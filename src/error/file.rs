@@ -1,45 +1,79 @@
-//! Reads a user's text file, or says why it cannot be read.
+//! Reads a user's file as text, or says why it cannot be read.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
 use super::{Diagnostic, Error, ErrorKind, Location, Result, Source};
 
-/// Spans count bytes in 32 bits, and a device such as `/dev/zero` never ends.
-const LARGEST_FILE: u64 = 1 << 30;
+/// Spans count bytes in 32 bits, and a byte can become three in UTF-8.
+pub(crate) const MOST_MEGABYTES: usize = 1_300;
 
-pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let name = path.display();
-    let bytes = read_capped(path)
+/// A device such as `/dev/zero` has no size and never ends, so the reading is capped too.
+pub(crate) fn read_bytes(path: &Path, megabytes: usize) -> Result<Vec<u8>> {
+    let (name, megabytes) = (path.display(), megabytes.min(MOST_MEGABYTES));
+    let read = |most: u64| {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        let mut bytes = Vec::new();
+        if size <= most {
+            bytes.try_reserve_exact(size as usize + 1)?;
+            file.take(most + 1).read_to_end(&mut bytes)?;
+        }
+        Ok((size.max(bytes.len() as u64) <= most).then_some(bytes))
+    };
+    let bytes = read((megabytes as u64) << 20)
         .map_err(|cause| Error::load(format!("cannot read `{name}`: {}", reason(&cause))))?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err(Diagnostic::error(format!("`{name}` is larger than {} MB", LARGEST_FILE >> 20))
-            .into_error(ErrorKind::Limit));
+    let refusal = || Diagnostic::limit(format!("`{name}` is larger than {megabytes} MB"), "file-size");
+    bytes.ok_or_else(|| refusal().into_error(ErrorKind::Limit))
+}
+
+/// Takes UTF-8, UTF-16 and Windows-1252.
+pub(crate) fn read_text(path: &Path, megabytes: usize) -> Result<String> {
+    let (name, bytes) = (path.display().to_string(), read_bytes(path, megabytes)?);
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(Diagnostic::error(format!(
+            "`{name}` is a workbook, a document or an archive, and not text"
+        ))
+        .with_help("save it as CSV, or as plain text")
+        .into_error(ErrorKind::Load));
     }
-    Ok(bytes)
+    let (text, fault) = match encoding_of(&bytes) {
+        (encoding, 0) if encoding == UTF_8 && str::from_utf8(&bytes).is_ok() => {
+            (String::from_utf8(bytes).unwrap_or_default(), None)
+        }
+        (encoding, mark) => {
+            let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
+            let fault = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged);
+            (
+                text.into_owned(),
+                fault.map(|at| {
+                    (at, format!("this is not {}, though the rest of the file is", encoding.name()))
+                }),
+            )
+        }
+    };
+    let binary = || Some((text.find('\0')?, "this is a zero byte, so the file is not text".to_owned()));
+    let Some((at, message)) = fault.or_else(binary) else { return Ok(text) };
+    let good = Source::new(name, &text[..at]);
+    let end = good.text.len();
+    let refusal = Diagnostic::error(message).at(Location::new(&good, end..end));
+    Err(refusal.with_help("save the file as UTF-8").into_error(ErrorKind::Load))
 }
 
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let name = path.display();
-    String::from_utf8(read_bytes(path)?).map_err(|invalid| {
-        let good = Source::new(
-            name.to_string(),
-            String::from_utf8_lossy(&invalid.as_bytes()[..invalid.utf8_error().valid_up_to()]),
-        );
-        let end = good.text.len();
-        Diagnostic::error("this is not UTF-8 text")
-            .at(Location::new(&good, end..end))
-            .with_help("save the file as UTF-8")
-            .into_error(ErrorKind::Load)
-    })
-}
-
-fn read_capped(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(LARGEST_FILE) as usize + 1);
-    file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
+/// Also gives the length of the byte-order mark.
+fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
+    let unmarked = || match bytes {
+        [1..=127, 0, ..] => UTF_16LE,
+        [0, 1..=127, ..] => UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        // Two encodings in one file: to take it all as Windows-1252 would garble the part that is not.
+        _ if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => UTF_8,
+        _ => WINDOWS_1252,
+    };
+    Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked(), 0))
 }
 
 /// What the system said, less its error number.

@@ -2,13 +2,15 @@
 
 mod diagnostic;
 mod file;
+mod layout;
 mod source;
 mod suggest;
 
 use std::fmt;
 
 pub use diagnostic::Diagnostic;
-pub(crate) use file::{read_bytes, read_text, reason};
+pub(crate) use file::{MOST_MEGABYTES, read_bytes, read_text, reason};
+pub(crate) use layout::{DataFile, Layout};
 pub use source::Location;
 pub(crate) use source::{Source, Sources, Span};
 pub(crate) use suggest::{did_you_mean, listing, plural};
@@ -18,13 +20,19 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 /// One or more faults that stopped a load or a run.
 ///
 /// It displays as a compiler's report does, with the source line and the span.
+///
+/// ```
+/// let error = gatta::Loader::new().file("slip.rules", "fact tea()\ninit { tae() }").program("slip.rules").err().unwrap();
+/// assert_eq!(error.kind(), gatta::ErrorKind::Load);
+/// assert!(error.to_string().contains("2 | init { tae() }"));
+/// ```
 #[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     diagnostics: Box<[Diagnostic]>,
 }
 
-/// The broad cause of an [`Error`].
+/// The broad cause of an [`Error`], which has an example.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -40,6 +48,8 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, diagnostics: Vec<Diagnostic>) -> Self {
+        let kind =
+            if diagnostics.first().is_some_and(Diagnostic::is_limit) { ErrorKind::Limit } else { kind };
         Self { kind, diagnostics: diagnostics.into() }
     }
 

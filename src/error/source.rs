@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Result, read_text};
+use super::{DataFile, Layout, Result, read_text};
 
 /// A run of bytes in one of a program's [`Sources`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,11 +27,13 @@ impl Span {
     }
 }
 
-/// One file's text, in NFC and without a byte-order mark or carriage returns.
+/// One file's text, without a byte-order mark or carriage returns. Unless it is a table, it is in NFC.
 #[derive(Debug)]
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
+    /// For facts that are not written in the language.
+    pub table: Option<(Layout, DataFile)>,
     line_starts: OnceLock<Vec<usize>>,
     /// What this is an [excerpt](Self::excerpt) of.
     whole: Option<Arc<Source>>,
@@ -39,14 +41,24 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        let mut text: String = text.into();
+        Self::tidied(name.into(), text.into(), None)
+    }
+
+    pub fn data(file: DataFile, text: String) -> Arc<Self> {
+        let (name, layout) = (file.path.display().to_string(), file.layout_of(&text));
+        Self::tidied(name, text, (layout != Layout::Facts).then_some((layout, file)))
+    }
+
+    fn tidied(name: String, mut text: String, table: Option<(Layout, DataFile)>) -> Arc<Self> {
         if !text.is_ascii() {
-            text = text.trim_start_matches('\u{feff}').nfc().collect();
+            let unmarked = text.trim_start_matches('\u{feff}');
+            // In a table, NFC could join an escape to the accent after it. Its cells are normalised instead.
+            text = if table.is_some() { unmarked.to_owned() } else { unmarked.nfc().collect() };
         }
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new(), whole: None })
+        Arc::new(Self { name, text, table, line_starts: OnceLock::new(), whole: None })
     }
 
     /// Some parts, in order, with spaces for the rest. It reads as a text of its own, but its places are in this one.
@@ -59,13 +71,20 @@ impl Source {
         Arc::new(Self {
             name: name.to_owned(),
             text,
+            table: None,
             line_starts: OnceLock::new(),
             whole: Some(Arc::clone(self)),
         })
     }
 
-    pub fn read(path: &Path) -> Result<Arc<Self>> {
-        Ok(Self::new(path.display().to_string(), read_text(path)?))
+    pub fn read(path: &Path, most_megabytes: usize) -> Result<Arc<Self>> {
+        Ok(Self::new(path.display().to_string(), read_text(path, most_megabytes)?))
+    }
+
+    /// Reads what `--facts` names.
+    pub fn read_data(written: &Path, most_megabytes: usize) -> Result<Arc<Self>> {
+        let file = DataFile::new(written);
+        read_text(&file.path, most_megabytes).map(|text| Self::data(file, text))
     }
 
     /// The number, from 1, of the line that holds `offset`, and where that line starts.
@@ -108,6 +127,11 @@ impl Sources {
 }
 
 /// A place in a file. It displays as `file:line:column`.
+///
+/// ```
+/// let error = gatta::Loader::new().file("slip.rules", "fact tea()\ninit { tae() }").program("slip.rules").err().unwrap();
+/// assert_eq!(error.diagnostics()[0].location().unwrap().to_string(), "slip.rules:2:8");
+/// ```
 #[derive(Clone)]
 pub struct Location {
     pub(crate) source: Arc<Source>,

@@ -3,6 +3,7 @@
 use super::arithmetic::{as_whole, finite, floor_divide, number, overflow, range, whole_number};
 use super::{Fault, arithmetic};
 use crate::syntax::ast::Arithmetic;
+use crate::syntax::facts::is_symbol;
 use crate::value::{Heap, TooLarge, View, Word, whole};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +23,7 @@ pub(crate) enum Builtin {
     Atan2,
     Len,
     Str,
+    Symbol,
     Reverse,
     Sort,
     IndexOf,
@@ -51,7 +53,7 @@ pub(crate) enum Aggregate {
 }
 
 impl Builtin {
-    pub const NAMED: [(&str, Self); 19] = [
+    pub const NAMED: [(&str, Self); 20] = [
         ("abs", Self::Abs),
         ("min", Self::Min),
         ("max", Self::Max),
@@ -67,6 +69,7 @@ impl Builtin {
         ("atan2", Self::Atan2),
         ("len", Self::Len),
         ("str", Self::Str),
+        ("symbol", Self::Symbol),
         ("reverse", Self::Reverse),
         ("sort", Self::Sort),
         ("index", Self::IndexOf),
@@ -81,7 +84,14 @@ impl Builtin {
     pub(super) fn builds(self) -> bool {
         matches!(
             self,
-            Self::Str | Self::Reverse | Self::Sort | Self::Join | Self::List | Self::Format | Self::Range
+            Self::Str
+                | Self::Symbol
+                | Self::Reverse
+                | Self::Sort
+                | Self::Join
+                | Self::List
+                | Self::Format
+                | Self::Range
         )
     }
 
@@ -120,6 +130,16 @@ impl Builtin {
                 _ => self.list(args[0], heap)?.len(),
             })),
             Self::Str | Self::Format => print_all(args, "", heap),
+            Self::Symbol => match heap.view(args[0]) {
+                View::String(text) | View::Symbol(text) if is_symbol(text) => {
+                    let name = text.to_owned();
+                    Ok(heap.symbol(&name))
+                }
+                _ => Err(Fault::new(format!(
+                    "{} is not one word, so it cannot be a symbol",
+                    heap.show(args[0])
+                ))),
+            },
             Self::Join => {
                 let mut separator = String::new();
                 heap.print(args[1], &mut separator);

@@ -8,7 +8,7 @@ pub(crate) struct Fault(Box<Cause>);
 
 #[derive(Debug)]
 enum Cause {
-    Unplaced(ErrorKind, Diagnostic),
+    Unplaced(Diagnostic),
     /// From rules that ran inside the operation, as a game's do inside `after`.
     Placed(Error),
 }
@@ -22,8 +22,7 @@ impl Fault {
     /// `flag` is the name of the field of [`Limits`](super::Limits).
     #[cold]
     pub fn limit(message: impl Into<String>, flag: &str) -> Self {
-        let help = format!("if that is meant, raise the limit with `--max-{flag}`");
-        Self(Box::new(Cause::Unplaced(ErrorKind::Limit, Diagnostic::error(message).with_help(help))))
+        Diagnostic::limit(message, flag).into()
     }
 
     pub fn into_diagnostic(self) -> Diagnostic {
@@ -32,7 +31,7 @@ impl Fault {
 
     pub fn at(self, location: Location) -> Error {
         match *self.0 {
-            Cause::Unplaced(kind, diagnostic) => diagnostic.at(location).into_error(kind),
+            Cause::Unplaced(diagnostic) => diagnostic.at(location).into_error(ErrorKind::Run),
             Cause::Placed(error) => error.with_note(format!("while looking ahead from {location}")),
         }
     }
@@ -40,7 +39,7 @@ impl Fault {
 
 impl From<Diagnostic> for Fault {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self(Box::new(Cause::Unplaced(ErrorKind::Run, diagnostic)))
+        Self(Box::new(Cause::Unplaced(diagnostic)))
     }
 }
 
@@ -53,7 +52,7 @@ impl From<Error> for Fault {
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match *fault.0 {
-            Cause::Unplaced(kind, diagnostic) => diagnostic.into_error(kind),
+            Cause::Unplaced(diagnostic) => diagnostic.into_error(ErrorKind::Run),
             Cause::Placed(error) => error,
         }
     }
@@ -66,9 +65,7 @@ impl From<TooLarge> for Fault {
                 Self::limit(format!("a list or string would be longer than {longest}"), "length")
             }
             TooLarge::Deep(deepest) => {
-                let diagnostic =
-                    Diagnostic::error(format!("a value would be nested more than {deepest} deep"));
-                Self(Box::new(Cause::Unplaced(ErrorKind::Limit, diagnostic)))
+                Diagnostic::fixed_limit(format!("a value would be nested more than {deepest} deep")).into()
             }
         }
     }

@@ -1,5 +1,7 @@
 //! The limits that keep any program from hanging or filling memory.
 
+use crate::syntax::DEEPEST_NESTING;
+
 /// How far a program may go before it is stopped. All are on by default.
 ///
 /// ```
@@ -26,6 +28,12 @@ pub struct Limits {
     pub moves: usize,
     /// Positions that one search visits, unless it is timed.
     pub nodes: u64,
+    /// Megabytes in a file that is read. More than 1,300 counts as 1,300.
+    pub file_size: usize,
+    /// Brackets and operators inside each other, in a rule file. More than 2,000 counts as 2,000.
+    pub nesting: usize,
+    /// Files that `use` each other, in a chain. More than 2,000 counts as 2,000.
+    pub use_depth: usize,
 }
 
 impl Default for Limits {
@@ -39,11 +47,17 @@ impl Default for Limits {
             memory: 1024,
             moves: 100_000,
             nodes: 20_000_000,
+            file_size: 512,
+            nesting: DEEPEST_NESTING,
+            use_depth: 100,
         }
     }
 }
 
 impl Limits {
+    /// The loader's stack has room for so much nesting, or so long a chain of files.
+    pub(crate) const DEEPEST: usize = 2_000;
+
     /// Whether any is below its default.
     pub(crate) fn are_lowered(&self) -> bool {
         let usual = Self::default();

@@ -6,7 +6,7 @@ use crate::compile::{RuleId, Ties};
 use crate::eval::{Machine, Stream, Verb};
 use crate::value::{Fact, Word};
 
-/// What a player does on its turn.
+/// What a player does on its turn. [`Player`](crate::Player) has an example.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Decision {

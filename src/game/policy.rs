@@ -10,6 +10,14 @@ use crate::memory::Lasts;
 
 /// A way of choosing moves in one game. It never changes, and is cheap to clone and to share.
 /// A [`Player`](crate::Player) plays by it.
+///
+/// ```
+/// let loader = gatta::Loader::new();
+/// let game = loader.game("tictactoe")?;
+/// let shallow = loader.set("depth", 2).policy("alphabeta", &game)?;
+/// assert_eq!((shallow.name(), &shallow.parameters()[0].value), ("alphabeta", &2.into()));
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Policy {
     pub(crate) name: String,

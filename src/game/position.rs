@@ -43,6 +43,15 @@ pub(crate) struct Ply {
 }
 
 /// How a game ended for one player.
+///
+/// ```
+/// use gatta::{Loader, Outcome, Position};
+///
+/// let mut position = Position::new(&Loader::new().game("tictactoe")?)?;
+/// position.resign()?;
+/// assert_eq!([position.outcome(0), position.outcome(1)], [Some(Outcome::Loss), Some(Outcome::Win)]);
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {

@@ -7,6 +7,12 @@ use crate::compile::{Compiled, Parameter};
 use crate::error::Diagnostic;
 
 /// A game's rules. It never changes, and is cheap to clone and to share between threads.
+///
+/// ```
+/// let game = gatta::Loader::new().game("tictactoe")?;
+/// assert_eq!(game.players(), ["x", "o"]);
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Game(pub(crate) Arc<Referee>);
 

@@ -3,6 +3,15 @@
 use super::{GameResult, Outcome, Schedule};
 
 /// The results of a [`Match`](crate::Match).
+///
+/// ```
+/// let loader = gatta::Loader::new();
+/// let game = loader.game("drop7")?;
+/// let report = gatta::Match::new(&game, [loader.policy("random", &game)?]).games(10).play()?;
+/// assert_eq!((report.games, report.players[0].name.as_str()), (10, "random"));
+/// assert!(report.measures[0].mean > 1.0);
+/// # Ok::<(), gatta::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
@@ -57,7 +66,7 @@ impl Conduct {
     }
 }
 
-/// One player's results.
+/// One player's results. [`Report`] has an example.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Tally {
@@ -71,7 +80,7 @@ pub struct Tally {
     pub draws: u64,
 }
 
-/// A `measure`, over the final positions.
+/// A `measure`, over the final positions. [`Report`] has an example.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Measure {

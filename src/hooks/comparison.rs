@@ -27,7 +27,8 @@ enum Mention<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(hook: &Hook, loaded: [&'a [Declaration]; 2]) -> Result<Self, Refusal> {
-        let (expected, errors) = parse_file(&Source::new(&hook.name, &hook.written_against), 0);
+        let (expected, errors) =
+            parse_file(&Source::new(&hook.name, &hook.written_against), 0, crate::Limits::DEEPEST);
         match errors.first() {
             Some(error) => {
                 Err(Refusal::because(format!("the source that it carries is wrong: {}", error.message())))

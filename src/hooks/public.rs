@@ -10,7 +10,7 @@ use crate::game::{GameTwin, Move, Moves, Referee};
 use crate::memory::{Class, FactRef, Owner};
 use crate::value::{Fact, Value, Word};
 
-/// What a hook can read.
+/// What a hook can read. [`GameHook`] has an example.
 pub struct Context<'a> {
     model: &'a Model,
     owner: Owner,
@@ -41,6 +41,36 @@ impl Context<'_> {
 }
 
 /// The twin of a game's rules. Each method is given a settled position that is not over, and by default declines.
+///
+/// ```
+/// use gatta::{Context, Fact, GameHook, Hook, Loader, Position, Turn};
+///
+/// const RULES: &str = r#"
+///     native "coin" game coin { players solo }
+///     fact coin()
+///     init { coin() }
+///     move take() { when ?coin <- coin() then retract ?coin, win solo }"#;
+///
+/// struct Coin;
+///
+/// impl GameHook for Coin {
+///     fn legal_moves(&self, position: &Context) -> Option<Vec<Fact>> {
+///         Some(position.facts("coin").iter().map(|_| Fact::new("take", [0; 0])).collect())
+///     }
+///
+///     fn play(&self, turn: &mut Turn, _: &Fact) -> Option<()> {
+///         turn.retract(&Fact::new("coin", [0; 0]));
+///         turn.win("solo");
+///         Some(())
+///     }
+/// }
+///
+/// let game = Loader::new().hook(Hook::game("coin", RULES, Coin)).file("coin.rules", RULES).game("coin.rules")?;
+/// let mut position = Position::new(&game)?;
+/// position.play(&position.legal_moves()[0])?;
+/// assert!(position.is_over() && game.warnings().is_empty());
+/// # Ok::<(), gatta::Error>(())
+/// ```
 pub trait GameHook: Send + Sync {
     /// The moves of the player whose turn it is, in order. It must decline while chance is due.
     fn legal_moves(&self, _position: &Context) -> Option<Vec<Fact>> {
@@ -54,7 +84,7 @@ pub trait GameHook: Send + Sync {
     }
 }
 
-/// The position, while a [`GameHook`] plays a move. A change that does not fit the game makes the move an error.
+/// The position, while a [`GameHook`], which has an example, plays a move. A change that does not fit the game makes the move an error.
 pub struct Turn<'a> {
     referee: &'a Referee,
     machine: &'a mut Machine,

@@ -8,10 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fence, bundle};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, Sources, Span};
+use crate::eval::Limits;
 use crate::syntax::ast::{Declaration, Item, Target};
 use crate::syntax::{MOST_ERRORS, parse_file};
-
-const DEEPEST_USE: usize = 100;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
@@ -24,6 +23,7 @@ pub(super) struct Files {
     /// The texts that stand in for files.
     given: FxHashMap<Origin, Arc<str>>,
     pub fence: Option<Fence>,
+    pub limits: Limits,
 }
 
 /// A file, with the declarations of those that it uses put in their places.
@@ -100,8 +100,11 @@ impl Files {
     }
 
     fn include(&self, origin: &Origin, unit: &mut Unit, depth: usize) -> Result<()> {
-        if depth > DEEPEST_USE {
-            return Err(Error::load(format!("files use each other more than {DEEPEST_USE} deep")));
+        let deepest = self.limits.use_depth.min(Limits::DEEPEST);
+        if depth > deepest {
+            let refusal =
+                Diagnostic::limit(format!("files use each other more than {deepest} deep"), "use-depth");
+            return Err(refusal.into_error(ErrorKind::Limit));
         }
         if !unit.seen.insert(origin.identity()) {
             return Ok(());
@@ -109,7 +112,7 @@ impl Files {
         let source = self.source(origin)?;
         let file = unit.sources.add(Arc::clone(&source));
         unit.origins.insert(file, origin.clone());
-        let (declarations, errors) = parse_file(&source, file);
+        let (declarations, errors) = parse_file(&source, file, self.limits.nesting.min(Limits::DEEPEST));
         unit.errors.extend(errors);
         for declaration in declarations {
             if matches!(declaration.item, Item::Test(_)) {
@@ -131,7 +134,9 @@ impl Files {
         let text = match origin {
             Origin::Disk(path) => match self.given.get(&Origin::Disk(without_dots(path))) {
                 Some(text) => text,
-                None => return self.check_fence(path).and_then(|()| Source::read(path)),
+                None => {
+                    return self.check_fence(path).and_then(|()| Source::read(path, self.limits.file_size));
+                }
             },
             Origin::Bundle(path) => {
                 (self.given.get(origin).map(|text| &**text).or_else(|| bundle::text(path)))

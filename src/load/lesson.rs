@@ -52,9 +52,11 @@ impl Loader {
             return Ok(());
         };
         let bytes = match &origin {
-            Origin::Disk(path) => {
-                self.files.check_fence(path).and_then(|()| read_bytes(path)).map(Cow::Owned)
-            }
+            Origin::Disk(path) => self
+                .files
+                .check_fence(path)
+                .and_then(|()| read_bytes(path, self.files.limits.file_size))
+                .map(Cow::Owned),
             Origin::Bundle(path) => bundle::bytes(path)
                 .map(Cow::Borrowed)
                 .ok_or_else(|| Error::load(format!("there is no bundled file `{origin}`"))),

@@ -20,7 +20,7 @@ pub(crate) use test_cases::{TestCase, TestFile};
 use crate::compile::lint::{Data, Lint, lint};
 use crate::compile::{Compiled, Matcher, Model, emit, resolve};
 use crate::engine::Program;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
+use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::Limits;
 use crate::game::{Game, GameTwin, Policy};
 use crate::hooks::{Hook, Hooks};
@@ -48,7 +48,6 @@ const ANY_GAME: &str = "game any { players first, second }";
 pub struct Loader {
     files: Files,
     settings: Vec<(String, String)>,
-    limits: Limits,
     matcher: Matcher,
     hooks: Hooks,
     is_for_rollouts: bool,
@@ -108,8 +107,9 @@ impl Loader {
     }
 
     /// The limits of a program or a game. A policy has those of its game.
-    pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.files.limits = limits;
+        self
     }
 
     /// The matcher of a program or a game. A policy has that of its game.
@@ -148,12 +148,20 @@ impl Loader {
 
     /// Lowers the limits that are still at their defaults, and leaves the hooks on. The caller must watch the clock.
     pub(crate) fn hurried(mut self, lower: Limits) -> Self {
-        let (usual, own) = (Limits::default(), &mut self.limits);
+        let (usual, own) = (Limits::default(), &mut self.files.limits);
         self.hooks.ignore_limits = !own.are_lowered();
         own.firings = if own.firings == usual.firings { lower.firings } else { own.firings };
         own.steps = if own.steps == usual.steps { lower.steps } else { own.steps };
         own.facts = if own.facts == usual.facts { lower.facts } else { own.facts };
         self
+    }
+
+    /// What `--facts` names.
+    pub(crate) fn data(&self, written: &str) -> Result<Arc<Source>> {
+        let file = DataFile::new(Path::new(written));
+        self.files
+            .source(&Origin::Disk(file.path.clone()))
+            .map(|source| Source::data(file, source.text.clone()))
     }
 
     /// The text of a file or a bundled game, whether or not it loads.
@@ -254,7 +262,7 @@ impl Loader {
     }
 
     fn compile_base(&self, unit: Unit) -> Result<(Compiled, Option<Arc<dyn GameTwin>>)> {
-        let mut model = Model::new(self.limits);
+        let mut model = Model::new(self.files.limits);
         model.sources = unit.sources;
         let mut model = resolve(model, Owner::Base, &unit.declarations, &self.settings)?;
         let twin = self.hooks.bind(&mut model, Owner::Base, &unit.declarations)?.game;

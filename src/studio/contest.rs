@@ -10,12 +10,10 @@ use crate::error::{Error, Result};
 use crate::game::{Match, Policy, Scorer, Table};
 use crate::inspect::{Cast, Curve};
 
-/// No game is begun after this, so that the results come back before the server gives up.
-const LONGEST: Duration = Duration::from_secs(4);
 const MOST_GAMES: u64 = 100_000;
 
-/// `random` sits in for a human; or in a game for one, the adviser.
-pub(super) fn play(staging: &Staging, games: u64) -> Result<Json> {
+/// `random` sits in for a human; or in a game for one, the adviser. No game is begun after `longest`.
+pub(super) fn play(staging: &Staging, games: u64, longest: Duration) -> Result<Json> {
     let Cast::Game { game, seats, setup, .. } = &staging.cast else {
         return Err(Error::usage("this is not a game, so it has no matches"));
     };
@@ -42,7 +40,7 @@ pub(super) fn play(staging: &Staging, games: u64) -> Result<Json> {
         for &(player, outcome) in &result.seats {
             curves[player].iter_mut().for_each(|curve| curve.add(outcome, result.measures.first().copied()));
         }
-        contest.interrupted.store(began.elapsed() > LONGEST, Ordering::Relaxed);
+        contest.interrupted.store(began.elapsed() > longest, Ordering::Relaxed);
         Ok(())
     })?;
     let report = scorer.report();

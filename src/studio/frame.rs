@@ -68,7 +68,9 @@ pub(super) fn heat(session: &Session, adviser: Option<&Policy>) -> Result<Option
     let has_figures =
         explanation.moves.iter().any(|appraisal| appraisal.score != 0.0 || appraisal.value.is_some());
     let ratings = explanation.ratings(&moves).into_iter().map(|mut rating| {
-        if !has_figures && !explanation.moves[rating.place].is_avoided {
+        if explanation.moves[rating.place].is_avoided {
+            rating.figure = "×".to_owned();
+        } else if !has_figures {
             rating.figure = if explanation.chosen == Some(rating.place) { "★" } else { "" }.to_owned();
         }
         let value = explanation.moves[rating.place].value.iter().map(|value| format!("the search finds: {value}"));

@@ -10,6 +10,7 @@ mod frame;
 mod outline;
 mod page;
 mod protocol;
+mod run;
 mod saving;
 mod server;
 mod staging;

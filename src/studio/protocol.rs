@@ -56,10 +56,12 @@ pub(super) enum Until {
 }
 
 /// All that it takes to repeat a run up to one cycle.
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, Clone, PartialEq)]
 pub(super) struct Recipe {
     pub setup: Setup,
     pub choices: Vec<Choice>,
+    /// Everyone's, each with its cycle.
+    pub moves: Vec<(u64, String)>,
     pub cycle: u64,
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
+use crate::error::{Diagnostic, Error, ErrorKind, MOST_MEGABYTES, Result, Source, read_text};
 use crate::load::Fence;
 use crate::store;
 
@@ -12,11 +12,18 @@ pub(super) fn save(name: &str, text: &str, base: Option<&str>) -> Result<()> {
     if !path.extension().is_some_and(|extension| extension == "rules" || extension == "facts") {
         return Err(Error::usage("the studio saves only `.rules` and `.facts` files"));
     }
-    if path.exists() && Some(Source::read(&path)?.text.as_str()) != base {
+    let old = path.exists().then(|| read_text(&path, MOST_MEGABYTES)).transpose()?;
+    if old.as_ref().is_some_and(|old| Some(Source::new(name, old).text.as_str()) != base) {
         let state = if base.is_some() { "has been changed by something else" } else { "is there already" };
         return Err(Diagnostic::error(format!("`{name}` {state}, and is left as it is"))
             .with_help("save under another name")
             .into_error(ErrorKind::Usage));
     }
+    // The page has only line feeds.
+    let text = if old.is_some_and(|old| old.contains("\r\n")) {
+        text.replace('\n', "\r\n")
+    } else {
+        text.to_owned()
+    };
     store::replace(&path, text.as_bytes())
 }

@@ -25,7 +25,7 @@ pub(super) fn with_edits(loader: &Loader, setup: &Setup) -> Loader {
 pub(crate) fn stage(loader: &Loader, mut setup: Setup) -> Result<Staging> {
     let loader = with_edits(loader, &setup);
     let seed = setup.seed.parse().map_err(|_| Error::usage("a seed is a whole number, 0 or more"))?;
-    let facts = setup.facts.iter().map(|name| loader.source(name)).collect::<Result<_>>()?;
+    let facts = setup.facts.iter().map(|name| loader.data(name)).collect::<Result<_>>()?;
     let (game, own) = match loader.runnable(&setup.main)? {
         Loaded::Program(program) => {
             let strategy = setup.strategy.as_deref().map(str::parse).transpose()?;

@@ -14,14 +14,14 @@ const ACTION_KEYWORDS: [&str; 13] = [
     "score", "avoid",
 ];
 
-const TEST_KEYWORDS: [&str; 6] = ["set", "given", "board", "turn", "moves", "expect"];
+const TEST_KEYWORDS: [&str; 7] = ["set", "given", "answer", "board", "turn", "moves", "expect"];
 
 pub(super) fn describe(source: &Arc<Source>, offset: usize, error: &Error<Rule>) -> Diagnostic {
     let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
     let ErrorVariant::ParsingError { positives: rules, .. } = &error.variant else {
         // pest's own guard stopped it before the stack ran out.
         let start = source.text.len() - skip_gap(&source.text[offset..]).len();
-        return too_deep(Location::new(source, start..start));
+        return too_deep(Location::new(source, start..start), super::DEEPEST_NESTING);
     };
     let text = &source.text;
     let at = offset + at;
@@ -102,6 +102,7 @@ fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<Strin
     let wants_value = rules.contains(&Rule::expression) || rules.contains(&Rule::number);
     let advice = match found {
         "“" | "”" | "„" | "‘" | "’" | "'" => "a string goes in straight double quotes: `\"text\"`",
+        "=" if rest.starts_with("=>") && rules.contains(&Rule::kw_then) => "write `then` before the actions",
         "=" if rules.contains(&Rule::add_to) => "a score is changed, never set: `score ?move += 1`",
         "=" if !rules.contains(&Rule::equals) => "compare with `==`; name a value with `let ?x = ...`",
         "&" => "write `and`, or a comma",
@@ -113,14 +114,20 @@ fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<Strin
         "(" if rest.starts_with("(def") => {
             "this looks like CLIPS; here it is `fact name(field)` and `rule name { when ... then ... }`"
         }
+        _ if is_in_lisp(before, rest) => {
+            "this looks like CLIPS; here `(assert (cell 1 ?x))` is written `assert cell(1, ?x)`"
+        }
         "(" if before.ends_with(' ') && !wants_value => "the `(` of a call touches its name: `cell(1, 2)`",
         "-" if before.ends_with(' ') && !wants_value => "`a -b` is two values; to subtract, write `a - b`",
         _ if found.starts_with(char::is_whitespace) => {
             "this is an unusual space, such as a non-breaking one; type a plain space"
         }
+        "\u{200b}" | "\u{200e}" | "\u{200f}" | "\u{2060}" | "\u{feff}" | "\u{ad}" => {
+            "there is an invisible character here; delete it"
+        }
         _ if rules.contains(&Rule::kw_expect) => {
             return did_you_mean(found, TEST_KEYWORDS).filter(|_| !TEST_KEYWORDS.contains(&found)).or(Some(
-                "a test has `set`, then `given`, `board` and `turn`, then `moves`, and at least one `expect`"
+                "a test has `set`, then `given`, `answer`, `board` and `turn`, then `moves`, and at least one `expect`"
                     .to_owned(),
             ));
         }
@@ -143,12 +150,42 @@ fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<Strin
     Some(advice.to_owned())
 }
 
+/// Whether the fault is at `(name argument`, or just after its name.
+fn is_in_lisp(before: &str, rest: &str) -> bool {
+    let in_word = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let opens_with_a_name = |text: &str| {
+        let inside = text.strip_prefix('(').filter(|inside| inside.starts_with(char::is_alphabetic));
+        let after = inside.and_then(|inside| inside.trim_start_matches(in_word).strip_prefix(' '));
+        after.is_some_and(|after| after.starts_with(|c: char| c.is_alphanumeric() || "(?\"".contains(c)))
+    };
+    let head = before.trim_end_matches(' ').trim_end_matches(in_word).strip_suffix('(');
+    opens_with_a_name(rest)
+        || head.is_some_and(|head| {
+            !head.ends_with(in_word) && opens_with_a_name(&format!("{}{rest}", &before[head.len()..]))
+        })
+}
+
 fn broken_string(source: &Arc<Source>, at: usize) -> Diagnostic {
     let text = &source.text;
+    let inside = text[..at].rfind('"').map_or(at, |open| open + 1);
+    let curly =
+        text[inside..at].lines().next().and_then(|line| line.find(['“', '”'])).map(|curly| inside + curly);
     let (message, help, range) = match text[at..].chars().next() {
-        Some('\\') => {
-            ("unknown escape in a string", r#"the escapes are `\"`, `\\`, `\n`, `\t` and `\r`"#, at..at + 1)
+        _ if curly.is_some()
+            && !text[at..].starts_with('\\')
+            && !text[at..].lines().next().is_some_and(|line| line.contains('"')) =>
+        {
+            (
+                "a curly quote does not end a string",
+                "type a straight one: `\"`",
+                curly.map_or(at..at, |curly| curly..curly + '”'.len_utf8()),
+            )
         }
+        Some('\\') => (
+            "unknown escape in a string",
+            r#"the escapes are `\"`, `\\`, `\n`, `\t`, `\r` and `\u{7f}`"#,
+            at..at + 1,
+        ),
         Some(_) => ("a lone brace in a string", "write `{{` or `}}` for a brace itself", at..at + 1),
         None => {
             let open = text.rfind('"').unwrap_or(at);

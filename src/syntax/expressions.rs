@@ -171,8 +171,8 @@ impl Reader<'_> {
         let mut pieces: Vec<Expr> = Vec::new();
         let mut is_plain = true;
         for part in parts {
-            let span = self.span(&part);
-            let text = match (part.as_rule(), part.as_str()) {
+            let (span, mut bytes) = (self.span(&part), [0; 4]);
+            let text: &str = match (part.as_rule(), part.as_str()) {
                 (Rule::interpolation, _) => {
                     pieces.push(self.expression(Parts::of(part).any())?);
                     is_plain = false;
@@ -181,6 +181,13 @@ impl Reader<'_> {
                 (Rule::escape, "\\n") => "\n",
                 (Rule::escape, "\\t") => "\t",
                 (Rule::escape, "\\r") => "\r",
+                (Rule::escape, code) if code.starts_with("\\u") => {
+                    let character =
+                        u32::from_str_radix(&code[3..code.len() - 1], 16).ok().and_then(char::from_u32);
+                    character
+                        .ok_or_else(|| self.error(span, "no character has this number"))?
+                        .encode_utf8(&mut bytes)
+                }
                 (Rule::escape, pair) => &pair[1..],
                 (_, text) => text,
             };

@@ -19,7 +19,7 @@ use pest::Parser as _;
 use crate::error::{Diagnostic, Source};
 use grammar::{Grammar, Rule};
 use reader::Reader;
-pub(crate) use reader::snug;
+pub(crate) use reader::{DEEPEST_NESTING, snug};
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -38,11 +38,16 @@ const DECLARATION_KEYWORDS: [&str; 22] = [
 type Parsed<T> = Result<T, Diagnostic>;
 
 /// Reads every declaration of a file, and goes on after one that is wrong.
-pub(crate) fn parse_file(source: &Arc<Source>, file: u32) -> (Vec<ast::Declaration>, Vec<Diagnostic>) {
+pub(crate) fn parse_file(
+    source: &Arc<Source>,
+    file: u32,
+    deepest: usize,
+) -> (Vec<ast::Declaration>, Vec<Diagnostic>) {
     let (mut declarations, mut errors) = (Vec::new(), Vec::new());
     let mut offset = 0;
     while offset < source.text.len() && errors.len() < MOST_ERRORS {
         let mut reader = Reader::new(source, file, offset);
+        reader.deepest = deepest;
         match Grammar::parse(Rule::next_declaration, &source.text[offset..]) {
             Ok(mut pairs) => {
                 let Some(pair) = pairs.find(|pair| pair.as_rule() == Rule::declaration) else { break };

@@ -9,7 +9,7 @@ use crate::error::{Diagnostic, Location, Source, Span};
 pub(super) type Pair<'i> = pest::iterators::Pair<'i, Rule>;
 
 /// Every later pass recurses over the tree, so its depth is capped here, once.
-pub(super) const DEEPEST_NESTING: usize = 500;
+pub(crate) const DEEPEST_NESTING: usize = 500;
 
 pub(super) struct Reader<'s> {
     pub source: &'s Arc<Source>,
@@ -17,11 +17,12 @@ pub(super) struct Reader<'s> {
     /// Where in the source pest's input began.
     pub offset: usize,
     pub depth: usize,
+    pub deepest: usize,
 }
 
 impl<'s> Reader<'s> {
     pub fn new(source: &'s Arc<Source>, file: u32, offset: usize) -> Self {
-        Self { source, file, offset, depth: 0 }
+        Self { source, file, offset, depth: 0, deepest: DEEPEST_NESTING }
     }
 
     pub fn span(&self, pair: &Pair) -> Span {
@@ -54,8 +55,11 @@ impl<'s> Reader<'s> {
         span: Span,
         build: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
-        if self.depth + levels > DEEPEST_NESTING {
-            return Err(too_deep(Location::new(self.source, span.start as usize..span.start as usize)));
+        if self.depth + levels > self.deepest {
+            return Err(too_deep(
+                Location::new(self.source, span.start as usize..span.start as usize),
+                self.deepest,
+            ));
         }
         self.depth += levels;
         let built = build(self);
@@ -64,10 +68,10 @@ impl<'s> Reader<'s> {
     }
 }
 
-pub(super) fn too_deep(at: Location) -> Diagnostic {
-    Diagnostic::error(format!("brackets and operators are nested more than {DEEPEST_NESTING} deep"))
+pub(super) fn too_deep(at: Location, deepest: usize) -> Diagnostic {
+    Diagnostic::limit(format!("brackets and operators are nested more than {deepest} deep"), "nesting")
         .at(at)
-        .with_help("name some of the parts, with `let` or a function")
+        .note("some of the parts could be named, with `let` or a function")
 }
 
 /// The children of a pair, less punctuation, taken from the left.

@@ -9,7 +9,7 @@ use super::word::Sort;
 use super::{KindId, View, Word};
 
 /// Comparing and printing recurse over a value, so its depth is capped.
-const DEEPEST_VALUE: u16 = 200;
+pub(crate) const DEEPEST_VALUE: u16 = 200;
 
 /// A value that the heap refused to make.
 #[derive(Debug, Clone, Copy)]

@@ -9,7 +9,7 @@ mod owned;
 mod types;
 mod word;
 
-pub(crate) use heap::{Heap, TooLarge, mix, stir};
+pub(crate) use heap::{DEEPEST_VALUE, Heap, TooLarge, mix, stir};
 pub(crate) use order::whole;
 pub use owned::{Fact, Value};
 pub(crate) use types::{Enum, Type};

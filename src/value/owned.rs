@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use unicode_normalization::char::is_combining_mark;
+
 use super::{Heap, View, Word};
 
 /// A value of the language. It displays as it is written in a `.rules` file.
@@ -32,6 +34,13 @@ pub enum Value {
 }
 
 /// A fact or a move: a kind and its fields. It displays as `cell(1, 2, x)`.
+///
+/// ```
+/// use gatta::{Fact, Value};
+///
+/// let cell = Fact::new("cell", [1.into(), 2.into(), Value::symbol("x")]);
+/// assert_eq!((cell.kind(), cell.to_string().as_str()), ("cell", "cell(1, 2, x)"));
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Fact {
     kind: String,
@@ -114,8 +123,13 @@ fn write_all(f: &mut fmt::Formatter<'_>, open: char, items: &[Value], close: cha
 
 fn write_quoted(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     f.write_char('"')?;
+    let mut follows_a_letter = false;
     for c in text.chars() {
+        // Source text is normalised, which would join an accent to the `n` of a `\n`.
+        let is_numbered = c.is_control() && !"\n\t\r".contains(c) || follows_a_letter && is_combining_mark(c);
+        follows_a_letter = "\n\t\r".contains(c);
         match c {
+            _ if is_numbered => write!(f, "\\u{{{:x}}}", u32::from(c))?,
             '"' | '\\' => write!(f, "\\{c}")?,
             '{' | '}' => write!(f, "{c}{c}")?,
             '\n' => f.write_str("\\n")?,

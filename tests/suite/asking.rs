@@ -63,7 +63,7 @@ fn the_end_of_the_input_is_an_error() {
 
 #[test]
 fn the_debugger_repeats_answers_until_they_are_replaced() {
-    let commands = "run\nwhy\nanswer tea\n2\ngoto 0\nrun\ngoto 0\nanswer coffee\nanswer 1\nrun\n";
+    let commands = "run\nwhy\nanswer coffee\nback\nrun\nanswer tea\n2\ngoto 0\nrun\ngoto 0\nanswer coffee\nanswer 1\nrun\n";
     let said = transcript(cafe("").path(), "debug cafe.rules", commands);
     assert!(said.contains("rule `serve` asks"), "{said}");
     let bills: Vec<&str> =

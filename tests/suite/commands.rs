@@ -111,3 +111,23 @@ fn a_limit_in_init_or_in_settling_keeps_the_output() {
         assert_eq!((ran.status, &result["stop"], &result["output"]), (3, &json!("limit"), &lines));
     }
 }
+
+#[test]
+fn every_command_has_examples_and_completes() {
+    let help = gatta("--help").output();
+    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
+    assert!(commands.len() > 15, "{help}");
+    for command in commands {
+        assert!(
+            gatta(&format!("{command} --help")).output().contains(&format!("Examples:\n  gatta {command}")),
+            "{command}"
+        );
+        for shell in ["bash", "zsh", "fish"] {
+            assert!(gatta(&format!("completions {shell}")).output().contains(command), "{shell}: {command}");
+        }
+    }
+}

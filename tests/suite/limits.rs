@@ -27,7 +27,7 @@ fn a_failed_firing_is_undone() {
 fn deep_nesting_is_an_error() {
     for (open, close) in [("(", ")"), ("[", "]"), ("abs(", ")"), ("not ", ""), ("1 + ", "")] {
         let rules = format!("const DEEP = {}1{}", open.repeat(20_000), close.repeat(20_000));
-        let message = run(&rules, "").error(1);
+        let message = run(&rules, "").error(3);
         let headline = message.lines().next().unwrap();
         assert!(headline.contains("nest") || headline.contains("deep"), "{open}: {headline}");
     }
@@ -64,4 +64,16 @@ fn an_endless_game_is_an_error() {
     let game = "game idle { players solo }  move wait() { when turn(?p) then assert turn(?p) }";
     let ran = Folder::with(&[("idle.rules", game)]).gatta("match idle.rules random --max-moves 50");
     assert!(ran.error(3).contains("--max-moves"));
+}
+
+#[test]
+fn the_deepest_nesting_that_can_be_allowed_works() {
+    for (open, close) in [("(", ")"), ("abs(", ")"), ("1 * ", "")] {
+        let rules = format!(
+            "rule go {{ when ?n in [1] then print {}?n{} }}",
+            open.repeat(1_990),
+            close.repeat(1_990)
+        );
+        assert_eq!(run(&rules, "--max-nesting 2000").output(), "1\n");
+    }
 }

@@ -7,10 +7,14 @@ mod cases;
 mod commands;
 mod connect4;
 mod course;
+mod data;
 mod debugger;
 mod drop7;
 mod errors;
 mod examples;
+#[cfg(target_os = "linux")]
+mod failures;
+mod fuzz;
 mod games;
 mod gomocup;
 mod gomoku;

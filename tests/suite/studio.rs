@@ -142,6 +142,9 @@ fn saving_replaces_only_what_the_page_has_seen() {
     assert_eq!(text(), GREETING);
     assert_eq!(save("a.rules", Some(GREETING)), json!({}));
     assert_eq!(text(), "// new");
+    fs::write(studio.folder.path().join("inside/a.rules"), "// old\r\n").unwrap();
+    studio.ask(json!({ "do": "save", "name": "a.rules", "text": "// new\n", "base": "// old\n" }));
+    assert_eq!(text(), "// new\r\n");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 import { clearAnswer, showAnswer } from "./answers.js";
 import { recording, send } from "./backend.js";
 import { showBoard } from "./board.js";
-import { field } from "./dom.js";
+import { byId, field } from "./dom.js";
 import { followRun } from "./editor.js";
 import { render } from "./render.js";
 import { edits, isHumanToMove, state } from "./state.js";
@@ -12,6 +12,8 @@ const PAUSE_BETWEEN_MOVES = 250;
 
 let queue = Promise.resolve();
 let waiting = 0;
+/** @type {Recipe | null} where the user was, while an edit keeps the run from getting there */
+let lostPlace = null;
 /** The position and the rules that the heat map is of. */
 let heatSubject = "";
 
@@ -38,7 +40,7 @@ function accept(reply) {
     state.frame = reply.frame;
     state.recipe = reply.recipe ?? null;
     state.timeline = reply.timeline ?? state.timeline;
-    state.memories = reply.memories ?? {};
+    if (reply.frame.table?.is_over) state.memories.set(state.setup.main, reply.memories ?? {});
     clearAnswer();
     refreshHeat();
   }
@@ -83,7 +85,9 @@ export function load(change, keepsPlace) {
   const loaded = inTurn(async () => {
     const setup = { ...change(state.setup), edits: edits() };
     const isOther = setup.main !== state.setup.main || state.tabs.length === 0;
-    const reply = await send({ do: "open", setup }, keepsPlace ? state.recipe : null);
+    const place = keepsPlace ? (lostPlace ?? state.recipe) : null;
+    const reply = await send({ do: "open", setup }, place);
+    lostPlace = reply.outline && !reply.is_short ? null : place;
     const files = reply.outline?.documents ?? reply.documents ?? [];
     takeDocuments(files, setup.edits);
     const kept = reply.outline || isOther ? [] : state.tabs;
@@ -91,6 +95,7 @@ export function load(change, keepsPlace) {
     if (isOther || (state.tab !== null && !state.tabs.includes(state.tab))) {
       state.tab = state.tabs.includes(setup.main) ? setup.main : (state.tabs[0] ?? null);
     }
+    if (isOther) byId("editor").scrollTop = 0;
     if (isOther) [state.recipe, state.outline, state.frame] = [null, null, null];
     state.setup = reply.recipe?.setup ?? setup;
     state.outline = reply.outline ?? state.outline;
@@ -104,6 +109,7 @@ export function load(change, keepsPlace) {
 const perform = (action) =>
   inTurn(async () => {
     if (!state.frame) return;
+    lostPlace = null;
     accept(await send(action()));
     followRun();
   });
@@ -138,7 +144,7 @@ export async function runOrPause() {
   else await perform(() => ({ do: "run", until: "end" }));
 }
 
-async function letPoliciesReply() {
+export async function letPoliciesReply() {
   const table = state.frame?.table;
   const hasHuman = !recording() && !state.isStale && state.recipe?.setup.seats?.includes("human");
   if (table && hasHuman && (field("replies").checked || table.mover === null)) {

@@ -106,7 +106,9 @@ export function rove(id, columns) {
  */
 export function options(values, chosen) {
   const all = new Set(chosen ? [...values, chosen] : values);
-  return [...all].map((value) => el("option", { value, selected: value === chosen ? "" : null }, value));
+  return [...all].map((value) =>
+    el("option", { value, selected: value === chosen ? "" : null }, value.replace(/^\(course\)./, "")),
+  );
 }
 
 /**

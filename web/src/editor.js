@@ -23,17 +23,18 @@ export function setUpEditor() {
     state.marks = [];
     showEditor();
     clearTimeout(loadTimer);
-    loadTimer = setTimeout(loadEdits, PAUSE_BEFORE_LOADING);
+    loadTimer = setTimeout(loadAnyEdits, PAUSE_BEFORE_LOADING);
   });
   area.addEventListener("keydown", keepIndent);
   area.addEventListener("click", askAboutRuleAtCaret);
   byId("test").addEventListener("click", () => {
-    if (loadTimer) loadEdits();
+    loadAnyEdits();
     runTests();
   });
 }
 
-function loadEdits() {
+export function loadAnyEdits() {
+  if (!loadTimer) return;
   clearTimeout(loadTimer);
   loadTimer = 0;
   load((setup) => setup, true);

@@ -41,7 +41,7 @@ async function finishLayout(board) {
 export function showLayout() {
   const canvas = isLayingOut() ? easel : null;
   byId("layout").hidden = !canvas;
-  byId("lay-out").hidden = !state.frame?.table?.board;
+  byId("lay-out").hidden = (state.outline?.game?.pieces.length ?? 0) < 2;
   for (const id of ["play-tools", "reasons", "played", "moves"]) byId(id).hidden = Boolean(canvas);
   if (!canvas) return;
   const { board } = canvas;

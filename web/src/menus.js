@@ -1,6 +1,6 @@
 // What is run, and how: the file or lesson, the strategy, the seed and the seats.
 
-import { load, refreshHeat } from "./actions.js";
+import { letPoliciesReply, load, refreshHeat } from "./actions.js";
 import { recording } from "./backend.js";
 import { button, byId, el, field, fill, options } from "./dom.js";
 import { beginLayout } from "./layout.js";
@@ -25,7 +25,7 @@ export function setUpMenus() {
   });
   byId("lay-out").addEventListener("click", beginLayout);
   byId("new-game").addEventListener("click", () => {
-    const start = { picture: null, turn: null, moves: null, memories: state.memories };
+    const start = { picture: null, turn: null, moves: null, memories: state.memories.get(state.setup.main) };
     load((setup) => ({ ...setup, ...start, games_played: (setup.games_played ?? 0) + 1 }), false);
   });
 }
@@ -41,7 +41,7 @@ export function openFile(main) {
     lessons.find(({ example, exercise, solution }) => [example, exercise, solution].includes(main)) ?? null;
   state.side = state.lesson ? "Lesson" : "Board";
   fill("results", []);
-  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [] }), false);
+  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [], memories: state.memories.get(main) }), false);
 }
 
 export function showMenus() {
@@ -78,8 +78,10 @@ function showSeats() {
   const game = state.outline?.game;
   if (!game) return;
   const { seats = [], adviser } = state.setup;
-  const suited = (state.catalogue?.files ?? []).filter(
-    ({ policy_for: meant }) => meant && [game.name, "any", '"'].some((start) => meant.startsWith(start)),
+  // A policy names a game of the user's by its path.
+  const starts = [game.name, "any", ...(state.catalogue?.games.includes(state.setup.main) ? [] : ['"'])];
+  const suited = (state.catalogue?.files ?? []).filter((file) =>
+    starts.some((start) => file.policy_for?.startsWith(start)),
   );
   const policies = [...game.policies, ...suited.map(({ name }) => name), ...(adviser ? [adviser] : [])];
   const menus = game.players.map((player, seat) => {
@@ -87,7 +89,7 @@ function showSeats() {
     const change = (event) => {
       const chosen = /** @type {HTMLSelectElement} */ (event.target).value;
       const advises = ["human", "random"].includes(chosen) ? adviser : chosen;
-      load((setup) => ({ ...setup, seats: seats.with(seat, chosen), adviser: advises }), true);
+      load((setup) => ({ ...setup, seats: seats.with(seat, chosen), adviser: advises }), true).then(letPoliciesReply);
     };
     return el(
       "label",

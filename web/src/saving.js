@@ -4,6 +4,7 @@ import { inTurn, load } from "./actions.js";
 import { showAnswer } from "./answers.js";
 import { recording, send } from "./backend.js";
 import { byId } from "./dom.js";
+import { loadAnyEdits } from "./editor.js";
 import { render } from "./render.js";
 import { draftInView, edits, state } from "./state.js";
 
@@ -18,12 +19,21 @@ export function setUpSaving() {
   addEventListener("beforeunload", (event) => Object.keys(edits()).length && event.preventDefault());
 }
 
+/**
+ * @param {Draft} draft
+ * @returns {string} beside the original if that is on the disk, so that it finds the same files
+ */
+function nameOfCopy({ name, is_on_disk: isOnDisk }) {
+  return name.replace(/^(.*[/\\])?/, (folder) => `${isOnDisk ? folder : ""}my_`);
+}
+
 /** @param {boolean} wantsNewName */
 async function save(wantsNewName) {
   const draft = draftInView();
   if (!draft) return;
+  loadAnyEdits();
   const isCopy = wantsNewName || !draft.is_on_disk;
-  const name = isCopy ? prompt("Save as", `my_${draft.name.split(/[/\\]/).at(-1)}`) : draft.name;
+  const name = isCopy ? prompt("Save as", nameOfCopy(draft)) : draft.name;
   if (!name) return;
   const { text } = draft;
   let isSaved = false;

@@ -8,7 +8,7 @@ export const state = {
   outline: null,
   frame: null,
   timeline: { furthest: 0, moves: [] },
-  memories: {},
+  memories: new Map(),
   heat: null,
   drafts: new Map(),
   tabs: [],

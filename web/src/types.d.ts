@@ -44,6 +44,7 @@ interface Setup {
 interface Recipe {
   setup: Setup;
   choices: unknown[];
+  moves: unknown[];
   cycle: number;
 }
 
@@ -165,6 +166,7 @@ interface Reply {
   errors?: Finding[];
   warnings?: Finding[];
   note?: string | null;
+  is_short?: boolean;
   catalogue?: Catalogue;
   documents?: SourceFile[];
   outline?: Outline;
@@ -218,7 +220,8 @@ interface State {
   outline: Outline | null;
   frame: Frame | null;
   timeline: Timeline;
-  memories: Record<string, string>;
+  /** For each game that was opened, what its players had learnt when it last ended. */
+  memories: Map<string, Record<string, string>>;
   heat: Heat | null;
   drafts: Map<string, Draft>;
   /** The names of the drafts that have tabs, and the one in view, or `null` for the graph. */

@@ -103,6 +103,28 @@ test("the heat map gives its reasons, and follows an edit and a layout", async (
   await shows(page, "#reasons", "would play place(1, 3)");
 });
 
+test("an edit that spoils a game does not lose it", async (t) => {
+  const { page } = await studio(t, "tictactoe human human");
+  await square(page, 1, 1).click();
+  await shows(page, "#played", "place(1, 1)");
+  await press(page, "game.rules");
+  await edit(page, "cell(?row, ?col, empty)\n  then", "cell(?row, ?col, empty), ?row > 1\n  then");
+  await shows(page, "#status", "stop short");
+  await edit(page, ", ?row > 1", "");
+  await shows(page, "#facts", "cell(1, 1, x)");
+});
+
+test("a learner keeps its lessons from game to game", async (t) => {
+  const { page } = await studio(t, "pebbles human learner --set PEBBLES=2");
+  await square(page, 1, 2).click();
+  await shows(page, "#policy-boards", "Red marks: 1");
+  await shows(page, "#status", "the game is over");
+  await press(page, "Start");
+  await press(page, "New game");
+  await shows(page, "#cycle", "cycle 0 of 0");
+  await shows(page, "#policy-boards", "Red marks: 1");
+});
+
 test("a match charts a learner", async (t) => {
   const { page } = await studio(t, "pebbles human learner");
   await press(page, "Match");

@@ -22,6 +22,7 @@ use super::output::{Failure, INTERRUPTED, Outcome, counted, grouped, note, repor
 use super::profile::{Profile, Profiling};
 use super::record::{Header, Shard, Writer};
 use super::trace::Trace;
+use crate::compile::as_facts;
 use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::eval::Stream;
 use crate::game::{Gallery, Schedule, Table};
@@ -95,6 +96,10 @@ impl Contest {
         }
         let mut contest = Match::new(&game, policies).seed(seed.value).fixed_seats(self.fixed_seats);
         contest.setup = self.start.setup()?;
+        // A record keeps them as text, and every game reads them.
+        for facts in &mut contest.setup.facts {
+            *facts = as_facts(contest.game.program(), facts)?;
+        }
         if let Some(path) = &self.openings {
             openings::load(path, &mut contest)?;
             contest.games =

@@ -227,7 +227,7 @@ impl<'a> Debugger<'a> {
     /// If the files do not load, the old session goes on.
     fn reload(&mut self) -> Outcome {
         let mut session = Session::new(&(self.load)()?, self.seed)?;
-        let reached = session.follow(&self.session);
+        let reached = session.follow(&self.session, &|| false);
         let was_at = std::mem::replace(&mut self.session, session).now();
         self.say("reloaded")?;
         for (number, old) in std::mem::take(&mut self.breakpoints) {
@@ -247,9 +247,7 @@ impl<'a> Debugger<'a> {
                 cycles.join(", ")
             ))?;
         }
-        if let Some(obstacle) = reached.obstacle {
-            let cause = obstacle
-                .map_or_else(|error| error.diagnostics()[0].message().to_owned(), |ended| ended.to_string());
+        if let Some(cause) = reached.shortfall() {
             self.say(&format!("cycle {} cannot be reached: {cause}", grouped(was_at)))?;
         }
         self.say(&self.whereabouts())

@@ -110,7 +110,11 @@ impl Debugger<'_> {
         const STRIDE: u64 = 10_000;
         self.was_running = false;
         // Cycles that are new take time, so those are made in strides that can be interrupted.
-        let mut ended = self.session.go_to(cycle.min(self.session.furthest()))?;
+        let mut ended = if cycle <= self.session.now() {
+            self.session.go_back_to(cycle)?
+        } else {
+            self.session.go_to(cycle.min(self.session.furthest()))?
+        };
         while ended.is_none() && self.session.now() < cycle && !self.interrupted.load(Ordering::Relaxed) {
             ended = self.session.go_to(cycle.min(self.session.now() + STRIDE))?;
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Learning;
 use super::chart::Curve;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, read_bytes};
+use crate::error::{Diagnostic, Error, ErrorKind, MOST_MEGABYTES, Result, read_bytes};
 use crate::store::{check_writable, replace};
 
 /// How a learnt policy's first line goes on, by which it is known to be safe to replace.
@@ -27,7 +27,7 @@ impl Files {
                 .with_help("give another name by `--out`")
                 .into_error(ErrorKind::Usage)
         };
-        let text = if policy.exists() { read_bytes(&policy)? } else { Vec::new() };
+        let text = if policy.exists() { read_bytes(&policy, MOST_MEGABYTES)? } else { Vec::new() };
         if !text.is_empty() && !is_learnt(&String::from_utf8_lossy(&text)) {
             return Err(in_the_way(&policy, "a learnt policy"));
         }
@@ -59,7 +59,7 @@ impl Files {
     /// The checkpoint to go on from, if there is one.
     pub fn checkpoint(&self) -> Result<Option<Vec<u8>>> {
         let path = self.path("checkpoint");
-        (!self.is_fresh && path.exists()).then(|| read_bytes(&path)).transpose()
+        (!self.is_fresh && path.exists()).then(|| read_bytes(&path, MOST_MEGABYTES)).transpose()
     }
 
     pub fn cannot_resume(&self, error: Error) -> Error {

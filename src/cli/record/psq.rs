@@ -1,10 +1,9 @@
 //! Gomoku games as `.psq` files, which other programs can show. Each holds one game.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::replay::{Replay, Substitutes};
-use super::writer::{cannot_write, check_replaceable};
+use super::writer::check_replaceable;
 use super::{Header, Shard, absentee};
 use crate::cli::arguments::Shared;
 use crate::cli::output::warn;
@@ -52,7 +51,7 @@ impl Album {
         let names: Vec<&String> = result.seats.iter().map(|&(player, _)| &players[player]).collect();
         let moves = result.details.as_ref().map_or(String::new(), |details| details.moves.join(" "));
         check_replaceable(&path, BEGINNING)?;
-        fs::write(&path, write_psq(self.size, &moves, &names)).map_err(|cause| cannot_write(&path, &cause))
+        crate::store::replace(&path, write_psq(self.size, &moves, &names).as_bytes())
     }
 
     fn path_of(&self, game: u64) -> PathBuf {
@@ -77,7 +76,7 @@ pub(super) fn open(path: &Path, wanted: Option<u64>, given: Substitutes, shared:
             .into_error(ErrorKind::Usage));
     }
     let is_one_of_several = wanted.is_some_and(|game| game > 1) || !path.exists() && of_several.exists();
-    let source = Source::read(if is_one_of_several { &of_several } else { path })?;
+    let source = Source::read(if is_one_of_several { &of_several } else { path }, shared.limits().file_size)?;
     let (size, moves, mut names) = read_psq(&source)?;
     let name = given.game.unwrap_or("gomoku");
     let mut game = shared.loader().game(name)?;

@@ -1,7 +1,7 @@
 //! Writes a record as its games come in.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::psq::{self, Album};
 use super::{FORMAT, Header, entry};
 use crate::Game;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, reason};
+use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::game::GameResult;
+use crate::store::{cannot_write, replace};
 
 pub(in crate::cli) enum Writer {
     Lines(PathBuf, File),
@@ -23,8 +24,15 @@ impl Writer {
             return Album::create(path, header, game).map(Self::Psq);
         }
         check_replaceable(path, &format!("{{\"format\":\"{FORMAT}\""))?;
-        let mut file = File::create(path).map_err(|cause| cannot_write(path, &cause))?;
-        write_line(path, &mut file, &header.to_json())?;
+        // An older record goes only once the new header is safely written. A pipe or a device has nothing to lose.
+        let is_stream = path.exists() && !path.is_file();
+        if !is_stream {
+            replace(path, format!("{}\n", header.to_json()).as_bytes())?;
+        }
+        let mut file = File::options().append(true).open(path).map_err(|cause| cannot_write(path, &cause))?;
+        if is_stream {
+            write_line(path, &mut file, &header.to_json())?;
+        }
         Ok(Self::Lines(path.to_owned(), file))
     }
 
@@ -55,8 +63,4 @@ pub(super) fn check_replaceable(path: &Path, beginning: &str) -> Result<()> {
     Err(Diagnostic::error(format!("`{}` is not a record, so it has been left as it is", path.display()))
         .with_help("give `--record` another name, or delete the file")
         .into_error(ErrorKind::Load))
-}
-
-pub(super) fn cannot_write(path: &Path, cause: &io::Error) -> Error {
-    Error::load(format!("cannot write `{}`: {}", path.display(), reason(cause)))
 }

@@ -31,7 +31,10 @@ impl<'a> Text<'a> {
             .map(|file| (file, model.sources.locate(Span { file, start: 0, end: 0 }).source))
             .collect();
         let mut text = Self {
-            own: files.iter().flat_map(|(file, source)| parse_file(source, *file).0).collect(),
+            own: files
+                .iter()
+                .flat_map(|(file, source)| parse_file(source, *file, model.limits.nesting).0)
+                .collect(),
             files,
             game: if owner == Owner::Policy { &model.game_text } else { &[] },
             constants: Vec::new(),

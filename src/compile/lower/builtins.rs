@@ -67,7 +67,7 @@ impl Lowerer<'_, '_> {
             Min | Max if written.len() < 2 => vec![list()],
             Min | Max => vec![Type::Any; written.len()],
             Div | Atan2 => vec![Type::Number; 2],
-            Len | Str | Reverse => vec![Type::Any],
+            Len | Str | Symbol | Reverse => vec![Type::Any],
             Sort => vec![list()],
             IndexOf | Join => vec![list(), Type::Any],
             _ => vec![Type::Number],
@@ -94,6 +94,7 @@ impl Lowerer<'_, '_> {
             Min | Max => args.iter().fold(args[0].ty.clone(), |ty, arg| ty.join(&arg.ty)),
             Div | Round | Floor | Ceil | Len | IndexOf => Type::Int,
             Str | Join => Type::String,
+            Symbol => Type::Symbol,
             Reverse | Sort => args[0].ty.clone(),
             _ => Type::Float,
         };

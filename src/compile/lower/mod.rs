@@ -112,7 +112,10 @@ impl<'r, 'a> Lowerer<'r, 'a> {
     pub fn rule(mut self, declared: &ast::Rule, doc: &str) -> RuleDef {
         let (conditions, specificity) = self.own_conditions(&declared.conditions);
         if conditions.len() > MOST_CONDITIONS {
-            self.error(declared.name.span, format!("this rule has more than {MOST_CONDITIONS} conditions"));
+            self.report(
+                declared.name.span,
+                Diagnostic::fixed_limit(format!("this rule has more than {MOST_CONDITIONS} conditions")),
+            );
         }
         let variables = self.scope.slots();
         let (role, priority) = match &declared.role {

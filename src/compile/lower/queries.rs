@@ -120,9 +120,9 @@ impl Lowerer<'_, '_> {
             return None;
         }
         if self.expanded_queries > MOST_EXPANSIONS || self.open_queries.len() > DEEPEST_EXPANSION {
-            self.error(
+            self.report(
                 *self.open_queries.first().unwrap_or(&span),
-                "too many queries are used within each other here",
+                Diagnostic::fixed_limit("too many queries are used within each other here"),
             );
             return None;
         }

@@ -12,6 +12,9 @@ use crate::memory::{FactRef, Owner};
 use crate::syntax::facts::is_symbol;
 use crate::value::{KindId, View, Word};
 
+/// What a spreadsheet puts between its cells.
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
+
 /// A text, and the facts that are drawn as it.
 type Reading = (String, Vec<Word>);
 
@@ -64,10 +67,11 @@ impl Position {
 impl<'a> Picture<'a> {
     /// Each row's squares, as slices of the source. The labels that gatta draws may be left in.
     fn rows(&self) -> Result<Vec<Vec<&'a str>>> {
-        let ([rows, columns], text) = (self.easel.axes(), self.source.text.trim());
+        let ([rows, columns], text) = (self.easel.axes(), self.source.text.trim_matches([' ', '\n']));
         let separator = if text.contains('\n') || rows.labels.len() == 1 { '\n' } else { '/' };
         let mut lines: Vec<&str> =
-            text.split(separator).map(str::trim).filter(|line| !line.is_empty()).collect();
+            text.split(separator).filter(|line| !line.trim_matches(' ').is_empty()).collect();
+        drop_asides(&mut lines, rows.labels.len());
         if lines.len() == rows.labels.len() + 1 && lines[0].split_whitespace().eq(&columns.labels) {
             lines.remove(0);
         }
@@ -85,7 +89,12 @@ impl<'a> Picture<'a> {
         let squares = |(line, label): (&'a str, &String)| {
             let words: Vec<&str> = line.split_whitespace().collect();
             let characters: Vec<&str> = line.matches(|c: char| !c.is_whitespace()).collect();
+            let cells = |separator| line.split(separator).map(str::trim).collect::<Vec<_>>();
+            let table = SEPARATORS.map(cells).into_iter().find(|cells| cells.len() == width && width > 1);
             match () {
+                _ if table.as_ref().is_some_and(|cells| cells.iter().all(|cell| !cell.contains(' '))) => {
+                    Ok(table.unwrap_or_default())
+                }
                 _ if words.len() == width => Ok(words),
                 _ if words.len() == width + 1 && words[0] == label => Ok(words[1..].to_vec()),
                 _ if characters.len() == width || has_piles && characters.len() < width => Ok(characters),
@@ -122,6 +131,7 @@ impl<'a> Picture<'a> {
     }
 
     fn read_square(&mut self, spot: Spot, square: &str, piled: &[String]) -> Result<Vec<Word>> {
+        let square = if square.is_empty() { BLANK } else { square };
         let heap = &mut self.easel.machine.heap;
         let given = match square.parse() {
             Ok(int) => heap.int(int),
@@ -215,4 +225,25 @@ impl<'a> Picture<'a> {
 
 fn is_like(square: &str, text: &str) -> bool {
     square.to_lowercase() == text.trim().to_lowercase()
+}
+
+/// Titles, captions and a spreadsheet's empty rows may lie around the board. Empty rows at both ends are left, since either could be the board's.
+fn drop_asides(lines: &mut Vec<&str>, height: usize) {
+    let is_empty = |line: &str| line.trim().trim_matches(SEPARATORS).is_empty();
+    for are_empty_rows in [false, false, true, true] {
+        let is_clear = |lines: &[&str]| !are_empty_rows || !is_empty(lines[0]);
+        while lines.len() > height
+            && is_clear(lines)
+            && lines.pop_if(|last| if are_empty_rows { is_empty(last) } else { is_prose(last) }).is_some()
+        {
+        }
+        lines.reverse();
+    }
+}
+
+/// Whether a line has a word in it, such as no row of squares would spell.
+fn is_prose(line: &str) -> bool {
+    let mut words = line.split(|c: char| !c.is_alphabetic());
+    line.trim_start().starts_with("//")
+        || words.any(|word| word.to_lowercase().chars().collect::<BTreeSet<_>>().len() >= 4)
 }

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::Session;
-use super::stage::{Input, Stage};
+use super::stage::{Ended, Input, Stage};
 use crate::engine::{Event, Prompt};
 use crate::error::{Error, Result};
 use crate::game::{Drawing, Player, Policy, Position};
@@ -41,6 +41,17 @@ impl Session {
         let kept = if earlier.is_some() { self.settled_inputs() } else { self.given_here().len() };
         let choice = prompt.choice(text)?.to_owned();
         self.give_after(kept, Input::Answer(prompt.question, choice)).map(drop)
+    }
+
+    /// Going back from the middle of a firing's questions returns to the first of them.
+    pub fn go_back_to(&mut self, cycle: u64) -> Result<Option<Ended>> {
+        let kept = self.settled_inputs();
+        if cycle <= self.now && kept < self.given_here().len() && self.stage.prompt().is_some() {
+            self.stage = self.stage_with(kept)?.into_owned();
+            self.inputs.entry(self.now).or_default().truncate(kept);
+            self.snapshots.drop_from(self.now);
+        }
+        self.go_to(cycle)
     }
 
     /// A game as it stands before any move that was given here.

@@ -14,13 +14,26 @@ pub(crate) struct Reached {
     pub obstacle: Option<Result<Ended, Error>>,
 }
 
+impl Reached {
+    /// Why it stopped short, in words.
+    pub fn shortfall(&self) -> Option<String> {
+        let words = |obstacle: &Result<Ended>| {
+            obstacle
+                .as_ref()
+                .map_or_else(|error| error.diagnostics()[0].message().to_owned(), Ended::to_string)
+        };
+        self.obstacle.as_ref().map(words)
+    }
+}
+
 impl Session {
     /// A program is run for as many cycles, with the same inputs. A game is given the same moves, and then
     /// goes as far into the turn as before, short of making its move. `self` must be new.
-    pub fn follow(&mut self, old: &Session) -> Reached {
+    /// Once `is_late`, the moves are made without letting the policies think.
+    pub fn follow(&mut self, old: &Session, is_late: &dyn Fn() -> bool) -> Reached {
         let mut reached = Reached::default();
         let followed = if self.stage.sitting().is_some() {
-            self.follow_game(old, &mut reached.forced)
+            self.follow_game(old, &mut reached.forced, is_late)
         } else {
             self.follow_program(old)
         };
@@ -45,7 +58,12 @@ impl Session {
         self.go_to(old.now)
     }
 
-    fn follow_game(&mut self, old: &Session, forced: &mut Vec<u64>) -> Result<Option<Ended>> {
+    fn follow_game(
+        &mut self,
+        old: &Session,
+        forced: &mut Vec<u64>,
+        is_late: &dyn Fn() -> bool,
+    ) -> Result<Option<Ended>> {
         let moves = old.journal.moves.iter().filter(|&&(cycle, _)| old.first < cycle && cycle <= old.now);
         let edits = old
             .inputs
@@ -58,13 +76,15 @@ impl Session {
         );
         script.sort_by_key(|&(cycle, _)| cycle);
         for (_, input) in &script {
-            while self.is_settling() {
-                self.step()?.ok();
-            }
+            self.settle()?;
             let Input::Move(wanted) = input else {
                 self.give(input.clone())?;
                 continue;
             };
+            if is_late() {
+                self.impose(wanted)?;
+                continue;
+            }
             match self.up_to_a_move(u64::MAX)? {
                 Ok(Some(played)) if played == *wanted => {}
                 natural => {
@@ -95,6 +115,20 @@ impl Session {
         while finished(self).is_some_and(|count| Some(count) < finished(old)) && self.step()?.is_ok() {}
         let turn_began = if old.is_settling() { since } else { old.journal.start_of_run(old.now) };
         self.up_to_a_move(old.now - turn_began).map(|_| None)
+    }
+
+    /// Makes a move for whoever is due, and settles it.
+    pub fn impose(&mut self, played: &str) -> Result<()> {
+        self.settle()?;
+        self.give(Input::Move(played.to_owned()))?;
+        self.settle()
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        while self.is_settling() {
+            self.step()?.ok();
+        }
+        Ok(())
     }
 
     /// Makes at most `most` cycles, and stops before any that is a move, which it names.

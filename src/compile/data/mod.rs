@@ -1,14 +1,23 @@
-//! Reads bare facts, as in a `.facts` file or a list of moves, against a compiled program.
+//! Facts from outside the rules, read against a compiled program: a `.facts` file, a list of moves, or a table.
+
+mod cell;
+mod delimited;
+mod json;
+mod names;
+mod number;
+mod writing;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use writing::{Export, as_facts};
+
 use super::lower::Lowerer;
 use super::resolver::Resolver;
 use super::{Compiled, Model};
-use crate::error::{Diagnostic, ErrorKind, Location, Result, Source, Span, did_you_mean, plural};
+use crate::error::{Diagnostic, ErrorKind, Layout, Location, Result, Source, Span, did_you_mean, plural};
 use crate::eval::{Fault, Machine};
 use crate::memory::Owner;
 use crate::syntax::ast::Call;
@@ -34,6 +43,18 @@ pub(crate) fn read_placed_facts(
     source: &Arc<Source>,
     mut accept: impl FnMut(&mut Machine, KindId, &[Word], Range<usize>) -> Result<(), Fault>,
 ) -> Result<()> {
+    if let Some((layout, file)) = &source.table {
+        let take = &mut |kind, cells: Vec<Cell>, place: Range<usize>| {
+            let at = |range| Location::new(source, range);
+            let fields = stored_cells(&program.model, kind, cells, &mut machine.heap)
+                .map_err(|(fault, range)| fault.at(at(range.unwrap_or(place.clone()))))?;
+            accept(machine, kind, &fields, place.clone()).map_err(|fault| fault.at(at(place)))
+        };
+        return match layout {
+            Layout::Json | Layout::JsonLines => json::read(program, source, (*layout, file), take),
+            _ => delimited::read(program, source, (*layout, file), take),
+        };
+    }
     let mut scanner = FactScanner::new(source, program.model.sources.len());
     // Only a fact that is not flat, or is wrong, needs the compiler.
     let mut compiler: Option<Resolver> = None;
@@ -73,6 +94,33 @@ pub(crate) fn read_placed_facts(
     // An error in reading comes first: a fact that was refused may be only a piece of what could not be read.
     compiler.map(Resolver::finish).transpose()?;
     stored
+}
+
+/// A field of a table's row, with its place; or `None` if the row leaves it out.
+type Cell = Option<(Value, Range<usize>)>;
+
+/// Is given each row of a table: its kind, its cells in the order of the fields, and its place.
+type TakeRow<'a> = &'a mut dyn FnMut(KindId, Vec<Cell>, Range<usize>) -> Result<()>;
+
+fn stored_cells(
+    model: &Model,
+    kind: KindId,
+    cells: Vec<Cell>,
+    heap: &mut Heap,
+) -> Result<Vec<Word>, (Fault, Option<Range<usize>>)> {
+    let declared = model.kind(kind);
+    let store = |(column, cell): (usize, Cell)| match (cell, declared.fields[column].default) {
+        (Some((value, range)), _) => {
+            let stored =
+                import_value(model, heap, &value).and_then(|word| declared.store(column, word, heap));
+            stored.map_err(|fault| (fault, Some(range)))
+        }
+        (None, Some(default)) => heap.import(&model.heap, default).map_err(|refusal| (refusal.into(), None)),
+        (None, None) => {
+            Err((Fault::new(format!("this row has nothing for {}", declared.describe_field(column))), None))
+        }
+    };
+    cells.into_iter().enumerate().map(store).collect()
 }
 
 /// How many flat facts are read before any is stored.

@@ -1,0 +1,135 @@
+//! Writes facts so that they load again unchanged.
+
+use std::sync::Arc;
+
+use super::names::{kinds_of, one_kind_of};
+use super::{cell, delimited, json, read_facts};
+use crate::compile::Compiled;
+use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Layout, Result, Source};
+use crate::eval::Machine;
+use crate::memory::{Kind, Owner};
+use crate::value::{Fact, KindId, Value};
+
+/// Some kinds of a program's, and the format that they are to be written in.
+pub(crate) struct Export<'p> {
+    program: &'p Compiled,
+    kinds: Vec<KindId>,
+    layout: Layout,
+    /// Whether a JSON file is just the rows of one kind, and not an object of kinds.
+    is_one_table: bool,
+}
+
+impl<'p> Export<'p> {
+    /// A file that can hold many kinds, and names none, gets all those that can be loaded.
+    pub fn new(program: &'p Compiled, file: &DataFile) -> Result<Self> {
+        let layout = file.layout().ok_or_else(|| {
+            Diagnostic::error(format!(
+                "the name of `{}` does not say which format to write",
+                file.path.display()
+            ))
+            .with_help("end it in `.facts`, `.csv`, `.tsv`, `.json` or `.jsonl`")
+            .into_error(ErrorKind::Usage)
+        })?;
+        let mut kinds = match layout {
+            Layout::Facts | Layout::Json => kinds_of(program, file)?,
+            _ => vec![one_kind_of(program, file)?],
+        };
+        let is_one_table = kinds.len() == 1;
+        if kinds.is_empty() {
+            let is_turn = |kind: &Kind| {
+                program.model.game.iter().any(|game| program.model.kind(game.turn).name == kind.name)
+            };
+            kinds = program.model.kinds_where(|kind| kind.protection(Owner::Base).is_none() || is_turn(kind));
+        } else if matches!(layout, Layout::Csv | Layout::Tsv)
+            && program.model.kind(kinds[0]).fields.is_empty()
+        {
+            return Err(Error::usage(format!(
+                "`{}` has no fields, so it makes no table",
+                program.model.kind(kinds[0]).name
+            )));
+        }
+        Ok(Self { program, kinds, layout, is_one_table })
+    }
+
+    pub fn text(&self, machine: &Machine) -> String {
+        let tables = self.kinds.iter().map(|&id| {
+            let kind = self.program.model.kind(id);
+            (kind, machine.export_all(&self.program.code, |other| other.name == kind.name))
+        });
+        let texts: Vec<String> = tables.map(|(kind, facts)| self.table(kind, &facts)).collect();
+        match self.layout {
+            Layout::Json if self.is_one_table => texts.concat() + "\n",
+            Layout::Json => format!("{{\n{}\n}}\n", texts.join(",\n")),
+            _ => texts.concat(),
+        }
+    }
+
+    fn table(&self, kind: &Kind, facts: &[Fact]) -> String {
+        let objects = || facts.iter().map(|fact| json::row(kind, fact));
+        match self.layout {
+            Layout::Facts => facts.iter().map(|fact| fact_literal(self.program, fact) + "\n").collect(),
+            Layout::JsonLines => objects().map(|row| format!("{row}\n")).collect(),
+            Layout::Json => {
+                let key = if self.is_one_table { String::new() } else { format!("\"{}\": ", kind.name) };
+                format!(
+                    "{key}[{}\n]",
+                    objects().map(|row| format!("\n  {row}")).collect::<Vec<_>>().join(",")
+                )
+            }
+            Layout::Csv | Layout::Tsv => {
+                let separator = if self.layout == Layout::Csv { "," } else { "\t" };
+                let row = |fact: &Fact| {
+                    let is_blank = fact.fields().iter().all(|value| *value == "".into());
+                    let cells = kind.fields.iter().zip(fact.fields());
+                    delimited::line(
+                        cells.map(|(field, value)| {
+                            cell::written(
+                                self.program,
+                                value,
+                                &field.ty,
+                                field.default.is_none() && !is_blank,
+                            )
+                        }),
+                        separator,
+                    )
+                };
+                std::iter::once(delimited::line(kind.field_names().map(str::to_owned), separator))
+                    .chain(facts.iter().map(row))
+                    .collect()
+            }
+        }
+    }
+}
+
+/// A table as a `.facts` file that asserts the same, in the same order.
+pub(crate) fn as_facts(program: &Compiled, source: &Arc<Source>) -> Result<Arc<Source>> {
+    if source.table.is_none() {
+        return Ok(Arc::clone(source));
+    }
+    let mut text = String::new();
+    read_facts(program, &mut program.machine(), source, |machine, kind, fields| {
+        text += &(fact_literal(program, &machine.heap.export_fact(program.code.kind(kind).symbol, fields))
+            + "\n");
+        Ok(())
+    })?;
+    Ok(Source::new(source.name.clone(), text))
+}
+
+/// As it displays, but for a symbol that would be read as a constant, or refused as a misspelt one.
+fn fact_literal(program: &Compiled, fact: &Fact) -> String {
+    fn literals(program: &Compiled, values: &[Value]) -> String {
+        let literal = |value: &Value| match value {
+            Value::Symbol(name)
+                if !name.contains(char::is_lowercase) && name.contains(char::is_uppercase)
+                    || program.model.constant(name, program.owner).is_some() =>
+            {
+                format!("symbol(\"{name}\")")
+            }
+            Value::List(items) => format!("[{}]", literals(program, items)),
+            Value::Fact(fact) => fact_literal(program, fact),
+            plain => plain.to_string(),
+        };
+        values.iter().map(literal).collect::<Vec<_>>().join(", ")
+    }
+    format!("{}({})", fact.kind(), literals(program, fact.fields()))
+}

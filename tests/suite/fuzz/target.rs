@@ -1,0 +1,71 @@
+//! What is done with one fuzzed input, here and in `fuzz/`. Any error is fine, and no panic is.
+
+use gatta::{Engine, Error, Game, Limits, Loader, Match, Matcher, Stop};
+
+/// An input that begins with one of these, and a line break, is a data file of that extension.
+const EXTENSIONS: [&str; 5] = ["facts", "csv", "tsv", "json", "jsonl"];
+
+const DECLARATIONS: &str = "enum Size { small, large }
+    fact row(id: int, name: string = \"\", any = 0, weight: float = 1.0, size: Size = small, tags: [symbol] = [])";
+
+/// Says whether the input loaded.
+pub fn try_input(bytes: &[u8]) -> bool {
+    let data = |&extension: &&'static str| {
+        Some((extension, bytes.strip_prefix(extension.as_bytes())?.strip_prefix(b"\n")?))
+    };
+    let tried = match EXTENSIONS.iter().find_map(data) {
+        Some((extension, contents)) => try_data(extension, contents),
+        None => try_rules(&String::from_utf8_lossy(bytes)),
+    };
+    // Drawing an error has arithmetic of its own.
+    tried.inspect_err(|error| assert!(!error.to_string().is_empty())).is_ok()
+}
+
+fn loader() -> Loader {
+    let mut limits = Limits::default();
+    (limits.firings, limits.steps, limits.recursion, limits.length) = (60, 5_000, 100, 500);
+    (limits.facts, limits.memory, limits.moves, limits.nodes) = (300, 4, 12, 30);
+    Loader::new().limits(limits)
+}
+
+fn try_data(extension: &str, contents: &[u8]) -> Result<(), Error> {
+    let path = std::env::temp_dir().join(format!("gatta-fuzz-{}.{extension}", std::process::id()));
+    std::fs::write(&path, contents).expect("the folder for temporary files can be written");
+    let mut engine = Engine::new(&loader().file("rows.rules", DECLARATIONS).program("rows.rules")?)?;
+    let loaded = engine.load_facts(format!("row={}", path.display()));
+    std::fs::remove_file(path).expect("it was just written");
+    assert!(loaded.is_ok() || engine.facts().is_empty(), "a file was half loaded");
+    loaded
+}
+
+fn try_rules(text: &str) -> Result<(), Error> {
+    // A search may ask for any amount of time, and a path may name any file.
+    if ["time:", "nodes:", "playouts:", "\"/", "\"."].iter().any(|part| text.contains(part)) {
+        return Ok(());
+    }
+    let loader = loader().file("fuzz.rules", text);
+    if text.contains("policy for") {
+        return play(&loader, &loader.game("tictactoe")?, "fuzz.rules");
+    } else if text.contains("game ") {
+        return play(&loader, &loader.game("fuzz.rules")?, "random");
+    }
+    let [naive, lazy] = [Matcher::Naive, Matcher::Lazy].map(|matcher| run(&loader.clone().matcher(matcher)));
+    if let (Ok(naive), Ok(lazy)) = (&naive, &lazy) {
+        assert_eq!(naive, lazy, "the matchers disagree");
+    }
+    lazy.map(drop)
+}
+
+fn run(loader: &Loader) -> Result<(Vec<String>, Vec<gatta::Fact>), Error> {
+    let mut engine = Engine::new(&loader.program("fuzz.rules")?)?;
+    while engine.run()? == Stop::Ask {
+        let choice = engine.prompt().expect("it stopped to ask").choices[0].clone();
+        engine.answer(&choice)?;
+    }
+    Ok((engine.take_output(), engine.facts()))
+}
+
+fn play(loader: &Loader, game: &Game, policy: &str) -> Result<(), Error> {
+    let players = vec![loader.policy(policy, game)?; game.players().len()];
+    Match::new(game, players).games(2).threads(1).play().map(drop)
+}
