@@ -32,6 +32,7 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod compile;
+mod disk;
 mod engine;
 mod error;
 mod eval;
@@ -41,8 +42,6 @@ mod inspect;
 mod learn;
 mod load;
 mod memory;
-#[cfg(feature = "cli")]
-mod store;
 #[cfg(feature = "studio")]
 mod studio;
 mod syntax;

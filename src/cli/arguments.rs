@@ -8,8 +8,9 @@ use clap::builder::RangedU64ValueParser;
 
 use super::output::{note, warn};
 use super::pbrain;
+use crate::disk::MOST_MEGABYTES;
 use crate::engine::{Audience, Listener};
-use crate::error::{Error, MOST_MEGABYTES, Result, Source};
+use crate::error::{Error, Result, Source};
 use crate::eval::Stream;
 use crate::game::Setup;
 use crate::load::setting;
@@ -84,7 +85,7 @@ struct LimitFlags {
 /// The flags that give a position.
 #[derive(Args)]
 pub(super) struct Start {
-    /// A `.facts`, CSV, TSV, JSON or JSON Lines file to assert after `init`; in a game it replaces the kinds that it mentions
+    /// A `.facts`, CSV, TSV, JSON or JSON Lines file to assert after `init`; in a game it replaces each kind that it has a fact of
     #[arg(long, value_name = "[KIND=]FILE")]
     pub facts: Vec<PathBuf>,
     /// A picture of the board: a file, or its rows joined by `/`, such as "X.O/.X./..."

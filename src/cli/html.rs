@@ -50,7 +50,7 @@ impl Html {
             ))
             .into());
         }
-        crate::store::replace(path, export(title, cast, seed, answers)?.as_bytes())?;
+        crate::disk::replace(path, export(title, cast, seed, answers)?.as_bytes())?;
         note(&format!("wrote {}", path.display()));
         Ok(())
     }

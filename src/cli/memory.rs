@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::Player;
+use crate::disk::{cannot_write, check_writable, replace, resolve};
 use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
-use crate::store::{cannot_write, check_writable, replace, resolve};
 
 const VERSION: u32 = 1;
 const HEADING: &str = "// gatta memory, version ";

@@ -34,6 +34,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
+use crate::load::STACK_BYTES;
 use arguments::Shared;
 use output::{Failure, Outcome};
 
@@ -46,9 +47,6 @@ struct CommandLine {
     #[command(flatten)]
     shared: Shared,
 }
-
-/// For a thread that parses facts and moves, which may nest deeply, or that searches.
-const STACK_BYTES: usize = 256 << 20;
 
 const FIRST_STEPS: [&str; 5] = [
     "studio",

@@ -12,11 +12,11 @@ use super::output::{Failure, Out, Outcome, print_json, warn};
 use super::profile::{Profile, Profiling};
 use super::trace::Trace;
 use crate::compile::{Compiled, Export};
+use crate::disk::{check_writable, replace};
 use crate::error::{DataFile, Error, ErrorKind, Result};
 use crate::eval::{Machine, Stream};
 use crate::inspect::{Cast, Input};
 use crate::load::Loaded;
-use crate::store::{check_writable, replace};
 use crate::{Engine, Fact, Game, Options, Position, Program, Stop, Strategy};
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use crate::compile::{Compiled, RuleId};
 use crate::error::{Error, Result, Span};
 use crate::eval::{Frame, Machine, Op, Routine};
 use crate::memory::{FactRef, Owner, Row};
-use crate::value::{Value, Word};
+use crate::value::{Fact, Heap, Value, Word};
 
 /// Runs an activation's actions. If one fails, all that they did is undone.
 #[inline]
@@ -122,10 +122,11 @@ pub(crate) fn too_many_matches(program: &Compiled, rule: RuleId) -> Error {
 fn blame(program: &Compiled, machine: &Machine, rule: RuleId, frame: &Frame, error: Error) -> Error {
     let declared = program.definition(rule);
     let slots = bound_before(declared, program.code.spans[frame.next as usize - 1]);
-    let shown: Vec<String> = bindings(program, machine, &declared.slots, &slots, machine.registers(frame))
-        .iter()
-        .map(|(name, value)| format!("{name} = {}", value.abridged()))
-        .collect();
+    let shown: Vec<String> =
+        bindings_by(Heap::export_start, program, machine, &declared.slots, &slots, machine.registers(frame))
+            .iter()
+            .map(|(name, value)| format!("{name} = {}", value.abridged()))
+            .collect();
     let with = if shown.is_empty() { String::new() } else { format!(", with {}", shown.join(", ")) };
     error.with_note(format!("in {}{with}", declared.title()))
 }
@@ -159,6 +160,17 @@ pub(crate) fn bindings(
     slots: &[Slot],
     registers: &[Word],
 ) -> Vec<(String, Value)> {
+    bindings_by(Heap::export, program, machine, infos, slots, registers)
+}
+
+fn bindings_by(
+    export: fn(&Heap, Word) -> Value,
+    program: &Compiled,
+    machine: &Machine,
+    infos: &[SlotInfo],
+    slots: &[Slot],
+    registers: &[Word],
+) -> Vec<(String, Value)> {
     let read = |slot: Slot| registers.get(slot as usize).copied().filter(|&word| word != Word::NOTHING);
     let mut named: Vec<(Span, String, Value)> = Vec::new();
     for &slot in slots {
@@ -166,10 +178,15 @@ pub(crate) fn bindings(
         let value = match info.row {
             Some((kind, row)) => {
                 read(row).filter(|row| row.as_index() < machine.memory.table(kind).height()).map(|row| {
-                    Value::Fact(machine.export(&program.code, FactRef { kind, row: row.as_index() as Row }))
+                    let fields = machine.memory.fields(FactRef { kind, row: row.as_index() as Row });
+                    Fact::new(
+                        &program.code.kind(kind).name,
+                        fields.iter().map(|&field| export(&machine.heap, field)),
+                    )
+                    .into()
                 })
             }
-            None => read(slot).map(|word| machine.heap.export(word)),
+            None => read(slot).map(|word| export(&machine.heap, word)),
         };
         if let Some(value) = value.filter(|_| !info.name.is_empty()) {
             named.retain(|(_, name, _)| *name != info.name);

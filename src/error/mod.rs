@@ -1,7 +1,6 @@
 //! Errors as data: what went wrong, and where.
 
 mod diagnostic;
-mod file;
 mod layout;
 mod source;
 mod suggest;
@@ -9,7 +8,6 @@ mod suggest;
 use std::fmt;
 
 pub use diagnostic::Diagnostic;
-pub(crate) use file::{MOST_MEGABYTES, read_bytes, read_text, reason};
 pub(crate) use layout::{DataFile, Layout};
 pub use source::Location;
 pub(crate) use source::{Source, Sources, Span};
@@ -111,3 +109,9 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// What the system said, less its error number.
+pub(crate) fn reason(cause: &std::io::Error) -> String {
+    let text = cause.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+}

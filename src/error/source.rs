@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{DataFile, Layout, Result, read_text};
+use super::{DataFile, Layout};
 
 /// A run of bytes in one of a program's [`Sources`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,6 +55,8 @@ impl Source {
             // In a table, NFC could join an escape to the accent after it. Its cells are normalised instead.
             text = if table.is_some() { unmarked.to_owned() } else { unmarked.nfc().collect() };
         }
+        // Some old programs end a file with Ctrl-Z.
+        text.truncate(text.trim_end_matches('\u{1a}').len());
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
@@ -75,16 +77,6 @@ impl Source {
             line_starts: OnceLock::new(),
             whole: Some(Arc::clone(self)),
         })
-    }
-
-    pub fn read(path: &Path, most_megabytes: usize) -> Result<Arc<Self>> {
-        Ok(Self::new(path.display().to_string(), read_text(path, most_megabytes)?))
-    }
-
-    /// Reads what `--facts` names.
-    pub fn read_data(written: &Path, most_megabytes: usize) -> Result<Arc<Self>> {
-        let file = DataFile::new(written);
-        read_text(&file.path, most_megabytes).map(|text| Self::data(file, text))
     }
 
     /// The number, from 1, of the line that holds `offset`, and where that line starts.

@@ -215,12 +215,18 @@ impl Machine {
     pub(super) fn account(&mut self, word: Word) -> Result<Word, Fault> {
         if word.as_small().is_none() {
             self.spend(self.heap.parts(word).len() + self.heap.text(word).len() / 8)?;
-            if self.heap.bytes_used() >> 20 > self.limits.memory {
-                let message = format!("lists and strings take more than {} MB", self.limits.memory);
-                return Err(Fault::limit(message, "memory"));
-            }
+            self.check_heap()?;
         }
         Ok(word)
+    }
+
+    #[inline]
+    pub fn check_heap(&self) -> Result<(), Fault> {
+        if self.heap.bytes_used() >> 20 > self.limits.memory {
+            let message = format!("lists and strings take more than {} MB", self.limits.memory);
+            return Err(Fault::limit(message, "memory"));
+        }
+        Ok(())
     }
 
     /// Commits, and reclaims dead rows and values if that is due. Nothing may hold a row.

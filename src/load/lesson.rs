@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::files::{Origin, Unit};
 use super::{Loader, bundle, on_a_deep_stack};
 use crate::compile::Model;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, read_bytes};
+use crate::disk::read_bytes;
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::game::Game;
 use crate::learn::{Lesson, Twins, network};
 

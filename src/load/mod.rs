@@ -28,8 +28,8 @@ use crate::learn::Twins;
 use crate::memory::Owner;
 use crate::syntax::ast::Target;
 
-/// Parsing and compiling recurse over text as deeply as it nests, whatever thread calls them.
-const STACK_BYTES: usize = 256 << 20;
+/// Parsing and compiling recurse over text as deeply as it nests, and a search as deeply as it looks.
+pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 /// What a `policy for any` is checked against when it is given no game.
 const ANY_GAME: &str = "game any { players first, second }";

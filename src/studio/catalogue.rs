@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use serde_json::{Value as Json, json};
 
 use super::Setup;
-use crate::error::read_text;
+use crate::disk::read_text;
 use crate::load::{Loader, bundled_games, course};
 
 /// The course's files seem to be in a folder of this name.

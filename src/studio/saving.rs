@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::error::{Diagnostic, Error, ErrorKind, MOST_MEGABYTES, Result, Source, read_text};
+use crate::disk::{MOST_MEGABYTES, read_text, replace};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
 use crate::load::Fence;
-use crate::store;
 
 /// Replaces a file only if it still reads as `base`, so that nobody's changes are lost.
 pub(super) fn save(name: &str, text: &str, base: Option<&str>) -> Result<()> {
@@ -25,5 +25,5 @@ pub(super) fn save(name: &str, text: &str, base: Option<&str>) -> Result<()> {
     } else {
         text.to_owned()
     };
-    store::replace(&path, text.as_bytes())
+    replace(&path, text.as_bytes())
 }

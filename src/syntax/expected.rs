@@ -103,6 +103,17 @@ fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<Strin
     let advice = match found {
         "“" | "”" | "„" | "‘" | "’" | "'" => "a string goes in straight double quotes: `\"text\"`",
         "=" if rest.starts_with("=>") && rules.contains(&Rule::kw_then) => "write `then` before the actions",
+        _ if "≥≤≠".contains(found) && !found.is_empty()
+            || rest.starts_with("=<")
+            || found == ">" && before.ends_with('<') =>
+        {
+            "the comparisons are `==`, `!=`, `<`, `<=`, `>` and `>=`"
+        }
+        "…" => "a range is `1..9`, or `1..=9` to include its end",
+        "~" => "bind a variable and compare it: `light(?colour), ?colour != red`",
+        "-" if before.ends_with(char::is_alphanumeric) && !wants_value => {
+            "the words of a name are joined by `_`"
+        }
         "=" if rules.contains(&Rule::add_to) => "a score is changed, never set: `score ?move += 1`",
         "=" if !rules.contains(&Rule::equals) => "compare with `==`; name a value with `let ?x = ...`",
         "&" => "write `and`, or a comma",
@@ -138,6 +149,9 @@ fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<Strin
                 .or(Some("a rule is `rule name { when CONDITIONS then ACTIONS }`".to_owned()));
         }
         "}" if rules.contains(&Rule::kw_then) => "a rule's actions come after `then`",
+        _ if rules.contains(&Rule::action) && found.starts_with('?') => {
+            "name a value with `let ?x = ...`, and change a fact with `modify`"
+        }
         _ if rules.contains(&Rule::action) => return did_you_mean(found, ACTION_KEYWORDS),
         _ if rules.contains(&Rule::parameter) && found.starts_with(char::is_alphabetic) => {
             return Some(format!("a variable begins with `?`: `?{found}`"));

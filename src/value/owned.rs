@@ -6,6 +6,9 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::{Heap, View, Word};
 
+/// In characters.
+const LONGEST_QUOTE: usize = 100;
+
 /// A value of the language. It displays as it is written in a `.rules` file.
 ///
 /// ```
@@ -72,9 +75,8 @@ impl Value {
 
     /// As a message quotes it: cut short if it is long.
     pub(crate) fn abridged(&self) -> String {
-        const LONGEST: usize = 100;
         let text = self.to_string();
-        match text.char_indices().nth(LONGEST) {
+        match text.char_indices().nth(LONGEST_QUOTE) {
             Some((cut, _)) => format!("{}...", &text[..cut]),
             None => text,
         }
@@ -169,6 +171,25 @@ impl Heap {
     }
 
     pub fn show(&self, word: Word) -> String {
-        self.export(word).abridged()
+        self.export_start(word).abridged()
+    }
+
+    /// Enough of a value to abridge. Lists share their parts, so the whole can be far larger than the heap.
+    pub fn export_start(&self, word: Word) -> Value {
+        fn start(heap: &Heap, word: Word, room: &mut usize) -> Value {
+            *room -= 1;
+            let mut parts = |parts: &[Word]| {
+                parts
+                    .iter()
+                    .map_while(|&part| (*room > 0).then(|| start(heap, part, room)))
+                    .collect::<Vec<_>>()
+            };
+            match heap.view(word) {
+                View::List(items) => Value::List(parts(items)),
+                View::Fact(_, name, fields) => Fact::new(heap.text(name), parts(fields)).into(),
+                _ => heap.export(word),
+            }
+        }
+        start(self, word, &mut (LONGEST_QUOTE + 1))
     }
 }

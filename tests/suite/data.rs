@@ -92,6 +92,25 @@ fn a_field_with_no_type_takes_what_its_cell_looks_like() {
 }
 
 #[test]
+fn other_columns_and_stray_rows_change_no_value() {
+    let rules = "fact p(n, v: float)";
+    for (table, wanted) in [
+        ("n;v\n1.2;1,234", json!(["p(1.2, 1.234)"])),
+        ("n,v\n\"1,2\",1.234\n\"07,08\",2.345", json!(["p(1.2, 1.234)", "p(\"07,08\", 2.345)"])),
+        ("n:,v:\nn,v\n12E3,1\nn,v\nb,2\n\u{1a}", json!(["p(b, 2.0)", "p(\"12E3\", 1.0)"])),
+    ] {
+        assert_eq!(facts(load(rules, "p.csv", table)), wanted, "{table}");
+    }
+    let unmarked: Vec<u8> = "नाम,v\nगट्टा,1\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(facts(load("fact p(नाम, v)", "p.csv", unmarked)), json!(["p(गट्टा, 1)"]));
+    assert_eq!(
+        facts(load("fact city(n: string)", "cities.csv", b"n\nJOS\xc9\x92S Ren\xe9")),
+        json!(["city(\"JOSÉ’S René\")"])
+    );
+    assert_eq!(facts(load("fact p(n) fact q(n)", "p=all.json", "{\"p\": [1], \"q\": [2]}")), json!(["p(1)"]));
+}
+
+#[test]
 fn a_fault_is_named_with_its_line_and_column() {
     let csv = |rows: &str| ("guest.csv", format!("first_name,age,height\n{rows}"));
     let json = |text: &str| ("guest.json", text.to_owned());
@@ -104,6 +123,16 @@ fn a_fault_is_named_with_its_line_and_column() {
         (csv("\"a,1,2\nb,1,2"), "2:1", "this quote is not closed"),
         (csv("a,1,\"1,625\""), "2:5", "could be a decimal one or stand between thousands"),
         (("guest.csv", "first_name;age;height\na;1;1.625".to_owned()), "2:5", "between thousands"),
+        (("guest.csv", String::new()), "1:1", "this file is empty"),
+        (json(""), "1:1", "this file is empty"),
+        (csv("a,12.000,2"), "2:3", "between thousands"),
+        (csv("a,-9223372036854775809,2"), "2:3", "must be an int"),
+        (csv("a,\"1,0\",1.625"), "2:9", "between thousands"),
+        (("guest.csv", "first_name,age,height,\na,1,2,5".to_owned()), "2:7", "4 cells"),
+        (("guest.csv", "first_name,age,height,diet\na,1,2,meat+".to_owned()), "2:7", "must be a `Diet`"),
+        (("guest.csv", "first_name,age,height,Diet (usual)\n".to_owned()), "1:23", "did you mean `diet`?"),
+        (json("[{\"x\": 1}]"), "1:8", "no key here is a field"),
+        (("all.json", "{\"x\": [], \"guest\": {}}".to_owned()), "1:20", "must be in a list"),
         (("guest.csv", "a,1,2\n".to_owned()), "1:1", "no row names the fields of `guest`"),
         (("guest.csv", "first_name,age\n".to_owned()), "1:1", "no column `height`"),
         (("guest.csv", "first_name,age,height,deit\n".to_owned()), "1:23", "did you mean `diet`?"),
@@ -137,7 +166,7 @@ fn what_is_written_loads_again_unchanged_and_is_no_formula() {
             typed(symbol("USA"), -0.001, [?text, ?text], text(?text), false)
         }
         for ?value in [-5, 1.234, 1e300, -9223372036854775808, true, hari, symbol("maya"), symbol("TRUE"), [symbol("USA"), [-1]]] {
-            loose(?value, "none")
+            loose(?value, "none"), loose(value, "note")
         }
     }"#;
     let folder = Folder::with(&[("make.rules", &format!("{kinds} {init}")), ("read.rules", kinds)]);
@@ -229,6 +258,9 @@ fn pasted_text_gets_a_message_that_says_what_to_type() {
         ("rule r { then print \"hi” }", "straight"),
         ("rule r {\u{a0}then halt }", "type a plain space"),
         ("rule r { then print\u{a0}1 }", "type a plain space"),
+        ("rule r { when 1 <> 2 then halt }", "`!=`"),
+        ("rule r { when 1 ≥ 2 then halt }", "`>=`"),
+        ("rule my-rule { then halt }", "joined by `_`"),
         ("rule r { then \u{200b}halt }", "invisible"),
         ("fact n(n) rule r { when n(?n), ?n = 1 then halt }", "`==`"),
         ("fact n(n) rule r { when n(?n) then if ?n = 1 { halt } }", "`==`"),

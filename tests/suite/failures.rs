@@ -82,6 +82,7 @@ fn each_limit_is_met_within_a_cap_on_memory() {
     let chain: Vec<(String, String)> =
         (0..120).map(|n| (format!("{n}.rules"), format!("use \"{}.rules\"", (n + 1) % 120))).collect();
     let deep = format!("const DEEP = {}1{}", "(".repeat(600), ")".repeat(600));
+    let table = format!("text\n{}{}", "x".repeat(3 << 20), ",".repeat(2 << 20));
     let mut files = vec![
         ("deep.rules", deep.as_str()),
         (
@@ -91,6 +92,9 @@ fn each_limit_is_met_within_a_cap_on_memory() {
         ("hoard.rules", "fact l(l) init { for ?n in 1..=100000 { l(?n..?n + 100000) } }"),
         ("loop.rules", "fact n(n: int) key() init { n(0) } rule up { when n(?n) then assert n(?n + 1) }"),
         ("empty.rules", ""),
+        ("tree.rules", "fact t(t) key() init { t([1]) } rule double { when t(?t) then assert t([?t, ?t]) }"),
+        ("text.rules", "fact text(text: string)"),
+        ("text.csv", &table),
     ];
     files.extend(chain.iter().map(|(name, text)| (name.as_str(), text.as_str())));
     let folder = Folder::with(&files);
@@ -100,6 +104,8 @@ fn each_limit_is_met_within_a_cap_on_memory() {
         ("run 0.rules", "--max-use-depth"),
         ("run empty.rules --facts /dev/zero", "--max-file-size"),
         ("run long.rules", "--max-length"),
+        ("run tree.rules", "--max-length"),
+        ("run text.rules --facts text.csv --max-memory 1", "--max-memory"),
         ("run hoard.rules --max-memory 50", "--max-memory"),
         ("run loop.rules --max-firings 1000", "--max-firings"),
         ("explain gomoku alphabeta:depth=9 --max-nodes 500", "--max-nodes"),

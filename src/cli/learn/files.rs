@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Learning;
 use super::chart::Curve;
-use crate::error::{Diagnostic, Error, ErrorKind, MOST_MEGABYTES, Result, read_bytes};
-use crate::store::{check_writable, replace};
+use crate::disk::{MOST_MEGABYTES, check_writable, read_bytes, replace};
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
 
 /// How a learnt policy's first line goes on, by which it is known to be safe to replace.
 pub(super) const SIGNATURE: &str = crate::Policy::LEARNT;

@@ -51,7 +51,7 @@ impl Album {
         let names: Vec<&String> = result.seats.iter().map(|&(player, _)| &players[player]).collect();
         let moves = result.details.as_ref().map_or(String::new(), |details| details.moves.join(" "));
         check_replaceable(&path, BEGINNING)?;
-        crate::store::replace(&path, write_psq(self.size, &moves, &names).as_bytes())
+        crate::disk::replace(&path, write_psq(self.size, &moves, &names).as_bytes())
     }
 
     fn path_of(&self, game: u64) -> PathBuf {

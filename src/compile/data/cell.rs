@@ -1,6 +1,5 @@
 //! The text of one cell, as a value and back. docs/data.md has the rules.
 
-use super::names::place_among;
 use super::number::{Ambiguous, Style, is_plain_number};
 use crate::compile::Compiled;
 use crate::error::{Diagnostic, Source};
@@ -45,8 +44,11 @@ pub(super) fn read(
         Type::Symbol => is_symbol(word).then(|| Value::symbol(word)),
         Type::Enum(declared) => {
             let names = declared.members.iter().map(|&member| program.model.heap.text(member));
-            let member = place_among(names.clone(), word).and_then(|place| names.clone().nth(place));
-            member.or(is_symbol(word).then_some(word)).map(Value::symbol)
+            let wanted = word.to_lowercase().replace(' ', "_");
+            match names.filter(|name| name.to_lowercase() == wanted).collect::<Vec<_>>()[..] {
+                [member] => Some(Value::symbol(member)),
+                _ => is_symbol(word).then(|| Value::symbol(word)),
+            }
         }
         Type::Fact(_) | Type::List(_) => literal(word),
     };

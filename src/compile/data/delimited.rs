@@ -6,7 +6,7 @@ use std::sync::Arc;
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use super::names::{field_named, misspelling, one_kind_of};
-use super::number::Style;
+use super::number::{Style, is_plain_number};
 use super::{TakeRow, cell};
 use crate::compile::Compiled;
 use crate::error::{
@@ -17,6 +17,8 @@ use crate::value::Type;
 
 /// How many rows of titles and notes may lie above the header.
 const MOST_TITLES: usize = 50;
+/// Of the cells past these, only one is kept, to be refused.
+const MOST_COLUMNS: usize = 100_000;
 
 struct RawCell {
     text: String,
@@ -44,33 +46,51 @@ pub(super) fn read(
     let refuse = |diagnostic: Diagnostic, range: Range<usize>| -> Error {
         diagnostic.at(Location::new(source, range)).into_error(ErrorKind::Load)
     };
-    let Some((separator, titles, header)) = find_header(text, layout, kind) else { return Ok(()) };
+    let Some((separator, titles, header)) = find_header(text, layout, kind) else {
+        return Err(refuse(Diagnostic::error("this file is empty, and has not even a header"), 0..0));
+    };
     let columns = columns(kind, &header).map_err(|(diagnostic, range)| refuse(diagnostic, range))?;
     let rows = || Rows::new(text, separator).skip(titles + 1);
 
-    let mut style = Style::between(separator);
     let fields = || kind.fields.iter().zip(&columns);
-    let numeric: Vec<usize> = fields()
-        .filter_map(|(field, &column)| column.filter(|_| field.ty.is_number() || field.ty == Type::Any))
-        .collect();
-    for row in rows().take_while(|_| !numeric.is_empty()) {
-        numeric.iter().filter_map(|&column| row.get(column)).for_each(|cell| style.learn(cell.text.trim()));
-    }
-
-    for row in rows() {
-        check_shape(&row, header.len(), separator)
-            .map_err(|(diagnostic, range)| refuse(diagnostic, range))?;
+    let styles = styles(kind, &columns, separator, rows());
+    let width = header.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
+    let raw = |row: &[RawCell]| &text[extent(row)];
+    // Files that have been joined repeat their header.
+    for row in rows().filter(|row| width == 1 || raw(row) != raw(&header)) {
+        check_shape(&row, width, separator).map_err(|(diagnostic, range)| refuse(diagnostic, range))?;
         let cells = fields().enumerate().map(|(place, (field, column))| {
             let given = column
                 .and_then(|column| row.get(column))
                 .filter(|cell| !cell.text.is_empty() || field.default.is_none());
             let Some(RawCell { text, range, .. }) = given else { return Ok(None) };
-            let value = cell::read(program, text, &field.ty, style, || kind.describe_field(place));
+            let value = cell::read(program, text, &field.ty, styles[place], || kind.describe_field(place));
             Ok(Some((value.map_err(|diagnostic| refuse(diagnostic, range.clone()))?, range.clone())))
         });
         take(id, cells.collect::<Result<_>>()?, extent(&row))?;
     }
     Ok(())
+}
+
+/// For each field. A column of no type may hold codes that look like numbers, so it speaks only for itself.
+fn styles(
+    kind: &Kind,
+    columns: &[Option<usize>],
+    separator: u8,
+    rows: impl Iterator<Item = Vec<RawCell>>,
+) -> Vec<Style> {
+    let (mut styles, types) =
+        (vec![Style::between(separator); columns.len()], || kind.fields.iter().map(|field| &field.ty));
+    let has_numbers = types().any(|ty| ty.is_number() || *ty == Type::Any);
+    for row in rows.take_while(|_| has_numbers) {
+        for ((style, ty), column) in styles.iter_mut().zip(types()).zip(columns) {
+            let cell = column.and_then(|column| row.get(column));
+            cell.filter(|cell| ty.is_number() || is_plain_number(&cell.text))
+                .inspect(|cell| style.learn(cell.text.trim()));
+        }
+    }
+    let witnesses = || styles.iter().zip(types()).filter(|(_, ty)| ty.is_number()).map(|(style, _)| style);
+    styles.iter().map(|&style| witnesses().fold(style, Style::beside)).collect()
 }
 
 /// The separator, the number of rows above, and the row that names most of the fields. `None` for an empty file.
@@ -84,7 +104,8 @@ fn find_header(text: &str, layout: Layout, kind: &Kind) -> Option<(u8, usize, Ve
     });
     candidates.min_by_key(|(_, titles, row)| {
         let named: Vec<usize> = row.iter().filter_map(|cell| field_named(kind, &cell.text)).collect();
-        ((0..kind.fields.len()).filter(|field| !named.contains(field)).count(), *titles)
+        let is_a_label = row.iter().any(|cell| cell.text.ends_with(':'));
+        ((0..kind.fields.len()).filter(|field| !named.contains(field)).count(), is_a_label, *titles)
     })
 }
 
@@ -188,7 +209,9 @@ impl Iterator for Rows<'_> {
         let mut row: Vec<RawCell> = Vec::new();
         loop {
             let (cell, is_last) = self.next_cell(row.is_empty())?;
-            row.push(cell);
+            if row.len() < MOST_COLUMNS || row.len() == MOST_COLUMNS && !cell.text.is_empty() {
+                row.push(cell);
+            }
             match is_last {
                 true if row.iter().all(|cell| cell.text.is_empty() && !cell.is_broken) => row.clear(),
                 true => return Some(row),
@@ -203,8 +226,9 @@ fn quoted(text: &str) -> String {
 }
 
 /// One row, with its line break.
-pub(super) fn line(cells: impl Iterator<Item = String>, separator: &str) -> String {
-    let needs_quotes = |text: &str| text.contains([',', ';', '\t', '\n', '"']) || text.trim() != text;
+pub(super) fn line(cells: impl Iterator<Item = String>, separator: &str, quotes_all: bool) -> String {
+    let needs_quotes =
+        |text: &str| quotes_all || text.contains([',', ';', '\t', '\n', '"']) || text.trim() != text;
     cells
         .map(|text| if needs_quotes(&text) { quoted(&text) } else { text })
         .collect::<Vec<_>>()

@@ -34,12 +34,18 @@ pub(super) fn read(
         rows.into_iter()
             .try_for_each(|row| take(kind, reader.row(program.model.kind(kind), row)?, reader.range(row)))
     };
+    if layout == Layout::Json && source.text.trim().is_empty() {
+        return Err(Error::load("this file is empty, which is not JSON").or_at(Location::new(source, 0..0)));
+    }
     let named = kinds_of(program, file)?;
     for whole in Deserializer::from_str(&source.text).into_iter::<&RawValue>() {
         let whole = whole.map_err(|cause| reader.syntax_error(&cause))?;
         let is_document = layout == Layout::Json;
         match (is_document.then(|| reader.tables(whole, &named)).transpose()?.flatten(), named.first()) {
-            (Some(tables), _) => tables.into_iter().try_for_each(|(kind, rows)| take_rows(kind, rows))?,
+            (Some(tables), _) => tables
+                .into_iter()
+                .filter(|(kind, _)| file.kinds.is_empty() || named.contains(kind))
+                .try_for_each(|(kind, rows)| take_rows(kind, rows))?,
             (None, known) => {
                 let kind = known
                     .filter(|_| named.len() == 1)
@@ -73,6 +79,13 @@ impl<'s> Reader<'s> {
             }
             (_, []) if !entries.is_empty() || !named.is_empty() => Ok(None),
             _ => {
+                let is_stray = |(key, value): &&(String, &RawValue)| {
+                    items(value).is_none() && kind_named(self.program, key).is_some()
+                };
+                if let Some((key, value)) = entries.iter().find(is_stray) {
+                    return Err(self
+                        .refuse(Diagnostic::error(format!("the rows of `{key}` must be in a list")), value));
+                }
                 let table = |(key, value, rows): (&String, _, _)| {
                     let kind = kind_named(self.program, key)
                         .ok_or_else(|| self.refuse(unknown_kind(self.program, key), value));
@@ -130,7 +143,11 @@ impl<'s> Reader<'s> {
         let slip = others
             .into_iter()
             .find_map(|(key, value)| Some(self.refuse(misspelling(key, missing())?, value)));
-        slip.map_or(Ok(()), Err)
+        let stranger = entries.first().filter(|_| given.iter().all(Option::is_none) && !given.is_empty());
+        let no_field = |(_, value): &(_, &RawValue)| {
+            self.refuse(Diagnostic::error(format!("no key here is a field of `{}`", kind.signature())), value)
+        };
+        slip.or_else(|| stranger.map(no_field)).map_or(Ok(()), Err)
     }
 
     fn value(&self, raw: &RawValue, ty: &Type, target: &dyn Fn() -> String, depth: u16) -> Result<Value> {

@@ -48,7 +48,10 @@ pub(crate) fn read_placed_facts(
             let at = |range| Location::new(source, range);
             let fields = stored_cells(&program.model, kind, cells, &mut machine.heap)
                 .map_err(|(fault, range)| fault.at(at(range.unwrap_or(place.clone()))))?;
-            accept(machine, kind, &fields, place.clone()).map_err(|fault| fault.at(at(place)))
+            machine
+                .check_heap()
+                .and_then(|()| accept(machine, kind, &fields, place.clone()))
+                .map_err(|fault| fault.at(at(place)))
         };
         return match layout {
             Layout::Json | Layout::JsonLines => json::read(program, source, (*layout, file), take),
@@ -60,7 +63,10 @@ pub(crate) fn read_placed_facts(
     let mut compiler: Option<Resolver> = None;
     let (mut atoms, mut fields, mut flat) = (Vec::new(), Vec::new(), FlatFacts::default());
     let mut store = |machine: &mut Machine, kind, fields: &[Word], place: Range<usize>| {
-        accept(machine, kind, fields, place.clone()).map_err(|fault| fault.at(Location::new(source, place)))
+        machine
+            .check_heap()
+            .and_then(|()| accept(machine, kind, fields, place.clone()))
+            .map_err(|fault| fault.at(Location::new(source, place)))
     };
     let mut read_all = || {
         while let Some(start) = scanner.next_start() {

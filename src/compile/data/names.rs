@@ -13,7 +13,7 @@ fn loosely(name: &str) -> String {
 }
 
 /// The one name that is `given` exactly, or else loosely.
-pub(super) fn place_among<'n>(names: impl Iterator<Item = &'n str> + Clone, given: &str) -> Option<usize> {
+fn place_among<'n>(names: impl Iterator<Item = &'n str> + Clone, given: &str) -> Option<usize> {
     names.clone().position(|name| name == given).or_else(|| {
         let given = loosely(given);
         let mut fitting = names.enumerate().filter(|(_, name)| loosely(name) == given);
@@ -28,7 +28,9 @@ pub(super) fn field_named(kind: &Kind, given: &str) -> Option<usize> {
 /// A plural will do.
 pub(super) fn kind_named(program: &Compiled, given: &str) -> Option<KindId> {
     let names = program.model.kinds.iter().map(|kind| kind.name.as_str());
-    let singulars = [Some(given), given.strip_suffix(['s', 'S']), given.strip_suffix("es")];
+    let ending_in_y = given.strip_suffix("ies").map(|stem| format!("{stem}y"));
+    let singulars =
+        [Some(given), ending_in_y.as_deref(), given.strip_suffix(['s', 'S']), given.strip_suffix("es")];
     singulars
         .into_iter()
         .flatten()
@@ -66,8 +68,16 @@ pub(super) fn unknown_kind(program: &Compiled, name: &str) -> Diagnostic {
 
 /// A column that is no field is passed over, unless it looks like a field that is missing.
 pub(super) fn misspelling<'k>(given: &str, missing: impl Iterator<Item = &'k str>) -> Option<Diagnostic> {
-    let help = did_you_mean(&given.to_lowercase(), missing)?;
-    Some(Diagnostic::error(format!("there is no field `{given}`")).with_help(help))
+    // As `Price (EUR)` has, for `price`.
+    let (missing, stem): (Vec<&str>, _) =
+        (missing.collect(), given.split(['(', '[']).next().unwrap_or(given));
+    let with_a_unit =
+        place_among(missing.iter().copied(), stem).map(|place| format!("did you mean `{}`?", missing[place]));
+    let help = with_a_unit.or_else(|| did_you_mean(&given.to_lowercase(), missing))?;
+    Some(
+        Diagnostic::error(format!("there is no field `{given}`"))
+            .with_help(format!("{help} If not, give that field too, or rename this")),
+    )
 }
 
 fn declared_names(program: &Compiled) -> impl Iterator<Item = &str> {

@@ -7,7 +7,7 @@ use super::{cell, delimited, json, read_facts};
 use crate::compile::Compiled;
 use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Layout, Result, Source};
 use crate::eval::Machine;
-use crate::memory::{Kind, Owner};
+use crate::memory::{Field, Kind, Owner};
 use crate::value::{Fact, KindId, Value};
 
 /// Some kinds of a program's, and the format that they are to be written in.
@@ -80,22 +80,16 @@ impl<'p> Export<'p> {
                 let separator = if self.layout == Layout::Csv { "," } else { "\t" };
                 let row = |fact: &Fact| {
                     let is_blank = fact.fields().iter().all(|value| *value == "".into());
-                    let cells = kind.fields.iter().zip(fact.fields());
-                    delimited::line(
-                        cells.map(|(field, value)| {
-                            cell::written(
-                                self.program,
-                                value,
-                                &field.ty,
-                                field.default.is_none() && !is_blank,
-                            )
-                        }),
-                        separator,
-                    )
+                    let written = |(field, value): (&Field, _)| {
+                        cell::written(self.program, value, &field.ty, field.default.is_none() && !is_blank)
+                    };
+                    let cells: Vec<String> = kind.fields.iter().zip(fact.fields()).map(written).collect();
+                    // A row that is written just as the header is would be skipped.
+                    let is_like_the_header = cells.iter().eq(kind.field_names());
+                    delimited::line(cells.into_iter(), separator, is_like_the_header)
                 };
-                std::iter::once(delimited::line(kind.field_names().map(str::to_owned), separator))
-                    .chain(facts.iter().map(row))
-                    .collect()
+                let header = delimited::line(kind.field_names().map(str::to_owned), separator, false);
+                std::iter::once(header).chain(facts.iter().map(row)).collect()
             }
         }
     }

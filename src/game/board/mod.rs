@@ -165,7 +165,7 @@ impl Position {
 impl Player {
     /// The policy's own board, if it has one.
     pub(crate) fn drawing(&self, position: &Position) -> Result<Option<Drawing>> {
-        let has_board = |mind: &&_| super::player::Mind::has_board(mind);
+        let has_board = |mind: &&_| super::Mind::has_board(mind);
         let Some(mut mind) = self.mind.as_deref().filter(has_board).cloned() else { return Ok(None) };
         mind.observe(position, None, &mut self.random.clone())?;
         Easel::new(&mind.referee.program, Owner::Policy, &mut mind.machine)
@@ -174,7 +174,7 @@ impl Player {
     }
 }
 
-impl super::player::Mind {
+impl super::Mind {
     fn has_board(&self) -> bool {
         self.referee.program.model.boards[Owner::Policy as usize].is_some()
     }

@@ -89,7 +89,9 @@ impl<'a> Picture<'a> {
         let squares = |(line, label): (&'a str, &String)| {
             let words: Vec<&str> = line.split_whitespace().collect();
             let characters: Vec<&str> = line.matches(|c: char| !c.is_whitespace()).collect();
-            let cells = |separator| line.split(separator).map(str::trim).collect::<Vec<_>>();
+            let cells = |separator| {
+                line.split(separator).map(|cell| cell.trim().trim_matches('"')).collect::<Vec<_>>()
+            };
             let table = SEPARATORS.map(cells).into_iter().find(|cells| cells.len() == width && width > 1);
             match () {
                 _ if table.as_ref().is_some_and(|cells| cells.iter().all(|cell| !cell.contains(' '))) => {

@@ -33,8 +33,6 @@ enum Message {
 }
 
 pub(super) fn run(session: Session, memory: Option<MemoryFile>) -> Outcome {
-    // Typed moves are parsed there, and may nest deeply.
-    const STACK_BYTES: usize = 256 << 20;
     let ((requests, inbox), (outbox, messages)) = (mpsc::channel(), mpsc::channel());
     let memory = Arc::new(Mutex::new(memory));
     let mut screen = Screen::open()?;
@@ -45,7 +43,7 @@ pub(super) fn run(session: Session, memory: Option<MemoryFile>) -> Outcome {
         keys.send(Message::HungUp)
     })?;
     let worker = thread::Builder::new()
-        .stack_size(STACK_BYTES)
+        .stack_size(crate::load::STACK_BYTES)
         .spawn(move || serve(session, &shared_memory, &inbox, &outbox))?;
     let mut app = App::new(std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
     app.is_paused = is_paused;

@@ -1,12 +1,13 @@
 //! Reads a user's file as text, or says why it cannot be read.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::{Diagnostic, Error, ErrorKind, Location, Result, Source};
+use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Location, Result, Source, reason};
 
 /// Spans count bytes in 32 bits, and a byte can become three in UTF-8.
 pub(crate) const MOST_MEGABYTES: usize = 1_300;
@@ -65,19 +66,31 @@ pub(crate) fn read_text(path: &Path, megabytes: usize) -> Result<String> {
 
 /// Also gives the length of the byte-order mark.
 fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
-    let unmarked = || match bytes {
-        [1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, ..] => UTF_16BE,
+    let head = &bytes[..bytes.len().min(2_000)];
+    let (pairs, zeros) =
+        (head.len() / 2, |side: usize| head.chunks_exact(2).filter(|pair| pair[side] == 0).count());
+    // In Windows-1252, an accented capital and then `’` happen to spell a character of UTF-8.
+    let is_telling = |c: char| !c.is_ascii() && !(c.len_utf8() == 2 && u32::from(c) & 0x3f == 0x12);
+    let unmarked = || match () {
+        // Whatever the script, its punctuation and its line breaks have a zero byte each, all on one side.
+        _ if zeros(1) > 8 * zeros(0) && zeros(1) > pairs / 16 => UTF_16LE,
+        _ if zeros(0) > 8 * zeros(1) && zeros(0) > pairs / 16 => UTF_16BE,
         _ if str::from_utf8(bytes).is_ok() => UTF_8,
         // Two encodings in one file: to take it all as Windows-1252 would garble the part that is not.
-        _ if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => UTF_8,
+        _ if bytes.utf8_chunks().any(|chunk| chunk.valid().contains(is_telling)) => UTF_8,
         _ => WINDOWS_1252,
     };
     Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked(), 0))
 }
 
-/// What the system said, less its error number.
-pub(crate) fn reason(cause: &io::Error) -> String {
-    let text = cause.to_string();
-    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+impl Source {
+    pub fn read(path: &Path, most_megabytes: usize) -> Result<Arc<Self>> {
+        Ok(Self::new(path.display().to_string(), read_text(path, most_megabytes)?))
+    }
+
+    /// Reads what `--facts` names.
+    pub fn read_data(written: &Path, most_megabytes: usize) -> Result<Arc<Self>> {
+        let file = DataFile::new(written);
+        read_text(&file.path, most_megabytes).map(|text| Self::data(file, text))
+    }
 }
