@@ -70,7 +70,7 @@ fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
     let (pairs, zeros) =
         (head.len() / 2, |side: usize| head.chunks_exact(2).filter(|pair| pair[side] == 0).count());
     // In Windows-1252, an accented capital and then `’` happen to spell a character of UTF-8.
-    let is_telling = |c: char| !c.is_ascii() && !(c.len_utf8() == 2 && u32::from(c) & 0x3f == 0x12);
+    let is_telling = |c: char| !(c.is_ascii() || c.len_utf8() == 2 && u32::from(c) & 0x3f == 0x12);
     let unmarked = || match () {
         // Whatever the script, its punctuation and its line breaks have a zero byte each, all on one side.
         _ if zeros(1) > 8 * zeros(0) && zeros(1) > pairs / 16 => UTF_16LE,
