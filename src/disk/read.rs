@@ -41,19 +41,17 @@ pub(crate) fn read_text(path: &Path, megabytes: usize) -> Result<String> {
         .with_help("save it as CSV, or as plain text")
         .into_error(ErrorKind::Load));
     }
-    let (text, fault) = match encoding_of(&bytes) {
-        (encoding, 0) if encoding == UTF_8 && str::from_utf8(&bytes).is_ok() => {
-            (String::from_utf8(bytes).unwrap_or_default(), None)
-        }
-        (encoding, mark) => {
+    let (encoding, mark) = encoding_of(&bytes);
+    let is_plain = encoding == UTF_8 && mark == 0;
+    let plain =
+        if is_plain { String::from_utf8(bytes).map_err(|invalid| invalid.into_bytes()) } else { Err(bytes) };
+    let (text, fault) = match plain {
+        Ok(text) => (text, None),
+        Err(bytes) => {
             let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
             let fault = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged);
-            (
-                text.into_owned(),
-                fault.map(|at| {
-                    (at, format!("this is not {}, though the rest of the file is", encoding.name()))
-                }),
-            )
+            let message = format!("this is not {}, though the rest of the file is", encoding.name());
+            (text.into_owned(), fault.map(|at| (at, message)))
         }
     };
     let binary = || Some((text.find('\0')?, "this is a zero byte, so the file is not text".to_owned()));

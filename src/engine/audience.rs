@@ -68,9 +68,7 @@ impl Audience {
     ) {
         let first_line = self.printed.len();
         for signal in machine.signals[before.signals..].iter().filter(|signal| signal.verb == Verb::Print) {
-            let mut line = String::new();
-            machine.heap.print(signal.subject, &mut line);
-            self.printed.push(line);
+            self.printed.push(machine.heap.printed(signal.subject));
         }
         if let Some(gauge) = program.gauge(activation.rule) {
             gauge.count_firing();

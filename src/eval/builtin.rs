@@ -141,8 +141,7 @@ impl Builtin {
                 ))),
             },
             Self::Join => {
-                let mut separator = String::new();
-                heap.print(args[1], &mut separator);
+                let separator = heap.printed(args[1]);
                 let items = self.list(args[0], heap)?.to_vec();
                 print_all(&items, &separator, heap)
             }

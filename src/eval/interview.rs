@@ -32,11 +32,7 @@ impl Machine {
         if items.is_empty() {
             return Err(Fault::new("`ask` needs at least one choice"));
         }
-        let printed = |word| {
-            let mut text = String::new();
-            self.heap.print(word, &mut text);
-            text
-        };
+        let printed = |word| self.heap.printed(word);
         let (text, choices) = (printed(question), items.iter().copied().map(printed).collect::<Vec<_>>());
         let interview = self.interview.get_or_insert_default();
         let answer = interview.answers.get(interview.used).filter(|(asked, _)| *asked == text);

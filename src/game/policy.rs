@@ -31,6 +31,10 @@ pub struct Policy {
 }
 
 impl Policy {
+    pub(crate) fn is_for_any(&self) -> bool {
+        self.rules.iter().any(|rules| rules.policy().is_for_any)
+    }
+
     pub(crate) fn new(name: &str, game: &Game, program: Option<Compiled>) -> Self {
         Self {
             name: name.to_owned(),

@@ -1,6 +1,6 @@
 //! A learner's results as a match goes on.
 
-use crate::game::{Outcome, Tally};
+use crate::game::{GameResult, Outcome, Tally};
 
 /// Stretches end at games 5, 10, 20, 50, 100, 200 and so on, since learning is fastest at first.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +19,13 @@ pub(crate) struct Stretch {
 }
 
 impl Curve {
+    /// Gives a game to the curves of those who played it. `curves` is by player, with `None` for one that does not learn.
+    pub fn add_game(curves: &mut [Option<Self>], result: &GameResult) {
+        for &(player, outcome) in &result.seats {
+            curves[player].iter_mut().for_each(|curve| curve.add(outcome, result.measures.first().copied()));
+        }
+    }
+
     /// Takes the next game's outcome, and its first measure if the game has one.
     pub fn add(&mut self, outcome: Outcome, measure: Option<f64>) {
         let played = self.stretches.last().map_or(0, |stretch| stretch.last_game);

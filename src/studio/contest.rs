@@ -37,9 +37,7 @@ pub(super) fn play(staging: &Staging, games: u64, longest: Duration) -> Result<J
         contest.policies.iter().map(|policy| policy.learns().then(Curve::default)).collect();
     contest.play_at(&mut Table::new(&contest)?, 0..schedule.games, |result| {
         scorer.add(&result);
-        for &(player, outcome) in &result.seats {
-            curves[player].iter_mut().for_each(|curve| curve.add(outcome, result.measures.first().copied()));
-        }
+        Curve::add_game(&mut curves, &result);
         contest.interrupted.store(began.elapsed() > longest, Ordering::Relaxed);
         Ok(())
     })?;

@@ -39,7 +39,7 @@ pub(crate) fn stage(loader: &Loader, mut setup: Setup) -> Result<Staging> {
             });
         }
         Loaded::Game(game) => (game, None),
-        Loaded::Policy(policy) if policy.rules.iter().any(|rules| rules.policy().is_for_any) => {
+        Loaded::Policy(policy) if policy.is_for_any() => {
             return Err(Diagnostic::error(format!(
                 "`{}` is a policy for any game, so it needs one",
                 setup.main

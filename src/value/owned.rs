@@ -170,6 +170,12 @@ impl Heap {
         }
     }
 
+    pub fn printed(&self, word: Word) -> String {
+        let mut text = String::new();
+        self.print(word, &mut text);
+        text
+    }
+
     pub fn show(&self, word: Word) -> String {
         self.export_start(word).abridged()
     }

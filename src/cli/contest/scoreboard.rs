@@ -35,11 +35,7 @@ impl Scoreboard {
 
     pub fn add(&mut self, result: &GameResult) {
         self.scorer.add(result);
-        for &(player, outcome) in &result.seats {
-            self.curves[player]
-                .iter_mut()
-                .for_each(|curve| curve.add(outcome, result.measures.first().copied()));
-        }
+        Curve::add_game(&mut self.curves, result);
     }
 
     pub fn results(self) -> Results {

@@ -108,7 +108,7 @@ impl Debug {
                 };
                 self.seated(seed, game.clone(), self.players.iter().map(seat).collect::<Result<_>>()?)
             }
-            Loaded::Policy(policy) if policy.rules.iter().any(|rules| rules.policy().is_for_any) => {
+            Loaded::Policy(policy) if policy.is_for_any() => {
                 Err(Diagnostic::error(format!("`{file}` is a policy for any game, so it needs one"))
                     .with_help(format!("name it: `gatta debug GAME {file}`"))
                     .into_error(ErrorKind::Usage))

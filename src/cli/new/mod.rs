@@ -11,7 +11,8 @@ use serde_json::json;
 
 use super::arguments::Shared;
 use super::output::{Outcome, print, print_json};
-use crate::error::{Error, Result, reason};
+use crate::disk::cannot_write;
+use crate::error::{Error, Result};
 use crate::load::course;
 use crate::syntax::facts::is_symbol;
 
@@ -133,6 +134,6 @@ fn refusal(path: &Path, cause: &io::Error) -> Error {
             "`{}` is there already, and is left as it is; give another name",
             path.display()
         )),
-        _ => Error::load(format!("cannot write `{}`: {}", path.display(), reason(cause))),
+        _ => cannot_write(path, cause),
     }
 }

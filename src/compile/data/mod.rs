@@ -43,15 +43,17 @@ pub(crate) fn read_placed_facts(
     source: &Arc<Source>,
     mut accept: impl FnMut(&mut Machine, KindId, &[Word], Range<usize>) -> Result<(), Fault>,
 ) -> Result<()> {
+    let mut store = |machine: &mut Machine, kind, fields: &[Word], place: Range<usize>| {
+        machine
+            .check_heap()
+            .and_then(|()| accept(machine, kind, fields, place.clone()))
+            .map_err(|fault| fault.at(Location::new(source, place)))
+    };
     if let Some((layout, file)) = &source.table {
         let take = &mut |kind, cells: Vec<Cell>, place: Range<usize>| {
-            let at = |range| Location::new(source, range);
             let fields = stored_cells(&program.model, kind, cells, &mut machine.heap)
-                .map_err(|(fault, range)| fault.at(at(range.unwrap_or(place.clone()))))?;
-            machine
-                .check_heap()
-                .and_then(|()| accept(machine, kind, &fields, place.clone()))
-                .map_err(|fault| fault.at(at(place)))
+                .map_err(|(fault, range)| fault.at(Location::new(source, range.unwrap_or(place.clone()))))?;
+            store(machine, kind, &fields, place)
         };
         return match layout {
             Layout::Json | Layout::JsonLines => json::read(program, source, (*layout, file), take),
@@ -62,12 +64,6 @@ pub(crate) fn read_placed_facts(
     // Only a fact that is not flat, or is wrong, needs the compiler.
     let mut compiler: Option<Resolver> = None;
     let (mut atoms, mut fields, mut flat) = (Vec::new(), Vec::new(), FlatFacts::default());
-    let mut store = |machine: &mut Machine, kind, fields: &[Word], place: Range<usize>| {
-        machine
-            .check_heap()
-            .and_then(|()| accept(machine, kind, fields, place.clone()))
-            .map_err(|fault| fault.at(Location::new(source, place)))
-    };
     let mut read_all = || {
         while let Some(start) = scanner.next_start() {
             if scanner.try_flat(&mut atoms, |name, atoms| {

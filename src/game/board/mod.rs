@@ -81,9 +81,7 @@ impl<'a> Easel<'a> {
 }
 
 fn plain_text(word: Word, heap: &Heap) -> String {
-    let mut text = String::new();
-    heap.print(word, &mut text);
-    without_controls(&text)
+    without_controls(&heap.printed(word))
 }
 
 /// A drawing goes to terminals, where a control code would not stay text.
