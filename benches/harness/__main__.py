@@ -7,14 +7,16 @@ from tempfile import TemporaryDirectory
 from harness import options, table
 from harness.contest import Result
 from harness.errors import BenchmarkError
+from harness.race import Rates
 from harness.settings import Settings
 from harness.workloads import WORKLOADS
+from harness.workloads.rates import RACES
 
 
 def main() -> int:
     """Give exit status 1 if any workload fails. The others still run."""
     asked = options.parse()
-    results = []
+    results: list[Result | Rates] = []
     for name in asked.workloads:
         print(f"{name}: ", end="", file=sys.stderr, flush=True)
         try:
@@ -30,10 +32,12 @@ def main() -> int:
     return 0 if len(results) == len(asked.workloads) else 1
 
 
-def _hold(name: str, asked: options.Options) -> Result:
+def _hold(name: str, asked: options.Options) -> Result | Rates:
     with TemporaryDirectory(prefix="gatta-bench-") as scratch:
-        settings = Settings(asked.gatta, Path(scratch), asked.scale, asked.data)
-        return WORKLOADS[name](settings).hold(asked.repeat)
+        settings = Settings(asked.gatta, Path(scratch), asked.scale, asked.data, asked.baseline)
+        if name in RACES:
+            return RACES[name](settings).hold(seconds=asked.scale, repeat=asked.repeat or 1)
+        return WORKLOADS[name](settings).hold(asked.repeat or 3)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,13 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from harness.workloads import WORKLOADS
+from harness.workloads.rates import RACES
+
+_NAMES: list[str] = [*WORKLOADS, *RACES]
 
 
 @dataclass(frozen=True)
@@ -18,8 +22,9 @@ class Options:
     gatta: str
     workloads: list[str]
     scale: float
-    repeat: int
+    repeat: int | None
     data: Path | None
+    baseline: str | None
 
 
 def parse() -> Options:
@@ -32,18 +37,28 @@ def parse() -> Options:
     parser.add_argument(
         "--only",
         action="append",
-        choices=WORKLOADS,
         metavar="NAME",
-        help=f"run just this workload; may be repeated ({', '.join(WORKLOADS)})",
+        help="run just this workload, or those that match a pattern such as 'mcts-*', or "
+        f"'rates' for all that compare rates; may be repeated ({', '.join(_NAMES)})",
     )
     parser.add_argument(
-        "--scale", type=float, default=1.0, metavar="N", help="multiply generated sizes, as by 0.1"
+        "--scale",
+        type=float,
+        default=1.0,
+        metavar="N",
+        help="multiply generated sizes, as by 0.1; a rate is measured for about N seconds",
     )
     parser.add_argument(
-        "--repeat", type=int, default=3, metavar="N", help="keep the fastest of N runs (default 3)"
+        "--repeat",
+        type=int,
+        metavar="N",
+        help="keep the fastest of N runs (default 3, or 1 for a rate)",
     )
     parser.add_argument(
         "--data", type=Path, metavar="DIR", help="read manners128.facts and waltz50.facts from DIR"
+    )
+    parser.add_argument(
+        "--baseline", metavar="BINARY", help="compare with this gatta, in place of --no-compile"
     )
     given = parser.parse_args()
 
@@ -51,7 +66,7 @@ def parse() -> Options:
         parser.error("memory can be measured only on Linux")
     if not 0 < given.scale < math.inf:
         parser.error("--scale must be a number above 0")
-    if given.repeat < 1:
+    if given.repeat is not None and given.repeat < 1:
         parser.error("--repeat must be at least 1")
     if given.data is not None and not given.data.is_dir():
         parser.error(f"--data: {given.data} is not a folder")
@@ -59,5 +74,19 @@ def parse() -> Options:
     gatta = shutil.which(named)
     if gatta is None:
         parser.error(f"GATTA: {named!r} is not a program")
-    workloads = list(dict.fromkeys(given.only or WORKLOADS))
-    return Options(gatta, workloads, given.scale, given.repeat, given.data)
+    if given.baseline is not None and shutil.which(given.baseline) is None:
+        parser.error(f"--baseline: {given.baseline!r} is not a program")
+    chosen: list[str] = []
+    for pattern in given.only or ["*"]:
+        names: list[str] = _matching(pattern)
+        if not names:
+            parser.error(f"--only: no workload matches {pattern!r}; --help lists them")
+        chosen += names
+    workloads: list[str] = list(dict.fromkeys(chosen))
+    return Options(gatta, workloads, given.scale, given.repeat, given.data, given.baseline)
+
+
+def _matching(pattern: str) -> list[str]:
+    if pattern == "rates":
+        return list(RACES)
+    return [name for name in _NAMES if fnmatchcase(name, pattern)]

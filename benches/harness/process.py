@@ -1,13 +1,18 @@
 """Running other programs, and measuring a whole process. Linux only."""
 
 import ctypes
+import json
 import os
+import resource
 import signal
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from harness.contest import Cost
-from harness.errors import require
+from harness.errors import BenchmarkError, require
+from harness.settings import ROOT
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -20,6 +25,31 @@ def output_of(command: Sequence[str]) -> str:
     ran = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     require(ran.returncode == 0, f"exit status {ran.returncode}\n{ran.stderr[:2000]}".rstrip())
     return ran.stdout
+
+
+def timed_json(command: Sequence[str]) -> tuple[Any, float]:
+    """Run a command that must succeed, and give the JSON that it prints and its CPU time."""
+    before: float = _seconds_of_children()
+    output: str = output_of(command)
+    seconds: float = _seconds_of_children() - before
+    try:
+        return json.loads(output), seconds
+    except json.JSONDecodeError as error:
+        raise BenchmarkError(f"{command[0]} did not print JSON: {error}") from error
+
+
+def _seconds_of_children() -> float:
+    usage: resource.struct_rusage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def compile_rust(name: str, folder: Path, *flags: str) -> str:
+    """Build `benches/NAME.rs` by itself in a folder, and give the binary."""
+    source: Path = ROOT / "benches" / f"{name}.rs"
+    binary: str = str(folder / name)
+    rustc: list[str] = ["rustc", "--edition=2024", "-Copt-level=3", "-Ccodegen-units=1"]
+    output_of([*rustc, *flags, str(source), "-o", binary])
+    return binary
 
 
 def cost_of(command: Sequence[str]) -> Cost:

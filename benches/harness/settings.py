@@ -16,6 +16,8 @@ class Settings:
     scratch: Path
     scale: float
     data: Path | None
+    # Another gatta, to stand in for `--no-compile`.
+    baseline: str | None
 
     def scaled(self, size: int) -> int:
         """Scale a workload's usual size, but never below 2."""

@@ -1,4 +1,7 @@
-"""The workloads. To add one, write a module whose `prepare` gives a Contest, and list it here."""
+"""The workloads. To add one, write a module whose `prepare` gives a Contest, and list it here.
+
+Games and policies that are compared by their rates are listed in `rates.py`.
+"""
 
 from collections.abc import Callable
 from typing import Any

@@ -9,8 +9,8 @@ from typing import Any
 
 from harness.contest import Contest, Cost, Entrant
 from harness.errors import require
-from harness.process import cost_of, output_of
-from harness.settings import EXAMPLES, ROOT, Settings
+from harness.process import compile_rust, cost_of, output_of
+from harness.settings import EXAMPLES, Settings
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,15 @@ class OpenSpiel:
 
     def answer(self) -> float:
         """Give the first player's mean return."""
-        return float(self._run()["mean"])
+        return float(self.report()["mean"])
 
     def measure(self) -> Cost:
         """Give the cost of the one call that plays every game."""
-        report = self._run()
+        report = self.report()
         return Cost(report["seconds"], report["kibibytes"])
 
-    def _run(self) -> Any:
+    def report(self) -> Any:
+        """Play the games in a fresh process, and give its JSON."""
         worker = [sys.executable, "-m", "harness.openspiel_worker"]
         return json.loads(output_of([*worker, self.game, str(self.games)]))
 
@@ -98,9 +99,8 @@ def gomoku_with_hook(settings: Settings) -> Contest[float]:
 
 def drop7(settings: Settings) -> Contest[float]:
     """Play by the hook, beside a bare loop over the same bitboards."""
-    games, bare = settings.scaled(200_000), str(settings.scratch / "drop7_bare")
-    source = str(ROOT / "benches" / "drop7_bare.rs")
-    output_of(["rustc", "--edition=2024", "-Copt-level=3", "-Ccodegen-units=1", source, "-o", bare])
+    games: int = settings.scaled(200_000)
+    bare: str = compile_rust("drop7_bare", settings.scratch)
     ours = _match(settings, ["drop7", "random"], games)
     return _sampled("Drop7 by its hook", games, ours, BareLoop([bare, str(games)]), deviation=2)
 
