@@ -29,6 +29,7 @@
 // Some items serve only the command line or the studio.
 #![cfg_attr(not(feature = "studio"), allow(dead_code, unused_imports))]
 
+mod arena;
 #[cfg(feature = "cli")]
 mod cli;
 mod compile;
@@ -42,11 +43,14 @@ mod inspect;
 mod learn;
 mod load;
 mod memory;
+mod policy;
+mod search;
 #[cfg(feature = "studio")]
 mod studio;
 mod syntax;
 mod value;
 
+pub use arena::{Match, Measure, Report, Tally};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
@@ -54,7 +58,8 @@ pub use compile::{Matcher, Parameter, Strategy};
 pub use engine::{Change, Engine, Event, Firing, Options, Program, Prompt, Stop};
 pub use error::{Diagnostic, Error, ErrorKind, Location};
 pub use eval::Limits;
-pub use game::{Decision, Game, Match, Measure, Outcome, Player, Policy, Position, Report, Tally};
+pub use game::{Game, Outcome, Position};
 pub use hooks::{Context, GameHook, Hook, Turn};
 pub use load::Loader;
+pub use policy::{Decision, Player, Policy};
 pub use value::{Fact, Value};

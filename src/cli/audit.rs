@@ -8,8 +8,8 @@ use serde_json::json;
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, counted, grouped, print, print_json, table};
 use super::seating::seat_policy;
-use crate::game::Gallery;
 use crate::inspect::{self, Auditor};
+use crate::policy::Gallery;
 
 #[derive(Args)]
 pub(super) struct Audit {

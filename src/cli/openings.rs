@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source};
 use crate::eval::Stream;
-use crate::game::Gallery;
 use crate::hooks::gomocup::opening_moves;
+use crate::policy::Gallery;
 use crate::{Match, Position};
 
 /// Gives a match its openings. Each is tried on the first game that will have it.

@@ -6,7 +6,7 @@ use super::arguments::{Seed, Start};
 use super::memory::MemoryFile;
 use crate::error::Result;
 use crate::eval::Stream;
-use crate::game::Gallery;
+use crate::policy::Gallery;
 use crate::{Player, Policy, Position};
 
 /// The position that the flags give, and a player for it. As in a match, the policy's `init`

@@ -7,8 +7,8 @@ use super::arguments::{Shared, Start};
 use super::output::{Outcome, counted, grouped, print, print_json, table};
 use crate::compile::Callable;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, did_you_mean, listing};
-use crate::game::{Control, Solution};
 use crate::memory::Owner;
+use crate::search::{Control, Solution};
 use crate::{Game, Position};
 
 #[derive(Args)]

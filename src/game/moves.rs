@@ -175,7 +175,7 @@ impl Referee {
         ))
     }
 
-    pub(super) fn at_rule(&self, rule: RuleId, fault: Fault) -> Error {
+    pub fn at_rule(&self, rule: RuleId, fault: Fault) -> Error {
         fault.at(self.program.code.sources.locate(self.program.definition(rule).span))
     }
 

@@ -182,7 +182,7 @@ impl Referee {
 
     /// The rest of a random game, if the game's hook or its circuit can play it. `draws` is spent either way.
     #[inline]
-    pub(super) fn play_out(
+    pub fn play_out(
         &self,
         machine: &Machine,
         draws: &mut Draws,
@@ -197,7 +197,7 @@ impl Referee {
 
     /// Whether the game's hook played this legal move.
     #[inline]
-    pub(super) fn twin_plays(&self, machine: &mut Machine, chosen: &Move) -> Result<bool> {
+    pub fn twin_plays(&self, machine: &mut Machine, chosen: &Move) -> Result<bool> {
         self.twin.as_ref().map_or(Ok(false), |twin| twin.play(self, machine, chosen))
     }
 

@@ -6,6 +6,9 @@ use super::{Move, Moves, Outcome, Referee};
 use crate::error::Result;
 use crate::eval::{Machine, Stream};
 
+/// A game that goes on for longer than this counts as drawn.
+pub(crate) const LONGEST_ROLLOUT: usize = 2_000;
+
 /// A faster way to the same facts and the same draws. Each method is given a settled position
 /// that is not over, and may decline; then the rules run.
 pub(crate) trait GameTwin: Send + Sync {

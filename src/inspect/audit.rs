@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use super::subject::{State, Subject};
+use crate::arena::Tally;
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::eval::Fault;
-use crate::game::{Outcome, Player, Position, Tally};
+use crate::game::{Outcome, Position};
+use crate::policy::Player;
 
 /// How the policy fared. A line is a sequence of moves, and counts once however it came about.
 #[derive(Debug, Default)]

@@ -1,6 +1,7 @@
 //! A learner's results as a match goes on.
 
-use crate::game::{GameResult, Outcome, Tally};
+use crate::arena::{GameResult, Tally};
+use crate::game::Outcome;
 
 /// Stretches end at games 5, 10, 20, 50, 100, 200 and so on, since learning is fastest at first.
 #[derive(Debug, Clone, Default)]

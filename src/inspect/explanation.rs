@@ -6,7 +6,9 @@ use crate::compile::Ties;
 use crate::engine::{Audience, Event, Firing};
 use crate::error::Result;
 use crate::eval::{Machine, Verb};
-use crate::game::{Findings, Opinions, Player, Position};
+use crate::game::Position;
+use crate::policy::{Opinions, Player};
+use crate::search::Findings;
 
 /// A rule that loops can score one move millions of times.
 const MOST_REASONS: usize = 10_000;

@@ -9,8 +9,9 @@ use super::audit::Budget;
 use crate::engine::Audience;
 use crate::error::{Error, Result};
 use crate::eval::{Script, Stream};
-use crate::game::{Mind, Player, Position};
+use crate::game::Position;
 use crate::memory::Lasts;
+use crate::policy::{Mind, Player};
 use crate::value::{Heap, KindId, Word};
 
 /// The policy's facts that outlast a decision, oldest first.

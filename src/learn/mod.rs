@@ -10,8 +10,9 @@ mod seat;
 
 use std::sync::Arc;
 
+use crate::arena::Spread;
 use crate::compile::{Compiled, PolicyModel};
-use crate::game::{Policy, Spread};
+use crate::policy::Policy;
 use crate::syntax::ast::Declaration;
 
 pub(crate) struct Lesson {

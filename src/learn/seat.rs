@@ -4,7 +4,8 @@ use super::Lesson;
 use crate::engine::Audience;
 use crate::error::Result;
 use crate::eval::Stream;
-use crate::game::{Draws, Mind, Outcome, Player, Position, Setup, numeric_measures};
+use crate::game::{Draws, Outcome, Position, Setup, numeric_measures};
+use crate::policy::{Mind, Player};
 
 pub(super) struct Seat<'a> {
     lesson: &'a Lesson,

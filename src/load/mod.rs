@@ -22,10 +22,11 @@ use crate::compile::{Compiled, Matcher, Model, emit, resolve};
 use crate::engine::Program;
 use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::Limits;
-use crate::game::{Game, GameTwin, Policy};
+use crate::game::{Game, GameTwin};
 use crate::hooks::{Hook, Hooks};
 use crate::learn::Twins;
 use crate::memory::Owner;
+use crate::policy::Policy;
 use crate::syntax::ast::Target;
 
 /// Parsing and compiling recurse over text as deeply as it nests, and a search as deeply as it looks.

@@ -2,7 +2,8 @@
 
 use super::{Loader, bundled_policies};
 use crate::error::{Error, Result};
-use crate::game::{Game, Policy};
+use crate::game::Game;
+use crate::policy::Policy;
 
 /// The one player that is not a policy.
 pub(crate) const HUMAN: &str = "human";

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use serde_json::{Value as Json, json};
 
 use super::staging::Staging;
+use crate::arena::{Match, Scorer, Table};
 use crate::error::{Error, Result};
-use crate::game::{Match, Policy, Scorer, Table};
 use crate::inspect::{Cast, Curve};
+use crate::policy::Policy;
 
 const MOST_GAMES: u64 = 100_000;
 

@@ -8,8 +8,9 @@ use super::views::{finding, findings, place};
 use crate::compile::Colour;
 use crate::engine::Contender;
 use crate::error::Result;
-use crate::game::{Drawing, Policy};
+use crate::game::Drawing;
 use crate::inspect::{Account, Grounds, Session, Table, written};
+use crate::policy::Policy;
 use crate::value::Fact;
 
 const MOST_FACTS_OF_A_KIND: usize = 300;

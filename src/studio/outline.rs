@@ -11,9 +11,10 @@ use super::views::place;
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, Strategy};
 use crate::error::Source;
-use crate::game::{Game, Policy, Position};
+use crate::game::{Game, Position};
 use crate::inspect::Cast;
 use crate::load::bundled_policies;
+use crate::policy::Policy;
 
 /// Past this the graph could not be read, and its cost is quadratic.
 const MOST_RULES: usize = 100;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::Setup;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, plural};
-use crate::game::{self, Game, Player, Policy, Rematch};
+use crate::game::{self, Game, Rematch};
 use crate::inspect::Cast;
 use crate::load::{HUMAN, Loaded, Loader};
+use crate::policy::{Player, Policy};
 
 pub(crate) struct Staging {
     /// With its seats and its adviser filled in.

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::{Results, curve};
+use crate::arena::{Conduct, Estimate};
 use crate::cli::record::{Header, Shard};
-use crate::game::{Conduct, Estimate};
 use crate::{Report, Tally};
 
 pub(super) fn report(header: &Header, rows: &[Results]) -> Value {

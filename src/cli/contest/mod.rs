@@ -22,10 +22,11 @@ use super::output::{Failure, INTERRUPTED, Outcome, counted, grouped, note, repor
 use super::profile::{Profile, Profiling};
 use super::record::{Header, Shard, Writer};
 use super::trace::Trace;
+use crate::arena::{Schedule, Table};
 use crate::compile::as_facts;
 use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::eval::Stream;
-use crate::game::{Gallery, Schedule, Table};
+use crate::policy::Gallery;
 use crate::{Game, Match, Policy, Position};
 use progress::Progress;
 use scoreboard::Results;

@@ -2,10 +2,10 @@
 
 use super::{json, text};
 use crate::Report;
+use crate::arena::{GameResult, Scorer};
 use crate::cli::output::{Outcome, print, print_json};
 use crate::cli::profile::Profile;
 use crate::cli::record::Header;
-use crate::game::{GameResult, Scorer};
 use crate::inspect::Curve;
 
 /// For a match, or one row of a sweep.

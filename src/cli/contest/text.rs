@@ -2,9 +2,9 @@
 
 use super::{Results, curve};
 use crate::Report;
+use crate::arena::Estimate;
 use crate::cli::output::{counted, grouped, table};
 use crate::cli::record::{Header, Shard};
-use crate::game::Estimate;
 
 pub(super) fn report(header: &Header, rows: &[Results]) -> String {
     let shard = (header.shard != Shard::WHOLE)

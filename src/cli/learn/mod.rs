@@ -21,8 +21,8 @@ pub(super) use train::Train;
 
 use super::arguments::Shared;
 use super::output::{note, warn};
+use crate::arena::Spread;
 use crate::error::Result;
-use crate::game::Spread;
 use crate::learn::Lesson;
 use crate::load::bundled_games;
 use crate::value::Value;

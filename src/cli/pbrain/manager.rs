@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::lines::{quoted, split_word};
 use super::process::{Process, Wait};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, reason};
-use crate::game::Outsider;
 use crate::hooks::gomocup::{Board, Side, Variant};
+use crate::policy::Outsider;
 use crate::{Game, Policy, Position};
 
 pub(in crate::cli) const PREFIX: &str = "pbrain:";

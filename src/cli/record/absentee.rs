@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::game::Outsider;
+use crate::policy::Outsider;
 use crate::{Game, Policy, Position};
 
 /// It has a name, and no moves but the record's.

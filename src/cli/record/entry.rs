@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::Header;
 use super::fields::{Parsed, field, list, optional, place, text, wrong};
 use crate::Outcome;
-use crate::game::{Details, GameResult};
+use crate::arena::{Details, GameResult};
 
 const OUTCOMES: [(Outcome, &str); 3] =
     [(Outcome::Win, "win"), (Outcome::Draw, "draw"), (Outcome::Loss, "loss")];

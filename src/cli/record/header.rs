@@ -6,9 +6,10 @@ use serde_json::{Map, Value, json};
 
 use super::fields::{Parsed, field, list, optional, place, text, wrong};
 use super::{FORMAT, Shard, VERSION};
+use crate::arena::Schedule;
 use crate::compile::Compiled;
 use crate::error::{Error, Result, Source, Span};
-use crate::game::{Schedule, Setup};
+use crate::game::Setup;
 use crate::load::split_player;
 use crate::{Match, Policy};
 

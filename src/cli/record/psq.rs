@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use super::replay::{Replay, Substitutes};
 use super::writer::check_replaceable;
 use super::{Header, Shard, absentee};
+use crate::arena::GameResult;
 use crate::cli::arguments::Shared;
 use crate::cli::output::warn;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
-use crate::game::{GameResult, Rematch, Script, Setup};
+use crate::game::{Rematch, Script, Setup};
 use crate::hooks::gomocup::{read_psq, size_of, write_psq};
 use crate::{Game, Position};
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{FORMAT, Header, VERSION, entry};
+use crate::arena::GameResult;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, reason};
-use crate::game::GameResult;
 
 pub(in crate::cli) struct Reader {
     pub path: PathBuf,

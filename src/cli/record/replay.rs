@@ -4,12 +4,14 @@ use std::path::Path;
 
 use super::header::{digest, policy_digest};
 use super::{Header, Reader, Shard, absentee, psq};
+use crate::arena::GameResult;
 use crate::cli::arguments::Shared;
 use crate::cli::output::{counted, note, warn};
 use crate::cli::pbrain;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, plural};
 use crate::eval::Stream;
-use crate::game::{Gallery, GameResult, Rematch, Script, Setup};
+use crate::game::{Rematch, Script, Setup};
+use crate::policy::Gallery;
 use crate::{Game, Policy, Position};
 
 pub(in crate::cli) struct Replay {

@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::psq::{self, Album};
 use super::{FORMAT, Header, entry};
 use crate::Game;
+use crate::arena::GameResult;
 use crate::disk::{cannot_write, replace};
 use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::game::GameResult;
 
 pub(in crate::cli) enum Writer {
     Lines(PathBuf, File),

@@ -17,7 +17,7 @@ use self::writer::{Speaker, Writer};
 use crate::compile::Compiled;
 use crate::engine::Audience;
 use crate::error::Result;
-use crate::game::{Gallery, Spectator};
+use crate::policy::{Gallery, Spectator};
 use crate::{Event, Game, Policy};
 
 /// How much of the conflict set `--trace=agenda` lists.

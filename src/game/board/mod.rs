@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use drawing::{Axis, Drawing, Spot, Square, padded};
 
-use super::{Player, Position};
+use super::Position;
 use crate::compile::{AxisModel, BoardModel, Colour, Compiled, Show};
 use crate::error::Result;
 use crate::eval::Machine;
@@ -92,9 +92,7 @@ fn without_controls(text: &str) -> String {
 impl Position {
     /// `None` if the game has no board.
     pub(crate) fn drawing(&mut self) -> Result<Option<Drawing>> {
-        Easel::new(&self.referee.program, Owner::Base, &mut self.machine)
-            .map(|mut easel| easel.draw())
-            .transpose()
+        draw_board(&self.referee.program, Owner::Base, &mut self.machine)
     }
 
     /// For each legal move, and each click that it takes, the squares that make that click.
@@ -160,20 +158,7 @@ impl Position {
     }
 }
 
-impl Player {
-    /// The policy's own board, if it has one.
-    pub(crate) fn drawing(&self, position: &Position) -> Result<Option<Drawing>> {
-        let has_board = |mind: &&_| super::Mind::has_board(mind);
-        let Some(mut mind) = self.mind.as_deref().filter(has_board).cloned() else { return Ok(None) };
-        mind.observe(position, None, &mut self.random.clone())?;
-        Easel::new(&mind.referee.program, Owner::Policy, &mut mind.machine)
-            .map(|mut easel| easel.draw())
-            .transpose()
-    }
-}
-
-impl super::Mind {
-    fn has_board(&self) -> bool {
-        self.referee.program.model.boards[Owner::Policy as usize].is_some()
-    }
+/// The board that the game or the policy declares, if it has one, with the facts of this machine.
+pub(crate) fn draw_board(program: &Compiled, owner: Owner, machine: &mut Machine) -> Result<Option<Drawing>> {
+    Easel::new(program, owner, machine).map(|mut easel| easel.draw()).transpose()
 }

@@ -9,8 +9,9 @@ use super::Session;
 use super::stage::{Ended, Input, Stage};
 use crate::engine::{Event, Prompt};
 use crate::error::{Error, Result};
-use crate::game::{Drawing, Player, Policy, Position};
+use crate::game::{Drawing, Position};
 use crate::inspect::Explanation;
+use crate::policy::{Player, Policy};
 
 impl Session {
     /// Changes the run here, and forgets all that followed. After an error nothing has changed.

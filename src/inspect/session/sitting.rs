@@ -11,8 +11,9 @@ use crate::compile::{Compiled, Ties, import_fact};
 use crate::engine::{Audience, Event, Options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Machine, Stream, Verb};
-use crate::game::{Game, Moves, Player, Policy, Position, Rematch, Script, Setup, Thought};
+use crate::game::{Game, Moves, Position, Rematch, Script, Setup};
 use crate::memory::{Class, FactRef, Mark, Owner};
+use crate::policy::{Player, Policy, Thought};
 use crate::value::Fact;
 
 pub(super) const RESIGN: &str = "resign";

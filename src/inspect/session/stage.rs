@@ -8,8 +8,9 @@ use crate::compile::{Compiled, Strategy, read_facts};
 use crate::engine::{Audience, Engine, Event, Options, Program, Prompt, Stop};
 use crate::error::{Error, Result, Source};
 use crate::eval::Machine;
-use crate::game::{Game, Player, Policy, Rematch, Setup};
+use crate::game::{Game, Rematch, Setup};
 use crate::inspect::Scene;
+use crate::policy::{Player, Policy};
 use crate::value::Fact;
 
 /// What is to be run.

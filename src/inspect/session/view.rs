@@ -7,8 +7,9 @@ use super::stage::Ended;
 use crate::compile::Compiled;
 use crate::error::Result;
 use crate::eval::{Machine, Verb};
-use crate::game::{Mind, Outcome, Position};
+use crate::game::{Outcome, Position};
 use crate::inspect::{Explanation, Scene};
+use crate::policy::Mind;
 
 impl Sitting {
     pub fn is_settling(&self) -> bool {

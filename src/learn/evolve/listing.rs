@@ -3,8 +3,8 @@
 use super::Mode;
 use super::circuit::{Circuit, Folder, Node};
 use super::population::Evolution;
+use crate::arena::Spread;
 use crate::error::Result;
-use crate::game::Spread;
 use crate::learn::listing::commented;
 
 /// A branch that is longer than this when written out, or is used twice, gets a name.

@@ -10,10 +10,11 @@ use super::Settings;
 use super::breeding::{first_generation, next_generation};
 use super::tree::Tree;
 use super::trials::Trials;
+use crate::arena::Spread;
 use crate::compile::EvolveModel;
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::{Position, Spread};
+use crate::game::Position;
 use crate::learn::{Lesson, spread};
 
 /// How many positions the programs' choices are compared on.

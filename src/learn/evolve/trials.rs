@@ -8,9 +8,10 @@ use super::tree::{Gene, Tree};
 use crate::compile::{Compiled, EvolveModel};
 use crate::error::Result;
 use crate::eval::{Fault, Machine, Stream};
-use crate::game::{Mind, Position};
+use crate::game::Position;
 use crate::learn::Lesson;
 use crate::learn::seat::Seat;
+use crate::policy::Mind;
 use crate::value::Word;
 
 /// One thread's means of trying programs.

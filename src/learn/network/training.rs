@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use super::course::{Course, PlainCourse, Prospect};
 use super::net::Net;
 use super::weights;
+use crate::arena::Spread;
 use crate::compile::NetworkModel;
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::Spread;
 use crate::learn::{Lesson, spread};
 
 const LAMBDA: f32 = 0.5;

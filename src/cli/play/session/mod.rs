@@ -9,8 +9,9 @@ use super::lineup::Lineup;
 use super::view::{Line, Reply};
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::{Gallery, Script, Setup, Spot};
+use crate::game::{Script, Setup, Spot};
 use crate::load::HUMAN;
+use crate::policy::Gallery;
 use crate::{Game, Player, Policy, Position};
 
 /// Each step back is a whole copy of the state, so a long game forgets its oldest.

@@ -10,8 +10,9 @@ use crate::compile::{Test, read_facts};
 use crate::engine::{Audience, Engine, Event, Stop};
 use crate::error::{Diagnostic, Result, Source};
 use crate::eval::Stream;
-use crate::game::{Game, Player, Policy, Setup};
+use crate::game::{Game, Setup};
 use crate::load::{Loaded, TestCase};
+use crate::policy::{Player, Policy};
 
 /// How often a policy decides if its own rules draw at random, so that luck does not pass a test.
 const ATTEMPTS: u64 = 100;

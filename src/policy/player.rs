@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Decision, Mind, Policy, Position};
+use super::{Decision, Mind, Policy};
 use crate::compile::Strategy;
 use crate::engine::{Audience, Options};
 use crate::error::{Error, Result};
 use crate::eval::Stream;
+use crate::game::Position;
 use crate::memory::Lasts;
 use crate::value::Fact;
 

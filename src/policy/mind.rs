@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::Player;
 use super::decision::Opinions;
-use super::{Moves, Player, Position, Referee};
 use crate::compile::Strategy;
 use crate::engine::{Audience, Cycle, run_init};
 use crate::error::Result;
 use crate::eval::{Fault, Machine, Stream};
+use crate::game::{Move, Moves, Position, Referee, decision_streams};
 use crate::memory::{Class, FactRef, Lasts, Owner};
 use crate::value::{KindId, Word};
 
@@ -20,7 +21,7 @@ pub(crate) struct Mind {
     /// Whether a search is to find every move's value and the expected line, and not just a move.
     pub is_thorough: bool,
     /// Plays the rollouts of its search.
-    pub(super) guide: Option<Box<Player>>,
+    pub guide: Option<Box<Player>>,
     pub(super) allowance: Option<Duration>,
     strategy: Strategy,
     own_kinds: Vec<KindId>,
@@ -128,7 +129,7 @@ impl Mind {
 
     /// The legal moves, as values in its own machine.
     pub fn legal_values(&mut self, position: &Position) -> Result<Vec<Word>> {
-        let value = |listed: &super::Move| {
+        let value = |listed: &Move| {
             let listed = listed.import(&position.machine.heap, &mut self.machine.heap)?;
             Ok(self.referee.move_value(&mut self.machine, &listed)?)
         };
@@ -181,12 +182,6 @@ impl Mind {
             &Moves { list, is_chance: position.legal.is_chance, weights: position.legal.weights.clone() },
         )?)
     }
-}
-
-/// What one decision takes from its player's stream: a stream for its rules, and the seed of its look-ahead.
-#[inline]
-pub(crate) fn decision_streams(random: &mut Stream) -> (Stream, u64) {
-    (Stream::new(&[random.seed()]), random.seed())
 }
 
 /// Makes one kind's facts the same in `copy` as in `source`, changing only those that differ.

@@ -6,11 +6,9 @@ use super::budget::Budget;
 use super::worth::Aim;
 use crate::error::Result;
 use crate::eval::Stream;
-use crate::game::table::numeric_measures;
-use crate::game::{Draws, Outcome, Player, Position};
-
-/// A game that goes on for longer than this counts as drawn.
-pub(in crate::game) const LONGEST_ROLLOUT: usize = 2_000;
+use crate::game::numeric_measures;
+use crate::game::{Draws, LONGEST_ROLLOUT, Outcome, Position};
+use crate::policy::Player;
 
 /// For each seat: 1 for a win, 0 for a loss and a half for a draw; or else the measure.
 pub(super) type Rewards = SmallVec<[f64; 2]>;

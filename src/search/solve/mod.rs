@@ -8,8 +8,8 @@ mod values;
 
 pub(crate) use puzzle::Control;
 
-use super::{Outcome, Position};
 use crate::error::{Diagnostic, ErrorKind, Result};
+use crate::game::{Outcome, Position};
 use explorer::Explorer;
 
 #[derive(Debug, Clone)]

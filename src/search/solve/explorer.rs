@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use crate::engine::Audience;
 use crate::error::{Error, Result};
 use crate::eval::{Checkpoint, Fault};
-use crate::game::table::numeric_measures;
+use crate::game::numeric_measures;
 use crate::game::{Move, Moves, Outcome, Position};
 
 pub(super) type NodeId = u32;

@@ -1,9 +1,9 @@
 //! Counts move sequences, which is the standard test of a game's rules.
 
-use super::{Moves, Position};
 use crate::engine::Audience;
 use crate::error::Result;
 use crate::eval::{Checkpoint, Fault};
+use crate::game::{Moves, Position};
 
 /// A position on the current line, and how many of its moves have been tried.
 struct Level {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::{Gallery, Game, GameResult, Policy, Report, Schedule, Scorer, Setup, Table, crew};
+use super::{GameResult, Report, Schedule, Scorer, Table, crew};
 use crate::error::{Error, Result, Source, listing, plural};
+use crate::game::{Game, Setup};
+use crate::policy::{Gallery, Policy};
 
 /// Many games between the same players. With more players than seats, it is a round robin.
 ///

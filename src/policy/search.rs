@@ -1,34 +1,10 @@
-//! `search`: look-ahead for any game, which picks among the moves that a policy's rules left open.
+//! A policy's `search`, which picks among the moves that its rules left open.
 
-mod budget;
-mod deepening;
-mod mcts;
-mod minimax;
-mod rollout;
-mod worth;
-
-pub(super) use rollout::LONGEST_ROLLOUT;
-
-use super::{Mind, Opinions, Position};
+use super::{Mind, Opinions};
 use crate::compile::{Method, Ties};
 use crate::error::Result;
-use budget::Budget;
-
-/// What a search found. Moves are named by their places among the legal ones.
-#[derive(Debug, Clone)]
-pub(crate) struct Findings {
-    pub method: Method,
-    /// The move to play. For an audit, every move that is as good.
-    pub best: Vec<usize>,
-    /// Positions visited, or playouts made.
-    pub work: u64,
-    /// The deepest search that was finished.
-    pub depth: Option<u32>,
-    /// For each move that was searched, its value as a number and in words. Only a thorough search has these.
-    pub values: Vec<Option<(f64, String)>>,
-    /// The moves that it expects, likewise.
-    pub line: Vec<String>,
-}
+use crate::game::Position;
+use crate::search::{Budget, Findings, deepening, mcts};
 
 impl Mind {
     /// Runs the policy's search, if it has one and its rules have left the decision open.
@@ -54,11 +30,5 @@ impl Mind {
         opinions.findings =
             Some(findings.map_err(|error| error.with_note(format!("in the search at {place}")))?);
         Ok(())
-    }
-}
-
-impl Findings {
-    fn of(method: Method, best: usize) -> Self {
-        Self { method, best: vec![best], work: 0, depth: None, values: Vec::new(), line: Vec::new() }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Game, Outsider, Referee};
+use super::Outsider;
 use crate::compile::ir::Node;
 use crate::compile::{Compiled, Model, Parameter};
 use crate::error::Diagnostic;
+use crate::game::{Game, Referee};
 use crate::memory::Lasts;
 
 /// A way of choosing moves in one game. It never changes, and is cheap to clone and to share.

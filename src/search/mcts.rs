@@ -12,7 +12,8 @@ use crate::compile::SearchModel;
 use crate::engine::Audience;
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::{Mind, Player, Position};
+use crate::game::Position;
+use crate::policy::{Mind, Player};
 
 /// The tree stops growing at this many moves, which is about 300 MB.
 const MOST_EDGES: usize = 20_000_000;
@@ -35,7 +36,7 @@ struct Edge {
     total: f64,
 }
 
-pub(super) fn search(
+pub(crate) fn search(
     mind: &mut Mind,
     model: &SearchModel,
     real: &Position,

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::eval::{Fault, Machine};
 
 #[derive(Clone)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     pub spent: u64,
     work: Option<u64>,
     pub deadline: Option<Instant>,
@@ -16,7 +16,7 @@ pub(super) struct Budget {
 }
 
 /// Why a search unwinds.
-pub(super) enum Stop {
+pub(crate) enum Stop {
     /// Its budget is spent, and the best move so far stands.
     Spent,
     Failed(Error),

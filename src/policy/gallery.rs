@@ -3,9 +3,10 @@
 use std::io;
 use std::sync::Arc;
 
-use super::{Player, Policy, Position};
+use super::{Player, Policy};
 use crate::engine::{Audience, Options};
 use crate::error::Result;
+use crate::game::Position;
 
 pub(crate) trait Spectator: Send + Sync {
     /// For the game's rules, or a plain program's.

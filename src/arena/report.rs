@@ -1,6 +1,7 @@
 //! The statistics of a match.
 
-use super::{GameResult, Outcome, Schedule};
+use super::{GameResult, Schedule};
+use crate::game::Outcome;
 
 /// The results of a [`Match`](crate::Match).
 ///

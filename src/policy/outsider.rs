@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Position;
+use crate::game::Position;
 
 pub(crate) trait Outsider: Send + Sync {
     /// The place of its move among the legal ones; or why it forfeits this game.

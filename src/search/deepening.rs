@@ -6,10 +6,11 @@ use super::minimax::{Minimax, WIDE_OPEN, Window};
 use super::worth::{Aim, Worth};
 use crate::compile::SearchModel;
 use crate::error::Result;
-use crate::game::{Mind, Moves};
+use crate::game::Moves;
+use crate::policy::Mind;
 
 /// `scores` are what the policy's rules gave. They decide only which moves are tried first.
-pub(super) fn search(
+pub(crate) fn search(
     mind: &mut Mind,
     model: &SearchModel,
     candidates: &[usize],

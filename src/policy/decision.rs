@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::compile::{RuleId, Ties};
 use crate::eval::{Machine, Stream, Verb};
+use crate::search::Findings;
 use crate::value::{Fact, Word};
 
 /// What a player does on its turn. [`Player`](crate::Player) has an example.
@@ -27,7 +28,7 @@ pub(crate) struct Opinions {
     /// The rule that took a score past the largest float.
     pub overflowed_by: Option<RuleId>,
     /// What the policy's search made of the moves that were left.
-    pub findings: Option<super::Findings>,
+    pub findings: Option<Findings>,
 }
 
 impl Opinions {
