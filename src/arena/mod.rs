@@ -5,6 +5,7 @@ mod crew;
 mod rating;
 mod report;
 mod schedule;
+mod seats;
 mod table;
 
 pub use contest::Match;

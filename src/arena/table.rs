@@ -2,20 +2,15 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
 
 use super::schedule::Fixture;
+use super::seats::Seats;
 use super::{Match, Schedule};
 use crate::error::Result;
-use crate::eval::Stream;
-use crate::game::numeric_measures;
-use crate::game::{Draws, Ending, Outcome, Position};
+use crate::game::{Draws, Ending, Finish, GameState, Outcome, Position, play_to_end, seeds};
 use crate::policy::Player;
-
-/// How far a policy may overrun its time without forfeiting.
-const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(crate) struct Table {
@@ -65,7 +60,7 @@ impl Table {
         contest.gallery.begin_game(0);
         let position = contest.start_position(0)?;
         let player = |(policy, number)| {
-            let seed = Stream::new(&[contest.seed, number]).seed();
+            let seed = seeds::entrant_seed(contest.seed, number);
             let mut player = contest.gallery.player(policy, &position, seed)?;
             player.set_time(contest.time);
             Ok(player)
@@ -83,7 +78,7 @@ impl Table {
         number: u64,
         is_called_off: &AtomicBool,
     ) -> Result<Option<GameResult>> {
-        self.play_out(contest, number, is_called_off).map_err(|error| {
+        self.play_game(contest, number, is_called_off).map_err(|error| {
             const LONGEST_LINE: usize = 2_000;
             let line =
                 Some(self.position.line()).filter(|line| !line.is_empty() && line.len() <= LONGEST_LINE);
@@ -92,7 +87,7 @@ impl Table {
         })
     }
 
-    fn play_out(
+    fn play_game(
         &mut self,
         contest: &Match,
         number: u64,
@@ -102,28 +97,20 @@ impl Table {
             return Ok(None);
         }
         let Fixture { pairing, seating, .. } = self.begin(contest, number)?;
-        let (position, mut details) = (&mut self.position, Details::default());
+        let opening_length = self.position.length();
         let is_plain = !contest.keeps_moves && contest.time.is_none();
-        let ending = match is_plain.then(|| fast_playout(position, &self.players, &seating)).flatten() {
-            Some(ending) => ending,
-            None => {
-                details.longest.extend(contest.time.iter().flat_map(|_| seating.iter().map(|_| 0)));
-                position.play_chance()?;
-                while !self.position.is_over() {
-                    if is_called_off.load(Ordering::Relaxed) {
-                        return Ok(None);
-                    }
-                    self.take_turn(contest, seating[self.position.turn()], &mut details)?;
-                }
-                self.finish(contest, &seating, &mut details)?
-            }
-        };
+        let mut details = Details::default();
+        let mut ending: Option<Ending> = if is_plain { self.play_quickly(&seating) } else { None };
+        if ending.is_none() {
+            ending = self.play_on_position(contest, &seating, is_called_off, &mut details)?;
+        }
+        let Some(ending) = ending else { return Ok(None) };
         details.printed.append(&mut self.position.audience.printed);
         Ok(Some(GameResult {
             number,
             pairing,
             seats: seating.into_iter().zip(ending.outcomes).collect(),
-            length: self.position.length() + ending.length,
+            length: opening_length + ending.length,
             measures: ending.measures,
             details: (!is_plain || details != Details::default()).then(|| Box::new(details)),
         }))
@@ -135,7 +122,7 @@ impl Table {
         self.reset(contest, number)?;
         let fixture = self.schedule.fixture(number);
         for (seat, &player) in fixture.seating.iter().enumerate() {
-            self.players[player].random = Stream::new(&[contest.seed, number, 1 + seat as u64]);
+            self.players[player].random = seeds::seat_stream(contest.seed, number, seat);
             contest.gallery.seat(&mut self.players[player], seat);
         }
         let moves =
@@ -144,36 +131,45 @@ impl Table {
         Ok(fixture)
     }
 
-    /// One player's move, and any of chance's that follow.
+    /// The rest of the game, if there is a faster way to play it than move by move on the position.
+    /// `None` declines, and leaves the position and the players as they were.
     #[inline]
-    fn take_turn(&mut self, contest: &Match, mover: usize, details: &mut Details) -> Result<()> {
-        let (position, player) = (&mut self.position, &mut self.players[mover]);
-        let clock = contest.time.map(|allowance| (allowance, Instant::now()));
-        let mut picked = player.pick(position)?;
-        if let Some((allowance, start)) = clock {
-            let (taken, longest) = (start.elapsed(), &mut details.longest[position.turn()]);
-            let milliseconds = taken.as_micros().div_ceil(1000) as u64;
-            *longest = milliseconds.max(*longest);
-            details.times.resize(position.history.len(), 0);
-            details.times.push(milliseconds);
-            // An outside engine's own clock leaves out the time that it takes to start.
-            if player.policy.outsider.is_none() && taken > allowance.saturating_add(GRACE) {
-                (picked, player.forfeit) =
-                    (None, Some("it overran its time by more than a second".to_owned()));
-            }
+    fn play_quickly(&mut self, seating: &[usize]) -> Option<Ending> {
+        let is_random = |player: &Player| player.mind.is_none() && player.policy.outsider.is_none();
+        if !seating.iter().all(|&player| is_random(&self.players[player])) {
+            return None;
         }
-        details.printed.append(&mut position.audience.printed);
-        details.printed.append(&mut player.audience.printed);
-        let Some(place) = picked else {
-            (details.was_resigned, details.forfeit) = (true, player.forfeit.take().map(|why| (mover, why)));
-            return position.resign();
-        };
-        position.play_listed(place)?;
-        position.play_chance()
+        let seats = seating.iter().map(|&player| self.players[player].random.clone()).collect();
+        let mut draws = Draws { game: self.position.machine.random.clone(), seats };
+        let most = self.position.length_so_far().left();
+        self.position.play_out(&mut draws, most, None)
+    }
+
+    /// The rest of the game, in the way that serves every player. `None` if it is called off.
+    fn play_on_position(
+        &mut self,
+        contest: &Match,
+        seating: &[usize],
+        is_called_off: &AtomicBool,
+        details: &mut Details,
+    ) -> Result<Option<Ending>> {
+        if contest.time.is_some() {
+            details.longest = vec![0; seating.len()];
+        }
+        let position = &mut self.position;
+        let mut moves = position.legal.clone();
+        let mut length = position.length_so_far();
+        let mut seats =
+            Seats { players: &mut self.players, seating, time: contest.time, is_called_off, details };
+        if play_to_end(position, &mut moves, &mut seats, &mut length, usize::MAX)? == Finish::CalledOff {
+            return Ok(None);
+        }
+        self.finish(contest, seating, details)?;
+        Ending::of(&mut self.position, &length).map(Some)
     }
 
     /// Shows the players the final position.
-    fn finish(&mut self, contest: &Match, seating: &[usize], details: &mut Details) -> Result<Ending> {
+    fn finish(&mut self, contest: &Match, seating: &[usize], details: &mut Details) -> Result<()> {
         let position = &mut self.position;
         details.printed.append(&mut position.audience.printed);
         for (seat, &player) in seating.iter().enumerate() {
@@ -184,8 +180,7 @@ impl Table {
             details.moves = position.moves().iter().map(ToString::to_string).collect();
         }
         details.times.resize(contest.time.map_or(0, |_| details.moves.len()), 0);
-        let outcomes = (0..seating.len()).filter_map(|seat| position.outcome(seat)).collect();
-        Ok(Ending { outcomes, length: 0, measures: numeric_measures(position)?.into() })
+        Ok(())
     }
 
     fn reset(&mut self, contest: &Match, number: u64) -> Result<()> {
@@ -196,7 +191,7 @@ impl Table {
             self.position = contest.start_position(number)?;
         } else {
             self.position.rewind(0);
-            self.position.machine.random = contest.game_stream(number);
+            self.position.machine.random = seeds::game_stream(contest.seed, number);
         }
         Ok(())
     }
@@ -209,23 +204,8 @@ impl Table {
 }
 
 impl Match {
-    fn game_stream(&self, number: u64) -> Stream {
-        Stream::new(&[self.seed, number, 0])
-    }
-
     fn start_position(&self, number: u64) -> Result<Position> {
-        Position::arranged(&self.game, self.game_stream(number), self.gallery.of_rules(), &self.setup)
+        let random = seeds::game_stream(self.seed, number);
+        Position::arranged(&self.game, random, self.gallery.of_rules(), &self.setup)
     }
-}
-
-/// The rest of a game between `random` players, if there is a fast way to play it.
-#[inline]
-fn fast_playout(position: &Position, players: &[Player], seating: &[usize]) -> Option<Ending> {
-    let is_random =
-        |&player: &usize| players[player].mind.is_none() && players[player].policy.outsider.is_none();
-    let is_plain = seating.iter().all(is_random) && !position.audience.is_watching();
-    is_plain.then_some(())?;
-    let seats = seating.iter().map(|&player| players[player].random.clone()).collect();
-    let mut draws = Draws { game: position.machine.random.clone(), seats };
-    position.referee.play_out(&position.machine, &mut draws, None)
 }

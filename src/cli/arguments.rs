@@ -11,8 +11,7 @@ use super::pbrain;
 use crate::disk::MOST_MEGABYTES;
 use crate::engine::{Audience, Listener};
 use crate::error::{Error, Result, Source};
-use crate::eval::Stream;
-use crate::game::Setup;
+use crate::game::{Setup, seeds};
 use crate::load::setting;
 use crate::{Game, Limits, Loader, Matcher, Policy, Position};
 
@@ -201,7 +200,8 @@ impl Start {
     }
 
     pub fn position(&self, game: &Game, seed: Seed, listener: Option<Listener>) -> Result<Position> {
-        let mut position = Position::blank(game, Stream::new(&[seed.value]), Audience::new(listener));
+        let mut position =
+            Position::blank(game, seeds::lone_game_stream(seed.value), Audience::new(listener));
         self.arrange(&mut position).map(|()| position)
     }
 

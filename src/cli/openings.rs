@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source};
-use crate::eval::Stream;
+use crate::game::seeds;
 use crate::hooks::gomocup::opening_moves;
 use crate::policy::Gallery;
 use crate::{Match, Position};
@@ -34,7 +34,7 @@ pub(super) fn load(path: &Path, contest: &mut Match) -> Result<()> {
     contest.openings = openings.into();
     let schedule = contest.schedule()?;
     for (index, (opening, place)) in contest.openings.iter().zip(&places).enumerate() {
-        let random = Stream::new(&[contest.seed, schedule.first_with(index), 0]);
+        let random = seeds::game_stream(contest.seed, schedule.first_with(index));
         let start = Position::arranged(&contest.game, random, Gallery::default().of_rules(), &contest.setup)?;
         try_out(opening, start).map_err(|error| placed(error, opening, place))?;
     }

@@ -14,7 +14,8 @@ use super::trace::Trace;
 use crate::compile::{Compiled, Export};
 use crate::disk::{check_writable, replace};
 use crate::error::{DataFile, Error, ErrorKind, Result};
-use crate::eval::{Machine, Stream};
+use crate::eval::Machine;
+use crate::game::seeds;
 use crate::inspect::{Cast, Input};
 use crate::load::Loaded;
 use crate::{Engine, Fact, Game, Options, Position, Program, Stop, Strategy};
@@ -142,7 +143,7 @@ impl Run {
         }
         let (seed, exports) = (shared.seed(), self.exports(game.program())?);
         let gallery = self.trace.of_game(game, [])?;
-        let mut position = Position::blank(game, Stream::new(&[seed.value]), gallery.of_rules());
+        let mut position = Position::blank(game, seeds::lone_game_stream(seed.value), gallery.of_rules());
         let stop = self.start.arrange(&mut position).map(|()| Stop::Quiet);
         printer.print(&mut position.audience.printed)?;
         gallery.flush()?;

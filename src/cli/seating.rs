@@ -5,7 +5,7 @@ use std::path::Path;
 use super::arguments::{Seed, Start};
 use super::memory::MemoryFile;
 use crate::error::Result;
-use crate::eval::Stream;
+use crate::game::seeds;
 use crate::policy::Gallery;
 use crate::{Player, Policy, Position};
 
@@ -20,7 +20,7 @@ pub(super) fn seat_policy(
 ) -> Result<(Player, Position)> {
     let setup = start.setup()?;
     let mut position =
-        Position::arranged(&policy.game, Stream::new(&[seed.value]), gallery.of_rules(), &setup)?;
+        Position::arranged(&policy.game, seeds::lone_game_stream(seed.value), gallery.of_rules(), &setup)?;
     let mut player = gallery.player(policy, &position, seed.value)?;
     memory.iter().try_for_each(|path| MemoryFile::read(path, &mut player))?;
     setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;

@@ -1,8 +1,45 @@
-//! A game's `measure`s as numbers.
+//! A game's `measure`s.
 
-use super::Position;
+use smallvec::SmallVec;
+
+use super::Referee;
 use crate::error::{Diagnostic, ErrorKind, Result};
+use crate::eval::Machine;
 use crate::value::{Heap, View, Word};
+
+impl Referee {
+    pub fn measure_names(&self) -> Vec<String> {
+        let name = |&measure: &u32| self.program.code.functions[measure as usize].name.clone();
+        self.program.game().measures.iter().map(name).collect()
+    }
+
+    pub fn measure_words(&self, machine: &mut Machine) -> Result<Vec<Word>> {
+        machine.refuel();
+        let value = |&measure: &u32| machine.apply(&self.program.code, measure, &[]);
+        self.program.game().measures.iter().map(value).collect()
+    }
+
+    pub fn numeric_measures(&self, machine: &mut Machine) -> Result<SmallVec<[f64; 4]>> {
+        let words = self.measure_words(machine)?;
+        let mut numbers: SmallVec<[f64; 4]> = SmallVec::new();
+        for (word, &measure) in words.into_iter().zip(&self.program.game().measures) {
+            let Some(number) = measure_number(word, &machine.heap) else {
+                let declared = &self.program.model.functions[measure as usize];
+                let mut diagnostic = Diagnostic::error(format!(
+                    "the measure `{}` must be a number, but it is {}",
+                    declared.name,
+                    machine.heap.show(word)
+                ));
+                if let Some(body) = &declared.body {
+                    diagnostic = diagnostic.at(self.program.code.sources.locate(body.span));
+                }
+                return Err(diagnostic.into_error(ErrorKind::Run));
+            };
+            numbers.push(number);
+        }
+        Ok(numbers)
+    }
+}
 
 /// `true` counts as 1, so that the mean of a test is its rate.
 pub(super) fn measure_number(word: Word, heap: &Heap) -> Option<f64> {
@@ -10,25 +47,4 @@ pub(super) fn measure_number(word: Word, heap: &Heap) -> Option<f64> {
         View::Bool(bool) => Some(f64::from(bool)),
         _ => heap.as_number(word),
     }
-}
-
-pub(crate) fn numeric_measures(position: &mut Position) -> Result<Vec<f64>> {
-    let words = position.measure_words()?;
-    let (heap, program) = (&position.machine.heap, &position.referee.program);
-    let number = |(word, &measure): (Word, &u32)| {
-        measure_number(word, heap).ok_or_else(|| {
-            let declared = &program.model.functions[measure as usize];
-            let diagnostic = Diagnostic::error(format!(
-                "the measure `{}` must be a number, but it is {}",
-                declared.name,
-                heap.show(word)
-            ));
-            declared
-                .body
-                .iter()
-                .fold(diagnostic, |diagnostic, body| diagnostic.at(program.code.sources.locate(body.span)))
-                .into_error(ErrorKind::Run)
-        })
-    };
-    words.into_iter().zip(&program.game().measures).map(number).collect()
 }

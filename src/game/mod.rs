@@ -6,29 +6,37 @@
 mod board;
 mod circuit;
 mod derivation;
+mod machine_state;
 mod measures;
 mod moves;
 mod notation;
+mod playout;
 mod policy_facts;
 mod position;
+mod position_state;
 mod public;
 mod referee;
 mod script;
 pub(crate) mod seeds;
 mod settle;
 mod setup;
+mod state;
 mod twin;
 
 pub(crate) use crate::compile::Colour;
 pub(crate) use board::{Drawing, Spot, Square, draw_board, padded};
+pub(crate) use machine_state::MachineState;
 use measures::measure_number;
-pub(crate) use measures::numeric_measures;
 pub(crate) use moves::{Move, Moves};
+pub(crate) use playout::{
+    Draws, Ending, Finish, LONGEST_ROLLOUT, Length, Pick, Picker, RandomPlayers, play_chance, play_listed,
+    play_to_end,
+};
 use position::Ply;
 pub use position::{Outcome, Position};
 pub use public::Game;
 pub(crate) use referee::Referee;
 pub(crate) use script::{Rematch, Script};
-pub(crate) use seeds::{decision_streams, look_ahead_stream};
 pub(crate) use setup::Setup;
-pub(crate) use twin::{Draws, Ending, GameTwin, LONGEST_ROLLOUT};
+pub(crate) use state::{GameState, SearchState};
+pub(crate) use twin::GameTwin;

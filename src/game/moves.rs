@@ -18,9 +18,9 @@ pub(crate) struct Move {
     pub fields: SmallVec<[Word; 2]>,
 }
 
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Moves {
-    pub list: Vec<Move>,
+#[derive(Debug, Clone)]
+pub(crate) struct Moves<M = Move> {
+    pub list: Vec<M>,
     pub is_chance: bool,
     /// Empty unless a chance rule has a `weight`.
     pub weights: Vec<f64>,
@@ -35,20 +35,43 @@ impl Move {
     }
 }
 
-impl Moves {
+impl<M> Default for Moves<M> {
+    fn default() -> Self {
+        Self { list: Vec::new(), is_chance: false, weights: Vec::new() }
+    }
+}
+
+impl<M: Clone> Moves<M> {
+    #[inline]
     pub fn clear(&mut self) {
         self.list.clear();
         self.weights.clear();
         self.is_chance = false;
     }
 
+    /// Becomes a copy, in the room that it has.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.list.clone_from(&other.list);
+        self.weights.clone_from(&other.weights);
+        self.is_chance = other.is_chance;
+    }
+
     pub fn odds(&self) -> Vec<f64> {
-        let total: f64 = self.weights.iter().sum();
-        (0..self.list.len())
-            .map(|place| {
-                self.weights.get(place).map_or(1.0 / self.list.len() as f64, |weight| weight / total)
-            })
-            .collect()
+        let total = self.total_weight();
+        (0..self.list.len()).map(|place| self.odds_of(place, total)).collect()
+    }
+
+    #[inline]
+    pub fn total_weight(&self) -> f64 {
+        self.weights.iter().sum()
+    }
+
+    #[inline]
+    pub fn odds_of(&self, place: usize, total_weight: f64) -> f64 {
+        match self.weights.get(place) {
+            Some(weight) => weight / total_weight,
+            None => 1.0 / self.list.len() as f64,
+        }
     }
 
     /// Chance's pick.
@@ -57,10 +80,12 @@ impl Moves {
         if self.weights.is_empty() {
             random.below(self.list.len())
         } else {
-            Self::draw_by(&self.weights, random)
+            Moves::draw_by(&self.weights, random)
         }
     }
+}
 
+impl Moves {
     /// There must be a weight.
     pub fn draw_by(weights: &[f64], random: &mut Stream) -> usize {
         let mut rest = random.fraction() * weights.iter().sum::<f64>();

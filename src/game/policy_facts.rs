@@ -1,6 +1,7 @@
 //! The facts through which a policy sees the moves, and the stream that its look-ahead draws from.
 
-use super::{Move, Moves, Referee, look_ahead_stream};
+use super::seeds::look_ahead_stream;
+use super::{Move, Moves, Referee};
 use crate::compile::PolicyModel;
 use crate::eval::{Fault, Machine};
 use crate::value::Word;

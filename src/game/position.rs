@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use super::playout::too_many_moves;
 use super::settle::Settling;
-use super::{Game, Move, Moves, Referee, Setup};
+use super::{Game, Move, Moves, Referee, Setup, seeds};
 use crate::compile::import_fact;
 use crate::engine::{Audience, Options};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, listing};
-use crate::eval::{Checkpoint, Fault, Machine, Stream, Verb};
+use crate::eval::{Checkpoint, Machine, Stream, Verb};
 use crate::memory::Kind;
-use crate::value::{Fact, Value, Word};
+use crate::value::{Fact, Value};
 
 /// A game's facts, its legal moves, and the moves that led there.
 ///
@@ -87,7 +88,12 @@ impl Position {
 
     /// The start position, settled.
     pub fn with_options(game: &Game, options: Options) -> Result<Self> {
-        Self::arranged(game, Stream::new(&[options.seed]), Audience::new(options.listener), &Setup::default())
+        Self::arranged(
+            game,
+            seeds::lone_game_stream(options.seed),
+            Audience::new(options.listener),
+            &Setup::default(),
+        )
     }
 
     /// The start position with a setup's facts, but not yet its moves.
@@ -154,20 +160,9 @@ impl Position {
         let names: Vec<String> = self.referee.measure_names();
         Ok(names
             .into_iter()
-            .zip(self.measure_words()?)
+            .zip(self.referee.measure_words(&mut self.machine)?)
             .map(|(name, word)| (name, self.machine.heap.export(word)))
             .collect())
-    }
-
-    pub(crate) fn measure_words(&mut self) -> Result<Vec<Word>> {
-        let program = &*self.referee.program;
-        self.machine.refuel();
-        program
-            .game()
-            .measures
-            .iter()
-            .map(|&measure| self.machine.apply(&program.code, measure, &[]))
-            .collect()
     }
 
     /// The lines that the game's rules printed since the last call.
@@ -200,14 +195,14 @@ impl Position {
     }
 
     pub(crate) fn play_listed(&mut self, place: usize) -> Result<()> {
+        self.play_legal(self.legal.list[place].clone())
+    }
+
+    pub(super) fn play_legal(&mut self, chosen: Move) -> Result<()> {
         if self.history.len() >= self.machine.limits.moves {
-            return Err(Fault::limit(
-                format!("the game has not ended after {} moves", self.history.len()),
-                "moves",
-            )
-            .into());
+            return Err(too_many_moves(self.history.len()));
         }
-        let (chosen, before) = (self.legal.list[place].clone(), self.machine.checkpoint());
+        let before = self.machine.checkpoint();
         let seat = (!self.legal.is_chance).then(|| self.turn());
         let printed = self.audience.printed.len();
         let played =
@@ -282,16 +277,5 @@ impl Position {
         Diagnostic::error(format!("`{}` is not a legal move here", self.export(chosen)))
             .with_help(reason)
             .into_error(ErrorKind::Run)
-    }
-}
-
-impl Referee {
-    pub fn measure_names(&self) -> Vec<String> {
-        self.program
-            .game()
-            .measures
-            .iter()
-            .map(|&measure| self.program.code.functions[measure as usize].name.clone())
-            .collect()
     }
 }

@@ -182,7 +182,7 @@ impl Referee {
 
     /// The rest of a random game, if the game's hook or its circuit can play it. `draws` is spent either way.
     #[inline]
-    pub fn play_out(
+    pub(super) fn play_out(
         &self,
         machine: &Machine,
         draws: &mut Draws,

@@ -1,6 +1,44 @@
-//! The seed scheme.
+//! The seed scheme: which stream each draw of a game comes from.
+//!
+//! A stream is named by a few numbers. A game of a match depends only on the match's seed and its own
+//! number, so it can be played on any thread, or again by itself.
 
+use super::Draws;
 use crate::eval::Stream;
+
+/// For chance and the rules' `random`, in a game that belongs to no match.
+pub(crate) fn lone_game_stream(seed: u64) -> Stream {
+    Stream::new(&[seed])
+}
+
+/// For chance and the rules' `random`, in game `number` of a match.
+#[inline]
+pub(crate) fn game_stream(seed: u64, number: u64) -> Stream {
+    Stream::new(&[seed, number, 0])
+}
+
+/// For the decisions of one seat, in game `number` of a match.
+#[inline]
+pub(crate) fn seat_stream(seed: u64, number: u64, seat: usize) -> Stream {
+    Stream::new(&[seed, number, 1 + seat as u64])
+}
+
+/// All the streams of game `number` of a match.
+#[inline]
+pub(crate) fn game_draws(seed: u64, number: u64, seats: usize) -> Draws {
+    let seats = (0..seats).map(|seat| seat_stream(seed, number, seat));
+    Draws { game: game_stream(seed, number), seats: seats.collect() }
+}
+
+/// The seed of a match's player, by its place in the order that the players were given.
+pub(crate) fn entrant_seed(seed: u64, entrant: usize) -> u64 {
+    Stream::new(&[seed, entrant as u64]).seed()
+}
+
+/// For a player's `init`, and for its decisions until a match seats it.
+pub(crate) fn player_stream(seed: u64) -> Stream {
+    Stream::new(&[seed, 1])
+}
 
 /// What one decision takes from its player's stream: a stream for its rules, and the seed of its look-ahead.
 #[inline]
@@ -12,4 +50,13 @@ pub(crate) fn decision_streams(random: &mut Stream) -> (Stream, u64) {
 #[inline]
 pub(crate) fn look_ahead_stream(decision_seed: u64, position: u64, chosen: u64, sample: u64) -> Stream {
     Stream::new(&[decision_seed, position, chosen, sample])
+}
+
+/// Makes `draws` those of the rollout with this seed.
+#[inline]
+pub(crate) fn reseed_rollout(draws: &mut Draws, seed: u64) {
+    draws.game = Stream::new(&[seed, 0]);
+    for (seat, stream) in draws.seats.iter_mut().enumerate() {
+        *stream = Stream::new(&[seed, 1 + seat as u64]);
+    }
 }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::subject::{State, Subject};
+use super::subject::{Reply, State, Subject};
 use crate::arena::Tally;
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::eval::Fault;
-use crate::game::{Outcome, Position};
+use crate::game::{GameState, Moves, Outcome, Position};
 use crate::policy::Player;
 
 /// How the policy fared. A line is a sequence of moves, and counts once however it came about.
@@ -52,12 +52,58 @@ impl Budget {
     }
 }
 
+/// What an audit needs of a game's state, beyond its moves.
+trait AuditState: GameState {
+    /// All that the policy might do here, from each of the states that it might be in.
+    fn replies(&mut self, subject: &mut Subject, states: &[State], budget: &mut Budget)
+    -> Result<Vec<Reply>>;
+
+    /// The moves from the start of the game, as `--moves` takes them.
+    fn line(&self) -> String;
+
+    /// How many plies have been played since then, a resignation included.
+    fn plies(&self) -> usize;
+
+    /// The work done so far, which the budget pays for.
+    fn steps(&self) -> u64;
+
+    /// Drops what the rules have printed.
+    fn discard_output(&mut self);
+}
+
+impl AuditState for Position {
+    fn replies(
+        &mut self,
+        subject: &mut Subject,
+        states: &[State],
+        budget: &mut Budget,
+    ) -> Result<Vec<Reply>> {
+        subject.replies(self, states, budget)
+    }
+
+    fn line(&self) -> String {
+        Position::line(self)
+    }
+
+    fn plies(&self) -> usize {
+        self.history.len()
+    }
+
+    fn steps(&self) -> u64 {
+        self.machine.steps
+    }
+
+    fn discard_output(&mut self) {
+        self.audience.printed.clear();
+    }
+}
+
 /// A way on from a position on the current line.
-struct Branch {
-    /// How many moves led to that position.
-    plies: usize,
+struct Branch<M> {
+    /// How many of the audit's moves led to that position.
+    depth: usize,
     /// `None` is the policy's resignation.
-    place: Option<usize>,
+    chosen: Option<M>,
     /// All that the policy might remember by then: its draws may differ and yet give the same moves.
     states: Rc<[State]>,
 }
@@ -78,53 +124,69 @@ impl Auditor<'_> {
     }
 
     /// Depth first, on a stack of its own.
-    fn walk(&self, position: &mut Position, mut subject: Option<Subject>, audit: &mut Audit) -> Result<()> {
-        let (mut budget, mut waiting) = (Budget { left: self.most_work }, Vec::new());
+    fn walk<S: AuditState>(
+        &self,
+        game: &mut S,
+        mut subject: Option<Subject>,
+        audit: &mut Audit,
+    ) -> Result<()> {
+        let mut budget = Budget { left: self.most_work };
+        let mut waiting: Vec<Branch<S::Move>> = Vec::new();
+        // One for each position on the current line.
+        let mut saves: Vec<S::Saved> = Vec::new();
         let mut states: Rc<[State]> = subject.iter().map(|subject| Rc::clone(&subject.state)).collect();
+        let mut has_resigned = false;
+        let mut moves: Moves<S::Move> = Moves::default();
+        game.list_moves(&mut moves)?;
         loop {
-            let plies = position.history.len();
-            if let Some(outcome) = position.outcome(self.seat) {
-                self.count(outcome, position, audit);
+            let depth = saves.len();
+            saves.push(game.save());
+            if let Some(outcome) = game.outcome(self.seat) {
+                self.count(outcome, game, has_resigned, audit);
             } else if let Some(subject) = &mut subject
-                && !position.is_chance_due()
-                && position.turn() == self.seat
+                && !moves.is_chance
+                && game.turn() == self.seat
             {
-                let mut replies = subject.replies(position, &states, &mut budget)?;
+                let mut replies = game.replies(subject, &states, &mut budget)?;
                 replies.sort_by_key(|(place, _)| *place);
-                waiting.extend(replies.chunk_by(|a, b| a.0 == b.0).rev().map(|alike| Branch {
-                    plies,
-                    place: alike[0].0,
-                    states: alike.iter().map(|(_, state)| Rc::clone(state)).collect(),
-                }));
+                for alike in replies.chunk_by(|a, b| a.0 == b.0).rev() {
+                    let chosen = alike[0].0.map(|place| moves.list[place].clone());
+                    let states = alike.iter().map(|(_, state)| Rc::clone(state)).collect();
+                    waiting.push(Branch { depth, chosen, states });
+                }
             } else {
-                let places = (0..position.legal.list.len()).rev().map(Some);
-                waiting.extend(places.map(|place| Branch { plies, place, states: Rc::clone(&states) }));
+                for listed in moves.list.iter().rev() {
+                    waiting.push(Branch { depth, chosen: Some(listed.clone()), states: Rc::clone(&states) });
+                }
             }
             let Some(branch) = waiting.pop() else { return Ok(()) };
-            let steps = position.machine.steps;
-            position.rewind(branch.plies);
-            match branch.place {
-                Some(place) => position.play_listed(place)?,
-                None => position.resign()?,
+            let steps = game.steps();
+            for saved in saves.drain(branch.depth + 1..).rev() {
+                game.release(saved);
             }
-            position.audience.printed.clear();
-            budget.spend(position.machine.steps - steps, position.legal.list.len())?;
+            game.restore(&saves[branch.depth]);
+            if let Some(chosen) = &branch.chosen {
+                game.play(chosen, Some(&mut moves))?;
+            } else {
+                game.resign()?;
+                moves.clear();
+            }
+            game.discard_output();
+            budget.spend(game.steps() - steps, moves.list.len())?;
+            has_resigned = branch.chosen.is_none();
             states = branch.states;
         }
     }
 
-    fn count(&self, outcome: Outcome, position: &Position, audit: &mut Audit) {
+    fn count(&self, outcome: Outcome, game: &impl AuditState, ends_in_resignation: bool, audit: &mut Audit) {
         audit.tally.add(outcome);
         if outcome != Outcome::Loss {
             return;
         }
-        let ends_in_resignation = position.history.last().is_some_and(|ply| ply.chosen.is_none());
-        let length = position.history.len() - usize::from(ends_in_resignation);
+        let length = game.plies() - usize::from(ends_in_resignation);
         let place = audit.losing_lines.partition_point(|line| line.length <= length);
         if place < self.most_lines {
-            audit
-                .losing_lines
-                .insert(place, LosingLine { moves: position.line(), ends_in_resignation, length });
+            audit.losing_lines.insert(place, LosingLine { moves: game.line(), ends_in_resignation, length });
             audit.losing_lines.truncate(self.most_lines);
         }
     }

@@ -4,7 +4,7 @@ use super::Lesson;
 use crate::engine::Audience;
 use crate::error::Result;
 use crate::eval::Stream;
-use crate::game::{Draws, Outcome, Position, Setup, numeric_measures};
+use crate::game::{Draws, GameState, Length, Moves, Outcome, Pick, Position, Setup, play_to_end, seeds};
 use crate::policy::{Mind, Player};
 
 pub(super) struct Seat<'a> {
@@ -15,9 +15,7 @@ pub(super) struct Seat<'a> {
 impl Lesson {
     /// The streams of game `number` of a match with this seed.
     pub(super) fn draws(&self, seed: u64, number: u64) -> Draws {
-        let seats =
-            (1..=self.program().game().players.len() as u64).map(|seat| Stream::new(&[seed, number, seat]));
-        Draws { game: Stream::new(&[seed, number, 0]), seats: seats.collect() }
+        seeds::game_draws(seed, number, self.program().game().players.len())
     }
 
     pub(super) fn start(&self, random: Stream) -> Result<Position> {
@@ -40,31 +38,42 @@ impl<'a> Seat<'a> {
         mut pick: impl FnMut(&mut Mind, &Position) -> Result<usize>,
     ) -> Result<f64> {
         let Draws { game, mut seats } = self.lesson.draws(seed, number);
-        let (mut position, own) =
-            (self.lesson.start(game)?, (seats.len() - number as usize % seats.len()) % seats.len());
-        position.play_chance()?;
-        while !position.is_over() {
-            let (turn, count) = (position.turn(), position.legal.list.len());
-            let place = if turn == own {
-                self.mind.begin(&position, own, &mut seats[own])?;
-                pick(&mut self.mind, &position)?
-            } else {
-                seats[turn].below(count)
-            };
-            position.play_listed(place)?;
-            position.play_chance()?;
-        }
-        Ok(match (measure(&mut position)?, position.outcome(own)) {
-            (Some(measure), _) => measure,
-            (None, Some(Outcome::Win)) => 1.0,
-            (None, Some(Outcome::Loss)) => 0.0,
-            (None, _) => 0.5,
+        let mut position = self.lesson.start(game)?;
+        let own = (seats.len() - number as usize % seats.len()) % seats.len();
+        let length = position.length_so_far();
+        play_against_random(&mut position, length, &mut seats, own, |position, _, random| {
+            self.mind.begin(position, own, random)?;
+            pick(&mut self.mind, position)
         })
     }
 }
 
+/// Plays a game to its end, and gives the score of the seat `own`. There `learner` picks, given that seat's stream.
+fn play_against_random<S: GameState>(
+    state: &mut S,
+    mut length: Length,
+    streams: &mut [Stream],
+    own: usize,
+    mut learner: impl FnMut(&mut S, &Moves<S::Move>, &mut Stream) -> Result<usize>,
+) -> Result<f64> {
+    let mut players = |state: &mut S, moves: &Moves<S::Move>| {
+        let seat = state.turn();
+        let random = &mut streams[seat];
+        let place = if seat == own { learner(state, moves, random)? } else { random.below(moves.list.len()) };
+        Ok(Pick::Move(place))
+    };
+    let mut moves: Moves<S::Move> = Moves::default();
+    state.list_moves(&mut moves)?;
+    play_to_end(state, &mut moves, &mut players, &mut length, usize::MAX)?;
+    Ok(match (measure(state)?, state.outcome(own)) {
+        (Some(measure), _) => measure,
+        (None, Some(Outcome::Win)) => 1.0,
+        (None, Some(Outcome::Loss)) => 0.0,
+        (None, _) => 0.5,
+    })
+}
+
 /// The first measure, if the game is for one player and has one.
-pub(super) fn measure(position: &mut Position) -> Result<Option<f64>> {
-    let is_solo = position.referee.program.game().players.len() == 1;
-    Ok(if is_solo { numeric_measures(position)?.first().copied() } else { None })
+pub(super) fn measure(state: &mut impl GameState) -> Result<Option<f64>> {
+    Ok(if state.seats() == 1 { state.measures()?.first().copied() } else { None })
 }

@@ -9,7 +9,8 @@ use crate::compile::Strategy;
 use crate::engine::{Audience, Cycle, run_init};
 use crate::error::Result;
 use crate::eval::{Fault, Machine, Stream};
-use crate::game::{Move, Moves, Position, Referee, decision_streams};
+use crate::game::seeds::decision_streams;
+use crate::game::{Move, Moves, Position, Referee};
 use crate::memory::{Class, FactRef, Lasts, Owner};
 use crate::value::{KindId, Word};
 
@@ -21,7 +22,7 @@ pub(crate) struct Mind {
     /// Whether a search is to find every move's value and the expected line, and not just a move.
     pub is_thorough: bool,
     /// Plays the rollouts of its search.
-    pub guide: Option<Box<Player>>,
+    pub(super) guide: Option<Box<Player>>,
     pub(super) allowance: Option<Duration>,
     strategy: Strategy,
     own_kinds: Vec<KindId>,

@@ -8,7 +8,7 @@ use crate::compile::Strategy;
 use crate::engine::{Audience, Options};
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::Position;
+use crate::game::{Position, seeds};
 use crate::memory::Lasts;
 use crate::value::Fact;
 
@@ -46,7 +46,7 @@ impl Player {
     pub fn with_options(policy: &Policy, start: &Position, options: Options) -> Result<Self> {
         let mut player = Self {
             policy: policy.clone(),
-            random: Stream::new(&[options.seed, 1]),
+            random: seeds::player_stream(options.seed),
             audience: Audience::new(options.listener),
             mind: None,
             allowance: None,

@@ -1,34 +1,123 @@
 //! A policy's `search`, which picks among the moves that its rules left open.
 
-use super::{Mind, Opinions};
-use crate::compile::{Method, Ties};
-use crate::error::Result;
-use crate::game::Position;
-use crate::search::{Budget, Findings, deepening, mcts};
+use std::sync::Arc;
+
+use super::{Mind, Opinions, Player};
+use crate::compile::{Method, SearchModel, Ties};
+use crate::engine::Audience;
+use crate::error::{Error, Result};
+use crate::eval::Stream;
+use crate::game::{MachineState, Moves, Pick, Picker, Position};
+use crate::search::alphabeta::{self, Wanted};
+use crate::search::mcts::{self, Guide};
+use crate::search::{Aim, Budget, Findings};
 
 impl Mind {
     /// Runs the policy's search, if it has one and its rules have left the decision open.
     pub fn search(&mut self, position: &Position, opinions: &mut Opinions) -> Result<()> {
-        let referee = std::sync::Arc::clone(&self.referee);
+        let referee = Arc::clone(&self.referee);
         let policy = referee.policy();
-        let is_open = !position.is_over() && !opinions.is_decided();
-        let Some(model) = policy.search.as_ref().filter(|_| is_open) else { return Ok(()) };
+        let Some(model) = &policy.search else { return Ok(()) };
+        if position.is_over() || opinions.is_decided() {
+            return Ok(());
+        }
         // Of moves that are equally good, the one that is first here is played.
         let mut candidates = opinions.candidates();
-        for place in (1..candidates.len()).rev().filter(|_| policy.ties == Ties::Random) {
-            candidates.swap(place, self.machine.random.below(place + 1));
+        if policy.ties == Ties::Random {
+            for place in (1..candidates.len()).rev() {
+                candidates.swap(place, self.machine.random.below(place + 1));
+            }
         }
         let budget = Budget::new(model, &self.machine);
         let findings = match model.method {
             _ if candidates.len() == 1 && !self.is_thorough => Ok(Findings::of(model.method, candidates[0])),
-            Method::Mcts => mcts::search(self, model, position, &candidates, budget),
+            Method::Mcts => self.search_by_mcts(model, position, &candidates, budget),
             Method::AlphaBeta | Method::Expectimax => {
-                deepening::search(self, model, &candidates, &opinions.scores, budget)
+                self.search_by_alphabeta(model, &candidates, &opinions.scores, budget)
             }
         };
-        let place = referee.program.code.sources.locate(model.span);
-        opinions.findings =
-            Some(findings.map_err(|error| error.with_note(format!("in the search at {place}")))?);
+        let findings = findings.map_err(|error| {
+            let place = referee.program.code.sources.locate(model.span);
+            error.with_note(format!("in the search at {place}"))
+        })?;
+        opinions.findings = Some(findings);
         Ok(())
+    }
+
+    /// Searches on the policy's own copy of the position, where its functions can read its facts.
+    fn search_by_alphabeta(
+        &mut self,
+        model: &SearchModel,
+        candidates: &[usize],
+        scores: &[f64],
+        budget: Budget,
+    ) -> Result<Findings> {
+        let referee = &*self.referee;
+        let wanted = if self.is_audited() && referee.policy().ties != Ties::First {
+            Wanted::EveryTie
+        } else if self.is_thorough {
+            Wanted::Values
+        } else {
+            Wanted::Move
+        };
+        let flags = alphabeta::Flags {
+            aim: Aim::of(&referee.program, model.evaluate.is_some()),
+            draws: referee.draws,
+            has_chance: referee.has_chance(),
+            wanted,
+        };
+        let mut state = MachineState::for_search(referee, &mut self.machine);
+        alphabeta::search(&mut state, model, candidates, scores, budget, flags)
+    }
+
+    /// Searches on a copy of the real position, since it calls none of the policy's functions.
+    fn search_by_mcts(
+        &mut self,
+        model: &SearchModel,
+        real: &Position,
+        candidates: &[usize],
+        budget: Budget,
+    ) -> Result<Findings> {
+        if self.is_audited() {
+            return Err(Error::load(
+                "a policy that searches by `mcts` cannot be audited, since it might play any move",
+            ));
+        }
+        let seed = self.machine.random.seed();
+        let flags = mcts::Flags {
+            aim: Aim::of(&real.referee.program, false),
+            draws: real.referee.draws,
+            is_thorough: self.is_thorough,
+            length: real.length_so_far(),
+        };
+        if let Some(guide) = self.guide.as_deref_mut() {
+            // A policy reads the game's history, which only a `Position` keeps.
+            let mut position = Position { audience: Audience::default(), ..real.clone() };
+            return mcts::search(&mut position, model, candidates, seed, Some(guide), budget, flags);
+        }
+        let mut machine = real.machine.clone();
+        let mut state = MachineState::new(&real.referee, &mut machine);
+        mcts::search(&mut state, model, candidates, seed, None, budget, flags)
+    }
+
+    fn is_audited(&self) -> bool {
+        self.machine.script.is_some()
+    }
+}
+
+/// As a guide, a player plays every seat, and what it or the game prints is dropped.
+impl Picker<Position> for Player {
+    fn pick(&mut self, position: &mut Position, _: &Moves) -> Result<Pick> {
+        let place = Player::pick(self, position)?;
+        self.audience.printed.clear();
+        Ok(place.map_or(Pick::Resign, Pick::Move))
+    }
+}
+
+impl Guide<Position> for Player {
+    fn begin(&mut self, position: &mut Position, random: Stream) -> Result<()> {
+        position.audience.printed.clear();
+        self.random = random;
+        self.forget_game()
     }
 }

@@ -1,15 +1,17 @@
 //! Searches that serve any game: alpha-beta and expectimax, Monte Carlo tree search, solving, and perft.
+//!
+//! Each is generic over [`GameState`](crate::game::GameState), and knows nothing of policies.
 
+mod aim;
+pub(crate) mod alphabeta;
 mod budget;
-pub(crate) mod deepening;
+mod key_map;
 pub(crate) mod mcts;
-mod minimax;
 mod perft;
-mod rollout;
 mod solve;
-mod worth;
 
 use crate::compile::Method;
+pub(crate) use aim::Aim;
 pub(crate) use budget::Budget;
 pub(crate) use solve::{Control, Solution};
 

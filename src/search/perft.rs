@@ -1,16 +1,8 @@
 //! Counts move sequences, which is the standard test of a game's rules.
 
-use crate::engine::Audience;
 use crate::error::Result;
-use crate::eval::{Checkpoint, Fault};
-use crate::game::{Moves, Position};
-
-/// A position on the current line, and how many of its moves have been tried.
-struct Level {
-    moves: Moves,
-    tried: usize,
-    before: Checkpoint,
-}
+use crate::eval::Fault;
+use crate::game::{GameState, MachineState, Moves, Position};
 
 impl Position {
     /// How many sequences of 0, 1, ... `depth` moves can be played from here. Chance's moves count.
@@ -28,27 +20,59 @@ impl Position {
             )
             .into());
         }
-        let (mut machine, mut silence) = (self.machine.clone(), Audience::default());
-        let mut counts = vec![0; depth + 2];
-        (counts[0], counts[1]) = (1, self.legal.list.len() as u64);
-        let mut line = vec![Level { moves: self.legal.clone(), tried: 0, before: machine.checkpoint() }];
-        let mut spare = Vec::new();
-        loop {
-            let ply = line.len();
-            let Some(level) = line.last_mut() else { break };
-            let Some(chosen) = level.moves.list.get(level.tried).filter(|_| ply < depth) else {
-                spare.extend(line.pop().map(|level| level.moves));
-                continue;
-            };
-            level.tried += 1;
-            machine.roll_back(&level.before);
-            let mut moves = spare.pop().unwrap_or_default();
-            self.referee.advance(&mut machine, &mut silence, chosen, Some(&mut moves))?;
-            silence.printed.clear();
-            counts[ply + 1] += moves.list.len() as u64;
-            line.push(Level { moves, tried: 0, before: machine.checkpoint() });
-        }
-        counts.truncate(depth + 1);
-        Ok(counts)
+        let mut machine = self.machine.clone();
+        perft(&mut MachineState::new(&self.referee, &mut machine), depth)
     }
+}
+
+/// A position on the current line, and how many of its moves have been tried.
+struct Level<Saved> {
+    saved: Saved,
+    tried: usize,
+}
+
+/// How many sequences of 0, 1, ... `depth` moves can be played. Unless it fails, the state is left as it was.
+///
+/// It goes depth first on a stack of its own, since a game may be very long. The last ply's moves are
+/// counted and not played.
+pub(crate) fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64>> {
+    let mut counts: Vec<u64> = vec![0; depth + 1];
+    counts[0] = 1;
+    if depth == 0 {
+        return Ok(counts);
+    }
+    // The moves at each ply. A list outlives its level, so that its room is reused.
+    let mut lists: Vec<Moves<S::Move>> = vec![Moves::default()];
+    state.list_moves(&mut lists[0])?;
+    counts[1] = lists[0].list.len() as u64;
+    if depth == 1 {
+        return Ok(counts);
+    }
+    let mut line: Vec<Level<S::Saved>> = vec![Level { saved: state.save(), tried: 0 }];
+    while let Some(Level { saved, tried }) = line.pop() {
+        let ply = line.len() + 1;
+        if lists.len() == ply {
+            lists.push(Moves::default());
+        }
+        let (above, below) = lists.split_at_mut(ply);
+        let moves = &above[ply - 1].list;
+        let next = &mut below[0];
+        if tried > 0 {
+            state.restore(&saved);
+        }
+        if ply + 1 == depth {
+            for chosen in moves {
+                counts[depth] += state.count_moves(chosen, next)? as u64;
+                state.restore(&saved);
+            }
+        } else if let Some(chosen) = moves.get(tried) {
+            state.play(chosen, Some(next))?;
+            counts[ply + 1] += next.list.len() as u64;
+            line.push(Level { saved, tried: tried + 1 });
+            line.push(Level { saved: state.save(), tried: 0 });
+            continue;
+        }
+        state.release(saved);
+    }
+    Ok(counts)
 }

@@ -25,7 +25,7 @@ use super::trace::Trace;
 use crate::arena::{Schedule, Table};
 use crate::compile::as_facts;
 use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::eval::Stream;
+use crate::game::seeds;
 use crate::policy::Gallery;
 use crate::{Game, Match, Policy, Position};
 use progress::Progress;
@@ -125,7 +125,7 @@ impl Contest {
         let files = MemoryFile::open_each(&self.memory, &mut table.players)?;
         if self.record.is_some() {
             // A mistake in the start position must be found before an older record is replaced.
-            let random = Stream::new(&[contest.seed, header.shard.games(0, header.schedule.games).start, 0]);
+            let random = seeds::game_stream(contest.seed, header.shard.games(0, header.schedule.games).start);
             let mut start =
                 Position::arranged(&contest.game, random, Gallery::default().of_rules(), &contest.setup)?;
             contest.setup.moves.iter().try_for_each(|moves| start.play_written(moves))?;

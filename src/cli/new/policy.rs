@@ -5,8 +5,7 @@ use std::path::{Component, Path};
 use crate::cli::test::SEED;
 use crate::engine::Audience;
 use crate::error::{Error, Result, reason};
-use crate::eval::Stream;
-use crate::game::Setup;
+use crate::game::{Setup, seeds};
 use crate::load::{TestFile, bundled_games};
 use crate::memory::{Class, Owner};
 use crate::{Game, Loader, Position, Value};
@@ -40,7 +39,7 @@ pub(super) fn starter(game_name: &str, path: &Path) -> Result<String> {
 
 fn first_decision(game: &Game) -> Result<Position> {
     let mut position =
-        Position::arranged(game, Stream::new(&[SEED, 0, 0]), Audience::default(), &Setup::default())?;
+        Position::arranged(game, seeds::game_stream(SEED, 0), Audience::default(), &Setup::default())?;
     position.play_chance()?;
     if position.is_over() {
         return Err(Error::load(format!(

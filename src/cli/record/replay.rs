@@ -9,8 +9,7 @@ use crate::cli::arguments::Shared;
 use crate::cli::output::{counted, note, warn};
 use crate::cli::pbrain;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, plural};
-use crate::eval::Stream;
-use crate::game::{Rematch, Script, Setup};
+use crate::game::{Rematch, Script, Setup, seeds};
 use crate::policy::Gallery;
 use crate::{Game, Policy, Position};
 
@@ -84,7 +83,7 @@ impl Replay {
 
     /// The final position, if every move can be played.
     fn rehearse(&self, fault: impl Fn(&str) -> Error) -> Result<Position> {
-        let (random, mut script) = (Stream::new(&[self.seed, self.number, 0]), self.rematch.script.clone());
+        let (random, mut script) = (seeds::game_stream(self.seed, self.number), self.rematch.script.clone());
         let mut position =
             Position::arranged(&self.game, random, Gallery::default().of_rules(), &self.setup)?;
         self.setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;

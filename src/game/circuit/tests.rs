@@ -6,7 +6,7 @@ use super::ground::{Refusal, ground};
 use super::playout::{NO_ATOM, Play, Ready, State};
 use super::{Atom, Circuit};
 use crate::eval::Stream;
-use crate::game::{Draws, Position, numeric_measures};
+use crate::game::{Draws, GameState, Position};
 use crate::memory::digest_of;
 use crate::{Limits, Loader, Matcher};
 
@@ -99,7 +99,8 @@ fn compare_game(ready: &Ready, mut position: Position, seed: u64) -> bool {
         position.play_chance().unwrap();
     }
     let outcomes: Vec<_> = seats.filter_map(|seat| position.outcome(seat)).collect();
-    let by_rules = (outcomes, position.length() - opening, numeric_measures(&mut position).unwrap());
+    let by_rules =
+        (outcomes, position.length() - opening, GameState::measures(&mut position).unwrap().to_vec());
     assert_eq!((ending.outcomes.to_vec(), ending.length, ending.measures.to_vec()), by_rules, "seed {seed}");
     true
 }

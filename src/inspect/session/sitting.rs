@@ -11,7 +11,7 @@ use crate::compile::{Compiled, Ties, import_fact};
 use crate::engine::{Audience, Event, Options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::eval::{Machine, Stream, Verb};
-use crate::game::{Game, Moves, Position, Rematch, Script, Setup};
+use crate::game::{Game, Moves, Position, Rematch, Script, Setup, seeds};
 use crate::memory::{Class, FactRef, Mark, Owner};
 use crate::policy::{Player, Policy, Thought};
 use crate::value::Fact;
@@ -51,7 +51,7 @@ impl Sitting {
         rematch: &Rematch,
         prepare: &dyn Fn(&mut Player) -> Result<()>,
     ) -> Result<(Self, Vec<Heard>, u64)> {
-        let mut position = Position::blank(game, Stream::new(&[seed, number, 0]), Audience::default());
+        let mut position = Position::blank(game, seeds::game_stream(seed, number), Audience::default());
         let (mut players, mut inits) = (Vec::new(), Vec::new());
         let (started, events) = hearing(|audience| {
             position.audience = Audience { marks: Some(Vec::new()), ..audience };
@@ -63,7 +63,7 @@ impl Sitting {
             }
             // In a match, each policy's `init` runs once, and sees the start of the first game.
             let first_start = (number > 0 && position.machine.random.was_used())
-                .then(|| Position::arranged(game, Stream::new(&[seed, 0, 0]), Audience::default(), setup))
+                .then(|| Position::arranged(game, seeds::game_stream(seed, 0), Audience::default(), setup))
                 .transpose()?;
             for (seat, policy) in seats.iter().enumerate() {
                 let start = first_start.as_ref().unwrap_or(&position);
@@ -71,14 +71,14 @@ impl Sitting {
                 let (player, events) = hearing(|audience| {
                     let options = Options {
                         listener: audience.listener,
-                        ..Options::new().seed(Stream::new(&[seed, entrant as u64]).seed())
+                        ..Options::new().seed(seeds::entrant_seed(seed, entrant))
                     };
                     policy.as_ref().map(|policy| Player::with_options(policy, start, options)).transpose()
                 });
                 let mut player = player?;
                 if let Some(player) = &mut player {
                     (player.audience, player.random) =
-                        (Audience::default(), Stream::new(&[seed, number, 1 + seat as u64]));
+                        (Audience::default(), seeds::seat_stream(seed, number, seat));
                     prepare(player)?;
                 }
                 players.push(player);

@@ -14,7 +14,7 @@ use crate::arena::Spread;
 use crate::compile::EvolveModel;
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::Position;
+use crate::game::{Moves, Pick, Position, play_to_end};
 use crate::learn::{Lesson, spread};
 
 /// How many positions the programs' choices are compared on.
@@ -179,13 +179,15 @@ impl<'a> Evolution<'a> {
 fn random_boards(lesson: &Lesson, mut random: Stream) -> Result<Vec<Position>> {
     let mut boards = Vec::new();
     for _ in 0..BOARDS {
-        let (mut position, mut turns) = (lesson.start(Stream::new(&[random.seed()]))?, Vec::new());
-        position.play_chance()?;
-        while !position.is_over() {
+        let mut position = lesson.start(Stream::new(&[random.seed()]))?;
+        let mut moves = position.legal.clone();
+        let mut length = position.length_so_far();
+        let mut turns: Vec<usize> = Vec::new();
+        let mut players = |position: &mut Position, moves: &Moves| {
             turns.push(position.history.len());
-            position.play_listed(random.below(position.legal.list.len()))?;
-            position.play_chance()?;
-        }
+            Ok(Pick::Move(random.below(moves.list.len())))
+        };
+        play_to_end(&mut position, &mut moves, &mut players, &mut length, usize::MAX)?;
         if let Some(&plies) = turns.get(random.below(turns.len())) {
             position.rewind(plies);
             boards.push(position);

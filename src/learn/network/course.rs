@@ -4,7 +4,7 @@ use super::Inputs;
 use crate::compile::NetworkModel;
 use crate::error::Result;
 use crate::eval::Stream;
-use crate::game::{Outcome, Position};
+use crate::game::{GameState, Length, Moves, Outcome, Position, play_chance, play_listed};
 use crate::learn::Lesson;
 use crate::learn::seat::{Seat, measure};
 
@@ -34,28 +34,66 @@ pub(crate) trait Course {
     fn last_reward(&mut self) -> Result<f32>;
 }
 
-pub(super) struct PlainCourse<'a> {
+/// Starts a lesson's games on some [`GameState`], and reads a network's inputs from them.
+pub(super) trait InputReader {
+    type State: GameState;
+
+    fn start(&mut self, luck: Stream) -> Result<(Self::State, Length)>;
+
+    /// As the player whose turn it is sees the position, which is not over.
+    fn read(&mut self, state: &mut Self::State, inputs: &mut Inputs) -> Result<()>;
+}
+
+/// Runs the lesson's own functions on the register machine.
+pub(super) struct MachineReader<'a> {
     lesson: &'a Lesson,
     model: &'a NetworkModel,
     seat: Seat<'a>,
-    position: Position,
+}
+
+impl<'a> MachineReader<'a> {
+    pub fn new(lesson: &'a Lesson, model: &'a NetworkModel) -> Result<Self> {
+        Ok(Self { lesson, model, seat: Seat::new(lesson)? })
+    }
+}
+
+impl InputReader for MachineReader<'_> {
+    type State = Position;
+
+    fn start(&mut self, luck: Stream) -> Result<(Position, Length)> {
+        let position = self.lesson.start(luck)?;
+        let length = position.length_so_far();
+        Ok((position, length))
+    }
+
+    fn read(&mut self, position: &mut Position, inputs: &mut Inputs) -> Result<()> {
+        position.audience.printed.clear();
+        let mind = &mut self.seat.mind;
+        mind.begin(position, position.turn(), &mut Stream::new(&[0]))?;
+        mind.machine.refuel();
+        inputs.read(self.model, &mind.referee.program.code, &mut mind.machine)
+    }
+}
+
+pub(super) struct PlainCourse<R: InputReader> {
+    reader: R,
+    state: R::State,
+    moves: Moves<<R::State as GameState>::Move>,
+    length: Length,
     /// The measure that has been rewarded so far.
     earned: f64,
 }
 
-impl<'a> PlainCourse<'a> {
-    pub fn new(lesson: &'a Lesson, model: &'a NetworkModel) -> Result<Self> {
-        Ok(Self {
-            lesson,
-            model,
-            seat: Seat::new(lesson)?,
-            position: lesson.start(Stream::new(&[0]))?,
-            earned: 0.0,
-        })
+impl<R: InputReader> PlainCourse<R> {
+    pub fn new(mut reader: R) -> Result<Self> {
+        let (mut state, length) = reader.start(Stream::new(&[0]))?;
+        let mut moves = Moves::default();
+        state.list_moves(&mut moves)?;
+        Ok(Self { reader, state, moves, length, earned: 0.0 })
     }
 
     fn reward(&mut self, seat: usize) -> Result<f32> {
-        Ok(match (measure(&mut self.position)?, self.position.outcome(seat)) {
+        Ok(match (measure(&mut self.state)?, self.state.outcome(seat)) {
             (Some(measure), _) => (measure - self.earned) as f32,
             (None, Some(Outcome::Win)) => 1.0,
             (None, Some(Outcome::Loss)) => -1.0,
@@ -63,49 +101,53 @@ impl<'a> PlainCourse<'a> {
         })
     }
 
-    fn advance(&mut self, place: usize, prospect: &mut Prospect) -> Result<()> {
-        let mover = self.position.turn();
-        self.position.play_listed(place)?;
-        self.position.audience.printed.clear();
+    /// Describes the position that `mover` has just made.
+    fn appraise(&mut self, mover: usize, prospect: &mut Prospect) -> Result<()> {
         *prospect = Prospect { reward: self.reward(mover)?, ..Prospect::default() };
-        if !self.position.is_over() {
-            let (mind, turn) = (&mut self.seat.mind, self.position.turn());
-            mind.begin(&self.position, turn, &mut Stream::new(&[0]))?;
-            mind.machine.refuel();
-            prospect.inputs.read(self.model, &mind.referee.program.code, &mut mind.machine)?;
-            prospect.sign = if turn == mover { 1.0 } else { -1.0 };
+        if !self.state.is_over() {
+            self.reader.read(&mut self.state, &mut prospect.inputs)?;
+            prospect.sign = if self.state.turn() == mover { 1.0 } else { -1.0 };
         }
         Ok(())
     }
 }
 
-impl Course for PlainCourse<'_> {
+impl<R: InputReader> Course for PlainCourse<R> {
     fn begin(&mut self, luck: Stream) -> Result<()> {
-        (self.position, self.earned) = (self.lesson.start(luck)?, 0.0);
-        Ok(())
+        (self.state, self.length) = self.reader.start(luck)?;
+        self.earned = 0.0;
+        self.state.list_moves(&mut self.moves)
     }
 
     fn deal(&mut self) -> Result<Option<(usize, usize)>> {
-        self.position.play_chance()?;
-        Ok((!self.position.is_over()).then(|| (self.position.turn(), self.position.legal.list.len())))
+        play_chance(&mut self.state, &mut self.moves, &mut self.length)?;
+        Ok((!self.state.is_over()).then(|| (self.state.turn(), self.moves.list.len())))
     }
 
     fn foresee(&mut self, place: usize, guess: &mut Stream, prospect: &mut Prospect) -> Result<()> {
-        let luck = std::mem::replace(&mut self.position.machine.random, guess.clone());
-        self.advance(place, prospect)?;
-        *guess = self.position.machine.random.clone();
-        self.position.undo();
-        self.position.machine.random = luck;
+        // The limit holds for a move that is only tried, but the game gets no longer.
+        let mut length = self.length;
+        length.count(false)?;
+        let mover = self.state.turn();
+        let saved = self.state.save();
+        *self.state.random() = guess.clone();
+        self.state.play(&self.moves.list[place], None)?;
+        self.appraise(mover, prospect)?;
+        *guess = self.state.random().clone();
+        self.state.restore(&saved);
+        self.state.release(saved);
         Ok(())
     }
 
     fn play(&mut self, place: usize, prospect: &mut Prospect) -> Result<()> {
-        self.advance(place, prospect)?;
-        self.earned = measure(&mut self.position)?.unwrap_or(0.0);
+        let mover = self.state.turn();
+        play_listed(&mut self.state, &mut self.moves, place, &mut self.length)?;
+        self.appraise(mover, prospect)?;
+        self.earned = measure(&mut self.state)?.unwrap_or(0.0);
         Ok(())
     }
 
     fn last_reward(&mut self) -> Result<f32> {
-        self.reward(self.position.turn())
+        self.reward(self.state.turn())
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::course::{Course, PlainCourse, Prospect};
+use super::course::{Course, MachineReader, PlainCourse, Prospect};
 use super::net::Net;
 use super::weights;
 use crate::arena::Spread;
@@ -55,7 +55,7 @@ impl<'a> Training<'a> {
             .and_then(|twin| twin.course(&start));
         let course: Box<dyn Course> = match twin {
             Some(course) => course,
-            None => Box::new(PlainCourse::new(lesson, model)?),
+            None => Box::new(PlainCourse::new(MachineReader::new(lesson, model)?)?),
         };
         let mut net = Net::for_model(model);
         net.scatter(&mut Stream::new(&[seed, TRAINING]));

@@ -4,18 +4,18 @@ use super::Solution;
 use super::graph::{Edge, Graph, Vertex};
 use super::values::{best_move, line_of};
 use crate::error::{Error, Result};
-use crate::game::Outcome;
+use crate::game::{GameState, Outcome};
 
 const MOST_UPDATES: usize = 250_000_000;
 
 /// Repeats one step of expectimax over every position until nothing changes. A cycle can keep alive a value that
 /// no ending pays, so such values are then cleared, and it goes on.
-pub(super) fn solve(mut graph: Graph) -> Result<Solution> {
+pub(super) fn solve(mut graph: Graph<impl GameState>) -> Result<Solution> {
     while !graph.is_whole() {
         graph.grow()?;
     }
     let payoff = |position: &Vertex| match position.outcome {
-        Some(_) if graph.tree.is_measured => position.measure,
+        Some(_) if graph.tree.flags.is_measured => position.measure,
         Some(Outcome::Win) => 1.0,
         Some(Outcome::Loss) => -1.0,
         _ => 0.0,
@@ -43,10 +43,11 @@ pub(super) fn solve(mut graph: Graph) -> Result<Solution> {
         let expected = (values[0] * 1e9).round() / 1e9 + 0.0;
         let value = [Outcome::Loss, Outcome::Draw, Outcome::Win]
             [usize::from(expected >= 0.0) + usize::from(expected > 0.0)];
+        let line = line_of(choice);
         return Ok(Solution {
             value: Some(value),
             expected: Some(expected),
-            line: line_of(&graph, choice),
+            line: graph.tree.names(&line),
             expanded: graph.tree.expanded,
         });
     }
@@ -54,7 +55,7 @@ pub(super) fn solve(mut graph: Graph) -> Result<Solution> {
 }
 
 /// Says whether any value changed.
-fn update(graph: &Graph, values: &mut [f64]) -> bool {
+fn update(graph: &Graph<impl GameState>, values: &mut [f64]) -> bool {
     let mut has_changed = false;
     for position in (0..values.len()).rev() {
         let Some(best) = best_move(graph, position, |to| values[to]) else { continue };
@@ -69,7 +70,7 @@ const UNPAID: usize = usize::MAX;
 
 /// Numbers the positions so that whoever gains by a value can keep it while moving to lower numbers, and so to an
 /// ending. A position whose value cannot be collected in that way is `UNPAID`.
-fn ranks(graph: &Graph, values: &[f64]) -> Vec<usize> {
+fn ranks(graph: &Graph<impl GameState>, values: &[f64]) -> Vec<usize> {
     let is_settled =
         |position: usize| graph.moves(position).is_empty() || is_near(values[position], 0.0, 1e-10);
     let mut ranks: Vec<usize> =
@@ -97,7 +98,11 @@ fn ranks(graph: &Graph, values: &[f64]) -> Vec<usize> {
 }
 
 /// The moves that lead to a position of the same value.
-fn keeping_moves<'g>(graph: &'g Graph, values: &[f64], position: usize) -> impl Iterator<Item = &'g Edge> {
+fn keeping_moves<'g>(
+    graph: &'g Graph<impl GameState>,
+    values: &[f64],
+    position: usize,
+) -> impl Iterator<Item = &'g Edge> {
     graph
         .moves(position)
         .iter()

@@ -6,27 +6,37 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::engine::Audience;
-use crate::error::{Error, Result};
-use crate::eval::{Checkpoint, Fault};
-use crate::game::numeric_measures;
-use crate::game::{Move, Moves, Outcome, Position};
+use crate::error::Result;
+use crate::eval::Fault;
+use crate::game::{GameState, Moves, Outcome};
 
 pub(super) type NodeId = u32;
 pub(super) const ROOT: NodeId = 0;
 
-pub(super) struct Explorer {
-    /// Only its facts change.
-    position: Position,
+/// Guesses how many moves are left.
+pub(super) type Estimate<S> = Box<dyn Fn(&mut S) -> Result<f64>>;
+
+/// What a solver must know of its game.
+#[derive(Clone, Copy)]
+pub(super) struct Flags {
+    pub has_chance: bool,
+    /// Whether the aim is the game's first measure.
+    pub is_measured: bool,
+    /// The most moves to try.
+    pub limit: u64,
+}
+
+pub(super) struct Explorer<S: GameState> {
+    state: S,
+    pub flags: Flags,
     pub expanded: u64,
     /// The player who is to move at the root.
     seat: usize,
-    estimate: Option<u32>,
-    pub is_measured: bool,
-    moves: IndexSet<Move, FxBuildHasher>,
+    estimate: Option<Estimate<S>>,
+    moves: IndexSet<S::Move, FxBuildHasher>,
     nodes: Vec<Node>,
-    /// The nodes from the root to the present one, each with the state that it is in.
-    path: Vec<(NodeId, Checkpoint)>,
+    /// The nodes from the root to the present one, each with a save of its position.
+    path: Vec<(NodeId, S::Saved)>,
     played: u64,
 }
 
@@ -51,23 +61,19 @@ pub(super) struct Sight {
     pub figure: f64,
 }
 
-impl Explorer {
-    pub fn new(start: &Position, estimate: Option<u32>) -> Self {
+impl<S: GameState> Explorer<S> {
+    pub fn new(mut state: S, flags: Flags, estimate: Option<Estimate<S>>) -> Self {
         Self {
-            position: start.clone(),
+            flags,
             expanded: 0,
-            seat: start.turn(),
+            seat: state.turn(),
             estimate,
-            is_measured: start.aims_at_its_measure(),
             moves: IndexSet::default(),
             nodes: vec![Node { parent: ROOT, by: 0, depth: 0 }],
-            path: vec![(ROOT, start.machine.checkpoint())],
+            path: vec![(ROOT, state.save())],
             played: 0,
+            state,
         }
-    }
-
-    pub fn has_chance(&self) -> bool {
-        self.position.referee.has_chance()
     }
 
     pub fn root(&mut self) -> Result<Sight> {
@@ -79,8 +85,8 @@ impl Explorer {
     pub fn expand(&mut self, node: NodeId) -> Result<Vec<Sight>> {
         self.visit(node)?;
         self.expanded += 1;
-        let (mut moves, before) = (Moves::default(), self.position.machine.checkpoint());
-        self.position.referee.list_moves(&mut self.position.machine, &mut moves)?;
+        let mut moves: Moves<S::Move> = Moves::default();
+        self.state.list_moves(&mut moves)?;
         let mut sights = Vec::with_capacity(moves.list.len());
         for (listed, odds) in moves.list.iter().zip(moves.odds()) {
             let by =
@@ -88,7 +94,7 @@ impl Explorer {
                     as u32;
             self.play(by)?;
             sights.push(self.look(by, moves.is_chance.then_some(odds))?);
-            self.position.machine.roll_back(&before);
+            self.go_back();
         }
         Ok(sights)
     }
@@ -107,19 +113,17 @@ impl Explorer {
         self.nodes[node as usize].depth
     }
 
-    pub fn name(&self, by: u32) -> String {
-        self.position.export(&self.moves[by as usize]).to_string()
+    /// Moves as they are written.
+    pub fn names(&mut self, line: &[u32]) -> Vec<String> {
+        line.iter().map(|&by| self.state.export(&self.moves[by as usize]).to_string()).collect()
     }
 
     /// The moves from the root to a node.
-    pub fn line(&self, node: NodeId) -> Vec<String> {
-        let mut line: Vec<String> = self
-            .ancestry(node)
-            .take_while(|&node| node != ROOT)
-            .map(|node| self.name(self.nodes[node as usize].by))
-            .collect();
+    pub fn line(&mut self, node: NodeId) -> Vec<String> {
+        let nodes = self.ancestry(node).take_while(|&node| node != ROOT);
+        let mut line: Vec<u32> = nodes.map(|node| self.nodes[node as usize].by).collect();
         line.reverse();
-        line
+        self.names(&line)
     }
 
     fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
@@ -130,50 +134,40 @@ impl Explorer {
         let is_on_path =
             |node: NodeId| self.path.get(self.depth(node) as usize).is_some_and(|(known, _)| *known == node);
         let descent: Vec<NodeId> = self.ancestry(node).take_while(|&node| !is_on_path(node)).collect();
-        self.path.truncate(self.depth(node) as usize + 1 - descent.len());
-        self.position.machine.roll_back(&self.path[self.path.len() - 1].1);
+        let shared = self.depth(node) as usize + 1 - descent.len();
+        for (_, saved) in self.path.drain(shared..).rev() {
+            self.state.release(saved);
+        }
+        self.go_back();
         for &next in descent.iter().rev() {
             self.play(self.nodes[next as usize].by)?;
-            self.path.push((next, self.position.machine.checkpoint()));
+            self.path.push((next, self.state.save()));
         }
         Ok(())
     }
 
+    /// Restores the last position of the path.
+    fn go_back(&mut self) {
+        self.state.restore(&self.path[self.path.len() - 1].1);
+    }
+
     fn play(&mut self, by: u32) -> Result<()> {
-        let Position { referee, machine, .. } = &mut self.position;
         self.played += 1;
-        if self.played > machine.limits.nodes {
-            return Err(Fault::limit(
-                format!("the game is not solved after {} moves were tried", machine.limits.nodes),
-                "nodes",
-            )
-            .into());
+        if self.played > self.flags.limit {
+            let message = format!("the game is not solved after {} moves were tried", self.flags.limit);
+            return Err(Fault::limit(message, "nodes").into());
         }
-        referee.advance(machine, &mut Audience::default(), &self.moves[by as usize], None)
+        self.state.play(&self.moves[by as usize], None)
     }
 
     fn look(&mut self, by: u32, odds: Option<f64>) -> Result<Sight> {
-        let (outcome, is_mine) = (self.position.outcome(self.seat), self.position.turn() == self.seat);
-        let figure = match (outcome, self.estimate) {
-            (Some(_), _) if self.is_measured => numeric_measures(&mut self.position)?[0],
-            (None, Some(estimate)) => self.estimate(estimate)?,
+        let outcome = self.state.outcome(self.seat);
+        let is_mine = self.state.turn() == self.seat;
+        let figure = match (outcome, &self.estimate) {
+            (Some(_), _) if self.flags.is_measured => self.state.measures()?[0],
+            (None, Some(estimate)) => estimate(&mut self.state)?,
             _ => 0.0,
         };
-        let key = self.position.machine.memory.digest(&self.position.referee.program.code.positional);
-        Ok(Sight { by, odds, key, outcome, is_mine, figure })
-    }
-
-    fn estimate(&mut self, function: u32) -> Result<f64> {
-        let Position { referee, machine, .. } = &mut self.position;
-        machine.refuel();
-        let (code, word) = (&referee.program.code, machine.apply(&referee.program.code, function, &[])?);
-        let name = &code.functions[function as usize].name;
-        let refusal = || {
-            Error::from(Fault::new(format!(
-                "the estimate `{name}` must be a number, but it is {}",
-                machine.heap.show(word)
-            )))
-        };
-        machine.heap.as_number(word).ok_or_else(refusal)
+        Ok(Sight { by, odds, key: self.state.key(), outcome, is_mine, figure })
     }
 }

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::explorer::{Explorer, NodeId, ROOT, Sight};
 use crate::error::Result;
-use crate::game::Outcome;
+use crate::game::{GameState, Outcome};
 
 /// Positions are numbered as the explorer numbers its nodes, which is breadth first.
-pub(super) struct Graph {
-    pub tree: Explorer,
+pub(super) struct Graph<S: GameState> {
+    pub tree: Explorer<S>,
     pub positions: Vec<Vertex>,
     /// Every position within this many moves of the root has been expanded.
     pub depth: u32,
@@ -39,8 +39,8 @@ impl From<&Sight> for Vertex {
     }
 }
 
-impl Graph {
-    pub fn new(mut tree: Explorer) -> Result<Self> {
+impl<S: GameState> Graph<S> {
+    pub fn new(mut tree: Explorer<S>) -> Result<Self> {
         let root = tree.root()?;
         let numbers = FxHashMap::from_iter([(root.key, ROOT)]);
         Ok(Self {

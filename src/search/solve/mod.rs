@@ -9,8 +9,9 @@ mod values;
 pub(crate) use puzzle::Control;
 
 use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::game::{Outcome, Position};
-use explorer::Explorer;
+use crate::eval::Fault;
+use crate::game::{GameState, MachineState, Outcome, Position};
+use explorer::{Estimate, Explorer, Flags};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Solution {
@@ -40,15 +41,15 @@ impl Position {
 
     /// With perfect play by all. Against several others, they are taken to play as one.
     pub(crate) fn solve(&self) -> Result<Solution> {
-        values::solve(self.explorer(None)?)
+        self.solve_by(None, None)
     }
 
     /// `estimate` is a function of the game, which guesses how many moves are left.
     pub(crate) fn solve_puzzle(&self, control: Control, estimate: Option<u32>) -> Result<Solution> {
-        control.search(self.explorer(estimate.filter(|_| control.is_informed()))?)
+        self.solve_by(Some(control), estimate.filter(|_| control.is_informed()))
     }
 
-    fn explorer(&self, estimate: Option<u32>) -> Result<Explorer> {
+    fn solve_by(&self, control: Option<Control>, estimate: Option<u32>) -> Result<Solution> {
         if self.referee.draws {
             let message =
                 format!("`{}` cannot be solved: its rules call `random`", self.referee.program.game().name);
@@ -56,6 +57,39 @@ impl Position {
                 .with_help("a `chance` move can be, since its odds are known")
                 .into_error(ErrorKind::Load));
         }
-        Ok(Explorer::new(self, estimate))
+        let flags = Flags {
+            has_chance: self.referee.has_chance(),
+            is_measured: self.aims_at_its_measure(),
+            limit: self.machine.limits.nodes,
+        };
+        let mut machine = self.machine.clone();
+        solve(MachineState::new(&self.referee, &mut machine), flags, control, estimate.map(machine_estimate))
     }
+}
+
+/// With a `control`, looks for a puzzle's solution. Without one, finds the game's value.
+fn solve<S: GameState>(
+    state: S,
+    flags: Flags,
+    control: Option<Control>,
+    estimate: Option<Estimate<S>>,
+) -> Result<Solution> {
+    let explorer = Explorer::new(state, flags, estimate);
+    match control {
+        Some(control) => control.search(explorer),
+        None => values::solve(explorer),
+    }
+}
+
+fn machine_estimate<'a>(function: u32) -> Estimate<MachineState<'a>> {
+    Box::new(move |state| {
+        let code = &state.referee.program.code;
+        state.machine.refuel();
+        let word = state.machine.apply(code, function, &[])?;
+        state.machine.heap.as_number(word).ok_or_else(|| {
+            let name = &code.functions[function as usize].name;
+            let shown = state.machine.heap.show(word);
+            Fault::new(format!("the estimate `{name}` must be a number, but it is {shown}")).into()
+        })
+    })
 }

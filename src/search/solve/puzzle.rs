@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Solution;
 use super::explorer::{Explorer, NodeId, ROOT, Sight};
 use crate::error::Result;
-use crate::game::Outcome;
+use crate::game::{GameState, Outcome};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Control {
@@ -45,7 +45,7 @@ impl Control {
         matches!(self, Self::HillClimbing | Self::AStar)
     }
 
-    pub(super) fn search(self, mut tree: Explorer) -> Result<Solution> {
+    pub(super) fn search(self, mut tree: Explorer<impl GameState>) -> Result<Solution> {
         let root = tree.root()?;
         let end = match self {
             _ if is_won(&root) => End::Won(ROOT),
@@ -69,7 +69,7 @@ fn is_won(sight: &Sight) -> bool {
 }
 
 /// A queue gives breadth-first search, and a stack gives backtracking. Neither looks at a position twice.
-fn blind(tree: &mut Explorer, root: &Sight, is_stack: bool) -> Result<End> {
+fn blind(tree: &mut Explorer<impl GameState>, root: &Sight, is_stack: bool) -> Result<End> {
     let (mut waiting, mut seen) = (VecDeque::from([ROOT]), FxHashSet::from_iter([root.key]));
     while let Some(node) = if is_stack { waiting.pop_back() } else { waiting.pop_front() } {
         let mut children = tree.expand(node)?;
@@ -86,7 +86,7 @@ fn blind(tree: &mut Explorer, root: &Sight, is_stack: bool) -> Result<End> {
 }
 
 /// Backtracks to a depth of 1, then 2, and so on. A position is entered only at the least depth that it has had.
-fn iterative_deepening(tree: &mut Explorer, root: &Sight) -> Result<End> {
+fn iterative_deepening(tree: &mut Explorer<impl GameState>, root: &Sight) -> Result<End> {
     // For each position, that depth and the last round that entered it.
     let mut seen = FxHashMap::from_iter([(root.key, (0, 0))]);
     for bound in 1.. {
@@ -112,7 +112,7 @@ fn iterative_deepening(tree: &mut Explorer, root: &Sight) -> Result<End> {
 }
 
 /// Always takes the move that looks best, as long as that is an improvement, and never goes back.
-fn hill_climbing(tree: &mut Explorer, root: &Sight) -> Result<End> {
+fn hill_climbing(tree: &mut Explorer<impl GameState>, root: &Sight) -> Result<End> {
     let (mut node, mut height) = (ROOT, root.figure);
     loop {
         let children = tree.expand(node)?;
@@ -128,7 +128,7 @@ fn hill_climbing(tree: &mut Explorer, root: &Sight) -> Result<End> {
 }
 
 /// Expands the position whose moves so far plus its estimate are least; of those the deepest, and then the oldest.
-fn a_star(tree: &mut Explorer, root: &Sight) -> Result<End> {
+fn a_star(tree: &mut Explorer<impl GameState>, root: &Sight) -> Result<End> {
     // The bits of a float that is not negative are in its order.
     let entry = |sight: &Sight, node: NodeId, depth: u32| {
         (

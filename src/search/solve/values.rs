@@ -8,14 +8,14 @@ use super::Solution;
 use super::explorer::Explorer;
 use super::graph::{Edge, Graph};
 use crate::error::Result;
-use crate::game::Outcome;
+use crate::game::{GameState, Outcome};
 
 /// Who can force the end, and in how many moves against the longest defence.
 type Forced = Option<(Outcome, u32)>;
 
-pub(super) fn solve(tree: Explorer) -> Result<Solution> {
+pub(super) fn solve(tree: Explorer<impl GameState>) -> Result<Solution> {
     let mut graph = Graph::new(tree)?;
-    if graph.tree.has_chance() || graph.tree.is_measured {
+    if graph.tree.flags.has_chance || graph.tree.flags.is_measured {
         return super::expectation::solve(graph);
     }
     loop {
@@ -29,10 +29,11 @@ pub(super) fn solve(tree: Explorer) -> Result<Solution> {
                 None => 0.0,
             };
             let value = forced[0].map_or(Outcome::Draw, |(outcome, _)| outcome);
+            let line = line_of(|position| best_move(&graph, position, merit));
             return Ok(Solution {
                 value: Some(value),
                 expected: None,
-                line: line_of(&graph, |position| best_move(&graph, position, merit)),
+                line: graph.tree.names(&line),
                 expanded: graph.tree.expanded,
             });
         }
@@ -40,7 +41,7 @@ pub(super) fn solve(tree: Explorer) -> Result<Solution> {
 }
 
 /// A position is won for its mover as soon as one move wins, and lost once every move has lost.
-fn work_back(graph: &Graph) -> Vec<Forced> {
+fn work_back(graph: &Graph<impl GameState>) -> Vec<Forced> {
     let all = 0..graph.positions.len();
     let mut backwards: Vec<(u32, u32)> = all
         .clone()
@@ -70,17 +71,25 @@ fn work_back(graph: &Graph) -> Vec<Forced> {
 }
 
 /// The first of the mover's best, or chance's likeliest.
-pub(super) fn best_move(graph: &Graph, position: usize, merit: impl Fn(usize) -> f64) -> Option<&Edge> {
+pub(super) fn best_move(
+    graph: &Graph<impl GameState>,
+    position: usize,
+    merit: impl Fn(usize) -> f64,
+) -> Option<&Edge> {
     let sign = if graph.positions[position].is_mine { 1.0 } else { -1.0 };
     let appeal = |edge: &Edge| if edge.odds > 0.0 { edge.odds } else { sign * merit(edge.to as usize) + 0.0 };
     graph.moves(position).iter().rev().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))
 }
 
-/// It ends where the game does, or where a position comes round again.
-pub(super) fn line_of<'g>(graph: &'g Graph, choice: impl Fn(usize) -> Option<&'g Edge>) -> Vec<String> {
-    let (mut line, mut seen, mut position) = (Vec::new(), FxHashSet::default(), 0);
-    while let Some(edge) = choice(position).filter(|_| seen.insert(position)) {
-        line.push(graph.tree.name(edge.by));
+/// The moves that `choice` makes from the root. They end where the game does, or where a position comes round again.
+pub(super) fn line_of<'g>(choice: impl Fn(usize) -> Option<&'g Edge>) -> Vec<u32> {
+    let mut line: Vec<u32> = Vec::new();
+    let mut seen: FxHashSet<usize> = FxHashSet::default();
+    let mut position = 0;
+    while seen.insert(position)
+        && let Some(edge) = choice(position)
+    {
+        line.push(edge.by);
         position = edge.to as usize;
     }
     line

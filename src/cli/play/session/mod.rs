@@ -9,7 +9,7 @@ use super::lineup::Lineup;
 use super::view::{Line, Reply};
 use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::game::{Script, Setup, Spot};
+use crate::game::{Script, Setup, Spot, seeds};
 use crate::load::HUMAN;
 use crate::policy::Gallery;
 use crate::{Game, Player, Policy, Position};
@@ -60,11 +60,12 @@ impl Session {
         replay: Option<(u64, Script)>,
     ) -> Result<Self> {
         gallery.begin_game(0);
-        let random =
-            replay.as_ref().map_or(Stream::new(&[seed]), |&(number, _)| Stream::new(&[seed, number, 0]));
+        let random = replay
+            .as_ref()
+            .map_or(seeds::lone_game_stream(seed), |&(number, _)| seeds::game_stream(seed, number));
         let position = Position::arranged(&game, random, gallery.of_rules(), &setup)?;
         let player = |policy: &Policy, seat: usize, gallery: &Gallery| -> Result<Player> {
-            let mut player = gallery.player(policy, &position, Stream::new(&[seed, seat as u64]).seed())?;
+            let mut player = gallery.player(policy, &position, seeds::entrant_seed(seed, seat))?;
             gallery.seat(&mut player, seat);
             Ok(player)
         };
@@ -214,7 +215,7 @@ impl Session {
         self.gallery.begin_game(self.game_number);
         let mut random = Stream::new(&[self.seed, self.game_number]);
         if let Some((number, script)) = &self.replay {
-            (random, self.state.script) = (Stream::new(&[self.seed, *number, 0]), script.clone());
+            (random, self.state.script) = (seeds::game_stream(self.seed, *number), script.clone());
         }
         self.state.position = Position::arranged(&self.game, random, self.gallery.of_rules(), &self.setup)?;
         self.state.players.iter_mut().try_for_each(Player::forget_game)?;

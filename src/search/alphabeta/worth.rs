@@ -1,7 +1,7 @@
 //! What a position is worth to the player who is searching.
 
-use crate::compile::Compiled;
 use crate::game::Outcome;
+use crate::search::Aim;
 
 /// The result is compared first, so a win beats whatever an evaluation can say.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -14,20 +14,11 @@ pub(super) struct Worth {
     pub haste: f64,
 }
 
-/// What the searcher is after.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Aim {
-    Winning,
-    /// The first measure of a game for one player.
-    Measure,
-    /// The same, in a game that can only be lost. There any ending is worse than any evaluation.
-    Survival,
-}
-
 impl Worth {
     pub const LEAST: Self = Self { result: -2.0, score: 0.0, haste: 0.0 };
     pub const GREATEST: Self = Self { result: 2.0, score: 0.0, haste: 0.0 };
 
+    #[inline]
     pub fn of(outcome: Outcome) -> Self {
         let result = match outcome {
             Outcome::Win => 1.0,
@@ -38,6 +29,7 @@ impl Worth {
     }
 
     /// As it is seen from `moves` earlier: a win is further off, and so is a loss.
+    #[inline]
     pub fn aged(self, moves: f64) -> Self {
         Self { haste: self.haste - moves * self.result, ..self }
     }
@@ -47,6 +39,7 @@ impl Worth {
         Self { haste: self.haste - 1e-9 * self.haste.abs().max(1.0), ..self }
     }
 
+    #[inline]
     pub fn add(&mut self, other: Self, weight: f64) {
         self.result += weight * other.result;
         self.score += weight * other.score;
@@ -54,7 +47,12 @@ impl Worth {
     }
 
     /// Results that differ only by the order of a sum must tie.
+    #[inline]
     pub fn rounded(self) -> Self {
+        // Without chance every result is whole, and `round` is a call into libm.
+        if self.result == f64::from(self.result as i32) {
+            return self;
+        }
         Self { result: (self.result * 1e12).round() / 1e12, ..self }
     }
 
@@ -78,12 +76,11 @@ impl Worth {
     }
 }
 
-impl Aim {
-    pub fn of(program: &Compiled, evaluates: bool) -> Self {
-        match (program.game().players.len(), program.game().measures.first()) {
-            (1, Some(_)) if evaluates && program.model.can_only_be_lost() => Self::Survival,
-            (1, Some(_)) => Self::Measure,
-            _ => Self::Winning,
-        }
-    }
+/// The value that is wanted lies between these. One that does not need only be shown not to.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub low: Worth,
+    pub high: Worth,
 }
+
+pub(super) const WIDE_OPEN: Window = Window { low: Worth::LEAST, high: Worth::GREATEST };

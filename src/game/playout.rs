@@ -1,0 +1,164 @@
+//! The one game loop, which matches, rollouts and the learners share.
+
+use smallvec::SmallVec;
+
+use super::{GameState, Moves, Outcome};
+use crate::error::{Error, Result};
+use crate::eval::{Fault, Stream};
+
+/// A rollout that goes on for longer than this counts as drawn.
+pub(crate) const LONGEST_ROLLOUT: usize = 2_000;
+
+/// What the player who is due does.
+#[derive(Clone, Copy)]
+pub(crate) enum Pick {
+    /// It plays the move at this place among the legal ones.
+    Move(usize),
+    Resign,
+    /// The game is abandoned, and has no result.
+    CallOff,
+}
+
+/// Decides for every seat. It is asked only when a player is due, and leaves the position as it is.
+pub(crate) trait Picker<S: GameState> {
+    fn pick(&mut self, state: &mut S, moves: &Moves<S::Move>) -> Result<Pick>;
+}
+
+impl<S: GameState, F: FnMut(&mut S, &Moves<S::Move>) -> Result<Pick>> Picker<S> for F {
+    #[inline]
+    fn pick(&mut self, state: &mut S, moves: &Moves<S::Move>) -> Result<Pick> {
+        self(state, moves)
+    }
+}
+
+/// The player `random` in every seat, each with its own stream.
+pub(crate) struct RandomPlayers<'a>(pub &'a mut [Stream]);
+
+impl<S: GameState> Picker<S> for RandomPlayers<'_> {
+    #[inline]
+    fn pick(&mut self, state: &mut S, moves: &Moves<S::Move>) -> Result<Pick> {
+        Ok(Pick::Move(self.0[state.turn()].below(moves.list.len())))
+    }
+}
+
+/// How long a game is so far. It enforces the `moves` limit, so a [`GameState`] need not count.
+#[derive(Clone, Copy)]
+pub(crate) struct Length {
+    /// Since the start position, chance's moves included.
+    pub plies: usize,
+    /// The players' moves since this count was made.
+    pub by_players: usize,
+    pub limit: usize,
+}
+
+impl Length {
+    /// How many more plies the limit allows.
+    pub fn left(&self) -> usize {
+        self.limit.saturating_sub(self.plies)
+    }
+
+    /// Counts a move that is about to be played.
+    #[inline]
+    pub fn count(&mut self, is_chance: bool) -> Result<()> {
+        if self.plies >= self.limit {
+            return Err(too_many_moves(self.plies));
+        }
+        self.plies += 1;
+        self.by_players += usize::from(!is_chance);
+        Ok(())
+    }
+}
+
+#[cold]
+pub(super) fn too_many_moves(plies: usize) -> Error {
+    Fault::limit(format!("the game has not ended after {plies} moves"), "moves").into()
+}
+
+/// Why [`play_to_end`] returned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Finish {
+    Over,
+    TooLong,
+    CalledOff,
+}
+
+/// Plays on until the game is over, or a player is due after `longest` more plies.
+/// `moves` are those of the position, on entry and on return.
+#[inline]
+pub(crate) fn play_to_end<S: GameState>(
+    state: &mut S,
+    moves: &mut Moves<S::Move>,
+    players: &mut impl Picker<S>,
+    length: &mut Length,
+    longest: usize,
+) -> Result<Finish> {
+    let last = length.plies.saturating_add(longest);
+    loop {
+        play_chance(state, moves, length)?;
+        if state.is_over() {
+            return Ok(Finish::Over);
+        }
+        if length.plies >= last {
+            return Ok(Finish::TooLong);
+        }
+        match players.pick(state, moves)? {
+            Pick::Move(place) => play_listed(state, moves, place, length)?,
+            Pick::Resign => {
+                state.resign()?;
+                moves.clear();
+            }
+            Pick::CallOff => return Ok(Finish::CalledOff),
+        }
+    }
+}
+
+/// Plays chance's moves, drawn from the game's stream, until a player is due or the game is over.
+#[inline]
+pub(crate) fn play_chance<S: GameState>(
+    state: &mut S,
+    moves: &mut Moves<S::Move>,
+    length: &mut Length,
+) -> Result<()> {
+    while moves.is_chance {
+        let place = moves.draw(state.random());
+        play_listed(state, moves, place, length)?;
+    }
+    Ok(())
+}
+
+/// Plays one of `moves`, and replaces them with those that follow.
+#[inline]
+pub(crate) fn play_listed<S: GameState>(
+    state: &mut S,
+    moves: &mut Moves<S::Move>,
+    place: usize,
+    length: &mut Length,
+) -> Result<()> {
+    length.count(moves.is_chance)?;
+    let chosen = moves.list[place].clone();
+    state.play(&chosen, Some(moves))
+}
+
+/// A player picks the legal move at `seats[seat].below(count)`. Chance and `random` draw from `game`.
+#[derive(Clone)]
+pub(crate) struct Draws {
+    pub game: Stream,
+    pub seats: SmallVec<[Stream; 2]>,
+}
+
+/// How a playout ended.
+pub(crate) struct Ending {
+    /// By seat.
+    pub outcomes: SmallVec<[Outcome; 2]>,
+    /// The players' moves in the playout.
+    pub length: usize,
+    pub measures: SmallVec<[f64; 4]>,
+}
+
+impl Ending {
+    /// Reads a game that is over.
+    pub fn of(state: &mut impl GameState, length: &Length) -> Result<Self> {
+        let outcomes = (0..state.seats()).filter_map(|seat| state.outcome(seat)).collect();
+        Ok(Self { outcomes, length: length.by_players, measures: state.measures()? })
+    }
+}

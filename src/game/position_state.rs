@@ -1,0 +1,92 @@
+//! A [`Position`] as a [`GameState`], for whatever needs the game's history or must be heard.
+
+use std::time::Instant;
+
+use smallvec::SmallVec;
+
+use super::{Draws, Ending, GameState, Length, Move, Moves, Outcome, Position};
+use crate::error::Result;
+use crate::eval::Stream;
+use crate::value::Fact;
+
+impl Position {
+    /// A count of the game's plies that goes on from here.
+    pub(crate) fn length_so_far(&self) -> Length {
+        Length { plies: self.history.len(), by_players: 0, limit: self.machine.limits.moves }
+    }
+}
+
+impl GameState for Position {
+    type Move = Move;
+    /// The length of the history, and the stream.
+    type Saved = (usize, Stream);
+
+    fn seats(&self) -> usize {
+        self.referee.program.game().players.len()
+    }
+
+    fn turn(&self) -> usize {
+        Position::turn(self)
+    }
+
+    fn is_over(&self) -> bool {
+        Position::is_over(self)
+    }
+
+    fn outcome(&self, seat: usize) -> Option<Outcome> {
+        Position::outcome(self, seat)
+    }
+
+    fn random(&mut self) -> &mut Stream {
+        &mut self.machine.random
+    }
+
+    fn list_moves(&mut self, moves: &mut Moves) -> Result<()> {
+        moves.copy_from(&self.legal);
+        Ok(())
+    }
+
+    fn play(&mut self, chosen: &Move, next: Option<&mut Moves>) -> Result<()> {
+        self.play_legal(chosen.clone())?;
+        if let Some(next) = next {
+            next.copy_from(&self.legal);
+        }
+        Ok(())
+    }
+
+    fn resign(&mut self) -> Result<()> {
+        Position::resign(self)
+    }
+
+    fn save(&mut self) -> Self::Saved {
+        (self.history.len(), self.machine.random.clone())
+    }
+
+    fn restore(&mut self, (plies, random): &Self::Saved) {
+        self.rewind(*plies);
+        self.machine.random = random.clone();
+    }
+
+    fn release(&mut self, _: Self::Saved) {}
+
+    fn key(&mut self) -> u128 {
+        self.machine.memory.digest(&self.referee.program.code.positional)
+    }
+
+    fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {
+        self.referee.numeric_measures(&mut self.machine)
+    }
+
+    fn export(&mut self, chosen: &Move) -> Fact {
+        Position::export(self, chosen)
+    }
+
+    #[inline]
+    fn play_out(&mut self, draws: &mut Draws, _: usize, deadline: Option<Instant>) -> Option<Ending> {
+        // Whoever is watching would miss the firings.
+        if self.audience.is_watching() {
+            return None;
+        }
+        self.referee.play_out(&self.machine, draws, deadline)
+    }
+}

@@ -1,0 +1,98 @@
+//! What the searches, the game loop and the learners need of a game.
+
+use std::hash::Hash;
+use std::time::Instant;
+
+use smallvec::SmallVec;
+
+use super::{Draws, Ending, Moves, Outcome};
+use crate::error::Result;
+use crate::eval::Stream;
+use crate::value::Fact;
+
+/// A settled position on which moves are made and unmade. Every algorithm that walks a game tree is
+/// written once, over this trait, whatever holds the position.
+///
+/// The caller keeps the lists of moves, so that it can reuse them. After an error the position is
+/// undefined until a save is restored, and a caller that gives up need not release its saves.
+pub(crate) trait GameState {
+    type Move: Clone + Eq + Hash;
+    type Saved;
+
+    /// How many players the game has.
+    fn seats(&self) -> usize;
+
+    /// The seat of the player whose turn it is.
+    fn turn(&self) -> usize;
+
+    fn is_over(&self) -> bool;
+
+    /// `None` until the game is over.
+    fn outcome(&self, seat: usize) -> Option<Outcome>;
+
+    /// The game's stream, which chance and the rules' `random` draw from.
+    fn random(&mut self) -> &mut Stream;
+
+    /// Replaces `moves` with chance's moves if it has any, and else the player's. A finished game has none.
+    fn list_moves(&mut self, moves: &mut Moves<Self::Move>) -> Result<()>;
+
+    /// Plays a legal move, settles, and ends the game if nobody can move. Lists the moves that follow in `next`.
+    fn play(&mut self, chosen: &Self::Move, next: Option<&mut Moves<Self::Move>>) -> Result<()>;
+
+    /// Plays a legal move, and counts those that follow. The caller then restores a save, and does not read `spare`.
+    #[inline]
+    fn count_moves(&mut self, chosen: &Self::Move, spare: &mut Moves<Self::Move>) -> Result<usize> {
+        self.play(chosen, Some(spare))?;
+        Ok(spare.list.len())
+    }
+
+    /// The player whose turn it is loses.
+    fn resign(&mut self) -> Result<()>;
+
+    /// Notes the position and the stream. Saves are released in reverse order.
+    fn save(&mut self) -> Self::Saved;
+
+    /// Goes back to the newest save that is not released. It may be restored many times.
+    fn restore(&mut self, saved: &Self::Saved);
+
+    fn release(&mut self, saved: Self::Saved);
+
+    /// Equal for equal positions. No result may depend on its value, but tables take its low 64 bits
+    /// as their hash, so those must be well mixed.
+    fn key(&mut self) -> u128;
+
+    /// The game's `measure`s, with `true` as 1.
+    fn measures(&mut self) -> Result<SmallVec<[f64; 4]>>;
+
+    fn export(&mut self, chosen: &Self::Move) -> Fact;
+
+    /// A quicker way to play the rest at random, if there is one. It may decline a game that is over, or that
+    /// takes more than `most` plies. `None` leaves the position as it was; `draws` is spent either way.
+    #[inline]
+    fn play_out(&mut self, _draws: &mut Draws, _most: usize, _deadline: Option<Instant>) -> Option<Ending> {
+        None
+    }
+}
+
+/// A position as a policy's alpha-beta or expectimax search sees it. Its key covers `played` if the
+/// search reads that. Each function is called only if the search declares it.
+pub(crate) trait SearchState: GameState {
+    /// Plays a move as `after` does: its draws come from the look-ahead stream for this sample, and the
+    /// policy sees `played` and the moves in `next`, if the search reads them.
+    fn play_ahead(
+        &mut self,
+        chosen: &Self::Move,
+        is_chance: bool,
+        sample: u32,
+        next: Option<&mut Moves<Self::Move>>,
+    ) -> Result<()>;
+
+    fn evaluate(&mut self, seat: usize) -> Result<f64>;
+
+    fn order(&mut self, listed: &Self::Move) -> Result<f64>;
+
+    /// What the `width` function gives, before it is rounded.
+    fn width(&mut self, depth: u32) -> Result<f64>;
+
+    fn first_measure(&mut self) -> Result<f64>;
+}

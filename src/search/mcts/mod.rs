@@ -1,0 +1,161 @@
+//! Monte Carlo tree search.
+
+mod rollout;
+mod tree;
+
+pub(crate) use rollout::Guide;
+
+use super::budget::{Budget, Stop};
+use super::{Aim, Findings};
+use crate::compile::SearchModel;
+use crate::error::Result;
+use crate::eval::Stream;
+use crate::game::{GameState, Length, Moves, play_chance, play_listed};
+use rollout::Rollouts;
+use tree::Tree;
+
+/// What a search must know of its game and its purpose.
+#[derive(Clone, Copy)]
+pub(crate) struct Flags {
+    pub aim: Aim,
+    /// Whether the game's actions call `random`.
+    pub draws: bool,
+    /// Whether to give each move's value and the expected line, and not just a move.
+    pub is_thorough: bool,
+    /// Of the real game, since the `moves` limit holds for that and a playout together.
+    pub length: Length,
+}
+
+/// Picks among `candidates`, which are places among the state's moves. Every draw comes from `seed`.
+/// Unless it fails, the state is left as it was.
+pub(crate) fn search<'a, S: GameState>(
+    state: &'a mut S,
+    model: &SearchModel,
+    candidates: &[usize],
+    seed: u64,
+    guide: Option<&'a mut dyn Guide<S>>,
+    mut budget: Budget,
+    flags: Flags,
+) -> Result<Findings> {
+    let mut root_moves: Moves<S::Move> = Moves::default();
+    state.list_moves(&mut root_moves)?;
+    let root = state.key();
+    let start = state.save();
+    let mut uct = Uct {
+        tree: Tree::new(root, candidates, model.exploration, flags.aim),
+        rollouts: Rollouts::new(guide, flags.aim, state.seats()),
+        state,
+        flags,
+        random: Stream::new(&[seed]),
+        root,
+        root_moves,
+        moves: Moves::default(),
+        path: Vec::new(),
+    };
+    loop {
+        match budget.spend() {
+            Ok(()) => uct.play_once(&budget)?,
+            Err(Stop::Spent) => break,
+            Err(Stop::Failed(error)) => return Err(*error),
+        }
+        uct.state.restore(&start);
+    }
+    let best = uct.tree.favourite(0..candidates.len()).place as usize;
+    let mut findings = Findings { work: budget.spent, ..Findings::of(model.method, best) };
+    if flags.is_thorough {
+        findings.values = vec![None; uct.root_moves.list.len()];
+        for edge in uct.tree.edges[..candidates.len()].iter().filter(|edge| edge.visits > 0) {
+            let words = format!("a mean of {:.3} in {} playouts", edge.mean(), edge.visits);
+            findings.values[edge.place as usize] = Some((edge.mean(), words));
+        }
+        findings.line = uct.expected_line()?;
+        uct.state.restore(&start);
+    }
+    uct.state.release(start);
+    Ok(findings)
+}
+
+/// UCT: each playout goes down the tree by the moves with the greatest upper confidence bounds, adds the
+/// first position that is new, plays on to the end, and credits the moves on the way with the result.
+/// A playout allocates nothing but the tree's growth.
+struct Uct<'a, S: GameState> {
+    state: &'a mut S,
+    tree: Tree,
+    rollouts: Rollouts<'a, S>,
+    flags: Flags,
+    random: Stream,
+    root: u128,
+    root_moves: Moves<S::Move>,
+    /// Those of the position that the playout has reached, once it has left the root.
+    moves: Moves<S::Move>,
+    path: Vec<Step>,
+}
+
+/// A move of a playout that is in the tree.
+struct Step {
+    key: u128,
+    edge: usize,
+    seat: usize,
+}
+
+impl<S: GameState> Uct<'_, S> {
+    fn play_once(&mut self, budget: &Budget) -> Result<()> {
+        // The real game's stream is in the state, and must not be seen.
+        *self.state.random() = Stream::new(&[self.random.seed()]);
+        let length = self.descend()?;
+        let seed = self.random.seed();
+        if let Some(rewards) = self.rollouts.play(self.state, &mut self.moves, length, seed, budget)? {
+            self.tree.widen_range(rewards[0]);
+            for step in &self.path {
+                self.tree.edges[step.edge].credit(rewards[step.seat]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Stops at the end of the game, at a position that has come round again, or at a new one, which it adds.
+    fn descend(&mut self) -> Result<Length> {
+        let mut length = self.flags.length;
+        let mut key = self.root;
+        self.path.clear();
+        while let Some(node) = self.tree.node(key) {
+            let edge = self.tree.most_promising(node);
+            let moves = if self.path.is_empty() { &self.root_moves } else { &self.moves };
+            let chosen = moves.list[self.tree.edges[edge].place as usize].clone();
+            self.path.push(Step { key, edge, seat: self.state.turn() });
+            length.count(false)?;
+            self.state.play(&chosen, Some(&mut self.moves))?;
+            play_chance(self.state, &mut self.moves, &mut length)?;
+            if self.state.is_over() {
+                return Ok(length);
+            }
+            key = self.state.key();
+            if self.path.iter().any(|step| step.key == key) {
+                return Ok(length);
+            }
+        }
+        self.tree.grow(key, self.moves.list.len(), &mut self.random);
+        Ok(length)
+    }
+
+    /// The most visited moves, up to the first that chance has a hand in.
+    fn expected_line(&mut self) -> Result<Vec<String>> {
+        const LONGEST: usize = 20;
+        let mut length = self.flags.length;
+        let mut line: Vec<String> = Vec::new();
+        self.moves.copy_from(&self.root_moves);
+        while let Some(node) = self.tree.node(self.state.key()) {
+            let edge = self.tree.favourite(node);
+            if edge.visits == 0 {
+                break;
+            }
+            let place = edge.place as usize;
+            line.push(self.state.export(&self.moves.list[place]).to_string());
+            if self.flags.draws || line.len() == LONGEST {
+                break;
+            }
+            play_listed(self.state, &mut self.moves, place, &mut length)?;
+        }
+        Ok(line)
+    }
+}

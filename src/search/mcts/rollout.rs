@@ -1,0 +1,91 @@
+//! Plays a game to its end, to see who wins.
+
+use crate::error::Result;
+use crate::eval::Stream;
+use crate::game::{
+    Draws, Finish, GameState, LONGEST_ROLLOUT, Length, Moves, Outcome, Pick, Picker, RandomPlayers,
+    play_to_end, seeds,
+};
+use crate::search::{Aim, Budget};
+
+/// Picks the moves of every seat in a rollout.
+pub(crate) trait Guide<S: GameState>: Picker<S> {
+    /// A rollout starts from this state, and the guide is to draw from `random` in it.
+    fn begin(&mut self, state: &mut S, random: Stream) -> Result<()>;
+}
+
+/// One search's rollouts. It keeps its lists from one to the next.
+pub(super) struct Rollouts<'a, S: GameState> {
+    /// Without one, the moves are random.
+    guide: Option<&'a mut dyn Guide<S>>,
+    aim: Aim,
+    draws: Draws,
+    /// For each seat: 1 for a win, 0 for a loss and a half for a draw; or else the measure.
+    rewards: Vec<f64>,
+}
+
+impl<'a, S: GameState> Rollouts<'a, S> {
+    pub fn new(guide: Option<&'a mut dyn Guide<S>>, aim: Aim, seats: usize) -> Self {
+        Self { guide, aim, draws: seeds::game_draws(0, 0, seats), rewards: Vec::new() }
+    }
+
+    /// Gives the rewards, or `None` if time ran out. The state is left wherever the game got to.
+    pub fn play(
+        &mut self,
+        state: &mut S,
+        moves: &mut Moves<S::Move>,
+        mut length: Length,
+        seed: u64,
+        budget: &Budget,
+    ) -> Result<Option<&[f64]>> {
+        self.rewards.clear();
+        if self.guide.is_none() {
+            seeds::reseed_rollout(&mut self.draws, seed);
+            let most = length.left().min(LONGEST_ROLLOUT);
+            if let Some(ending) = state.play_out(&mut self.draws, most, budget.deadline) {
+                if self.aim == Aim::Winning {
+                    self.rewards.extend(ending.outcomes.iter().copied().map(reward));
+                } else {
+                    self.rewards.push(ending.measures[0]);
+                }
+                return Ok(Some(&self.rewards));
+            }
+        }
+        seeds::reseed_rollout(&mut self.draws, seed);
+        *state.random() = self.draws.game.clone();
+        let finish = if let Some(guide) = &mut self.guide {
+            guide.begin(state, self.draws.seats[0].clone())?;
+            // A guide may be so slow that one rollout would overrun the deadline.
+            let mut in_time = |state: &mut S, moves: &Moves<S::Move>| {
+                if budget.is_late() { Ok(Pick::CallOff) } else { guide.pick(state, moves) }
+            };
+            play_to_end(state, moves, &mut in_time, &mut length, LONGEST_ROLLOUT)?
+        } else {
+            play_to_end(
+                state,
+                moves,
+                &mut RandomPlayers(&mut self.draws.seats),
+                &mut length,
+                LONGEST_ROLLOUT,
+            )?
+        };
+        if finish == Finish::CalledOff {
+            return Ok(None);
+        }
+        if self.aim == Aim::Winning {
+            self.rewards.extend((0..state.seats()).map(|seat| state.outcome(seat).map_or(0.5, reward)));
+        } else {
+            self.rewards.push(state.measures()?[0]);
+        }
+        Ok(Some(&self.rewards))
+    }
+}
+
+#[inline]
+fn reward(outcome: Outcome) -> f64 {
+    match outcome {
+        Outcome::Win => 1.0,
+        Outcome::Draw => 0.5,
+        Outcome::Loss => 0.0,
+    }
+}
