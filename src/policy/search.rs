@@ -1,6 +1,7 @@
 //! A policy's `search`, which picks among the moves that its rules left open.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::{Mind, Opinions, Player};
 use crate::compile::{Method, SearchModel, Ties};
@@ -29,6 +30,7 @@ impl Mind {
             }
         }
         let budget = Budget::new(model, &self.machine);
+        let start: Option<Instant> = self.is_thorough.then(Instant::now);
         let findings = match model.method {
             _ if candidates.len() == 1 && !self.is_thorough => Ok(Findings::of(model.method, candidates[0])),
             Method::Mcts => self.search_by_mcts(model, position, &candidates, budget),
@@ -36,10 +38,13 @@ impl Mind {
                 self.search_by_alphabeta(model, &candidates, &opinions.scores, budget)
             }
         };
-        let findings = findings.map_err(|error| {
+        let mut findings = findings.map_err(|error| {
             let place = referee.program.code.sources.locate(model.span);
             error.with_note(format!("in the search at {place}"))
         })?;
+        if let Some(start) = start {
+            findings.elapsed = start.elapsed();
+        }
         opinions.findings = Some(findings);
         Ok(())
     }

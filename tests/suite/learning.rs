@@ -108,8 +108,9 @@ fn training_is_the_same_with_the_twin_without_it_and_when_resumed() {
     let short = "train drop7 --games 6 --test-games 2 --seed 1";
     assert!(weights(&fast, short) == weights(&plain, &format!("{short} --no-hooks")));
     let explained = |flags| {
-        fast.gatta(&format!("explain drop7 trained.rules:depth=1 --set blank_rows=2 --seed 3 --json {flags}"))
-            .json()
+        let command =
+            format!("explain drop7 trained.rules:depth=1 --set blank_rows=2 --seed 3 --json {flags}");
+        fast.gatta(&command).untimed_json()
     };
     assert_eq!(explained(""), explained("--no-hooks"));
 

@@ -174,6 +174,20 @@ fn explain_shows_values_the_line_and_the_nodes() {
 }
 
 #[test]
+fn explain_counts_the_search_for_values_too() {
+    // Nothing is pruned at depth 1, so picking a move and valuing them all each visit the nine once.
+    let search = &explain("tictactoe", "search alphabeta(depth: 1)", "")["search"];
+    assert_eq!([&search["nodes"], &search["total_nodes"]], [9, 18]);
+    let rate = 18.0 / search["seconds"].as_f64().unwrap();
+    assert!((search["nodes_per_second"].as_f64().unwrap() - rate).abs() <= 1.0, "{search}");
+    let search = &explain("tictactoe", "search mcts(playouts: 30)", "")["search"];
+    assert_eq!([&search["nodes"], &search["total_nodes"]], [30, 30]);
+    let ran = gatta("explain tictactoe alphabeta:depth=1 --seed 1");
+    assert!(ran.stdout.contains("in 9 nodes to depth 1; valuing the moves made it 18 in all"), "{ran:?}");
+    assert!(ran.stderr.contains("searched 18 nodes in ") && ran.stderr.contains(" a second"), "{ran:?}");
+}
+
+#[test]
 fn the_rules_come_first_and_the_options_narrow_the_search() {
     let chosen = |search| explain("tictactoe", search, "--board XX./OO./...")["chosen"].clone();
     assert_eq!(chosen("search alphabeta(depth: 2) rule no { then avoid place(1, 3) }"), "place(2, 3)");

@@ -31,6 +31,16 @@ impl Ran {
         serde_json::from_str(&self.output()).unwrap()
     }
 
+    /// The JSON of `explain`, without the figures that depend on the machine.
+    #[track_caller]
+    pub fn untimed_json(self) -> Value {
+        let mut json = self.json();
+        if let Some(search) = json["search"].as_object_mut() {
+            search.retain(|key, _| key != "seconds" && key != "nodes_per_second");
+        }
+        json
+    }
+
     /// Standard error, of a command that must have failed with this status.
     #[track_caller]
     pub fn error(self, status: i32) -> String {

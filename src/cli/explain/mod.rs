@@ -83,6 +83,10 @@ impl Explain {
             is_mapped = map.is_complete();
         }
         print(&text::scores(&explanation, &moves, self.all, is_mapped))?;
+        // The rate goes to standard error, so that the seed decides all of the output.
+        if let Grounds::Search(found) = &explanation.grounds {
+            note(&text::speed(found));
+        }
         profile.iter().for_each(Profile::show);
         Ok(())
     }
@@ -108,9 +112,15 @@ fn as_json(explanation: &Explanation, moves: &[Fact], mover: &str, drawn: &[Stri
         Grounds::Tie(_, Ties::Random) => ("random_of_tie", Value::Null),
     };
     let search = match &explanation.grounds {
-        Grounds::Search(found) => {
-            json!({ "method": found.method.name(), "nodes": found.work, "depth": found.depth, "line": found.line })
-        }
+        Grounds::Search(found) => json!({
+            "method": found.method.name(),
+            "nodes": found.work,
+            "depth": found.depth,
+            "line": found.line,
+            "total_nodes": found.total_work,
+            "seconds": found.elapsed.as_secs_f64(),
+            "nodes_per_second": found.rate(),
+        }),
         _ => Value::Null,
     };
     json!({

@@ -8,6 +8,7 @@ use crate::cli::output::{counted, grouped};
 use crate::compile::{Method, Ties};
 use crate::eval::Verb;
 use crate::inspect::{Appraisal, Explanation, Grounds, Reason};
+use crate::search::Findings;
 use crate::{Fact, Firing};
 
 /// Without `--all`: up to this many moves are all given with their reasons, and else the best few.
@@ -37,11 +38,11 @@ pub(super) fn verdict(explanation: &Explanation, moves: &[Fact], subject: &str) 
                 None if found.method == Method::Mcts => counted(found.work, "playout"),
                 None => format!("{}, too few to finish depth 1", counted(found.work, "node")),
             };
-            format!(
-                "`{}` found it best{among}, in {effort}\n  it expects {}",
-                found.method.name(),
-                found.line.join(" ")
-            )
+            let mut why = format!("`{}` found it best{among}, in {effort}", found.method.name());
+            if found.total_work > found.work {
+                why += &format!("; valuing the moves made it {} in all", grouped(found.total_work));
+            }
+            format!("{why}\n  it expects {}", found.line.join(" "))
         }
         Grounds::BestScore if moves.len() == 1 => "it is the only legal move".to_owned(),
         Grounds::BestScore => format!("it has the best score, {best}{among}"),
@@ -51,6 +52,13 @@ pub(super) fn verdict(explanation: &Explanation, moves: &[Fact], subject: &str) 
         }
     };
     format!("{subject} {deed}: {why}\n")
+}
+
+/// How fast a search went.
+pub(super) fn speed(found: &Findings) -> String {
+    let work = counted(found.total_work, if found.method == Method::Mcts { "playout" } else { "node" });
+    let milliseconds = found.elapsed.as_secs_f64() * 1e3;
+    format!("searched {work} in {milliseconds:.1} ms, at {} a second", grouped(found.rate()))
 }
 
 /// The moves, best first, each with its reasons; and then what each of those rules is for.

@@ -82,6 +82,7 @@ impl<S: SearchState> Root<'_, S> {
         if self.flags.wanted != Wanted::Move {
             self.look_closer(&mut findings)?;
         }
+        findings.total_work += self.minimax.budget.spent;
         Ok(findings)
     }
 
@@ -127,7 +128,7 @@ impl<S: SearchState> Root<'_, S> {
         let wants_every_tie = self.flags.wanted == Wanted::EveryTie;
         let chosen = findings.best[0];
         let mut worths: Vec<Option<Worth>> = vec![None; self.minimax.levels[0].moves.list.len()];
-        self.minimax.budget = Budget::of(LEAST_WORK + 10 * findings.work);
+        self.renew_budget(LEAST_WORK + 10 * findings.work, findings);
         let mut places = self.shortlist(reached)?;
         places.sort_by_key(|&place| place != chosen);
         // A win ends the deepening early, and the other moves may need the rest of the depth.
@@ -151,10 +152,16 @@ impl<S: SearchState> Root<'_, S> {
         }
         let aim = self.flags.aim;
         findings.values = worths.iter().map(|worth| worth.map(|worth| worth.described(aim))).collect();
-        self.minimax.budget = Budget::of(LEAST_WORK + findings.work);
+        self.renew_budget(LEAST_WORK + findings.work, findings);
         let followed = finished(self.follow(chosen, reached, &mut findings.line));
         self.minimax.state.restore(&self.start);
         followed.map(drop)
+    }
+
+    /// Starts a new budget, and adds what the last one spent to the total.
+    fn renew_budget(&mut self, work: u64, findings: &mut Findings) {
+        findings.total_work += self.minimax.budget.spent;
+        self.minimax.budget = Budget::of(work);
     }
 
     /// Plays the best move for each player in turn, and chance's likeliest. The first level's moves go with it.

@@ -61,7 +61,8 @@ pub(crate) fn search<'a, S: GameState>(
         uct.state.restore(&start);
     }
     let best = uct.tree.favourite(0..candidates.len()).place as usize;
-    let mut findings = Findings { work: budget.spent, ..Findings::of(model.method, best) };
+    let mut findings =
+        Findings { work: budget.spent, total_work: budget.spent, ..Findings::of(model.method, best) };
     if flags.is_thorough {
         findings.values = vec![None; uct.root_moves.list.len()];
         for edge in uct.tree.edges[..candidates.len()].iter().filter(|edge| edge.visits > 0) {
