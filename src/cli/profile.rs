@@ -1,4 +1,4 @@
-//! `--profile`: what each rule cost.
+//! `--profile`: what each rule cost, and each function of a search.
 
 use std::cmp::Reverse;
 
@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::arguments::Shared;
 use super::output::{grouped, note, table, warn};
 use crate::compile::ir::{Role, RuleDef};
-use crate::compile::{Compiled, Cost};
+use crate::compile::{Compiled, Cost, Width};
 use crate::error::{Location, Result};
 use crate::memory::Owner;
 use crate::{Game, Loader, Policy};
@@ -41,6 +41,8 @@ struct Entry {
     policy: Option<String>,
     location: Location,
     is_init: bool,
+    /// For a function, the option of the search that names it. Its firings are its calls.
+    option: Option<&'static str>,
     cost: Cost,
 }
 
@@ -59,6 +61,7 @@ impl Profile {
             if ruled[..place].iter().all(|(earlier, _)| *earlier != name) {
                 let copies: Vec<_> = ruled.iter().filter(|(it, _)| *it == name).map(|(_, it)| *it).collect();
                 entries.extend(self::entries(&copies, Some(name)));
+                entries.extend(function_entries(&copies, name));
             }
         }
         entries.sort_by_key(|entry| Reverse((entry.cost.nanoseconds, entry.cost.steps)));
@@ -85,7 +88,8 @@ impl Profile {
             rows.iter_mut().for_each(|row| drop(row.remove(1)));
         }
         note(&format!("\n{}\n", table(rows, if has_policies { 3 } else { 2 })));
-        let mut idle: Vec<&Entry> = self.0.iter().filter(|it| it.cost.firings == 0 && !it.is_init).collect();
+        let is_idle = |entry: &&Entry| entry.cost.firings == 0 && !entry.is_init && entry.option.is_none();
+        let mut idle: Vec<&Entry> = self.0.iter().filter(is_idle).collect();
         idle.sort_by_key(|entry| (&entry.policy, entry.location.file(), entry.location.line()));
         note(if idle.is_empty() { "every rule fired" } else { "never fired:" });
         for entry in idle {
@@ -106,10 +110,43 @@ fn entries(programs: &[&Compiled], policy: Option<&str>) -> Vec<Entry> {
             policy: policy.map(str::to_owned),
             location: first.code.sources.locate(*span),
             is_init: matches!(role, Role::Init),
+            option: None,
             cost: gauges.fold(Cost::default(), |cost, gauge| gauge.added_to(cost)),
         }
     };
     first.rules_where(|rule| rule.owner == owner).into_iter().map(entry).collect()
+}
+
+/// The functions that a policy's search calls, summed over copies of the policy.
+fn function_entries(programs: &[&Compiled], policy: &str) -> Vec<Entry> {
+    let first = programs[0];
+    let Some(search) = first.model.policy.as_ref().and_then(|policy| policy.search.as_ref()) else {
+        return Vec::new();
+    };
+    let width = match search.width {
+        Some(Width::Function(function)) => Some(function),
+        _ => None,
+    };
+    let mut entries: Vec<Entry> = Vec::new();
+    for (option, function) in [("evaluate", search.evaluate), ("order", search.order), ("width", width)] {
+        let Some(function) = function else { continue };
+        let declared = &first.model.functions[function as usize];
+        // A function that serves two options has one gauge.
+        if entries.iter().any(|entry| entry.rule == declared.name) {
+            continue;
+        }
+        let span = declared.body.as_ref().map_or(search.span, |body| body.span);
+        let gauges = programs.iter().filter_map(|program| program.function_gauge(function));
+        entries.push(Entry {
+            rule: declared.name.clone(),
+            policy: Some(policy.to_owned()),
+            location: first.code.sources.locate(span),
+            is_init: false,
+            option: Some(option),
+            cost: gauges.fold(Cost::default(), |cost, gauge| gauge.added_to(cost)),
+        });
+    }
+    entries
 }
 
 impl Entry {
@@ -120,7 +157,10 @@ impl Entry {
     fn as_row(&self, total_nanoseconds: u64) -> Vec<String> {
         let Cost { firings, steps, nanoseconds } = self.cost;
         vec![
-            self.rule.clone(),
+            match self.option {
+                Some(option) => format!("{option}: {}", self.rule),
+                None => self.rule.clone(),
+            },
             self.policy.as_deref().unwrap_or("the game").to_owned(),
             self.place(),
             grouped(firings),
@@ -135,6 +175,7 @@ impl Entry {
         json!({
             "rule": self.rule,
             "policy": self.policy,
+            "search_option": self.option,
             "file": self.location.file(),
             "line": self.location.line(),
             "firings": self.cost.firings,

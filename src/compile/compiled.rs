@@ -52,7 +52,7 @@ pub(crate) struct Compiled {
     pub rules: Vec<Rule>,
     pub plans: Vec<Plan>,
     pub watches: Vec<Watch>,
-    /// A gauge for each rule, if their costs are being measured.
+    /// A gauge for each rule and then for each function, if their costs are being measured.
     pub meter: Option<Box<[Gauge]>>,
     /// The base's, then the policy's.
     pub(super) triggers: [Triggers; 2],
@@ -169,8 +169,15 @@ impl Compiled {
         self.meter.as_ref().map(|meter| &meter[rule as usize])
     }
 
+    /// It counts only the calls that a search makes. Any other call is charged to its rule.
+    #[inline]
+    pub fn function_gauge(&self, function: u32) -> Option<&Gauge> {
+        self.meter.as_ref().map(|meter| &meter[self.rules.len() + function as usize])
+    }
+
     pub fn metered(self, is_metered: bool) -> Self {
-        Self { meter: is_metered.then(|| self.rules.iter().map(|_| Gauge::default()).collect()), ..self }
+        let gauges = self.rules.len() + self.model.functions.len();
+        Self { meter: is_metered.then(|| (0..gauges).map(|_| Gauge::default()).collect()), ..self }
     }
 
     #[inline]

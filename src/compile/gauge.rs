@@ -1,4 +1,4 @@
-//! One rule's running costs.
+//! One rule's or function's running costs.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,6 +1,6 @@
 //! Runs a rule's routines, and says whose fault an error is.
 
-use super::{Activation, Audience, meter};
+use super::{Activation, Audience, run_metered};
 use crate::compile::ir::{Role, RuleDef, Slot, SlotInfo};
 use crate::compile::{Compiled, RuleId};
 use crate::error::{Error, Result, Span};
@@ -49,7 +49,7 @@ pub(super) fn resume(
 ) -> Result<bool> {
     let result = match program.gauge(rule) {
         None => machine.resume(&program.code, frame),
-        Some(gauge) => meter::resume(program, machine, gauge, frame),
+        Some(gauge) => run_metered(machine, gauge, |machine| machine.resume(&program.code, frame)),
     };
     result.map_err(|error| blame(program, machine, rule, frame, error))
 }

@@ -25,6 +25,7 @@ pub(crate) use cycle::Cycle;
 pub(crate) use event::Utterance;
 pub use event::{Change, Event, Firing};
 pub(crate) use firing::{act, all_matches, bindings, first_match, run_init, search, too_many_matches};
+pub(crate) use meter::run_metered;
 pub use options::Options;
 pub use prompt::Prompt;
 pub use public::{Engine, Program, Stop};

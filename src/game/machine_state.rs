@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Draws, Ending, GameState, Move, Moves, Outcome, Referee, SearchState};
 use crate::compile::{SearchModel, Width};
-use crate::engine::Audience;
+use crate::engine::{Audience, run_metered};
 use crate::error::{Error, Result};
 use crate::eval::{Checkpoint, Fault, Machine, Stream, Verb, misfit};
 use crate::value::{Fact, KindId, Type, Word};
@@ -50,7 +50,14 @@ impl<'a> MachineState<'a> {
             }
         }
         self.machine.refuel();
-        let result = self.machine.apply(&program.code, function, stored.as_slice())?;
+        let call = |machine: &mut Machine| machine.apply(&program.code, function, stored.as_slice());
+        let result = match program.function_gauge(function) {
+            Some(gauge) => {
+                gauge.count_firing();
+                run_metered(self.machine, gauge, call)?
+            }
+            None => call(self.machine)?,
+        };
         match self.machine.heap.as_number(result) {
             Some(number) => Ok(number),
             None if result == Word::TRUE => Ok(1.0),

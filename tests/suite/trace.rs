@@ -221,6 +221,31 @@ fn look_ahead_is_charged_to_the_rules_that_it_runs() {
 }
 
 #[test]
+fn a_profile_has_the_functions_of_a_search() {
+    let policy = "policy for tictactoe  search alphabeta(depth: 1, evaluate: worth, order: promise)
+        fn worth(?me) { sum(?n for ?n in 1..=100) }  fn promise(?move) { ?move.row }";
+    let folder = Folder::with(&[("search.rules", policy)]);
+    let found = folder.gatta("explain tictactoe search.rules --profile --json").json();
+    let entry =
+        |name: &str| found["profile"].as_array().unwrap().iter().find(|it| it["rule"] == name).unwrap();
+    assert_eq!([&entry("worth")["search_option"], &entry("promise")["search_option"]], ["evaluate", "order"]);
+    assert_eq!(entry("worth")["firings"], found["search"]["total_nodes"]);
+    assert!(entry("worth")["rows_tried"].as_u64().unwrap() >= 18 * 100);
+    assert_eq!(entry("promise")["firings"], 18);
+    let table = folder.gatta("match tictactoe search.rules random --games 2 --profile").error(0);
+    assert!(table.contains("evaluate: worth") && table.contains("order: promise"), "{table}");
+}
+
+#[test]
+fn perft_is_profiled() {
+    let entries = profile("perft tictactoe --depth 3");
+    // The moves of the last ply are counted and not played.
+    assert_eq!(entries.iter().find(|entry| entry["rule"] == "place").unwrap()["firings"], 9 + 72);
+    let ran = gatta("perft tictactoe --depth 3 --profile");
+    assert!(ran.stdout.contains("504") && ran.stderr.contains("rows/firing"), "{ran:?}");
+}
+
+#[test]
 fn a_profile_names_the_rules_that_never_fired() {
     for matcher in MATCHERS {
         let ran =
