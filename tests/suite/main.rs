@@ -19,6 +19,7 @@ mod games;
 mod gomocup;
 mod gomoku;
 mod hooks;
+mod layers;
 mod learning;
 mod limits;
 mod lints;
