@@ -37,6 +37,7 @@ mod disk;
 mod engine;
 mod error;
 mod eval;
+mod flat;
 mod game;
 mod hooks;
 mod inspect;

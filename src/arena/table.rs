@@ -9,7 +9,8 @@ use super::schedule::Fixture;
 use super::seats::Seats;
 use super::{Match, Schedule};
 use crate::error::Result;
-use crate::game::{Draws, Ending, Finish, GameState, Outcome, Position, play_to_end, seeds};
+use crate::flat::{FlatState, StateCache, declined};
+use crate::game::{Draws, Ending, Finish, GameState, Moves, Outcome, Position, play_to_end, seeds};
 use crate::policy::Player;
 
 #[derive(Clone)]
@@ -22,6 +23,9 @@ pub(crate) struct Table {
     has_random_start: bool,
     /// Whether the position is still the first game's start, as it was made.
     is_fresh: bool,
+    compiled: StateCache,
+    /// Whether games are to be played move by move on the position, since compiled code cannot play them whole.
+    needs_position: Option<bool>,
 }
 
 /// One finished game.
@@ -67,7 +71,15 @@ impl Table {
         };
         let players = contest.policies.iter().zip(0..).map(player).collect::<Result<_>>()?;
         let has_random_start = position.machine.random.was_used();
-        Ok(Self { schedule, has_random_start, is_fresh: true, position, players })
+        Ok(Self {
+            schedule,
+            has_random_start,
+            is_fresh: true,
+            position,
+            players,
+            compiled: StateCache::default(),
+            needs_position: None,
+        })
     }
 
     /// Plays game `number`. All its draws come from the match's seed and that number. A game that is
@@ -100,7 +112,10 @@ impl Table {
         let opening_length = self.position.length();
         let is_plain = !contest.keeps_moves && contest.time.is_none();
         let mut details = Details::default();
-        let mut ending: Option<Ending> = if is_plain { self.play_quickly(&seating) } else { None };
+        let mut ending: Option<Ending> = None;
+        if is_plain {
+            ending = self.play_quickly(&seating, is_called_off);
+        }
         if ending.is_none() {
             ending = self.play_on_position(contest, &seating, is_called_off, &mut details)?;
         }
@@ -134,15 +149,44 @@ impl Table {
     /// The rest of the game, if there is a faster way to play it than move by move on the position.
     /// `None` declines, and leaves the position and the players as they were.
     #[inline]
-    fn play_quickly(&mut self, seating: &[usize]) -> Option<Ending> {
+    fn play_quickly(&mut self, seating: &[usize], is_called_off: &AtomicBool) -> Option<Ending> {
         let is_random = |player: &Player| player.mind.is_none() && player.policy.outsider.is_none();
-        if !seating.iter().all(|&player| is_random(&self.players[player])) {
+        let are_random = seating.iter().all(|&player| is_random(&self.players[player]));
+        let seats = seating.iter().map(|&player| self.players[player].random.clone()).collect();
+        let draws = Draws { game: self.position.machine.random.clone(), seats };
+        let most = self.position.length_so_far().left();
+        if are_random
+            && self.position.referee.twin.is_some()
+            && let Some(ending) = self.position.play_out(&mut draws.clone(), most, None)
+        {
+            return Some(ending);
+        }
+        let needs_position = self.needs_position.get_or_insert_with(|| {
+            self.players
+                .iter_mut()
+                .any(|player| player.needs_machine() || !player.audience.printed.is_empty())
+        });
+        if *needs_position || self.position.audience.is_watching() {
             return None;
         }
-        let seats = seating.iter().map(|&player| self.players[player].random.clone()).collect();
-        let mut draws = Draws { game: self.position.machine.random.clone(), seats };
-        let most = self.position.length_so_far().left();
-        self.position.play_out(&mut draws, most, None)
+        let players = &mut self.players;
+        let ending = self.compiled.attempt(&self.position.referee, |state| {
+            state.load_position(&self.position)?;
+            let ending = if are_random {
+                state.play_out(&mut draws.clone(), most, None).ok_or_else(declined)?
+            } else {
+                reseat(players, seating, &draws);
+                play_compiled(state, players, seating, is_called_off)?
+            };
+            // Only the position keeps the lines of the game and of its players in order.
+            *needs_position = !state.printed().is_empty()
+                || players.iter().any(|player| !player.audience.printed.is_empty());
+            if *needs_position { Err(declined()) } else { Ok(ending) }
+        });
+        if ending.is_none() {
+            reseat(players, seating, &draws);
+        }
+        ending
     }
 
     /// The rest of the game, in the way that serves every player. `None` if it is called off.
@@ -201,6 +245,37 @@ impl Table {
         let of_game = if self.has_random_start { Vec::new() } else { self.position.take_output() };
         of_game.into_iter().chain(self.players.iter_mut().flat_map(Player::take_output)).collect()
     }
+}
+
+/// Puts the players back as they were when the game began.
+fn reseat(players: &mut [Player], seating: &[usize], draws: &Draws) {
+    for (&player, stream) in seating.iter().zip(&draws.seats) {
+        players[player].random = stream.clone();
+        players[player].audience.printed.clear();
+    }
+}
+
+/// A whole game on compiled code. An error only means that it declines.
+fn play_compiled(
+    state: &mut FlatState,
+    players: &mut [Player],
+    seating: &[usize],
+    is_called_off: &AtomicBool,
+) -> Result<Ending> {
+    let mut moves: Moves<i64> = Moves::default();
+    let mut length = state.length_so_far();
+    state.list_moves(&mut moves)?;
+    let mut seats = |state: &mut FlatState, moves: &Moves<i64>| {
+        if is_called_off.load(Ordering::Relaxed) {
+            return Err(declined());
+        }
+        players[seating[state.turn()]].pick_compiled(state, moves.list.len())
+    };
+    play_to_end(state, &mut moves, &mut seats, &mut length, usize::MAX)?;
+    for (seat, &player) in seating.iter().enumerate() {
+        players[player].finish_compiled(state, seat)?;
+    }
+    Ending::of(state, &length)
 }
 
 impl Match {

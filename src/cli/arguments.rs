@@ -36,6 +36,9 @@ pub(super) struct Shared {
     /// Use the rules even where they have a native twin
     #[arg(long, global = true)]
     no_hooks: bool,
+    /// Run games and policies on the register machine; it changes nothing but speed
+    #[arg(long, global = true)]
+    no_compile: bool,
     #[command(flatten)]
     limits: LimitFlags,
     /// Whether the command only asks its players for moves, as it could an outside engine.
@@ -128,7 +131,11 @@ impl Shared {
 
     /// For the program or the game.
     pub fn loader(&self) -> Loader {
-        let loader = Loader::new().limits(self.limits()).matcher(self.matcher).use_hooks(!self.no_hooks);
+        let loader = Loader::new()
+            .limits(self.limits())
+            .matcher(self.matcher)
+            .use_hooks(!self.no_hooks)
+            .compile(!self.no_compile);
         self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rustc_hash::FxHashSet;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::arguments::Shared;
 use super::output::{Failure, Outcome, note, print_json, report, status, warn};
@@ -26,67 +26,121 @@ pub(super) struct Check {
     /// Fail if there is any warning
     #[arg(long)]
     deny_warnings: bool,
+    /// Also say whether each game or policy is compiled, and point at whatever is not
+    #[arg(long)]
+    speed: bool,
+}
+
+/// What was found in the files, each with the name of the file that was being checked.
+#[derive(Default)]
+struct Findings<'a> {
+    errors: Vec<(&'a str, Diagnostic)>,
+    /// The loader's warnings belong to no lint.
+    warnings: Vec<(&'a str, Option<Lint>, Diagnostic)>,
+    slow_parts: Vec<(&'a str, Diagnostic)>,
 }
 
 impl Check {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (mut errors, mut warnings, mut worst) = (Vec::new(), Vec::new(), 0);
+        let mut findings = Findings::default();
+        let mut worst = 0;
         for file in &self.files {
-            match self.warnings(file, shared) {
-                Ok(found) => warnings.extend(found.into_iter().map(|(lint, warning)| (file, lint, warning))),
-                Err(error) => {
-                    worst = worst.max(status(&error));
-                    errors.extend(error.diagnostics().iter().map(|fault| (file, None, fault.clone())));
+            if let Err(error) = self.examine(file, shared, &mut findings) {
+                worst = worst.max(status(&error));
+                for fault in error.diagnostics() {
+                    findings.errors.push((file, fault.clone()));
                 }
             }
         }
-        // Several of the files may use the same one.
-        let mut seen = FxHashSet::default();
-        warnings.retain(|(_, _, warning)| {
-            seen.insert((warning.location().map(ToString::to_string), warning.message().to_owned()))
-        });
-        if self.deny_warnings && !warnings.is_empty() {
+        findings.drop_repeats();
+        if self.deny_warnings && !findings.warnings.is_empty() {
             worst = worst.max(DENIED);
         }
         if shared.json {
-            let errors: Vec<_> = errors.iter().map(|(file, _, error)| as_json(file, error)).collect();
-            let with_lint = |(file, lint, warning): &(&String, Option<Lint>, Diagnostic)| {
-                let mut entry = as_json(file, warning);
-                entry["lint"] = json!(lint.map(Lint::name));
-                entry
-            };
-            print_json(
-                &json!({ "errors": errors, "warnings": warnings.iter().map(with_lint).collect::<Vec<_>>() }),
-            )?;
+            print_json(&self.json(&findings))?;
         } else {
-            let [errors, warnings] = [errors, warnings]
-                .map(|list| list.into_iter().map(|(_, _, diagnostic)| diagnostic).collect::<Vec<_>>());
-            warn(&warnings);
-            if errors.is_empty() {
-                let (files, warnings) = (plural(self.files.len(), "file"), plural(warnings.len(), "warning"));
-                note(&format!("checked {files}: no errors, {warnings}"));
-            } else {
-                report(&errors);
-            }
+            self.print(findings);
         }
         if worst == 0 { Ok(()) } else { Err(Failure::Reported(worst)) }
     }
 
-    /// The loader's warnings, which belong to no lint, and then the lints'.
-    fn warnings(&self, file: &str, shared: &Shared) -> Result<Vec<(Option<Lint>, Diagnostic)>> {
-        let loaded = shared.loader().whatever(file)?;
-        let facts = self
-            .facts
-            .iter()
-            .map(|path| Source::read_data(path, shared.limits().file_size))
-            .collect::<Result<Vec<_>>>()?;
+    fn examine<'a>(&self, file: &'a str, shared: &Shared, findings: &mut Findings<'a>) -> Result<()> {
+        let loader = shared.loader();
+        let loaded = loader.whatever(file)?;
+        let mut facts = Vec::new();
+        for path in &self.facts {
+            facts.push(Source::read_data(path, shared.limits().file_size)?);
+        }
         let data = Data::new(Path::new(file).with_extension("facts").is_file());
-        let lints = loaded.lints(&facts, data)?.into_iter().map(|(lint, warning)| (Some(lint), warning));
-        Ok(loaded.warnings().into_iter().map(|warning| (None, warning)).chain(lints).collect())
+        let lints = loaded.lints(&facts, data)?;
+        for warning in loaded.warnings() {
+            findings.warnings.push((file, None, warning));
+        }
+        for (lint, warning) in lints {
+            findings.warnings.push((file, Some(lint), warning));
+        }
+        if self.speed {
+            for part in loader.slow_parts(&loaded)? {
+                findings.slow_parts.push((file, part));
+            }
+        }
+        Ok(())
+    }
+
+    fn json(&self, findings: &Findings) -> Value {
+        let mut warnings = Vec::new();
+        for (file, lint, warning) in &findings.warnings {
+            let mut entry = as_json(file, warning);
+            entry["lint"] = json!(lint.map(Lint::name));
+            warnings.push(entry);
+        }
+        let errors: Vec<Value> = findings.errors.iter().map(|(file, error)| as_json(file, error)).collect();
+        let mut json = json!({ "errors": errors, "warnings": warnings });
+        if self.speed {
+            json["compiled"] = json!(findings.errors.is_empty() && findings.slow_parts.is_empty());
+            json["slow"] = findings.slow_parts.iter().map(|(file, part)| as_json(file, part)).collect();
+        }
+        json
+    }
+
+    fn print(&self, findings: Findings) {
+        let errors: Vec<Diagnostic> = findings.errors.into_iter().map(|(_, error)| error).collect();
+        let warnings: Vec<Diagnostic> = findings.warnings.into_iter().map(|(.., warning)| warning).collect();
+        warn(&warnings);
+        for (_, part) in &findings.slow_parts {
+            // A lowered limit is a warning too.
+            if warnings.iter().all(|warning| warning.message() != part.message()) {
+                warn(std::slice::from_ref(part));
+            }
+        }
+        if !errors.is_empty() {
+            return report(&errors);
+        }
+        let files = plural(self.files.len(), "file");
+        let mut summary = format!("checked {files}: no errors, {}", plural(warnings.len(), "warning"));
+        if self.speed {
+            summary += &match findings.slow_parts.len() {
+                0 => ", and all is compiled".to_owned(),
+                count => format!(", and {} not compiled", plural(count, "part")),
+            };
+        }
+        note(&summary);
     }
 }
 
-fn as_json(checked: &str, diagnostic: &Diagnostic) -> serde_json::Value {
+impl Findings<'_> {
+    /// Several of the files may use the same one.
+    fn drop_repeats(&mut self) {
+        let identity =
+            |found: &Diagnostic| (found.location().map(ToString::to_string), found.message().to_owned());
+        let mut seen = FxHashSet::default();
+        self.warnings.retain(|(.., warning)| seen.insert(identity(warning)));
+        seen.clear();
+        self.slow_parts.retain(|(_, part)| seen.insert(identity(part)));
+    }
+}
+
+fn as_json(checked: &str, diagnostic: &Diagnostic) -> Value {
     let place = diagnostic.location();
     json!({
         "message": diagnostic.message(),

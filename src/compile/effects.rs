@@ -6,7 +6,7 @@ use crate::eval::Verb;
 use crate::value::{KindId, Type, Word};
 
 /// Every action, however deeply it is nested, and whether a `for` repeats it.
-pub(super) fn all_actions(actions: &[Action]) -> Vec<(&Effect, bool)> {
+pub(crate) fn all_actions(actions: &[Action]) -> Vec<(&Effect, bool)> {
     let mut all = Vec::new();
     let mut pending = vec![(actions, false)];
     while let Some((block, repeats)) = pending.pop() {

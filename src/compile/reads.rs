@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Model;
-use super::ir::{Expr, Node};
-use super::visit::{Polarity, Visit};
+use super::ir::{Condition, Expr, Node};
+use super::visit::{Polarity, Visit, visit_all};
 use crate::value::KindId;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -38,6 +38,11 @@ impl Summaries {
 
     pub fn function(&self, function: u32) -> &Reads {
         &self.0[function as usize]
+    }
+
+    /// With the polarity that each kind has for their holding.
+    pub fn of_conditions(&self, conditions: &[Condition]) -> Reads {
+        self.of(|visitor| visit_all(conditions, Polarity::Positive, visitor))
     }
 
     /// What the parts that `walk` visits can read.

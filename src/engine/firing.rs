@@ -145,7 +145,8 @@ fn bound_before(declared: &RuleDef, place: Span) -> Vec<Slot> {
     let is_in_scope = |&slot: &Slot| {
         let span = declared.slots[slot as usize].span;
         let is_outer = declared.variables.contains(&slot) || slot as usize >= declared.match_size;
-        part.map_or(is_outer, |part| {
+        // A place in no part is in a query, which runs before any action.
+        part.map_or(declared.variables.contains(&slot), |part| {
             if holds(part, span) { !holds(place, span) } else { is_outer && span.start < place.start }
         })
     };

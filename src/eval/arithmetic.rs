@@ -119,13 +119,8 @@ pub(super) fn number(word: Word, user: &str, heap: &Heap) -> Result<f64, Fault> 
 
 #[inline]
 pub(super) fn whole_number(word: Word, user: &str, heap: &Heap) -> Result<i64, Fault> {
-    as_whole(word, heap)
+    heap.as_whole(word)
         .ok_or_else(|| Fault::new(format!("{user} needs a whole number, but this is {}", heap.show(word))))
-}
-
-#[inline]
-pub(super) fn as_whole(word: Word, heap: &Heap) -> Option<i64> {
-    heap.as_int(word).or_else(|| word.as_float().and_then(whole))
 }
 
 pub(super) fn finite(result: f64, written: impl FnOnce() -> String) -> Result<Word, Fault> {

@@ -1,6 +1,6 @@
 //! Built-in functions and aggregates. None reads a fact, so the compiler can fold them.
 
-use super::arithmetic::{as_whole, finite, floor_divide, number, overflow, range, whole_number};
+use super::arithmetic::{finite, floor_divide, number, overflow, range, whole_number};
 use super::{Fault, arithmetic};
 use crate::syntax::ast::Arithmetic;
 use crate::syntax::facts::is_symbol;
@@ -171,7 +171,7 @@ impl Builtin {
                     (whole_number(args[1], "a range", heap)?, whole_number(args[2], "a range", heap)?);
                 let is_inside =
                     |item: i64| low <= item && (item < high || item == high && args[3] == Word::TRUE);
-                Ok(Word::bool(as_whole(args[0], heap).is_some_and(is_inside)))
+                Ok(Word::bool(heap.as_whole(args[0]).is_some_and(is_inside)))
             }
         }
     }

@@ -58,14 +58,26 @@ impl Limits {
     /// The loader's stack has room for so much nesting, or so long a chain of files.
     pub(crate) const DEEPEST: usize = 2_000;
 
-    /// Whether any is below its default.
-    pub(crate) fn are_lowered(&self) -> bool {
+    /// The name of one that is below its default, and that compiled code cannot enforce exactly.
+    pub(crate) fn lowered_for_compiled_code(&self) -> Option<&'static str> {
         let usual = Self::default();
-        self.firings < usual.firings
-            || self.steps < usual.steps
-            || self.recursion < usual.recursion
-            || self.length < usual.length
-            || self.facts < usual.facts
-            || self.moves < usual.moves
+        first_lowered([
+            ("steps", self.steps < usual.steps),
+            ("recursion", self.recursion < usual.recursion),
+            ("length", self.length < usual.length),
+            ("facts", self.facts < usual.facts),
+        ])
     }
+
+    /// Likewise for a hook, which counts nothing.
+    pub(crate) fn lowered_for_hooks(&self) -> Option<&'static str> {
+        let usual = Self::default();
+        let counted =
+            first_lowered([("firings", self.firings < usual.firings), ("moves", self.moves < usual.moves)]);
+        counted.or(self.lowered_for_compiled_code())
+    }
+}
+
+fn first_lowered<const N: usize>(limits: [(&'static str, bool); N]) -> Option<&'static str> {
+    limits.into_iter().find(|&(_, is_lowered)| is_lowered).map(|(name, _)| name)
 }

@@ -9,11 +9,11 @@ use crate::memory::Owner;
 use crate::value::KindId;
 
 /// Derived kinds that lean on the absence of none of their number, and the rules that derive them.
-pub(super) struct Stratum {
-    kinds: Vec<KindId>,
+pub(crate) struct Stratum {
+    pub kinds: Vec<KindId>,
     pub rules: Vec<RuleId>,
     /// Whether those rules read those kinds.
-    is_recursive: bool,
+    pub is_recursive: bool,
 }
 
 impl Stratum {

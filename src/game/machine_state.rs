@@ -148,8 +148,8 @@ impl GameState for MachineState<'_> {
     }
 
     #[inline]
-    fn play_out(&mut self, draws: &mut Draws, _: usize, deadline: Option<Instant>) -> Option<Ending> {
-        self.referee.play_out(self.machine, draws, deadline)
+    fn play_out(&mut self, draws: &mut Draws, _: usize, _: Option<Instant>) -> Option<Ending> {
+        self.referee.play_out(self.machine, draws)
     }
 }
 

@@ -4,7 +4,6 @@
 //! machine that holds a position, and the undo trail takes it back.
 
 mod board;
-mod circuit;
 mod derivation;
 mod machine_state;
 mod measures;
@@ -25,9 +24,9 @@ mod twin;
 
 pub(crate) use crate::compile::Colour;
 pub(crate) use board::{Drawing, Spot, Square, draw_board, padded};
+pub(crate) use derivation::Stratum;
 pub(crate) use machine_state::MachineState;
-use measures::measure_number;
-pub(crate) use moves::{Move, Moves};
+pub(crate) use moves::{Move, Moves, weighted_draw};
 pub(crate) use playout::{
     Draws, Ending, Finish, LONGEST_ROLLOUT, Length, Pick, Picker, RandomPlayers, play_chance, play_listed,
     play_to_end,

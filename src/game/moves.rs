@@ -77,25 +77,11 @@ impl<M: Clone> Moves<M> {
     /// Chance's pick.
     #[inline]
     pub fn draw(&self, random: &mut Stream) -> usize {
-        if self.weights.is_empty() {
-            random.below(self.list.len())
-        } else {
-            Moves::draw_by(&self.weights, random)
-        }
+        weighted_draw(&self.weights, self.list.len(), random)
     }
 }
 
 impl Moves {
-    /// There must be a weight.
-    pub fn draw_by(weights: &[f64], random: &mut Stream) -> usize {
-        let mut rest = random.fraction() * weights.iter().sum::<f64>();
-        let is_drawn = |weight: &f64| {
-            rest -= weight;
-            rest < 0.0
-        };
-        weights.iter().position(is_drawn).unwrap_or(weights.len() - 1)
-    }
-
     /// Two matches that give the same move are one move, the first.
     fn drop_repeats(&mut self, heap: &Heap) {
         if self.list.is_sorted_by(|a, b| {
@@ -115,6 +101,22 @@ impl Moves {
     }
 }
 
+/// The place of one of `count` moves. Without weights, all are as likely.
+#[inline]
+pub(crate) fn weighted_draw(weights: &[f64], count: usize, random: &mut Stream) -> usize {
+    if weights.is_empty() {
+        return random.below(count);
+    }
+    let mut rest = random.fraction() * weights.iter().sum::<f64>();
+    for (place, weight) in weights.iter().enumerate() {
+        rest -= weight;
+        if rest < 0.0 {
+            return place;
+        }
+    }
+    count - 1
+}
+
 impl Referee {
     /// Chance's moves if it has any, and else the player's.
     pub fn list_moves(&self, machine: &mut Machine, moves: &mut Moves) -> Result<()> {
@@ -122,7 +124,7 @@ impl Referee {
         if self.is_over(machine) {
             return Ok(());
         }
-        if let Some(twin) = &self.twin {
+        if let Some(twin) = self.any_twin() {
             if twin.list_moves(self, machine, moves)? {
                 return Ok(());
             }

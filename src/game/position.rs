@@ -256,6 +256,11 @@ impl Position {
         self.referee.export(&self.machine, listed)
     }
 
+    /// The latest move of the player in a seat.
+    pub(crate) fn latest_move(&self, seat: usize) -> Option<&Move> {
+        self.history.iter().rev().filter(|ply| ply.seat == Some(seat)).find_map(|ply| ply.chosen.as_ref())
+    }
+
     /// How many moves the players have made.
     pub(crate) fn length(&self) -> usize {
         self.history.iter().filter(|ply| ply.seat.is_some() && ply.chosen.is_some()).count()

@@ -82,11 +82,11 @@ impl GameState for Position {
     }
 
     #[inline]
-    fn play_out(&mut self, draws: &mut Draws, _: usize, deadline: Option<Instant>) -> Option<Ending> {
+    fn play_out(&mut self, draws: &mut Draws, _: usize, _: Option<Instant>) -> Option<Ending> {
         // Whoever is watching would miss the firings.
         if self.audience.is_watching() {
             return None;
         }
-        self.referee.play_out(&self.machine, draws, deadline)
+        self.referee.play_out(&self.machine, draws)
     }
 }

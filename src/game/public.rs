@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{GameTwin, Referee};
+use super::Referee;
 use crate::compile::{Compiled, Parameter};
 use crate::error::Diagnostic;
 
@@ -17,8 +17,8 @@ use crate::error::Diagnostic;
 pub struct Game(pub(crate) Arc<Referee>);
 
 impl Game {
-    pub(crate) fn new(program: Compiled, twin: Option<Arc<dyn GameTwin>>) -> Self {
-        Self(Arc::new(Referee::new(Arc::new(program), twin)))
+    pub(crate) fn new(referee: Referee) -> Self {
+        Self(Arc::new(referee))
     }
 
     pub(crate) fn program(&self) -> &Compiled {

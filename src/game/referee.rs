@@ -2,9 +2,7 @@
 
 use std::cmp::Reverse;
 use std::sync::Arc;
-use std::time::Instant;
 
-use super::circuit::Workshop;
 use super::derivation::Stratum;
 use super::settle::Settling;
 use super::{Draws, Ending, GameTwin, Move, Moves};
@@ -20,21 +18,24 @@ use crate::value::{KindId, Word};
 pub(crate) struct Referee {
     pub program: Arc<Compiled>,
     /// The rules that settle a move, in the order that they are tried.
-    pub(super) settlers: Vec<RuleId>,
+    pub settlers: Vec<RuleId>,
     /// For each rule, its place among those.
     pub(super) precedence: Vec<u32>,
-    pub(super) strata: Vec<Stratum>,
+    pub strata: Vec<Stratum>,
     pub chance_rules: Vec<RuleId>,
     pub move_rules: Vec<RuleId>,
-    pub(super) move_kinds: Vec<KindId>,
+    pub move_kinds: Vec<KindId>,
     /// Whether the game's actions call `random`.
     pub draws: bool,
+    /// The game's hook.
     pub twin: Option<Arc<dyn GameTwin>>,
-    workshop: Workshop,
+    /// Its compiler, unless it is to run on the register machine. It is the twin where there is no hook.
+    pub compiled: Option<Arc<dyn GameTwin>>,
 }
 
 impl Referee {
-    pub fn new(program: Arc<Compiled>, twin: Option<Arc<dyn GameTwin>>) -> Self {
+    /// It has no hook, and is not compiled.
+    pub fn plain(program: Arc<Compiled>) -> Self {
         let mut settlers = program.rules_where(|rule| {
             rule.owner == Owner::Base && matches!(rule.role, Role::Ordinary) && rule.derives.is_empty()
         });
@@ -55,9 +56,22 @@ impl Referee {
             move_kinds: program.model.kinds_where(|kind| kind.class == Class::Move),
             draws: program.model.game_draws(),
             program,
-            twin,
-            workshop: Workshop::default(),
+            twin: None,
+            compiled: None,
         }
+    }
+
+    pub fn new(
+        program: Compiled,
+        twin: Option<Arc<dyn GameTwin>>,
+        compiled: Option<Arc<dyn GameTwin>>,
+    ) -> Self {
+        Self { twin, compiled, ..Self::plain(Arc::new(program)) }
+    }
+
+    #[inline]
+    pub(super) fn any_twin(&self) -> Option<&dyn GameTwin> {
+        self.twin.as_deref().or(self.compiled.as_deref())
     }
 
     pub fn has_chance(&self) -> bool {
@@ -180,25 +194,16 @@ impl Referee {
         self.declare(machine, audience, self.program.game().stuck.verb(), self.turn(machine))
     }
 
-    /// The rest of a random game, if the game's hook or its circuit can play it. `draws` is spent either way.
+    /// The rest of a random game, if the game's hook can play it. `draws` is spent either way.
     #[inline]
-    pub(super) fn play_out(
-        &self,
-        machine: &Machine,
-        draws: &mut Draws,
-        deadline: Option<Instant>,
-    ) -> Option<Ending> {
-        match &self.twin {
-            _ if self.is_over(machine) => None,
-            Some(twin) => twin.play_out(self, machine, draws),
-            None => self.workshop.play_out(self, machine, draws, deadline),
-        }
+    pub(super) fn play_out(&self, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
+        if self.is_over(machine) { None } else { self.twin.as_ref()?.play_out(self, machine, draws) }
     }
 
-    /// Whether the game's hook played this legal move.
+    /// Whether the game's twin played this legal move.
     #[inline]
     pub fn twin_plays(&self, machine: &mut Machine, chosen: &Move) -> Result<bool> {
-        self.twin.as_ref().map_or(Ok(false), |twin| twin.play(self, machine, chosen))
+        self.any_twin().map_or(Ok(false), |twin| twin.play(self, machine, chosen))
     }
 
     /// Plays a move that is known to be legal, and lists those that follow.

@@ -22,7 +22,7 @@ pub(crate) struct Setup {
 
 impl Referee {
     /// Makes the start position on a machine that has no facts. Returns the firings that settled it.
-    pub(super) fn start(
+    pub fn start(
         &self,
         machine: &mut Machine,
         audience: &mut Audience,

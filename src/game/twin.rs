@@ -1,12 +1,14 @@
 //! How a game's native twin stands in for its rules.
 
+use std::any::Any;
+
 use super::{Draws, Ending, Move, Moves, Referee};
 use crate::error::Result;
 use crate::eval::Machine;
 
 /// A faster way to the same facts and the same draws. Each method is given a settled position
 /// that is not over, and may decline; then the rules run.
-pub(crate) trait GameTwin: Send + Sync {
+pub(crate) trait GameTwin: Any + Send + Sync {
     /// Fills `moves`, which is empty, as the rules would. `false` declines.
     fn list_moves(&self, referee: &Referee, machine: &mut Machine, moves: &mut Moves) -> Result<bool>;
 

@@ -114,7 +114,25 @@ impl Refusal {
     }
 }
 
+/// Says that a lowered limit has switched a fast path off.
+pub(crate) fn slow_under_limit(what: &str, limit: &str) -> Diagnostic {
+    Diagnostic::warning(format!(
+        "{what}, since only the register machine can stop exactly at a lowered `{limit}` limit"
+    ))
+    .with_help("leave that limit at its default to run at full speed")
+}
+
 impl Hooks {
+    /// Whether the game names a hook that the library's user has registered.
+    pub fn has_own_game(&self, model: &Model) -> bool {
+        model.game_text.iter().any(|declaration| match &declaration.item {
+            Item::Game(game) => {
+                game.native.iter().any(|name| self.own.iter().any(|hook| hook.name == name.text))
+            }
+            _ => false,
+        })
+    }
+
     /// Gives each `native` function its twin, and returns the others.
     pub fn bind(&self, model: &mut Model, owner: Owner, declarations: &[Declaration]) -> Result<Bound> {
         let mut bound = Bound::default();
@@ -125,12 +143,21 @@ impl Hooks {
                 Item::Evolve(learner) | Item::Network(learner) => (&learner.native, true),
                 _ => continue,
             };
-            // A twin counts no firings or steps, so it would not stop where lowered limits stop the rules.
-            let Some(name) = name.as_ref().filter(|_| {
-                !(is_optional && (self.are_off || model.limits.are_lowered() && !self.ignore_limits))
-            }) else {
+            let Some(name) = name else { continue };
+            if is_optional && self.are_off {
                 continue;
-            };
+            }
+            // A twin counts no firings or steps, so it would not stop where lowered limits stop the rules.
+            if is_optional
+                && !self.ignore_limits
+                && let Some(flag) = model.limits.lowered_for_hooks()
+            {
+                let warning = slow_under_limit("native hooks are off", flag);
+                if model.warnings.iter().all(|known| known.message() != warning.message()) {
+                    model.warnings.push(warning);
+                }
+                continue;
+            }
             match self.attach(name, &declaration.item, model, owner, declarations, &mut bound) {
                 Ok(()) => {}
                 Err(refusal) if is_optional => {

@@ -214,7 +214,7 @@ impl<F: Fn(&Context, &[Value]) -> Option<Value> + Send + Sync> NativeFunction fo
 
 struct OwnGame<H>(Arc<H>);
 
-impl<H: GameHook> GameTwin for OwnGame<H> {
+impl<H: GameHook + 'static> GameTwin for OwnGame<H> {
     fn list_moves(&self, referee: &Referee, machine: &mut Machine, moves: &mut Moves) -> Result<bool> {
         let Some(listed) = self.0.legal_moves(&Context::of_game(referee, machine)) else { return Ok(false) };
         for chosen in &listed {

@@ -6,6 +6,7 @@ mod fence;
 mod files;
 mod lesson;
 mod player;
+mod speed;
 mod test_cases;
 
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ use crate::compile::{Compiled, Matcher, Model, emit, resolve};
 use crate::engine::Program;
 use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::Limits;
+use crate::flat::Backend;
 use crate::game::{Game, GameTwin};
 use crate::hooks::{Hook, Hooks};
 use crate::learn::Twins;
@@ -53,6 +55,8 @@ pub struct Loader {
     hooks: Hooks,
     is_for_rollouts: bool,
     is_metered: bool,
+    is_interpreted: bool,
+    backend: Backend,
 }
 
 /// A file of any sort.
@@ -130,6 +134,25 @@ impl Loader {
         self
     }
 
+    /// Whether games, and the policies that are loaded for them, are compiled. They are by default.
+    /// It changes nothing but speed.
+    pub fn compile(self, is_compiled: bool) -> Self {
+        Self { is_interpreted: !is_compiled, ..self }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// For the fuzzer, and no part of the API. It makes machine code at once, and keeps that and the hooks
+    /// on under lowered limits, which they then enforce only roughly.
+    #[doc(hidden)]
+    pub fn force_fast_paths(mut self) -> Self {
+        self.hooks.ignore_limits = true;
+        Self { backend: Backend::MachineCode, ..self }
+    }
+
     /// Has each rule's cost measured. A game's twin is then left off, since it runs no rule.
     pub(crate) fn metered(self, is_metered: bool) -> Self {
         Self { is_metered, ..self }
@@ -150,7 +173,7 @@ impl Loader {
     /// Lowers the limits that are still at their defaults, and leaves the hooks on. The caller must watch the clock.
     pub(crate) fn hurried(mut self, lower: Limits) -> Self {
         let (usual, own) = (Limits::default(), &mut self.files.limits);
-        self.hooks.ignore_limits = !own.are_lowered();
+        self.hooks.ignore_limits = own.lowered_for_hooks().is_none();
         own.firings = if own.firings == usual.firings { lower.firings } else { own.firings };
         own.steps = if own.steps == usual.steps { lower.steps } else { own.steps };
         own.facts = if own.facts == usual.facts { lower.facts } else { own.facts };
@@ -230,7 +253,7 @@ impl Loader {
                     .with_help(help)
                     .into_error(ErrorKind::Load));
             }
-            self.compile_base(unit).map(|(program, twin)| Game::new(program, twin))
+            self.compile_base(unit).map(|(program, twin)| self.new_game(program, twin))
         })
     }
 
@@ -240,7 +263,7 @@ impl Loader {
             let Some((target, declared_in)) = unit.target() else {
                 let (program, twin) = self.compile_base(unit)?;
                 return Ok(if program.model.game.is_some() {
-                    Loaded::Game(Game::new(program, twin))
+                    Loaded::Game(self.new_game(program, twin))
                 } else {
                     Loaded::Program(Program(Arc::new(program)))
                 });

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::compile::{RuleId, Ties};
 use crate::eval::{Machine, Stream, Verb};
+use crate::flat::Said;
 use crate::search::Findings;
 use crate::value::{Fact, Word};
 
@@ -29,6 +30,12 @@ pub(crate) struct Opinions {
     pub overflowed_by: Option<RuleId>,
     /// What the policy's search made of the moves that were left.
     pub findings: Option<Findings>,
+}
+
+impl From<Said> for Opinions {
+    fn from(Said { scores, is_avoided, verdict }: Said) -> Self {
+        Self { scores, is_avoided, verdict, ..Self::default() }
+    }
 }
 
 impl Opinions {

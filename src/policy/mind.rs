@@ -9,6 +9,7 @@ use crate::compile::Strategy;
 use crate::engine::{Audience, Cycle, run_init};
 use crate::error::Result;
 use crate::eval::{Fault, Machine, Stream};
+use crate::flat::StateCache;
 use crate::game::seeds::decision_streams;
 use crate::game::{Move, Moves, Position, Referee};
 use crate::memory::{Class, FactRef, Lasts, Owner};
@@ -24,7 +25,10 @@ pub(crate) struct Mind {
     /// Plays the rollouts of its search.
     pub(super) guide: Option<Box<Player>>,
     pub(super) allowance: Option<Duration>,
-    strategy: Strategy,
+    /// Whether the decision began on compiled code, so that its deadline is set.
+    pub(super) is_clock_running: bool,
+    pub(super) compiled: StateCache,
+    pub(super) strategy: Strategy,
     own_kinds: Vec<KindId>,
     /// What `init` asserted, oldest first.
     initial: Vec<(KindId, Vec<Word>)>,
@@ -53,6 +57,8 @@ impl Mind {
             is_thorough: false,
             guide: None,
             allowance: None,
+            is_clock_running: false,
+            compiled: StateCache::default(),
             strategy,
             own_kinds,
             initial: Vec::new(),
@@ -85,11 +91,17 @@ impl Mind {
         Ok(thought.opinions)
     }
 
-    pub fn begin(&mut self, position: &Position, seat: usize, random: &mut Stream) -> Result<Thought> {
+    pub(super) fn start_clock(&mut self) {
         // What is held back pays for noticing the time, unwinding and answering.
         let usable = |allowance: Duration| allowance.mul_f64(0.9).saturating_sub(Duration::from_millis(2));
         self.machine.deadline =
             self.allowance.and_then(|allowance| Instant::now().checked_add(usable(allowance)));
+    }
+
+    pub fn begin(&mut self, position: &Position, seat: usize, random: &mut Stream) -> Result<Thought> {
+        if !std::mem::take(&mut self.is_clock_running) {
+            self.start_clock();
+        }
         self.forget(Lasts::Decision)?;
         let opinions = Opinions::new(&self.observe(position, Some(seat), random)?);
         Ok(Thought { cycle: Cycle::new(&self.referee.program, self.strategy), opinions })
@@ -160,13 +172,7 @@ impl Mind {
         seat.map(|seat| machine.assert(policy.me, &[players[seat]])).transpose()?;
         machine.memory.clear(policy.played, &machine.heap);
         for (seat, &player) in players.iter().enumerate() {
-            if let Some(latest) = position
-                .history
-                .iter()
-                .rev()
-                .filter(|ply| ply.seat == Some(seat))
-                .find_map(|ply| ply.chosen.as_ref())
-            {
+            if let Some(latest) = position.latest_move(seat) {
                 let latest = latest.import(&source.heap, &mut machine.heap)?;
                 let latest = referee.move_value(machine, &latest)?;
                 machine.assert(policy.played, &[player, latest])?;

@@ -1,6 +1,7 @@
 //! Policies and the players that play by them: decisions, look-ahead, and what a player remembers.
 
 mod board;
+mod compiled;
 mod decision;
 mod gallery;
 mod look_ahead;

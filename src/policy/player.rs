@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Decision, Mind, Policy};
+use super::compiled::Source;
+use super::{Decision, Mind, Opinions, Policy};
 use crate::compile::Strategy;
 use crate::engine::{Audience, Options};
 use crate::error::{Error, Result};
@@ -67,13 +68,23 @@ impl Player {
             mind.guide =
                 Some(Box::new(Self::with_options(rollout, start, Options::new().seed(options.seed))?));
         }
+        if let Some(mind) = &mut player.mind
+            && mind.referee.policy().search.as_ref().is_some_and(|search| search.time.is_some())
+        {
+            mind.prepare();
+        }
         Ok(player)
     }
 
     /// Gives each decision this long, in place of its search's own budget. Its moves then depend on the machine's speed.
     pub fn set_time(&mut self, allowance: Option<Duration>) {
         self.allowance = allowance;
-        self.mind.iter_mut().for_each(|mind| mind.allowance = allowance);
+        if let Some(mind) = &mut self.mind {
+            mind.allowance = allowance;
+            if allowance.is_some() {
+                mind.prepare();
+            }
+        }
     }
 
     /// Decides for the player whose turn it is.
@@ -93,27 +104,35 @@ impl Player {
                 .map_err(|reason| self.forfeit = Some(reason))
                 .ok());
         }
-        let Some(mind) = &mut self.mind else {
+        let Some(ties) = self.mind.as_ref().map(|mind| mind.referee.policy().ties) else {
             return Ok(Some(self.random.below(position.legal.list.len())));
         };
-        let opinions =
-            mind.think(position, position.turn(), &mut self.random, &mut self.audience, |_, _| {})?;
-        Ok(opinions.pick(mind.referee.policy().ties, &mut self.random))
+        Ok(self.think(position, position.turn())?.pick(ties, &mut self.random))
+    }
+
+    /// One run of its rules and its search, on compiled code if that can do it.
+    pub(crate) fn think(&mut self, position: &Position, seat: usize) -> Result<Opinions> {
+        if let Some(opinions) =
+            self.think_compiled(Source::Position(position), seat, position.legal.list.len())
+        {
+            return Ok(opinions);
+        }
+        let Some(mind) = &mut self.mind else { return Ok(Opinions::default()) };
+        mind.think(position, seat, &mut self.random, &mut self.audience, |_, _| {})
     }
 
     /// Runs the rules on the final position, so that they can learn, and gets ready for another game.
     pub fn finish_game(&mut self, position: &Position, seat: usize) -> Result<()> {
         self.check_game(position)?;
         self.policy.outsider.iter_mut().for_each(|outsider| outsider.finish_game());
-        let Some(mind) = &mut self.mind else { return Ok(()) };
         if position.outcome(seat).is_some() {
-            mind.think(position, seat, &mut self.random, &mut self.audience, |_, _| {}).map_err(|error| {
+            self.think(position, seat).map_err(|error| {
                 error.with_note(
                     "a policy's rules run once more when the game is over; `not over()` keeps a rule out of that",
                 )
             })?;
         }
-        mind.forget(Lasts::Game)
+        self.forget_game()
     }
 
     /// Gets ready for another game, and learns nothing from this one.

@@ -6,7 +6,8 @@ use super::Outsider;
 use crate::compile::ir::Node;
 use crate::compile::{Compiled, Model, Parameter};
 use crate::error::Diagnostic;
-use crate::game::{Game, Referee};
+use crate::flat::Compiler;
+use crate::game::{Game, GameTwin, Referee};
 use crate::memory::Lasts;
 
 /// A way of choosing moves in one game. It never changes, and is cheap to clone and to share.
@@ -37,12 +38,13 @@ impl Policy {
     }
 
     pub(crate) fn new(name: &str, game: &Game, program: Option<Compiled>) -> Self {
+        let compiler = Compiler::for_policy(&game.0).map(|compiler| Arc::new(compiler) as Arc<dyn GameTwin>);
         Self {
             name: name.to_owned(),
             game: game.clone(),
             rollout: None,
             outsider: None,
-            rules: program.map(|program| Arc::new(Referee::new(Arc::new(program), game.0.twin.clone()))),
+            rules: program.map(|program| Arc::new(Referee::new(program, game.0.twin.clone(), compiler))),
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Player;
 use crate::compile::read_facts;
 use crate::error::{Diagnostic, Result, Source, listing};
+use crate::flat::StateCache;
 use crate::memory::Lasts;
 
 impl Player {
@@ -36,6 +37,7 @@ impl Player {
             machine.assert(kind, fields).map(drop)
         })?;
         mind.machine = machine;
+        mind.compiled = StateCache::default();
         Ok(())
     }
 }

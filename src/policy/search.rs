@@ -22,17 +22,16 @@ impl Mind {
         if position.is_over() || opinions.is_decided() {
             return Ok(());
         }
-        // Of moves that are equally good, the one that is first here is played.
-        let mut candidates = opinions.candidates();
-        if policy.ties == Ties::Random {
-            for place in (1..candidates.len()).rev() {
-                candidates.swap(place, self.machine.random.below(place + 1));
-            }
-        }
+        let candidates = shuffled_candidates(opinions, policy.ties, &mut self.machine.random);
         let budget = Budget::new(model, &self.machine);
         let start: Option<Instant> = self.is_thorough.then(Instant::now);
         let findings = match model.method {
             _ if candidates.len() == 1 && !self.is_thorough => Ok(Findings::of(model.method, candidates[0])),
+            _ if let Some(findings) =
+                self.search_compiled(model, position, &candidates, &opinions.scores, &budget) =>
+            {
+                Ok(findings)
+            }
             Method::Mcts => self.search_by_mcts(model, position, &candidates, budget),
             Method::AlphaBeta | Method::Expectimax => {
                 self.search_by_alphabeta(model, &candidates, &opinions.scores, budget)
@@ -57,21 +56,8 @@ impl Mind {
         scores: &[f64],
         budget: Budget,
     ) -> Result<Findings> {
-        let referee = &*self.referee;
-        let wanted = if self.is_audited() && referee.policy().ties != Ties::First {
-            Wanted::EveryTie
-        } else if self.is_thorough {
-            Wanted::Values
-        } else {
-            Wanted::Move
-        };
-        let flags = alphabeta::Flags {
-            aim: Aim::of(&referee.program, model.evaluate.is_some()),
-            draws: referee.draws,
-            has_chance: referee.has_chance(),
-            wanted,
-        };
-        let mut state = MachineState::for_search(referee, &mut self.machine);
+        let flags = alphabeta_flags(self, model);
+        let mut state = MachineState::for_search(&self.referee, &mut self.machine);
         alphabeta::search(&mut state, model, candidates, scores, budget, flags)
     }
 
@@ -105,8 +91,36 @@ impl Mind {
         mcts::search(&mut state, model, candidates, seed, None, budget, flags)
     }
 
-    fn is_audited(&self) -> bool {
+    pub(super) fn is_audited(&self) -> bool {
         self.machine.script.is_some()
+    }
+}
+
+/// Of moves that are equally good, the one that is first here is played.
+pub(super) fn shuffled_candidates(opinions: &Opinions, ties: Ties, random: &mut Stream) -> Vec<usize> {
+    let mut candidates = opinions.candidates();
+    if ties == Ties::Random {
+        for place in (1..candidates.len()).rev() {
+            candidates.swap(place, random.below(place + 1));
+        }
+    }
+    candidates
+}
+
+pub(super) fn alphabeta_flags(mind: &Mind, model: &SearchModel) -> alphabeta::Flags {
+    let referee = &*mind.referee;
+    let wanted = if mind.is_audited() && referee.policy().ties != Ties::First {
+        Wanted::EveryTie
+    } else if mind.is_thorough {
+        Wanted::Values
+    } else {
+        Wanted::Move
+    };
+    alphabeta::Flags {
+        aim: Aim::of(&referee.program, model.evaluate.is_some()),
+        draws: referee.draws,
+        has_chance: referee.has_chance(),
+        wanted,
     }
 }
 

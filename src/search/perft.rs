@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::eval::Fault;
+use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Moves, Position};
 
 impl Position {
@@ -19,6 +20,13 @@ impl Position {
                 "moves",
             )
             .into());
+        }
+        let compiled = StateCache::default().attempt(&self.referee, |state| {
+            state.load(&self.machine)?;
+            perft(state, depth)
+        });
+        if let Some(counts) = compiled {
+            return Ok(counts);
         }
         let mut machine = self.machine.clone();
         perft(&mut MachineState::new(&self.referee, &mut machine), depth)

@@ -120,6 +120,20 @@ impl Heap {
         word.as_float().or_else(|| self.as_int(word).map(|int| int as f64))
     }
 
+    /// The int that equals it, if one does.
+    #[inline]
+    pub fn as_whole(&self, word: Word) -> Option<i64> {
+        self.as_int(word).or_else(|| word.as_float().and_then(super::whole))
+    }
+
+    #[inline]
+    pub fn as_list(&self, word: Word) -> Option<&[Word]> {
+        match self.view(word) {
+            View::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
     /// The items of a list or the fields of a fact; nothing for other values.
     #[inline]
     pub fn parts(&self, word: Word) -> &[Word] {

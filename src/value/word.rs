@@ -48,6 +48,17 @@ impl Word {
     /// The "no value" of an aggregate over nothing. It is never stored in a fact.
     pub const NOTHING: Self = Self(NOTHING << 48);
 
+    /// A float's word is its bits plus this.
+    pub const FLOAT_OFFSET: u64 = SHIFT;
+    /// A fact's word is its place in the heap plus this.
+    pub const FACT_TAG: u64 = FACT << 48;
+
+    /// Undoes [`Word::bits`].
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     #[inline]
     pub fn bool(value: bool) -> Self {
         Self(Self::FALSE.0 | u64::from(value))

@@ -26,8 +26,8 @@ pub(super) struct Flags {
     pub limit: u64,
 }
 
-pub(super) struct Explorer<S: GameState> {
-    state: S,
+pub(super) struct Explorer<'s, S: GameState> {
+    state: &'s mut S,
     pub flags: Flags,
     pub expanded: u64,
     /// The player who is to move at the root.
@@ -61,8 +61,8 @@ pub(super) struct Sight {
     pub figure: f64,
 }
 
-impl<S: GameState> Explorer<S> {
-    pub fn new(mut state: S, flags: Flags, estimate: Option<Estimate<S>>) -> Self {
+impl<'s, S: GameState> Explorer<'s, S> {
+    pub fn new(state: &'s mut S, flags: Flags, estimate: Option<Estimate<S>>) -> Self {
         Self {
             flags,
             expanded: 0,
@@ -165,7 +165,7 @@ impl<S: GameState> Explorer<S> {
         let is_mine = self.state.turn() == self.seat;
         let figure = match (outcome, &self.estimate) {
             (Some(_), _) if self.flags.is_measured => self.state.measures()?[0],
-            (None, Some(estimate)) => estimate(&mut self.state)?,
+            (None, Some(estimate)) => estimate(self.state)?,
             _ => 0.0,
         };
         Ok(Sight { by, odds, key: self.state.key(), outcome, is_mine, figure })

@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::game::{GameState, Outcome};
 
 /// Positions are numbered as the explorer numbers its nodes, which is breadth first.
-pub(super) struct Graph<S: GameState> {
-    pub tree: Explorer<S>,
+pub(super) struct Graph<'s, S: GameState> {
+    pub tree: Explorer<'s, S>,
     pub positions: Vec<Vertex>,
     /// Every position within this many moves of the root has been expanded.
     pub depth: u32,
@@ -39,8 +39,8 @@ impl From<&Sight> for Vertex {
     }
 }
 
-impl<S: GameState> Graph<S> {
-    pub fn new(mut tree: Explorer<S>) -> Result<Self> {
+impl<'s, S: GameState> Graph<'s, S> {
+    pub fn new(mut tree: Explorer<'s, S>) -> Result<Self> {
         let root = tree.root()?;
         let numbers = FxHashMap::from_iter([(root.key, ROOT)]);
         Ok(Self {

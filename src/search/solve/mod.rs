@@ -10,6 +10,7 @@ pub(crate) use puzzle::Control;
 
 use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::eval::Fault;
+use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Outcome, Position};
 use explorer::{Estimate, Explorer, Flags};
 
@@ -62,14 +63,29 @@ impl Position {
             is_measured: self.aims_at_its_measure(),
             limit: self.machine.limits.nodes,
         };
+        // An estimate is a function that only the register machine has code for.
+        if estimate.is_none() {
+            let compiled = StateCache::default().attempt(&self.referee, |state| {
+                state.load(&self.machine)?;
+                solve(state, flags, control, None)
+            });
+            if let Some(solution) = compiled {
+                return Ok(solution);
+            }
+        }
         let mut machine = self.machine.clone();
-        solve(MachineState::new(&self.referee, &mut machine), flags, control, estimate.map(machine_estimate))
+        solve(
+            &mut MachineState::new(&self.referee, &mut machine),
+            flags,
+            control,
+            estimate.map(machine_estimate),
+        )
     }
 }
 
 /// With a `control`, looks for a puzzle's solution. Without one, finds the game's value.
 fn solve<S: GameState>(
-    state: S,
+    state: &mut S,
     flags: Flags,
     control: Option<Control>,
     estimate: Option<Estimate<S>>,

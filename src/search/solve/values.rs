@@ -71,11 +71,11 @@ fn work_back(graph: &Graph<impl GameState>) -> Vec<Forced> {
 }
 
 /// The first of the mover's best, or chance's likeliest.
-pub(super) fn best_move(
-    graph: &Graph<impl GameState>,
+pub(super) fn best_move<'g>(
+    graph: &'g Graph<impl GameState>,
     position: usize,
     merit: impl Fn(usize) -> f64,
-) -> Option<&Edge> {
+) -> Option<&'g Edge> {
     let sign = if graph.positions[position].is_mine { 1.0 } else { -1.0 };
     let appeal = |edge: &Edge| if edge.odds > 0.0 { edge.odds } else { sign * merit(edge.to as usize) + 0.0 };
     graph.moves(position).iter().rev().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))

@@ -1,9 +1,12 @@
 //! What is done with one fuzzed input, here and in `fuzz/`. Any error is fine, and no panic is.
 
-use gatta::{Engine, Error, Game, Limits, Loader, Match, Matcher, Stop};
+use gatta::{Engine, Error, ErrorKind, Limits, Loader, Match, Matcher, Stop};
 
 /// An input that begins with one of these, and a line break, is a data file of that extension.
 const EXTENSIONS: [&str; 5] = ["facts", "csv", "tsv", "json", "jsonl"];
+
+/// A policy that names one of these plays it.
+const HOOKED_GAMES: [&str; 2] = ["gomoku", "drop7"];
 
 const DECLARATIONS: &str = "enum Size { small, large }
     fact row(id: int, name: string = \"\", any = 0, weight: float = 1.0, size: Size = small, tags: [symbol] = [])";
@@ -24,7 +27,7 @@ pub fn try_input(bytes: &[u8]) -> bool {
 fn loader() -> Loader {
     let mut limits = Limits::default();
     (limits.firings, limits.steps, limits.recursion, limits.length) = (60, 5_000, 100, 500);
-    (limits.facts, limits.memory, limits.moves, limits.nodes) = (300, 4, 12, 30);
+    (limits.facts, limits.memory, limits.moves, limits.nodes) = (300, 4, 250, 30);
     Loader::new().limits(limits)
 }
 
@@ -45,9 +48,10 @@ fn try_rules(text: &str) -> Result<(), Error> {
     }
     let loader = loader().file("fuzz.rules", text);
     if text.contains("policy for") {
-        return play(&loader, &loader.game("tictactoe")?, "fuzz.rules");
+        let game = HOOKED_GAMES.into_iter().find(|game| text.contains(game)).unwrap_or("tictactoe");
+        return play_both_ways(&loader, game, "fuzz.rules");
     } else if text.contains("game ") {
-        return play(&loader, &loader.game("fuzz.rules")?, "random");
+        return play_both_ways(&loader, "fuzz.rules", "random");
     }
     let [naive, lazy] = [Matcher::Naive, Matcher::Lazy].map(|matcher| run(&loader.clone().matcher(matcher)));
     if let (Ok(naive), Ok(lazy)) = (&naive, &lazy) {
@@ -65,7 +69,21 @@ fn run(loader: &Loader) -> Result<(Vec<String>, Vec<gatta::Fact>), Error> {
     Ok((engine.take_output(), engine.facts()))
 }
 
-fn play(loader: &Loader, game: &Game, policy: &str) -> Result<(), Error> {
-    let players = vec![loader.policy(policy, game)?; game.players().len()];
-    Match::new(game, players).games(2).threads(1).play().map(drop)
+/// Compiled code and the hooks count fewer steps than the rules do, so a limit may stop only the rules.
+fn play_both_ways(loader: &Loader, game: &str, policy: &str) -> Result<(), Error> {
+    let fast = play(&loader.clone().force_fast_paths(), game, policy);
+    let plain = play(&loader.clone().compile(false).use_hooks(false), game, policy);
+    match (&fast, &plain) {
+        (Ok(fast), Ok(plain)) => assert_eq!(fast, plain, "a fast path disagrees with the rules"),
+        (Ok(_), Err(error)) => assert_ne!(error.kind(), ErrorKind::Run, "a fast path missed {error}"),
+        (Err(_), _) => {}
+    }
+    fast.map(drop)
+}
+
+/// The report as text, in which a NaN equals itself.
+fn play(loader: &Loader, game: &str, policy: &str) -> Result<String, Error> {
+    let game = loader.game(game)?;
+    let players = vec![loader.policy(policy, &game)?; game.players().len()];
+    Ok(format!("{:?}", Match::new(&game, players).games(2).threads(1).play()?))
 }

@@ -73,7 +73,7 @@ fn policies_decide_alike() {
     Trial { seeds: 400, firing_limit: 200, lively: ("decided", 4) }.compare(files, play_by_policy);
 }
 
-/// The lazy side soon plays on a circuit, and the naive side never does.
+/// The lazy side is compiled, and the naive side is not.
 #[test]
 fn random_matches_end_alike() {
     let nim = crate::support::root().join("examples/nim.rules");

@@ -1,0 +1,287 @@
+//! Flat code: integer instructions over one array, in basic blocks.
+//!
+//! A register is assigned once, unless it is a [`Variable`], which only `Copy` reads and writes.
+//! Flat code never reports an error. A failed `Guard` makes the whole call return [`DECLINED`].
+
+mod builder;
+mod fold;
+mod interval;
+mod op;
+mod optimise;
+
+pub(super) use builder::{Builder, Gap, Pending};
+pub(super) use interval::Interval;
+pub(super) use op::Op;
+
+use crate::value::KindId;
+
+/// A NaN that no operation makes. An int with these bits declines needlessly, which is only slow.
+pub(super) const DECLINED: i64 = 0x7FF7_DEC1_1BED_0001;
+
+/// The word of memory in which a failed guard leaves its [`Reason`].
+pub(super) const REASON: u32 = 0;
+
+/// What the calls under way may use of the thread's stack, in the units of [`Routine::frame`].
+pub(super) const STACK: i64 = 2_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Register(pub u32);
+
+impl Register {
+    /// Stands for the number of each bit of a mask at once. No instruction may read it.
+    pub const LANE: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A register that may be assigned many times.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Variable(Register);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct BlockId(pub u32);
+
+impl BlockId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct RoutineId(pub u32);
+
+impl RoutineId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An operand. A float is its bits, and a truth is 0 or 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Arg {
+    Register(Register),
+    Constant(i64),
+}
+
+impl Arg {
+    pub const ZERO: Self = Self::Constant(0);
+    pub const ONE: Self = Self::Constant(1);
+
+    pub fn float(value: f64) -> Self {
+        Self::Constant(value.to_bits() as i64)
+    }
+
+    pub fn constant(self) -> Option<i64> {
+        match self {
+            Self::Constant(value) => Some(value),
+            Self::Register(_) => None,
+        }
+    }
+
+    pub fn register(self) -> Option<Register> {
+        match self {
+            Self::Register(register) => Some(register),
+            Self::Constant(_) => None,
+        }
+    }
+}
+
+impl From<i64> for Arg {
+    fn from(value: i64) -> Self {
+        Self::Constant(value)
+    }
+}
+
+/// The word, or the byte, that is `index` of them past the start of word `base`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Address {
+    pub base: u32,
+    pub index: Arg,
+    pub is_byte: bool,
+}
+
+impl Address {
+    pub fn at(base: u32) -> Self {
+        Self::word(base, Arg::ZERO)
+    }
+
+    pub fn word(base: u32, index: Arg) -> Self {
+        Self { base, index, is_byte: false }
+    }
+}
+
+/// Why flat code declined.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Reason {
+    /// The rules would report an error here.
+    Error,
+    /// It ran out of fuel, stack or room.
+    Limit,
+    /// An int was larger than the compiler supposed.
+    LargeInt,
+    /// A kind has more facts than it has room for.
+    Full(KindId),
+    /// A value lay outside the domain that was inferred for this column.
+    Outgrown(KindId, u16),
+}
+
+impl Reason {
+    pub fn encode(self) -> i64 {
+        match self {
+            Self::Error => 0,
+            Self::Limit => 1,
+            Self::LargeInt => 2,
+            Self::Full(kind) => 3 | i64::from(kind) << 24,
+            Self::Outgrown(kind, column) => 4 | i64::from(column) << 8 | i64::from(kind) << 24,
+        }
+    }
+
+    pub fn decode(code: i64) -> Self {
+        let kind = (code >> 24) as KindId;
+        match code & 0xFF {
+            0 => Self::Error,
+            2 => Self::LargeInt,
+            3 => Self::Full(kind),
+            4 => Self::Outgrown(kind, (code >> 8) as u16),
+            _ => Self::Limit,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Instruction {
+    Copy {
+        to: Register,
+        from: Arg,
+    },
+    Compute {
+        op: Op,
+        to: Register,
+        a: Arg,
+        b: Arg,
+    },
+    Select {
+        to: Register,
+        test: Arg,
+        a: Arg,
+        b: Arg,
+    },
+    Load {
+        to: Register,
+        at: Address,
+    },
+    Store {
+        at: Address,
+        value: Arg,
+    },
+    Guard {
+        test: Arg,
+        reason: Reason,
+    },
+    Call {
+        to: Register,
+        routine: RoutineId,
+        args: Box<[Arg]>,
+    },
+    /// Calls the runtime, which finds its arguments in memory.
+    Service {
+        to: Register,
+        service: u32,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Exit {
+    Jump(BlockId),
+    /// To the first block unless the operand is 0.
+    Branch(Arg, BlockId, BlockId),
+    Return(Arg),
+    Decline(Reason),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Block {
+    pub instructions: Vec<Instruction>,
+    pub exit: Exit,
+}
+
+/// A function of flat code. Its blocks are in reverse postorder, and its arguments arrive in the registers from 1.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Routine {
+    pub parameters: usize,
+    pub blocks: Vec<Block>,
+    /// For each register, whether it is a variable.
+    pub is_variable: Vec<bool>,
+}
+
+impl Routine {
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.instructions.len() + 1).sum()
+    }
+
+    /// A bound on its stack frame, in units of 512 bytes.
+    pub fn frame(&self) -> i64 {
+        1 + (self.is_variable.len() / 64) as i64
+    }
+
+    pub fn callees(&self) -> Vec<RoutineId> {
+        let mut callees = Vec::new();
+        for instruction in self.blocks.iter().flat_map(|block| &block.instructions) {
+            if let Instruction::Call { routine, .. } = instruction {
+                callees.push(*routine);
+            }
+        }
+        callees
+    }
+}
+
+impl Instruction {
+    pub fn result(&mut self) -> Option<&mut Register> {
+        match self {
+            Self::Copy { to, .. }
+            | Self::Compute { to, .. }
+            | Self::Select { to, .. }
+            | Self::Load { to, .. }
+            | Self::Call { to, .. }
+            | Self::Service { to, .. } => Some(to),
+            Self::Store { .. } | Self::Guard { .. } => None,
+        }
+    }
+
+    pub fn each_operand(&mut self, visit: impl FnMut(&mut Arg)) {
+        match self {
+            Self::Copy { from: a, .. } | Self::Guard { test: a, .. } => [a].into_iter().for_each(visit),
+            Self::Compute { a, b, .. } => [a, b].into_iter().for_each(visit),
+            Self::Select { test, a, b, .. } => [test, a, b].into_iter().for_each(visit),
+            Self::Load { at, .. } => [&mut at.index].into_iter().for_each(visit),
+            Self::Store { at, value } => [&mut at.index, value].into_iter().for_each(visit),
+            Self::Call { args, .. } => args.iter_mut().for_each(visit),
+            Self::Service { .. } => {}
+        }
+    }
+
+    /// Whether it does nothing but set its result.
+    pub fn is_pure(&self) -> bool {
+        matches!(self, Self::Copy { .. } | Self::Compute { .. } | Self::Select { .. } | Self::Load { .. })
+    }
+}
+
+impl Exit {
+    pub fn operand(&mut self) -> Option<&mut Arg> {
+        match self {
+            Self::Branch(operand, ..) | Self::Return(operand) => Some(operand),
+            Self::Jump(_) | Self::Decline(_) => None,
+        }
+    }
+
+    pub fn targets(self) -> impl Iterator<Item = BlockId> {
+        let targets = match self {
+            Self::Jump(target) => [Some(target), None],
+            Self::Branch(_, yes, no) => [Some(yes), Some(no)],
+            Self::Return(_) | Self::Decline(_) => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+}

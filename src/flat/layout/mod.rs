@@ -1,0 +1,119 @@
+//! Where flat code keeps everything in its one array.
+//!
+//! A header and scratch areas come first, at fixed addresses. Then comes the position, which is copied
+//! to undo a move; then the facts that no move changes; and last the tables of constants.
+
+mod domain;
+mod moves;
+mod relation;
+mod schema;
+
+use std::ops::Range;
+
+pub(super) use domain::{Domain, place_in, sorted_set};
+pub(super) use moves::{MoveCoding, MoveKind};
+pub(super) use relation::{Codes, Dense, DenseField, FEW_ROWS, MOST_MASK_WORDS, Relation, Sparse, Storage};
+pub(super) use schema::{Hints, KindSchema, Schema, written_kinds};
+
+use crate::compile::Model;
+use crate::memory::{Class, Owner};
+use crate::value::{Heap, KindId};
+
+/// The addresses that are the same in every program.
+pub(super) mod address {
+    /// Counts down, so that no call runs for ever.
+    pub const FUEL: u32 = 1;
+    /// Counts down to the limit on firings.
+    pub const FIRINGS: u32 = 2;
+    /// The address of the first free word of the stack, where rows are gathered.
+    pub const TOP: u32 = 3;
+    /// Likewise of the queue, where gathered rows wait for their turn in a loop.
+    pub const QUEUE_TOP: u32 = 4;
+    /// Whether the moves that were last counted are chance's.
+    pub const IS_CHANCE: u32 = 5;
+    /// How many facts the firing under way has moved or removed, of those that it logs.
+    pub const LOG_LENGTH: u32 = 6;
+    /// The address on the stack of the moves that a policy sees, and how many they are.
+    pub const SHOWN: u32 = 7;
+    pub const SHOWN_COUNT: u32 = 8;
+    /// A service's arguments, and a function's results after the first.
+    pub const ARGUMENTS: u32 = 9;
+    pub const MOST_ARGUMENTS: usize = 55;
+    /// The legal moves as masks, where a game has them so.
+    pub const MASKS: u32 = 64;
+    pub const MASKS_END: u32 = 512;
+    /// The legal moves as a list, and their weights.
+    pub const MOVES: u32 = MASKS_END;
+    pub const MOST_MOVES: u32 = 8_192;
+    pub const WEIGHTS: u32 = MOVES + MOST_MOVES;
+    pub const STACK: u32 = WEIGHTS + MOST_MOVES;
+    pub const STACK_END: u32 = STACK + 40_000;
+    pub const QUEUE: u32 = STACK_END;
+    pub const QUEUE_END: u32 = QUEUE + 40_000;
+    pub const POSITION: u32 = QUEUE_END;
+    /// A shown move is its code, its place among the legal moves, and its odds.
+    pub const SHOWN_WIDTH: usize = 3;
+    /// In place of the code of a player's latest move.
+    pub const NO_MOVE: i64 = -1;
+}
+
+pub(super) struct Layout {
+    /// By kind. A move, `legal`, `played` and `odds` have none.
+    relations: Vec<Option<Relation>>,
+    pub moves: MoveCoding,
+    /// The end of the facts that a move can change. The latest move of each seat follows.
+    pub played: u32,
+    /// The end of those, and of all that is copied to undo a move.
+    pub changing_end: u32,
+    /// The end of the game's facts. Up to here, a game and its policies have the same layout.
+    pub game_end: u32,
+    pub tables: u32,
+    /// Whether a position's words can refer to values in the heap.
+    pub has_heap_values: bool,
+}
+
+impl Layout {
+    /// `heap` began as the program's own, and gains the values of the domains.
+    pub fn new(model: &Model, schema: &Schema, hints: &Hints, heap: &mut Heap) -> Self {
+        let mut relations: Vec<Option<Relation>> = vec![None; model.kinds.len()];
+        let mut next = address::POSITION;
+        let mut add_game_kinds = |is_changing: bool, next: &mut u32| {
+            for (kind, planned) in &schema.kinds {
+                if planned.is_changing == is_changing {
+                    let planned = planned.import(&schema.heap, heap);
+                    relations[*kind as usize] = Some(Relation::new(model.kind(*kind), planned, next));
+                }
+            }
+        };
+        add_game_kinds(true, &mut next);
+        let played = next;
+        next += model.game.as_ref().map_or(0, |game| game.players.len() as u32);
+        let changing_end = next;
+        add_game_kinds(false, &mut next);
+        let game_end = next;
+        let mut own_kinds = model.kinds_where(|kind| kind.class == Class::Declared(Owner::Policy));
+        own_kinds.extend(model.policy.iter().map(|policy| policy.me));
+        for kind in own_kinds {
+            let planned = KindSchema::declared(model, kind, hints);
+            relations[kind as usize] = Some(Relation::new(model.kind(kind), planned, &mut next));
+        }
+        let moves = schema.moves.import(&schema.heap, heap);
+        let has_heap_values = !moves.is_packed()
+            || schema.kinds.iter().any(|(_, planned)| planned.domains.contains(&Domain::Word));
+        Self { relations, moves, played, changing_end, game_end, tables: next, has_heap_values }
+    }
+
+    pub fn find(&self, kind: KindId) -> Option<&Relation> {
+        self.relations[kind as usize].as_ref()
+    }
+
+    pub fn relation(&self, kind: KindId) -> &Relation {
+        self.find(kind).expect("only what a policy sees of the moves is stored otherwise")
+    }
+
+    /// The words that are copied to undo a move.
+    #[inline]
+    pub fn changing(&self) -> Range<usize> {
+        address::POSITION as usize..self.changing_end as usize
+    }
+}

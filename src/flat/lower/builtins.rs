@@ -1,0 +1,207 @@
+//! Built-in functions. The common ones get instructions; the rest get a table or call the runtime.
+
+use super::Lowerer;
+use super::form::Merge;
+use super::tables::Tabulate;
+use super::value::{LONGEST_IN_REGISTERS, Value};
+use crate::eval::Builtin;
+use crate::flat::code::{Arg, Interval, Op, Reason};
+use crate::flat::service::Service;
+use crate::syntax::ast::Comparison;
+use crate::value::{Heap, Type, Word};
+
+/// A longer range is not made into a list at compile time.
+const LONGEST_RANGE: i64 = 1_024;
+
+impl Lowerer<'_> {
+    /// `ty` is the type of the result.
+    pub(super) fn builtin(&mut self, function: Builtin, args: &[Value], ty: &Type) -> Value {
+        let apply = |heap: &mut Heap, words: &[Word]| function.apply(words, heap).ok();
+        let is_tabulated = match function {
+            Builtin::List => false,
+            Builtin::Range => args[..2].iter().all(|end| {
+                self.is_always(end, |_, word| word.as_small().is_some_and(|end| end.abs() <= LONGEST_RANGE))
+            }),
+            _ => true,
+        };
+        if is_tabulated && let Some(table) = self.tabulate(args, Tabulate::IfFree, apply) {
+            return table;
+        }
+        self.given_values(args, &mut |lowerer, args| {
+            if let Some(result) = lowerer.builtin_in_registers(function, args) {
+                return result;
+            }
+            if is_tabulated && let Some(table) = lowerer.tabulate(args, Tabulate::IfSmall, apply) {
+                return table;
+            }
+            let word = lowerer.service_on_words(Service::Builtin(function, args.len()), args);
+            match function {
+                Builtin::Min | Builtin::Max | Builtin::IndexOf => lowerer.unboxed(word, ty),
+                _ => lowerer.unboxed_value(word, ty),
+            }
+        })
+    }
+
+    fn builtin_in_registers(&mut self, function: Builtin, args: &[Value]) -> Option<Value> {
+        match (function, args) {
+            (Builtin::List, _) => Some(self.list(args.to_vec())),
+            (Builtin::Negate | Builtin::Abs | Builtin::Round | Builtin::Floor | Builtin::Ceil, [a]) => {
+                match self.int(a) {
+                    Some(int) => Some(Value::Int(self.on_int(function, int))),
+                    None => self.on_number(function, a),
+                }
+            }
+            (Builtin::Sqrt, [a]) => {
+                let (float, _) = self.number(a)?;
+                let root = self.code.unary(Op::Sqrt, float);
+                self.guard_finite(root, Reason::Error);
+                Some(Value::float(root))
+            }
+            (Builtin::Div, [a, b]) => {
+                let a = self.int(a)?;
+                let b = self.int(b)?;
+                Some(Value::Int(self.divide(a, b)?.0))
+            }
+            (Builtin::Min | Builtin::Max, [list]) => {
+                let items = self.items(list, LONGEST_IN_REGISTERS)?;
+                self.extreme(function, &items)
+            }
+            (Builtin::Min | Builtin::Max, _) => self.extreme(function, args),
+            (Builtin::Len, [Value::List(items)]) => Some(Value::Constant(Word::index(items.len()))),
+            (Builtin::Reverse, [Value::List(items)]) => {
+                Some(Value::List(items.iter().rev().cloned().collect()))
+            }
+            (Builtin::Item, [list, place]) => self.item(list, place),
+            (Builtin::InList, [item, list]) => {
+                let mut is_found = Arg::ZERO;
+                for other in self.items(list, LONGEST_IN_REGISTERS)? {
+                    let is_equal = self.equal(item, &other);
+                    is_found = self.code.or(is_found, is_equal);
+                }
+                Some(Value::truth(is_found))
+            }
+            (Builtin::InRange, [item, low, high, is_inclusive]) => {
+                let (low, high) = self.range_ends(low, high, is_inclusive);
+                let (is_whole, item) = self.whole(item);
+                let is_inside = self.is_between(item, low, high);
+                Some(Value::truth(self.code.and(is_whole, is_inside)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The first and the last int of a range.
+    pub(super) fn range_ends(&mut self, low: &Value, high: &Value, is_inclusive: &Value) -> (Arg, Arg) {
+        let low = self.required_whole(low);
+        let high = self.required_whole(high);
+        for end in [low, high] {
+            let fits = self.code.is_within(end, Interval::SMALL);
+            self.code.guard(fits, Reason::Limit);
+        }
+        let excluded = i64::from(is_inclusive.constant() != Some(Word::TRUE));
+        (low, self.code.add(high, -excluded))
+    }
+
+    pub(super) fn is_between(&mut self, item: Arg, low: Arg, high: Arg) -> Arg {
+        if let (Arg::Constant(low), Arg::Constant(high)) = (self.code.known(low), self.code.known(high)) {
+            return if low <= high { self.code.is_within(item, Interval::new(low, high)) } else { Arg::ZERO };
+        }
+        let is_above = self.code.compute(Op::AtMost, low, item);
+        let is_below = self.code.compute(Op::AtMost, item, high);
+        self.code.and(is_above, is_below)
+    }
+
+    fn on_int(&mut self, function: Builtin, int: Arg) -> Arg {
+        if !matches!(function, Builtin::Negate | Builtin::Abs) {
+            return int;
+        }
+        let negated = self.checked(Op::Subtract, Arg::ZERO, int);
+        if function == Builtin::Negate {
+            return negated;
+        }
+        let magnitude = self.code.compute(Op::Max, int, negated);
+        self.code.refine(magnitude, Interval::new(0, i64::MAX))
+    }
+
+    fn on_number(&mut self, function: Builtin, number: &Value) -> Option<Value> {
+        let (float, is_int) = self.number(number)?;
+        let rounding = match function {
+            Builtin::Negate => {
+                return Some(Value::Number { float: self.code.compute(Op::Xor, float, i64::MIN), is_int });
+            }
+            Builtin::Abs => return Some(Value::Number { float: self.code.and(float, i64::MAX), is_int }),
+            Builtin::Floor => Op::Floor,
+            Builtin::Ceil => Op::Ceil,
+            _ => Op::Round,
+        };
+        let rounded = self.code.unary(rounding, float);
+        let int = self.required_whole(&Value::float(rounded));
+        Some(Value::Int(self.usual(int)))
+    }
+
+    /// Supposes that an int is of a usual size, so that arithmetic on it need not check for overflow.
+    pub(super) fn usual(&mut self, int: Arg) -> Arg {
+        let fits = self.code.is_within(int, self.ints);
+        self.code.guard(fits, Reason::LargeInt);
+        int
+    }
+
+    /// The first of the least, or of the greatest.
+    fn extreme(&mut self, function: Builtin, items: &[Value]) -> Option<Value> {
+        let (first, rest) = items.split_first()?;
+        let mut best = first.clone();
+        for item in rest {
+            best = self.better(function == Builtin::Max, best, item);
+        }
+        Some(best)
+    }
+
+    /// `item` only if it beats `best`.
+    fn better(&mut self, wants_greatest: bool, best: Value, item: &Value) -> Value {
+        if let (Some(a), Some(b)) = (self.int(&best), self.int(item)) {
+            return Value::Int(self.code.compute(if wants_greatest { Op::Max } else { Op::Min }, a, b));
+        }
+        let beats = self.beats(wants_greatest, item, &best);
+        self.either(beats, item.clone(), best)
+    }
+
+    pub(super) fn beats(&mut self, wants_greatest: bool, item: &Value, best: &Value) -> Arg {
+        self.compare(if wants_greatest { Comparison::Greater } else { Comparison::Less }, item, best)
+    }
+
+    pub(super) fn either(&mut self, test: Arg, then: Value, otherwise: Value) -> Value {
+        let mut merge = Merge::default();
+        let fail = self.code.block();
+        self.code.require(test, fail);
+        self.arrive(&mut merge, vec![then]);
+        self.code.place(fail);
+        self.arrive(&mut merge, vec![otherwise]);
+        self.meet_one(merge)
+    }
+
+    fn item(&mut self, list: &Value, place: &Value) -> Option<Value> {
+        if let Value::Constant(list) = *list {
+            let words = self.machine.heap.as_list(list).filter(|words| !words.is_empty())?.to_vec();
+            let place = self.checked_place(place, words.len());
+            return Some(Value::table(place, words));
+        }
+        if place.constant().is_none() && !matches!(list, Value::List(_)) {
+            return None;
+        }
+        let items = self.items(list, LONGEST_IN_REGISTERS).filter(|items| !items.is_empty())?;
+        let place = self.checked_place(place, items.len());
+        let mut chosen = items[0].clone();
+        for (item, number) in items.into_iter().zip(0..).skip(1) {
+            let is_chosen = self.code.compute(Op::Equal, place, number);
+            chosen = self.either(is_chosen, item, chosen);
+        }
+        Some(chosen)
+    }
+
+    fn checked_place(&mut self, place: &Value, length: usize) -> Arg {
+        let place = self.required_whole(place);
+        let is_inside = self.code.is_within(place, Interval::below(length));
+        self.code.guard(is_inside, Reason::Error);
+        self.code.known(place)
+    }
+}

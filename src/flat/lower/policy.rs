@@ -1,0 +1,189 @@
+//! The routines of a policy: its rules, and the functions of its search.
+//!
+//! Under the `order` strategy, rules that do not bear on each other fire one after another, each for
+//! its matches in order. So a decision needs no agenda, and is a loop for each rule.
+
+use std::cmp::Reverse;
+
+use super::analysis::can_write;
+use super::conditions::Demand;
+use super::value::Value;
+use super::{Frame, Lowerer, Obstacle};
+use crate::compile::ir::{Effect, FunctionId, Role};
+use crate::compile::{DEEPEST_SEARCH, RuleId, SearchModel, Strategy, Width, all_actions};
+use crate::eval::Verb;
+use crate::flat::code::{Arg, Interval, RoutineId};
+use crate::flat::layout::{address, written_kinds};
+use crate::flat::service::Service;
+use crate::memory::{Lasts, Owner};
+use crate::value::{KindId, Word};
+
+pub(in crate::flat) struct PolicyRoutines {
+    /// `None` if it has no rules.
+    pub rules: Result<Option<RoutineId>, Obstacle>,
+    pub search: Result<SearchRoutines, Obstacle>,
+}
+
+/// Each gives a float, and is there if the search declares it.
+#[derive(Clone, Default)]
+pub(in crate::flat) struct SearchRoutines {
+    /// Of a seat.
+    pub evaluate: Option<RoutineId>,
+    /// Of the code of a move.
+    pub order: Option<RoutineId>,
+    /// Of a depth.
+    pub width: Option<RoutineId>,
+}
+
+impl Lowerer<'_> {
+    pub fn policy_routines(&mut self) -> PolicyRoutines {
+        let search = self.referee.policy().search.as_ref();
+        PolicyRoutines {
+            rules: self.rules_routine(),
+            search: search
+                .map_or_else(|| Ok(SearchRoutines::default()), |search| self.search_routines(search)),
+        }
+    }
+
+    fn search_routines(&mut self, search: &SearchModel) -> Result<SearchRoutines, Obstacle> {
+        let players = &self.referee.program.game().players;
+        let mut routines = SearchRoutines::default();
+        if let Some(evaluate) = search.evaluate {
+            let built = self.routine(&[Interval::below(players.len())], |lowerer, args| {
+                lowerer.score(evaluate, &[Value::table(args[0], &players[..])])
+            });
+            routines.evaluate = Some(built.usable()?);
+        }
+        if let Some(order) = search.order {
+            let built = self.routine(&[Interval::new(0, i64::MAX)], |lowerer, args| {
+                lowerer.each_kind_of_move(args[0], None, &mut |lowerer, kind, fields| {
+                    let score = lowerer.score(order, &[Value::Fact(kind, fields.into())]);
+                    lowerer.code.give(score);
+                });
+                Arg::ZERO
+            });
+            routines.order = Some(built.usable()?);
+        }
+        if let Some(Width::Function(width)) = search.width {
+            let depths = Interval::new(0, DEEPEST_SEARCH.into());
+            let built = self.routine(&[depths], |lowerer, args| lowerer.score(width, &[Value::Int(args[0])]));
+            routines.width = Some(built.usable()?);
+        }
+        Ok(routines)
+    }
+
+    /// Calls a function that gives a number or a truth, and gives that as a float.
+    pub(super) fn score(&mut self, function: FunctionId, args: &[Value]) -> Arg {
+        let declared = &self.model.functions[function as usize];
+        let args: Vec<Value> =
+            args.iter().zip(&declared.parameters).map(|(arg, (_, ty))| self.stored(arg, ty)).collect();
+        let result = self.call_once(function, &args);
+        self.as_score(&result)
+    }
+
+    fn rules_routine(&mut self) -> Result<Option<RoutineId>, Obstacle> {
+        let program = &self.referee.program;
+        let mut rules =
+            program.rules_where(|rule| rule.owner == Owner::Policy && matches!(rule.role, Role::Ordinary));
+        rules.sort_by_key(|&rule| Reverse(program.rule(rule).level));
+        let Some(&first) = rules.first() else { return Ok(None) };
+        if self.model.strategy.is_some_and(|strategy| strategy != Strategy::Order) {
+            let reason = "its strategy needs an agenda".to_owned();
+            return Err(Obstacle {
+                span: program.definition(first).span,
+                reason,
+                fix: "use `strategy order`, with priorities",
+            });
+        }
+        let mut scratch: Vec<KindId> = written_kinds(self.model, Owner::Policy).into_keys().collect();
+        scratch.sort_unstable();
+        for &kind in &scratch {
+            self.check_scratch(kind, &rules)?;
+        }
+        let built = self.routine(&[], |lowerer, _| {
+            for &kind in &scratch {
+                lowerer.remove_all(kind);
+            }
+            lowerer.context.may_store = !scratch.is_empty();
+            for &rule in &rules {
+                lowerer.fire_every_match(rule);
+            }
+            Arg::ZERO
+        });
+        built.usable().map(Some)
+    }
+
+    /// A policy's own facts can be compiled if each decision starts without any, and has them all before it reads one.
+    fn check_scratch(&self, kind: KindId, rules: &[RuleId]) -> Result<(), Obstacle> {
+        let declared = self.model.kind(kind);
+        let writes = |rule: RuleId| can_write(&self.model.rules[rule as usize].actions, kind);
+        let Some(last_writer) = rules.iter().rposition(|&rule| writes(rule)) else { return Ok(()) };
+        let obstacle = |rule: RuleId, reason: String, fix| {
+            Err(Obstacle { span: self.model.rules[rule as usize].span, reason, fix })
+        };
+        let inits = self
+            .referee
+            .program
+            .rules_where(|rule| rule.owner == Owner::Policy && matches!(rule.role, Role::Init));
+        if declared.lasts != Lasts::Decision {
+            let reason = format!("this rule changes `{}`, which outlasts a decision", declared.name);
+            return obstacle(
+                rules[last_writer],
+                reason,
+                "a policy that learns needs the register machine; its search and the game are still compiled",
+            );
+        }
+        if inits.into_iter().any(writes) {
+            let reason = format!("this rule changes `{}`, which `init` also asserts", declared.name);
+            return obstacle(rules[last_writer], reason, "keep what `init` asserts in a kind of its own");
+        }
+        let reads = |rule: RuleId| self.rule_reads[rule as usize].kind_list().contains(&kind);
+        match rules[..=last_writer].iter().find(|&&rule| reads(rule)) {
+            Some(&reader) => obstacle(
+                reader,
+                format!("this rule reads `{}` while rules can still change it", declared.name),
+                "give the rules that make those facts a higher priority than those that read them, or use a query",
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn fire_every_match(&mut self, id: RuleId) {
+        let rule = &self.model.rules[id as usize];
+        let compiled = self.referee.program.rule(id);
+        let can_decide = all_actions(&rule.actions)
+            .into_iter()
+            .any(|(effect, _)| matches!(effect, Effect::Signal(Verb::Choose | Verb::Resign | Verb::Halt, _)));
+        let result = self.begin_firings(Arg::ZERO);
+        let require_undecided = |lowerer: &mut Self, decided| {
+            let is_decided =
+                if can_decide { lowerer.code.read(result.ending, Interval::TRUTH) } else { Arg::ZERO };
+            let is_open = lowerer.code.not(is_decided);
+            lowerer.code.require(is_open, decided);
+        };
+        self.frame = Frame::new(&rule.slots);
+        // The loop goes on after a verdict, since the register machine finds every match before it fires one.
+        self.each_match(&rule.conditions, Demand::All, &mut |lowerer| {
+            let next = lowerer.code.block();
+            require_undecided(lowerer, next);
+            if compiled.may_repeat {
+                let mut identity = vec![Value::Constant(Word::index(id as usize))];
+                identity.extend(compiled.patterns.iter().map(|&(_, row)| lowerer.slot(row)));
+                identity.extend(compiled.values.iter().map(|&slot| lowerer.slot(slot)));
+                let is_new = lowerer.service_on_words(Service::IsNew(identity.len()), &identity);
+                lowerer.code.require(is_new, next);
+            }
+            lowerer.count_down(address::FIRINGS, Arg::ONE);
+            lowerer.fire(rule, result);
+            lowerer.code.place(next);
+        });
+        let decided = self.code.block();
+        require_undecided(self, decided);
+        let undecided = self.code.suspend();
+        self.code.place(decided);
+        self.code.give(Arg::ZERO);
+        if let Some(undecided) = undecided {
+            self.code.resume(undecided);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Compiles games and policies to flat code: integer instructions over one array.
+//!
+//! `layout` decides where each fact is kept, `lower` turns the rules into `code` by partial evaluation,
+//! and `run` interprets that or makes machine code of it. A [`FlatState`] is a position that runs it.
+//!
+//! Flat code never reports an error. Where anything is amiss it declines, and its caller does the
+//! whole job again on the register machine, which is the definition of what the rules mean.
+
+mod code;
+mod compiler;
+mod layout;
+mod lower;
+mod program;
+mod run;
+mod service;
+mod state;
+#[cfg(test)]
+mod tests;
+mod transfer;
+mod twin;
+
+pub(crate) use compiler::{Compiler, StateCache};
+pub(crate) use run::Backend;
+pub(crate) use state::{FlatState, Said, declined};

@@ -1,0 +1,137 @@
+//! The services that work on the legal moves, and on what a policy says of them.
+
+use smallvec::SmallVec;
+
+use super::Server;
+use super::runtime::word;
+use crate::eval::Verb;
+use crate::flat::code::Reason;
+use crate::flat::layout::address::{self, SHOWN_WIDTH};
+use crate::value::{View, Word};
+
+impl Server<'_> {
+    /// Of two matches that give the same move, the first stands. Gives how many moves are left.
+    pub(super) fn finish_moves(
+        &mut self,
+        count: usize,
+        are_weighted: bool,
+        memory: &mut [i64],
+    ) -> Result<usize, Reason> {
+        let (codes, weights) = memory[address::MOVES as usize..].split_at_mut(address::MOST_MOVES as usize);
+        if !are_weighted && codes[..count].is_sorted_by(|a, b| a < b) {
+            return Ok(count);
+        }
+        // An open-addressed set, in which 0 is an empty place.
+        let seen = &mut self.runtime.scratch;
+        let mask = (4 * count).next_power_of_two() - 1;
+        seen.clear();
+        seen.resize(mask + 1, 0);
+        self.runtime.weights.clear();
+        let mut kept = 0;
+        for place in 0..count {
+            let code = codes[place];
+            let mut slot = ((code as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 44) as usize & mask;
+            while seen[slot] != 0 && seen[slot] != code + 1 {
+                slot = (slot + 1) & mask;
+            }
+            if std::mem::replace(&mut seen[slot], code + 1) != 0 {
+                continue;
+            }
+            if are_weighted {
+                match self.runtime.heap.as_number(word(weights[place])) {
+                    Some(0.0) => continue,
+                    Some(weight) if weight > 0.0 => self.runtime.weights.push(weight),
+                    _ => return Err(Reason::Error),
+                }
+            }
+            codes[kept] = code;
+            kept += 1;
+        }
+        let total: f64 = self.runtime.weights.iter().sum();
+        if are_weighted && count > 0 && !(total > 0.0 && total.is_finite()) {
+            return Err(Reason::Error);
+        }
+        Ok(kept)
+    }
+
+    pub fn show_moves(&mut self, count: usize, memory: &mut [i64]) -> Result<i64, Reason> {
+        let start = memory[address::TOP as usize] as usize;
+        if start + count * SHOWN_WIDTH > address::STACK_END as usize {
+            return Err(Reason::Limit);
+        }
+        let is_chance = memory[address::IS_CHANCE as usize] != 0;
+        let total: f64 = self.runtime.weights.iter().sum();
+        let mut rows: SmallVec<[[i64; SHOWN_WIDTH]; 32]> = SmallVec::with_capacity(count);
+        for (place, &code) in memory[address::MOVES as usize..][..count].iter().enumerate() {
+            let odds = match self.runtime.weights.get(place) {
+                _ if !is_chance => None,
+                Some(weight) => Word::float(weight / total),
+                None => Word::float(1.0 / count as f64),
+            };
+            rows.push([code, place as i64, odds.unwrap_or(Word::NOTHING).bits() as i64]);
+        }
+        if self.program.layout.moves.is_packed() {
+            rows.sort_unstable();
+        } else {
+            let mut valued = Vec::new();
+            for row in rows {
+                valued.push((self.move_value(row[0])?, row));
+            }
+            valued.sort_by(|a, b| self.runtime.heap.compare(a.0, b.0));
+            rows = valued.into_iter().map(|(_, row)| row).collect();
+        }
+        memory[start..][..count * SHOWN_WIDTH].copy_from_slice(rows.as_flattened());
+        memory[address::SHOWN as usize] = start as i64;
+        memory[address::SHOWN_COUNT as usize] = count as i64;
+        memory[address::TOP as usize] = (start + count * SHOWN_WIDTH) as i64;
+        Ok(0)
+    }
+
+    pub(super) fn move_value(&mut self, code: i64) -> Result<Word, Reason> {
+        let heap = &mut self.runtime.heap;
+        let decoded = self.program.layout.moves.decode(code, heap);
+        heap.fact(decoded.kind, self.program.model().kind(decoded.kind).symbol, &decoded.fields)
+            .map_err(|_| Reason::Error)
+    }
+
+    pub(super) fn row_of_move(&self, code: i64, memory: &[i64]) -> Option<usize> {
+        let rows = shown(memory);
+        if self.program.layout.moves.is_packed() {
+            rows.binary_search_by_key(&code, |row| row[0]).ok()
+        } else {
+            rows.iter().position(|row| row[0] == code)
+        }
+    }
+
+    pub(super) fn encode_move(&mut self, value: Word) -> Option<i64> {
+        let View::Fact(kind, _, fields) = self.runtime.heap.view(value) else { return None };
+        let fields: SmallVec<[Word; 4]> = fields.into();
+        self.program.layout.moves.encode(kind, &fields, self.program.model(), &mut self.runtime.heap)
+    }
+
+    pub(super) fn hear(&mut self, verb: Verb, code: i64, amount: f64, memory: &[i64]) -> Result<i64, Reason> {
+        let names_a_move = matches!(verb, Verb::Choose | Verb::Score | Verb::Avoid);
+        let row = if names_a_move { self.row_of_move(code, memory) } else { None };
+        let place = row.map(|row| shown(memory)[row][1] as usize);
+        let verdicts = &mut self.runtime.verdicts;
+        match (verb, place) {
+            (_, None) if names_a_move && verdicts.is_deciding => return Err(Reason::Error),
+            (Verb::Score, Some(place)) => {
+                verdicts.scores[place] += amount;
+                if verdicts.scores[place].is_infinite() {
+                    return Err(Reason::Error);
+                }
+            }
+            (Verb::Avoid, Some(place)) => verdicts.is_avoided[place] = true,
+            (Verb::Choose | Verb::Resign, _) => verdicts.verdict = Some((verb, place)),
+            (Verb::Halt, _) => verdicts.verdict = verdicts.verdict.or(Some((Verb::Halt, None))),
+            _ => {}
+        }
+        Ok(0)
+    }
+}
+
+fn shown(memory: &[i64]) -> &[[i64; SHOWN_WIDTH]] {
+    let start = memory[address::SHOWN as usize] as usize;
+    memory[start..][..memory[address::SHOWN_COUNT as usize] as usize * SHOWN_WIDTH].as_chunks().0
+}

@@ -1,0 +1,443 @@
+//! Compiled code as a [`GameState`].
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+use smallvec::SmallVec;
+
+use super::code::{DECLINED, REASON, Reason, RoutineId};
+use super::layout::address;
+use super::lower::{GameRoutines, SearchRoutines};
+use super::program::Program;
+use super::run::{Runner, Runtime, Server, Verdicts, memory_with};
+use super::transfer::Loaded;
+use crate::error::{Error, Result};
+use crate::eval::{Stream, Verb};
+use crate::game::{Draws, Ending, GameState, Length, Moves, Outcome, SearchState, weighted_draw};
+use crate::value::{Fact, Word};
+
+/// One step of the register machine is worth about this much fuel, or less.
+const STEPS_FOR_ONE_FUEL: u64 = 4;
+/// A playout reads the clock once in so many moves.
+const MOVES_BETWEEN_READINGS: usize = 256;
+
+/// A position in a program's memory. A move is its code, and a save is a copy of the words that moves change.
+///
+/// Any error from it only means that it declines. It must then load a position before it is used again.
+pub(crate) struct FlatState {
+    pub(super) program: Arc<Program>,
+    pub(super) memory: Box<[i64]>,
+    pub(super) runtime: Runtime,
+    pub(super) loaded: Loaded,
+    pub(super) saves: Vec<i64>,
+    /// Since the start position.
+    pub(super) plies: usize,
+    runner: Runner,
+    game: GameRoutines,
+    search: SearchRoutines,
+    status: Status,
+    changing: Range<usize>,
+    /// The words that tell positions apart.
+    keyed: Range<usize>,
+    fuel: i64,
+    firings: i64,
+    samples: u32,
+    /// Whether the search's functions read the legal moves.
+    reads_moves: bool,
+}
+
+/// Where the facts that every game has are kept.
+struct Status {
+    over: usize,
+    turn: usize,
+    won: usize,
+    lost: usize,
+    /// By the code of a player.
+    seats: Vec<usize>,
+    /// By seat.
+    codes: Vec<usize>,
+}
+
+pub(crate) struct Saved {
+    start: usize,
+    plies: usize,
+    random: Stream,
+}
+
+/// What a policy's rules said. Moves are named by their places among the legal ones.
+pub(crate) struct Said {
+    pub scores: Vec<f64>,
+    pub is_avoided: Vec<bool>,
+    pub verdict: Option<(Verb, Option<usize>)>,
+}
+
+#[cold]
+pub(crate) fn declined() -> Error {
+    Error::usage("compiled code declined")
+}
+
+impl Status {
+    fn new(program: &Program) -> Option<Self> {
+        let game = program.compiled.game();
+        let dense = |kind| program.layout.relation(kind).dense();
+        let players = &program.layout.relation(game.turn).domains[0];
+        let codes: Vec<usize> = game
+            .players
+            .iter()
+            .filter_map(|&player| players.encode(player, &program.heap))
+            .map(|code| code as usize)
+            .collect();
+        Some(Self {
+            over: dense(game.over)?.present? as usize,
+            turn: dense(game.turn)?.fields[0].array? as usize,
+            won: dense(game.won)?.present? as usize,
+            lost: dense(game.lost)?.present? as usize,
+            seats: (0..codes.len())
+                .filter_map(|code| codes.iter().position(|&known| known == code))
+                .collect(),
+            codes,
+        })
+    }
+}
+
+impl FlatState {
+    /// `None` if the game is not compiled.
+    pub(super) fn new(program: Arc<Program>) -> Option<Self> {
+        let limits = program.model().limits;
+        let search = program.model().policy.as_ref().and_then(|policy| policy.search.as_ref());
+        let changing = program.layout.changing();
+        let reads_played = search.is_some_and(|search| search.reads_played);
+        Some(Self {
+            game: program.game.clone().ok()?,
+            search: program.policy.as_ref().and_then(|policy| policy.search.clone().ok()).unwrap_or_default(),
+            status: Status::new(&program)?,
+            memory: memory_with(&program.layout, &program.tables),
+            runtime: Runtime::new(&program),
+            runner: Runner::new(&program),
+            loaded: Loaded::default(),
+            saves: Vec::new(),
+            plies: 0,
+            keyed: changing.start..if reads_played { changing.end } else { program.layout.played as usize },
+            changing,
+            fuel: (limits.steps / STEPS_FOR_ONE_FUEL) as i64,
+            firings: limits.firings.min(i64::MAX as u64) as i64,
+            samples: search.map_or(1, |search| search.samples),
+            reads_moves: search.is_some_and(|search| search.reads_moves),
+            program,
+        })
+    }
+
+    #[inline]
+    pub(super) fn is_current(&self) -> bool {
+        self.program.guesses.are_current()
+    }
+
+    #[cfg(test)]
+    pub(super) fn has_machine_code(&self) -> bool {
+        self.runner.has_machine_code()
+    }
+
+    #[inline(always)]
+    fn call(&mut self, routine: RoutineId, arg: i64) -> Result<i64> {
+        let header = &mut self.memory[..address::TOP as usize];
+        header[address::FUEL as usize] = self.fuel;
+        header[address::FIRINGS as usize] = self.firings;
+        let mut server = Server { program: &self.program, runtime: &mut self.runtime };
+        match self.runner.call(routine, arg, &mut self.memory, &mut server) {
+            DECLINED => Err(self.decline(Reason::decode(self.memory[REASON as usize]))),
+            result => Ok(result),
+        }
+    }
+
+    #[cold]
+    pub(super) fn decline(&self, reason: Reason) -> Error {
+        self.program.guesses.learn(reason);
+        declined()
+    }
+
+    #[inline(always)]
+    fn number(&mut self, routine: Option<RoutineId>, arg: i64) -> Result<f64> {
+        let routine = routine.ok_or_else(declined)?;
+        Ok(f64::from_bits(self.call(routine, arg)? as u64))
+    }
+
+    #[inline(always)]
+    fn is_chance(&self) -> bool {
+        self.memory[address::IS_CHANCE as usize] != 0
+    }
+
+    #[inline(always)]
+    fn copy_moves(&self, count: i64, moves: &mut Moves<i64>) {
+        moves.clear();
+        moves.list.extend_from_slice(&self.memory[address::MOVES as usize..][..count as usize]);
+        if self.is_chance() {
+            moves.is_chance = true;
+            moves.weights.extend_from_slice(&self.runtime.weights);
+        }
+    }
+
+    /// Plays a legal move and settles, but leaves a player who is stuck to the caller.
+    pub(super) fn play_and_settle(&mut self, code: i64) -> Result<()> {
+        self.call(self.game.play, code).map(drop)
+    }
+
+    pub(super) fn empty_stacks(&mut self) {
+        self.memory[address::TOP as usize] = address::STACK.into();
+        self.memory[address::QUEUE_TOP as usize] = address::QUEUE.into();
+    }
+
+    /// Lets the policy see the legal moves, and says how many they are.
+    fn show_moves(&mut self) -> Result<usize> {
+        self.empty_stacks();
+        let count = self.call(self.game.list, 0)? as usize;
+        let mut server = Server { program: &self.program, runtime: &mut self.runtime };
+        server.show_moves(count, &mut self.memory).map_err(|reason| self.decline(reason))?;
+        Ok(count)
+    }
+
+    #[inline(always)]
+    fn search_number(&mut self, routine: Option<RoutineId>, arg: i64) -> Result<f64> {
+        if self.reads_moves {
+            self.show_moves()?;
+        }
+        self.number(routine, arg)
+    }
+
+    pub fn length_so_far(&self) -> Length {
+        Length { plies: self.plies, by_players: 0, limit: self.program.model().limits.moves }
+    }
+
+    /// For every routine that a search calls, without waiting to see which are worth it.
+    pub fn make_machine_code(&mut self) {
+        let SearchRoutines { evaluate, order, width } = self.search;
+        let game = &self.game;
+        let for_moves = [game.count, game.list, game.advance, game.advance_and_list, game.advance_by_place];
+        for routine in for_moves.into_iter().chain([evaluate, order, width].into_iter().flatten()) {
+            self.runner.make_machine_code(routine, &self.program);
+        }
+    }
+
+    pub fn has_rules(&self) -> bool {
+        self.program.policy.as_ref().is_some_and(|policy| policy.rules.is_ok())
+    }
+
+    pub fn has_search(&self) -> bool {
+        self.program.policy.as_ref().is_some_and(|policy| policy.search.is_ok())
+    }
+
+    /// The lines that the rules have printed since the position was loaded.
+    pub fn printed(&mut self) -> &mut Vec<String> {
+        &mut self.runtime.printed
+    }
+
+    /// Gives the policy a seat, and the streams of one decision.
+    pub fn begin_decision(&mut self, seat: usize, random: Stream, decision_seed: u64) {
+        self.runtime.random = random;
+        self.runtime.decision_seed = decision_seed;
+        if let Some(policy) = &self.program.model().policy {
+            let me = self.program.layout.relation(policy.me);
+            me.insert(&[self.status.codes[seat] as i64], &mut self.memory, &self.runtime.heap);
+        }
+    }
+
+    /// One run of the policy's rules, at a position that has `count` legal moves.
+    pub fn run_rules(&mut self, count: usize) -> Result<Said> {
+        let rules = self.program.policy.as_ref().and_then(|policy| policy.rules.as_ref().ok().copied());
+        self.runtime.verdicts.scores = vec![0.0; count];
+        self.runtime.verdicts.is_avoided = vec![false; count];
+        self.runtime.verdicts.verdict = None;
+        if let Some(rules) = rules.ok_or_else(declined)? {
+            self.runtime.verdicts.is_deciding = !self.is_over();
+            self.runtime.verdicts.fired.clear();
+            if self.show_moves()? != count {
+                return Err(declined());
+            }
+            self.call(rules, 0)?;
+        }
+        let Verdicts { scores, is_avoided, verdict, .. } = &mut self.runtime.verdicts;
+        Ok(Said { scores: std::mem::take(scores), is_avoided: std::mem::take(is_avoided), verdict: *verdict })
+    }
+
+    /// The moves are never listed where masks can give the one that is drawn.
+    #[inline]
+    fn play_at_random(
+        &mut self,
+        seats: &mut [Stream],
+        most: usize,
+        deadline: Option<Instant>,
+    ) -> Result<Ending> {
+        let mut count = self.call(self.game.count, 0)? as usize;
+        let mut plies = 0;
+        let mut by_players = 0;
+        while count > 0 {
+            let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if plies == most || plies % MOVES_BETWEEN_READINGS == MOVES_BETWEEN_READINGS - 1 && is_late() {
+                return Err(declined());
+            }
+            let place = if self.is_chance() {
+                weighted_draw(&self.runtime.weights, count, &mut self.runtime.random)
+            } else {
+                by_players += 1;
+                seats[self.turn()].below(count)
+            };
+            count = self.call(self.game.advance_by_place, place as i64)? as usize;
+            plies += 1;
+        }
+        let outcomes = (0..self.seats()).filter_map(|seat| self.outcome(seat)).collect();
+        Ok(Ending { outcomes, length: by_players, measures: self.measures()? })
+    }
+}
+
+impl GameState for FlatState {
+    type Move = i64;
+    type Saved = Saved;
+
+    fn seats(&self) -> usize {
+        self.status.seats.len()
+    }
+
+    #[inline]
+    fn turn(&self) -> usize {
+        self.status.seats[self.memory[self.status.turn] as usize]
+    }
+
+    #[inline]
+    fn is_over(&self) -> bool {
+        self.memory[self.status.over] != 0
+    }
+
+    #[inline]
+    fn outcome(&self, seat: usize) -> Option<Outcome> {
+        if !self.is_over() {
+            return None;
+        }
+        let code = self.status.codes[seat];
+        let holds = |kind: usize| self.memory[kind + code / 64] >> (code % 64) & 1 != 0;
+        Some(match () {
+            _ if holds(self.status.won) => Outcome::Win,
+            _ if holds(self.status.lost) => Outcome::Loss,
+            _ => Outcome::Draw,
+        })
+    }
+
+    #[inline]
+    fn random(&mut self) -> &mut Stream {
+        &mut self.runtime.random
+    }
+
+    fn list_moves(&mut self, moves: &mut Moves<i64>) -> Result<()> {
+        let count = self.call(self.game.list, 0)?;
+        self.copy_moves(count, moves);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn play(&mut self, chosen: &i64, next: Option<&mut Moves<i64>>) -> Result<()> {
+        self.plies += 1;
+        let Some(moves) = next else { return self.call(self.game.advance, *chosen).map(drop) };
+        let count = self.call(self.game.advance_and_list, *chosen)?;
+        self.copy_moves(count, moves);
+        Ok(())
+    }
+
+    #[inline]
+    fn count_moves(&mut self, chosen: &i64, _: &mut Moves<i64>) -> Result<usize> {
+        Ok(self.call(self.game.advance_and_count, *chosen)? as usize)
+    }
+
+    fn resign(&mut self) -> Result<()> {
+        self.call(self.game.resign, 0).map(drop)
+    }
+
+    #[inline]
+    fn save(&mut self) -> Saved {
+        let start = self.saves.len();
+        self.saves.extend_from_slice(&self.memory[self.changing.clone()]);
+        Saved { start, plies: self.plies, random: self.runtime.random.clone() }
+    }
+
+    #[inline]
+    fn restore(&mut self, saved: &Saved) {
+        self.memory[self.changing.clone()].copy_from_slice(&self.saves[saved.start..][..self.changing.len()]);
+        self.runtime.random.clone_from(&saved.random);
+        self.plies = saved.plies;
+        // Nobody hears a search.
+        if !self.runtime.printed.is_empty() {
+            self.runtime.printed.clear();
+        }
+    }
+
+    #[inline]
+    fn release(&mut self, saved: Saved) {
+        self.saves.truncate(saved.start);
+    }
+
+    #[inline]
+    fn key(&mut self) -> u128 {
+        self.program.hash(&self.memory[self.keyed.clone()])
+    }
+
+    #[inline]
+    fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {
+        let mut measures = SmallVec::new();
+        for place in 0..self.game.measures.len() {
+            measures.push(self.number(self.game.measures[place].as_ref().ok().copied(), 0)?);
+        }
+        Ok(measures)
+    }
+
+    fn export(&mut self, chosen: &i64) -> Fact {
+        let decoded = self.program.layout.moves.decode(*chosen, &mut self.runtime.heap);
+        self.runtime.heap.export_fact(self.program.model().kind(decoded.kind).symbol, &decoded.fields)
+    }
+
+    #[inline]
+    fn play_out(&mut self, draws: &mut Draws, most: usize, deadline: Option<Instant>) -> Option<Ending> {
+        let start = self.save();
+        self.runtime.random.clone_from(&draws.game);
+        let ending = self.play_at_random(&mut draws.seats, most, deadline);
+        if ending.is_err() {
+            self.restore(&start);
+            self.empty_stacks();
+        }
+        self.release(start);
+        ending.ok()
+    }
+}
+
+impl SearchState for FlatState {
+    #[inline(always)]
+    fn play_ahead(
+        &mut self,
+        chosen: &i64,
+        _: bool,
+        sample: u32,
+        next: Option<&mut Moves<i64>>,
+    ) -> Result<()> {
+        if self.program.draws {
+            let mut server = Server { program: &self.program, runtime: &mut self.runtime };
+            server.reseed(*chosen, Word::index(0), &self.memory).map_err(|reason| self.decline(reason))?;
+            self.runtime.random.stratify(sample, self.samples);
+        }
+        self.play(chosen, next)
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, seat: usize) -> Result<f64> {
+        self.search_number(self.search.evaluate, seat as i64)
+    }
+
+    #[inline]
+    fn order(&mut self, listed: &i64) -> Result<f64> {
+        self.search_number(self.search.order, *listed)
+    }
+
+    fn width(&mut self, depth: u32) -> Result<f64> {
+        self.search_number(self.search.width, depth.into())
+    }
+
+    fn first_measure(&mut self) -> Result<f64> {
+        self.number(self.game.measures[0].as_ref().ok().copied(), 0)
+    }
+}

@@ -1,0 +1,52 @@
+//! The games and policies that ship with gatta, which must all be compiled whole.
+
+use super::transcript::{Effort, Transcript, compare};
+use crate::Loader;
+
+const USUAL: Effort = Effort { seed: 1, perft_depth: 3, decisions: 6, random_games: 10, policy_games: 0 };
+
+fn located(name: &str) -> String {
+    if name.ends_with(".rules") {
+        format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"))
+    } else {
+        name.into()
+    }
+}
+
+#[track_caller]
+fn check(game: &str, policy: &str, effort: Effort) {
+    let loader = Loader::new().use_hooks(false);
+    let transcript = compare(&loader, &located(game), &located(policy), effort).unwrap();
+    assert!(!transcript.has_error);
+    assert!(Transcript::was_compiled(transcript.game_jobs), "{:?}", transcript.game_jobs);
+    assert!(Transcript::was_compiled(transcript.policy_jobs), "{:?}", transcript.policy_jobs);
+}
+
+#[test]
+fn connect_four() {
+    check("connect4.rules", "connect4_search.rules:depth=4", USUAL);
+    check("connect4.rules", "connect4_lines.rules", Effort { policy_games: 10, ..USUAL });
+}
+
+#[test]
+fn gomoku() {
+    check("gomoku", "gomoku_search.rules:depth=1", Effort { perft_depth: 1, decisions: 3, ..USUAL });
+    check("gomoku", "weights", Effort { perft_depth: 1, ..USUAL });
+}
+
+#[test]
+fn drop7() {
+    check("drop7", "features", Effort { decisions: 20, ..USUAL });
+}
+
+#[test]
+fn chess() {
+    check("chess.rules", "alphabeta:depth=2", Effort { random_games: 3, ..USUAL });
+}
+
+#[test]
+fn other_games() {
+    for game in ["reversi.rules", "breakthrough.rules", "kalah.rules", "nim.rules", "pebbles", "tictactoe"] {
+        check(game, "mcts:playouts=5", USUAL);
+    }
+}

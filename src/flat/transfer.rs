@@ -1,0 +1,260 @@
+//! Copies positions into a [`FlatState`], and its changes back to the register machine.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::FlatState;
+use super::code::Reason;
+use super::layout::{Codes, Domain, address};
+use super::run::Runtime;
+use super::state::declined;
+use crate::error::Result;
+use crate::eval::Machine;
+use crate::game::{Move, Position};
+use crate::memory::{Class, FactRef, Owner};
+use crate::value::{Heap, KindId, View, Word};
+
+/// A state starts its heap afresh when it has made this many bytes of values.
+const HEAP_GROWTH: usize = 4 << 20;
+
+/// The game's facts as they were last loaded, so that only the kinds that differ are loaded again.
+#[derive(Default)]
+pub(super) struct Loaded {
+    /// For each of the game's kinds, the digest of its table.
+    digests: Vec<Option<u128>>,
+    /// Its addresses are those of memory.
+    memory: Vec<i64>,
+    has_own_facts: bool,
+}
+
+impl FlatState {
+    fn reset(&mut self) {
+        if self.runtime.heap.bytes_used() > self.program.heap.bytes_used() + HEAP_GROWTH {
+            self.runtime = Runtime::new(&self.program);
+            self.loaded = Loaded::default();
+        }
+        self.runtime.reset();
+        self.saves.clear();
+        self.empty_stacks();
+    }
+
+    /// Takes a machine's position and stream. No player has yet played a move.
+    pub fn load(&mut self, machine: &Machine) -> Result<()> {
+        self.reset();
+        let game = address::POSITION as usize..self.program.layout.game_end as usize;
+        let kinds = self.program.compiled.code.positional.len();
+        if self.loaded.digests.is_empty() {
+            self.loaded.digests = vec![None; kinds];
+            self.loaded.memory = vec![0; game.end];
+            let played = self.program.layout.played as usize..self.changing_end();
+            self.loaded.memory[played].fill(address::NO_MOVE);
+        }
+        self.memory[game.clone()].copy_from_slice(&self.loaded.memory[game]);
+        for place in 0..kinds {
+            let kind = self.program.compiled.code.positional[place];
+            let digest = Some(machine.memory.table(kind).digest());
+            if self.loaded.digests[place] != digest {
+                self.load_kind(kind, machine)?;
+                self.note_loaded(place, digest);
+            }
+        }
+        self.runtime.random.clone_from(&machine.random);
+        Ok(())
+    }
+
+    fn changing_end(&self) -> usize {
+        self.program.layout.changing_end as usize
+    }
+
+    fn note_loaded(&mut self, place: usize, digest: Option<u128>) {
+        let words = &self.program.layout.relation(self.program.compiled.code.positional[place]).words;
+        self.loaded.memory[words.clone()].copy_from_slice(&self.memory[words.clone()]);
+        self.loaded.digests[place] = digest;
+    }
+
+    /// Takes a position, with the latest move of each player.
+    pub fn load_position(&mut self, position: &Position) -> Result<()> {
+        self.load(&position.machine)?;
+        self.plies = position.history.len();
+        for seat in 0..self.program.compiled.game().players.len() {
+            if let Some(latest) = position.latest_move(seat) {
+                self.set_played(seat, latest, &position.machine.heap)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes all that a policy's machine holds but the legal moves.
+    pub fn load_with_policy(&mut self, machine: &Machine, plies: usize) -> Result<()> {
+        self.load(machine)?;
+        self.plies = plies;
+        self.loaded.has_own_facts = false;
+        self.load_own_facts(machine)?;
+        let program = Arc::clone(&self.program);
+        let table = machine.memory.table(program.model().policy.as_ref().ok_or_else(declined)?.played);
+        for row in table.rows() {
+            let [player, latest] = *table.fields(row) else { continue };
+            let seat = program.compiled.game().player_type.ordinal(player);
+            if let (Some(seat), View::Fact(kind, _, fields)) = (seat, machine.heap.view(latest)) {
+                self.set_played(seat, &Move { kind, fields: fields.into() }, &machine.heap)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the facts of a policy's own kinds, unless it has them. It follows the loading of a position.
+    pub fn load_own_facts(&mut self, machine: &Machine) -> Result<()> {
+        if !self.loaded.has_own_facts {
+            for kind in self.program.model().kinds_where(|kind| kind.class == Class::Declared(Owner::Policy))
+            {
+                self.load_kind(kind, machine)?;
+            }
+            self.loaded.has_own_facts = true;
+        }
+        Ok(())
+    }
+
+    /// Takes the position of another state of the same game.
+    pub fn load_state(&mut self, other: &mut FlatState) -> Result<()> {
+        self.reset();
+        if !Arc::ptr_eq(&self.program.schema, &other.program.schema) {
+            return Err(declined());
+        }
+        let game = address::POSITION as usize..self.program.layout.game_end as usize;
+        self.memory[game.clone()].copy_from_slice(&other.memory[game]);
+        self.plies = other.plies;
+        if self.program.layout.has_heap_values {
+            self.import_heap_values(other)?;
+        }
+        Ok(())
+    }
+
+    /// A value in the heap has another word in each state.
+    #[cold]
+    fn import_heap_values(&mut self, other: &mut FlatState) -> Result<()> {
+        let program = Arc::clone(&other.program);
+        // Two policies' heaps each have constants of their own, which `import` would take to be shared.
+        if program.policy.is_some() {
+            return Err(declined());
+        }
+        for &kind in &program.compiled.code.positional {
+            let relation = program.layout.relation(kind);
+            if !relation.domains.contains(&Domain::Word) {
+                continue;
+            }
+            let mut facts: Vec<Vec<Word>> = Vec::new();
+            relation.each_fact(&other.memory, |codes| {
+                facts.push(relation.decode(codes, &mut other.runtime.heap).to_vec())
+            });
+            self.load_facts(kind, facts.iter().map(Vec::as_slice), &other.runtime.heap)?;
+        }
+        for (seat, at) in (program.layout.played as usize..self.changing_end()).enumerate() {
+            if other.memory[at] != address::NO_MOVE {
+                let latest = program.layout.moves.decode(other.memory[at], &mut other.runtime.heap);
+                self.set_played(seat, &latest, &other.runtime.heap)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn set_played(&mut self, seat: usize, latest: &Move, heap: &Heap) -> Result<()> {
+        self.memory[self.program.layout.played as usize + seat] = self.encode_move(latest, heap)?;
+        Ok(())
+    }
+
+    pub(super) fn encode_move(&mut self, chosen: &Move, heap: &Heap) -> Result<i64> {
+        let chosen = self.import_move(chosen, heap)?;
+        let code = self.program.layout.moves.encode(
+            chosen.kind,
+            &chosen.fields,
+            self.program.model(),
+            &mut self.runtime.heap,
+        );
+        code.ok_or_else(|| self.decline(Reason::Outgrown(chosen.kind, 0)))
+    }
+
+    fn import_move(&mut self, chosen: &Move, heap: &Heap) -> Result<Move> {
+        let mut fields = SmallVec::new();
+        for &field in &chosen.fields {
+            fields.push(self.runtime.heap.import(heap, field)?);
+        }
+        Ok(Move { kind: chosen.kind, fields })
+    }
+
+    fn load_kind(&mut self, kind: KindId, machine: &Machine) -> Result<()> {
+        let table = machine.memory.table(kind);
+        self.load_facts(kind, table.rows().map(|row| table.fields(row)), &machine.heap)
+    }
+
+    fn load_facts<'f>(
+        &mut self,
+        kind: KindId,
+        facts: impl Iterator<Item = &'f [Word]>,
+        from: &Heap,
+    ) -> Result<()> {
+        let relation = self.program.layout.relation(kind);
+        self.memory[relation.words.clone()].fill(0);
+        let mut codes = Codes::new();
+        let mut count = 0;
+        for fields in facts {
+            codes.clear();
+            for (column, (&field, domain)) in fields.iter().zip(&relation.domains).enumerate() {
+                let field = self.runtime.heap.import(from, field)?;
+                match (domain.encode(field, &self.runtime.heap), domain) {
+                    (Some(code), _) => codes.push(code),
+                    (None, Domain::Int(_)) => return Err(self.decline(Reason::LargeInt)),
+                    (None, _) => return Err(self.decline(Reason::Outgrown(kind, column as u16))),
+                }
+            }
+            if !relation.insert(&codes, &mut self.memory, &self.runtime.heap) {
+                return Err(self.decline(Reason::Full(kind)));
+            }
+            count += 1;
+        }
+        if relation.dense().is_some_and(|dense| dense.present.is_none() && count != dense.cells) {
+            return Err(self.decline(Reason::Full(kind)));
+        }
+        Ok(())
+    }
+
+    /// Makes the machine that was last loaded hold this position and stream. After an error it is as it was.
+    pub(super) fn store(&mut self, machine: &mut Machine) -> Result<()> {
+        let program = Arc::clone(&self.program);
+        let mut changes: SmallVec<[(KindId, SmallVec<[Word; 8]>, bool); 8]> = SmallVec::new();
+        let mut changed: SmallVec<[usize; 8]> = SmallVec::new();
+        for (place, &kind) in program.compiled.code.positional.iter().enumerate() {
+            let relation = program.layout.relation(kind);
+            let before = &self.loaded.memory;
+            if before[relation.words.clone()] == self.memory[relation.words.clone()] {
+                continue;
+            }
+            changed.push(place);
+            let heap = &mut self.runtime.heap;
+            relation.each_fact_not_in(before, &self.memory, |codes| {
+                changes.push((kind, relation.decode(codes, heap), false))
+            });
+            relation.each_fact_not_in(&self.memory, before, |codes| {
+                changes.push((kind, relation.decode(codes, heap), true))
+            });
+        }
+        for field in changes.iter_mut().flat_map(|(_, fields, _)| fields) {
+            *field = machine.heap.import(&self.runtime.heap, *field)?;
+        }
+        for (kind, fields, is_added) in changes {
+            if is_added {
+                machine.memory.assert(kind, &fields, &machine.heap);
+            } else if let Some(row) = machine.memory.find(kind, &fields) {
+                machine.memory.retract(FactRef { kind, row }, &machine.heap);
+            }
+        }
+        for place in changed {
+            self.note_loaded(
+                place,
+                Some(machine.memory.table(program.compiled.code.positional[place]).digest()),
+            );
+        }
+        machine.random.clone_from(&self.runtime.random);
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! Compiled code as a game's twin, for whatever needs the position on the register machine: a game
+//! with a history, a learner, or a policy that is not compiled.
+
+use std::sync::atomic::Ordering;
+
+use super::compiler::lock;
+use super::state::declined;
+use super::{Backend, Compiler, FlatState};
+use crate::error::Result;
+use crate::eval::Machine;
+use crate::game::{GameState, GameTwin, Move, Moves, Referee};
+
+/// The register machine takes about as long over this many steps as compiling does.
+const STEPS_BEFORE_COMPILING: u64 = 100_000;
+
+impl Compiler {
+    fn attempt<T>(
+        &self,
+        referee: &Referee,
+        machine: &mut Machine,
+        mut job: impl FnMut(&mut FlatState, &mut Machine) -> Result<T>,
+    ) -> Option<T> {
+        if self.backend == Backend::Tiered && !self.is_twin.load(Ordering::Relaxed) {
+            if machine.steps < STEPS_BEFORE_COMPILING {
+                return None;
+            }
+            self.is_twin.store(true, Ordering::Relaxed);
+        }
+        let mut cache = lock(&self.spare).pop().unwrap_or_default();
+        let result = cache.attempt(referee, |state| {
+            state.load(machine)?;
+            job(state, machine)
+        });
+        lock(&self.spare).push(cache);
+        result
+    }
+}
+
+impl GameTwin for Compiler {
+    fn list_moves(&self, referee: &Referee, machine: &mut Machine, moves: &mut Moves) -> Result<bool> {
+        let listed = self.attempt(referee, machine, |state, machine| {
+            let mut codes: Moves<i64> = Moves::default();
+            state.list_moves(&mut codes)?;
+            let mut list = Vec::with_capacity(codes.list.len());
+            for &code in &codes.list {
+                let decoded = state.program.layout.moves.decode(code, &mut state.runtime.heap);
+                list.push(decoded.import(&state.runtime.heap, &mut machine.heap)?);
+            }
+            Ok(Moves { list, is_chance: codes.is_chance, weights: codes.weights })
+        });
+        Ok(listed.map(|listed| *moves = listed).is_some())
+    }
+
+    fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool> {
+        if referee.draws && machine.script.is_some() {
+            return Ok(false);
+        }
+        let played = self.attempt(referee, machine, |state, machine| {
+            let code = state.encode_move(chosen, &machine.heap)?;
+            state.play_and_settle(code)?;
+            if state.printed().is_empty() { state.store(machine) } else { Err(declined()) }
+        });
+        Ok(played.is_some())
+    }
+}

@@ -1,0 +1,85 @@
+//! Decides whether a game is compiled, and says what is not.
+
+use std::sync::Arc;
+
+use super::{Loaded, Loader, on_a_deep_stack};
+use crate::compile::{Compiled, Matcher};
+use crate::error::{Diagnostic, Result};
+use crate::flat::Compiler;
+use crate::game::{Game, GameTwin, Referee};
+use crate::hooks::slow_under_limit;
+use crate::policy::Policy;
+
+impl Loader {
+    pub(super) fn new_game(&self, mut program: Compiled, twin: Option<Arc<dyn GameTwin>>) -> Game {
+        let mut compiler: Option<Arc<dyn GameTwin>> = None;
+        if self.choice_against_compiling(&program, twin.is_some()).is_none() {
+            match self.limit_against_compiling(&program) {
+                Some(warning) => program.model.warnings.push(warning),
+                None => compiler = Some(Arc::new(Compiler::for_game(self.backend))),
+            }
+        }
+        Game::new(Referee::new(program, twin, compiler))
+    }
+
+    /// The user asked for these, so they need no warning.
+    fn choice_against_compiling(&self, game: &Compiled, has_hook: bool) -> Option<Diagnostic> {
+        let (cause, fix) = if self.is_interpreted {
+            ("`--no-compile` was given", "leave it out")
+        } else if self.matcher == Matcher::Naive {
+            ("the naive matcher was asked for", "leave out `--matcher naive`")
+        } else if self.is_metered {
+            ("they are being profiled", "leave out `--profile`")
+        } else if has_hook && self.hooks.has_own_game(&game.model) {
+            ("the game has a hook of your own", "leave out `native`")
+        } else {
+            return None;
+        };
+        Some(Diagnostic::warning(format!("the rules are not compiled, since {cause}")).with_help(fix))
+    }
+
+    fn limit_against_compiling(&self, game: &Compiled) -> Option<Diagnostic> {
+        if self.hooks.ignore_limits {
+            return None;
+        }
+        let limit = game.model.limits.lowered_for_compiled_code()?;
+        Some(slow_under_limit("the rules are not compiled", limit))
+    }
+
+    /// Each part of a file that this loader has left to the register machine, with the reason and a fix.
+    pub(crate) fn slow_parts(&self, loaded: &Loaded) -> Result<Vec<Diagnostic>> {
+        on_a_deep_stack(|| {
+            Ok(match loaded {
+                Loaded::Program(_) => {
+                    let message = "this program is not compiled: only games and policies are";
+                    vec![Diagnostic::warning(message).with_help("`run --profile` shows where its time goes")]
+                }
+                Loaded::Game(game) => self.slow_parts_of_game(game),
+                Loaded::Policy(policy) => {
+                    let mut parts = self.slow_parts_of_game(&policy.game);
+                    add_slow_parts(policy, &mut parts);
+                    parts
+                }
+            })
+        })
+    }
+
+    fn slow_parts_of_game(&self, game: &Game) -> Vec<Diagnostic> {
+        if let Some(compiler) = Compiler::of(&game.0) {
+            return compiler.slow_parts(&game.0);
+        }
+        let choice = self.choice_against_compiling(game.program(), game.0.twin.is_some());
+        choice.or_else(|| self.limit_against_compiling(game.program())).into_iter().collect()
+    }
+}
+
+fn add_slow_parts(policy: &Policy, parts: &mut Vec<Diagnostic>) {
+    if let Some(rules) = &policy.rules
+        && let Some(compiler) = Compiler::of(rules)
+    {
+        parts.extend(compiler.slow_parts(rules));
+    }
+    if let Some(rollout) = &policy.rollout {
+        add_slow_parts(rollout, parts);
+    }
+}

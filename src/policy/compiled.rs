@@ -1,0 +1,190 @@
+//! Decisions on compiled code. Wherever that declines, the register machine decides afresh.
+
+use std::sync::Arc;
+
+use super::search::{alphabeta_flags, shuffled_candidates};
+use super::{Mind, Opinions, Player};
+use crate::compile::{Method, SearchModel, Strategy};
+use crate::error::Result;
+use crate::eval::Stream;
+use crate::flat::{FlatState, declined};
+use crate::game::seeds::decision_streams;
+use crate::game::{GameState, Moves, Pick, Picker, Position};
+use crate::search::mcts::{self, Guide};
+use crate::search::{Aim, Budget, Findings, alphabeta};
+
+/// Where a decision gets its position.
+pub(super) enum Source<'s> {
+    Position(&'s Position),
+    State(&'s mut FlatState),
+}
+
+impl Player {
+    /// Whether compiled code may stand in for its rules, so far as can be told without compiling them.
+    pub(crate) fn may_be_compiled(&self) -> bool {
+        let is_heard = self.audience.is_watching() || self.audience.ahead.is_some();
+        let is_plain =
+            |mind: &Mind| mind.strategy == Strategy::Order && !mind.is_thorough && !mind.is_audited();
+        self.policy.outsider.is_none() && !is_heard && self.mind.as_deref().is_none_or(is_plain)
+    }
+
+    /// One run of its rules and its search, at a position with `count` legal moves.
+    /// `None` declines, and leaves the player as it was.
+    pub(super) fn think_compiled(
+        &mut self,
+        mut source: Source,
+        seat: usize,
+        count: usize,
+    ) -> Option<Opinions> {
+        if !self.may_be_compiled() {
+            return None;
+        }
+        let mind = self.mind.as_deref_mut()?;
+        mind.start_clock();
+        let referee = Arc::clone(&mind.referee);
+        let mut random = self.random.clone();
+        let (for_rules, decision_seed) = decision_streams(&mut random);
+        let mut cache = std::mem::take(&mut mind.compiled);
+        let opinions = cache.attempt(&referee, |state| {
+            if !state.has_rules() || !state.has_search() {
+                return Err(declined());
+            }
+            match &mut source {
+                Source::Position(position) => state.load_position(position)?,
+                Source::State(other) => state.load_state(other)?,
+            }
+            state.load_own_facts(&mind.machine)?;
+            state.begin_decision(seat, for_rules.clone(), decision_seed);
+            let mut opinions = Opinions::from(state.run_rules(count)?);
+            let mut printed = std::mem::take(state.printed());
+            if let Some(model) =
+                referee.policy().search.as_ref().filter(|_| count > 0 && !opinions.is_decided())
+            {
+                let candidates = shuffled_candidates(&opinions, referee.policy().ties, state.random());
+                opinions.findings = Some(match candidates[..] {
+                    [only] => Findings::of(model.method, only),
+                    _ => mind.search_on(
+                        state,
+                        model,
+                        &candidates,
+                        &opinions.scores,
+                        Budget::new(model, &mind.machine),
+                    )?,
+                });
+            }
+            self.audience.printed.append(&mut printed);
+            Ok(opinions)
+        });
+        mind.compiled = cache;
+        if opinions.is_some() {
+            self.random = random;
+        }
+        mind.is_clock_running = opinions.is_none();
+        opinions
+    }
+
+    /// Decides at a compiled position. An error only means that it declines.
+    #[inline]
+    pub(crate) fn pick_compiled(&mut self, state: &mut FlatState, count: usize) -> Result<Pick> {
+        let Some(ties) = self.mind.as_ref().map(|mind| mind.referee.policy().ties) else {
+            return Ok(Pick::Move(self.random.below(count)));
+        };
+        let seat = state.turn();
+        let opinions = self.think_compiled(Source::State(state), seat, count).ok_or_else(declined)?;
+        Ok(opinions.pick(ties, &mut self.random).map_or(Pick::Resign, Pick::Move))
+    }
+
+    /// Runs the rules on a final position that is compiled. An error only means that it declines.
+    pub(crate) fn finish_compiled(&mut self, state: &mut FlatState, seat: usize) -> Result<()> {
+        if self.mind.is_some() {
+            self.think_compiled(Source::State(state), seat, 0).ok_or_else(declined)?;
+        }
+        Ok(())
+    }
+
+    /// Whether every decision of its own is sure to need the register machine.
+    pub(crate) fn needs_machine(&mut self) -> bool {
+        let is_compiled = |mind: &mut Mind| {
+            mind.compiled.attempt(&mind.referee, |state| Ok(state.has_rules() && state.has_search()))
+                == Some(true)
+        };
+        !self.may_be_compiled() || !self.mind.as_deref_mut().is_none_or(is_compiled)
+    }
+}
+
+impl Mind {
+    /// Compiles now, so that no timed decision has to.
+    pub(super) fn prepare(&mut self) {
+        self.compiled.attempt(&self.referee, |state| {
+            state.make_machine_code();
+            Ok(())
+        });
+        if let Some(guide) = self.guide.as_mut().and_then(|guide| guide.mind.as_mut()) {
+            guide.prepare();
+        }
+    }
+
+    /// Searches from the position on its machine, where its rules have just run.
+    pub(super) fn search_compiled(
+        &mut self,
+        model: &SearchModel,
+        real: &Position,
+        candidates: &[usize],
+        scores: &[f64],
+        budget: &Budget,
+    ) -> Option<Findings> {
+        if self.is_audited() && (self.referee.draws || model.method == Method::Mcts) {
+            return None;
+        }
+        let referee = Arc::clone(&self.referee);
+        let mut cache = std::mem::take(&mut self.compiled);
+        let findings = cache.attempt(&referee, |state| {
+            if !state.has_search() {
+                return Err(declined());
+            }
+            state.load_with_policy(&self.machine, real.history.len())?;
+            state.begin_decision(real.turn(), self.machine.random.clone(), self.machine.decision_seed);
+            self.search_on(state, model, candidates, scores, budget.clone())
+        });
+        self.compiled = cache;
+        findings
+    }
+
+    fn search_on(
+        &mut self,
+        state: &mut FlatState,
+        model: &SearchModel,
+        candidates: &[usize],
+        scores: &[f64],
+        budget: Budget,
+    ) -> Result<Findings> {
+        if model.method != Method::Mcts {
+            return alphabeta::search(state, model, candidates, scores, budget, alphabeta_flags(self, model));
+        }
+        let flags = mcts::Flags {
+            aim: Aim::of(&self.referee.program, false),
+            draws: self.referee.draws,
+            is_thorough: self.is_thorough,
+            length: state.length_so_far(),
+        };
+        let seed = state.random().seed();
+        let guide = self.guide.as_deref_mut().map(|guide| guide as &mut dyn Guide<FlatState>);
+        mcts::search(state, model, candidates, seed, guide, budget, flags)
+    }
+}
+
+/// As a guide, a player plays every seat, and what it prints is dropped.
+impl Picker<FlatState> for Player {
+    fn pick(&mut self, state: &mut FlatState, moves: &Moves<i64>) -> Result<Pick> {
+        let pick = self.pick_compiled(state, moves.list.len())?;
+        self.audience.printed.clear();
+        Ok(pick)
+    }
+}
+
+impl Guide<FlatState> for Player {
+    fn begin(&mut self, _: &mut FlatState, random: Stream) -> Result<()> {
+        self.random = random;
+        Ok(())
+    }
+}
