@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Match;
 use super::table::{GameResult, Table};
@@ -14,6 +14,8 @@ use crate::error::{Error, Result, reason};
 
 /// How often a wait looks for an interruption.
 const GLANCE: Duration = Duration::from_millis(20);
+
+const LARGEST_BATCH: u64 = 4_096;
 
 /// Some games' results, and the number of the first. An error ends them.
 type Batch = (u64, Vec<Result<GameResult>>);
@@ -61,12 +63,16 @@ fn direct(
     batches: &Receiver<Batch>,
     mut accept: impl FnMut(GameResult) -> Result<()>,
 ) -> Result<()> {
-    let (threads, largest) = (crew.len() as u64, if contest.keeps_moves { 1 } else { 1024 });
+    let threads = crew.len() as u64;
+    let largest = if contest.keeps_moves { 1 } else { LARGEST_BATCH };
+    let start = Instant::now();
     let (mut next, mut due, mut early) = (numbers.start, numbers.start, BTreeMap::new());
     while due < numbers.end {
-        // A batch is a small part both of what is done and of what is left, however slow the games are.
-        let size = ((due - numbers.start).min(numbers.end - next) / (threads * 64)).clamp(1, largest);
-        while next < numbers.end && next - due < threads * (8 * size).max(64) {
+        // Waking a thread costs as much as many quick games. So a batch takes about a glance, by the
+        // pace so far, unless that is much of what is left.
+        let in_a_glance = (due - numbers.start) as f64 * GLANCE.div_duration_f64(start.elapsed().max(GLANCE));
+        let size = ((in_a_glance as u64).min((numbers.end - next) / 8) / threads).clamp(1, largest);
+        while next < numbers.end && next - due < threads * (3 * size).max(64) {
             let first = next;
             next = numbers.end.min(first + size);
             orders.send(first..next).expect("the work holds the receiver");

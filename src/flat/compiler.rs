@@ -8,9 +8,10 @@ use super::code::Reason;
 use super::layout::{Hints, Schema};
 use super::lower::Obstacle;
 use super::program::Program;
-use super::{Backend, FlatState};
+use super::{Backend, FlatState, declined};
 use crate::error::{Diagnostic, Result};
-use crate::game::Referee;
+use crate::game::seeds::game_draws;
+use crate::game::{GameState, Position, Referee};
 
 /// Belongs to one [`Referee`], which is given to each of its methods.
 pub(crate) struct Compiler {
@@ -135,6 +136,20 @@ impl Compiler {
             diagnostics.push(diagnostic.at(place).with_help(obstacle.fix));
         }
         diagnostics
+    }
+
+    /// Whether compiled code gives up on a random game from this position, where compiling again would not help.
+    pub fn gives_up_from(start: &Position) -> bool {
+        const LONGEST_TRIAL: usize = 200;
+        let mut gives_up = false;
+        StateCache::default().attempt(&start.referee, |state| {
+            state.load_position(start)?;
+            let mut draws = game_draws(0, 0, state.seats());
+            let ending = state.play_out(&mut draws, LONGEST_TRIAL, None);
+            gives_up = ending.is_none() && state.has_met_a_limit();
+            ending.ok_or_else(declined)
+        });
+        gives_up
     }
 }
 

@@ -6,7 +6,7 @@ use super::code::{Routine, RoutineId};
 use super::compiler::Guesses;
 use super::layout::{Hints, Layout, Schema};
 use super::lower::{GameRoutines, Lowerer, Obstacle, Output, PolicyRoutines};
-use super::run::{self, Backend, IncrementalSum};
+use super::run::{self, Backend};
 use super::service::Service;
 use crate::compile::{Compiled, Model};
 use crate::game::Referee;
@@ -26,7 +26,6 @@ pub(super) struct Program {
     pub routines: Vec<Routine>,
     pub services: Vec<Service>,
     pub tables: Vec<i64>,
-    pub sums: Vec<IncrementalSum>,
     pub game: Result<GameRoutines, Obstacle>,
     pub policy: Option<PolicyRoutines>,
     /// Whether the game's actions call `random`.
@@ -60,7 +59,7 @@ impl Program {
         let mut lowerer = Lowerer::new(referee, &layout, &guesses.hints, heap);
         let game = lowerer.game_routines();
         let policy = model.policy.as_ref().map(|_| lowerer.policy_routines());
-        let (Output { routines, services, tables, sums }, heap) = lowerer.finish();
+        let (Output { routines, services, tables }, heap) = lowerer.finish();
         Self {
             compiled: Arc::clone(&referee.program),
             #[cfg(feature = "jit")]
@@ -74,7 +73,6 @@ impl Program {
             routines,
             services,
             tables,
-            sums,
             game,
             policy,
             guesses,
@@ -100,20 +98,31 @@ impl Program {
     /// The NH hash of UMAC, under which two inputs of one length collide once in 2^64 or so.
     #[inline]
     pub fn hash(&self, words: &[i64]) -> u128 {
-        let mut low = 0;
-        let mut high = 0;
-        for chunk in words.chunks(HASHED_AT_ONCE) {
-            let mut sum = u128::from(high) << 64 | u128::from(low);
-            for (pair, keys) in chunk.chunks(2).zip(self.hash_keys.as_chunks::<2>().0) {
-                let a = keys[0].wrapping_add(pair[0] as u64);
-                let b = keys[1].wrapping_add(pair.get(1).copied().unwrap_or(0) as u64);
-                sum = sum.wrapping_add(u128::from(a) * u128::from(b));
+        let mut hash: u128 = 0;
+        let mut rest = words;
+        loop {
+            let (chunk, later) = rest.split_at(rest.len().min(HASHED_AT_ONCE));
+            let (pairs, odd) = chunk.as_chunks::<2>();
+            let keys = self.hash_keys.as_chunks::<2>().0;
+            for (pair, keys) in pairs.iter().zip(keys) {
+                hash = hash.wrapping_add(product(*pair, *keys));
             }
-            high = (sum >> 64) as u64;
-            low = mix(high, sum as u64);
+            if let [last] = *odd {
+                hash = hash.wrapping_add(product([last, 0], keys[pairs.len()]));
+            }
+            let high = (hash >> 64) as u64;
+            hash = u128::from(high) << 64 | u128::from(mix(high, hash as u64));
+            if later.is_empty() {
+                return hash;
+            }
+            rest = later;
         }
-        u128::from(high) << 64 | u128::from(low)
     }
+}
+
+#[inline]
+fn product(pair: [i64; 2], keys: [u64; 2]) -> u128 {
+    u128::from(keys[0].wrapping_add(pair[0] as u64)) * u128::from(keys[1].wrapping_add(pair[1] as u64))
 }
 
 fn whole_sizes(routines: &[Routine]) -> Vec<u64> {

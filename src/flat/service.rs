@@ -36,6 +36,8 @@ pub(super) enum Service {
     Length,
     /// A list or a fact, and a place: the part there.
     Part,
+    /// A list and a value: the list with that at its end, or no value if either has none.
+    Append,
     /// An address on the stack: the aggregate of the values from there up.
     Reduce(Aggregate),
     /// An address on the stack: how many rows it has moved from there up to the queue. With `sort`, it
@@ -84,8 +86,6 @@ pub(super) enum Service {
     /// So many values: whether this rule has yet to fire for them.
     IsNew(usize),
 
-    /// A case: the incremental sum of this number.
-    Sum(usize),
     /// So many integers: whether this routine has had them before, with the same contents in these
     /// parts of memory. Its results then replace the arguments; if not, `Remember` must follow.
     Recall {
@@ -99,12 +99,27 @@ pub(super) enum Service {
 }
 
 impl Service {
+    /// Whether its result depends only on its arguments.
+    pub fn is_pure(&self) -> bool {
+        match self {
+            Self::Builtin(..) | Self::Arithmetic(_) | Self::Compare(_) | Self::IsTrue => true,
+            Self::Fact(_) | Self::Member(_) | Self::Length | Self::Part | Self::Append => true,
+            Self::Store(_)
+            | Self::Probe(_)
+            | Self::BoxInt
+            | Self::Whole
+            | Self::PlaceIn(_)
+            | Self::EncodeMove => true,
+            _ => false,
+        }
+    }
+
     /// Whether the rules could tell that it had not been called: it can fail, or it draws.
     pub fn has_effect(&self) -> bool {
         match self {
             Self::Builtin(function, _) => *function != Builtin::List,
             Self::Arithmetic(_) | Self::IsTrue | Self::Member(_) | Self::Store(_) => true,
-            Self::Reduce(_) | Self::Draw | Self::FinishMoves { .. } | Self::Signal(_) => true,
+            Self::Append | Self::Reduce(_) | Self::Draw | Self::FinishMoves { .. } | Self::Signal(_) => true,
             _ => false,
         }
     }

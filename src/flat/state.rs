@@ -7,7 +7,7 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::code::{DECLINED, REASON, Reason, RoutineId};
-use super::layout::address;
+use super::layout::{COPIED_AT_ONCE, address};
 use super::lower::{GameRoutines, SearchRoutines};
 use super::program::Program;
 use super::run::{Runner, Runtime, Server, Verdicts, memory_with};
@@ -30,7 +30,7 @@ pub(crate) struct FlatState {
     pub(super) memory: Box<[i64]>,
     pub(super) runtime: Runtime,
     pub(super) loaded: Loaded,
-    pub(super) saves: Vec<i64>,
+    pub(super) saves: Vec<[i64; COPIED_AT_ONCE]>,
     /// Since the start position.
     pub(super) plies: usize,
     runner: Runner,
@@ -45,6 +45,8 @@ pub(crate) struct FlatState {
     samples: u32,
     /// Whether the search's functions read the legal moves.
     reads_moves: bool,
+    /// Whether the game's actions call `random`.
+    draws: bool,
 }
 
 /// Where the facts that every game has are kept.
@@ -118,12 +120,17 @@ impl FlatState {
             loaded: Loaded::default(),
             saves: Vec::new(),
             plies: 0,
-            keyed: changing.start..if reads_played { changing.end } else { program.layout.played as usize },
+            keyed: changing.start..if reads_played {
+                program.layout.played_end
+            } else {
+                program.layout.played
+            } as usize,
             changing,
             fuel: (limits.steps / STEPS_FOR_ONE_FUEL) as i64,
             firings: limits.firings.min(i64::MAX as u64) as i64,
             samples: search.map_or(1, |search| search.samples),
             reads_moves: search.is_some_and(|search| search.reads_moves),
+            draws: program.draws,
             program,
         })
     }
@@ -148,6 +155,11 @@ impl FlatState {
             DECLINED => Err(self.decline(Reason::decode(self.memory[REASON as usize]))),
             result => Ok(result),
         }
+    }
+
+    /// Whether the last call that declined had run out of fuel, stack or room.
+    pub(super) fn has_met_a_limit(&self) -> bool {
+        Reason::decode(self.memory[REASON as usize]) == Reason::Limit
     }
 
     #[cold]
@@ -353,13 +365,19 @@ impl GameState for FlatState {
     #[inline]
     fn save(&mut self) -> Saved {
         let start = self.saves.len();
-        self.saves.extend_from_slice(&self.memory[self.changing.clone()]);
+        for chunk in self.memory[self.changing.clone()].as_chunks().0 {
+            self.saves.push(*chunk);
+        }
         Saved { start, plies: self.plies, random: self.runtime.random.clone() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn restore(&mut self, saved: &Saved) {
-        self.memory[self.changing.clone()].copy_from_slice(&self.saves[saved.start..][..self.changing.len()]);
+        match (self.memory[self.changing.clone()].as_chunks_mut().0, &self.saves[saved.start..]) {
+            // A small position is copied without a call.
+            ([only], [saved, ..]) => *only = *saved,
+            (chunks, saved) => chunks.copy_from_slice(&saved[..chunks.len()]),
+        }
         self.runtime.random.clone_from(&saved.random);
         self.plies = saved.plies;
         // Nobody hears a search.
@@ -415,7 +433,7 @@ impl SearchState for FlatState {
         sample: u32,
         next: Option<&mut Moves<i64>>,
     ) -> Result<()> {
-        if self.program.draws {
+        if self.draws {
             let mut server = Server { program: &self.program, runtime: &mut self.runtime };
             server.reseed(*chosen, Word::index(0), &self.memory).map_err(|reason| self.decline(reason))?;
             self.runtime.random.stratify(sample, self.samples);

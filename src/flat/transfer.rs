@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::FlatState;
 use super::code::Reason;
 use super::layout::{Codes, Domain, address};
-use super::run::Runtime;
+use super::run::{Runtime, memory_with};
 use super::state::declined;
 use crate::error::Result;
 use crate::eval::Machine;
@@ -28,11 +28,20 @@ pub(super) struct Loaded {
     has_own_facts: bool,
 }
 
+/// A fact that a move has added or removed.
+struct Change {
+    kind: KindId,
+    fields: SmallVec<[Word; 8]>,
+    is_added: bool,
+}
+
 impl FlatState {
     fn reset(&mut self) {
         if self.runtime.heap.bytes_used() > self.program.heap.bytes_used() + HEAP_GROWTH {
             self.runtime = Runtime::new(&self.program);
             self.loaded = Loaded::default();
+            // The caches hold words of the old heap.
+            self.memory = memory_with(&self.program.layout, &self.program.tables);
         }
         self.runtime.reset();
         self.saves.clear();
@@ -47,8 +56,7 @@ impl FlatState {
         if self.loaded.digests.is_empty() {
             self.loaded.digests = vec![None; kinds];
             self.loaded.memory = vec![0; game.end];
-            let played = self.program.layout.played as usize..self.changing_end();
-            self.loaded.memory[played].fill(address::NO_MOVE);
+            self.loaded.memory[self.program.layout.latest_moves()].fill(address::NO_MOVE);
         }
         self.memory[game.clone()].copy_from_slice(&self.loaded.memory[game]);
         for place in 0..kinds {
@@ -61,10 +69,6 @@ impl FlatState {
         }
         self.runtime.random.clone_from(&machine.random);
         Ok(())
-    }
-
-    fn changing_end(&self) -> usize {
-        self.program.layout.changing_end as usize
     }
 
     fn note_loaded(&mut self, place: usize, digest: Option<u128>) {
@@ -149,7 +153,7 @@ impl FlatState {
             });
             self.load_facts(kind, facts.iter().map(Vec::as_slice), &other.runtime.heap)?;
         }
-        for (seat, at) in (program.layout.played as usize..self.changing_end()).enumerate() {
+        for (seat, at) in program.layout.latest_moves().enumerate() {
             if other.memory[at] != address::NO_MOVE {
                 let latest = program.layout.moves.decode(other.memory[at], &mut other.runtime.heap);
                 self.set_played(seat, &latest, &other.runtime.heap)?;
@@ -221,7 +225,7 @@ impl FlatState {
     /// Makes the machine that was last loaded hold this position and stream. After an error it is as it was.
     pub(super) fn store(&mut self, machine: &mut Machine) -> Result<()> {
         let program = Arc::clone(&self.program);
-        let mut changes: SmallVec<[(KindId, SmallVec<[Word; 8]>, bool); 8]> = SmallVec::new();
+        let mut changes: SmallVec<[Change; 8]> = SmallVec::new();
         let mut changed: SmallVec<[usize; 8]> = SmallVec::new();
         for (place, &kind) in program.compiled.code.positional.iter().enumerate() {
             let relation = program.layout.relation(kind);
@@ -232,16 +236,16 @@ impl FlatState {
             changed.push(place);
             let heap = &mut self.runtime.heap;
             relation.each_fact_not_in(before, &self.memory, |codes| {
-                changes.push((kind, relation.decode(codes, heap), false))
+                changes.push(Change { kind, fields: relation.decode(codes, heap), is_added: false })
             });
             relation.each_fact_not_in(&self.memory, before, |codes| {
-                changes.push((kind, relation.decode(codes, heap), true))
+                changes.push(Change { kind, fields: relation.decode(codes, heap), is_added: true })
             });
         }
-        for field in changes.iter_mut().flat_map(|(_, fields, _)| fields) {
+        for field in changes.iter_mut().flat_map(|change| &mut change.fields) {
             *field = machine.heap.import(&self.runtime.heap, *field)?;
         }
-        for (kind, fields, is_added) in changes {
+        for Change { kind, fields, is_added } in changes {
             if is_added {
                 machine.memory.assert(kind, &fields, &machine.heap);
             } else if let Some(row) = machine.memory.find(kind, &fields) {

@@ -6,7 +6,7 @@ use super::{Loaded, Loader, on_a_deep_stack};
 use crate::compile::{Compiled, Matcher};
 use crate::error::{Diagnostic, Result};
 use crate::flat::Compiler;
-use crate::game::{Game, GameTwin, Referee};
+use crate::game::{Game, GameTwin, Position, Referee};
 use crate::hooks::slow_under_limit;
 use crate::policy::Policy;
 
@@ -66,7 +66,14 @@ impl Loader {
 
     fn slow_parts_of_game(&self, game: &Game) -> Vec<Diagnostic> {
         if let Some(compiler) = Compiler::of(&game.0) {
-            return compiler.slow_parts(&game.0);
+            let mut parts = compiler.slow_parts(&game.0);
+            // An error at the start is for a run to report.
+            if Position::new(game).is_ok_and(|start| Compiler::gives_up_from(&start)) {
+                let message = "compiled code ran out of room in a trial game, so some moves are left to the register machine";
+                let fix = "keep to 8,192 legal moves, some thousands of matches of one query, and some hundreds of nested calls";
+                parts.push(Diagnostic::warning(message).with_help(fix));
+            }
+            return parts;
         }
         let choice = self.choice_against_compiling(game.program(), game.0.twin.is_some());
         choice.or_else(|| self.limit_against_compiling(game.program())).into_iter().collect()

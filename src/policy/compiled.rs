@@ -23,8 +23,12 @@ impl Player {
     /// Whether compiled code may stand in for its rules, so far as can be told without compiling them.
     pub(crate) fn may_be_compiled(&self) -> bool {
         let is_heard = self.audience.is_watching() || self.audience.ahead.is_some();
-        let is_plain =
-            |mind: &Mind| mind.strategy == Strategy::Order && !mind.is_thorough && !mind.is_audited();
+        let is_plain = |mind: &Mind| {
+            mind.strategy == Strategy::Order
+                && !mind.is_thorough
+                && !mind.is_audited()
+                && !mind.plays_out_by_hook()
+        };
         self.policy.outsider.is_none() && !is_heard && self.mind.as_deref().is_none_or(is_plain)
     }
 
@@ -113,6 +117,13 @@ impl Player {
 }
 
 impl Mind {
+    /// A game's hook plays random games faster than compiled rules do.
+    fn plays_out_by_hook(&self) -> bool {
+        let is_mcts =
+            self.referee.policy().search.as_ref().is_some_and(|search| search.method == Method::Mcts);
+        is_mcts && self.guide.is_none() && self.referee.twin.is_some()
+    }
+
     /// Compiles now, so that no timed decision has to.
     pub(super) fn prepare(&mut self) {
         self.compiled.attempt(&self.referee, |state| {
@@ -133,7 +144,9 @@ impl Mind {
         scores: &[f64],
         budget: &Budget,
     ) -> Option<Findings> {
-        if self.is_audited() && (self.referee.draws || model.method == Method::Mcts) {
+        if self.plays_out_by_hook()
+            || self.is_audited() && (self.referee.draws || model.method == Method::Mcts)
+        {
             return None;
         }
         let referee = Arc::clone(&self.referee);

@@ -45,13 +45,16 @@ fn waltz_labels_a_cube() {
     );
 }
 
-/// The counts for Breakthrough and Reversi are the published ones.
+/// The counts for Breakthrough, Reversi, chess and draughts are the published ones.
 #[test]
 fn the_example_games_have_the_right_number_of_lines() {
     for (game, counts) in [
         ("breakthrough", &[1, 22, 484, 11_132][..]),
         ("reversi", &[1, 4, 12, 56, 244, 1_396]),
         ("nim", &[1, 16, 206]),
+        ("chess", &[1, 20, 400, 8_902, 197_281]),
+        ("draughts", &[1, 7, 49, 302, 1_469, 7_361, 36_768, 179_740]),
+        ("kalah", &[1, 6, 35, 185, 942]),
     ] {
         let report =
             gatta(&format!("perft examples/{game}.rules --depth {} --json", counts.len() - 1)).json();

@@ -31,6 +31,7 @@ mod play;
 mod rule_tests;
 mod search;
 mod solve;
+mod speed;
 #[cfg(feature = "studio")]
 mod studio;
 mod support;

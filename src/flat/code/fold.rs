@@ -219,6 +219,20 @@ impl Builder {
         self.compute(Op::And, a, b)
     }
 
+    /// Constants are moved outwards, so that a chain of masks applies only one.
+    pub fn and_masks(&mut self, a: Arg, b: Arg) -> Arg {
+        let mut constant = -1;
+        let mut result = Arg::Constant(-1);
+        for mut operand in [a, b] {
+            if let Some(Key::Compute(Op::And, base, Arg::Constant(bits))) = self.source(operand) {
+                constant &= bits;
+                operand = base;
+            }
+            result = self.and(result, operand);
+        }
+        self.and(result, constant)
+    }
+
     pub fn or(&mut self, a: Arg, b: impl Into<Arg>) -> Arg {
         self.compute(Op::Or, a, b)
     }

@@ -19,6 +19,9 @@ use crate::compile::Model;
 use crate::memory::{Class, Owner};
 use crate::value::{Heap, KindId};
 
+/// The words in one chunk of a position.
+pub(super) const COPIED_AT_ONCE: usize = 16;
+
 /// The addresses that are the same in every program.
 pub(super) mod address {
     /// Counts down, so that no call runs for ever.
@@ -63,7 +66,8 @@ pub(super) struct Layout {
     pub moves: MoveCoding,
     /// The end of the facts that a move can change. The latest move of each seat follows.
     pub played: u32,
-    /// The end of those, and of all that is copied to undo a move.
+    pub played_end: u32,
+    /// The end of all that is copied to undo a move, which is padded to whole chunks.
     pub changing_end: u32,
     /// The end of the game's facts. Up to here, a game and its policies have the same layout.
     pub game_end: u32,
@@ -88,6 +92,8 @@ impl Layout {
         add_game_kinds(true, &mut next);
         let played = next;
         next += model.game.as_ref().map_or(0, |game| game.players.len() as u32);
+        let played_end = next;
+        next = address::POSITION + (next - address::POSITION).next_multiple_of(COPIED_AT_ONCE as u32);
         let changing_end = next;
         add_game_kinds(false, &mut next);
         let game_end = next;
@@ -100,7 +106,7 @@ impl Layout {
         let moves = schema.moves.import(&schema.heap, heap);
         let has_heap_values = !moves.is_packed()
             || schema.kinds.iter().any(|(_, planned)| planned.domains.contains(&Domain::Word));
-        Self { relations, moves, played, changing_end, game_end, tables: next, has_heap_values }
+        Self { relations, moves, played, played_end, changing_end, game_end, tables: next, has_heap_values }
     }
 
     pub fn find(&self, kind: KindId) -> Option<&Relation> {
@@ -109,6 +115,10 @@ impl Layout {
 
     pub fn relation(&self, kind: KindId) -> &Relation {
         self.find(kind).expect("only what a policy sees of the moves is stored otherwise")
+    }
+
+    pub fn latest_moves(&self) -> Range<usize> {
+        self.played as usize..self.played_end as usize
     }
 
     /// The words that are copied to undo a move.

@@ -48,7 +48,10 @@ impl Lowerer<'_> {
             _ => {
                 self.fill(start, |_| {});
                 let (first, _) = self.push_rows(rows, &[Form::Word]);
-                let word = self.service(Service::Reduce(aggregate), &[first], Interval::ALL);
+                let word = match aggregate {
+                    Aggregate::Collect => self.collect_from(first),
+                    _ => self.service(Service::Reduce(aggregate), &[first], Interval::ALL),
+                };
                 self.set_top(first);
                 self.unboxed(word, ty)
             }

@@ -8,6 +8,7 @@ use crate::compile::ir::{
 };
 use crate::compile::{Model, Polarity, Reads, Summaries, Visit, all_actions, visit_all};
 use crate::eval::Builtin;
+use crate::syntax::ast::Arithmetic;
 use crate::value::{KindId, Type};
 
 /// A function with more expressions and patterns than this is called, and not inlined.
@@ -22,6 +23,7 @@ pub(super) struct FunctionInfo {
     /// For each parameter, whether every call of itself passes it on as it is.
     pub is_unchanged: Vec<bool>,
     /// Whether its only recursion is calls of itself in tail position, with ints and symbols changing.
+    /// A function that gives an `int` may add a constant to such a call.
     pub is_loop: bool,
 }
 
@@ -54,7 +56,7 @@ impl FunctionInfo {
                     && declared
                         .body
                         .as_ref()
-                        .is_some_and(|body| tail_calls(unconverted(body), function) == in_cycle)
+                        .is_some_and(|body| tail_calls(unconverted(body), function, declared) == in_cycle)
                     && declared
                         .parameters
                         .iter()
@@ -114,12 +116,32 @@ pub(super) fn unconverted(expr: &Expr) -> &Expr {
     }
 }
 
-fn tail_calls(expr: &Expr, function: FunctionId) -> usize {
+fn tail_calls(expr: &Expr, function: FunctionId, declared: &FunctionDef) -> usize {
+    let within = |expr: &Expr| tail_calls(expr, function, declared);
     match &expr.node {
-        Node::Call(callee, _) => usize::from(*callee == function),
-        Node::If(_, then, otherwise) => tail_calls(then, function) + tail_calls(otherwise, function),
-        Node::Block(_, value) => tail_calls(value, function),
-        _ => 0,
+        Node::If(_, then, otherwise) => within(then) + within(otherwise),
+        Node::Block(_, value) => within(value),
+        _ => usize::from(tail_call(expr, function, declared).is_some()),
+    }
+}
+
+/// The arguments of a function's call of itself, and the small positive constant that is added to it, or else 0.
+pub(super) fn tail_call<'e>(
+    expr: &'e Expr,
+    function: FunctionId,
+    declared: &FunctionDef,
+) -> Option<(&'e [Expr], i64)> {
+    let mut call = expr;
+    let mut added = 0;
+    if let Node::Arithmetic(Arithmetic::Add, a, b) = &expr.node
+        && declared.result == Type::Int
+    {
+        call = if a.constant().is_some() { b } else { a };
+        added = a.constant().or(b.constant())?.as_small().filter(|added| (1..1 << 16).contains(added))?;
+    }
+    match &call.node {
+        Node::Call(callee, args) if *callee == function => Some((args, added)),
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Calls of a program's own functions: run at compile time, inlined, turned into loops, or specialised.
 
-use super::analysis::unconverted;
+use super::analysis::{tail_call, unconverted};
+use super::caches::{Cached, MOST_CACHED_ARGUMENTS};
 use super::form::{Cell, Form, Merge};
 use super::tables::Tabulate;
 use super::value::Value;
@@ -10,6 +11,7 @@ use crate::error::Span;
 use crate::flat::code::{Address, Arg, Interval, Op, Reason, RoutineId, STACK};
 use crate::flat::layout::{Domain, address};
 use crate::flat::service::Service;
+use crate::syntax::ast::Arithmetic;
 use crate::value::{Type, Word};
 
 /// After this many copies of a function, the next knows only the shapes of its arguments.
@@ -110,6 +112,8 @@ impl<'p> Lowerer<'p> {
         // Other calls may be under way, and they count towards the same limit.
         let most_calls = self.model.limits.recursion.min(i32::MAX as usize) as i64 - 2 * STACK;
         let calls = self.code.variable_of(Arg::ZERO);
+        let sum = self.code.variable_of(Arg::ZERO);
+        let mut largest_sum = 0;
         let head = self.code.begin_loop(false);
         let mut frame = Self::frame_of(declared, args);
         for (place, cell) in &changing {
@@ -117,8 +121,10 @@ impl<'p> Lowerer<'p> {
         }
         let mut merge = Merge::default();
         let body = body_of(declared);
-        let tail = &mut |lowerer: &mut Self, expr: &Expr, merge: &mut Merge| match &expr.node {
-            Node::Call(callee, args) if *callee == function => {
+        let tail = &mut |lowerer: &mut Self, expr: &Expr, merge: &mut Merge| match tail_call(
+            expr, function, declared,
+        ) {
+            Some((args, added)) => {
                 let no_value = lowerer.code.block();
                 let args = lowerer.values(args);
                 let args: Vec<Value> = args.iter().map(|arg| lowerer.require_value(arg, no_value)).collect();
@@ -130,19 +136,27 @@ impl<'p> Lowerer<'p> {
                 lowerer.code.guard(is_allowed, Reason::Limit);
                 let made = lowerer.code.add(made, 1);
                 lowerer.code.assign(calls, made);
+                let before = lowerer.code.read(sum, Interval::ALL);
+                let after = lowerer.code.add(before, added);
+                lowerer.code.assign(sum, after);
+                largest_sum = largest_sum.max(added * most_calls);
                 lowerer.code.repeat(head);
                 lowerer.code.place(no_value);
                 lowerer.arrive(merge, vec![Value::NOTHING]);
             }
-            _ => lowerer.deliver(expr, merge),
+            None => lowerer.deliver(expr, merge),
         };
         self.in_frame(frame, |lowerer| lowerer.each_tail(unconverted(body), &mut merge, tail));
-        let result = self.meet_one(merge);
-        match &body.node {
-            Node::Convert(_, conversion) => self
-                .given_values(&[result], &mut |lowerer, result| lowerer.stored(&result[0], &conversion.ty)),
-            _ => result,
+        let mut result = self.meet_one(merge);
+        if let Node::Convert(_, conversion) = &body.node {
+            result = self
+                .given_values(&[result], &mut |lowerer, result| lowerer.stored(&result[0], &conversion.ty));
         }
+        if largest_sum == 0 {
+            return result;
+        }
+        let sum = self.code.read(sum, Interval::new(0, largest_sum));
+        self.arithmetic(Arithmetic::Add, Value::Int(sum), result, &Type::Int)
     }
 
     /// A form that holds every value of a type.
@@ -197,8 +211,14 @@ impl<'p> Lowerer<'p> {
         let (forms, built, result) = (forms.clone(), built.clone(), result.clone());
         let args = self.flatten_all(args, &forms);
         self.count_down(address::FUEL, FUEL_FOR_A_CALL.into());
-        let ranges = result.iter().flat_map(Form::ranges).next();
-        let first = self.call_routine(&built, &args, ranges.unwrap_or(Interval::ALL));
+        let ranges: Vec<Interval> = result.iter().flat_map(Form::ranges).collect();
+        let range = ranges.first().copied().unwrap_or(Interval::ALL);
+        let is_cached = self.functions[function as usize].is_pure
+            && ranges.len() == 1
+            && (1..=MOST_CACHED_ARGUMENTS).contains(&args.len());
+        let call = |lowerer: &mut Self| lowerer.call_routine(&built, &args, range);
+        let first =
+            if is_cached { self.cached(Cached::Routine(built.id), &args, range, call) } else { call(self) };
         let Some(result) = result else {
             self.code.decline(Reason::Limit);
             return Value::NOTHING;
@@ -315,9 +335,7 @@ impl<'p> Lowerer<'p> {
         for kind in reads.kind_list() {
             match self.layout.find(kind) {
                 Some(relation) => memory.push(relation.words.clone()),
-                None if kind == self.referee.policy().played => {
-                    memory.push(self.layout.played as usize..self.layout.changing_end as usize)
-                }
+                None if kind == self.referee.policy().played => memory.push(self.layout.latest_moves()),
                 None => reads_position = true,
             }
         }

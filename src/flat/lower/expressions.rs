@@ -252,6 +252,9 @@ impl<'p> Lowerer<'p> {
                 self.code.guard(*has_value, Reason::Error);
                 self.as_score(inner)
             }
+            _ if self.is_always(value, |heap, word| heap.as_number(word).is_some()) => {
+                self.code_words(value, |heap, word| Some(heap.as_number(word)?.to_bits() as i64)).1
+            }
             _ => {
                 let word = self.boxed(value);
                 let is_true = self.code.compute(Op::Equal, word, bits(Word::TRUE));

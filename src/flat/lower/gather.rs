@@ -27,8 +27,33 @@ pub(super) struct Site {
     pub trips: f64,
 }
 
+/// Where one integer lies in a row that is packed into one word. The first is highest, which keeps their order.
+struct Packed {
+    range: Interval,
+    shift: u32,
+}
+
+fn bits_for(range: Interval) -> u32 {
+    usize::BITS - (range.size() - 1).leading_zeros()
+}
+
+/// `None` if a row needs more than one word.
+fn packing_of(forms: &[Form]) -> Option<Vec<Packed>> {
+    let ranges: Vec<Interval> = forms.iter().flat_map(Form::ranges).collect();
+    let mut shift: u32 = ranges.iter().map(|&range| bits_for(range)).sum();
+    if shift > 62 {
+        return None;
+    }
+    let mut packing = Vec::new();
+    for range in ranges {
+        shift -= bits_for(range);
+        packing.push(Packed { range, shift });
+    }
+    Some(packing)
+}
+
 impl Lowerer<'_> {
-    fn top(&mut self) -> Arg {
+    pub(super) fn top(&mut self) -> Arg {
         let stack = Interval::new(address::STACK.into(), address::STACK_END.into());
         self.code.load_scratch(Address::at(address::TOP), stack)
     }
@@ -74,11 +99,14 @@ impl Lowerer<'_> {
 
     /// Makes each site push its row in these forms. Gives the address of the first row, and the width of one.
     pub(super) fn push_rows(&mut self, rows: Rows, forms: &[Form]) -> (Arg, usize) {
-        let width = forms.iter().map(|form| form.ranges().len()).sum::<usize>().max(1);
+        let packing = packing_of(forms);
+        let width = if packing.is_some() { 1 } else { forms.iter().flat_map(Form::ranges).count() };
         for site in rows.sites {
             self.fill(site.gap, |lowerer| {
                 let mut args = lowerer.flatten_all(&site.values, forms);
-                args.resize(width, Arg::ZERO);
+                if let Some(packing) = &packing {
+                    args = vec![lowerer.pack(&args, packing)];
+                }
                 let top = lowerer.top();
                 let has_room =
                     lowerer.code.compute(Op::AtMost, top, i64::from(address::STACK_END) - width as i64);
@@ -91,6 +119,28 @@ impl Lowerer<'_> {
             });
         }
         (rows.top, width)
+    }
+
+    fn pack(&mut self, ints: &[Arg], packing: &[Packed]) -> Arg {
+        let mut row = Arg::ZERO;
+        for (&int, packed) in ints.iter().zip(packing) {
+            let offset = self.code.compute(Op::Subtract, int, packed.range.low);
+            let shifted = self.code.compute(Op::Multiply, offset, 1 << packed.shift);
+            row = self.code.add(row, shifted);
+        }
+        row
+    }
+
+    /// One integer of the row at an address.
+    fn column_at(&mut self, row: Arg, column: usize, range: Interval, packing: Option<&[Packed]>) -> Arg {
+        let Some(packing) = packing else {
+            return self.code.load_scratch(Address::word(column as u32, row), range);
+        };
+        let all = self.code.load_scratch(Address::word(0, row), Interval::ALL);
+        let shifted = self.code.compute(Op::ShiftRight, all, i64::from(packing[column].shift));
+        let offset = self.code.and(shifted, (1 << bits_for(range)) - 1);
+        let int = self.code.add(offset, range.low);
+        self.code.refine(int, range)
     }
 
     /// Runs `body` for each row. If `is_sorted`, they are in the order of values and without repeats.
@@ -118,6 +168,7 @@ impl Lowerer<'_> {
         }
         let (start, width) = self.push_rows(rows, &forms);
         let enqueue = Service::Enqueue { width, sort: is_sorted.then_some(words) };
+        let packing = packing_of(&forms);
         let first = self.queue_top();
         let count = self.service(
             enqueue,
@@ -131,7 +182,7 @@ impl Lowerer<'_> {
             let at = lowerer.code.add(first, offset);
             let mut columns = 0..;
             let values = lowerer.assemble_all(&forms, &mut |lowerer, range| {
-                lowerer.code.load_scratch(Address::word(columns.next().unwrap_or(0), at), range)
+                lowerer.column_at(at, columns.next().unwrap_or(0), range, packing.as_deref())
             });
             body(lowerer, values);
         });

@@ -23,7 +23,9 @@ pub(super) struct Lanes {
     pub taken: usize,
     /// The lanes in which those can match.
     pub mask: Mask,
-    /// Whether they are sure to, in each of those.
+    /// The lanes that their keys allow, whether or not a fact is there.
+    pub keys: Mask,
+    /// Whether they are sure to match in each lane of `mask`.
     pub is_exact: bool,
     /// The most lanes that the mask can have.
     pub most: usize,
@@ -47,15 +49,17 @@ impl<'p> Lowerer<'p> {
             return None;
         }
         let given = self.given_fields(pattern);
-        let (mut mask, is_exact) = self.cells_with(pattern.kind, &given);
+        let (facts, is_exact) = self.cells_with(pattern.kind, &given);
+        let mut keys = Mask::constant(&vec![true; dense.cells]);
         let mut most = dense.cells;
         for (&column, &stride) in relation.key.iter().zip(&dense.strides) {
             let Some(value) = &given[column] else { continue };
             let cells = self.cells_with_key(pattern.kind, column, stride, value);
-            mask = self.both(&mask, &cells);
+            keys = self.both(&keys, &cells);
             most /= relation.size(column);
         }
-        Some(Lanes { source: Source::Cells(pattern.kind, given), taken: 1, mask, is_exact, most })
+        let mask = self.both(&facts, &keys);
+        Some(Lanes { source: Source::Cells(pattern.kind, given), taken: 1, mask, keys, is_exact, most })
     }
 
     /// The cells with a fact that has the given fields beside its key, and whether every field could be tested.
@@ -138,7 +142,14 @@ impl<'p> Lowerer<'p> {
             *items = (0..count).map(|lane| items[lane / stride % items.len()]).collect();
         }
         let mask = Mask::constant(&vec![true; count]);
-        Some(Lanes { taken: lists.len(), source: Source::Items(lists), mask, is_exact: true, most: count })
+        Some(Lanes {
+            taken: lists.len(),
+            source: Source::Items(lists),
+            keys: mask.clone(),
+            mask,
+            is_exact: true,
+            most: count,
+        })
     }
 
     fn constant_items(&mut self, source: &Expr) -> Option<Vec<Word>> {

@@ -8,6 +8,7 @@ mod actions;
 mod aggregates;
 mod analysis;
 mod builtins;
+mod caches;
 mod calls;
 mod conditions;
 mod convert;
@@ -23,11 +24,15 @@ mod move_masks;
 mod moves;
 mod operators;
 mod patterns;
+mod planes;
 mod policy;
 mod settle;
 mod storage;
 mod sums;
+mod survey;
 mod tables;
+mod terms;
+mod totals;
 mod value;
 
 use rustc_hash::FxHashMap;
@@ -37,15 +42,15 @@ pub(super) use policy::{PolicyRoutines, SearchRoutines};
 
 use self::actions::Firing;
 use self::analysis::FunctionInfo;
+use self::caches::{Cached, MOST_CACHED_ARGUMENTS};
 use self::calls::Specialisation;
 use self::game::Part;
-use self::masks::Masking;
 use self::move_masks::MoveMasks;
 use self::sums::TermInputs;
+use self::survey::Masking;
 use self::value::Value;
 use super::code::{Address, Arg, Builder, Interval, Op, Reason, Routine, RoutineId};
 use super::layout::{Hints, Layout, address};
-use super::run::IncrementalSum;
 use super::service::Service;
 use crate::compile::ir::{Slot, SlotInfo};
 use crate::compile::{Model, Reads, Summaries};
@@ -75,7 +80,6 @@ pub(super) struct Output {
     pub routines: Vec<Routine>,
     pub services: Vec<Service>,
     pub tables: Vec<i64>,
-    pub sums: Vec<IncrementalSum>,
 }
 
 pub(super) struct Lowerer<'p> {
@@ -93,6 +97,7 @@ pub(super) struct Lowerer<'p> {
     machine: Machine,
     output: Output,
     table_addresses: FxHashMap<Vec<i64>, u32>,
+    caches: FxHashMap<Cached, u32>,
     specialisations: Vec<Specialisation>,
     parts: FxHashMap<Part, Built>,
     /// For each rule of a player's moves, once it is known. Empty if the moves are listed instead.
@@ -173,6 +178,7 @@ impl<'p> Lowerer<'p> {
             move_masks: None,
             output: Output::default(),
             table_addresses: FxHashMap::default(),
+            caches: FxHashMap::default(),
             specialisations: Vec::new(),
             parts: FxHashMap::default(),
             size: 0,
@@ -311,13 +317,19 @@ impl<'p> Lowerer<'p> {
 
     /// Runs `body` for each int from `low` to `high`. Neither end may be near the ends of an int.
     fn for_range(&mut self, low: Arg, high: Arg, body: &mut dyn FnMut(&mut Self, Arg)) {
-        let ints = Interval::new(self.code.range(low).low, self.code.range(high).high.saturating_add(1));
-        if ints.low >= ints.high {
+        if self.code.range(low).low > self.code.range(high).high {
             return;
         }
         let span = self.code.compute(Op::Subtract, high, low);
         let trips = self.code.range(span).high.saturating_add(1).max(0);
         self.enter_loop(trips as f64, span);
+        self.uncharged_range(low, high, body);
+        self.context.loops.pop();
+    }
+
+    /// As `for_range`, but it takes no fuel.
+    fn uncharged_range(&mut self, low: Arg, high: Arg, body: &mut dyn FnMut(&mut Self, Arg)) {
+        let ints = Interval::new(self.code.range(low).low, self.code.range(high).high.saturating_add(1));
         let next = self.code.variable_of(low);
         let done = self.code.block();
         let head = self.code.begin_loop(self.context.may_store);
@@ -329,7 +341,6 @@ impl<'p> Lowerer<'p> {
         body(self, int);
         self.code.repeat(head);
         self.code.place(done);
-        self.context.loops.pop();
     }
 
     /// Charges a loop that is about to go round `count` times or so, of at most `trips`.
@@ -353,16 +364,21 @@ impl<'p> Lowerer<'p> {
         if args.len() > address::MOST_ARGUMENTS {
             self.code.decline(Reason::Limit);
         }
-        for (&arg, place) in args.iter().zip(address::ARGUMENTS..) {
-            self.code.store_scratch(Address::at(place), arg);
-        }
         self.code.effects += usize::from(service.has_effect() && !self.code.is_dead());
+        let is_cached =
+            service.is_pure() && (1..=MOST_CACHED_ARGUMENTS).contains(&args.len()) && !self.code.is_dead();
         let services = &mut self.output.services;
         let number = services.iter().position(|known| *known == service).unwrap_or_else(|| {
             services.push(service);
             services.len() - 1
         });
-        self.code.service(number as u32, range)
+        let call = |lowerer: &mut Self| {
+            for (&arg, place) in args.iter().zip(address::ARGUMENTS..) {
+                lowerer.code.store_scratch(Address::at(place), arg);
+            }
+            lowerer.code.service(number as u32, range)
+        };
+        if is_cached { self.cached(Cached::Service(number as u32), args, range, call) } else { call(self) }
     }
 
     fn service_on_words(&mut self, service: Service, values: &[Value]) -> Arg {

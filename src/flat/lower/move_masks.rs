@@ -275,15 +275,14 @@ impl Lowerer<'_> {
         self.code.read(code, CODE)
     }
 
-    /// Finds the word, then the lane by binary search on population counts, then the alternative.
+    /// Finds the word, then a group of lanes by binary search on population counts, then the move within that.
     fn select_bit(&mut self, masks: MoveMasks, mut place: Arg) -> Arg {
-        let ones = |lowerer: &mut Self, words: Vec<Arg>| lowerer.count_ones(&Mask::of_words(words, 1));
         let mut word = Arg::ZERO;
         let mut before = Arg::ZERO;
         let mut skipped = Arg::ZERO;
         for passed in 0..masks.width() as i64 - 1 {
             let words = self.stored_masks(masks, passed.into());
-            let count = ones(self, words);
+            let count = self.count_ones(&Mask::of_words(words, 1));
             before = self.code.add(before, count);
             let is_past = self.code.compute(Op::AtMost, before, place);
             word = self.code.add(word, is_past);
@@ -291,28 +290,66 @@ impl Lowerer<'_> {
         }
         place = self.code.compute(Op::Subtract, place, skipped);
         let mut words = self.stored_masks(masks, word);
-        let mut lane = self.code.compute(Op::Multiply, word, 64);
-        for step in [32, 16, 8, 4, 2, 1].into_iter().filter(|&step| step < masks.lanes as i64) {
+        // The moves of so many lanes fit in one word.
+        let group = 1 << (64 / masks.alternatives).ilog2().min(3);
+        let skipped = self.narrow(&mut words, &mut place, masks.lanes, group);
+        let lane = self.code.compute(Op::Multiply, word, 64);
+        let lane = self.code.add(lane, skipped);
+        let mut moves = [self.interleave(&words, group)];
+        let skipped = self.narrow(&mut moves, &mut place, group * masks.alternatives, 8);
+        let in_byte = self.select_in_byte(moves[0], place);
+        let offset = self.code.add(skipped, in_byte);
+        self.code_in_table(masks, lane, offset)
+    }
+
+    /// Halves the words' `width` until the set bit at `place` is among their `kept` lowest bits, and
+    /// gives how far it has shifted them.
+    fn narrow(&mut self, words: &mut [Arg], place: &mut Arg, width: usize, kept: usize) -> Arg {
+        let mut skipped = Arg::ZERO;
+        for step in [32, 16, 8, 4, 2] {
+            if step >= width as i64 || step < kept as i64 {
+                continue;
+            }
             let lower = words.iter().map(|&bits| self.code.and(bits, (1 << step) - 1)).collect();
-            let count = ones(self, lower);
-            let is_past = self.code.compute(Op::AtMost, count, place);
-            let later = self.code.compute(Op::Subtract, place, count);
-            place = self.code.select(is_past, later, place);
+            let count = self.count_ones(&Mask::of_words(lower, 1));
+            let is_past = self.code.compute(Op::AtMost, count, *place);
+            let later = self.code.compute(Op::Subtract, *place, count);
+            *place = self.code.select(is_past, later, *place);
             let shift = self.code.compute(Op::Multiply, is_past, step);
-            lane = self.code.add(lane, shift);
-            for bits in &mut words {
-                let upper = self.code.compute(Op::ShiftRight, *bits, step);
-                *bits = self.code.select(is_past, upper, *bits);
+            skipped = self.code.add(skipped, shift);
+            for bits in words.iter_mut() {
+                *bits = self.code.compute(Op::ShiftRight, *bits, shift);
             }
         }
-        let mut alternative = Arg::ZERO;
-        let mut before = Arg::ZERO;
-        for &bits in &words[..masks.alternatives - 1] {
-            let is_legal = self.code.and(bits, 1);
-            before = self.code.add(before, is_legal);
-            let is_past = self.code.compute(Op::AtMost, before, place);
-            alternative = self.code.add(alternative, is_past);
+        skipped
+    }
+
+    /// The lowest `count` bits of each word in one: the first of each, then the second of each, and so on.
+    fn interleave(&mut self, words: &[Arg], count: usize) -> Arg {
+        if let [only] = words {
+            return *only;
         }
-        self.code_in_table(masks, lane, alternative)
+        let spread = |bits: i64| (0..count).map(|bit| (bits >> bit & 1) << (bit * words.len())).sum();
+        let table = self.constant_table((0..1 << count).map(spread).collect());
+        let mut all = Arg::ZERO;
+        for (&bits, shift) in words.iter().zip(0..) {
+            let lowest = self.code.and(bits, (1 << count) - 1);
+            let spread = self.code.load_constant(Address::word(table, lowest), Interval::ALL);
+            let shifted = self.code.compute(Op::ShiftLeft, spread, shift);
+            all = self.code.or(all, shifted);
+        }
+        all
+    }
+
+    /// Where the lowest byte has its set bit at this place. Each byte's answers are one word, four bits to each.
+    fn select_in_byte(&mut self, bits: Arg, place: Arg) -> Arg {
+        let answers =
+            |byte: i64| (0..8).rev().filter(|bit| byte >> bit & 1 != 0).fold(0, |all, bit| all << 4 | bit);
+        let table = self.constant_table((0..256).map(answers).collect());
+        let byte = self.code.and(bits, 0xFF);
+        let answers = self.code.load_constant(Address::word(table, byte), Interval::ALL);
+        let shift = self.code.compute(Op::Multiply, place, 4);
+        let answer = self.code.compute(Op::ShiftRight, answers, shift);
+        self.code.and(answer, 7)
     }
 }

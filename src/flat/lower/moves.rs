@@ -308,7 +308,7 @@ impl<'p> Lowerer<'p> {
         {
             match first.test {
                 Test::Pattern(_) | Test::Let(..) => {
-                    drop(self.pass_filters(std::slice::from_ref(first), fail))
+                    self.pass_filters(std::slice::from_ref(first), fail);
                 }
                 _ => self.suppose_wanted(first),
             }

@@ -80,6 +80,7 @@ impl Lowerer<'_> {
             let no_match = self.code.block();
             let is_dirty = self.is_dirty(result.dirty, rule_bit(place));
             self.code.require(is_dirty, clean);
+            self.skip_unchanged_planes(rule, no_match);
             self.frame = Frame::new(&rule.slots);
             let looping = self.pass_filters(&rule.conditions, no_match);
             self.search(looping, Demand::First, &bound_by(looping), no_match);

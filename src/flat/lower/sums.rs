@@ -1,8 +1,8 @@
 //! Makes a sum of ints incremental, where it has a constant set of terms and each reads a few cells.
 //!
 //! Each term is lowered by itself, with the states of its cells as parameters. Terms with the same
-//! code share a table of their value in every state. The runtime keeps the total, and after a move it
-//! looks again only at the terms of the cells that changed.
+//! code share a table of their value in every state. After a move, `totals` looks again only at the terms
+//! of the cells that changed.
 
 use rustc_hash::FxHashMap;
 
@@ -10,12 +10,12 @@ use super::analysis::{bound_by, variables_in};
 use super::conditions::Demand;
 use super::form::Form;
 use super::patterns::Given;
+use super::terms::{Input, MOST_ENTRIES, Term, Terms};
 use super::value::Value;
 use super::{Frame, Lowerer};
 use crate::compile::ir::{Condition, Expr, Slot, Test};
 use crate::flat::code::{Arg, BlockId, DECLINED, Instruction, Interval, Op, Reason, Routine, RoutineId};
-use crate::flat::run::{IncrementalSum, Interpreter, NoServices, Term, memory_with};
-use crate::flat::service::Service;
+use crate::flat::run::{Interpreter, NoServices, memory_with};
 use crate::value::KindId;
 
 const FEWEST_TERMS: usize = 16;
@@ -23,7 +23,6 @@ const MOST_TERMS: usize = 4_096;
 const MOST_INPUTS: usize = 10;
 /// The values that the variables from outside the sum may have between them.
 const MOST_CASES: usize = 8;
-const MOST_ENTRIES: usize = 1 << 16;
 /// The copies that the loops in one term may be unrolled to.
 const MOST_COPIES: usize = 400;
 
@@ -67,7 +66,7 @@ impl<'p> Lowerer<'p> {
         };
         let (domain, rest) = conditions.split_at(conditions.iter().take_while(is_constant).count());
         let frames = self.enumerate(frame, domain).filter(|frames| frames.len() >= FEWEST_TERMS)?;
-        let sum = self.tabulate_terms(frames, &cases, item, rest)?;
+        let terms = self.tabulate_terms(frames, &cases, item, rest)?;
         let mut case = Arg::ZERO;
         for ((&slot, form), range) in cases.slots.iter().zip(&cases.forms).zip(&cases.ranges) {
             let value = self.slot(slot);
@@ -76,16 +75,14 @@ impl<'p> Lowerer<'p> {
             case = self.code.compute(Op::Multiply, case, range.size() as i64);
             case = self.code.add(case, offset);
         }
-        let range = sum.range;
-        self.output.sums.push(sum);
-        Some(self.service(Service::Sum(self.output.sums.len() - 1), &[case], range))
+        self.running_total(terms, case)
     }
 
     /// How many states a cell of this kind has, if its bitsets tell which.
     fn states_of(&self, kind: KindId) -> Option<usize> {
         let relation = self.layout.find(kind)?;
         match &relation.dense()?.fields[..] {
-            [] => Some(2),
+            [] if relation.dense()?.present.is_some() => Some(2),
             [field] if field.planes.is_some() => Some(1 + relation.size(field.column)),
             _ => None,
         }
@@ -240,32 +237,27 @@ impl<'p> Lowerer<'p> {
         cases: &Cases,
         item: &Expr,
         rest: &[Condition],
-    ) -> Option<IncrementalSum> {
+    ) -> Option<Terms> {
         let case_count: usize = cases.ranges.iter().map(|range| range.size()).product();
         let mut classes: FxHashMap<(Routine, Vec<Interval>), (usize, usize)> = FxHashMap::default();
         let mut entries = 0;
         let mut terms = Vec::new();
         for frame in frames {
             let (routine, cells) = self.lower_term(frame, cases, item, rest)?;
-            let states: Vec<Interval> =
-                cells.iter().filter_map(|&(kind, _)| self.states_of(kind)).map(Interval::below).collect();
-            let size: usize = states.iter().map(|states| states.size()).product();
-            let (start, _) = *classes.entry((routine, states.clone())).or_insert_with(|| {
+            let mut inputs = Vec::new();
+            for (kind, cell) in cells {
+                inputs.push(Input { kind, cell, states: self.states_of(kind)? });
+            }
+            let states: Vec<Interval> = inputs.iter().map(|input| Interval::below(input.states)).collect();
+            let size: usize = inputs.iter().map(|input| input.states).product();
+            let (start, _) = *classes.entry((routine, states)).or_insert_with(|| {
                 entries += size * case_count;
                 (entries - size * case_count, size)
             });
             if entries > MOST_ENTRIES {
                 return None;
             }
-            terms.push(Term {
-                start,
-                size,
-                cells: cells
-                    .into_iter()
-                    .zip(states)
-                    .map(|((kind, cell), states)| (kind, cell, states.size()))
-                    .collect(),
-            });
+            terms.push(Term { start, inputs });
         }
         let mut table = vec![0; entries];
         let mut memory = memory_with(self.layout, &self.output.tables);
@@ -273,7 +265,7 @@ impl<'p> Lowerer<'p> {
             let ranges = [&cases.ranges[..], &states].concat();
             fill_table(routine, &ranges, &mut table[start..start + size * case_count], &mut memory)?;
         }
-        IncrementalSum::new(self.layout, &terms, table, case_count)
+        Some(Terms { terms, table, cases: case_count })
     }
 }
 

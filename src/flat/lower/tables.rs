@@ -225,6 +225,13 @@ impl Lowerer<'_> {
         self.code.load_constant(Address::word(base, place), range)
     }
 
+    /// The address of words that start so in each state, and that the code may change.
+    pub(super) fn scratch_words(&mut self, first: &[i64]) -> u32 {
+        let address = self.layout.tables + self.output.tables.len() as u32;
+        self.output.tables.extend(first);
+        address
+    }
+
     /// The address of these constants.
     pub(super) fn constant_table(&mut self, entries: Vec<i64>) -> u32 {
         let next = self.layout.tables + self.output.tables.len() as u32;

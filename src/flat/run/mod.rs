@@ -5,7 +5,6 @@ mod move_services;
 #[cfg(feature = "jit")]
 mod native;
 mod runtime;
-mod sums;
 #[cfg(feature = "jit")]
 mod translate;
 
@@ -15,7 +14,6 @@ pub(super) use interpreter::{Interpreter, NoServices};
 #[cfg(feature = "jit")]
 pub(super) use native::MachineCode;
 pub(super) use runtime::{Runtime, Server, Verdicts};
-pub(super) use sums::{IncrementalSum, Term};
 
 use super::code::RoutineId;
 use super::layout::Layout;

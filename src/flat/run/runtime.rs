@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::interpreter::Services;
-use super::sums::Total;
 use crate::eval::{Stream, Verb, arithmetic, holds};
 use crate::flat::code::{DECLINED, REASON, Reason};
 use crate::flat::layout::{Codes, Relation, Sparse, Storage, address, place_in};
@@ -36,7 +35,6 @@ pub(in crate::flat) struct Runtime {
     saved: Vec<i64>,
     log: Vec<Logged>,
     pub(super) scratch: Vec<i64>,
-    totals: Vec<Vec<Total>>,
     memo: FxHashMap<u128, SmallVec<[i64; 2]>>,
     /// The keys of the `memo` calls that are under way.
     recalled: Vec<u128>,
@@ -75,7 +73,6 @@ impl Runtime {
             saved: Vec::new(),
             log: Vec::new(),
             scratch: Vec::new(),
-            totals: program.sums.iter().map(|sum| sum.totals()).collect(),
             memo: FxHashMap::default(),
             recalled: Vec::new(),
             digest: None,
@@ -103,9 +100,6 @@ impl Services for Server<'_> {
         let service = &self.program.services[service as usize];
         let first = memory[address::ARGUMENTS as usize];
         let result = match *service {
-            Service::Sum(sum) => {
-                return self.program.sums[sum].update(&mut self.runtime.totals[sum][first as usize], memory);
-            }
             Service::Draw => return self.runtime.random.below(first as usize) as i64,
             _ => self.serve_others(service, memory),
         };
@@ -238,6 +232,14 @@ impl<'s> Server<'s> {
                     .filter(|&stored| heap.equal(stored, word(first)))
                     .unwrap_or(Word::NOTHING),
             ),
+            Service::Append => match (heap.as_list(word(first)), word(arguments(memory, 2)[1])) {
+                (None, _) | (_, Word::NOTHING) => Some(Word::NOTHING),
+                (Some(items), last) => {
+                    let mut items = Words::from_slice(items);
+                    items.push(last);
+                    heap.list(&items).ok()
+                }
+            },
             Service::BoxInt => Some(heap.int(first)),
             Service::Reduce(aggregate) => aggregate
                 .reduce(&words(&memory[first as usize..memory[address::TOP as usize] as usize]), heap)
@@ -282,6 +284,9 @@ impl<'s> Server<'s> {
 
     /// Gives how many distinct rows there are.
     fn sort_into(&self, unsorted: &[i64], width: usize, word_columns: u64, sorted: &mut [i64]) -> usize {
+        if width == 1 && word_columns == 0 {
+            return sort_ints_into(unsorted, sorted);
+        }
         let order = |a: &[i64], b: &[i64]| {
             for (column, (&a, &b)) in a.iter().zip(b).enumerate().filter(|(_, (a, b))| a != b) {
                 let order = if word_columns >> column & 1 == 0 {
@@ -323,10 +328,12 @@ impl<'s> Server<'s> {
         let mut key = Codes::from_slice(&args[1..]);
         let since = &self.runtime.log[args[0] as usize..memory[address::LOG_LENGTH as usize] as usize];
         for logged in since.iter().filter(|logged| logged.kind == kind) {
+            // Keys are so short that `==`, which calls `memcmp`, would be slower.
+            let was_here = logged.from.iter().eq(&key);
             match &logged.to {
-                Some(to) if logged.from == key => key.clone_from(to),
-                Some(to) if *to == key => return false,
-                None if logged.from == key => return false,
+                Some(to) if was_here => key.clone_from(to),
+                Some(to) if to.iter().eq(&key) => return false,
+                None if was_here => return false,
                 _ => {}
             }
         }
@@ -415,4 +422,19 @@ impl<'s> Server<'s> {
         runtime.memo.extend(runtime.recalled.pop().map(|key| (key, SmallVec::from_slice(results))));
         0
     }
+}
+
+/// Gives how many distinct ints there are.
+fn sort_ints_into(unsorted: &[i64], sorted: &mut [i64]) -> usize {
+    let sorted = &mut sorted[..unsorted.len()];
+    sorted.copy_from_slice(unsorted);
+    sorted.sort_unstable();
+    let mut count = 0;
+    for place in 0..sorted.len() {
+        if count == 0 || sorted[count - 1] != sorted[place] {
+            sorted[count] = sorted[place];
+            count += 1;
+        }
+    }
+    count
 }

@@ -45,6 +45,15 @@ fn chess() {
 }
 
 #[test]
+fn games_in_other_styles() {
+    let whole_game = Effort { policy_games: 1, random_games: 3, ..USUAL };
+    check("draughts.rules", "draughts_search.rules:depth=3", whole_game);
+    check("tiles.rules", "tiles_search.rules:depth=1", Effort { perft_depth: 2, ..whole_game });
+    check("hex.rules", "hex_search.rules:depth=2", Effort { perft_depth: 2, ..whole_game });
+    check("boxes.rules", "boxes_search.rules:depth=3", whole_game);
+}
+
+#[test]
 fn other_games() {
     for game in ["reversi.rules", "breakthrough.rules", "kalah.rules", "nim.rules", "pebbles", "tictactoe"] {
         check(game, "mcts:playouts=5", USUAL);

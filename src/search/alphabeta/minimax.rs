@@ -85,20 +85,16 @@ impl<'a, S: SearchState> Minimax<'a, S> {
     ) -> Result<Worth, Stop> {
         let left = depth - u32::from(!is_chance);
         let age = f64::from(!is_chance && self.aim == Aim::Winning);
-        let mut mean = Worth::default();
         if self.samples > 1 {
-            mean = self.mean_of_samples(here, chosen, is_chance, left)?;
-        } else {
-            self.budget.spend()?;
-            let worth = match self.descend(chosen, is_chance, 0, left) {
-                Ok(()) => self.value(left, window, age),
-                Err(error) => Err(error.into()),
-            };
-            self.state.restore(here);
-            // A sum from zero, as in any other mean, turns -0 into 0.
-            mean.add(worth?, 1.0);
+            return Ok(self.mean_of_samples(here, chosen, is_chance, left)?.rounded().aged(age));
         }
-        Ok(mean.rounded().aged(age))
+        self.budget.spend()?;
+        let worth = match self.descend(chosen, is_chance, 0, left) {
+            Ok(()) => self.value(left, window, age),
+            Err(error) => Err(error.into()),
+        };
+        self.state.restore(here);
+        Ok(worth?.aged(age))
     }
 
     #[inline(never)]
@@ -171,6 +167,9 @@ impl<'a, S: SearchState> Minimax<'a, S> {
         let here = self.state.save();
         let found = if is_chance {
             self.mean(&here, depth).map(|worth| (worth, 0))
+        } else if depth == 1 {
+            // Most nodes are such a position's children, and this copy of the loop knows that they are leaves.
+            self.best(&here, 1, *window, earlier)
         } else {
             self.best(&here, depth, *window, earlier)
         };
@@ -179,8 +178,8 @@ impl<'a, S: SearchState> Minimax<'a, S> {
         let window = if is_chance { &WIDE_OPEN } else { window };
         let known = Known {
             worth,
-            is_lower_bound: worth > window.low,
-            is_upper_bound: worth < window.high,
+            is_lower_bound: worth.is_above(window.low),
+            is_upper_bound: window.high.is_above(worth),
             is_whole: self.horizons == horizons,
             depth: depth as u8,
             best: best as u32,
@@ -235,22 +234,17 @@ impl<'a, S: SearchState> Minimax<'a, S> {
             };
             let Some(chosen) = level.moves.list.get(place).cloned() else { continue };
             let worth = self.value_of(here, &chosen, false, depth, &window)?;
-            if is_mine {
-                if worth > best.0 {
-                    best = (worth, place);
-                }
-                if worth > window.low {
-                    window.low = worth;
-                }
-            } else {
-                if worth < best.0 {
-                    best = (worth, place);
-                }
-                if worth < window.high {
-                    window.high = worth;
-                }
+            let is_better = if is_mine { worth.is_above(best.0) } else { best.0.is_above(worth) };
+            if !is_better {
+                continue;
             }
-            if window.low >= window.high {
+            best = (worth, place);
+            if is_mine && worth.is_above(window.low) {
+                window.low = worth;
+            } else if !is_mine && window.high.is_above(worth) {
+                window.high = worth;
+            }
+            if !window.high.is_above(window.low) {
                 self.levels[ply].killer = Some(chosen);
                 break;
             }

@@ -28,6 +28,18 @@ impl Worth {
         Self { result, score: 0.0, haste: 0.0 }
     }
 
+    /// The same as `>`, in a third of the instructions.
+    #[inline(always)]
+    pub fn is_above(self, other: Self) -> bool {
+        if self.result != other.result {
+            return self.result > other.result;
+        }
+        if self.score != other.score {
+            return self.score > other.score;
+        }
+        self.haste > other.haste
+    }
+
     /// As it is seen from `moves` earlier: a win is further off, and so is a loss.
     #[inline]
     pub fn aged(self, moves: f64) -> Self {
@@ -49,7 +61,7 @@ impl Worth {
     /// Results that differ only by the order of a sum must tie.
     #[inline]
     pub fn rounded(self) -> Self {
-        // Without chance every result is whole, and `round` is a call into libm.
+        // Most results are whole, and `round` is a call into libm.
         if self.result == f64::from(self.result as i32) {
             return self;
         }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::eval::Stream;
 use crate::game::{GameState, Length, Moves, play_chance, play_listed};
 use rollout::Rollouts;
-use tree::Tree;
+use tree::{NodeId, ROOT, Tree};
 
 /// What a search must know of its game and its purpose.
 #[derive(Clone, Copy)]
@@ -47,7 +47,6 @@ pub(crate) fn search<'a, S: GameState>(
         state,
         flags,
         random: Stream::new(&[seed]),
-        root,
         root_moves,
         moves: Moves::default(),
         path: Vec::new(),
@@ -60,7 +59,7 @@ pub(crate) fn search<'a, S: GameState>(
         }
         uct.state.restore(&start);
     }
-    let best = uct.tree.favourite(0..candidates.len()).place as usize;
+    let best = uct.tree.favourite(ROOT).map_or(candidates[0], |edge| edge.place as usize);
     let mut findings =
         Findings { work: budget.spent, total_work: budget.spent, ..Findings::of(model.method, best) };
     if flags.is_thorough {
@@ -85,7 +84,6 @@ struct Uct<'a, S: GameState> {
     rollouts: Rollouts<'a, S>,
     flags: Flags,
     random: Stream,
-    root: u128,
     root_moves: Moves<S::Move>,
     /// Those of the position that the playout has reached, once it has left the root.
     moves: Moves<S::Move>,
@@ -94,7 +92,7 @@ struct Uct<'a, S: GameState> {
 
 /// A move of a playout that is in the tree.
 struct Step {
-    key: u128,
+    node: NodeId,
     edge: usize,
     seat: usize,
 }
@@ -108,7 +106,7 @@ impl<S: GameState> Uct<'_, S> {
         if let Some(rewards) = self.rollouts.play(self.state, &mut self.moves, length, seed, budget)? {
             self.tree.widen_range(rewards[0]);
             for step in &self.path {
-                self.tree.edges[step.edge].credit(rewards[step.seat]);
+                self.tree.credit(step.node, step.edge, rewards[step.seat]);
             }
         }
         Ok(())
@@ -117,26 +115,45 @@ impl<S: GameState> Uct<'_, S> {
     /// Stops at the end of the game, at a position that has come round again, or at a new one, which it adds.
     fn descend(&mut self) -> Result<Length> {
         let mut length = self.flags.length;
-        let mut key = self.root;
+        let mut node = ROOT;
         self.path.clear();
-        while let Some(node) = self.tree.node(key) {
+        loop {
             let edge = self.tree.most_promising(node);
             let moves = if self.path.is_empty() { &self.root_moves } else { &self.moves };
             let chosen = moves.list[self.tree.edges[edge].place as usize].clone();
-            self.path.push(Step { key, edge, seat: self.state.turn() });
+            self.path.push(Step { node, edge, seat: self.state.turn() });
             length.count(false)?;
             self.state.play(&chosen, Some(&mut self.moves))?;
+            let is_certain = !self.flags.draws && !self.moves.is_chance;
             play_chance(self.state, &mut self.moves, &mut length)?;
             if self.state.is_over() {
                 return Ok(length);
             }
-            key = self.state.key();
-            if self.path.iter().any(|step| step.key == key) {
+            let Some(next) = self.follow(edge, is_certain) else { return Ok(length) };
+            if self.tree.edges_of(next).is_empty() {
+                self.tree.expand(next, self.moves.list.len(), &mut self.random);
+            }
+            if self.tree.edges_of(next).is_empty() || self.path.iter().any(|step| step.node == next) {
                 return Ok(length);
             }
+            node = next;
         }
-        self.tree.grow(key, self.moves.list.len(), &mut self.random);
-        Ok(length)
+    }
+
+    /// The node of the position that an edge has just led to. `None` if it is new, and then it is added.
+    #[inline]
+    fn follow(&mut self, edge: usize, is_certain: bool) -> Option<NodeId> {
+        let target = self.tree.edges[edge].target;
+        if target != ROOT {
+            return Some(target);
+        }
+        let key = self.state.key();
+        let found = self.tree.find(key);
+        let target = found.or_else(|| self.tree.add(key));
+        if is_certain {
+            self.tree.edges[edge].target = target.unwrap_or(ROOT);
+        }
+        found
     }
 
     /// The most visited moves, up to the first that chance has a hand in.
@@ -145,11 +162,8 @@ impl<S: GameState> Uct<'_, S> {
         let mut length = self.flags.length;
         let mut line: Vec<String> = Vec::new();
         self.moves.copy_from(&self.root_moves);
-        while let Some(node) = self.tree.node(self.state.key()) {
-            let edge = self.tree.favourite(node);
-            if edge.visits == 0 {
-                break;
-            }
+        while let Some(node) = self.tree.find(self.state.key()) {
+            let Some(edge) = self.tree.favourite(node).filter(|edge| edge.visits > 0) else { break };
             let place = edge.place as usize;
             line.push(self.state.export(&self.moves.list[place]).to_string());
             if self.flags.draws || line.len() == LONGEST {

@@ -7,21 +7,31 @@ use crate::search::Aim;
 use crate::search::key_map::KeyMap;
 
 /// The tree stops growing at this many moves, which is about 300 MB.
-const MOST_EDGES: usize = 20_000_000;
+const MOST_EDGES: usize = 12_000_000;
 
 /// A node costs about as much room as this many of its edges.
-const EDGES_A_NODE: usize = 4;
+const EDGES_A_NODE: usize = 3;
 
 /// Nodes are filed by position, so chance, moves that draw, and transpositions need no care of their own.
-/// A node is a range of one list of edges.
 pub(super) struct Tree {
-    nodes: KeyMap<Range<u32>>,
+    ids: KeyMap<NodeId>,
+    nodes: Vec<Node>,
     pub edges: Vec<Edge>,
-    /// The room taken since the root, in edges.
-    size: usize,
     exploration: f64,
     /// The least and the greatest reward, which scale the rest to lie between 0 and 1.
     range: (f64, f64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct NodeId(u32);
+
+pub(super) const ROOT: NodeId = NodeId(0);
+
+/// Most positions are reached only once, so a node gets its edges when a playout first leaves it.
+#[derive(Default)]
+struct Node {
+    edges: Range<u32>,
+    visits: u32,
 }
 
 /// What is known of one move, for the player who makes it.
@@ -29,29 +39,53 @@ pub(super) struct Tree {
 pub(super) struct Edge {
     pub place: u32,
     pub visits: u32,
-    total: f64,
+    /// Where it is sure to lead. `ROOT` if that is not known.
+    pub target: NodeId,
+    /// One over the square root of `visits`.
+    spread: f32,
+    mean: f64,
 }
 
 impl Tree {
     pub fn new(root: u128, candidates: &[usize], exploration: f64, aim: Aim) -> Self {
         Self {
-            nodes: KeyMap::from_iter([(root, 0..candidates.len() as u32)]),
+            ids: KeyMap::from_iter([(root, ROOT)]),
+            nodes: vec![Node { edges: 0..candidates.len() as u32, visits: 0 }],
             edges: candidates.iter().map(|&place| Edge::new(place)).collect(),
-            size: 0,
             exploration,
             range: if aim == Aim::Winning { (0.0, 1.0) } else { (f64::INFINITY, f64::NEG_INFINITY) },
         }
     }
 
-    /// Where a position's edges are, if it is in the tree.
     #[inline]
-    pub fn node(&self, key: u128) -> Option<Range<usize>> {
-        self.nodes.get(&key).map(|node| node.start as usize..node.end as usize)
+    pub fn find(&self, key: u128) -> Option<NodeId> {
+        self.ids.get(&key).copied()
     }
 
-    /// The moves are shuffled, since the untried ones are tried in their order.
-    pub fn grow(&mut self, key: u128, moves: usize, random: &mut Stream) {
-        if self.size >= MOST_EDGES {
+    fn is_full(&self) -> bool {
+        self.edges.len() + EDGES_A_NODE * self.nodes.len() >= MOST_EDGES
+    }
+
+    /// `None` if there is no room.
+    pub fn add(&mut self, key: u128) -> Option<NodeId> {
+        if self.is_full() {
+            return None;
+        }
+        let id = NodeId(self.nodes.len() as u32);
+        self.nodes.push(Node::default());
+        self.ids.insert(key, id);
+        Some(id)
+    }
+
+    #[inline]
+    pub fn edges_of(&self, node: NodeId) -> Range<usize> {
+        let edges = &self.nodes[node.0 as usize].edges;
+        edges.start as usize..edges.end as usize
+    }
+
+    /// Gives a node its edges, if there is room. They are shuffled, since the untried ones are tried in their order.
+    pub fn expand(&mut self, node: NodeId, moves: usize, random: &mut Stream) {
+        if self.is_full() {
             return;
         }
         let start = self.edges.len();
@@ -60,58 +94,58 @@ impl Tree {
         for place in 1..moves {
             edges.swap(place, random.below(place + 1));
         }
-        self.size += moves + EDGES_A_NODE;
-        self.nodes.insert(key, start as u32..self.edges.len() as u32);
+        self.nodes[node.0 as usize].edges = start as u32..self.edges.len() as u32;
     }
 
     /// The node's first untried edge, or else its first with the greatest upper confidence bound.
-    pub fn most_promising(&self, node: Range<usize>) -> usize {
-        let edges = &self.edges[node.clone()];
-        let mut visits: u64 = 0;
-        for (index, edge) in edges.iter().enumerate() {
-            if edge.visits == 0 {
-                return node.start + index;
-            }
-            visits += u64::from(edge.visits);
+    #[inline]
+    pub fn most_promising(&self, node: NodeId) -> usize {
+        let places = self.edges_of(node);
+        let visits = self.nodes[node.0 as usize].visits;
+        if (visits as usize) < places.len() {
+            return places.start + visits as usize;
         }
         let scale = (self.range.1 - self.range.0).max(f64::MIN_POSITIVE);
-        let bonus = self.exploration * scale * (visits as f64).ln().sqrt();
-        let mut best = (0.0, 0);
-        for (index, edge) in edges.iter().enumerate() {
-            let promise: f64 = edge.mean() + bonus / f64::from(edge.visits).sqrt();
-            if index == 0 || promise.total_cmp(&best.0).is_gt() {
-                best = (promise, index);
-            }
+        let bonus = self.exploration * scale * f64::from((visits as f32).ln().sqrt());
+        let mut highest = f64::NEG_INFINITY;
+        let mut best = 0;
+        for (place, edge) in self.edges[places.clone()].iter().enumerate() {
+            let bound = edge.mean + bonus * f64::from(edge.spread);
+            // Which edge leads cannot be predicted.
+            best = std::hint::select_unpredictable(bound > highest, place, best);
+            highest = if bound > highest { bound } else { highest };
         }
-        node.start + best.1
+        places.start + best
     }
 
     /// The node's most visited edge; of those the best; and of those the first.
-    pub fn favourite(&self, node: Range<usize>) -> Edge {
-        let edges = self.edges[node].iter().rev();
-        let best = edges.max_by(|a, b| a.visits.cmp(&b.visits).then(a.mean().total_cmp(&b.mean())));
-        *best.expect("a node has a move")
+    pub fn favourite(&self, node: NodeId) -> Option<Edge> {
+        let edges = self.edges[self.edges_of(node)].iter().rev();
+        edges.max_by(|a, b| a.visits.cmp(&b.visits).then(a.mean.total_cmp(&b.mean))).copied()
     }
 
     #[inline]
     pub fn widen_range(&mut self, reward: f64) {
         self.range = (self.range.0.min(reward), self.range.1.max(reward));
     }
+
+    #[inline]
+    pub fn credit(&mut self, node: NodeId, edge: usize, reward: f64) {
+        let node = &mut self.nodes[node.0 as usize];
+        node.visits = node.visits.saturating_add(1);
+        let edge = &mut self.edges[edge];
+        edge.visits = edge.visits.saturating_add(1);
+        edge.mean += (reward - edge.mean) / f64::from(edge.visits);
+        edge.spread = (edge.visits as f32).sqrt().recip();
+    }
 }
 
 impl Edge {
     fn new(place: usize) -> Self {
-        Self { place: place as u32, visits: 0, total: 0.0 }
+        Self { place: place as u32, visits: 0, target: ROOT, spread: 0.0, mean: 0.0 }
     }
 
-    #[inline]
     pub fn mean(&self) -> f64 {
-        self.total / f64::from(self.visits.max(1))
-    }
-
-    #[inline]
-    pub fn credit(&mut self, reward: f64) {
-        self.visits = self.visits.saturating_add(1);
-        self.total += reward;
+        self.mean
     }
 }
