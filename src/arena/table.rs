@@ -231,10 +231,11 @@ impl Table {
         if std::mem::take(&mut self.is_fresh) && self.has_random_start && number == 0 {
             return Ok(());
         }
+        // An error in making the start must not be said to follow the last game's moves.
+        self.position.rewind(0);
         if self.has_random_start || self.position.machine.heap.wants_sweep(0) {
             self.position = contest.start_position(number)?;
         } else {
-            self.position.rewind(0);
             self.position.machine.random = seeds::game_stream(contest.seed, number);
         }
         Ok(())

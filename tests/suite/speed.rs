@@ -93,7 +93,7 @@ fn an_error_in_a_query_shows_no_variable_of_the_actions() {
         move take(?part) { when share(?part) then let ?later = ?part + 1, assert total(?later) }
     ";
     let folder = Folder::with(&[("game.rules", game)]);
-    let error = folder.gatta("perft game.rules --depth 1").error(2);
+    let error = folder.gatta("perft game.rules --depth 1").error(1);
     assert!(error.contains("zero") && !error.contains("?later ="), "{error}");
-    assert_eq!(error, folder.gatta("perft game.rules --depth 1 --no-compile").error(2));
+    assert_eq!(error, folder.gatta("perft game.rules --depth 1 --no-compile").error(1));
 }

@@ -11,7 +11,7 @@ use super::conditions::Demand;
 use super::value::Value;
 use crate::compile::ir::{Action, Condition, Effect, Expr, RuleDef, Slot, Target};
 use crate::eval::Verb;
-use crate::flat::code::{Address, Arg, Interval, Op, Reason, Variable};
+use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason, Variable};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 use crate::memory::Owner;
@@ -275,11 +275,7 @@ impl Lowerer<'_> {
     }
 
     /// Where the fact is now, and the fields of its key if it cannot have moved.
-    fn locate(
-        &mut self,
-        target: &Target,
-        gone: crate::flat::code::BlockId,
-    ) -> Option<(KindId, Vec<Arg>, Option<Vec<Value>>)> {
+    fn locate(&mut self, target: &Target, gone: BlockId) -> Option<(KindId, Vec<Arg>, Option<Vec<Value>>)> {
         let (kind, row) = match target {
             Target::Matched(kind, row) => (*kind, *row),
             Target::Value(fact) => {

@@ -4,7 +4,7 @@ use super::settle::DIRTY;
 use super::value::Value;
 use super::{Built, Lowerer, Obstacle};
 use crate::eval::Verb;
-use crate::flat::code::{Arg, BlockId, Interval, Reason, RoutineId};
+use crate::flat::code::{Arg, BlockId, Interval, Op, Reason, RoutineId};
 
 /// A part that is no larger than this is copied into its callers.
 const LARGEST_INLINED: usize = 400;
@@ -158,7 +158,7 @@ impl Lowerer<'_> {
         self.inline_part(Part::Play, &[code]);
         let count = self.inline_part(listing, &[]);
         let done = self.code.block();
-        let is_none = self.code.compute(crate::flat::code::Op::Equal, count, 0);
+        let is_none = self.code.compute(Op::Equal, count, 0);
         self.code.require(is_none, done);
         self.require_not_over(done);
         self.call_part(Part::Stuck, &[]);

@@ -102,6 +102,8 @@ pub(super) struct Lowerer<'p> {
     parts: FxHashMap<Part, Built>,
     /// For each rule of a player's moves, once it is known. Empty if the moves are listed instead.
     move_masks: Option<Vec<MoveMasks>>,
+    /// Whether each player has its own code for listing moves, once that is decided.
+    is_split_by_seat: Option<bool>,
     /// The instructions in the routines that are finished.
     size: usize,
     depth: usize,
@@ -176,6 +178,7 @@ impl<'p> Lowerer<'p> {
             summaries,
             machine,
             move_masks: None,
+            is_split_by_seat: None,
             output: Output::default(),
             table_addresses: FxHashMap::default(),
             caches: FxHashMap::default(),

@@ -5,10 +5,13 @@ use rustc_hash::FxHashMap;
 use super::analysis::bound_by;
 use super::conditions::Demand;
 use super::form::Form;
+use super::settle::DIRTY;
+use super::tables::Tabulate;
 use super::value::{Table, Value};
 use super::{Frame, Lowerer};
-use crate::compile::RuleId;
-use crate::compile::ir::{Condition, MoveDef, RuleDef, Test};
+use crate::compile::ir::{Condition, Effect, MoveDef, RuleDef, Test};
+use crate::compile::{RuleId, all_actions};
+use crate::eval::Verb;
 use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason, Variable};
 use crate::flat::layout::{Domain, MoveCoding, MoveKind, address};
 use crate::flat::service::Service;
@@ -17,6 +20,8 @@ use crate::value::{KindId, Type, Word};
 const LISTED: Interval = Interval::new(0, address::MOST_MOVES as i64);
 /// What an int in a move is supposed to lie within, if nothing bounds it.
 const MOVE_INTS: Interval = Interval::new(-(1 << 11), (1 << 11) - 1);
+/// Two players each get their own code for listing moves, if it has no more instructions than this.
+const LARGEST_SPLIT: usize = 2_500;
 /// A move with no more bits than this is decoded by tables.
 const TABULATED_BITS: u32 = 9;
 
@@ -90,7 +95,7 @@ impl<'p> Lowerer<'p> {
             let place = self.code.and(fact, MoveCoding::FIELD_MASK);
             return (Arg::ONE, self.code.or(code, place));
         };
-        if let Some(axes) = self.axes(fields, super::tables::Tabulate::IfFree) {
+        if let Some(axes) = self.axes(fields, Tabulate::IfFree) {
             let codes = self.entries(fields, &axes, |lowerer, words| {
                 lowerer.layout.moves.encode(kind, words, lowerer.model, &mut lowerer.machine.heap)
             });
@@ -171,10 +176,45 @@ impl<'p> Lowerer<'p> {
         }
         match self.count_by_move_masks() {
             Some(by_masks) => self.code.assign(count, by_masks),
-            None => self.list_rules(&self.referee.move_rules, count),
+            None => self.list_players_moves(count),
         }
         self.code.place(done);
         self.code.read(count, Interval::new(0, 1 << 30))
+    }
+
+    fn list_players_moves(&mut self, count: Variable) {
+        let rules = &self.referee.move_rules;
+        if self.is_split_by_seat.is_none() {
+            let before = self.size + self.code.size;
+            let kept = self.trial(|lowerer| {
+                lowerer.list_rules(rules, count);
+                let is_large = lowerer.size + lowerer.code.size - before > LARGEST_SPLIT;
+                (is_large || lowerer.referee.program.game().players.len() != 2).then_some(())
+            });
+            self.is_split_by_seat = Some(kept.is_none());
+            if kept.is_some() {
+                return;
+            }
+        }
+        self.each_seat(&mut |lowerer| lowerer.list_rules(rules, count));
+    }
+
+    /// If the moves are split by seat, each player gets a copy, in which all that depends on the turn is constant.
+    fn each_seat(&mut self, emit: &mut dyn FnMut(&mut Self)) {
+        if self.is_split_by_seat != Some(true) {
+            return emit(self);
+        }
+        let done = self.code.block();
+        for &player in &self.referee.program.game().players {
+            let next = self.code.block();
+            let turn = self.turn();
+            let is_due = self.equal(&turn, &Value::Constant(player));
+            self.code.require(is_due, next);
+            emit(self);
+            self.code.jump(done);
+            self.code.place(next);
+        }
+        self.code.place(done);
     }
 
     fn set_chance(&mut self, is_due: bool) {
@@ -221,6 +261,10 @@ impl<'p> Lowerer<'p> {
 
     /// Goes on only if nobody has a move.
     pub(super) fn require_no_move(&mut self, has_move: BlockId) {
+        self.each_seat(&mut |lowerer| lowerer.require_no_match_of_moves(has_move));
+    }
+
+    fn require_no_match_of_moves(&mut self, has_move: BlockId) {
         for rule in [&self.referee.move_rules[..], &self.referee.chance_rules].concat() {
             let (rule, _) = self.move_rule(rule);
             self.frame = Frame::new(&rule.slots);
@@ -278,9 +322,10 @@ impl<'p> Lowerer<'p> {
                 let seat = lowerer.seat_of(&mover);
                 lowerer.code.store(Address::word(lowerer.layout.played, seat), code);
                 let kept = lowerer.code.block();
-                if crate::compile::all_actions(&rule.actions).into_iter().any(|(effect, _)| {
-                    matches!(effect, crate::compile::ir::Effect::Signal(crate::eval::Verb::KeepTurn, _))
-                }) {
+                if all_actions(&rule.actions)
+                    .into_iter()
+                    .any(|(effect, _)| matches!(effect, Effect::Signal(Verb::KeepTurn, _)))
+                {
                     let keeps_turn = lowerer.code.read(result.keeps_turn, Interval::TRUTH);
                     let passes = lowerer.code.not(keeps_turn);
                     lowerer.code.require(passes, kept);
@@ -297,7 +342,7 @@ impl<'p> Lowerer<'p> {
         });
         self.code.decline(Reason::Error);
         self.code.place(done);
-        self.code.read(result.dirty, super::settle::DIRTY)
+        self.code.read(result.dirty, DIRTY)
     }
 
     /// A move that is known to be legal passes every test that comes before the first loop, so this

@@ -6,7 +6,7 @@ use crate::Loader;
 const USUAL: Effort = Effort { seed: 1, perft_depth: 3, decisions: 6, random_games: 10, policy_games: 0 };
 
 fn located(name: &str) -> String {
-    if name.ends_with(".rules") {
+    if name.contains(".rules") {
         format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"))
     } else {
         name.into()
