@@ -94,13 +94,18 @@ impl Server<'_> {
             .map_err(|_| Reason::Error)
     }
 
-    pub(super) fn row_of_move(&self, code: i64, memory: &[i64]) -> Option<usize> {
+    #[inline]
+    pub(super) fn row_of_move(&mut self, code: i64, memory: &[i64]) -> Option<usize> {
         let rows = shown(memory);
-        if self.program.layout.moves.is_packed() {
-            rows.binary_search_by_key(&code, |row| row[0]).ok()
-        } else {
-            rows.iter().position(|row| row[0] == code)
+        // A rule often scores one move many times.
+        if rows.get(self.runtime.last_row).is_none_or(|row| row[0] != code) {
+            self.runtime.last_row = if self.program.layout.moves.is_packed() {
+                rows.binary_search_by_key(&code, |row| row[0]).ok()?
+            } else {
+                rows.iter().position(|row| row[0] == code)?
+            };
         }
+        Some(self.runtime.last_row)
     }
 
     pub(super) fn encode_move(&mut self, value: Word) -> Option<i64> {
@@ -109,6 +114,7 @@ impl Server<'_> {
         self.program.layout.moves.encode(kind, &fields, self.program.model(), &mut self.runtime.heap)
     }
 
+    #[inline(always)]
     pub(super) fn hear(&mut self, verb: Verb, code: i64, amount: f64, memory: &[i64]) -> Result<i64, Reason> {
         let names_a_move = matches!(verb, Verb::Choose | Verb::Score | Verb::Avoid);
         let row = if names_a_move { self.row_of_move(code, memory) } else { None };

@@ -35,6 +35,8 @@ pub(in crate::flat) struct Runtime {
     saved: Vec<i64>,
     log: Vec<Logged>,
     pub(super) scratch: Vec<i64>,
+    /// Among the moves that are shown, the row that was last looked for.
+    pub(super) last_row: usize,
     memo: FxHashMap<u128, SmallVec<[i64; 2]>>,
     /// The keys of the `memo` calls that are under way.
     recalled: Vec<u128>,
@@ -73,6 +75,7 @@ impl Runtime {
             saved: Vec::new(),
             log: Vec::new(),
             scratch: Vec::new(),
+            last_row: 0,
             memo: FxHashMap::default(),
             recalled: Vec::new(),
             digest: None,
@@ -101,6 +104,9 @@ impl Services for Server<'_> {
         let first = memory[address::ARGUMENTS as usize];
         let result = match *service {
             Service::Draw => return self.runtime.random.below(first as usize) as i64,
+            Service::Signal(Verb::Score) => {
+                self.hear(Verb::Score, first, f64::from_bits(arguments(memory, 2)[1] as u64), memory)
+            }
             _ => self.serve_others(service, memory),
         };
         result.unwrap_or_else(|reason| {

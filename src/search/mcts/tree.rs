@@ -12,6 +12,9 @@ const MOST_EDGES: usize = 12_000_000;
 /// A node costs about as much room as this many of its edges.
 const EDGES_A_NODE: usize = 3;
 
+/// A node waits for one more playout for each so many moves. Those would have tried moves at random anyway.
+const MOVES_FOR_A_RETURN: usize = 16;
+
 /// Nodes are filed by position, so chance, moves that draw, and transpositions need no care of their own.
 pub(super) struct Tree {
     ids: KeyMap<NodeId>,
@@ -27,10 +30,13 @@ pub(super) struct NodeId(u32);
 
 pub(super) const ROOT: NodeId = NodeId(0);
 
-/// Most positions are reached only once, so a node gets its edges when a playout first leaves it.
+/// Most positions are seldom reached, so a node gets its edges only after a few playouts have started there.
 #[derive(Default)]
 struct Node {
     edges: Range<u32>,
+    /// The playouts that have come back to it while it had no edges.
+    returns: u32,
+    /// The playouts that have gone on by an edge.
     visits: u32,
 }
 
@@ -50,7 +56,7 @@ impl Tree {
     pub fn new(root: u128, candidates: &[usize], exploration: f64, aim: Aim) -> Self {
         Self {
             ids: KeyMap::from_iter([(root, ROOT)]),
-            nodes: vec![Node { edges: 0..candidates.len() as u32, visits: 0 }],
+            nodes: vec![Node { edges: 0..candidates.len() as u32, ..Node::default() }],
             edges: candidates.iter().map(|&place| Edge::new(place)).collect(),
             exploration,
             range: if aim == Aim::Winning { (0.0, 1.0) } else { (f64::INFINITY, f64::NEG_INFINITY) },
@@ -83,9 +89,11 @@ impl Tree {
         edges.start as usize..edges.end as usize
     }
 
-    /// Gives a node its edges, if there is room. They are shuffled, since the untried ones are tried in their order.
+    /// Gives a node its edges, if they are due and there is room. They are shuffled, since the untried ones are tried in their order.
     pub fn expand(&mut self, node: NodeId, moves: usize, random: &mut Stream) {
-        if self.is_full() {
+        let returns = &mut self.nodes[node.0 as usize].returns;
+        *returns = returns.saturating_add(1);
+        if (*returns as usize) < moves / MOVES_FOR_A_RETURN || self.is_full() {
             return;
         }
         let start = self.edges.len();
