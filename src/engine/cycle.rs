@@ -77,10 +77,10 @@ impl Cycle {
         let Some(activation) = best else { return Ok(false) };
         let rule = activation.rule;
         self.runaway
-            .check(program, rule)
+            .check(program, machine.limits.firings, rule)
             .and_then(|()| run_actions(program, machine, activation))
             .inspect_err(|_| machine.roll_back(&before))?;
-        self.runaway.count(program, rule);
+        self.runaway.count(machine.limits.firings, rule);
         audience.announce(program, machine, activation, &before, self.runaway.firings);
         read(machine, rule);
         machine.signals.clear();

@@ -19,14 +19,14 @@ pub(crate) struct Runaway {
 impl Runaway {
     /// Refuses a firing of `next` if there have been too many.
     #[inline]
-    pub fn check(&self, program: &Compiled, next: RuleId) -> Result<()> {
-        if self.firings < program.model.limits.firings { Ok(()) } else { Err(self.report(program, next)) }
+    pub fn check(&self, program: &Compiled, limit: u64, next: RuleId) -> Result<()> {
+        if self.firings < limit { Ok(()) } else { Err(self.report(program, next)) }
     }
 
     #[inline]
-    pub fn count(&mut self, program: &Compiled, rule: RuleId) {
+    pub fn count(&mut self, limit: u64, rule: RuleId) {
         self.firings += 1;
-        if self.firings + WINDOW > program.model.limits.firings {
+        if self.firings + WINDOW > limit {
             self.last_rules.push(rule);
         }
     }

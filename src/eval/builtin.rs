@@ -81,7 +81,7 @@ impl Builtin {
     }
 
     /// Whether its result is a new list or string.
-    pub(super) fn builds(self) -> bool {
+    pub fn builds(self) -> bool {
         matches!(
             self,
             Self::Str
@@ -97,7 +97,7 @@ impl Builtin {
 
     /// The items that it has to read.
     #[inline]
-    pub(super) fn cost(self, args: &[Word], heap: &Heap) -> usize {
+    pub fn cost(self, args: &[Word], heap: &Heap) -> usize {
         match self {
             Self::Min | Self::Max | Self::IndexOf | Self::Join => heap.parts(args[0]).len(),
             Self::InList => heap.parts(args[1]).len(),

@@ -8,10 +8,9 @@ use super::code::Reason;
 use super::layout::{Hints, Schema};
 use super::lower::Obstacle;
 use super::program::Program;
-use super::{Backend, FlatState, declined};
+use super::{Backend, FlatState};
 use crate::error::{Diagnostic, Result};
-use crate::game::seeds::game_draws;
-use crate::game::{GameState, Position, Referee};
+use crate::game::Referee;
 
 /// Belongs to one [`Referee`], which is given to each of its methods.
 pub(crate) struct Compiler {
@@ -137,20 +136,6 @@ impl Compiler {
         }
         diagnostics
     }
-
-    /// Whether compiled code gives up on a random game from this position, where compiling again would not help.
-    pub fn gives_up_from(start: &Position) -> bool {
-        const LONGEST_TRIAL: usize = 200;
-        let mut gives_up = false;
-        StateCache::default().attempt(&start.referee, |state| {
-            state.load_position(start)?;
-            let mut draws = game_draws(0, 0, state.seats());
-            let ending = state.play_out(&mut draws, LONGEST_TRIAL, None);
-            gives_up = ending.is_none() && state.has_met_a_limit();
-            ending.ok_or_else(declined)
-        });
-        gives_up
-    }
 }
 
 /// A place to keep a state from one job to the next. A clone starts without one.
@@ -188,6 +173,11 @@ impl StateCache {
                 return result;
             }
         }
+    }
+
+    /// Whether the last job that declined had run out of fuel, stack or room.
+    pub fn has_met_a_limit(&self) -> bool {
+        self.state.as_ref().is_some_and(|state| state.has_met_a_limit())
     }
 
     #[cold]

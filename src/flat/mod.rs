@@ -17,8 +17,10 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod trial;
 mod twin;
 
 pub(crate) use compiler::{Compiler, StateCache};
 pub(crate) use run::Backend;
 pub(crate) use state::{FlatState, Said, declined};
+pub(crate) use trial::{game_meets_a_limit, trial_start};

@@ -101,17 +101,12 @@ pub(super) enum Service {
 impl Service {
     /// Whether its result depends only on its arguments.
     pub fn is_pure(&self) -> bool {
-        match self {
-            Self::Builtin(..) | Self::Arithmetic(_) | Self::Compare(_) | Self::IsTrue => true,
-            Self::Fact(_) | Self::Member(_) | Self::Length | Self::Part | Self::Append => true,
-            Self::Store(_)
-            | Self::Probe(_)
-            | Self::BoxInt
-            | Self::Whole
-            | Self::PlaceIn(_)
-            | Self::EncodeMove => true,
-            _ => false,
-        }
+        let computes =
+            matches!(self, Self::Builtin(..) | Self::Arithmetic(_) | Self::Compare(_) | Self::IsTrue);
+        let has_parts =
+            matches!(self, Self::Fact(_) | Self::Member(_) | Self::Length | Self::Part | Self::Append);
+        let converts = matches!(self, Self::Store(_) | Self::Probe(_) | Self::BoxInt | Self::Whole);
+        computes || has_parts || converts || matches!(self, Self::PlaceIn(_) | Self::EncodeMove)
     }
 
     /// Whether the rules could tell that it had not been called: it can fail, or it draws.

@@ -41,7 +41,7 @@ pub(crate) struct FlatState {
     /// The words that tell positions apart.
     keyed: Range<usize>,
     fuel: i64,
-    firings: i64,
+    pub(super) firings: i64,
     samples: u32,
     /// Whether the search's functions read the legal moves.
     reads_moves: bool,
@@ -155,6 +155,10 @@ impl FlatState {
             DECLINED => Err(self.decline(Reason::decode(self.memory[REASON as usize]))),
             result => Ok(result),
         }
+    }
+
+    pub(super) fn has_spent_its_firings(&self) -> bool {
+        self.memory[address::FIRINGS as usize] < 0
     }
 
     /// Whether the last call that declined had run out of fuel, stack or room.

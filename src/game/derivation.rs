@@ -65,8 +65,8 @@ impl Settling<'_> {
                 }
                 if machine.memory.mark() != before.mark {
                     has_grown = true;
-                    self.runaway.check(program, rule)?;
-                    self.runaway.count(program, rule);
+                    self.runaway.check(program, machine.limits.firings, rule)?;
+                    self.runaway.count(machine.limits.firings, rule);
                     audience.announce(program, machine, &activation, &before, self.runaway.firings);
                 }
             }

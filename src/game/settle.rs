@@ -72,9 +72,9 @@ impl<'r> Settling<'r> {
                 audience.rivals = referee.conflict_set(machine, most).ok();
             }
             let before = machine.checkpoint();
-            self.runaway.check(program, activation.rule)?;
+            self.runaway.check(program, machine.limits.firings, activation.rule)?;
             act(program, machine, &activation)?;
-            self.runaway.count(program, activation.rule);
+            self.runaway.count(machine.limits.firings, activation.rule);
             referee.finish_firing(machine, audience, &activation, &before, self.runaway.firings);
             self.catch_up(machine, audience)?;
             if !referee.is_over(machine) && referee.still_holds(machine, &activation)? {

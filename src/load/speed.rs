@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Loaded, Loader, on_a_deep_stack};
 use crate::compile::{Compiled, Matcher};
-use crate::error::{Diagnostic, Result};
-use crate::flat::Compiler;
-use crate::game::{Game, GameTwin, Position, Referee};
+use crate::error::{Diagnostic, Result, Span};
+use crate::flat::{Compiler, game_meets_a_limit, trial_start};
+use crate::game::{Game, GameTwin, Referee};
 use crate::hooks::slow_under_limit;
 use crate::policy::Policy;
 
@@ -67,11 +67,8 @@ impl Loader {
     fn slow_parts_of_game(&self, game: &Game) -> Vec<Diagnostic> {
         if let Some(compiler) = Compiler::of(&game.0) {
             let mut parts = compiler.slow_parts(&game.0);
-            // An error at the start is for a run to report.
-            if Position::new(game).is_ok_and(|start| Compiler::gives_up_from(&start)) {
-                let message = "compiled code ran out of room in a trial game, so some moves are left to the register machine";
-                let fix = "keep to 8,192 legal moves, some thousands of matches of one query, and some hundreds of nested calls";
-                parts.push(Diagnostic::warning(message).with_help(fix));
+            if trial_start(game).is_some_and(|start| game_meets_a_limit(&start)) {
+                parts.push(outgrown("a trial game", game.program()));
             }
             return parts;
         }
@@ -85,8 +82,19 @@ fn add_slow_parts(policy: &Policy, parts: &mut Vec<Diagnostic>) {
         && let Some(compiler) = Compiler::of(rules)
     {
         parts.extend(compiler.slow_parts(rules));
+        if trial_start(&policy.game).is_some_and(|start| policy.meets_a_limit_at(&start)) {
+            parts.push(outgrown("a trial decision", &rules.program));
+        }
     }
     if let Some(rollout) = &policy.rollout {
         add_slow_parts(rollout, parts);
     }
+}
+
+/// It points at the file, since the code that declines has no place.
+fn outgrown(trial: &str, program: &Compiled) -> Diagnostic {
+    let file = program.model.sources.len() - 1;
+    Diagnostic::warning(format!("{trial} was too large for compiled code, so the register machine takes over there"))
+        .at(program.code.sources.locate(Span { file, ..Span::default() }))
+        .with_help("keep to 8,192 legal moves, calls that nest 1,000 deep, and 100 million steps for a move or an evaluation")
 }

@@ -1,9 +1,10 @@
 //! Decisions on compiled code. Wherever that declines, the register machine decides afresh.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::search::{alphabeta_flags, shuffled_candidates};
-use super::{Mind, Opinions, Player};
+use super::{Mind, Opinions, Player, Policy};
 use crate::compile::{Method, SearchModel, Strategy};
 use crate::error::Result;
 use crate::eval::Stream;
@@ -113,6 +114,17 @@ impl Player {
                 == Some(true)
         };
         !self.may_be_compiled() || !self.mind.as_deref_mut().is_none_or(is_compiled)
+    }
+}
+
+impl Policy {
+    /// Whether compiled code runs out of fuel, stack or room in a short decision here.
+    pub(crate) fn meets_a_limit_at(&self, position: &Position) -> bool {
+        let Ok(mut player) = Player::new(self, position) else { return false };
+        player.set_time(Some(Duration::from_millis(20)));
+        let opinions =
+            player.think_compiled(Source::Position(position), position.turn(), position.legal.list.len());
+        opinions.is_none() && player.mind.is_some_and(|mind| mind.compiled.has_met_a_limit())
     }
 }
 

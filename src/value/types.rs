@@ -156,6 +156,11 @@ impl Type {
                 None => matches!(self, Self::Any | Self::Number).then_some(word),
             },
             (Self::Any | Self::List(_), View::List(items)) => {
+                let takes_ints =
+                    !matches!(self, Self::List(item) if !matches!(**item, Self::Int | Self::Any));
+                if takes_ints && items.iter().all(|item| item.as_small().is_some()) {
+                    return Some(word);
+                }
                 let (items, item_type) = (items.to_vec(), self.item());
                 let stored: Vec<Word> =
                     items.iter().map(|&item| item_type.store(item, heap)).collect::<Option<_>>()?;

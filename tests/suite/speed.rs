@@ -97,3 +97,37 @@ fn an_error_in_a_query_shows_no_variable_of_the_actions() {
     assert!(error.contains("zero") && !error.contains("?later ="), "{error}");
     assert_eq!(error, folder.gatta("perft game.rules --depth 1 --no-compile").error(1));
 }
+
+#[test]
+fn a_policy_that_outgrows_compiled_code_is_not_called_compiled() {
+    let deep = r#"policy for "game.rules"
+        search alphabeta(depth: 1, evaluate: worth)
+        fn down(?n: int) -> int { if ?n == 0 { count(total(_)) } else { max(down(?n - 1), 0) } }
+        fn worth(?_me) -> int { down(6000) }
+    "#;
+    let folder = Folder::with(&[("game.rules", COUNTING), ("deep.rules", deep)]);
+    let report = folder.gatta("check deep.rules --speed --json").json();
+    assert!(report["slow"][0]["message"].as_str().unwrap().contains("a trial decision"), "{report}");
+    assert_eq!(report["slow"][0]["file"], "deep.rules");
+}
+
+#[test]
+fn compiled_code_meets_the_limits_that_the_register_machine_does() {
+    for (rest, limit) in [
+        (
+            "move go() { when n(?n) then assert n(sum(index(0..?n, -?i) otherwise 0 for ?i in 1..=?n)), draw }",
+            "steps",
+        ),
+        (
+            "fn f(?i: int, ?j: int) -> int { if ?i <= 0 { h(?j) } else { 1 + f(?i - 1, ?j) } }
+             fn h(?i: int) -> int { if ?i <= 0 { 0 } else { 1 + h(?i - 1) } }
+             move go() { when n(?n) then assert n(f(?n, ?n)), draw }",
+            "recursion",
+        ),
+    ] {
+        let game = format!("game g {{ players a, b }} fact n(v: int) key() init {{ n(60000) }} {rest}");
+        let error =
+            Folder::with(&[("game.rules", &game)]).gatta("match game.rules random random --games 1").error(3);
+        assert!(error.contains(&format!("--max-{limit}")), "{error}");
+    }
+}

@@ -13,7 +13,7 @@ use std::ops::Range;
 pub(super) use domain::{Domain, place_in, sorted_set};
 pub(super) use moves::{MoveCoding, MoveKind};
 pub(super) use relation::{Codes, Dense, DenseField, FEW_ROWS, MOST_MASK_WORDS, Relation, Sparse, Storage};
-pub(super) use schema::{Hints, KindSchema, Schema, written_kinds};
+pub(super) use schema::{FIRINGS_OF_A_TRIAL, Hints, KindSchema, Schema, written_kinds};
 
 use crate::compile::Model;
 use crate::memory::{Class, Owner};

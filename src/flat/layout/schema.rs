@@ -17,6 +17,8 @@ use crate::game::{Moves, Referee, Setup};
 use crate::memory::{Kind, Mark, Owner};
 use crate::value::{Heap, KindId, Type, Word};
 
+/// In one settling of a game that nobody asked for, so that a runaway rule costs little.
+pub(in crate::flat) const FIRINGS_OF_A_TRIAL: u64 = 2_000;
 const GAMES_OBSERVED: u64 = 6;
 const STEPS_OBSERVED: u64 = 300_000;
 const MOVES_OBSERVED: usize = 1_000;
@@ -178,9 +180,11 @@ struct Observer {
 
 impl Observer {
     fn new(referee: &Referee) -> Self {
+        let mut machine = referee.program.machine();
+        machine.limits.firings = machine.limits.firings.min(FIRINGS_OF_A_TRIAL);
         Self {
             referee: Referee::plain(Arc::clone(&referee.program)),
-            machine: referee.program.machine(),
+            machine,
             moves: Moves::default(),
             seen: FxHashMap::default(),
             most_facts: vec![0; referee.program.model.kinds.len()],

@@ -53,6 +53,8 @@ impl FunctionInfo {
                 is_pure: summaries.function(function).is_pure() && !reaches.iter().any(has_hook),
                 is_loop: !declared.is_memo
                     && in_cycle > 0
+                    // Each loop counts its own depth, so one must not run inside another.
+                    && reaches.iter().all(|&other| other == function || !reached[other as usize].contains(&other))
                     && declared
                         .body
                         .as_ref()

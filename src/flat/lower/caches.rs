@@ -26,6 +26,7 @@ pub(super) enum Cached {
 
 impl Lowerer<'_> {
     /// What `work` gives for these arguments. An entry holds them, the result, and a routine's fuel.
+    /// A service that takes any fuel is not remembered.
     pub(super) fn cached(
         &mut self,
         of: Cached,
@@ -62,11 +63,11 @@ impl Lowerer<'_> {
         let found = work(self);
         self.code.assign(result, found);
         let mut fields = [args, &[found]].concat();
+        let after = self.code.load_scratch(Address::at(address::FUEL), Interval::ALL);
+        let used = self.code.compute(Op::Subtract, before, after);
+        let is_small = self.code.compute(Op::AtMost, used, if uses_fuel { MOST_FUEL } else { 0 });
+        self.code.require(is_small, done);
         if uses_fuel {
-            let after = self.code.load_scratch(Address::at(address::FUEL), Interval::ALL);
-            let used = self.code.compute(Op::Subtract, before, after);
-            let is_small = self.code.compute(Op::AtMost, used, MOST_FUEL);
-            self.code.require(is_small, done);
             fields.push(used);
         }
         for (place, value) in fields.into_iter().enumerate() {

@@ -16,6 +16,9 @@ use crate::value::{KindId, Word};
 
 /// A shorter loop is quicker unrolled.
 const FEWEST_LANES: usize = 6;
+const MOST_DIRECTIONS: usize = 8;
+/// In instructions.
+const LARGEST_TESTED_AT_ONCE: usize = 300;
 
 pub(super) struct Lanes {
     pub source: Source,
@@ -192,6 +195,9 @@ impl<'p> Lowerer<'p> {
         demand: Demand,
         body: Body<'_, 'p>,
     ) -> bool {
+        if demand == Demand::Exists && self.each_direction(lanes, conditions, body) {
+            return true;
+        }
         let mut mask = lanes.mask.clone();
         let mut covered = lanes.taken;
         if let Some(survey) = self.survey(lanes, conditions, &[], false) {
@@ -227,6 +233,35 @@ impl<'p> Lowerer<'p> {
             lowerer.code.place(next);
         });
         self.code.place(done);
+        true
+    }
+
+    /// Where any match will do and the masks are costly, it tries one direction at a time and stops at
+    /// the first that has one. Says whether it did the loop.
+    fn each_direction(&mut self, lanes: &Lanes, conditions: &[Condition], body: Body<'_, 'p>) -> bool {
+        let mut rest = opened_at_the_end(conditions);
+        let is_directions = |condition: &Condition| match &condition.test {
+            Test::Each { shape, source, .. } => source.constant().is_some_and(|list| {
+                let items = self.machine.heap.parts(list);
+                items.len() <= MOST_DIRECTIONS && items.iter().all(|&item| self.always_fits(shape, item))
+            }),
+            _ => false,
+        };
+        let Some(place) = rest.iter().skip(lanes.taken).position(is_directions) else { return false };
+        let directions = rest.remove(lanes.taken + place);
+        let Test::Each { shape, source, .. } = &directions.test else { return false };
+        let before = self.code.size;
+        let mut is_costly = false;
+        self.trial(|lowerer| {
+            let survey = lowerer.survey(lanes, conditions, &[], false)?;
+            is_costly =
+                survey.covered == conditions.len() && lowerer.code.size - before > LARGEST_TESTED_AT_ONCE;
+            None::<()>
+        });
+        if !is_costly || self.reads_of(conditions).draws {
+            return false;
+        }
+        self.each_item(shape, source, &mut |lowerer| lowerer.each_match(&rest, Demand::Exists, body));
         true
     }
 
@@ -301,5 +336,17 @@ impl<'p> Lowerer<'p> {
     pub(super) fn is_mentioned(&self, slot: Slot, below: &[Condition]) -> bool {
         variables_in(below).contains(&slot)
             || self.context.masking.iter().any(|masking| masking.outputs.contains(&slot))
+    }
+}
+
+/// The conditions, with a last `exists` or query replaced by its own. They have a match when these do.
+fn opened_at_the_end(conditions: &[Condition]) -> Vec<Condition> {
+    let [earlier @ .., last] = conditions else { return Vec::new() };
+    match &last.test {
+        Test::Exists(inner) => [earlier, &opened_at_the_end(inner)].concat(),
+        Test::Distinct { branches, .. } if branches.len() == 1 => {
+            [earlier, &opened_at_the_end(&branches[0])].concat()
+        }
+        _ => conditions.to_vec(),
     }
 }

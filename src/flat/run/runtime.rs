@@ -18,6 +18,10 @@ const MOST_REMEMBERED: usize = 400_000;
 /// Nothing frees values while flat code runs, so it declines past this many megabytes of them.
 const LARGEST_HEAP: usize = 256;
 
+const MOST_FREE_ITEMS: usize = 32;
+/// How many digests are remembered.
+const DIGESTS: usize = 256;
+
 type Words = SmallVec<[Word; 8]>;
 
 /// All of a state that is not in its memory.
@@ -40,8 +44,10 @@ pub(in crate::flat) struct Runtime {
     memo: FxHashMap<u128, SmallVec<[i64; 2]>>,
     /// The keys of the `memo` calls that are under way.
     recalled: Vec<u128>,
-    /// The key of the position whose digest was last asked for, and that digest.
-    digest: Option<(u128, u64)>,
+    /// A direct-mapped cache, from a kind and a hash of its words to the digest of its facts.
+    digests: Vec<(u128, u64)>,
+    /// By a move's code, the hash of the move as a value.
+    move_hashes: FxHashMap<i64, u64>,
 }
 
 /// What a policy's rules have said in one decision. Moves are named by their places among the legal ones.
@@ -78,17 +84,17 @@ impl Runtime {
             last_row: 0,
             memo: FxHashMap::default(),
             recalled: Vec::new(),
-            digest: None,
+            digests: vec![(0, 0); DIGESTS],
+            move_hashes: FxHashMap::default(),
         }
     }
 
-    /// Drops what a call that declined has left behind, and what depends on facts that no move changes.
+    /// Drops what a call that declined has left behind.
     pub fn reset(&mut self) {
         self.saved_streams.clear();
         self.saved.clear();
         self.recalled.clear();
         self.printed.clear();
-        self.digest = None;
     }
 }
 
@@ -209,12 +215,30 @@ impl<'s> Server<'s> {
             _ => {
                 let made = self.make_value(service, memory).ok_or(Reason::Error)?;
                 let megabytes = self.runtime.heap.bytes_used() >> 20;
-                if megabytes > self.program.model().limits.memory.min(LARGEST_HEAP) {
+                memory[address::FUEL as usize] -= self.fuel_for(service, made, memory);
+                if megabytes > self.program.model().limits.memory.min(LARGEST_HEAP)
+                    || memory[address::FUEL as usize] < 0
+                {
                     return Err(Reason::Limit);
                 }
                 made.bits() as i64
             }
         })
+    }
+
+    /// The items that a service has read and built, unless they are few.
+    fn fuel_for(&self, service: &Service, made: Word, memory: &[i64]) -> i64 {
+        let heap = &self.runtime.heap;
+        let built = heap.parts(made).len() + heap.text(made).len() / 8;
+        let items = match *service {
+            Service::Builtin(function, _) if function.builds() => {
+                built + function.cost(&words(arguments(memory, 2)), heap)
+            }
+            Service::Builtin(function, _) => function.cost(&words(arguments(memory, 2)), heap),
+            Service::Arithmetic(_) => built,
+            _ => 0,
+        };
+        if items > MOST_FREE_ITEMS { items as i64 } else { 0 }
     }
 
     fn make_value(&mut self, service: &Service, memory: &[i64]) -> Option<Word> {
@@ -349,32 +373,35 @@ impl<'s> Server<'s> {
 
     /// The low half of the position's digest, as the register machine has it.
     fn digest(&mut self, memory: &[i64]) -> u64 {
-        let layout = &self.program.layout;
-        let key = self.program.hash(&memory[address::POSITION as usize..layout.played as usize]);
-        if let Some((_, digest)) = self.runtime.digest.filter(|(known, _)| *known == key) {
-            return digest;
-        }
-        let heap = &mut self.runtime.heap;
-        let mut digest: u64 = 0;
+        let mut sum: u64 = 0;
         for &kind in &self.program.compiled.code.positional {
-            let relation = layout.relation(kind);
-            relation.each_fact(memory, |codes| {
-                let fields = relation.decode(codes, heap);
-                digest = digest
-                    .wrapping_add(digest_of(self.program.model().kind(kind).symbol, &fields, heap) as u64);
-            });
+            let relation = self.program.layout.relation(kind);
+            let key = self.program.hash(&memory[relation.words.clone()]) ^ u128::from(kind + 1);
+            let entry = &mut self.runtime.digests[key as usize % DIGESTS];
+            if entry.0 != key {
+                let heap = &mut self.runtime.heap;
+                let name = self.program.model().kind(kind).symbol;
+                *entry = (key, 0);
+                relation.each_fact(memory, |codes| {
+                    let fields = relation.decode(codes, heap);
+                    entry.1 = entry.1.wrapping_add(digest_of(name, &fields, heap) as u64);
+                });
+            }
+            sum = sum.wrapping_add(entry.1);
         }
-        self.runtime.digest = Some((key, digest));
-        digest
+        sum
     }
 
     /// Look-ahead draws from a stream of its own, so it cannot see or disturb the game's.
     pub fn reseed(&mut self, code: i64, sample: Word, memory: &[i64]) -> Result<i64, Reason> {
         let digest = self.digest(memory);
-        let chosen = self.move_value(code)?;
-        let heap = &self.runtime.heap;
-        self.runtime.random =
-            look_ahead_stream(self.runtime.decision_seed, digest, heap.hash(chosen), heap.hash(sample));
+        if !self.runtime.move_hashes.contains_key(&code) {
+            let chosen = self.move_value(code)?;
+            self.runtime.move_hashes.insert(code, self.runtime.heap.hash(chosen));
+        }
+        let runtime = &mut *self.runtime;
+        let sample = runtime.heap.hash(sample);
+        runtime.random = look_ahead_stream(runtime.decision_seed, digest, runtime.move_hashes[&code], sample);
         Ok(0)
     }
 
