@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::{GameResult, Report, Schedule, Scorer, Table, crew};
+use super::suspensions::Suspensions;
+use super::{GameResult, Report, Schedule, Scorer, Seating, Table, crew};
 use crate::error::{Error, Result, Source, listing, plural};
 use crate::game::{Game, Setup};
 use crate::policy::{Gallery, Policy};
@@ -33,6 +34,9 @@ pub struct Match {
     pub(crate) openings: Arc<[Arc<Source>]>,
     /// For each move.
     pub(crate) time: Option<Duration>,
+    /// A game is drawn once the players have made this many moves.
+    pub(crate) draw_after: Option<usize>,
+    pub(crate) suspensions: Suspensions,
     /// Whether each result lists its game's moves.
     pub(crate) keeps_moves: bool,
     /// Whether the table's own players must do the learning, and finish each game that they begin.
@@ -46,7 +50,7 @@ pub struct Match {
 }
 
 impl Match {
-    /// 100 games with seed 0, on every core, with the seats rotating.
+    /// 100 games with seed 0, on every core, in every order of seats.
     pub fn new(game: &Game, players: impl IntoIterator<Item = Policy>) -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
@@ -57,6 +61,8 @@ impl Match {
             games: 100,
             openings: Arc::default(),
             time: None,
+            draw_after: None,
+            suspensions: Suspensions::default(),
             keeps_moves: false,
             keeps_lessons: false,
             interrupted: Arc::default(),
@@ -108,7 +114,11 @@ impl Match {
                 listing(seats, "and")
             )));
         }
-        Schedule::new(seats.len(), given, self.games, self.has_fixed_seats, self.openings.len())
+        Schedule::new(seats.len(), given, self.games, self.seating(), self.openings.len())
+    }
+
+    pub(crate) fn seating(&self) -> Seating {
+        if self.has_fixed_seats { Seating::Fixed } else { Seating::EveryOrder }
     }
 
     /// Plays these games of the schedule, and gives their results to `accept` in the order of their numbers.

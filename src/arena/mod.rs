@@ -3,14 +3,16 @@
 mod contest;
 mod crew;
 mod rating;
+mod repeats;
 mod report;
 mod schedule;
 mod seats;
+mod suspensions;
 mod table;
 
 pub use contest::Match;
 pub(crate) use rating::Estimate;
-pub(crate) use report::{Conduct, Scorer, Spread};
 pub use report::{Measure, Report, Tally};
-pub(crate) use schedule::Schedule;
+pub(crate) use report::{Scorer, Spread};
+pub(crate) use schedule::{Schedule, Seating};
 pub(crate) use table::{Details, GameResult, Table};

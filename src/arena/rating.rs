@@ -1,6 +1,7 @@
 //! What a tally says of a player's strength, and how surely.
 
 use super::Tally;
+use crate::game::Outcome;
 
 /// A figure, and its 95% confidence interval.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -10,14 +11,104 @@ pub(crate) struct Estimate {
     pub high: f64,
 }
 
+/// The normal quantile for 95%.
+const Z: f64 = 1.959_963_984_540_054;
+
+impl Estimate {
+    /// From a score, the difference in rating that predicts it. It is infinite at 0% and 100%.
+    pub fn elo(self) -> Self {
+        let elo = |score: f64| 400.0 * (score / (1.0 - score)).log10();
+        Self { value: elo(self.value), low: elo(self.low), high: elo(self.high) }
+    }
+}
+
+/// One player's games, as a statistical sample. The games of one opening share its bias, so
+/// together they are one observation: a cluster.
+#[derive(Clone, Default)]
+pub(super) struct Sample {
+    tally: Tally,
+    /// The number of the cluster that is being filled, and its games so far.
+    open: Option<(u64, Cluster)>,
+    closed: ClusterSums,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cluster {
+    games: f64,
+    points: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct ClusterSums {
+    count: f64,
+    games_squared: f64,
+    points_squared: f64,
+    products: f64,
+}
+
+impl ClusterSums {
+    fn add(&mut self, cluster: Cluster) {
+        self.count += 1.0;
+        self.games_squared += cluster.games * cluster.games;
+        self.points_squared += cluster.points * cluster.points;
+        self.products += cluster.games * cluster.points;
+    }
+}
+
+impl Sample {
+    /// Either every game has a cluster, or none has. A cluster's games come together.
+    #[inline]
+    pub fn add(&mut self, outcome: Outcome, cluster: Option<u64>) {
+        self.tally.add(outcome);
+        let Some(number) = cluster else { return };
+        if let Some((_, full)) = self.open.take_if(|(open, _)| *open != number) {
+            self.closed.add(full);
+        }
+        let (_, cluster) = self.open.get_or_insert((number, Cluster::default()));
+        cluster.games += 1.0;
+        cluster.points += match outcome {
+            Outcome::Win => 1.0,
+            Outcome::Draw => 0.5,
+            Outcome::Loss => 0.0,
+        };
+    }
+
+    /// With clusters, the interval is Student's, on the cluster-robust standard error.
+    pub fn score(&self) -> Option<Estimate> {
+        // A few alike clusters do not show that all are alike. This is the spread that three decisive pairs give.
+        const LEAST_SPREAD: f64 = 0.75;
+        let independent = self.tally.score()?;
+        let Some((_, last)) = self.open else { return Some(independent) };
+        let mut sums = self.closed;
+        sums.add(last);
+        let value = independent.value;
+        if sums.count < 2.0 {
+            return Some(Estimate { value, low: 0.0, high: 1.0 });
+        }
+        let size = (self.tally.wins + self.tally.draws + self.tally.losses) as f64 / sums.count;
+        let residuals =
+            sums.points_squared - 2.0 * value * sums.products + value * value * sums.games_squared;
+        let spread = (residuals / (size * size)).max(LEAST_SPREAD);
+        let freedom = sums.count - 1.0;
+        let margin = student_quantile(freedom) * (spread / (sums.count * freedom)).sqrt();
+        Some(Estimate { value, low: (value - margin).max(0.0), high: (value + margin).min(1.0) })
+    }
+}
+
+/// For 95%, by the Cornish-Fisher expansion.
+fn student_quantile(freedom: f64) -> f64 {
+    let first = (Z.powi(3) + Z) / 4.0;
+    let second = (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / 96.0;
+    Z + first / freedom + second / (freedom * freedom)
+}
+
 impl Tally {
     /// The share of the points, where a draw is half of one. `None` before any game.
     ///
     /// The interval is Tango's, which is Wilson's if there are no draws: it holds each score that the
     /// results are within 1.96 standard errors of, were that score the true one. Unlike the mean give or
     /// take its own standard error, it has a width even when every game ends the same way.
-    pub(crate) fn score(&self) -> Option<Estimate> {
-        const Z: f64 = 1.959_963_984_540_054;
+    fn score(&self) -> Option<Estimate> {
         let [wins, draws, losses] = [self.wins, self.draws, self.losses].map(|count| count as f64);
         let games = Some(wins + draws + losses).filter(|&games| games > 0.0)?;
         let value = (wins + draws / 2.0) / games;
@@ -39,17 +130,12 @@ impl Tally {
         };
         Some(Estimate { value, low: bisect(0.0), high: bisect(1.0) })
     }
-
-    /// The difference in rating from its opponents that predicts its score. It is infinite at 0% and 100%.
-    pub(crate) fn elo(&self) -> Option<Estimate> {
-        let elo = |score: f64| 400.0 * (score / (1.0 - score)).log10();
-        self.score().map(|it| Estimate { value: elo(it.value), low: elo(it.low), high: elo(it.high) })
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Tally;
+    use super::{Outcome, Sample, Tally};
+    use crate::eval::Stream;
 
     fn tally(wins: u64, draws: u64, losses: u64) -> Tally {
         Tally { wins, draws, losses, ..Tally::default() }
@@ -63,8 +149,41 @@ mod tests {
             let score = tally(wins, 0, losses).score().unwrap();
             assert_eq!(format!("{:.4} {:.4}", score.low, score.high), expected);
         }
-        assert_eq!(tally(3, 0, 1).elo().unwrap().value.round(), 191.0);
+        assert_eq!(tally(3, 0, 1).score().unwrap().elo().value.round(), 191.0);
         assert_eq!(tally(0, 0, 0).score(), None);
+    }
+
+    /// Each model lists equally likely openings, by the player's chance of winning from each side.
+    #[test]
+    fn intervals_on_pairs_hold_the_true_score_about_95_times_in_100() {
+        const MATCHES: usize = 2_000;
+        let mut lopsided = vec![[1.0, 0.0]; 21];
+        lopsided.extend([[1.0, 1.0]; 4]);
+        let even = vec![[0.5, 0.5]];
+        let same_from_both_sides = vec![[0.95, 0.95], [0.1, 0.1]];
+        let mixed = vec![[0.9, 0.3], [0.6, 0.6], [0.99, 0.1], [0.8, 0.9]];
+        let mut random = Stream::new(&[1]);
+        for model in [lopsided, even, same_from_both_sides, mixed] {
+            let truth = model.iter().flatten().sum::<f64>() / (2 * model.len()) as f64;
+            for pairs in [10, 50, 200] {
+                let mut held = 0;
+                for _ in 0..MATCHES {
+                    let mut sample = Sample::default();
+                    for pair in 0..pairs {
+                        for chance in model[random.below(model.len())] {
+                            let outcome =
+                                if random.fraction() < chance { Outcome::Win } else { Outcome::Loss };
+                            sample.add(outcome, Some(pair));
+                        }
+                    }
+                    let score = sample.score().unwrap();
+                    held += usize::from((score.low..=score.high).contains(&truth));
+                }
+                let coverage = held as f64 / MATCHES as f64;
+                assert!(coverage > 0.92, "{coverage} for {pairs} pairs of {model:?}");
+                assert!(pairs < 200 || coverage < 0.97, "{coverage} for {pairs} pairs of {model:?}");
+            }
+        }
     }
 
     /// Sums the chance of every result of a match whose interval holds the true score.

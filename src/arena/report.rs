@@ -1,6 +1,8 @@
 //! The statistics of a match.
 
-use super::{GameResult, Schedule};
+use super::rating::Sample;
+use super::repeats::{Repeats, Repetition};
+use super::{Estimate, GameResult, Schedule};
 use crate::game::Outcome;
 
 /// The results of a [`Match`](crate::Match).
@@ -26,6 +28,9 @@ pub struct Report {
     pub measures: Vec<Measure>,
     /// For each player.
     pub(crate) conduct: Vec<Conduct>,
+    /// Likewise. `None` before any game.
+    pub(crate) scores: Vec<Option<Estimate>>,
+    pub(crate) repetition: Option<Repetition>,
     /// Only for a round robin.
     pub(crate) pairings: Vec<Pairing>,
 }
@@ -105,14 +110,30 @@ impl Tally {
 
 /// Takes the games in order, so that its sums round the same way at any thread count.
 pub(crate) struct Scorer {
+    schedule: Schedule,
     /// What users call the schedule's game 0.
     first_game: u64,
+    overall: Totals,
+    /// Only for a round robin: each pairing's players, and its own totals.
+    pairings: Vec<(Vec<usize>, Totals)>,
+}
+
+/// Of a match, or of one pairing.
+struct Totals {
     games: u64,
     moves: u64,
-    players: Vec<Tally>,
+    players: Vec<PlayerTotals>,
     measures: Vec<(String, Spread)>,
-    conduct: Vec<Conduct>,
-    pairings: Vec<(Vec<usize>, Scorer)>,
+    repeats: Repeats,
+}
+
+#[derive(Default)]
+struct PlayerTotals {
+    tally: Tally,
+    conduct: Conduct,
+    all: Sample,
+    /// Without the games that repeat an earlier one, for as long as those are tracked.
+    distinct: Sample,
 }
 
 /// A running mean and variance, by Welford's method.
@@ -151,60 +172,123 @@ impl Scorer {
         first_game: u64,
     ) -> Self {
         let names: Vec<String> = players.into_iter().collect();
-        let of_group = |group: &[usize]| {
-            (group.to_vec(), Self::among(group.iter().map(|&player| &names[player]), &measures, first_game))
-        };
-        let pairings = schedule.pairings.iter().filter(|group| group.len() < names.len());
-        Self {
-            pairings: pairings.map(|group| of_group(group)).collect(),
-            ..Self::among(names.iter(), &measures, first_game)
+        let mut pairings = Vec::new();
+        for group in &schedule.pairings {
+            if group.len() < names.len() {
+                let totals = Totals::new(group.iter().map(|&player| &names[player]), &measures);
+                pairings.push((group.to_vec(), totals));
+            }
         }
-    }
-
-    fn among<'n>(names: impl Iterator<Item = &'n String>, measures: &[String], first_game: u64) -> Self {
-        let players: Vec<_> = names.map(|name| Tally { name: name.clone(), ..Tally::default() }).collect();
-        let measures = measures.iter().map(|name| (name.clone(), Spread::default())).collect();
-        let conduct = vec![Conduct::default(); players.len()];
-        Self { first_game, games: 0, moves: 0, players, measures, conduct, pairings: Vec::new() }
+        Self {
+            schedule: schedule.clone(),
+            first_game,
+            overall: Totals::new(names.iter(), &measures),
+            pairings,
+        }
     }
 
     pub fn add(&mut self, result: &GameResult) {
-        self.add_as(result, |player| player);
-        if let Some((group, scorer)) = self.pairings.get_mut(result.pairing) {
-            scorer.add_as(result, |player| group.partition_point(|&other| other < player));
-        }
-    }
-
-    /// `place` finds one of the match's players among its own.
-    fn add_as(&mut self, result: &GameResult, place: impl Fn(usize) -> usize) {
-        (self.games, self.moves) = (self.games + 1, self.moves.saturating_add(result.length as u64));
-        result.seats.iter().for_each(|&(player, outcome)| self.players[place(player)].add(outcome));
-        self.measures.iter_mut().zip(&result.measures).for_each(|((_, spread), &value)| spread.add(value));
-        let Some(details) = &result.details else { return };
-        for (&(player, _), &taken) in result.seats.iter().zip(&details.longest) {
-            let longest = &mut self.conduct[place(player)].longest_move;
-            *longest = taken.max(*longest);
-        }
-        if let Some((player, reason)) = &details.forfeit {
-            self.conduct[place(*player)].forfeit(reason, self.first_game + result.number);
+        self.overall.add(&self.schedule, self.first_game, result, |player| player);
+        if let Some((group, totals)) = self.pairings.get_mut(result.pairing) {
+            let place = |player: usize| group.partition_point(|&other| other < player);
+            totals.add(&self.schedule, self.first_game, result, place);
         }
     }
 
     pub fn report(self) -> Report {
-        let measure = |(name, spread): (String, Spread)| Measure {
-            name,
-            mean: spread.mean(),
-            standard_error: spread.standard_error(),
-        };
-        let measures = self.measures.into_iter().map(measure).collect();
-        let pairing = |(players, scorer): (_, Self)| Pairing { players, report: scorer.report() };
-        Report {
+        let mut report = self.overall.report();
+        for (players, totals) in self.pairings {
+            report.pairings.push(Pairing { players, report: totals.report() });
+        }
+        report
+    }
+}
+
+impl Totals {
+    fn new<'n>(names: impl Iterator<Item = &'n String>, measures: &[String]) -> Self {
+        let mut players = Vec::new();
+        for name in names {
+            let tally = Tally { name: name.clone(), ..Tally::default() };
+            players.push(PlayerTotals { tally, ..PlayerTotals::default() });
+        }
+        let measures = measures.iter().map(|name| (name.clone(), Spread::default())).collect();
+        Self { games: 0, moves: 0, players, measures, repeats: Repeats::default() }
+    }
+
+    /// `place` finds one of the match's players among its own.
+    fn add(
+        &mut self,
+        schedule: &Schedule,
+        first_game: u64,
+        result: &GameResult,
+        place: impl Fn(usize) -> usize,
+    ) {
+        self.games += 1;
+        self.moves = self.moves.saturating_add(result.length as u64);
+        let is_repeat = self.repeats.add(schedule, result);
+        let is_distinct = !is_repeat && self.repeats.is_exact();
+        let has_clusters = schedule.openings > 0 && schedule.orders > 1;
+        let cluster = has_clusters.then(|| result.number / schedule.games_of_an_opening());
+        for &(player, outcome) in &result.seats {
+            let totals = &mut self.players[place(player)];
+            totals.tally.add(outcome);
+            totals.all.add(outcome, cluster);
+            if is_distinct {
+                totals.distinct.add(outcome, cluster);
+            }
+        }
+        for ((_, spread), &value) in self.measures.iter_mut().zip(&result.measures) {
+            spread.add(value);
+        }
+        let Some(details) = &result.details else { return };
+        for (&(player, _), &taken) in result.seats.iter().zip(&details.longest) {
+            let longest = &mut self.players[place(player)].conduct.longest_move;
+            *longest = taken.max(*longest);
+        }
+        if let Some((player, reason)) = &details.forfeit {
+            self.players[place(*player)].conduct.forfeit(reason, first_game + result.number);
+        }
+    }
+
+    fn report(self) -> Report {
+        let mut report = Report {
             games: self.games,
             mean_length: self.moves as f64 / self.games.max(1) as f64,
-            players: self.players,
-            measures,
-            conduct: self.conduct,
-            pairings: self.pairings.into_iter().map(pairing).collect(),
+            players: Vec::new(),
+            measures: Vec::new(),
+            conduct: Vec::new(),
+            scores: Vec::new(),
+            repetition: self.repeats.repetition(),
+            pairings: Vec::new(),
+        };
+        for (name, spread) in self.measures {
+            report.measures.push(Measure {
+                name,
+                mean: spread.mean(),
+                standard_error: spread.standard_error(),
+            });
         }
+        for player in self.players {
+            report.scores.push(player.score(self.repeats.is_exact()));
+            report.players.push(player.tally);
+            report.conduct.push(player.conduct);
+        }
+        report
+    }
+}
+
+impl PlayerTotals {
+    /// A game that always goes the same way says no more for being played again.
+    fn score(&self, are_repeats_exact: bool) -> Option<Estimate> {
+        let all = self.all.score()?;
+        if !are_repeats_exact {
+            return Some(all);
+        }
+        let distinct = self.distinct.score()?;
+        Some(Estimate {
+            value: all.value,
+            low: distinct.low.min(all.value),
+            high: distinct.high.max(all.value),
+        })
     }
 }

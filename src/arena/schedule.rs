@@ -7,16 +7,26 @@ use crate::error::{Error, Result};
 /// Some players, by their places in the order given.
 pub(crate) type Group = SmallVec<[usize; 2]>;
 
-/// The pairings take turns, so that a match cut short is still fair to all. Within a pairing the
-/// seats rotate, and each full rotation has the next opening.
+/// How a pairing's players share the seats.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Seating {
+    Fixed,
+    /// Each player always follows the same one. Records of version 1 were played so.
+    Rotating,
+    EveryOrder,
+}
+
+/// The pairings take turns, so that a match cut short is still fair to all. A pairing plays an
+/// opening in each order of seats, and then goes on to the next opening.
 #[derive(Debug, Clone)]
 pub(crate) struct Schedule {
     /// Every way to choose a player for each seat, regardless of order.
     pub pairings: Vec<Group>,
     /// In all the pairings together.
     pub games: u64,
-    rotations: u64,
-    openings: u64,
+    /// How many orders of seats are played.
+    pub orders: u64,
+    pub openings: u64,
 }
 
 /// One game of a schedule.
@@ -32,13 +42,7 @@ impl Schedule {
     pub const MOST_GAMES: u64 = 1 << 53;
 
     /// `games` is for each pairing. There must be a seat, and a player for every seat.
-    pub fn new(
-        seats: usize,
-        players: usize,
-        games: u64,
-        has_fixed_seats: bool,
-        openings: usize,
-    ) -> Result<Self> {
+    pub fn new(seats: usize, players: usize, games: u64, seating: Seating, openings: usize) -> Result<Self> {
         const MOST_PAIRINGS: usize = 100_000;
         let next = |group: &Group| {
             let seat = (0..seats).rfind(|&seat| group[seat] < players - seats + seat)?;
@@ -49,10 +53,15 @@ impl Schedule {
         if pairings.len() > MOST_PAIRINGS {
             return Err(Error::usage(format!("a round robin can have at most {MOST_PAIRINGS} pairings")));
         }
+        let orders = match seating {
+            Seating::Fixed => 1,
+            Seating::Rotating => seats as u64,
+            Seating::EveryOrder => (1..=seats as u64).fold(1, u64::saturating_mul),
+        };
         Ok(Self {
             games: games.saturating_mul(pairings.len() as u64),
             pairings,
-            rotations: if has_fixed_seats { 1 } else { seats as u64 },
+            orders,
             openings: openings as u64,
         })
     }
@@ -63,13 +72,54 @@ impl Schedule {
         let count = self.pairings.len() as u64;
         let (pairing, round) = ((number % count) as usize, number / count);
         let mut seating = self.pairings[pairing].clone();
-        seating.rotate_left((round % self.rotations) as usize);
-        let opening = (self.openings > 0).then(|| (round / self.rotations % self.openings) as usize);
+        permute(&mut seating, round % self.orders);
+        let opening = (self.openings > 0).then(|| (round / self.orders % self.openings) as usize);
         Fixture { pairing, seating, opening }
     }
 
     /// The first game that begins with an opening.
     pub fn first_with(&self, opening: usize) -> u64 {
-        opening as u64 * self.rotations * self.pairings.len() as u64
+        self.games_of_an_opening().saturating_mul(opening as u64)
+    }
+
+    /// So many games in a row have the same opening.
+    pub fn games_of_an_opening(&self) -> u64 {
+        self.orders.saturating_mul(self.pairings.len() as u64)
+    }
+
+    /// After so many games, the same players have the same seats and opening again.
+    pub fn pass(&self) -> u64 {
+        self.games_of_an_opening().saturating_mul(self.openings.max(1))
+    }
+}
+
+/// Puts the players in one of their orders. The orders come in runs of rotations, so that each
+/// player has had each seat equally often at the end of any run.
+#[inline]
+fn permute(players: &mut [usize], order: u64) {
+    let seats = players.len();
+    let mut digits = order / seats as u64;
+    for seat in 1..seats - 1 {
+        let choices = (seats - seat) as u64;
+        players.swap(seat, seat + (digits % choices) as usize);
+        digits /= choices;
+    }
+    players.rotate_left((order % seats as u64) as usize);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::{Schedule, Seating};
+
+    #[test]
+    fn every_order_of_seats_is_played_once_with_each_opening() {
+        for (seats, orders) in [(1, 1), (2, 2), (3, 6), (4, 24), (5, 120)] {
+            let schedule = Schedule::new(seats, seats, 1000, Seating::EveryOrder, 2).unwrap();
+            let fixtures = (0..schedule.pass()).map(|number| schedule.fixture(number));
+            let starts: HashSet<_> = fixtures.map(|fixture| (fixture.seating, fixture.opening)).collect();
+            assert_eq!((starts.len(), schedule.pass()), (2 * orders, 2 * orders as u64));
+        }
     }
 }

@@ -3,21 +3,25 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::Details;
+use super::{Details, Match};
 use crate::error::Result;
 use crate::game::{Moves, Pick, Picker, Position};
-use crate::policy::Player;
+use crate::policy::{Forfeit, Player};
 
 /// How far a policy may overrun its time without forfeiting.
 const GRACE: Duration = Duration::from_secs(1);
+
+/// Long enough for a signal handler to have run.
+const SIGNAL_DELAY: Duration = Duration::from_millis(50);
 
 /// Asks the player who is due, and notes its time, its output and any forfeit in `details`.
 pub(super) struct Seats<'a> {
     pub players: &'a mut [Player],
     /// The player in each seat.
     pub seating: &'a [usize],
-    /// For each move.
-    pub time: Option<Duration>,
+    pub contest: &'a Match,
+    /// Before the game is drawn.
+    pub moves_left: usize,
     pub is_called_off: &'a AtomicBool,
     pub details: &'a mut Details,
 }
@@ -28,31 +32,64 @@ impl Picker<Position> for Seats<'_> {
         if self.is_called_off.load(Ordering::Relaxed) {
             return Ok(Pick::CallOff);
         }
-        let seat = position.turn();
-        let mover = self.seating[seat];
+        if self.moves_left == 0 {
+            self.details.was_adjudicated = true;
+            return Ok(Pick::CallOff);
+        }
+        self.moves_left -= 1;
+        let mover = self.seating[position.turn()];
+        let picked = match self.contest.time {
+            Some(allowance) => self.pick_in_time(position, mover, allowance)?,
+            None => Player::pick(&mut self.players[mover], position)?,
+        };
         let player = &mut self.players[mover];
         let details = &mut *self.details;
-        let clock = self.time.map(|allowance| (allowance, Instant::now()));
-        let mut picked: Option<usize> = Player::pick(player, position)?;
-        if let Some((allowance, start)) = clock {
-            let taken = start.elapsed();
-            let milliseconds = taken.as_micros().div_ceil(1000) as u64;
-            details.longest[seat] = details.longest[seat].max(milliseconds);
-            details.times.resize(position.history.len(), 0);
-            details.times.push(milliseconds);
-            // An outside engine's own clock leaves out the time that it takes to start.
-            if player.policy.outsider.is_none() && taken > allowance.saturating_add(GRACE) {
-                picked = None;
-                player.forfeit = Some("it overran its time by more than a second".to_owned());
-            }
-        }
         details.printed.append(&mut position.audience.printed);
         details.printed.append(&mut player.audience.printed);
         let Some(place) = picked else {
             details.was_resigned = true;
-            details.forfeit = player.forfeit.take().map(|reason| (mover, reason));
+            if let Some(forfeit) = player.forfeit.take() {
+                details.was_late = forfeit.is_late;
+                details.forfeit = Some((mover, forfeit.reason));
+            }
             return Ok(Pick::Resign);
         };
         Ok(Pick::Move(place))
+    }
+}
+
+impl Seats<'_> {
+    fn pick_in_time(
+        &mut self,
+        position: &Position,
+        mover: usize,
+        allowance: Duration,
+    ) -> Result<Option<usize>> {
+        let player = &mut self.players[mover];
+        if !player.get_ready(position) {
+            return Ok(None);
+        }
+        let suspensions = self.contest.suspensions.count();
+        let start = Instant::now();
+        let picked = Player::pick(player, position)?;
+        let mut taken = start.elapsed();
+        let longest_allowed = allowance.saturating_add(GRACE);
+        if taken > longest_allowed {
+            std::thread::sleep(SIGNAL_DELAY);
+        }
+        if self.contest.suspensions.count() != suspensions {
+            taken = taken.min(allowance);
+        }
+        let milliseconds = taken.as_micros().div_ceil(1000) as u64;
+        let longest = &mut self.details.longest[position.turn()];
+        *longest = milliseconds.max(*longest);
+        self.details.times.resize(position.history.len(), 0);
+        self.details.times.push(milliseconds);
+        // An outside engine is timed by its manager.
+        if player.policy.outsider.is_none() && taken > longest_allowed {
+            player.forfeit = Some(Forfeit::late("it overran its time by more than a second"));
+            return Ok(None);
+        }
+        Ok(picked)
     }
 }

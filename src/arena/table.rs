@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 use super::schedule::Fixture;
 use super::seats::Seats;
 use super::{Match, Schedule};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::flat::{FlatState, StateCache, declined};
-use crate::game::{Draws, Ending, Finish, GameState, Moves, Outcome, Position, play_to_end, seeds};
+use crate::game::{Draws, Ending, Finish, GameState, Length, Moves, Outcome, Position, play_to_end, seeds};
 use crate::policy::Player;
 
 #[derive(Clone)]
@@ -39,6 +39,8 @@ pub(crate) struct GameResult {
     /// The players' moves; chance's do not count.
     pub length: usize,
     pub measures: SmallVec<[f64; 4]>,
+    /// A hash of the players' choices. `None` if a draw had a hand in the game, other than a policy's own.
+    pub fingerprint: Option<u64>,
     /// Most games of a fast match have none.
     pub details: Option<Box<Details>>,
 }
@@ -56,7 +58,14 @@ pub(crate) struct Details {
     pub was_resigned: bool,
     /// The player, and the reason.
     pub forfeit: Option<(usize, String)>,
+    /// Whether that was a loss on time.
+    pub was_late: bool,
+    /// Whether the game was drawn for its length.
+    pub was_adjudicated: bool,
 }
+
+/// How a game ended, and its fingerprint.
+type Played = (Ending, Option<u64>);
 
 impl Table {
     pub fn new(contest: &Match) -> Result<Self> {
@@ -90,8 +99,11 @@ impl Table {
         number: u64,
         is_called_off: &AtomicBool,
     ) -> Result<Option<GameResult>> {
-        self.play_game(contest, number, is_called_off).map_err(|error| {
+        self.play_game(contest, number, is_called_off).map_err(|mut error| {
             const LONGEST_LINE: usize = 2_000;
+            if error.kind() == ErrorKind::Limit && self.position.length_so_far().left() == 0 {
+                error = error.with_note("`--draw-after N` draws a game once the players have made N moves");
+            }
             let line =
                 Some(self.position.line()).filter(|line| !line.is_empty() && line.len() <= LONGEST_LINE);
             let after = line.map_or(String::new(), |line| format!(", after {line}"));
@@ -112,14 +124,16 @@ impl Table {
         let opening_length = self.position.length();
         let is_plain = !contest.keeps_moves && contest.time.is_none();
         let mut details = Details::default();
-        let mut ending: Option<Ending> = None;
+        let moves_left = contest.draw_after.map_or(usize::MAX, |most| most.saturating_sub(opening_length));
+        let mut ending: Option<Played> = None;
         if is_plain {
-            ending = self.play_quickly(&seating, is_called_off);
+            ending = self.play_quickly(&seating, moves_left, is_called_off);
         }
         if ending.is_none() {
-            ending = self.play_on_position(contest, &seating, is_called_off, &mut details)?;
+            ending = self.play_on_position(contest, &seating, moves_left, is_called_off, &mut details)?;
         }
-        let Some(ending) = ending else { return Ok(None) };
+        let Some((ending, fingerprint)) = ending else { return Ok(None) };
+        let has_random_player = seating.iter().any(|&player| is_random(&self.players[player]));
         details.printed.append(&mut self.position.audience.printed);
         Ok(Some(GameResult {
             number,
@@ -127,6 +141,7 @@ impl Table {
             seats: seating.into_iter().zip(ending.outcomes).collect(),
             length: opening_length + ending.length,
             measures: ending.measures,
+            fingerprint: fingerprint.filter(|_| !has_random_player),
             details: (!is_plain || details != Details::default()).then(|| Box::new(details)),
         }))
     }
@@ -149,17 +164,22 @@ impl Table {
     /// The rest of the game, if there is a faster way to play it than move by move on the position.
     /// `None` declines, and leaves the position and the players as they were.
     #[inline]
-    fn play_quickly(&mut self, seating: &[usize], is_called_off: &AtomicBool) -> Option<Ending> {
-        let is_random = |player: &Player| player.mind.is_none() && player.policy.outsider.is_none();
+    fn play_quickly(
+        &mut self,
+        seating: &[usize],
+        moves_left: usize,
+        is_called_off: &AtomicBool,
+    ) -> Option<Played> {
         let are_random = seating.iter().all(|&player| is_random(&self.players[player]));
         let seats = seating.iter().map(|&player| self.players[player].random.clone()).collect();
         let draws = Draws { game: self.position.machine.random.clone(), seats };
-        let most = self.position.length_so_far().left();
+        let most = self.position.length_so_far().left().min(moves_left);
         if are_random
             && self.position.referee.twin.is_some()
             && let Some(ending) = self.position.play_out(&mut draws.clone(), most, None)
+            && ending.length <= moves_left
         {
-            return Some(ending);
+            return Some((ending, None));
         }
         let needs_position = self.needs_position.get_or_insert_with(|| {
             self.players
@@ -173,10 +193,10 @@ impl Table {
         let ending = self.compiled.attempt(&self.position.referee, |state| {
             state.load_position(&self.position)?;
             let ending = if are_random {
-                state.play_out(&mut draws.clone(), most, None).ok_or_else(declined)?
+                (state.play_out(&mut draws.clone(), most, None).ok_or_else(declined)?, None)
             } else {
                 reseat(players, seating, &draws);
-                play_compiled(state, players, seating, is_called_off)?
+                play_compiled(state, players, seating, moves_left, is_called_off)?
             };
             // Only the position keeps the lines of the game and of its players in order.
             *needs_position = !state.printed().is_empty()
@@ -194,9 +214,10 @@ impl Table {
         &mut self,
         contest: &Match,
         seating: &[usize],
+        moves_left: usize,
         is_called_off: &AtomicBool,
         details: &mut Details,
-    ) -> Result<Option<Ending>> {
+    ) -> Result<Option<Played>> {
         if contest.time.is_some() {
             details.longest = vec![0; seating.len()];
         }
@@ -204,12 +225,15 @@ impl Table {
         let mut moves = position.legal.clone();
         let mut length = position.length_so_far();
         let mut seats =
-            Seats { players: &mut self.players, seating, time: contest.time, is_called_off, details };
+            Seats { players: &mut self.players, seating, contest, moves_left, is_called_off, details };
         if play_to_end(position, &mut moves, &mut seats, &mut length, usize::MAX)? == Finish::CalledOff {
-            return Ok(None);
+            if !details.was_adjudicated {
+                return Ok(None);
+            }
+            position.adjudicate()?;
         }
         self.finish(contest, seating, details)?;
-        Ending::of(&mut self.position, &length).map(Some)
+        played(&mut self.position, &length).map(Some)
     }
 
     /// Shows the players the final position.
@@ -221,7 +245,7 @@ impl Table {
             details.printed.append(&mut self.players[player].audience.printed);
         }
         if contest.keeps_moves {
-            details.moves = position.moves().iter().map(ToString::to_string).collect();
+            details.moves = position.referee.program.literals(&position.moves());
         }
         details.times.resize(contest.time.map_or(0, |_| details.moves.len()), 0);
         Ok(())
@@ -261,22 +285,33 @@ fn play_compiled(
     state: &mut FlatState,
     players: &mut [Player],
     seating: &[usize],
+    mut moves_left: usize,
     is_called_off: &AtomicBool,
-) -> Result<Ending> {
+) -> Result<Played> {
     let mut moves: Moves<i64> = Moves::default();
     let mut length = state.length_so_far();
     state.list_moves(&mut moves)?;
     let mut seats = |state: &mut FlatState, moves: &Moves<i64>| {
-        if is_called_off.load(Ordering::Relaxed) {
+        if moves_left == 0 || is_called_off.load(Ordering::Relaxed) {
             return Err(declined());
         }
+        moves_left -= 1;
         players[seating[state.turn()]].pick_compiled(state, moves.list.len())
     };
     play_to_end(state, &mut moves, &mut seats, &mut length, usize::MAX)?;
     for (seat, &player) in seating.iter().enumerate() {
         players[player].finish_compiled(state, seat)?;
     }
-    Ending::of(state, &length)
+    played(state, &length)
+}
+
+fn played(state: &mut impl GameState, length: &Length) -> Result<Played> {
+    let fingerprint = if state.random().was_used() { None } else { Some(length.choices) };
+    Ok((Ending::of(state, length)?, fingerprint))
+}
+
+fn is_random(player: &Player) -> bool {
+    player.mind.is_none() && player.policy.outsider.is_none()
 }
 
 impl Match {

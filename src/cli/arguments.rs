@@ -2,15 +2,18 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use encoding_rs::Encoding;
 
+use super::files::{Recorder, reading};
 use super::output::{note, warn};
 use super::pbrain;
 use crate::disk::MOST_MEGABYTES;
 use crate::engine::{Audience, Listener};
-use crate::error::{Error, Result, Source};
+use crate::error::{Error, Reading, Result, Source};
 use crate::game::{Setup, seeds};
 use crate::load::setting;
 use crate::{Game, Limits, Loader, Matcher, Policy, Position};
@@ -39,6 +42,12 @@ pub(super) struct Shared {
     /// Run games and policies on the register machine; it changes nothing but speed
     #[arg(long, global = true)]
     no_compile: bool,
+    /// Read data files in this encoding, such as windows-1251 or shift_jis
+    #[arg(long, global = true, value_name = "NAME", value_parser = encoding_named)]
+    encoding: Option<&'static Encoding>,
+    /// Milliseconds that an outside engine has to start a game
+    #[arg(long, global = true, hide_short_help = true, value_name = "MS", default_value_t = 10_000)]
+    start_time: u64,
     #[command(flatten)]
     limits: LimitFlags,
     /// Whether the command only asks its players for moves, as it could an outside engine.
@@ -64,9 +73,9 @@ struct LimitFlags {
     /// Facts in memory; also, activations waiting
     #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().facts)]
     max_facts: usize,
-    /// Megabytes of lists and strings
-    #[arg(long, global = true, hide_short_help = true, value_name = "MB", default_value_t = Limits::default().memory)]
-    max_memory: usize,
+    /// Megabytes of facts, matches, values, caches and search tables [default: what the machine allows]
+    #[arg(long, global = true, hide_short_help = true, value_name = "MB")]
+    max_memory: Option<usize>,
     /// Moves in one game
     #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().moves)]
     max_moves: usize,
@@ -99,9 +108,11 @@ pub(super) struct Start {
     /// Moves to play first, such as "place(2, 2) place(1, 1)"
     #[arg(long, value_name = "MOVES")]
     moves: Option<String>,
-    /// The shared flag, which clap hands to every command.
+    /// The shared flags, which clap hands to every command.
     #[arg(from_global)]
     max_file_size: usize,
+    #[arg(from_global)]
+    encoding: Option<&'static Encoding>,
 }
 
 /// A seed, and whether the user has yet to hear of it.
@@ -120,7 +131,7 @@ impl Shared {
             recursion: flags.max_recursion,
             length: flags.max_length,
             facts: flags.max_facts,
-            memory: flags.max_memory,
+            memory: flags.max_memory.unwrap_or(Limits::default().memory),
             moves: flags.max_moves,
             nodes: flags.max_nodes,
             file_size: flags.max_file_size,
@@ -129,9 +140,15 @@ impl Shared {
         }
     }
 
+    /// For data files.
+    pub fn reading(&self) -> Reading {
+        Reading { encoding: self.encoding, ..reading(self.limits.max_file_size) }
+    }
+
     /// For the program or the game.
     pub fn loader(&self) -> Loader {
         let loader = Loader::new()
+            .clerk(&Recorder)
             .limits(self.limits())
             .matcher(self.matcher)
             .use_hooks(!self.no_hooks)
@@ -141,7 +158,7 @@ impl Shared {
 
     /// `--set` is for the game.
     pub fn policy_loader(&self) -> Loader {
-        Loader::new().limits(self.limits()).use_hooks(!self.no_hooks)
+        Loader::new().clerk(&Recorder).limits(self.limits()).use_hooks(!self.no_hooks)
     }
 
     pub fn game(&self, name: &str) -> Result<Game> {
@@ -151,7 +168,7 @@ impl Shared {
     /// Loads a player written as `minimax:depth=4,width=8`, which is then its name.
     pub fn policy(&self, written: &str, game: &Game) -> Result<Policy> {
         if self.seats_engines && written.starts_with(pbrain::PREFIX) {
-            return pbrain::seat(written, game);
+            return pbrain::seat(written, game, Duration::from_millis(self.start_time));
         }
         self.policy_in_rules(written, game)
     }
@@ -193,14 +210,11 @@ impl Start {
     }
 
     pub fn setup(&self) -> Result<Setup> {
-        let facts = self
-            .facts
-            .iter()
-            .map(|path| Source::read_data(path, self.max_file_size))
-            .collect::<Result<_>>()?;
+        let reading = Reading { encoding: self.encoding, ..reading(self.max_file_size) };
+        let facts = self.facts.iter().map(|path| Source::read_data(path, reading)).collect::<Result<_>>()?;
         Ok(Setup {
             facts,
-            picture: self.board.as_deref().map(|given| picture(given, self.max_file_size)).transpose()?,
+            picture: self.board.as_deref().map(|given| picture(given, reading)).transpose()?,
             turn: self.turn.clone(),
             moves: self.moves.as_ref().map(|moves| Source::new("--moves", moves)),
         })
@@ -209,21 +223,25 @@ impl Start {
     pub fn position(&self, game: &Game, seed: Seed, listener: Option<Listener>) -> Result<Position> {
         let mut position =
             Position::blank(game, seeds::lone_game_stream(seed.value), Audience::new(listener));
-        self.arrange(&mut position).map(|()| position)
-    }
-
-    /// Brings a blank position to the one that the flags give.
-    pub fn arrange(&self, position: &mut Position) -> Result<()> {
-        let setup = self.setup()?;
-        position.arrange(&setup)?;
-        setup.moves.iter().try_for_each(|moves| position.play_written(moves))
+        arrange(&mut position, &self.setup()?).map(|()| position)
     }
 }
 
-fn picture(given: &str, most_megabytes: usize) -> Result<Arc<Source>> {
+/// Brings a blank position to the one that the flags give.
+pub(super) fn arrange(position: &mut Position, setup: &Setup) -> Result<()> {
+    position.arrange(setup)?;
+    setup.moves.iter().try_for_each(|moves| position.play_written(moves))
+}
+
+fn encoding_named(name: &str) -> Result<&'static Encoding, &'static str> {
+    let known = Encoding::for_label_no_replacement(name.as_bytes());
+    known.ok_or("write a name such as utf-8, windows-1251, iso-8859-2, shift_jis or gbk")
+}
+
+fn picture(given: &str, reading: Reading) -> Result<Arc<Source>> {
     let is_file = [".txt", ".csv"].iter().any(|ending| given.ends_with(ending))
         || Path::new(given).metadata().is_ok_and(|found| !found.is_dir());
-    if is_file { Source::read(Path::new(given), most_megabytes) } else { Ok(Source::new("--board", given)) }
+    if is_file { Source::read(Path::new(given), reading) } else { Ok(Source::new("--board", given)) }
 }
 
 fn up_to(most: usize) -> RangedU64ValueParser<usize> {

@@ -69,7 +69,7 @@ impl Check {
         let loaded = loader.whatever(file)?;
         let mut facts = Vec::new();
         for path in &self.facts {
-            facts.push(Source::read_data(path, shared.limits().file_size)?);
+            facts.push(Source::read_data(path, shared.reading())?);
         }
         let data = Data::new(Path::new(file).with_extension("facts").is_file());
         let lints = loaded.lints(&facts, data)?;

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::files::{Use, claim};
 use super::output::{Outcome, note};
-use super::record::Replay;
 use crate::inspect::{Cast, Input};
 
 #[derive(Args)]
@@ -20,24 +20,8 @@ impl Html {
         self.html.is_some()
     }
 
-    pub fn write_replay(
-        &self,
-        record: &Path,
-        Replay { game, seats, setup, seed, number, rematch }: Replay,
-    ) -> Outcome {
-        let cast = Cast::Game {
-            game,
-            seats: seats.into_iter().map(Some).collect(),
-            setup,
-            number,
-            rematch,
-            prepare: None,
-        };
-        self.write(&format!("{}, game {}", record.display(), number + 1), &cast, seed, Vec::new())
-    }
-
-    /// Runs the cast with these answers, if a page is wanted.
-    pub fn write(&self, title: &str, cast: &Cast, seed: u64, answers: Vec<(u64, Input)>) -> Outcome {
+    /// Any mistake is found before the run. Its inputs must have been read.
+    pub fn claim(&self) -> Outcome {
         let Some(path) = &self.html else { return Ok(()) };
         if !path
             .extension()
@@ -50,6 +34,17 @@ impl Html {
             ))
             .into());
         }
+        Ok(claim(path, "--html", Use::Replace)?)
+    }
+
+    pub fn write_replay(&self, record: &Path, number: u64, cast: &Cast, seed: u64) -> Outcome {
+        self.claim()?;
+        self.write(&format!("{}, game {}", record.display(), number + 1), cast, seed, Vec::new())
+    }
+
+    /// Runs the cast with these answers, if a page is wanted. It must have been claimed.
+    pub fn write(&self, title: &str, cast: &Cast, seed: u64, answers: Vec<(u64, Input)>) -> Outcome {
+        let Some(path) = &self.html else { return Ok(()) };
         crate::disk::replace(path, export(title, cast, seed, answers)?.as_bytes())?;
         note(&format!("wrote {}", path.display()));
         Ok(())

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::files::{Use, are_the_same, claim, reading};
 use crate::Player;
-use crate::disk::{cannot_write, check_writable, replace, resolve};
+use crate::disk::{cannot_write, replace, resolve};
 use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
 
 const VERSION: u32 = 1;
@@ -22,7 +23,18 @@ pub(super) struct MemoryFile {
 }
 
 impl MemoryFile {
-    /// Loads the file, if it exists, into the one player that learns, and checks that it can be saved.
+    /// Sees that they can be saved. This comes before any other output is opened.
+    pub fn claim_each(paths: &[PathBuf]) -> Result<()> {
+        for (place, path) in paths.iter().enumerate() {
+            if paths[..place].iter().any(|other| are_the_same(path, other)) {
+                return Err(Error::usage(format!("two players cannot share `{}`", path.display())));
+            }
+            claim(path, "--memory", Use::Grow)?;
+        }
+        Ok(())
+    }
+
+    /// Loads the file, if it exists, into the one player that learns.
     pub fn open(path: &Path, players: &mut [Player]) -> Result<Self> {
         Ok(Self::open_each(&[path.to_owned()], players)?.remove(0))
     }
@@ -35,13 +47,9 @@ impl MemoryFile {
         let mut files: Vec<Self> = Vec::new();
         for (path, player) in paths.iter().zip(learners(players, paths.len())?) {
             let file = Self { path: resolve(path).map_err(|cause| cannot_write(path, &cause))?, player };
-            if files.iter().any(|other| other.path == file.path) {
-                return Err(Error::usage(format!("two players cannot share `{}`", path.display())));
-            }
             if file.path.exists() {
                 Self::read(path, &mut players[player])?;
             }
-            check_writable(path)?;
             files.push(file);
         }
         Ok(files)
@@ -50,7 +58,9 @@ impl MemoryFile {
     /// Loads a file that must exist, and will not be written.
     pub fn read(path: &Path, player: &mut Player) -> Result<()> {
         learners(std::slice::from_ref(player), 1)?;
-        let source = Source::read(path, player.policy.game.program().model.limits.file_size)?;
+        let source = Source::read(path, reading(player.policy.game.program().model.limits.file_size))?;
+        // Version 1 may have a symbol in capitals as a bare word.
+        let source = source.with_bare_symbols();
         check_header(&source, player.policy.game.name())
             .and_then(|kinds| player.recall(&source, &kinds))
             .map_err(|error| error.with_note("the memory file has been left as it is"))
@@ -82,7 +92,8 @@ fn learners(players: &[Player], files: usize) -> Result<Vec<usize>> {
 
 fn as_text(player: &Player) -> String {
     let (game, kinds) = (player.policy.game.name(), player.remembered_kinds().join(", "));
-    let facts: String = player.memory().iter().map(|fact| format!("{fact}\n")).collect();
+    let program = player.policy.rules.as_ref().map_or(player.policy.game.program(), |rules| &rules.program);
+    let facts: String = player.memory().iter().map(|fact| program.literal(fact) + "\n").collect();
     format!("{HEADING}{VERSION}\n{GAME}{game}\n{KINDS}{kinds}\n{facts}{ENDING}\n")
 }
 

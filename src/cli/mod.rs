@@ -6,6 +6,7 @@ mod check;
 mod contest;
 mod debug;
 mod explain;
+mod files;
 mod heat;
 mod html;
 mod interview;
@@ -23,11 +24,13 @@ mod profile;
 mod record;
 mod run;
 mod seating;
+mod signals;
 mod solve;
 #[cfg(feature = "studio")]
 mod studio;
 mod test;
 mod trace;
+mod waiting;
 
 use std::process::ExitCode;
 
@@ -123,9 +126,15 @@ enum Command {
 pub fn main() -> ExitCode {
     let CommandLine { command, mut shared } = CommandLine::parse_from(pbrain::arguments());
     shared.seats_engines = matches!(command, Command::Match(_) | Command::Play(_));
-    let worker = std::thread::Builder::new()
-        .stack_size(STACK_BYTES)
-        .spawn(move || output::finish(command.execute(&shared)));
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        if command.is_silent_at_work() {
+            waiting::show_progress();
+        }
+        let outcome = command.execute(&shared);
+        waiting::end_progress();
+        files::release_all();
+        output::finish(outcome)
+    });
     match worker {
         Ok(worker) => worker.join().unwrap_or(ExitCode::FAILURE),
         Err(cause) => output::finish(Err(Failure::Io(cause))),
@@ -133,6 +142,12 @@ pub fn main() -> ExitCode {
 }
 
 impl Command {
+    /// The others have a bar of their own, or talk to someone.
+    fn is_silent_at_work(&self) -> bool {
+        let examines = matches!(self, Self::Check(_) | Self::Test(_) | Self::Explain(_) | Self::Audit(_));
+        examines || matches!(self, Self::Run(_) | Self::Merge(_) | Self::Solve(_) | Self::Perft(_))
+    }
+
     fn execute(self, shared: &Shared) -> Outcome {
         match self {
             Self::Run(command) => command.execute(shared),

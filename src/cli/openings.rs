@@ -3,21 +3,26 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source};
+use super::output::note_once;
+use crate::error::{Diagnostic, Error, ErrorKind, Location, Reading, Result, Source};
 use crate::game::seeds;
 use crate::hooks::gomocup::opening_moves;
 use crate::policy::Gallery;
 use crate::{Match, Position};
 
 /// Gives a match its openings. Each is tried on the first game that will have it.
-pub(super) fn load(path: &Path, contest: &mut Match) -> Result<()> {
-    let file = Source::read(path, contest.game.program().model.limits.file_size)?;
+pub(super) fn load(path: &Path, contest: &mut Match, reading: Reading) -> Result<()> {
+    let file = Source::read(path, reading)?;
     let (mut openings, mut places, mut start) = (Vec::new(), Vec::new(), 0);
     for (line, number) in file.text.split('\n').zip(1..) {
         let (text, place) = (out_of_its_cell(line), Location::new(&file, start..start + line.len()));
         start += line.len() + 1;
         let is_title = openings.is_empty() && !text.contains(|c: char| c == '(' || c.is_ascii_digit());
-        if text.is_empty() || is_title || text.starts_with("//") || text.starts_with('#') {
+        if text.is_empty() || text.starts_with("//") || text.starts_with('#') {
+            continue;
+        }
+        if is_title {
+            note_once(&format!("{}: line {number} is passed over as a title", file.name));
             continue;
         }
         let uncommented = text.split_once("//").map_or(text, |(moves, _)| moves.trim_end());

@@ -8,6 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use annotate_snippets::Renderer;
 use comfy_table::{CellAlignment, Table, presets};
 
+use super::files::has_outputs;
+use super::waiting::take_floor;
 use crate::error::{Diagnostic, Error, ErrorKind, plural, reason};
 
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
@@ -38,7 +40,7 @@ pub(super) fn finish(outcome: Outcome) -> ExitCode {
     ExitCode::from(match outcome {
         Ok(()) => 0,
         // Whoever was reading has seen enough.
-        Err(Failure::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(Failure::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe && !has_outputs() => 0,
         Err(Failure::Io(cause)) => {
             return finish(Err(Error::load(format!("cannot write: {}", reason(&cause))).into()));
         }
@@ -63,6 +65,7 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
         diagnostics.iter().map(|diagnostic| diagnostic.render(&Renderer::styled())).collect();
     let count =
         if reports.len() > 1 { format!("\n\n{}", plural(reports.len(), "error")) } else { String::new() };
+    let _floor = take_floor();
     // With standard error closed, there is nowhere left to complain.
     let _ = writeln!(anstream::stderr(), "{}{count}", reports.join("\n\n"));
 }
@@ -72,12 +75,47 @@ pub(super) fn warn(warnings: &[Diagnostic]) {
     static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let mut shown = SHOWN.lock().unwrap_or_else(PoisonError::into_inner);
     for warning in warnings.iter().filter(|warning| shown.insert(warning.to_string())) {
-        let _ = writeln!(anstream::stderr(), "{}\n", warning.render(&Renderer::styled()));
+        if !divert(&format!("warning: {}", warning.message())) {
+            let _floor = take_floor();
+            let _ = writeln!(anstream::stderr(), "{}\n", warning.render(&Renderer::styled()));
+        }
     }
 }
 
 pub(super) fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{}", for_terminal(line, io::stderr().is_terminal()));
+    if !divert(line) {
+        let _floor = take_floor();
+        let _ = writeln!(io::stderr(), "{}", for_terminal(line, io::stderr().is_terminal()));
+    }
+}
+
+/// For what may be found again and again.
+pub(super) fn note_once(line: &str) {
+    static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SHOWN.lock().unwrap_or_else(PoisonError::into_inner).insert(line.to_owned()) {
+        note(&format!("note: {line}"));
+    }
+}
+
+/// The notes and warnings that wait, where standard error belongs to a protocol.
+static DIVERTED: Mutex<Option<Vec<String>>> = Mutex::new(None);
+
+/// Gives the notes and warnings since the last call. From the first call on, none goes to standard error.
+pub(super) fn take_notes() -> Vec<String> {
+    DIVERTED.lock().unwrap_or_else(PoisonError::into_inner).replace(Vec::new()).unwrap_or_default()
+}
+
+fn divert(line: &str) -> bool {
+    let mut diverted = DIVERTED.lock().unwrap_or_else(PoisonError::into_inner);
+    diverted.as_mut().map(|lines| lines.push(line.to_owned())).is_some()
+}
+
+/// A run that has files to write goes on when its reader has left.
+pub(super) fn despite_closed_pipe(written: io::Result<()>) -> io::Result<()> {
+    match written {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe && has_outputs() => Ok(()),
+        other => other,
+    }
 }
 
 /// Users' text must not reach a terminal as control codes.
@@ -98,12 +136,13 @@ impl Out {
     }
 
     pub fn line(&mut self, line: &str) -> io::Result<()> {
-        writeln!(self.writer, "{}", for_terminal(line, self.is_terminal))?;
+        let _floor = self.is_terminal.then(take_floor);
+        despite_closed_pipe(writeln!(self.writer, "{}", for_terminal(line, self.is_terminal)))?;
         if self.is_terminal { self.flush() } else { Ok(()) }
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        despite_closed_pipe(self.writer.flush())
     }
 }
 

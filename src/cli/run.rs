@@ -1,24 +1,31 @@
 //! `gatta run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
 
-use super::arguments::{Shared, Start, named};
+use super::arguments::{Shared, Start, arrange, named};
+use super::files::{Use, are_the_same, claim};
 use super::html::Html;
 use super::interview;
 use super::output::{Failure, Out, Outcome, print_json, warn};
 use super::profile::{Profile, Profiling};
 use super::trace::Trace;
+use super::waiting::without_progress;
 use crate::compile::{Compiled, Export};
-use crate::disk::{check_writable, replace};
-use crate::error::{DataFile, Error, ErrorKind, Result};
-use crate::eval::Machine;
-use crate::game::seeds;
+use crate::disk::replace;
+use crate::engine::LONG_RUN;
+use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Result};
+use crate::eval::{Machine, check_headroom};
+use crate::game::{Setup, seeds};
 use crate::inspect::{Cast, Input};
 use crate::load::Loaded;
-use crate::{Engine, Fact, Game, Options, Position, Program, Stop, Strategy};
+use crate::{Engine, Game, Options, Position, Program, Stop, Strategy};
+
+/// Roughly, beside their text, while they are turned into JSON.
+const BYTES_OF_A_LINE: usize = 160;
+const BYTES_OF_A_FACT: usize = 400;
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -47,6 +54,8 @@ pub(super) struct Run {
 struct Printer {
     out: Out,
     kept: Option<Vec<String>>,
+    /// What those lines will take, once they are JSON too.
+    kept_bytes: usize,
     /// A trace goes to the other stream, and the two should interleave.
     flushes: bool,
     /// How many lines of the firing under way were shown before its question.
@@ -58,6 +67,7 @@ impl Run {
         let mut printer = Printer {
             out: Out::new(),
             kept: shared.json.then(Vec::new),
+            kept_bytes: 0,
             flushes: self.trace.is_wanted(),
             shown_early: 0,
         };
@@ -70,13 +80,10 @@ impl Run {
                     policy.name(),
                     " random".repeat(policy.game.players().len() - 1)
                 );
-                Err(crate::Diagnostic::error(format!(
-                    "`{}` is a policy, which needs a game to run in",
-                    self.file
-                ))
-                .with_help(help)
-                .into_error(ErrorKind::Usage)
-                .into())
+                Err(Diagnostic::error(format!("`{}` is a policy, which needs a game to run in", self.file))
+                    .with_help(help)
+                    .into_error(ErrorKind::Usage)
+                    .into())
             }
         }
     }
@@ -89,21 +96,25 @@ impl Run {
             ))
             .into());
         }
-        let (seed, exports) = (shared.seed(), self.exports(&program.0)?);
+        let seed = shared.seed();
+        let setup = self.start.setup()?;
+        let exports = self.exports(&program.0, &setup)?;
         let gallery = self.trace.of_program(&program.0)?;
         let options = Options { strategy: self.strategy, ..Options::new().seed(seed.value) };
         let mut engine = Engine::blank(program, options);
         engine.audience = gallery.of_rules();
-        let started =
-            engine.init().and_then(|()| self.start.facts.iter().try_for_each(|path| engine.load_facts(path)));
+        let started = engine
+            .init()
+            .and_then(|()| setup.facts.iter().try_for_each(|source| engine.assert_source(source)));
         let (mut step, mut answers) = (started.map(|()| None), Vec::new());
         let stop = loop {
             printer.print(&mut engine.audience.printed)?;
+            engine.machine.usage.held_outside = printer.kept_bytes;
             gallery.flush()?;
             match (step.transpose(), engine.prompt()) {
                 (Some(Ok(Stop::Ask)), Some(prompt)) => {
                     printer.print_early(&prompt.printed)?;
-                    let answered = match interview::hear(prompt) {
+                    let answered = match without_progress(|| interview::hear(prompt)) {
                         Ok(choice) => (prompt.question.clone(), choice),
                         Err(Failure::Rules(silence)) => break Err(silence),
                         Err(other) => return Err(other),
@@ -114,9 +125,14 @@ impl Run {
                 (Some(stop), _) => break stop,
                 (None, _) => {}
             }
-            step = engine.step();
-            while matches!(step, Ok(None)) && engine.audience.printed.is_empty() && !printer.flushes {
+            loop {
                 step = engine.step();
+                if engine.firings() == LONG_RUN + 1 && matches!(step, Ok(None)) {
+                    warn(engine.cycle.runaway.suspicion(&program.0).as_slice());
+                }
+                if !matches!(step, Ok(None)) || !engine.audience.printed.is_empty() || printer.flushes {
+                    break;
+                }
             }
         };
         printer.out.flush()?;
@@ -124,14 +140,16 @@ impl Run {
         let profile = Profile::new(&program.0, &[]);
         stop.iter().try_for_each(|_| write(&exports, &engine.machine))?;
         if self.html.is_wanted() {
-            let cast = Cast::Program {
-                program: program.clone(),
-                strategy: self.strategy,
-                facts: self.start.setup()?.facts,
-            };
+            let cast =
+                Cast::Program { program: program.clone(), strategy: self.strategy, facts: setup.facts };
             self.html.write(&self.file, &cast, seed.value, answers)?;
         }
-        let finished = self.finish(printer, stop, engine.firings(), profile, || engine.facts());
+        let listed = engine.machine.memory.count() * BYTES_OF_A_FACT;
+        if (shared.json || self.show_facts) && listed > 64 << 20 {
+            check_headroom(listed).map_err(|fault| stop.clone().err().unwrap_or_else(|| fault.into()))?;
+        }
+        let finished =
+            self.finish(printer, stop, engine.firings(), profile, || program.0.literals(&engine.facts()));
         // Freeing a million facts takes time, and the process is about to end.
         std::mem::forget(engine);
         finished
@@ -141,27 +159,31 @@ impl Run {
         if self.strategy.is_some_and(|strategy| strategy != Strategy::Order) {
             return Err(Error::usage("a game's strategy is always `order`").into());
         }
-        let (seed, exports) = (shared.seed(), self.exports(game.program())?);
+        let seed = shared.seed();
+        let setup = self.start.setup()?;
+        let exports = self.exports(game.program(), &setup)?;
         let gallery = self.trace.of_game(game, [])?;
         let mut position = Position::blank(game, seeds::lone_game_stream(seed.value), gallery.of_rules());
-        let stop = self.start.arrange(&mut position).map(|()| Stop::Quiet);
+        let stop = arrange(&mut position, &setup).map(|()| Stop::Quiet);
         printer.print(&mut position.audience.printed)?;
         gallery.flush()?;
         seed.report_if(position.machine.random.was_used());
         stop.iter().try_for_each(|_| write(&exports, &position.machine))?;
         if self.html.is_wanted() {
-            let (game, seats, setup) = (game.clone(), vec![None; game.players().len()], self.start.setup()?);
+            let seats = vec![None; game.players().len()];
+            let game = game.clone();
             let cast =
                 Cast::Game { game, seats, setup, number: 0, rematch: Default::default(), prepare: None };
             self.html.write(&self.file, &cast, seed.value, Vec::new())?;
         }
         self.finish(printer, stop, position.start_firings, Profile::new(game.program(), &[]), || {
-            position.facts()
+            game.program().literals(&position.facts())
         })
     }
 
-    /// Any mistake in `--out` is found before the run.
-    fn exports<'p>(&self, program: &'p Compiled) -> Result<Vec<(PathBuf, Export<'p>)>> {
+    /// Any mistake in `--out` or `--html` is found before the run.
+    fn exports<'p>(&self, program: &'p Compiled, setup: &Setup) -> Outcome<Vec<(PathBuf, Export<'p>)>> {
+        self.html.claim()?;
         let mut exports: Vec<(PathBuf, Export)> = Vec::new();
         for file in self.out.iter().map(|written| DataFile::new(written)) {
             let export = Export::new(program, &file)?;
@@ -169,9 +191,24 @@ impl Run {
                 return Err(Error::usage(format!(
                     "`{}` is given twice; list its kinds together, as in `a,b=FILE`",
                     file.path.display()
-                )));
+                ))
+                .into());
             }
-            check_writable(&file.path)?;
+            let mut used = Use::Replace;
+            for source in
+                setup.facts.iter().filter(|source| are_the_same(Path::new(&source.name), &file.path))
+            {
+                if !export.keeps_all_of(source)? {
+                    let message = format!(
+                        "`{}` holds more than `--out` would write back, so it has been left as it is",
+                        source.name
+                    );
+                    let refusal = Diagnostic::error(message).with_help("give `--out` another name");
+                    return Err(refusal.into_error(ErrorKind::Usage).into());
+                }
+                used = Use::Update;
+            }
+            claim(&file.path, "--out", used)?;
             exports.push((file.path, export));
         }
         Ok(exports)
@@ -183,7 +220,7 @@ impl Run {
         stop: Result<Stop>,
         firings: u64,
         profile: Option<Profile>,
-        facts: impl FnOnce() -> Vec<Fact>,
+        written: impl FnOnce() -> Vec<String>,
     ) -> Outcome {
         let name = match &stop {
             Ok(Stop::Halt) => "halt",
@@ -191,7 +228,6 @@ impl Run {
             Err(error) if error.kind() == ErrorKind::Limit => "limit",
             Err(error) => return Err(error.clone().into()),
         };
-        let written = || facts().iter().map(Fact::to_string).collect::<Vec<_>>();
         if let Some(output) = &printer.kept {
             let results = json!({ "stop": name, "firings": firings, "output": output, "facts": written() });
             print_json(&Profile::add_to(profile.as_ref(), results))?;
@@ -216,7 +252,10 @@ impl Printer {
         }
         lines.drain(..std::mem::take(&mut self.shown_early).min(lines.len()));
         match &mut self.kept {
-            Some(kept) => kept.append(lines),
+            Some(kept) => {
+                self.kept_bytes += lines.iter().map(|line| 3 * line.len() + BYTES_OF_A_LINE).sum::<usize>();
+                kept.append(lines);
+            }
             None => lines.drain(..).try_for_each(|line| self.out.line(&line))?,
         }
         if self.flushes { self.out.flush() } else { Ok(()) }

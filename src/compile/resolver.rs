@@ -27,6 +27,8 @@ pub(super) struct Resolver<'a> {
     reported: FxHashSet<(Span, String)>,
     /// Counts repeats too.
     pub faults: usize,
+    /// Whether a word in capitals that names no constant is a symbol.
+    pub takes_bare_symbols: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -48,7 +50,17 @@ pub(super) enum Work<'a> {
 impl<'a> Resolver<'a> {
     pub fn new(model: Model, owner: Owner, settings: &'a [(String, String)]) -> Self {
         let (waiting, reported) = Default::default();
-        Self { model, owner, settings, waiting, chain: 0, errors: Vec::new(), reported, faults: 0 }
+        Self {
+            model,
+            owner,
+            settings,
+            waiting,
+            chain: 0,
+            errors: Vec::new(),
+            reported,
+            faults: 0,
+            takes_bare_symbols: false,
+        }
     }
 
     pub fn postpone(&mut self, task: Task, work: Work<'a>) {

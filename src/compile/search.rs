@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::ir::FunctionId;
+use super::all_actions;
+use super::ir::{Effect, FunctionId, Role, Target};
 use super::reads::Summaries;
 use super::resolver::Resolver;
 use crate::error::Span;
@@ -56,6 +57,8 @@ pub(crate) struct SearchModel {
     /// Whether those functions read the legal moves, and whether they read `played`.
     pub reads_moves: bool,
     pub reads_played: bool,
+    /// Whether a move of chance's can change what a position is worth at once, before any player moves.
+    pub sees_chance: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +100,7 @@ impl Resolver<'_> {
             rollout: None,
             reads_moves: false,
             reads_played: false,
+            sees_chance: false,
         };
         for (name, value) in self.options(call, search.method.name(), search.method.options()) {
             self.option(&mut search, name, value);
@@ -117,7 +121,34 @@ impl Resolver<'_> {
                 self.model.kind(kind).class == Class::Move || kind == policy.legal || kind == policy.odds;
             search.reads_played |= kind == policy.played;
         }
+        let judge = search.evaluate.or_else(|| self.model.game.as_ref()?.measures.first().copied());
+        search.sees_chance = judge.is_none_or(|judge| self.can_chance_affect(judge, &summaries));
         Some(search)
+    }
+
+    /// False only if chance just changes facts that neither the function nor any rule of the game reads.
+    fn can_chance_affect(&self, function: FunctionId, summaries: &Summaries) -> bool {
+        let mut read = summaries.function(function).kind_list();
+        for rule in &self.model.rules {
+            if rule.owner == Owner::Base && matches!(rule.role, Role::Ordinary) {
+                read.extend(summaries.of_conditions(&rule.conditions).kind_list());
+            }
+        }
+        let reads_moves = read.iter().any(|&kind| {
+            !self.model.kind(kind).is_positional()
+                && self.model.kind(kind).class != Class::Declared(Owner::Policy)
+        });
+        if summaries.function(function).whole_position || reads_moves {
+            return true;
+        }
+        let chances = self.model.rules.iter().filter(|rule| rule.as_move().is_some_and(|it| it.is_chance));
+        chances.flat_map(|rule| all_actions(&rule.actions)).any(|(effect, _)| match effect {
+            Effect::Assert(kind, _)
+            | Effect::Retract(Target::Matched(kind, _))
+            | Effect::Modify(Target::Matched(kind, _), _) => read.contains(kind),
+            Effect::Let(..) | Effect::If(..) | Effect::For(..) => false,
+            _ => true,
+        })
     }
 
     fn option(&mut self, search: &mut SearchModel, name: &str, value: &Expr) -> Option<()> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Location, Result, Source, reason};
+use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Location, Reading, Result, Source, reason};
 
 /// Spans count bytes in 32 bits, and a byte can become three in UTF-8.
 pub(crate) const MOST_MEGABYTES: usize = 1_300;
@@ -31,9 +31,15 @@ pub(crate) fn read_bytes(path: &Path, megabytes: usize) -> Result<Vec<u8>> {
     bytes.ok_or_else(|| refusal().into_error(ErrorKind::Limit))
 }
 
-/// Takes UTF-8, UTF-16 and Windows-1252.
-pub(crate) fn read_text(path: &Path, megabytes: usize) -> Result<String> {
-    let (name, bytes) = (path.display().to_string(), read_bytes(path, megabytes)?);
+/// Takes UTF-8, UTF-16 and Windows-1252, or the encoding that is given.
+pub(crate) fn read_text(path: &Path, reading: Reading) -> Result<String> {
+    read_advising(path, reading, "if it is not, save it as UTF-8")
+}
+
+/// `advice` is for a file whose encoding had to be guessed.
+fn read_advising(path: &Path, reading: Reading, advice: &str) -> Result<String> {
+    let name = path.display().to_string();
+    let bytes = read_bytes(path, reading.most_megabytes)?;
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(Diagnostic::error(format!(
             "`{name}` is a workbook, a document or an archive, and not text"
@@ -41,7 +47,14 @@ pub(crate) fn read_text(path: &Path, megabytes: usize) -> Result<String> {
         .with_help("save it as CSV, or as plain text")
         .into_error(ErrorKind::Load));
     }
-    let (encoding, mark) = encoding_of(&bytes);
+    let given = reading.encoding.filter(|_| Encoding::for_bom(&bytes).is_none());
+    let (encoding, mark) = given.map_or_else(|| encoding_of(&bytes), |given| (given, 0));
+    if let Some(clerk) = reading.clerk {
+        clerk.opened(path);
+        if given.is_none() && encoding == WINDOWS_1252 && !bytes.contains(&0) {
+            clerk.note(&format!("{name}: this is not UTF-8, so it was read as Windows-1252; {advice}"));
+        }
+    }
     let is_plain = encoding == UTF_8 && mark == 0;
     let plain =
         if is_plain { String::from_utf8(bytes).map_err(|invalid| invalid.into_bytes()) } else { Err(bytes) };
@@ -82,13 +95,15 @@ fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
 }
 
 impl Source {
-    pub fn read(path: &Path, most_megabytes: usize) -> Result<Arc<Self>> {
-        Ok(Self::new(path.display().to_string(), read_text(path, most_megabytes)?))
+    pub fn read(path: &Path, reading: Reading) -> Result<Arc<Self>> {
+        Ok(Self::new(path.display().to_string(), read_text(path, reading)?))
     }
 
     /// Reads what `--facts` names.
-    pub fn read_data(written: &Path, most_megabytes: usize) -> Result<Arc<Self>> {
+    pub fn read_data(written: &Path, reading: Reading) -> Result<Arc<Self>> {
         let file = DataFile::new(written);
-        read_text(&file.path, most_megabytes).map(|text| Self::data(file, text))
+        let advice = "a flag such as `--encoding windows-1251` says otherwise";
+        let text = read_advising(&file.path, reading, advice)?;
+        Ok(Self::data(file, text, reading.clerk))
     }
 }

@@ -13,7 +13,7 @@ use crate::eval::Machine;
 pub(crate) struct Cycle {
     matching: Matching,
     pub strategy: Strategy,
-    runaway: Runaway,
+    pub runaway: Runaway,
     has_started: bool,
     /// An error in a condition. Matching stopped half way, so the run cannot go on.
     failure: Option<Error>,
@@ -86,6 +86,19 @@ impl Cycle {
         machine.signals.clear();
         matcher!(self.matching, note_fired(program, machine));
         self.notice_changes(program, machine, audience);
+        Ok(true)
+    }
+
+    /// Drops the best activation as if it had fired, and says whether there was one.
+    pub fn skip(&mut self, program: &Compiled, machine: &mut Machine) -> Result<bool> {
+        self.start(program, machine)?;
+        machine.refuel();
+        let best = matcher!(self.matching, best(program, machine))
+            .inspect_err(|error| self.failure = Some(error.clone()))?;
+        if best.is_none() {
+            return Ok(false);
+        }
+        matcher!(self.matching, pass_over(program, machine));
         Ok(true)
     }
 

@@ -4,7 +4,7 @@ use super::{Activation, Audience, run_metered};
 use crate::compile::ir::{Role, RuleDef, Slot, SlotInfo};
 use crate::compile::{Compiled, RuleId};
 use crate::error::{Error, Result, Span};
-use crate::eval::{Frame, Machine, Op, Routine};
+use crate::eval::{BYTES_OF_A_MATCH, Frame, Machine, Op, Routine};
 use crate::memory::{FactRef, Owner, Row};
 use crate::value::{Fact, Heap, Value, Word};
 
@@ -99,12 +99,16 @@ pub(crate) fn all_matches(
     machine: &mut Machine,
     rule: RuleId,
 ) -> Result<Vec<Activation>> {
-    let (frame, most) = (machine.enter(program.rule(rule).in_order, &[]), machine.limits.facts);
+    let frame = machine.enter(program.rule(rule).in_order, &[]);
+    let most = machine.limits.facts.min(machine.limits.bytes() / BYTES_OF_A_MATCH + 1);
     let mut matches = Vec::new();
     search(program, machine, rule, frame, |found| {
         matches.push(Activation::new(program, rule, found));
         matches.len() <= most
     })?;
+    if let Err(fault) = machine.limits.check_memory(matches.len() * BYTES_OF_A_MATCH) {
+        return Err(fault.at(program.code.sources.locate(program.definition(rule).span)));
+    }
     if matches.len() > most { Err(too_many_matches(program, rule)) } else { Ok(matches) }
 }
 

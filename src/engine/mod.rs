@@ -29,5 +29,5 @@ pub(crate) use meter::run_metered;
 pub use options::Options;
 pub use prompt::Prompt;
 pub use public::{Engine, Program, Stop};
-pub(crate) use runaway::Runaway;
+pub(crate) use runaway::{LONG_RUN, Runaway};
 pub(crate) use standing::Ground;

@@ -65,6 +65,7 @@ impl Naive {
                 }
                 self.holding.insert(identity, history);
             }
+            machine.usage.matches = self.holding.len();
         }
         Ok(())
     }
@@ -94,7 +95,10 @@ impl Naive {
 
     /// Drops the activation that `best` gave, and says when it began to hold.
     pub fn pass_over(&mut self, _: &Compiled, _: &mut Machine) -> u64 {
-        self.holding[&self.conflict_set.remove(self.chosen).0].birth
+        let (identity, _) = self.conflict_set.remove(self.chosen);
+        let history = self.holding.get_mut(&identity).expect("what waits to fire holds");
+        history.has_fired = true;
+        history.birth
     }
 
     pub fn note_fired(&mut self, _: &Compiled, machine: &mut Machine) {

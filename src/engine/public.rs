@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Audience, Cycle, Options, Prompt, run_init};
 use crate::compile::{Compiled, Parameter, import_fact, read_placed_facts};
-use crate::error::{Diagnostic, Error, Location, Result, Source};
+use crate::error::{Diagnostic, Error, Location, Reading, Result, Source};
 use crate::eval::{Fault, Machine, Stream, Verb};
 use crate::memory::{Class, FactRef, Owner};
 use crate::value::{Fact, KindId, Word};
@@ -106,7 +106,11 @@ impl Engine {
     }
 
     /// Fires rules until none is left, or one halts or asks. After a `halt`, another call goes on.
+    /// Each call may make as many firings as the [limit](crate::Limits::firings), unless it goes on after a question.
     pub fn run(&mut self) -> Result<Stop> {
+        if self.machine.interview.is_none() {
+            self.cycle.runaway.begin_run();
+        }
         loop {
             if let Some(stop) = self.step()? {
                 return Ok(stop);
@@ -115,7 +119,7 @@ impl Engine {
     }
 
     /// Fires one rule and gives `None`, or else says why the run stops here.
-    /// A firing that fails is undone.
+    /// A firing that fails is undone, and is tried again unless it is [skipped](Engine::skip).
     pub fn step(&mut self) -> Result<Option<Stop>> {
         if std::mem::take(&mut self.is_halting) {
             return Ok(Some(Stop::Halt));
@@ -128,10 +132,31 @@ impl Engine {
                 if self.machine.interview.is_some() {
                     (self.machine.interview, self.prompt) = (None, None);
                 }
+                if !has_fired {
+                    self.cycle.runaway.begin_run();
+                }
                 Ok((!has_fired).then_some(Stop::Quiet))
             }
             Err(failure) => self.pause_if_asking(failure).map(|()| Some(Stop::Ask)),
         }
+    }
+
+    /// Passes over the activation that would fire next, and says whether there was one. It counts as
+    /// having fired, but nothing is done. An error in a condition cannot be skipped, and is given again.
+    ///
+    /// ```
+    /// let text = "fact share(among: int)  init { share(2), share(0) }  rule cut { when share(?n) then print 6 / ?n }";
+    /// let mut engine = gatta::Engine::new(&gatta::Loader::new().file("cake.rules", text).program("cake.rules")?)?;
+    /// assert!(engine.run().is_err());
+    /// engine.skip()?;
+    /// engine.run()?;
+    /// assert_eq!(engine.take_output(), ["3.0"]);
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn skip(&mut self) -> Result<bool> {
+        self.machine.interview = None;
+        self.prompt = None;
+        self.cycle.skip(&self.program, &mut self.machine)
     }
 
     /// How many rules have fired.
@@ -177,7 +202,7 @@ impl Engine {
     ///
     /// A table's kind is the name of its file, or is given before it: `guest=people.csv`.
     pub fn load_facts(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.assert_source(&Source::read_data(path.as_ref(), self.machine.limits.file_size)?)
+        self.assert_source(&Source::read_data(path.as_ref(), Reading::quiet(self.machine.limits.file_size))?)
     }
 
     pub(crate) fn assert_source(&mut self, source: &Arc<Source>) -> Result<()> {
@@ -201,6 +226,7 @@ impl Engine {
         let made = make(&self.program, &mut self.machine).inspect_err(|_| self.machine.roll_back(&before))?;
         self.audience.announce_changes(&self.program, &self.machine, before.mark, || None);
         self.machine.refuel();
+        self.cycle.runaway.begin_run();
         self.cycle.notice_changes(&self.program, &mut self.machine, &self.audience);
         Ok(made)
     }

@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod layout;
+mod reading;
 mod source;
 mod suggest;
 
@@ -9,6 +10,7 @@ use std::fmt;
 
 pub use diagnostic::Diagnostic;
 pub(crate) use layout::{DataFile, Layout};
+pub(crate) use reading::{Clerk, Reading};
 pub use source::Location;
 pub(crate) use source::{Source, Sources, Span};
 pub(crate) use suggest::{did_you_mean, listing, plural};

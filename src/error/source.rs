@@ -3,11 +3,12 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{DataFile, Layout};
+use super::{Clerk, DataFile, Layout};
 
 /// A run of bytes in one of a program's [`Sources`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,12 +29,15 @@ impl Span {
 }
 
 /// One file's text, without a byte-order mark or carriage returns. Unless it is a table, it is in NFC.
-#[derive(Debug)]
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
     /// For facts that are not written in the language.
     pub table: Option<(Layout, DataFile)>,
+    /// Whether a word in capitals that names no constant is a symbol, as in a memory file.
+    pub has_bare_symbols: bool,
+    clerk: Option<&'static dyn Clerk>,
+    has_omissions: AtomicBool,
     line_starts: OnceLock<Vec<usize>>,
     /// What this is an [excerpt](Self::excerpt) of.
     whole: Option<Arc<Source>>,
@@ -41,15 +45,52 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Self::tidied(name.into(), text.into(), None)
+        Arc::new(Self::tidied(name.into(), text.into(), None))
     }
 
-    pub fn data(file: DataFile, text: String) -> Arc<Self> {
+    pub fn data(file: DataFile, text: String, clerk: Option<&'static dyn Clerk>) -> Arc<Self> {
         let (name, layout) = (file.path.display().to_string(), file.layout_of(&text));
-        Self::tidied(name, text, (layout != Layout::Facts).then_some((layout, file)))
+        Arc::new(Self {
+            clerk,
+            ..Self::tidied(name, text, (layout != Layout::Facts).then_some((layout, file)))
+        })
     }
 
-    fn tidied(name: String, mut text: String, table: Option<(Layout, DataFile)>) -> Arc<Self> {
+    pub fn with_bare_symbols(&self) -> Arc<Self> {
+        Arc::new(Self { has_bare_symbols: true, ..Self::plain(self.name.clone(), self.text.clone()) })
+    }
+
+    fn plain(name: String, text: String) -> Self {
+        Self {
+            name,
+            text,
+            table: None,
+            has_bare_symbols: false,
+            clerk: None,
+            has_omissions: AtomicBool::new(false),
+            line_starts: OnceLock::new(),
+            whole: None,
+        }
+    }
+
+    /// Whether anyone would hear of an omission.
+    pub fn is_heard(&self) -> bool {
+        self.clerk.is_some()
+    }
+
+    /// Says that reading it has left something out.
+    pub fn note_omission(&self, what: &str) {
+        self.has_omissions.store(true, Ordering::Relaxed);
+        if let Some(clerk) = self.clerk {
+            clerk.note(&format!("{}: {what}", self.name));
+        }
+    }
+
+    pub fn has_omissions(&self) -> bool {
+        self.has_omissions.load(Ordering::Relaxed)
+    }
+
+    fn tidied(name: String, mut text: String, table: Option<(Layout, DataFile)>) -> Self {
         if !text.is_ascii() {
             let unmarked = text.trim_start_matches('\u{feff}');
             // In a table, NFC could join an escape to the accent after it. Its cells are normalised instead.
@@ -60,7 +101,7 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Arc::new(Self { name, text, table, line_starts: OnceLock::new(), whole: None })
+        Self { table, ..Self::plain(name, text) }
     }
 
     /// Some parts, in order, with spaces for the rest. It reads as a text of its own, but its places are in this one.
@@ -70,13 +111,7 @@ impl Source {
             text.push_str(&" ".repeat(part.start as usize - text.len()));
             text.push_str(&self.text[part.range()]);
         }
-        Arc::new(Self {
-            name: name.to_owned(),
-            text,
-            table: None,
-            line_starts: OnceLock::new(),
-            whole: Some(Arc::clone(self)),
-        })
+        Arc::new(Self { whole: Some(Arc::clone(self)), ..Self::plain(name.to_owned(), text) })
     }
 
     /// The number, from 1, of the line that holds `offset`, and where that line starts.
@@ -87,6 +122,12 @@ impl Source {
         });
         let line = starts.partition_point(|&start| start <= offset);
         (line, starts[line - 1])
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
     }
 }
 

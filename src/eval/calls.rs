@@ -1,14 +1,17 @@
 //! Calls of a program's own functions, and `memo`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Args, Code, Fault, Machine, NativeFunction, Register};
-use crate::error::Error;
+use crate::error::{Diagnostic, Error};
 use crate::value::Word;
 
 /// When the cache holds this many results, it starts again.
 const MOST_REMEMBERED: usize = 2_000_000;
+
+/// With its share of a hash table that has just doubled.
+pub(super) const BYTES_OF_A_RESULT: usize = 160;
 
 pub(super) type Memo = FxHashMap<MemoKey, Word>;
 
@@ -73,9 +76,7 @@ impl Machine {
             return Ok(());
         }
         if self.calls.len() >= self.limits.recursion {
-            let message =
-                format!("`{}` recursed more than {} calls deep", callee.name, self.limits.recursion);
-            return Err(Fault::limit(message, "recursion"));
+            return Err(self.too_deep(code, function));
         }
         self.stack.resize(start + callee.routine.frame_size as usize, Word::NOTHING);
         self.calls.push(Call {
@@ -88,6 +89,36 @@ impl Machine {
         });
         (*next, *base) = (callee.routine.entry as usize, start);
         Ok(())
+    }
+
+    /// A higher limit is no help if a `memo` call is waiting for its own result.
+    #[cold]
+    fn too_deep(&self, code: &Code, function: u32) -> Fault {
+        const ADVICE: &str =
+            "`gatta solve` finds the exact value of such a game, and `search alphabeta(depth: N)` plays it";
+        let mut under_way = FxHashSet::default();
+        let mut keys = self.calls.iter().filter_map(|call| call.memo.as_deref());
+        if let Some(repeated) = keys.find(|&key| !under_way.insert(key)) {
+            let name = &code.functions[repeated.function as usize].name;
+            let fault = if self.is_looking_ahead() {
+                Diagnostic::fixed_limit(format!(
+                    "positions repeat in this game, so `{name}` would look ahead for ever"
+                ))
+                .with_help(ADVICE)
+            } else {
+                Diagnostic::fixed_limit(format!(
+                    "`{name}` needs its own result for the same arguments, so it never ends"
+                ))
+            };
+            return fault.into();
+        }
+        let name = &code.functions[function as usize].name;
+        let message = format!("`{name}` recursed more than {} calls deep", self.limits.recursion);
+        let mut fault = Diagnostic::limit(message, "recursion");
+        if self.depth_ahead() > 1 {
+            fault = fault.note(format!("if positions repeat, no limit is enough; {ADVICE}"));
+        }
+        fault.into()
     }
 
     /// The arguments are on the stack, from `start`.
@@ -107,7 +138,7 @@ impl Machine {
     }
 
     fn remember(&mut self, key: MemoKey, value: Word) {
-        if self.memo.len() >= MOST_REMEMBERED {
+        if self.memo.len() >= MOST_REMEMBERED.min(self.limits.room_for_a_cache() / BYTES_OF_A_RESULT) {
             self.memo.clear();
         }
         self.memo.insert(key, value);

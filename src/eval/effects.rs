@@ -7,6 +7,8 @@ use crate::error::{Diagnostic, did_you_mean, listing};
 use crate::memory::{Class, FactRef, Kind, Owner, Row};
 use crate::value::{Heap, KindId, Type, View, Word};
 
+const FACTS_BETWEEN_CHECKS: u64 = 1 << 14;
+
 type Fields = SmallVec<[Word; 8]>;
 
 /// Says that `word` cannot go where `target` needs a `ty`.
@@ -145,6 +147,10 @@ impl Machine {
         let row = self.memory.assert(kind, fields, &self.heap);
         if self.memory.count() > self.limits.facts {
             return Err(Fault::limit(format!("there are more than {} facts", self.limits.facts), "facts"));
+        }
+        // Facts that come from a file take no steps.
+        if self.memory.clock().is_multiple_of(FACTS_BETWEEN_CHECKS) {
+            self.check_memory()?;
         }
         Ok(row)
     }

@@ -1,5 +1,7 @@
 //! The limits that keep any program from hanging or filling memory.
 
+use super::Fault;
+use super::headroom::ceiling;
 use crate::syntax::DEEPEST_NESTING;
 
 /// How far a program may go before it is stopped. All are on by default.
@@ -22,7 +24,8 @@ pub struct Limits {
     pub length: usize,
     /// Facts in memory; also, activations that wait to fire.
     pub facts: usize,
-    /// Megabytes of lists and strings.
+    /// Megabytes of facts, matches, values, caches and search tables, in one run or one player.
+    /// On Linux a run also stops a little short of what the system allows, and by default only there.
     pub memory: usize,
     /// Moves in one game, counting chance's.
     pub moves: usize,
@@ -44,7 +47,7 @@ impl Default for Limits {
             recursion: 100_000,
             length: 10_000_000,
             facts: 20_000_000,
-            memory: 1024,
+            memory: usize::MAX,
             moves: 100_000,
             nodes: 20_000_000,
             file_size: 512,
@@ -57,6 +60,22 @@ impl Default for Limits {
 impl Limits {
     /// The loader's stack has room for so much nesting, or so long a chain of files.
     pub(crate) const DEEPEST: usize = 2_000;
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.memory.saturating_mul(1 << 20)
+    }
+
+    /// The most bytes for one cache or search table. Several threads may each have one.
+    pub(crate) fn room_for_a_cache(&self) -> usize {
+        (self.bytes() / 3).min(ceiling() / 8)
+    }
+
+    pub(crate) fn check_memory(&self, bytes: usize) -> Result<(), Fault> {
+        if bytes > self.bytes() {
+            return Err(Fault::limit(format!("this needs more than {} MB of memory", self.memory), "memory"));
+        }
+        Ok(())
+    }
 
     /// The name of one that is below its default, and that compiled code cannot enforce exactly.
     pub(crate) fn lowered_for_compiled_code(&self) -> Option<&'static str> {

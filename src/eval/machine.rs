@@ -6,6 +6,7 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::calls::{Call, Memo};
+use super::usage::{STEPS_BETWEEN_CHECKS, Usage};
 use super::{Address, Args, Code, Fault, Interview, Limits, Register, Routine, Script, Stream, Verb};
 use crate::error::Result;
 use crate::memory::{FactRef, Mark, Memory, Row};
@@ -37,7 +38,9 @@ pub(crate) struct Machine {
     pub kept: Vec<Word>,
     /// Rows tried, calls made and items built, ever.
     pub steps: u64,
-    step_limit: u64,
+    /// When `steps` passes this, a limit is to be checked.
+    pub(super) step_limit: u64,
+    pub usage: Usage,
     pub(super) stack: Vec<Word>,
     pub(super) calls: Vec<Call>,
     /// What sorted loops have yet to visit, the innermost loop's on top.
@@ -85,6 +88,9 @@ pub(crate) struct Frame {
 
 impl Machine {
     pub fn new(heap: Heap, memory: Memory, limits: Limits) -> Self {
+        let mut usage = Usage::default();
+        usage.last_step = limits.steps;
+        usage.next_check = STEPS_BETWEEN_CHECKS;
         Self {
             heap,
             memory,
@@ -101,7 +107,8 @@ impl Machine {
             deadline: None,
             kept: Vec::new(),
             steps: 0,
-            step_limit: limits.steps,
+            step_limit: limits.steps.min(STEPS_BETWEEN_CHECKS),
+            usage,
             stack: Vec::new(),
             calls: Vec::new(),
             queued: Vec::new(),
@@ -189,61 +196,6 @@ impl Machine {
     /// How many `after`s are under way.
     pub fn depth_ahead(&self) -> usize {
         self.looking_ahead.len()
-    }
-
-    /// Gives the next cycle its full allowance of steps. Look-ahead spends its caller's.
-    #[inline]
-    pub fn refuel(&mut self) {
-        if !self.is_looking_ahead() {
-            self.step_limit = self.steps.saturating_add(self.limits.steps);
-        }
-    }
-
-    #[inline]
-    pub fn spend(&mut self, steps: usize) -> Result<(), Fault> {
-        self.steps += steps as u64;
-        if self.steps > self.step_limit { Err(self.out_of_steps()) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn out_of_steps(&self) -> Fault {
-        Fault::limit(format!("one cycle took more than {} steps", self.limits.steps), "steps")
-    }
-
-    /// Checks the heap's size after making `word`, and charges for the work.
-    #[inline]
-    pub(super) fn account(&mut self, word: Word) -> Result<Word, Fault> {
-        if word.as_small().is_none() {
-            self.spend(self.heap.parts(word).len() + self.heap.text(word).len() / 8)?;
-            self.check_heap()?;
-        }
-        Ok(word)
-    }
-
-    #[inline]
-    pub fn check_heap(&self) -> Result<(), Fault> {
-        if self.heap.bytes_used() >> 20 > self.limits.memory {
-            let message = format!("lists and strings take more than {} MB", self.limits.memory);
-            return Err(Fault::limit(message, "memory"));
-        }
-        Ok(())
-    }
-
-    /// Commits, and reclaims dead rows and values if that is due. Nothing may hold a row.
-    pub fn tidy(&mut self, roots: impl Iterator<Item = Word>) {
-        self.memory.commit();
-        if self.memory.wants_compacting(0) {
-            self.memory.compact();
-        }
-        if self.heap.wants_sweep(self.memory.count()) {
-            self.sweep_heap(roots);
-        }
-    }
-
-    /// Frees the values that neither a fact nor `roots` can reach. No code may be running.
-    pub fn sweep_heap(&mut self, roots: impl Iterator<Item = Word>) {
-        self.memo.clear();
-        self.heap.sweep(self.memory.words().chain(roots).chain(self.kept.iter().copied()));
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod calls;
 mod code;
 mod effects;
 mod fault;
+mod headroom;
 mod interpret;
 mod interview;
 mod limits;
@@ -18,6 +19,7 @@ mod native;
 mod random;
 mod scan;
 mod script;
+mod usage;
 
 pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
@@ -26,9 +28,11 @@ pub(crate) use code::{
 };
 pub(crate) use effects::misfit;
 pub(crate) use fault::Fault;
+pub(crate) use headroom::{check_headroom, count_work, work_so_far};
 pub(crate) use interview::{Interview, OpenQuestion};
 pub use limits::Limits;
 pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, Signal};
 pub(crate) use native::NativeFunction;
 pub(crate) use random::Stream;
 pub(crate) use script::Script;
+pub(crate) use usage::BYTES_OF_A_MATCH;

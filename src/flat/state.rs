@@ -15,7 +15,7 @@ use super::transfer::Loaded;
 use crate::error::{Error, Result};
 use crate::eval::{Stream, Verb};
 use crate::game::{Draws, Ending, GameState, Length, Moves, Outcome, SearchState, weighted_draw};
-use crate::value::{Fact, Word};
+use crate::value::Word;
 
 /// One step of the register machine is worth about this much fuel, or less.
 const STEPS_FOR_ONE_FUEL: u64 = 4;
@@ -221,7 +221,7 @@ impl FlatState {
     }
 
     pub fn length_so_far(&self) -> Length {
-        Length { plies: self.plies, by_players: 0, limit: self.program.model().limits.moves }
+        Length::new(self.plies, self.program.model().limits.moves)
     }
 
     /// For every routine that a search calls, without waiting to see which are worth it.
@@ -409,9 +409,10 @@ impl GameState for FlatState {
         Ok(measures)
     }
 
-    fn export(&mut self, chosen: &i64) -> Fact {
+    fn write(&mut self, chosen: &i64) -> String {
         let decoded = self.program.layout.moves.decode(*chosen, &mut self.runtime.heap);
-        self.runtime.heap.export_fact(self.program.model().kind(decoded.kind).symbol, &decoded.fields)
+        let name = self.program.model().kind(decoded.kind).symbol;
+        self.program.compiled.literal(&self.runtime.heap.export_fact(name, &decoded.fields))
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use crate::compile::{SearchModel, Width};
 use crate::engine::{Audience, run_metered};
 use crate::error::{Error, Result};
 use crate::eval::{Checkpoint, Fault, Machine, Stream, Verb, misfit};
-use crate::value::{Fact, KindId, Type, Word};
+use crate::value::{KindId, Type, Word};
 
 /// A referee and the machine that it plays on, with the game's hooks. A save is a mark on the undo trail.
 /// Nobody hears the rules, and no history is kept.
@@ -143,8 +143,8 @@ impl GameState for MachineState<'_> {
         self.referee.numeric_measures(self.machine)
     }
 
-    fn export(&mut self, chosen: &Move) -> Fact {
-        self.referee.export(self.machine, chosen)
+    fn write(&mut self, chosen: &Move) -> String {
+        self.referee.program.literal(&self.referee.export(self.machine, chosen))
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{GameState, Moves, Outcome};
 use crate::error::{Error, Result};
 use crate::eval::{Fault, Stream};
+use crate::value::stir;
 
 /// A rollout that goes on for longer than this counts as drawn.
 pub(crate) const LONGEST_ROLLOUT: usize = 2_000;
@@ -49,9 +50,15 @@ pub(crate) struct Length {
     /// The players' moves since this count was made.
     pub by_players: usize,
     pub limit: usize,
+    /// A hash of the players' choices since this count was made.
+    pub choices: u64,
 }
 
 impl Length {
+    pub fn new(plies: usize, limit: usize) -> Self {
+        Self { plies, by_players: 0, limit, choices: 0 }
+    }
+
     /// How many more plies the limit allows.
     pub fn left(&self) -> usize {
         self.limit.saturating_sub(self.plies)
@@ -102,7 +109,10 @@ pub(crate) fn play_to_end<S: GameState>(
             return Ok(Finish::TooLong);
         }
         match players.pick(state, moves)? {
-            Pick::Move(place) => play_listed(state, moves, place, length)?,
+            Pick::Move(place) => {
+                length.choices = stir(length.choices, place as u64 + 1);
+                play_listed(state, moves, place, length)?;
+            }
             Pick::Resign => {
                 state.resign()?;
                 moves.clear();

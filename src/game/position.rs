@@ -227,6 +227,13 @@ impl Position {
             .inspect_err(|_| self.rewind(self.history.len() - 1))
     }
 
+    /// Ends the game in a draw, without a move.
+    pub(crate) fn adjudicate(&mut self) -> Result<()> {
+        self.history.push(Ply { chosen: None, seat: None, before: self.machine.checkpoint() });
+        self.legal.clear();
+        self.referee.declare(&mut self.machine, &mut self.audience, Verb::Draw, 0)
+    }
+
     /// Makes it a seat's turn without a move, and settles. After an error the position is not to be used.
     pub(crate) fn give_turn(&mut self, seat: usize) -> Result<()> {
         let mark = self.machine.memory.mark();
@@ -268,7 +275,7 @@ impl Position {
 
     /// The moves so far, as `--moves` takes them.
     pub(crate) fn line(&self) -> String {
-        self.moves().iter().map(Fact::to_string).collect::<Vec<_>>().join(" ")
+        self.referee.program.literals(&self.moves()).join(" ")
     }
 
     pub(super) fn refuse(&self, chosen: &Move) -> Error {
@@ -276,7 +283,7 @@ impl Position {
         let moves = self.legal_moves();
         let reason = match moves.len() {
             0 => "the game is over".to_owned(),
-            1..=SHOWN => format!("play {}", listing(moves.iter().map(Fact::to_string), "or")),
+            1..=SHOWN => format!("play {}", listing(self.referee.program.literals(&moves), "or")),
             count => format!("there are {count} legal moves, such as `{}`", moves[0]),
         };
         Diagnostic::error(format!("`{}` is not a legal move here", self.export(chosen)))

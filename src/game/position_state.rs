@@ -7,12 +7,11 @@ use smallvec::SmallVec;
 use super::{Draws, Ending, GameState, Length, Move, Moves, Outcome, Position};
 use crate::error::Result;
 use crate::eval::Stream;
-use crate::value::Fact;
 
 impl Position {
     /// A count of the game's plies that goes on from here.
     pub(crate) fn length_so_far(&self) -> Length {
-        Length { plies: self.history.len(), by_players: 0, limit: self.machine.limits.moves }
+        Length::new(self.history.len(), self.machine.limits.moves)
     }
 }
 
@@ -77,8 +76,8 @@ impl GameState for Position {
         self.referee.numeric_measures(&mut self.machine)
     }
 
-    fn export(&mut self, chosen: &Move) -> Fact {
-        Position::export(self, chosen)
+    fn write(&mut self, chosen: &Move) -> String {
+        self.referee.program.literal(&self.export(chosen))
     }
 
     #[inline]

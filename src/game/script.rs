@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Ply, Position};
+use super::{Move, Ply, Position};
 
 /// What it takes, beyond a seed and a number, to play a game of a match again.
 #[derive(Clone, Default)]
@@ -34,15 +34,23 @@ impl Script {
     /// The place of its next move among the legal ones, or `Some(None)` to resign. `None` if it has
     /// ended, or the game has gone another way.
     pub fn next(&mut self, position: &Position) -> Option<Option<usize>> {
-        let (played, written) = (position.history.len(), |listed: &_| position.export(listed).to_string());
+        let played = position.history.len();
+        // Version 1 of the record may have a symbol in capitals as a bare word.
+        let is_written = |listed: &Move, text: &str| {
+            let fact = position.export(listed);
+            position.referee.program.literal(&fact) == text || fact.to_string() == text
+        };
         let next = self.plies.get(played)?;
-        let agrees = |(ply, text): (&Ply, &Option<String>)| ply.chosen.as_ref().map(written) == *text;
+        let agrees = |(ply, text): (&Ply, &Option<String>)| match (&ply.chosen, text) {
+            (Some(chosen), Some(text)) => is_written(chosen, text),
+            (chosen, text) => chosen.is_none() && text.is_none(),
+        };
         if position.is_over() || !position.history.iter().zip(&*self.plies).skip(self.checked).all(agrees) {
             return None;
         }
         self.checked = played;
         let Some(text) = next else { return Some(None) };
-        position.legal.list.iter().position(|listed| written(listed) == *text).map(Some)
+        position.legal.list.iter().position(|listed| is_written(listed, text)).map(Some)
     }
 
     /// Draws chance's move even if it has its own, since the rules' later draws come from the same stream.

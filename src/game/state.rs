@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 use super::{Draws, Ending, Moves, Outcome};
 use crate::error::Result;
 use crate::eval::Stream;
-use crate::value::Fact;
 
 /// A settled position on which moves are made and unmade. Every algorithm that walks a game tree is
 /// written once, over this trait, whatever holds the position.
@@ -64,7 +63,8 @@ pub(crate) trait GameState {
     /// The game's `measure`s, with `true` as 1.
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>>;
 
-    fn export(&mut self, chosen: &Self::Move) -> Fact;
+    /// As `--moves` takes it.
+    fn write(&mut self, chosen: &Self::Move) -> String;
 
     /// A quicker way to play the rest at random, if there is one. It may decline a game that is over, or that
     /// takes more than `most` plies. `None` leaves the position as it was; `draws` is spent either way.

@@ -45,6 +45,8 @@ pub struct Hook {
     name: String,
     written_against: String,
     build: Build,
+    /// Functions of the rules that it does not call, since it has its own in Rust.
+    copies: &'static [&'static str],
 }
 
 /// Makes the twin for a model whose text matches, or refuses its parameters. It may intern symbols.
@@ -68,12 +70,22 @@ impl Hook {
         build: impl Fn(&mut Model, Owner) -> Option<T> + Send + Sync + 'static,
     ) -> Self {
         let build = Arc::new(move |model: &mut Model, owner, _| Some(Arc::new(build(model, owner)?) as _));
-        Self { name: name.to_owned(), written_against: sources.join("\n"), build: Build::Function(build) }
+        Self {
+            name: name.to_owned(),
+            written_against: sources.join("\n"),
+            build: Build::Function(build),
+            copies: &[],
+        }
     }
 
     /// `sources` hold the game, and then every function or query that the twin knows.
     fn native_learner(name: &str, sources: &[&str], build: fn(&mut Model) -> Option<Twins>) -> Self {
-        Self { name: name.to_owned(), written_against: sources.join("\n"), build: Build::Learner(build) }
+        Self {
+            name: name.to_owned(),
+            written_against: sources.join("\n"),
+            build: Build::Learner(build),
+            copies: &[],
+        }
     }
 
     fn native_game<T: GameTwin + 'static>(
@@ -82,7 +94,12 @@ impl Hook {
         build: impl Fn(&mut Model) -> Option<T> + Send + Sync + 'static,
     ) -> Self {
         let build = Arc::new(move |model: &mut Model| Some(Arc::new(build(model)?) as _));
-        Self { name: name.to_owned(), written_against: source.to_owned(), build: Build::Game(build) }
+        Self {
+            name: name.to_owned(),
+            written_against: source.to_owned(),
+            build: Build::Game(build),
+            copies: &[],
+        }
     }
 }
 
@@ -224,6 +241,21 @@ impl Hooks {
                 comparison.all_reached_from(&declared.name.text, owner)?;
                 if declared.body.is_none() {
                     comparison.game_if_carried()?;
+                }
+                for copy in hook.copies {
+                    if model.callable(copy, owner).is_some()
+                        && let Err(refusal) = comparison.all_reached_from(copy, owner)
+                    {
+                        let user = &declared.name.text;
+                        let message = format!(
+                            "the edit to `{copy}` cannot change what `{user}` finds: that has its own `{copy}`, in Rust"
+                        );
+                        let refusal = Refusal {
+                            help: Some("change the tables that it is given instead".to_owned()),
+                            ..refusal
+                        };
+                        model.warnings.push(refusal.explain(Diagnostic::warning(message), name, model));
+                    }
                 }
                 if let Some(&Callable::Function(function)) = model.callable(&declared.name.text, owner) {
                     model.functions[function as usize].native =

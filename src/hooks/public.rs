@@ -169,6 +169,7 @@ impl Hook {
         Self {
             name: name.to_owned(),
             written_against: written_against.to_owned(),
+            copies: &[],
             build: Build::Function(Arc::new(build)),
         }
     }

@@ -45,6 +45,8 @@ pub(crate) struct Appraisal {
     /// What a search found it to be worth, in words. The score is then that value.
     pub value: Option<String>,
     pub is_avoided: bool,
+    /// Whether a search left it out. Its score then says nothing beside the others'.
+    pub is_unsearched: bool,
     /// In the order that they were given.
     pub reasons: Vec<Reason>,
     /// The reasons past [`MOST_REASONS`]. They count in the score.
@@ -99,6 +101,11 @@ impl Player {
             moves.iter_mut().zip(opinions.findings.iter().flat_map(|found| &found.values))
         {
             appraisal.value = value.as_ref().map(|(_, words)| words.clone());
+        }
+        if opinions.findings.is_some() {
+            for appraisal in &mut moves {
+                appraisal.is_unsearched = appraisal.value.is_none() && !appraisal.is_avoided;
+            }
         }
         let ties = mind.referee.policy().ties;
         let grounds = match (opinions.verdict, last, opinions.finalists(Ties::Random).len()) {

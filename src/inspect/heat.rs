@@ -30,13 +30,19 @@ impl Explanation {
             let (level, remark) = match (self.chosen == Some(place), appraisal.is_avoided) {
                 (true, _) => (HOTTEST, ", and is chosen"),
                 (false, true) => (0, ", but is avoided"),
+                (false, false) if appraisal.is_unsearched => (0, ""),
                 (false, false) => (scale.level(appraisal.score), ""),
+            };
+            let verdict = if appraisal.is_unsearched {
+                "was not searched".to_owned()
+            } else {
+                format!("scores {}", in_full(appraisal.score))
             };
             Rating {
                 place,
                 figure: if appraisal.is_avoided { "no".to_owned() } else { brief_value(appraisal) },
                 level,
-                summary: format!("{} scores {}{remark}", moves[place], in_full(appraisal.score)),
+                summary: format!("{} {verdict}{remark}", moves[place]),
                 reasons: reasons_for(appraisal),
             }
         };
@@ -56,7 +62,8 @@ pub(crate) struct Scale {
 impl Scale {
     /// Avoided moves are left out, or one of them could take the hottest level from the best move.
     pub fn of(explanation: &Explanation) -> Self {
-        let candidates = explanation.moves.iter().filter(|appraisal| !appraisal.is_avoided);
+        let candidates =
+            explanation.moves.iter().filter(|appraisal| !appraisal.is_avoided && !appraisal.is_unsearched);
         Self::new(candidates.map(|appraisal| appraisal.score))
     }
 
@@ -86,6 +93,7 @@ pub(crate) fn brief_value(appraisal: &Appraisal) -> String {
     match appraisal.value.as_deref().and_then(|words| words.split_once(" in ")) {
         Some(("wins", moves)) => format!("W{moves}"),
         Some(("loses", moves)) => format!("L{moves}"),
+        _ if appraisal.is_unsearched => "?".to_owned(),
         _ => brief(appraisal.score),
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fence, bundle};
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, Sources, Span};
+use crate::error::{Clerk, Diagnostic, Error, ErrorKind, Reading, Result, Source, Sources, Span};
 use crate::eval::Limits;
 use crate::syntax::ast::{Declaration, Item, Target};
 use crate::syntax::{MOST_ERRORS, parse_file};
@@ -24,6 +24,7 @@ pub(super) struct Files {
     given: FxHashMap<Origin, Arc<str>>,
     pub fence: Option<Fence>,
     pub limits: Limits,
+    pub clerk: Option<&'static dyn Clerk>,
 }
 
 /// A file, with the declarations of those that it uses put in their places.
@@ -135,7 +136,8 @@ impl Files {
             Origin::Disk(path) => match self.given.get(&Origin::Disk(without_dots(path))) {
                 Some(text) => text,
                 None => {
-                    return self.check_fence(path).and_then(|()| Source::read(path, self.limits.file_size));
+                    let reading = Reading { clerk: self.clerk, ..Reading::quiet(self.limits.file_size) };
+                    return self.check_fence(path).and_then(|()| Source::read(path, reading));
                 }
             },
             Origin::Bundle(path) => {

@@ -21,7 +21,7 @@ pub(crate) use test_cases::{TestCase, TestFile};
 use crate::compile::lint::{Data, Lint, lint};
 use crate::compile::{Compiled, Matcher, Model, emit, resolve};
 use crate::engine::Program;
-use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Result, Source};
+use crate::error::{Clerk, DataFile, Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::Limits;
 use crate::flat::Backend;
 use crate::game::{Game, GameTwin};
@@ -140,6 +140,11 @@ impl Loader {
         Self { is_interpreted: !is_compiled, ..self }
     }
 
+    pub(crate) fn clerk(mut self, clerk: &'static dyn Clerk) -> Self {
+        self.files.clerk = Some(clerk);
+        self
+    }
+
     #[cfg(test)]
     pub(crate) fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
@@ -185,7 +190,7 @@ impl Loader {
         let file = DataFile::new(Path::new(written));
         self.files
             .source(&Origin::Disk(file.path.clone()))
-            .map(|source| Source::data(file, source.text.clone()))
+            .map(|source| Source::data(file, source.text.clone(), None))
     }
 
     /// The text of a file or a bundled game, whether or not it loads.

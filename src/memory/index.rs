@@ -64,6 +64,13 @@ impl Index {
         }
     }
 
+    /// At most, where every row has a key of its own.
+    pub fn bytes_of_a_row(&self) -> usize {
+        const OF_A_HASHED_KEY: usize = 24;
+        let of_links = if self.links.is_some() { size_of::<Link>() } else { 0 };
+        of_links + if matches!(self.heads, Heads::Hashed(_)) { OF_A_HASHED_KEY } else { 0 }
+    }
+
     /// The hash of the key in these fields, for [`Index::peek`].
     #[inline]
     pub fn hash_of(&self, fields: &[Word]) -> u32 {

@@ -53,6 +53,15 @@ impl Mark {
     pub const COMMITTED: Self = Self(0);
 }
 
+/// Which tables [`Memory::compact`] drops dead rows from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Compaction {
+    /// Those that are mostly dead.
+    Cheap,
+    /// All, so that no dead row keeps a value alive.
+    Full,
+}
+
 /// Where [`Memory::compact`] moved the rows of each table that it touched.
 pub(crate) struct Renumbering(Vec<Option<Vec<Row>>>);
 
@@ -236,11 +245,16 @@ impl Memory {
         self.retired > 4096 + holders + self.tables.len()
     }
 
-    /// Drops dead rows from the tables that are mostly dead. The trail must be empty.
-    pub fn compact(&mut self) -> Renumbering {
+    /// Roughly.
+    pub fn bytes_used(&self) -> usize {
+        self.tables.iter().map(Table::bytes_used).sum::<usize>() + size_of_val(&self.trail[..])
+    }
+
+    /// Drops dead rows. The trail must be empty.
+    pub fn compact(&mut self, compaction: Compaction) -> Renumbering {
         debug_assert!(self.trail.is_empty());
         self.retired = 0;
-        Renumbering(self.tables.iter_mut().map(Table::compact).collect())
+        Renumbering(self.tables.iter_mut().map(|table| table.compact(compaction)).collect())
     }
 
     /// Every value in a row. Dead rows count, since a sweep need not follow a compaction.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::index::Index;
-use super::{Kind, NO_ROW, Row};
+use super::{Compaction, Kind, NO_ROW, Row};
 use crate::value::{Heap, Word, mix};
 
 /// The index on a kind's key, or else on all its fields.
@@ -211,9 +211,16 @@ impl Table {
         }
     }
 
-    /// If most rows are dead, drops them, and returns each old row's new number.
-    pub(super) fn compact(&mut self) -> Option<Vec<Row>> {
-        if self.tags.len() <= 2 * self.live + 16 {
+    pub(super) fn bytes_used(&self) -> usize {
+        let of_indexes: usize = self.indexes.iter().map(Index::bytes_of_a_row).sum();
+        self.height()
+            * (self.rows.width * size_of::<Word>() + size_of::<u64>() + size_of::<Row>() + of_indexes)
+    }
+
+    /// Drops the dead rows if there are enough, and returns each old row's new number.
+    pub(super) fn compact(&mut self, compaction: Compaction) -> Option<Vec<Row>> {
+        let tolerated = if compaction == Compaction::Full { 0 } else { self.live + 16 };
+        if self.height() - self.live <= tolerated {
             return None;
         }
         let width = self.rows.width;

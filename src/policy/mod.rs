@@ -16,6 +16,6 @@ pub use decision::Decision;
 pub(crate) use decision::Opinions;
 pub(crate) use gallery::{Gallery, Spectator};
 pub(crate) use mind::{Mind, Thought};
-pub(crate) use outsider::Outsider;
+pub(crate) use outsider::{Forfeit, Outsider};
 pub use player::Player;
 pub use public::Policy;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compiled::Source;
-use super::{Decision, Mind, Opinions, Policy};
+use super::{Decision, Forfeit, Mind, Opinions, Policy};
 use crate::compile::Strategy;
 use crate::engine::{Audience, Options};
 use crate::error::{Error, Result};
@@ -34,7 +34,7 @@ pub struct Player {
     pub(crate) mind: Option<Box<Mind>>,
     pub(crate) allowance: Option<Duration>,
     /// Why its last resignation was forced on it, if it was.
-    pub(crate) forfeit: Option<String>,
+    pub(crate) forfeit: Option<Forfeit>,
 }
 
 impl Player {
@@ -85,6 +85,20 @@ impl Player {
                 mind.prepare();
             }
         }
+    }
+
+    /// Lowers its limit on memory, which its search's tables are sized by.
+    pub(crate) fn limit_memory(&mut self, megabytes: usize) {
+        if let Some(mind) = &mut self.mind {
+            mind.machine.limits.memory = megabytes.min(mind.referee.program.model.limits.memory);
+        }
+    }
+
+    /// False if it has forfeited instead.
+    pub(crate) fn get_ready(&mut self, position: &Position) -> bool {
+        let Some(outsider) = &mut self.policy.outsider else { return true };
+        self.forfeit = outsider.get_ready(position, self.allowance).err();
+        self.forfeit.is_none()
     }
 
     /// Decides for the player whose turn it is.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::compile::SearchModel;
 use crate::error::Error;
-use crate::eval::{Fault, Machine};
+use crate::eval::{Fault, Machine, count_work};
 
 /// The clock is read about this often, or at every node if nodes take longer.
 const BETWEEN_READINGS: Duration = Duration::from_micros(4);
@@ -12,12 +12,17 @@ const BETWEEN_READINGS: Duration = Duration::from_micros(4);
 /// Bounds how late a search can be if its nodes suddenly become slow.
 const LONGEST_STRIDE: u64 = 64;
 
+/// Progress is reported once in so many nodes.
+const BETWEEN_COUNTS: u64 = 4096;
+
 /// Counts nodes or playouts. Spending one is a single comparison until the count reaches `next_check`,
 /// and only then are the allowance, the limit and the clock looked at.
 #[derive(Clone)]
 pub(crate) struct Budget {
     pub spent: u64,
     pub deadline: Option<Instant>,
+    /// The most bytes for the search's table or tree.
+    pub room: usize,
     work: u64,
     /// Holds only for a search that has no deadline.
     limit: u64,
@@ -44,19 +49,30 @@ impl From<Error> for Stop {
 impl Budget {
     /// A match's clock replaces the policy's own budget.
     pub fn new(model: &SearchModel, machine: &Machine) -> Self {
+        let room = machine.limits.room_for_a_cache();
         if machine.deadline.is_some() {
-            return Self { deadline: machine.deadline, ..Self::of(u64::MAX) };
+            return Self { deadline: machine.deadline, room, ..Self::of(u64::MAX) };
         }
         Self {
             deadline: model.time.map(|time| Instant::now() + time),
             limit: machine.limits.nodes,
+            room,
             ..Self::of(model.work.unwrap_or(u64::MAX))
         }
     }
 
     /// For work that nobody is waiting on, and that may be left unfinished.
     pub fn of(work: u64) -> Self {
-        Self { spent: 0, deadline: None, work, limit: u64::MAX, next_check: 0, stride: 1, last_reading: None }
+        Self {
+            spent: 0,
+            deadline: None,
+            room: usize::MAX,
+            work,
+            limit: u64::MAX,
+            next_check: 0,
+            stride: 1,
+            last_reading: None,
+        }
     }
 
     #[inline]
@@ -91,7 +107,10 @@ impl Budget {
             );
             return Err(Error::from(Fault::limit(message, "nodes")).into());
         }
-        self.next_check = self.work.min(self.limit);
+        if self.spent > 0 {
+            count_work(BETWEEN_COUNTS);
+        }
+        self.next_check = self.work.min(self.limit).min(self.spent + BETWEEN_COUNTS);
         Ok(())
     }
 

@@ -1,9 +1,12 @@
 //! Counts move sequences, which is the standard test of a game's rules.
 
 use crate::error::Result;
-use crate::eval::Fault;
+use crate::eval::{Fault, count_work};
 use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Moves, Position};
+
+/// Progress is reported once in so many moves.
+const BETWEEN_COUNTS: u64 = 1 << 16;
 
 impl Position {
     /// How many sequences of 0, 1, ... `depth` moves can be played from here. Chance's moves count.
@@ -57,6 +60,7 @@ pub(crate) fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64
         return Ok(counts);
     }
     let mut line: Vec<Level<S::Saved>> = vec![Level { saved: state.save(), tried: 0 }];
+    let mut uncounted = 0;
     while let Some(Level { saved, tried }) = line.pop() {
         let ply = line.len() + 1;
         if lists.len() == ply {
@@ -69,6 +73,10 @@ pub(crate) fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64
             state.restore(&saved);
         }
         if ply + 1 == depth {
+            uncounted += moves.len() as u64;
+            if uncounted > BETWEEN_COUNTS {
+                count_work(std::mem::take(&mut uncounted));
+            }
             for chosen in moves {
                 counts[depth] += state.count_moves(chosen, next)? as u64;
                 state.restore(&saved);

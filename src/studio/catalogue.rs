@@ -25,7 +25,7 @@ pub(super) fn catalogue(start: &Setup) -> Json {
         json!({ "title": title, "html": as_html(text), "example": example, "exercise": exercise, "solution": solution })
     });
     let files = rule_files().into_iter().map(|path| {
-        let text = read_text(&path, 1).unwrap_or_default();
+        let text = read_text(&path, crate::error::Reading::quiet(1)).unwrap_or_default();
         let game = text.lines().find_map(|line| line.strip_prefix("policy for ")?.split_whitespace().next());
         let facts = Some(path.with_extension("facts")).filter(|facts| facts.is_file());
         json!({ "name": path.to_string_lossy(), "policy_for": game, "facts": facts.as_ref().map(|facts| facts.to_string_lossy()) })

@@ -6,7 +6,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::facts::is_reserved;
 use super::reader::{skip_gap, too_deep};
-use super::{DECLARATION_KEYWORDS, Rule};
+use super::{DECLARATION_KEYWORDS, Rule, habits};
 use crate::error::{Diagnostic, Location, Source, did_you_mean};
 
 const ACTION_KEYWORDS: [&str; 13] = [
@@ -44,12 +44,15 @@ pub(super) fn describe(source: &Arc<Source>, offset: usize, error: &Error<Rule>)
         "" => ("the end of the file".to_owned(), text.trim_end().len()..text.trim_end().len()),
         _ => (format!("`{found}`"), at..at + found.len()),
     };
+    let open = unclosed_bracket(text, offset, at);
+    let before = &text[offset..at];
+    let habit = habits::advice(before, &text[at..], open.map(|open| open - offset));
     let diagnostic = Diagnostic::error(format!("expected {wanted}, found {shown}"))
         .at(Location::new(source, range))
-        .maybe_help(advice(rules, &text[offset..at], &text[at..], found));
+        .maybe_help(habit.or_else(|| advice(rules, before, &text[at..], found)));
     let wants_closer =
         [Rule::close_paren, Rule::close_bracket, Rule::close_brace].iter().any(|rule| rules.contains(rule));
-    match unclosed_bracket(text, offset, at) {
+    match open {
         Some(open) if wants_closer && (found.is_empty() || !rules.contains(&Rule::close_brace)) => {
             diagnostic.related(Location::new(source, open..open + 1), "this is still open")
         }
@@ -122,9 +125,6 @@ fn advice(rules: &[Rule], before: &str, rest: &str, found: &str) -> Option<Strin
         "#" | ";" => "a comment begins with `//`, and nothing ends a statement",
         "–" | "—" | "−" => "type a plain minus sign: `-`",
         "/" if rest.starts_with("/*") => "this comment is never closed with `*/`",
-        "(" if rest.starts_with("(def") => {
-            "this looks like CLIPS; here it is `fact name(field)` and `rule name { when ... then ... }`"
-        }
         _ if is_in_lisp(before, rest) => {
             "this looks like CLIPS; here `(assert (cell 1 ?x))` is written `assert cell(1, ?x)`"
         }

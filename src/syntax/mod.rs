@@ -7,6 +7,7 @@ mod declarations;
 mod expected;
 mod expressions;
 pub(crate) mod facts;
+mod habits;
 mod reader;
 mod sameness;
 pub(crate) mod test;

@@ -182,6 +182,12 @@ impl Heap {
         self.intern_text(Sort::Symbol, text)
     }
 
+    /// The symbol, if it is here already.
+    pub fn find_symbol(&self, text: &str) -> Option<Word> {
+        let is_it = |content: &Content| matches!(content, Content::Text(known) if **known == *text);
+        self.find(Sort::Symbol, hash_of_text(Sort::Symbol, text), is_it)
+    }
+
     pub fn string(&mut self, text: &str) -> Result<Word, TooLarge> {
         if text.len() > self.longest {
             return Err(TooLarge::Long(self.longest));
@@ -203,9 +209,7 @@ impl Heap {
         if !text.is_ascii() && !is_nfc(text) {
             return self.intern_text(sort, &text.nfc().collect::<String>());
         }
-        let hash = text.as_bytes().chunks(8).fold(mix(sort as u64, text.len() as u64), |hash, chunk| {
-            mix(hash, chunk.iter().fold(0, |bytes, &byte| bytes << 8 | u64::from(byte)))
-        });
+        let hash = hash_of_text(sort, text);
         self.find(sort, hash, |content| matches!(content, Content::Text(known) if **known == *text))
             .unwrap_or_else(|| {
                 let size = text.len().clamp(1, u32::MAX as usize) as u32;
@@ -273,6 +277,10 @@ impl Heap {
         self.used
     }
 
+    pub fn bytes_since_sweep(&self) -> usize {
+        self.used - self.used_after_sweep
+    }
+
     /// Whether enough was made since the last sweep to pay for one over `roots` words.
     #[inline]
     pub fn wants_sweep(&self, roots: usize) -> bool {
@@ -323,6 +331,18 @@ impl Heap {
             _ => self.list(&parts),
         }
     }
+}
+
+fn hash_of_text(sort: Sort, text: &str) -> u64 {
+    let (words, rest) = text.as_bytes().as_chunks::<8>();
+    let mut hash = mix(sort as u64, text.len() as u64);
+    for &word in words {
+        hash = mix(hash, u64::from_be_bytes(word));
+    }
+    if rest.is_empty() {
+        return hash;
+    }
+    mix(hash, rest.iter().fold(0, |bytes, &byte| bytes << 8 | u64::from(byte)))
 }
 
 /// A large int is its own hash, so the table needs its bits stirred.

@@ -3,19 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{Folder, Ran};
-
-/// In the script, `$0` is gatta.
-fn shell(folder: &Folder, script: &str) -> Ran {
-    let output = Command::new("sh")
-        .args(["-c", script, env!("CARGO_BIN_EXE_gatta")])
-        .current_dir(folder.path())
-        .output()
-        .unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(!stderr.contains("panicked"), "{script}: {stderr}");
-    Ran { status: output.status.code().unwrap_or(-1), stdout, stderr }
-}
+use crate::support::{Folder, shell};
 
 const COMMANDS: [&str; 14] = [
     "run a.rules --trace",

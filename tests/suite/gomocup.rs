@@ -180,6 +180,7 @@ mod with_a_shell {
     use std::os::unix::fs::symlink;
 
     use super::*;
+    use crate::support::{shell, transcript};
 
     /// An engine that logs what it is told, and runs `on_move` when a move is due.
     fn mock(on_move: &str) -> Folder {
@@ -189,6 +190,7 @@ mod with_a_shell {
               line=${{line%?}}; echo \"$line\" >> log
               case $line in
                 START*) echo OK;;
+                RESTART) n=0; echo ${{AT_RESTART:-OK}};;
                 BEGIN|TURN*|DONE) {on_move}; n=$((n + 1));;
               esac
             done"
@@ -226,7 +228,7 @@ mod with_a_shell {
             ("cat /dev/zero", "answer"),
             ("echo 0,0", "its move is illegal: 0,0 is taken"),
             ("echo 3,15", "its move is illegal: 3,15 is off the 15x15 board"),
-            (r"printf 'ERROR no\033\n'", "it answered `ERROR no `, which is not a move"),
+            (r"printf 'ERROR no\033\nbye\n'", "within 2000 ms, after `ERROR no `, which is not a move"),
         ] {
             let said = mock(on_move).gatta("play gomoku first.rules 'pbrain:sh mock.sh'").output();
             let forfeit = said.lines().find(|line| line.starts_with("o (pbrain:sh mock.sh) forfeits: "));
@@ -242,6 +244,101 @@ mod with_a_shell {
             .json();
         assert_eq!((&report["players"][0]["wins"], &report["players"][0]["losses"]), (&2.into(), &1.into()));
         assert_eq!((log(&folder).matches("launched").count(), log(&folder).matches("START").count()), (2, 3));
+    }
+
+    const AGAINST_FIRST: &str =
+        "match gomoku 'pbrain:sh mock.sh' first.rules --fixed-seats --threads 1 --json";
+
+    #[test]
+    fn stray_lines_and_a_third_number_are_passed_over() {
+        for on_move in [
+            "echo thinking; echo 12,345 nodes; echo $n,5",
+            "echo ERROR unknown info; echo $n,5",
+            "echo $n,5,1",
+            "echo $n, 5 0.7",
+        ] {
+            let report = mock(on_move).gatta(&format!("{AGAINST_FIRST} --games 2")).json();
+            assert_eq!(report["players"][0]["wins"], 2, "{on_move}: {report}");
+        }
+    }
+
+    #[test]
+    fn a_second_game_begins_with_restart_or_else_a_new_process() {
+        for (answer, launches) in [("OK", 1), ("UNKNOWN", 3), ("ERROR", 3)] {
+            let folder = mock("echo $n,5");
+            let report = shell(&folder, &format!("AT_RESTART={answer} $0 {AGAINST_FIRST} --games 3")).json();
+            assert_eq!(report["players"][0]["wins"], 3, "{answer}: {report}");
+            assert_eq!(log(&folder).matches("launched").count(), launches, "{answer}");
+        }
+    }
+
+    #[test]
+    fn the_time_to_start_has_a_flag_and_is_no_part_of_a_move() {
+        let folder = mock("echo $n,5");
+        folder.write("mock.sh", format!("sleep 4; {}", folder.read("mock.sh")));
+        let slow = folder.gatta(&format!("{AGAINST_FIRST} --games 1 --time 2000 --start-time 100")).json();
+        assert!(slow["players"][0]["forfeit_reasons"].to_string().contains("--start-time"), "{slow}");
+        let patient =
+            folder.gatta(&format!("{AGAINST_FIRST} --games 1 --time 2000 --start-time 60000")).json();
+        assert_eq!(patient["players"][0]["wins"], 1, "{patient}");
+        assert!(patient["players"][0]["longest_move_ms"].as_u64() < Some(3500), "{patient}");
+    }
+
+    #[test]
+    fn a_suspended_match_has_no_forfeit() {
+        let folder = mock("[ $n = 1 ] && { kill -STOP $PPID; sleep 3; kill -CONT $PPID; }; echo $n,5");
+        let report = folder.gatta(&format!("{AGAINST_FIRST} --games 1 --time 500")).json();
+        assert_eq!(report["players"][0]["wins"], 1, "{report}");
+        let pause = "$0 match gomoku mcts mcts --set size=6 --time 100 --games 1 --json & sleep 1; kill -STOP $!; sleep 2; kill -CONT $!; wait";
+        let report = shell(&folder, pause).json();
+        assert_eq!(
+            [&report["players"][0]["forfeits"], &report["players"][1]["forfeits"]],
+            [0, 0],
+            "{report}"
+        );
+    }
+
+    #[test]
+    fn a_psq_file_says_how_its_game_ended() {
+        for (on_move, code) in [("echo $n,5", "-1"), ("sleep 600", "15"), ("echo 99,99", "-2")] {
+            let folder = mock(on_move);
+            folder.gatta(&format!("{AGAINST_FIRST} --games 1 --time 500 --record g.psq")).output();
+            assert_eq!(folder.read("g.psq").lines().last(), Some(code));
+            let replay = folder.gatta("play --replay g.psq --plain").output();
+            assert!(replay.contains(" wins"), "{code}: {replay}");
+        }
+        let folder = Folder::with(&[("quit.rules", "policy for gomoku rule quit { then resign }")]);
+        folder.gatta("match gomoku random quit.rules --games 1 --record g.psq").output();
+        assert_eq!(folder.read("g.psq").lines().last(), Some("0"));
+    }
+
+    #[test]
+    fn an_engine_writes_only_the_protocol_and_ok_first() {
+        let said = transcript(root(), "pbrain weights --max-steps 100000000", "START 15\nBEGIN\nEND\n");
+        let lines: Vec<&str> = said.lines().collect();
+        assert_eq!((lines[0], lines[lines.len() - 1]), ("OK", "7,7"), "{said}");
+        assert!(
+            lines.len() > 2 && lines[1..lines.len() - 1].iter().all(|line| line.starts_with("MESSAGE ")),
+            "{said}"
+        );
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn an_engine_keeps_within_the_memory_that_it_is_given() {
+        let mut engine = Command::new(GATTA);
+        engine.args(["pbrain", "mcts:playouts=1500000"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut engine = engine.spawn().unwrap();
+        let mut input = engine.stdin.take().unwrap();
+        input.write_all(b"START 6\nINFO max_memory 52428800\nBEGIN\n").unwrap();
+        let said: Vec<_> =
+            BufReader::new(engine.stdout.take().unwrap()).lines().take(2).map(Result::unwrap).collect();
+        let status = fs::read_to_string(format!("/proc/{}/status", engine.id())).unwrap();
+        drop(input);
+        engine.wait().unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        assert!(!said[1].starts_with("MESSAGE"), "{said:?}");
+        assert!(peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() < 50 << 10, "{peak}");
     }
 
     #[test]
@@ -270,9 +367,12 @@ mod with_a_shell {
     #[test]
     fn the_name_of_the_binary_picks_the_policy() {
         let folder = Folder::with(&[("Mine.rules", TELLER), ("about", "ABOUT")]);
-        for (name, policy) in
-            [("pbrain-weights", "weights"), ("pbrain-Mine.exe", "Mine.rules"), ("pbrain-gatta", "threats")]
-        {
+        for (name, policy) in [
+            ("pbrain-weights", "weights"),
+            ("pbrain-weights64", "weights"),
+            ("pbrain-Mine.exe", "Mine.rules"),
+            ("pbrain-gatta", "threats"),
+        ] {
             let link = folder.path().join(name);
             symlink(GATTA, &link).unwrap();
             let output = Command::new(link)

@@ -77,3 +77,70 @@ fn the_deepest_nesting_that_can_be_allowed_works() {
         assert_eq!(run(&rules, "--max-nesting 2000").output(), "1\n");
     }
 }
+
+#[test]
+fn the_limit_on_firings_is_for_one_run() {
+    let rules = "fact event(n: int)  rule handle { when ?e <- event(?n) then retract ?e, print 6 % ?n }";
+    let mut limits = gatta::Limits::default();
+    limits.firings = 3;
+    for matcher in [Matcher::Lazy, Matcher::Naive] {
+        let loader = Loader::new().limits(limits).matcher(matcher).file("a.rules", rules);
+        let mut engine = Engine::new(&loader.program("a.rules").unwrap()).unwrap();
+        let event = |n: i64| gatta::Fact::new("event", [n]);
+        for n in 1..=5 {
+            engine.assert(&event(n)).unwrap();
+        }
+        assert_eq!(engine.run().unwrap_err().kind(), ErrorKind::Limit);
+        engine.run().unwrap();
+        engine.assert(&event(0)).unwrap();
+        assert!(engine.run().is_err() && engine.run().is_err());
+        assert!(engine.skip().unwrap());
+        for n in 1..=20 {
+            engine.assert(&event(n)).unwrap();
+            engine.run().unwrap();
+        }
+        assert!(!engine.skip().unwrap());
+        assert_eq!((engine.firings(), engine.facts()), (25, vec![event(0)]));
+    }
+}
+
+#[test]
+fn a_long_run_gets_one_warning_that_names_its_rules() {
+    let rules =
+        "fact n(n: int) key()  init { n(0) }  rule up { when n(?n), ?n < 1000010 then assert n(?n + 1) }";
+    assert_eq!(run(rules, "").error(0).matches("repeats `up`").count(), 1);
+    assert_eq!(run(rules, "--max-firings 2000000").error(0), "");
+}
+
+#[test]
+fn facts_matches_and_solving_all_count_as_memory() {
+    let folder = Folder::of_faults();
+    folder.write("pairs.rules", "strategy random fact n(n: int) init { for ?n in 1..=2000 { n(?n) } } rule pair { when n(?a), n(?b) then print ?a + ?b }");
+    for (command, culprit) in [
+        ("run runaway_facts_abort.rules", "`up`"),
+        ("run pairs.rules", "pair"),
+        ("run pairs.rules --matcher naive", "pair"),
+        ("solve gomoku", ""),
+    ] {
+        let said = folder.gatta(&format!("{command} --max-memory 20")).error(3);
+        assert!(said.contains("--max-memory") && said.contains(culprit), "{command}: {said}");
+    }
+}
+
+#[test]
+fn dead_values_and_caches_give_way() {
+    let folder = Folder::of_faults();
+    folder.gatta("run string_append.rules --set n=6000 --max-memory 10").output();
+    folder.gatta("run string_append.rules --set n=6000 --max-memory 10 --matcher naive").output();
+    folder.gatta("run stream_float_memo.rules --set n=500000 --max-memory 10").output();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_systems_limit_on_memory_is_no_abort() {
+    for flags in ["", "--json"] {
+        let script = format!("ulimit -v 1200000; $0 run runaway_facts_abort.rules {flags}");
+        let said = crate::support::shell(&Folder::of_faults(), &script).error(3);
+        assert!(said.contains("`up`") && said.contains("--max-memory") && said.contains("ulimit"), "{said}");
+    }
+}

@@ -221,3 +221,27 @@ fn nothing_bundled_warns() {
         gatta(&format!("check --deny-warnings '{}'", file.display())).output();
     }
 }
+
+#[test]
+fn a_variable_without_its_mark_or_its_braces() {
+    expect(
+        "enum Mark { x, o }  fact pet(name: symbol)  fact has(what, value)  fact mark(m: Mark)
+        init { pet(cat), pet(dog), has(size, 1), mark(x) }
+        rule a { when pet(?name), name != cat then print \"{?name} is no cat\" } //~ unmarked_variable
+        rule b { when pet(?name) then print \"{name} likes {?name}\" } //~ unmarked_variable
+        rule c { when pet(?p), ?p != cat then print \"Hello ?p\" } //~ unmarked_variable
+        rule fine { when has(size, ?size), mark(?x), ?x == x, ?size > 0 then print \"?x = {?x}\" }",
+    );
+}
+
+#[test]
+fn draws_from_ranges_of_fractions_and_endings_that_are_overridden() {
+    expect(
+        "game g { players a, b, c }
+        move one() { then if random(0.0..1.0) < 0.5 { draw } } //~ whole_random
+        move two() { then if random(0..1) == 0 { draw } } //~ whole_random
+        move three() { then win a, win c } //~ overridden_action
+        move four() { then if turn(a) { win a }, draw } //~ overridden_action
+        move fine() { then draw, if random(0..=1) == 0 { win a } else { win b } }",
+    );
+}

@@ -12,12 +12,16 @@ mod debugger;
 mod drop7;
 mod errors;
 mod examples;
+mod explanations;
 #[cfg(target_os = "linux")]
 mod failures;
+#[cfg(target_os = "linux")]
+mod files;
 mod fuzz;
 mod games;
 mod gomocup;
 mod gomoku;
+mod hints;
 mod hooks;
 mod layers;
 mod learning;
@@ -28,10 +32,13 @@ mod matchers;
 mod memory;
 mod pebbles;
 mod play;
+mod round_trip;
 mod rule_tests;
 mod search;
 mod solve;
+mod soundness;
 mod speed;
+mod statistics;
 #[cfg(feature = "studio")]
 mod studio;
 mod support;

@@ -8,16 +8,19 @@ use serde_json::Value;
 use crate::matchers::generator;
 use crate::support::{Folder, gatta};
 
-/// Depth-limited minimax in plain rules, which prints each move's worth. A win counts 1000, less its length.
+/// Depth-limited minimax in plain rules, which prints each move's worth. A sooner win counts a little more.
 const PLAIN: &str = "
 memo fn worth(?me: symbol, ?left: int) -> float {
-  if won(?me) { 1000 + ?left } else if lost(?me) { -1000 - ?left } else if over() { 0 }
-  else if ?left == 0 { guess(?me) }
+  if won(?me) { 1 + ?left / 1e9 } else if lost(?me) { -1 - ?left / 1e9 } else if over() { 0 }
   else if odds(_, _) { sum(?p * after(?m, worth(?me, ?left)) for odds(?m, ?p)) }
+  else if ?left == 0 { guess(?me) }
   else if turn(?me) { max(after(?m, worth(?me, ?left - 1)) for legal(?m)) }
   else { min(after(?m, worth(?me, ?left - 1)) for legal(?m)) }
 }
-rule look { when me(?me), legal(?m) then score ?m += after(?m, worth(?me, DEPTH - 1)) }
+rule look {
+  when me(?me), legal(?m), let ?worth = after(?m, worth(?me, DEPTH - 1))
+  then score ?m += ?worth, print \"{?m}: {?worth}\"
+}
 ";
 
 /// A plain policy and a searching one, which should choose alike.
@@ -92,32 +95,42 @@ fn alphabeta_keeps_minimaxs_value_in_every_position_of_tictactoe() {
 #[test]
 fn pruning_and_the_table_change_no_choice() {
     let mut compared = 0;
-    let mut compare = |loader: Loader, name: &str, depth, moves| {
+    let mut compare = |loader: Loader, name: &str, depth, moves, has_chance| {
         let Ok((mut start, game)) = loader.game(name).and_then(|game| Ok((Position::new(&game)?, game)))
         else {
             return;
         };
-        let [mut plain, mut searching] = twins(loader, &game, depth, "position() % 7 - 3");
+        let [mut plain, mut searching] = twins(loader, &game, depth, "(position() % 7 - 3) / 4");
         each_position(&mut start, moves, &mut HashSet::new(), &mut |position| {
-            if let (Ok(expected), Ok(found)) = (plain.decide(position), searching.decide(position)) {
-                assert_eq!(found, expected, "{name} at depth {depth}, after {:?}", position.moves());
-                compared += 1;
+            // Pruning may skip a line on which the rules fail, but it cannot fail by itself.
+            let Ok(expected) = plain.decide(position) else { return drop(plain.take_output()) };
+            let printed = plain.take_output();
+            let context = format!("{name} at depth {depth}, after {:?}", position.moves());
+            let found = searching.decide(position).unwrap_or_else(|error| panic!("{context}: {error}"));
+            if has_chance {
+                let [expected, found] = [expected, found].map(|decision| worth_in(&printed, &decision));
+                assert!((expected - found).abs() < 1e-6, "{context}: {printed:?}");
+            } else {
+                assert_eq!(found, expected, "{context}");
             }
+            compared += 1;
         });
     };
     for depth in 1..=5 {
-        compare(Loader::new(), "tictactoe", depth, 2);
-        compare(Loader::new(), "pebbles", depth, 17);
+        compare(Loader::new(), "tictactoe", depth, 2, false);
+        compare(Loader::new(), "pebbles", depth, 17, false);
     }
     for seed in 0..150 {
-        compare(
-            Loader::new().file("toy.rules", generator::game_and_policy(seed).0).limits(few_firings()),
-            "toy.rules",
-            3,
-            1,
-        );
+        let game = generator::game_and_policy(seed).0;
+        let has_chance = game.contains("chance roll");
+        compare(Loader::new().file("toy.rules", game).limits(few_firings()), "toy.rules", 3, 1, has_chance);
     }
     assert!(compared > 700, "{compared}");
+}
+
+fn worth_in(printed: &[String], decision: &Decision) -> f64 {
+    let Decision::Play(chosen) = decision else { panic!("it resigned") };
+    printed.iter().find_map(|line| line.strip_prefix(&format!("{chosen}: "))).unwrap().parse().unwrap()
 }
 
 fn few_firings() -> gatta::Limits {
@@ -152,7 +165,7 @@ fn one_player_maximises_the_expected_measure() {
     }
     let rolled = &explain("pig.rules", "search expectimax(depth: 1)", "--set start=29")["moves"];
     assert_eq!(rolled[0]["score"], 29);
-    let rolled = &explain("pig.rules", "search expectimax(depth: 2)", "--set start=29")["moves"][1];
+    let rolled = &explain("pig.rules", "search expectimax(depth: 1)", "--set start=29")["moves"][1];
     assert!((rolled["score"].as_f64().unwrap() - 165.0 / 6.0).abs() < 1e-6, "{rolled}");
 }
 

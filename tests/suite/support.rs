@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -59,6 +60,24 @@ impl Folder {
             fs::write(folder.path().join(name), text).unwrap();
         }
         Self(folder)
+    }
+
+    /// With a copy of each file in `tests/faults/`.
+    pub fn of_faults() -> Self {
+        let folder = Self::with(&[]);
+        for entry in fs::read_dir(root().join("tests/faults")).unwrap() {
+            let entry = entry.unwrap();
+            fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+        }
+        folder
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path().join(name), contents).unwrap();
     }
 
     pub fn gatta(&self, arguments: &str) -> Ran {
@@ -132,4 +151,27 @@ pub fn transcript(folder: &Path, arguments: &str, input: &str) -> String {
     let said = std::io::read_to_string(output).unwrap();
     assert!(status.code().is_some() && !said.contains("panicked at"), "`gatta {arguments}`: {said}");
     said
+}
+
+/// In the script, `$0` is gatta.
+#[cfg(unix)]
+pub fn shell(folder: &Folder, script: &str) -> Ran {
+    let output = Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_gatta")])
+        .current_dir(folder.path())
+        .output()
+        .unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(!stderr.contains("panicked"), "{script}: {stderr}");
+    Ran { status: output.status.code().unwrap_or(-1), stdout, stderr }
+}
+
+/// Waits for something that must happen soon. The deadline only keeps a failure from hanging.
+#[track_caller]
+pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !has_happened() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, gatta, gatta_fed, root};
+use crate::support::{Folder, gatta, gatta_fed, root, wait_until};
 
 const GATTA: &str = env!("CARGO_BIN_EXE_gatta");
 
@@ -321,9 +321,7 @@ fn ctrl_c_reports_the_games_so_far_without_waiting_for_a_move() {
             .spawn();
         let mut child = child.unwrap();
         let lines = || fs::read_to_string(folder.path().join("r.jsonl")).unwrap_or_default().lines().count();
-        while lines() < 3 && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(std::time::Duration::from_millis(10));
-        }
+        wait_until("two games are recorded", || lines() >= 3 || child.try_wait().unwrap().is_some());
         Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(130));

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::{Results, curve};
-use crate::arena::{Conduct, Estimate};
+use crate::Report;
+use crate::arena::Estimate;
 use crate::cli::record::{Header, Shard};
-use crate::{Report, Tally};
 
 pub(super) fn report(header: &Header, rows: &[Results]) -> Value {
     let of_row = |(row, results): (usize, &Results)| {
@@ -52,22 +52,27 @@ fn of_match(header: &Header, Results { report, curves }: &Results) -> Value {
 }
 
 fn of_games(header: &Header, report: &Report) -> Value {
-    let players =
-        report.players.iter().zip(&report.conduct).map(|(tally, conduct)| of_player(header, tally, conduct));
+    let players = (0..report.players.len()).map(|player| of_player(header, report, player));
     let measures = report
         .measures
         .iter()
         .map(|measure| (measure.name.clone(), json!({ "mean": measure.mean, "se": measure.standard_error })));
-    json!({
+    let mut json = json!({
         "games": report.games,
         "mean_length": report.mean_length,
         "players": players.collect::<Value>(),
         "measures": measures.collect::<Map<_, _>>(),
-    })
+    });
+    if let Some(repetition) = report.repetition {
+        json["distinct_games"] = repetition.distinct.into();
+    }
+    json
 }
 
 /// JSON has no infinity, so an unbounded Elo difference is `null`.
-fn of_player(header: &Header, tally: &Tally, conduct: &Conduct) -> Value {
+fn of_player(header: &Header, report: &Report, player: usize) -> Value {
+    let tally = &report.players[player];
+    let conduct = &report.conduct[player];
     let mut json =
         json!({ "name": tally.name, "wins": tally.wins, "losses": tally.losses, "draws": tally.draws });
     let mut add = |key: &str, estimate: Option<Estimate>| {
@@ -75,10 +80,10 @@ fn of_player(header: &Header, tally: &Tally, conduct: &Conduct) -> Value {
         json[format!("{key}_interval")] = estimate.map(|it| vec![it.low, it.high]).into();
     };
     if header.has_scores() {
-        add("score", tally.score());
+        add("score", report.scores[player]);
     }
     if header.has_elo() {
-        add("elo", tally.elo());
+        add("elo", report.scores[player].map(Estimate::elo));
     }
     if header.time.is_some() {
         json["longest_move_ms"] = conduct.longest_move.into();

@@ -8,19 +8,18 @@ mod sweep;
 mod text;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use super::arguments::{Seed, Shared, Start};
+use super::files::{Use, claim};
 use super::memory::MemoryFile;
 use super::openings;
 use super::output::{Failure, INTERRUPTED, Outcome, counted, grouped, note, report};
 use super::profile::{Profile, Profiling};
 use super::record::{Header, Shard, Writer};
+use super::signals::catch_for_match;
 use super::trace::Trace;
 use crate::arena::{Schedule, Table};
 use crate::compile::as_facts;
@@ -42,7 +41,7 @@ pub(super) struct Contest {
     /// How many games to play; in a round robin, for each pairing [default: 100, or each opening from every side]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=Schedule::MOST_GAMES))]
     games: Option<u64>,
-    /// Keep each player in the seat that it is given in; otherwise seats rotate
+    /// Keep each player in the seat that it is given in; otherwise every order of seats is played
     #[arg(long)]
     fixed_seats: bool,
     /// Begin the games with the openings in this file, one to a line, each from every side
@@ -51,6 +50,9 @@ pub(super) struct Contest {
     /// Milliseconds for each move, in place of a search's own budget. The seed then no longer repeats the match
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
     time: Option<u32>,
+    /// Draw a game once the players have made N moves in it
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    draw_after: Option<u32>,
     /// Save the games as JSON Lines, for `merge` and `--replay`; or for Gomoku, as `.psq` files
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -77,15 +79,24 @@ impl Contest {
         let mut contest = self.contest(shared, seed)?;
         let axes = sweep::axes(&self.sweep, &contest.policies, shared)?;
         let header = Header::new(&contest, &self.game, axes, self.shard.unwrap_or(Shard::WHOLE))?;
-        let played = self.play(&mut contest, &header, shared, seed);
+        let mut rows = Vec::new();
+        let played = self.play(&mut contest, &header, shared, seed, &mut rows);
         let profile = Profile::new(contest.game.program(), &contest.policies);
-        let rows = played.inspect_err(|_| profile.iter().for_each(Profile::show))?;
-        let (done, due) = (rows.iter().map(|row| row.report.games).sum::<u64>(), games_due(&header));
+        let done: u64 = rows.iter().map(|row| row.report.games).sum();
+        let due = games_due(&header);
+        let is_at_limit = matches!(&played, Err(Failure::Rules(error)) if error.kind() == ErrorKind::Limit);
+        if played.is_err() && (rows.is_empty() || done == 0 && !is_at_limit) {
+            profile.iter().for_each(Profile::show);
+            return played;
+        }
         if done < due {
-            let saved = if self.memory.is_empty() { "" } else { "; what was learnt has been saved" };
-            note(&format!("interrupted after {} of {}{saved}", grouped(done), counted(due, "game")));
+            let ending = if played.is_ok() { "interrupted" } else { "stopped" };
+            let is_saved = !self.memory.is_empty() && played.is_ok();
+            let saved = if is_saved { "; what was learnt has been saved" } else { "" };
+            note(&format!("{ending} after {} of {}{saved}", grouped(done), counted(due, "game")));
         }
         show(&header, &rows, shared.json, profile.as_ref())?;
+        played?;
         if done < due { Err(Failure::Reported(INTERRUPTED)) } else { Ok(()) }
     }
 
@@ -102,13 +113,17 @@ impl Contest {
             *facts = as_facts(contest.game.program(), facts)?;
         }
         if let Some(path) = &self.openings {
-            openings::load(path, &mut contest)?;
-            contest.games =
-                (contest.openings.len() * if self.fixed_seats { 1 } else { game.players().len() }) as u64;
+            openings::load(path, &mut contest, shared.reading())?;
+            contest.games = contest.schedule()?.orders.saturating_mul(contest.openings.len() as u64);
         }
         contest.games = self.games.unwrap_or(contest.games);
         contest.time = self.time.map(|time| Duration::from_millis(time.into()));
         (contest.keeps_moves, contest.keeps_lessons) = (self.record.is_some(), !self.memory.is_empty());
+        contest.draw_after = self.draw_after.map(|moves| moves as usize);
+        MemoryFile::claim_each(&self.memory)?;
+        if let Some(path) = &self.record {
+            claim(path, "--record", Use::Grow)?;
+        }
         contest.gallery = self.trace.of_game(&game, &contest.policies)?;
         Ok(shared.threads.iter().fold(contest, |contest, &threads| contest.threads(threads.into())))
     }
@@ -120,7 +135,8 @@ impl Contest {
         header: &Header,
         shared: &Shared,
         seed: Seed,
-    ) -> Outcome<Vec<Results>> {
+        rows: &mut Vec<Results>,
+    ) -> Outcome {
         let mut table = table_of(contest, header, 0, shared)?;
         let files = MemoryFile::open_each(&self.memory, &mut table.players)?;
         if self.record.is_some() {
@@ -130,7 +146,7 @@ impl Contest {
                 Position::arranged(&contest.game, random, Gallery::default().of_rules(), &contest.setup)?;
             contest.setup.moves.iter().try_for_each(|moves| start.play_written(moves))?;
         }
-        catch_signals(contest)?;
+        catch_for_match(contest)?;
         let mut writer =
             self.record.as_ref().map(|path| Writer::create(path, header, &contest.game)).transpose()?;
         match self.time {
@@ -140,7 +156,6 @@ impl Contest {
             None => seed.report_if(true),
         }
         let progress = Progress::new(games_due(header), self.trace.goes_to_terminal());
-        let mut rows = Vec::new();
         let played = (0..header.rows()).try_for_each(|row| {
             if row > 0 && contest.is_interrupted() {
                 return Ok(());
@@ -149,14 +164,15 @@ impl Contest {
             }
             progress.note(&table.take_output());
             let mut scoreboard = Scoreboard::new(header, row);
-            contest.play_at(&mut table, header.shard.games(row, header.schedule.games), |result| {
-                result.details.iter().for_each(|details| progress.note(&details.printed));
-                scoreboard.add(&result);
-                progress.count_game();
-                writer.iter_mut().try_for_each(|writer| writer.add(header, row, &result))
-            })?;
+            let played =
+                contest.play_at(&mut table, header.shard.games(row, header.schedule.games), |result| {
+                    result.details.iter().for_each(|details| progress.note(&details.printed));
+                    scoreboard.add(&result);
+                    progress.count_game();
+                    writer.iter_mut().try_for_each(|writer| writer.add(header, row, &result))
+                });
             rows.push(scoreboard.results());
-            Ok::<_, crate::Error>(())
+            played
         });
         drop(progress);
         let unsaved: Vec<_> = files.iter().filter_map(|file| file.save(&table.players).err()).collect();
@@ -165,8 +181,7 @@ impl Contest {
         if !unsaved.is_empty() {
             return Err(Failure::Reported(1));
         }
-        contest.gallery.flush()?;
-        Ok(rows)
+        Ok(contest.gallery.flush()?)
     }
 }
 
@@ -200,18 +215,4 @@ fn check_divisible(policies: &[Policy], seed: Seed) -> Result<()> {
         None => return Ok(()),
     };
     Err(refusal.into_error(ErrorKind::Usage))
-}
-
-/// A signal ends the match with the games that it has. Where that may take a while, a second Ctrl-C ends the process.
-fn catch_signals(contest: &Match) -> std::io::Result<()> {
-    let interrupted = || Arc::clone(&contest.interrupted);
-    if contest.is_played_in_place() {
-        flag::register_conditional_default(SIGINT, interrupted())?;
-    }
-    // Catching it would defeat `nohup`, so that is done only if there is something to save.
-    #[cfg(unix)]
-    if contest.keeps_lessons {
-        flag::register(signal_hook::consts::SIGHUP, interrupted())?;
-    }
-    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| flag::register(signal, interrupted()).map(drop))
 }

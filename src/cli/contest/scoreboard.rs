@@ -3,9 +3,10 @@
 use super::{json, text};
 use crate::Report;
 use crate::arena::{GameResult, Scorer};
-use crate::cli::output::{Outcome, print, print_json};
+use crate::cli::output::{Outcome, counted, grouped, note, print, print_json};
 use crate::cli::profile::Profile;
 use crate::cli::record::Header;
+use crate::error::listing;
 use crate::inspect::Curve;
 
 /// For a match, or one row of a sweep.
@@ -50,10 +51,36 @@ pub(in crate::cli) fn show(
     as_json: bool,
     profile: Option<&Profile>,
 ) -> Outcome {
+    for row in rows {
+        warn_of_repeats(&row.report);
+    }
     if as_json {
         return print_json(&Profile::add_to(profile, json::report(header, rows)));
     }
     print(&text::report(header, rows))?;
     profile.into_iter().for_each(Profile::show);
     Ok(())
+}
+
+/// In a round robin it is about each pairing.
+fn warn_of_repeats(report: &Report) {
+    if !report.pairings.is_empty() {
+        for pairing in &report.pairings {
+            warn_of_repeats(&pairing.report);
+        }
+        return;
+    }
+    let Some(repetition) = report.repetition else { return };
+    let names = listing(report.players.iter().map(|player| &player.name), "and");
+    let distinct = grouped(repetition.distinct);
+    let verb = if repetition.distinct == 1 { "is" } else { "are" };
+    let games = counted(report.games, "game");
+    let effect = if repetition.is_exact {
+        "only those count toward an interval"
+    } else {
+        "they say little of other positions"
+    };
+    note(&format!(
+        "warning: the games of {names} repeat: only {distinct} of {games} {verb} distinct, and {effect}; vary them with `--openings`"
+    ));
 }

@@ -43,7 +43,7 @@ fn of_match(header: &Header, Results { report, curves }: &Results) -> Vec<String
 fn standings(header: &Header, report: &Report) -> String {
     let mut order: Vec<usize> = (0..report.players.len()).collect();
     if !report.pairings.is_empty() {
-        let score = |player: usize| report.players[player].score().map_or(0.0, |score| score.value);
+        let score = |player: usize| report.scores[player].map_or(0.0, |score| score.value);
         order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
     }
     let alone = if header.has_scores() { &[][..] } else { &report.pairings };
@@ -119,11 +119,13 @@ fn cells(header: &Header, report: &Report, player: usize) -> Vec<String> {
     let tally = &report.players[player];
     let mut cells = [tally.wins, tally.draws, tally.losses].map(grouped).to_vec();
     if header.has_scores() {
-        cells.extend(estimate(tally.score(), percentage));
+        cells.extend(estimate(report.scores[player], percentage));
     }
     if header.has_elo() {
         // Adding zero turns -0 into 0.
-        cells.extend(estimate(tally.elo(), |elo| format!("{:+}", elo.round() + 0.0)));
+        cells.extend(estimate(report.scores[player].map(Estimate::elo), |elo| {
+            format!("{:+}", elo.round() + 0.0)
+        }));
     }
     cells.extend(header.time.map(|_| format!("{} ms", grouped(report.conduct[player].longest_move))));
     cells

@@ -117,6 +117,32 @@ impl<'a> Debugger<'a> {
         }
     }
 
+    fn say_when(&mut self, earlier: Option<u64>) -> Outcome {
+        match earlier {
+            Some(cycle) => self.say(&format!("at cycle {cycle}, in that policy's last decision:")),
+            None => Ok(()),
+        }
+    }
+
+    fn query(&mut self, line: &Line, at: Option<u64>, most: usize) -> Outcome {
+        let (answer, earlier) = self.session.query(&line.subject()?, at, most + 1)?;
+        self.say_when(earlier)?;
+        let matches = match answer {
+            Ok(matches) => matches,
+            Err(finding) => return self.show(&[finding]),
+        };
+        for found in matches.iter().take(most) {
+            if !found.is_empty() {
+                self.say(&written(found))?;
+            }
+        }
+        self.say(&match matches.len() {
+            1 => "1 match".to_owned(),
+            count if count > most => format!("these are the first {most} matches"),
+            count => format!("{count} matches"),
+        })
+    }
+
     /// The commands that change nothing.
     fn ask(&mut self, line: &Line, at: Option<u64>, depth: Option<u64>) -> Outcome {
         const USUAL_DEPTH: u64 = 25;
@@ -127,9 +153,7 @@ impl<'a> Debugger<'a> {
                     Some(_) => self.session.facts_matching(&line.subject()?, at)?,
                     None => (self.session.scene(at)?.facts(), None),
                 };
-                earlier.iter().try_for_each(|cycle| {
-                    self.say(&format!("at cycle {cycle}, in that policy's last decision:"))
-                })?;
+                self.say_when(earlier)?;
                 facts.iter().take(most).try_for_each(|fact| self.say(&fact.to_string()))?;
                 let shown = if facts.len() > most {
                     format!(", of which these are the first {most}")
@@ -153,22 +177,7 @@ impl<'a> Debugger<'a> {
                     trace::describe_conflict_set(&set)
                 })
             }
-            "query" => match self.session.scene(at)?.query(&line.subject()?, most.min(100_000) + 1)? {
-                Ok(matches) => {
-                    let most = most.min(100_000);
-                    matches
-                        .iter()
-                        .take(most)
-                        .filter(|found| !found.is_empty())
-                        .try_for_each(|found| self.say(&written(found)))?;
-                    self.say(&match matches.len() {
-                        1 => "1 match".to_owned(),
-                        count if count > most => format!("these are the first {most} matches"),
-                        count => format!("{count} matches"),
-                    })
-                }
-                Err(finding) => self.show(&[finding]),
-            },
+            "query" => self.query(line, at, most.min(100_000)),
             "why" => {
                 let trees = self.session.why(&line.subject()?, at, depth.unwrap_or(USUAL_DEPTH) as usize)?;
                 trees.iter().try_for_each(|lineage| self.say(&tree::draw(lineage)))

@@ -67,10 +67,10 @@ impl Debug {
             let given = Substitutes { game: self.file.as_deref(), players: &self.players };
             let open = || Replay::open(path, self.number, given, shared);
             let replay = open()?;
-            if self.html.is_wanted() {
-                return self.html.write_replay(path, replay);
-            }
             let seed = replay.seed;
+            if self.html.is_wanted() {
+                return self.html.write_replay(path, replay.number, &self.replayed(replay)?, seed);
+            }
             return prompt::converse(Debugger::new(&self.replayed(replay)?, seed, &|| {
                 self.replayed(open()?)
             })?);
@@ -80,6 +80,7 @@ impl Debug {
         let cast = load()?;
         seed.report_if(cast.may_draw());
         if self.html.is_wanted() {
+            self.html.claim()?;
             return self.html.write(file, &cast, seed.value, Vec::new());
         }
         prompt::converse(Debugger::new(&cast, seed.value, &load)?)
@@ -106,7 +107,7 @@ impl Debug {
                 let seat = |written: &String| {
                     (written != "human").then(|| shared.policy(written, &game)).transpose()
                 };
-                self.seated(seed, game.clone(), self.players.iter().map(seat).collect::<Result<_>>()?)
+                self.seated(shared, seed, game.clone(), self.players.iter().map(seat).collect::<Result<_>>()?)
             }
             Loaded::Policy(policy) if policy.is_for_any() => {
                 Err(Diagnostic::error(format!("`{file}` is a policy for any game, so it needs one"))
@@ -116,16 +117,21 @@ impl Debug {
             Loaded::Policy(policy) => {
                 let seat =
                     self.start.turn.as_deref().map_or(Ok(0), |player| policy.game.0.seat_of(player))?;
-                self.seated(seed, policy.game.clone(), [vec![None; seat], vec![Some(policy)]].concat())
+                self.seated(
+                    shared,
+                    seed,
+                    policy.game.clone(),
+                    [vec![None; seat], vec![Some(policy)]].concat(),
+                )
             }
         }
     }
 
-    fn seated(&self, seed: u64, game: Game, mut seats: Vec<Option<Policy>>) -> Result<Cast> {
+    fn seated(&self, shared: &Shared, seed: u64, game: Game, mut seats: Vec<Option<Policy>>) -> Result<Cast> {
         let (names, number) = (game.players(), self.number.map_or(0, |number| number - 1));
         if self.number.is_some() && seats.len() >= names.len() && seats.iter().all(Option::is_some) {
             let contest = Match::new(&game, seats.into_iter().flatten());
-            return self.as_in_match(contest.seed(seed).fixed_seats(self.fixed_seats), number);
+            return self.as_in_match(shared, contest.seed(seed).fixed_seats(self.fixed_seats), number);
         } else if self.openings.is_some() {
             return Err(Error::usage("`--openings` needs the match's players, a policy for every seat"));
         }
@@ -141,9 +147,9 @@ impl Debug {
         self.prepared(game, seats, self.start.setup()?, number, Rematch::default())
     }
 
-    fn as_in_match(&self, mut contest: Match, number: u64) -> Result<Cast> {
+    fn as_in_match(&self, shared: &Shared, mut contest: Match, number: u64) -> Result<Cast> {
         contest.setup = self.start.setup()?;
-        self.openings.iter().try_for_each(|path| openings::load(path, &mut contest))?;
+        self.openings.iter().try_for_each(|path| openings::load(path, &mut contest, shared.reading()))?;
         let fixture = contest.schedule()?.fixture(number);
         let seats = fixture.seating.iter().map(|&player| Some(contest.policies[player].clone())).collect();
         let opening = fixture.opening.map(|opening| Arc::clone(&contest.openings[opening]));

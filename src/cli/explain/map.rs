@@ -91,7 +91,8 @@ impl<'a> HeatMap<'a> {
     /// Avoided moves stay cold, whatever they score.
     fn heated(&self, text: &str, place: usize, scale: &Scale) -> String {
         let mark = self.mark(place);
-        let level = if mark == '!' { 0 } else { scale.level(self.explanation.moves[place].score) };
+        let appraisal = &self.explanation.moves[place];
+        let level = if mark == '!' || appraisal.is_unsearched { 0 } else { scale.level(appraisal.score) };
         let (background, foreground) = colours(level);
         format!("\x1b[48;5;{background};38;5;{foreground}m{text}{mark}\x1b[0m")
     }
@@ -99,7 +100,10 @@ impl<'a> HeatMap<'a> {
     fn key(&self) -> Option<String> {
         let is_used = |mark| self.shown.iter().flatten().flatten().any(|&place| self.mark(place) == mark);
         let meanings = [('*', "* played"), ('!', "! avoided")];
-        let used: Vec<&str> = meanings.into_iter().filter(|it| is_used(it.0)).map(|it| it.1).collect();
+        let mut used: Vec<&str> = meanings.into_iter().filter(|it| is_used(it.0)).map(|it| it.1).collect();
+        if self.shown.iter().flatten().flatten().any(|&place| self.explanation.moves[place].is_unsearched) {
+            used.push("? not searched");
+        }
         (!used.is_empty()).then(|| used.join(", "))
     }
 }

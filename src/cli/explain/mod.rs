@@ -15,11 +15,11 @@ use super::output::{Outcome, note, print, print_json};
 use super::profile::{Profile, Profiling};
 use super::seating::seat_policy;
 use super::trace::Trace;
+use crate::Firing;
 use crate::compile::Ties;
 use crate::error::{Diagnostic, ErrorKind};
 use crate::eval::Verb;
 use crate::inspect::{Explanation, Grounds, Reason};
-use crate::{Fact, Firing};
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -50,7 +50,7 @@ impl Explain {
             seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &gallery)?;
         let given = position.moves().len();
         position.play_chance()?;
-        let drawn: Vec<String> = position.moves()[given..].iter().map(Fact::to_string).collect();
+        let drawn: Vec<String> = position.referee.program.literals(&position.moves()[given..]);
         if !drawn.is_empty() {
             note(&format!("chance was due, and the seed drew {}", drawn.join(" ")));
         }
@@ -71,7 +71,7 @@ impl Explain {
         if shared.json {
             return print_json(&Profile::add_to(
                 profile.as_ref(),
-                as_json(&explanation, &moves, mover, &drawn),
+                as_json(&explanation, &position.referee.program.literals(&moves), mover, &drawn),
             ));
         }
         let subject = format!("{}, as {mover},", self.policy);
@@ -92,12 +92,12 @@ impl Explain {
     }
 }
 
-fn as_json(explanation: &Explanation, moves: &[Fact], mover: &str, drawn: &[String]) -> Value {
+fn as_json(explanation: &Explanation, moves: &[String], mover: &str, drawn: &[String]) -> Value {
     let appraisals = explanation.ranking().into_iter().map(|place| {
         let appraisal = &explanation.moves[place];
         json!({
-            "move": moves[place].to_string(),
-            "score": number(appraisal.score),
+            "move": moves[place],
+            "score": if appraisal.is_unsearched { Value::Null } else { number(appraisal.score) },
             "value": appraisal.value,
             "avoided": appraisal.is_avoided,
             "reasons": appraisal.reasons.iter().map(reason_json).collect::<Vec<_>>(),
@@ -126,7 +126,7 @@ fn as_json(explanation: &Explanation, moves: &[Fact], mover: &str, drawn: &[Stri
     json!({
         "player": mover,
         "chance": drawn,
-        "chosen": explanation.chosen.map(|place| moves[place].to_string()),
+        "chosen": explanation.chosen.map(|place| &moves[place]),
         "decided_by": decided_by,
         "deciding_rule": rule,
         "search": search,

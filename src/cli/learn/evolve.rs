@@ -86,7 +86,7 @@ impl Evolve {
             format!("{SIGNATURE}genetic programming: {}.\n\n    {command}", verdict(&lesson, score, games))
         };
         let (text, score) = evolution.conclude(games, &self.learning.target(&files.policy), heading)?;
-        files.write("rules", text.as_bytes())?;
+        files.write_policy(&text)?;
         if !shared.json {
             return print(&format!(
                 "{}\nwrote {}, by `{command}`",

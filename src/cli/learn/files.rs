@@ -4,11 +4,16 @@ use std::path::{Path, PathBuf};
 
 use super::Learning;
 use super::chart::Curve;
-use crate::disk::{MOST_MEGABYTES, check_writable, read_bytes, replace};
+use crate::cli::files::{Use, claim};
+use crate::cli::output::note;
+use crate::disk::{MOST_MEGABYTES, read_bytes, replace};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::value::mix;
 
 /// How a learnt policy's first line goes on, by which it is known to be safe to replace.
 pub(super) const SIGNATURE: &str = crate::Policy::LEARNT;
+
+const CHECKSUM: &str = "// As it was learnt, its checksum is ";
 
 pub(super) struct Files {
     pub policy: PathBuf,
@@ -37,7 +42,15 @@ impl Files {
                 return Err(in_the_way(path, "from an earlier run"));
             }
         }
-        check_writable(&policy)?;
+        if is_edited(&String::from_utf8_lossy(&text)) == Some(true) {
+            let message = format!(
+                "`{}` has been edited since it was learnt, so it has been left as it is",
+                policy.display()
+            );
+            let help = "rename it, and the same command goes on from the checkpoint; or give another name by `--out`";
+            return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
+        }
+        claim(&policy, "--out", Use::Resume)?;
         Ok(Self { policy, is_fresh: learning.fresh })
     }
 
@@ -47,6 +60,22 @@ impl Files {
 
     pub fn write(&self, extension: &str, bytes: &[u8]) -> Result<()> {
         replace(&self.path(extension), bytes)
+    }
+
+    /// Ends the policy with its checksum. The one that is there is kept under another name, unless it is known to be unedited.
+    pub fn write_policy(&self, text: &str) -> Result<()> {
+        let old = if self.policy.exists() { read_bytes(&self.policy, MOST_MEGABYTES)? } else { Vec::new() };
+        if !old.is_empty() && is_edited(&String::from_utf8_lossy(&old)) != Some(false) {
+            let mut names = (1..).map(|number| self.path(&format!("old{number}.rules")));
+            let copy = names.find(|name| !name.exists()).expect("some number is free");
+            replace(&copy, &old)?;
+            note(&format!(
+                "`{}` may have been edited, so it is kept as `{}`",
+                self.policy.display(),
+                copy.display()
+            ));
+        }
+        self.write("rules", format!("{text}\n{CHECKSUM}{}\n", checksum(text)).as_bytes())
     }
 
     /// The checkpoint first, since the curve can be made again from that.
@@ -74,4 +103,16 @@ fn is_learnt(text: &str) -> bool {
         ["evolve", "train"].iter().any(|verb| line.starts_with(&format!("///     gatta {verb} ")))
     };
     text.starts_with(&format!("/// {SIGNATURE}")) && text.lines().any(command)
+}
+
+/// `None` if it has no checksum.
+fn is_edited(text: &str) -> Option<bool> {
+    let (policy, written) = text.rsplit_once(CHECKSUM)?;
+    Some(checksum(policy) != written.trim())
+}
+
+/// Spacing does not count, since an editor may change line endings by itself.
+fn checksum(text: &str) -> String {
+    let letters = text.chars().filter(|c| !c.is_whitespace() && *c != '\u{feff}');
+    format!("{:016x}", letters.fold(0, |hash, c| mix(hash, c.into())))
 }

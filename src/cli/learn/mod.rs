@@ -21,6 +21,7 @@ pub(super) use train::Train;
 
 use super::arguments::Shared;
 use super::output::{note, warn};
+use super::signals::catch_hang_up;
 use crate::arena::Spread;
 use crate::error::Result;
 use crate::learn::Lesson;
@@ -104,6 +105,7 @@ impl Signals {
             flag::register_conditional_default(signal, Arc::clone(&interrupted))?;
             flag::register(signal, Arc::clone(&interrupted))?;
         }
+        catch_hang_up(Arc::clone(&interrupted))?;
         Ok(Self(interrupted))
     }
 }

@@ -68,10 +68,7 @@ impl Train {
         );
         let beside = weights.file_name().unwrap_or_default().to_string_lossy();
         files.write("weights", &training.weights())?;
-        files.write(
-            "rules",
-            training.listing(&self.learning.target(&files.policy), &heading, &beside).as_bytes(),
-        )?;
+        files.write_policy(&training.listing(&self.learning.target(&files.policy), &heading, &beside))?;
         if !shared.json {
             return print(&format!(
                 "{result}\nwrote {} and {}, by `{command}`",

@@ -4,15 +4,20 @@ use std::path::PathBuf;
 
 use super::arguments::Shared;
 use super::contest::{Scoreboard, show};
-use super::output::{Outcome, counted};
+use super::output::{Outcome, counted, grouped, note};
 use super::record::{Header, Reader, Shard};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, listing};
+
+const PARTIAL: &str = "`--partial` reports the games that there are";
 
 #[derive(clap::Args)]
 pub(super) struct Merge {
     /// The record of every shard, in any order; or the record of a whole match
     #[arg(required = true, value_name = "FILE")]
     records: Vec<PathBuf>,
+    /// Report the games that there are, though a record was cut short or a shard is missing
+    #[arg(long)]
+    partial: bool,
 }
 
 impl Merge {
@@ -33,6 +38,7 @@ impl Merge {
                         Some(_) => {
                             return Err(reader.fault(&format!("game {} should be here", name())).into());
                         }
+                        None if self.partial => break,
                         None => return Err(cut_short(*shard, reader, name()).into()),
                     }
                 }
@@ -44,6 +50,16 @@ impl Merge {
             if reader.next_game(&header)?.is_some() {
                 return Err(reader.fault("this game comes after the shard's last").into());
             }
+        }
+        let done: u64 = rows.iter().map(|row| row.report.games).sum();
+        if done < header.all_games() {
+            note(&format!(
+                "these are {} of the match's {}",
+                grouped(done),
+                counted(header.all_games(), "game")
+            ));
+            let last_begun = rows.iter().rposition(|row| row.report.games > 0);
+            rows.truncate(last_begun.unwrap_or(0) + 1);
         }
         show(&header, &rows, shared.json, None)
     }
@@ -76,35 +92,49 @@ impl Merge {
             shards.push((header.shard, reader));
         }
         shards.sort_by_key(|(shard, _)| shard.index);
-        check_each_once(&shards, first.shard.count)?;
+        check_none_twice(&shards)?;
+        if !self.partial {
+            check_none_missing(&shards, first.shard.count)?;
+        }
         first.shard = Shard::WHOLE;
         Ok((first, shards))
     }
 }
 
 /// The shards are in order.
-fn check_each_once(shards: &[(Shard, Reader)], count: u64) -> Result<()> {
-    const SHOWN: usize = 10;
+fn check_none_twice(shards: &[(Shard, Reader)]) -> Result<()> {
     if let Some([(shard, one), (_, other)]) = shards.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         let (one, other) = (one.path.display(), other.path.display());
         return Err(Error::load(format!("shard {shard} is given twice, in `{one}` and `{other}`")));
     }
+    Ok(())
+}
+
+/// The shards are in order.
+fn check_none_missing(shards: &[(Shard, Reader)], count: u64) -> Result<()> {
+    const SHOWN: usize = 10;
     let is_missing = |index: &u64| shards.binary_search_by_key(index, |(shard, _)| shard.index).is_err();
     let named = (0..count).filter(is_missing).take(SHOWN).map(|index| Shard { index, count }.to_string());
     match count - shards.len() as u64 {
         0 => Ok(()),
-        missing => Err(Error::load(format!(
+        missing => Err(Diagnostic::error(format!(
             "{} {} missing{} {}",
             counted(missing, "shard"),
             if missing == 1 { "is" } else { "are" },
             if missing > SHOWN as u64 { ", among them" } else { ":" },
             listing(named, "and")
-        ))),
+        ))
+        .with_help(PARTIAL)
+        .into_error(ErrorKind::Load)),
     }
 }
 
 fn cut_short(shard: Shard, reader: &Reader, game: u64) -> Error {
     Diagnostic::error(format!("`{}` is cut short: it ends before game {game}", reader.path.display()))
-        .maybe_help((shard != Shard::WHOLE).then(|| format!("play `--shard {shard}` again")))
+        .with_help(if shard == Shard::WHOLE {
+            PARTIAL.to_owned()
+        } else {
+            format!("play `--shard {shard}` again; or {PARTIAL}")
+        })
         .into_error(ErrorKind::Load)
 }

@@ -16,6 +16,8 @@ pub(super) struct Brain<'a> {
     game_name: &'a str,
     /// What the game is when the manager changes nothing.
     pub usual: Variant,
+    /// The megabytes that the manager leaves for the policy.
+    pub memory: usize,
     seed: u64,
     loaded: Loaded,
     stragglers: Vec<Job<Thought>>,
@@ -50,8 +52,15 @@ impl<'a> Brain<'a> {
         })?;
         let seed = shared.seed();
         let loaded = Loaded::new(shared.policy(policy, &game)?, &game, usual, seed.value)?;
-        seed.report_if(true);
-        Ok(Self { shared, game_name, usual, seed: seed.value, loaded, stragglers: Vec::new() })
+        Ok(Self {
+            shared,
+            game_name,
+            usual,
+            memory: usize::MAX,
+            seed: seed.value,
+            loaded,
+            stragglers: Vec::new(),
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -93,6 +102,7 @@ impl<'a> Brain<'a> {
             return Err(Error::usage("the policy is still busy with earlier moves"));
         }
         let mut player = loaded.player.take().map_or_else(|| loaded.new_player(self.seed), Ok)?;
+        player.limit_memory(self.memory);
         let job = Job::start(move || {
             player.set_time(deadlines.aim.map(|aim| aim.saturating_duration_since(Instant::now())));
             let decision = player.decide(&position);

@@ -7,7 +7,7 @@ use super::brain::{Brain, Deadlines};
 use super::clock::Clock;
 use super::inbox::{Inbox, LAST_MOMENT};
 use super::lines::{quoted, split_word};
-use crate::cli::output::{Out, Outcome};
+use crate::cli::output::{Out, Outcome, take_notes};
 use crate::error::Error;
 use crate::hooks::gomocup::{Board, Side, Variant};
 
@@ -15,6 +15,8 @@ use crate::hooks::gomocup::{Board, Side, Variant};
 const SIZES: RangeInclusive<usize> = 5..=100;
 /// How late a policy may be before a move is made for it. Managers allow about a second.
 const OVERRUN: Duration = Duration::from_millis(500);
+/// What the process takes before a policy has searched.
+const OWN_MEGABYTES: usize = 24;
 /// The flag in `INFO rule`.
 const EXACTLY_FIVE: i64 = 1;
 
@@ -114,6 +116,9 @@ impl<'a> Engine<'a> {
         let (key, value) = split_word(info);
         if key == "RULE" {
             self.rule = read_rule(value);
+        } else if key == "MAX_MEMORY" {
+            let megabytes = value.parse::<usize>().ok().filter(|&bytes| bytes > 0).map(|bytes| bytes >> 20);
+            self.brain.memory = megabytes.map_or(usize::MAX, |all| all.saturating_sub(OWN_MEGABYTES).max(4));
         } else if let Ok(number) = value.parse::<f64>() {
             self.clock.hear(&key, number as i64);
         }
@@ -162,6 +167,7 @@ impl<'a> Engine<'a> {
         let spare = board.nearest_vacancy().ok_or("the board is full")?;
         let deadlines = self.deadlines(asked);
         self.brain.load(Variant { size: board.size, exactly_five }).map_err(|error| in_one_line(&error))?;
+        self.messages.extend(take_notes());
         let chosen = self.brain.choose(&board, deadlines, &mut self.inbox, &mut self.messages);
         // Any move is better than none, which would lose at once.
         let cell = chosen.unwrap_or_else(|error| {

@@ -7,7 +7,7 @@ use super::lines::{quoted, split_word};
 use super::process::{Process, Wait};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, reason};
 use crate::hooks::gomocup::{Board, Side, Variant};
-use crate::policy::Outsider;
+use crate::policy::{Forfeit, Outsider};
 use crate::{Game, Policy, Position};
 
 pub(in crate::cli) const PREFIX: &str = "pbrain:";
@@ -16,24 +16,28 @@ pub(in crate::cli) const PREFIX: &str = "pbrain:";
 const USUAL_TIME: Duration = Duration::from_secs(1);
 /// How late a move may be.
 const GRACE: Duration = Duration::from_secs(1);
-const TIME_TO_START: Duration = Duration::from_secs(5);
 
 struct Manager {
     command: Arc<Launcher>,
     variant: Variant,
     process: Option<Process>,
-    /// What the engine has on its board, during a game.
+    /// What the engine has on its board, once it has moved in a game.
     told: Option<Board>,
+    /// Whether it has agreed to a new game, and has yet to be asked for a move.
+    is_fresh: bool,
+    /// Until it has failed to.
+    can_restart: bool,
 }
 
 struct Launcher {
     words: Vec<String>,
+    start_time: Duration,
     /// The process that showed that the command can be started, until a game takes it.
     first: Mutex<Option<Process>>,
 }
 
 /// The player that is written `pbrain:COMMAND`.
-pub(in crate::cli) fn seat(written: &str, game: &Game) -> Result<Policy> {
+pub(in crate::cli) fn seat(written: &str, game: &Game, start_time: Duration) -> Result<Policy> {
     let variant = Variant::of(game).ok_or_else(|| {
         Error::usage(format!("a `{PREFIX}` engine plays only Gomoku, and this game is `{}`", game.name()))
     })?;
@@ -47,30 +51,48 @@ pub(in crate::cli) fn seat(written: &str, game: &Game) -> Result<Policy> {
         let help = "a program is looked for on the PATH, unless it has a `/`, as in `pbrain:./engine`";
         refusal(format!("cannot start the engine `{}`: {}", words[0], reason(&cause)), help)
     })?;
-    let command = Arc::new(Launcher { words, first: Mutex::new(Some(first)) });
-    let manager = Manager { command, variant, process: None, told: None };
+    let command = Arc::new(Launcher { words, start_time, first: Mutex::new(Some(first)) });
+    let manager = Manager::new(command, variant);
     Ok(Policy { outsider: Some(Box::new(manager)), ..Policy::new(written, game, None) })
 }
 
 impl Outsider for Manager {
-    fn pick(&mut self, position: &Position, allowance: Option<Duration>) -> Result<usize, String> {
-        let (time, mut board) = (allowance.unwrap_or(USUAL_TIME), Board::of(position, self.variant.size));
-        let known = self.told.take().filter(|told| is_one_move_on(told, &board));
-        let mut process = match (self.process.take(), known.is_some()) {
-            (Some(process), true) => process,
-            // Not every engine can start a second game, and that is no fault in this one.
-            (Some(process), false) => self.start_game(process, time).or_else(|_| self.launch(time))?,
-            (None, _) => self.launch(time)?,
+    fn get_ready(&mut self, position: &Position, allowance: Option<Duration>) -> Result<(), Forfeit> {
+        let board = Board::of(position, self.variant.size);
+        if self.is_fresh || self.told.as_ref().is_some_and(|told| is_one_move_on(told, &board)) {
+            return Ok(());
+        }
+        self.told = None;
+        let process = match self.restart() {
+            Some(process) => process,
+            None => self.launch()?,
         };
-        process.send(&request(&board, known.is_some()));
-        match read_move(&mut process, &mut board, position, time) {
+        let time = allowance.unwrap_or(USUAL_TIME);
+        process.send(&[
+            format!("INFO timeout_turn {}", time.as_millis().min(i32::MAX as u128)),
+            "INFO timeout_match 0".to_owned(),
+            format!("INFO rule {}", u8::from(self.variant.exactly_five)),
+        ]);
+        self.process = Some(process);
+        self.is_fresh = true;
+        Ok(())
+    }
+
+    fn pick(&mut self, position: &Position, allowance: Option<Duration>) -> Result<usize, Forfeit> {
+        self.get_ready(position, allowance)?;
+        let mut process = self.process.take().expect("a ready engine has a process");
+        let mut board = Board::of(position, self.variant.size);
+        process.send(&request(&board, self.told.take().is_some()));
+        self.is_fresh = false;
+        match read_move(&mut process, &mut board, position, allowance.unwrap_or(USUAL_TIME)) {
             Ok(place) => {
-                (self.process, self.told) = (Some(process), Some(board));
+                self.process = Some(process);
+                self.told = Some(board);
                 Ok(place)
             }
-            Err(fault) => {
+            Err(forfeit) => {
                 process.kill();
-                Err(fault)
+                Err(forfeit)
             }
         }
     }
@@ -80,36 +102,41 @@ impl Outsider for Manager {
     }
 
     fn another(&self) -> Box<dyn Outsider> {
-        Box::new(Self {
-            command: Arc::clone(&self.command),
-            variant: self.variant,
-            process: None,
-            told: None,
-        })
+        Box::new(Self::new(Arc::clone(&self.command), self.variant))
     }
 }
 
 impl Manager {
-    fn launch(&self, time: Duration) -> Result<Process, String> {
-        let first = self.command.first.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let process = first.map_or_else(|| Process::start(&self.command.words), Ok);
-        self.start_game(
-            process.map_err(|cause| format!("it could not be started: {}", reason(&cause)))?,
-            time,
-        )
+    fn new(command: Arc<Launcher>, variant: Variant) -> Self {
+        Self { command, variant, process: None, told: None, is_fresh: false, can_restart: true }
     }
 
-    fn start_game(&self, mut process: Process, time: Duration) -> Result<Process, String> {
-        process.send(&[format!("START {}", self.variant.size)]);
-        if let Err(fault) = read_consent(&mut process) {
-            process.kill();
-            return Err(format!("at `START {}`, {fault}", self.variant.size));
+    /// The process of the last game, if it agrees to another. It is no fault if it does not.
+    fn restart(&mut self) -> Option<Process> {
+        let mut process = self.process.take()?;
+        if self.can_restart {
+            process.skip_output();
+            process.send(&["RESTART".to_owned()]);
+            self.can_restart = read_consent(&mut process, self.command.start_time).is_ok();
         }
-        process.send(&[
-            format!("INFO timeout_turn {}", time.as_millis().min(i32::MAX as u128)),
-            "INFO timeout_match 0".to_owned(),
-            format!("INFO rule {}", u8::from(self.variant.exactly_five)),
-        ]);
+        self.can_restart.then_some(process)
+    }
+
+    fn launch(&self) -> Result<Process, Forfeit> {
+        let first = self.command.first.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let mut process = match first {
+            Some(process) => process,
+            None => Process::start(&self.command.words)
+                .map_err(|cause| format!("it could not be started: {}", reason(&cause)))?,
+        };
+        let command = format!("START {}", self.variant.size);
+        process.send(std::slice::from_ref(&command));
+        if let Err(mut forfeit) = read_consent(&mut process, self.command.start_time) {
+            process.kill();
+            let advice = if forfeit.is_late { "; `--start-time` gives it longer" } else { "" };
+            forfeit.reason = format!("at `{command}`, {}{advice}", forfeit.reason);
+            return Err(forfeit);
+        }
         Ok(process)
     }
 }
@@ -135,14 +162,23 @@ fn request(board: &Board, knows_the_rest: bool) -> Vec<String> {
     lines
 }
 
-/// Waits for `OK`, past any banner.
-fn read_consent(process: &mut Process) -> Result<(), String> {
-    let mut wait = Wait::of(TIME_TO_START);
+/// Waits for `OK`, past any banner. Some engines complain of their settings first, so `ERROR` only shortens the wait.
+fn read_consent(process: &mut Process, time: Duration) -> Result<(), Forfeit> {
+    let mut wait = Wait::of(time);
+    let mut complaint: Option<String> = None;
     loop {
-        let line = process.answer(&mut wait)?;
+        let line = match process.answer(&mut wait) {
+            Ok(line) => line,
+            Err(forfeit) => return Err(complaint.map_or(forfeit, Forfeit::from)),
+        };
+        let refusal = format!("it answered `{}`", quoted(&line));
         match &*split_word(&line).0 {
             "OK" => return Ok(()),
-            "ERROR" | "UNKNOWN" => return Err(format!("it answered `{}`", quoted(&line))),
+            "UNKNOWN" => return Err(refusal.into()),
+            "ERROR" => {
+                complaint = Some(refusal);
+                wait.limit = wait.limit.min(wait.taken + GRACE);
+            }
             _ => {}
         }
     }
@@ -154,21 +190,47 @@ fn read_move(
     board: &mut Board,
     position: &Position,
     time: Duration,
-) -> Result<usize, String> {
-    let mut wait = Wait::of(time.saturating_add(GRACE));
-    let mut line = process.answer(&mut wait)?;
-    if let (word, cell) = split_word(&line)
-        && word == "SUGGEST"
-    {
-        process.send(&[format!("PLAY {cell}")]);
-        line = process.answer(&mut wait)?;
-    }
-    if !line.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
-        return Err(format!("it answered `{}`, which is not a move", quoted(&line)));
-    }
-    let illegal = |fault: String| format!("its move is illegal: {}", quoted(&fault));
-    let cell = board.add(&line, Side::Own).map_err(illegal)?;
+) -> Result<usize, Forfeit> {
+    let text = read_cell(process, Wait::of(time.saturating_add(GRACE)))?;
+    let illegal = |fault: String| Forfeit::from(format!("its move is illegal: {}", quoted(&fault)));
+    let cell = board.add(&text, Side::Own).map_err(illegal)?;
     let wanted = cell.as_move();
     let place = position.legal_moves().iter().position(|listed| *listed == wanted);
     place.ok_or_else(|| illegal(format!("the rules do not allow {cell}")))
+}
+
+/// Skips every line that is not a move. If none comes, the last `ERROR` or else the last line may say why.
+fn read_cell(process: &mut Process, mut wait: Wait) -> Result<String, Forfeit> {
+    let mut skipped: Option<String> = None;
+    let is_error = |line: &str| split_word(line).0 == "ERROR";
+    loop {
+        let line = match process.answer(&mut wait) {
+            Ok(line) => line,
+            Err(mut forfeit) => {
+                if let Some(line) = skipped {
+                    forfeit.reason += &format!(", after `{}`, which is not a move", quoted(&line));
+                }
+                return Err(forfeit);
+            }
+        };
+        if let Some(cell) = cell_in(&line) {
+            return Ok(cell);
+        }
+        let (word, rest) = split_word(&line);
+        if word == "SUGGEST" {
+            process.send(&[format!("PLAY {rest}")]);
+        } else if is_error(&line) || !skipped.as_deref().is_some_and(is_error) {
+            skipped = Some(line);
+        }
+    }
+}
+
+/// `x,y`, from a line that has those and perhaps a third number.
+fn cell_in(line: &str) -> Option<String> {
+    let (x, rest) = line.split_once(',')?;
+    let mut others = rest.split([',', ' ', '\t']).filter(|part| !part.is_empty());
+    let x: i64 = x.trim().parse().ok()?;
+    let y: i64 = others.next()?.parse().ok()?;
+    let is_whole = others.next().is_none_or(|third| third.parse::<f64>().is_ok()) && others.next().is_none();
+    is_whole.then(|| format!("{x},{y}"))
 }

@@ -15,7 +15,7 @@ use std::path::Path;
 pub(super) use manager::{PREFIX, seat};
 
 use super::arguments::Shared;
-use super::output::Outcome;
+use super::output::{Outcome, take_notes};
 use crate::error::Error;
 use crate::load::bundled_policies;
 use brain::Brain;
@@ -39,6 +39,8 @@ impl Pbrain {
         if shared.json {
             return Err(Error::usage("`pbrain` has no JSON form; it speaks only the Gomocup protocol").into());
         }
+        // Some managers read standard error as part of the protocol.
+        take_notes();
         let policy = self.policy.or_else(namesake).unwrap_or_else(|| STRONGEST.to_owned());
         let brain = Brain::new(shared, &self.game, &policy)?;
         Engine::new(brain, Inbox::of_standard_input()?).serve()
@@ -67,6 +69,12 @@ fn engine_name() -> Option<String> {
 /// working folder is the manager's choice, so it is not searched.
 fn namesake() -> Option<String> {
     let name = engine_name()?;
+    // Gomocup's name for a 64-bit build.
+    let shorter = name.strip_suffix("64").map(|rest| rest.trim_end_matches(['-', '_']));
+    policy_named(&name).or_else(|| policy_named(shorter?))
+}
+
+fn policy_named(name: &str) -> Option<String> {
     // A link has its rules beside itself, and not beside the binary that it leads to.
     let called =
         env::args_os().next().map(std::path::PathBuf::from).filter(|path| path.components().count() > 1);

@@ -9,9 +9,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::lines::{quoted, read_lines, split_word};
+use crate::policy::Forfeit;
 
 /// The most that an engine may print before one answer.
 const MOST_MEGABYTES: usize = 16;
+const BETWEEN_READINGS: Duration = Duration::from_millis(50);
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
 pub(super) struct Process {
@@ -28,14 +30,23 @@ pub(super) struct Process {
 
 /// The time that an engine has for one answer, and what it has printed in that time.
 pub(super) struct Wait {
-    since: Instant,
-    limit: Duration,
+    pub limit: Duration,
+    pub taken: Duration,
+    last_reading: Instant,
     bytes: usize,
 }
 
 impl Wait {
     pub fn of(limit: Duration) -> Self {
-        Self { since: Instant::now(), limit, bytes: 0 }
+        Self { limit, taken: Duration::ZERO, last_reading: Instant::now(), bytes: 0 }
+    }
+
+    /// A long gap between readings means that gatta was suspended, which is not the engine's fault.
+    fn left(&mut self) -> Duration {
+        let now = Instant::now();
+        self.taken += (now - self.last_reading).min(4 * BETWEEN_READINGS);
+        self.last_reading = now;
+        self.limit.saturating_sub(self.taken)
     }
 }
 
@@ -77,7 +88,7 @@ impl Process {
     }
 
     /// Its next line that is not a remark, or what it did instead.
-    pub fn answer(&mut self, wait: &mut Wait) -> Result<String, String> {
+    pub fn answer(&mut self, wait: &mut Wait) -> Result<String, Forfeit> {
         loop {
             while let Some(line) = self.unread.pop_front() {
                 if !matches!(&*split_word(&line).0, "MESSAGE" | "DEBUG") {
@@ -85,20 +96,29 @@ impl Process {
                 }
             }
             let output = self.output.get_mut().unwrap_or_else(PoisonError::into_inner);
-            let left = wait.limit.checked_sub(wait.since.elapsed()).ok_or(RecvTimeoutError::Timeout);
-            let (lines, bytes) =
-                left.and_then(|left| output.recv_timeout(left)).map_err(|cause| match cause {
-                    RecvTimeoutError::Timeout => {
-                        format!("it did not answer within {} ms", wait.limit.as_millis())
-                    }
-                    RecvTimeoutError::Disconnected => self.obituary(),
-                })?;
+            let left = wait.left();
+            if left.is_zero() {
+                return Err(Forfeit::late(format!("it did not answer within {} ms", wait.limit.as_millis())));
+            }
+            let (lines, bytes) = match output.recv_timeout(left.min(BETWEEN_READINGS)) {
+                Ok(printed) => printed,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => return Err(self.obituary().into()),
+            };
             wait.bytes += bytes;
             if wait.bytes > MOST_MEGABYTES << 20 {
-                return Err(format!("it printed over {MOST_MEGABYTES} MB without answering"));
+                return Err(format!("it printed over {MOST_MEGABYTES} MB without answering").into());
             }
             self.unread.extend(lines);
         }
+    }
+
+    /// Drops what it has printed since its last answer.
+    pub fn skip_output(&mut self) {
+        const MOST_READS: usize = 64;
+        self.unread.clear();
+        let output = self.output.get_mut().unwrap_or_else(PoisonError::into_inner);
+        output.try_iter().take(MOST_READS).for_each(drop);
     }
 
     /// Ends it with no time to tidy up.

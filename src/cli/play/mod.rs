@@ -20,6 +20,7 @@ use super::output::Outcome;
 use super::record::{Replay, Substitutes};
 use super::trace::Trace;
 use crate::error::{Error, Result};
+use crate::inspect::Cast;
 use lineup::Lineup;
 use session::Session;
 
@@ -64,7 +65,10 @@ impl Play {
                 .replay
                 .as_ref()
                 .ok_or_else(|| Error::usage("`--html` needs a recorded game: give `--replay FILE`"))?;
-            return self.html.write_replay(path, self.replay(path, shared)?);
+            let Replay { game, seats, setup, seed, number, rematch } = self.replay(path, shared)?;
+            let seats = seats.into_iter().map(Some).collect();
+            let cast = Cast::Game { game, seats, setup, number, rematch, prepare: None };
+            return self.html.write_replay(path, number, &cast, seed);
         }
         let mut session = self.session(shared)?;
         let memory =
@@ -103,8 +107,10 @@ impl Play {
         }
         let (game, seed) = (shared.game(self.game.as_deref().unwrap_or_default())?, shared.seed());
         let lineup = Lineup::new(shared, &game, &self.players, self.adviser.as_deref())?;
+        let setup = self.start.setup()?;
+        MemoryFile::claim_each(self.memory.as_slice())?;
         let gallery = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
-        let session = Session::new(game, &lineup, self.start.setup()?, seed.value, gallery, None)?;
+        let session = Session::new(game, &lineup, setup, seed.value, gallery, None)?;
         seed.report_if(session.may_draw());
         Ok(session)
     }

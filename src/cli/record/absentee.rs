@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::policy::Outsider;
+use crate::policy::{Forfeit, Outsider};
 use crate::{Game, Policy, Position};
 
 /// It has a name, and no moves but the record's.
@@ -14,8 +14,8 @@ pub(super) fn named(name: &str, game: &Game) -> Policy {
 }
 
 impl Outsider for Absentee {
-    fn pick(&mut self, _: &Position, _: Option<Duration>) -> Result<usize, String> {
-        Err("it is only a name in a record".to_owned())
+    fn pick(&mut self, _: &Position, _: Option<Duration>) -> Result<usize, Forfeit> {
+        Err("it is only a name in a record".to_owned().into())
     }
 
     fn finish_game(&mut self) {}

@@ -30,6 +30,8 @@ pub(super) fn to_json(header: &Header, row: usize, result: &GameResult) -> Value
         "longest_move_ms": header.time.map(|_| &details.longest),
         "resigned": details.was_resigned.then_some(true),
         "forfeit": forfeit,
+        "adjudicated": details.was_adjudicated.then_some(true),
+        "fingerprint": result.fingerprint.map(|hash| format!("{hash:016x}")),
         "measures": measures.collect::<Map<_, _>>(),
     });
     line.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
@@ -64,6 +66,8 @@ pub(super) fn parse(header: &Header, line: &str) -> Parsed<(usize, GameResult)> 
         forfeit: optional(&json, "forfeit", |it| {
             place(&it["player"]).filter(|player| fixture.seating.contains(player)).zip(text(&it["reason"]))
         })?,
+        was_late: false,
+        was_adjudicated: optional(&json, "adjudicated", Value::as_bool)?.unwrap_or(false),
     };
     let measure = |name: &String| {
         field(&json["measures"], name, Value::as_f64).map(|near| exact_measure(line, name).unwrap_or(near))
@@ -74,6 +78,7 @@ pub(super) fn parse(header: &Header, line: &str) -> Parsed<(usize, GameResult)> 
         seats: fixture.seating.iter().copied().zip(outcomes).collect(),
         length: field(&json, "length", |it| it.as_u64()?.try_into().ok())?,
         measures: header.game.measures.iter().map(measure).collect::<Parsed<_>>()?,
+        fingerprint: optional(&json, "fingerprint", |it| u64::from_str_radix(it.as_str()?, 16).ok())?,
         details: Some(Box::new(details)),
     };
     Ok((row, result))

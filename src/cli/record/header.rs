@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::fields::{Parsed, field, list, optional, place, text, wrong};
 use super::{FORMAT, Shard, VERSION};
-use crate::arena::Schedule;
+use crate::arena::{Schedule, Seating};
 use crate::compile::Compiled;
 use crate::error::{Error, Result, Source, Span};
 use crate::game::Setup;
@@ -21,7 +21,8 @@ pub(in crate::cli) struct Header {
     pub seed: u64,
     /// For each pairing of each row.
     pub games: u64,
-    has_fixed_seats: bool,
+    seating: Seating,
+    draw_after: Option<u64>,
     /// Milliseconds for a move.
     pub time: Option<u64>,
     pub setup: Setup,
@@ -92,7 +93,8 @@ impl Header {
             players: contest.policies.iter().map(entrant).collect(),
             seed: contest.seed,
             games: contest.games,
-            has_fixed_seats: contest.has_fixed_seats,
+            seating: contest.seating(),
+            draw_after: contest.draw_after.map(|moves| moves as u64),
             time: contest.time.map(|time| time.as_millis() as u64),
             setup: contest.setup.clone(),
             openings: Arc::clone(&contest.openings),
@@ -157,6 +159,9 @@ impl Header {
             (json["shard"], json["game"]["source"]) = (Value::Null, Value::Null);
             json
         });
+        if ours["draw_after"] != theirs["draw_after"] {
+            return Some("draw_after".to_owned());
+        }
         let (key, _) = ours.as_object()?.iter().find(|&(key, value)| theirs[key] != *value)?;
         let inner =
             ours[key].as_object().and_then(|all| all.iter().find(|&(inner, it)| theirs[key][inner] != *it));
@@ -169,9 +174,9 @@ impl Header {
         let player = |it: &Entrant| json!({ "name": it.name, "digest": it.digest, "learns": it.learns });
         let axis = |it: &Axis| json!({ "player": it.player + 1, "name": it.name, "values": it.values, "in_force": it.in_force });
         let parameters = game.parameters.iter().map(|(name, value)| (name.clone(), value.as_str().into()));
-        json!({
+        let mut json = json!({
             "format": FORMAT,
-            "version": VERSION,
+            "version": self.version(),
             "gatta": self.release,
             "game": {
                 "name": game.name,
@@ -184,7 +189,7 @@ impl Header {
             "players": self.players.iter().map(player).collect::<Value>(),
             "seed": self.seed,
             "games": self.games,
-            "fixed_seats": self.has_fixed_seats,
+            "fixed_seats": self.seating == Seating::Fixed,
             "time_ms": self.time,
             "start": {
                 "facts": texts(&setup.facts),
@@ -195,7 +200,16 @@ impl Header {
             "openings": texts(&self.openings),
             "sweep": self.sweep.iter().map(axis).collect::<Value>(),
             "shard": self.shard.to_string(),
-        })
+        });
+        if self.version() > 1 {
+            json["draw_after"] = self.draw_after.into();
+        }
+        json
+    }
+
+    fn version(&self) -> u64 {
+        let is_beyond_rotation = self.seating == Seating::EveryOrder && self.game.seats.len() > 2;
+        if is_beyond_rotation || self.draw_after.is_some() { VERSION } else { 1 }
     }
 
     pub(super) fn from_json(json: &Value) -> Parsed<Self> {
@@ -212,8 +226,14 @@ impl Header {
             return Err(wrong("players"));
         }
         let sweep = list(json, "sweep", |it| read_axis(it).ok().filter(|axis| axis.player < players.len()))?;
-        let (games, has_fixed_seats) =
-            (field(json, "games", Value::as_u64)?, field(json, "fixed_seats", Value::as_bool)?);
+        let games = field(json, "games", Value::as_u64)?;
+        let seating = if field(json, "fixed_seats", Value::as_bool)? {
+            Seating::Fixed
+        } else if json["version"] == 1 {
+            Seating::Rotating
+        } else {
+            Seating::EveryOrder
+        };
         let openings = list(json, "openings", source("the record's opening"))?;
         let header = Self {
             release: field(json, "gatta", text)?,
@@ -226,13 +246,14 @@ impl Header {
                 moves: optional(start, "moves", source("the record's moves"))?,
             },
             shard: field(json, "shard", |it| it.as_str()?.parse().ok())?,
-            schedule: Schedule::new(game.seats.len(), players.len(), games, has_fixed_seats, openings.len())
+            schedule: Schedule::new(game.seats.len(), players.len(), games, seating, openings.len())
                 .map_err(|_| wrong("players"))?,
             openings: openings.into(),
             game,
             players,
             games,
-            has_fixed_seats,
+            seating,
+            draw_after: optional(json, "draw_after", Value::as_u64)?,
             sweep,
         };
         let is_possible = header.rows() <= Axis::MOST_COMBINATIONS

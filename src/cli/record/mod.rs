@@ -18,4 +18,5 @@ pub(super) use writer::Writer;
 
 /// The value of a header's first key.
 const FORMAT: &str = "gatta record";
-const VERSION: u64 = 1;
+/// A match that version 1 can describe is still written in that.
+const VERSION: u64 = 2;

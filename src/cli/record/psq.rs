@@ -10,7 +10,7 @@ use crate::cli::arguments::Shared;
 use crate::cli::output::warn;
 use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
 use crate::game::{Rematch, Script, Setup};
-use crate::hooks::gomocup::{read_psq, size_of, write_psq};
+use crate::hooks::gomocup::{EndCode, Psq, read_psq, size_of, write_psq};
 use crate::{Game, Position};
 
 const BEGINNING: &str = "Piskvorky";
@@ -51,8 +51,14 @@ impl Album {
         let (path, players) = (self.path_of(header.number_of(row, result.number)), header.players_in(row));
         let names: Vec<&String> = result.seats.iter().map(|&(player, _)| &players[player]).collect();
         let moves = result.details.as_ref().map_or(String::new(), |details| details.moves.join(" "));
+        let end = match result.details.as_deref() {
+            Some(details) if details.was_late => EndCode::Timeout,
+            Some(details) if details.forfeit.is_some() => EndCode::Error,
+            Some(details) if details.was_resigned => EndCode::Resignation,
+            _ => EndCode::Normal,
+        };
         check_replaceable(&path, BEGINNING)?;
-        crate::disk::replace(&path, write_psq(self.size, &moves, &names).as_bytes())
+        crate::disk::replace(&path, write_psq(self.size, &moves, &names, end).as_bytes())
     }
 
     fn path_of(&self, game: u64) -> PathBuf {
@@ -77,8 +83,8 @@ pub(super) fn open(path: &Path, wanted: Option<u64>, given: Substitutes, shared:
             .into_error(ErrorKind::Usage));
     }
     let is_one_of_several = wanted.is_some_and(|game| game > 1) || !path.exists() && of_several.exists();
-    let source = Source::read(if is_one_of_several { &of_several } else { path }, shared.limits().file_size)?;
-    let (size, moves, mut names) = read_psq(&source)?;
+    let source = Source::read(if is_one_of_several { &of_several } else { path }, shared.reading())?;
+    let Psq { size, moves, mut names, end: code } = read_psq(&source)?;
     let name = given.game.unwrap_or("gomoku");
     let mut game = shared.loader().game(name)?;
     match size_of(&game) {
@@ -95,7 +101,8 @@ pub(super) fn open(path: &Path, wanted: Option<u64>, given: Substitutes, shared:
     let seats = given.players_or(names)?.iter().enumerate().map(seat).collect::<Result<_>>()?;
     let mut end = Position::new(&game)?;
     end.play_written(&Source::new(source.name.clone(), moves))?;
-    let script = Script::new(end.moves().iter().map(ToString::to_string).collect(), false);
+    let is_given_up = code != EndCode::Normal && !end.is_over();
+    let script = Script::new(game.program().literals(&end.moves()), is_given_up);
     let rematch = Rematch { seating: vec![0, 1], script };
     Ok(Replay { game, seats, setup: Setup::default(), seed: shared.seed_or(0), number: 0, rematch })
 }

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::{FORMAT, Header, VERSION, entry};
 use crate::arena::GameResult;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, reason};
+use crate::cli::files::Recorder;
+use crate::error::{Clerk, Diagnostic, Error, ErrorKind, Result, reason};
 
 pub(in crate::cli) struct Reader {
     pub path: PathBuf,
@@ -21,6 +22,7 @@ pub(in crate::cli) struct Reader {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<(Header, Self)> {
+        Recorder.opened(path);
         let mut reader = Self { path: path.to_owned(), file: None, offset: 0, line: 0 };
         let first = reader.next_line()?.unwrap_or_default();
         let json: Value = serde_json::from_str(first.trim_start_matches('\u{feff}')).unwrap_or_default();
@@ -29,11 +31,10 @@ impl Reader {
                 .with_help("`gatta match --record FILE` writes one")
                 .into_error(ErrorKind::Load));
         }
-        if json["version"] != VERSION {
+        if json["version"].as_u64().is_none_or(|version| !(1..=VERSION).contains(&version)) {
             let found = &json["version"];
-            return Err(
-                reader.fault(&format!("this record is of version {found}, and this gatta reads {VERSION}"))
-            );
+            return Err(reader
+                .fault(&format!("this record is of version {found}, and this gatta reads 1 to {VERSION}")));
         }
         Ok((Header::from_json(&json).map_err(|why| reader.fault(&why))?, reader))
     }

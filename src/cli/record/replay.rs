@@ -72,7 +72,14 @@ impl Replay {
             },
         };
         let end = replay.rehearse(|why| reader.fault(why))?;
-        if result.seats.iter().enumerate().any(|(seat, &(_, outcome))| end.outcome(seat) != Some(outcome)) {
+        if details.was_adjudicated {
+            note("this game was drawn by `--draw-after`, where its moves end");
+        } else if result
+            .seats
+            .iter()
+            .enumerate()
+            .any(|(seat, &(_, outcome))| end.outcome(seat) != Some(outcome))
+        {
             note("under these rules, the game does not end as it was recorded");
         }
         if let Some((player, reason)) = details.forfeit {

@@ -91,6 +91,9 @@ impl Trace {
         if !self.is_wanted() {
             return Ok(Gallery::default());
         }
+        if self.goes_to_terminal() {
+            super::waiting::end_progress();
+        }
         let filter = Filter::new(&self.trace_rule, &self.trace_kind, programs)?;
         let file = self.trace_file.as_deref();
         let is_jsonl = file.is_some_and(|file| file.extension().is_some_and(|ending| ending == "jsonl"));

@@ -10,7 +10,8 @@ use serde_json::json;
 use super::filter::Filter;
 use super::text::MOST_LOADED;
 use super::{Format, json, text};
-use crate::cli::output::for_terminal;
+use crate::cli::files::{Use, claim};
+use crate::cli::output::{despite_closed_pipe, for_terminal};
 use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, reason};
 use crate::{Change, Event};
 
@@ -65,6 +66,7 @@ fn create(path: &Path) -> Result<File> {
             .with_help("`--trace-file` names the file to write, such as `trace.txt` or `trace.jsonl`")
             .into_error(ErrorKind::Usage));
     }
+    claim(path, "--trace-file", Use::Grow)?;
     File::create(path)
         .map_err(|cause| Error::load(format!("cannot write `{}`: {}", path.display(), reason(&cause))))
 }
@@ -105,9 +107,11 @@ impl Writer {
 
     pub fn flush(&mut self) -> io::Result<()> {
         self.finish_loading();
-        self.failure.as_ref().map_or(Ok(()), |cause| {
-            Err(io::Error::new(cause.kind(), format!("{}, so the trace is cut short", reason(cause))))
-        })
+        let Some(cause) = &self.failure else { return Ok(()) };
+        despite_closed_pipe(Err(io::Error::new(
+            cause.kind(),
+            format!("{}, so the trace is cut short", reason(cause)),
+        )))
     }
 
     fn load(&mut self, changes: &[Change], place: &Location) {

@@ -7,6 +7,7 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use super::names::{field_named, misspelling, one_kind_of};
 use super::number::{Style, is_plain_number};
+use super::omissions::{lines_at, note_unused};
 use super::{TakeRow, cell};
 use crate::compile::Compiled;
 use crate::error::{
@@ -56,8 +57,13 @@ pub(super) fn read(
     let styles = styles(kind, &columns, separator, rows());
     let width = header.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
     let raw = |row: &[RawCell]| &text[extent(row)];
-    // Files that have been joined repeat their header.
-    for row in rows().filter(|row| width == 1 || raw(row) != raw(&header)) {
+    let mut headers: Vec<usize> = Vec::new();
+    for row in rows() {
+        // Files that have been joined repeat their header.
+        if width > 1 && raw(&row) == raw(&header) {
+            headers.push(row[0].range.start);
+            continue;
+        }
         check_shape(&row, width, separator).map_err(|(diagnostic, range)| refuse(diagnostic, range))?;
         let cells = fields().enumerate().map(|(place, (field, column))| {
             let given = column
@@ -69,6 +75,27 @@ pub(super) fn read(
         });
         take(id, cells.collect::<Result<_>>()?, extent(&row))?;
     }
+    let above: Vec<usize> = Rows::new(text, separator).take(titles).map(|row| row[0].range.start).collect();
+    if !above.is_empty() {
+        source.note_omission(&format!(
+            "what is above the header is passed over ({})",
+            lines_at(source, &above)
+        ));
+    }
+    if !headers.is_empty() {
+        let lines = lines_at(source, &headers);
+        source.note_omission(&format!(
+            "a row that repeats the header is passed over ({lines}); if it is data, put its cells in quotes"
+        ));
+    }
+    let mut unused: Vec<String> = Vec::new();
+    for (column, cell) in header[..width].iter().enumerate() {
+        let has_data = || rows().any(|row| row.get(column).is_some_and(|cell| !cell.text.is_empty()));
+        if !columns.contains(&Some(column)) && (!cell.text.is_empty() || unused.is_empty() && has_data()) {
+            unused.push(if cell.text.is_empty() { format!("#{}", column + 1) } else { cell.text.clone() });
+        }
+    }
+    note_unused(source, kind, "column", unused);
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 //! JSON and JSON Lines. Each value is kept as a slice of the source, so that an error can point at it.
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use serde_json::{Deserializer, Value as Json, json};
 
 use super::names::{field_named, kind_named, kinds_of, misspelling, one_kind_of, unknown_kind};
 use super::number::Style;
+use super::omissions::note_unused;
 use super::{Cell, TakeRow, cell};
 use crate::compile::Compiled;
 use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Layout, Location, Result, Source, plural};
@@ -21,6 +24,8 @@ use crate::value::{DEEPEST_VALUE, Fact, KindId, Type, Value};
 struct Reader<'a> {
     program: &'a Compiled,
     source: &'a Arc<Source>,
+    /// The keys of rows that name no field, by the name of the kind.
+    unused: RefCell<BTreeMap<String, BTreeSet<String>>>,
 }
 
 pub(super) fn read(
@@ -29,7 +34,7 @@ pub(super) fn read(
     (layout, file): (Layout, &DataFile),
     take: TakeRow,
 ) -> Result<()> {
-    let reader = Reader { program, source };
+    let reader = Reader { program, source, unused: RefCell::default() };
     let mut take_rows = |kind, rows: Vec<&RawValue>| {
         rows.into_iter()
             .try_for_each(|row| take(kind, reader.row(program.model.kind(kind), row)?, reader.range(row)))
@@ -42,16 +47,36 @@ pub(super) fn read(
         let whole = whole.map_err(|cause| reader.syntax_error(&cause))?;
         let is_document = layout == Layout::Json;
         match (is_document.then(|| reader.tables(whole, &named)).transpose()?.flatten(), named.first()) {
-            (Some(tables), _) => tables
-                .into_iter()
-                .filter(|(kind, _)| file.kinds.is_empty() || named.contains(kind))
-                .try_for_each(|(kind, rows)| take_rows(kind, rows))?,
+            (Some(tables), _) => {
+                for (key, _) in
+                    entries(whole).into_iter().flatten().filter(|(_, value)| !value.get().starts_with('['))
+                {
+                    source.note_omission(&format!(
+                        "the key `{key}` is passed over, since it holds no list of rows"
+                    ));
+                }
+                for (kind, rows) in tables {
+                    if file.kinds.is_empty() || named.contains(&kind) {
+                        take_rows(kind, rows)?;
+                    } else {
+                        let name = &program.model.kind(kind).name;
+                        source.note_omission(&format!(
+                            "the rows of `{name}` are passed over, since that kind was not named"
+                        ));
+                    }
+                }
+            }
             (None, known) => {
                 let kind = known
                     .filter(|_| named.len() == 1)
                     .map_or_else(|| one_kind_of(program, file), |&kind| Ok(kind))?;
                 take_rows(kind, items(whole).filter(|_| is_document).unwrap_or_else(|| vec![whole]))?
             }
+        }
+    }
+    for (name, keys) in reader.unused.take() {
+        if let Some(kind) = program.model.kind_named(&name, program.owner) {
+            note_unused(source, program.model.kind(kind), "key", keys.into_iter().collect());
         }
     }
     Ok(())
@@ -135,7 +160,10 @@ impl<'s> Reader<'s> {
                     ));
                 }
                 Some(_) => {}
-                None => others.push((key, value)),
+                None => {
+                    self.unused.borrow_mut().entry(kind.name.clone()).or_default().insert(key.clone());
+                    others.push((key, value));
+                }
             }
         }
         let missing =
@@ -187,6 +215,7 @@ impl<'s> Reader<'s> {
                 _ => refuse("a field cannot hold an object"),
             },
             (b'n', _) => refuse("a list cannot hold `null`"),
+            (b'-' | b'0'..=b'9', Type::Any) => Ok(number(raw.get())),
             _ => as_cell(raw.get()),
         }
     }
@@ -217,6 +246,12 @@ impl<'s> Reader<'s> {
             .maybe_help(help)
             .into_error(ErrorKind::Load)
     }
+}
+
+/// JSON has no locale to guess. A number that no int or float holds exactly enough stays text.
+fn number(text: &str) -> Value {
+    let float = text.parse::<f64>().ok().filter(|float| float.is_finite() && text.contains(['.', 'e', 'E']));
+    text.parse().map(Value::Int).ok().or(float.map(Value::Float)).unwrap_or_else(|| text.into())
 }
 
 fn items(raw: &RawValue) -> Option<Vec<&RawValue>> {

@@ -3,8 +3,10 @@
 mod cell;
 mod delimited;
 mod json;
+mod literal;
 mod names;
 mod number;
+mod omissions;
 mod writing;
 
 use std::ops::Range;
@@ -14,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use writing::{Export, as_facts};
 
+use self::omissions::Repeats;
 use super::lower::Lowerer;
 use super::resolver::Resolver;
 use super::{Compiled, Model};
@@ -50,15 +53,21 @@ pub(crate) fn read_placed_facts(
             .map_err(|fault| fault.at(Location::new(source, place)))
     };
     if let Some((layout, file)) = &source.table {
+        let mut repeats = source.is_heard().then(Repeats::default);
         let take = &mut |kind, cells: Vec<Cell>, place: Range<usize>| {
             let fields = stored_cells(&program.model, kind, cells, &mut machine.heap)
                 .map_err(|(fault, range)| fault.at(Location::new(source, range.unwrap_or(place.clone()))))?;
+            if let Some(repeats) = &mut repeats {
+                repeats.add(&program.model, kind, &fields, place.start);
+            }
             store(machine, kind, &fields, place)
         };
-        return match layout {
-            Layout::Json | Layout::JsonLines => json::read(program, source, (*layout, file), take),
-            _ => delimited::read(program, source, (*layout, file), take),
-        };
+        match layout {
+            Layout::Json | Layout::JsonLines => json::read(program, source, (*layout, file), take)?,
+            _ => delimited::read(program, source, (*layout, file), take)?,
+        }
+        repeats.unwrap_or_default().note(&program.model, source);
+        return Ok(());
     }
     let mut scanner = FactScanner::new(source, program.model.sources.len());
     // Only a fact that is not flat, or is wrong, needs the compiler.
@@ -79,7 +88,9 @@ pub(crate) fn read_placed_facts(
             let compiler = compiler.get_or_insert_with(|| {
                 let mut model = program.model.clone();
                 model.sources.add(Arc::clone(source));
-                Resolver::new(model, program.owner, &[])
+                let mut resolver = Resolver::new(model, program.owner, &[]);
+                resolver.takes_bare_symbols = source.has_bare_symbols;
+                resolver
             });
             let span = Span { file: program.model.sources.len(), start: start as u32, end: 0 };
             let call = scanner.parse().map_err(|error| compiler.record(span, ErrorKind::Load, error));

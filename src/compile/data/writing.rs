@@ -8,7 +8,7 @@ use crate::compile::Compiled;
 use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Layout, Result, Source};
 use crate::eval::Machine;
 use crate::memory::{Field, Kind, Owner};
-use crate::value::{Fact, KindId, Value};
+use crate::value::{Fact, KindId};
 
 /// Some kinds of a program's, and the format that they are to be written in.
 pub(crate) struct Export<'p> {
@@ -51,6 +51,18 @@ impl<'p> Export<'p> {
         Ok(Self { program, kinds, layout, is_one_table })
     }
 
+    /// Whether writing it over a file that was read would keep all that the file holds.
+    pub fn keeps_all_of(&self, source: &Arc<Source>) -> Result<bool> {
+        let mut has_other_kinds = false;
+        read_facts(self.program, &mut self.program.machine(), source, |_, kind, _| {
+            has_other_kinds |= !self.kinds.contains(&kind);
+            Ok(())
+        })?;
+        let is_comment = |line: &str| ["//", "/*"].iter().any(|mark| line.trim_start().starts_with(mark));
+        let has_comments = source.table.is_none() && source.text.lines().any(is_comment);
+        Ok(!has_other_kinds && !has_comments && !source.has_omissions())
+    }
+
     pub fn text(&self, machine: &Machine) -> String {
         let tables = self.kinds.iter().map(|&id| {
             let kind = self.program.model.kind(id);
@@ -67,7 +79,7 @@ impl<'p> Export<'p> {
     fn table(&self, kind: &Kind, facts: &[Fact]) -> String {
         let objects = || facts.iter().map(|fact| json::row(kind, fact));
         match self.layout {
-            Layout::Facts => facts.iter().map(|fact| fact_literal(self.program, fact) + "\n").collect(),
+            Layout::Facts => facts.iter().map(|fact| self.program.literal(fact) + "\n").collect(),
             Layout::JsonLines => objects().map(|row| format!("{row}\n")).collect(),
             Layout::Json => {
                 let key = if self.is_one_table { String::new() } else { format!("\"{}\": ", kind.name) };
@@ -102,28 +114,8 @@ pub(crate) fn as_facts(program: &Compiled, source: &Arc<Source>) -> Result<Arc<S
     }
     let mut text = String::new();
     read_facts(program, &mut program.machine(), source, |machine, kind, fields| {
-        text += &(fact_literal(program, &machine.heap.export_fact(program.code.kind(kind).symbol, fields))
-            + "\n");
+        text += &(program.literal(&machine.heap.export_fact(program.code.kind(kind).symbol, fields)) + "\n");
         Ok(())
     })?;
     Ok(Source::new(source.name.clone(), text))
-}
-
-/// As it displays, but for a symbol that would be read as a constant, or refused as a misspelt one.
-fn fact_literal(program: &Compiled, fact: &Fact) -> String {
-    fn literals(program: &Compiled, values: &[Value]) -> String {
-        let literal = |value: &Value| match value {
-            Value::Symbol(name)
-                if !name.contains(char::is_lowercase) && name.contains(char::is_uppercase)
-                    || program.model.constant(name, program.owner).is_some() =>
-            {
-                format!("symbol(\"{name}\")")
-            }
-            Value::List(items) => format!("[{}]", literals(program, items)),
-            Value::Fact(fact) => fact_literal(program, fact),
-            plain => plain.to_string(),
-        };
-        values.iter().map(literal).collect::<Vec<_>>().join(", ")
-    }
-    format!("{}({})", fact.kind(), literals(program, fact.fields()))
 }

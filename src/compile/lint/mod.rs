@@ -2,10 +2,12 @@
 //!
 //! A false alarm costs more than a miss, so every lint keeps quiet about what it cannot see through.
 
+mod actions;
 mod allow;
 mod contents;
 mod joins;
 mod loops;
+mod marks;
 mod never_fires;
 mod never_made;
 mod shadows;
@@ -33,17 +35,23 @@ pub(crate) enum Lint {
     RetriggersItself,
     NeverFires,
     CrossProduct,
+    UnmarkedVariable,
+    WholeRandom,
+    OverriddenAction,
     Unknown,
 }
 
 impl Lint {
-    const ALLOWABLE: [Self; 6] = [
+    const ALLOWABLE: [Self; 9] = [
         Self::UnusedVariable,
         Self::NeverMade,
         Self::MisspeltSymbol,
         Self::RetriggersItself,
         Self::NeverFires,
         Self::CrossProduct,
+        Self::UnmarkedVariable,
+        Self::WholeRandom,
+        Self::OverriddenAction,
     ];
 
     pub fn name(self) -> &'static str {
@@ -54,6 +62,9 @@ impl Lint {
             Self::RetriggersItself => "retriggers_itself",
             Self::NeverFires => "never_fires",
             Self::CrossProduct => "cross_product",
+            Self::UnmarkedVariable => "unmarked_variable",
+            Self::WholeRandom => "whole_random",
+            Self::OverriddenAction => "overridden_action",
             Self::Unknown => "unknown_lint",
         }
     }
@@ -105,6 +116,7 @@ pub(crate) fn lint(model: &Model, owner: Owner, first_file: u32, data: &Data) ->
     // Of two findings at one place the first is kept, so causes come before their effects.
     let lints = [
         variables::check,
+        actions::check,
         symbols::check,
         never_made::check,
         loops::check,

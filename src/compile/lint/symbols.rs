@@ -16,7 +16,7 @@ use crate::syntax::ast::{Expr, Form, Infix, Item};
 use crate::syntax::walk::Part;
 
 const LONGEST_SYMBOL: usize = 64;
-const TYPE_NAMES: [&str; 7] = ["any", "bool", "int", "float", "symbol", "string", "fact"];
+pub(super) const TYPE_NAMES: [&str; 7] = ["any", "bool", "int", "float", "symbol", "string", "fact"];
 
 #[derive(Default)]
 struct Uses {

@@ -1,14 +1,18 @@
 //! `unused_variable`: a misspelt variable is silently a new one, and shows by being used only once.
+//! `unmarked_variable`: one that has lost its `?` or its braces is silently a symbol or text.
 
 use indexmap::IndexMap;
 
+use super::marks::{known_symbols, slips};
 use super::{Finding, Lint, Subject};
 use crate::error::{Diagnostic, Span, did_you_mean};
+use crate::memory::Owner;
 use crate::syntax::ast::{Expr, Field, Form, Infix, Item, Role, Rule};
 use crate::syntax::walk::Part;
 
 pub(super) fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = Vec::new();
+    let symbols = known_symbols(subject);
     for declaration in &subject.text.own {
         let parameters: &[Field] = match &declaration.item {
             Item::Function(function) if function.body.is_some() => &function.parameters,
@@ -37,8 +41,22 @@ pub(super) fn check(subject: &Subject) -> Vec<Finding> {
             }
             _ => {}
         });
+        let names: Vec<&str> = uses.keys().copied().collect();
+        let slips = slips(subject, declaration, &names, &symbols);
+        for slip in &slips {
+            if uses[slip.variable.as_str()].len() > 1 {
+                let warning = Diagnostic::warning(&slip.message).with_help(&slip.help);
+                findings.push(Finding::new(Lint::UnmarkedVariable, slip.span, warning));
+            }
+        }
         for (name, places) in &uses {
             let (&[span], false) = (&places[..], name.starts_with("?_")) else { continue };
+            let warning = Diagnostic::warning(format!("`{name}` is used only once"));
+            if let Some(slip) = slips.iter().find(|slip| slip.variable == *name) {
+                let warning = warning.related(subject.locate(slip.span), &slip.message).with_help(&slip.help);
+                findings.push(Finding::new(Lint::UnusedVariable, span, warning));
+                continue;
+            }
             let bare = &name[1..];
             let others = uses.keys().map(|other| &other[1..]).filter(|other| !are_of_a_series(bare, other));
             let plain = format!("if its value does not matter, write `_` or `?_{bare}`");
@@ -52,12 +70,16 @@ pub(super) fn check(subject: &Subject) -> Vec<Finding> {
                     .trim_start()
                     .starts_with("<-") =>
                 {
-                    format!("remove `{name} <-`")
+                    let verbs = if subject.owner == Owner::Policy {
+                        "`choose`, `score`, `retract` or `modify`"
+                    } else {
+                        "`retract` or `modify`"
+                    };
+                    format!("was {verbs} forgotten? If not, leave out `{name} <-`")
                 }
                 None => plain,
             };
-            let warning = Diagnostic::warning(format!("`{name}` is used only once")).with_help(help);
-            findings.push(Finding::new(Lint::UnusedVariable, span, warning));
+            findings.push(Finding::new(Lint::UnusedVariable, span, warning.with_help(help)));
         }
     }
     findings

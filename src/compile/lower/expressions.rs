@@ -9,6 +9,24 @@ use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{TooLarge, Type, Word};
 
 impl Lowerer<'_, '_> {
+    /// `red_key` for `red-key`, which reads as a subtraction of symbols.
+    fn hyphenated_name(&self, written: &ast::Expr) -> Option<String> {
+        let mut first = written;
+        while let Form::Infix(Infix::Arithmetic(ast::Arithmetic::Subtract), left, _) = &first.form {
+            first = left;
+        }
+        let Form::Word(word) = &first.form else { return None };
+        let model = &self.resolver.model;
+        let location = model.sources.locate(written.span);
+        let text = location.text();
+        let is_one_name = text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+        // The words of a constant or a variable may stand in a real subtraction.
+        let is_symbol = word.contains(char::is_lowercase)
+            && model.constant(word, self.viewer).is_none()
+            && !location.source.text.contains(&format!("?{word}"));
+        (is_one_name && is_symbol).then(|| text.replace('-', "_"))
+    }
+
     /// `expected` is only a hint. It tells a fact from a pattern, and catches a misspelt symbol.
     pub(super) fn expression(&mut self, written: &ast::Expr, expected: &Type) -> Expr {
         let span = written.span;
@@ -49,6 +67,10 @@ impl Lowerer<'_, '_> {
                 let operand = self.checked(operand, &Type::Number, "what follows `-`");
                 let ty = operand.ty.as_result();
                 self.builtin(Builtin::Negate, vec![operand], ty, span)
+            }
+            Form::Infix(Infix::Arithmetic(_), ..) if let Some(name) = self.hyphenated_name(written) => {
+                let help = format!("the words of a name are joined by `_`: write `{name}`");
+                self.reject(span, Diagnostic::error("a symbol cannot have a `-` in it").with_help(help))
             }
             Form::Infix(Infix::Arithmetic(op), a, b) => {
                 let hint = if matches!(expected, Type::List(_)) { expected } else { &Type::Any };
@@ -152,7 +174,10 @@ impl Lowerer<'_, '_> {
                 ))
                 .with_help(format!("did you mean `?{word}`?"))
             }
-            _ if looks_constant && !model.is_declared_symbol(symbol, self.viewer) => {
+            _ if looks_constant
+                && !self.resolver.takes_bare_symbols
+                && !model.is_declared_symbol(symbol, self.viewer) =>
+            {
                 Diagnostic::error(format!("there is no constant `{word}`"))
                     .with_help("declare it with `const`; or for a symbol, use small letters or an `enum`")
                     .maybe_help(did_you_mean(word, model.constant_names(self.viewer)))

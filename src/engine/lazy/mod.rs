@@ -16,7 +16,7 @@ use crate::compile::ir::Role;
 use crate::compile::{Compiled, PlanId, RuleId, Strategy, Trigger, WatchId};
 use crate::error::Result;
 use crate::eval::Machine;
-use crate::memory::{Change, Mark, Row};
+use crate::memory::{Change, Compaction, Mark, Row};
 use crate::value::KindId;
 use agenda::{Agenda, State};
 use ledger::{Heading, Ledger, RecordId};
@@ -183,10 +183,8 @@ impl Lazy {
     #[inline]
     fn tidy(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
         let holders = self.weight();
-        let (compacts, sweeps_heap) = (
-            machine.memory.wants_compacting(holders),
-            machine.heap.wants_sweep(holders + machine.memory.count()),
-        );
+        let sweeps_heap = machine.wants_sweep(holders);
+        let compacts = sweeps_heap || machine.memory.wants_compacting(holders);
         if !(compacts || sweeps_heap || self.agenda.wants_sweep() || self.ledger.wants_sweep()) {
             return Ok(());
         }
@@ -205,13 +203,15 @@ impl Lazy {
         self.agenda.sweep(program, machine, &self.ledger, &self.epochs);
         if compacts {
             self.agenda.skip_dead_rows(program, &machine.memory);
-            let renumbering = machine.memory.compact();
+            let renumbering =
+                machine.memory.compact(if sweeps_heap { Compaction::Full } else { Compaction::Cheap });
             self.agenda.renumber(program, &renumbering);
             self.ledger.renumber(program, &renumbering);
         }
         if sweeps_heap {
             machine.sweep_heap(self.agenda.words().chain(self.ledger.words()));
         }
+        machine.usage.matches = self.weight();
         // A rule that never reaches the top would gather reseeds without end.
         let crowded = self.agenda.crowded_rules(program, 1024 + 4 * machine.memory.count());
         crowded.into_iter().try_for_each(|rule| self.match_from_nothing(program, machine, rule))

@@ -122,6 +122,7 @@ impl Lazy {
         birth: u64,
     ) -> Result<bool> {
         let rule = program.rule(id);
+        machine.usage.matches = self.weight();
         if self.agenda.len().max(self.lottery.len()) > machine.limits.facts {
             return Err(too_many_matches(program, id));
         }

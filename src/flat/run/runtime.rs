@@ -15,6 +15,8 @@ use crate::value::{Heap, KindId, Type, View, Word};
 
 /// When `memo` holds this many results, it starts again.
 const MOST_REMEMBERED: usize = 400_000;
+/// With its share of a hash table that has just doubled.
+const BYTES_OF_A_RESULT: usize = 160;
 /// Nothing frees values while flat code runs, so it declines past this many megabytes of them.
 const LARGEST_HEAP: usize = 256;
 
@@ -449,7 +451,8 @@ impl<'s> Server<'s> {
 
     fn remember(&mut self, results: &[i64]) -> i64 {
         let runtime = &mut *self.runtime;
-        if runtime.memo.len() >= MOST_REMEMBERED {
+        let fitting = self.program.model().limits.room_for_a_cache() / BYTES_OF_A_RESULT;
+        if runtime.memo.len() >= MOST_REMEMBERED.min(fitting) {
             runtime.memo.clear();
         }
         runtime.memo.extend(runtime.recalled.pop().map(|key| (key, SmallVec::from_slice(results))));

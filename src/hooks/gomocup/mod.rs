@@ -6,7 +6,7 @@ mod psq;
 
 pub(crate) use board::{Board, Cell, Side, Variant};
 pub(crate) use openings::opening_moves;
-pub(crate) use psq::{read_psq, write_psq};
+pub(crate) use psq::{EndCode, Psq, read_psq, write_psq};
 
 use crate::game::Game;
 

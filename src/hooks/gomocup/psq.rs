@@ -6,17 +6,37 @@ use std::sync::Arc;
 use super::{Cell, moves_text};
 use crate::error::{Diagnostic, ErrorKind, Location, Result, Source};
 
+/// A record's last line says how its game ended.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum EndCode {
+    /// On the board.
+    Normal = -1,
+    Resignation = 0,
+    Timeout = 15,
+    Error = -2,
+}
+
+/// A game as a file has it.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Psq {
+    pub size: usize,
+    /// As `--moves` takes them.
+    pub moves: String,
+    /// Both players', or none.
+    pub names: Vec<String>,
+    pub end: EndCode,
+}
+
 /// The record of a game whose moves are given as `--moves` takes them. The first name is the first mover's.
-pub(crate) fn write_psq(size: usize, moves: &str, names: &[impl AsRef<str>]) -> String {
+pub(crate) fn write_psq(size: usize, moves: &str, names: &[impl AsRef<str>], end: EndCode) -> String {
     let numbers: Vec<&str> = moves.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).collect();
     let mut lines = vec![format!("Piskvorky {size}x{size}, 11:11, 0")];
     lines.extend(numbers.chunks_exact(2).map(|place| format!("{},{},0", place[1], place[0])));
     lines.extend(names.iter().map(|name| name.as_ref().replace(char::is_control, " ")));
-    lines.join("\n") + "\n-1\n"
+    format!("{}\n{}\n", lines.join("\n"), end as i32)
 }
 
-/// The board's size, the moves as `--moves` takes them, and the two players' names or none.
-pub(crate) fn read_psq(source: &Arc<Source>) -> Result<(usize, String, Vec<String>)> {
+pub(crate) fn read_psq(source: &Arc<Source>) -> Result<Psq> {
     let refusal = |line: &str, message: String| {
         let start = line.as_ptr().addr() - source.text.as_ptr().addr();
         Diagnostic::error(message)
@@ -46,9 +66,22 @@ pub(crate) fn read_psq(source: &Arc<Source>) -> Result<(usize, String, Vec<Strin
         lines.next();
     }
     // A number is the end code, which comes at once in a game between people.
-    let names: Vec<String> =
-        lines.take(2).take_while(|line| line.parse::<i64>().is_err()).map(str::to_owned).collect();
-    Ok((size, moves_text(&cells), if names.len() == 2 { names } else { Vec::new() }))
+    let mut names = Vec::new();
+    let mut end = EndCode::Normal;
+    for line in lines.take(3) {
+        let Ok(code) = line.parse::<i64>() else {
+            names.push(line.to_owned());
+            continue;
+        };
+        let forfeits = [EndCode::Resignation, EndCode::Timeout, EndCode::Error];
+        // Without the engines' names it is a game that someone saved, perhaps half way.
+        if names.len() == 2 {
+            end = forfeits.into_iter().find(|&known| known as i64 == code).unwrap_or(end);
+        }
+        break;
+    }
+    names.truncate(if names.len() < 2 { 0 } else { 2 });
+    Ok(Psq { size, moves: moves_text(&cells), names, end })
 }
 
 fn dimensions(header: &str) -> Option<(usize, usize)> {

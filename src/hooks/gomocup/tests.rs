@@ -33,9 +33,12 @@ fn other_notations_and_games_are_left_alone() {
 #[test]
 fn a_record_is_read_as_it_was_written() {
     let (moves, names) = ("place(8, 8) place(7, 20)", ["one", "two"]);
-    let text = write_psq(20, moves, &names);
+    let text = write_psq(20, moves, &names, EndCode::Normal);
     assert_eq!(text, "Piskvorky 20x20, 11:11, 0\n8,8,0\n20,7,0\none\ntwo\n-1\n");
-    let read = |text: &str| read_psq(&Source::new("game.psq", text)).unwrap();
+    let read = |text: &str| {
+        let psq = read_psq(&Source::new("game.psq", text)).unwrap();
+        (psq.size, psq.moves, psq.names)
+    };
     assert_eq!(read(&(text + "1,Freestyle15_1")), (20, moves.to_owned(), names.map(str::to_owned).to_vec()));
     assert_eq!(read("Piskvorky 15x15, 0:0, 1\r\n2,1\r\n0\r\n"), (15, "place(1, 2)".to_owned(), Vec::new()));
 }

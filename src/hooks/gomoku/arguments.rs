@@ -55,9 +55,15 @@ pub(super) fn budget(machine: &Machine, nodes: Word, share: Word) -> Result<Budg
     let Some(share) = heap.as_number(share).filter(|share| (0.0..=1.0).contains(share)) else {
         return Err(Fault::new(format!("a share must be from 0 to 1, but is {}", heap.show(share))));
     };
-    let Some(deadline) = machine.deadline else { return Ok(Budget::nodes((nodes as f64 * share) as u64)) };
-    let now = Instant::now();
-    Ok(Budget::until(now + deadline.saturating_duration_since(now).mul_f64(share)))
+    let mut budget = match machine.deadline {
+        Some(deadline) => {
+            let now = Instant::now();
+            Budget::until(now + deadline.saturating_duration_since(now).mul_f64(share))
+        }
+        None => Budget::nodes((nodes as f64 * share) as u64),
+    };
+    budget.room = machine.limits.room_for_a_cache();
+    Ok(budget)
 }
 
 /// `shapes` are the symbols of [`SHAPE_NAMES`].

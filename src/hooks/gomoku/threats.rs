@@ -31,7 +31,7 @@ pub(super) fn hooks() -> [Hook; 6] {
         hook("gomoku.win_by_threes", |reader, machine, arguments| {
             reader.forced_win(machine, arguments, Weapons::FoursAndThrees)
         }),
-        hook("gomoku.look_ahead", Reader::look_ahead),
+        Hook { copies: &["worth"], ..hook("gomoku.look_ahead", Reader::look_ahead) },
     ]
 }
 

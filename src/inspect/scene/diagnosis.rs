@@ -17,6 +17,9 @@ const MOST_COUNTED: usize = 100_000;
 /// How many partial matches are tried for the nearest miss.
 const SAMPLE: usize = 1_000;
 
+/// How many calls deep a failure is followed.
+const DEEPEST_CALL: usize = 3;
+
 #[derive(Default)]
 pub(crate) struct Diagnosis {
     /// Each written condition that has a match, with how many matches survive it.
@@ -277,7 +280,9 @@ impl Lens<'_> {
         Ok(match (&test.node, &shown[..]) {
             _ if result == Word::NOTHING => "fails: it has no value".to_owned(),
             (Node::Call(function, _), _) => {
-                if let Some((mut inside, Expr { node: Node::Holds(body), .. })) = self.enter(*function) {
+                if let Some((mut inside, Expr { node: Node::Holds(body), .. })) =
+                    self.enter(*function, DEEPEST_CALL)
+                {
                     let reached = Reached {
                         starts: vec![values.to_vec()],
                         variables: (0..values.len() as Slot).collect(),

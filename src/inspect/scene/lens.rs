@@ -81,10 +81,9 @@ impl<'a> Lens<'a> {
     }
 
     /// A lens on a function's body, with that body, unless the calls are too deep to be worth following.
-    pub fn enter(&mut self, function: u32) -> Option<(Lens<'_>, &'a Expr)> {
-        const DEEPEST: usize = 3;
+    pub fn enter(&mut self, function: u32, deepest: usize) -> Option<(Lens<'_>, &'a Expr)> {
         let (declared, depth) = (&self.model.functions[function as usize], self.depth + 1);
-        let mut body = declared.body.as_ref().filter(|_| depth <= DEEPEST)?;
+        let mut body = declared.body.as_ref().filter(|_| depth <= deepest)?;
         while let Node::Convert(inner, _) = &body.node {
             body = inner;
         }

@@ -1,16 +1,16 @@
 //! The actions that could make a fact or favour a move, each as the conditions that it would take.
 
-use super::Sketch;
 use super::lens::{Lens, Start, set};
+use super::{Scene, Sketch};
 use crate::compile::ir::{
-    Action, Condition, Effect, Expr, Node, RuleDef, Shape, Slot, SlotInfo, Target, Test,
+    Action, Condition, Effect, Expr, Node, Role, RuleDef, Shape, Slot, SlotInfo, Target, Test,
 };
-use crate::compile::{Polarity, Visit};
+use crate::compile::{Model, Polarity, Visit, all_actions};
 use crate::error::Span;
 use crate::eval::Verb;
 use crate::memory::Class;
 use crate::syntax::ast::Comparison;
-use crate::value::{Type, View, Word};
+use crate::value::{KindId, Type, View, Word};
 
 /// A rule's conditions, narrowed to the matches in which one action does what is wanted.
 #[derive(Clone)]
@@ -105,15 +105,12 @@ impl Lens<'_> {
                         && fields.iter().enumerate().all(|(column, value)| fits(self, column, value))
                 }
                 Effect::Modify(Target::Matched(kind, row), changes) if *kind == sketch.kind => {
-                    (0..sketch.fields.len()).all(|column| {
-                        let changed = changes
-                            .iter()
-                            .find(|(changed, _)| changed.as_index() == column)
-                            .map(|(_, value)| value.clone());
-                        changed
-                            .or_else(|| self.matched_field(&goal, *row, column, *span))
-                            .is_none_or(|value| fits(self, column, &value))
-                    })
+                    self.modifies_into(&mut narrowed, *row, changes, sketch, *span)
+                }
+                Effect::Modify(Target::Value(fact), changes) => {
+                    let is_wanted = |column: usize| sketch.fields[column].is_some();
+                    may_be_of(fact, sketch.kind)
+                        && changed_columns(self.model, sketch.kind, changes).into_iter().any(is_wanted)
                 }
                 Effect::AssertValue(value) if sketch.class != Class::Move => {
                     self.is_sketched(&mut narrowed, value, sketch)
@@ -154,6 +151,45 @@ impl Lens<'_> {
                 _ => false,
             };
             out.extend(can_make.then_some((*span, narrowed)));
+        }
+    }
+
+    /// The fields that a `modify` leaves alone must be as sketched already. If that is all of those
+    /// that matter, the fact was there before, and so the `modify` cannot make it.
+    fn modifies_into(
+        &mut self,
+        goal: &mut Goal,
+        row: Slot,
+        changes: &[(Word, Expr)],
+        sketch: &Sketch,
+        span: Span,
+    ) -> bool {
+        let mut changes_one = false;
+        for (column, &wanted) in sketch.fields.iter().enumerate() {
+            let Some(word) = wanted else { continue };
+            let change = changes.iter().find(|(changed, _)| changed.as_index() == column);
+            changes_one |= change.is_some();
+            let value = change
+                .map(|(_, value)| value.clone())
+                .or_else(|| self.matched_field(goal, row, column, span));
+            match value {
+                Some(value) if !self.require(goal, &value, word) => return false,
+                Some(_) => {}
+                None => self.narrow_field(goal, row, column, word, span),
+            }
+        }
+        changes_one
+    }
+
+    /// Puts a value in place of a `_` in the pattern that matches into `row`.
+    fn narrow_field(&mut self, goal: &mut Goal, row: Slot, column: usize, word: Word, span: Span) {
+        let value = self.hidden_value(goal, word, span);
+        for condition in &mut goal.conditions {
+            if let Test::Pattern(pattern) = &mut condition.test
+                && pattern.row == row
+            {
+                pattern.fields[column] = Shape::Equal(value.clone());
+            }
         }
     }
 
@@ -212,4 +248,49 @@ impl Lens<'_> {
 
 fn is_matched_fact(conditions: &[Condition], slot: Slot) -> bool {
     conditions.iter().filter_map(Condition::pattern).any(|pattern| pattern.fact == Some(slot))
+}
+
+fn may_be_of(fact: &Expr, kind: KindId) -> bool {
+    fact.ty.overlaps(&Type::Fact(Some(kind)))
+}
+
+fn changed_columns(model: &Model, kind: KindId, changes: &[(Word, Expr)]) -> Vec<usize> {
+    let column = |field: Word| {
+        if field.is_symbol() {
+            model.kind(kind).column(model.heap.text(field))
+        } else {
+            Some(field.as_index())
+        }
+    };
+    changes.iter().filter_map(|&(field, _)| column(field)).collect()
+}
+
+impl Scene {
+    /// The names of the sketch's given fields that no rule changes, if rules change some other field.
+    pub fn unchanged_fields(&self, sketch: &Sketch) -> Vec<String> {
+        let model = &self.program.model;
+        let mut changed: Vec<usize> = Vec::new();
+        let rules = model.rules.iter().filter(|rule| !matches!(rule.role, Role::Init));
+        for (effect, _) in rules.flat_map(|rule| all_actions(&rule.actions)) {
+            match effect {
+                Effect::Modify(Target::Matched(kind, _), changes) if *kind == sketch.kind => {
+                    changed.extend(changed_columns(model, *kind, changes));
+                }
+                Effect::Modify(Target::Value(fact), changes) if may_be_of(fact, sketch.kind) => {
+                    changed.extend(changed_columns(model, sketch.kind, changes));
+                }
+                Effect::Assert(kind, _) | Effect::Derive(kind, _) if *kind == sketch.kind => {
+                    return Vec::new();
+                }
+                _ => {}
+            }
+        }
+        let mut names = Vec::new();
+        for (column, field) in model.kind(sketch.kind).fields.iter().enumerate() {
+            if sketch.fields[column].is_some() && !changed.is_empty() && !changed.contains(&column) {
+                names.push(field.name.clone());
+            }
+        }
+        names
+    }
 }

@@ -38,6 +38,9 @@ pub(crate) struct Scene {
 /// Each variable, with its `?`, and its value.
 pub(crate) type Bindings = Vec<(String, Value)>;
 
+/// The matches of some conditions; or, if they have none, why not.
+pub(crate) type Answer = Result<Vec<Bindings>, Diagnostic>;
+
 /// As in "?row = 1, ?col = 2".
 pub(crate) fn written(bindings: &[(String, Value)]) -> String {
     bindings
@@ -62,9 +65,13 @@ impl Scene {
         }
     }
 
-    /// The first `most` matches of some conditions; or, if they have none, why not.
-    pub fn query(&mut self, text: &Arc<Source>, most: usize) -> Result<Result<Vec<Bindings>, Diagnostic>> {
-        let question = Question::new(&self.program, text, &[], parse_conditions)?;
+    pub fn question(&self, conditions: &Arc<Source>) -> Result<Question> {
+        Question::new(&self.program, conditions, &[], parse_conditions)
+    }
+
+    /// The first `most` matches of some conditions.
+    pub fn query(&mut self, text: &Arc<Source>, most: usize) -> Result<Answer> {
+        let question = self.question(text)?;
         let mut lens = Lens::new(&self.program, &question.model, &mut self.machine, question.slots.clone());
         let matches = lens.matches(&[Vec::new()], &question.conditions, &[], most)?;
         if matches.is_empty() {

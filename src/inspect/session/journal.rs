@@ -88,6 +88,9 @@ impl Entry {
 }
 
 impl Journal {
+    /// Roughly.
+    pub const BYTES_OF_A_CYCLE: usize = 200;
+
     /// The furthest cycle.
     pub fn len(&self) -> u64 {
         self.entries.len() as u64

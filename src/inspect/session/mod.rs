@@ -7,6 +7,7 @@ mod account;
 mod breakpoint;
 mod choices;
 mod journal;
+mod last_match;
 mod questions;
 mod reload;
 mod sitting;
@@ -30,6 +31,7 @@ use super::Scene;
 use crate::compile::Compiled;
 use crate::engine::{ConflictSet, Event};
 use crate::error::{Error, Result, Source};
+use crate::eval::check_headroom;
 use crate::game::Position;
 use crate::value::Fact;
 use journal::Journal;
@@ -83,6 +85,10 @@ impl Session {
 
     /// Makes one cycle, or says why there is none. After an error it stays where it was.
     pub fn step(&mut self) -> Result<Result<Step, Ended>> {
+        // The journal grows with every new cycle.
+        if self.now == self.journal.len() && self.now % 10_000 == 9_999 {
+            check_headroom(self.now as usize * Journal::BYTES_OF_A_CYCLE)?;
+        }
         let mut step = match self.stage.advance(true)? {
             Ok(step) => step,
             ended => return Ok(ended),

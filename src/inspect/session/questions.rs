@@ -9,9 +9,9 @@ use super::sitting::Sitting;
 use super::stage::Stage;
 use super::why::Origin;
 use crate::compile::ir::RuleDef;
-use crate::error::{Diagnostic, Result, Source};
+use crate::error::{Diagnostic, Result, Source, listing};
 use crate::eval::Verb;
-use crate::inspect::scene::{Past, Sketch};
+use crate::inspect::scene::{Answer, Past, Sketch};
 use crate::inspect::{Explanation, Grounds, Scene};
 use crate::memory::Class;
 use crate::syntax::facts::is_symbol;
@@ -54,7 +54,11 @@ impl Session {
         let mut findings = Vec::from_iter(moment.heading().filter(|_| cycle != now));
         if is_symbol(name) {
             for rule in scene.rules_named(name)? {
-                findings.push(scene.why_not_rule(rule, &moment)?);
+                let mut finding = scene.why_not_rule(rule, &moment)?;
+                if let Some(history) = self.last_match(&mut scene, rule, cycle)? {
+                    finding = finding.note(history);
+                }
+                findings.push(finding);
             }
             return Ok(findings);
         }
@@ -69,6 +73,14 @@ impl Session {
             moment.why_not_fact(&mut scene, &sketch)?
         });
         Ok(findings)
+    }
+
+    /// Answers as [`Scene::query`] does. Also gives the cycle that it looked at, if a policy's own
+    /// names took it back to an earlier one.
+    pub fn query(&self, text: &Arc<Source>, at: Option<u64>, most: usize) -> Result<(Answer, Option<u64>)> {
+        let asked = self.reached(at)?;
+        let (cycle, stage) = self.stage_that_reads(asked, |scene| scene.question(text).map(drop))?;
+        Ok((stage.scene().query(text, most)?, (cycle != asked).then_some(cycle)))
     }
 
     /// The last cycle of a decision at which no firing had ended it.
@@ -139,7 +151,13 @@ impl Moment<'_> {
         });
         let mut findings = scene.why_not_made(sketch, self)?;
         if findings.is_empty() {
-            findings.push(Diagnostic::finding(format!("no rule can make `{sketch}`")));
+            let fields = scene.unchanged_fields(sketch);
+            let reason = if fields.is_empty() {
+                String::new()
+            } else {
+                format!(": no rule changes {}", listing(fields, "or"))
+            };
+            findings.push(Diagnostic::finding(format!("no rule can make `{sketch}`{reason}")));
         }
         Ok(removal.into_iter().chain(findings).collect())
     }

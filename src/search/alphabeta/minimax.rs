@@ -1,7 +1,8 @@
 //! The value of a position.
 
 use super::Flags;
-use super::table::{Known, Transpositions};
+use super::stake::Stake;
+use super::table::{Horizon, Known, Lookup, Transpositions};
 use super::worth::{WIDE_OPEN, Window, Worth};
 use crate::compile::{DEEPEST_SEARCH, SearchModel, Width};
 use crate::error::Result;
@@ -29,6 +30,12 @@ pub(super) struct Minimax<'a, S: SearchState> {
     /// By ply. There is always one for the children of the position that is being expanded.
     pub levels: Vec<Level<S::Move>>,
     aim: Aim,
+    /// Only where chance can mix results with evaluations.
+    stake: Option<Stake>,
+    /// Whether chance moves before a position is evaluated.
+    resolves_chance: bool,
+    /// How often a line has reached `MOST_PLIES`.
+    cuts: u64,
     seat: usize,
     /// How many times a move is tried, for the draws of its rules.
     samples: u32,
@@ -56,17 +63,22 @@ impl<M> Level<M> {
 
 impl<'a, S: SearchState> Minimax<'a, S> {
     pub fn new(state: &'a mut S, model: &'a SearchModel, budget: Budget, flags: Flags) -> Self {
+        let is_uncertain = flags.has_chance || flags.draws;
+        let needs_stake = is_uncertain && flags.aim == Aim::Winning && model.evaluate.is_some();
         Self {
             seat: state.turn(),
             state,
             model,
+            table: Transpositions::new(budget.room),
+            stake: needs_stake.then(Stake::new),
+            resolves_chance: flags.has_chance && (flags.aim == Aim::Winning || model.sees_chance),
+            cuts: 0,
             budget,
             horizons: 0,
             levels: vec![Level::new(), Level::new()],
             aim: flags.aim,
             samples: if flags.draws { model.samples } else { 1 },
             has_shortlist: model.order.is_some() || model.width.is_some(),
-            table: Transpositions::new(),
             promise: Vec::new(),
             ply: 0,
         }
@@ -86,7 +98,8 @@ impl<'a, S: SearchState> Minimax<'a, S> {
         let left = depth - u32::from(!is_chance);
         let age = f64::from(!is_chance && self.aim == Aim::Winning);
         if self.samples > 1 {
-            return Ok(self.mean_of_samples(here, chosen, is_chance, left)?.rounded().aged(age));
+            let mean = self.mean_of_samples(here, chosen, is_chance, left)?;
+            return Ok(self.on_one_scale(mean).aged(age));
         }
         self.budget.spend()?;
         let worth = match self.descend(chosen, is_chance, 0, left) {
@@ -128,7 +141,7 @@ impl<'a, S: SearchState> Minimax<'a, S> {
     /// Plays a move, and lists those that follow in the next level if anything will read them.
     #[inline(always)]
     fn descend(&mut self, chosen: &S::Move, is_chance: bool, sample: u32, left: u32) -> Result<()> {
-        if left > 0 || self.model.reads_moves {
+        if left > 0 || self.model.reads_moves || self.resolves_chance {
             self.state.play_ahead(chosen, is_chance, sample, Some(&mut self.levels[self.ply + 1].moves))
         } else {
             self.state.play_ahead(chosen, is_chance, sample, None)
@@ -138,7 +151,13 @@ impl<'a, S: SearchState> Minimax<'a, S> {
     /// The worth of the position that `descend` has reached. `window` is as seen from `age` moves earlier.
     #[inline(always)]
     fn value(&mut self, depth: u32, window: &Window, age: f64) -> Result<Worth, Stop> {
-        if depth == 0 || self.state.is_over() || self.ply + 1 >= MOST_PLIES {
+        let is_at_horizon =
+            depth == 0 && !(self.resolves_chance && self.levels[self.ply + 1].moves.is_chance);
+        if is_at_horizon || self.state.is_over() {
+            return Ok(self.leaf()?);
+        }
+        if self.ply + 1 >= MOST_PLIES {
+            self.cuts += 1;
             return Ok(self.leaf()?);
         }
         let window = Window { low: window.low.aged(-age), high: window.high.aged(-age) };
@@ -151,14 +170,16 @@ impl<'a, S: SearchState> Minimax<'a, S> {
     #[inline(never)]
     fn expand(&mut self, depth: u32, window: &Window) -> Result<Worth, Stop> {
         let key = self.state.key();
-        let mut earlier: Option<usize> = None;
-        if let Some(known) = self.table.get(key) {
-            if let Some(worth) = known.settles(depth, window) {
-                self.horizons += u64::from(!known.is_whole);
+        let horizon = Horizon { depth, ply: self.ply };
+        let earlier = match self.table.look_up(key, horizon, window) {
+            Lookup::Settled { worth, is_whole, is_cut } => {
+                self.horizons += u64::from(!is_whole);
+                self.cuts += u64::from(is_cut);
                 return Ok(worth);
             }
-            earlier = Some(known.best as usize);
-        }
+            Lookup::Open(earlier) => earlier,
+        };
+        let cuts = self.cuts;
         if self.levels.len() == self.ply + 1 {
             self.levels.push(Level::new());
         }
@@ -184,7 +205,7 @@ impl<'a, S: SearchState> Minimax<'a, S> {
             depth: depth as u8,
             best: best as u32,
         };
-        self.table.insert(key, known);
+        self.table.insert(key, horizon, self.cuts != cuts, known);
         Ok(worth)
     }
 
@@ -199,7 +220,23 @@ impl<'a, S: SearchState> Minimax<'a, S> {
             let chosen = moves.list[place].clone();
             mean.add(self.value_of(here, &chosen, true, depth, &WIDE_OPEN)?, odds);
         }
-        Ok(mean.rounded())
+        Ok(self.on_one_scale(mean))
+    }
+
+    fn on_one_scale(&mut self, mean: Worth) -> Worth {
+        match &mut self.stake {
+            Some(stake) => stake.fold(mean.rounded()),
+            None => mean.rounded(),
+        }
+    }
+
+    /// Whether the last search must be made again, since a win counted for too little in it.
+    pub fn raise_stake(&mut self) -> bool {
+        let is_stale = self.stake.as_mut().is_some_and(Stake::raise);
+        if is_stale {
+            self.table.clear();
+        }
+        is_stale
     }
 
     /// The worth to the searcher of the best of this level's moves for whoever is due, and its place.
@@ -302,7 +339,11 @@ impl<'a, S: SearchState> Minimax<'a, S> {
         let outcome = self.state.outcome(self.seat);
         self.horizons += u64::from(outcome.is_none());
         if outcome.is_none() && self.model.evaluate.is_some() {
-            return Ok(Worth { score: self.state.evaluate(self.seat)?, ..Worth::default() });
+            let score = self.state.evaluate(self.seat)?;
+            if let Some(stake) = &mut self.stake {
+                stake.note(score);
+            }
+            return Ok(Worth { score, ..Worth::default() });
         }
         if self.aim == Aim::Winning {
             return Ok(outcome.map_or(Worth::default(), Worth::of));

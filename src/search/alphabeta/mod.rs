@@ -2,6 +2,7 @@
 //! there is always a move to play when the budget ends.
 
 mod minimax;
+mod stake;
 mod table;
 mod worth;
 
@@ -69,7 +70,10 @@ impl<S: SearchState> Root<'_, S> {
         let mut findings = Findings::of(model.method, self.candidates[0]);
         for depth in 1..=model.depth {
             let horizons = self.minimax.horizons;
-            let deepened = self.deepen(depth, &mut findings.best[0], findings.depth.is_some());
+            let mut deepened = self.deepen(depth, &mut findings.best[0], findings.depth.is_some());
+            while deepened.is_ok() && self.minimax.raise_stake() {
+                deepened = self.deepen(depth, &mut findings.best[0], true);
+            }
             let Some(worth) = finished(deepened)? else { break };
             findings.depth = Some(depth);
             // The first win that is found is the soonest.
@@ -171,7 +175,7 @@ impl<S: SearchState> Root<'_, S> {
             let moves = &mut minimax.levels[0].moves;
             let chosen = moves.list[place].clone();
             let is_chance = moves.is_chance;
-            line.push(minimax.state.export(&chosen).to_string());
+            line.push(minimax.state.write(&chosen));
             minimax.state.play_ahead(&chosen, is_chance, 0, Some(moves))?;
             depth -= u32::from(!is_chance);
             if depth == 0 || moves.list.is_empty() || line.len() > MOST_PLIES {

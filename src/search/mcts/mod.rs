@@ -42,7 +42,7 @@ pub(crate) fn search<'a, S: GameState>(
     let root = state.key();
     let start = state.save();
     let mut uct = Uct {
-        tree: Tree::new(root, candidates, model.exploration, flags.aim),
+        tree: Tree::new(root, candidates, model.exploration, flags.aim, budget.room),
         rollouts: Rollouts::new(guide, flags.aim, state.seats()),
         state,
         flags,
@@ -165,7 +165,7 @@ impl<S: GameState> Uct<'_, S> {
         while let Some(node) = self.tree.find(self.state.key()) {
             let Some(edge) = self.tree.favourite(node).filter(|edge| edge.visits > 0) else { break };
             let place = edge.place as usize;
-            line.push(self.state.export(&self.moves.list[place]).to_string());
+            line.push(self.state.write(&self.moves.list[place]));
             if self.flags.draws || line.len() == LONGEST {
                 break;
             }

@@ -6,7 +6,7 @@ use crate::eval::Stream;
 use crate::search::Aim;
 use crate::search::key_map::KeyMap;
 
-/// The tree stops growing at this many moves, which is about 300 MB.
+/// The tree stops growing at this many moves, which is about 300 MB, or sooner if it has less room.
 const MOST_EDGES: usize = 12_000_000;
 
 /// A node costs about as much room as this many of its edges.
@@ -20,6 +20,7 @@ pub(super) struct Tree {
     ids: KeyMap<NodeId>,
     nodes: Vec<Node>,
     pub edges: Vec<Edge>,
+    most_edges: usize,
     exploration: f64,
     /// The least and the greatest reward, which scale the rest to lie between 0 and 1.
     range: (f64, f64),
@@ -53,11 +54,12 @@ pub(super) struct Edge {
 }
 
 impl Tree {
-    pub fn new(root: u128, candidates: &[usize], exploration: f64, aim: Aim) -> Self {
+    pub fn new(root: u128, candidates: &[usize], exploration: f64, aim: Aim, room: usize) -> Self {
         Self {
             ids: KeyMap::from_iter([(root, ROOT)]),
             nodes: vec![Node { edges: 0..candidates.len() as u32, ..Node::default() }],
             edges: candidates.iter().map(|&place| Edge::new(place)).collect(),
+            most_edges: MOST_EDGES.min(room / size_of::<Edge>()),
             exploration,
             range: if aim == Aim::Winning { (0.0, 1.0) } else { (f64::INFINITY, f64::NEG_INFINITY) },
         }
@@ -69,7 +71,7 @@ impl Tree {
     }
 
     fn is_full(&self) -> bool {
-        self.edges.len() + EDGES_A_NODE * self.nodes.len() >= MOST_EDGES
+        self.edges.len() + EDGES_A_NODE * self.nodes.len() >= self.most_edges
     }
 
     /// `None` if there is no room.

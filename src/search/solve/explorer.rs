@@ -7,8 +7,14 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::error::Result;
-use crate::eval::Fault;
+use crate::eval::{Fault, Limits, check_headroom, count_work};
 use crate::game::{GameState, Moves, Outcome};
+
+/// Memory is checked once in so many moves.
+const BETWEEN_CHECKS: u64 = 1 << 15;
+/// With what a solver keeps for it.
+const BYTES_OF_A_POSITION: usize = 160;
+const BYTES_OF_AN_EDGE: usize = 24;
 
 pub(super) type NodeId = u32;
 pub(super) const ROOT: NodeId = 0;
@@ -22,14 +28,16 @@ pub(super) struct Flags {
     pub has_chance: bool,
     /// Whether the aim is the game's first measure.
     pub is_measured: bool,
-    /// The most moves to try.
-    pub limit: u64,
+    /// `nodes` is the most moves to try.
+    pub limits: Limits,
 }
 
 pub(super) struct Explorer<'s, S: GameState> {
     state: &'s mut S,
     pub flags: Flags,
     pub expanded: u64,
+    /// Whether the solver stores every move that it tries.
+    pub keeps_edges: bool,
     /// The player who is to move at the root.
     seat: usize,
     estimate: Option<Estimate<S>>,
@@ -66,6 +74,7 @@ impl<'s, S: GameState> Explorer<'s, S> {
         Self {
             flags,
             expanded: 0,
+            keeps_edges: false,
             seat: state.turn(),
             estimate,
             moves: IndexSet::default(),
@@ -115,7 +124,7 @@ impl<'s, S: GameState> Explorer<'s, S> {
 
     /// Moves as they are written.
     pub fn names(&mut self, line: &[u32]) -> Vec<String> {
-        line.iter().map(|&by| self.state.export(&self.moves[by as usize]).to_string()).collect()
+        line.iter().map(|&by| self.state.write(&self.moves[by as usize])).collect()
     }
 
     /// The moves from the root to a node.
@@ -153,9 +162,17 @@ impl<'s, S: GameState> Explorer<'s, S> {
 
     fn play(&mut self, by: u32) -> Result<()> {
         self.played += 1;
-        if self.played > self.flags.limit {
-            let message = format!("the game is not solved after {} moves were tried", self.flags.limit);
+        if self.played > self.flags.limits.nodes {
+            let message =
+                format!("the game is not solved after {} moves were tried", self.flags.limits.nodes);
             return Err(Fault::limit(message, "nodes").into());
+        }
+        if self.played.is_multiple_of(BETWEEN_CHECKS) {
+            count_work(BETWEEN_CHECKS);
+            let edges = if self.keeps_edges { self.played as usize } else { 0 };
+            let bytes = self.nodes.len() * BYTES_OF_A_POSITION + edges * BYTES_OF_AN_EDGE;
+            self.flags.limits.check_memory(bytes)?;
+            check_headroom(bytes)?;
         }
         self.state.play(&self.moves[by as usize], None)
     }

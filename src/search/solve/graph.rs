@@ -41,6 +41,7 @@ impl From<&Sight> for Vertex {
 
 impl<'s, S: GameState> Graph<'s, S> {
     pub fn new(mut tree: Explorer<'s, S>) -> Result<Self> {
+        tree.keeps_edges = true;
         let root = tree.root()?;
         let numbers = FxHashMap::from_iter([(root.key, ROOT)]);
         Ok(Self {

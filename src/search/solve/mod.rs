@@ -61,7 +61,7 @@ impl Position {
         let flags = Flags {
             has_chance: self.referee.has_chance(),
             is_measured: self.aims_at_its_measure(),
-            limit: self.machine.limits.nodes,
+            limits: self.machine.limits,
         };
         // An estimate is a function that only the register machine has code for.
         if estimate.is_none() {

@@ -54,8 +54,19 @@ fn try_rules(text: &str) -> Result<(), Error> {
         return play_both_ways(&loader, "fuzz.rules", "random");
     }
     let [naive, lazy] = [Matcher::Naive, Matcher::Lazy].map(|matcher| run(&loader.clone().matcher(matcher)));
-    if let (Ok(naive), Ok(lazy)) = (&naive, &lazy) {
-        assert_eq!(naive, lazy, "the matchers disagree");
+    match (&naive, &lazy) {
+        (Ok(naive), Ok(lazy)) => assert_eq!(naive, lazy, "the matchers disagree"),
+        // The lazy matcher does other work, so it may meet a limit alone, but no other error.
+        (Ok(_), Err(error)) => {
+            assert_eq!(error.kind(), ErrorKind::Limit, "only the lazy matcher gave {error}")
+        }
+        // It may never try the condition that fails.
+        (Err(error), Ok(_)) => {
+            assert_ne!(error.kind(), ErrorKind::Load, "only the naive matcher gave {error}")
+        }
+        (Err(naive), Err(lazy)) => {
+            assert_eq!(naive.kind() == ErrorKind::Load, lazy.kind() == ErrorKind::Load)
+        }
     }
     lazy.map(drop)
 }
@@ -76,7 +87,8 @@ fn play_both_ways(loader: &Loader, game: &str, policy: &str) -> Result<(), Error
     match (&fast, &plain) {
         (Ok(fast), Ok(plain)) => assert_eq!(fast, plain, "a fast path disagrees with the rules"),
         (Ok(_), Err(error)) => assert_ne!(error.kind(), ErrorKind::Run, "a fast path missed {error}"),
-        (Err(_), _) => {}
+        (Err(error), Ok(_)) => panic!("only a fast path gave {error}"),
+        (Err(_), Err(_)) => {}
     }
     fast.map(drop)
 }

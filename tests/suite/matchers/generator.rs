@@ -34,6 +34,16 @@ pub fn endless_program(seed: u64) -> String {
     program(seed) + CLOCK
 }
 
+/// A program whose last rule asserts `goal()` if some conditions hold.
+pub fn program_with_goal(seed: u64) -> String {
+    let mut w = Writer::new(seed);
+    let world = w.world();
+    let conditions = w.scoped(|w| format!("{}, {}", w.source(1), w.conditions(2, 2)));
+    format!(
+        "{world}fact goal()\nrule reach priority -9 {{ when exists {{ {conditions} }} then assert goal() }}\n"
+    )
+}
+
 /// A game, and a policy for it.
 pub fn game_and_policy(seed: u64) -> (String, String) {
     let mut w = Writer::new(seed);

@@ -5,17 +5,19 @@ use gatta::{Engine, Error, ErrorKind, Loader, Stop};
 use super::generator;
 use super::transcript::{Transcript, Trial, listed};
 
-/// Runs to the end or to the limit, and goes on after each `halt`.
+/// Runs to the end or to the limit, and goes on after the first few times that a rule halts.
 fn run(loader: &Loader, seed: u64, transcript: &Transcript) -> Result<(), Error> {
     let mut engine = Engine::with_options(&loader.program("toy.rules")?, transcript.options(seed))?;
+    let mut halts = 0;
     loop {
         let stop = engine.run();
         if !stop.as_ref().is_err_and(|error| error.kind() == ErrorKind::Run) {
             transcript.note(format!("stopped with {}", listed(&engine.facts())));
         }
-        if !matches!(stop?, Stop::Halt) {
+        if !matches!(stop?, Stop::Halt) || halts == 40 {
             return Ok(());
         }
+        halts += 1;
     }
 }
 

@@ -36,6 +36,7 @@ impl Session {
         self.reply.has_changed = true;
         let Some(place) = choice else {
             let forfeit = self.seats[seat].and_then(|player| self.state.players[player].forfeit.take());
+            let forfeit = forfeit.map(|forfeit| forfeit.reason);
             let ending = forfeit.map_or("resigns".to_owned(), |reason| format!("forfeits: {reason}"));
             self.reply.lines.push(Line::Move(format!("{mover} {ending}.")));
             return position.resign();

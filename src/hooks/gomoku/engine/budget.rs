@@ -12,15 +12,17 @@ pub struct Budget {
     spent: u64,
     most: u64,
     deadline: Option<Instant>,
+    /// The most bytes for a table.
+    pub room: usize,
 }
 
 impl Budget {
     pub fn nodes(most: u64) -> Self {
-        Self { spent: 0, most, deadline: None }
+        Self { spent: 0, most, deadline: None, room: usize::MAX }
     }
 
     pub fn until(deadline: Instant) -> Self {
-        Self { spent: 0, most: u64::MAX, deadline: Some(deadline) }
+        Self { spent: 0, most: u64::MAX, deadline: Some(deadline), room: usize::MAX }
     }
 
     /// Counts a position.

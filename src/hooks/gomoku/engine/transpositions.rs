@@ -36,7 +36,9 @@ pub struct Transpositions(Vec<(u32, Finding)>);
 impl Transpositions {
     /// It is no larger than the budget can fill, and so is cheap to make for every search.
     pub fn new(budget: &Budget) -> Self {
-        let slots = (budget.extent() / 2).clamp(1 << 8, 1 << 21).next_power_of_two();
+        // Rounding up may double them.
+        let fitting = (budget.room / size_of::<(u32, Finding)>() / 2) as u64;
+        let slots = (budget.extent() / 2).min(fitting).clamp(1 << 8, 1 << 21).next_power_of_two();
         Self(vec![Default::default(); slots as usize])
     }
 

@@ -1,0 +1,131 @@
+//! Decides whether an output may replace a file. It knows all that this run reads and writes.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::output::note_once;
+use crate::disk::{check_writable, resolve};
+use crate::error::{Clerk, Diagnostic, Error, ErrorKind, Reading, Result};
+
+/// Paths are resolved, so that two names of one file are equal.
+struct Ledger {
+    inputs: Vec<PathBuf>,
+    /// Each with its flag.
+    outputs: Vec<(PathBuf, &'static str)>,
+    locks: Vec<Lock>,
+}
+
+static LEDGER: Mutex<Ledger> =
+    Mutex::new(Ledger { inputs: Vec::new(), outputs: Vec::new(), locks: Vec::new() });
+
+/// Tells the ledger of each input, and puts notes on standard error.
+pub(super) struct Recorder;
+
+/// What an output does with the file that is there.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Use {
+    /// It is written once, and must not be an input.
+    Replace,
+    /// It is written once, and the caller has seen that it keeps all that was read from it.
+    Update,
+    /// It is written while the run goes on, so no other run may have it. It must not be an input.
+    Grow,
+    /// Likewise, and the run reads it first.
+    Resume,
+}
+
+/// A lock on a file beside the output, since the output itself is replaced by renaming.
+struct Lock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Clerk for Recorder {
+    fn opened(&self, path: &Path) {
+        if let Ok(path) = resolve(path)
+            && !ledger().inputs.contains(&path)
+        {
+            ledger().inputs.push(path);
+        }
+    }
+
+    fn note(&self, line: &str) {
+        note_once(line);
+    }
+}
+
+pub(super) fn reading(most_megabytes: usize) -> Reading {
+    Reading { clerk: Some(&Recorder), ..Reading::quiet(most_megabytes) }
+}
+
+fn ledger() -> MutexGuard<'static, Ledger> {
+    LEDGER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Reserves a file for `flag` to write. The run's inputs must have been read. A pipe or a device has nothing to lose.
+pub(super) fn claim(path: &Path, flag: &'static str, used: Use) -> Result<()> {
+    if matches!(used, Use::Grow) && path.exists() && !path.is_file() {
+        return Ok(());
+    }
+    let refusal = |why: String, help: &str| -> Error {
+        let message = format!("`{}` {why}, so it has been left as it is", path.display());
+        Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage)
+    };
+    check_writable(path)?;
+    let resolved = resolve(path).map_err(|cause| crate::disk::cannot_write(path, &cause))?;
+    let mut ledger = ledger();
+    if let Some((_, other)) = ledger.outputs.iter().find(|(known, _)| *known == resolved) {
+        return Err(refusal(
+            format!("is given to both `{other}` and `{flag}`"),
+            "give each a file of its own",
+        ));
+    }
+    if matches!(used, Use::Replace | Use::Grow) && ledger.inputs.contains(&resolved) {
+        return Err(refusal("is read by this run".to_owned(), &format!("give `{flag}` another name")));
+    }
+    let Ok(lock) = Lock::beside(&resolved) else {
+        let help = format!("wait for that run to end, or give `{flag}` another name");
+        return Err(refusal("is being written by another run".to_owned(), &help));
+    };
+    if matches!(used, Use::Grow | Use::Resume) {
+        ledger.locks.extend(lock);
+    }
+    ledger.outputs.push((resolved, flag));
+    Ok(())
+}
+
+pub(super) fn are_the_same(a: &Path, b: &Path) -> bool {
+    resolve(a).is_ok_and(|a| resolve(b).is_ok_and(|b| a == b))
+}
+
+/// Whether the run must go on when nobody reads what it prints.
+pub(super) fn has_outputs() -> bool {
+    !ledger().outputs.is_empty()
+}
+
+pub(super) fn release_all() {
+    ledger().locks.clear();
+}
+
+impl Lock {
+    /// An error if another run has it. `None` where files cannot be locked.
+    fn beside(output: &Path) -> Result<Option<Self>, TryLockError> {
+        let mut name = std::ffi::OsString::from(".");
+        name.push(output.file_name().unwrap_or_default());
+        name.push(".lock");
+        let path = output.with_file_name(name);
+        let Ok(file) = File::options().append(true).create(true).open(&path) else { return Ok(None) };
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(TryLockError::WouldBlock),
+            _ => Ok(Some(Self { path, _file: file })),
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // One that a kill leaves behind holds nothing, and the next run takes it.
+        let _ = std::fs::remove_file(&self.path);
+    }
+}

@@ -1,0 +1,89 @@
+//! Advice for habits from other languages. Each shows what to type instead, in a form that loads.
+
+const FROM_CLIPS: &str = "this looks like CLIPS; here a template is `fact light(colour)`, and a rule is \
+    `rule stop { when light(red) then print \"stop\" }`";
+
+/// `before` runs from the start of the declaration to the fault, and `rest` from there on.
+/// `open` is where in `before` its innermost unclosed bracket is.
+pub(super) fn advice(before: &str, rest: &str, open: Option<usize>) -> Option<String> {
+    if rest.starts_with([';', '(']) && rest.lines().any(|line| line.trim_start().starts_with("(def")) {
+        return Some(FROM_CLIPS.to_owned());
+    }
+    salience(before, rest).or_else(|| in_a_pattern(before, rest, open?)).or_else(|| print_list(before, rest))
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(is_in_word)
+}
+
+fn salience(before: &str, rest: &str) -> Option<String> {
+    let (line, _) = rest.split_once('\n').unwrap_or((rest, ""));
+    let (lead, after) = line.split_once("salience")?;
+    if !["", "(", "declare", "(declare", "declare (", "(declare ("].contains(&lead.trim()) {
+        return None;
+    }
+    let after = after.trim_start_matches([' ', ':', '=', '(']);
+    let number = after.split(|c: char| !c.is_ascii_digit() && c != '-').next().filter(|it| !it.is_empty());
+    let (_, header) = before.rsplit_once("rule ")?;
+    let name = header.trim_start().split(|c| !is_in_word(c)).next()?;
+    let number = number.unwrap_or("10");
+    Some(format!("salience is `priority`, before the brace: `rule {name} priority {number}`"))
+}
+
+/// `p(a | b)` and `p(?x & ~a)`.
+fn in_a_pattern(before: &str, rest: &str, open: usize) -> Option<String> {
+    let is_single = rest.starts_with(['|', '&']) && !rest[1..].starts_with(['|', '&']);
+    let name = before[..open].rsplit(|c| !is_in_word(c)).next()?;
+    if !is_single || name.is_empty() || !before[open..].starts_with('(') || before.trim_end().ends_with(')') {
+        return None;
+    }
+    let inside = format!("{}{}", &before[open + 1..], rest.split(')').next()?);
+    let mut fields: Vec<&str> = inside.split(',').map(str::trim).collect();
+    let place = fields.iter().position(|field| field.contains(['|', '&']))?;
+    let choices: Vec<&str> = fields[place].split('|').map(str::trim).collect();
+    if !choices.iter().all(|choice| is_word(choice.trim_matches('"'))) {
+        return Some(
+            "bind a variable, and test it after the pattern: `light(?colour), ?colour != red`".to_owned(),
+        );
+    }
+    fields[place] = "?value";
+    Some(format!(
+        "bind a variable, and test it: `{name}({}), ?value in [{}]`",
+        fields.join(", "),
+        choices.join(", ")
+    ))
+}
+
+/// `print "Hi ", ?x`, with or without its commas.
+fn print_list(before: &str, rest: &str) -> Option<String> {
+    let (_, first) = before.rsplit_once("print ")?;
+    if first.trim_end().contains('\n') || !rest.starts_with(['?', '"']) {
+        return None;
+    }
+    let mut text = String::new();
+    let first_piece = add_piece(first.trim_start(), &mut text)?;
+    if !first_piece.trim_matches([' ', ',', '\n']).is_empty() || rest.split('\n').next()?.contains(" = ") {
+        return None;
+    }
+    let mut left = rest;
+    while let Some(after) = add_piece(left, &mut text) {
+        left = after.trim_start_matches([' ', ',']);
+    }
+    Some(format!("`print` takes one value, so put them in one string: `print \"{text}\"`"))
+}
+
+/// Adds the string or the variable that `source` begins with, and gives what follows it.
+fn add_piece<'s>(source: &'s str, text: &mut String) -> Option<&'s str> {
+    if let Some(inside) = source.strip_prefix('"') {
+        let (piece, after) = inside.split_once('"').filter(|(piece, _)| !piece.ends_with('\\'))?;
+        text.push_str(piece);
+        return Some(after);
+    }
+    let after = source.strip_prefix('?')?.trim_start_matches(|c| is_in_word(c) || c == '.');
+    text.push_str(&format!("{{{}}}", &source[..source.len() - after.len()]));
+    Some(after)
+}

@@ -1,0 +1,89 @@
+//! A match's figures can be trusted, and its games are not lost.
+
+use serde_json::json;
+
+use crate::support::{Folder, gatta};
+
+#[test]
+fn twins_score_alike_among_three() {
+    let folder = Folder::of_faults();
+    let command = "match three.rules mcts:playouts=100 mcts:playouts=100 random --games 600 --seed 1 --json";
+    let report = folder.gatta(&format!("{command} --record r.jsonl")).json();
+    let [one, other] = [0, 1].map(|player| report["players"][player]["score"].as_f64().unwrap());
+    assert!((one - other).abs() < 0.06, "{report}");
+    assert_eq!(folder.gatta("merge r.jsonl --json").json(), report);
+}
+
+#[test]
+fn records_of_three_seats_load_in_both_versions() {
+    for version in [1, 2] {
+        let record = format!("tests/records/version-{version}-three-seats.jsonl");
+        assert_eq!(gatta(&format!("merge {record} --json")).json()["games"], 6);
+        assert!(gatta(&format!("play --replay {record} --game 5")).output().contains(" plays "));
+    }
+}
+
+#[test]
+fn the_games_of_an_opening_are_one_sample() {
+    let command =
+        "match paired.rules paired_good.rules paired_poor.rules --openings paired_openings.txt --seed 1";
+    for games in [100, 1000] {
+        let said = Folder::of_faults().gatta(&format!("{command} --games {games}")).output();
+        assert!(said.contains("+19 to +94"), "{said}");
+    }
+}
+
+#[test]
+fn games_that_repeat_get_a_warning_and_no_false_confidence() {
+    let folder = Folder::with(&[("first.rules", "policy for any ties first")]);
+    let command = "match tictactoe minimax first.rules --seed 1 --json";
+    let interval = |report: &serde_json::Value| report["players"][0]["score_interval"].clone();
+    let two = folder.gatta(&format!("{command} --games 2"));
+    assert_eq!(two.stderr, "");
+    let two = two.json();
+    for flags in ["", "--no-compile", "--record r.jsonl"] {
+        let many = folder.gatta(&format!("{command} {flags}"));
+        assert!(many.stderr.contains("only 2 of 100 games are distinct"), "{many:?}");
+        assert_eq!(interval(&many.json()), interval(&two));
+    }
+    assert_eq!(folder.gatta("merge r.jsonl --json").json()["distinct_games"], 2);
+    assert_eq!(folder.gatta("match pebbles perfect random --set pebbles=3 --seed 1").stderr, "");
+}
+
+#[test]
+fn an_endless_game_leaves_a_report_and_can_be_drawn() {
+    let folder = Folder::of_faults();
+    let stopped = folder.gatta("match ring.rules random alphabeta alphabeta --max-moves 1000 --seed 1");
+    assert!(stopped.stdout.starts_with("2 games of ring"), "{stopped:?}");
+    assert!(stopped.error(3).contains("--draw-after"));
+    for (players, flags) in
+        [("alphabeta alphabeta", ""), ("alphabeta alphabeta", "--record r.jsonl"), ("random random", "")]
+    {
+        let most = if players.starts_with("random") { 2 } else { 30 };
+        let report = folder
+            .gatta(&format!("match ring.rules {players} --draw-after {most} --games 6 --json {flags}"))
+            .json();
+        assert_eq!(
+            (&report["players"][0]["draws"], &report["mean_length"]),
+            (&json!(6), &json!(f64::from(most)))
+        );
+    }
+    assert_eq!(folder.gatta("merge r.jsonl --json").json()["players"][0]["draws"], 6);
+    assert!(folder.gatta("play --replay r.jsonl").error(0).contains("drawn by `--draw-after`"));
+    let hooked = gatta("match gomoku random random --draw-after 8 --games 6 --json").json();
+    assert_eq!(hooked["players"][0]["draws"], 6);
+}
+
+#[test]
+fn a_partial_merge_reports_the_games_that_there_are() {
+    let folder = Folder::with(&[]);
+    let command = "match tictactoe block random --seed 1 --json";
+    folder.gatta(&format!("{command} --games 10 --record r.jsonl")).output();
+    folder.write("cut.jsonl", folder.read("r.jsonl").split_inclusive('\n').take(5).collect::<String>());
+    folder.gatta(&format!("{command} --games 8 --shard 1/2 --record half.jsonl")).output();
+    for record in ["cut.jsonl", "half.jsonl"] {
+        assert!(folder.gatta(&format!("merge {record}")).error(1).contains("--partial"));
+        let merged = folder.gatta(&format!("merge {record} --partial --json")).json();
+        assert_eq!(merged, folder.gatta(&format!("{command} --games 4")).json());
+    }
+}
