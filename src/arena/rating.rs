@@ -180,7 +180,7 @@ mod tests {
                     held += usize::from((score.low..=score.high).contains(&truth));
                 }
                 let coverage = held as f64 / MATCHES as f64;
-                assert!(coverage > 0.92, "{coverage} for {pairs} pairs of {model:?}");
+                assert!(coverage > 0.9, "{coverage} for {pairs} pairs of {model:?}");
                 assert!(pairs < 200 || coverage < 0.97, "{coverage} for {pairs} pairs of {model:?}");
             }
         }

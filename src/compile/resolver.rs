@@ -29,6 +29,8 @@ pub(super) struct Resolver<'a> {
     pub faults: usize,
     /// Whether a word in capitals that names no constant is a symbol.
     pub takes_bare_symbols: bool,
+    /// In data, `kind(...)` is always a fact, and never a test of whether it is there.
+    pub reads_data: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -60,6 +62,7 @@ impl<'a> Resolver<'a> {
             reported,
             faults: 0,
             takes_bare_symbols: false,
+            reads_data: false,
         }
     }
 

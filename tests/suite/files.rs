@@ -34,10 +34,8 @@ fn what_is_passed_over_or_guessed_gets_one_note() {
         ),
     ] {
         let said = folder.gatta(&format!("run {arguments}")).error(0);
-        assert!(
-            said.lines().count() == 1 && parts.iter().all(|part| said.contains(part)),
-            "{arguments}: {said}"
-        );
+        let notes = said.lines().filter(|line| parts.iter().all(|part| line.contains(part)));
+        assert_eq!(notes.count(), 1, "{arguments}: {said}");
     }
     let read = folder
         .gatta("run duplicate_rows.rules --facts sale=cyrillic.csv --encoding windows-1251 --show-facts");

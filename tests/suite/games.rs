@@ -29,7 +29,8 @@ fn play(game: &str, rules: &str, games: u64) -> Ran {
 
 /// The lines that the policy prints, joined by spaces.
 fn printed(game: &str, rules: &str, games: u64) -> String {
-    play(game, rules, games).error(0).lines().collect::<Vec<_>>().join(" ")
+    let said = play(game, rules, games).error(0);
+    said.lines().filter(|line| !line.starts_with("warning: the games of")).collect::<Vec<_>>().join(" ")
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn the_last_thing_that_a_hint_quotes_mends_the_mistake() {
         ("rule r { when job(?x) then print \"Hi \", ?x }", "print \"Hi \", ?x", "print \"Hi {?x}\""),
         ("rule r { when job(?x) then print ?x \" jobs\" }", "print ?x \" jobs\"", "print \"{?x} jobs\""),
         ("rule r { when job(?x) then print \"Hello ?x\" }", "Hello ?x", "{?x}"),
-        ("rule r { when job(?n), n > ?n then halt }", " n ", "?n"),
+        ("rule r { when job(?n), n > 0 then print ?n }", " n ", "?n"),
         ("rule r salience 10 { then halt }", "rule r salience 10", "rule r priority 10"),
         ("rule r { then print random(0.0..1.0) }", "random(0.0..1.0)", "random(0..=1)"),
         ("rule r { when !job(2) then halt }", "!", "not"),

@@ -48,7 +48,7 @@ fn value(state: &mut u64, depth: u32) -> String {
     let drawn = (*state >> 33) as usize;
     match drawn % 6 {
         0 if depth > 0 => format!("[{}, {}]", value(state, depth - 1), value(state, depth - 1)),
-        1 if depth > 0 => format!("[boxed({})]", value(state, depth - 1)),
+        1 if depth > 0 => format!("box({})", value(state, depth - 1)),
         _ => ATOMS[drawn / 6 % ATOMS.len()].to_owned(),
     }
 }
@@ -58,6 +58,7 @@ fn declarations(mut seed: u64) -> String {
     let values: Vec<String> = (0..COUNT).map(|_| format!("[{}]", value(&mut seed, 2))).collect();
     format!(
         "const LIMIT = 3  const lower = 4  enum Size {{ BIG, small }}  fact boxed(inside: any)  fact item(n: int, v)
+         fn box(?inside) -> fact {{ boxed(?inside) }}
          fn wanted(?n: int) {{ [{}][?n][0] }}\n",
         values.join(", ")
     )

@@ -53,8 +53,10 @@ fn games_that_repeat_get_a_warning_and_no_false_confidence() {
 #[test]
 fn an_endless_game_leaves_a_report_and_can_be_drawn() {
     let folder = Folder::of_faults();
-    let stopped = folder.gatta("match ring.rules random alphabeta alphabeta --max-moves 1000 --seed 1");
-    assert!(stopped.stdout.starts_with("2 games of ring"), "{stopped:?}");
+    let stopped = folder.gatta("match ring.rules alphabeta random --max-moves 1000 --seed 1");
+    let finished: u64 = stopped.stdout.split(' ').next().unwrap().parse().unwrap();
+    assert!(stopped.stderr.contains(&format!("in game {} of the match", finished + 1)), "{stopped:?}");
+    assert!(finished > 0, "{stopped:?}");
     assert!(stopped.error(3).contains("--draw-after"));
     for (players, flags) in
         [("alphabeta alphabeta", ""), ("alphabeta alphabeta", "--record r.jsonl"), ("random random", "")]

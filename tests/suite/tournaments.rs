@@ -50,7 +50,10 @@ fn a_clean_sweep_still_has_an_interval() {
     assert_eq!((&winner["score"], &winner["elo"]), (&json!(1.0), &Value::Null));
     assert_eq!(winner["elo_interval"][0].as_f64().unwrap().round(), 166.0);
     assert_says(&gatta(command).output(), "100.0%  72.2% to 100.0%  +inf  +166 to +inf");
-    assert_says(&gatta("match tictactoe expert expert --games 20").output(), "50.0%  41.9% to 58.1%");
+    assert_says(
+        &gatta("match tictactoe random random --games 20 --draw-after 2").output(),
+        "50.0%  41.9% to 58.1%",
+    );
     assert_eq!(gatta("match drop7 random --games 2 --json").json()["players"][0].get("score"), None);
 }
 

@@ -90,6 +90,7 @@ pub(crate) fn read_placed_facts(
                 model.sources.add(Arc::clone(source));
                 let mut resolver = Resolver::new(model, program.owner, &[]);
                 resolver.takes_bare_symbols = source.has_bare_symbols;
+                resolver.reads_data = true;
                 resolver
             });
             let span = Span { file: program.model.sources.len(), start: start as u32, end: 0 };

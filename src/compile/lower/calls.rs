@@ -12,7 +12,9 @@ use crate::value::{KindId, Type, Word};
 impl Lowerer<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, written: &ast::Expr, expected: &Type) -> Expr {
         match self.callee(call) {
-            Some(Callable::Kind(_)) if matches!(expected, Type::Fact(_)) => self.fact_value(call),
+            Some(Callable::Kind(_)) if self.resolver.reads_data || matches!(expected, Type::Fact(_)) => {
+                self.fact_value(call)
+            }
             Some(Callable::Kind(_) | Callable::Query(..)) => self.truth(written),
             Some(Callable::Function(function)) => self.function_call(function, call),
             None => self.builtin_call(call, expected),

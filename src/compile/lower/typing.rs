@@ -31,6 +31,7 @@ impl Lowerer<'_, '_> {
     /// An expression that a field will convert as it stores it. A constant is checked now.
     pub(super) fn storable(&mut self, written: &ast::Expr, ty: &Type, target: &str) -> Expr {
         if let (Type::Any, Form::Call(call)) = (ty, &written.form)
+            && !self.resolver.reads_data
             && self.kind_named(&call.name).is_some()
         {
             let help = format!(
