@@ -1,6 +1,7 @@
 //! Decides whether an output may replace a file. It knows all that this run reads and writes.
 
 use std::fs::{File, TryLockError};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -27,13 +28,19 @@ pub(super) struct Recorder;
 pub(super) enum Use {
     /// It is written once, and must not be an input.
     Replace,
-    /// It is written once, and the caller has seen that it keeps all that was read from it.
-    Update,
-    /// It is written while the run goes on, so no other run may have it. It must not be an input.
+    /// It is written while the run goes on, and must not be an input. It may be a pipe or a device.
     Grow,
-    /// Likewise, and the run reads it first.
-    Resume,
+    /// The run reads it first, and the caller has seen that all of it is kept.
+    Update,
 }
+
+/// How each file that holds a run's work begins, what it is, and the one flag that may replace it.
+const KEPT_WORK: [(&str, &str, &str); 4] = [
+    ("{\"format\":\"gatta record\"", "a record", "--record"),
+    ("// gatta memory", "a memory file", "--memory"),
+    ("{\"format\":\"gatta evolution\"", "a checkpoint", ""),
+    ("gatta weights", "a network's weights", ""),
+];
 
 /// A lock on a file beside the output, since the output itself is replaced by renaming.
 struct Lock {
@@ -84,15 +91,28 @@ pub(super) fn claim(path: &Path, flag: &'static str, used: Use) -> Result<()> {
     if matches!(used, Use::Replace | Use::Grow) && ledger.inputs.contains(&resolved) {
         return Err(refusal("is read by this run".to_owned(), &format!("give `{flag}` another name")));
     }
+    for (beginning, what, owner) in KEPT_WORK {
+        if flag != owner && begins_with(path, beginning) {
+            return Err(refusal(
+                format!("is {what}"),
+                &format!("give `{flag}` another name, or delete the file"),
+            ));
+        }
+    }
     let Ok(lock) = Lock::beside(&resolved) else {
         let help = format!("wait for that run to end, or give `{flag}` another name");
         return Err(refusal("is being written by another run".to_owned(), &help));
     };
-    if matches!(used, Use::Grow | Use::Resume) {
-        ledger.locks.extend(lock);
-    }
+    ledger.locks.extend(lock);
     ledger.outputs.push((resolved, flag));
     Ok(())
+}
+
+pub(super) fn begins_with(path: &Path, beginning: &str) -> bool {
+    let mut found = vec![0; beginning.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok()
+        && found == beginning.as_bytes()
 }
 
 pub(super) fn are_the_same(a: &Path, b: &Path) -> bool {
@@ -111,6 +131,9 @@ pub(super) fn release_all() {
 impl Lock {
     /// An error if another run has it. `None` where files cannot be locked.
     fn beside(output: &Path) -> Result<Option<Self>, TryLockError> {
+        if output.exists() && !output.is_file() {
+            return Ok(None);
+        }
         let mut name = std::ffi::OsString::from(".");
         name.push(output.file_name().unwrap_or_default());
         name.push(".lock");

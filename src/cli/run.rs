@@ -17,7 +17,7 @@ use crate::compile::{Compiled, Export};
 use crate::disk::replace;
 use crate::engine::LONG_RUN;
 use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Result};
-use crate::eval::{Machine, check_headroom};
+use crate::eval::Machine;
 use crate::game::{Setup, seeds};
 use crate::inspect::{Cast, Input};
 use crate::load::Loaded;
@@ -25,7 +25,7 @@ use crate::{Engine, Game, Options, Position, Program, Stop, Strategy};
 
 /// Roughly, beside their text, while they are turned into JSON.
 const BYTES_OF_A_LINE: usize = 160;
-const BYTES_OF_A_FACT: usize = 400;
+const BYTES_OF_A_FIELD: usize = 120;
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -144,10 +144,7 @@ impl Run {
                 Cast::Program { program: program.clone(), strategy: self.strategy, facts: setup.facts };
             self.html.write(&self.file, &cast, seed.value, answers)?;
         }
-        let listed = engine.machine.memory.count() * BYTES_OF_A_FACT;
-        if (shared.json || self.show_facts) && listed > 64 << 20 {
-            check_headroom(listed).map_err(|fault| stop.clone().err().unwrap_or_else(|| fault.into()))?;
-        }
+        self.check_room_to_list(&program.0, &engine.machine, shared, &stop)?;
         let finished =
             self.finish(printer, stop, engine.firings(), profile, || program.0.literals(&engine.facts()));
         // Freeing a million facts takes time, and the process is about to end.
@@ -176,9 +173,27 @@ impl Run {
                 Cast::Game { game, seats, setup, number: 0, rematch: Default::default(), prepare: None };
             self.html.write(&self.file, &cast, seed.value, Vec::new())?;
         }
+        self.check_room_to_list(game.program(), &position.machine, shared, &stop)?;
         self.finish(printer, stop, position.start_firings, Profile::new(game.program(), &[]), || {
             game.program().literals(&position.facts())
         })
+    }
+
+    /// If there is no room and the run has failed too, the run's error is the one to report.
+    fn check_room_to_list(
+        &self,
+        program: &Compiled,
+        machine: &Machine,
+        shared: &Shared,
+        stop: &Result<Stop>,
+    ) -> Result<()> {
+        if !shared.json && !self.show_facts {
+            return Ok(());
+        }
+        let kinds = program.model.kinds_where(|_| true);
+        machine
+            .check_room_to_write(&kinds, BYTES_OF_A_FIELD)
+            .map_err(|fault| stop.clone().err().unwrap_or_else(|| fault.into()))
     }
 
     /// Any mistake in `--out` or `--html` is found before the run.
@@ -200,7 +215,7 @@ impl Run {
             {
                 if !export.keeps_all_of(source)? {
                     let message = format!(
-                        "`{}` holds more than `--out` would write back, so it has been left as it is",
+                        "`{}` holds more than `--out` would write back as it was, so it has been left as it is",
                         source.name
                     );
                     let refusal = Diagnostic::error(message).with_help("give `--out` another name");
@@ -241,7 +256,7 @@ impl Run {
 }
 
 fn write(exports: &[(PathBuf, Export)], machine: &Machine) -> Result<()> {
-    exports.iter().try_for_each(|(path, export)| replace(path, export.text(machine).as_bytes()))
+    exports.iter().try_for_each(|(path, export)| replace(path, export.text(machine)?.as_bytes()))
 }
 
 impl Printer {

@@ -33,11 +33,11 @@ pub(crate) fn read_bytes(path: &Path, megabytes: usize) -> Result<Vec<u8>> {
 
 /// Takes UTF-8, UTF-16 and Windows-1252, or the encoding that is given.
 pub(crate) fn read_text(path: &Path, reading: Reading) -> Result<String> {
-    read_advising(path, reading, "if it is not, save it as UTF-8")
+    read_advising(path, reading, "if it is not, save it as UTF-8").map(|(text, _)| text)
 }
 
 /// `advice` is for a file whose encoding had to be guessed.
-fn read_advising(path: &Path, reading: Reading, advice: &str) -> Result<String> {
+fn read_advising(path: &Path, reading: Reading, advice: &str) -> Result<(String, &'static Encoding)> {
     let name = path.display().to_string();
     let bytes = read_bytes(path, reading.most_megabytes)?;
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
@@ -54,6 +54,10 @@ fn read_advising(path: &Path, reading: Reading, advice: &str) -> Result<String> 
         if given.is_none() && encoding == WINDOWS_1252 && !bytes.contains(&0) {
             clerk.note(&format!("{name}: this is not UTF-8, so it was read as Windows-1252; {advice}"));
         }
+        if given.is_some_and(|given| given != UTF_8) && !bytes.is_ascii() && str::from_utf8(&bytes).is_ok() {
+            let used = encoding.name();
+            clerk.note(&format!("{name}: this looks like UTF-8, but `--encoding` has it read as {used}"));
+        }
     }
     let is_plain = encoding == UTF_8 && mark == 0;
     let plain =
@@ -68,7 +72,7 @@ fn read_advising(path: &Path, reading: Reading, advice: &str) -> Result<String> 
         }
     };
     let binary = || Some((text.find('\0')?, "this is a zero byte, so the file is not text".to_owned()));
-    let Some((at, message)) = fault.or_else(binary) else { return Ok(text) };
+    let Some((at, message)) = fault.or_else(binary) else { return Ok((text, encoding)) };
     let good = Source::new(name, &text[..at]);
     let end = good.text.len();
     let refusal = Diagnostic::error(message).at(Location::new(&good, end..end));
@@ -103,7 +107,12 @@ impl Source {
     pub fn read_data(written: &Path, reading: Reading) -> Result<Arc<Self>> {
         let file = DataFile::new(written);
         let advice = "a flag such as `--encoding windows-1251` says otherwise";
-        let text = read_advising(&file.path, reading, advice)?;
-        Ok(Self::data(file, text, reading.clerk))
+        let (text, encoding) = read_advising(&file.path, reading, advice)?;
+        let source = Self::data(file, text, reading.clerk);
+        // Written back as UTF-8, it would read differently, or a wrong guess would be there for good.
+        if ![UTF_8, UTF_16LE, UTF_16BE].contains(&encoding) && !source.text.is_ascii() {
+            source.mark_as_incomplete();
+        }
+        Ok(source)
     }
 }

@@ -80,10 +80,15 @@ impl Source {
 
     /// Says that reading it has left something out.
     pub fn note_omission(&self, what: &str) {
-        self.has_omissions.store(true, Ordering::Relaxed);
+        self.mark_as_incomplete();
         if let Some(clerk) = self.clerk {
             clerk.note(&format!("{}: {what}", self.name));
         }
+    }
+
+    /// The text does not hold all that the file does.
+    pub fn mark_as_incomplete(&self) {
+        self.has_omissions.store(true, Ordering::Relaxed);
     }
 
     pub fn has_omissions(&self) -> bool {

@@ -107,6 +107,9 @@ impl Machine {
                         self.heap.show(subject)
                     )));
                 }
+                if verb == Verb::Print && !self.is_looking_ahead() {
+                    self.account_for_line(subject)?;
+                }
                 self.signals.push(Signal { verb, subject, amount });
             }
             _ => unreachable!("{op:?} is not an action"),

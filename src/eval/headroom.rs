@@ -48,12 +48,21 @@ fn figure(text: &str, label: &str) -> Option<u64> {
 /// Refuses to go on if the process is near what the system allows. The caller's tables take about `bytes`.
 /// They may be about to double, which takes addresses at once and pages only later.
 pub(crate) fn check_headroom(bytes: usize) -> Result<(), Fault> {
+    check_ceilings(bytes, 0)
+}
+
+/// Refuses to go on if the system would not allow so many bytes more.
+pub(crate) fn check_room_for(bytes: usize) -> Result<(), Fault> {
+    if bytes as u64 > RESERVE / 4 { check_ceilings(bytes, bytes as u64) } else { Ok(()) }
+}
+
+fn check_ceilings(addresses: usize, pages: u64) -> Result<(), Fault> {
     let status = read_to_string("/proc/self/status").unwrap_or_default();
     let used = |label: &str| figure(&status, label).unwrap_or(0) << 10;
-    let growth = bytes as u64 + RESERVE;
+    let growth = addresses as u64 + RESERVE;
     let resident = used("VmRSS:") + used("VmSwap:");
     for (ceiling, needed, setter) in [
-        (CEILINGS.resident, resident + resident / 8 + RESERVE, "this machine has"),
+        (CEILINGS.resident, resident + resident / 8 + pages + RESERVE, "this machine has"),
         (CEILINGS.address_space, used("VmSize:") + growth, "`ulimit -v` allows"),
         (CEILINGS.data, used("VmData:") + growth, "`ulimit -d` allows"),
     ] {

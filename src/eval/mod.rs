@@ -28,7 +28,7 @@ pub(crate) use code::{
 };
 pub(crate) use effects::misfit;
 pub(crate) use fault::Fault;
-pub(crate) use headroom::{check_headroom, count_work, work_so_far};
+pub(crate) use headroom::{check_headroom, check_room_for, count_work, work_so_far};
 pub(crate) use interview::{Interview, OpenQuestion};
 pub use limits::Limits;
 pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, Signal};

@@ -1,9 +1,9 @@
 //! Keeps a machine within its limits on steps and memory.
 
 use super::calls::{BYTES_OF_A_RESULT, Call, Memo};
-use super::{Fault, Machine, check_headroom, count_work};
+use super::{Fault, Machine, check_headroom, check_room_for, count_work};
 use crate::memory::Compaction;
-use crate::value::Word;
+use crate::value::{KindId, Word};
 
 /// Adding up the memory in use takes a moment, so it is done only once in so many steps.
 pub(super) const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
@@ -18,6 +18,8 @@ pub(crate) struct Usage {
     pub matches: usize,
     /// Bytes that whoever runs the machine keeps for it, such as its output.
     pub held_outside: usize,
+    /// Bytes of the lines that this cycle prints, which are made when it ends.
+    printing: usize,
     /// The counts of steps at which the cycle must end, and at which memory is next checked.
     pub(super) last_step: u64,
     pub(super) next_check: u64,
@@ -32,6 +34,7 @@ impl Machine {
     #[inline]
     pub fn refuel(&mut self) {
         if !self.is_looking_ahead() {
+            self.usage.printing = 0;
             self.usage.last_step = self.steps.saturating_add(self.limits.steps);
             self.step_limit = self.usage.last_step.min(self.usage.next_check);
         }
@@ -73,6 +76,34 @@ impl Machine {
             return self.limits.check_memory(self.heap.bytes_used());
         }
         Ok(())
+    }
+
+    /// Counts a line that is to be printed.
+    pub(super) fn account_for_line(&mut self, line: Word) -> Result<(), Fault> {
+        let before = self.usage.printing;
+        self.usage.printing += self.heap.exported_size(line);
+        if self.usage.printing / GROWTH_BETWEEN_LOOKS > before / GROWTH_BETWEEN_LOOKS {
+            self.limits.check_memory(self.bytes_used() + self.usage.printing)?;
+            check_room_for(self.usage.printing)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses if the system has no room to write these kinds as text. A field takes `overhead` beside its value.
+    pub fn check_room_to_write(&self, kinds: &[KindId], overhead: usize) -> Result<(), Fault> {
+        // As a value, as text, and in a buffer that may double.
+        const COPIES: usize = 4;
+        let mut bytes = 0;
+        for &kind in kinds {
+            let table = self.memory.table(kind);
+            for row in table.rows() {
+                bytes += overhead;
+                for &field in table.fields(row) {
+                    bytes += overhead + COPIES * self.heap.exported_size(field);
+                }
+            }
+        }
+        check_room_for(bytes)
     }
 
     /// The cache gives way before anything is refused.

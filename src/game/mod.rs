@@ -31,7 +31,6 @@ pub(crate) use playout::{
     Draws, Ending, Finish, LONGEST_ROLLOUT, Length, Pick, Picker, RandomPlayers, play_chance, play_listed,
     play_to_end,
 };
-use position::Ply;
 pub use position::{Outcome, Position};
 pub use public::Game;
 pub(crate) use referee::Referee;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Move, Ply, Position};
+use super::{Move, Position};
 
 /// What it takes, beyond a seed and a number, to play a game of a match again.
 #[derive(Clone, Default)]
@@ -19,12 +19,37 @@ pub(crate) struct Script {
     plies: Arc<[Option<String>]>,
     /// How many of the position's are known to be these.
     checked: usize,
+    /// Whether the match called it a draw after its last move.
+    is_adjudicated: bool,
 }
 
 impl Script {
     pub fn new(moves: Vec<String>, ends_in_resignation: bool) -> Self {
         let plies = moves.into_iter().map(Some).chain(ends_in_resignation.then_some(None));
-        Self { plies: plies.collect(), checked: 0 }
+        Self { plies: plies.collect(), checked: 0, is_adjudicated: false }
+    }
+
+    pub fn adjudicated(self, is_adjudicated: bool) -> Self {
+        Self { is_adjudicated, ..self }
+    }
+
+    /// Whether the position is the one at which the match called it a draw.
+    pub fn ends_in_a_draw_at(&mut self, position: &Position) -> bool {
+        self.is_adjudicated && position.history.len() == self.plies.len() && self.is_followed(position)
+    }
+
+    fn is_followed(&mut self, position: &Position) -> bool {
+        for (ply, text) in position.history.iter().zip(&*self.plies).skip(self.checked) {
+            let agrees = match (&ply.chosen, text) {
+                (Some(chosen), Some(text)) => is_written(position, chosen, text),
+                (chosen, text) => chosen.is_none() && text.is_none(),
+            };
+            if !agrees {
+                return false;
+            }
+        }
+        self.checked = position.history.len();
+        true
     }
 
     pub fn plies(&self) -> &[Option<String>] {
@@ -35,22 +60,11 @@ impl Script {
     /// ended, or the game has gone another way.
     pub fn next(&mut self, position: &Position) -> Option<Option<usize>> {
         let played = position.history.len();
-        // Version 1 of the record may have a symbol in capitals as a bare word.
-        let is_written = |listed: &Move, text: &str| {
-            let fact = position.export(listed);
-            position.referee.program.literal(&fact) == text || fact.to_string() == text
-        };
-        let next = self.plies.get(played)?;
-        let agrees = |(ply, text): (&Ply, &Option<String>)| match (&ply.chosen, text) {
-            (Some(chosen), Some(text)) => is_written(chosen, text),
-            (chosen, text) => chosen.is_none() && text.is_none(),
-        };
-        if position.is_over() || !position.history.iter().zip(&*self.plies).skip(self.checked).all(agrees) {
+        if played >= self.plies.len() || position.is_over() || !self.is_followed(position) {
             return None;
         }
-        self.checked = played;
-        let Some(text) = next else { return Some(None) };
-        position.legal.list.iter().position(|listed| is_written(listed, text)).map(Some)
+        let Some(text) = &self.plies[played] else { return Some(None) };
+        position.legal.list.iter().position(|listed| is_written(position, listed, text)).map(Some)
     }
 
     /// Draws chance's move even if it has its own, since the rules' later draws come from the same stream.
@@ -58,4 +72,10 @@ impl Script {
         let drawn = position.legal.draw(&mut position.machine.random);
         self.next(position).flatten().unwrap_or(drawn)
     }
+}
+
+/// Version 1 of the record may have a symbol in capitals as a bare word.
+fn is_written(position: &Position, listed: &Move, text: &str) -> bool {
+    let fact = position.export(listed);
+    position.referee.program.literal(&fact) == text || fact.to_string() == text
 }

@@ -45,9 +45,21 @@ fn in_a_pattern(before: &str, rest: &str, open: usize) -> Option<String> {
     let mut fields: Vec<&str> = inside.split(',').map(str::trim).collect();
     let place = fields.iter().position(|field| field.contains(['|', '&']))?;
     let choices: Vec<&str> = fields[place].split('|').map(str::trim).collect();
-    if !choices.iter().all(|choice| is_word(choice.trim_matches('"'))) {
+    let lead = before[..open - name.len()].trim_end();
+    let last_word = lead.rsplit(|c| !is_in_word(c)).next()?;
+    if ["assert", "derive", "retract"].contains(&last_word) {
         return Some(
-            "bind a variable, and test it after the pattern: `light(?colour), ?colour != red`".to_owned(),
+            "an action takes one fact; for several, write `for ?x in [a, b] { assert p(?x) }`".to_owned(),
+        );
+    }
+    let is_alone = fields.iter().filter(|field| field.contains(['|', '&'])).count() == 1;
+    let is_plain = is_alone
+        && !["not", "exists"].contains(&last_word)
+        && !before.contains("?value")
+        && !inside.contains("?value");
+    if !is_plain || !choices.iter().all(|choice| is_word(choice.trim_matches('"'))) {
+        return Some(
+            "bind a variable, and test it after the pattern: `light(?colour), ?colour != red`; after `not`, put both in braces".to_owned(),
         );
     }
     fields[place] = "?value";
@@ -72,6 +84,16 @@ fn print_list(before: &str, rest: &str) -> Option<String> {
     let mut left = rest;
     while let Some(after) = add_piece(left, &mut text) {
         left = after.trim_start_matches([' ', ',']);
+    }
+    let next_word = left.split(|c| !is_in_word(c)).next()?;
+    let is_whole = left.is_empty()
+        || left.starts_with(['\n', '}'])
+        || !next_word.is_empty() && !left[next_word.len()..].starts_with('(');
+    if !is_whole {
+        return Some(
+            "`print` takes one value, so put them in one string, as in `print \"next is {?n + 1}\"`"
+                .to_owned(),
+        );
     }
     Some(format!("`print` takes one value, so put them in one string: `print \"{text}\"`"))
 }

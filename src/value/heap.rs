@@ -151,6 +151,14 @@ impl Heap {
         }
     }
 
+    /// Roughly the bytes that a copy takes outside the heap, where no part is shared.
+    pub fn exported_size(&self, word: Word) -> usize {
+        let Some(place) = word.place() else { return 0 };
+        let item = &self.items[place];
+        let unit = if item.depth == 0 { 1 } else { 32 };
+        item.size as usize * unit
+    }
+
     /// A hash that equal values share, in any heap.
     #[inline]
     pub fn hash(&self, word: Word) -> u64 {

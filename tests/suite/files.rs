@@ -166,3 +166,22 @@ fn a_page_has_the_data_of_a_pipe_and_the_memory_of_a_replay() {
             > folder.read("without.html").matches(&learnt).count()
     );
 }
+
+#[test]
+fn an_output_spares_comments_encodings_and_other_work() {
+    let folder = Folder::of_faults();
+    folder.write("noted.facts", "sale(\"tea\", 3) // on credit\n");
+    folder.write("sale.csv", b"item,amount\n\xf7\xe0\xe9,1\n");
+    folder.gatta("match lands.rules menace random --games 2 --record r.jsonl --memory m.facts").output();
+    for (file, command) in [
+        ("noted.facts", "run duplicate_rows.rules --facts noted.facts --out noted.facts"),
+        ("sale.csv", "run duplicate_rows.rules --facts sale.csv --out sale.csv --encoding windows-1251"),
+        ("r.jsonl", "match lands.rules random random --trace-file r.jsonl"),
+        ("r.jsonl", "run duplicate_rows.rules --out sale=r.jsonl"),
+        ("m.facts", "run duplicate_rows.rules --out m.facts"),
+    ] {
+        let before = std::fs::read(folder.path().join(file)).unwrap();
+        assert!(folder.gatta(command).error(2).contains("left as it is"), "{command}");
+        assert_eq!(std::fs::read(folder.path().join(file)).unwrap(), before, "{command}");
+    }
+}

@@ -285,6 +285,15 @@ mod with_a_shell {
     }
 
     #[test]
+    fn complaints_before_ok_are_passed_over() {
+        let folder = mock("echo $n,5");
+        let complaints = "echo Unknown option; echo ERROR no config; sleep 2";
+        folder.write("mock.sh", format!("{complaints}; {}", folder.read("mock.sh")));
+        let report = folder.gatta(&format!("{AGAINST_FIRST} --games 1 --start-time 60000")).json();
+        assert_eq!(report["players"][0]["wins"], 1, "{report}");
+    }
+
+    #[test]
     fn a_suspended_match_has_no_forfeit() {
         let folder = mock("[ $n = 1 ] && { kill -STOP $PPID; sleep 3; kill -CONT $PPID; }; echo $n,5");
         let report = folder.gatta(&format!("{AGAINST_FIRST} --games 1 --time 500")).json();

@@ -144,3 +144,24 @@ fn the_systems_limit_on_memory_is_no_abort() {
         assert!(said.contains("`up`") && said.contains("--max-memory") && said.contains("ulimit"), "{said}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn text_that_would_fill_memory_is_refused() {
+    let grow = r#"fact s(text: string, n: int) key()  fact copy(n: int, text: string)  init { s("xxxxxxxx", 0) }
+        rule grow priority 2 { when s(?t, ?n), ?n < 20 then assert s("{?t}{?t}", ?n + 1) }"#;
+    let copies = format!("{grow} rule r {{ when s(?t, 20), ?i in 1..=400 then assert copy(?i, ?t) }}");
+    let prints = format!("{grow} rule r {{ when s(?t, 20) then for ?i in 1..=400 {{ print ?t }} }}");
+    let appends = r#"fact s(text: string, n: int) key()  init { s("", 0) }
+        rule grow { when s(?t, ?n), ?n < 50000 then assert s("{?t}line {?n}", ?n + 1) }"#;
+    let folder =
+        Folder::with(&[("copies.rules", &copies), ("prints.rules", &prints), ("appends.rules", appends)]);
+    for flags in
+        ["copies.rules --json", "copies.rules --show-facts", "copies.rules --out copy.csv", "prints.rules"]
+    {
+        let ran = crate::support::shell(&folder, &format!("ulimit -v 2000000; $0 run {flags}"));
+        assert!(ran.error(3).contains("memory"), "{flags}");
+    }
+    let ran = crate::support::shell(&folder, "echo run | $0 debug appends.rules --max-memory 10 2>&1");
+    assert!(ran.stdout.contains("more than 10 MB"), "{ran:?}");
+}

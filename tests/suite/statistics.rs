@@ -89,3 +89,11 @@ fn a_partial_merge_reports_the_games_that_there_are() {
         assert_eq!(merged, folder.gatta(&format!("{command} --games 4")).json());
     }
 }
+
+#[test]
+fn a_replay_stops_where_the_match_called_a_draw() {
+    let folder = Folder::of_faults();
+    folder.gatta("match ring.rules alphabeta alphabeta --draw-after 20 --games 1 --record r.jsonl").output();
+    let ran = crate::support::shell(&folder, "echo run | $0 debug --replay r.jsonl");
+    assert!(ran.stdout.contains("the game is over: it was drawn by `--draw-after`"), "{ran:?}");
+}

@@ -81,6 +81,6 @@ fn warn_of_repeats(report: &Report) {
         "they say little of other positions"
     };
     note(&format!(
-        "warning: the games of {names} repeat: only {distinct} of {games} {verb} distinct, and {effect}; vary them with `--openings`"
+        "warning: the games of {names} repeat: only {distinct} of {games} {verb} distinct, and {effect}; give them `--openings`, and play each once"
     ));
 }

@@ -47,10 +47,10 @@ impl Files {
                 "`{}` has been edited since it was learnt, so it has been left as it is",
                 policy.display()
             );
-            let help = "rename it, and the same command goes on from the checkpoint; or give another name by `--out`";
+            let help = "rename it, and run the same command again; or give another name by `--out`";
             return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
         }
-        claim(&policy, "--out", Use::Resume)?;
+        claim(&policy, "--out", Use::Update)?;
         Ok(Self { policy, is_fresh: learning.fresh })
     }
 

@@ -117,7 +117,7 @@ impl Manager {
         if self.can_restart {
             process.skip_output();
             process.send(&["RESTART".to_owned()]);
-            self.can_restart = read_consent(&mut process, self.command.start_time).is_ok();
+            self.can_restart = read_consent(&mut process, self.command.start_time, true).is_ok();
         }
         self.can_restart.then_some(process)
     }
@@ -131,7 +131,7 @@ impl Manager {
         };
         let command = format!("START {}", self.variant.size);
         process.send(std::slice::from_ref(&command));
-        if let Err(mut forfeit) = read_consent(&mut process, self.command.start_time) {
+        if let Err(mut forfeit) = read_consent(&mut process, self.command.start_time, false) {
             process.kill();
             let advice = if forfeit.is_late { "; `--start-time` gives it longer" } else { "" };
             forfeit.reason = format!("at `{command}`, {}{advice}", forfeit.reason);
@@ -162,8 +162,9 @@ fn request(board: &Board, knows_the_rest: bool) -> Vec<String> {
     lines
 }
 
-/// Waits for `OK`, past any banner. Some engines complain of their settings first, so `ERROR` only shortens the wait.
-fn read_consent(process: &mut Process, time: Duration) -> Result<(), Forfeit> {
+/// Waits for `OK`, past any other line, since some engines complain of their settings first.
+/// If the engine `may_refuse` at no cost, a complaint shortens the wait.
+fn read_consent(process: &mut Process, time: Duration, may_refuse: bool) -> Result<(), Forfeit> {
     let mut wait = Wait::of(time);
     let mut complaint: Option<String> = None;
     loop {
@@ -174,10 +175,12 @@ fn read_consent(process: &mut Process, time: Duration) -> Result<(), Forfeit> {
         let refusal = format!("it answered `{}`", quoted(&line));
         match &*split_word(&line).0 {
             "OK" => return Ok(()),
-            "UNKNOWN" => return Err(refusal.into()),
-            "ERROR" => {
+            "UNKNOWN" if may_refuse => return Err(refusal.into()),
+            "ERROR" | "UNKNOWN" => {
                 complaint = Some(refusal);
-                wait.limit = wait.limit.min(wait.taken + GRACE);
+                if may_refuse {
+                    wait.limit = wait.limit.min(wait.taken + GRACE);
+                }
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use super::writer::check_replaceable;
 use super::{Header, Shard, absentee};
 use crate::arena::GameResult;
 use crate::cli::arguments::Shared;
-use crate::cli::output::warn;
+use crate::cli::output::{note, warn};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
 use crate::game::{Rematch, Script, Setup};
 use crate::hooks::gomocup::{EndCode, Psq, read_psq, size_of, write_psq};
@@ -44,6 +44,10 @@ impl Album {
         // What is in the way is found before any game is played; in a very long match, only some of it.
         (1..=album.games.min(10_000))
             .try_for_each(|game| check_replaceable(&album.path_of(game), BEGINNING))?;
+        let leftover = numbered(path, album.games + 1);
+        if leftover.exists() {
+            note(&format!("`{}` is from an earlier match, and stays", leftover.display()));
+        }
         Ok(album)
     }
 

@@ -68,7 +68,7 @@ impl Replay {
             number: result.number,
             rematch: Rematch {
                 seating: fixture.seating.to_vec(),
-                script: Script::new(details.moves, details.was_resigned),
+                script: Script::new(details.moves, details.was_resigned).adjudicated(details.was_adjudicated),
             },
         };
         let end = replay.rehearse(|why| reader.fault(why))?;

@@ -1,7 +1,7 @@
 //! Writes a record as its games come in.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -10,6 +10,7 @@ use super::psq::{self, Album};
 use super::{FORMAT, Header, entry};
 use crate::Game;
 use crate::arena::GameResult;
+use crate::cli::files::begins_with;
 use crate::disk::{cannot_write, replace};
 use crate::error::{Diagnostic, ErrorKind, Result};
 
@@ -54,10 +55,7 @@ pub(super) fn check_replaceable(path: &Path, beginning: &str) -> Result<()> {
     if !path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
         return Ok(());
     }
-    let mut found = vec![0; beginning.len()];
-    if File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok()
-        && found == beginning.as_bytes()
-    {
+    if begins_with(path, beginning) {
         return Ok(());
     }
     Err(Diagnostic::error(format!("`{}` is not a record, so it has been left as it is", path.display()))

@@ -58,22 +58,23 @@ impl<'p> Export<'p> {
             has_other_kinds |= !self.kinds.contains(&kind);
             Ok(())
         })?;
-        let is_comment = |line: &str| ["//", "/*"].iter().any(|mark| line.trim_start().starts_with(mark));
-        let has_comments = source.table.is_none() && source.text.lines().any(is_comment);
+        let has_comments = source.table.is_none() && has_comment(&source.text);
         Ok(!has_other_kinds && !has_comments && !source.has_omissions())
     }
 
-    pub fn text(&self, machine: &Machine) -> String {
+    pub fn text(&self, machine: &Machine) -> Result<String> {
+        const BYTES_OF_A_FIELD: usize = 100;
+        machine.check_room_to_write(&self.kinds, BYTES_OF_A_FIELD)?;
         let tables = self.kinds.iter().map(|&id| {
             let kind = self.program.model.kind(id);
             (kind, machine.export_all(&self.program.code, |other| other.name == kind.name))
         });
         let texts: Vec<String> = tables.map(|(kind, facts)| self.table(kind, &facts)).collect();
-        match self.layout {
+        Ok(match self.layout {
             Layout::Json if self.is_one_table => texts.concat() + "\n",
             Layout::Json => format!("{{\n{}\n}}\n", texts.join(",\n")),
             _ => texts.concat(),
-        }
+        })
     }
 
     fn table(&self, kind: &Kind, facts: &[Fact]) -> String {
@@ -118,4 +119,18 @@ pub(crate) fn as_facts(program: &Compiled, source: &Arc<Source>) -> Result<Arc<S
         Ok(())
     })?;
     Ok(Source::new(source.name.clone(), text))
+}
+
+fn has_comment(text: &str) -> bool {
+    let mut is_in_string = false;
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '"' => is_in_string = !is_in_string,
+            '\\' if is_in_string => drop(characters.next()),
+            '/' if !is_in_string && matches!(characters.peek(), Some('/' | '*')) => return true,
+            _ => {}
+        }
+    }
+    false
 }

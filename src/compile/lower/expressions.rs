@@ -179,7 +179,7 @@ impl Lowerer<'_, '_> {
                 && !model.is_declared_symbol(symbol, self.viewer) =>
             {
                 Diagnostic::error(format!("there is no constant `{word}`"))
-                    .with_help("declare it with `const`; or for a symbol, use small letters or an `enum`")
+                    .with_help(format!("declare it with `const`; or for a symbol, use an `enum` or write `symbol(\"{word}\")`"))
                     .maybe_help(did_you_mean(word, model.constant_names(self.viewer)))
             }
             Type::Enum(declared) if declared.ordinal(symbol).is_none() => {

@@ -35,6 +35,8 @@ pub(super) struct Journal {
     /// These two are in the order of their cycles. A remark says who moved and why, or tells of an action such as `score`.
     pub printed: Vec<(u64, String)>,
     pub remarks: Vec<(u64, String)>,
+    /// Of the facts, bindings and lines that it has taken in.
+    bytes_of_text: usize,
 }
 
 /// A policy's decision: from the cycle at which it began to the last before its move.
@@ -89,7 +91,10 @@ impl Entry {
 
 impl Journal {
     /// Roughly.
-    pub const BYTES_OF_A_CYCLE: usize = 200;
+    pub fn bytes_used(&self) -> usize {
+        const BYTES_OF_A_CYCLE: usize = 200;
+        self.entries.len() * BYTES_OF_A_CYCLE + self.bytes_of_text
+    }
 
     /// The furthest cycle.
     pub fn len(&self) -> u64 {
@@ -162,10 +167,12 @@ impl Journal {
             end,
         }));
         self.moves.extend(step.played.clone().map(|played| (step.cycle, played)));
+        let bindings = firing.map_or(String::new(), |firing| written(&firing.bindings));
+        self.bytes_of_text += bindings.len();
         self.entries.push(Entry {
             place,
             seat: step.seat.map(|seat| seat as u8),
-            bindings: firing.map_or(String::new(), |firing| written(&firing.bindings)).into(),
+            bindings: bindings.into(),
             matched: start..self.matched.len() as u32,
         });
         self.record_events(step.cycle, step.seat, &step.events, false);
@@ -176,6 +183,7 @@ impl Journal {
     pub fn record_words(&mut self, cycle: u64, events: &[Event]) {
         for event in events {
             if let Event::Init(firing) | Event::Fired(firing) | Event::Moved(_, firing) = event {
+                self.bytes_of_text += firing.printed.iter().map(String::len).sum::<usize>();
                 self.printed.extend(firing.printed.iter().map(|line| (cycle, line.clone())));
                 self.remarks.extend(firing.said.iter().map(|said| (cycle, said.to_string())));
             }
@@ -223,7 +231,10 @@ impl Journal {
 
     fn intern(&mut self, seat: Option<usize>, fact: &Fact) -> FactId {
         let (id, is_new) = self.facts.insert_full((seat.map(|seat| seat as u8), fact.to_string().into()));
-        self.latest.extend(is_new.then_some(None));
+        if is_new {
+            self.latest.push(None);
+            self.bytes_of_text += self.facts[id].1.len();
+        }
         id as FactId
     }
 

@@ -47,6 +47,8 @@ pub(crate) struct Session {
     inputs: BTreeMap<u64, Vec<Input>>,
     snapshots: Snapshots,
     journal: Journal,
+    /// The journal's size when it was last found to fit.
+    bytes_checked: usize,
     /// What `init` and the files did, and what the given moves printed.
     pub opening: Vec<Event>,
 }
@@ -64,6 +66,7 @@ impl Session {
             first: given,
             inputs: BTreeMap::new(),
             journal,
+            bytes_checked: 0,
             opening: preamble
                 .into_iter()
                 .flat_map(|(_, events)| events)
@@ -85,9 +88,8 @@ impl Session {
 
     /// Makes one cycle, or says why there is none. After an error it stays where it was.
     pub fn step(&mut self) -> Result<Result<Step, Ended>> {
-        // The journal grows with every new cycle.
-        if self.now == self.journal.len() && self.now % 10_000 == 9_999 {
-            check_headroom(self.now as usize * Journal::BYTES_OF_A_CYCLE)?;
+        if self.now == self.journal.len() {
+            self.check_journal()?;
         }
         let mut step = match self.stage.advance(true)? {
             Ok(step) => step,
@@ -101,6 +103,18 @@ impl Session {
         self.stage.repeat(self.inputs.get(&self.now))?;
         self.snapshots.offer(self.now, &self.stage, step.decided_by.is_some());
         Ok(Ok(step))
+    }
+
+    /// The journal grows with every new cycle, and counts toward the limit on memory.
+    fn check_journal(&mut self) -> Result<()> {
+        const GROWTH_BETWEEN_CHECKS: usize = 2 << 20;
+        let bytes = self.journal.bytes_used();
+        if bytes > self.bytes_checked + GROWTH_BETWEEN_CHECKS {
+            self.programs()[0].model.limits.check_memory(bytes)?;
+            check_headroom(bytes)?;
+            self.bytes_checked = bytes;
+        }
+        Ok(())
     }
 
     /// Goes to any cycle, or as near to it as the run lasts. Later inputs are kept, and are repeated on the way forward.

@@ -179,6 +179,9 @@ impl Sitting {
 
     pub fn advance(&mut self) -> Result<Result<Step, Ended>> {
         let (turn, count) = (self.position.turn(), self.position.legal.list.len());
+        if !self.is_settling() && self.script.ends_in_a_draw_at(&self.position) {
+            return Ok(Err(Ended::GameOver("it was drawn by `--draw-after`".to_owned())));
+        }
         let recorded = if self.is_settling() { None } else { self.script.next(&self.position) };
         let (picked, why, decided_by) = match (&mut self.phase, &mut self.players.get_mut(turn)) {
             (Phase::Showing { steps, failure, .. }, _) => {

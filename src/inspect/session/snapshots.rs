@@ -39,7 +39,7 @@ impl Snapshots {
         {
             let mut is_kept = [false, true].into_iter().cycle();
             self.later.retain(|_| is_kept.next() == Some(true));
-            self.interval *= 2;
+            self.interval = self.interval.saturating_mul(2);
         }
     }
 

@@ -49,7 +49,7 @@ pub(crate) enum Origin {
     },
     /// A `not` that held.
     Absence,
-    /// A condition that has more matches than are shown.
+    /// A condition that has more matches, or makes more calls, than are shown.
     More,
     /// Its tree is further up.
     Repeated,
@@ -79,7 +79,7 @@ impl fmt::Display for Origin {
             Self::Gone { how, by } if matches!(**by, Self::Given) => write!(f, "is gone: {how}"),
             Self::Gone { how, by } => write!(f, "is gone: {how} {by}"),
             Self::Absence => f.write_str("held"),
-            Self::More => f.write_str("has more matches than these"),
+            Self::More => f.write_str("rests on more than is shown"),
             Self::Repeated => f.write_str("as above"),
             Self::Cut => f.write_str("... ask `why` of it to go on"),
         }
