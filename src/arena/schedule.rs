@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::error::{Error, Result};
+use crate::source::{Error, Result};
 
 /// Some players, by their places in the order given.
 pub(crate) type Group = SmallVec<[usize; 2]>;

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::{Details, Match};
-use crate::error::Result;
 use crate::game::{Moves, Pick, Picker, Position};
 use crate::policy::{Forfeit, Player};
+use crate::source::Result;
 
 /// How far a policy may overrun its time without forfeiting.
 const GRACE: Duration = Duration::from_secs(1);
@@ -44,8 +44,8 @@ impl Picker<Position> for Seats<'_> {
         };
         let player = &mut self.players[mover];
         let details = &mut *self.details;
-        details.printed.append(&mut position.audience.printed);
-        details.printed.append(&mut player.audience.printed);
+        details.printed.append(&mut position.sink.printed);
+        details.printed.append(&mut player.sink.printed);
         let Some(place) = picked else {
             details.was_resigned = true;
             if let Some(forfeit) = player.forfeit.take() {
@@ -86,7 +86,7 @@ impl Seats<'_> {
         self.details.times.resize(position.history.len(), 0);
         self.details.times.push(milliseconds);
         // An outside engine is timed by its manager.
-        if player.policy.outsider.is_none() && taken > longest_allowed {
+        if player.policy.external.is_none() && taken > longest_allowed {
             player.forfeit = Some(Forfeit::late("it overran its time by more than a second"));
             return Ok(None);
         }

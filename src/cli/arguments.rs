@@ -11,11 +11,10 @@ use encoding_rs::Encoding;
 use super::files::{Recorder, reading};
 use super::output::{note, warn};
 use super::pbrain;
-use crate::disk::MOST_MEGABYTES;
-use crate::engine::{Audience, Listener};
-use crate::error::{Error, Reading, Result, Source};
+use crate::engine::{EventSink, Listener};
 use crate::game::{Setup, seeds};
 use crate::load::setting;
+use crate::source::{Error, MOST_MEGABYTES, ReadOptions, Result, Source};
 use crate::{Game, Limits, Loader, Matcher, Policy, Position};
 
 #[derive(Args)]
@@ -141,14 +140,14 @@ impl Shared {
     }
 
     /// For data files.
-    pub fn reading(&self) -> Reading {
-        Reading { encoding: self.encoding, ..reading(self.limits.max_file_size) }
+    pub fn reading(&self) -> ReadOptions {
+        ReadOptions { encoding: self.encoding, ..reading(self.limits.max_file_size) }
     }
 
     /// For the program or the game.
     pub fn loader(&self) -> Loader {
         let loader = Loader::new()
-            .clerk(&Recorder)
+            .observer(&Recorder)
             .limits(self.limits())
             .matcher(self.matcher)
             .use_hooks(!self.no_hooks)
@@ -158,7 +157,7 @@ impl Shared {
 
     /// `--set` is for the game.
     pub fn policy_loader(&self) -> Loader {
-        Loader::new().clerk(&Recorder).limits(self.limits()).use_hooks(!self.no_hooks)
+        Loader::new().observer(&Recorder).limits(self.limits()).use_hooks(!self.no_hooks)
     }
 
     pub fn game(&self, name: &str) -> Result<Game> {
@@ -210,7 +209,7 @@ impl Start {
     }
 
     pub fn setup(&self) -> Result<Setup> {
-        let reading = Reading { encoding: self.encoding, ..reading(self.max_file_size) };
+        let reading = ReadOptions { encoding: self.encoding, ..reading(self.max_file_size) };
         let facts = self.facts.iter().map(|path| Source::read_data(path, reading)).collect::<Result<_>>()?;
         Ok(Setup {
             facts,
@@ -222,7 +221,7 @@ impl Start {
 
     pub fn position(&self, game: &Game, seed: Seed, listener: Option<Listener>) -> Result<Position> {
         let mut position =
-            Position::blank(game, seeds::lone_game_stream(seed.value), Audience::new(listener));
+            Position::blank(game, seeds::lone_game_stream(seed.value), EventSink::new(listener));
         arrange(&mut position, &self.setup()?).map(|()| position)
     }
 }
@@ -238,7 +237,7 @@ fn encoding_named(name: &str) -> Result<&'static Encoding, &'static str> {
     known.ok_or("write a name such as utf-8, windows-1251, iso-8859-2, shift_jis or gbk")
 }
 
-fn picture(given: &str, reading: Reading) -> Result<Arc<Source>> {
+fn picture(given: &str, reading: ReadOptions) -> Result<Arc<Source>> {
     let is_file = [".txt", ".csv"].iter().any(|ending| given.ends_with(ending))
         || Path::new(given).metadata().is_ok_and(|found| !found.is_dir());
     if is_file { Source::read(Path::new(given), reading) } else { Ok(Source::new("--board", given)) }

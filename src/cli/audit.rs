@@ -9,7 +9,7 @@ use super::arguments::{Shared, Start};
 use super::output::{Outcome, counted, grouped, print, print_json, table};
 use super::seating::seat_policy;
 use crate::inspect::{self, Auditor};
-use crate::policy::Gallery;
+use crate::policy::Tracer;
 
 #[derive(Args)]
 pub(super) struct Audit {
@@ -40,13 +40,13 @@ impl Audit {
             (Some(player), _) => game.0.seat_of(player)?,
             (None, [_]) => 0,
             (None, players) => {
-                let choices = crate::error::listing(players.iter().map(|name| format!("--as {name}")), "or");
+                let choices = crate::source::listing(players.iter().map(|name| format!("--as {name}")), "or");
                 return Err(crate::Error::usage(format!("say whom the policy plays: {choices}")).into());
             }
         };
         let policy = shared.policy(&self.policy, &game)?;
         let (player, position) =
-            seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &Gallery::default())?;
+            seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &Tracer::default())?;
         seed.report_if(!game.0.draws && position.machine.random.was_used());
         let auditor = Auditor {
             player: &player,

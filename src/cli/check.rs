@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::arguments::Shared;
 use super::output::{Failure, Outcome, note, print_json, report, status, warn};
 use crate::Diagnostic;
-use crate::compile::lint::{Data, Lint};
-use crate::error::{Result, Source, plural};
+use crate::lint::{Data, Lint};
+use crate::source::{Result, Source, plural};
 
 /// The exit status when warnings are denied: that of a file that does not load.
 const DENIED: u8 = 1;
@@ -66,7 +66,7 @@ impl Check {
 
     fn examine<'a>(&self, file: &'a str, shared: &Shared, findings: &mut Findings<'a>) -> Result<()> {
         let loader = shared.loader();
-        let loaded = loader.whatever(file)?;
+        let loaded = loader.load_with_tests(file)?;
         let mut facts = Vec::new();
         for path in &self.facts {
             facts.push(Source::read_data(path, shared.reading())?);

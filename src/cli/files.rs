@@ -6,19 +6,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::output::note_once;
-use crate::disk::{check_writable, resolve};
-use crate::error::{Clerk, Diagnostic, Error, ErrorKind, Reading, Result};
+use crate::source::{
+    Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, check_writable, resolve,
+};
 
 /// Paths are resolved, so that two names of one file are equal.
-struct Ledger {
+struct Claims {
     inputs: Vec<PathBuf>,
     /// Each with its flag.
     outputs: Vec<(PathBuf, &'static str)>,
     locks: Vec<Lock>,
 }
 
-static LEDGER: Mutex<Ledger> =
-    Mutex::new(Ledger { inputs: Vec::new(), outputs: Vec::new(), locks: Vec::new() });
+static CLAIMS: Mutex<Claims> =
+    Mutex::new(Claims { inputs: Vec::new(), outputs: Vec::new(), locks: Vec::new() });
 
 /// Tells the ledger of each input, and puts notes on standard error.
 pub(super) struct Recorder;
@@ -48,12 +49,12 @@ struct Lock {
     _file: File,
 }
 
-impl Clerk for Recorder {
+impl ReadObserver for Recorder {
     fn opened(&self, path: &Path) {
         if let Ok(path) = resolve(path)
-            && !ledger().inputs.contains(&path)
+            && !claims().inputs.contains(&path)
         {
-            ledger().inputs.push(path);
+            claims().inputs.push(path);
         }
     }
 
@@ -62,12 +63,12 @@ impl Clerk for Recorder {
     }
 }
 
-pub(super) fn reading(most_megabytes: usize) -> Reading {
-    Reading { clerk: Some(&Recorder), ..Reading::quiet(most_megabytes) }
+pub(super) fn reading(most_megabytes: usize) -> ReadOptions {
+    ReadOptions { observer: Some(&Recorder), ..ReadOptions::quiet(most_megabytes) }
 }
 
-fn ledger() -> MutexGuard<'static, Ledger> {
-    LEDGER.lock().unwrap_or_else(PoisonError::into_inner)
+fn claims() -> MutexGuard<'static, Claims> {
+    CLAIMS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Reserves a file for `flag` to write. The run's inputs must have been read. A pipe or a device has nothing to lose.
@@ -80,15 +81,15 @@ pub(super) fn claim(path: &Path, flag: &'static str, used: Use) -> Result<()> {
         Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage)
     };
     check_writable(path)?;
-    let resolved = resolve(path).map_err(|cause| crate::disk::cannot_write(path, &cause))?;
-    let mut ledger = ledger();
-    if let Some((_, other)) = ledger.outputs.iter().find(|(known, _)| *known == resolved) {
+    let resolved = resolve(path).map_err(|cause| crate::source::cannot_write(path, &cause))?;
+    let mut claims = claims();
+    if let Some((_, other)) = claims.outputs.iter().find(|(known, _)| *known == resolved) {
         return Err(refusal(
             format!("is given to both `{other}` and `{flag}`"),
             "give each a file of its own",
         ));
     }
-    if matches!(used, Use::Replace | Use::Grow) && ledger.inputs.contains(&resolved) {
+    if matches!(used, Use::Replace | Use::Grow) && claims.inputs.contains(&resolved) {
         return Err(refusal("is read by this run".to_owned(), &format!("give `{flag}` another name")));
     }
     for (beginning, what, owner) in KEPT_WORK {
@@ -103,8 +104,8 @@ pub(super) fn claim(path: &Path, flag: &'static str, used: Use) -> Result<()> {
         let help = format!("wait for that run to end, or give `{flag}` another name");
         return Err(refusal("is being written by another run".to_owned(), &help));
     };
-    ledger.locks.extend(lock);
-    ledger.outputs.push((resolved, flag));
+    claims.locks.extend(lock);
+    claims.outputs.push((resolved, flag));
     Ok(())
 }
 
@@ -121,11 +122,11 @@ pub(super) fn are_the_same(a: &Path, b: &Path) -> bool {
 
 /// Whether the run must go on when nobody reads what it prints.
 pub(super) fn has_outputs() -> bool {
-    !ledger().outputs.is_empty()
+    !claims().outputs.is_empty()
 }
 
 pub(super) fn release_all() {
-    ledger().locks.clear();
+    claims().locks.clear();
 }
 
 impl Lock {

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::files::{Use, claim};
 use super::output::{Outcome, note};
-use crate::inspect::{Cast, Input};
+use crate::inspect::{Input, RunConfig};
 
 #[derive(Args)]
 pub(super) struct Html {
@@ -37,15 +37,15 @@ impl Html {
         Ok(claim(path, "--html", Use::Replace)?)
     }
 
-    pub fn write_replay(&self, record: &Path, number: u64, cast: &Cast, seed: u64) -> Outcome {
+    pub fn write_replay(&self, record: &Path, number: u64, config: &RunConfig, seed: u64) -> Outcome {
         self.claim()?;
-        self.write(&format!("{}, game {}", record.display(), number + 1), cast, seed, Vec::new())
+        self.write(&format!("{}, game {}", record.display(), number + 1), config, seed, Vec::new())
     }
 
     /// Runs the cast with these answers, if a page is wanted. It must have been claimed.
-    pub fn write(&self, title: &str, cast: &Cast, seed: u64, answers: Vec<(u64, Input)>) -> Outcome {
+    pub fn write(&self, title: &str, config: &RunConfig, seed: u64, answers: Vec<(u64, Input)>) -> Outcome {
         let Some(path) = &self.html else { return Ok(()) };
-        crate::disk::replace(path, export(title, cast, seed, answers)?.as_bytes())?;
+        crate::source::replace(path, export(title, config, seed, answers)?.as_bytes())?;
         note(&format!("wrote {}", path.display()));
         Ok(())
     }
@@ -55,6 +55,6 @@ impl Html {
 use crate::studio::export;
 
 #[cfg(not(feature = "studio"))]
-fn export(_: &str, _: &Cast, _: u64, _: Vec<(u64, Input)>) -> crate::error::Result<String> {
+fn export(_: &str, _: &RunConfig, _: u64, _: Vec<(u64, Input)>) -> crate::source::Result<String> {
     Err(crate::Error::usage("`--html` needs a gatta that was built with the feature `studio`"))
 }

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::arguments::Shared;
 use super::output::{Outcome, print, print_json, table};
-use crate::error::Result;
 use crate::load::{bundled_games, bundled_policies};
+use crate::source::Result;
 use crate::{Game, Loader, Parameter, Policy};
 
 #[derive(Args)]

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::files::{Use, are_the_same, claim, reading};
 use crate::Player;
-use crate::disk::{cannot_write, replace, resolve};
-use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
+use crate::source::{
+    Diagnostic, Error, ErrorKind, Location, Result, Source, cannot_write, listing, plural, replace, resolve,
+};
 
 const VERSION: u32 = 1;
 const HEADING: &str = "// gatta memory, version ";

@@ -1,17 +1,17 @@
 //! The command line: all input and output.
 
 mod arguments;
+mod ask;
 mod audit;
 mod check;
-mod contest;
 mod debug;
 mod explain;
 mod files;
 mod heat;
 mod html;
-mod interview;
 mod learn;
 mod list;
+mod matches;
 mod memory;
 mod merge;
 mod new;
@@ -85,7 +85,7 @@ enum Command {
     Play(play::Play),
     /// Play many games, and report the results
     #[command(after_help = examples(&["match tictactoe expert random --games 1000", "match tictactoe mine.rules alphabeta:depth=2 --record games.jsonl"]))]
-    Match(contest::Contest),
+    Match(matches::Contest),
     /// Join the records of a match's shards into its report
     #[command(after_help = examples(&["merge shard1.jsonl shard2.jsonl"]))]
     Merge(merge::Merge),

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::output::note_once;
-use crate::error::{Diagnostic, Error, ErrorKind, Location, Reading, Result, Source};
 use crate::game::seeds;
-use crate::hooks::gomocup::opening_moves;
-use crate::policy::Gallery;
+use crate::gomocup::opening_moves;
+use crate::policy::Tracer;
+use crate::source::{Diagnostic, Error, ErrorKind, Location, ReadOptions, Result, Source};
 use crate::{Match, Position};
 
 /// Gives a match its openings. Each is tried on the first game that will have it.
-pub(super) fn load(path: &Path, contest: &mut Match, reading: Reading) -> Result<()> {
+pub(super) fn load(path: &Path, contest: &mut Match, reading: ReadOptions) -> Result<()> {
     let file = Source::read(path, reading)?;
     let (mut openings, mut places, mut start) = (Vec::new(), Vec::new(), 0);
     for (line, number) in file.text.split('\n').zip(1..) {
@@ -40,7 +40,7 @@ pub(super) fn load(path: &Path, contest: &mut Match, reading: Reading) -> Result
     let schedule = contest.schedule()?;
     for (index, (opening, place)) in contest.openings.iter().zip(&places).enumerate() {
         let random = seeds::game_stream(contest.seed, schedule.first_with(index));
-        let start = Position::arranged(&contest.game, random, Gallery::default().of_rules(), &contest.setup)?;
+        let start = Position::arranged(&contest.game, random, Tracer::default().of_rules(), &contest.setup)?;
         try_out(opening, start).map_err(|error| placed(error, opening, place))?;
     }
     Ok(())

@@ -10,7 +10,7 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::files::has_outputs;
 use super::waiting::take_floor;
-use crate::error::{Diagnostic, Error, ErrorKind, plural, reason};
+use crate::source::{Diagnostic, Error, ErrorKind, plural, reason};
 
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
 

@@ -9,8 +9,8 @@ use super::arguments::Shared;
 use super::output::{grouped, note, table, warn};
 use crate::compile::ir::{Role, RuleDef};
 use crate::compile::{Compiled, Cost, Width};
-use crate::error::{Location, Result};
 use crate::memory::Owner;
+use crate::source::{Location, Result};
 use crate::{Game, Loader, Policy};
 
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub(super) struct Profiling {
 
 impl Profiling {
     pub fn loader(&self, shared: &Shared) -> Loader {
-        shared.loader().metered(self.profile)
+        shared.loader().profiled(self.profile)
     }
 
     /// The policies that are loaded for it are metered if it is.
@@ -49,7 +49,7 @@ struct Entry {
 impl Profile {
     /// `None` unless `base` is metered. Seats that have the same policy are counted together.
     pub fn new(base: &Compiled, policies: &[Policy]) -> Option<Self> {
-        base.meter.as_ref()?;
+        base.profiler.as_ref()?;
         let ruled: Vec<(&str, &Compiled)> = policies
             .iter()
             .filter_map(|policy| Some((policy.name(), &*policy.rules.as_ref()?.program)))
@@ -104,14 +104,14 @@ fn entries(programs: &[&Compiled], policy: Option<&str>) -> Vec<Entry> {
     let (first, owner) = (programs[0], if policy.is_some() { Owner::Policy } else { Owner::Base });
     let entry = |rule| {
         let RuleDef { name, span, role, .. } = first.definition(rule);
-        let gauges = programs.iter().filter_map(|program| program.gauge(rule));
+        let rule_profiles = programs.iter().filter_map(|program| program.rule_profile(rule));
         Entry {
             rule: name.clone(),
             policy: policy.map(str::to_owned),
             location: first.code.sources.locate(*span),
             is_init: matches!(role, Role::Init),
             option: None,
-            cost: gauges.fold(Cost::default(), |cost, gauge| gauge.added_to(cost)),
+            cost: rule_profiles.fold(Cost::default(), |cost, rule_profile| rule_profile.added_to(cost)),
         }
     };
     first.rules_where(|rule| rule.owner == owner).into_iter().map(entry).collect()
@@ -136,14 +136,14 @@ fn function_entries(programs: &[&Compiled], policy: &str) -> Vec<Entry> {
             continue;
         }
         let span = declared.body.as_ref().map_or(search.span, |body| body.span);
-        let gauges = programs.iter().filter_map(|program| program.function_gauge(function));
+        let rule_profiles = programs.iter().filter_map(|program| program.function_profile(function));
         entries.push(Entry {
             rule: declared.name.clone(),
             policy: Some(policy.to_owned()),
             location: first.code.sources.locate(span),
             is_init: false,
             option: Some(option),
-            cost: gauges.fold(Cost::default(), |cost, gauge| gauge.added_to(cost)),
+            cost: rule_profiles.fold(Cost::default(), |cost, rule_profile| rule_profile.added_to(cost)),
         });
     }
     entries

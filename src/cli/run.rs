@@ -6,21 +6,21 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::{Shared, Start, arrange, named};
+use super::ask;
 use super::files::{Use, are_the_same, claim};
 use super::html::Html;
-use super::interview;
 use super::output::{Failure, Out, Outcome, print_json, warn};
 use super::profile::{Profile, Profiling};
 use super::trace::Trace;
 use super::waiting::without_progress;
-use crate::compile::{Compiled, Export};
-use crate::disk::replace;
+use crate::compile::Compiled;
+use crate::data::Export;
 use crate::engine::LONG_RUN;
-use crate::error::{DataFile, Diagnostic, Error, ErrorKind, Result};
 use crate::eval::Machine;
 use crate::game::{Setup, seeds};
-use crate::inspect::{Cast, Input};
+use crate::inspect::{Input, RunConfig};
 use crate::load::Loaded;
+use crate::source::{DataFile, Diagnostic, Error, ErrorKind, Result, replace};
 use crate::{Engine, Game, Options, Position, Program, Stop, Strategy};
 
 /// Roughly, beside their text, while they are turned into JSON.
@@ -99,22 +99,22 @@ impl Run {
         let seed = shared.seed();
         let setup = self.start.setup()?;
         let exports = self.exports(&program.0, &setup)?;
-        let gallery = self.trace.of_program(&program.0)?;
+        let tracer = self.trace.of_program(&program.0)?;
         let options = Options { strategy: self.strategy, ..Options::new().seed(seed.value) };
         let mut engine = Engine::blank(program, options);
-        engine.audience = gallery.of_rules();
+        engine.sink = tracer.of_rules();
         let started = engine
             .init()
             .and_then(|()| setup.facts.iter().try_for_each(|source| engine.assert_source(source)));
         let (mut step, mut answers) = (started.map(|()| None), Vec::new());
         let stop = loop {
-            printer.print(&mut engine.audience.printed)?;
+            printer.print(&mut engine.sink.printed)?;
             engine.machine.usage.held_outside = printer.kept_bytes;
-            gallery.flush()?;
+            tracer.flush()?;
             match (step.transpose(), engine.prompt()) {
                 (Some(Ok(Stop::Ask)), Some(prompt)) => {
                     printer.print_early(&prompt.printed)?;
-                    let answered = match without_progress(|| interview::hear(prompt)) {
+                    let answered = match without_progress(|| ask::hear(prompt)) {
                         Ok(choice) => (prompt.question.clone(), choice),
                         Err(Failure::Rules(silence)) => break Err(silence),
                         Err(other) => return Err(other),
@@ -128,9 +128,9 @@ impl Run {
             loop {
                 step = engine.step();
                 if engine.firings() == LONG_RUN + 1 && matches!(step, Ok(None)) {
-                    warn(engine.cycle.runaway.suspicion(&program.0).as_slice());
+                    warn(engine.cycle.firing_limit.suspicion(&program.0).as_slice());
                 }
-                if !matches!(step, Ok(None)) || !engine.audience.printed.is_empty() || printer.flushes {
+                if !matches!(step, Ok(None)) || !engine.sink.printed.is_empty() || printer.flushes {
                     break;
                 }
             }
@@ -140,9 +140,9 @@ impl Run {
         let profile = Profile::new(&program.0, &[]);
         stop.iter().try_for_each(|_| write(&exports, &engine.machine))?;
         if self.html.is_wanted() {
-            let cast =
-                Cast::Program { program: program.clone(), strategy: self.strategy, facts: setup.facts };
-            self.html.write(&self.file, &cast, seed.value, answers)?;
+            let config =
+                RunConfig::Program { program: program.clone(), strategy: self.strategy, facts: setup.facts };
+            self.html.write(&self.file, &config, seed.value, answers)?;
         }
         self.check_room_to_list(&program.0, &engine.machine, shared, &stop)?;
         let finished =
@@ -159,19 +159,25 @@ impl Run {
         let seed = shared.seed();
         let setup = self.start.setup()?;
         let exports = self.exports(game.program(), &setup)?;
-        let gallery = self.trace.of_game(game, [])?;
-        let mut position = Position::blank(game, seeds::lone_game_stream(seed.value), gallery.of_rules());
+        let tracer = self.trace.of_game(game, [])?;
+        let mut position = Position::blank(game, seeds::lone_game_stream(seed.value), tracer.of_rules());
         let stop = arrange(&mut position, &setup).map(|()| Stop::Quiet);
-        printer.print(&mut position.audience.printed)?;
-        gallery.flush()?;
+        printer.print(&mut position.sink.printed)?;
+        tracer.flush()?;
         seed.report_if(position.machine.random.was_used());
         stop.iter().try_for_each(|_| write(&exports, &position.machine))?;
         if self.html.is_wanted() {
             let seats = vec![None; game.players().len()];
             let game = game.clone();
-            let cast =
-                Cast::Game { game, seats, setup, number: 0, rematch: Default::default(), prepare: None };
-            self.html.write(&self.file, &cast, seed.value, Vec::new())?;
+            let config = RunConfig::Game {
+                game,
+                seats,
+                setup,
+                number: 0,
+                replay_setup: Default::default(),
+                prepare: None,
+            };
+            self.html.write(&self.file, &config, seed.value, Vec::new())?;
         }
         self.check_room_to_list(game.program(), &position.machine, shared, &stop)?;
         self.finish(printer, stop, position.start_firings, Profile::new(game.program(), &[]), || {

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, counted, grouped, print, print_json, table};
 use crate::compile::Callable;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, did_you_mean, listing};
 use crate::memory::Owner;
 use crate::search::{Control, Solution};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, did_you_mean, listing};
 use crate::{Game, Position};
 
 #[derive(Args)]

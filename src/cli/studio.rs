@@ -9,7 +9,7 @@ use serde_json::json;
 use super::arguments::{Shared, Start, named};
 use super::output::{Outcome, note, print, print_json};
 use crate::Strategy;
-use crate::error::{Diagnostic, ErrorKind, reason};
+use crate::source::{Diagnostic, ErrorKind, reason};
 use crate::studio::{Server, Setup, Supervisor, serve_requests, stage, studio_loader};
 
 /// Set for the second process, which is this same command.

@@ -6,8 +6,8 @@ use serde_json::json;
 use super::arguments::Shared;
 use super::output::{Failure, Out, Outcome, print_json, report, status};
 use crate::Diagnostic;
-use crate::error::{Error, plural};
-use crate::load::{TestCase, TestFile};
+use crate::source::{Error, plural};
+use crate::testing::{TestCase, TestFile};
 
 /// A test gives the same result every time, unless `--seed` asks for other draws.
 pub(super) const SEED: u64 = 0;

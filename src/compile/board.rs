@@ -4,7 +4,7 @@ use super::RuleId;
 use super::ir::FunctionId;
 use super::lower::Lowerer;
 use super::resolver::Resolver;
-use crate::error::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic, did_you_mean};
 use crate::syntax::ast::{self, BoardLine, Declaration, Item};
 use crate::value::{KindId, Type, Word};
 

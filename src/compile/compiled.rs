@@ -6,10 +6,10 @@ use super::ir::{RuleDef, Slot};
 use super::strategy::one_of;
 use super::triggers::Triggers;
 use super::visit::Polarity;
-use super::{GameModel, Gauge, Model};
-use crate::error::{Error, ErrorKind};
+use super::{GameModel, Model, RuleProfile};
 use crate::eval::{Address, Code, Frame, Machine, Register, Routine};
 use crate::memory::{Memory, Owner, Row};
+use crate::source::{Error, ErrorKind};
 use crate::value::{KindId, Word};
 
 /// A rule's place in [`Model::rules`], which is the order in which rules are written.
@@ -53,7 +53,7 @@ pub(crate) struct Compiled {
     pub plans: Vec<Plan>,
     pub watches: Vec<Watch>,
     /// A gauge for each rule and then for each function, if their costs are being measured.
-    pub meter: Option<Box<[Gauge]>>,
+    pub profiler: Option<Box<[RuleProfile]>>,
     /// The base's, then the policy's.
     pub(super) triggers: [Triggers; 2],
     pub(super) empty_memory: Memory,
@@ -165,19 +165,22 @@ impl Compiled {
     }
 
     #[inline]
-    pub fn gauge(&self, rule: RuleId) -> Option<&Gauge> {
-        self.meter.as_ref().map(|meter| &meter[rule as usize])
+    pub fn rule_profile(&self, rule: RuleId) -> Option<&RuleProfile> {
+        self.profiler.as_ref().map(|profiler| &profiler[rule as usize])
     }
 
     /// It counts only the calls that a search makes. Any other call is charged to its rule.
     #[inline]
-    pub fn function_gauge(&self, function: u32) -> Option<&Gauge> {
-        self.meter.as_ref().map(|meter| &meter[self.rules.len() + function as usize])
+    pub fn function_profile(&self, function: u32) -> Option<&RuleProfile> {
+        self.profiler.as_ref().map(|profiler| &profiler[self.rules.len() + function as usize])
     }
 
-    pub fn metered(self, is_metered: bool) -> Self {
-        let gauges = self.rules.len() + self.model.functions.len();
-        Self { meter: is_metered.then(|| (0..gauges).map(|_| Gauge::default()).collect()), ..self }
+    pub fn profiled(self, is_profiled: bool) -> Self {
+        let rule_profiles = self.rules.len() + self.model.functions.len();
+        Self {
+            profiler: is_profiled.then(|| (0..rule_profiles).map(|_| RuleProfile::default()).collect()),
+            ..self
+        }
     }
 
     #[inline]

@@ -6,9 +6,9 @@ use super::model::Constant;
 use super::resolver::{Resolver, Task};
 use super::visit::{Polarity, Visit};
 use super::{Parameter, emit};
-use crate::error::{Diagnostic, ErrorKind, Source, Span, did_you_mean, listing};
 use crate::eval::{Machine, misfit};
 use crate::memory::{Memory, Owner};
+use crate::source::{Diagnostic, ErrorKind, Source, Span, did_you_mean, listing};
 use crate::syntax::{ast, parse_expression};
 use crate::value::{Heap, Type, View, Word};
 

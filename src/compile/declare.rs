@@ -10,8 +10,8 @@ use super::model::{Callable, Constant, Named};
 use super::resolver::{Resolver, Task, Work};
 use super::strategy::one_of;
 use super::{Strategy, Ties};
-use crate::error::{Diagnostic, Span};
 use crate::memory::{Class, Field, Kind, Lasts, Owner};
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Declaration, Form, Item, Name, Role};
 use crate::value::{Enum, KindId, Type, Word};
 

@@ -25,19 +25,19 @@ pub(crate) fn all_actions(actions: &[Action]) -> Vec<(&Effect, bool)> {
 }
 
 /// Whether nothing fires after it.
-pub(super) fn ends_the_run(effect: &Effect) -> bool {
+pub(crate) fn ends_the_run(effect: &Effect) -> bool {
     use Verb::{Choose, Draw, Halt, Lose, Resign, Win};
     matches!(effect, Effect::Signal(Halt | Win | Lose | Draw | Choose | Resign, _))
 }
 
-pub(super) fn kind_of_value(fact: &Expr) -> Option<KindId> {
+pub(crate) fn kind_of_value(fact: &Expr) -> Option<KindId> {
     match fact.ty {
         Type::Fact(kind) => kind,
         _ => None,
     }
 }
 
-pub(super) fn kind_of_target(target: &Target) -> Option<KindId> {
+pub(crate) fn kind_of_target(target: &Target) -> Option<KindId> {
     match target {
         Target::Matched(kind, _) => Some(*kind),
         Target::Value(fact) => kind_of_value(fact),
@@ -45,18 +45,18 @@ pub(super) fn kind_of_target(target: &Target) -> Option<KindId> {
 }
 
 /// The variables that a condition reads.
-pub(super) fn slots_read(condition: &Condition) -> Vec<Slot> {
+pub(crate) fn slots_read(condition: &Condition) -> Vec<Slot> {
     let mut slots = Vec::new();
     condition.visit(Polarity::Both, &mut |part: Visit, _| slots.extend(part.variable()));
     slots
 }
 
 /// The patterns that stand directly in a list of conditions.
-pub(super) fn patterns(conditions: &[Condition]) -> impl Iterator<Item = (&Condition, &Pattern)> {
+pub(crate) fn patterns(conditions: &[Condition]) -> impl Iterator<Item = (&Condition, &Pattern)> {
     conditions.iter().filter_map(|condition| Some((condition, condition.pattern()?)))
 }
 
-pub(super) fn unconverted(expr: &Expr) -> &Expr {
+pub(crate) fn unconverted(expr: &Expr) -> &Expr {
     match &expr.node {
         Node::Convert(inner, _) => unconverted(inner),
         _ => expr,
@@ -65,7 +65,7 @@ pub(super) fn unconverted(expr: &Expr) -> &Expr {
 
 /// A value that is plain enough to recognise where it is written again.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Term {
+pub(crate) enum Term {
     Variable(Slot),
     Constant(Word),
 }

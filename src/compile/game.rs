@@ -6,9 +6,9 @@ use super::ir::{Action, Effect};
 use super::model::{Callable, Named};
 use super::resolver::Resolver;
 use super::{GameModel, Model, PolicyModel, Stuck, Ties};
-use crate::error::{Diagnostic, plural};
 use crate::eval::Verb;
 use crate::memory::{Class, Owner};
+use crate::source::{Diagnostic, plural};
 use crate::syntax::ast::{self, Declaration, Item, Name, Target};
 use crate::value::{Enum, KindId, Type};
 

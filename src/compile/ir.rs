@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::error::Span;
 use crate::eval::{Aggregate, Builtin, Conversion, NativeFunction, Verb};
 use crate::memory::Owner;
+use crate::source::Span;
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::{KindId, Type, Word};
 

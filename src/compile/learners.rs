@@ -4,8 +4,8 @@ use super::Callable;
 use super::ir::{Expr, FunctionDef, FunctionId, Node};
 use super::lower::Lowerer;
 use super::resolver::Resolver;
-use crate::error::{Diagnostic, Span, did_you_mean};
 use crate::memory::Owner;
+use crate::source::{Diagnostic, Span, did_you_mean};
 use crate::syntax::ast::{self, Call, Declaration, Form, Item, Name};
 use crate::value::{Type, Word};
 

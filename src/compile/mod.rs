@@ -7,51 +7,45 @@
 mod board;
 mod compiled;
 mod constants;
-mod data;
 mod declare;
-mod effects;
+pub(crate) mod effects;
 mod emit;
 mod feeds;
 mod game;
-mod gauge;
 pub(crate) mod ir;
 mod learners;
-pub(crate) mod lint;
-mod lower;
+pub(crate) mod lower;
 mod model;
 mod options;
 mod question;
 mod reads;
-mod resolver;
+pub(crate) mod resolver;
+mod rule_profile;
 mod search;
 mod signatures;
 mod strata;
 mod strategy;
-mod test;
 mod triggers;
 mod visit;
 
 pub(crate) use board::{AxisModel, BoardModel, Colour, Play, Show};
 pub use compiled::Matcher;
 pub(crate) use compiled::{Compiled, OrderPart, Plan, PlanId, Rule, RuleId, Stop, Watch, WatchId};
-pub(crate) use data::{Export, as_facts, import_fact, import_value, read_facts, read_placed_facts};
 pub(crate) use effects::all_actions;
-pub(crate) use emit::Probe;
-pub(crate) use emit::program as emit;
-pub(crate) use gauge::{Cost, Gauge};
+pub(crate) use emit::{Probe, program as emit};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
 pub use model::Parameter;
 pub(crate) use model::{Callable, GameModel, Model, PolicyModel, Stuck, Ties};
 pub(crate) use question::Question;
 pub(crate) use reads::{Reads, Summaries};
+pub(crate) use rule_profile::{Cost, RuleProfile};
 pub(crate) use search::{DEEPEST_SEARCH, Method, SearchModel, Width};
 pub use strategy::Strategy;
-pub(crate) use test::{Claim, Expectation, Score, Test};
 pub(crate) use triggers::{Trigger, hash_all};
 pub(crate) use visit::{Polarity, Visit, visit_all};
 
-use crate::error::Result;
 use crate::memory::Owner;
+use crate::source::Result;
 use crate::syntax::ast::Declaration;
 
 /// Adds a file's declarations to `model`, which is empty, or for a policy is its game's.

@@ -7,9 +7,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::ir::{FunctionDef, FunctionId, RuleDef};
 use super::{BoardModel, Strategy};
-use crate::error::{Diagnostic, Sources, Span};
 use crate::eval::{Limits, Verb};
 use crate::memory::{Class, Kind, Owner};
+use crate::source::{Diagnostic, Sources, Span};
 use crate::syntax::ast;
 use crate::value::{Enum, Heap, KindId, Type, Value, Word};
 

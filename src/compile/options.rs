@@ -3,8 +3,8 @@
 use super::Callable;
 use super::ir::FunctionId;
 use super::resolver::Resolver;
-use crate::error::{Diagnostic, did_you_mean, listing};
 use crate::memory::Owner;
+use crate::source::{Diagnostic, did_you_mean, listing};
 use crate::syntax::ast::{Argument, Call, Expr, Form};
 use crate::value::Type;
 

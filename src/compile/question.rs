@@ -6,7 +6,7 @@ use super::ir::{Condition, Slot, SlotInfo};
 use super::lower::Lowerer;
 use super::resolver::Resolver;
 use super::{Compiled, Model};
-use crate::error::{Diagnostic, ErrorKind, Result, Source};
+use crate::source::{Diagnostic, ErrorKind, Result, Source};
 use crate::syntax::ast;
 use crate::value::Type;
 

@@ -7,15 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Model;
 use super::ir::FunctionId;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Span};
 use crate::memory::Owner;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Span};
 use crate::syntax::{MOST_ERRORS, ast};
 use crate::value::KindId;
 
 /// Resolving recurses through what a declaration needs, so the chain is capped.
 const LONGEST_CHAIN: usize = 100;
 
-pub(super) struct Resolver<'a> {
+pub(crate) struct Resolver<'a> {
     pub model: Model,
     pub owner: Owner,
     pub settings: &'a [(String, String)],

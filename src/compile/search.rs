@@ -6,8 +6,8 @@ use super::all_actions;
 use super::ir::{Effect, FunctionId, Role, Target};
 use super::reads::Summaries;
 use super::resolver::Resolver;
-use crate::error::Span;
 use crate::memory::{Class, Owner};
+use crate::source::Span;
 use crate::syntax::ast::{Call, Declaration, Expr, Item};
 use crate::value::Type;
 

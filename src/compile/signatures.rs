@@ -4,8 +4,8 @@ use super::ir::FunctionId;
 use super::lower::Lowerer;
 use super::model::Constant;
 use super::resolver::{Resolver, Task};
-use crate::error::{Diagnostic, did_you_mean};
 use crate::memory::{Lasts, Owner};
+use crate::source::{Diagnostic, did_you_mean};
 use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{KindId, Type};
 

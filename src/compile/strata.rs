@@ -6,7 +6,7 @@ use super::ir::{Action, Condition, Effect, RuleDef, Slot};
 use super::reads::Summaries;
 use super::resolver::Resolver;
 use super::visit::{Polarity, Visit, visit_all};
-use crate::error::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span};
 use crate::value::KindId;
 
 /// A rule derives `made` from `read`.

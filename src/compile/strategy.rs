@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Diagnostic, Error, ErrorKind, did_you_mean, listing};
+use crate::source::{Diagnostic, Error, ErrorKind, did_you_mean, listing};
 
 /// Which activation goes first, among those of the highest priority.
 ///

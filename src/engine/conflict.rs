@@ -1,10 +1,10 @@
 //! The conflict set, as data: what waits to fire, and why each loses to the first.
 
-use super::standing::Standing;
-use super::{Activation, Cycle, Ground, bindings};
+use super::sort_key::SortKey;
+use super::{Activation, Criterion, Cycle, bindings};
 use crate::compile::{Compiled, Strategy};
-use crate::error::{Location, Result};
 use crate::eval::Machine;
+use crate::source::{Location, Result};
 use crate::value::Value;
 
 /// An activation that holds and has not fired.
@@ -18,19 +18,19 @@ pub(crate) struct Waiting {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ConflictSet {
     /// In the order that they would fire, if no firing changed anything.
-    pub contenders: Vec<Contender>,
+    pub entries: Vec<AgendaEntry>,
     /// Whether more are waiting than these.
     pub is_cut: bool,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Contender {
+pub(crate) struct AgendaEntry {
     pub rule: String,
     pub location: Location,
     pub priority: i64,
     pub bindings: Vec<(String, Value)>,
     /// Why the first goes before it. `None` for the first itself.
-    pub loses_on: Option<Ground>,
+    pub loses_on: Option<Criterion>,
 }
 
 impl ConflictSet {
@@ -42,17 +42,17 @@ impl ConflictSet {
         waiting: &[Waiting],
         most: usize,
     ) -> Self {
-        let standing = |one: &Waiting| Standing::new(program, &machine.memory, &one.activation, one.birth);
-        let ground =
-            |winner: &Waiting, loser: &Waiting| match standing(winner).compare(&standing(loser), strategy) {
-                Some((_, ground)) => ground,
-                None if strategy == Strategy::Random => Ground::Draw,
-                None if winner.activation.rule == loser.activation.rule => Ground::MatchOrder,
-                None => Ground::RuleOrder,
+        let sort_key = |one: &Waiting| SortKey::new(program, &machine.memory, &one.activation, one.birth);
+        let criterion =
+            |winner: &Waiting, loser: &Waiting| match sort_key(winner).compare(&sort_key(loser), strategy) {
+                Some((_, criterion)) => criterion,
+                None if strategy == Strategy::Random => Criterion::Draw,
+                None if winner.activation.rule == loser.activation.rule => Criterion::MatchOrder,
+                None => Criterion::RuleOrder,
             };
-        let contender = |(place, one): (usize, &Waiting)| {
+        let entry = |(place, one): (usize, &Waiting)| {
             let declared = program.definition(one.activation.rule);
-            Contender {
+            AgendaEntry {
                 rule: declared.name.clone(),
                 location: program.code.sources.locate(declared.span),
                 priority: declared.priority,
@@ -63,11 +63,11 @@ impl ConflictSet {
                     &declared.variables,
                     &one.activation.registers,
                 ),
-                loses_on: (place > 0).then(|| ground(&waiting[0], one)),
+                loses_on: (place > 0).then(|| criterion(&waiting[0], one)),
             }
         };
         Self {
-            contenders: waiting.iter().take(most).enumerate().map(contender).collect(),
+            entries: waiting.iter().take(most).enumerate().map(entry).collect(),
             is_cut: waiting.len() > most,
         }
     }

@@ -3,17 +3,17 @@
 use super::firing::run_actions;
 use super::lazy::Lazy;
 use super::naive::Naive;
-use super::{Audience, Runaway, Waiting};
+use super::{EventSink, FiringLimit, Waiting};
 use crate::compile::{Compiled, Matcher, RuleId, Strategy};
-use crate::error::{Error, Result};
 use crate::eval::Machine;
+use crate::source::{Error, Result};
 
 /// One run of a program's rules, or one decision of a policy's.
 #[derive(Clone)]
 pub(crate) struct Cycle {
     matching: Matching,
     pub strategy: Strategy,
-    pub runaway: Runaway,
+    pub firing_limit: FiringLimit,
     has_started: bool,
     /// An error in a condition. Matching stopped half way, so the run cannot go on.
     failure: Option<Error>,
@@ -40,11 +40,11 @@ impl Cycle {
             Matcher::Naive => Matching::Naive(Naive::new(program, strategy)),
             Matcher::Lazy => Matching::Lazy(Box::new(Lazy::new(program, strategy))),
         };
-        Self { matching, strategy, runaway: Runaway::default(), has_started: false, failure: None }
+        Self { matching, strategy, firing_limit: FiringLimit::default(), has_started: false, failure: None }
     }
 
     pub fn firings(&self) -> u64 {
-        self.runaway.firings
+        self.firing_limit.firings
     }
 
     /// How many matches it holds.
@@ -61,38 +61,38 @@ impl Cycle {
         &mut self,
         program: &Compiled,
         machine: &mut Machine,
-        audience: &mut Audience,
+        sink: &mut EventSink,
         read: impl FnOnce(&Machine, RuleId),
     ) -> Result<bool> {
         if !self.has_started || self.failure.is_some() {
             self.start(program, machine)?;
         }
-        if let Some(most) = audience.rivals_wanted {
-            audience.rivals = self.conflict_set(program, machine, most).ok();
+        if let Some(most) = sink.conflict_set_wanted {
+            sink.conflict_set = self.conflict_set(program, machine, most).ok();
         }
-        machine.refuel();
+        machine.reset_step_budget();
         let before = machine.checkpoint();
         let best = matcher!(self.matching, best(program, machine))
             .inspect_err(|error| self.failure = Some(error.clone()))?;
         let Some(activation) = best else { return Ok(false) };
         let rule = activation.rule;
-        self.runaway
+        self.firing_limit
             .check(program, machine.limits.firings, rule)
             .and_then(|()| run_actions(program, machine, activation))
             .inspect_err(|_| machine.roll_back(&before))?;
-        self.runaway.count(machine.limits.firings, rule);
-        audience.announce(program, machine, activation, &before, self.runaway.firings);
+        self.firing_limit.count(machine.limits.firings, rule);
+        sink.announce(program, machine, activation, &before, self.firing_limit.firings);
         read(machine, rule);
         machine.signals.clear();
         matcher!(self.matching, note_fired(program, machine));
-        self.notice_changes(program, machine, audience);
+        self.notice_changes(program, machine, sink);
         Ok(true)
     }
 
     /// Drops the best activation as if it had fired, and says whether there was one.
     pub fn skip(&mut self, program: &Compiled, machine: &mut Machine) -> Result<bool> {
         self.start(program, machine)?;
-        machine.refuel();
+        machine.reset_step_budget();
         let best = matcher!(self.matching, best(program, machine))
             .inspect_err(|error| self.failure = Some(error.clone()))?;
         if best.is_none() {
@@ -106,7 +106,7 @@ impl Cycle {
     fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
         if !std::mem::replace(&mut self.has_started, true) {
             machine.memory.commit();
-            machine.refuel();
+            machine.reset_step_budget();
             self.failure = matcher!(self.matching, start(program, machine)).err();
         }
         self.failure.as_ref().map_or(Ok(()), |failure| Err(failure.clone()))
@@ -122,7 +122,7 @@ impl Cycle {
     ) -> Result<()> {
         let (mut copy, draws) = (self.clone(), (machine.random.clone(), machine.script.take()));
         let listed = copy.start(program, machine).and_then(|()| {
-            machine.refuel();
+            machine.reset_step_budget();
             while let Some(activation) = matcher!(copy.matching, best(program, machine))?.cloned() {
                 let birth = matcher!(copy.matching, pass_over(program, machine));
                 if !take(machine, Waiting { activation, birth }) {
@@ -137,13 +137,13 @@ impl Cycle {
 
     /// Brings derived facts and matches up to date with all that is on the trail, and commits that.
     #[inline]
-    pub fn notice_changes(&mut self, program: &Compiled, machine: &mut Machine, audience: &Audience) {
+    pub fn notice_changes(&mut self, program: &Compiled, machine: &mut Machine, sink: &EventSink) {
         if !self.has_started || self.failure.is_some() {
             return machine.memory.commit();
         }
-        let (mark, cycle) = (machine.memory.mark(), self.runaway.firings);
+        let (mark, cycle) = (machine.memory.mark(), self.firing_limit.firings);
         let withdrawn = matcher!(self.matching, withdraw(program, machine));
-        audience.announce_withdrawals(program, machine, mark);
+        sink.announce_withdrawals(program, machine, mark);
         // The error waits for the next step, since the run may end here.
         if let Err(error) = withdrawn.and_then(|()| matcher!(self.matching, update(program, machine, cycle)))
         {

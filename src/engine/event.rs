@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::ConflictSet;
-use crate::error::Location;
+use crate::source::Location;
 use crate::value::{Fact, Value};
 
 /// One thing that happened. Events are made only if there is a listener.
@@ -57,14 +57,14 @@ pub struct Firing {
     /// The lines that it printed.
     pub printed: Vec<String>,
     /// Its actions that change no fact, such as `score` and `win`, in order. `print` is not among them.
-    pub(crate) said: Vec<Utterance>,
+    pub(crate) said: Vec<Signal>,
     /// What waited to fire just before it, itself first, if the audience wants that.
-    pub(crate) rivals: Option<ConflictSet>,
+    pub(crate) conflict_set: Option<ConflictSet>,
 }
 
 /// An action that changes no fact.
 #[derive(Debug, Clone)]
-pub(crate) struct Utterance {
+pub(crate) struct Signal {
     /// Its keyword.
     pub action: &'static str,
     /// The move or the player that it names.
@@ -86,7 +86,7 @@ pub enum Change {
 }
 
 /// As it would be written: `score place(1, 1) += 3`.
-impl fmt::Display for Utterance {
+impl fmt::Display for Signal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.action)?;
         self.subject.iter().try_for_each(|subject| write!(f, " {subject}"))?;

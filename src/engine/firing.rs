@@ -1,11 +1,11 @@
 //! Runs a rule's routines, and says whose fault an error is.
 
-use super::{Activation, Audience, run_metered};
+use super::{Activation, EventSink, run_profiled};
 use crate::compile::ir::{Role, RuleDef, Slot, SlotInfo};
 use crate::compile::{Compiled, RuleId};
-use crate::error::{Error, Result, Span};
 use crate::eval::{BYTES_OF_A_MATCH, Frame, Machine, Op, Routine};
 use crate::memory::{FactRef, Owner, Row};
+use crate::source::{Error, Result, Span};
 use crate::value::{Fact, Heap, Value, Word};
 
 /// Runs an activation's actions. If one fails, all that they did is undone.
@@ -29,13 +29,13 @@ pub(crate) fn run_init(
     program: &Compiled,
     machine: &mut Machine,
     owner: Owner,
-    audience: &mut Audience,
+    sink: &mut EventSink,
 ) -> Result<()> {
     for rule in program.rules_where(|rule| rule.owner == owner && matches!(rule.role, Role::Init)) {
         let (activation, before) = (Activation { rule, ..Activation::default() }, machine.checkpoint());
-        machine.refuel();
+        machine.reset_step_budget();
         act(program, machine, &activation)?;
-        audience.announce(program, machine, &activation, &before, 0);
+        sink.announce(program, machine, &activation, &before, 0);
     }
     Ok(())
 }
@@ -47,9 +47,11 @@ pub(super) fn resume(
     rule: RuleId,
     frame: &mut Frame,
 ) -> Result<bool> {
-    let result = match program.gauge(rule) {
+    let result = match program.rule_profile(rule) {
         None => machine.resume(&program.code, frame),
-        Some(gauge) => run_metered(machine, gauge, |machine| machine.resume(&program.code, frame)),
+        Some(rule_profile) => {
+            run_profiled(machine, rule_profile, |machine| machine.resume(&program.code, frame))
+        }
     };
     result.map_err(|error| blame(program, machine, rule, frame, error))
 }

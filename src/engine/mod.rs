@@ -4,30 +4,30 @@
 //! changed. `naive` is the definition of matching, and `lazy` is the fast way to the same firings.
 
 mod activation;
-mod audience;
 mod conflict;
 mod cycle;
 mod event;
+mod event_sink;
 mod firing;
+mod firing_limit;
 mod lazy;
-mod meter;
 mod naive;
 mod options;
+mod profiler;
 mod prompt;
 mod public;
-mod runaway;
-mod standing;
+mod sort_key;
 
 pub(crate) use activation::{Activation, Registers};
-pub(crate) use audience::{Audience, AudienceAhead, Listener};
-pub(crate) use conflict::{ConflictSet, Contender, Waiting};
+pub(crate) use conflict::{AgendaEntry, ConflictSet, Waiting};
 pub(crate) use cycle::Cycle;
-pub(crate) use event::Utterance;
+pub(crate) use event::Signal;
 pub use event::{Change, Event, Firing};
+pub(crate) use event_sink::{EventSink, Listener, LookAheadSinks};
 pub(crate) use firing::{act, all_matches, bindings, first_match, run_init, search, too_many_matches};
-pub(crate) use meter::run_metered;
+pub(crate) use firing_limit::{FiringLimit, LONG_RUN};
 pub use options::Options;
+pub(crate) use profiler::run_profiled;
 pub use prompt::Prompt;
 pub use public::{Engine, Program, Stop};
-pub(crate) use runaway::{LONG_RUN, Runaway};
-pub(crate) use standing::Ground;
+pub(crate) use sort_key::Criterion;

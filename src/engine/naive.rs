@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::activation::Identity;
-use super::standing::Standing;
+use super::sort_key::SortKey;
 use super::{Activation, all_matches};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, RuleId, Strategy};
-use crate::error::Result;
 use crate::eval::Machine;
+use crate::source::Result;
 
 #[derive(Clone)]
 pub(super) struct Naive {
@@ -88,7 +88,7 @@ impl Naive {
     fn compare(&self, program: &Compiled, machine: &Machine, a: usize, b: usize) -> Ordering {
         let [a, b] = [a, b].map(|place| {
             let (identity, activation) = &self.conflict_set[place];
-            Standing::new(program, &machine.memory, activation, self.holding[identity].birth)
+            SortKey::new(program, &machine.memory, activation, self.holding[identity].birth)
         });
         a.compare(&b, self.strategy).map_or(Ordering::Equal, |(order, _)| order)
     }

@@ -1,8 +1,8 @@
 //! A question that a rule has asked.
 
 use super::Engine;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, listing};
 use crate::eval::OpenQuestion;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, listing};
 
 /// What `ask` is waiting to hear. [`Engine::answer`] has an example.
 #[derive(Debug, Clone)]
@@ -79,16 +79,16 @@ impl Engine {
 
     /// Gives the next firing an answer, which it uses only if it asks that question.
     pub(crate) fn supply(&mut self, answered: (String, String)) {
-        self.machine.interview.get_or_insert_default().answers.push(answered);
+        self.machine.answers.get_or_insert_default().given.push(answered);
         self.prompt = None;
     }
 
     /// Keeps the question that made a firing fail. Any other failure is given back.
     #[cold]
     pub(super) fn pause_if_asking(&mut self, failure: Error) -> Result<()> {
-        let open = self.machine.interview.as_mut().and_then(|interview| {
-            interview.used = 0;
-            interview.open.take()
+        let open = self.machine.answers.as_mut().and_then(|answers| {
+            answers.used = 0;
+            answers.open.take()
         });
         let Some(OpenQuestion { text, choices, printed }) = open else { return Err(failure) };
         let reason = self.reason(&failure.diagnostics()[0]);

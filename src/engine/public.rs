@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Audience, Cycle, Options, Prompt, run_init};
-use crate::compile::{Compiled, Parameter, import_fact, read_placed_facts};
-use crate::error::{Diagnostic, Error, Location, Reading, Result, Source};
+use super::{Cycle, EventSink, Options, Prompt, run_init};
+use crate::compile::{Compiled, Parameter};
+use crate::data::{import_fact, read_placed_facts};
 use crate::eval::{Fault, Machine, Stream, Verb};
 use crate::memory::{Class, FactRef, Owner};
+use crate::source::{Diagnostic, Error, Location, ReadOptions, Result, Source};
 use crate::value::{Fact, KindId, Word};
 
 /// A loaded rule file. It never changes, and is cheap to clone and to share between threads.
@@ -71,7 +72,7 @@ pub struct Engine {
     pub(crate) program: Arc<Compiled>,
     pub(crate) machine: Machine,
     pub(crate) cycle: Cycle,
-    pub(crate) audience: Audience,
+    pub(crate) sink: EventSink,
     /// A `halt` that has yet to be reported.
     pub(crate) is_halting: bool,
     pub(super) prompt: Option<Box<Prompt>>,
@@ -92,14 +93,14 @@ impl Engine {
     /// Its `init` blocks have yet to run.
     pub(crate) fn blank(program: &Program, options: Options) -> Self {
         let program = Arc::clone(&program.0);
-        let (mut machine, audience) = (program.machine(), Audience::new(options.listener));
+        let (mut machine, sink) = (program.machine(), EventSink::new(options.listener));
         machine.random = Stream::new(&[options.seed]);
         let cycle = Cycle::new(&program, options.strategy.or(program.model.strategy).unwrap_or_default());
-        Self { program, machine, cycle, audience, is_halting: false, prompt: None }
+        Self { program, machine, cycle, sink, is_halting: false, prompt: None }
     }
 
     pub(crate) fn init(&mut self) -> Result<()> {
-        run_init(&self.program, &mut self.machine, Owner::Base, &mut self.audience)?;
+        run_init(&self.program, &mut self.machine, Owner::Base, &mut self.sink)?;
         self.is_halting = self.machine.signals.drain(..).any(|signal| signal.verb == Verb::Halt);
         self.machine.memory.commit();
         Ok(())
@@ -108,8 +109,8 @@ impl Engine {
     /// Fires rules until none is left, or one halts or asks. After a `halt`, another call goes on.
     /// Each call may make as many firings as the [limit](crate::Limits::firings), unless it goes on after a question.
     pub fn run(&mut self) -> Result<Stop> {
-        if self.machine.interview.is_none() {
-            self.cycle.runaway.begin_run();
+        if self.machine.answers.is_none() {
+            self.cycle.firing_limit.begin_run();
         }
         loop {
             if let Some(stop) = self.step()? {
@@ -127,13 +128,13 @@ impl Engine {
         let note_halt = |machine: &Machine, _| {
             self.is_halting = machine.signals.iter().any(|signal| signal.verb == Verb::Halt)
         };
-        match self.cycle.step(&self.program, &mut self.machine, &mut self.audience, note_halt) {
+        match self.cycle.step(&self.program, &mut self.machine, &mut self.sink, note_halt) {
             Ok(has_fired) => {
-                if self.machine.interview.is_some() {
-                    (self.machine.interview, self.prompt) = (None, None);
+                if self.machine.answers.is_some() {
+                    (self.machine.answers, self.prompt) = (None, None);
                 }
                 if !has_fired {
-                    self.cycle.runaway.begin_run();
+                    self.cycle.firing_limit.begin_run();
                 }
                 Ok((!has_fired).then_some(Stop::Quiet))
             }
@@ -154,7 +155,7 @@ impl Engine {
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn skip(&mut self) -> Result<bool> {
-        self.machine.interview = None;
+        self.machine.answers = None;
         self.prompt = None;
         self.cycle.skip(&self.program, &mut self.machine)
     }
@@ -172,7 +173,7 @@ impl Engine {
 
     /// The lines printed since the last call.
     pub fn take_output(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.audience.printed)
+        std::mem::take(&mut self.sink.printed)
     }
 
     /// Every fact, in the order of values.
@@ -202,15 +203,18 @@ impl Engine {
     ///
     /// A table's kind is the name of its file, or is given before it: `guest=people.csv`.
     pub fn load_facts(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.assert_source(&Source::read_data(path.as_ref(), Reading::quiet(self.machine.limits.file_size))?)
+        self.assert_source(&Source::read_data(
+            path.as_ref(),
+            ReadOptions::quiet(self.machine.limits.file_size),
+        )?)
     }
 
     pub(crate) fn assert_source(&mut self, source: &Arc<Source>) -> Result<()> {
-        let (program, audience, before) = (&*self.program, &self.audience, self.machine.checkpoint());
+        let (program, sink, before) = (&*self.program, &self.sink, self.machine.checkpoint());
         read_placed_facts(program, &mut self.machine, source, |machine, kind, fields, place| {
             let mark = machine.memory.mark();
             assert_if_writable(program, machine, kind, fields)?;
-            audience.announce_changes(program, machine, mark, || Some(Location::new(source, place)));
+            sink.announce_changes(program, machine, mark, || Some(Location::new(source, place)));
             Ok(())
         })
         .inspect_err(|_| self.machine.roll_back(&before))?;
@@ -224,10 +228,10 @@ impl Engine {
     ) -> Result<T> {
         let before = self.machine.checkpoint();
         let made = make(&self.program, &mut self.machine).inspect_err(|_| self.machine.roll_back(&before))?;
-        self.audience.announce_changes(&self.program, &self.machine, before.mark, || None);
-        self.machine.refuel();
-        self.cycle.runaway.begin_run();
-        self.cycle.notice_changes(&self.program, &mut self.machine, &self.audience);
+        self.sink.announce_changes(&self.program, &self.machine, before.mark, || None);
+        self.machine.reset_step_budget();
+        self.cycle.firing_limit.begin_run();
+        self.cycle.notice_changes(&self.program, &mut self.machine, &self.sink);
         Ok(made)
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Args, Code, Fault, Machine, NativeFunction, Register};
-use crate::error::{Diagnostic, Error};
+use crate::source::{Diagnostic, Error};
 use crate::value::Word;
 
 /// When the cache holds this many results, it starts again.

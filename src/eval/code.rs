@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Aggregate, Builtin, NativeFunction};
-use crate::error::{Sources, Span};
 use crate::memory::{Kind, Owner};
+use crate::source::{Sources, Span};
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::{KindId, Type, Word};
 

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Args, Code, Fault, Machine, Op, Signal, Verb};
-use crate::error::{Diagnostic, did_you_mean, listing};
+use super::{Args, Code, Fault, Machine, Op, PendingSignal, Verb};
 use crate::memory::{Class, FactRef, Kind, Owner, Row};
+use crate::source::{Diagnostic, did_you_mean, listing};
 use crate::value::{Heap, KindId, Type, View, Word};
 
 const FACTS_BETWEEN_CHECKS: u64 = 1 << 14;
@@ -110,7 +110,7 @@ impl Machine {
                 if verb == Verb::Print && !self.is_looking_ahead() {
                     self.account_for_line(subject)?;
                 }
-                self.signals.push(Signal { verb, subject, amount });
+                self.signals.push(PendingSignal { verb, subject, amount });
             }
             _ => unreachable!("{op:?} is not an action"),
         }

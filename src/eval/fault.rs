@@ -1,6 +1,6 @@
 //! A failed operation, before it is given a place.
 
-use crate::error::{Diagnostic, Error, ErrorKind, Location};
+use crate::source::{Diagnostic, Error, ErrorKind, Location};
 use crate::value::TooLarge;
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Fault;
-use crate::error::Diagnostic;
+use crate::source::Diagnostic;
 
 /// What may be taken between two looks, in bytes.
 const RESERVE: u64 = 64 << 20;

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::arithmetic::{holds, whole_number};
 use super::effects::misfit;
 use super::{Ahead, Args, Builtin, Code, Fault, Frame, Machine, Op, Operand, arithmetic};
-use crate::error::{Error, Result};
 use crate::memory::{FactRef, Row};
+use crate::source::{Error, Result};
 use crate::value::{View, Word};
 
 /// Roughly what playing and undoing a move costs, in rows tried.

@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::calls::{Call, Memo};
 use super::usage::{STEPS_BETWEEN_CHECKS, Usage};
-use super::{Address, Args, Code, Fault, Interview, Limits, Register, Routine, Script, Stream, Verb};
-use crate::error::Result;
+use super::{Address, Answers, Args, Code, Fault, Limits, Register, Routine, ScriptedDraws, Stream, Verb};
 use crate::memory::{FactRef, Mark, Memory, Row};
+use crate::source::Result;
 use crate::value::{Fact, Heap, KindId, Word};
 
 #[derive(Clone)]
@@ -18,11 +18,11 @@ pub(crate) struct Machine {
     pub memory: Memory,
     pub random: Stream,
     /// Dictates the rules' draws, in place of `random`.
-    pub script: Option<Script>,
-    pub interview: Option<Box<Interview>>,
+    pub script: Option<ScriptedDraws>,
+    pub answers: Option<Box<Answers>>,
     pub limits: Limits,
     /// What the firing under way has asked for.
-    pub signals: Vec<Signal>,
+    pub signals: Vec<PendingSignal>,
     /// What the firing under way has derived.
     pub derived: Vec<FactRef>,
     pub look_ahead: Option<Arc<dyn LookAhead>>,
@@ -65,7 +65,7 @@ pub(crate) struct Ahead {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Signal {
+pub(crate) struct PendingSignal {
     pub verb: Verb,
     pub subject: Word,
     pub amount: Word,
@@ -96,7 +96,7 @@ impl Machine {
             memory,
             random: Stream::new(&[0]),
             script: None,
-            interview: None,
+            answers: None,
             limits,
             signals: Vec::new(),
             derived: Vec::new(),

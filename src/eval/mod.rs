@@ -4,6 +4,7 @@
 //! is nested loops and a failed condition is a jump. The machine never recurses, so only
 //! [`Limits`] bound a program's recursion.
 
+mod answers;
 mod arithmetic;
 mod builtin;
 mod calls;
@@ -12,7 +13,6 @@ mod effects;
 mod fault;
 mod headroom;
 mod interpret;
-mod interview;
 mod limits;
 mod machine;
 mod native;
@@ -21,6 +21,7 @@ mod scan;
 mod script;
 mod usage;
 
+pub(crate) use answers::{Answers, OpenQuestion};
 pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
 pub(crate) use code::{
@@ -29,10 +30,9 @@ pub(crate) use code::{
 pub(crate) use effects::misfit;
 pub(crate) use fault::Fault;
 pub(crate) use headroom::{check_headroom, check_room_for, count_work, work_so_far};
-pub(crate) use interview::{Interview, OpenQuestion};
 pub use limits::Limits;
-pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, Signal};
+pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, PendingSignal};
 pub(crate) use native::NativeFunction;
 pub(crate) use random::Stream;
-pub(crate) use script::Script;
+pub(crate) use script::ScriptedDraws;
 pub(crate) use usage::BYTES_OF_A_MATCH;

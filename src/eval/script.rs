@@ -2,13 +2,13 @@
 
 /// An odometer: each draw is a wheel, and a run finds out how many wheels there are.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Script {
+pub(crate) struct ScriptedDraws {
     /// Each draw's result, and how many it could have.
     draws: Vec<(usize, usize)>,
     used: usize,
 }
 
-impl Script {
+impl ScriptedDraws {
     pub fn below(&mut self, count: usize) -> usize {
         if count <= 1 {
             return 0;

@@ -32,7 +32,7 @@ pub(crate) struct Usage {
 impl Machine {
     /// Gives the next cycle its full allowance of steps. Look-ahead spends its caller's.
     #[inline]
-    pub fn refuel(&mut self) {
+    pub fn reset_step_budget(&mut self) {
         if !self.is_looking_ahead() {
             self.usage.printing = 0;
             self.usage.last_step = self.steps.saturating_add(self.limits.steps);

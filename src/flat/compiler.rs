@@ -9,8 +9,8 @@ use super::layout::{Hints, Schema};
 use super::lower::Obstacle;
 use super::program::Program;
 use super::{Backend, FlatState};
-use crate::error::{Diagnostic, Result};
 use crate::game::Referee;
+use crate::source::{Diagnostic, Result};
 
 /// Belongs to one [`Referee`], which is given to each of its methods.
 pub(crate) struct Compiler {

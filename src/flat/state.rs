@@ -12,9 +12,9 @@ use super::lower::{GameRoutines, SearchRoutines};
 use super::program::Program;
 use super::run::{Runner, Runtime, Server, Verdicts, memory_with};
 use super::transfer::Loaded;
-use crate::error::{Error, Result};
 use crate::eval::{Stream, Verb};
 use crate::game::{Draws, Ending, GameState, Length, Moves, Outcome, SearchState, weighted_draw};
+use crate::source::{Error, Result};
 use crate::value::Word;
 
 /// One step of the register machine is worth about this much fuel, or less.

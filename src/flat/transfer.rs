@@ -9,10 +9,10 @@ use super::code::Reason;
 use super::layout::{Codes, Domain, address};
 use super::run::{Runtime, memory_with};
 use super::state::declined;
-use crate::error::Result;
 use crate::eval::Machine;
 use crate::game::{Move, Position};
 use crate::memory::{Class, FactRef, Owner};
+use crate::source::Result;
 use crate::value::{Heap, KindId, View, Word};
 
 /// A state starts its heap afresh when it has made this many bytes of values.

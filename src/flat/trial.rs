@@ -2,7 +2,7 @@
 
 use super::layout::FIRINGS_OF_A_TRIAL;
 use super::{StateCache, declined};
-use crate::engine::Audience;
+use crate::engine::EventSink;
 use crate::game::seeds::{game_draws, lone_game_stream};
 use crate::game::{Game, GameState, Position, Setup};
 
@@ -10,7 +10,7 @@ const LONGEST_TRIAL: usize = 200;
 
 /// A position where a player is due. `None` after an error, which is for a run to report.
 pub(crate) fn trial_start(game: &Game) -> Option<Position> {
-    let mut start = Position::blank(game, lone_game_stream(0), Audience::default());
+    let mut start = Position::blank(game, lone_game_stream(0), EventSink::default());
     start.machine.limits.firings = FIRINGS_OF_A_TRIAL;
     start.machine.limits.moves = LONGEST_TRIAL;
     start.arrange(&Setup::default()).ok()?;

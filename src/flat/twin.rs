@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering;
 use super::compiler::lock;
 use super::state::declined;
 use super::{Backend, Compiler, FlatState};
-use crate::error::Result;
 use crate::eval::Machine;
 use crate::game::{GameState, GameTwin, Move, Moves, Referee};
+use crate::source::Result;
 
 /// The register machine takes about as long over this many steps as compiling does.
 const STEPS_BEFORE_COMPILING: u64 = 100_000;

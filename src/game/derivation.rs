@@ -2,10 +2,10 @@
 
 use super::settle::Settling;
 use crate::compile::{Compiled, RuleId};
-use crate::engine::{Audience, act, all_matches};
-use crate::error::Result;
+use crate::engine::{EventSink, act, all_matches};
 use crate::eval::Machine;
 use crate::memory::Owner;
+use crate::source::Result;
 use crate::value::KindId;
 
 /// Derived kinds that lean on the absence of none of their number, and the rules that derive them.
@@ -29,30 +29,25 @@ impl Stratum {
 
 impl Settling<'_> {
     /// Hides a stratum's facts and derives it afresh, so that only the difference reaches the trail.
-    pub fn derive(
-        &mut self,
-        machine: &mut Machine,
-        audience: &mut Audience,
-        stratum: &Stratum,
-    ) -> Result<()> {
+    pub fn derive(&mut self, machine: &mut Machine, sink: &mut EventSink, stratum: &Stratum) -> Result<()> {
         let facts = machine.memory.hide_all(&stratum.kinds, &machine.heap);
-        machine.refuel();
+        machine.reset_step_budget();
         let result = loop {
-            match self.derive_once(machine, audience, stratum) {
+            match self.derive_once(machine, sink, stratum) {
                 Ok(true) if stratum.is_recursive => {}
                 other => break other.map(drop),
             }
         };
         let mark = machine.memory.mark();
         machine.memory.retract_hidden(facts, &machine.heap);
-        result.inspect(|()| audience.announce_withdrawals(&self.referee.program, machine, mark))
+        result.inspect(|()| sink.announce_withdrawals(&self.referee.program, machine, mark))
     }
 
     /// Says whether more facts are there than before. Only a match that adds a fact counts as a firing.
     fn derive_once(
         &mut self,
         machine: &mut Machine,
-        audience: &mut Audience,
+        sink: &mut EventSink,
         stratum: &Stratum,
     ) -> Result<bool> {
         let (program, mut has_grown) = (&*self.referee.program, false);
@@ -65,9 +60,9 @@ impl Settling<'_> {
                 }
                 if machine.memory.mark() != before.mark {
                     has_grown = true;
-                    self.runaway.check(program, machine.limits.firings, rule)?;
-                    self.runaway.count(machine.limits.firings, rule);
-                    audience.announce(program, machine, &activation, &before, self.runaway.firings);
+                    self.firing_limit.check(program, machine.limits.firings, rule)?;
+                    self.firing_limit.count(machine.limits.firings, rule);
+                    sink.announce(program, machine, &activation, &before, self.firing_limit.firings);
                 }
             }
         }

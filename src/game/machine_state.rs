@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::{Draws, Ending, GameState, Move, Moves, Outcome, Referee, SearchState};
 use crate::compile::{SearchModel, Width};
-use crate::engine::{Audience, run_metered};
-use crate::error::{Error, Result};
+use crate::engine::{EventSink, run_profiled};
 use crate::eval::{Checkpoint, Fault, Machine, Stream, Verb, misfit};
+use crate::source::{Error, Result};
 use crate::value::{KindId, Type, Word};
 
 /// A referee and the machine that it plays on, with the game's hooks. A save is a mark on the undo trail.
@@ -49,12 +49,12 @@ impl<'a> MachineState<'a> {
                 return Err(self.misfit(function, &format!("`{name}` of `{}`", declared.name), ty, word));
             }
         }
-        self.machine.refuel();
+        self.machine.reset_step_budget();
         let call = |machine: &mut Machine| machine.apply(&program.code, function, stored.as_slice());
-        let result = match program.function_gauge(function) {
-            Some(gauge) => {
-                gauge.count_firing();
-                run_metered(self.machine, gauge, call)?
+        let result = match program.function_profile(function) {
+            Some(rule_profile) => {
+                rule_profile.count_firing();
+                run_profiled(self.machine, rule_profile, call)?
             }
             None => call(self.machine)?,
         };
@@ -112,12 +112,12 @@ impl GameState for MachineState<'_> {
 
     #[inline]
     fn play(&mut self, chosen: &Move, next: Option<&mut Moves>) -> Result<()> {
-        self.referee.advance(self.machine, &mut Audience::default(), chosen, next)
+        self.referee.advance(self.machine, &mut EventSink::default(), chosen, next)
     }
 
     fn resign(&mut self) -> Result<()> {
         let seat = self.turn();
-        self.referee.declare(self.machine, &mut Audience::default(), Verb::Lose, seat)
+        self.referee.declare(self.machine, &mut EventSink::default(), Verb::Lose, seat)
     }
 
     #[inline]

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Referee;
-use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::eval::Machine;
+use crate::source::{Diagnostic, ErrorKind, Result};
 use crate::value::{Heap, View, Word};
 
 impl Referee {
@@ -14,7 +14,7 @@ impl Referee {
     }
 
     pub fn measure_words(&self, machine: &mut Machine) -> Result<Vec<Word>> {
-        machine.refuel();
+        machine.reset_step_budget();
         let value = |&measure: &u32| machine.apply(&self.program.code, measure, &[]);
         self.program.game().measures.iter().map(value).collect()
     }

@@ -34,7 +34,7 @@ pub(crate) use playout::{
 pub use position::{Outcome, Position};
 pub use public::Game;
 pub(crate) use referee::Referee;
-pub(crate) use script::{Rematch, Script};
+pub(crate) use script::{ReplaySetup, Script};
 pub(crate) use setup::Setup;
 pub(crate) use state::{GameState, SearchState};
 pub(crate) use twin::GameTwin;

@@ -7,8 +7,8 @@ use super::Referee;
 use crate::compile::ir::MoveDef;
 use crate::compile::{Matcher, RuleId};
 use crate::engine::{Activation, Registers, first_match, search, too_many_matches};
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::eval::{Fault, Machine, Stream};
+use crate::source::{Diagnostic, Error, ErrorKind, Result};
 use crate::value::{Fact, Heap, KindId, Word};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -130,7 +130,7 @@ impl Referee {
             }
             moves.clear();
         }
-        machine.refuel();
+        machine.reset_step_budget();
         self.chance_rules.iter().try_for_each(|&rule| self.add_moves(machine, rule, moves))?;
         moves.is_chance = !moves.list.is_empty();
         if !moves.is_chance {

@@ -1,8 +1,8 @@
 //! Reads a move as a person types it.
 
 use super::{Drawing, Move, Position, Spot};
-use crate::compile::read_facts;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, listing};
+use crate::data::read_facts;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, listing};
 use crate::value::Fact;
 
 impl Position {

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{GameState, Moves, Outcome};
-use crate::error::{Error, Result};
 use crate::eval::{Fault, Stream};
+use crate::source::{Error, Result};
 use crate::value::stir;
 
 /// A rollout that goes on for longer than this counts as drawn.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::playout::too_many_moves;
 use super::settle::Settling;
 use super::{Game, Move, Moves, Referee, Setup, seeds};
-use crate::compile::import_fact;
-use crate::engine::{Audience, Options};
-use crate::error::{Diagnostic, Error, ErrorKind, Result, listing};
+use crate::data::import_fact;
+use crate::engine::{EventSink, Options};
 use crate::eval::{Checkpoint, Machine, Stream, Verb};
 use crate::memory::Kind;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, listing};
 use crate::value::{Fact, Value};
 
 /// A game's facts, its legal moves, and the moves that led there.
@@ -27,7 +27,7 @@ use crate::value::{Fact, Value};
 pub struct Position {
     pub(crate) referee: Arc<Referee>,
     pub(crate) machine: Machine,
-    pub(crate) audience: Audience,
+    pub(crate) sink: EventSink,
     pub(crate) legal: Moves,
     pub(crate) history: Vec<Ply>,
     /// How many firings settled the start position.
@@ -91,29 +91,28 @@ impl Position {
         Self::arranged(
             game,
             seeds::lone_game_stream(options.seed),
-            Audience::new(options.listener),
+            EventSink::new(options.listener),
             &Setup::default(),
         )
     }
 
     /// The start position with a setup's facts, but not yet its moves.
-    pub(crate) fn arranged(game: &Game, random: Stream, audience: Audience, setup: &Setup) -> Result<Self> {
-        let mut position = Self::blank(game, random, audience);
+    pub(crate) fn arranged(game: &Game, random: Stream, sink: EventSink, setup: &Setup) -> Result<Self> {
+        let mut position = Self::blank(game, random, sink);
         position.arrange(setup).map(|()| position)
     }
 
     /// It has no facts until it is arranged.
-    pub(crate) fn blank(game: &Game, random: Stream, audience: Audience) -> Self {
+    pub(crate) fn blank(game: &Game, random: Stream, sink: EventSink) -> Self {
         let (referee, mut machine) = (Arc::clone(&game.0), game.program().machine());
         machine.random = random;
-        Self { referee, machine, audience, legal: Moves::default(), history: Vec::new(), start_firings: 0 }
+        Self { referee, machine, sink, legal: Moves::default(), history: Vec::new(), start_firings: 0 }
     }
 
     pub(crate) fn arrange(&mut self, setup: &Setup) -> Result<()> {
-        self.start_firings =
-            self.referee.start(&mut self.machine, &mut self.audience, setup, &mut self.legal)?;
+        self.start_firings = self.referee.start(&mut self.machine, &mut self.sink, setup, &mut self.legal)?;
         // Whoever keeps marks will go back to them.
-        if self.audience.marks.is_none() {
+        if self.sink.marks.is_none() {
             self.machine.memory.commit();
         }
         Ok(())
@@ -167,7 +166,7 @@ impl Position {
 
     /// The lines that the game's rules printed since the last call.
     pub fn take_output(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.audience.printed)
+        std::mem::take(&mut self.sink.printed)
     }
 
     /// Plays a legal move, a player's or chance's, and settles. After an error nothing has changed.
@@ -204,12 +203,11 @@ impl Position {
         }
         let before = self.machine.checkpoint();
         let seat = (!self.legal.is_chance).then(|| self.turn());
-        let printed = self.audience.printed.len();
-        let played =
-            self.referee.advance(&mut self.machine, &mut self.audience, &chosen, Some(&mut self.legal));
+        let printed = self.sink.printed.len();
+        let played = self.referee.advance(&mut self.machine, &mut self.sink, &chosen, Some(&mut self.legal));
         self.history.push(Ply { chosen: Some(chosen), seat, before });
         played.inspect_err(|_| {
-            self.audience.printed.truncate(printed);
+            self.sink.printed.truncate(printed);
             self.undo();
         })
     }
@@ -223,7 +221,7 @@ impl Position {
         self.history.push(Ply { chosen: None, seat: Some(seat), before: self.machine.checkpoint() });
         self.legal.clear();
         self.referee
-            .declare(&mut self.machine, &mut self.audience, Verb::Lose, seat)
+            .declare(&mut self.machine, &mut self.sink, Verb::Lose, seat)
             .inspect_err(|_| self.rewind(self.history.len() - 1))
     }
 
@@ -231,15 +229,15 @@ impl Position {
     pub(crate) fn adjudicate(&mut self) -> Result<()> {
         self.history.push(Ply { chosen: None, seat: None, before: self.machine.checkpoint() });
         self.legal.clear();
-        self.referee.declare(&mut self.machine, &mut self.audience, Verb::Draw, 0)
+        self.referee.declare(&mut self.machine, &mut self.sink, Verb::Draw, 0)
     }
 
     /// Makes it a seat's turn without a move, and settles. After an error the position is not to be used.
     pub(crate) fn give_turn(&mut self, seat: usize) -> Result<()> {
         let mark = self.machine.memory.mark();
         self.referee.set_turn(&mut self.machine, seat);
-        Settling::after(&self.referee, mark).run(&mut self.machine, &mut self.audience)?;
-        self.referee.conclude(&mut self.machine, &mut self.audience, Some(&mut self.legal))
+        Settling::after(&self.referee, mark).run(&mut self.machine, &mut self.sink)?;
+        self.referee.conclude(&mut self.machine, &mut self.sink, Some(&mut self.legal))
     }
 
     /// Takes back the last move or resignation, and says whether there was one.

@@ -5,8 +5,8 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::{Draws, Ending, GameState, Length, Move, Moves, Outcome, Position};
-use crate::error::Result;
 use crate::eval::Stream;
+use crate::source::Result;
 
 impl Position {
     /// A count of the game's plies that goes on from here.
@@ -83,7 +83,7 @@ impl GameState for Position {
     #[inline]
     fn play_out(&mut self, draws: &mut Draws, _: usize, _: Option<Instant>) -> Option<Ending> {
         // Whoever is watching would miss the firings.
-        if self.audience.is_watching() {
+        if self.sink.is_watching() {
             return None;
         }
         self.referee.play_out(&self.machine, draws)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Referee;
 use crate::compile::{Compiled, Parameter};
-use crate::error::Diagnostic;
+use crate::source::Diagnostic;
 
 /// A game's rules. It never changes, and is cheap to clone and to share between threads.
 ///

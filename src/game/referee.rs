@@ -8,10 +8,10 @@ use super::settle::Settling;
 use super::{Draws, Ending, GameTwin, Move, Moves};
 use crate::compile::ir::{Role, RuleDef};
 use crate::compile::{Compiled, RuleId};
-use crate::engine::{Activation, Audience, act};
-use crate::error::Result;
-use crate::eval::{Machine, Signal, Verb};
+use crate::engine::{Activation, EventSink, act};
+use crate::eval::{Machine, PendingSignal, Verb};
 use crate::memory::{Class, Mark, Owner};
+use crate::source::Result;
 use crate::value::{KindId, Word};
 
 /// The game's side of a program, which may be a policy on top of that game.
@@ -97,14 +97,9 @@ impl Referee {
     }
 
     /// Runs a move's actions, passes the turn, and settles. After an error the caller rolls back.
-    pub fn play(
-        &self,
-        machine: &mut Machine,
-        audience: &mut Audience,
-        activation: &Activation,
-    ) -> Result<()> {
+    pub fn play(&self, machine: &mut Machine, sink: &mut EventSink, activation: &Activation) -> Result<()> {
         let (program, before, mover) = (&*self.program, machine.checkpoint(), self.turn(machine));
-        machine.refuel();
+        machine.reset_step_budget();
         act(program, machine, activation)?;
         let is_chance =
             program.definition(activation.rule).as_move().is_some_and(|declared| declared.is_chance);
@@ -112,8 +107,8 @@ impl Referee {
         {
             self.set_turn(machine, (mover + 1) % program.game().players.len());
         }
-        self.finish_firing(machine, audience, activation, &before, 0);
-        Settling::after(self, before.mark).run(machine, audience).map(drop)
+        self.finish_firing(machine, sink, activation, &before, 0);
+        Settling::after(self, before.mark).run(machine, sink).map(drop)
     }
 
     /// Carries out the last `win`, `lose` or `draw` of a firing, and reports the firing.
@@ -121,19 +116,19 @@ impl Referee {
     pub(super) fn finish_firing(
         &self,
         machine: &mut Machine,
-        audience: &mut Audience,
+        sink: &mut EventSink,
         activation: &Activation,
         before: &crate::eval::Checkpoint,
         number: u64,
     ) {
         self.obey_signals(machine, before.signals);
-        audience.announce(&self.program, machine, activation, before, number);
+        sink.announce(&self.program, machine, activation, before, number);
         machine.signals.truncate(before.signals);
     }
 
     pub(super) fn obey_signals(&self, machine: &mut Machine, first: usize) {
-        let is_ending = |signal: &&Signal| matches!(signal.verb, Verb::Win | Verb::Lose | Verb::Draw);
-        if let Some(&Signal { verb, subject, .. }) = machine.signals[first..].iter().rfind(is_ending) {
+        let is_ending = |signal: &&PendingSignal| matches!(signal.verb, Verb::Win | Verb::Lose | Verb::Draw);
+        if let Some(&PendingSignal { verb, subject, .. }) = machine.signals[first..].iter().rfind(is_ending) {
             self.end(machine, verb, subject);
         }
     }
@@ -155,26 +150,26 @@ impl Referee {
     pub fn declare(
         &self,
         machine: &mut Machine,
-        audience: &mut Audience,
+        sink: &mut EventSink,
         verb: Verb,
         seat: usize,
     ) -> Result<()> {
         let mark = machine.memory.mark();
         self.end(machine, verb, self.program.game().players[seat]);
-        self.settle_changes(machine, audience, mark)
+        self.settle_changes(machine, sink, mark)
     }
 
     /// Settles a position that was settled at `mark`, and has since been changed from outside its rules.
-    pub fn settle_changes(&self, machine: &mut Machine, audience: &mut Audience, mark: Mark) -> Result<()> {
-        audience.announce_changes(&self.program, machine, mark, || None);
-        Settling::after(self, mark).run(machine, audience).map(drop)
+    pub fn settle_changes(&self, machine: &mut Machine, sink: &mut EventSink, mark: Mark) -> Result<()> {
+        sink.announce_changes(&self.program, machine, mark, || None);
+        Settling::after(self, mark).run(machine, sink).map(drop)
     }
 
     /// Ends the game if a settled position has no move. Lists the moves, if given somewhere to.
     pub fn conclude(
         &self,
         machine: &mut Machine,
-        audience: &mut Audience,
+        sink: &mut EventSink,
         moves: Option<&mut Moves>,
     ) -> Result<()> {
         let can_move = match moves {
@@ -191,7 +186,7 @@ impl Referee {
         if can_move || self.is_over(machine) {
             return Ok(());
         }
-        self.declare(machine, audience, self.program.game().stuck.verb(), self.turn(machine))
+        self.declare(machine, sink, self.program.game().stuck.verb(), self.turn(machine))
     }
 
     /// The rest of a random game, if the game's hook can play it. `draws` is spent either way.
@@ -211,15 +206,15 @@ impl Referee {
     pub fn advance(
         &self,
         machine: &mut Machine,
-        audience: &mut Audience,
+        sink: &mut EventSink,
         chosen: &Move,
         next: Option<&mut Moves>,
     ) -> Result<()> {
-        if audience.is_watching() || !self.twin_plays(machine, chosen)? {
+        if sink.is_watching() || !self.twin_plays(machine, chosen)? {
             let activation =
                 self.find_match(machine, chosen)?.ok_or_else(|| self.illegal(machine, chosen))?;
-            self.play(machine, audience, &activation)?;
+            self.play(machine, sink, &activation)?;
         }
-        self.conclude(machine, audience, next)
+        self.conclude(machine, sink, next)
     }
 }

@@ -6,7 +6,7 @@ use super::{Move, Position};
 
 /// What it takes, beyond a seed and a number, to play a game of a match again.
 #[derive(Clone, Default)]
-pub(crate) struct Rematch {
+pub(crate) struct ReplaySetup {
     /// Each seat's place in the order that the players were given, if that is not the seat's own.
     pub seating: Vec<usize>,
     pub script: Script,

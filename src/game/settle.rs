@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 
 use super::Referee;
 use crate::compile::{Matcher, PlanId, RuleId, Strategy, Trigger};
-use crate::engine::{Activation, Audience, ConflictSet, Runaway, Waiting, act, first_match, search};
-use crate::error::{Diagnostic, Error, Result};
+use crate::engine::{Activation, ConflictSet, EventSink, FiringLimit, Waiting, act, first_match, search};
 use crate::eval::Machine;
 use crate::memory::{Change, Mark, Owner, Row};
+use crate::source::{Diagnostic, Error, Result};
 use crate::value::Word;
 
 /// Past this many leads, searching their rules afresh is quicker than keeping them.
@@ -24,7 +24,7 @@ pub(super) struct Settling<'r> {
     pub is_stale: SmallVec<[bool; 8]>,
     /// The changes before this have left their leads.
     seen: Mark,
-    pub runaway: Runaway,
+    pub firing_limit: FiringLimit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +43,7 @@ impl<'r> Settling<'r> {
             leads: SmallVec::new(),
             is_stale: SmallVec::from_elem(false, referee.strata.len()),
             seen: mark,
-            runaway: Runaway::default(),
+            firing_limit: FiringLimit::default(),
         }
     }
 
@@ -62,35 +62,35 @@ impl<'r> Settling<'r> {
     }
 
     /// Returns the number of firings.
-    pub fn run(&mut self, machine: &mut Machine, audience: &mut Audience) -> Result<u64> {
+    pub fn run(&mut self, machine: &mut Machine, sink: &mut EventSink) -> Result<u64> {
         let (referee, program) = (self.referee, &*self.referee.program);
-        self.catch_up(machine, audience)?;
+        self.catch_up(machine, sink)?;
         while !referee.is_over(machine) {
-            machine.refuel();
+            machine.reset_step_budget();
             let Some(activation) = self.next_match(machine)? else { break };
-            if let Some(most) = audience.rivals_wanted {
-                audience.rivals = referee.conflict_set(machine, most).ok();
+            if let Some(most) = sink.conflict_set_wanted {
+                sink.conflict_set = referee.conflict_set(machine, most).ok();
             }
             let before = machine.checkpoint();
-            self.runaway.check(program, machine.limits.firings, activation.rule)?;
+            self.firing_limit.check(program, machine.limits.firings, activation.rule)?;
             act(program, machine, &activation)?;
-            self.runaway.count(machine.limits.firings, activation.rule);
-            referee.finish_firing(machine, audience, &activation, &before, self.runaway.firings);
-            self.catch_up(machine, audience)?;
+            self.firing_limit.count(machine.limits.firings, activation.rule);
+            referee.finish_firing(machine, sink, &activation, &before, self.firing_limit.firings);
+            self.catch_up(machine, sink)?;
             if !referee.is_over(machine) && referee.still_holds(machine, &activation)? {
                 return Err(referee.never_ends(activation.rule));
             }
         }
-        Ok(self.runaway.firings)
+        Ok(self.firing_limit.firings)
     }
 
     /// Reads the new changes, and brings derived facts up to date.
     #[inline]
-    fn catch_up(&mut self, machine: &mut Machine, audience: &mut Audience) -> Result<()> {
+    fn catch_up(&mut self, machine: &mut Machine, sink: &mut EventSink) -> Result<()> {
         self.read_changes(machine);
         for stratum in 0..self.is_stale.len() {
             if self.is_stale[stratum] {
-                self.derive(machine, audience, &self.referee.strata[stratum])?;
+                self.derive(machine, sink, &self.referee.strata[stratum])?;
                 self.read_changes(machine);
                 self.is_stale[stratum] = false;
             }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::settle::Settling;
 use super::{Move, Moves, Position, Referee};
-use crate::compile::{read_facts, read_placed_facts};
-use crate::engine::{Audience, run_init};
-use crate::error::{Diagnostic, ErrorKind, Location, Result, Source, did_you_mean, listing};
+use crate::data::{read_facts, read_placed_facts};
+use crate::engine::{EventSink, run_init};
 use crate::eval::{Fault, Machine};
 use crate::memory::{Mark, Owner};
+use crate::source::{Diagnostic, ErrorKind, Location, Result, Source, did_you_mean, listing};
 
 /// What is done to a game's start position: first to its facts, and then by moves.
 #[derive(Clone, Default)]
@@ -25,7 +25,7 @@ impl Referee {
     pub fn start(
         &self,
         machine: &mut Machine,
-        audience: &mut Audience,
+        sink: &mut EventSink,
         setup: &Setup,
         moves: &mut Moves,
     ) -> Result<u64> {
@@ -34,34 +34,29 @@ impl Referee {
             machine.memory.assert(game.player, &[player], &machine.heap);
         }
         self.set_turn(machine, 0);
-        audience.announce_changes(&self.program, machine, Mark::COMMITTED, || None);
-        run_init(&self.program, machine, Owner::Base, audience)?;
+        sink.announce_changes(&self.program, machine, Mark::COMMITTED, || None);
+        run_init(&self.program, machine, Owner::Base, sink)?;
         let mark = machine.memory.mark();
         self.obey_signals(machine, 0);
         machine.signals.clear();
-        audience.announce_changes(&self.program, machine, mark, || None);
-        self.replace_facts(machine, audience, &setup.facts)?;
+        sink.announce_changes(&self.program, machine, mark, || None);
+        self.replace_facts(machine, sink, &setup.facts)?;
         if let Some(picture) = &setup.picture {
             let mark = machine.memory.mark();
             self.read_picture(machine, picture)?;
-            audience.announce_changes(&self.program, machine, mark, || Some(Location::new(picture, 0..0)));
+            sink.announce_changes(&self.program, machine, mark, || Some(Location::new(picture, 0..0)));
         }
         if let Some(player) = &setup.turn {
             let mark = machine.memory.mark();
             self.set_turn(machine, self.seat_of(player)?);
-            audience.announce_changes(&self.program, machine, mark, || None);
+            sink.announce_changes(&self.program, machine, mark, || None);
         }
-        let firings = Settling::from_nothing(self, machine).run(machine, audience)?;
-        self.conclude(machine, audience, Some(moves))?;
+        let firings = Settling::from_nothing(self, machine).run(machine, sink)?;
+        self.conclude(machine, sink, Some(moves))?;
         Ok(firings)
     }
 
-    fn replace_facts(
-        &self,
-        machine: &mut Machine,
-        audience: &Audience,
-        sources: &[Arc<Source>],
-    ) -> Result<()> {
+    fn replace_facts(&self, machine: &mut Machine, sink: &EventSink, sources: &[Arc<Source>]) -> Result<()> {
         let mut replaced = Vec::new();
         sources.iter().try_for_each(|source| {
             read_placed_facts(&self.program, machine, source, |machine, kind, fields, place| {
@@ -80,8 +75,7 @@ impl Referee {
                     machine.memory.clear(kind, &machine.heap);
                 }
                 machine.assert(kind, fields)?;
-                audience
-                    .announce_changes(&self.program, machine, mark, || Some(Location::new(source, place)));
+                sink.announce_changes(&self.program, machine, mark, || Some(Location::new(source, place)));
                 Ok(())
             })
         })

@@ -6,8 +6,8 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::{Draws, Ending, Moves, Outcome};
-use crate::error::Result;
 use crate::eval::Stream;
+use crate::source::Result;
 
 /// A settled position on which moves are made and unmade. Every algorithm that walks a game tree is
 /// written once, over this trait, whatever holds the position.

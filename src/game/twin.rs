@@ -3,8 +3,8 @@
 use std::any::Any;
 
 use super::{Draws, Ending, Move, Moves, Referee};
-use crate::error::Result;
 use crate::eval::Machine;
+use crate::source::Result;
 
 /// A faster way to the same facts and the same draws. Each method is given a settled position
 /// that is not over, and may decline; then the rules run.

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Hook, Refusal};
-use crate::error::{Source, Span};
 use crate::memory::Owner;
+use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, Expr, Form, Item, Name, Role, Rule};
 use crate::syntax::parse_file;
 use crate::syntax::walk::Part;

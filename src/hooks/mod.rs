@@ -6,7 +6,6 @@
 mod bundled;
 mod comparison;
 mod drop7;
-pub(crate) mod gomocup;
 mod gomoku;
 mod public;
 
@@ -15,11 +14,11 @@ use std::sync::Arc;
 pub use public::{Context, GameHook, Turn};
 
 use crate::compile::{Callable, Model};
-use crate::error::{Diagnostic, ErrorKind, Result, Span, did_you_mean};
 use crate::eval::NativeFunction;
 use crate::game::GameTwin;
 use crate::learn::Twins;
 use crate::memory::Owner;
+use crate::source::{Diagnostic, ErrorKind, Result, Span, did_you_mean};
 use crate::syntax::ast::{Declaration, Item, Name};
 use comparison::Comparison;
 

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::{Build, Hook};
-use crate::compile::{Model, import_fact, import_value};
-use crate::error::{Diagnostic, ErrorKind, Result};
+use crate::compile::Model;
+use crate::data::{import_fact, import_value};
 use crate::eval::{Code, Fault, Machine, NativeFunction, Verb, misfit};
 use crate::game::{GameTwin, Move, Moves, Referee};
 use crate::memory::{Class, FactRef, Owner};
+use crate::source::{Diagnostic, ErrorKind, Result};
 use crate::value::{Fact, Value, Word};
 
 /// What a hook can read. [`GameHook`] has an example.

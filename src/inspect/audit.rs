@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::subject::{Reply, State, Subject};
 use crate::arena::Tally;
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::eval::Fault;
 use crate::game::{GameState, Moves, Outcome, Position};
 use crate::policy::Player;
+use crate::source::{Diagnostic, Error, ErrorKind, Result};
 
 /// How the policy fared. A line is a sequence of moves, and counts once however it came about.
 #[derive(Debug, Default)]
@@ -94,7 +94,7 @@ impl AuditState for Position {
     }
 
     fn discard_output(&mut self) {
-        self.audience.printed.clear();
+        self.sink.printed.clear();
     }
 }
 

@@ -3,12 +3,12 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::compile::Ties;
-use crate::engine::{Audience, Event, Firing};
-use crate::error::Result;
+use crate::engine::{Event, EventSink, Firing};
 use crate::eval::{Machine, Verb};
 use crate::game::Position;
-use crate::policy::{Opinions, Player};
+use crate::policy::{MoveScores, Player};
 use crate::search::Findings;
+use crate::source::Result;
 
 /// A rule that loops can score one move millions of times.
 const MOST_REASONS: usize = 10_000;
@@ -18,9 +18,9 @@ const MOST_REASONS: usize = 10_000;
 pub(crate) struct Explanation {
     /// `None` if the policy resigns.
     pub chosen: Option<usize>,
-    pub grounds: Grounds,
+    pub decided_by: DecidedBy,
     /// One for each legal move.
-    pub moves: Vec<Appraisal>,
+    pub moves: Vec<MoveExplanation>,
     /// Whether another seed might have given another result.
     pub was_random: bool,
     pub printed: Vec<String>,
@@ -28,7 +28,7 @@ pub(crate) struct Explanation {
 
 /// What settled a decision.
 #[derive(Debug, Clone)]
-pub(crate) enum Grounds {
+pub(crate) enum DecidedBy {
     /// This firing said `choose` or `resign`.
     Rule(Arc<Firing>),
     Search(Findings),
@@ -40,7 +40,7 @@ pub(crate) enum Grounds {
 
 /// What the rules said of one move.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Appraisal {
+pub(crate) struct MoveExplanation {
     pub score: f64,
     /// What a search found it to be worth, in words. The score is then that value.
     pub value: Option<String>,
@@ -67,62 +67,66 @@ impl Player {
     /// The decision that [`Player::decide`] would make now. A copy makes it, so this player
     /// remembers nothing of it and draws nothing for it.
     pub(crate) fn explain(&self, position: &Position) -> Result<Explanation> {
-        self.explain_to(position, Audience::default())
+        self.explain_to(position, EventSink::default())
     }
 
     /// The same, with `audience` hearing the copy think.
-    pub(crate) fn explain_to(&self, position: &Position, audience: Audience) -> Result<Explanation> {
+    pub(crate) fn explain_to(&self, position: &Position, sink: EventSink) -> Result<Explanation> {
         self.check_turn(position)?;
         let (mut random, count) = (self.random.clone(), position.legal.list.len());
-        let mut moves = vec![Appraisal::default(); count];
-        let Some(mut mind) = self.mind.clone() else {
+        let mut moves = vec![MoveExplanation::default(); count];
+        let Some(mut runner) = self.runner.clone() else {
             return Ok(Explanation {
                 chosen: Some(random.below(count)),
-                grounds: if count > 1 { Grounds::Tie(count, Ties::Random) } else { Grounds::BestScore },
+                decided_by: if count > 1 {
+                    DecidedBy::Tie(count, Ties::Random)
+                } else {
+                    DecidedBy::BestScore
+                },
                 moves,
                 was_random: count > 1,
                 printed: Vec::new(),
             });
         };
-        mind.is_thorough = true;
+        runner.is_thorough = true;
         // A firing is announced just before its signals are read.
         let announced = Arc::new(Mutex::new(None));
-        let (mut audience, mut last) = (audience_keeping(Arc::clone(&announced), audience), None);
-        let drew_in_init = mind.machine.random.was_used();
-        let opinions =
-            mind.think(position, position.turn(), &mut random, &mut audience, |machine, opinions| {
+        let (mut sink, mut last) = (sink_keeping(Arc::clone(&announced), sink), None);
+        let drew_in_init = runner.machine.random.was_used();
+        let move_scores =
+            runner.think(position, position.turn(), &mut random, &mut sink, |machine, move_scores| {
                 last = announced.lock().unwrap_or_else(PoisonError::into_inner).take();
-                last.iter().for_each(|firing| add_reasons(&mut moves, firing, machine, opinions));
+                last.iter().for_each(|firing| add_reasons(&mut moves, firing, machine, move_scores));
             })?;
-        for (place, (appraisal, score)) in moves.iter_mut().zip(opinions.final_scores()).enumerate() {
-            (appraisal.score, appraisal.is_avoided) = (score, opinions.is_avoided[place]);
+        for (place, (appraisal, score)) in moves.iter_mut().zip(move_scores.final_scores()).enumerate() {
+            (appraisal.score, appraisal.is_avoided) = (score, move_scores.is_avoided[place]);
         }
         for (appraisal, value) in
-            moves.iter_mut().zip(opinions.findings.iter().flat_map(|found| &found.values))
+            moves.iter_mut().zip(move_scores.findings.iter().flat_map(|found| &found.values))
         {
             appraisal.value = value.as_ref().map(|(_, words)| words.clone());
         }
-        if opinions.findings.is_some() {
+        if move_scores.findings.is_some() {
             for appraisal in &mut moves {
                 appraisal.is_unsearched = appraisal.value.is_none() && !appraisal.is_avoided;
             }
         }
-        let ties = mind.referee.policy().ties;
-        let grounds = match (opinions.verdict, last, opinions.finalists(Ties::Random).len()) {
-            (Some((Verb::Choose | Verb::Resign, _)), Some(firing), _) => Grounds::Rule(firing),
-            (_, _, 1) => opinions.findings.clone().map_or(Grounds::BestScore, Grounds::Search),
-            (_, _, tied) => Grounds::Tie(tied, ties),
+        let ties = runner.referee.policy().ties;
+        let decided_by = match (move_scores.verdict, last, move_scores.finalists(Ties::Random).len()) {
+            (Some((Verb::Choose | Verb::Resign, _)), Some(firing), _) => DecidedBy::Rule(firing),
+            (_, _, 1) => move_scores.findings.clone().map_or(DecidedBy::BestScore, DecidedBy::Search),
+            (_, _, tied) => DecidedBy::Tie(tied, ties),
         };
         let drew = drew_in_init
-            || mind.machine.random.was_used()
-            || mind.referee.draws
-            || opinions.findings.as_ref().is_some_and(|findings| findings.depth.is_none());
+            || runner.machine.random.was_used()
+            || runner.referee.draws
+            || move_scores.findings.as_ref().is_some_and(|findings| findings.depth.is_none());
         Ok(Explanation {
-            chosen: opinions.pick(ties, &mut random),
-            was_random: drew || matches!(grounds, Grounds::Tie(_, Ties::Random)),
-            grounds,
+            chosen: move_scores.pick(ties, &mut random),
+            was_random: drew || matches!(decided_by, DecidedBy::Tie(_, Ties::Random)),
+            decided_by,
             moves,
-            printed: audience.printed,
+            printed: sink.printed,
         })
     }
 }
@@ -141,7 +145,7 @@ impl Explanation {
     }
 }
 
-fn audience_keeping(latest: Arc<Mutex<Option<Arc<Firing>>>>, onlookers: Audience) -> Audience {
+fn sink_keeping(latest: Arc<Mutex<Option<Arc<Firing>>>>, onlookers: EventSink) -> EventSink {
     let rest = onlookers.clone();
     let listener = move |event: &Event| {
         onlookers.tell(event);
@@ -149,17 +153,22 @@ fn audience_keeping(latest: Arc<Mutex<Option<Arc<Firing>>>>, onlookers: Audience
             *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(firing.clone()));
         }
     };
-    Audience { listener: Some(Arc::new(Mutex::new(listener))), ..rest }
+    EventSink { listener: Some(Arc::new(Mutex::new(listener))), ..rest }
 }
 
-fn add_reasons(moves: &mut [Appraisal], firing: &Arc<Firing>, machine: &Machine, opinions: &Opinions) {
+fn add_reasons(
+    moves: &mut [MoveExplanation],
+    firing: &Arc<Firing>,
+    machine: &Machine,
+    move_scores: &MoveScores,
+) {
     for signal in &machine.signals {
-        let Some(place) = opinions.place_of(signal.subject) else { continue };
+        let Some(place) = move_scores.place_of(signal.subject) else { continue };
         let amount = match signal.verb {
             Verb::Score => machine.heap.as_number(signal.amount).unwrap_or(0.0),
             Verb::Avoid => 0.0,
             // Only the last `choose` of a firing stands.
-            Verb::Choose if opinions.verdict == Some((Verb::Choose, Some(place))) => 0.0,
+            Verb::Choose if move_scores.verdict == Some((Verb::Choose, Some(place))) => 0.0,
             _ => continue,
         };
         let appraisal = &mut moves[place];

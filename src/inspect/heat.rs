@@ -1,6 +1,6 @@
 //! Scores as heat: a level for each, figures that fit in a square, and the rules behind them.
 
-use super::{Appraisal, Explanation};
+use super::{Explanation, MoveExplanation};
 use crate::engine::Firing;
 use crate::eval::Verb;
 use crate::value::Fact;
@@ -89,7 +89,7 @@ impl Scale {
 }
 
 /// A move's score in brief. A result that a search has proved is `W3` for a win in 3 moves, or `L2`.
-pub(crate) fn brief_value(appraisal: &Appraisal) -> String {
+pub(crate) fn brief_value(appraisal: &MoveExplanation) -> String {
     match appraisal.value.as_deref().and_then(|words| words.split_once(" in ")) {
         Some(("wins", moves)) => format!("W{moves}"),
         Some(("loses", moves)) => format!("L{moves}"),
@@ -118,7 +118,7 @@ pub(crate) fn brief(score: f64) -> String {
 }
 
 /// One line for each rule, with the sum of what it gave.
-pub(crate) fn reasons_for(appraisal: &Appraisal) -> Vec<String> {
+pub(crate) fn reasons_for(appraisal: &MoveExplanation) -> Vec<String> {
     let mut sums: Vec<(&Firing, Verb, f64)> = Vec::new();
     for reason in &appraisal.reasons {
         match sums.iter_mut().find(|sum| sum.0.rule == reason.firing.rule && sum.1 == reason.verb) {

@@ -4,12 +4,14 @@ mod audit;
 mod curve;
 mod explanation;
 pub(crate) mod heat;
-mod scene;
-mod session;
+pub(crate) mod session;
+pub(crate) mod snapshot;
 mod subject;
 
 pub(crate) use audit::{Audit, Auditor};
 pub(crate) use curve::{Curve, Stretch};
-pub(crate) use explanation::{Appraisal, Explanation, Grounds, Reason};
-pub(crate) use scene::{Scene, written};
-pub(crate) use session::{Account, Breakpoint, Cast, Ended, Input, Lineage, Origin, Session, Step, Table};
+pub(crate) use explanation::{DecidedBy, Explanation, MoveExplanation, Reason};
+pub(crate) use session::{
+    Breakpoint, CycleSummary, Ended, GameView, Input, Origin, Provenance, RunConfig, Session, Step,
+};
+pub(crate) use snapshot::{Snapshot, written};

@@ -6,12 +6,12 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::audit::Budget;
-use crate::engine::Audience;
-use crate::error::{Error, Result};
-use crate::eval::{Script, Stream};
+use crate::engine::EventSink;
+use crate::eval::{ScriptedDraws, Stream};
 use crate::game::Position;
 use crate::memory::Lasts;
-use crate::policy::{Mind, Player};
+use crate::policy::{Player, PolicyRunner};
+use crate::source::{Error, Result};
 use crate::value::{Heap, KindId, Word};
 
 /// The policy's facts that outlast a decision, oldest first.
@@ -22,7 +22,7 @@ pub(super) type Reply = (Option<usize>, State);
 
 /// One mind serves every line, so that its `memo` functions stay warm.
 pub(super) struct Subject {
-    mind: Mind,
+    runner: PolicyRunner,
     lasting: Vec<KindId>,
     /// Holds the states' values, which the mind's own heap may sweep away.
     archive: Heap,
@@ -33,15 +33,15 @@ pub(super) struct Subject {
 impl Subject {
     /// `None` for the player `random`, which has no rules.
     pub fn new(player: &Player) -> Result<Option<Self>> {
-        let Some(mut mind) = player.mind.as_deref().cloned() else { return Ok(None) };
-        if mind.machine.random.was_used() {
+        let Some(mut runner) = player.runner.as_deref().cloned() else { return Ok(None) };
+        if runner.machine.random.was_used() {
             let name = player.policy.name();
             return Err(Error::load(format!("`{name}` cannot be audited: its `init` calls `random`")));
         }
-        mind.machine.script = Some(Script::default());
-        let model = &mind.referee.program.model;
+        runner.machine.script = Some(ScriptedDraws::default());
+        let model = &runner.referee.program.model;
         let (lasting, archive) = (model.kinds_where(|kind| kind.lasts > Lasts::Decision), model.heap.clone());
-        let mut subject = Self { mind, lasting, archive, state: Rc::new([]) };
+        let mut subject = Self { runner, lasting, archive, state: Rc::new([]) };
         subject.note_state()?;
         Ok(Some(subject))
     }
@@ -54,21 +54,21 @@ impl Subject {
         budget: &mut Budget,
     ) -> Result<Vec<Reply>> {
         let mut replies = IndexSet::<Reply, FxBuildHasher>::default();
-        let (ties, mut unused) = (self.mind.referee.policy().ties, Stream::new(&[]));
+        let (ties, mut unused) = (self.runner.referee.policy().ties, Stream::new(&[]));
         for state in states {
             loop {
                 self.enter(state)?;
-                let (steps, mut firings, mut silence) = (self.mind.machine.steps, 0, Audience::default());
-                let opinions =
-                    self.mind
+                let (steps, mut firings, mut silence) = (self.runner.machine.steps, 0, EventSink::default());
+                let move_scores =
+                    self.runner
                         .think(position, position.turn(), &mut unused, &mut silence, |_, _| firings += 1)?;
                 self.note_state()?;
-                let finalists = opinions.finalists(ties);
+                let finalists = move_scores.finalists(ties);
                 replies.extend(finalists.is_empty().then(|| (None, Rc::clone(&self.state))));
                 replies.extend(finalists.into_iter().map(|place| (Some(place), Rc::clone(&self.state))));
                 let handled = firings + position.legal.list.len() + self.state.len();
-                budget.spend(self.mind.machine.steps - steps, handled)?;
-                if !self.mind.machine.script.as_mut().is_some_and(Script::advance) {
+                budget.spend(self.runner.machine.steps - steps, handled)?;
+                if !self.runner.machine.script.as_mut().is_some_and(ScriptedDraws::advance) {
                     break;
                 }
             }
@@ -78,7 +78,7 @@ impl Subject {
 
     fn enter(&mut self, state: &State) -> Result<()> {
         if *state != self.state {
-            let machine = &mut self.mind.machine;
+            let machine = &mut self.runner.machine;
             self.lasting.iter().for_each(|&kind| machine.memory.clear(kind, &machine.heap));
             for (kind, fields) in state.iter() {
                 let fields = copy(fields, &self.archive, &mut machine.heap)?;
@@ -90,7 +90,7 @@ impl Subject {
     }
 
     fn note_state(&mut self) -> Result<()> {
-        let (memory, heap) = (&self.mind.machine.memory, &self.mind.machine.heap);
+        let (memory, heap) = (&self.runner.machine.memory, &self.runner.machine.heap);
         let mut facts = memory.facts_of(&self.lasting);
         facts.sort_by_key(|&fact| memory.tag(fact));
         let archived =

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Lesson;
+use super::LearnerSpec;
 use crate::syntax::ast::{Declaration, Expr, Form, Item};
 use crate::syntax::walk::Part;
 
@@ -10,7 +10,7 @@ pub(super) fn bears_on_learning(declaration: &Declaration) -> bool {
     !matches!(declaration.item, Item::Test(_) | Item::Board(_) | Item::Policy(_))
 }
 
-impl Lesson {
+impl LearnerSpec {
     /// The constants, functions and queries that these names lead to, as they are written, each followed by an empty line.
     pub(super) fn listing_of<'a>(&'a self, names: impl IntoIterator<Item = &'a str>) -> String {
         let (mut pending, mut reached) = (Vec::from_iter(names), FxHashSet::default());

@@ -1,6 +1,6 @@
 //! Policies that are learnt: by genetic programming, or as a value network. This layer knows no particular game.
 //!
-//! A [`Lesson`] is a policy file that declares what a learner may use. The learners run its functions and queries
+//! A [`LearnerSpec`] is a policy file that declares what a learner may use. The learners run its functions and queries
 //! as they are written, or through a hook's twin, which gives the same results.
 
 pub(crate) mod evolve;
@@ -15,7 +15,7 @@ use crate::compile::{Compiled, PolicyModel};
 use crate::policy::Policy;
 use crate::syntax::ast::Declaration;
 
-pub(crate) struct Lesson {
+pub(crate) struct LearnerSpec {
     pub policy: Policy,
     pub declarations: Vec<Declaration>,
     pub twins: Twins,
@@ -28,7 +28,7 @@ pub(crate) struct Twins {
     pub network: Option<Arc<dyn network::NetworkTwin>>,
 }
 
-impl Lesson {
+impl LearnerSpec {
     pub fn program(&self) -> &Compiled {
         &self.policy.rules.as_ref().expect("a lesson is read from a file").program
     }

@@ -1,32 +1,32 @@
 //! A learner's place at a game, where the lesson's own functions run as they are written.
 
-use super::Lesson;
-use crate::engine::Audience;
-use crate::error::Result;
+use super::LearnerSpec;
+use crate::engine::EventSink;
 use crate::eval::Stream;
 use crate::game::{Draws, GameState, Length, Moves, Outcome, Pick, Position, Setup, play_to_end, seeds};
-use crate::policy::{Mind, Player};
+use crate::policy::{Player, PolicyRunner};
+use crate::source::Result;
 
 pub(super) struct Seat<'a> {
-    lesson: &'a Lesson,
-    pub mind: Mind,
+    spec: &'a LearnerSpec,
+    pub runner: PolicyRunner,
 }
 
-impl Lesson {
+impl LearnerSpec {
     /// The streams of game `number` of a match with this seed.
     pub(super) fn draws(&self, seed: u64, number: u64) -> Draws {
         seeds::game_draws(seed, number, self.program().game().players.len())
     }
 
     pub(super) fn start(&self, random: Stream) -> Result<Position> {
-        Position::arranged(&self.policy.game, random, Audience::default(), &Setup::default())
+        Position::arranged(&self.policy.game, random, EventSink::default(), &Setup::default())
     }
 }
 
 impl<'a> Seat<'a> {
-    pub fn new(lesson: &'a Lesson) -> Result<Self> {
-        let player = Player::new(&lesson.policy, &lesson.start(Stream::new(&[0]))?)?;
-        Ok(Self { lesson, mind: *player.mind.expect("a lesson has rules") })
+    pub fn new(spec: &'a LearnerSpec) -> Result<Self> {
+        let player = Player::new(&spec.policy, &spec.start(Stream::new(&[0]))?)?;
+        Ok(Self { spec, runner: *player.runner.expect("a lesson has rules") })
     }
 
     /// Plays game `number` of a match against `random`, as `gatta match` would, and gives the learner's score.
@@ -35,15 +35,15 @@ impl<'a> Seat<'a> {
         &mut self,
         seed: u64,
         number: u64,
-        mut pick: impl FnMut(&mut Mind, &Position) -> Result<usize>,
+        mut pick: impl FnMut(&mut PolicyRunner, &Position) -> Result<usize>,
     ) -> Result<f64> {
-        let Draws { game, mut seats } = self.lesson.draws(seed, number);
-        let mut position = self.lesson.start(game)?;
+        let Draws { game, mut seats } = self.spec.draws(seed, number);
+        let mut position = self.spec.start(game)?;
         let own = (seats.len() - number as usize % seats.len()) % seats.len();
         let length = position.length_so_far();
         play_against_random(&mut position, length, &mut seats, own, |position, _, random| {
-            self.mind.begin(position, own, random)?;
-            pick(&mut self.mind, position)
+            self.runner.begin(position, own, random)?;
+            pick(&mut self.runner, position)
         })
     }
 }

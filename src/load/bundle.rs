@@ -5,19 +5,19 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::files::Origin;
-use crate::error::{Diagnostic, did_you_mean, listing};
+use crate::source::{Diagnostic, did_you_mean, listing};
 
 static RULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
 
 /// The folder of the policies that suit every game.
-pub(super) const ANY: &str = "any";
+pub(crate) const ANY: &str = "any";
 const GAME_FILE: &str = "game.rules";
 
-pub(super) fn text(path: &Path) -> Option<&'static str> {
+pub(crate) fn text(path: &Path) -> Option<&'static str> {
     RULES.get_file(path)?.contents_utf8()
 }
 
-pub(super) fn bytes(path: &Path) -> Option<&'static [u8]> {
+pub(crate) fn bytes(path: &Path) -> Option<&'static [u8]> {
     RULES.get_file(path).map(|file| file.contents())
 }
 
@@ -42,15 +42,15 @@ pub(crate) fn bundled_policies(game: &str) -> Vec<&'static str> {
     names
 }
 
-pub(super) fn game_origin(name: &str) -> Origin {
+pub(crate) fn game_origin(name: &str) -> Origin {
     Origin::Bundle(Path::new(name).join(GAME_FILE))
 }
 
-pub(super) fn is_path(name: &str) -> bool {
+pub(crate) fn is_path(name: &str) -> bool {
     name.contains('/') || name.ends_with(".rules")
 }
 
-pub(super) fn find_game(name: &str) -> Result<Origin, Diagnostic> {
+pub(crate) fn find_game(name: &str) -> Result<Origin, Diagnostic> {
     match bundled_games() {
         _ if is_path(name) => Ok(Origin::Disk(name.into())),
         games if games.contains(&name) => Ok(game_origin(name)),
@@ -58,7 +58,7 @@ pub(super) fn find_game(name: &str) -> Result<Origin, Diagnostic> {
     }
 }
 
-pub(super) fn find_policy(name: &str, game: &str) -> Result<Origin, Diagnostic> {
+pub(crate) fn find_policy(name: &str, game: &str) -> Result<Origin, Diagnostic> {
     if is_path(name) {
         return Ok(Origin::Disk(name.into()));
     }

@@ -6,30 +6,30 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Fence, bundle};
-use crate::error::{Clerk, Diagnostic, Error, ErrorKind, Reading, Result, Source, Sources, Span};
+use super::{Sandbox, bundle};
 use crate::eval::Limits;
+use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span};
 use crate::syntax::ast::{Declaration, Item, Target};
 use crate::syntax::{MOST_ERRORS, parse_file};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     Disk(PathBuf),
     Bundle(PathBuf),
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Files {
+pub(crate) struct Files {
     /// The texts that stand in for files.
     given: FxHashMap<Origin, Arc<str>>,
-    pub fence: Option<Fence>,
+    pub sandbox: Option<Sandbox>,
     pub limits: Limits,
-    pub clerk: Option<&'static dyn Clerk>,
+    pub observer: Option<&'static dyn ReadObserver>,
 }
 
 /// A file, with the declarations of those that it uses put in their places.
 #[derive(Default)]
-pub(super) struct Unit {
+pub(crate) struct Unit {
     pub sources: Sources,
     pub declarations: Vec<Declaration>,
     /// Those of the file itself. A file that it uses keeps its tests to itself.
@@ -67,7 +67,7 @@ impl fmt::Display for Origin {
     }
 }
 
-pub(super) fn without_dots(path: &Path) -> PathBuf {
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components().filter(|part| *part != Component::CurDir) {
         if !(part == Component::ParentDir && plain.file_name().is_some() && plain.pop()) {
@@ -89,7 +89,7 @@ impl Files {
     }
 
     pub fn check_fence(&self, path: &Path) -> Result<()> {
-        self.fence.as_ref().map_or(Ok(()), |fence| fence.admit(path).map(drop))
+        self.sandbox.as_ref().map_or(Ok(()), |sandbox| sandbox.admit(path).map(drop))
     }
 
     /// `sources` are those that its spans are numbered after.
@@ -136,7 +136,8 @@ impl Files {
             Origin::Disk(path) => match self.given.get(&Origin::Disk(without_dots(path))) {
                 Some(text) => text,
                 None => {
-                    let reading = Reading { clerk: self.clerk, ..Reading::quiet(self.limits.file_size) };
+                    let reading =
+                        ReadOptions { observer: self.observer, ..ReadOptions::quiet(self.limits.file_size) };
                     return self.check_fence(path).and_then(|()| Source::read(path, reading));
                 }
             },

@@ -1,34 +1,32 @@
 //! Finds a program's files, reads them, and has them compiled.
 
-mod bundle;
+pub(crate) mod bundle;
 pub(crate) mod course;
-mod fence;
-mod files;
-mod lesson;
+pub(crate) mod files;
+mod learner_spec;
 mod player;
+mod sandbox;
 mod speed;
-mod test_cases;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use bundle::{bundled_games, bundled_policies};
-pub(crate) use fence::Fence;
 use files::{Files, Origin, Unit};
 pub(crate) use player::{HUMAN, setting, split_player};
-pub(crate) use test_cases::{TestCase, TestFile};
+pub(crate) use sandbox::Sandbox;
 
-use crate::compile::lint::{Data, Lint, lint};
 use crate::compile::{Compiled, Matcher, Model, emit, resolve};
 use crate::engine::Program;
-use crate::error::{Clerk, DataFile, Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::Limits;
 use crate::flat::Backend;
 use crate::game::{Game, GameTwin};
 use crate::hooks::{Hook, Hooks};
 use crate::learn::Twins;
+use crate::lint::{Data, Lint, lint};
 use crate::memory::Owner;
 use crate::policy::Policy;
+use crate::source::{DataFile, Diagnostic, Error, ErrorKind, ReadObserver, Result, Source};
 use crate::syntax::ast::Target;
 
 /// Parsing and compiling recurse over text as deeply as it nests, and a search as deeply as it looks.
@@ -49,12 +47,12 @@ const ANY_GAME: &str = "game any { players first, second }";
 /// ```
 #[derive(Clone, Default)]
 pub struct Loader {
-    files: Files,
-    settings: Vec<(String, String)>,
+    pub(crate) files: Files,
+    pub(crate) settings: Vec<(String, String)>,
     matcher: Matcher,
     hooks: Hooks,
     is_for_rollouts: bool,
-    is_metered: bool,
+    is_profiled: bool,
     is_interpreted: bool,
     backend: Backend,
 }
@@ -140,8 +138,8 @@ impl Loader {
         Self { is_interpreted: !is_compiled, ..self }
     }
 
-    pub(crate) fn clerk(mut self, clerk: &'static dyn Clerk) -> Self {
-        self.files.clerk = Some(clerk);
+    pub(crate) fn observer(mut self, observer: &'static dyn ReadObserver) -> Self {
+        self.files.observer = Some(observer);
         self
     }
 
@@ -159,8 +157,8 @@ impl Loader {
     }
 
     /// Has each rule's cost measured. A game's twin is then left off, since it runs no rule.
-    pub(crate) fn metered(self, is_metered: bool) -> Self {
-        Self { is_metered, ..self }
+    pub(crate) fn profiled(self, is_profiled: bool) -> Self {
+        Self { is_profiled, ..self }
     }
 
     /// As [`file`](Self::file), but the name may also be that of a bundled file.
@@ -170,13 +168,13 @@ impl Loader {
     }
 
     /// Reads nothing from outside the fence.
-    pub(crate) fn fenced(mut self, fence: Fence) -> Self {
-        self.files.fence = Some(fence);
+    pub(crate) fn sandboxed(mut self, sandbox: Sandbox) -> Self {
+        self.files.sandbox = Some(sandbox);
         self
     }
 
     /// Lowers the limits that are still at their defaults, and leaves the hooks on. The caller must watch the clock.
-    pub(crate) fn hurried(mut self, lower: Limits) -> Self {
+    pub(crate) fn with_default_limits(mut self, lower: Limits) -> Self {
         let (usual, own) = (Limits::default(), &mut self.files.limits);
         self.hooks.ignore_limits = own.lowered_for_hooks().is_none();
         own.firings = if own.firings == usual.firings { lower.firings } else { own.firings };
@@ -243,13 +241,7 @@ impl Loader {
         self.any(file_or_game(name))
     }
 
-    /// The same, and also reports what is wrong in its tests.
-    pub(crate) fn whatever(&self, name: &str) -> Result<Loaded> {
-        let loaded = self.runnable(name)?;
-        self.check_tests(file_or_game(name)).map(|()| loaded)
-    }
-
-    fn game_at(&self, origin: Origin) -> Result<Game> {
+    pub(crate) fn game_at(&self, origin: Origin) -> Result<Game> {
         on_a_deep_stack(|| {
             let unit = self.files.read(&origin, Default::default())?;
             if !unit.is_game() {
@@ -262,7 +254,7 @@ impl Loader {
         })
     }
 
-    fn any(&self, origin: Origin) -> Result<Loaded> {
+    pub(crate) fn any(&self, origin: Origin) -> Result<Loaded> {
         on_a_deep_stack(|| {
             let unit = self.files.read(&origin, Default::default())?;
             let Some((target, declared_in)) = unit.target() else {
@@ -299,12 +291,12 @@ impl Loader {
             model.game_text = unit.declarations.into();
         }
         Ok((
-            emit(model, Owner::Base, self.matcher).metered(self.is_metered),
-            twin.filter(|_| !self.is_metered),
+            emit(model, Owner::Base, self.matcher).profiled(self.is_profiled),
+            twin.filter(|_| !self.is_profiled),
         ))
     }
 
-    fn compile_policy(&self, name: &str, unit: Unit, game: &Game) -> Result<Policy> {
+    pub(crate) fn compile_policy(&self, name: &str, unit: Unit, game: &Game) -> Result<Policy> {
         self.compile_with_twins(name, unit, game).map(|(policy, _)| policy)
     }
 
@@ -348,7 +340,7 @@ impl Loader {
         let rollout = self.rollout(&program.model, &unit, game)?;
         let policy = Policy {
             rollout,
-            ..Policy::new(name, game, Some(program.metered(game.program().meter.is_some())))
+            ..Policy::new(name, game, Some(program.profiled(game.program().profiler.is_some())))
         };
         Ok((policy, twins))
     }
@@ -372,12 +364,12 @@ impl Loader {
     }
 }
 
-fn file_or_game(name: &str) -> Origin {
+pub(crate) fn file_or_game(name: &str) -> Origin {
     let is_bundled = !Path::new(name).exists() && bundled_games().contains(&name);
     if is_bundled { bundle::game_origin(name) } else { Origin::Disk(name.into()) }
 }
 
-fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub(crate) fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let worker =

@@ -1,9 +1,9 @@
 //! Players as a user writes them: `minimax:depth=4,width=8`.
 
 use super::{Loader, bundled_policies};
-use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::policy::Policy;
+use crate::source::{Error, Result};
 
 /// The one player that is not a policy.
 pub(crate) const HUMAN: &str = "human";

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::{Loaded, Loader, on_a_deep_stack};
 use crate::compile::{Compiled, Matcher};
-use crate::error::{Diagnostic, Result, Span};
 use crate::flat::{Compiler, game_meets_a_limit, trial_start};
 use crate::game::{Game, GameTwin, Referee};
 use crate::hooks::slow_under_limit;
 use crate::policy::Policy;
+use crate::source::{Diagnostic, Result, Span};
 
 impl Loader {
     pub(super) fn new_game(&self, mut program: Compiled, twin: Option<Arc<dyn GameTwin>>) -> Game {
@@ -28,7 +28,7 @@ impl Loader {
             ("`--no-compile` was given", "leave it out")
         } else if self.matcher == Matcher::Naive {
             ("the naive matcher was asked for", "leave out `--matcher naive`")
-        } else if self.is_metered {
+        } else if self.is_profiled {
             ("they are being profiled", "leave out `--profile`")
         } else if has_hook && self.hooks.has_own_game(&game.model) {
             ("the game has a hook of your own", "leave out `native`")

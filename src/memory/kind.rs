@@ -1,6 +1,6 @@
 //! What a `fact` declaration says.
 
-use crate::error::Span;
+use crate::source::Span;
 use crate::value::{Type, Word};
 
 #[derive(Debug, Clone)]

@@ -4,15 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::search::{alphabeta_flags, shuffled_candidates};
-use super::{Mind, Opinions, Player, Policy};
+use super::{MoveScores, Player, Policy, PolicyRunner};
 use crate::compile::{Method, SearchModel, Strategy};
-use crate::error::Result;
 use crate::eval::Stream;
 use crate::flat::{FlatState, declined};
 use crate::game::seeds::decision_streams;
 use crate::game::{GameState, Moves, Pick, Picker, Position};
 use crate::search::mcts::{self, Guide};
 use crate::search::{Aim, Budget, Findings, alphabeta};
+use crate::source::Result;
 
 /// Where a decision gets its position.
 pub(super) enum Source<'s> {
@@ -23,14 +23,14 @@ pub(super) enum Source<'s> {
 impl Player {
     /// Whether compiled code may stand in for its rules, so far as can be told without compiling them.
     pub(crate) fn may_be_compiled(&self) -> bool {
-        let is_heard = self.audience.is_watching() || self.audience.ahead.is_some();
-        let is_plain = |mind: &Mind| {
-            mind.strategy == Strategy::Order
-                && !mind.is_thorough
-                && !mind.is_audited()
-                && !mind.plays_out_by_hook()
+        let is_heard = self.sink.is_watching() || self.sink.ahead.is_some();
+        let is_plain = |runner: &PolicyRunner| {
+            runner.strategy == Strategy::Order
+                && !runner.is_thorough
+                && !runner.is_audited()
+                && !runner.plays_out_by_hook()
         };
-        self.policy.outsider.is_none() && !is_heard && self.mind.as_deref().is_none_or(is_plain)
+        self.policy.external.is_none() && !is_heard && self.runner.as_deref().is_none_or(is_plain)
     }
 
     /// One run of its rules and its search, at a position with `count` legal moves.
@@ -40,17 +40,17 @@ impl Player {
         mut source: Source,
         seat: usize,
         count: usize,
-    ) -> Option<Opinions> {
+    ) -> Option<MoveScores> {
         if !self.may_be_compiled() {
             return None;
         }
-        let mind = self.mind.as_deref_mut()?;
-        mind.start_clock();
-        let referee = Arc::clone(&mind.referee);
+        let runner = self.runner.as_deref_mut()?;
+        runner.start_clock();
+        let referee = Arc::clone(&runner.referee);
         let mut random = self.random.clone();
         let (for_rules, decision_seed) = decision_streams(&mut random);
-        let mut cache = std::mem::take(&mut mind.compiled);
-        let opinions = cache.attempt(&referee, |state| {
+        let mut cache = std::mem::take(&mut runner.compiled);
+        let move_scores = cache.attempt(&referee, |state| {
             if !state.has_rules() || !state.has_search() {
                 return Err(declined());
             }
@@ -58,50 +58,50 @@ impl Player {
                 Source::Position(position) => state.load_position(position)?,
                 Source::State(other) => state.load_state(other)?,
             }
-            state.load_own_facts(&mind.machine)?;
+            state.load_own_facts(&runner.machine)?;
             state.begin_decision(seat, for_rules.clone(), decision_seed);
-            let mut opinions = Opinions::from(state.run_rules(count)?);
+            let mut move_scores = MoveScores::from(state.run_rules(count)?);
             let mut printed = std::mem::take(state.printed());
             if let Some(model) =
-                referee.policy().search.as_ref().filter(|_| count > 0 && !opinions.is_decided())
+                referee.policy().search.as_ref().filter(|_| count > 0 && !move_scores.is_decided())
             {
-                let candidates = shuffled_candidates(&opinions, referee.policy().ties, state.random());
-                opinions.findings = Some(match candidates[..] {
+                let candidates = shuffled_candidates(&move_scores, referee.policy().ties, state.random());
+                move_scores.findings = Some(match candidates[..] {
                     [only] => Findings::of(model.method, only),
-                    _ => mind.search_on(
+                    _ => runner.search_on(
                         state,
                         model,
                         &candidates,
-                        &opinions.scores,
-                        Budget::new(model, &mind.machine),
+                        &move_scores.scores,
+                        Budget::new(model, &runner.machine),
                     )?,
                 });
             }
-            self.audience.printed.append(&mut printed);
-            Ok(opinions)
+            self.sink.printed.append(&mut printed);
+            Ok(move_scores)
         });
-        mind.compiled = cache;
-        if opinions.is_some() {
+        runner.compiled = cache;
+        if move_scores.is_some() {
             self.random = random;
         }
-        mind.is_clock_running = opinions.is_none();
-        opinions
+        runner.is_clock_running = move_scores.is_none();
+        move_scores
     }
 
     /// Decides at a compiled position. An error only means that it declines.
     #[inline]
     pub(crate) fn pick_compiled(&mut self, state: &mut FlatState, count: usize) -> Result<Pick> {
-        let Some(ties) = self.mind.as_ref().map(|mind| mind.referee.policy().ties) else {
+        let Some(ties) = self.runner.as_ref().map(|runner| runner.referee.policy().ties) else {
             return Ok(Pick::Move(self.random.below(count)));
         };
         let seat = state.turn();
-        let opinions = self.think_compiled(Source::State(state), seat, count).ok_or_else(declined)?;
-        Ok(opinions.pick(ties, &mut self.random).map_or(Pick::Resign, Pick::Move))
+        let move_scores = self.think_compiled(Source::State(state), seat, count).ok_or_else(declined)?;
+        Ok(move_scores.pick(ties, &mut self.random).map_or(Pick::Resign, Pick::Move))
     }
 
     /// Runs the rules on a final position that is compiled. An error only means that it declines.
     pub(crate) fn finish_compiled(&mut self, state: &mut FlatState, seat: usize) -> Result<()> {
-        if self.mind.is_some() {
+        if self.runner.is_some() {
             self.think_compiled(Source::State(state), seat, 0).ok_or_else(declined)?;
         }
         Ok(())
@@ -109,11 +109,11 @@ impl Player {
 
     /// Whether every decision of its own is sure to need the register machine.
     pub(crate) fn needs_machine(&mut self) -> bool {
-        let is_compiled = |mind: &mut Mind| {
-            mind.compiled.attempt(&mind.referee, |state| Ok(state.has_rules() && state.has_search()))
+        let is_compiled = |runner: &mut PolicyRunner| {
+            runner.compiled.attempt(&runner.referee, |state| Ok(state.has_rules() && state.has_search()))
                 == Some(true)
         };
-        !self.may_be_compiled() || !self.mind.as_deref_mut().is_none_or(is_compiled)
+        !self.may_be_compiled() || !self.runner.as_deref_mut().is_none_or(is_compiled)
     }
 }
 
@@ -122,13 +122,13 @@ impl Policy {
     pub(crate) fn meets_a_limit_at(&self, position: &Position) -> bool {
         let Ok(mut player) = Player::new(self, position) else { return false };
         player.set_time(Some(Duration::from_millis(20)));
-        let opinions =
+        let move_scores =
             player.think_compiled(Source::Position(position), position.turn(), position.legal.list.len());
-        opinions.is_none() && player.mind.is_some_and(|mind| mind.compiled.has_met_a_limit())
+        move_scores.is_none() && player.runner.is_some_and(|runner| runner.compiled.has_met_a_limit())
     }
 }
 
-impl Mind {
+impl PolicyRunner {
     /// A game's hook plays random games faster than compiled rules do.
     fn plays_out_by_hook(&self) -> bool {
         let is_mcts =
@@ -142,7 +142,7 @@ impl Mind {
             state.make_machine_code();
             Ok(())
         });
-        if let Some(guide) = self.guide.as_mut().and_then(|guide| guide.mind.as_mut()) {
+        if let Some(guide) = self.guide.as_mut().and_then(|guide| guide.runner.as_mut()) {
             guide.prepare();
         }
     }
@@ -202,7 +202,7 @@ impl Mind {
 impl Picker<FlatState> for Player {
     fn pick(&mut self, state: &mut FlatState, moves: &Moves<i64>) -> Result<Pick> {
         let pick = self.pick_compiled(state, moves.list.len())?;
-        self.audience.printed.clear();
+        self.sink.printed.clear();
         Ok(pick)
     }
 }

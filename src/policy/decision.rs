@@ -20,7 +20,7 @@ pub enum Decision {
 
 /// Moves are named by their places among the legal ones.
 #[derive(Clone, Default)]
-pub(crate) struct Opinions {
+pub(crate) struct MoveScores {
     places: FxHashMap<Word, usize>,
     pub scores: Vec<f64>,
     pub is_avoided: Vec<bool>,
@@ -32,13 +32,13 @@ pub(crate) struct Opinions {
     pub findings: Option<Findings>,
 }
 
-impl From<Said> for Opinions {
+impl From<Said> for MoveScores {
     fn from(Said { scores, is_avoided, verdict }: Said) -> Self {
         Self { scores, is_avoided, verdict, ..Self::default() }
     }
 }
 
-impl Opinions {
+impl MoveScores {
     pub fn new(moves: &[Word]) -> Self {
         Self {
             places: moves.iter().copied().zip(0..).collect(),

@@ -2,38 +2,38 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Audience, AudienceAhead};
+use crate::engine::{EventSink, LookAheadSinks};
 use crate::eval::{Ahead, Fault, LookAhead, Machine};
 use crate::game::{Move, Moves, Referee};
 use crate::value::View;
 
 impl LookAhead for Referee {
     fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault> {
-        self.play_ahead(machine, &mut Audience::default(), ahead)
+        self.play_ahead(machine, &mut EventSink::default(), ahead)
     }
 }
 
 /// Look-ahead that someone hears.
-struct Watched(Arc<Referee>, AudienceAhead);
+struct Watched(Arc<Referee>, LookAheadSinks);
 
 impl LookAhead for Watched {
     fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault> {
-        let Self(referee, audience_at) = self;
-        referee.play_ahead(machine, &mut audience_at(machine.depth_ahead()), ahead)
+        let Self(referee, sink_at) = self;
+        referee.play_ahead(machine, &mut sink_at(machine.depth_ahead()), ahead)
     }
 }
 
 impl Referee {
     /// How a policy with this audience looks ahead.
-    pub(super) fn look_ahead(self: &Arc<Self>, audience: &Audience) -> Arc<dyn LookAhead> {
-        match &audience.ahead {
+    pub(super) fn look_ahead(self: &Arc<Self>, sink: &EventSink) -> Arc<dyn LookAhead> {
+        match &sink.ahead {
             Some(ahead) => Arc::new(Watched(Arc::clone(self), Arc::clone(ahead))),
             None => Arc::clone(self) as _,
         }
     }
 
     #[inline]
-    fn play_ahead(&self, machine: &mut Machine, audience: &mut Audience, ahead: Ahead) -> Result<(), Fault> {
+    fn play_ahead(&self, machine: &mut Machine, sink: &mut EventSink, ahead: Ahead) -> Result<(), Fault> {
         let Ahead { chosen, sample, lists_moves } = ahead;
         let wanted = match machine.heap.view(chosen) {
             View::Fact(kind, _, fields) => Some(Move { kind, fields: fields.into() }),
@@ -52,10 +52,10 @@ impl Referee {
                 .assert(self.policy().played, &[self.program.game().players[self.turn(machine)], chosen])?;
         }
         let mut moves = Moves::default();
-        if audience.is_watching() || !self.twin_plays(machine, &wanted)? {
-            Referee::play(self, machine, audience, &activation)?;
+        if sink.is_watching() || !self.twin_plays(machine, &wanted)? {
+            Referee::play(self, machine, sink, &activation)?;
         }
-        self.conclude(machine, audience, lists_moves.then_some(&mut moves))?;
+        self.conclude(machine, sink, lists_moves.then_some(&mut moves))?;
         if lists_moves {
             self.show_moves(machine, &moves)?;
         }

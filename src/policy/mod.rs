@@ -3,19 +3,19 @@
 mod board;
 mod compiled;
 mod decision;
-mod gallery;
+mod external;
 mod look_ahead;
-mod mind;
-mod outsider;
 mod player;
 mod public;
 mod recall;
+mod runner;
 mod search;
+mod tracer;
 
 pub use decision::Decision;
-pub(crate) use decision::Opinions;
-pub(crate) use gallery::{Gallery, Spectator};
-pub(crate) use mind::{Mind, Thought};
-pub(crate) use outsider::{Forfeit, Outsider};
+pub(crate) use decision::MoveScores;
+pub(crate) use external::{ExternalPlayer, Forfeit};
 pub use player::Player;
 pub use public::Policy;
+pub(crate) use runner::{PolicyRun, PolicyRunner};
+pub(crate) use tracer::{Observer, Tracer};

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compiled::Source;
-use super::{Decision, Forfeit, Mind, Opinions, Policy};
+use super::{Decision, Forfeit, MoveScores, Policy, PolicyRunner};
 use crate::compile::Strategy;
-use crate::engine::{Audience, Options};
-use crate::error::{Error, Result};
+use crate::engine::{EventSink, Options};
 use crate::eval::Stream;
 use crate::game::{Position, seeds};
 use crate::memory::Lasts;
+use crate::source::{Error, Result};
 use crate::value::Fact;
 
 /// Plays by a [`Policy`], and keeps that policy's facts from one decision and game to the next.
@@ -30,8 +30,8 @@ use crate::value::Fact;
 pub struct Player {
     pub(crate) policy: Policy,
     pub(crate) random: Stream,
-    pub(crate) audience: Audience,
-    pub(crate) mind: Option<Box<Mind>>,
+    pub(crate) sink: EventSink,
+    pub(crate) runner: Option<Box<PolicyRunner>>,
     pub(crate) allowance: Option<Duration>,
     /// Why its last resignation was forced on it, if it was.
     pub(crate) forfeit: Option<Forfeit>,
@@ -48,30 +48,30 @@ impl Player {
         let mut player = Self {
             policy: policy.clone(),
             random: seeds::player_stream(options.seed),
-            audience: Audience::new(options.listener),
-            mind: None,
+            sink: EventSink::new(options.listener),
+            runner: None,
             allowance: None,
             forfeit: None,
         };
         player.check_game(start)?;
         if let Some(referee) = &policy.rules {
             let strategy = options.strategy.or(referee.program.model.strategy).unwrap_or(Strategy::Order);
-            player.mind = Some(Box::new(Mind::new(
+            player.runner = Some(Box::new(PolicyRunner::new(
                 referee,
                 strategy,
                 start,
                 &mut player.random,
-                &mut player.audience,
+                &mut player.sink,
             )?));
         }
-        if let Some((mind, rollout)) = player.mind.as_mut().zip(policy.rollout.as_deref()) {
-            mind.guide =
+        if let Some((runner, rollout)) = player.runner.as_mut().zip(policy.rollout.as_deref()) {
+            runner.guide =
                 Some(Box::new(Self::with_options(rollout, start, Options::new().seed(options.seed))?));
         }
-        if let Some(mind) = &mut player.mind
-            && mind.referee.policy().search.as_ref().is_some_and(|search| search.time.is_some())
+        if let Some(runner) = &mut player.runner
+            && runner.referee.policy().search.as_ref().is_some_and(|search| search.time.is_some())
         {
-            mind.prepare();
+            runner.prepare();
         }
         Ok(player)
     }
@@ -79,25 +79,25 @@ impl Player {
     /// Gives each decision this long, in place of its search's own budget. Its moves then depend on the machine's speed.
     pub fn set_time(&mut self, allowance: Option<Duration>) {
         self.allowance = allowance;
-        if let Some(mind) = &mut self.mind {
-            mind.allowance = allowance;
+        if let Some(runner) = &mut self.runner {
+            runner.allowance = allowance;
             if allowance.is_some() {
-                mind.prepare();
+                runner.prepare();
             }
         }
     }
 
     /// Lowers its limit on memory, which its search's tables are sized by.
     pub(crate) fn limit_memory(&mut self, megabytes: usize) {
-        if let Some(mind) = &mut self.mind {
-            mind.machine.limits.memory = megabytes.min(mind.referee.program.model.limits.memory);
+        if let Some(runner) = &mut self.runner {
+            runner.machine.limits.memory = megabytes.min(runner.referee.program.model.limits.memory);
         }
     }
 
     /// False if it has forfeited instead.
     pub(crate) fn get_ready(&mut self, position: &Position) -> bool {
-        let Some(outsider) = &mut self.policy.outsider else { return true };
-        self.forfeit = outsider.get_ready(position, self.allowance).err();
+        let Some(external) = &mut self.policy.external else { return true };
+        self.forfeit = external.get_ready(position, self.allowance).err();
         self.forfeit.is_none()
     }
 
@@ -112,33 +112,33 @@ impl Player {
     /// The place of its move among the legal ones, or `None` if it resigns.
     #[inline]
     pub(crate) fn pick(&mut self, position: &Position) -> Result<Option<usize>> {
-        if let Some(outsider) = &mut self.policy.outsider {
-            return Ok(outsider
+        if let Some(external) = &mut self.policy.external {
+            return Ok(external
                 .pick(position, self.allowance)
                 .map_err(|reason| self.forfeit = Some(reason))
                 .ok());
         }
-        let Some(ties) = self.mind.as_ref().map(|mind| mind.referee.policy().ties) else {
+        let Some(ties) = self.runner.as_ref().map(|runner| runner.referee.policy().ties) else {
             return Ok(Some(self.random.below(position.legal.list.len())));
         };
         Ok(self.think(position, position.turn())?.pick(ties, &mut self.random))
     }
 
     /// One run of its rules and its search, on compiled code if that can do it.
-    pub(crate) fn think(&mut self, position: &Position, seat: usize) -> Result<Opinions> {
-        if let Some(opinions) =
+    pub(crate) fn think(&mut self, position: &Position, seat: usize) -> Result<MoveScores> {
+        if let Some(move_scores) =
             self.think_compiled(Source::Position(position), seat, position.legal.list.len())
         {
-            return Ok(opinions);
+            return Ok(move_scores);
         }
-        let Some(mind) = &mut self.mind else { return Ok(Opinions::default()) };
-        mind.think(position, seat, &mut self.random, &mut self.audience, |_, _| {})
+        let Some(runner) = &mut self.runner else { return Ok(MoveScores::default()) };
+        runner.think(position, seat, &mut self.random, &mut self.sink, |_, _| {})
     }
 
     /// Runs the rules on the final position, so that they can learn, and gets ready for another game.
     pub fn finish_game(&mut self, position: &Position, seat: usize) -> Result<()> {
         self.check_game(position)?;
-        self.policy.outsider.iter_mut().for_each(|outsider| outsider.finish_game());
+        self.policy.external.iter_mut().for_each(|external| external.finish_game());
         if position.outcome(seat).is_some() {
             self.think(position, seat).map_err(|error| {
                 error.with_note(
@@ -151,19 +151,19 @@ impl Player {
 
     /// Gets ready for another game, and learns nothing from this one.
     pub(crate) fn forget_game(&mut self) -> Result<()> {
-        self.mind.as_mut().map_or(Ok(()), |mind| mind.forget(Lasts::Game))
+        self.runner.as_mut().map_or(Ok(()), |runner| runner.forget(Lasts::Game))
     }
 
     /// The policy's facts that last for ever, in the order of values.
     pub fn memory(&self) -> Vec<Fact> {
-        self.mind.as_ref().map_or_else(Vec::new, |mind| {
-            mind.machine.export_all(&mind.referee.program.code, |kind| kind.lasts == Lasts::Forever)
+        self.runner.as_ref().map_or_else(Vec::new, |runner| {
+            runner.machine.export_all(&runner.referee.program.code, |kind| kind.lasts == Lasts::Forever)
         })
     }
 
     /// The lines that the policy printed since the last call.
     pub fn take_output(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.audience.printed)
+        std::mem::take(&mut self.sink.printed)
     }
 
     pub(crate) fn check_turn(&self, position: &Position) -> Result<()> {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Outsider;
+use super::ExternalPlayer;
 use crate::compile::ir::Node;
 use crate::compile::{Compiled, Model, Parameter};
-use crate::error::Diagnostic;
 use crate::flat::Compiler;
 use crate::game::{Game, GameTwin, Referee};
 use crate::memory::Lasts;
+use crate::source::Diagnostic;
 
 /// A way of choosing moves in one game. It never changes, and is cheap to clone and to share.
 /// A [`Player`](crate::Player) plays by it.
@@ -29,7 +29,7 @@ pub struct Policy {
     /// The policy that plays out the games of its search.
     pub(crate) rollout: Option<Box<Policy>>,
     /// What plays in place of rules.
-    pub(crate) outsider: Option<Box<dyn Outsider>>,
+    pub(crate) external: Option<Box<dyn ExternalPlayer>>,
 }
 
 impl Policy {
@@ -43,7 +43,7 @@ impl Policy {
             name: name.to_owned(),
             game: game.clone(),
             rollout: None,
-            outsider: None,
+            external: None,
             rules: program.map(|program| Arc::new(Referee::new(program, game.0.twin.clone(), compiler))),
         }
     }

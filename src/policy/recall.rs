@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Player;
-use crate::compile::read_facts;
-use crate::error::{Diagnostic, Result, Source, listing};
+use crate::data::read_facts;
 use crate::flat::StateCache;
 use crate::memory::Lasts;
+use crate::source::{Diagnostic, Result, Source, listing};
 
 impl Player {
     /// The names of the kinds that last for ever.
@@ -19,8 +19,8 @@ impl Player {
     /// After an error the player is as it was.
     pub(crate) fn recall(&mut self, source: &Arc<Source>, listed: &[&str]) -> Result<()> {
         let remembered = listing(self.remembered_kinds(), "and");
-        let Some(mind) = &mut self.mind else { return Ok(()) };
-        let (program, mut machine) = (&*mind.referee.program, mind.machine.clone());
+        let Some(runner) = &mut self.runner else { return Ok(()) };
+        let (program, mut machine) = (&*runner.referee.program, runner.machine.clone());
         let mut replaced =
             program.model.kinds_where(|kind| kind.lasts == Lasts::Forever && listed.contains(&&*kind.name));
         replaced.iter().for_each(|&kind| machine.memory.clear(kind, &machine.heap));
@@ -36,8 +36,8 @@ impl Player {
             }
             machine.assert(kind, fields).map(drop)
         })?;
-        mind.machine = machine;
-        mind.compiled = StateCache::default();
+        runner.machine = machine;
+        runner.compiled = StateCache::default();
         Ok(())
     }
 }

@@ -3,38 +3,38 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Mind, Opinions, Player};
+use super::{MoveScores, Player, PolicyRunner};
 use crate::compile::{Method, SearchModel, Ties};
-use crate::engine::Audience;
-use crate::error::{Error, Result};
+use crate::engine::EventSink;
 use crate::eval::Stream;
 use crate::game::{MachineState, Moves, Pick, Picker, Position};
 use crate::search::alphabeta::{self, Wanted};
 use crate::search::mcts::{self, Guide};
 use crate::search::{Aim, Budget, Findings};
+use crate::source::{Error, Result};
 
-impl Mind {
+impl PolicyRunner {
     /// Runs the policy's search, if it has one and its rules have left the decision open.
-    pub fn search(&mut self, position: &Position, opinions: &mut Opinions) -> Result<()> {
+    pub fn search(&mut self, position: &Position, move_scores: &mut MoveScores) -> Result<()> {
         let referee = Arc::clone(&self.referee);
         let policy = referee.policy();
         let Some(model) = &policy.search else { return Ok(()) };
-        if position.is_over() || opinions.is_decided() {
+        if position.is_over() || move_scores.is_decided() {
             return Ok(());
         }
-        let candidates = shuffled_candidates(opinions, policy.ties, &mut self.machine.random);
+        let candidates = shuffled_candidates(move_scores, policy.ties, &mut self.machine.random);
         let budget = Budget::new(model, &self.machine);
         let start: Option<Instant> = self.is_thorough.then(Instant::now);
         let findings = match model.method {
             _ if candidates.len() == 1 && !self.is_thorough => Ok(Findings::of(model.method, candidates[0])),
             _ if let Some(findings) =
-                self.search_compiled(model, position, &candidates, &opinions.scores, &budget) =>
+                self.search_compiled(model, position, &candidates, &move_scores.scores, &budget) =>
             {
                 Ok(findings)
             }
             Method::Mcts => self.search_by_mcts(model, position, &candidates, budget),
             Method::AlphaBeta | Method::Expectimax => {
-                self.search_by_alphabeta(model, &candidates, &opinions.scores, budget)
+                self.search_by_alphabeta(model, &candidates, &move_scores.scores, budget)
             }
         };
         let mut findings = findings.map_err(|error| {
@@ -44,7 +44,7 @@ impl Mind {
         if let Some(start) = start {
             findings.elapsed = start.elapsed();
         }
-        opinions.findings = Some(findings);
+        move_scores.findings = Some(findings);
         Ok(())
     }
 
@@ -83,7 +83,7 @@ impl Mind {
         };
         if let Some(guide) = self.guide.as_deref_mut() {
             // A policy reads the game's history, which only a `Position` keeps.
-            let mut position = Position { audience: Audience::default(), ..real.clone() };
+            let mut position = Position { sink: EventSink::default(), ..real.clone() };
             return mcts::search(&mut position, model, candidates, seed, Some(guide), budget, flags);
         }
         let mut machine = real.machine.clone();
@@ -97,8 +97,8 @@ impl Mind {
 }
 
 /// Of moves that are equally good, the one that is first here is played.
-pub(super) fn shuffled_candidates(opinions: &Opinions, ties: Ties, random: &mut Stream) -> Vec<usize> {
-    let mut candidates = opinions.candidates();
+pub(super) fn shuffled_candidates(move_scores: &MoveScores, ties: Ties, random: &mut Stream) -> Vec<usize> {
+    let mut candidates = move_scores.candidates();
     if ties == Ties::Random {
         for place in (1..candidates.len()).rev() {
             candidates.swap(place, random.below(place + 1));
@@ -107,11 +107,11 @@ pub(super) fn shuffled_candidates(opinions: &Opinions, ties: Ties, random: &mut 
     candidates
 }
 
-pub(super) fn alphabeta_flags(mind: &Mind, model: &SearchModel) -> alphabeta::Flags {
-    let referee = &*mind.referee;
-    let wanted = if mind.is_audited() && referee.policy().ties != Ties::First {
+pub(super) fn alphabeta_flags(runner: &PolicyRunner, model: &SearchModel) -> alphabeta::Flags {
+    let referee = &*runner.referee;
+    let wanted = if runner.is_audited() && referee.policy().ties != Ties::First {
         Wanted::EveryTie
-    } else if mind.is_thorough {
+    } else if runner.is_thorough {
         Wanted::Values
     } else {
         Wanted::Move
@@ -128,14 +128,14 @@ pub(super) fn alphabeta_flags(mind: &Mind, model: &SearchModel) -> alphabeta::Fl
 impl Picker<Position> for Player {
     fn pick(&mut self, position: &mut Position, _: &Moves) -> Result<Pick> {
         let place = Player::pick(self, position)?;
-        self.audience.printed.clear();
+        self.sink.printed.clear();
         Ok(place.map_or(Pick::Resign, Pick::Move))
     }
 }
 
 impl Guide<Position> for Player {
     fn begin(&mut self, position: &mut Position, random: Stream) -> Result<()> {
-        position.audience.printed.clear();
+        position.sink.printed.clear();
         self.random = random;
         self.forget_game()
     }

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use crate::compile::SearchModel;
-use crate::error::Error;
 use crate::eval::{Fault, Machine, count_work};
+use crate::source::Error;
 
 /// The clock is read about this often, or at every node if nodes take longer.
 const BETWEEN_READINGS: Duration = Duration::from_micros(4);

@@ -1,9 +1,9 @@
 //! Counts move sequences, which is the standard test of a game's rules.
 
-use crate::error::Result;
 use crate::eval::{Fault, count_work};
 use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Moves, Position};
+use crate::source::Result;
 
 /// Progress is reported once in so many moves.
 const BETWEEN_COUNTS: u64 = 1 << 16;

@@ -6,8 +6,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use serde_json::{Value as Json, json};
 
 use super::Setup;
-use crate::disk::read_text;
 use crate::load::{Loader, bundled_games, course};
+use crate::source::read_text;
 
 /// The course's files seem to be in a folder of this name.
 const COURSE: &str = "(course)";
@@ -25,7 +25,7 @@ pub(super) fn catalogue(start: &Setup) -> Json {
         json!({ "title": title, "html": as_html(text), "example": example, "exercise": exercise, "solution": solution })
     });
     let files = rule_files().into_iter().map(|path| {
-        let text = read_text(&path, crate::error::Reading::quiet(1)).unwrap_or_default();
+        let text = read_text(&path, crate::source::ReadOptions::quiet(1)).unwrap_or_default();
         let game = text.lines().find_map(|line| line.strip_prefix("policy for ")?.split_whitespace().next());
         let facts = Some(path.with_extension("facts")).filter(|facts| facts.is_file());
         json!({ "name": path.to_string_lossy(), "policy_for": game, "facts": facts.as_ref().map(|facts| facts.to_string_lossy()) })

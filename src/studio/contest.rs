@@ -6,16 +6,16 @@ use std::time::{Duration, Instant};
 use serde_json::{Value as Json, json};
 
 use super::staging::Staging;
-use crate::arena::{Match, Scorer, Table};
-use crate::error::{Error, Result};
-use crate::inspect::{Cast, Curve};
+use crate::arena::{Match, MatchWorker, Scorer};
+use crate::inspect::{Curve, RunConfig};
 use crate::policy::Policy;
+use crate::source::{Error, Result};
 
 const MOST_GAMES: u64 = 100_000;
 
 /// `random` sits in for a human; or in a game for one, the adviser. No game is begun after `longest`.
 pub(super) fn play(staging: &Staging, games: u64, longest: Duration) -> Result<Json> {
-    let Cast::Game { game, seats, setup, .. } = &staging.cast else {
+    let RunConfig::Game { game, seats, setup, .. } = &staging.config else {
         return Err(Error::usage("this is not a game, so it has no matches"));
     };
     let stand_in = staging
@@ -36,7 +36,7 @@ pub(super) fn play(staging: &Staging, games: u64, longest: Duration) -> Result<J
     );
     let mut curves: Vec<_> =
         contest.policies.iter().map(|policy| policy.learns().then(Curve::default)).collect();
-    contest.play_at(&mut Table::new(&contest)?, 0..schedule.games, |result| {
+    contest.play_at(&mut MatchWorker::new(&contest)?, 0..schedule.games, |result| {
         scorer.add(&result);
         Curve::add_game(&mut curves, &result);
         contest.interrupted.store(began.elapsed() > longest, Ordering::Relaxed);

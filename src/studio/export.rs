@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value as Json, json};
 
 use super::{frame, outline, page, views};
-use crate::error::{Error, Result, Source};
-use crate::inspect::{Cast, Input, Session};
+use crate::inspect::{Input, RunConfig, Session};
+use crate::source::{Error, Result, Source};
 
 const MOST_CYCLES: u64 = 1_000_000;
 const MOST_FRAMES: usize = 1_000;
@@ -16,12 +16,17 @@ const EFFORT: usize = 5_000_000;
 const MOST_QUESTIONS: usize = 10_000;
 
 /// `answers` are those that the run's questions were given, each with its cycle.
-pub(crate) fn export(title: &str, cast: &Cast, seed: u64, answers: Vec<(u64, Input)>) -> Result<String> {
-    let mut session = Session::new(cast, seed)?;
+pub(crate) fn export(
+    title: &str,
+    config: &RunConfig,
+    seed: u64,
+    answers: Vec<(u64, Input)>,
+) -> Result<String> {
+    let mut session = Session::new(config, seed)?;
     let failure = finish(&mut session, answers).err();
-    let (last, weight) = (session.now(), session.scene(None)?.machine.weight().max(1));
+    let (last, weight) = (session.now(), session.snapshot(None)?.machine.weight().max(1));
     let cycles = chosen_cycles(&session, (EFFORT / weight).clamp(4, MOST_FRAMES));
-    let outline = outline::outline(cast, None);
+    let outline = outline::outline(config, None);
     let rules: BTreeSet<&str> = items(&outline["rules"]).filter_map(|rule| rule["name"].as_str()).collect();
     let questions = (EFFORT / weight).min(MOST_QUESTIONS);
     let mut recorder =

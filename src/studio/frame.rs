@@ -6,11 +6,11 @@ use serde_json::{Value as Json, json};
 
 use super::views::{finding, findings, place};
 use crate::compile::Colour;
-use crate::engine::Contender;
-use crate::error::Result;
+use crate::engine::AgendaEntry;
 use crate::game::Drawing;
-use crate::inspect::{Account, Grounds, Session, Table, written};
+use crate::inspect::{CycleSummary, DecidedBy, GameView, Session, written};
 use crate::policy::Policy;
+use crate::source::Result;
 use crate::value::Fact;
 
 const MOST_FACTS_OF_A_KIND: usize = 300;
@@ -31,9 +31,9 @@ pub(super) fn frame(session: &Session) -> Result<Json> {
     });
     Ok(json!({
         "cycle": session.now(),
-        "kinds": kinds(&session.scene(None)?.facts()),
-        "last": session.account().map(account),
-        "agenda": agenda.contenders.iter().map(contender).collect::<Json>(),
+        "kinds": kinds(&session.snapshot(None)?.facts()),
+        "last": session.cycle_summary().map(cycle_summary),
+        "agenda": agenda.entries.iter().map(entry).collect::<Json>(),
         "is_agenda_cut": agenda.is_cut,
         "faults": findings(fault.as_ref().map_or(&[], |error| error.diagnostics())),
         "printed": printed[printed.len().saturating_sub(MOST_LINES)..].iter().map(|(_, line)| line.as_str()).collect::<Json>(),
@@ -78,15 +78,15 @@ pub(super) fn heat(session: &Session, adviser: Option<&Policy>) -> Result<Option
         let reasons: Vec<String> = value.chain(rating.reasons).take(MOST_REASONS).collect();
         json!({ "move": moves[rating.place].to_string(), "figure": rating.figure, "level": rating.level, "summary": rating.summary, "reasons": reasons })
     });
-    let grounds = match &explanation.grounds {
-        Grounds::Rule(firing) => format!("by the rule {}", firing.rule),
-        Grounds::Search(found) => format!("by a search, which expects {}", found.line.join(" ")),
-        Grounds::BestScore => "which has the best score".to_owned(),
-        Grounds::Tie(count, _) => format!("one of {count} that tie"),
+    let decided_by = match &explanation.decided_by {
+        DecidedBy::Rule(firing) => format!("by the rule {}", firing.rule),
+        DecidedBy::Search(found) => format!("by a search, which expects {}", found.line.join(" ")),
+        DecidedBy::BestScore => "which has the best score".to_owned(),
+        DecidedBy::Tie(count, _) => format!("one of {count} that tie"),
     };
     let deed = explanation.chosen.map_or("resign".to_owned(), |place| format!("play {}", moves[place]));
     Ok(Some(
-        json!({ "verdict": format!("{} would {deed}, {grounds}", adviser.name()), "ratings": ratings.collect::<Json>() }),
+        json!({ "verdict": format!("{} would {deed}, {decided_by}", adviser.name()), "ratings": ratings.collect::<Json>() }),
     ))
 }
 
@@ -101,30 +101,30 @@ fn kinds(facts: &[Fact]) -> Json {
     facts.chunk_by(|a, b| a.kind() == b.kind()).map(kind).collect()
 }
 
-fn account(account: Account) -> Json {
+fn cycle_summary(cycle_summary: CycleSummary) -> Json {
     let few = |list: Vec<&str>| list.into_iter().take(MOST_CHANGES).collect::<Json>();
     json!({
-        "rule": account.rule.map(|(name, _)| name),
-        "place": account.rule.map(|(_, location)| place(location)),
-        "bindings": account.bindings,
-        "matched": account.matched,
-        "added": few(account.added),
-        "removed": few(account.removed),
-        "remarks": few(account.remarks),
+        "rule": cycle_summary.rule.map(|(name, _)| name),
+        "place": cycle_summary.rule.map(|(_, location)| place(location)),
+        "bindings": cycle_summary.bindings,
+        "matched": cycle_summary.matched,
+        "added": few(cycle_summary.added),
+        "removed": few(cycle_summary.removed),
+        "remarks": few(cycle_summary.remarks),
     })
 }
 
-fn contender(contender: &Contender) -> Json {
+fn entry(entry: &AgendaEntry) -> Json {
     json!({
-        "rule": contender.rule,
-        "place": place(&contender.location),
-        "priority": contender.priority,
-        "bindings": written(&contender.bindings),
-        "loses_on": contender.loses_on.map(|ground| ground.to_string()),
+        "rule": entry.rule,
+        "place": place(&entry.location),
+        "priority": entry.priority,
+        "bindings": written(&entry.bindings),
+        "loses_on": entry.loses_on.map(|criterion| criterion.to_string()),
     })
 }
 
-fn table(mut table: Table) -> Result<Json> {
+fn table(mut table: GameView) -> Result<Json> {
     let position = &mut table.position;
     let moves = if table.mover.is_some() { position.legal_moves() } else { Vec::new() };
     let moves = moves.iter().zip(position.clicks()?).take(MOST_MOVES);

@@ -10,21 +10,21 @@ use serde_json::{Value as Json, json};
 use super::views::place;
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, Strategy};
-use crate::error::Source;
 use crate::game::{Game, Position};
-use crate::inspect::Cast;
+use crate::inspect::RunConfig;
 use crate::load::bundled_policies;
 use crate::policy::Policy;
+use crate::source::Source;
 
 /// Past this the graph could not be read, and its cost is quadratic.
 const MOST_RULES: usize = 100;
 
-pub(super) fn outline(cast: &Cast, adviser: Option<&Policy>) -> Json {
-    let (programs, facts, strategy, game): (Vec<&Compiled>, _, _, _) = match cast {
-        Cast::Program { program, strategy, facts } => {
+pub(super) fn outline(config: &RunConfig, adviser: Option<&Policy>) -> Json {
+    let (programs, facts, strategy, game): (Vec<&Compiled>, _, _, _) = match config {
+        RunConfig::Program { program, strategy, facts } => {
             (vec![&program.0], facts, Some(strategy.or(program.0.model.strategy).unwrap_or_default()), None)
         }
-        Cast::Game { game, seats, setup, .. } => {
+        RunConfig::Game { game, seats, setup, .. } => {
             let policies =
                 adviser.into_iter().chain(seats.iter().flatten()).filter_map(|policy| policy.rules.as_ref());
             (

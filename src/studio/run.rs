@@ -7,10 +7,11 @@ use serde_json::{Value as Json, json};
 use super::protocol::{Choice, OnRun, Recipe, Until};
 use super::staging::{Staging, stage};
 use super::{Setup, contest, frame, outline, views};
-use crate::compile::lint::Data;
-use crate::error::{Diagnostic, Result, Source, listing};
 use crate::inspect::{Ended, Input, Session};
-use crate::load::{Loader, TestFile, split_player};
+use crate::lint::Data;
+use crate::load::{Loader, split_player};
+use crate::source::{Diagnostic, Result, Source, listing};
+use crate::testing::TestFile;
 
 /// One press of "Run" pauses after this many cycles.
 const LONGEST_RUN: u64 = 20_000;
@@ -28,7 +29,12 @@ pub(super) struct Run {
 impl Run {
     pub fn new(loader: &Loader, setup: Setup, allowance: Duration) -> Result<Self> {
         let staging = stage(loader, setup)?;
-        Ok(Self { session: Session::new(&staging.cast, staging.seed)?, staging, allowance, stands_for: None })
+        Ok(Self {
+            session: Session::new(&staging.config, staging.seed)?,
+            staging,
+            allowance,
+            stands_for: None,
+        })
     }
 
     /// If the policies are too slow to think again, the rest of their moves are made for them.
@@ -83,7 +89,7 @@ impl Run {
             shortfall.as_ref().map(|cause| format!("These rules stop short of where you were: {cause}."));
         let mut answer = self.report(Ok(note))?;
         answer["is_short"] = shortfall.is_some().into();
-        answer["outline"] = outline::outline(&self.staging.cast, self.staging.adviser.as_ref());
+        answer["outline"] = outline::outline(&self.staging.config, self.staging.adviser.as_ref());
         answer["warnings"] = views::findings(&self.warnings());
         Ok(answer)
     }
@@ -222,11 +228,14 @@ mod tests {
         let facts = |run: &Run| run.session.position(None).unwrap().unwrap().facts();
 
         let exact = Run::repeat(&Loader::new(), recipe.clone(), Duration::MAX).unwrap();
-        let hurried = Run::repeat(&Loader::new(), recipe.clone(), Duration::ZERO).unwrap();
+        let with_default_limits = Run::repeat(&Loader::new(), recipe.clone(), Duration::ZERO).unwrap();
         let mut edited = Run::new(&Loader::new(), setup, Duration::ZERO).unwrap();
         edited.open(Some(&old)).unwrap();
-        assert_eq!([exact.session.now(), hurried.session.now(), edited.session.now()], [recipe.cycle, 4, 4]);
-        for run in [exact, hurried.brought_to(&recipe).unwrap().unwrap(), edited] {
+        assert_eq!(
+            [exact.session.now(), with_default_limits.session.now(), edited.session.now()],
+            [recipe.cycle, 4, 4]
+        );
+        for run in [exact, with_default_limits.brought_to(&recipe).unwrap().unwrap(), edited] {
             assert_eq!(facts(&run), facts(&old));
         }
     }

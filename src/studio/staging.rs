@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use super::Setup;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, plural};
-use crate::game::{self, Game, Rematch};
-use crate::inspect::Cast;
+use crate::game::{self, Game, ReplaySetup};
+use crate::inspect::RunConfig;
 use crate::load::{HUMAN, Loaded, Loader};
 use crate::policy::{Player, Policy};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, plural};
 
 pub(crate) struct Staging {
     /// With its seats and its adviser filled in.
     pub(super) setup: Setup,
     pub(super) loader: Loader,
-    pub(super) cast: Cast,
+    pub(super) config: RunConfig,
     pub(super) seed: u64,
     /// The policy behind the heat map.
     pub(super) adviser: Option<Policy>,
@@ -34,7 +34,7 @@ pub(crate) fn stage(loader: &Loader, mut setup: Setup) -> Result<Staging> {
             return Ok(Staging {
                 setup,
                 loader,
-                cast: Cast::Program { program, strategy, facts },
+                config: RunConfig::Program { program, strategy, facts },
                 seed,
                 adviser: None,
             });
@@ -69,9 +69,10 @@ pub(crate) fn stage(loader: &Loader, mut setup: Setup) -> Result<Staging> {
         Some(facts) => player.recall(&Source::new("what it has learnt", facts), &[]).or(Ok(())),
         None => Ok(()),
     };
-    let (number, rematch) = (setup.games_played, Rematch::default());
-    let cast = Cast::Game { game, seats, setup: start, number, rematch, prepare: Some(Arc::new(recall)) };
-    Ok(Staging { setup, loader, cast, seed, adviser })
+    let (number, replay_setup) = (setup.games_played, ReplaySetup::default());
+    let config =
+        RunConfig::Game { game, seats, setup: start, number, replay_setup, prepare: Some(Arc::new(recall)) };
+    Ok(Staging { setup, loader, config, seed, adviser })
 }
 
 /// A human sits first. The others, and the adviser, are the policy that was opened, or else the game's own.

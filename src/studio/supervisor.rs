@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::views::finding;
-use crate::error::{Diagnostic, plural, reason};
+use crate::source::{Diagnostic, plural, reason};
 
 pub(crate) struct Supervisor {
     command: Command,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use crate::error::{Diagnostic, Location, Result, Source};
-use crate::inspect::{Lineage, Origin, Session};
+use crate::inspect::{Origin, Provenance, Session};
+use crate::source::{Diagnostic, Location, Result, Source};
 
 /// Lines count from 1, and columns from 0 in UTF-16 units, as a browser's strings do.
 pub(super) fn place(location: &Location) -> Json {
@@ -36,24 +36,24 @@ pub(super) fn trees(session: &Session, fact: &Arc<Source>) -> Result<Json> {
     Ok(session.why(fact, None, DEPTH)?.iter().map(tree).collect())
 }
 
-fn tree(lineage: &Lineage) -> Json {
-    let (at, bindings) = match lineage.origin.cause() {
+fn tree(provenance: &Provenance) -> Json {
+    let (at, bindings) = match provenance.origin.cause() {
         Origin::Fired { location, bindings, .. } => (Some(location), bindings.as_str()),
         Origin::Init(location) | Origin::Loaded(location) => (Some(location), ""),
         _ => (None, ""),
     };
-    let account = match &lineage.origin {
+    let cycle_summary = match &provenance.origin {
         Origin::Fired { rule, cycle, .. } => format!("by `{rule}` at cycle {cycle}"),
         Origin::Init(_) => "by `init`".to_owned(),
         Origin::Cut => "goes further back: click it".to_owned(),
         other => other.to_string(),
     };
     json!({
-        "text": lineage.text,
-        "is_fact": !matches!(lineage.origin, Origin::Absence | Origin::More),
-        "account": account,
+        "text": provenance.text,
+        "is_fact": !matches!(provenance.origin, Origin::Absence | Origin::More),
+        "account": cycle_summary,
         "place": at.map(place),
         "bindings": bindings,
-        "supports": lineage.supports.iter().map(tree).collect::<Json>(),
+        "supports": provenance.supports.iter().map(tree).collect::<Json>(),
     })
 }

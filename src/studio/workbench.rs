@@ -10,14 +10,16 @@ use super::protocol::{Action, Recipe, Request};
 use super::run::Run;
 use super::staging::with_edits;
 use super::{Setup, catalogue, outline, saving, views};
-use crate::error::{Error, Result};
 use crate::eval::Limits;
-use crate::load::{Fence, Loader};
+use crate::load::{Loader, Sandbox};
+use crate::source::{Error, Result};
 
 /// Has the course's files, reads only inside the current folder, and gives up on a runaway soon enough to name its rules.
 pub(crate) fn studio_loader(loader: Loader) -> Result<Loader> {
     let limits = Limits { firings: 200_000, steps: 100_000_000, facts: 2_000_000, ..Limits::default() };
-    Ok(catalogue::with_course(loader.fenced(Fence::around_current_folder()?).hurried(limits)))
+    Ok(catalogue::with_course(
+        loader.sandboxed(Sandbox::around_current_folder()?).with_default_limits(limits),
+    ))
 }
 
 /// Reads a request from each line of standard input, and writes its answer on one line.

@@ -1,7 +1,7 @@
 //! Builds actions.
 
 use super::ast::{Action, ActionForm};
-use super::reader::{Pair, Parts, Reader, snug};
+use super::reader::{Pair, Parts, Reader, exact_capacity};
 use super::{Parsed, Rule};
 
 impl Reader<'_> {
@@ -11,7 +11,7 @@ impl Reader<'_> {
             Parts::of(list)
                 .map(|action| reader.action(Parts::of(action).any()))
                 .collect::<Parsed<_>>()
-                .map(snug)
+                .map(exact_capacity)
         })
     }
 

@@ -1,6 +1,6 @@
 //! The tree of a `.rules` file, as it was written.
 
-use crate::error::Span;
+use crate::source::Span;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Name {

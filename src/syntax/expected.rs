@@ -7,7 +7,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::facts::is_reserved;
 use super::reader::{skip_gap, too_deep};
 use super::{DECLARATION_KEYWORDS, Rule, habits};
-use crate::error::{Diagnostic, Location, Source, did_you_mean};
+use crate::source::{Diagnostic, Location, Source, did_you_mean};
 
 const ACTION_KEYWORDS: [&str; 13] = [
     "assert", "retract", "modify", "derive", "print", "halt", "win", "lose", "draw", "choose", "resign",

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use super::ast::{Argument, Arithmetic, Call, Comparison, Expr, Form, Infix, Name};
-use super::reader::{Pair, Parts, Reader, snug};
+use super::reader::{Pair, Parts, Reader, exact_capacity};
 use super::{Parsed, Rule};
-use crate::error::Span;
+use crate::source::Span;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 /// Operators, loosest first.
@@ -37,7 +37,7 @@ impl Reader<'_> {
     }
 
     pub fn expressions(&mut self, list: Pair) -> Parsed<Vec<Expr>> {
-        Parts::of(list).map(|item| self.expression(item)).collect::<Parsed<_>>().map(snug)
+        Parts::of(list).map(|item| self.expression(item)).collect::<Parsed<_>>().map(exact_capacity)
     }
 
     fn operators(&mut self, parts: pest::iterators::Pairs<Rule>) -> Parsed<Expr> {
@@ -140,7 +140,7 @@ impl Reader<'_> {
         let mut inside = Parts::of(parts.any());
         let arguments = self.arguments(&mut inside)?;
         let over = inside.next().map(|over| self.expressions(Parts::of(over).required(Rule::strict_list)));
-        Ok(Call { name, arguments: snug(arguments), over: over.transpose()?, span })
+        Ok(Call { name, arguments: exact_capacity(arguments), over: over.transpose()?, span })
     }
 
     pub fn arguments(&mut self, inside: &mut Parts) -> Parsed<Vec<Argument>> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::ast::Call;
 use super::reader::{Reader, skip_gap};
 use super::{Parsed, Rule, first_pair};
-use crate::error::Source;
+use crate::source::Source;
 
 /// A field of a flat fact.
 #[derive(Debug, Clone, Copy, PartialEq)]

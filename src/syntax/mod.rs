@@ -17,10 +17,10 @@ use std::sync::Arc;
 
 use pest::Parser as _;
 
-use crate::error::{Diagnostic, Source};
+use crate::source::{Diagnostic, Source};
 use grammar::{Grammar, Rule};
 use reader::Reader;
-pub(crate) use reader::{DEEPEST_NESTING, snug};
+pub(crate) use reader::{DEEPEST_NESTING, exact_capacity};
 
 mod grammar {
     #[derive(pest_derive::Parser)]

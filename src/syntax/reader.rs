@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::ast::Name;
 use super::{Parsed, Rule};
-use crate::error::{Diagnostic, Location, Source, Span};
+use crate::source::{Diagnostic, Location, Source, Span};
 
 pub(super) type Pair<'i> = pest::iterators::Pair<'i, Rule>;
 
@@ -146,7 +146,7 @@ pub(super) fn skip_gap(mut text: &str) -> &str {
 }
 
 /// Most lists in a tree hold one or two large items, and a `Vec` starts with room for four.
-pub(crate) fn snug<T>(items: Vec<T>) -> Vec<T> {
+pub(crate) fn exact_capacity<T>(items: Vec<T>) -> Vec<T> {
     let mut exact = Vec::with_capacity(items.len());
     exact.extend(items);
     exact

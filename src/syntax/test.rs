@@ -5,7 +5,7 @@
 use super::ast::{Comparison, Name, Target};
 use super::reader::{Pair, Parts, Reader};
 use super::{Parsed, Rule};
-use crate::error::Span;
+use crate::source::Span;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Test {

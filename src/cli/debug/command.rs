@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::{Diagnostic, ErrorKind, Result, Source, did_you_mean};
+use crate::source::{Diagnostic, ErrorKind, Result, Source, did_you_mean};
 
 /// Each command, what follows it, and what it does.
 pub(super) const COMMANDS: [(&str, &str, &str); 20] = [

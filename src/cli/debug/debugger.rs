@@ -11,8 +11,8 @@ use super::motion::Until;
 use super::tree;
 use crate::cli::output::{Failure, Out, Outcome, grouped, report, table};
 use crate::cli::trace;
-use crate::error::{Diagnostic, Error, Result, plural};
-use crate::inspect::{Breakpoint, Cast, Input, Session, written};
+use crate::inspect::{Breakpoint, Input, RunConfig, Session, written};
+use crate::source::{Diagnostic, Error, Result, plural};
 
 /// A list that is longer than this is cut, when someone is watching.
 const SCREENFULS: usize = 200;
@@ -26,13 +26,13 @@ pub(super) struct Debugger<'a> {
     pub was_running: bool,
     last_breakpoint: usize,
     seed: u64,
-    load: &'a dyn Fn() -> Result<Cast>,
+    load: &'a dyn Fn() -> Result<RunConfig>,
     out: Out,
 }
 
 impl<'a> Debugger<'a> {
-    pub fn new(cast: &Cast, seed: u64, load: &'a dyn Fn() -> Result<Cast>) -> Result<Self> {
-        let session = Session::new(cast, seed)?;
+    pub fn new(config: &RunConfig, seed: u64, load: &'a dyn Fn() -> Result<RunConfig>) -> Result<Self> {
+        let session = Session::new(config, seed)?;
         Ok(Self {
             session,
             breakpoints: Vec::new(),
@@ -151,7 +151,7 @@ impl<'a> Debugger<'a> {
             "facts" => {
                 let (facts, earlier) = match line.text() {
                     Some(_) => self.session.facts_matching(&line.subject()?, at)?,
-                    None => (self.session.scene(at)?.facts(), None),
+                    None => (self.session.snapshot(at)?.facts(), None),
                 };
                 self.say_when(earlier)?;
                 facts.iter().take(most).try_for_each(|fact| self.say(&fact.to_string()))?;
@@ -164,7 +164,7 @@ impl<'a> Debugger<'a> {
             }
             "agenda" => {
                 let set = self.session.agenda(line.number()?.map_or(20, |most| most.max(1) as usize), at)?;
-                self.say(&if set.contenders.is_empty() {
+                self.say(&if set.entries.is_empty() {
                     let moves =
                         self.session.position(at)?.map_or(Vec::new(), |position| position.legal_moves());
                     let shown =
@@ -180,7 +180,7 @@ impl<'a> Debugger<'a> {
             "query" => self.query(line, at, most.min(100_000)),
             "why" => {
                 let trees = self.session.why(&line.subject()?, at, depth.unwrap_or(USUAL_DEPTH) as usize)?;
-                trees.iter().try_for_each(|lineage| self.say(&tree::draw(lineage)))
+                trees.iter().try_for_each(|provenance| self.say(&tree::draw(provenance)))
             }
             "whynot" => self.show(&self.session.why_not(&line.subject()?, at)?),
             _ => {
@@ -278,7 +278,7 @@ impl<'a> Debugger<'a> {
     }
 
     pub fn whereabouts(&self) -> String {
-        let next = self.session.agenda(1, None).ok().and_then(|set| set.contenders.into_iter().next());
+        let next = self.session.agenda(1, None).ok().and_then(|set| set.entries.into_iter().next());
         let parts = [
             Some(format!("at cycle {}", grouped(self.session.now()))),
             self.session.situation(),

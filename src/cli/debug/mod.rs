@@ -17,10 +17,10 @@ use super::memory::MemoryFile;
 use super::openings;
 use super::output::{Outcome, warn};
 use super::record::{Replay, Substitutes};
-use crate::error::{Diagnostic, Error, ErrorKind, Result, listing, plural};
-use crate::game::{Rematch, Setup};
-use crate::inspect::Cast;
+use crate::game::{ReplaySetup, Setup};
+use crate::inspect::RunConfig;
 use crate::load::Loaded;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, listing, plural};
 use crate::{Game, Match, Player, Policy, Strategy};
 use debugger::Debugger;
 
@@ -76,22 +76,22 @@ impl Debug {
             })?);
         }
         let (seed, file) = (shared.seed(), self.file.as_deref().unwrap_or_default());
-        let load = || self.cast(file, shared, seed.value);
-        let cast = load()?;
-        seed.report_if(cast.may_draw());
+        let load = || self.config(file, shared, seed.value);
+        let config = load()?;
+        seed.report_if(config.may_draw());
         if self.html.is_wanted() {
             self.html.claim()?;
-            return self.html.write(file, &cast, seed.value, Vec::new());
+            return self.html.write(file, &config, seed.value, Vec::new());
         }
-        prompt::converse(Debugger::new(&cast, seed.value, &load)?)
+        prompt::converse(Debugger::new(&config, seed.value, &load)?)
     }
 
-    fn replayed(&self, Replay { game, seats, setup, number, rematch, .. }: Replay) -> Result<Cast> {
-        self.prepared(game, seats.into_iter().map(Some).collect(), setup, number, rematch)
+    fn replayed(&self, Replay { game, seats, setup, number, replay_setup, .. }: Replay) -> Result<RunConfig> {
+        self.prepared(game, seats.into_iter().map(Some).collect(), setup, number, replay_setup)
     }
 
     /// Reads every file afresh.
-    fn cast(&self, file: &str, shared: &Shared, seed: u64) -> Result<Cast> {
+    fn config(&self, file: &str, shared: &Shared, seed: u64) -> Result<RunConfig> {
         let loaded = match self.players.is_empty() {
             true => shared.loader().runnable(file).inspect(|loaded| warn(&loaded.warnings()))?,
             false => Loaded::Game(shared.game(file)?),
@@ -101,7 +101,7 @@ impl Debug {
                 format!("`{file}` is not a game, so it has no board, turn, moves or memory"),
             )),
             Loaded::Program(program) => {
-                Ok(Cast::Program { program, strategy: self.strategy, facts: self.start.setup()?.facts })
+                Ok(RunConfig::Program { program, strategy: self.strategy, facts: self.start.setup()?.facts })
             }
             Loaded::Game(game) => {
                 let seat = |written: &String| {
@@ -127,7 +127,13 @@ impl Debug {
         }
     }
 
-    fn seated(&self, shared: &Shared, seed: u64, game: Game, mut seats: Vec<Option<Policy>>) -> Result<Cast> {
+    fn seated(
+        &self,
+        shared: &Shared,
+        seed: u64,
+        game: Game,
+        mut seats: Vec<Option<Policy>>,
+    ) -> Result<RunConfig> {
         let (names, number) = (game.players(), self.number.map_or(0, |number| number - 1));
         if self.number.is_some() && seats.len() >= names.len() && seats.iter().all(Option::is_some) {
             let contest = Match::new(&game, seats.into_iter().flatten());
@@ -144,18 +150,18 @@ impl Debug {
             )));
         }
         seats.resize(names.len(), None);
-        self.prepared(game, seats, self.start.setup()?, number, Rematch::default())
+        self.prepared(game, seats, self.start.setup()?, number, ReplaySetup::default())
     }
 
-    fn as_in_match(&self, shared: &Shared, mut contest: Match, number: u64) -> Result<Cast> {
+    fn as_in_match(&self, shared: &Shared, mut contest: Match, number: u64) -> Result<RunConfig> {
         contest.setup = self.start.setup()?;
         self.openings.iter().try_for_each(|path| openings::load(path, &mut contest, shared.reading()))?;
         let fixture = contest.schedule()?.fixture(number);
         let seats = fixture.seating.iter().map(|&player| Some(contest.policies[player].clone())).collect();
         let opening = fixture.opening.map(|opening| Arc::clone(&contest.openings[opening]));
         let setup = Setup { moves: opening.or(contest.setup.moves), ..contest.setup };
-        let rematch = Rematch { seating: fixture.seating.to_vec(), ..Rematch::default() };
-        self.prepared(contest.game, seats, setup, number, rematch)
+        let replay_setup = ReplaySetup { seating: fixture.seating.to_vec(), ..ReplaySetup::default() };
+        self.prepared(contest.game, seats, setup, number, replay_setup)
     }
 
     fn prepared(
@@ -164,8 +170,8 @@ impl Debug {
         seats: Vec<Option<Policy>>,
         setup: Setup,
         number: u64,
-        rematch: Rematch,
-    ) -> Result<Cast> {
+        replay_setup: ReplaySetup,
+    ) -> Result<RunConfig> {
         if self.strategy.is_some_and(|strategy| strategy != Strategy::Order) {
             return Err(Error::usage("a game's strategy is always `order`, and a policy declares its own"));
         }
@@ -180,6 +186,13 @@ impl Debug {
                 },
             ) as _
         };
-        Ok(Cast::Game { game, seats, setup, number, rematch, prepare: self.memory.clone().map(recall) })
+        Ok(RunConfig::Game {
+            game,
+            seats,
+            setup,
+            number,
+            replay_setup,
+            prepare: self.memory.clone().map(recall),
+        })
     }
 }

@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering;
 use super::debugger::Debugger;
 use crate::Event;
 use crate::cli::output::{Outcome, grouped};
-use crate::cli::{interview, trace};
-use crate::error::{Error, listing};
+use crate::cli::{ask, trace};
 use crate::inspect::{Ended, Step};
+use crate::source::{Error, listing};
 
 /// One command pauses after this many cycles, since each is remembered and the run may be a runaway.
 const LONGEST_RUN: u64 = 2_000_000;
@@ -93,10 +93,7 @@ impl Debugger<'_> {
     fn show_prompt(&mut self) -> Outcome {
         let Some((prompt, _)) = self.session.prompt()? else { return Ok(()) };
         let cycle = grouped(self.session.now());
-        self.say(&format!(
-            "at cycle {cycle}, a rule waits for `answer` or `why`: {}",
-            interview::wording(&prompt)
-        ))
+        self.say(&format!("at cycle {cycle}, a rule waits for `answer` or `why`: {}", ask::wording(&prompt)))
     }
 
     /// Goes on with the `run` that the question stopped, or else makes that one cycle.

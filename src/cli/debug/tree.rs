@@ -1,25 +1,25 @@
 //! `why`'s answer, as text.
 
-use crate::inspect::{Lineage, Origin};
+use crate::inspect::{Origin, Provenance};
 
-pub(super) fn draw(lineage: &Lineage) -> String {
+pub(super) fn draw(provenance: &Provenance) -> String {
     let mut text = String::new();
-    add(lineage, "", "", &mut text);
+    add(provenance, "", "", &mut text);
     text.trim_end().to_owned()
 }
 
 /// `lead` goes before its first line, and `indent` before the rest.
-fn add(lineage: &Lineage, lead: &str, indent: &str, text: &mut String) {
-    *text += &format!("{lead}{}  {}\n", lineage.text, lineage.origin);
-    if let Origin::Fired { bindings, .. } = lineage.origin.cause()
+fn add(provenance: &Provenance, lead: &str, indent: &str, text: &mut String) {
+    *text += &format!("{lead}{}  {}\n", provenance.text, provenance.origin);
+    if let Origin::Fired { bindings, .. } = provenance.origin.cause()
         && !bindings.is_empty()
     {
         *text +=
-            &format!("{indent}{}  with {bindings}\n", if lineage.supports.is_empty() { ' ' } else { '│' });
+            &format!("{indent}{}  with {bindings}\n", if provenance.supports.is_empty() { ' ' } else { '│' });
     }
-    for (place, support) in lineage.supports.iter().enumerate() {
+    for (place, support) in provenance.supports.iter().enumerate() {
         let (branch, trunk) =
-            if place + 1 == lineage.supports.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            if place + 1 == provenance.supports.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
         add(support, &format!("{indent}{branch}"), &format!("{indent}{trunk}"), text);
     }
 }

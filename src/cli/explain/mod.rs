@@ -17,9 +17,9 @@ use super::seating::seat_policy;
 use super::trace::Trace;
 use crate::Firing;
 use crate::compile::Ties;
-use crate::error::{Diagnostic, ErrorKind};
 use crate::eval::Verb;
-use crate::inspect::{Explanation, Grounds, Reason};
+use crate::inspect::{DecidedBy, Explanation, Reason};
+use crate::source::{Diagnostic, ErrorKind};
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -45,9 +45,9 @@ impl Explain {
     pub fn execute(self, shared: &Shared) -> Outcome {
         let (game, seed) = (self.profiling.game(shared, &self.game)?, shared.seed());
         let policy = shared.policy(&self.policy, &game)?;
-        let gallery = self.trace.of_game(&game, [&policy])?;
+        let tracer = self.trace.of_game(&game, [&policy])?;
         let (player, mut position) =
-            seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &gallery)?;
+            seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &tracer)?;
         let given = position.moves().len();
         position.play_chance()?;
         let drawn: Vec<String> = position.referee.program.literals(&position.moves()[given..]);
@@ -60,9 +60,9 @@ impl Explain {
                 .into_error(ErrorKind::Run)
                 .into());
         }
-        let audience = gallery.of_policy(&policy, Some(position.turn()));
-        let explanation = player.explain_to(&position, audience).inspect_err(|_| seed.report_if(true));
-        gallery.flush()?;
+        let sink = tracer.of_policy(&policy, Some(position.turn()));
+        let explanation = player.explain_to(&position, sink).inspect_err(|_| seed.report_if(true));
+        tracer.flush()?;
         let profile = Profile::new(game.program(), std::slice::from_ref(&policy));
         let explanation = explanation.inspect_err(|_| profile.iter().for_each(Profile::show))?;
         seed.report_if(explanation.was_random || position.machine.random.was_used());
@@ -84,7 +84,7 @@ impl Explain {
         }
         print(&text::scores(&explanation, &moves, self.all, is_mapped))?;
         // The rate goes to standard error, so that the seed decides all of the output.
-        if let Grounds::Search(found) = &explanation.grounds {
+        if let DecidedBy::Search(found) = &explanation.decided_by {
             note(&text::speed(found));
         }
         profile.iter().for_each(Profile::show);
@@ -104,15 +104,15 @@ fn as_json(explanation: &Explanation, moves: &[String], mover: &str, drawn: &[St
             "reasons_omitted": appraisal.reasons_omitted,
         })
     });
-    let (decided_by, rule) = match &explanation.grounds {
-        Grounds::Rule(firing) => ("rule", firing_json(firing)),
-        Grounds::Search(_) => ("search", Value::Null),
-        Grounds::BestScore => ("score", Value::Null),
-        Grounds::Tie(_, Ties::First) => ("first_of_tie", Value::Null),
-        Grounds::Tie(_, Ties::Random) => ("random_of_tie", Value::Null),
+    let (decided_by, rule) = match &explanation.decided_by {
+        DecidedBy::Rule(firing) => ("rule", firing_json(firing)),
+        DecidedBy::Search(_) => ("search", Value::Null),
+        DecidedBy::BestScore => ("score", Value::Null),
+        DecidedBy::Tie(_, Ties::First) => ("first_of_tie", Value::Null),
+        DecidedBy::Tie(_, Ties::Random) => ("random_of_tie", Value::Null),
     };
-    let search = match &explanation.grounds {
-        Grounds::Search(found) => json!({
+    let search = match &explanation.decided_by {
+        DecidedBy::Search(found) => json!({
             "method": found.method.name(),
             "nodes": found.work,
             "depth": found.depth,

@@ -7,7 +7,7 @@ use super::{action, number};
 use crate::cli::output::{counted, grouped};
 use crate::compile::{Method, Ties};
 use crate::eval::Verb;
-use crate::inspect::{Appraisal, Explanation, Grounds, Reason};
+use crate::inspect::{DecidedBy, Explanation, MoveExplanation, Reason};
 use crate::search::Findings;
 use crate::{Fact, Firing};
 
@@ -26,13 +26,13 @@ pub(super) fn verdict(explanation: &Explanation, moves: &[Fact], subject: &str) 
         _ if avoided == moves.len() => " (every move is avoided, so none is ruled out)",
         _ => " (avoided moves aside)",
     };
-    let why = match &explanation.grounds {
-        Grounds::Rule(firing) => {
+    let why = match &explanation.decided_by {
+        DecidedBy::Rule(firing) => {
             let lines = firing.doc.lines().map(str::to_owned).chain(bindings(firing));
             let details: String = lines.map(|line| format!("\n  {line}")).collect();
             format!("rule {} decided it ({}){details}", firing.rule, place_of(firing))
         }
-        Grounds::Search(found) => {
+        DecidedBy::Search(found) => {
             let effort = match found.depth {
                 Some(depth) => format!("{} to depth {depth}", counted(found.work, "node")),
                 None if found.method == Method::Mcts => counted(found.work, "playout"),
@@ -44,10 +44,10 @@ pub(super) fn verdict(explanation: &Explanation, moves: &[Fact], subject: &str) 
             }
             format!("{why}\n  it expects {}", found.line.join(" "))
         }
-        Grounds::BestScore if moves.len() == 1 => "it is the only legal move".to_owned(),
-        Grounds::BestScore => format!("it has the best score, {best}{among}"),
-        Grounds::Tie(count, Ties::First) => format!("it is the first of {count} that tie at {best}{among}"),
-        Grounds::Tie(count, Ties::Random) => {
+        DecidedBy::BestScore if moves.len() == 1 => "it is the only legal move".to_owned(),
+        DecidedBy::BestScore => format!("it has the best score, {best}{among}"),
+        DecidedBy::Tie(count, Ties::First) => format!("it is the first of {count} that tie at {best}{among}"),
+        DecidedBy::Tie(count, Ties::Random) => {
             format!("it was drawn at random from {count} that tie at {best}{among}")
         }
     };
@@ -76,7 +76,7 @@ pub(super) fn scores(explanation: &Explanation, moves: &[Fact], shows_all: bool,
             (false, true) => "avoided",
             (false, false) => "",
         };
-        let is_searched = matches!(explanation.grounds, Grounds::Search(_));
+        let is_searched = matches!(explanation.decided_by, DecidedBy::Search(_));
         let unvalued = || if is_searched { "not searched".to_owned() } else { figure(appraisal.score) };
         rows.push([
             moves[place].to_string(),
@@ -94,7 +94,7 @@ pub(super) fn scores(explanation: &Explanation, moves: &[Fact], shows_all: bool,
     }
     // The verdict has already described the rule that decided.
     let mut described = FxHashSet::default();
-    if let Grounds::Rule(firing) = &explanation.grounds {
+    if let DecidedBy::Rule(firing) = &explanation.decided_by {
         described.insert(&firing.rule);
     }
     for Reason { firing, .. } in shown.iter().flat_map(|&place| reasons(place)) {
@@ -120,7 +120,7 @@ fn reason_row(reason: &Reason, about: &Fact) -> [String; 3] {
     [format!("  {}", reason.firing.rule), amount, written(others)]
 }
 
-fn remainder_row(appraisal: &Appraisal, most_reasons: usize) -> Option<[String; 3]> {
+fn remainder_row(appraisal: &MoveExplanation, most_reasons: usize) -> Option<[String; 3]> {
     let hidden = appraisal.reasons.len().saturating_sub(most_reasons);
     let count = hidden as u64 + appraisal.reasons_omitted;
     let hint = if hidden > 0 { "`--all` lists them" } else { "" };

@@ -11,8 +11,8 @@ use super::{CHECKPOINT_INTERVAL, Learning, Progress, Signals, verdict};
 use crate::cli::arguments::Shared;
 use crate::cli::output::{Failure, INTERRUPTED, Outcome, note, print, print_json};
 use crate::compile::EvolveModel;
-use crate::error::{Error, Result};
 use crate::learn::evolve::{Evolution, Mode, Settings};
+use crate::source::{Error, Result};
 
 /// The most genes that a population may hold.
 const MOST_GENES: usize = 100_000_000;
@@ -55,10 +55,10 @@ enum Switch {
 
 impl Evolve {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let lesson = self.learning.lesson(shared, "evolve")?;
+        let spec = self.learning.spec(shared, "evolve")?;
         let model =
-            lesson.model().evolve.as_ref().ok_or_else(|| {
-                Error::usage(format!("`{}` has no `evolve` declaration", lesson.policy.name()))
+            spec.model().evolve.as_ref().ok_or_else(|| {
+                Error::usage(format!("`{}` has no `evolve` declaration", spec.policy.name()))
             })?;
         let (settings, files) = (self.settings(model)?, Files::new(&self.learning, "evolved.rules")?);
         let checkpoint = files.checkpoint()?;
@@ -71,7 +71,7 @@ impl Evolve {
         let threads = shared
             .threads
             .map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
-        let mut evolution = Evolution::new(&lesson, model, settings, seed, threads)?;
+        let mut evolution = Evolution::new(&spec, model, settings, seed, threads)?;
         if let Some(bytes) = &checkpoint {
             evolution.restore(bytes).map_err(|error| files.cannot_resume(error))?;
             note(&format!(
@@ -80,17 +80,17 @@ impl Evolve {
                 files.path("checkpoint").display()
             ));
         }
-        self.run(&mut evolution, &files, &lesson.aim())?;
+        self.run(&mut evolution, &files, &spec.aim())?;
         let (games, command) = (self.learning.test_games, self.command(shared, &evolution));
         let heading = |score: &_| {
-            format!("{SIGNATURE}genetic programming: {}.\n\n    {command}", verdict(&lesson, score, games))
+            format!("{SIGNATURE}genetic programming: {}.\n\n    {command}", verdict(&spec, score, games))
         };
         let (text, score) = evolution.conclude(games, &self.learning.target(&files.policy), heading)?;
         files.write_policy(&text)?;
         if !shared.json {
             return print(&format!(
                 "{}\nwrote {}, by `{command}`",
-                verdict(&lesson, &score, games),
+                verdict(&spec, &score, games),
                 files.policy.display()
             ));
         }

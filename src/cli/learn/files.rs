@@ -6,8 +6,7 @@ use super::Learning;
 use super::chart::Curve;
 use crate::cli::files::{Use, claim};
 use crate::cli::output::note;
-use crate::disk::{MOST_MEGABYTES, read_bytes, replace};
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::source::{Diagnostic, Error, ErrorKind, MOST_MEGABYTES, Result, read_bytes, replace};
 use crate::value::mix;
 
 /// How a learnt policy's first line goes on, by which it is known to be safe to replace.

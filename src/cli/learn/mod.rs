@@ -23,9 +23,9 @@ use super::arguments::Shared;
 use super::output::{note, warn};
 use super::signals::catch_hang_up;
 use crate::arena::Spread;
-use crate::error::Result;
-use crate::learn::Lesson;
+use crate::learn::LearnerSpec;
 use crate::load::bundled_games;
+use crate::source::Result;
 use crate::value::Value;
 
 /// A checkpoint is saved when this long has passed since the last.
@@ -51,12 +51,11 @@ struct Learning {
 }
 
 impl Learning {
-    fn lesson(&self, shared: &Shared, usual: &str) -> Result<Lesson> {
-        let lesson = shared
-            .policy_loader()
-            .lesson(self.with.as_deref().unwrap_or(usual), &shared.game(&self.game)?)?;
-        warn(lesson.policy.warnings());
-        Ok(lesson)
+    fn spec(&self, shared: &Shared, usual: &str) -> Result<LearnerSpec> {
+        let spec =
+            shared.policy_loader().spec(self.with.as_deref().unwrap_or(usual), &shared.game(&self.game)?)?;
+        warn(spec.policy.warnings());
+        Ok(spec)
     }
 
     /// What is to follow `policy for` in a file at `out`.
@@ -85,11 +84,11 @@ impl Learning {
 }
 
 /// As in "rounds: 8.71 ± 0.11 in 1000 unseen games".
-fn verdict(lesson: &Lesson, score: &Spread, games: u64) -> String {
+fn verdict(spec: &LearnerSpec, score: &Spread, games: u64) -> String {
     let digits = if score.mean().abs() < 2.0 { 3 } else { 2 };
     format!(
         "{}: {:.digits$} ± {:.digits$} (95%) in {games} unseen games",
-        lesson.aim(),
+        spec.aim(),
         score.mean(),
         1.96 * score.standard_error()
     )

@@ -11,8 +11,8 @@ use super::files::{Files, SIGNATURE};
 use super::{CHECKPOINT_INTERVAL, Learning, Progress, Signals, verdict};
 use crate::cli::arguments::Shared;
 use crate::cli::output::{Failure, INTERRUPTED, Outcome, grouped, note, print, print_json};
-use crate::error::Error;
 use crate::learn::network::{Point, Training};
+use crate::source::Error;
 
 /// The curve has about this many points, each from at most this many unseen games.
 const POINTS: f64 = 40.0;
@@ -32,10 +32,11 @@ pub(in crate::cli) struct Train {
 
 impl Train {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let lesson = self.learning.lesson(shared, "train")?;
-        let model = lesson.model().network.as_ref().ok_or_else(|| {
-            Error::usage(format!("`{}` has no `network` declaration", lesson.policy.name()))
-        })?;
+        let spec = self.learning.spec(shared, "train")?;
+        let model =
+            spec.model().network.as_ref().ok_or_else(|| {
+                Error::usage(format!("`{}` has no `network` declaration", spec.policy.name()))
+            })?;
         let files = Files::new(&self.learning, "trained.rules")?;
         let checkpoint = files.checkpoint()?;
         let earlier = checkpoint
@@ -44,7 +45,7 @@ impl Train {
             .transpose()
             .map_err(|error| files.cannot_resume(error))?;
         let seed = earlier.map_or_else(|| shared.seed().value, |earlier| shared.seed_or(earlier));
-        let mut training = Training::new(&lesson, model, seed)?;
+        let mut training = Training::new(&spec, model, seed)?;
         if let Some(bytes) = &checkpoint {
             training.restore(bytes).map_err(|error| files.cannot_resume(error))?;
             let (games, path) = (grouped(training.games), files.path("checkpoint"));
@@ -54,14 +55,14 @@ impl Train {
                 path.display()
             ));
         }
-        self.run(&mut training, &files, &lesson.aim())?;
+        self.run(&mut training, &files, &spec.aim())?;
         let (games, weights) = (self.learning.test_games, files.path("weights"));
         let score = training.test(games)?;
         let budget = self
             .games
             .map_or(format!("--seconds {}", self.seconds), |_| format!("--games {}", training.games));
         let command = format!("{} {budget} --seed {seed}", self.learning.command("train", shared));
-        let result = format!("at depth 1, {}", verdict(&lesson, &score, games));
+        let result = format!("at depth 1, {}", verdict(&spec, &score, games));
         let heading = format!(
             "{SIGNATURE}a value network, in {} games of its own play.\n\nIt gave, {result}.\n\n    {command}",
             grouped(training.games)

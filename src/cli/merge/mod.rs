@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::arguments::Shared;
-use super::contest::{Scoreboard, show};
+use super::matches::{Scoreboard, show};
 use super::output::{Outcome, counted, grouped, note};
 use super::record::{Header, Reader, Shard};
-use crate::error::{Diagnostic, Error, ErrorKind, Result, listing};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, listing};
 
 const PARTIAL: &str = "`--partial` reports the games that there are";
 

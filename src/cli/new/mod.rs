@@ -11,9 +11,8 @@ use serde_json::json;
 
 use super::arguments::Shared;
 use super::output::{Outcome, print, print_json};
-use crate::disk::cannot_write;
-use crate::error::{Error, Result};
 use crate::load::course;
+use crate::source::{Error, Result, cannot_write};
 use crate::syntax::facts::is_symbol;
 
 #[derive(Args)]
@@ -38,7 +37,7 @@ enum Starter {
         name: PathBuf,
     },
     /// The course: its lessons, examples, exercises and solutions
-    Course {
+    Environment {
         /// The folder to write them in
         #[arg(default_value = "course")]
         folder: PathBuf,
@@ -52,11 +51,11 @@ impl New {
                 let game = shared.game(&name)?;
                 let path = with_extension(file.unwrap_or_else(|| format!("{}_policy", game.name()).into()));
                 let (file, quoted) = (for_shell(&path.to_string_lossy()), for_shell(&name));
-                let rivals = " random".repeat(game.players().len() - 1);
+                let conflict_set = " random".repeat(game.players().len() - 1);
                 let commands = vec![
                     format!("gatta test {file}"),
                     format!("gatta explain {quoted} {file}"),
-                    format!("gatta match {quoted} {file}{rivals} --games 20"),
+                    format!("gatta match {quoted} {file}{conflict_set} --games 20"),
                 ];
                 create(&path, &policy::starter(&name, &path)?)?;
                 (path, commands)
@@ -82,7 +81,7 @@ impl New {
                 create(&path, &include_str!("game.template").replace("$NAME", &name))?;
                 (path, commands)
             }
-            Starter::Course { folder } => {
+            Starter::Environment { folder } => {
                 write_course(&folder)?;
                 let commands = vec![
                     format!("cd {}", for_shell(&folder.to_string_lossy())),

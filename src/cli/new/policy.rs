@@ -3,11 +3,12 @@
 use std::path::{Component, Path};
 
 use crate::cli::test::SEED;
-use crate::engine::Audience;
-use crate::error::{Error, Result, reason};
+use crate::engine::EventSink;
 use crate::game::{Setup, seeds};
-use crate::load::{TestFile, bundled_games};
+use crate::load::bundled_games;
 use crate::memory::{Class, Owner};
+use crate::source::{Error, Result, reason};
+use crate::testing::TestFile;
 use crate::{Game, Loader, Position, Value};
 
 /// The text of a policy that is to be saved at `path`. Like its test, it sees the game with no `--set`.
@@ -39,7 +40,7 @@ pub(super) fn starter(game_name: &str, path: &Path) -> Result<String> {
 
 fn first_decision(game: &Game) -> Result<Position> {
     let mut position =
-        Position::arranged(game, seeds::game_stream(SEED, 0), Audience::default(), &Setup::default())?;
+        Position::arranged(game, seeds::game_stream(SEED, 0), EventSink::default(), &Setup::default())?;
     position.play_chance()?;
     if position.is_over() {
         return Err(Error::load(format!(

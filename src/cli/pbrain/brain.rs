@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use super::inbox::{Inbox, Job};
 use crate::cli::arguments::Shared;
-use crate::error::{Error, Result, reason};
-use crate::hooks::gomocup::{Board, Cell, Variant};
+use crate::gomocup::{Board, Cell, Variant};
+use crate::source::{Error, Result, reason};
 use crate::{Decision, Game, Options, Player, Policy, Position};
 
 /// A late decision cannot be stopped, only left to run. No more are begun while this many do.

@@ -8,8 +8,8 @@ use super::clock::Clock;
 use super::inbox::{Inbox, LAST_MOMENT};
 use super::lines::{quoted, split_word};
 use crate::cli::output::{Out, Outcome, take_notes};
-use crate::error::Error;
-use crate::hooks::gomocup::{Board, Side, Variant};
+use crate::gomocup::{Board, Side, Variant};
+use crate::source::Error;
 
 /// From the least that holds a five, to the most that loads in a moment.
 const SIZES: RangeInclusive<usize> = 5..=100;

@@ -1,10 +1,9 @@
 //! All that the engine waits for: the manager's lines, and its own policy's decision.
 
 use std::collections::VecDeque;
-use std::io;
 use std::sync::mpsc::{self, Receiver};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use super::lines::{read_lines, split_word};
 use crate::cli::STACK_BYTES;

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use super::lines::{quoted, split_word};
 use super::process::{Process, Wait};
-use crate::error::{Diagnostic, Error, ErrorKind, Result, reason};
-use crate::hooks::gomocup::{Board, Side, Variant};
-use crate::policy::{Forfeit, Outsider};
+use crate::gomocup::{Board, Side, Variant};
+use crate::policy::{ExternalPlayer, Forfeit};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, reason};
 use crate::{Game, Policy, Position};
 
 pub(in crate::cli) const PREFIX: &str = "pbrain:";
@@ -53,10 +53,10 @@ pub(in crate::cli) fn seat(written: &str, game: &Game, start_time: Duration) -> 
     })?;
     let command = Arc::new(Launcher { words, start_time, first: Mutex::new(Some(first)) });
     let manager = Manager::new(command, variant);
-    Ok(Policy { outsider: Some(Box::new(manager)), ..Policy::new(written, game, None) })
+    Ok(Policy { external: Some(Box::new(manager)), ..Policy::new(written, game, None) })
 }
 
-impl Outsider for Manager {
+impl ExternalPlayer for Manager {
     fn get_ready(&mut self, position: &Position, allowance: Option<Duration>) -> Result<(), Forfeit> {
         let board = Board::of(position, self.variant.size);
         if self.is_fresh || self.told.as_ref().is_some_and(|told| is_one_move_on(told, &board)) {
@@ -101,7 +101,7 @@ impl Outsider for Manager {
         self.told = None;
     }
 
-    fn another(&self) -> Box<dyn Outsider> {
+    fn another(&self) -> Box<dyn ExternalPlayer> {
         Box::new(Self::new(Arc::clone(&self.command), self.variant))
     }
 }

@@ -16,8 +16,8 @@ pub(super) use manager::{PREFIX, seat};
 
 use super::arguments::Shared;
 use super::output::{Outcome, take_notes};
-use crate::error::Error;
 use crate::load::bundled_policies;
+use crate::source::Error;
 use brain::Brain;
 use engine::Engine;
 use inbox::Inbox;

@@ -3,9 +3,9 @@
 use super::session::{Session, reason};
 use super::view::{Choice, choices};
 use crate::Position;
-use crate::error::{Error, Result};
 use crate::inspect::heat::{Rating, cite, in_full, reasons_for};
-use crate::inspect::{Explanation, Grounds};
+use crate::inspect::{DecidedBy, Explanation};
+use crate::source::{Error, Result};
 
 pub(super) struct Heat {
     pub heading: String,
@@ -25,19 +25,21 @@ impl Session {
         });
         let appraisal = explanation.chosen.map(|place| &explanation.moves[place]);
         let score = appraisal.map_or(0.0, |appraisal| appraisal.score);
-        let (grounds, mut reasons) = match &explanation.grounds {
-            Grounds::Rule(firing) => (String::new(), vec![cite(firing)]),
-            Grounds::Search(found) => (
+        let (decided_by, mut reasons) = match &explanation.decided_by {
+            DecidedBy::Rule(firing) => (String::new(), vec![cite(firing)]),
+            DecidedBy::Search(found) => (
                 ", as its search finds best".to_owned(),
                 vec![format!("It expects {}", found.line.join(" "))],
             ),
-            Grounds::BestScore => (format!(", which scores best, {}", in_full(score)), Vec::new()),
-            Grounds::Tie(count, _) => (format!(", one of {count} that score {}", in_full(score)), Vec::new()),
+            DecidedBy::BestScore => (format!(", which scores best, {}", in_full(score)), Vec::new()),
+            DecidedBy::Tie(count, _) => {
+                (format!(", one of {count} that score {}", in_full(score)), Vec::new())
+            }
         };
         if reasons.is_empty() {
             reasons.extend(appraisal.into_iter().flat_map(reasons_for).take(2));
         }
-        self.remark(format!("Hint: {name} would {advice}{grounds}."));
+        self.remark(format!("Hint: {name} would {advice}{decided_by}."));
         reasons.iter().for_each(|reason| self.remark(format!("  {reason}")));
         self.reply.hint = explanation.chosen;
     }

@@ -8,8 +8,8 @@ use super::session::{Session, reason};
 use super::view::{Line, Reply, View};
 use crate::cli::memory::MemoryFile;
 use crate::cli::output::{Out, Outcome, table};
-use crate::error::{self, Error};
 use crate::game::Drawing;
+use crate::source::{self, Error};
 
 struct Dialogue {
     session: Session,
@@ -107,7 +107,7 @@ impl Dialogue {
             write!(io::stderr(), "> ")?;
         }
         let mut bytes = Vec::new();
-        let unreadable = |cause| Error::load(format!("cannot read the input: {}", error::reason(&cause)));
+        let unreadable = |cause| Error::load(format!("cannot read the input: {}", source::reason(&cause)));
         let length =
             io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut bytes).map_err(unreadable)?;
         if length as u64 == LONGEST_LINE {

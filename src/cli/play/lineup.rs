@@ -1,8 +1,8 @@
 //! Who sits where, and who advises.
 
 use crate::cli::arguments::Shared;
-use crate::error::{Error, Result, listing, plural};
 use crate::load::HUMAN;
+use crate::source::{Error, Result, listing, plural};
 use crate::{Game, Policy};
 
 pub(super) struct Lineup {

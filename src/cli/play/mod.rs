@@ -19,8 +19,8 @@ use super::memory::MemoryFile;
 use super::output::Outcome;
 use super::record::{Replay, Substitutes};
 use super::trace::Trace;
-use crate::error::{Error, Result};
-use crate::inspect::Cast;
+use crate::inspect::RunConfig;
+use crate::source::{Error, Result};
 use lineup::Lineup;
 use session::Session;
 
@@ -65,10 +65,10 @@ impl Play {
                 .replay
                 .as_ref()
                 .ok_or_else(|| Error::usage("`--html` needs a recorded game: give `--replay FILE`"))?;
-            let Replay { game, seats, setup, seed, number, rematch } = self.replay(path, shared)?;
+            let Replay { game, seats, setup, seed, number, replay_setup } = self.replay(path, shared)?;
             let seats = seats.into_iter().map(Some).collect();
-            let cast = Cast::Game { game, seats, setup, number, rematch, prepare: None };
-            return self.html.write_replay(path, number, &cast, seed);
+            let config = RunConfig::Game { game, seats, setup, number, replay_setup, prepare: None };
+            return self.html.write_replay(path, number, &config, seed);
         }
         let mut session = self.session(shared)?;
         let memory =
@@ -76,8 +76,8 @@ impl Play {
         let has_screen = io::stdin().is_terminal()
             && io::stdout().is_terminal()
             && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        let gallery = session.gallery.clone();
-        gallery.flush()?;
+        let tracer = session.tracer.clone();
+        tracer.flush()?;
         // A trace would be written all over a full screen.
         let is_plain = self.plain || !has_screen || self.trace.goes_to_terminal();
         if is_plain {
@@ -85,7 +85,7 @@ impl Play {
         } else {
             screen::run(session, memory)?
         }
-        Ok(gallery.flush()?)
+        Ok(tracer.flush()?)
     }
 
     fn replay(&self, path: &Path, shared: &Shared) -> Result<Replay> {
@@ -99,18 +99,18 @@ impl Play {
 
     fn session(&self, shared: &Shared) -> Result<Session> {
         if let Some(path) = &self.replay {
-            let Replay { game, seats, setup, seed, number, rematch } = self.replay(path, shared)?;
+            let Replay { game, seats, setup, seed, number, replay_setup } = self.replay(path, shared)?;
             let seats = seats.into_iter().map(Some).collect();
             let lineup = Lineup::advised(shared, &game, seats, self.adviser.as_deref())?;
-            let gallery = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
-            return Session::new(game, &lineup, setup, seed, gallery, Some((number, rematch.script)));
+            let tracer = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
+            return Session::new(game, &lineup, setup, seed, tracer, Some((number, replay_setup.script)));
         }
         let (game, seed) = (shared.game(self.game.as_deref().unwrap_or_default())?, shared.seed());
         let lineup = Lineup::new(shared, &game, &self.players, self.adviser.as_deref())?;
         let setup = self.start.setup()?;
         MemoryFile::claim_each(self.memory.as_slice())?;
-        let gallery = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
-        let session = Session::new(game, &lineup, setup, seed.value, gallery, None)?;
+        let tracer = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
+        let session = Session::new(game, &lineup, setup, seed.value, tracer, None)?;
         seed.report_if(session.may_draw());
         Ok(session)
     }

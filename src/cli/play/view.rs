@@ -2,8 +2,8 @@
 
 use super::session::Session;
 use crate::cli::output::counted;
-use crate::error::Result;
 use crate::game::{Drawing, Spot};
+use crate::source::Result;
 use crate::{Fact, Outcome};
 
 /// What came of one command.

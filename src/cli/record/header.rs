@@ -8,9 +8,9 @@ use super::fields::{Parsed, field, list, optional, place, text, wrong};
 use super::{FORMAT, Shard, VERSION};
 use crate::arena::{Schedule, Seating};
 use crate::compile::Compiled;
-use crate::error::{Error, Result, Source, Span};
 use crate::game::Setup;
 use crate::load::split_player;
+use crate::source::{Error, Result, Source, Span};
 use crate::{Match, Policy};
 
 pub(in crate::cli) struct Header {

@@ -1,11 +1,11 @@
 //! Records of matches, as JSON Lines: a header, and then a line for each game. `docs/formats.md` has the keys.
 
-mod absentee;
 mod entry;
 mod fields;
 mod header;
 mod psq;
 mod reader;
+mod recorded_player;
 mod replay;
 mod shard;
 mod writer;

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::replay::{Replay, Substitutes};
 use super::writer::check_replaceable;
-use super::{Header, Shard, absentee};
+use super::{Header, Shard, recorded_player};
 use crate::arena::GameResult;
 use crate::cli::arguments::Shared;
 use crate::cli::output::{note, warn};
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Source};
-use crate::game::{Rematch, Script, Setup};
-use crate::hooks::gomocup::{EndCode, Psq, read_psq, size_of, write_psq};
+use crate::game::{ReplaySetup, Script, Setup};
+use crate::gomocup::{EndCode, Psq, read_psq, size_of, write_psq};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Source};
 use crate::{Game, Position};
 
 const BEGINNING: &str = "Piskvorky";
@@ -20,13 +20,13 @@ pub(super) fn is_named(path: &Path) -> bool {
 }
 
 /// The files of one match.
-pub(in crate::cli) struct Album {
+pub(in crate::cli) struct PsqFiles {
     path: PathBuf,
     size: usize,
     games: u64,
 }
 
-impl Album {
+impl PsqFiles {
     pub(super) fn create(path: &Path, header: &Header, game: &Game) -> Result<Self> {
         let refusal = |why: &str| {
             Diagnostic::error(format!("a .psq file {why}"))
@@ -40,15 +40,15 @@ impl Album {
         } else if header.shard != Shard::WHOLE {
             return Err(refusal("cannot be merged"));
         }
-        let album = Self { path: path.to_owned(), size, games: header.all_games() };
+        let psq_files = Self { path: path.to_owned(), size, games: header.all_games() };
         // What is in the way is found before any game is played; in a very long match, only some of it.
-        (1..=album.games.min(10_000))
-            .try_for_each(|game| check_replaceable(&album.path_of(game), BEGINNING))?;
-        let leftover = numbered(path, album.games + 1);
+        (1..=psq_files.games.min(10_000))
+            .try_for_each(|game| check_replaceable(&psq_files.path_of(game), BEGINNING))?;
+        let leftover = numbered(path, psq_files.games + 1);
         if leftover.exists() {
             note(&format!("`{}` is from an earlier match, and stays", leftover.display()));
         }
-        Ok(album)
+        Ok(psq_files)
     }
 
     pub(super) fn add(&self, header: &Header, row: usize, result: &GameResult) -> Result<()> {
@@ -62,7 +62,7 @@ impl Album {
             _ => EndCode::Normal,
         };
         check_replaceable(&path, BEGINNING)?;
-        crate::disk::replace(&path, write_psq(self.size, &moves, &names, end).as_bytes())
+        crate::source::replace(&path, write_psq(self.size, &moves, &names, end).as_bytes())
     }
 
     fn path_of(&self, game: u64) -> PathBuf {
@@ -100,13 +100,13 @@ pub(super) fn open(path: &Path, wanted: Option<u64>, given: Substitutes, shared:
     names.resize(2, "unnamed".to_owned());
     let seat = |(seat, name): (usize, &String)| match seat < given.players.len() {
         true => given.load(seat, name, &game, shared),
-        false => Ok(absentee::named(name, &game)),
+        false => Ok(recorded_player::named(name, &game)),
     };
     let seats = given.players_or(names)?.iter().enumerate().map(seat).collect::<Result<_>>()?;
     let mut end = Position::new(&game)?;
     end.play_written(&Source::new(source.name.clone(), moves))?;
     let is_given_up = code != EndCode::Normal && !end.is_over();
     let script = Script::new(game.program().literals(&end.moves()), is_given_up);
-    let rematch = Rematch { seating: vec![0, 1], script };
-    Ok(Replay { game, seats, setup: Setup::default(), seed: shared.seed_or(0), number: 0, rematch })
+    let replay_setup = ReplaySetup { seating: vec![0, 1], script };
+    Ok(Replay { game, seats, setup: Setup::default(), seed: shared.seed_or(0), number: 0, replay_setup })
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{FORMAT, Header, VERSION, entry};
 use crate::arena::GameResult;
 use crate::cli::files::Recorder;
-use crate::error::{Clerk, Diagnostic, Error, ErrorKind, Result, reason};
+use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, Result, reason};
 
 pub(in crate::cli) struct Reader {
     pub path: PathBuf,

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::header::{digest, policy_digest};
-use super::{Header, Reader, Shard, absentee, psq};
+use super::{Header, Reader, Shard, psq, recorded_player};
 use crate::arena::GameResult;
 use crate::cli::arguments::Shared;
 use crate::cli::output::{counted, note, warn};
 use crate::cli::pbrain;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, plural};
-use crate::game::{Rematch, Script, Setup, seeds};
-use crate::policy::Gallery;
+use crate::game::{ReplaySetup, Script, Setup, seeds};
+use crate::policy::Tracer;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, plural};
 use crate::{Game, Policy, Position};
 
 pub(in crate::cli) struct Replay {
@@ -21,7 +21,7 @@ pub(in crate::cli) struct Replay {
     pub seed: u64,
     /// Its place in its match, from 0.
     pub number: u64,
-    pub rematch: Rematch,
+    pub replay_setup: ReplaySetup,
 }
 
 /// What the user gave in place of the record's own game and players.
@@ -66,7 +66,7 @@ impl Replay {
             setup: Setup { moves: opening.or(header.setup.moves.clone()), ..header.setup.clone() },
             seed: header.seed,
             number: result.number,
-            rematch: Rematch {
+            replay_setup: ReplaySetup {
                 seating: fixture.seating.to_vec(),
                 script: Script::new(details.moves, details.was_resigned).adjudicated(details.was_adjudicated),
             },
@@ -90,9 +90,9 @@ impl Replay {
 
     /// The final position, if every move can be played.
     fn rehearse(&self, fault: impl Fn(&str) -> Error) -> Result<Position> {
-        let (random, mut script) = (seeds::game_stream(self.seed, self.number), self.rematch.script.clone());
-        let mut position =
-            Position::arranged(&self.game, random, Gallery::default().of_rules(), &self.setup)?;
+        let (random, mut script) =
+            (seeds::game_stream(self.seed, self.number), self.replay_setup.script.clone());
+        let mut position = Position::arranged(&self.game, random, Tracer::default().of_rules(), &self.setup)?;
         self.setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
         while let Some(next) = script.next(&position) {
             if position.is_chance_due() {
@@ -124,7 +124,7 @@ impl Substitutes<'_> {
     /// A record is data, so a command that it names is never run.
     pub(super) fn load(&self, player: usize, name: &str, game: &Game, shared: &Shared) -> Result<Policy> {
         if name.starts_with(pbrain::PREFIX) {
-            return Ok(absentee::named(name, game));
+            return Ok(recorded_player::named(name, game));
         }
         shared.policy_in_rules(name, game).or_else(|error| {
             if player < self.players.len() {
@@ -132,7 +132,7 @@ impl Substitutes<'_> {
             }
             let why = error.diagnostics().first().map_or("", Diagnostic::message);
             note(&format!("`{name}` cannot be loaded, so there are only its moves: {why}"));
-            Ok(absentee::named(name, game))
+            Ok(recorded_player::named(name, game))
         })
     }
 }

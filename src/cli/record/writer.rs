@@ -6,23 +6,22 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::psq::{self, Album};
+use super::psq::{self, PsqFiles};
 use super::{FORMAT, Header, entry};
 use crate::Game;
 use crate::arena::GameResult;
 use crate::cli::files::begins_with;
-use crate::disk::{cannot_write, replace};
-use crate::error::{Diagnostic, ErrorKind, Result};
+use crate::source::{Diagnostic, ErrorKind, Result, cannot_write, replace};
 
 pub(in crate::cli) enum Writer {
     Lines(PathBuf, File),
-    Psq(Album),
+    Psq(PsqFiles),
 }
 
 impl Writer {
     pub fn create(path: &Path, header: &Header, game: &Game) -> Result<Self> {
         if psq::is_named(path) {
-            return Album::create(path, header, game).map(Self::Psq);
+            return PsqFiles::create(path, header, game).map(Self::Psq);
         }
         check_replaceable(path, &format!("{{\"format\":\"{FORMAT}\""))?;
         // An older record goes only once the new header is safely written. A pipe or a device has nothing to lose.
@@ -40,7 +39,7 @@ impl Writer {
     pub fn add(&mut self, header: &Header, row: usize, result: &GameResult) -> Result<()> {
         match self {
             Self::Lines(path, file) => write_line(path, file, &entry::to_json(header, row, result)),
-            Self::Psq(album) => album.add(header, row, result),
+            Self::Psq(psq_files) => psq_files.add(header, row, result),
         }
     }
 }

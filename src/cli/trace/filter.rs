@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use crate::compile::Compiled;
-use crate::error::{Diagnostic, ErrorKind, Result, did_you_mean, listing};
+use crate::source::{Diagnostic, ErrorKind, Result, did_you_mean, listing};
 use crate::{Change, Event, Fact, Firing, Value};
 
 /// An event must pass both lists. An empty list passes everything.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::engine::{Contender, Utterance};
+use crate::engine::{AgendaEntry, Signal};
 use crate::{Change, Event, Fact, Firing, Value};
 
 /// `context` is an object that says whose event it is. `omitted` counts the changes left out of it.
@@ -43,12 +43,12 @@ fn firing(firing: &Firing) -> Json {
         "bindings": bindings(&firing.bindings),
         "matched": firing.matched.iter().map(Fact::to_string).collect::<Json>(),
         "changes": firing.changes.iter().map(change).collect::<Json>(),
-        "actions": firing.said.iter().map(utterance).collect::<Json>(),
+        "actions": firing.said.iter().map(signal).collect::<Json>(),
         "printed": firing.printed,
     });
-    if let Some(rivals) = &firing.rivals {
-        entry["agenda"] = rivals.contenders.iter().map(contender).collect();
-        entry["agenda_cut"] = rivals.is_cut.into();
+    if let Some(conflict_set) = &firing.conflict_set {
+        entry["agenda"] = conflict_set.entries.iter().map(agenda_entry).collect();
+        entry["agenda_cut"] = conflict_set.is_cut.into();
     }
     entry
 }
@@ -67,7 +67,7 @@ fn change(change: &Change) -> Json {
     }
 }
 
-fn utterance(said: &Utterance) -> Json {
+fn signal(said: &Signal) -> Json {
     let amount = match said.amount {
         Some(Value::Int(amount)) => amount.into(),
         Some(Value::Float(amount)) => amount.into(),
@@ -76,13 +76,13 @@ fn utterance(said: &Utterance) -> Json {
     json!({ "action": said.action, "subject": said.subject.as_ref().map(Value::to_string), "amount": amount })
 }
 
-fn contender(contender: &Contender) -> Json {
+fn agenda_entry(entry: &AgendaEntry) -> Json {
     json!({
-        "rule": contender.rule,
-        "file": contender.location.file(),
-        "line": contender.location.line(),
-        "priority": contender.priority,
-        "bindings": bindings(&contender.bindings),
-        "loses_on": contender.loses_on.map(|ground| ground.name()),
+        "rule": entry.rule,
+        "file": entry.location.file(),
+        "line": entry.location.line(),
+        "priority": entry.priority,
+        "bindings": bindings(&entry.bindings),
+        "loses_on": entry.loses_on.map(|criterion| criterion.name()),
     })
 }

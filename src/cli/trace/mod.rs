@@ -15,13 +15,13 @@ pub(super) use text::{describe, describe_conflict_set};
 use self::filter::Filter;
 use self::writer::{Speaker, Writer};
 use crate::compile::Compiled;
-use crate::engine::Audience;
-use crate::error::Result;
-use crate::policy::{Gallery, Spectator};
+use crate::engine::EventSink;
+use crate::policy::{Observer, Tracer};
+use crate::source::Result;
 use crate::{Event, Game, Policy};
 
 /// How much of the conflict set `--trace=agenda` lists.
-const MOST_RIVALS: usize = 10;
+const MOST_ACTIVATIONS: usize = 10;
 
 #[derive(Args)]
 #[command(next_help_heading = "Tracing")]
@@ -73,7 +73,7 @@ impl Trace {
         self.is_wanted() && writer::is_terminal(self.trace_file.as_deref())
     }
 
-    pub fn of_program(&self, program: &Compiled) -> Result<Gallery> {
+    pub fn of_program(&self, program: &Compiled) -> Result<Tracer> {
         self.open(&[program], None)
     }
 
@@ -81,15 +81,15 @@ impl Trace {
         &self,
         game: &'p Game,
         policies: impl IntoIterator<Item = &'p Policy>,
-    ) -> Result<Gallery> {
+    ) -> Result<Tracer> {
         let of_policies = policies.into_iter().flat_map(|policy| &policy.rules).map(|rules| &*rules.program);
         let programs: Vec<&Compiled> = std::iter::once(game.program()).chain(of_policies).collect();
         self.open(&programs, Some(game.name()))
     }
 
-    fn open(&self, programs: &[&Compiled], game: Option<&str>) -> Result<Gallery> {
+    fn open(&self, programs: &[&Compiled], game: Option<&str>) -> Result<Tracer> {
         if !self.is_wanted() {
-            return Ok(Gallery::default());
+            return Ok(Tracer::default());
         }
         if self.goes_to_terminal() {
             super::waiting::end_progress();
@@ -98,51 +98,51 @@ impl Trace {
         let file = self.trace_file.as_deref();
         let is_jsonl = file.is_some_and(|file| file.extension().is_some_and(|ending| ending == "jsonl"));
         let format = self.trace_format.unwrap_or(if is_jsonl { Format::Json } else { Format::Text });
-        Ok(Gallery(Some(Arc::new(Tracer {
+        Ok(Tracer(Some(Arc::new(TracePrinter {
             writer: Arc::new(Mutex::new(Writer::open(file, format, filter, game)?)),
-            rivals_wanted: (self.trace == Some(Detail::Agenda)).then_some(MOST_RIVALS),
+            conflict_set_wanted: (self.trace == Some(Detail::Agenda)).then_some(MOST_ACTIVATIONS),
             shows_look_ahead: self.trace_lookahead,
         }))))
     }
 }
 
 #[derive(Clone)]
-struct Tracer {
+struct TracePrinter {
     writer: Arc<Mutex<Writer>>,
-    rivals_wanted: Option<usize>,
+    conflict_set_wanted: Option<usize>,
     shows_look_ahead: bool,
 }
 
-impl Tracer {
+impl TracePrinter {
     fn writer(&self) -> MutexGuard<'_, Writer> {
         self.writer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// `depth` counts the `after`s that are under way.
-    fn audience(&self, speaker: Speaker, depth: usize) -> Audience {
+    fn sink(&self, speaker: Speaker, depth: usize) -> EventSink {
         let tracer = self.clone();
         let listener = move |event: &Event| tracer.writer().hear(&speaker, depth, event);
         // Look-ahead spends its caller's steps, so listing its rivals could bring a limit nearer.
-        let rivals_wanted = self.rivals_wanted.filter(|_| depth == 0);
-        Audience { rivals_wanted, ..Audience::new(Some(Arc::new(Mutex::new(listener)))) }
+        let conflict_set_wanted = self.conflict_set_wanted.filter(|_| depth == 0);
+        EventSink { conflict_set_wanted, ..EventSink::new(Some(Arc::new(Mutex::new(listener)))) }
     }
 }
 
-impl Spectator for Tracer {
-    fn of_rules(&self) -> Audience {
-        self.audience(Speaker::default(), 0)
+impl Observer for TracePrinter {
+    fn of_rules(&self) -> EventSink {
+        self.sink(Speaker::default(), 0)
     }
 
-    fn of_policy(&self, policy: &Policy, seat: Option<usize>) -> Audience {
+    fn of_policy(&self, policy: &Policy, seat: Option<usize>) -> EventSink {
         let speaker = Speaker {
             policy: Some(policy.name().into()),
             player: seat.map(|seat| policy.game.players()[seat].into()),
         };
-        let (mut audience, tracer) = (self.audience(speaker.clone(), 0), self.clone());
+        let (mut sink, tracer) = (self.sink(speaker.clone(), 0), self.clone());
         if self.shows_look_ahead {
-            audience.ahead = Some(Arc::new(move |depth| tracer.audience(speaker.clone(), depth)));
+            sink.ahead = Some(Arc::new(move |depth| tracer.sink(speaker.clone(), depth)));
         }
-        audience
+        sink
     }
 
     fn begin_game(&self, number: u64) {

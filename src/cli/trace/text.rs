@@ -1,8 +1,8 @@
 //! Events as text.
 
 use crate::cli::output::grouped;
-use crate::engine::{ConflictSet, Contender, Utterance};
-use crate::error::Location;
+use crate::engine::{AgendaEntry, ConflictSet, Signal};
+use crate::source::Location;
 use crate::{Change, Event, Firing, Value};
 
 /// How many facts are shown of an `init` block or a file, which may hold millions.
@@ -19,8 +19,8 @@ pub(in crate::cli) fn describe(event: &Event) -> String {
 pub(super) fn numbered(event: &Event, omitted: usize) -> String {
     let text = if omitted == 0 { describe(event) } else { lines(event, omitted).join(INDENT) };
     let Event::Fired(firing) = event else { return text };
-    let agenda = firing.rivals.as_ref().map_or(String::new(), |rivals| {
-        let listing = format!("agenda:\n{}", describe_conflict_set(rivals));
+    let agenda = firing.conflict_set.as_ref().map_or(String::new(), |conflict_set| {
+        let listing = format!("agenda:\n{}", describe_conflict_set(conflict_set));
         format!("{INDENT}{}", listing.replace('\n', &format!("{INDENT}  ")))
     });
     format!("{} {text}{agenda}", firing.number)
@@ -28,21 +28,21 @@ pub(super) fn numbered(event: &Event, omitted: usize) -> String {
 
 /// The activations in the order that they would fire, and why each loses to the first.
 pub(in crate::cli) fn describe_conflict_set(set: &ConflictSet) -> String {
-    if set.contenders.is_empty() {
+    if set.entries.is_empty() {
         return "no rule is waiting to fire".to_owned();
     }
-    let mut lines: Vec<String> = set.contenders.iter().zip(1..).map(contender).collect();
+    let mut lines: Vec<String> = set.entries.iter().zip(1..).map(entry).collect();
     lines.extend(set.is_cut.then(|| "... and more".to_owned()));
     lines.join("\n")
 }
 
-fn contender((contender, rank): (&Contender, usize)) -> String {
-    let mut text = format!("{rank}. {}", placed(&contender.rule, &contender.location));
-    if contender.priority != 0 {
-        text += &format!("  priority {}", contender.priority);
+fn entry((entry, rank): (&AgendaEntry, usize)) -> String {
+    let mut text = format!("{rank}. {}", placed(&entry.rule, &entry.location));
+    if entry.priority != 0 {
+        text += &format!("  priority {}", entry.priority);
     }
-    text.extend(bindings(&contender.bindings).map(|bindings| format!("  {bindings}")));
-    text.extend(contender.loses_on.map(|ground| format!("\n     loses on {ground}")));
+    text.extend(bindings(&entry.bindings).map(|bindings| format!("  {bindings}")));
+    text.extend(entry.loses_on.map(|criterion| format!("\n     loses on {criterion}")));
     text
 }
 
@@ -65,7 +65,7 @@ fn of_firing(name: &str, firing: &Firing, changes: Vec<String>) -> Vec<String> {
     std::iter::once(placed(name, &firing.location))
         .chain(bindings(&firing.bindings))
         .chain(changes)
-        .chain(firing.said.iter().map(Utterance::to_string))
+        .chain(firing.said.iter().map(Signal::to_string))
         .collect()
 }
 

@@ -12,7 +12,7 @@ use super::text::MOST_LOADED;
 use super::{Format, json, text};
 use crate::cli::files::{Use, claim};
 use crate::cli::output::{despite_closed_pipe, for_terminal};
-use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, reason};
+use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, reason};
 use crate::{Change, Event};
 
 /// Whose rules are firing. With no policy, they are the game's or the program's.

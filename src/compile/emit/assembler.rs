@@ -6,8 +6,8 @@ use crate::compile::ir::{Slot, SlotInfo};
 use crate::compile::reads::Summaries;
 use crate::compile::triggers::Triggers;
 use crate::compile::{Matcher, Model, Plan, Watch};
-use crate::error::Span;
 use crate::eval::{Address, Args, Code, Function, Op, Operand, Register, Routine};
+use crate::source::Span;
 use crate::value::Word;
 
 /// An instruction holds a label's number until its routine is finished, and then the address.

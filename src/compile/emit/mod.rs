@@ -46,7 +46,7 @@ pub(crate) fn program(mut model: Model, owner: Owner, matcher: Matcher) -> Compi
         rules,
         plans,
         watches,
-        meter: None,
+        profiler: None,
         triggers,
         empty_memory,
         indexes,

@@ -4,8 +4,8 @@ use super::assembler::Emitter;
 use super::scans::Order;
 use crate::compile::ir::{Condition, Expr, FunctionId, SlotInfo};
 use crate::compile::{Compiled, Model};
-use crate::error::Result;
 use crate::eval::{Code, Machine, Op, Routine};
+use crate::source::Result;
 use crate::value::{Heap, Word};
 
 /// Finds the matches of some conditions, on any machine of one program.

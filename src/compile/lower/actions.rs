@@ -2,10 +2,9 @@
 
 use super::Lowerer;
 use crate::compile::ir::{Action, Effect, Expr, Target};
-use crate::error::{Diagnostic, Span};
-use crate::eval::Builtin;
-use crate::eval::Verb;
+use crate::eval::{Builtin, Verb};
 use crate::memory::{Class, Owner};
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Argument, Call, Form, Name};
 use crate::value::{KindId, Type, Word};
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Lowerer;
 use crate::compile::ir::{Condition, Expr, FunctionDef, FunctionId, Node, Pattern, Shape, Slot, Test};
 use crate::compile::{BoardModel, Colour, Play, Show};
-use crate::error::Span;
 use crate::eval::{Aggregate, Builtin};
 use crate::memory::{Class, Owner};
+use crate::source::Span;
 use crate::syntax::ast::{self, Call, Form, Name};
 use crate::value::{Enum, Type, Word};
 

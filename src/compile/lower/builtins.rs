@@ -4,9 +4,9 @@ use super::typing::arithmetic_type;
 use super::{Lowerer, unknown};
 use crate::compile::ir::{Condition, Expr, Node};
 use crate::compile::visit::{Polarity, visit_all};
-use crate::error::{Diagnostic, listing, plural};
 use crate::eval::{Aggregate, Builtin};
 use crate::memory::Owner;
+use crate::source::{Diagnostic, listing, plural};
 use crate::syntax::ast::{self, Arithmetic, Call};
 use crate::value::{Type, Word};
 

@@ -4,8 +4,8 @@ use super::{Lowerer, unknown};
 use crate::compile::Callable;
 use crate::compile::ir::{Expr, FunctionId, Node};
 use crate::compile::resolver::Task;
-use crate::error::{Diagnostic, did_you_mean, listing, plural};
 use crate::memory::Owner;
+use crate::source::{Diagnostic, did_you_mean, listing, plural};
 use crate::syntax::ast::{self, Call, Name};
 use crate::value::{KindId, Type, Word};
 

@@ -3,8 +3,8 @@
 use super::Lowerer;
 use crate::compile::Callable;
 use crate::compile::ir::{Condition, Expr, Node, Slot, Test};
-use crate::error::{Diagnostic, Span};
 use crate::eval::Builtin;
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Comparison, Form, Infix};
 use crate::value::Type;
 

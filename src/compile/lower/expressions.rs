@@ -3,8 +3,8 @@
 use super::{Lowerer, unknown};
 use crate::compile::ir::{Expr, Node, Shape};
 use crate::compile::model::Constant;
-use crate::error::{Diagnostic, Span, did_you_mean};
 use crate::eval::{Builtin, Fault, misfit};
+use crate::source::{Diagnostic, Span, did_you_mean};
 use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{TooLarge, Type, Word};
 

@@ -17,17 +17,17 @@ mod typing;
 use super::Callable;
 use super::ir::{Action, Condition, Effect, Expr, FunctionDef, MoveDef, Node, Role, RuleDef, Slot, SlotInfo};
 use super::resolver::{Resolver, Task};
-use crate::error::{Diagnostic, Span};
 use crate::eval::Verb;
 use crate::memory::Owner;
-use crate::syntax::{ast, snug};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::{ast, exact_capacity};
 use crate::value::{Heap, KindId, Type, Word};
 use scope::Scope;
 
 /// A rule has a join plan for each of its patterns, so planning is cubic in their number.
 const MOST_CONDITIONS: usize = 200;
 
-pub(super) struct Lowerer<'r, 'a> {
+pub(crate) struct Lowerer<'r, 'a> {
     resolver: &'r mut Resolver<'a>,
     /// Whose names the text at hand sees.
     viewer: Owner,
@@ -139,11 +139,11 @@ impl<'r, 'a> Lowerer<'r, 'a> {
             role,
             priority: priority.unwrap_or(0),
             specificity,
-            slots: snug(self.slots),
+            slots: exact_capacity(self.slots),
             match_size,
             variables,
-            conditions: snug(conditions),
-            actions: snug(actions),
+            conditions: exact_capacity(conditions),
+            actions: exact_capacity(actions),
             derives: self.derives,
         }
     }

@@ -2,8 +2,8 @@
 
 use super::Lowerer;
 use crate::compile::ir::{Condition, Expr, Pattern, Shape, Test};
-use crate::error::Diagnostic;
 use crate::memory::{Class, Owner};
+use crate::source::Diagnostic;
 use crate::syntax::ast::{self, Call, Comparison, Form, Name};
 use crate::value::Type;
 

@@ -3,9 +3,9 @@
 use super::scope::Scope;
 use super::{Lowerer, unknown};
 use crate::compile::ir::{Condition, Expr, Shape, Slot, Test};
-use crate::error::{Diagnostic, Span};
 use crate::eval::misfit;
 use crate::memory::Owner;
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Call, Form, Query};
 use crate::value::{Type, Word};
 

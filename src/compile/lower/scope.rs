@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::compile::ir::{Slot, SlotInfo};
-use crate::error::{Diagnostic, Span, did_you_mean};
+use crate::source::{Diagnostic, Span, did_you_mean};
 use crate::value::{Type, Word};
 
 #[derive(Default)]

@@ -3,8 +3,8 @@
 use super::Lowerer;
 use crate::compile::constants::type_of;
 use crate::compile::ir::{Expr, Node};
-use crate::error::{Diagnostic, Span};
 use crate::eval::{Builtin, Conversion, arithmetic, misfit};
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Arithmetic, Form};
 use crate::value::{Type, Word};
 

@@ -2,8 +2,8 @@
 //!
 //! It is written out because ties go by match order, which needs the facts to compare.
 
-use super::ledger::{Ledger, RecordId};
 use super::rank::{self, Rank};
+use super::store::{ActivationStore, RecordId};
 use crate::compile::{Compiled, Plan, PlanId, RuleId};
 use crate::engine::{Activation, Registers};
 use crate::eval::{Machine, Scan};
@@ -68,11 +68,17 @@ pub(super) struct Agenda {
 impl Entry {
     /// Whether it could still fire, or lead to a firing.
     #[inline]
-    pub fn is_current(&self, program: &Compiled, memory: &Memory, ledger: &Ledger, epochs: &[u32]) -> bool {
+    pub fn is_current(
+        &self,
+        program: &Compiled,
+        memory: &Memory,
+        store: &ActivationStore,
+        epochs: &[u32],
+    ) -> bool {
         match self.state {
             State::Whole(record) => {
                 self.activation.has_its_facts(program, memory)
-                    && record.is_none_or(|id| ledger.get(id).is_some())
+                    && record.is_none_or(|id| store.get(id).is_some())
             }
             State::Partial { epoch, .. } => {
                 epoch == epochs[self.activation.rule as usize]
@@ -189,9 +195,9 @@ impl Agenda {
         self.heap.len() > 2 * self.len_after_sweep + 256
     }
 
-    pub fn sweep(&mut self, program: &Compiled, machine: &Machine, ledger: &Ledger, epochs: &[u32]) {
+    pub fn sweep(&mut self, program: &Compiled, machine: &Machine, store: &ActivationStore, epochs: &[u32]) {
         let before = self.heap.len();
-        self.heap.retain(|entry| entry.is_current(program, &machine.memory, ledger, epochs));
+        self.heap.retain(|entry| entry.is_current(program, &machine.memory, store, epochs));
         self.len_after_sweep = self.heap.len();
         if self.heap.len() < before {
             (0..self.heap.len() / 2).rev().for_each(|place| self.sink(program, machine, place));

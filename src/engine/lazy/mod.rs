@@ -5,30 +5,30 @@
 //! Most partial matches die with one of their facts before they reach the top.
 
 mod agenda;
-mod ledger;
-mod lottery;
+mod random_agenda;
 mod rank;
 mod search;
+mod store;
 mod support;
 
 use super::Activation;
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, PlanId, RuleId, Strategy, Trigger, WatchId};
-use crate::error::Result;
 use crate::eval::Machine;
 use crate::memory::{Change, Compaction, Mark, Row};
+use crate::source::Result;
 use crate::value::KindId;
 use agenda::{Agenda, State};
-use ledger::{Heading, Ledger, RecordId};
-use lottery::Lottery;
+use random_agenda::RandomAgenda;
+use store::{ActivationStore, Heading, RecordId};
 
 #[derive(Clone)]
 pub(super) struct Lazy {
     strategy: Strategy,
     agenda: Agenda,
-    ledger: Ledger,
+    store: ActivationStore,
     /// Takes the agenda's place under `random`.
-    lottery: Lottery,
+    random_agenda: RandomAgenda,
     /// What `best` drew from the lottery.
     drawn: RecordId,
     /// For each rule, how often it has been matched from nothing. Its older partial matches are void.
@@ -47,8 +47,8 @@ impl Lazy {
         Self {
             strategy,
             agenda: Agenda::default(),
-            ledger: Ledger::default(),
-            lottery: Lottery::default(),
+            store: ActivationStore::default(),
+            random_agenda: RandomAgenda::default(),
             drawn: 0,
             epochs: vec![0; program.rules.len()],
             strata: program.model.derived_strata(program.owner),
@@ -60,7 +60,7 @@ impl Lazy {
     }
 
     pub fn weight(&self) -> usize {
-        self.agenda.len() + self.ledger.len()
+        self.agenda.len() + self.store.len()
     }
 
     pub fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
@@ -78,12 +78,12 @@ impl Lazy {
     #[inline]
     pub fn best(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
         if self.strategy == Strategy::Random {
-            let drawn = self.lottery.draw(machine);
+            let drawn = self.random_agenda.draw(machine);
             self.drawn = drawn.unwrap_or(0);
-            return Ok(drawn.map(|id| &self.ledger[id].activation));
+            return Ok(drawn.map(|id| &self.store[id].activation));
         }
         while let Some(top) = self.agenda.top() {
-            let is_current = top.is_current(program, &machine.memory, &self.ledger, &self.epochs);
+            let is_current = top.is_current(program, &machine.memory, &self.store, &self.epochs);
             if is_current && matches!(top.state, State::Whole(_)) {
                 break;
             }
@@ -100,13 +100,13 @@ impl Lazy {
     #[inline]
     pub fn note_fired(&mut self, program: &Compiled, machine: &mut Machine) {
         let record = if self.strategy == Strategy::Random {
-            self.lottery.remove(program, machine, &self.ledger, self.drawn);
+            self.random_agenda.remove(program, machine, &self.store, self.drawn);
             Some(self.drawn)
         } else {
             let entry = self.agenda.pop(program, machine);
             let record = match entry.state {
                 State::Whole(None) if !machine.derived.is_empty() => {
-                    self.ledger.add(program, machine, &entry.activation, entry.birth).ok()
+                    self.store.add(program, machine, &entry.activation, entry.birth).ok()
                 }
                 State::Whole(record) => record,
                 State::Partial { .. } => None,
@@ -116,7 +116,7 @@ impl Lazy {
         };
         if let Some(id) = record {
             let derived = std::mem::take(&mut machine.derived);
-            self.ledger.note_fired(program, &machine.memory, id, derived);
+            self.store.note_fired(program, &machine.memory, id, derived);
         }
     }
 
@@ -135,7 +135,7 @@ impl Lazy {
         for &change in memory.changes_since(Mark::COMMITTED) {
             let fact = change.fact;
             if !change.added && self.strategy == Strategy::Random {
-                self.doubtful.extend(self.ledger.filed_under(Heading::Matched(memory.tag(fact))));
+                self.doubtful.extend(self.store.filed_under(Heading::Matched(memory.tag(fact))));
             }
             program.triggers(program.owner).find_due(change, memory, heap, |trigger| match trigger {
                 Trigger::Seed(plan) => self.seeds.push((plan, fact.row, memory.tag(fact))),
@@ -169,7 +169,7 @@ impl Lazy {
         let (watch, memory) = (program.watch(id), &machine.memory);
         if watch.polarity.can_hinder(added) {
             let heading = Heading::of_fact(program, id, memory.fields(fact), &machine.heap);
-            self.doubtful.extend(self.ledger.filed_under(heading));
+            self.doubtful.extend(self.store.filed_under(heading));
         }
         match watch.reseed {
             _ if !watch.polarity.can_help(added) => {}
@@ -185,7 +185,7 @@ impl Lazy {
         let holders = self.weight();
         let sweeps_heap = machine.wants_sweep(holders);
         let compacts = sweeps_heap || machine.memory.wants_compacting(holders);
-        if !(compacts || sweeps_heap || self.agenda.wants_sweep() || self.ledger.wants_sweep()) {
+        if !(compacts || sweeps_heap || self.agenda.wants_sweep() || self.store.wants_sweep()) {
             return Ok(());
         }
         self.reclaim(program, machine, compacts, sweeps_heap)
@@ -199,17 +199,17 @@ impl Lazy {
         compacts: bool,
         sweeps_heap: bool,
     ) -> Result<()> {
-        self.ledger.sweep(program, &machine.memory);
-        self.agenda.sweep(program, machine, &self.ledger, &self.epochs);
+        self.store.sweep(program, &machine.memory);
+        self.agenda.sweep(program, machine, &self.store, &self.epochs);
         if compacts {
             self.agenda.skip_dead_rows(program, &machine.memory);
             let renumbering =
                 machine.memory.compact(if sweeps_heap { Compaction::Full } else { Compaction::Cheap });
             self.agenda.renumber(program, &renumbering);
-            self.ledger.renumber(program, &renumbering);
+            self.store.renumber(program, &renumbering);
         }
         if sweeps_heap {
-            machine.sweep_heap(self.agenda.words().chain(self.ledger.words()));
+            machine.sweep_heap(self.agenda.words().chain(self.store.words()));
         }
         machine.usage.matches = self.weight();
         // A rule that never reaches the top would gather reseeds without end.

@@ -1,15 +1,14 @@
 //! Runs plans: as far as their first match, after which the rest of each loop waits its turn.
 
-use super::Lazy;
 use super::agenda::{Entry, State};
-use super::ledger::RecordId;
-use super::rank;
+use super::store::RecordId;
+use super::{Lazy, rank};
 use crate::compile::{Compiled, PlanId, RuleId, Strategy};
 use crate::engine::firing::{is_paused, resume, too_many_matches};
 use crate::engine::{Activation, first_match};
-use crate::error::Result;
 use crate::eval::{Frame, Machine};
 use crate::memory::{NO_ROW, Row};
+use crate::source::Result;
 use crate::value::Word;
 
 const EXHAUSTED: Word = Word::index(NO_ROW as usize);
@@ -123,7 +122,7 @@ impl Lazy {
     ) -> Result<bool> {
         let rule = program.rule(id);
         machine.usage.matches = self.weight();
-        if self.agenda.len().max(self.lottery.len()) > machine.limits.facts {
+        if self.agenda.len().max(self.random_agenda.len()) > machine.limits.facts {
             return Err(too_many_matches(program, id));
         }
         if !(rule.is_volatile() || rule.may_repeat || self.strategy == Strategy::Random) {
@@ -151,15 +150,15 @@ impl Lazy {
         birth: u64,
     ) -> Result<bool> {
         let (rule, activation) = (program.rule(id), Activation::new(program, id, machine.registers(frame)));
-        match self.ledger.add(program, machine, &activation, birth) {
+        match self.store.add(program, machine, &activation, birth) {
             Ok(record) => {
                 self.enlist(program, machine, record);
                 Ok(true)
             }
             Err(known) => {
                 if rule.is_volatile()
-                    && !self.ledger[known].has_fired
-                    && !self.ledger[known].is_written_as(program, &activation)
+                    && !self.store[known].has_fired
+                    && !self.store[known].is_written_as(program, &activation)
                 {
                     self.retest(program, machine, known)?;
                 }
@@ -170,10 +169,10 @@ impl Lazy {
 
     fn enlist(&mut self, program: &Compiled, machine: &Machine, id: RecordId) {
         if self.strategy == Strategy::Random {
-            self.ledger.file_under_facts(program, &machine.memory, id);
-            return self.lottery.insert(program, machine, &self.ledger, id);
+            self.store.file_under_facts(program, &machine.memory, id);
+            return self.random_agenda.insert(program, machine, &self.store, id);
         }
-        let record = &self.ledger[id];
+        let record = &self.store[id];
         let mut entry = self.agenda.blank(
             record.activation.rule,
             &record.activation.registers,
@@ -191,7 +190,7 @@ impl Lazy {
         machine: &mut Machine,
         id: RecordId,
     ) -> Result<Option<Activation>> {
-        let Some(activation) = self.ledger.get(id).map(|record| &record.activation) else { return Ok(None) };
+        let Some(activation) = self.store.get(id).map(|record| &record.activation) else { return Ok(None) };
         let rule = program.rule(activation.rule);
         match activation.has_its_facts(program, &machine.memory) {
             true if rule.is_volatile() => {
@@ -204,16 +203,16 @@ impl Lazy {
     /// Forgets an activation that no longer holds. One whose place in match order has moved is ranked again.
     pub(super) fn retest(&mut self, program: &Compiled, machine: &mut Machine, id: RecordId) -> Result<()> {
         let now = self.recheck(program, machine, id)?;
-        let Some(record) = self.ledger.get(id) else { return Ok(()) };
+        let Some(record) = self.store.get(id) else { return Ok(()) };
         if now.as_ref().is_some_and(|now| record.has_fired || record.is_written_as(program, now)) {
             return Ok(());
         }
         let birth = record.birth;
         if self.strategy == Strategy::Random && !record.has_fired {
-            self.lottery.remove(program, machine, &self.ledger, id);
+            self.random_agenda.remove(program, machine, &self.store, id);
         }
-        self.ledger.remove(id);
-        if let Some(Ok(moved)) = now.map(|now| self.ledger.add(program, machine, &now, birth)) {
+        self.store.remove(id);
+        if let Some(Ok(moved)) = now.map(|now| self.store.add(program, machine, &now, birth)) {
             self.enlist(program, machine, moved);
         }
         Ok(())

@@ -5,11 +5,11 @@
 use rustc_hash::FxHashSet;
 
 use super::Lazy;
-use super::ledger::{Heading, RecordId};
+use super::store::{Heading, RecordId};
 use crate::compile::{Compiled, Trigger};
-use crate::error::Result;
 use crate::eval::Machine;
 use crate::memory::{Change, FactRef, Mark};
+use crate::source::Result;
 use crate::value::KindId;
 
 impl Lazy {
@@ -46,7 +46,7 @@ impl Lazy {
         shaken: &mut Vec<RecordId>,
     ) {
         if !added {
-            shaken.extend(self.ledger.filed_under(Heading::Matched(machine.memory.tag(fact))));
+            shaken.extend(self.store.filed_under(Heading::Matched(machine.memory.tag(fact))));
         }
         let fields = machine.memory.fields(fact);
         program.triggers(program.owner).find(fact.kind, fields, &machine.heap, |trigger| {
@@ -54,7 +54,7 @@ impl Lazy {
                 && program.watch(id).polarity.can_hinder(added)
                 && program.rule(program.watch(id).rule).derives
             {
-                shaken.extend(self.ledger.filed_under(Heading::of_fact(program, id, fields, &machine.heap)));
+                shaken.extend(self.store.filed_under(Heading::of_fact(program, id, fields, &machine.heap)));
             }
         });
     }
@@ -69,7 +69,7 @@ impl Lazy {
     ) -> Vec<FactRef> {
         let (mut hidden, mut seen) = (Vec::new(), FxHashSet::default());
         while let Some(id) = shaken.pop() {
-            let derived = if seen.insert(id) { self.ledger[id].derived.clone() } else { Vec::new() };
+            let derived = if seen.insert(id) { self.store[id].derived.clone() } else { Vec::new() };
             for fact in derived.into_iter().filter(|fact| kinds.contains(&fact.kind)) {
                 if machine.memory.set_hidden(fact, true, &machine.heap) {
                     hidden.push(fact);
@@ -83,10 +83,10 @@ impl Lazy {
     fn restore(&mut self, program: &Compiled, machine: &mut Machine, hidden: &[FactRef]) -> Result<()> {
         let mut candidates = Vec::new();
         for &fact in hidden {
-            candidates.extend(self.ledger.filed_under(Heading::Derived(machine.memory.tag(fact))));
+            candidates.extend(self.store.filed_under(Heading::Derived(machine.memory.tag(fact))));
         }
         while let Some(id) = candidates.pop() {
-            let mut derived = self.ledger[id].derived.clone();
+            let mut derived = self.store[id].derived.clone();
             derived.retain(|fact| machine.memory.table(fact.kind).is_hidden(fact.row));
             if derived.is_empty() || self.recheck(program, machine, id)?.is_none() {
                 continue;

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Domain, MoveCoding, Relation};
 use crate::compile::ir::{Effect, Role, Target};
 use crate::compile::{Model, all_actions};
-use crate::engine::Audience;
+use crate::engine::EventSink;
 use crate::eval::{Machine, Stream};
 use crate::flat::code::{Interval, Reason};
 use crate::game::{Moves, Referee, Setup};
@@ -196,7 +196,7 @@ impl Observer {
         // An error is the real game's to report.
         let _ = self.referee.start(
             &mut self.machine,
-            &mut Audience::default(),
+            &mut EventSink::default(),
             &Setup::default(),
             &mut self.moves,
         );
@@ -221,7 +221,7 @@ impl Observer {
                 let chosen = self.moves.list[self.moves.draw(&mut self.machine.random)].clone();
                 let played = self.referee.advance(
                     &mut self.machine,
-                    &mut Audience::default(),
+                    &mut EventSink::default(),
                     &chosen,
                     Some(&mut self.moves),
                 );

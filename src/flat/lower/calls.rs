@@ -7,10 +7,10 @@ use super::tables::Tabulate;
 use super::value::Value;
 use super::{Built, Frame, Lowerer};
 use crate::compile::ir::{Expr, FunctionDef, FunctionId, Node};
-use crate::error::Span;
 use crate::flat::code::{Address, Arg, Interval, Op, Reason, RoutineId, STACK};
 use crate::flat::layout::{Domain, address};
 use crate::flat::service::Service;
+use crate::source::Span;
 use crate::syntax::ast::Arithmetic;
 use crate::value::{Type, Word};
 
@@ -80,7 +80,7 @@ impl<'p> Lowerer<'p> {
         self.machine.limits.steps = STEPS_FOR_A_CALL;
         let entries = self.entries(args, &axes, |lowerer, words| {
             has_failed |= lowerer.machine.steps > STEPS_FOR_ALL_CALLS;
-            lowerer.machine.refuel();
+            lowerer.machine.reset_step_budget();
             let result = if has_failed { None } else { lowerer.machine.apply(code, function, words).ok() };
             has_failed |= result.is_none();
             result

@@ -54,9 +54,9 @@ use super::layout::{Hints, Layout, address};
 use super::service::Service;
 use crate::compile::ir::{Slot, SlotInfo};
 use crate::compile::{Model, Reads, Summaries};
-use crate::error::Span;
 use crate::eval::Machine;
 use crate::game::Referee;
+use crate::source::Span;
 use crate::value::Heap;
 
 /// Beyond this many instructions, machine code takes longer to make than it is likely to save.

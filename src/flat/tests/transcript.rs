@@ -1,8 +1,8 @@
 //! Writes down all that a user can see of a game and a policy.
 
 use super::Jobs;
-use crate::error::Result;
 use crate::flat::Backend;
+use crate::source::Result;
 use crate::{Game, Loader, Match, Options, Player, Policy, Position};
 
 /// How much to try.
@@ -83,12 +83,12 @@ fn walk(game: &Game, policy: &Policy, effort: Effort, lines: &mut Vec<String>) -
         if position.is_over() {
             break;
         }
-        let opinions = player.think(&position, position.turn())?;
-        let search = opinions.findings.as_ref().map(|found| (&found.best, found.work, found.depth));
-        let said = (&opinions.scores, &opinions.is_avoided, opinions.verdict);
+        let move_scores = player.think(&position, position.turn())?;
+        let search = move_scores.findings.as_ref().map(|found| (&found.best, found.work, found.depth));
+        let said = (&move_scores.scores, &move_scores.is_avoided, move_scores.verdict);
         lines.push(format!("said {said:?}, searched {search:?}, printed {:?}", player.take_output()));
         let other = (effort.seed as usize + 7 * decision) % moves.len();
-        let chosen = opinions.pick(crate::compile::Ties::Random, &mut player.random);
+        let chosen = move_scores.pick(crate::compile::Ties::Random, &mut player.random);
         position.play(&moves[chosen.filter(|_| decision % 2 == 0).unwrap_or(other)])?;
     }
     player.finish_game(&position, 0)?;

@@ -9,24 +9,24 @@ pub(crate) use drawing::{Axis, Drawing, Spot, Square, padded};
 
 use super::Position;
 use crate::compile::{AxisModel, BoardModel, Colour, Compiled, Show};
-use crate::error::Result;
 use crate::eval::Machine;
 use crate::memory::Owner;
+use crate::source::Result;
 use crate::value::{Heap, Word};
 
 /// What a square holds if no `show` line draws it.
 const BLANK: &str = ".";
 
 /// A board, and the facts that it is to show.
-struct Easel<'a> {
+struct BoardRenderer<'a> {
     program: &'a Compiled,
     board: &'a BoardModel,
     machine: &'a mut Machine,
 }
 
-impl<'a> Easel<'a> {
+impl<'a> BoardRenderer<'a> {
     fn new(program: &'a Compiled, owner: Owner, machine: &'a mut Machine) -> Option<Self> {
-        machine.refuel();
+        machine.reset_step_budget();
         Some(Self { program, board: program.model.boards[owner as usize].as_ref()?, machine })
     }
 
@@ -99,18 +99,19 @@ impl Position {
     /// A move that the board does not name, or has no square for, takes none.
     pub(crate) fn clicks(&mut self) -> Result<Vec<Vec<Vec<Spot>>>> {
         let mut clicks = vec![Vec::new(); self.legal.list.len()];
-        let Some(mut easel) = Easel::new(&self.referee.program, Owner::Base, &mut self.machine) else {
+        let Some(mut renderer) = BoardRenderer::new(&self.referee.program, Owner::Base, &mut self.machine)
+        else {
             return Ok(clicks);
         };
         // Equal values have equal hashes, however they are stored.
         let hashes = |words: &mut dyn Iterator<Item = Word>, heap: &Heap| {
             words.map(|word| heap.hash(word)).collect::<Vec<u64>>()
         };
-        for play in &easel.board.plays {
+        for play in &renderer.board.plays {
             let mut spots: FxHashMap<Vec<u64>, Vec<Spot>> = FxHashMap::default();
-            for spot in easel.spots() {
-                for values in easel.ask(play.values, spot, Word::FALSE)? {
-                    let heap = &easel.machine.heap;
+            for spot in renderer.spots() {
+                for values in renderer.ask(play.values, spot, Word::FALSE)? {
+                    let heap = &renderer.machine.heap;
                     spots
                         .entry(hashes(&mut heap.parts(values).iter().copied(), heap))
                         .or_default()
@@ -120,8 +121,10 @@ impl Position {
             for (listed, clicks) in
                 self.legal.list.iter().zip(&mut clicks).filter(|(listed, _)| listed.kind == play.kind)
             {
-                let key =
-                    hashes(&mut play.fields.iter().map(|&field| listed.fields[field]), &easel.machine.heap);
+                let key = hashes(
+                    &mut play.fields.iter().map(|&field| listed.fields[field]),
+                    &renderer.machine.heap,
+                );
                 clicks.push(spots.get(&key).cloned().unwrap_or_default());
             }
         }
@@ -139,9 +142,9 @@ impl Position {
         if pauses.is_empty() {
             return self.play_listed(place).map(|()| Vec::new());
         }
-        self.audience.marks = Some(Vec::new());
+        self.sink.marks = Some(Vec::new());
         let played = self.play_listed(place);
-        let mut marks = self.audience.marks.take().unwrap_or_default();
+        let mut marks = self.sink.marks.take().unwrap_or_default();
         played?;
         // Rules that derive only keep up with the others, so they do not break a run of firings.
         marks.retain(|&(rule, _)| !referee.program.rule(rule).derives);
@@ -151,7 +154,8 @@ impl Position {
         for &(_, mark) in marks.iter().take(MOST_FRAMES).rev() {
             machine.memory.roll_back(mark, &machine.heap);
             frames.extend(
-                Easel::new(&referee.program, Owner::Base, &mut machine).map(|mut easel| easel.draw()),
+                BoardRenderer::new(&referee.program, Owner::Base, &mut machine)
+                    .map(|mut renderer| renderer.draw()),
             );
         }
         frames.into_iter().rev().collect()
@@ -160,5 +164,5 @@ impl Position {
 
 /// The board that the game or the policy declares, if it has one, with the facts of this machine.
 pub(crate) fn draw_board(program: &Compiled, owner: Owner, machine: &mut Machine) -> Result<Option<Drawing>> {
-    Easel::new(program, owner, machine).map(|mut easel| easel.draw()).transpose()
+    BoardRenderer::new(program, owner, machine).map(|mut renderer| renderer.draw()).transpose()
 }

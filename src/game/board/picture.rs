@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{BLANK, Easel, Spot, plain_text};
+use super::{BLANK, BoardRenderer, Spot, plain_text};
 use crate::compile::Show;
-use crate::error::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
 use crate::eval::Machine;
 use crate::game::{Position, Referee};
 use crate::memory::{FactRef, Owner};
+use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
 use crate::syntax::facts::is_symbol;
 use crate::value::{KindId, View, Word};
 
@@ -19,14 +19,14 @@ const SEPARATORS: [char; 3] = [',', ';', '\t'];
 type Reading = (String, Vec<Word>);
 
 struct Picture<'a> {
-    easel: Easel<'a>,
+    renderer: BoardRenderer<'a>,
     source: &'a Arc<Source>,
 }
 
 impl Referee {
     /// Replaces the facts that the board draws by those that would be drawn as the picture.
     pub(in crate::game) fn read_picture(&self, machine: &mut Machine, source: &Arc<Source>) -> Result<()> {
-        let easel = Easel::new(&self.program, Owner::Base, machine).ok_or_else(|| {
+        let renderer = BoardRenderer::new(&self.program, Owner::Base, machine).ok_or_else(|| {
             Diagnostic::error(format!(
                 "`{}` has no `board`, so it cannot read a picture",
                 self.program.game().name
@@ -34,7 +34,7 @@ impl Referee {
             .with_help("give the position by `--facts` or `--moves`")
             .into_error(ErrorKind::Usage)
         })?;
-        let mut picture = Picture { easel, source };
+        let mut picture = Picture { renderer, source };
         let mut facts = Vec::new();
         for (row, squares) in picture.rows()?.iter().enumerate() {
             picture.read_row(row, squares, &mut facts)?;
@@ -48,12 +48,12 @@ impl Position {
     /// The texts that a picture can have in its squares, as far as a few squares tell.
     pub(crate) fn pieces(&mut self) -> Result<Vec<String>> {
         const MOST_SQUARES: usize = 64;
-        let Some(easel) = Easel::new(&self.referee.program, Owner::Base, &mut self.machine) else {
+        let Some(renderer) = BoardRenderer::new(&self.referee.program, Owner::Base, &mut self.machine) else {
             return Ok(Vec::new());
         };
-        let (board, spots, source) = (easel.board, easel.spots(), Source::new("", ""));
+        let (board, spots, source) = (renderer.board, renderer.spots(), Source::new("", ""));
         let (mut picture, mut pieces) =
-            (Picture { easel, source: &source }, BTreeSet::from([BLANK.to_owned()]));
+            (Picture { renderer, source: &source }, BTreeSet::from([BLANK.to_owned()]));
         for spot in spots.take(MOST_SQUARES) {
             for show in &board.shows {
                 let readings = picture.possible(show, spot, Word::index(1)).unwrap_or_default();
@@ -67,7 +67,7 @@ impl Position {
 impl<'a> Picture<'a> {
     /// Each row's squares, as slices of the source. The labels that gatta draws may be left in.
     fn rows(&self) -> Result<Vec<Vec<&'a str>>> {
-        let ([rows, columns], text) = (self.easel.axes(), self.source.text.trim_matches([' ', '\n']));
+        let ([rows, columns], text) = (self.renderer.axes(), self.source.text.trim_matches([' ', '\n']));
         let separator = if text.contains('\n') || rows.labels.len() == 1 { '\n' } else { '/' };
         let mut lines: Vec<&str> =
             text.split(separator).filter(|line| !line.trim_matches(' ').is_empty()).collect();
@@ -85,7 +85,7 @@ impl<'a> Picture<'a> {
             return Err(self.error(lines.last().unwrap_or(&text), Diagnostic::error(message).with_help(help)));
         }
         let (width, has_piles) =
-            (columns.labels.len(), self.easel.board.shows.iter().any(|show| show.is_pile));
+            (columns.labels.len(), self.renderer.board.shows.iter().any(|show| show.is_pile));
         let squares = |(line, label): (&'a str, &String)| {
             let words: Vec<&str> = line.split_whitespace().collect();
             let characters: Vec<&str> = line.matches(|c: char| !c.is_whitespace()).collect();
@@ -114,7 +114,7 @@ impl<'a> Picture<'a> {
     }
 
     fn read_row(&mut self, row: usize, squares: &[&'a str], facts: &mut Vec<(&'a str, Word)>) -> Result<()> {
-        let (board, mut piled) = (self.easel.board, Vec::new());
+        let (board, mut piled) = (self.renderer.board, Vec::new());
         for show in board.shows.iter().filter(|show| show.is_pile) {
             let Some((text, _)) = self.possible(show, (row, 0), Word::index(1))?.pop() else { continue };
             let count = squares.iter().filter(|square| is_like(square, &text)).count();
@@ -134,14 +134,14 @@ impl<'a> Picture<'a> {
 
     fn read_square(&mut self, spot: Spot, square: &str, piled: &[String]) -> Result<Vec<Word>> {
         let square = if square.is_empty() { BLANK } else { square };
-        let heap = &mut self.easel.machine.heap;
+        let heap = &mut self.renderer.machine.heap;
         let given = match square.parse() {
             Ok(int) => heap.int(int),
             Err(_) if is_symbol(square) => heap.symbol(square),
             Err(_) => Word::FALSE,
         };
         // The first line that holds is drawn, so the last is the plainest. A guess that fails is no reading.
-        let shows = self.easel.board.shows.iter().rev().filter(|show| !show.is_pile);
+        let shows = self.renderer.board.shows.iter().rev().filter(|show| !show.is_pile);
         let readings: Vec<Reading> =
             shows.flat_map(|show| self.possible(show, spot, given).unwrap_or_default()).collect();
         let exact = readings.iter().find(|(text, _)| text.trim() == square);
@@ -169,15 +169,15 @@ impl<'a> Picture<'a> {
     }
 
     fn readings(&mut self, function: u32, spot: Spot, given: Word) -> Result<Vec<Reading>> {
-        let (lists, heap) = (self.easel.ask(function, spot, given)?, &self.easel.machine.heap);
+        let (lists, heap) = (self.renderer.ask(function, spot, given)?, &self.renderer.machine.heap);
         let split = lists.iter().filter_map(|&list| heap.parts(list).split_first());
         Ok(split.map(|(&text, facts)| (plain_text(text, heap), facts.to_vec())).collect())
     }
 
     fn erase(&mut self) -> Result<()> {
         let mut drawn = Vec::new();
-        for [present, _] in self.easel.board.shows.iter().filter_map(|show| show.inverse) {
-            for spot in self.easel.spots() {
+        for [present, _] in self.renderer.board.shows.iter().filter_map(|show| show.inverse) {
+            for spot in self.renderer.spots() {
                 drawn.extend(
                     self.readings(present, spot, Word::FALSE)?.into_iter().flat_map(|(_, facts)| facts),
                 );
@@ -185,7 +185,7 @@ impl<'a> Picture<'a> {
         }
         for fact in drawn {
             if let Some(stored) = self.stored(fact) {
-                self.easel.machine.memory.retract(stored, &self.easel.machine.heap);
+                self.renderer.machine.memory.retract(stored, &self.renderer.machine.heap);
             }
         }
         Ok(())
@@ -194,20 +194,20 @@ impl<'a> Picture<'a> {
     fn assert(&mut self, facts: &[(&str, Word)]) -> Result<()> {
         for &(_, fact) in facts {
             let (kind, fields) = self.parts(fact);
-            self.easel.machine.assert(kind, &fields)?;
+            self.renderer.machine.assert(kind, &fields)?;
         }
         let Some(&(square, lost)) = facts.iter().find(|&&(_, fact)| self.stored(fact).is_none()) else {
             return Ok(());
         };
         let message = format!(
             "this means `{}`, but a later square has the same key",
-            self.easel.machine.heap.show(lost)
+            self.renderer.machine.heap.show(lost)
         );
         Err(self.error(square, Diagnostic::error(message)))
     }
 
     fn parts(&self, fact: Word) -> (KindId, Vec<Word>) {
-        match self.easel.machine.heap.view(fact) {
+        match self.renderer.machine.heap.view(fact) {
             View::Fact(kind, _, fields) => (kind, fields.to_vec()),
             _ => unreachable!("a reading lists facts"),
         }
@@ -215,7 +215,7 @@ impl<'a> Picture<'a> {
 
     fn stored(&self, fact: Word) -> Option<FactRef> {
         let (kind, fields) = self.parts(fact);
-        self.easel.machine.memory.find(kind, &fields).map(|row| FactRef { kind, row })
+        self.renderer.machine.memory.find(kind, &fields).map(|row| FactRef { kind, row })
     }
 
     /// `part` is a slice of the source.

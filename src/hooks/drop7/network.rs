@@ -4,10 +4,10 @@ use super::facts::Kinds;
 use super::sight::Sight;
 use super::simulator::{State, random_number};
 use crate::compile::Model;
-use crate::error::Result;
 use crate::eval::{Machine, Stream};
 use crate::game::Position;
-use crate::learn::network::{Course, Inputs, NetworkTwin, Prospect};
+use crate::learn::network::{Environment, Inputs, NetworkTwin, Transition};
+use crate::source::Result;
 
 pub(super) struct Twin {
     kinds: Kinds,
@@ -28,7 +28,7 @@ impl NetworkTwin for Twin {
         self.kinds.read(machine).map(|state| self.sight.read(&state, inputs)).is_some()
     }
 
-    fn course(&self, start: &Position) -> Option<Box<dyn Course>> {
+    fn environment(&self, start: &Position) -> Option<Box<dyn Environment>> {
         let start = self.kinds.read(&start.machine).filter(|_| self.kinds.hand(&start.machine).is_none())?;
         Some(Box::new(Games {
             sight: self.sight.clone(),
@@ -50,19 +50,19 @@ struct Games {
 
 impl Games {
     #[inline]
-    fn after(&self, place: usize, random: &mut Stream, prospect: &mut Prospect) -> State {
+    fn after(&self, place: usize, random: &mut Stream, transition: &mut Transition) -> State {
         let mut state = self.state;
         state.play(state.column_at(place), self.hand, || random_number(|count| random.below(count)));
-        (prospect.reward, prospect.sign) =
+        (transition.reward, transition.sign) =
             ((state.rounds() - self.state.rounds()) as f32, f32::from(!state.is_over));
         if !state.is_over {
-            self.sight.read(&state, &mut prospect.inputs);
+            self.sight.read(&state, &mut transition.inputs);
         }
         state
     }
 }
 
-impl Course for Games {
+impl Environment for Games {
     fn begin(&mut self, luck: Stream) -> Result<()> {
         (self.state, self.luck) = (self.start, luck);
         Ok(())
@@ -75,14 +75,14 @@ impl Course for Games {
         }))
     }
 
-    fn foresee(&mut self, place: usize, guess: &mut Stream, prospect: &mut Prospect) -> Result<()> {
-        self.after(place, guess, prospect);
+    fn foresee(&mut self, place: usize, guess: &mut Stream, transition: &mut Transition) -> Result<()> {
+        self.after(place, guess, transition);
         Ok(())
     }
 
-    fn play(&mut self, place: usize, prospect: &mut Prospect) -> Result<()> {
+    fn play(&mut self, place: usize, transition: &mut Transition) -> Result<()> {
         let mut luck = self.luck.clone();
-        (self.state, self.luck) = (self.after(place, &mut luck, prospect), luck);
+        (self.state, self.luck) = (self.after(place, &mut luck, transition), luck);
         Ok(())
     }
 

@@ -6,10 +6,10 @@ use serde_json::Value as Json;
 
 use super::bitboard::{Board, SIZE};
 use super::simulator::{State, WAVE_POINTS};
-use crate::engine::Audience;
-use crate::error::Source;
+use crate::engine::EventSink;
 use crate::eval::Stream;
 use crate::game::{Drawing, Setup};
+use crate::source::Source;
 use crate::{Event, Fact, Game, Loader, Options, Position};
 
 const FACES: &str = ".1234567#+";
@@ -56,7 +56,7 @@ fn arranged(game: &Game, facts: &str, picture: Option<&str>, options: Options) -
         picture: picture.map(|picture| Source::new("picture", picture)),
         ..Setup::default()
     };
-    Position::arranged(game, Stream::new(&[options.seed]), Audience::new(options.listener), &setup).unwrap()
+    Position::arranged(game, Stream::new(&[options.seed]), EventSink::new(options.listener), &setup).unwrap()
 }
 
 /// Plays a case's move, and checks every fact that it leaves.

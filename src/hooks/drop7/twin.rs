@@ -6,10 +6,10 @@ use super::bitboard::SIZE;
 use super::facts::Kinds;
 use super::simulator::random_number;
 use crate::compile::Model;
-use crate::error::Result;
 use crate::eval::{Machine, Verb};
 use crate::game::{Draws, Ending, GameTwin, Move, Moves, Outcome, Referee};
 use crate::memory::Owner;
+use crate::source::Result;
 use crate::value::{KindId, Word};
 
 pub(super) struct Twin {

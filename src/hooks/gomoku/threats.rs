@@ -1,7 +1,7 @@
 //! The hooks of `threats`: they turn facts into a board for the engine, and its answers into values.
 
 use super::arguments::{self, LARGEST_VALUE, SHAPE_NAMES};
-use super::engine::{self, Board, Cell, Mark, Plan, Shape, Values, Weapons};
+use super::engine::{self, Board, Cell, Mark, Plan, Shape, ThreatKinds, Values};
 use super::grid::{AXES, Grid};
 use super::{GAME, Hook};
 use crate::compile::Model;
@@ -26,10 +26,10 @@ pub(super) fn hooks() -> [Hook; 6] {
         hook("gomoku.shapes", |reader, machine, arguments| Ok(reader.shapes(machine, arguments))),
         hook("gomoku.worth", |reader, machine, arguments| Ok(reader.worth(machine, arguments))),
         hook("gomoku.win_by_fours", |reader, machine, arguments| {
-            reader.forced_win(machine, arguments, Weapons::Fours)
+            reader.forced_win(machine, arguments, ThreatKinds::Fours)
         }),
         hook("gomoku.win_by_threes", |reader, machine, arguments| {
-            reader.forced_win(machine, arguments, Weapons::FoursAndThrees)
+            reader.forced_win(machine, arguments, ThreatKinds::FoursAndThrees)
         }),
         Hook { copies: &["worth"], ..hook("gomoku.look_ahead", Reader::look_ahead) },
     ]
@@ -103,7 +103,7 @@ impl Reader {
         Word::small(self.board(machine, &values).worth(self.side(mover)?).into())
     }
 
-    fn forced_win(&self, machine: &mut Machine, arguments: &[Word], weapons: Weapons) -> Answer {
+    fn forced_win(&self, machine: &mut Machine, arguments: &[Word], weapons: ThreatKinds) -> Answer {
         let &[mover, depth, nodes, share] = arguments else { return Ok(None) };
         let (side, budget) = (self.mover(mover)?, arguments::budget(machine, nodes, share)?);
         let (depth, mut board) =

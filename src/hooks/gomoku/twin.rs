@@ -8,10 +8,10 @@ use super::grid::Grid;
 use super::playout::play_out;
 use super::stones::LARGEST;
 use super::vacancies::Vacancies;
-use crate::error::Result;
 use crate::eval::{Machine, Verb};
 use crate::game::{Draws, Ending, GameTwin, Move, Moves, Referee};
 use crate::memory::{Owner, Row};
+use crate::source::Result;
 use crate::value::Word;
 
 impl Grid {

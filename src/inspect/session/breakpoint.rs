@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::{Session, Step};
 use crate::compile::ir::{Expr, Node, Shape, Test};
-use crate::compile::{Compiled, Probe, Question, import_value};
+use crate::compile::{Compiled, Probe, Question};
+use crate::data::import_value;
 use crate::engine::{Change, Event};
-use crate::error::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean};
-use crate::inspect::scene::as_pattern;
+use crate::inspect::snapshot::as_pattern;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean};
 use crate::syntax::ast::Form;
 use crate::syntax::parse_breakpoint;
 use crate::value::{Type, Value};
@@ -53,13 +54,13 @@ impl Breakpoint {
         for trap in &mut self.traps {
             let candidates = trap.candidates(step);
             let is_hit = !candidates.is_empty()
-                && session.stage.with_facts(step, |program, machine| {
+                && session.run_state.with_facts(step, |program, machine| {
                     let mut is_hit = false;
                     for values in candidates.iter().filter(|_| Arc::ptr_eq(program, &trap.program)) {
                         let given =
                             values.iter().map(|value| import_value(&program.model, &mut machine.heap, value));
                         let given = given.collect::<Result<Vec<_>, _>>()?;
-                        machine.refuel();
+                        machine.reset_step_budget();
                         trap.probe.run(machine, &given, |_, _| {
                             is_hit = true;
                             false

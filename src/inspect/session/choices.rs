@@ -6,12 +6,12 @@
 use std::borrow::Cow;
 
 use super::Session;
-use super::stage::{Ended, Input, Stage};
+use super::run_state::{Ended, Input, RunState};
 use crate::engine::{Event, Prompt};
-use crate::error::{Error, Result};
 use crate::game::{Drawing, Position};
 use crate::inspect::Explanation;
 use crate::policy::{Player, Policy};
+use crate::source::{Error, Result};
 
 impl Session {
     /// Changes the run here, and forgets all that followed. After an error nothing has changed.
@@ -27,7 +27,7 @@ impl Session {
 
     /// The question that waits here; or the first that was answered here, with its answer.
     pub fn prompt(&self) -> Result<Option<(Prompt, Option<&str>)>> {
-        if let Some(prompt) = self.stage.prompt() {
+        if let Some(prompt) = self.run_state.prompt() {
             return Ok(Some((prompt, None)));
         }
         let Some(Input::Answer(_, choice)) = self.given_here().get(self.settled_inputs()) else {
@@ -47,26 +47,26 @@ impl Session {
     /// Going back from the middle of a firing's questions returns to the first of them.
     pub fn go_back_to(&mut self, cycle: u64) -> Result<Option<Ended>> {
         let kept = self.settled_inputs();
-        if cycle <= self.now && kept < self.given_here().len() && self.stage.prompt().is_some() {
-            self.stage = self.stage_with(kept)?.into_owned();
+        if cycle <= self.now && kept < self.given_here().len() && self.run_state.prompt().is_some() {
+            self.run_state = self.state_with(kept)?.into_owned();
             self.inputs.entry(self.now).or_default().truncate(kept);
-            self.snapshots.drop_from(self.now);
+            self.saved_states.drop_from(self.now);
         }
         self.go_to(cycle)
     }
 
     /// A game as it stands before any move that was given here.
-    pub fn table(&self) -> Result<Option<Table>> {
-        let stage = self.undecided()?;
-        let Some(sitting) = stage.sitting() else { return Ok(None) };
-        let position = sitting.shown_position();
-        let is_open = !(sitting.is_settling() || position.is_over() || position.is_chance_due());
+    pub fn table(&self) -> Result<Option<GameView>> {
+        let run_state = self.undecided()?;
+        let Some(stepper) = run_state.stepper() else { return Ok(None) };
+        let position = stepper.shown_position();
+        let is_open = !(stepper.is_settling() || position.is_over() || position.is_chance_due());
         let boards =
-            sitting.players.iter().flatten().filter_map(|player| player.drawing(&position).transpose());
-        Ok(Some(Table {
-            situation: sitting.situation(),
+            stepper.players.iter().flatten().filter_map(|player| player.drawing(&position).transpose());
+        Ok(Some(GameView {
+            situation: stepper.situation(),
             mover: is_open.then(|| position.turn()),
-            is_over: position.is_over() && !sitting.is_settling(),
+            is_over: position.is_over() && !stepper.is_settling(),
             policy_boards: boards.collect::<Result<_>>()?,
             position,
         }))
@@ -74,23 +74,23 @@ impl Session {
 
     /// What a policy makes of the position for the player to move. If it is seated, it has what it has learnt.
     pub fn advice(&self, adviser: &Policy) -> Result<Option<Explanation>> {
-        let stage = self.undecided()?;
-        let Some(sitting) = stage.sitting() else { return Ok(None) };
+        let run_state = self.undecided()?;
+        let Some(stepper) = run_state.stepper() else { return Ok(None) };
         let is_it = |player: &&Player| player.policy.name() == adviser.name();
-        if sitting.thinker().is_some_and(|seat| sitting.players[seat].iter().any(|player| is_it(&player))) {
-            return sitting.explanation();
+        if stepper.thinker().is_some_and(|seat| stepper.players[seat].iter().any(|player| is_it(&player))) {
+            return stepper.explanation();
         }
-        match sitting.players.iter().flatten().find(is_it) {
-            Some(player) => player.explain(&sitting.position).map(Some),
+        match stepper.players.iter().flatten().find(is_it) {
+            Some(player) => player.explain(&stepper.position).map(Some),
             None => {
-                Player::new(adviser, &Position::new(&adviser.game)?)?.explain(&sitting.position).map(Some)
+                Player::new(adviser, &Position::new(&adviser.game)?)?.explain(&stepper.position).map(Some)
             }
         }
     }
 
     /// The players, by seat.
     pub fn players(&self) -> &[Option<Player>] {
-        self.stage.sitting().map_or(&[], |sitting| &sitting.players)
+        self.run_state.stepper().map_or(&[], |stepper| &stepper.players)
     }
 
     fn given_here(&self) -> &[Input] {
@@ -100,47 +100,47 @@ impl Session {
     /// How many of the inputs here come before the move or the answers that have yet to take effect.
     fn settled_inputs(&self) -> usize {
         let is_pending = |input: &&Input| match input {
-            Input::Move(text) => text.trim() != super::sitting::RESIGN,
+            Input::Move(text) => text.trim() != super::stepper::RESIGN,
             other => matches!(other, Input::Answer(..)),
         };
         self.given_here().len() - self.given_here().iter().rev().take_while(is_pending).count()
     }
 
-    fn undecided(&self) -> Result<Cow<'_, Stage>> {
-        self.stage_with(self.settled_inputs())
+    fn undecided(&self) -> Result<Cow<'_, RunState>> {
+        self.state_with(self.settled_inputs())
     }
 
     /// The present, with only the first `kept` of the inputs here.
-    fn stage_with(&self, kept: usize) -> Result<Cow<'_, Stage>> {
+    fn state_with(&self, kept: usize) -> Result<Cow<'_, RunState>> {
         if kept == self.given_here().len() {
-            return Ok(Cow::Borrowed(&self.stage));
+            return Ok(Cow::Borrowed(&self.run_state));
         }
-        let mut stage = match self.now {
-            0 => self.snapshots.origin.clone(),
+        let mut run_state = match self.now {
+            0 => self.saved_states.origin.clone(),
             now => {
-                let mut stage = self.stage_at(now - 1)?.into_owned();
-                stage.advance_again()?;
-                stage
+                let mut run_state = self.state_at(now - 1)?.into_owned();
+                run_state.advance_again()?;
+                run_state
             }
         };
-        self.given_here()[..kept].iter().try_for_each(|input| stage.apply(input).map(drop))?;
-        Ok(Cow::Owned(stage))
+        self.given_here()[..kept].iter().try_for_each(|input| run_state.apply(input).map(drop))?;
+        Ok(Cow::Owned(run_state))
     }
 
     fn give_after(&mut self, kept: usize, input: Input) -> Result<Vec<Event>> {
-        let mut stage = self.stage_with(kept)?.into_owned();
-        let (seat, events) = stage.apply(&input)?;
-        self.stage = stage;
+        let mut run_state = self.state_with(kept)?.into_owned();
+        let (seat, events) = run_state.apply(&input)?;
+        self.run_state = run_state;
         self.inputs.split_off(&(self.now + 1));
         self.inputs.entry(self.now).or_default().splice(kept.., [input]);
-        self.snapshots.drop_from(self.now);
+        self.saved_states.drop_from(self.now);
         self.journal.truncate(self.now);
         self.journal.record_events(self.now, seat, &events, true);
         Ok(events)
     }
 }
 
-pub(crate) struct Table {
+pub(crate) struct GameView {
     pub position: Position,
     pub situation: String,
     /// The seat that can move now.

@@ -9,8 +9,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Step;
 use crate::engine::{Change, Event};
-use crate::error::Location;
-use crate::inspect::scene::written;
+use crate::inspect::snapshot::written;
+use crate::source::Location;
 use crate::value::Fact;
 
 /// A place in [`Journal::facts`].
@@ -161,11 +161,7 @@ impl Journal {
             })
         });
         let end = self.len();
-        self.decisions.extend(step.decided_by.map(|seat| Decision {
-            seat,
-            start: self.start_of_run(end),
-            end,
-        }));
+        self.decisions.extend(step.decider.map(|seat| Decision { seat, start: self.start_of_run(end), end }));
         self.moves.extend(step.played.clone().map(|played| (step.cycle, played)));
         let bindings = firing.map_or(String::new(), |firing| written(&firing.bindings));
         self.bytes_of_text += bindings.len();

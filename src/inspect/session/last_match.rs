@@ -4,9 +4,9 @@ use super::Session;
 use super::journal::{Fate, Record};
 use super::why::{Origin, rule_at};
 use crate::compile::RuleId;
-use crate::error::Result;
-use crate::inspect::Scene;
-use crate::inspect::scene::Witness;
+use crate::inspect::Snapshot;
+use crate::inspect::snapshot::Witness;
+use crate::source::Result;
 
 /// Each cycle that is looked at costs a copy of the facts. This bounds their weight in all.
 const MOST_COPIED: usize = 1_000_000;
@@ -15,32 +15,37 @@ const MOST_CYCLES: usize = 1_000;
 impl Session {
     /// As in "it matched at cycle 0, until `eat` retracted `order(1)`". `None` if the rule matches
     /// in `scene`, which is at `now`, or has not matched of late.
-    pub(super) fn last_match(&self, scene: &mut Scene, rule: RuleId, now: u64) -> Result<Option<String>> {
-        if now == 0 || scene.witnesses_of_a_match(rule)?.is_some() {
+    pub(super) fn last_match(
+        &self,
+        snapshot: &mut Snapshot,
+        rule: RuleId,
+        now: u64,
+    ) -> Result<Option<String>> {
+        if now == 0 || snapshot.witnesses_of_a_match(rule)?.is_some() {
             return Ok(None);
         }
-        let declared = scene.program.definition(rule);
-        let location = scene.program.code.sources.locate(declared.span);
-        let cycles = (MOST_COPIED / (1 + scene.machine.weight())).clamp(1, MOST_CYCLES);
+        let declared = snapshot.program.definition(rule);
+        let location = snapshot.program.code.sources.locate(declared.span);
+        let cycles = (MOST_COPIED / (1 + snapshot.machine.weight())).clamp(1, MOST_CYCLES);
         let mut first = now.saturating_sub(cycles as u64);
         if declared.owner == crate::memory::Owner::Policy {
             first = first.max(self.journal.start_of_run(now));
         }
-        let mut stage = self.stage_at(first)?.into_owned();
+        let mut run_state = self.state_at(first)?.into_owned();
         let mut last: Option<(u64, Vec<Witness>)> = None;
         for cycle in first..now {
-            let mut earlier = stage.scene();
+            let mut earlier = run_state.snapshot();
             // A condition that failed to be worked out then did not match.
             if let Some(rule) = rule_at(&earlier.program, &location)
                 && let Ok(Some(witnesses)) = earlier.witnesses_of_a_match(rule)
             {
                 last = Some((cycle, witnesses));
             }
-            stage.advance_again()?;
-            stage.repeat(self.inputs.get(&(cycle + 1)))?;
+            run_state.advance_again()?;
+            run_state.repeat(self.inputs.get(&(cycle + 1)))?;
         }
         let Some((cycle, witnesses)) = last else { return Ok(None) };
-        let model = &scene.program.model;
+        let model = &snapshot.program.model;
         let read: Vec<&str> =
             model.kinds_read_by(&[rule]).into_iter().map(|kind| &*model.kind(kind).name).collect();
         let ending = self.cause_of_ending(cycle + 1, &witnesses, &read);

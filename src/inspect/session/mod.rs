@@ -3,17 +3,16 @@
 //! A run depends only on its seed and on what the user did to it, so going back is replaying from
 //! a snapshot. The journal remembers what happened, for `why`.
 
-mod account;
 mod breakpoint;
 mod choices;
+mod cycle_summary;
 mod journal;
 mod last_match;
-mod questions;
+pub(crate) mod questions;
 mod reload;
-mod sitting;
-mod snapshots;
-mod stage;
-mod trial;
+pub(crate) mod run_state;
+mod saved_states;
+pub(crate) mod stepper;
 mod view;
 mod why;
 
@@ -21,31 +20,31 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) use account::Account;
 pub(crate) use breakpoint::Breakpoint;
-pub(crate) use choices::Table;
-pub(crate) use stage::{Cast, Ended, Input, Step};
-pub(crate) use why::{Lineage, Origin};
+pub(crate) use choices::GameView;
+pub(crate) use cycle_summary::CycleSummary;
+pub(crate) use run_state::{Ended, Input, RunConfig, Step};
+pub(crate) use why::{Origin, Provenance};
 
-use super::Scene;
+use super::Snapshot;
 use crate::compile::Compiled;
 use crate::engine::{ConflictSet, Event};
-use crate::error::{Error, Result, Source};
 use crate::eval::check_headroom;
 use crate::game::Position;
+use crate::source::{Error, Result, Source};
 use crate::value::Fact;
 use journal::Journal;
-use snapshots::Snapshots;
-use stage::Stage;
+use run_state::RunState;
+use saved_states::SavedStates;
 
 /// A cycle is one firing, or in a game one move. "At cycle n" is after n of them, and after any input given there.
 pub(crate) struct Session {
-    stage: Stage,
+    run_state: RunState,
     now: u64,
     /// Where the session began: after the moves that it was given.
     first: u64,
     inputs: BTreeMap<u64, Vec<Input>>,
-    snapshots: Snapshots,
+    saved_states: SavedStates,
     journal: Journal,
     /// The journal's size when it was last found to fit.
     bytes_checked: usize,
@@ -54,14 +53,14 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub fn new(cast: &Cast, seed: u64) -> Result<Self> {
-        let (stage, preamble, given) = Stage::new(cast, seed)?;
+    pub fn new(config: &RunConfig, seed: u64) -> Result<Self> {
+        let (run_state, preamble, given) = RunState::new(config, seed)?;
         let mut journal = Journal::default();
         preamble.iter().for_each(|(_, events)| journal.record_words(0, events));
         preamble.iter().for_each(|(seat, events)| journal.record_events(0, *seat, events, false));
         let mut session = Self {
-            snapshots: Snapshots::new(stage.clone()),
-            stage,
+            saved_states: SavedStates::new(run_state.clone()),
+            run_state,
             now: 0,
             first: given,
             inputs: BTreeMap::new(),
@@ -91,7 +90,7 @@ impl Session {
         if self.now == self.journal.len() {
             self.check_journal()?;
         }
-        let mut step = match self.stage.advance(true)? {
+        let mut step = match self.run_state.advance(true)? {
             Ok(step) => step,
             ended => return Ok(ended),
         };
@@ -100,8 +99,8 @@ impl Session {
         if self.now > self.journal.len() {
             self.journal.record(&step);
         }
-        self.stage.repeat(self.inputs.get(&self.now))?;
-        self.snapshots.offer(self.now, &self.stage, step.decided_by.is_some());
+        self.run_state.repeat(self.inputs.get(&self.now))?;
+        self.saved_states.offer(self.now, &self.run_state, step.decider.is_some());
         Ok(Ok(step))
     }
 
@@ -121,7 +120,7 @@ impl Session {
     pub fn go_to(&mut self, cycle: u64) -> Result<Option<Ended>> {
         let known = cycle.min(self.journal.len());
         if known != self.now {
-            self.stage = self.stage_at(known)?.into_owned();
+            self.run_state = self.state_at(known)?.into_owned();
             self.now = known;
         }
         while self.now < cycle {
@@ -133,43 +132,48 @@ impl Session {
     }
 
     /// `cycle` must have been reached before. The present is lent, not copied.
-    fn stage_at(&self, cycle: u64) -> Result<Cow<'_, Stage>> {
+    fn state_at(&self, cycle: u64) -> Result<Cow<'_, RunState>> {
         if cycle == self.now {
-            return Ok(Cow::Borrowed(&self.stage));
+            return Ok(Cow::Borrowed(&self.run_state));
         }
-        let (mut at, nearest) = self.snapshots.at_or_before(cycle);
-        let mut stage = if (at.unwrap_or(0)..=cycle).contains(&self.now) {
+        let (mut at, nearest) = self.saved_states.at_or_before(cycle);
+        let mut run_state = if (at.unwrap_or(0)..=cycle).contains(&self.now) {
             at = Some(self.now);
-            self.stage.clone()
+            self.run_state.clone()
         } else {
             nearest.clone()
         };
         if at.is_none() {
-            stage.repeat(self.inputs.get(&0))?;
+            run_state.repeat(self.inputs.get(&0))?;
         }
         for at in at.unwrap_or(0) + 1..=cycle {
-            stage.advance_again()?;
-            stage.repeat(self.inputs.get(&at))?;
+            run_state.advance_again()?;
+            run_state.repeat(self.inputs.get(&at))?;
         }
-        Ok(Cow::Owned(stage))
+        Ok(Cow::Owned(run_state))
     }
 
     /// The present moment, or any that has been reached.
-    pub fn scene(&self, at: Option<u64>) -> Result<Scene> {
-        Ok(self.stage_at(self.reached(at)?)?.scene())
+    pub fn snapshot(&self, at: Option<u64>) -> Result<Snapshot> {
+        Ok(self.state_at(self.reached(at)?)?.snapshot())
     }
 
     /// The first `most` of what waits to fire.
     pub fn agenda(&self, most: usize, at: Option<u64>) -> Result<ConflictSet> {
-        let stage = self.stage_at(self.reached(at)?)?;
-        if stage.ending().is_some() { Ok(ConflictSet::default()) } else { stage.scene().agenda(most) }
+        let run_state = self.state_at(self.reached(at)?)?;
+        if run_state.ending().is_some() {
+            Ok(ConflictSet::default())
+        } else {
+            run_state.snapshot().agenda(most)
+        }
     }
 
     /// Also gives the cycle that it looked at, if a policy's own facts took it back to an earlier one.
     pub fn facts_matching(&self, pattern: &Arc<Source>, at: Option<u64>) -> Result<(Vec<Fact>, Option<u64>)> {
         let asked = self.reached(at)?;
-        let (cycle, stage) = self.stage_that_reads(asked, |scene| scene.sketch(pattern).map(drop))?;
-        Ok((stage.scene().facts_matching(pattern)?, (cycle != asked).then_some(cycle)))
+        let (cycle, run_state) =
+            self.state_that_reads(asked, |snapshot| snapshot.fact_pattern(pattern).map(drop))?;
+        Ok((run_state.snapshot().facts_matching(pattern)?, (cycle != asked).then_some(cycle)))
     }
 
     fn reached(&self, at: Option<u64>) -> Result<u64> {
@@ -184,21 +188,21 @@ impl Session {
 
     /// The program; or the game, and then each policy on top of it.
     pub fn programs(&self) -> Vec<Arc<Compiled>> {
-        self.stage.programs()
+        self.run_state.programs()
     }
 
     /// A game's position as it stands at a cycle. While a move settles, only its facts are current.
     pub fn position(&self, at: Option<u64>) -> Result<Option<Position>> {
-        Ok(self.stage_at(self.reached(at)?)?.sitting().map(sitting::Sitting::shown_position))
+        Ok(self.state_at(self.reached(at)?)?.stepper().map(stepper::GameStepper::shown_position))
     }
 
     /// Whether a move has been given or played whose firings are still to come.
     pub fn is_settling(&self) -> bool {
-        self.stage.sitting().is_some_and(sitting::Sitting::is_settling)
+        self.run_state.stepper().is_some_and(stepper::GameStepper::is_settling)
     }
 
     /// What a game is doing, as in "x (block) is deciding".
     pub fn situation(&self) -> Option<String> {
-        self.stage.sitting().map(sitting::Sitting::situation)
+        self.run_state.stepper().map(stepper::GameStepper::situation)
     }
 }

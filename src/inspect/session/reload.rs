@@ -1,7 +1,7 @@
 //! Brings a new session, of edited rules, to the point that an old one was at.
 
 use super::{Ended, Input, Session};
-use crate::error::{Error, Result};
+use crate::source::{Error, Result};
 
 /// How a reload went.
 #[derive(Debug, Default)]
@@ -32,7 +32,7 @@ impl Session {
     /// Once `is_late`, the moves are made without letting the policies think.
     pub fn follow(&mut self, old: &Session, is_late: &dyn Fn() -> bool) -> Reached {
         let mut reached = Reached::default();
-        let followed = if self.stage.sitting().is_some() {
+        let followed = if self.run_state.stepper().is_some() {
             self.follow_game(old, &mut reached.forced, is_late)
         } else {
             self.follow_program(old)
@@ -92,7 +92,9 @@ impl Session {
                     forced.extend(natural.is_ok().then_some(self.now + 1));
                 }
             }
-            if wanted != "resign" || !self.stage.sitting().is_some_and(|sitting| sitting.position.is_over()) {
+            if wanted != "resign"
+                || !self.run_state.stepper().is_some_and(|stepper| stepper.position.is_over())
+            {
                 self.step()?.ok();
             }
         }
@@ -107,10 +109,10 @@ impl Session {
         // Likewise the last runs of the policies that had looked at the result.
         let finished = |session: &Session| {
             session
-                .stage
-                .sitting()
-                .filter(|sitting| sitting.position.is_over())
-                .map(|sitting| sitting.finished)
+                .run_state
+                .stepper()
+                .filter(|stepper| stepper.position.is_over())
+                .map(|stepper| stepper.finished)
         };
         while finished(self).is_some_and(|count| Some(count) < finished(old)) && self.step()?.is_ok() {}
         let turn_began = if old.is_settling() { since } else { old.journal.start_of_run(old.now) };

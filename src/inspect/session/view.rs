@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::sitting::{Phase, Sitting};
-use super::stage::Ended;
+use super::run_state::Ended;
+use super::stepper::{GameStepper, Phase};
 use crate::compile::Compiled;
-use crate::error::Result;
 use crate::eval::{Machine, Verb};
 use crate::game::{Outcome, Position};
-use crate::inspect::{Explanation, Scene};
-use crate::policy::Mind;
+use crate::inspect::{Explanation, Snapshot};
+use crate::policy::PolicyRunner;
+use crate::source::Result;
 
-impl Sitting {
+impl GameStepper {
     pub fn is_settling(&self) -> bool {
         matches!(self.phase, Phase::Showing { .. })
     }
@@ -21,8 +21,8 @@ impl Sitting {
         if let Phase::Thinking { seat, .. } = self.phase { Some(seat) } else { None }
     }
 
-    pub fn mind(&self, seat: usize) -> Option<&Mind> {
-        self.players.get(seat)?.as_ref()?.mind.as_deref()
+    pub fn runner(&self, seat: usize) -> Option<&PolicyRunner> {
+        self.players.get(seat)?.as_ref()?.runner.as_deref()
     }
 
     fn shown_machine(&self) -> Machine {
@@ -36,26 +36,26 @@ impl Sitting {
         Position { machine: self.shown_machine(), ..self.position.clone() }
     }
 
-    pub fn scene_of_game(&self) -> Scene {
+    pub fn snapshot_of_game(&self) -> Snapshot {
         let (referee, mut machine) = (Arc::clone(&self.position.referee), self.shown_machine());
         // So that a question can name the legal moves, as a policy can.
         for listed in self.position.legal.list.iter().filter(|_| !self.is_settling()) {
             machine.memory.assert(listed.kind, &listed.fields, &machine.heap);
         }
-        Scene { program: Arc::clone(&referee.program), machine, cycle: None, referee: Some(referee) }
+        Snapshot { program: Arc::clone(&referee.program), machine, cycle: None, referee: Some(referee) }
     }
 
-    pub fn scene(&self) -> Scene {
-        let (Phase::Thinking { thought, .. }, Some(mind)) =
-            (&self.phase, self.thinker().and_then(|seat| self.mind(seat)))
+    pub fn snapshot(&self) -> Snapshot {
+        let (Phase::Thinking { policy_run, .. }, Some(runner)) =
+            (&self.phase, self.thinker().and_then(|seat| self.runner(seat)))
         else {
-            return self.scene_of_game();
+            return self.snapshot_of_game();
         };
-        Scene {
-            program: Arc::clone(&mind.referee.program),
-            machine: mind.machine.clone(),
-            cycle: Some(thought.cycle.clone()),
-            referee: Some(Arc::clone(&mind.referee)),
+        Snapshot {
+            program: Arc::clone(&runner.referee.program),
+            machine: runner.machine.clone(),
+            cycle: Some(policy_run.cycle.clone()),
+            referee: Some(Arc::clone(&runner.referee)),
         }
     }
 
@@ -70,8 +70,8 @@ impl Sitting {
 
     /// What has ended the decision.
     pub fn verdict(&self) -> Option<String> {
-        let Phase::Thinking { thought, .. } = &self.phase else { return None };
-        Some(match thought.opinions.verdict? {
+        let Phase::Thinking { policy_run, .. } = &self.phase else { return None };
+        Some(match policy_run.move_scores.verdict? {
             (Verb::Choose, Some(place)) => {
                 format!(
                     "another firing has chosen {}, which ends the decision",
@@ -84,7 +84,8 @@ impl Sitting {
     }
 
     pub fn programs(&self) -> Vec<Arc<Compiled>> {
-        let policies = (0..self.players.len()).filter_map(|seat| self.mind(seat)).map(|mind| &mind.referee);
+        let policies =
+            (0..self.players.len()).filter_map(|seat| self.runner(seat)).map(|runner| &runner.referee);
         [&self.position.referee]
             .into_iter()
             .chain(policies)
@@ -93,10 +94,11 @@ impl Sitting {
     }
 
     pub fn weight(&self) -> usize {
-        let minds =
-            (0..self.players.len()).filter_map(|seat| self.mind(seat)).map(|mind| mind.machine.weight());
+        let runners = (0..self.players.len())
+            .filter_map(|seat| self.runner(seat))
+            .map(|runner| runner.machine.weight());
         let unshown = if let Phase::Showing { steps, .. } = &self.phase { steps.len() } else { 0 };
-        self.position.machine.weight() + minds.sum::<usize>() + unshown
+        self.position.machine.weight() + runners.sum::<usize>() + unshown
     }
 
     pub fn name(&self, seat: usize) -> String {

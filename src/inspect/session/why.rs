@@ -10,9 +10,9 @@ use super::journal::{Cause, FactId, Fate, Record};
 use crate::compile::ir::Test;
 use crate::compile::{Compiled, Polarity, RuleId, Visit};
 use crate::engine::Event;
-use crate::error::{Diagnostic, ErrorKind, Location, Result, Source};
-use crate::inspect::scene::Witness;
+use crate::inspect::snapshot::Witness;
 use crate::memory::Lasts;
+use crate::source::{Diagnostic, ErrorKind, Location, Result, Source};
 
 /// A tree is cut when it has this many firings.
 const MOST_FIRINGS: usize = 200;
@@ -20,11 +20,11 @@ const MOST_FIRINGS: usize = 200;
 const MOST_REPLAYED: u64 = 2_000_000;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Lineage {
+pub(crate) struct Provenance {
     /// A fact; or for `Absence` and `More`, a condition.
     pub text: String,
     pub origin: Origin,
-    pub supports: Vec<Lineage>,
+    pub supports: Vec<Provenance>,
 }
 
 #[derive(Debug, Clone)]
@@ -95,13 +95,15 @@ struct Inquiry<'s> {
 
 impl Session {
     /// A tree for each of the first few facts that match. For a fact that is gone: what removed it, and then its tree.
-    pub fn why(&self, pattern: &Arc<Source>, at: Option<u64>, depth: usize) -> Result<Vec<Lineage>> {
+    pub fn why(&self, pattern: &Arc<Source>, at: Option<u64>, depth: usize) -> Result<Vec<Provenance>> {
         const MOST_FACTS: usize = 5;
         let now = self.reached(at)?;
-        let (cycle, stage) = self.stage_that_reads(now, |scene| scene.sketch(pattern).map(drop))?;
-        let (seat, mut scene) = (stage.sitting().and_then(|sitting| sitting.thinker()), stage.scene());
+        let (cycle, run_state) =
+            self.state_that_reads(now, |snapshot| snapshot.fact_pattern(pattern).map(drop))?;
+        let (seat, mut snapshot) =
+            (run_state.stepper().and_then(|stepper| stepper.thinker()), run_state.snapshot());
         let mut inquiry = Inquiry { session: self, depth, seen: FxHashSet::default(), replayed: 0 };
-        let facts = scene.facts_matching(pattern)?;
+        let facts = snapshot.facts_matching(pattern)?;
         if !facts.is_empty() {
             return facts
                 .iter()
@@ -109,14 +111,15 @@ impl Session {
                 .map(|fact| inquiry.named(seat, fact.to_string(), cycle, 0))
                 .collect();
         }
-        let sketch = scene.sketch(pattern)?;
-        let text = if sketch.is_exact { sketch.to_string() } else { pattern.text.trim().to_owned() };
+        let fact_pattern = snapshot.fact_pattern(pattern)?;
+        let text =
+            if fact_pattern.is_exact { fact_pattern.to_string() } else { pattern.text.trim().to_owned() };
         let found = self
             .journal
             .find(seat, &text)
             .and_then(|fact| Some((fact, self.journal.history(fact, cycle).next()?)));
         let Some((fact, last)) = found else {
-            let message = if sketch.is_whole() {
+            let message = if fact_pattern.is_whole() {
                 format!("`{text}` has not been there yet")
             } else {
                 format!("no fact matches `{text}` now")
@@ -131,7 +134,8 @@ impl Session {
             Fate::Became(other) => (format!("changed to {}", self.journal.text(other)), self.origin(last)),
             Fate::Withdrawn => ("withdrawn, having lost its support,".to_owned(), self.origin(last)),
         };
-        let removal = Lineage { text, origin: Origin::Gone { how, by: Box::new(by) }, supports: Vec::new() };
+        let removal =
+            Provenance { text, origin: Origin::Gone { how, by: Box::new(by) }, supports: Vec::new() };
         Ok(vec![removal, inquiry.tree(fact, cycle, 0)?])
     }
 
@@ -155,14 +159,14 @@ impl Session {
 }
 
 impl Inquiry<'_> {
-    fn named(&mut self, seat: Option<usize>, text: String, until: u64, depth: usize) -> Result<Lineage> {
+    fn named(&mut self, seat: Option<usize>, text: String, until: u64, depth: usize) -> Result<Provenance> {
         match self.session.journal.find(seat, &text) {
             Some(fact) => self.tree(fact, until, depth),
             None => Ok(leaf(text, Origin::Given)),
         }
     }
 
-    fn tree(&mut self, fact: FactId, until: u64, depth: usize) -> Result<Lineage> {
+    fn tree(&mut self, fact: FactId, until: u64, depth: usize) -> Result<Provenance> {
         let journal = &self.session.journal;
         let text = journal.text(fact).to_owned();
         let Some(birth) = self.birth(fact, until) else { return Ok(leaf(text, Origin::Given)) };
@@ -184,7 +188,7 @@ impl Inquiry<'_> {
         for witness in self.witnesses(cycle)? {
             supports.extend(match witness {
                 Witness::Fact(fact)
-                    if supports.iter().any(|known: &Lineage| known.text == fact.to_string()) =>
+                    if supports.iter().any(|known: &Provenance| known.text == fact.to_string()) =>
                 {
                     None
                 }
@@ -195,7 +199,7 @@ impl Inquiry<'_> {
                 Witness::More(text) => Some(leaf(text, Origin::More)),
             });
         }
-        Ok(Lineage { text, origin, supports })
+        Ok(Provenance { text, origin, supports })
     }
 
     /// A policy's fact that lasts for one decision is put back by `init`, whatever earlier decisions did to it.
@@ -206,7 +210,7 @@ impl Inquiry<'_> {
         let is_stale = || {
             let name = journal.text(fact).split('(').next()?;
             let program =
-                &session.stage.sitting()?.mind(journal.entry(latest.cycle).seat()?)?.referee.program;
+                &session.run_state.stepper()?.runner(journal.entry(latest.cycle).seat()?)?.referee.program;
             let lasts = program.model.kind(program.model.kind_named(name, program.owner)?).lasts;
             Some(lasts == Lasts::Decision && latest.cycle <= journal.start_of_run(until))
         };
@@ -236,21 +240,24 @@ impl Inquiry<'_> {
                 }
             });
         }
-        let (nearest, stage) = session.snapshots.at_or_before(cycle - 1);
-        self.replayed += u64::from(reads_facts) * (cycle - nearest.unwrap_or(0) + stage.weight() as u64 / 8);
+        let (nearest, run_state) = session.saved_states.at_or_before(cycle - 1);
+        self.replayed +=
+            u64::from(reads_facts) * (cycle - nearest.unwrap_or(0) + run_state.weight() as u64 / 8);
         if !reads_facts || self.replayed > MOST_REPLAYED {
             let absences = conditions.iter().filter(|condition| matches!(condition.test, Test::Not(_)));
             return Ok(absences
                 .map(|condition| Witness::Absence(program.code.sources.locate(condition.span).text()))
                 .collect());
         }
-        let mut stage = session.stage_at(cycle - 1)?.into_owned();
-        let mut scene = stage.scene();
-        match stage.advance(true)?.unwrap_or_default().events.first() {
-            Some(Event::Fired(firing) | Event::Moved(_, firing)) => match rule_at(&scene.program, location) {
-                Some(rule) => scene.inner_witnesses(rule, &firing.bindings),
-                None => Ok(Vec::new()),
-            },
+        let mut run_state = session.state_at(cycle - 1)?.into_owned();
+        let mut snapshot = run_state.snapshot();
+        match run_state.advance(true)?.unwrap_or_default().events.first() {
+            Some(Event::Fired(firing) | Event::Moved(_, firing)) => {
+                match rule_at(&snapshot.program, location) {
+                    Some(rule) => snapshot.inner_witnesses(rule, &firing.bindings),
+                    None => Ok(Vec::new()),
+                }
+            }
             _ => Ok(Vec::new()),
         }
     }
@@ -261,6 +268,6 @@ pub(super) fn rule_at(program: &Compiled, location: &Location) -> Option<RuleId>
     program.rules_where(|rule| rule.span.range() == location.range && is_there(rule.span)).pop()
 }
 
-fn leaf(text: String, origin: Origin) -> Lineage {
-    Lineage { text, origin, supports: Vec::new() }
+fn leaf(text: String, origin: Origin) -> Provenance {
+    Provenance { text, origin, supports: Vec::new() }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::population::{Evolution, Generation};
 use super::tree::{Gene, Tree};
 use super::{Mode, Settings};
-use crate::error::{Error, Result};
+use crate::source::{Error, Result};
 
 const FORMAT: &str = "gatta evolution";
 const VERSION: u64 = 1;
@@ -33,7 +33,7 @@ impl Evolution<'_> {
         let saved = json!({
             "format": FORMAT,
             "version": VERSION,
-            "rules": self.lesson.fingerprint(),
+            "rules": self.spec.fingerprint(),
             "seed": self.seed,
             "settings": self.settings.as_json(),
             "history": self.history.iter().map(point).collect::<Vec<_>>(),
@@ -50,7 +50,7 @@ impl Evolution<'_> {
     pub fn restore(&mut self, bytes: &[u8]) -> Result<()> {
         let saved = read(bytes)?;
         let differs = |what: &str| Err(Error::usage(format!("it was made with {what}")));
-        if saved["rules"] != self.lesson.fingerprint() {
+        if saved["rules"] != self.spec.fingerprint() {
             return differs("other rules or parameters");
         }
         if saved["seed"] != self.seed {

@@ -4,8 +4,8 @@ use super::Mode;
 use super::circuit::{Circuit, Folder, Node};
 use super::population::Evolution;
 use crate::arena::Spread;
-use crate::error::Result;
 use crate::learn::listing::commented;
+use crate::source::Result;
 
 /// A branch that is longer than this when written out, or is used twice, gets a name.
 const WIDEST: usize = 70;
@@ -28,9 +28,9 @@ impl Evolution<'_> {
                 )
             }
             (Mode::Column, name) => {
-                let heap = &self.lesson.program().model.heap;
+                let heap = &self.spec.program().model.heap;
                 let (columns, list) = (
-                    self.lesson.fresh_name("COLUMNS"),
+                    self.spec.fresh_name("COLUMNS"),
                     self.model.columns.iter().map(|&column| heap.export(column)),
                 );
                 format!(
@@ -41,14 +41,14 @@ impl Evolution<'_> {
                 )
             }
         };
-        let (heading, primitives) = (commented(&heading(&score)), self.lesson.listing_of(names));
+        let (heading, primitives) = (commented(&heading(&score)), self.spec.listing_of(names));
         Ok((format!("{heading}policy for {target}\nties first\n\n{rule}\n{primitives}{function}"), score))
     }
 
     /// The evolved function, and the names of the primitives that it calls.
     fn function(&self, circuit: &Circuit, folder: &impl Folder) -> (String, Vec<&str>) {
         let (functions, is_scoring) =
-            (&self.lesson.program().model.functions, self.settings.mode == Mode::Score);
+            (&self.spec.program().model.functions, self.settings.mode == Mode::Score);
         let mut uses = vec![0; circuit.nodes.len()];
         for node in &circuit.nodes {
             if let Node::Apply(function, a, b) = *node {

@@ -12,10 +12,10 @@ use super::tree::Tree;
 use super::trials::Trials;
 use crate::arena::Spread;
 use crate::compile::EvolveModel;
-use crate::error::{Error, Result};
 use crate::eval::Stream;
 use crate::game::{Moves, Pick, Position, play_to_end};
-use crate::learn::{Lesson, spread};
+use crate::learn::{LearnerSpec, spread};
+use crate::source::{Error, Result};
 
 /// How many positions the programs' choices are compared on.
 const BOARDS: usize = 100;
@@ -33,7 +33,7 @@ enum Draw {
 }
 
 pub(crate) struct Evolution<'a> {
-    pub(super) lesson: &'a Lesson,
+    pub(super) spec: &'a LearnerSpec,
     pub(super) model: &'a EvolveModel,
     pub settings: Settings,
     pub seed: u64,
@@ -59,7 +59,7 @@ pub(crate) struct Generation {
 
 impl<'a> Evolution<'a> {
     pub fn new(
-        lesson: &'a Lesson,
+        spec: &'a LearnerSpec,
         model: &'a EvolveModel,
         settings: Settings,
         seed: u64,
@@ -70,8 +70,8 @@ impl<'a> Evolution<'a> {
                 "column mode needs the moves to be numbered: give `columns: [...]` in the `evolve` declaration",
             ));
         }
-        let boards = random_boards(lesson, Stream::new(&[seed, Draw::Boards as u64]))?;
-        Ok(Self { lesson, model, settings, seed, trees: Vec::new(), history: Vec::new(), boards, threads })
+        let boards = random_boards(spec, Stream::new(&[seed, Draw::Boards as u64]))?;
+        Ok(Self { spec, model, settings, seed, trees: Vec::new(), history: Vec::new(), boards, threads })
     }
 
     fn stream(&self, purpose: Draw) -> Stream {
@@ -140,7 +140,7 @@ impl<'a> Evolution<'a> {
     }
 
     pub(super) fn trials(&self) -> Result<Trials<'a>> {
-        Trials::new(self.lesson, self.model, self.settings.mode)
+        Trials::new(self.spec, self.model, self.settings.mode)
     }
 
     /// `None` if it was interrupted.
@@ -176,10 +176,10 @@ impl<'a> Evolution<'a> {
 }
 
 /// One position from each of some random games, with a player to move.
-fn random_boards(lesson: &Lesson, mut random: Stream) -> Result<Vec<Position>> {
+fn random_boards(spec: &LearnerSpec, mut random: Stream) -> Result<Vec<Position>> {
     let mut boards = Vec::new();
     for _ in 0..BOARDS {
-        let mut position = lesson.start(Stream::new(&[random.seed()]))?;
+        let mut position = spec.start(Stream::new(&[random.seed()]))?;
         let mut moves = position.legal.clone();
         let mut length = position.length_so_far();
         let mut turns: Vec<usize> = Vec::new();

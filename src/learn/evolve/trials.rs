@@ -6,17 +6,17 @@ use super::Mode;
 use super::circuit::{Circuit, Folder};
 use super::tree::{Gene, Tree};
 use crate::compile::{Compiled, EvolveModel};
-use crate::error::Result;
 use crate::eval::{Fault, Machine, Stream};
 use crate::game::Position;
-use crate::learn::Lesson;
+use crate::learn::LearnerSpec;
 use crate::learn::seat::Seat;
-use crate::policy::Mind;
+use crate::policy::PolicyRunner;
+use crate::source::Result;
 use crate::value::Word;
 
 /// One thread's means of trying programs.
 pub(super) struct Trials<'a> {
-    lesson: &'a Lesson,
+    spec: &'a LearnerSpec,
     model: &'a EvolveModel,
     mode: Mode,
     seat: Seat<'a>,
@@ -27,31 +27,23 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(lesson: &'a Lesson, model: &'a EvolveModel, mode: Mode) -> Result<Self> {
-        let start = Some(lesson.start(Stream::new(&[0]))?).filter(|start| !start.machine.random.was_used());
-        let is_pure = lesson.program().model.are_pure(&model.functions);
-        Ok(Self {
-            lesson,
-            model,
-            mode,
-            seat: Seat::new(lesson)?,
-            start,
-            is_pure,
-            folded: FxHashMap::default(),
-        })
+    pub fn new(spec: &'a LearnerSpec, model: &'a EvolveModel, mode: Mode) -> Result<Self> {
+        let start = Some(spec.start(Stream::new(&[0]))?).filter(|start| !start.machine.random.was_used());
+        let is_pure = spec.program().model.are_pure(&model.functions);
+        Ok(Self { spec, model, mode, seat: Seat::new(spec)?, start, is_pure, folded: FxHashMap::default() })
     }
 
     /// The scores of the first games of a match with this seed.
     pub fn scores(&mut self, tree: &Tree, seed: u64, games: u64) -> Result<Vec<f64>> {
-        let (lesson, model, mode) = (self.lesson, self.model, self.mode);
-        let mut fast = lesson.twins.evolve.as_ref().map(|twin| (twin, Circuit::new(tree, self)));
+        let (spec, model, mode) = (self.spec, self.model, self.mode);
+        let mut fast = spec.twins.evolve.as_ref().map(|twin| (twin, Circuit::new(tree, self)));
         let score = |number| {
             let by_twin = fast.as_mut().zip(self.start.as_ref());
             let by_twin = by_twin.and_then(|((twin, circuit), start)| {
-                twin.play(circuit, mode, start, lesson.draws(seed, number))
+                twin.play(circuit, mode, start, spec.draws(seed, number))
             });
             by_twin.map_or_else(
-                || self.seat.play(seed, number, |mind, position| pick(model, mode, tree, mind, position)),
+                || self.seat.play(seed, number, |runner, position| pick(model, mode, tree, runner, position)),
                 Ok,
             )
         };
@@ -60,17 +52,17 @@ impl<'a> Trials<'a> {
 
     /// The move that a program picks in each position.
     pub fn picks(&mut self, tree: &Tree, positions: &[Position]) -> Result<Vec<usize>> {
-        let mut fast = self.lesson.twins.evolve.as_ref().map(|twin| (twin, Circuit::new(tree, self)));
+        let mut fast = self.spec.twins.evolve.as_ref().map(|twin| (twin, Circuit::new(tree, self)));
         let one = |(position, number): (&Position, u64)| {
-            let mut draws = self.lesson.draws(0, number);
+            let mut draws = self.spec.draws(0, number);
             if let Some(place) = fast
                 .as_mut()
                 .and_then(|(twin, circuit)| twin.pick(circuit, self.mode, position, draws.clone()))
             {
                 return Ok(place);
             }
-            self.seat.mind.begin(position, position.turn(), &mut draws.seats[0])?;
-            pick(self.model, self.mode, tree, &mut self.seat.mind, position)
+            self.seat.runner.begin(position, position.turn(), &mut draws.seats[0])?;
+            pick(self.model, self.mode, tree, &mut self.seat.runner, position)
         };
         positions.iter().zip(0..).map(one).collect()
     }
@@ -78,17 +70,17 @@ impl<'a> Trials<'a> {
 
 impl Folder for Trials<'_> {
     fn is_unary(&self, function: u8) -> bool {
-        self.lesson.program().model.functions[self.model.functions[usize::from(function)] as usize]
+        self.spec.program().model.functions[self.model.functions[usize::from(function)] as usize]
             .parameters
             .len()
             == 1
     }
 
     fn fold(&mut self, function: u8, a: i32, b: i32) -> Option<i32> {
-        let (program, machine) = (self.lesson.program(), &mut self.seat.mind.machine);
+        let (program, machine) = (self.spec.program(), &mut self.seat.runner.machine);
         let id = Some(self.model.functions[usize::from(function)])
             .filter(|_| self.is_pure[usize::from(function)])?;
-        machine.refuel();
+        machine.reset_step_budget();
         *self
             .folded
             .entry((function, a, b))
@@ -96,10 +88,17 @@ impl Folder for Trials<'_> {
     }
 }
 
-fn pick(model: &EvolveModel, mode: Mode, tree: &Tree, mind: &mut Mind, position: &Position) -> Result<usize> {
-    let (moves, program, machine) = (mind.legal_values(position)?, &*mind.referee.program, &mut mind.machine);
+fn pick(
+    model: &EvolveModel,
+    mode: Mode,
+    tree: &Tree,
+    runner: &mut PolicyRunner,
+    position: &Position,
+) -> Result<usize> {
+    let (moves, program, machine) =
+        (runner.legal_values(position)?, &*runner.referee.program, &mut runner.machine);
     let value = |machine: &mut Machine, chosen: Option<Word>| {
-        machine.refuel();
+        machine.reset_step_budget();
         Walk {
             program,
             model,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::NetworkTwin;
 use super::net::Net;
 use crate::compile::{Model, NetworkModel};
-use crate::error::Result;
 use crate::eval::{Code, Fault, Machine, NativeFunction};
+use crate::source::Result;
 use crate::value::Word;
 
 #[derive(Debug, Clone, Default, PartialEq)]

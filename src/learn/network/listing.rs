@@ -8,18 +8,13 @@ use crate::value::Value;
 impl Training<'_> {
     /// `target` is what follows `policy for`, `heading` its `///` comment, and `weights` the file beside it.
     pub fn listing(&self, target: &str, heading: &str, weights: &str) -> String {
-        let (lesson, model, functions) = (self.lesson, self.model, &self.lesson.program().model.functions);
-        let (name, worth, depth) = (
-            &functions[model.function as usize].name,
-            lesson.fresh_name("worth"),
-            lesson.fresh_name("DEPTH"),
-        );
+        let (spec, model, functions) = (self.spec, self.model, &self.spec.program().model.functions);
+        let (name, worth, depth) =
+            (&functions[model.function as usize].name, spec.fresh_name("worth"), spec.fresh_name("DEPTH"));
         let features: Vec<&str> = model.features.iter().map(|feature| feature.name.as_str()).collect();
         let output = model.output.as_ref().map(|&(function, _)| functions[function as usize].name.as_str());
-        let evaluation = match (
-            lesson.policy.game.players().len(),
-            lesson.policy.game.0.measure_names().first(),
-        ) {
+        let evaluation = match (spec.policy.game.players().len(), spec.policy.game.0.measure_names().first())
+        {
             (1, Some(measure)) => format!(
                 "/// What has been reached, and what the network expects is still to come.\nfn {worth}(?_me: symbol) -> float {{ {measure}() + {name}() }}"
             ),
@@ -27,13 +22,13 @@ impl Training<'_> {
                 "/// The network speaks for the player to move.\nfn {worth}(?me: symbol) -> float {{ if turn(?me) {{ {name}() }} else {{ -{name}() }} }}"
             ),
         };
-        let declared = lesson.declarations.iter().find_map(|declaration| match &declaration.item {
+        let declared = spec.declarations.iter().find_map(|declaration| match &declaration.item {
             Item::Network(learner) => Some((&declaration.doc, &learner.native)),
             _ => None,
         });
         let (doc, native) =
             declared.map_or((String::new(), None), |(doc, native)| (commented(doc), native.as_ref()));
-        let (samples_param, samples_option) = match (model.samples, lesson.fresh_name("SAMPLES")) {
+        let (samples_param, samples_option) = match (model.samples, spec.fresh_name("SAMPLES")) {
             (1, _) => Default::default(),
             (count, samples) => (
                 format!(
@@ -55,7 +50,7 @@ impl Training<'_> {
             model.depth,
             native.map_or(String::new(), |hook| format!("native {}\n", Value::from(hook.text.as_str()))),
             options.into_iter().flatten().collect::<Vec<_>>().join(",\n  "),
-            lesson.listing_of(features.iter().copied().chain(output)).trim_end(),
+            spec.listing_of(features.iter().copied().chain(output)).trim_end(),
         )
     }
 }

@@ -1,13 +1,13 @@
 //! A value network over sparse features, trained by temporal differences on its own play.
 
-mod course;
+mod environment;
 mod inputs;
 mod listing;
 mod net;
 mod training;
 mod weights;
 
-pub(crate) use course::{Course, Prospect};
+pub(crate) use environment::{Environment, Transition};
 pub(crate) use inputs::{Inputs, attach};
 pub(crate) use training::{Point, Training};
 
@@ -20,5 +20,5 @@ pub(crate) trait NetworkTwin: Send + Sync {
     fn read(&self, machine: &Machine, inputs: &mut Inputs) -> bool;
 
     /// For games that all start from this position.
-    fn course(&self, start: &Position) -> Option<Box<dyn Course>>;
+    fn environment(&self, start: &Position) -> Option<Box<dyn Environment>>;
 }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::course::{Course, MachineReader, PlainCourse, Prospect};
+use super::environment::{Environment, MachineReader, PlainEnvironment, Transition};
 use super::net::Net;
 use super::weights;
 use crate::arena::Spread;
 use crate::compile::NetworkModel;
-use crate::error::{Error, Result};
 use crate::eval::Stream;
-use crate::learn::{Lesson, spread};
+use crate::learn::{LearnerSpec, spread};
+use crate::source::{Error, Result};
 
 const LAMBDA: f32 = 0.5;
 /// The share of an error that one step corrects, at the start of training and at its end.
@@ -20,7 +20,7 @@ const EXPLORATION: f64 = 0.15;
 const TRAINING: u64 = 1 << 40;
 
 pub(crate) struct Training<'a> {
-    pub(super) lesson: &'a Lesson,
+    pub(super) spec: &'a LearnerSpec,
     pub(super) model: &'a NetworkModel,
     pub seed: u64,
     pub games: u64,
@@ -28,9 +28,9 @@ pub(crate) struct Training<'a> {
     pub seconds: f64,
     pub curve: Vec<Point>,
     net: Net,
-    course: Box<dyn Course + 'a>,
+    environment: Box<dyn Environment + 'a>,
     /// The game under way, as each move left it; and whether that move was an exploration. Later items are spare.
-    moves: Vec<(Prospect, bool)>,
+    moves: Vec<(Transition, bool)>,
 }
 
 /// One point of the learning curve.
@@ -42,32 +42,32 @@ pub(crate) struct Point {
 }
 
 impl<'a> Training<'a> {
-    pub fn new(lesson: &'a Lesson, model: &'a NetworkModel, seed: u64) -> Result<Self> {
-        if lesson.program().game().players.len() > 2 {
+    pub fn new(spec: &'a LearnerSpec, model: &'a NetworkModel, seed: u64) -> Result<Self> {
+        if spec.program().game().players.len() > 2 {
             return Err(Error::usage("a network can be trained for a game of one player or two"));
         }
-        let start = lesson.start(Stream::new(&[0]))?;
-        let twin = lesson
+        let start = spec.start(Stream::new(&[0]))?;
+        let twin = spec
             .twins
             .network
             .as_ref()
             .filter(|_| !start.machine.random.was_used())
-            .and_then(|twin| twin.course(&start));
-        let course: Box<dyn Course> = match twin {
-            Some(course) => course,
-            None => Box::new(PlainCourse::new(MachineReader::new(lesson, model)?)?),
+            .and_then(|twin| twin.environment(&start));
+        let environment: Box<dyn Environment> = match twin {
+            Some(environment) => environment,
+            None => Box::new(PlainEnvironment::new(MachineReader::new(spec, model)?)?),
         };
         let mut net = Net::for_model(model);
         net.scatter(&mut Stream::new(&[seed, TRAINING]));
         Ok(Self {
-            lesson,
+            spec,
             model,
             seed,
             games: 0,
             seconds: 0.0,
             curve: Vec::new(),
             net,
-            course,
+            environment,
             moves: Vec::new(),
         })
     }
@@ -75,10 +75,10 @@ impl<'a> Training<'a> {
     /// Plays one game against itself, and learns from it. `progress` runs from 0 to 1 over the whole training.
     pub fn learn_one_game(&mut self, progress: f64) -> Result<()> {
         let mut random = Stream::new(&[self.seed, TRAINING, self.games, 1]);
-        let explores = !self.lesson.policy.game.0.has_chance() && !self.lesson.policy.game.0.draws;
-        self.course.begin(Stream::new(&[self.seed, TRAINING, self.games, 0]))?;
+        let explores = !self.spec.policy.game.0.has_chance() && !self.spec.policy.game.0.draws;
+        self.environment.begin(Stream::new(&[self.seed, TRAINING, self.games, 0]))?;
         let mut length = 0;
-        while let Some((_, count)) = self.course.deal()? {
+        while let Some((_, count)) = self.environment.deal()? {
             let is_exploring = explores && random.fraction() < EXPLORATION;
             let place = if is_exploring {
                 random.below(count)
@@ -86,23 +86,23 @@ impl<'a> Training<'a> {
                 self.best_move(count, 1, length, &mut random)?
             };
             self.moves.resize_with(self.moves.len().max(length + 1), Default::default);
-            self.course.play(place, &mut self.moves[length].0)?;
+            self.environment.play(place, &mut self.moves[length].0)?;
             self.moves[length].1 = is_exploring;
             length += 1;
         }
         let rate = (RATES.0 * (RATES.1 / RATES.0).powf(progress.clamp(0.0, 1.0))) as f32;
-        let mut target = Some(self.course.last_reward()?);
-        for (prospect, was_exploring) in self.moves[..length].iter().rev() {
+        let mut target = Some(self.environment.last_reward()?);
+        for (transition, was_exploring) in self.moves[..length].iter().rev() {
             let mut blend = 0.0;
-            if prospect.sign != 0.0 {
-                self.net.climb(&prospect.inputs, |value, steepness| {
+            if transition.sign != 0.0 {
+                self.net.climb(&transition.inputs, |value, steepness| {
                     let error = target.map_or(0.0, |target| target - value);
                     blend = value + LAMBDA * error;
                     rate * error / steepness
                 });
             }
             // What follows a random move says nothing of the position before it.
-            target = Some(prospect.reward + prospect.sign * blend).filter(|_| !was_exploring);
+            target = Some(transition.reward + transition.sign * blend).filter(|_| !was_exploring);
         }
         self.games += 1;
         Ok(())
@@ -111,16 +111,16 @@ impl<'a> Training<'a> {
     /// `spare` is the place of an item of `moves` that is not in use.
     fn best_move(&mut self, count: usize, samples: u32, spare: usize, random: &mut Stream) -> Result<usize> {
         self.moves.resize_with(self.moves.len().max(spare + 1), Default::default);
-        let (prospect, guesses, mut best) =
+        let (transition, guesses, mut best) =
             (&mut self.moves[spare].0, Stream::new(&[random.seed()]), (f32::NEG_INFINITY, 0));
         for place in (0..count).filter(|_| count > 1) {
             let (mut total, mut taken) = (0.0, 0.0);
             for sample in 0..samples {
                 let mut guess = guesses.clone();
                 guess.stratify(sample, samples);
-                self.course.foresee(place, &mut guess, prospect)?;
-                let to_come = if prospect.sign == 0.0 { 0.0 } else { self.net.value(&prospect.inputs) };
-                (total, taken) = (total + prospect.reward + prospect.sign * to_come, taken + 1.0);
+                self.environment.foresee(place, &mut guess, transition)?;
+                let to_come = if transition.sign == 0.0 { 0.0 } else { self.net.value(&transition.inputs) };
+                (total, taken) = (total + transition.reward + transition.sign * to_come, taken + 1.0);
                 if !guess.was_used() {
                     break;
                 }
@@ -135,24 +135,24 @@ impl<'a> Training<'a> {
     /// Its scores at depth 1, in games that training never plays; against `random`, if the game is for two.
     pub fn test(&mut self, games: u64) -> Result<Spread> {
         let (seats, is_measured) =
-            (self.lesson.program().game().players.len(), !self.lesson.program().game().measures.is_empty());
+            (self.spec.program().game().players.len(), !self.spec.program().game().measures.is_empty());
         let mut scores = Vec::new();
         for number in 0..games {
             let (mut draws, own, mut total, mut last) =
-                (self.lesson.draws(self.seed, number), number as usize % seats, 0.0, Prospect::default());
-            self.course.begin(draws.game)?;
+                (self.spec.draws(self.seed, number), number as usize % seats, 0.0, Transition::default());
+            self.environment.begin(draws.game)?;
             let mut side = 1.0;
-            while let Some((seat, count)) = self.course.deal()? {
+            while let Some((seat, count)) = self.environment.deal()? {
                 let place = if seat == own {
                     self.best_move(count, self.model.samples, 0, &mut draws.seats[seat])?
                 } else {
                     draws.seats[seat].below(count)
                 };
-                self.course.play(place, &mut last)?;
+                self.environment.play(place, &mut last)?;
                 side = if seat == own { 1.0 } else { -1.0 };
                 total += side * f64::from(last.reward);
             }
-            total += side * f64::from(last.sign * self.course.last_reward()?);
+            total += side * f64::from(last.sign * self.environment.last_reward()?);
             scores.push(if seats == 1 && is_measured { total } else { (total + 1.0) / 2.0 });
         }
         Ok(spread(scores))
@@ -168,7 +168,7 @@ impl<'a> Training<'a> {
             .iter()
             .map(|point| json!([point.games, point.seconds, point.unseen]))
             .collect::<Value>();
-        let training = json!({ "rules": self.lesson.fingerprint(), "seed": self.seed, "games": self.games, "seconds": self.seconds, "curve": curve });
+        let training = json!({ "rules": self.spec.fingerprint(), "seed": self.seed, "games": self.games, "seconds": self.seconds, "curve": curve });
         weights::write(self.model, &self.net, training)
     }
 
@@ -179,7 +179,7 @@ impl<'a> Training<'a> {
 
     pub fn restore(&mut self, bytes: &[u8]) -> Result<()> {
         let (net, saved) = weights::read(self.model, bytes)?;
-        if saved["rules"] != self.lesson.fingerprint() {
+        if saved["rules"] != self.spec.fingerprint() {
             return Err(Error::usage("it was made with other rules or parameters"));
         }
         if saved["seed"] != self.seed {

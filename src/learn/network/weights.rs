@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::net::Net;
 use crate::compile::NetworkModel;
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::learn::checksum;
+use crate::source::{Diagnostic, Error, ErrorKind, Result};
 
 const HEADING: &str = "gatta weights, version ";
 const VERSION: &str = "1";

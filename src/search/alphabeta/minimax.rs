@@ -5,10 +5,10 @@ use super::stake::Stake;
 use super::table::{Horizon, Known, Lookup, Transpositions};
 use super::worth::{WIDE_OPEN, Window, Worth};
 use crate::compile::{DEEPEST_SEARCH, SearchModel, Width};
-use crate::error::Result;
 use crate::game::{Moves, Outcome, SearchState};
 use crate::search::Aim;
 use crate::search::budget::{Budget, Stop};
+use crate::source::Result;
 
 /// Chance's moves do not count towards the depth, so this bounds the recursion.
 pub(super) const MOST_PLIES: usize = 2 * DEEPEST_SEARCH as usize;

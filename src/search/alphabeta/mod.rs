@@ -9,8 +9,8 @@ mod worth;
 use super::budget::{Budget, Stop};
 use super::{Aim, Findings};
 use crate::compile::SearchModel;
-use crate::error::Result;
 use crate::game::SearchState;
+use crate::source::Result;
 use minimax::{MOST_PLIES, Minimax};
 use worth::{WIDE_OPEN, Window, Worth};
 

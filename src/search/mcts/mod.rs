@@ -8,9 +8,9 @@ pub(crate) use rollout::Guide;
 use super::budget::{Budget, Stop};
 use super::{Aim, Findings};
 use crate::compile::SearchModel;
-use crate::error::Result;
 use crate::eval::Stream;
 use crate::game::{GameState, Length, Moves, play_chance, play_listed};
+use crate::source::Result;
 use rollout::Rollouts;
 use tree::{NodeId, ROOT, Tree};
 

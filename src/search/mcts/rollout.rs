@@ -1,12 +1,12 @@
 //! Plays a game to its end, to see who wins.
 
-use crate::error::Result;
 use crate::eval::Stream;
 use crate::game::{
     Draws, Finish, GameState, LONGEST_ROLLOUT, Length, Moves, Outcome, Pick, Picker, RandomPlayers,
     play_to_end, seeds,
 };
 use crate::search::{Aim, Budget};
+use crate::source::Result;
 
 /// Picks the moves of every seat in a rollout.
 pub(crate) trait Guide<S: GameState>: Picker<S> {

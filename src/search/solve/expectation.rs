@@ -3,8 +3,8 @@
 use super::Solution;
 use super::graph::{Edge, Graph, Vertex};
 use super::values::{best_move, line_of};
-use crate::error::{Error, Result};
 use crate::game::{GameState, Outcome};
+use crate::source::{Error, Result};
 
 const MOST_UPDATES: usize = 250_000_000;
 

@@ -6,9 +6,9 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::error::Result;
 use crate::eval::{Fault, Limits, check_headroom, count_work};
 use crate::game::{GameState, Moves, Outcome};
+use crate::source::Result;
 
 /// Memory is checked once in so many moves.
 const BETWEEN_CHECKS: u64 = 1 << 15;

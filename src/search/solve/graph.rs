@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::explorer::{Explorer, NodeId, ROOT, Sight};
-use crate::error::Result;
 use crate::game::{GameState, Outcome};
+use crate::source::Result;
 
 /// Positions are numbered as the explorer numbers its nodes, which is breadth first.
 pub(super) struct Graph<'s, S: GameState> {

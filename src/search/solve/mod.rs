@@ -8,10 +8,10 @@ mod values;
 
 pub(crate) use puzzle::Control;
 
-use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::eval::Fault;
 use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Outcome, Position};
+use crate::source::{Diagnostic, ErrorKind, Result};
 use explorer::{Estimate, Explorer, Flags};
 
 #[derive(Debug, Clone)]
@@ -100,7 +100,7 @@ fn solve<S: GameState>(
 fn machine_estimate<'a>(function: u32) -> Estimate<MachineState<'a>> {
     Box::new(move |state| {
         let code = &state.referee.program.code;
-        state.machine.refuel();
+        state.machine.reset_step_budget();
         let word = state.machine.apply(code, function, &[])?;
         state.machine.heap.as_number(word).ok_or_else(|| {
             let name = &code.functions[function as usize].name;

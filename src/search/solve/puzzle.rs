@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Solution;
 use super::explorer::{Explorer, NodeId, ROOT, Sight};
-use crate::error::Result;
 use crate::game::{GameState, Outcome};
+use crate::source::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Control {

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Solution;
 use super::explorer::Explorer;
 use super::graph::{Edge, Graph};
-use crate::error::Result;
 use crate::game::{GameState, Outcome};
+use crate::source::Result;
 
 /// Who can force the end, and in how many moves against the longest defence.
 type Forced = Option<(Outcome, u32)>;

@@ -10,9 +10,9 @@ use crate::cli::play::advice::Heat;
 use crate::cli::play::command::Command;
 use crate::cli::play::session::{Session, reason};
 use crate::cli::play::view::{Line, Reply, View};
-use crate::error::Result;
 use crate::game::{Drawing, Spot};
 use crate::inspect::heat::Rating;
+use crate::source::Result;
 
 pub(super) struct Request {
     /// `None` begins the session.

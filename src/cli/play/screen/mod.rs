@@ -22,7 +22,7 @@ use ratatui::crossterm::event::{self, Event};
 use super::session::Session;
 use crate::cli::memory::MemoryFile;
 use crate::cli::output::{Failure, Outcome, print};
-use crate::error::Result;
+use crate::source::Result;
 use app::{App, Request, Update};
 use terminal::Screen;
 

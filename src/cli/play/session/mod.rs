@@ -7,11 +7,11 @@ use std::collections::VecDeque;
 use super::command::Command;
 use super::lineup::Lineup;
 use super::view::{Line, Reply};
-use crate::error::{Error, Result};
 use crate::eval::Stream;
 use crate::game::{Script, Setup, Spot, seeds};
 use crate::load::HUMAN;
-use crate::policy::Gallery;
+use crate::policy::Tracer;
+use crate::source::{Error, Result};
 use crate::{Game, Player, Policy, Position};
 
 /// Each step back is a whole copy of the state, so a long game forgets its oldest.
@@ -19,7 +19,7 @@ const MOST_UNDOS: usize = 500;
 
 pub(super) struct Session {
     pub game: Game,
-    pub gallery: Gallery,
+    pub tracer: Tracer,
     setup: Setup,
     seed: u64,
     /// A recorded game's place in its match, and its moves.
@@ -56,28 +56,28 @@ impl Session {
         lineup: &Lineup,
         setup: Setup,
         seed: u64,
-        gallery: Gallery,
+        tracer: Tracer,
         replay: Option<(u64, Script)>,
     ) -> Result<Self> {
-        gallery.begin_game(0);
+        tracer.begin_game(0);
         let random = replay
             .as_ref()
             .map_or(seeds::lone_game_stream(seed), |&(number, _)| seeds::game_stream(seed, number));
-        let position = Position::arranged(&game, random, gallery.of_rules(), &setup)?;
-        let player = |policy: &Policy, seat: usize, gallery: &Gallery| -> Result<Player> {
-            let mut player = gallery.player(policy, &position, seeds::entrant_seed(seed, seat))?;
-            gallery.seat(&mut player, seat);
+        let position = Position::arranged(&game, random, tracer.of_rules(), &setup)?;
+        let player = |policy: &Policy, seat: usize, tracer: &Tracer| -> Result<Player> {
+            let mut player = tracer.player(policy, &position, seeds::entrant_seed(seed, seat))?;
+            tracer.seat(&mut player, seat);
             Ok(player)
         };
         let (mut players, mut seats) = (Vec::new(), Vec::new());
         for (seat, policy) in lineup.seats.iter().enumerate() {
             seats.push(policy.as_ref().map(|_| players.len()));
-            players.extend(policy.as_ref().map(|policy| player(policy, seat, &gallery)).transpose()?);
+            players.extend(policy.as_ref().map(|policy| player(policy, seat, &tracer)).transpose()?);
         }
         let adviser = lineup
             .adviser
             .as_ref()
-            .map(|policy| player(policy, seats.len(), &Gallery::default()))
+            .map(|policy| player(policy, seats.len(), &Tracer::default()))
             .transpose()?;
         let script = replay.as_ref().map_or_else(Script::default, |(_, script)| script.clone());
         let mut state =
@@ -86,7 +86,7 @@ impl Session {
         let (earlier, reply) = (VecDeque::new(), Reply::default());
         Ok(Self {
             game,
-            gallery,
+            tracer,
             setup,
             seed,
             replay,
@@ -153,7 +153,7 @@ impl Session {
         let position = &self.state.position;
         // In a replay, an outside engine is only a name, and the user moves for it where the record does not.
         let can_move = |player: usize| {
-            !self.is_replay() || self.state.players[player].policy.outsider.is_none() || self.is_on_record()
+            !self.is_replay() || self.state.players[player].policy.external.is_none() || self.is_on_record()
         };
         !self.is_laying_out && !position.is_over() && self.seats[position.turn()].is_some_and(can_move)
     }
@@ -181,7 +181,7 @@ impl Session {
     pub fn adviser(&self, seat: usize) -> Option<&Player> {
         let own = self.seats[seat].map(|player| &self.state.players[player]);
         let mut seated = own.into_iter().chain(&self.state.players);
-        self.adviser.as_ref().or_else(|| seated.find(|player| player.mind.is_some()))
+        self.adviser.as_ref().or_else(|| seated.find(|player| player.runner.is_some()))
     }
 
     pub fn refuse(&mut self, reason: impl Into<String>) {
@@ -212,12 +212,12 @@ impl Session {
 
     fn start_again(&mut self) -> Result<()> {
         self.game_number += 1;
-        self.gallery.begin_game(self.game_number);
+        self.tracer.begin_game(self.game_number);
         let mut random = Stream::new(&[self.seed, self.game_number]);
         if let Some((number, script)) = &self.replay {
             (random, self.state.script) = (seeds::game_stream(self.seed, *number), script.clone());
         }
-        self.state.position = Position::arranged(&self.game, random, self.gallery.of_rules(), &self.setup)?;
+        self.state.position = Position::arranged(&self.game, random, self.tracer.of_rules(), &self.setup)?;
         self.state.players.iter_mut().try_for_each(Player::forget_game)?;
         self.setup.moves.iter().try_for_each(|moves| self.state.position.play_written(moves))?;
         self.state.marks.clear();

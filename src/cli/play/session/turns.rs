@@ -2,7 +2,7 @@
 
 use super::{Session, State};
 use crate::cli::play::view::{Line, marks_of};
-use crate::error::{Error, Result};
+use crate::source::{Error, Result};
 use crate::{Outcome, Player};
 
 impl Session {

@@ -8,7 +8,7 @@ use super::combination::Threat;
 const MOST_FOURS: usize = 12;
 
 /// What the fives and fours on the board dictate to the side that is to move.
-pub enum Duty {
+pub enum ForcedMove {
     /// It wins by starting here, in so many moves of both sides.
     Win(Cell, i32),
     /// It faces two fives, and this blocks only one.
@@ -19,15 +19,18 @@ pub enum Duty {
 
 impl Board {
     #[inline]
-    pub(super) fn duty(&self, side: usize) -> Duty {
+    pub(super) fn duty(&self, side: usize) -> ForcedMove {
         if let Some(five) = self.cells(side, Threat::Five).first() {
-            return Duty::Win(five, 1);
+            return ForcedMove::Win(five, 1);
         }
         let mut theirs = self.cells(1 - side, Threat::Five).iter();
         match theirs.next() {
-            Some(five) if theirs.next().is_some() => Duty::Lose(five),
-            Some(five) => Duty::Block(five),
-            None => self.cells(side, Threat::OpenFour).first().map_or(Duty::Free, |four| Duty::Win(four, 3)),
+            Some(five) if theirs.next().is_some() => ForcedMove::Lose(five),
+            Some(five) => ForcedMove::Block(five),
+            None => self
+                .cells(side, Threat::OpenFour)
+                .first()
+                .map_or(ForcedMove::Free, |four| ForcedMove::Win(four, 3)),
         }
     }
 
@@ -103,11 +106,13 @@ impl Board {
     ) -> Option<(Cell, i32)> {
         let (mut fours, mut count) = ([0; 16], 0);
         match self.duty(side) {
-            Duty::Win(cell, length) => return Some((cell, length)),
+            ForcedMove::Win(cell, length) => return Some((cell, length)),
             _ if left == 0 || budget.is_spent() => return None,
-            Duty::Block(cell) if self.threat(cell, side) >= Threat::Four => (fours[0], count) = (cell, 1),
-            Duty::Block(_) | Duty::Lose(_) => return None,
-            Duty::Free => {
+            ForcedMove::Block(cell) if self.threat(cell, side) >= Threat::Four => {
+                (fours[0], count) = (cell, 1)
+            }
+            ForcedMove::Block(_) | ForcedMove::Lose(_) => return None,
+            ForcedMove::Free => {
                 if let Some(fork) = self.winning_fork(side) {
                     return Some((fork, 5));
                 }
@@ -122,8 +127,8 @@ impl Board {
             budget.spend();
             self.play(four, side);
             let length = match self.duty(1 - side) {
-                Duty::Lose(_) => Some(3),
-                Duty::Block(block) if self.can_go_on(side) => {
+                ForcedMove::Lose(_) => Some(3),
+                ForcedMove::Block(block) if self.can_go_on(side) => {
                     self.play(block, 1 - side);
                     let rest = self.win_by_fours(side, Some(four), left - 1, budget);
                     self.undo(block, 1 - side);

@@ -20,7 +20,7 @@ mod values;
 
 pub(super) use board::{Board, Cell, LARGEST, Mark};
 pub(super) use budget::Budget;
-pub(super) use proof::{Weapons, forced_win};
+pub(super) use proof::{ThreatKinds, forced_win};
 pub(super) use root::look_ahead;
 pub(super) use search::Plan;
 pub(super) use shape::{Shape, prepare};

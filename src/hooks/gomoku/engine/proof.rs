@@ -2,14 +2,14 @@
 
 use super::board::{Board, Cell};
 use super::budget::Budget;
-use super::forcing::Duty;
+use super::forcing::ForcedMove;
 use super::transpositions::{Bound, Finding, Transpositions};
 
 /// The most stones that a line may add, which bounds the recursion.
 const LONGEST: usize = 120;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Weapons {
+pub enum ThreatKinds {
     /// Victory by continuous fours, or VCF.
     Fours,
     /// Victory by continuous threats, or VCT.
@@ -20,7 +20,7 @@ pub enum Weapons {
 pub fn forced_win(
     board: &mut Board,
     side: usize,
-    weapons: Weapons,
+    weapons: ThreatKinds,
     depth: i32,
     budget: Budget,
 ) -> Option<Cell> {
@@ -40,7 +40,7 @@ struct Proof<'a> {
     board: &'a mut Board,
     /// The attacker.
     side: usize,
-    weapons: Weapons,
+    weapons: ThreatKinds,
     budget: Budget,
     known: Transpositions,
     /// The moves of every position on the current line, the deepest on top.
@@ -56,11 +56,11 @@ impl Proof<'_> {
     fn attack(&mut self, depth: i32, recent: Recent) -> Option<Cell> {
         self.budget.spend();
         match self.board.duty(self.side) {
-            Duty::Win(cell, _) => return Some(cell),
-            Duty::Lose(_) => return None,
+            ForcedMove::Win(cell, _) => return Some(cell),
+            ForcedMove::Lose(_) => return None,
             _ if self.budget.is_spent() || self.board.played.len() >= LONGEST => return None,
-            Duty::Block(cell) => return self.wins_with(cell, depth, recent).then_some(cell),
-            Duty::Free => {}
+            ForcedMove::Block(cell) => return self.wins_with(cell, depth, recent).then_some(cell),
+            ForcedMove::Free => {}
         }
         let key = self.board.key(self.side);
         match self.known.get(key) {
@@ -69,8 +69,8 @@ impl Proof<'_> {
             _ => {}
         }
         let finish = match self.weapons {
-            Weapons::Fours => None,
-            Weapons::FoursAndThrees => self.board.quick_win(self.side, &mut self.budget),
+            ThreatKinds::Fours => None,
+            ThreatKinds::FoursAndThrees => self.board.quick_win(self.side, &mut self.budget),
         };
         let win = finish.map(|(cell, _)| cell).or_else(|| self.try_threats(depth, recent));
         self.known.put(key, Finding::new(0, Bound::Exact, depth, win));
@@ -83,7 +83,7 @@ impl Proof<'_> {
             return None;
         }
         let (board, start) = (&*self.board, self.moves.len());
-        if self.weapons == Weapons::Fours {
+        if self.weapons == ThreatKinds::Fours {
             self.moves.extend(board.fours(self.side));
         } else {
             // Threes are too many to try in every order, so each threat must build on a recent one.
@@ -107,17 +107,19 @@ impl Proof<'_> {
         self.budget.spend();
         self.board.play(cell, self.side);
         let is_forcing = match self.board.duty(defender) {
-            Duty::Win(..) => false,
-            Duty::Lose(_) => true,
-            Duty::Block(block) => {
+            ForcedMove::Win(..) => false,
+            ForcedMove::Lose(_) => true,
+            ForcedMove::Block(block) => {
                 self.moves.push(block);
                 true
             }
-            Duty::Free if self.weapons == Weapons::FoursAndThrees && self.board.faces_three(defender) => {
+            ForcedMove::Free
+                if self.weapons == ThreatKinds::FoursAndThrees && self.board.faces_three(defender) =>
+            {
                 self.board.add_answers(defender, &mut self.moves);
                 true
             }
-            Duty::Free => false,
+            ForcedMove::Free => false,
         };
         let wins = is_forcing
             && (start..self.moves.len()).all(|place| {

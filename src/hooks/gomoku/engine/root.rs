@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::board::{Board, Cell};
 use super::budget::Budget;
-use super::forcing::Duty;
+use super::forcing::ForcedMove;
 use super::moves::most_central;
 use super::node::{Node, UNDECIDED, WIN};
 use super::search::{LONGEST, Plan, Search};
@@ -35,9 +35,9 @@ impl Search<'_> {
     fn first_moves(&mut self, side: usize) -> Vec<Cell> {
         let mut moves = Vec::new();
         match self.board.duty(side) {
-            Duty::Win(cell, _) | Duty::Lose(cell) | Duty::Block(cell) => moves.push(cell),
-            Duty::Free if self.board.faces_three(side) => self.board.add_answers(side, &mut moves),
-            Duty::Free => {}
+            ForcedMove::Win(cell, _) | ForcedMove::Lose(cell) | ForcedMove::Block(cell) => moves.push(cell),
+            ForcedMove::Free if self.board.faces_three(side) => self.board.add_answers(side, &mut moves),
+            ForcedMove::Free => {}
         }
         if moves.is_empty() {
             self.near.add_moves(self.board, &mut moves);
@@ -52,7 +52,7 @@ impl Search<'_> {
     /// Searches the moves, and brings the best to the front. If it must stop, what it has finished counts.
     fn rank(&mut self, ranking: &mut [(Cell, i32)], side: usize, depth: i32) {
         let mut node = Node { side, ply: 0, depth, alpha: -WIN, beta: WIN };
-        if let (Duty::Win(_, length), [(_, value)]) = (self.board.duty(side), &mut *ranking) {
+        if let (ForcedMove::Win(_, length), [(_, value)]) = (self.board.duty(side), &mut *ranking) {
             *value = node.win_in(length);
             return;
         }

@@ -3,7 +3,7 @@
 use super::board::{Board, Cell};
 use super::budget::Budget;
 use super::combination::Threat;
-use super::forcing::Duty;
+use super::forcing::ForcedMove;
 use super::moves::Neighbourhood;
 use super::node::{Node, UNDECIDED};
 use super::transpositions::{Finding, Transpositions};
@@ -84,11 +84,11 @@ impl<'a> Search<'a> {
         self.budget.spend();
         let worth = self.board.worth(node.side).clamp(-UNDECIDED, UNDECIDED);
         match self.board.duty(node.side) {
-            Duty::Win(_, length) => return node.win_in(length),
-            Duty::Lose(_) => return -node.win_in(2),
+            ForcedMove::Win(_, length) => return node.win_in(length),
+            ForcedMove::Lose(_) => return -node.win_in(2),
             _ if node.ply >= LONGEST || self.budget.is_spent() => return worth,
-            Duty::Block(cell) => return self.try_move(node, cell, 0, 0, true),
-            Duty::Free => {}
+            ForcedMove::Block(cell) => return self.try_move(node, cell, 0, 0, true),
+            ForcedMove::Free => {}
         }
         let is_calm = !self.board.faces_three(node.side);
         if is_calm && node.depth <= 0 && worth >= node.beta {

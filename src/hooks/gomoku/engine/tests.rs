@@ -2,7 +2,7 @@
 
 use super::board::{Board, Cell, Mark};
 use super::combination::Threat;
-use super::{Budget, Entry, Plan, Shape, Values, Weapons, forced_win, look_ahead};
+use super::{Budget, Entry, Plan, Shape, ThreatKinds, Values, forced_win, look_ahead};
 use crate::eval::Stream;
 
 fn values() -> Values {
@@ -124,15 +124,15 @@ fn wins(board: &mut Board, exactly_five: bool, attack: &impl Fn(&mut Board) -> O
 }
 
 /// Plays out the first few wins that need these weapons.
-fn play_out_wins(weapons: Weapons, depth: i32, stones: usize, wanted: usize) {
+fn play_out_wins(weapons: ThreatKinds, depth: i32, stones: usize, wanted: usize) {
     let find = |board: &mut Board, weapons, depth| forced_win(board, 0, weapons, depth, Budget::nodes(4_000));
     let attack =
-        |board: &mut Board| find(board, Weapons::Fours, 12).or_else(|| find(board, weapons, depth + 2));
+        |board: &mut Board| find(board, ThreatKinds::Fours, 12).or_else(|| find(board, weapons, depth + 2));
     let (mut random, mut found) = (Stream::new(&[3]), 0);
     for case in 0..3_000 {
         let mut board = random_board(8, case % 2 == 0, stones, &mut random);
-        let plainer_depth = if weapons == Weapons::Fours { 1 } else { 12 };
-        if find(&mut board, Weapons::Fours, plainer_depth).is_none()
+        let plainer_depth = if weapons == ThreatKinds::Fours { 1 } else { 12 };
+        if find(&mut board, ThreatKinds::Fours, plainer_depth).is_none()
             && find(&mut board, weapons, depth).is_some()
         {
             assert!(wins(&mut board, case % 2 == 0, &attack), "case {case}");
@@ -147,12 +147,12 @@ fn play_out_wins(weapons: Weapons, depth: i32, stones: usize, wanted: usize) {
 
 #[test]
 fn a_win_by_fours_beats_every_reply() {
-    play_out_wins(Weapons::Fours, 12, 22, 20);
+    play_out_wins(ThreatKinds::Fours, 12, 22, 20);
 }
 
 #[test]
 fn a_win_by_threes_beats_every_reply() {
-    play_out_wins(Weapons::FoursAndThrees, 2, 14, 12);
+    play_out_wins(ThreatKinds::FoursAndThrees, 2, 14, 12);
 }
 
 #[test]

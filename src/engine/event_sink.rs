@@ -1,0 +1,194 @@
+//! Where printed lines and events go.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::firing::bindings;
+use super::{Activation, Change, ConflictSet, Event, Firing, Signal};
+use crate::compile::ir::Role;
+use crate::compile::{Compiled, RuleId};
+use crate::eval::{Checkpoint, Machine, PendingSignal, Verb};
+use crate::memory::{FactRef, Mark};
+use crate::source::Location;
+use crate::value::Fact;
+
+pub(crate) type Listener = Arc<Mutex<dyn FnMut(&Event) + Send>>;
+
+/// Makes the audience of a move that is tried inside this many `after`s.
+pub(crate) type LookAheadSinks = Arc<dyn Fn(usize) -> EventSink + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub(crate) struct EventSink {
+    pub listener: Option<Listener>,
+    /// Lines that nobody has taken yet.
+    pub printed: Vec<String>,
+    /// If wanted: each firing's rule, and where the trail stood before it.
+    pub marks: Option<Vec<(RuleId, Mark)>>,
+    /// How much of the conflict set to report with each firing.
+    pub conflict_set_wanted: Option<usize>,
+    /// That of the firing under way.
+    pub conflict_set: Option<ConflictSet>,
+    /// Without it, a policy's look-ahead goes unheard.
+    pub ahead: Option<LookAheadSinks>,
+}
+
+impl EventSink {
+    pub fn new(listener: Option<Listener>) -> Self {
+        Self { listener, ..Self::default() }
+    }
+
+    /// Whether anyone would miss the firings that a hook skips.
+    #[inline]
+    pub fn is_watching(&self) -> bool {
+        self.listener.is_some() || self.marks.is_some()
+    }
+
+    /// Reports actions that have just run to their end.
+    #[inline]
+    pub fn announce(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        activation: &Activation,
+        before: &Checkpoint,
+        number: u64,
+    ) {
+        if machine.signals.len() > before.signals || program.profiler.is_some() || self.is_watching() {
+            self.report(program, machine, activation, before, number);
+        }
+    }
+
+    #[inline(never)]
+    fn report(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        activation: &Activation,
+        before: &Checkpoint,
+        number: u64,
+    ) {
+        let first_line = self.printed.len();
+        for signal in machine.signals[before.signals..].iter().filter(|signal| signal.verb == Verb::Print) {
+            self.printed.push(machine.heap.printed(signal.subject));
+        }
+        if let Some(rule_profile) = program.rule_profile(activation.rule) {
+            rule_profile.count_firing();
+        }
+        if let Some(marks) = &mut self.marks {
+            marks.push((activation.rule, before.mark));
+        }
+        if self.listener.is_some() {
+            let firing = describe(program, machine, activation, before, number);
+            let firing = Firing {
+                printed: self.printed[first_line..].to_vec(),
+                conflict_set: self.conflict_set.take(),
+                ..firing
+            };
+            self.tell(&event(program, machine, activation, firing));
+        }
+    }
+
+    /// Reports the removals since `mark`, which truth maintenance made.
+    #[inline]
+    pub fn announce_withdrawals(&self, program: &Compiled, machine: &Machine, mark: Mark) {
+        if self.listener.is_some() {
+            for change in machine.memory.changes_since(mark).iter().filter(|change| !change.added) {
+                self.tell(&Event::Withdrawn(machine.export(&program.code, change.fact)));
+            }
+        }
+    }
+
+    /// Reports the changes since `mark`, which no rule made.
+    #[inline]
+    pub fn announce_changes(
+        &self,
+        program: &Compiled,
+        machine: &Machine,
+        mark: Mark,
+        place: impl FnOnce() -> Option<Location>,
+    ) {
+        if self.listener.is_some() && machine.memory.mark() != mark {
+            self.tell(&Event::Changed(changes(program, machine, mark), place()));
+        }
+    }
+
+    pub fn tell(&self, event: &Event) {
+        if let Some(listener) = &self.listener {
+            listener.lock().unwrap_or_else(PoisonError::into_inner)(event);
+        }
+    }
+}
+
+#[cold]
+fn describe(
+    program: &Compiled,
+    machine: &Machine,
+    activation: &Activation,
+    before: &Checkpoint,
+    number: u64,
+) -> Firing {
+    let declared = program.definition(activation.rule);
+    Firing {
+        number,
+        rule: declared.name.clone(),
+        doc: declared.doc.clone(),
+        location: program.code.sources.locate(declared.span),
+        bindings: bindings(program, machine, &declared.slots, &declared.variables, &activation.registers),
+        matched: activation.facts(program).map(|fact| machine.export(&program.code, fact)).collect(),
+        changes: changes(program, machine, before.mark),
+        said: machine.signals[before.signals..]
+            .iter()
+            .filter_map(|signal| describe_signal(machine, signal))
+            .collect(),
+        printed: Vec::new(),
+        conflict_set: None,
+    }
+}
+
+fn describe_signal(machine: &Machine, signal: &PendingSignal) -> Option<Signal> {
+    let (action, has_subject) = match signal.verb {
+        Verb::Print | Verb::KeepTurn => return None,
+        Verb::Halt => ("halt", false),
+        Verb::Win => ("win", true),
+        Verb::Lose => ("lose", true),
+        Verb::Draw => ("draw", false),
+        Verb::Choose => ("choose", true),
+        Verb::Resign => ("resign", false),
+        Verb::Score => ("score", true),
+        Verb::Avoid => ("avoid", true),
+    };
+    Some(Signal {
+        action,
+        subject: has_subject.then(|| machine.heap.export(signal.subject)),
+        amount: (signal.verb == Verb::Score).then(|| machine.heap.export(signal.amount)),
+    })
+}
+
+fn event(program: &Compiled, machine: &Machine, activation: &Activation, firing: Firing) -> Event {
+    let declared = program.definition(activation.rule);
+    match &declared.role {
+        Role::Init => Event::Init(firing),
+        Role::Ordinary => Event::Fired(firing),
+        Role::Move(of_move) => {
+            let fields =
+                of_move.fields.iter().map(|&slot| machine.heap.export(activation.registers[slot as usize]));
+            Event::Moved(Fact::new(&declared.name, fields), firing)
+        }
+    }
+}
+
+fn changes(program: &Compiled, machine: &Machine, since: Mark) -> Vec<Change> {
+    let export = |fact| machine.export(&program.code, fact);
+    let mut trail = machine.memory.changes_since(since).iter();
+    let mut changes = Vec::new();
+    while let Some(&crate::memory::Change { fact, added }) = trail.next() {
+        changes.push(match machine.memory.table(fact.kind).successor(fact.row) {
+            _ if added => Change::Added(export(fact)),
+            Some(row) => {
+                trail.next();
+                Change::Modified(export(fact), export(FactRef { row, ..fact }))
+            }
+            None => Change::Removed(export(fact)),
+        });
+    }
+    changes
+}

@@ -1,0 +1,96 @@
+//! Stops a run at the limit on firings, and names the rules that kept firing.
+
+use std::cmp::Reverse;
+
+use crate::compile::{Compiled, RuleId};
+use crate::eval::{Fault, Limits};
+use crate::source::{Diagnostic, Error, Result, listing};
+
+/// A run of this many firings gets a warning.
+pub(crate) const LONG_RUN: u64 = 1_000_000;
+/// How many of the last firings are looked at.
+const WINDOW: u64 = 1_000;
+const MOST_NAMED: usize = 5;
+
+#[derive(Clone, Default)]
+pub(crate) struct FiringLimit {
+    pub firings: u64,
+    /// The firings of earlier runs, which do not count toward the limit.
+    earlier: u64,
+    /// Kept only just before a warning or the limit.
+    last_rules: Vec<RuleId>,
+}
+
+impl FiringLimit {
+    pub fn begin_run(&mut self) {
+        self.earlier = self.firings;
+        self.last_rules.clear();
+    }
+
+    /// Refuses a firing of `next` if there have been too many.
+    #[inline]
+    pub fn check(&self, program: &Compiled, limit: u64, next: RuleId) -> Result<()> {
+        if self.firings - self.earlier < limit { Ok(()) } else { Err(self.report(program, next)) }
+    }
+
+    #[inline]
+    pub fn count(&mut self, limit: u64, rule: RuleId) {
+        self.firings += 1;
+        let in_this_run = self.firings - self.earlier;
+        if in_this_run + WINDOW > limit || LONG_RUN.wrapping_sub(in_this_run) < WINDOW {
+            self.last_rules.push(rule);
+        }
+    }
+
+    /// The warning for a run that has just passed [`LONG_RUN`]. Whoever has set a limit expects that.
+    pub fn suspicion(&self, program: &Compiled) -> Option<Diagnostic> {
+        let counts = self.commonest();
+        let &(first, _) = counts.first()?;
+        if program.model.limits.firings != Limits::default().firings {
+            return None;
+        }
+        let names = listing(counts.iter().map(|&(rule, _)| &program.definition(rule).name), "and");
+        let warning =
+            Diagnostic::warning(format!("after {LONG_RUN} firings this run goes on, and repeats {names}"))
+                .at(program.code.sources.locate(program.definition(first).span))
+                .with_help("if that is meant, set a limit with `--max-firings`, and this warning goes");
+        Some(warning)
+    }
+
+    fn window(&self) -> &[RuleId] {
+        &self.last_rules[self.last_rules.len().saturating_sub(WINDOW as usize)..]
+    }
+
+    /// The rules that have fired more than once of late, with how often.
+    fn commonest(&self) -> Vec<(RuleId, usize)> {
+        let mut rules = self.window().to_vec();
+        rules.sort_unstable();
+        let mut counts: Vec<(RuleId, usize)> =
+            rules.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect();
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        counts.retain(|&(_, count)| count > 1);
+        counts.truncate(MOST_NAMED);
+        counts
+    }
+
+    #[cold]
+    fn report(&self, program: &Compiled, next: RuleId) -> Error {
+        let counts = self.commonest();
+        let name = |rule: RuleId| &program.definition(rule).name;
+        let culprits = match counts.as_slice() {
+            [] => format!("`{}` was next", name(next)),
+            _ => format!("{} kept firing", listing(counts.iter().map(|&(rule, _)| name(rule)), "and")),
+        };
+        let span = program.definition(counts.first().map_or(next, |&(rule, _)| rule)).span;
+        let message = format!("stopped at the limit of {} firings: {culprits}", self.firings - self.earlier);
+        let mut error = Fault::limit(message, "firings").at(program.code.sources.locate(span));
+        for (rule, count) in counts {
+            error = error.with_note(format!(
+                "`{}` made {count} of the last {} firings",
+                name(rule),
+                self.window().len()
+            ));
+        }
+        error
+    }
+}

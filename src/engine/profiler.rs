@@ -1,0 +1,30 @@
+//! What each rule costs, if the loader was asked to measure that.
+//!
+//! The counters are in [`Compiled`](crate::compile::Compiled), which every thread of a match shares.
+
+use std::cell::Cell;
+use std::time::Instant;
+
+use crate::compile::RuleProfile;
+use crate::eval::Machine;
+
+thread_local! {
+    /// The steps and nanoseconds that are already charged to rules run from inside the present one.
+    static CHARGED: Cell<(u64, u64)> = const { Cell::new((0, 0)) };
+}
+
+/// Runs a rule's or a function's code, and charges it for all but what the game's rules did in its look-ahead.
+#[cold]
+#[inline(never)]
+pub(crate) fn run_profiled<T>(
+    machine: &mut Machine,
+    rule_profile: &RuleProfile,
+    run: impl FnOnce(&mut Machine) -> T,
+) -> T {
+    let (outer, steps_before, start) = (CHARGED.take(), machine.steps, Instant::now());
+    let result = run(machine);
+    let (steps, nanoseconds) = (machine.steps - steps_before, start.elapsed().as_nanos() as u64);
+    let inner = CHARGED.replace((outer.0.wrapping_add(steps), outer.1.wrapping_add(nanoseconds)));
+    rule_profile.charge(steps.saturating_sub(inner.0), nanoseconds.saturating_sub(inner.1));
+    result
+}

@@ -1,0 +1,109 @@
+//! `whole_random`: a range holds only whole numbers. `overridden_action`: of a firing's endings, only the last counts.
+
+use super::{Finding, Lint, Subject};
+use crate::compile::ir::{Action, Effect};
+use crate::eval::Verb;
+use crate::source::Diagnostic;
+use crate::syntax::ast::{Call, Expr, Form, Infix};
+use crate::syntax::walk::Part;
+
+pub(super) fn check(subject: &Subject) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if subject.model.callable("random", subject.owner).is_none() {
+        for declaration in &subject.text.own {
+            declaration.item.walk(&mut |part| {
+                if let Part::Call(call) = part {
+                    findings.extend(check_random(call));
+                }
+            });
+        }
+    }
+    for rule in subject.rules() {
+        check_endings(subject, &rule.actions, &mut findings);
+        for action in with_nested(&rule.actions) {
+            match &action.effect {
+                Effect::If(_, then, otherwise) => {
+                    check_endings(subject, then, &mut findings);
+                    check_endings(subject, otherwise, &mut findings);
+                }
+                Effect::For(_, body) => check_endings(subject, body, &mut findings),
+                _ => {}
+            }
+        }
+    }
+    findings
+}
+
+fn check_random(call: &Call) -> Option<Finding> {
+    let [argument] = &call.arguments[..] else { return None };
+    let Form::Infix(Infix::Range { inclusive }, low, high) = &argument.value.form else { return None };
+    if call.name.text != "random" {
+        return None;
+    }
+    let has_float = [low, high].iter().any(|end| matches!(end.form, Form::Float(_)));
+    let message = match (literal(low), literal(high)) {
+        (Some(low), Some(high)) if !inclusive && high == low + 1.0 => {
+            format!("this is always {low}: a range holds only whole numbers, and not its end")
+        }
+        _ if has_float => "this draws only whole numbers, since a range holds no others".to_owned(),
+        _ => return None,
+    };
+    let help = "for a fraction, write `random(0..1000) / 1000`; for 0 or 1, `random(0..=1)`";
+    Some(Finding::new(Lint::WholeRandom, call.span, Diagnostic::warning(message).with_help(help)))
+}
+
+fn literal(expr: &Expr) -> Option<f64> {
+    match expr.form {
+        Form::Int(int) => Some(int as f64),
+        Form::Float(float) => Some(float),
+        _ => None,
+    }
+}
+
+/// Looks for the last ending that a block is sure to reach, and for any before it.
+fn check_endings(subject: &Subject, block: &[Action], findings: &mut Vec<Finding>) {
+    let Some(place) = block.iter().rposition(|action| ending(action).is_some()) else { return };
+    let last = &block[place];
+    let has_two_players = subject.model.game.as_ref().is_some_and(|game| game.players.len() == 2);
+    for earlier in with_nested(&block[..place]) {
+        // Between two players, `win a, lose b` says the same thing twice.
+        let may_agree = has_two_players
+            && matches!(
+                (ending(earlier), ending(last)),
+                (Some(Verb::Win), Some(Verb::Lose)) | (Some(Verb::Lose), Some(Verb::Win))
+            );
+        if ending(earlier).is_some() && !may_agree {
+            let warning = Diagnostic::warning(format!(
+                "{} has no effect: only the last counts",
+                subject.quote(earlier.span)
+            ))
+            .related(subject.locate(last.span), "this overrides it");
+            findings.push(Finding::new(Lint::OverriddenAction, earlier.span, warning));
+        }
+    }
+}
+
+fn ending(action: &Action) -> Option<Verb> {
+    match action.effect {
+        Effect::Signal(verb @ (Verb::Win | Verb::Lose | Verb::Draw | Verb::Choose | Verb::Resign), _) => {
+            Some(verb)
+        }
+        _ => None,
+    }
+}
+
+fn with_nested(block: &[Action]) -> Vec<&Action> {
+    let mut all = Vec::new();
+    for action in block {
+        all.push(action);
+        match &action.effect {
+            Effect::If(_, then, otherwise) => {
+                all.extend(with_nested(then));
+                all.extend(with_nested(otherwise));
+            }
+            Effect::For(_, body) => all.extend(with_nested(body)),
+            _ => {}
+        }
+    }
+    all
+}
