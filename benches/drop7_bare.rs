@@ -19,7 +19,9 @@ fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
 
 fn main() {
     let games: u64 = std::env::args().nth(1).and_then(|games| games.parse().ok()).unwrap_or(1);
-    let (mut luck, mut pick, mut rounds) = (dice(1), dice(2), 0);
+    let mut luck = dice(1);
+    let mut pick = dice(2);
+    let mut rounds = 0;
     for _ in 0..games {
         let end = simulator::State::default().play_out(None, &mut luck, &mut pick);
         rounds += std::hint::black_box(end).rounds();

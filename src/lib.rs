@@ -45,6 +45,8 @@ mod learn;
 mod lint;
 mod load;
 mod memory;
+#[cfg(feature = "cli")]
+mod play;
 mod policy;
 mod search;
 mod source;
@@ -54,15 +56,17 @@ mod syntax;
 mod testing;
 mod value;
 
+pub use arena::exports::*;
 pub use arena::{Match, Measure, Report, Tally};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use compile::{Matcher, Parameter, Strategy};
 pub use engine::{Change, Engine, Event, Firing, Options, Program, Prompt, Stop};
-pub use eval::Limits;
+pub use eval::{Cancel, Limits};
 pub use game::{Game, Outcome, Position};
 pub use hooks::{Context, GameHook, Hook, Turn};
+pub use inspect::exports::*;
 pub use load::Loader;
 pub use policy::{Decision, Player, Policy};
 pub use source::{Diagnostic, Error, ErrorKind, Location};

@@ -105,7 +105,8 @@ impl Match {
     }
 
     pub(crate) fn schedule(&self) -> Result<Schedule> {
-        let (seats, given) = (self.game.players(), self.policies.len());
+        let seats = self.game.players();
+        let given = self.policies.len();
         if given < seats.len() {
             return Err(Error::usage(format!(
                 "`{}` is for {}, {}, but this match has {given}",

@@ -1,8 +1,13 @@
 //! Matches between policies: who plays whom, the threads that play the games, and ratings and reports.
 
+pub(crate) mod exports;
 mod matches;
+#[cfg(feature = "cli")]
+pub(crate) mod openings;
 mod pool;
 mod rating;
+#[cfg(feature = "cli")]
+pub(crate) mod record;
 mod repeats;
 mod report;
 mod schedule;

@@ -35,11 +35,13 @@ pub(super) fn play(
     accept: impl FnMut(GameResult) -> Result<()>,
 ) -> Result<()> {
     const STACK_BYTES: usize = 32 << 20;
-    let ((orders, inbox), (outbox, batches)) = (mpsc::channel(), mpsc::channel());
+    let (orders, inbox) = mpsc::channel();
+    let (outbox, batches) = mpsc::channel();
     let work = Arc::new(Work { contest: contest.clone(), orders: inbox.into(), is_called_off: false.into() });
     let mut pool = Vec::new();
     for outbox in std::iter::repeat_n(outbox, threads) {
-        let (work, worker) = (Arc::clone(&work), worker.clone());
+        let work = Arc::clone(&work);
+        let worker = worker.clone();
         match thread::Builder::new().stack_size(STACK_BYTES).spawn(move || work.serve(worker, &outbox)) {
             Ok(thread) => pool.push(thread),
             Err(cause) if pool.is_empty() => {
@@ -66,7 +68,9 @@ fn direct(
     let threads = pool.len() as u64;
     let largest = if contest.keeps_moves { 1 } else { LARGEST_BATCH };
     let start = Instant::now();
-    let (mut next, mut due, mut early) = (numbers.start, numbers.start, BTreeMap::new());
+    let mut next = numbers.start;
+    let mut due = numbers.start;
+    let mut early = BTreeMap::new();
     while due < numbers.end {
         // Waking a thread costs as much as many quick games. So a batch takes about a glance, by the
         // pace so far, unless that is much of what is left.
@@ -120,7 +124,8 @@ impl Work {
             if has_failed {
                 continue;
             }
-            let (first, mut results) = (numbers.start, Vec::with_capacity(numbers.clone().count()));
+            let first = numbers.start;
+            let mut results = Vec::with_capacity(numbers.clone().count());
             for number in numbers {
                 let Some(result) = worker.play(&self.contest, number, &self.is_called_off).transpose() else {
                     return;

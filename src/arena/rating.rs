@@ -121,7 +121,8 @@ impl Tally {
             (wins - losses - games * lead).powi(2) <= Z * Z * games * variance
         };
         let bisect = |end: f64| {
-            let (mut inside, mut outside) = (value, end);
+            let mut inside = value;
+            let mut outside = end;
             for _ in 0..60 {
                 let middle = (inside + outside) / 2.0;
                 *if is_plausible(middle) { &mut inside } else { &mut outside } = middle;

@@ -70,7 +70,8 @@ impl Schedule {
     #[inline]
     pub fn fixture(&self, number: u64) -> Fixture {
         let count = self.pairings.len() as u64;
-        let (pairing, round) = ((number % count) as usize, number / count);
+        let pairing = (number % count) as usize;
+        let round = number / count;
         let mut seating = self.pairings[pairing].clone();
         permute(&mut seating, round % self.orders);
         let opening = (self.openings > 0).then(|| (round / self.orders % self.openings) as usize);

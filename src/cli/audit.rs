@@ -35,7 +35,8 @@ pub(super) struct Audit {
 
 impl Audit {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (game, seed) = (shared.game(&self.game)?, shared.seed());
+        let game = shared.game(&self.game)?;
+        let seed = shared.seed();
         let seat = match (&self.player, game.players().as_slice()) {
             (Some(player), _) => game.0.seat_of(player)?,
             (None, [_]) => 0,
@@ -71,7 +72,8 @@ impl Audit {
 
 fn as_text(audit: &inspect::Audit, subject: &str) -> String {
     let counts = [audit.tally.wins, audit.tally.draws, audit.tally.losses];
-    let (total, shown) = (counts.iter().sum(), audit.losing_lines.len() as u64);
+    let total = counts.iter().sum();
+    let shown = audit.losing_lines.len() as u64;
     let rows = [["wins", "draws", "losses"].map(str::to_owned).to_vec(), counts.map(grouped).to_vec()];
     let mut text = format!("{subject}, over {} of play\n\n{}\n\n", counted(total, "line"), table(rows, 0));
     text += &match audit.tally.losses {

@@ -27,7 +27,8 @@ impl List {
         if shared.json {
             let games = games.iter().map(|(policies, game)| {
                 let mut entry = entry_json(game.name(), game.doc(), game.parameters());
-                (entry["players"], entry["policies"]) = (game.players().into(), policies_json(policies));
+                entry["players"] = game.players().into();
+                entry["policies"] = policies_json(policies);
                 entry
             });
             return print_json(

@@ -92,7 +92,8 @@ fn learners(players: &[Player], files: usize) -> Result<Vec<usize>> {
 }
 
 fn as_text(player: &Player) -> String {
-    let (game, kinds) = (player.policy.game.name(), player.remembered_kinds().join(", "));
+    let game = player.policy.game.name();
+    let kinds = player.remembered_kinds().join(", ");
     let program = player.policy.rules.as_ref().map_or(player.policy.game.program(), |rules| &rules.program);
     let facts: String = player.memory().iter().map(|fact| program.literal(fact) + "\n").collect();
     format!("{HEADING}{VERSION}\n{GAME}{game}\n{KINDS}{kinds}\n{facts}{ENDING}\n")

@@ -13,9 +13,12 @@ use crate::{Match, Position};
 /// Gives a match its openings. Each is tried on the first game that will have it.
 pub(super) fn load(path: &Path, contest: &mut Match, reading: ReadOptions) -> Result<()> {
     let file = Source::read(path, reading)?;
-    let (mut openings, mut places, mut start) = (Vec::new(), Vec::new(), 0);
+    let mut openings = Vec::new();
+    let mut places = Vec::new();
+    let mut start = 0;
     for (line, number) in file.text.split('\n').zip(1..) {
-        let (text, place) = (out_of_its_cell(line), Location::new(&file, start..start + line.len()));
+        let text = out_of_its_cell(line);
+        let place = Location::new(&file, start..start + line.len());
         start += line.len() + 1;
         let is_title = openings.is_empty() && !text.contains(|c: char| c == '(' || c.is_ascii_digit());
         if text.is_empty() || text.starts_with("//") || text.starts_with('#') {

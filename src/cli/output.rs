@@ -57,6 +57,7 @@ pub(super) fn status(error: &Error) -> u8 {
         ErrorKind::Load | ErrorKind::Run => 1,
         ErrorKind::Usage => 2,
         ErrorKind::Limit => 3,
+        ErrorKind::Cancelled => 130,
     }
 }
 

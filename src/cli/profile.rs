@@ -8,8 +8,7 @@ use serde_json::{Value as Json, json};
 use super::arguments::Shared;
 use super::output::{grouped, note, table, warn};
 use crate::compile::ir::{Role, RuleDef};
-use crate::compile::{Compiled, Cost, Width};
-use crate::memory::Owner;
+use crate::compile::{Compiled, Cost, Owner, Width};
 use crate::source::{Location, Result};
 use crate::{Game, Loader, Policy};
 
@@ -101,7 +100,8 @@ impl Profile {
 
 /// The rules of the policy, or else of the base, summed over programs that all have them.
 fn entries(programs: &[&Compiled], policy: Option<&str>) -> Vec<Entry> {
-    let (first, owner) = (programs[0], if policy.is_some() { Owner::Policy } else { Owner::Base });
+    let first = programs[0];
+    let owner = if policy.is_some() { Owner::Policy } else { Owner::Base };
     let entry = |rule| {
         let RuleDef { name, span, role, .. } = first.definition(rule);
         let rule_profiles = programs.iter().filter_map(|program| program.rule_profile(rule));
@@ -130,7 +130,7 @@ fn function_entries(programs: &[&Compiled], policy: &str) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     for (option, function) in [("evaluate", search.evaluate), ("order", search.order), ("width", width)] {
         let Some(function) = function else { continue };
-        let declared = &first.model.functions[function as usize];
+        let declared = &first.model.functions[function.index()];
         // A function that serves two options has one gauge.
         if entries.iter().any(|entry| entry.rule == declared.name) {
             continue;

@@ -106,7 +106,8 @@ impl Run {
         let started = engine
             .init()
             .and_then(|()| setup.facts.iter().try_for_each(|source| engine.assert_source(source)));
-        let (mut step, mut answers) = (started.map(|()| None), Vec::new());
+        let mut step = started.map(|()| None);
+        let mut answers = Vec::new();
         let stop = loop {
             printer.print(&mut engine.sink.printed)?;
             engine.machine.usage.held_outside = printer.kept_bytes;

@@ -1,12 +1,12 @@
 //! `gatta solve`.
 
+use crate::eval::FunctionId;
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, counted, grouped, print, print_json, table};
-use crate::compile::Callable;
-use crate::memory::Owner;
+use crate::compile::{Callable, Owner};
 use crate::search::{Control, Solution};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, did_you_mean, listing};
 use crate::{Game, Position};
@@ -66,8 +66,8 @@ impl Solve {
     }
 
     fn controls(&self, has_estimate: bool) -> Result<Vec<Control>> {
-        let (mut controls, names) =
-            (Vec::new(), || Control::NAMED.iter().map(|(name, _)| *name).chain(["all"]));
+        let mut controls = Vec::new();
+        let names = || Control::NAMED.iter().map(|(name, _)| *name).chain(["all"]);
         for name in &self.strategy {
             let is_meant = |&&(known, control): &&(&str, Control)| {
                 known == name || name == "all" && (has_estimate || !control.is_informed())
@@ -86,11 +86,12 @@ impl Solve {
         Ok(controls)
     }
 
-    fn estimate_in(&self, game: &Game) -> Result<u32> {
-        let (model, name) = (&game.program().model, self.estimate.as_deref().unwrap_or("estimate"));
+    fn estimate_in(&self, game: &Game) -> Result<FunctionId> {
+        let model = &game.program().model;
+        let name = self.estimate.as_deref().unwrap_or("estimate");
         match model.callable(name, Owner::Base) {
             Some(&Callable::Function(function))
-                if model.functions[function as usize].parameters.is_empty() =>
+                if model.functions[function.index()].parameters.is_empty() =>
             {
                 Ok(function)
             }
@@ -120,7 +121,8 @@ fn as_json(solution: &Solution) -> Value {
 }
 
 fn of_game(solution: &Solution, game: &Game, position: &Position) -> String {
-    let (mover, length) = (game.players()[position.turn()], counted(solution.line.len() as u64, "move"));
+    let mover = game.players()[position.turn()];
+    let length = counted(solution.line.len() as u64, "move");
     let verdict = match (solution.expected, word(solution).unwrap_or_default()) {
         (Some(expected), _) if position.aims_at_its_measure() => {
             format!("{mover} can expect {} to be {expected}", game.0.measure_names()[0])

@@ -41,7 +41,8 @@ pub(super) struct Studio {
 
 impl Studio {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (loader, given) = (studio_loader(shared.loader())?, self.start.setup()?);
+        let loader = studio_loader(shared.loader())?;
+        let given = self.start.setup()?;
         let start = Setup {
             main: self.file.clone().unwrap_or_default(),
             facts: self.start.facts.iter().map(|path| path.display().to_string()).collect(),

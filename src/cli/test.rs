@@ -24,9 +24,12 @@ pub(super) struct Test {
 
 impl Test {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (loader, seed) = (shared.loader(), shared.seed_or(SEED));
+        let loader = shared.loader();
+        let seed = shared.seed_or(SEED);
         let filter = self.filter.as_deref().unwrap_or_default().to_lowercase();
-        let (mut results, mut errors, mut out) = (Vec::new(), Vec::<Error>::new(), Out::new());
+        let mut results = Vec::new();
+        let mut errors = Vec::<Error>::new();
+        let mut out = Out::new();
         let mut failed = 0;
         for file in self.find_files()? {
             let cases =
@@ -46,7 +49,8 @@ impl Test {
                 results.push(as_json(&case, &failures));
             }
         }
-        let (passed, faults) = (results.len() - failed, errors.iter().flat_map(Error::diagnostics));
+        let passed = results.len() - failed;
+        let faults = errors.iter().flat_map(Error::diagnostics);
         if shared.json {
             let errors: Vec<_> = faults.map(finding_as_json).collect();
             print_json(&json!({ "passed": passed, "failed": failed, "tests": results, "errors": errors }))?;

@@ -107,7 +107,8 @@ impl Resolver<'_> {
             pauses: Vec::new(),
         };
         for (line, conditions) in &declared.lines {
-            let (owner, span) = (self.owner, declared.axes[0].0.span);
+            let owner = self.owner;
+            let span = declared.axes[0].0.span;
             let lowerer = Lowerer::new(self, owner);
             match line {
                 BoardLine::Show { text, colour, times } => board.shows.push(
@@ -141,7 +142,7 @@ impl Resolver<'_> {
     fn rules_named(&mut self, name: &ast::Name) -> Vec<RuleId> {
         let names = || self.model.rules.iter().map(|rule| rule.name.as_str());
         let rules: Vec<RuleId> =
-            names().zip(0..).filter(|(known, _)| *known == name.text).map(|(_, rule)| rule).collect();
+            names().zip(0..).filter(|(known, _)| *known == name.text).map(|(_, rule)| RuleId(rule)).collect();
         if rules.is_empty() {
             let help = did_you_mean(&name.text, names());
             self.report(

@@ -1,5 +1,9 @@
 //! A program that can run: its code, and a join plan for every way that a rule can come to match.
 
+use super::Kind;
+use crate::eval::FunctionId;
+use crate::memory::FactRef;
+use crate::value::Fact;
 use std::str::FromStr;
 
 use super::ir::{RuleDef, Slot};
@@ -7,15 +11,26 @@ use super::strategy::one_of;
 use super::triggers::Triggers;
 use super::visit::Polarity;
 use super::{GameModel, Model, RuleProfile};
+use crate::compile::Owner;
 use crate::eval::{Address, Code, Frame, Machine, Register, Routine};
-use crate::memory::{Memory, Owner, Row};
+use crate::memory::{Memory, Row};
 use crate::source::{Error, ErrorKind};
-use crate::value::{KindId, Word};
+use crate::value::{KindId, Word, id_type};
 
-/// A rule's place in [`Model::rules`], which is the order in which rules are written.
-pub(crate) type RuleId = u32;
-pub(crate) type PlanId = u32;
-pub(crate) type WatchId = u32;
+id_type! {
+    /// A rule's place in [`Model::rules`], which is the order in which rules are written.
+    RuleId
+}
+
+id_type! {
+    /// A place in [`Compiled::plans`].
+    PlanId
+}
+
+id_type! {
+    /// A place in [`Compiled::watches`].
+    WatchId
+}
 
 /// How matches are found. Both ways fire the same activations in the same order.
 ///
@@ -124,7 +139,7 @@ impl Plan {
     #[inline(always)]
     pub fn enter(&self, machine: &mut Machine, row: Row, cap: u64) -> Frame {
         let frame = machine.enter(self.routine, &[]);
-        machine.set(&frame, self.input, Word::index(row as usize));
+        machine.set(&frame, self.input, Word::index(row.index()));
         machine.set(&frame, self.cap, Word::index(cap as usize));
         frame
     }
@@ -149,6 +164,19 @@ pub(crate) struct Watch {
 }
 
 impl Compiled {
+    /// The facts of the chosen kinds, in the order of values.
+    pub fn export_all(&self, machine: &Machine, is_chosen: impl Fn(&Kind) -> bool) -> Vec<Fact> {
+        let mut kinds = self.model.kinds_where(is_chosen);
+        kinds.sort_by_key(|&kind| &self.model.kind(kind).name);
+        let mut facts = Vec::new();
+        for kind in kinds {
+            for row in machine.memory.sorted_rows(kind, &machine.heap) {
+                facts.push(machine.export(&self.code, FactRef { kind, row }));
+            }
+        }
+        facts
+    }
+
     /// A machine with no facts.
     pub fn machine(&self) -> Machine {
         Machine::new(self.model.heap.clone(), self.empty_memory.clone(), self.model.limits)
@@ -156,23 +184,23 @@ impl Compiled {
 
     #[inline]
     pub fn rule(&self, rule: RuleId) -> &Rule {
-        &self.rules[rule as usize]
+        &self.rules[rule.index()]
     }
 
     #[inline]
     pub fn definition(&self, rule: RuleId) -> &RuleDef {
-        &self.model.rules[rule as usize]
+        &self.model.rules[rule.index()]
     }
 
     #[inline]
     pub fn rule_profile(&self, rule: RuleId) -> Option<&RuleProfile> {
-        self.profiler.as_ref().map(|profiler| &profiler[rule as usize])
+        self.profiler.as_ref().map(|profiler| &profiler[rule.index()])
     }
 
     /// It counts only the calls that a search makes. Any other call is charged to its rule.
     #[inline]
-    pub fn function_profile(&self, function: u32) -> Option<&RuleProfile> {
-        self.profiler.as_ref().map(|profiler| &profiler[self.rules.len() + function as usize])
+    pub fn function_profile(&self, function: FunctionId) -> Option<&RuleProfile> {
+        self.profiler.as_ref().map(|profiler| &profiler[self.rules.len() + function.index()])
     }
 
     pub fn profiled(self, is_profiled: bool) -> Self {
@@ -185,12 +213,12 @@ impl Compiled {
 
     #[inline]
     pub fn plan(&self, plan: PlanId) -> &Plan {
-        &self.plans[plan as usize]
+        &self.plans[plan.index()]
     }
 
     #[inline]
     pub fn watch(&self, watch: WatchId) -> &Watch {
-        &self.watches[watch as usize]
+        &self.watches[watch.index()]
     }
 
     #[inline]
@@ -200,7 +228,7 @@ impl Compiled {
 
     /// The rules that pass a test, as they are written.
     pub fn rules_where(&self, test: impl Fn(&RuleDef) -> bool) -> Vec<RuleId> {
-        (0..self.rules.len() as RuleId).filter(|&rule| test(self.definition(rule))).collect()
+        (0..self.rules.len()).map(RuleId::new).filter(|&rule| test(self.definition(rule))).collect()
     }
 
     /// For a game or a policy only.

@@ -6,8 +6,9 @@ use super::model::Constant;
 use super::resolver::{Resolver, Task};
 use super::visit::{Polarity, Visit};
 use super::{Parameter, emit};
+use crate::compile::Owner;
 use crate::eval::{Machine, misfit};
-use crate::memory::{Memory, Owner};
+use crate::memory::Memory;
 use crate::source::{Diagnostic, ErrorKind, Source, Span, did_you_mean, listing};
 use crate::syntax::{ast, parse_expression};
 use crate::value::{Heap, Type, View, Word};
@@ -131,10 +132,10 @@ impl Resolver<'_> {
         let mut reads_facts = note_callees(expr, &mut functions);
         let mut done = 0;
         while let Some(&function) = functions.get(done) {
-            let name = self.model.functions[function as usize].name.clone();
+            let name = self.model.functions[function.index()].name.clone();
             self.need(Task::Body(function), &name, expr.span);
             reads_facts |=
-                note_callees(self.model.functions[function as usize].body.as_ref()?, &mut functions);
+                note_callees(self.model.functions[function.index()].body.as_ref()?, &mut functions);
             done += 1;
         }
         if reads_facts {

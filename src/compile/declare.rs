@@ -10,14 +10,17 @@ use super::model::{Callable, Constant, Named};
 use super::resolver::{Resolver, Task, Work};
 use super::strategy::one_of;
 use super::{Strategy, Ties};
-use crate::memory::{Class, Field, Kind, Lasts, Owner};
+use crate::compile::{Class, Kind, Lasts, Owner};
+use crate::memory::{Field, Schema};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Declaration, Form, Item, Name, Role};
 use crate::value::{Enum, KindId, Type, Word};
 
 impl<'a> Resolver<'a> {
     pub fn resolve(&mut self, declarations: &'a [Declaration]) {
-        (self.model.parameters, self.model.strategy, self.model.warnings) = (Vec::new(), None, Vec::new());
+        self.model.parameters = Vec::new();
+        self.model.strategy = None;
+        self.model.warnings = Vec::new();
         self.declare_header(declarations);
         let mut rule_names = FxHashMap::default();
         for declaration in declarations {
@@ -152,7 +155,7 @@ impl<'a> Resolver<'a> {
                 }
                 column
             };
-            self.model.kinds[kind as usize].key =
+            self.model.kinds[kind.index()].schema.key =
                 Some(names.iter().filter_map(|name| column(self, name)).collect());
         }
         if let Some(word) = &declared.lasts {
@@ -161,7 +164,7 @@ impl<'a> Resolver<'a> {
             }
             let lifetimes =
                 [("decision", Lasts::Decision), ("game", Lasts::Game), ("forever", Lasts::Forever)];
-            self.model.kinds[kind as usize].lasts =
+            self.model.kinds[kind.index()].lasts =
                 self.choice(word, "lifetime", &lifetimes).unwrap_or(Lasts::Decision);
         }
     }
@@ -190,22 +193,19 @@ impl<'a> Resolver<'a> {
             .collect();
         let symbol = self.model.heap.symbol(name);
         let kind = Kind {
-            name: name.to_owned(),
-            symbol,
-            fields,
-            key: None,
+            schema: Schema { name: name.to_owned(), symbol, fields, key: None },
             class,
             lasts: Lasts::Decision,
             is_derived: false,
             span,
         };
         self.model.kinds.push(kind);
-        self.model.kinds.len() as KindId - 1
+        KindId::new(self.model.kinds.len() - 1)
     }
 
     pub fn declare_function(&mut self, declared: &'a ast::Function) -> FunctionId {
         self.check_distinct(declared.parameters.iter().map(|parameter| &parameter.name));
-        let function = self.model.functions.len() as FunctionId;
+        let function = FunctionId::new(self.model.functions.len());
         self.model.functions.push(FunctionDef {
             name: declared.name.text.clone(),
             is_memo: declared.is_memo,
@@ -246,7 +246,7 @@ impl<'a> Resolver<'a> {
                 ActionForm::For(_, inner) => self.mark_derived(inner),
                 ActionForm::Derive(ast::Expr { form: Form::Call(call), .. }) => {
                     if let Some(&Callable::Kind(kind)) = self.model.callable(&call.name.text, self.owner) {
-                        let kind = &mut self.model.kinds[kind as usize];
+                        let kind = &mut self.model.kinds[kind.index()];
                         kind.is_derived |= kind.class == Class::Declared(self.owner);
                     }
                 }

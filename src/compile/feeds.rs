@@ -37,7 +37,7 @@ impl Model {
     /// For each pair of these rules in which the first feeds the second: their places in the list, and by which kinds.
     pub fn feeds(&self, rules: &[RuleId]) -> Vec<(usize, usize, BTreeSet<&str>)> {
         let summaries = Summaries::new(self);
-        let rules = || rules.iter().map(|&rule| &self.rules[rule as usize]);
+        let rules = || rules.iter().map(|&rule| &self.rules[rule.index()]);
         let reads: Vec<_> = rules().map(|rule| reads(rule, &summaries)).collect();
         let mut feeds = Vec::new();
         for (from, writes) in rules().map(|rule| self.writes(rule)).enumerate() {

@@ -6,8 +6,8 @@ use super::ir::{Action, Effect};
 use super::model::{Callable, Named};
 use super::resolver::Resolver;
 use super::{GameModel, Model, PolicyModel, Stuck, Ties};
+use crate::compile::{Class, Owner};
 use crate::eval::Verb;
-use crate::memory::{Class, Owner};
 use crate::source::{Diagnostic, plural};
 use crate::syntax::ast::{self, Declaration, Item, Name, Target};
 use crate::value::{Enum, KindId, Type};
@@ -50,7 +50,7 @@ impl<'a> Resolver<'a> {
         let [player, turn, won, lost] =
             ["player", "turn", "won", "lost"].map(|name| self.add_kind(name, &who, Class::Status, None));
         let [drawn, over] = ["drawn", "over"].map(|name| self.add_kind(name, &[], Class::Status, None));
-        self.model.kinds[turn as usize].key = Some(Vec::new());
+        self.model.kinds[turn.index()].schema.key = Some(Vec::new());
         self.name_built_in(&[player, turn, won, lost, drawn, over]);
         self.model.game = Some(GameModel {
             name: game.name.text.clone(),
@@ -84,8 +84,8 @@ impl<'a> Resolver<'a> {
             played: view("played", &[who, chosen.clone()]),
             odds: view("odds", &[chosen, ("probability", Type::Float)]),
         };
-        self.model.kinds[policy.me as usize].key = Some(Vec::new());
-        self.model.kinds[policy.played as usize].key = Some(vec![0]);
+        self.model.kinds[policy.me.index()].schema.key = Some(Vec::new());
+        self.model.kinds[policy.played.index()].schema.key = Some(vec![0]);
         self.model.policy = Some(policy);
     }
 
@@ -134,7 +134,7 @@ impl<'a> Resolver<'a> {
             for column in 0..self.model.kind(kind).fields.len() {
                 let types = self.model.rules.iter().filter_map(|rule| {
                     let declared = rule.as_move().filter(|declared| declared.kind == kind)?;
-                    Some(rule.slots[declared.fields[column] as usize].ty.clone())
+                    Some(rule.slots[declared.fields[column].index()].ty.clone())
                 });
                 let inferred = match types.reduce(|a, b| a.join(&b)) {
                     Some(ty) if ty.is_int() => Type::Int,
@@ -143,7 +143,7 @@ impl<'a> Resolver<'a> {
                     }
                     _ => Type::Any,
                 };
-                let field = &mut self.model.kinds[kind as usize].fields[column];
+                let field = &mut self.model.kinds[kind.index()].schema.fields[column];
                 if field.ty == Type::Any {
                     field.ty = inferred;
                 }

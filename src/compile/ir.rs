@@ -1,16 +1,26 @@
 //! Rules and functions with their names resolved and their types known.
 
+use crate::eval::Register;
 use std::sync::Arc;
 
+use crate::compile::Owner;
+pub(crate) use crate::eval::FunctionId;
 use crate::eval::{Aggregate, Builtin, Conversion, NativeFunction, Verb};
-use crate::memory::Owner;
 use crate::source::Span;
 use crate::syntax::ast::{Arithmetic, Comparison};
-use crate::value::{KindId, Type, Word};
+use crate::value::{KindId, Type, Word, id_type};
 
-/// One binding of a variable, or a hidden value. It becomes the register of that number.
-pub(crate) type Slot = u32;
-pub(crate) type FunctionId = u32;
+id_type! {
+    /// One binding of a variable, or a hidden value.
+    Slot
+}
+
+impl Slot {
+    /// Slots are the first registers of their routine's frame.
+    pub fn register(self) -> Register {
+        Register(self.0)
+    }
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct SlotInfo {

@@ -4,7 +4,7 @@ use super::Callable;
 use super::ir::{Expr, FunctionDef, FunctionId, Node};
 use super::lower::Lowerer;
 use super::resolver::Resolver;
-use crate::memory::Owner;
+use crate::compile::Owner;
 use crate::source::{Diagnostic, Span, did_you_mean};
 use crate::syntax::ast::{self, Call, Declaration, Form, Item, Name};
 use crate::value::{Type, Word};
@@ -79,12 +79,13 @@ impl NetworkModel {
 impl Resolver<'_> {
     /// Until it has weights, a network is a function that gives 0.
     pub fn declare_network(&mut self, name: &Name) {
-        let (ty, span) = (Type::Float, name.span);
+        let ty = Type::Float;
+        let span = name.span;
         let zero =
             Expr { node: Node::Constant(Word::float(0.0).expect("it is finite")), ty: ty.clone(), span };
         let node =
             Node::Otherwise(Box::new(Expr { node: Node::Native, ty: ty.clone(), span }), Box::new(zero));
-        self.name_callable(name, Callable::Function(self.model.functions.len() as FunctionId));
+        self.name_callable(name, Callable::Function(FunctionId::new(self.model.functions.len())));
         self.model.functions.push(FunctionDef {
             name: name.text.clone(),
             is_memo: false,
@@ -99,7 +100,8 @@ impl Resolver<'_> {
     pub fn define_learners(&mut self, declarations: &[Declaration]) {
         for declaration in declarations {
             let (Item::Evolve(learner) | Item::Network(learner)) = &declaration.item else { continue };
-            let (call, is_evolve) = (&learner.call, matches!(declaration.item, Item::Evolve(_)));
+            let call = &learner.call;
+            let is_evolve = matches!(declaration.item, Item::Evolve(_));
             let is_first =
                 self.model.policy.as_ref().map(|policy| policy.evolve.is_none() && policy.network.is_none());
             match is_first {
@@ -189,7 +191,7 @@ impl Resolver<'_> {
     ) -> Option<Vec<FunctionId>> {
         let primitive = |resolver: &mut Self, item: &ast::Expr| {
             let function = resolver.function_of(item, what)?;
-            let declared = &resolver.model.functions[function as usize];
+            let declared = &resolver.model.functions[function.index()];
             let fits = (least..=least + 1).contains(&declared.parameters.len())
                 && declared.parameters.iter().all(|(_, ty)| [takes, &Type::Any].contains(&ty));
             if !fits || !declared.result.overlaps(&Type::Int) {
@@ -232,7 +234,7 @@ impl Resolver<'_> {
                 }
                 "output" => {
                     let output = self.function_of(value, "nothing")?;
-                    let declared = &self.model.functions[output as usize];
+                    let declared = &self.model.functions[output.index()];
                     network.output = Some((output, declared.result.clone()));
                     if !declared.parameters.is_empty()
                         || declared.result.size().is_none_or(|size| size > 1_000)

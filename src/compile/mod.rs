@@ -13,6 +13,7 @@ mod emit;
 mod feeds;
 mod game;
 pub(crate) mod ir;
+mod kind;
 mod learners;
 pub(crate) mod lower;
 mod model;
@@ -33,6 +34,7 @@ pub use compiled::Matcher;
 pub(crate) use compiled::{Compiled, OrderPart, Plan, PlanId, Rule, RuleId, Stop, Watch, WatchId};
 pub(crate) use effects::all_actions;
 pub(crate) use emit::{Probe, program as emit};
+pub(crate) use kind::{Class, Kind, Lasts, Owner};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
 pub use model::Parameter;
 pub(crate) use model::{Callable, GameModel, Model, PolicyModel, Stuck, Ties};
@@ -44,7 +46,6 @@ pub use strategy::Strategy;
 pub(crate) use triggers::{Trigger, hash_all};
 pub(crate) use visit::{Polarity, Visit, visit_all};
 
-use crate::memory::Owner;
 use crate::source::Result;
 use crate::syntax::ast::Declaration;
 

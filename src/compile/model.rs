@@ -7,8 +7,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::ir::{FunctionDef, FunctionId, RuleDef};
 use super::{BoardModel, Strategy};
+use crate::compile::{Class, Kind, Owner};
 use crate::eval::{Limits, Verb};
-use crate::memory::{Class, Kind, Owner};
 use crate::source::{Diagnostic, Sources, Span};
 use crate::syntax::ast;
 use crate::value::{Enum, Heap, KindId, Type, Value, Word};
@@ -163,20 +163,20 @@ impl Model {
     }
 
     pub fn kind(&self, kind: KindId) -> &Kind {
-        &self.kinds[kind as usize]
+        &self.kinds[kind.index()]
     }
 
     /// The kinds that pass a test.
     pub fn kinds_where(&self, test: impl Fn(&Kind) -> bool) -> Vec<KindId> {
-        (0..self.kinds.len() as KindId).filter(|&kind| test(self.kind(kind))).collect()
+        (0..self.kinds.len()).map(KindId::new).filter(|&kind| test(self.kind(kind))).collect()
     }
 
     /// The kinds that `owner`'s rules derive, grouped by stratum, lowest first.
     pub fn derived_strata(&self, owner: Owner) -> Vec<Vec<KindId>> {
         let mut kinds = self.kinds_where(|kind| kind.is_derived && kind.class == Class::Declared(owner));
-        kinds.sort_by_key(|&kind| self.strata[kind as usize]);
+        kinds.sort_by_key(|&kind| self.strata[kind.index()]);
         kinds
-            .chunk_by(|&a, &b| self.strata[a as usize] == self.strata[b as usize])
+            .chunk_by(|&a, &b| self.strata[a.index()] == self.strata[b.index()])
             .map(<[KindId]>::to_vec)
             .collect()
     }

@@ -3,7 +3,7 @@
 use super::Callable;
 use super::ir::FunctionId;
 use super::resolver::Resolver;
-use crate::memory::Owner;
+use crate::compile::Owner;
 use crate::source::{Diagnostic, did_you_mean, listing};
 use crate::syntax::ast::{Argument, Call, Expr, Form};
 use crate::value::Type;

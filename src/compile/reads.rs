@@ -1,5 +1,7 @@
 //! Which facts a piece of code can read, through any calls.
 
+use crate::compile::RuleId;
+use crate::eval::FunctionId;
 use std::collections::BTreeSet;
 
 use super::Model;
@@ -36,8 +38,8 @@ impl Summaries {
         summaries
     }
 
-    pub fn function(&self, function: u32) -> &Reads {
-        &self.0[function as usize]
+    pub fn function(&self, function: FunctionId) -> &Reads {
+        &self.0[function.index()]
     }
 
     /// With the polarity that each kind has for their holding.
@@ -71,14 +73,14 @@ impl Summaries {
 
 impl Model {
     /// For each of these functions, whether its result depends on nothing but its arguments.
-    pub fn are_pure(&self, functions: &[u32]) -> Vec<bool> {
+    pub fn are_pure(&self, functions: &[FunctionId]) -> Vec<bool> {
         let summaries = Summaries::new(self);
         functions.iter().map(|&function| summaries.function(function).is_pure()).collect()
     }
 
     /// The kinds that these rules' conditions can read.
-    pub fn kinds_read_by(&self, rules: &[u32]) -> Vec<KindId> {
-        let conditions = rules.iter().flat_map(|&rule| &self.rules[rule as usize].conditions);
+    pub fn kinds_read_by(&self, rules: &[RuleId]) -> Vec<KindId> {
+        let conditions = rules.iter().flat_map(|&rule| &self.rules[rule.index()].conditions);
         Summaries::new(self)
             .of(|visitor| conditions.for_each(|condition| condition.visit(Polarity::Both, visitor)))
             .kind_list()

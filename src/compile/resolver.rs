@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Model;
 use super::ir::FunctionId;
-use crate::memory::Owner;
+use crate::compile::Owner;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Span};
 use crate::syntax::{MOST_ERRORS, ast};
 use crate::value::KindId;
@@ -66,12 +66,12 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub fn postpone(&mut self, task: Task, work: Work<'a>) {
+    pub(super) fn postpone(&mut self, task: Task, work: Work<'a>) {
         self.waiting.insert(task, Some(work));
     }
 
     /// Resolves `task`, unless that is done. `name` is what the text at `span` calls it.
-    pub fn need(&mut self, task: Task, name: &str, span: Span) {
+    pub(super) fn need(&mut self, task: Task, name: &str, span: Span) {
         let Some(state) = self.waiting.get_mut(&task) else { return };
         if self.chain >= LONGEST_CHAIN {
             return self.report(

@@ -6,7 +6,7 @@ use super::all_actions;
 use super::ir::{Effect, FunctionId, Role, Target};
 use super::reads::Summaries;
 use super::resolver::Resolver;
-use crate::memory::{Class, Owner};
+use crate::compile::{Class, Owner};
 use crate::source::Span;
 use crate::syntax::ast::{Call, Declaration, Expr, Item};
 use crate::value::Type;
@@ -111,7 +111,8 @@ impl Resolver<'_> {
         let width = search
             .width
             .and_then(|width| if let Width::Function(function) = width { Some(function) } else { None });
-        let (summaries, policy) = (Summaries::new(&self.model), self.model.policy.as_ref()?);
+        let summaries = Summaries::new(&self.model);
+        let policy = self.model.policy.as_ref()?;
         for kind in [search.evaluate, search.order, width]
             .into_iter()
             .flatten()
@@ -189,7 +190,7 @@ impl Resolver<'_> {
 
     fn function(&mut self, value: &Expr, takes: &Type, what: &str) -> Option<FunctionId> {
         let function = self.function_of(value, what)?;
-        let declared = &self.model.functions[function as usize];
+        let declared = &self.model.functions[function.index()];
         if !matches!(&declared.parameters[..], [(_, only)] if only.overlaps(takes))
             || !declared.result.overlaps(&Type::Number)
         {

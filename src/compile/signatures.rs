@@ -4,7 +4,7 @@ use super::ir::FunctionId;
 use super::lower::Lowerer;
 use super::model::Constant;
 use super::resolver::{Resolver, Task};
-use crate::memory::{Lasts, Owner};
+use crate::compile::{Lasts, Owner};
 use crate::source::{Diagnostic, did_you_mean};
 use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{KindId, Type};
@@ -26,8 +26,9 @@ impl Resolver<'_> {
             let target = self.model.kind(kind).describe_field(column);
             let default =
                 field.default.as_ref().and_then(|value| self.constant_of(value, &ty, &target, self.owner));
-            let resolved = &mut self.model.kinds[kind as usize].fields[column];
-            (resolved.ty, resolved.default) = (ty, default);
+            let resolved = &mut self.model.kinds[kind.index()].schema.fields[column];
+            resolved.ty = ty;
+            resolved.default = default;
         }
         let declared = self.model.kind(kind);
         if let Some(span) = declared.span
@@ -43,17 +44,17 @@ impl Resolver<'_> {
 
     pub fn resolve_signature(&mut self, function: FunctionId, declared: &ast::Function) {
         for (place, parameter) in declared.parameters.iter().enumerate() {
-            self.model.functions[function as usize].parameters[place].1 =
+            self.model.functions[function.index()].parameters[place].1 =
                 self.annotation(parameter.annotation.as_ref(), self.owner);
         }
-        self.model.functions[function as usize].result =
-            self.annotation(declared.result.as_ref(), self.owner);
+        self.model.functions[function.index()].result = self.annotation(declared.result.as_ref(), self.owner);
     }
 
     pub fn resolve_body(&mut self, function: FunctionId, declared: &ast::Function) {
         self.need(Task::Signature(function), &declared.name.text, declared.name.span);
-        let (signature, owner) = (self.model.functions[function as usize].clone(), self.owner);
-        self.model.functions[function as usize] = Lowerer::new(self, owner).function(signature, declared);
+        let signature = self.model.functions[function.index()].clone();
+        let owner = self.owner;
+        self.model.functions[function.index()] = Lowerer::new(self, owner).function(signature, declared);
     }
 
     pub fn annotation(&mut self, written: Option<&ast::Expr>, viewer: Owner) -> Type {

@@ -20,7 +20,8 @@ struct Dependency {
 impl Resolver<'_> {
     pub fn stratify(&mut self) {
         let summaries = Summaries::new(&self.model);
-        let (mut dependencies, mut faults) = (Vec::new(), Vec::new());
+        let mut dependencies = Vec::new();
+        let mut faults = Vec::new();
         for rule in self.model.rules.iter().filter(|rule| !rule.derives.is_empty()) {
             let mut purity =
                 Purity { summaries: &summaries, tainted: FxHashSet::default(), faults: &mut faults };
@@ -49,9 +50,9 @@ impl Resolver<'_> {
         let mut changed = self.faults == 0;
         while std::mem::take(&mut changed) {
             for found in &dependencies {
-                let least = strata[found.read as usize] + u32::from(!found.is_positive);
-                changed |= least > strata[found.made as usize];
-                strata[found.made as usize] = least.max(strata[found.made as usize]);
+                let least = strata[found.read.index()] + u32::from(!found.is_positive);
+                changed |= least > strata[found.made.index()];
+                strata[found.made.index()] = least.max(strata[found.made.index()]);
             }
         }
         self.model.strata = strata;
@@ -70,7 +71,8 @@ fn dependencies_of(rule: &RuleDef, summaries: &Summaries) -> impl Iterator<Item 
 
 /// Whether `kind` is `base`, or is derived from it by any steps.
 fn leans_on(kind: KindId, base: KindId, dependencies: &[Dependency]) -> bool {
-    let (mut seen, mut pending) = (FxHashSet::default(), vec![kind]);
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![kind];
     while let Some(kind) = pending.pop() {
         if seen.insert(kind) {
             pending.extend(dependencies.iter().filter(|found| found.made == kind).map(|found| found.read));

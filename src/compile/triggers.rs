@@ -58,8 +58,8 @@ impl Triggers {
         let fields = pattern.iter().flat_map(|pattern| pattern.fields.iter().enumerate());
         let (columns, constants): (Vec<usize>, Vec<Word>) =
             fields.filter_map(|(column, field)| Some((column, constant(field)?))).unzip();
-        self.0.resize_with(self.0.len().max(kind as usize + 1), OfKind::default);
-        let OfKind { always, groups, has_watches } = &mut self.0[kind as usize];
+        self.0.resize_with(self.0.len().max(kind.index() + 1), OfKind::default);
+        let OfKind { always, groups, has_watches } = &mut self.0[kind.index()];
         *has_watches |= matches!(trigger, Trigger::Watch(_));
         let batches = if columns.is_empty() {
             always
@@ -80,7 +80,7 @@ impl Triggers {
     /// Gives the patterns that a fact may match.
     #[inline]
     pub fn find(&self, kind: KindId, fields: &[Word], heap: &Heap, mut found: impl FnMut(Trigger)) {
-        if let Some(of_kind) = self.0.get(kind as usize) {
+        if let Some(of_kind) = self.0.get(kind.index()) {
             of_kind.each_batch(fields, heap, |batch| batch.triggers.iter().copied().for_each(&mut found));
         }
     }
@@ -95,7 +95,7 @@ impl Triggers {
         mut found: impl FnMut(Trigger),
     ) {
         let is_new = added && memory.is_live(fact);
-        let Some(of_kind) = self.0.get(fact.kind as usize).filter(|of_kind| is_new || of_kind.has_watches)
+        let Some(of_kind) = self.0.get(fact.kind.index()).filter(|of_kind| is_new || of_kind.has_watches)
         else {
             return;
         };
@@ -114,7 +114,8 @@ impl Triggers {
 impl OfKind {
     #[inline(always)]
     fn each_batch(&self, fields: &[Word], heap: &Heap, mut take: impl FnMut(&Batch)) {
-        let (mut batches, mut groups) = (&self.always[..], self.groups.iter());
+        let mut batches = &self.always[..];
+        let mut groups = self.groups.iter();
         loop {
             for batch in batches {
                 take(batch);

@@ -9,8 +9,7 @@ use super::names::{field_named, misspelling, one_kind_of};
 use super::number::{Style, is_plain_number};
 use super::omissions::{lines_at, note_unused};
 use super::{TakeRow, cell};
-use crate::compile::Compiled;
-use crate::memory::Kind;
+use crate::compile::{Compiled, Kind};
 use crate::source::{
     DataFile, Diagnostic, Error, ErrorKind, Layout, Location, Result, Source, listing, plural,
 };
@@ -43,7 +42,8 @@ pub(super) fn read(
     take: TakeRow,
 ) -> Result<()> {
     let id = one_kind_of(program, file)?;
-    let (kind, text) = (program.model.kind(id), source.text.as_str());
+    let kind = program.model.kind(id);
+    let text = source.text.as_str();
     let refuse = |diagnostic: Diagnostic, range: Range<usize>| -> Error {
         diagnostic.at(Location::new(source, range)).into_error(ErrorKind::Load)
     };
@@ -106,8 +106,8 @@ fn styles(
     separator: u8,
     rows: impl Iterator<Item = Vec<RawCell>>,
 ) -> Vec<Style> {
-    let (mut styles, types) =
-        (vec![Style::between(separator); columns.len()], || kind.fields.iter().map(|field| &field.ty));
+    let mut styles = vec![Style::between(separator); columns.len()];
+    let types = || kind.fields.iter().map(|field| &field.ty);
     let has_numbers = types().any(|ty| ty.is_number() || *ty == Type::Any);
     for row in rows.take_while(|_| has_numbers) {
         for ((style, ty), column) in styles.iter_mut().zip(types()).zip(columns) {
@@ -207,11 +207,13 @@ impl<'s> Rows<'s> {
         // The reader would not see a quote that has spaces before it.
         let rest = self.text[self.offset..].trim_start_matches(|c| c == ' ' || is_first && c == '\n');
         self.offset = self.text.len() - rest.len();
-        let (start, mut length) = (self.offset, 0);
+        let start = self.offset;
+        let mut length = 0;
         let (is_last, has_ending) = loop {
             let (result, read, written) =
                 self.reader.read_field(&self.text.as_bytes()[self.offset..], &mut self.buffer[length..]);
-            (self.offset, length) = (self.offset + read, length + written);
+            self.offset = self.offset + read;
+            length = length + written;
             match result {
                 ReadFieldResult::Field { record_end } => break (record_end, read > 0),
                 ReadFieldResult::End => return None,
@@ -220,7 +222,8 @@ impl<'s> Rows<'s> {
             }
         };
         let whole = &self.text[start..self.offset - usize::from(has_ending)];
-        let (raw, value) = (whole.trim_end(), String::from_utf8_lossy(&self.buffer[..length]));
+        let raw = whole.trim_end();
+        let value = String::from_utf8_lossy(&self.buffer[..length]);
         let is_quoted = raw.starts_with('"');
         let text =
             if is_quoted { value.strip_suffix(&whole[raw.len()..]).unwrap_or(&value) } else { value.trim() };

@@ -15,8 +15,7 @@ use super::names::{field_named, kind_named, kinds_of, misspelling, one_kind_of, 
 use super::number::Style;
 use super::omissions::note_unused;
 use super::{Cell, TakeRow, cell};
-use crate::compile::Compiled;
-use crate::memory::Kind;
+use crate::compile::{Compiled, Kind};
 use crate::source::{DataFile, Diagnostic, Error, ErrorKind, Layout, Location, Result, Source, plural};
 use crate::syntax::facts::is_symbol;
 use crate::value::{DEEPEST_VALUE, Fact, KindId, Type, Value};

@@ -19,9 +19,8 @@ pub(crate) use writing::{Export, as_facts};
 use self::omissions::Repeats;
 use crate::compile::lower::Lowerer;
 use crate::compile::resolver::Resolver;
-use crate::compile::{Compiled, Model};
+use crate::compile::{Compiled, Model, Owner};
 use crate::eval::{Fault, Machine};
-use crate::memory::Owner;
 use crate::source::{Diagnostic, ErrorKind, Layout, Location, Result, Source, Span, did_you_mean, plural};
 use crate::syntax::ast::Call;
 use crate::syntax::facts::{Atom, FactScanner, is_symbol};
@@ -71,7 +70,9 @@ pub(crate) fn read_placed_facts(
     let mut scanner = FactScanner::new(source, program.model.sources.len());
     // Only a fact that is not flat, or is wrong, needs the compiler.
     let mut compiler: Option<Resolver> = None;
-    let (mut atoms, mut fields, mut flat) = (Vec::new(), Vec::new(), FlatFacts::default());
+    let mut atoms = Vec::new();
+    let mut fields = Vec::new();
+    let mut flat = FlatFacts::default();
     let mut read_all = || {
         while let Some(start) = scanner.next_start() {
             if scanner.try_flat(&mut atoms, |name, atoms| {
@@ -157,7 +158,8 @@ impl<'s> FlatFacts<'s> {
         if self.last_kind.is_none_or(|(last, _)| last != name) {
             self.last_kind = Some((name, program.model.kind_named(name, program.owner)?));
         }
-        let (kind, start) = (self.last_kind?.1, self.fields.len());
+        let kind = self.last_kind?.1;
+        let start = self.fields.len();
         let declared = Some(&program.model.kind(kind).fields).filter(|fields| fields.len() == atoms.len())?;
         for (field, atom) in declared.iter().zip(atoms) {
             let word = match *atom {
@@ -207,7 +209,8 @@ fn written_fact(
     heap: &mut Heap,
     fields: &mut Vec<Word>,
 ) -> Option<KindId> {
-    let (faults, owner) = (compiler.faults, compiler.owner);
+    let faults = compiler.faults;
+    let owner = compiler.owner;
     let mut lowerer = Lowerer::new(compiler, owner);
     let (kind, values) = lowerer.fact_to_store(call)?;
     let slots = lowerer.into_slots();

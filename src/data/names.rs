@@ -2,8 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::compile::Compiled;
-use crate::memory::{Class, Kind};
+use crate::compile::{Class, Compiled, Kind};
 use crate::source::{DataFile, Diagnostic, ErrorKind, Result, did_you_mean, listing};
 use crate::value::KindId;
 
@@ -35,7 +34,7 @@ pub(super) fn kind_named(program: &Compiled, given: &str) -> Option<KindId> {
         .into_iter()
         .flatten()
         .find_map(|name| place_among(names.clone(), name))
-        .map(|kind| kind as KindId)
+        .map(|kind| KindId::new(kind))
 }
 
 /// Those that were given before the file's name, or else the one that it names, if any.
@@ -51,7 +50,8 @@ pub(super) fn kinds_of(program: &Compiled, file: &DataFile) -> Result<Vec<KindId
 }
 
 pub(super) fn one_kind_of(program: &Compiled, file: &DataFile) -> Result<KindId> {
-    let (path, example) = (file.path.display(), declared_names(program).next().unwrap_or("KIND"));
+    let path = file.path.display();
+    let example = declared_names(program).next().unwrap_or("KIND");
     let refusal = match kinds_of(program, file)?[..] {
         [only] => return Ok(only),
         [] => Diagnostic::error(format!("the name of `{path}` does not say which kind of fact it holds")),
@@ -69,8 +69,8 @@ pub(super) fn unknown_kind(program: &Compiled, name: &str) -> Diagnostic {
 /// A column that is no field is passed over, unless it looks like a field that is missing.
 pub(super) fn misspelling<'k>(given: &str, missing: impl Iterator<Item = &'k str>) -> Option<Diagnostic> {
     // As `Price (EUR)` has, for `price`.
-    let (missing, stem): (Vec<&str>, _) =
-        (missing.collect(), given.split(['(', '[']).next().unwrap_or(given));
+    let missing: Vec<&str> = missing.collect();
+    let stem = given.split(['(', '[']).next().unwrap_or(given);
     let with_a_unit =
         place_among(missing.iter().copied(), stem).map(|place| format!("did you mean `{}`?", missing[place]));
     let help = with_a_unit.or_else(|| did_you_mean(&given.to_lowercase(), missing))?;

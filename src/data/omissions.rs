@@ -5,8 +5,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::compile::Model;
-use crate::memory::Kind;
+use crate::compile::{Kind, Model};
 use crate::source::{Source, plural};
 use crate::value::{KindId, Word, mix};
 
@@ -24,7 +23,7 @@ pub(super) struct Repeats {
 impl Repeats {
     pub fn add(&mut self, model: &Model, kind: KindId, fields: &[Word], offset: usize) {
         let columns = model.kind(kind).unique_columns();
-        let key = columns.iter().fold(kind.into(), |hash, &column| mix(hash, fields[column].bits()));
+        let key = columns.iter().fold(kind.0.into(), |hash, &column| mix(hash, fields[column].bits()));
         let all = fields.iter().fold(0, |hash, field| mix(hash, field.bits()));
         match self.seen.entry(key) {
             Entry::Vacant(entry) => drop(entry.insert(all)),

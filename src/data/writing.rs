@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::names::{kinds_of, one_kind_of};
 use super::{cell, delimited, json, read_facts};
-use crate::compile::Compiled;
+use crate::compile::{Compiled, Kind, Owner};
 use crate::eval::Machine;
-use crate::memory::{Field, Kind, Owner};
+use crate::memory::Field;
 use crate::source::{DataFile, Diagnostic, Error, ErrorKind, Layout, Result, Source};
 use crate::value::{Fact, KindId};
 
@@ -67,7 +67,7 @@ impl<'p> Export<'p> {
         machine.check_room_to_write(&self.kinds, BYTES_OF_A_FIELD)?;
         let tables = self.kinds.iter().map(|&id| {
             let kind = self.program.model.kind(id);
-            (kind, machine.export_all(&self.program.code, |other| other.name == kind.name))
+            (kind, self.program.export_all(machine, |other| other.name == kind.name))
         });
         let texts: Vec<String> = tables.map(|(kind, facts)| self.table(kind, &facts)).collect();
         Ok(match self.layout {
@@ -115,7 +115,7 @@ pub(crate) fn as_facts(program: &Compiled, source: &Arc<Source>) -> Result<Arc<S
     }
     let mut text = String::new();
     read_facts(program, &mut program.machine(), source, |machine, kind, fields| {
-        text += &(program.literal(&machine.heap.export_fact(program.code.kind(kind).symbol, fields)) + "\n");
+        text += &(program.literal(&machine.heap.export_fact(program.model.kind(kind).symbol, fields)) + "\n");
         Ok(())
     })?;
     Ok(Source::new(source.name.clone(), text))

@@ -1,12 +1,13 @@
 //! A rule with one match of its conditions.
 
+use crate::compile::ir::Slot;
 use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use crate::compile::{Compiled, OrderPart, RuleId};
+use crate::compile::{Class, Compiled, OrderPart, Owner, RuleId};
 use crate::eval::Machine;
-use crate::memory::{Class, FactRef, Memory, Owner, Renumbering, Row};
+use crate::memory::{FactRef, Memory, Renumbering, Row};
 use crate::value::{KindId, Type, Word};
 
 pub(crate) type Registers = SmallVec<[Word; 16]>;
@@ -27,8 +28,8 @@ impl Activation {
     }
 
     #[inline]
-    pub fn fact(&self, (kind, register): (KindId, u32)) -> FactRef {
-        FactRef { kind, row: self.registers[register as usize].as_index() as Row }
+    pub fn fact(&self, (kind, slot): (KindId, Slot)) -> FactRef {
+        FactRef { kind, row: Row::new(self.registers[slot.index()].as_index()) }
     }
 
     /// The facts that the rule's own patterns matched.
@@ -43,11 +44,11 @@ impl Activation {
     }
 
     pub(super) fn identity(&self, program: &Compiled, machine: &mut Machine) -> Identity {
-        let mut words: SmallVec<[Word; 6]> = smallvec::smallvec![Word::index(self.rule as usize)];
+        let mut words: SmallVec<[Word; 6]> = smallvec::smallvec![Word::index(self.rule.index())];
         words.extend(self.facts(program).map(|fact| Word::index(machine.memory.tag(fact) as usize)));
         for &slot in &program.rule(self.rule).values {
             // In the form that a field stores, `1` and `1.0` have the same bits.
-            let value = self.registers[slot as usize];
+            let value = self.registers[slot.index()];
             words.push(Type::Any.store(value, &mut machine.heap).unwrap_or(value));
         }
         Identity(words)
@@ -63,21 +64,22 @@ impl Activation {
                 &machine.heap,
             ),
             OrderPart::Value(slot) => {
-                machine.heap.compare(self.registers[slot as usize], other.registers[slot as usize])
+                machine.heap.compare(self.registers[slot.index()], other.registers[slot.index()])
             }
         };
         let by_match = || program.rule(self.rule).match_order.iter().map(compare).find(|order| order.is_ne());
         self.rule.cmp(&other.rule).then_with(|| by_match().unwrap_or(Ordering::Equal))
     }
 
-    pub(super) fn renumber(&mut self, (kind, register): (KindId, u32), renumbering: &Renumbering) {
-        self.registers[register as usize] =
-            Word::index(renumbering.apply(kind, self.fact((kind, register)).row) as usize);
+    pub(super) fn renumber(&mut self, (kind, slot): (KindId, Slot), renumbering: &Renumbering) {
+        self.registers[slot.index()] =
+            Word::index(renumbering.apply(kind, self.fact((kind, slot)).row).index());
     }
 }
 
-/// To a policy, all that is not its own is equally old.
+/// A program that is compiled on top of another is given a copy of that one's facts. The order of
+/// copying means nothing, so the strategies take those facts to be equally old.
 #[inline]
 pub(super) fn is_ageless(program: &Compiled, kind: KindId) -> bool {
-    program.owner == Owner::Policy && program.code.kind(kind).class != Class::Declared(Owner::Policy)
+    program.owner != Owner::Base && program.model.kind(kind).class != Class::Declared(program.owner)
 }

@@ -67,6 +67,9 @@ impl Cycle {
         if !self.has_started || self.failure.is_some() {
             self.start(program, machine)?;
         }
+        if let Some(cancel) = &machine.cancel {
+            cancel.check()?;
+        }
         if let Some(most) = sink.conflict_set_wanted {
             sink.conflict_set = self.conflict_set(program, machine, most).ok();
         }
@@ -120,7 +123,8 @@ impl Cycle {
         machine: &mut Machine,
         mut take: impl FnMut(&mut Machine, Waiting) -> bool,
     ) -> Result<()> {
-        let (mut copy, draws) = (self.clone(), (machine.random.clone(), machine.script.take()));
+        let mut copy = self.clone();
+        let draws = (machine.random.clone(), machine.script.take());
         let listed = copy.start(program, machine).and_then(|()| {
             machine.reset_step_budget();
             while let Some(activation) = matcher!(copy.matching, best(program, machine))?.cloned() {
@@ -141,7 +145,8 @@ impl Cycle {
         if !self.has_started || self.failure.is_some() {
             return machine.memory.commit();
         }
-        let (mark, cycle) = (machine.memory.mark(), self.firing_limit.firings);
+        let mark = machine.memory.mark();
+        let cycle = self.firing_limit.firings;
         let withdrawn = matcher!(self.matching, withdraw(program, machine));
         sink.announce_withdrawals(program, machine, mark);
         // The error waits for the next step, since the run may end here.

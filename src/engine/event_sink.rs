@@ -145,21 +145,11 @@ fn describe(
 }
 
 fn describe_signal(machine: &Machine, signal: &PendingSignal) -> Option<Signal> {
-    let (action, has_subject) = match signal.verb {
-        Verb::Print | Verb::KeepTurn => return None,
-        Verb::Halt => ("halt", false),
-        Verb::Win => ("win", true),
-        Verb::Lose => ("lose", true),
-        Verb::Draw => ("draw", false),
-        Verb::Choose => ("choose", true),
-        Verb::Resign => ("resign", false),
-        Verb::Score => ("score", true),
-        Verb::Avoid => ("avoid", true),
-    };
+    let action = signal.verb.traced_keyword()?;
     Some(Signal {
         action,
-        subject: has_subject.then(|| machine.heap.export(signal.subject)),
-        amount: (signal.verb == Verb::Score).then(|| machine.heap.export(signal.amount)),
+        subject: signal.verb.has_subject().then(|| machine.heap.export(signal.subject)),
+        amount: signal.verb.has_amount().then(|| machine.heap.export(signal.amount)),
     })
 }
 
@@ -170,7 +160,7 @@ fn event(program: &Compiled, machine: &Machine, activation: &Activation, firing:
         Role::Ordinary => Event::Fired(firing),
         Role::Move(of_move) => {
             let fields =
-                of_move.fields.iter().map(|&slot| machine.heap.export(activation.registers[slot as usize]));
+                of_move.fields.iter().map(|&slot| machine.heap.export(activation.registers[slot.index()]));
             Event::Moved(Fact::new(&declared.name, fields), firing)
         }
     }

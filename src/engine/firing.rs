@@ -2,9 +2,9 @@
 
 use super::{Activation, EventSink, run_profiled};
 use crate::compile::ir::{Role, RuleDef, Slot, SlotInfo};
-use crate::compile::{Compiled, RuleId};
+use crate::compile::{Compiled, Owner, RuleId};
 use crate::eval::{BYTES_OF_A_MATCH, Frame, Machine, Op, Routine};
-use crate::memory::{FactRef, Owner, Row};
+use crate::memory::{FactRef, Row};
 use crate::source::{Error, Result, Span};
 use crate::value::{Fact, Heap, Value, Word};
 
@@ -32,7 +32,8 @@ pub(crate) fn run_init(
     sink: &mut EventSink,
 ) -> Result<()> {
     for rule in program.rules_where(|rule| rule.owner == owner && matches!(rule.role, Role::Init)) {
-        let (activation, before) = (Activation { rule, ..Activation::default() }, machine.checkpoint());
+        let activation = Activation { rule, ..Activation::default() };
+        let before = machine.checkpoint();
         machine.reset_step_budget();
         act(program, machine, &activation)?;
         sink.announce(program, machine, &activation, &before, 0);
@@ -77,7 +78,7 @@ pub(crate) fn search(
 
 #[inline]
 pub(super) fn is_paused(program: &Compiled, frame: &Frame) -> bool {
-    matches!(program.code.ops[frame.next as usize - 1], Op::Pause)
+    matches!(program.code.ops[frame.next.index() - 1], Op::Pause)
 }
 
 pub(crate) fn first_match(
@@ -87,7 +88,8 @@ pub(crate) fn first_match(
     routine: Routine,
     registers: &[Word],
 ) -> Result<Option<Activation>> {
-    let (frame, mut first) = (machine.enter(routine, registers), None);
+    let frame = machine.enter(routine, registers);
+    let mut first = None;
     search(program, machine, rule, frame, |found| {
         first = Some(Activation::new(program, rule, found));
         false
@@ -116,7 +118,8 @@ pub(crate) fn all_matches(
 
 #[cold]
 pub(crate) fn too_many_matches(program: &Compiled, rule: RuleId) -> Error {
-    let (declared, most) = (program.definition(rule), program.model.limits.facts);
+    let declared = program.definition(rule);
+    let most = program.model.limits.facts;
     let fault = crate::eval::Fault::limit(
         format!("more than {most} matches are waiting, the last of them of {}", declared.title()),
         "facts",
@@ -127,7 +130,7 @@ pub(crate) fn too_many_matches(program: &Compiled, rule: RuleId) -> Error {
 #[cold]
 fn blame(program: &Compiled, machine: &Machine, rule: RuleId, frame: &Frame, error: Error) -> Error {
     let declared = program.definition(rule);
-    let slots = bound_before(declared, program.code.spans[frame.next as usize - 1]);
+    let slots = bound_before(declared, program.code.spans[frame.next.index() - 1]);
     let shown: Vec<String> =
         bindings_by(Heap::export_start, program, machine, &declared.slots, &slots, machine.registers(frame))
             .iter()
@@ -149,14 +152,14 @@ fn bound_before(declared: &RuleDef, place: Span) -> Vec<Slot> {
         .chain(declared.actions.iter().map(|action| action.span));
     let part = parts.into_iter().find(|&part| holds(part, place));
     let is_in_scope = |&slot: &Slot| {
-        let span = declared.slots[slot as usize].span;
-        let is_outer = declared.variables.contains(&slot) || slot as usize >= declared.match_size;
+        let span = declared.slots[slot.index()].span;
+        let is_outer = declared.variables.contains(&slot) || slot.index() >= declared.match_size;
         // A place in no part is in a query, which runs before any action.
         part.map_or(declared.variables.contains(&slot), |part| {
             if holds(part, span) { !holds(place, span) } else { is_outer && span.start < place.start }
         })
     };
-    (0..declared.slots.len() as Slot).filter(is_in_scope).collect()
+    (0..declared.slots.len()).map(Slot::new).filter(is_in_scope).collect()
 }
 
 /// The names and values of those of these variables that have both.
@@ -178,16 +181,16 @@ fn bindings_by(
     slots: &[Slot],
     registers: &[Word],
 ) -> Vec<(String, Value)> {
-    let read = |slot: Slot| registers.get(slot as usize).copied().filter(|&word| word != Word::NOTHING);
+    let read = |slot: Slot| registers.get(slot.index()).copied().filter(|&word| word != Word::NOTHING);
     let mut named: Vec<(Span, String, Value)> = Vec::new();
     for &slot in slots {
-        let info = &infos[slot as usize];
+        let info = &infos[slot.index()];
         let value = match info.row {
             Some((kind, row)) => {
                 read(row).filter(|row| row.as_index() < machine.memory.table(kind).height()).map(|row| {
-                    let fields = machine.memory.fields(FactRef { kind, row: row.as_index() as Row });
+                    let fields = machine.memory.fields(FactRef { kind, row: Row::new(row.as_index()) });
                     Fact::new(
-                        &program.code.kind(kind).name,
+                        &program.model.kind(kind).name,
                         fields.iter().map(|&field| export(&machine.heap, field)),
                     )
                     .into()

@@ -105,7 +105,8 @@ impl Naive {
         let derived =
             std::mem::take(&mut machine.derived).into_iter().map(|fact| machine.memory.tag(fact)).collect();
         if let Some(history) = self.holding.get_mut(&self.conflict_set[self.chosen].0) {
-            (history.has_fired, history.derived) = (true, derived);
+            history.has_fired = true;
+            history.derived = derived;
         }
     }
 

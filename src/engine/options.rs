@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{Event, Listener};
 use crate::compile::Strategy;
+use crate::eval::Cancel;
 
 /// The seed, strategy and listener of an [`Engine`](crate::Engine), a [`Position`](crate::Position)
 /// or a [`Player`](crate::Player).
@@ -22,6 +23,7 @@ pub struct Options {
     pub(crate) seed: u64,
     pub(crate) strategy: Option<Strategy>,
     pub(crate) listener: Option<Listener>,
+    pub(crate) cancel: Option<Cancel>,
 }
 
 impl Options {
@@ -38,6 +40,11 @@ impl Options {
     /// Overrides the strategy of a program or a policy. A game's is always `order`.
     pub fn strategy(self, strategy: Strategy) -> Self {
         Self { strategy: Some(strategy), ..self }
+    }
+
+    /// Once `cancel` is set, whatever is running stops with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled).
+    pub fn cancel_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: Some(cancel.clone()), ..self }
     }
 
     /// Calls `listener` with each event.

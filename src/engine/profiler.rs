@@ -21,9 +21,12 @@ pub(crate) fn run_profiled<T>(
     rule_profile: &RuleProfile,
     run: impl FnOnce(&mut Machine) -> T,
 ) -> T {
-    let (outer, steps_before, start) = (CHARGED.take(), machine.steps, Instant::now());
+    let outer = CHARGED.take();
+    let steps_before = machine.steps;
+    let start = Instant::now();
     let result = run(machine);
-    let (steps, nanoseconds) = (machine.steps - steps_before, start.elapsed().as_nanos() as u64);
+    let steps = machine.steps - steps_before;
+    let nanoseconds = start.elapsed().as_nanos() as u64;
     let inner = CHARGED.replace((outer.0.wrapping_add(steps), outer.1.wrapping_add(nanoseconds)));
     rule_profile.charge(steps.saturating_sub(inner.0), nanoseconds.saturating_sub(inner.1));
     result

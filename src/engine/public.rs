@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Cycle, EventSink, Options, Prompt, run_init};
-use crate::compile::{Compiled, Parameter};
+use crate::compile::{Class, Compiled, Owner, Parameter};
 use crate::data::{import_fact, read_placed_facts};
 use crate::eval::{Fault, Machine, Stream, Verb};
-use crate::memory::{Class, FactRef, Owner};
+use crate::memory::FactRef;
 use crate::source::{Diagnostic, Error, Location, ReadOptions, Result, Source};
 use crate::value::{Fact, KindId, Word};
 
@@ -93,7 +93,9 @@ impl Engine {
     /// Its `init` blocks have yet to run.
     pub(crate) fn blank(program: &Program, options: Options) -> Self {
         let program = Arc::clone(&program.0);
-        let (mut machine, sink) = (program.machine(), EventSink::new(options.listener));
+        let mut machine = program.machine();
+        let sink = EventSink::new(options.listener);
+        machine.cancel = options.cancel;
         machine.random = Stream::new(&[options.seed]);
         let cycle = Cycle::new(&program, options.strategy.or(program.model.strategy).unwrap_or_default());
         Self { program, machine, cycle, sink, is_halting: false, prompt: None }
@@ -131,7 +133,8 @@ impl Engine {
         match self.cycle.step(&self.program, &mut self.machine, &mut self.sink, note_halt) {
             Ok(has_fired) => {
                 if self.machine.answers.is_some() {
-                    (self.machine.answers, self.prompt) = (None, None);
+                    self.machine.answers = None;
+                    self.prompt = None;
                 }
                 if !has_fired {
                     self.cycle.firing_limit.begin_run();
@@ -178,7 +181,7 @@ impl Engine {
 
     /// Every fact, in the order of values.
     pub fn facts(&self) -> Vec<Fact> {
-        self.machine.export_all(&self.program.code, |kind| matches!(kind.class, Class::Declared(_)))
+        self.program.export_all(&self.machine, |kind| matches!(kind.class, Class::Declared(_)))
     }
 
     /// Adds a fact, as `assert` does.
@@ -210,7 +213,9 @@ impl Engine {
     }
 
     pub(crate) fn assert_source(&mut self, source: &Arc<Source>) -> Result<()> {
-        let (program, sink, before) = (&*self.program, &self.sink, self.machine.checkpoint());
+        let program = &*self.program;
+        let sink = &self.sink;
+        let before = self.machine.checkpoint();
         read_placed_facts(program, &mut self.machine, source, |machine, kind, fields, place| {
             let mark = machine.memory.mark();
             assert_if_writable(program, machine, kind, fields)?;
@@ -238,7 +243,7 @@ impl Engine {
 
 #[inline]
 fn check_writable(program: &Compiled, kind: KindId) -> Result<(), Fault> {
-    program.code.kind(kind).protection(Owner::Base).map_or(Ok(()), |reason| Err(Fault::new(reason)))
+    program.model.kind(kind).protection(Owner::Base).map_or(Ok(()), |reason| Err(Fault::new(reason)))
 }
 
 #[inline]

@@ -40,7 +40,8 @@ impl SortKey {
         let tag =
             |fact: crate::memory::FactRef| if is_ageless(program, fact.kind) { 0 } else { memory.tag(fact) };
         let mut tags: Vec<u64> = activation.facts(program).map(tag).collect();
-        let (first, declared) = (tags.first().copied(), program.definition(activation.rule));
+        let first = tags.first().copied();
+        let declared = program.definition(activation.rule);
         tags.sort_by_key(|&tag| Reverse(tag));
         Self { priority: declared.priority, tags, first, birth, specificity: declared.specificity }
     }

@@ -33,7 +33,8 @@ impl Machine {
             return Err(Fault::new("`ask` needs at least one choice"));
         }
         let printed = |word| self.heap.printed(word);
-        let (text, choices) = (printed(question), items.iter().copied().map(printed).collect::<Vec<_>>());
+        let text = printed(question);
+        let choices = items.iter().copied().map(printed).collect::<Vec<_>>();
         let answers = self.answers.get_or_insert_default();
         let answer = answers.given.get(answers.used).filter(|(asked, _)| *asked == text);
         if let Some(place) = answer.and_then(|(_, answer)| choices.iter().position(|choice| choice == answer))

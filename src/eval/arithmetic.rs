@@ -77,7 +77,8 @@ fn on_floats(op: Arithmetic, a: f64, b: f64) -> f64 {
 /// `div(a, b)`.
 pub(super) fn floor_divide(a: Word, b: Word, heap: &mut Heap) -> Result<Word, Fault> {
     let written = |heap: &Heap| format!("div({}, {})", heap.show(a), heap.show(b));
-    let (x, y) = (number(a, "`div`", heap)?, number(b, "`div`", heap)?);
+    let x = number(a, "`div`", heap)?;
+    let y = number(b, "`div`", heap)?;
     let quotient = match (heap.as_int(a), heap.as_int(b)) {
         _ if y == 0.0 => return Err(Fault::new(format!("division by zero in {}", written(heap)))),
         (Some(x), Some(y)) => on_ints(Arithmetic::Divide, x, y),
@@ -103,7 +104,8 @@ pub(crate) fn holds(op: Comparison, a: Word, b: Word, heap: &Heap) -> bool {
 
 /// The ints of `low..high`, or of `low..=high`.
 pub(super) fn range(low: Word, high: Word, inclusive: bool, heap: &mut Heap) -> Result<Word, Fault> {
-    let (low, high) = (whole_number(low, "a range", heap)?, whole_number(high, "a range", heap)?);
+    let low = whole_number(low, "a range", heap)?;
+    let high = whole_number(high, "a range", heap)?;
     let count = (i128::from(high) - i128::from(low) + i128::from(inclusive)).max(0);
     if count > heap.longest as i128 {
         return Err(TooLarge::Long(heap.longest).into());

@@ -160,15 +160,16 @@ impl Builtin {
             Self::InList => Ok(Word::bool(place_of(args[0], self.list(args[1], heap)?, heap).is_some())),
             Self::List => Ok(heap.list(args)?),
             Self::Item => {
-                let (items, place) = (self.list(args[0], heap)?, whole_number(args[1], "an index", heap)?);
+                let items = self.list(args[0], heap)?;
+                let place = whole_number(args[1], "an index", heap)?;
                 usize::try_from(place).ok().and_then(|place| items.get(place).copied()).ok_or_else(|| {
                     Fault::new(format!("index {place} is outside a list of {}, counted from 0", items.len()))
                 })
             }
             Self::Range => range(args[0], args[1], args[2] == Word::TRUE, heap),
             Self::InRange => {
-                let (low, high) =
-                    (whole_number(args[1], "a range", heap)?, whole_number(args[2], "a range", heap)?);
+                let low = whole_number(args[1], "a range", heap)?;
+                let high = whole_number(args[2], "a range", heap)?;
                 let is_inside =
                     |item: i64| low <= item && (item < high || item == high && args[3] == Word::TRUE);
                 Ok(Word::bool(heap.as_whole(args[0]).is_some_and(is_inside)))

@@ -1,5 +1,6 @@
 //! Calls of a program's own functions, and `memo`.
 
+use crate::eval::FunctionId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -18,7 +19,7 @@ pub(super) type Memo = FxHashMap<MemoKey, Word>;
 /// All that a function's result can depend on.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct MemoKey {
-    function: u32,
+    function: FunctionId,
     facts: [u64; 2],
     arguments: SmallVec<[Word; 2]>,
 }
@@ -26,7 +27,7 @@ pub(super) struct MemoKey {
 /// A call that is under way.
 #[derive(Clone)]
 pub(super) struct Call {
-    function: u32,
+    function: FunctionId,
     caller_base: usize,
     base: usize,
     pub return_to: usize,
@@ -39,21 +40,21 @@ impl Machine {
     pub(super) fn call(
         &mut self,
         code: &Code,
-        function: u32,
+        function: FunctionId,
         result: Register,
         args: Args,
         next: &mut usize,
         base: &mut usize,
     ) -> Result<(), Fault> {
         self.spend(1)?;
-        let callee = &code.functions[function as usize];
+        let callee = &code.functions[function.index()];
         let start = self.stack.len();
         for operand in code.operands(args) {
             self.stack.push(operand.read(code, &self.stack, *base));
         }
         let arguments = &self.stack[start..];
         let key = callee.memo.as_ref().map(|kinds| {
-            let seed = if callee.looks_ahead_by_chance { self.decision_seed } else { 0 };
+            let seed = if callee.looks_ahead_by_chance { self.look_ahead_seed } else { 0 };
             let digest = self.memory.digest(kinds);
             MemoKey {
                 function,
@@ -72,7 +73,7 @@ impl Machine {
         };
         if let Some(known) = known {
             self.stack.truncate(start);
-            self.stack[*base + result as usize] = known;
+            self.stack[*base + result.index()] = known;
             return Ok(());
         }
         if self.calls.len() >= self.limits.recursion {
@@ -87,36 +88,33 @@ impl Machine {
             result,
             memo: key.map(Box::new),
         });
-        (*next, *base) = (callee.routine.entry as usize, start);
+        *next = callee.routine.entry.index();
+        *base = start;
         Ok(())
     }
 
     /// A higher limit is no help if a `memo` call is waiting for its own result.
     #[cold]
-    fn too_deep(&self, code: &Code, function: u32) -> Fault {
-        const ADVICE: &str =
-            "`gatta solve` finds the exact value of such a game, and `search alphabeta(depth: N)` plays it";
+    fn too_deep(&self, code: &Code, function: FunctionId) -> Fault {
         let mut under_way = FxHashSet::default();
         let mut keys = self.calls.iter().filter_map(|call| call.memo.as_deref());
         if let Some(repeated) = keys.find(|&key| !under_way.insert(key)) {
-            let name = &code.functions[repeated.function as usize].name;
-            let fault = if self.is_looking_ahead() {
-                Diagnostic::fixed_limit(format!(
-                    "positions repeat in this game, so `{name}` would look ahead for ever"
-                ))
-                .with_help(ADVICE)
-            } else {
-                Diagnostic::fixed_limit(format!(
-                    "`{name}` needs its own result for the same arguments, so it never ends"
-                ))
-            };
-            return fault.into();
+            let name = &code.functions[repeated.function.index()].name;
+            if self.is_looking_ahead()
+                && let Some(look_ahead) = &self.look_ahead
+            {
+                return look_ahead.endless(name);
+            }
+            let message = format!("`{name}` needs its own result for the same arguments, so it never ends");
+            return Diagnostic::fixed_limit(message).into();
         }
-        let name = &code.functions[function as usize].name;
+        let name = &code.functions[function.index()].name;
         let message = format!("`{name}` recursed more than {} calls deep", self.limits.recursion);
         let mut fault = Diagnostic::limit(message, "recursion");
-        if self.depth_ahead() > 1 {
-            fault = fault.note(format!("if positions repeat, no limit is enough; {ADVICE}"));
+        if self.depth_ahead() > 1
+            && let Some(look_ahead) = &self.look_ahead
+        {
+            fault = fault.note(look_ahead.advice_on_depth());
         }
         fault.into()
     }
@@ -151,8 +149,9 @@ impl Machine {
             self.remember(*key, value);
         }
         self.stack.truncate(call.base);
-        self.stack[call.caller_base + call.result as usize] = value;
-        (*next, *base) = (call.return_to, call.caller_base);
+        self.stack[call.caller_base + call.result.index()] = value;
+        *next = call.return_to;
+        *base = call.caller_base;
     }
 
     /// Adds the innermost calls above the first `outer` to an error, with their arguments.
@@ -160,7 +159,7 @@ impl Machine {
         const SHOWN: usize = 3;
         let calls = &self.calls[outer..];
         for call in calls.iter().rev().take(SHOWN) {
-            let function = &code.functions[call.function as usize];
+            let function = &code.functions[call.function.index()];
             let arguments = function.parameters.iter().zip(&self.stack[call.base..]);
             let arguments: Vec<String> =
                 arguments.map(|(name, &word)| format!("{name} = {}", self.heap.show(word))).collect();

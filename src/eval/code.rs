@@ -3,14 +3,30 @@
 use std::sync::Arc;
 
 use super::{Aggregate, Builtin, NativeFunction};
-use crate::memory::{Kind, Owner};
+use crate::memory::Schema;
 use crate::source::{Sources, Span};
-use crate::syntax::ast::{Arithmetic, Comparison};
-use crate::value::{KindId, Type, Word};
+use crate::syntax::ast::{Arithmetic, Comparison, Verb};
+use crate::value::{KindId, Type, Word, id_type};
 
-/// A place in the running routine's frame.
-pub(crate) type Register = u32;
-pub(crate) type Address = u32;
+id_type! {
+    /// A place in a routine's frame.
+    Register
+}
+
+id_type! {
+    /// A place in [`Code::ops`].
+    Address
+}
+
+id_type! {
+    /// A place in [`Code::functions`].
+    FunctionId
+}
+
+id_type! {
+/// A place in [`Code::guards`].
+GuardId
+}
 
 /// A register, or a constant of the program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,7 +36,7 @@ impl Operand {
     const CONSTANT: u32 = 1 << 31;
 
     pub fn register(register: Register) -> Self {
-        Self(register)
+        Self(register.0)
     }
 
     pub fn constant(place: usize) -> Self {
@@ -103,7 +119,7 @@ pub(crate) enum Op {
         to: Register,
     },
     Call {
-        function: u32,
+        function: FunctionId,
         to: Register,
         args: Args,
     },
@@ -241,17 +257,17 @@ pub(crate) enum Op {
     },
     AssertValue {
         fact: Operand,
-        writer: Owner,
+        guard: GuardId,
     },
     RetractValue {
         fact: Operand,
-        writer: Owner,
+        guard: GuardId,
     },
     /// `changes` alternate a field's name and its value.
     ModifyValue {
         fact: Operand,
         changes: Args,
-        writer: Owner,
+        guard: GuardId,
     },
     Signal {
         verb: Verb,
@@ -284,22 +300,6 @@ impl Op {
             _ => None,
         }
     }
-}
-
-/// An action that changes no fact, and takes effect when its firing ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Verb {
-    Print,
-    Halt,
-    Win,
-    Lose,
-    Draw,
-    /// The game asserted `turn`.
-    KeepTurn,
-    Choose,
-    Resign,
-    Score,
-    Avoid,
 }
 
 /// How one pattern reads one table.
@@ -362,9 +362,11 @@ pub(crate) struct Code {
     pub scans: Vec<Scan>,
     pub conversions: Vec<Conversion>,
     pub functions: Vec<Function>,
-    pub kinds: Vec<Kind>,
-    /// The kinds that make up a game's position.
-    pub positional: Vec<KindId>,
+    pub kinds: Vec<Schema>,
+    /// For each author of actions, and each kind: why that author cannot change it, if it cannot.
+    pub guards: Vec<Vec<Option<String>>>,
+    /// The kinds whose facts make up the state that look-ahead changes. Their tables keep a hash.
+    pub state_kinds: Vec<KindId>,
     pub sources: Sources,
 }
 
@@ -375,7 +377,7 @@ impl Code {
     }
 
     #[inline]
-    pub fn kind(&self, kind: KindId) -> &Kind {
-        &self.kinds[kind as usize]
+    pub fn kind(&self, kind: KindId) -> &Schema {
+        &self.kinds[kind.index()]
     }
 }

@@ -1,9 +1,10 @@
 //! Actions, and the other instructions that know a kind's fields.
 
+use crate::eval::Register;
 use smallvec::SmallVec;
 
-use super::{Args, Code, Fault, Machine, Op, PendingSignal, Verb};
-use crate::memory::{Class, FactRef, Kind, Owner, Row};
+use super::{Args, Code, Fault, GuardId, Machine, Op, PendingSignal, Verb};
+use crate::memory::{FactRef, Row, Schema};
 use crate::source::{Diagnostic, did_you_mean, listing};
 use crate::value::{Heap, KindId, Type, View, Word};
 
@@ -32,7 +33,7 @@ fn no_value() -> Diagnostic {
         .with_help("say what to use then: `... otherwise 0`")
 }
 
-impl Kind {
+impl Schema {
     /// The form in which `column` stores `word`.
     #[inline(always)]
     pub fn store(&self, column: usize, word: Word, heap: &mut Heap) -> Result<Word, Fault> {
@@ -59,7 +60,8 @@ impl Machine {
     #[inline(never)]
     pub(super) fn act(&mut self, code: &Code, op: &Op, base: usize) -> Result<(), Fault> {
         let read = |machine: &Self, operand: super::Operand| operand.read(code, &machine.stack, base);
-        let row_in = |machine: &Self, register| machine.stack[base + register as usize].as_index() as Row;
+        let row_in =
+            |machine: &Self, register: Register| Row::new(machine.stack[base + register.index()].as_index());
         match *op {
             Op::Require { value } if read(self, value) != Word::NOTHING => {}
             Op::Require { .. } => return Err(no_value().into()),
@@ -78,34 +80,31 @@ impl Machine {
                     self.memory.retract(FactRef { kind, row }, &self.heap);
                 }
             }
-            Op::AssertValue { fact, writer } => {
+            Op::AssertValue { fact, guard } => {
                 let fact = read(self, fact);
                 let fields = Fields::from_slice(self.heap.parts(fact));
-                self.assert(self.writable_kind(code, fact, writer)?, &fields)?;
+                self.assert(self.writable_kind(code, fact, guard)?, &fields)?;
             }
-            Op::RetractValue { fact, writer } => {
-                if let Some(stored) = self.locate(code, read(self, fact), writer)? {
+            Op::RetractValue { fact, guard } => {
+                if let Some(stored) = self.locate(code, read(self, fact), guard)? {
                     self.memory.retract(stored, &self.heap);
                 }
             }
-            Op::ModifyValue { fact, changes, writer } => {
+            Op::ModifyValue { fact, changes, guard } => {
                 let fact = read(self, fact);
-                let stored = self.locate(code, fact, writer)?.ok_or_else(|| gone(self.heap.show(fact)))?;
+                let stored = self.locate(code, fact, guard)?.ok_or_else(|| gone(self.heap.show(fact)))?;
                 self.modify(code, stored, changes, base)?;
             }
             Op::Signal { verb, subject, amount } => {
-                let (subject, amount) = (read(self, subject), read(self, amount));
+                let subject = read(self, subject);
+                let amount = read(self, amount);
                 if subject == Word::NOTHING || amount == Word::NOTHING {
                     return Err(no_value().into());
                 }
-                if matches!(verb, Verb::Choose | Verb::Score | Verb::Avoid)
-                    && self.is_deciding
-                    && !self.is_legal(code, subject)
+                if self.checks_signals
+                    && let Some(look_ahead) = &self.look_ahead
                 {
-                    return Err(Fault::new(format!(
-                        "`{}` is not a legal move here",
-                        self.heap.show(subject)
-                    )));
+                    look_ahead.check_signal(self, verb, subject)?;
                 }
                 if verb == Verb::Print && !self.is_looking_ahead() {
                     self.account_for_line(subject)?;
@@ -180,8 +179,8 @@ impl Machine {
         let declared = code.kind(fact.kind);
         let mut fields = Fields::from_slice(self.memory.fields(fact));
         for change in code.operands(changes).chunks_exact(2) {
-            let (field, value) =
-                (change[0].read(code, &self.stack, base), change[1].read(code, &self.stack, base));
+            let field = change[0].read(code, &self.stack, base);
+            let value = change[1].read(code, &self.stack, base);
             let column = if field.is_symbol() { self.column(declared, field)? } else { field.as_index() };
             fields[column] = declared.store(column, value, &mut self.heap)?;
         }
@@ -213,26 +212,24 @@ impl Machine {
         }
     }
 
-    fn column(&self, kind: &Kind, name: Word) -> Result<usize, Fault> {
+    fn column(&self, kind: &Schema, name: Word) -> Result<usize, Fault> {
         let name = self.heap.text(name);
         kind.column(name).ok_or_else(|| kind.no_such_field(name).into())
     }
 
-    fn writable_kind(&self, code: &Code, fact: Word, writer: Owner) -> Result<KindId, Fault> {
+    fn writable_kind(&self, code: &Code, fact: Word, guard: GuardId) -> Result<KindId, Fault> {
         let View::Fact(kind, ..) = self.heap.view(fact) else {
             return Err(misfit("what an action changes", &Type::Fact(None), fact, &self.heap).into());
         };
-        code.kind(kind).protection(writer).map_or(Ok(kind), |reason| Err(Fault::new(reason)))
+        match &code.guards[guard.index()][kind.index()] {
+            Some(reason) => Err(Fault::new(reason.clone())),
+            None => Ok(kind),
+        }
     }
 
-    fn locate(&self, code: &Code, fact: Word, writer: Owner) -> Result<Option<FactRef>, Fault> {
-        let kind = self.writable_kind(code, fact, writer)?;
+    fn locate(&self, code: &Code, fact: Word, guard: GuardId) -> Result<Option<FactRef>, Fault> {
+        let kind = self.writable_kind(code, fact, guard)?;
         Ok(self.memory.find(kind, self.heap.parts(fact)).map(|row| FactRef { kind, row }))
-    }
-
-    fn is_legal(&self, code: &Code, chosen: Word) -> bool {
-        matches!(self.heap.view(chosen), View::Fact(kind, _, fields)
-            if code.kind(kind).class == Class::Move && self.memory.find(kind, fields).is_some())
     }
 }
 

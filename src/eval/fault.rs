@@ -11,6 +11,7 @@ enum Cause {
     Unplaced(Diagnostic),
     /// From rules that ran inside the operation, as a game's do inside `after`.
     Placed(Error),
+    Cancelled,
 }
 
 impl Fault {
@@ -25,6 +26,11 @@ impl Fault {
         Diagnostic::limit(message, flag).into()
     }
 
+    #[cold]
+    pub fn cancelled() -> Self {
+        Self(Box::new(Cause::Cancelled))
+    }
+
     pub fn into_diagnostic(self) -> Diagnostic {
         Error::from(self).diagnostics()[0].clone()
     }
@@ -33,6 +39,7 @@ impl Fault {
         match *self.0 {
             Cause::Unplaced(diagnostic) => diagnostic.at(location).into_error(ErrorKind::Run),
             Cause::Placed(error) => error.with_note(format!("while looking ahead from {location}")),
+            Cause::Cancelled => self.into(),
         }
     }
 }
@@ -54,6 +61,7 @@ impl From<Fault> for Error {
         match *fault.0 {
             Cause::Unplaced(diagnostic) => diagnostic.into_error(ErrorKind::Run),
             Cause::Placed(error) => error,
+            Cause::Cancelled => Diagnostic::error("the run was cancelled").into_error(ErrorKind::Cancelled),
         }
     }
 }

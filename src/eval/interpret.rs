@@ -1,5 +1,6 @@
 //! The loop that runs instructions.
 
+use crate::eval::{Address, Register};
 use smallvec::SmallVec;
 
 use super::arithmetic::{holds, whole_number};
@@ -16,12 +17,12 @@ impl Machine {
     /// Runs on until the routine has a match or pauses (true), or is done (false).
     pub fn resume(&mut self, code: &Code, frame: &mut Frame) -> Result<bool> {
         let before = (self.stack.len(), self.calls.len(), self.gathered.len(), self.looking_ahead.len());
-        let mut next = frame.next as usize;
+        let mut next = frame.next.index();
         let outcome = self.interpret(code, &mut next, frame.base);
-        frame.next = next as u32;
+        frame.next = Address::new(next);
         outcome.map_err(|fault| {
             // The frame is left just after its own instruction that failed.
-            frame.next = self.calls.get(before.1).map_or(next, |call| call.return_to) as u32;
+            frame.next = Address::new(self.calls.get(before.1).map_or(next, |call| call.return_to));
             self.unwind(code, fault, next - 1, before)
         })
     }
@@ -55,13 +56,13 @@ impl Machine {
         }
         macro_rules! register {
             ($register:expr) => {
-                self.stack[base + $register as usize]
+                self.stack[base + $register.index()]
             };
         }
         macro_rules! unless {
             ($test:expr, $fail:expr) => {
                 if !$test {
-                    *next = $fail as usize;
+                    *next = $fail.index();
                 }
             };
         }
@@ -81,13 +82,14 @@ impl Machine {
                 }
                 Op::MakeFact { kind, to, args } => register!(to) = self.make_fact(code, kind, args, base)?,
                 Op::FactInRow { kind, to, row } => {
-                    register!(to) = self.fact_value(code, kind, register!(row).as_index() as Row)?;
+                    register!(to) = self.fact_value(code, kind, Row::new(register!(row).as_index()))?;
                 }
                 Op::Member { to, fact, name } => {
                     register!(to) = self.member(code, read!(fact), read!(name))?
                 }
                 Op::Convert { to, from, conversion } => {
-                    let (word, conversion) = (read!(from), &code.conversions[conversion as usize]);
+                    let word = read!(from);
+                    let conversion = &code.conversions[conversion as usize];
                     register!(to) = match conversion.ty.store(word, &mut self.heap) {
                         Some(stored) => stored,
                         None if word == Word::NOTHING => word,
@@ -99,16 +101,16 @@ impl Machine {
                 Op::Random { to, list } => register!(to) = self.pick(read!(list))?,
                 Op::Ask { to, question, list } => register!(to) = self.ask(read!(question), read!(list))?,
                 Op::Position { to } => {
-                    register!(to) = self.heap.int(self.memory.digest(&code.positional) as i64)
+                    register!(to) = self.heap.int(self.memory.digest(&code.state_kinds) as i64)
                 }
                 Op::Call { function, to, args } => self.call(code, function, to, args, next, &mut base)?,
                 Op::Return { value } => self.finish_call(read!(value), next, &mut base),
 
-                Op::Jump { fail } => *next = fail as usize,
+                Op::Jump { fail } => *next = fail.index(),
                 Op::Compare { op, a, b, fail } => unless!(holds(op, read!(a), read!(b), &self.heap), fail),
                 Op::IsTrue { test, fail } => match read!(test) {
                     Word::TRUE => {}
-                    Word::FALSE | Word::NOTHING => *next = fail as usize,
+                    Word::FALSE | Word::NOTHING => *next = fail.index(),
                     other => {
                         return Err(Fault::new(format!(
                             "a condition must be true or false, but this is {}",
@@ -120,16 +122,16 @@ impl Machine {
                 Op::Unpack { list, into, fail } => match self.heap.view(read!(list)) {
                     View::List(items) if items.len() == into.count as usize => {
                         for (register, &item) in code.operands(into).iter().zip(items) {
-                            register!(register.offset()) = item;
+                            register!(Register::new(register.offset())) = item;
                         }
                     }
-                    _ => *next = fail as usize,
+                    _ => *next = fail.index(),
                 },
                 Op::NextItem { list, place, to, fail } => {
                     let at = register!(place).as_index().wrapping_add(1);
                     match self.items(read!(list))?.get(at).copied() {
                         Some(item) => (register!(place), register!(to)) = (Word::index(at), item),
-                        None => *next = fail as usize,
+                        None => *next = fail.index(),
                     }
                     self.spend(1)?;
                 }
@@ -137,7 +139,7 @@ impl Machine {
                     let at = register!(place).as_index().wrapping_add(1);
                     match self.nth_int(code, &code.operands[bounds as usize..], base, at)? {
                         Some(item) => (register!(place), register!(to)) = (Word::index(at), item),
-                        None => *next = fail as usize,
+                        None => *next = fail.index(),
                     }
                     self.spend(1)?;
                 }
@@ -174,12 +176,12 @@ impl Machine {
                 }
                 Op::Dequeue { mark, into, fail } => {
                     if self.queued.len() == register!(mark).as_index() {
-                        *next = fail as usize;
+                        *next = fail.index();
                         continue;
                     }
                     let start = self.queued.len() - into.count as usize;
                     for (register, word) in code.operands(into).iter().zip(self.queued.drain(start..)) {
-                        register!(register.offset()) = word;
+                        register!(Register::new(register.offset())) = word;
                     }
                 }
                 Op::NoteQueue { mark } => register!(mark) = Word::index(self.queued.len()),
@@ -199,7 +201,7 @@ impl Machine {
 
                 Op::Assert { kind, args } => drop(self.assert_fields(code, kind, args, base)?),
                 Op::Modify { kind, row, changes } => {
-                    let matched = FactRef { kind, row: register!(row).as_index() as Row };
+                    let matched = FactRef { kind, row: Row::new(register!(row).as_index()) };
                     self.modify_matched(code, matched, changes, base)?;
                 }
 
@@ -241,8 +243,8 @@ impl Machine {
         if low == Word::NOTHING || high == Word::NOTHING {
             return Ok(None);
         }
-        let (low, high) =
-            (whole_number(low, "a range", &self.heap)?, whole_number(high, "a range", &self.heap)?);
+        let low = whole_number(low, "a range", &self.heap)?;
+        let high = whole_number(high, "a range", &self.heap)?;
         let item = low
             .checked_add(place as i64)
             .filter(|&item| item < high || item == high && inclusive == Word::TRUE);

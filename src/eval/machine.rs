@@ -1,5 +1,6 @@
 //! Everything that running code can read or change.
 
+use crate::eval::FunctionId;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -7,7 +8,9 @@ use smallvec::SmallVec;
 
 use super::calls::{Call, Memo};
 use super::usage::{STEPS_BETWEEN_CHECKS, Usage};
-use super::{Address, Answers, Args, Code, Fault, Limits, Register, Routine, ScriptedDraws, Stream, Verb};
+use super::{
+    Address, Answers, Args, Cancel, Code, Fault, Limits, Register, Routine, ScriptedDraws, Stream, Verb,
+};
 use crate::memory::{FactRef, Mark, Memory, Row};
 use crate::source::Result;
 use crate::value::{Fact, Heap, KindId, Word};
@@ -26,14 +29,16 @@ pub(crate) struct Machine {
     /// What the firing under way has derived.
     pub derived: Vec<FactRef>,
     pub look_ahead: Option<Arc<dyn LookAhead>>,
-    /// What the draws of look-ahead depend on, besides the position and the move.
-    pub decision_seed: u64,
-    /// False while a policy looks at a finished game, when the moves that it names do not matter.
-    pub is_deciding: bool,
-    /// Whether a network is reading its inputs.
-    pub is_in_network: bool,
+    /// What the draws of look-ahead depend on, besides the state and the step that is tried.
+    pub look_ahead_seed: u64,
+    /// Whether each signal must pass [`LookAhead::check_signal`].
+    pub checks_signals: bool,
+    /// Set by a native function that runs code, and must not be called by that code.
+    pub is_in_native_call: bool,
     /// When a timed decision must be made by. Only a search or a hook looks at it.
     pub deadline: Option<Instant>,
+    /// Checked together with the limits.
+    pub cancel: Option<Cancel>,
     /// Values that are held outside the machine, and must survive a sweep.
     pub kept: Vec<Word>,
     /// Rows tried, calls made and items built, ever.
@@ -50,17 +55,25 @@ pub(crate) struct Machine {
     pub(super) memo: Memo,
 }
 
-/// How `after` reaches the game, which this layer does not know.
+/// Gives `after` and the signals their meaning. This layer knows neither.
 pub(crate) trait LookAhead: Send + Sync {
-    /// Plays a move and settles. The machine undoes it afterwards.
+    /// Changes the facts as `after` asks. The machine undoes it afterwards.
     fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault>;
+
+    fn check_signal(&self, machine: &Machine, verb: Verb, subject: Word) -> Result<(), Fault>;
+
+    /// The error for a function that looks ahead to a state that it is already working on.
+    fn endless(&self, function: &str) -> Fault;
+
+    /// A note for look-ahead that has gone past the limit on recursion.
+    fn advice_on_depth(&self) -> String;
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ahead {
     pub chosen: Word,
     pub sample: Word,
-    /// Whether the expression reads the moves that are legal afterwards.
+    /// Whether the expression reads what can be chosen next.
     pub lists_moves: bool,
 }
 
@@ -101,10 +114,11 @@ impl Machine {
             signals: Vec::new(),
             derived: Vec::new(),
             look_ahead: None,
-            decision_seed: 0,
-            is_deciding: false,
-            is_in_network: false,
+            look_ahead_seed: 0,
+            checks_signals: false,
+            is_in_native_call: false,
             deadline: None,
+            cancel: None,
             kept: Vec::new(),
             steps: 0,
             step_limit: limits.steps.min(STEPS_BETWEEN_CHECKS),
@@ -142,7 +156,7 @@ impl Machine {
 
     #[inline]
     pub fn set(&mut self, frame: &Frame, register: Register, word: Word) {
-        self.stack[frame.base + register as usize] = word;
+        self.stack[frame.base + register.index()] = word;
     }
 
     /// Runs a routine that leaves its result in its first register.
@@ -154,8 +168,8 @@ impl Machine {
     }
 
     /// Calls a function, with arguments that are in the form of its parameters.
-    pub fn apply(&mut self, code: &Code, function: u32, arguments: &[Word]) -> Result<Word> {
-        self.evaluate(code, code.functions[function as usize].caller, arguments)
+    pub fn apply(&mut self, code: &Code, function: FunctionId, arguments: &[Word]) -> Result<Word> {
+        self.evaluate(code, code.functions[function.index()].caller, arguments)
     }
 
     #[inline]
@@ -212,16 +226,5 @@ impl Machine {
 
     pub fn export(&self, code: &Code, fact: FactRef) -> Fact {
         self.heap.export_fact(code.kind(fact.kind).symbol, self.memory.fields(fact))
-    }
-
-    /// The facts of the chosen kinds, in the order of values.
-    pub fn export_all(&self, code: &Code, chosen: impl Fn(&crate::memory::Kind) -> bool) -> Vec<Fact> {
-        let mut kinds: Vec<KindId> =
-            (0..code.kinds.len() as KindId).filter(|&kind| chosen(code.kind(kind))).collect();
-        kinds.sort_by_key(|&kind| &code.kind(kind).name);
-        let rows = |kind| {
-            self.memory.sorted_rows(kind, &self.heap).into_iter().map(move |row| FactRef { kind, row })
-        };
-        kinds.into_iter().flat_map(rows).map(|fact| self.export(code, fact)).collect()
     }
 }

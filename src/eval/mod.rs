@@ -8,6 +8,7 @@ mod answers;
 mod arithmetic;
 mod builtin;
 mod calls;
+mod cancel;
 mod code;
 mod effects;
 mod fault;
@@ -24,8 +25,9 @@ mod usage;
 pub(crate) use answers::{Answers, OpenQuestion};
 pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
+pub use cancel::Cancel;
 pub(crate) use code::{
-    Address, Args, Cap, Code, Conversion, Function, Op, Operand, Register, Routine, Scan, Verb,
+    Address, Args, Cap, Code, Conversion, Function, FunctionId, GuardId, Op, Operand, Register, Routine, Scan,
 };
 pub(crate) use effects::misfit;
 pub(crate) use fault::Fault;
@@ -36,3 +38,5 @@ pub(crate) use native::NativeFunction;
 pub(crate) use random::Stream;
 pub(crate) use script::ScriptedDraws;
 pub(crate) use usage::BYTES_OF_A_MATCH;
+
+pub(crate) use crate::syntax::ast::Verb;

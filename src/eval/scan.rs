@@ -10,7 +10,7 @@ impl Scan {
     #[inline(always)]
     fn admits(&self, code: &Code, table: &Table, row: Row, stack: &[Word], base: usize, heap: &Heap) -> bool {
         let is_old_enough = |cap: super::Cap| {
-            table.tag(row) + u64::from(cap.strict) <= stack[base + cap.register as usize].as_index() as u64
+            table.tag(row) + u64::from(cap.strict) <= stack[base + cap.register.index()].as_index() as u64
         };
         table.is_live(row)
             && self.cap.is_none_or(is_old_enough)
@@ -30,9 +30,9 @@ impl Scan {
     #[inline(always)]
     fn bind(&self, table: &Table, row: Row, registers: &mut [Word]) {
         let fields = table.fields(row);
-        registers[self.row as usize] = Word::index(row as usize);
+        registers[self.row.index()] = Word::index(row.index());
         for &(column, register) in &self.binds {
-            registers[register as usize] = fields[column];
+            registers[register.index()] = fields[column];
         }
     }
 }
@@ -58,8 +58,8 @@ impl Machine {
     /// The row may be dead: a removed fact also tells which matches to look for.
     #[inline]
     pub(super) fn examine(&mut self, code: &Code, scan: &Scan, base: usize) -> bool {
-        let (table, row) =
-            (self.memory.table(scan.kind), self.stack[base + scan.row as usize].as_index() as Row);
+        let table = self.memory.table(scan.kind);
+        let row = Row::new(self.stack[base + scan.row.index()].as_index());
         let agrees = scan.agrees(code, table.fields(row), &self.stack, base, &self.heap);
         if agrees {
             scan.bind(table, row, &mut self.stack[base..]);
@@ -81,15 +81,16 @@ impl Machine {
 
     #[inline]
     pub(super) fn open(&mut self, code: &Code, scan: &Scan, base: usize) {
-        self.stack[base + scan.cursor as usize] = Word::index(self.newest(code, scan, base) as usize);
+        self.stack[base + scan.cursor.index()] = Word::index(self.newest(code, scan, base).index());
     }
 
     /// Binds the next older row that matches. The cursor rests on the first row not yet tried.
     #[inline]
     pub(super) fn advance(&mut self, code: &Code, scan: &Scan, base: usize) -> Result<bool, Fault> {
         let table = self.memory.table(scan.kind);
-        let mut cursor = self.stack[base + scan.cursor as usize].as_index() as Row;
-        let (mut tried, mut found) = (0, false);
+        let mut cursor = Row::new(self.stack[base + scan.cursor.index()].as_index());
+        let mut tried = 0;
+        let mut found = false;
         while !found && cursor != NO_ROW {
             let row = cursor;
             cursor = table.older(scan.index, row);
@@ -99,7 +100,7 @@ impl Machine {
                 scan.bind(table, row, &mut self.stack[base..]);
             }
         }
-        self.stack[base + scan.cursor as usize] = Word::index(cursor as usize);
+        self.stack[base + scan.cursor.index()] = Word::index(cursor.index());
         self.spend(tried)?;
         Ok(found)
     }
@@ -107,27 +108,28 @@ impl Machine {
     /// The cursor holds the height of the queue below this loop's rows.
     pub(super) fn open_sorted(&mut self, code: &Code, scan: &Scan, base: usize) -> Result<(), Fault> {
         let mut row = self.newest(code, scan, base);
-        let (table, start) = (self.memory.table(scan.kind), self.queued.len());
+        let table = self.memory.table(scan.kind);
+        let start = self.queued.len();
         let mut tried = 0;
         while row != NO_ROW {
             if scan.admits(code, table, row, &self.stack, base, &self.heap) {
-                self.queued.push(Word::index(row as usize));
+                self.queued.push(Word::index(row.index()));
             }
             row = table.older(scan.index, row);
             tried += 1;
         }
-        let fields = |row: &Word| table.fields(row.as_index() as Row);
+        let fields = |row: &Word| table.fields(Row::new(row.as_index()));
         self.queued[start..].sort_by(|a, b| self.heap.compare_all(fields(b), fields(a)));
-        self.stack[base + scan.cursor as usize] = Word::index(start);
+        self.stack[base + scan.cursor.index()] = Word::index(start);
         self.spend(tried)
     }
 
     #[inline]
     pub(super) fn advance_sorted(&mut self, scan: &Scan, base: usize) -> bool {
-        if self.queued.len() == self.stack[base + scan.cursor as usize].as_index() {
+        if self.queued.len() == self.stack[base + scan.cursor.index()].as_index() {
             return false;
         }
-        let row = self.queued.pop().expect("the queue is above its mark").as_index() as Row;
+        let row = Row::new(self.queued.pop().expect("the queue is above its mark").as_index());
         scan.bind(self.memory.table(scan.kind), row, &mut self.stack[base..]);
         true
     }

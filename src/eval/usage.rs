@@ -54,6 +54,9 @@ impl Machine {
                 "steps",
             ));
         }
+        if let Some(cancel) = &self.cancel {
+            cancel.check()?;
+        }
         count_work(STEPS_BETWEEN_CHECKS);
         self.usage.next_check = self.steps + STEPS_BETWEEN_CHECKS;
         self.step_limit = self.usage.last_step.min(self.usage.next_check);

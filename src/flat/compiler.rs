@@ -51,7 +51,7 @@ impl Guesses {
 
     /// Notes why flat code declined, if compiling again could help.
     pub fn learn(&self, reason: Reason) {
-        let is_own = matches!(reason, Reason::Full(kind) | Reason::Outgrown(kind, _) if kind as usize >= self.game_kinds);
+        let is_own = matches!(reason, Reason::Full(kind) | Reason::Outgrown(kind, _) if kind.index() >= self.game_kinds);
         let (failures, _) = &self.sources[usize::from(is_own)];
         let mut hints = lock(&failures.hints);
         if self.are_current() && hints.learn(reason) {

@@ -9,9 +9,10 @@ use super::code::Reason;
 use super::layout::{Codes, Domain, address};
 use super::run::{Runtime, memory_with};
 use super::state::declined;
+use crate::compile::{Class, Owner};
 use crate::eval::Machine;
 use crate::game::{Move, Position};
-use crate::memory::{Class, FactRef, Owner};
+use crate::memory::FactRef;
 use crate::source::Result;
 use crate::value::{Heap, KindId, View, Word};
 
@@ -52,7 +53,7 @@ impl FlatState {
     pub fn load(&mut self, machine: &Machine) -> Result<()> {
         self.reset();
         let game = address::POSITION as usize..self.program.layout.game_end as usize;
-        let kinds = self.program.compiled.code.positional.len();
+        let kinds = self.program.compiled.code.state_kinds.len();
         if self.loaded.digests.is_empty() {
             self.loaded.digests = vec![None; kinds];
             self.loaded.memory = vec![0; game.end];
@@ -60,7 +61,7 @@ impl FlatState {
         }
         self.memory[game.clone()].copy_from_slice(&self.loaded.memory[game]);
         for place in 0..kinds {
-            let kind = self.program.compiled.code.positional[place];
+            let kind = self.program.compiled.code.state_kinds[place];
             let digest = Some(machine.memory.table(kind).digest());
             if self.loaded.digests[place] != digest {
                 self.load_kind(kind, machine)?;
@@ -72,7 +73,7 @@ impl FlatState {
     }
 
     fn note_loaded(&mut self, place: usize, digest: Option<u128>) {
-        let words = &self.program.layout.relation(self.program.compiled.code.positional[place]).words;
+        let words = &self.program.layout.relation(self.program.compiled.code.state_kinds[place]).words;
         self.loaded.memory[words.clone()].copy_from_slice(&self.memory[words.clone()]);
         self.loaded.digests[place] = digest;
     }
@@ -142,7 +143,7 @@ impl FlatState {
         if program.policy.is_some() {
             return Err(declined());
         }
-        for &kind in &program.compiled.code.positional {
+        for &kind in &program.compiled.code.state_kinds {
             let relation = program.layout.relation(kind);
             if !relation.domains.contains(&Domain::Word) {
                 continue;
@@ -227,7 +228,7 @@ impl FlatState {
         let program = Arc::clone(&self.program);
         let mut changes: SmallVec<[Change; 8]> = SmallVec::new();
         let mut changed: SmallVec<[usize; 8]> = SmallVec::new();
-        for (place, &kind) in program.compiled.code.positional.iter().enumerate() {
+        for (place, &kind) in program.compiled.code.state_kinds.iter().enumerate() {
             let relation = program.layout.relation(kind);
             let before = &self.loaded.memory;
             if before[relation.words.clone()] == self.memory[relation.words.clone()] {
@@ -255,7 +256,7 @@ impl FlatState {
         for place in changed {
             self.note_loaded(
                 place,
-                Some(machine.memory.table(program.compiled.code.positional[place]).digest()),
+                Some(machine.memory.table(program.compiled.code.state_kinds[place]).digest()),
             );
         }
         machine.random.clone_from(&self.runtime.random);

@@ -1,10 +1,9 @@
 //! A game's derived facts, which are a function of its other facts.
 
 use super::settle::Settling;
-use crate::compile::{Compiled, RuleId};
+use crate::compile::{Compiled, Owner, RuleId};
 use crate::engine::{EventSink, act, all_matches};
 use crate::eval::Machine;
-use crate::memory::Owner;
 use crate::source::Result;
 use crate::value::KindId;
 
@@ -50,7 +49,8 @@ impl Settling<'_> {
         sink: &mut EventSink,
         stratum: &Stratum,
     ) -> Result<bool> {
-        let (program, mut has_grown) = (&*self.referee.program, false);
+        let program = &*self.referee.program;
+        let mut has_grown = false;
         for &rule in &stratum.rules {
             for activation in all_matches(program, machine, rule)? {
                 let before = machine.checkpoint();

@@ -1,5 +1,6 @@
 //! The register machine as a [`GameState`].
 
+use crate::eval::FunctionId;
 use std::time::Instant;
 
 use smallvec::SmallVec;
@@ -39,9 +40,9 @@ impl<'a> MachineState<'a> {
     }
 
     /// Calls one of the search's functions. `true` counts as 1.
-    fn number(&mut self, function: u32, argument: Option<Word>) -> Result<f64> {
+    fn number(&mut self, function: FunctionId, argument: Option<Word>) -> Result<f64> {
         let program = &*self.referee.program;
-        let declared = &program.model.functions[function as usize];
+        let declared = &program.model.functions[function.index()];
         let mut stored: Option<Word> = None;
         if let (Some(word), Some((name, ty))) = (argument, declared.parameters.first()) {
             stored = ty.store(word, &mut self.machine.heap);
@@ -72,9 +73,9 @@ impl<'a> MachineState<'a> {
     }
 
     #[cold]
-    fn misfit(&self, function: u32, target: &str, ty: &Type, word: Word) -> Error {
+    fn misfit(&self, function: FunctionId, target: &str, ty: &Type, word: Word) -> Error {
         let program = &*self.referee.program;
-        let body = program.model.functions[function as usize].body.as_ref();
+        let body = program.model.functions[function.index()].body.as_ref();
         let span = body.map_or(self.search().span, |body| body.span);
         Fault::from(misfit(target, ty, word, &self.machine.heap)).at(program.code.sources.locate(span))
     }
@@ -135,7 +136,7 @@ impl GameState for MachineState<'_> {
     fn key(&mut self) -> u128 {
         let memory = &self.machine.memory;
         memory
-            .digest(&self.referee.program.code.positional)
+            .digest(&self.referee.program.code.state_kinds)
             .wrapping_add(memory.digest(self.played.as_slice()))
     }
 

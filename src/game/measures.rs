@@ -1,5 +1,6 @@
 //! A game's `measure`s.
 
+use crate::eval::FunctionId;
 use smallvec::SmallVec;
 
 use super::Referee;
@@ -9,13 +10,13 @@ use crate::value::{Heap, View, Word};
 
 impl Referee {
     pub fn measure_names(&self) -> Vec<String> {
-        let name = |&measure: &u32| self.program.code.functions[measure as usize].name.clone();
+        let name = |&measure: &FunctionId| self.program.code.functions[measure.index()].name.clone();
         self.program.game().measures.iter().map(name).collect()
     }
 
     pub fn measure_words(&self, machine: &mut Machine) -> Result<Vec<Word>> {
         machine.reset_step_budget();
-        let value = |&measure: &u32| machine.apply(&self.program.code, measure, &[]);
+        let value = |&measure: &FunctionId| machine.apply(&self.program.code, measure, &[]);
         self.program.game().measures.iter().map(value).collect()
     }
 
@@ -24,7 +25,7 @@ impl Referee {
         let mut numbers: SmallVec<[f64; 4]> = SmallVec::new();
         for (word, &measure) in words.into_iter().zip(&self.program.game().measures) {
             let Some(number) = measure_number(word, &machine.heap) else {
-                let declared = &self.program.model.functions[measure as usize];
+                let declared = &self.program.model.functions[measure.index()];
                 let mut diagnostic = Diagnostic::error(format!(
                     "the measure `{}` must be a number, but it is {}",
                     declared.name,

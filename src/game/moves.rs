@@ -1,5 +1,6 @@
 //! The legal moves.
 
+use crate::memory::Row;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -95,7 +96,8 @@ impl Moves {
     }
 
     fn keep(&mut self, is_kept: &[bool]) {
-        let (mut for_moves, mut for_weights) = (is_kept.iter(), is_kept.iter());
+        let mut for_moves = is_kept.iter();
+        let mut for_weights = is_kept.iter();
         self.list.retain(|_| for_moves.next() == Some(&true));
         self.weights.retain(|_| for_weights.next() == Some(&true));
     }
@@ -148,12 +150,15 @@ impl Referee {
     }
 
     fn add_moves(&self, machine: &mut Machine, rule: RuleId, moves: &mut Moves) -> Result<()> {
-        let (program, declared, start) = (&*self.program, self.declared(rule), moves.list.len());
-        let (frame, most) = (machine.enter(program.rule(rule).in_order, &[]), machine.limits.facts);
+        let program = &*self.program;
+        let declared = self.declared(rule);
+        let start = moves.list.len();
+        let frame = machine.enter(program.rule(rule).in_order, &[]);
+        let most = machine.limits.facts;
         search(program, machine, rule, frame, |registers| {
             moves.list.push(Move {
                 kind: declared.kind,
-                fields: declared.fields.iter().map(|&slot| registers[slot as usize]).collect(),
+                fields: declared.fields.iter().map(|&slot| registers[slot.index()]).collect(),
             });
             moves.list.len() <= most
         })?;
@@ -210,7 +215,7 @@ impl Referee {
         for &rule in rules {
             let found = match self.program.matcher {
                 Matcher::Lazy => {
-                    self.plan_matches(machine, self.program.rule(rule).whole, 0, machine.memory.clock())?
+                    self.plan_matches(machine, self.program.rule(rule).whole, Row(0), machine.memory.clock())?
                 }
                 Matcher::Naive => {
                     first_match(&self.program, machine, rule, self.program.rule(rule).in_order, &[])?
@@ -252,7 +257,7 @@ impl Referee {
     }
 
     pub fn export(&self, machine: &Machine, listed: &Move) -> Fact {
-        machine.heap.export_fact(self.program.code.kind(listed.kind).symbol, &listed.fields)
+        machine.heap.export_fact(self.program.model.kind(listed.kind).symbol, &listed.fields)
     }
 
     #[cold]

@@ -9,7 +9,8 @@ impl Position {
     /// The place among the legal moves of the one that `text` names: in full, as `place(8, 8)`; by
     /// its fields, as `8 8` or `place 8 8`; or by the squares that play it, as `h8` or `a2 a3`.
     pub(crate) fn read_move(&mut self, text: &str) -> Result<usize> {
-        let (text, moves) = (text.trim(), self.legal_moves());
+        let text = text.trim();
+        let moves = self.legal_moves();
         if moves.is_empty() {
             return Err(Error::usage("the game is over"));
         }
@@ -110,7 +111,8 @@ impl Position {
 impl Drawing {
     /// The row, if one is named, and the column. A column's own label comes before the alphabet.
     fn locate(&self, letter: char, row: &str) -> Result<(Option<usize>, usize), String> {
-        let (rows, columns) = (&self.rows.labels, &self.columns.labels);
+        let rows = &self.rows.labels;
+        let columns = &self.columns.labels;
         let labelled = columns.iter().position(|label| label.eq_ignore_ascii_case(&letter.to_string()));
         let column = labelled.unwrap_or_else(|| letter_place(letter));
         if column >= columns.len() {
@@ -150,7 +152,8 @@ fn spells(words: &[&str], listed: &Fact) -> bool {
 
 /// `a2-a3` as letters and rows. A letter on its own is a whole column.
 fn square_names(text: &str) -> Option<Vec<(char, &str)>> {
-    let (mut names, mut rest) = (Vec::new(), text);
+    let mut names = Vec::new();
+    let mut rest = text;
     while let Some(letter) = rest.chars().next() {
         let after = rest.strip_prefix(|c: char| c.is_ascii_alphabetic())?;
         let (row, after) = after.split_at(after.find(|c: char| !c.is_ascii_digit()).unwrap_or(after.len()));

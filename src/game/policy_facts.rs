@@ -13,7 +13,7 @@ impl Referee {
     }
 
     pub fn move_value(&self, machine: &mut Machine, listed: &Move) -> Result<Word, Fault> {
-        Ok(machine.heap.fact(listed.kind, self.program.code.kind(listed.kind).symbol, &listed.fields)?)
+        Ok(machine.heap.fact(listed.kind, self.program.model.kind(listed.kind).symbol, &listed.fields)?)
     }
 
     /// Makes these the moves that the policy sees, and returns each as a value.
@@ -45,9 +45,9 @@ impl Referee {
     /// Look-ahead draws from a stream of its own, so it cannot see or disturb the game's.
     pub fn reseed_for(&self, machine: &mut Machine, chosen: Word, sample: Word) {
         if self.draws {
-            let position = machine.memory.digest(&self.program.code.positional) as u64;
+            let position = machine.memory.digest(&self.program.code.state_kinds) as u64;
             machine.random = look_ahead_stream(
-                machine.decision_seed,
+                machine.look_ahead_seed,
                 position,
                 machine.heap.hash(chosen),
                 machine.heap.hash(sample),

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::playout::too_many_moves;
 use super::settle::Settling;
 use super::{Game, Move, Moves, Referee, Setup, seeds};
+use crate::compile::Kind;
 use crate::data::import_fact;
 use crate::engine::{EventSink, Options};
 use crate::eval::{Checkpoint, Machine, Stream, Verb};
-use crate::memory::Kind;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, listing};
 use crate::value::{Fact, Value};
 
@@ -104,7 +104,8 @@ impl Position {
 
     /// It has no facts until it is arranged.
     pub(crate) fn blank(game: &Game, random: Stream, sink: EventSink) -> Self {
-        let (referee, mut machine) = (Arc::clone(&game.0), game.program().machine());
+        let referee = Arc::clone(&game.0);
+        let mut machine = game.program().machine();
         machine.random = random;
         Self { referee, machine, sink, legal: Moves::default(), history: Vec::new(), start_firings: 0 }
     }
@@ -146,7 +147,7 @@ impl Position {
 
     /// Every fact, built-in ones included, in the order of values.
     pub fn facts(&self) -> Vec<Fact> {
-        self.machine.export_all(&self.referee.program.code, Kind::is_positional)
+        self.referee.program.export_all(&self.machine, Kind::is_positional)
     }
 
     /// The moves so far, chance's included.

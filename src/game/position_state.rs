@@ -69,7 +69,7 @@ impl GameState for Position {
     fn release(&mut self, _: Self::Saved) {}
 
     fn key(&mut self) -> u128 {
-        self.machine.memory.digest(&self.referee.program.code.positional)
+        self.machine.memory.digest(&self.referee.program.code.state_kinds)
     }
 
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {

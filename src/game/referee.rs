@@ -7,10 +7,10 @@ use super::derivation::Stratum;
 use super::settle::Settling;
 use super::{Draws, Ending, GameTwin, Move, Moves};
 use crate::compile::ir::{Role, RuleDef};
-use crate::compile::{Compiled, RuleId};
+use crate::compile::{Class, Compiled, Owner, RuleId};
 use crate::engine::{Activation, EventSink, act};
 use crate::eval::{Machine, PendingSignal, Verb};
-use crate::memory::{Class, Mark, Owner};
+use crate::memory::Mark;
 use crate::source::Result;
 use crate::value::{KindId, Word};
 
@@ -41,7 +41,7 @@ impl Referee {
         });
         settlers.sort_by_key(|&rule| Reverse(program.rule(rule).level));
         let mut precedence = vec![0; program.rules.len()];
-        settlers.iter().zip(0..).for_each(|(&rule, place)| precedence[rule as usize] = place);
+        settlers.iter().zip(0..).for_each(|(&rule, place)| precedence[rule.index()] = place);
         let moves = |is_chance: bool| {
             program.rules_where(|rule: &RuleDef| {
                 rule.as_move().is_some_and(|declared| declared.is_chance == is_chance)
@@ -98,7 +98,9 @@ impl Referee {
 
     /// Runs a move's actions, passes the turn, and settles. After an error the caller rolls back.
     pub fn play(&self, machine: &mut Machine, sink: &mut EventSink, activation: &Activation) -> Result<()> {
-        let (program, before, mover) = (&*self.program, machine.checkpoint(), self.turn(machine));
+        let program = &*self.program;
+        let before = machine.checkpoint();
+        let mover = self.turn(machine);
         machine.reset_step_budget();
         act(program, machine, activation)?;
         let is_chance =

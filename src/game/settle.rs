@@ -7,10 +7,10 @@
 use smallvec::SmallVec;
 
 use super::Referee;
-use crate::compile::{Matcher, PlanId, RuleId, Strategy, Trigger};
+use crate::compile::{Matcher, Owner, PlanId, RuleId, Strategy, Trigger};
 use crate::engine::{Activation, ConflictSet, EventSink, FiringLimit, Waiting, act, first_match, search};
 use crate::eval::Machine;
-use crate::memory::{Change, Mark, Owner, Row};
+use crate::memory::{Change, Mark, Row};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::Word;
 
@@ -63,7 +63,8 @@ impl<'r> Settling<'r> {
 
     /// Returns the number of firings.
     pub fn run(&mut self, machine: &mut Machine, sink: &mut EventSink) -> Result<u64> {
-        let (referee, program) = (self.referee, &*self.referee.program);
+        let referee = self.referee;
+        let program = &*self.referee.program;
         self.catch_up(machine, sink)?;
         while !referee.is_over(machine) {
             machine.reset_step_budget();
@@ -100,7 +101,8 @@ impl<'r> Settling<'r> {
 
     #[inline]
     fn read_changes(&mut self, machine: &Machine) {
-        let (program, memory) = (&*self.referee.program, &machine.memory);
+        let program = &*self.referee.program;
+        let memory = &machine.memory;
         if program.matcher == Matcher::Naive {
             return self.doubt_everything();
         }
@@ -124,7 +126,7 @@ impl<'r> Settling<'r> {
                         .for_each(|(stratum, is_stale)| *is_stale |= stratum.rules.contains(&rule));
                 } else if can_help {
                     self.leads.push(Lead {
-                        precedence: self.referee.precedence[rule as usize],
+                        precedence: self.referee.precedence[rule.index()],
                         seed: plan.map(|plan| (plan, fact.row, cap)),
                     });
                 }
@@ -141,7 +143,8 @@ impl<'r> Settling<'r> {
     fn next_match(&mut self, machine: &mut Machine) -> Result<Option<Activation>> {
         let referee = self.referee;
         while let Some(precedence) = self.leads.iter().map(|lead| lead.precedence).min() {
-            let (rule, whole) = (referee.settlers[precedence as usize], Lead { precedence, seed: None });
+            let rule = referee.settlers[precedence as usize];
+            let whole = Lead { precedence, seed: None };
             let mut seeds =
                 self.leads.iter().filter(|lead| lead.precedence == precedence).filter_map(|lead| lead.seed);
             // A plan may meet an error that lies beyond the first match; the search in order decides.
@@ -189,7 +192,8 @@ impl Referee {
         row: Row,
         cap: u64,
     ) -> Result<bool> {
-        let (plan, mut found) = (self.program.plan(plan), false);
+        let plan = self.program.plan(plan);
+        let mut found = false;
         let frame = plan.enter(machine, row, cap);
         search(&self.program, machine, plan.rule, frame, |_| {
             found = true;
@@ -200,14 +204,15 @@ impl Referee {
 
     /// Whether the same facts and variables, by value, still match.
     fn still_holds(&self, machine: &mut Machine, activation: &Activation) -> Result<bool> {
-        let (rule, mut registers) = (self.program.rule(activation.rule), activation.registers.clone());
+        let rule = self.program.rule(activation.rule);
+        let mut registers = activation.registers.clone();
         for &(kind, register) in &rule.patterns {
             let Some(row) =
                 machine.memory.find(kind, machine.memory.fields(activation.fact((kind, register))))
             else {
                 return Ok(false);
             };
-            registers[register as usize] = Word::index(row as usize);
+            registers[register.index()] = Word::index(row.index());
         }
         Ok(first_match(&self.program, machine, activation.rule, rule.recheck, &registers)?.is_some())
     }

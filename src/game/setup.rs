@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::settle::Settling;
 use super::{Move, Moves, Position, Referee};
+use crate::compile::Owner;
 use crate::data::{read_facts, read_placed_facts};
 use crate::engine::{EventSink, run_init};
 use crate::eval::{Fault, Machine};
-use crate::memory::{Mark, Owner};
+use crate::memory::Mark;
 use crate::source::{Diagnostic, ErrorKind, Location, Result, Source, did_you_mean, listing};
 
 /// What is done to a game's start position: first to its facts, and then by moves.
@@ -63,7 +64,7 @@ impl Referee {
                 let mark = machine.memory.mark();
                 if let Some(reason) = self
                     .program
-                    .code
+                    .model
                     .kind(kind)
                     .protection(Owner::Base)
                     .filter(|_| kind != self.program.game().turn)

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use crate::compile::Owner;
 use crate::engine::EventSink;
 use crate::eval::Stream;
 use crate::game::{Game, Position, Setup};
-use crate::memory::Owner;
 use crate::source::{Result, Source};
 use crate::value::{Fact, Value, Word};
 

@@ -9,7 +9,8 @@ type Written = (String, i64, i64);
 
 /// The opening as `--moves` takes it. `None` if it is in neither notation, or the game is not Gomoku.
 pub(crate) fn opening_moves(line: &str, game: &Game) -> Option<Result<String>> {
-    let (line, size) = (line.trim(), size_of(game)?);
+    let line = line.trim();
+    let size = size_of(game)?;
     let stones = offsets(line, size).or_else(|| squares(line).map(Ok))?;
     Some(stones.and_then(|stones| on_board(stones, size)).map_err(Error::load))
 }

@@ -54,7 +54,8 @@ pub(crate) fn read_psq(source: &Arc<Source>) -> Result<Psq> {
             return Err(refusal(header, "a .psq record begins like `Piskvorky 15x15, 11:11, 0`".to_owned()));
         }
     };
-    let (mut cells, mut taken) = (Vec::new(), HashSet::new());
+    let mut cells = Vec::new();
+    let mut taken = HashSet::new();
     while let Some((line, (x, y))) = lines.peek().and_then(|&line| Some((line, coordinates(line)?))) {
         let cell = Cell::at(x.saturating_sub(1), y.saturating_sub(1), size).ok_or_else(|| {
             refusal(line, format!("this move is off the board, whose cells run from 1 to {size}"))

@@ -32,7 +32,8 @@ fn other_notations_and_games_are_left_alone() {
 
 #[test]
 fn a_record_is_read_as_it_was_written() {
-    let (moves, names) = ("place(8, 8) place(7, 20)", ["one", "two"]);
+    let moves = "place(8, 8) place(7, 20)";
+    let names = ["one", "two"];
     let text = write_psq(20, moves, &names, EndCode::Normal);
     assert_eq!(text, "Piskvorky 20x20, 11:11, 0\n8,8,0\n20,7,0\none\ntwo\n-1\n");
     let read = |text: &str| {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Hook, Refusal};
-use crate::memory::Owner;
+use crate::compile::Owner;
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, Expr, Form, Item, Name, Role, Rule};
 use crate::syntax::parse_file;
@@ -67,8 +67,8 @@ impl<'a> Comparison<'a> {
 
     /// A name that neither text declares is a symbol or a built-in in both.
     pub fn all_reached_from(&self, function: &str, owner: Owner) -> Result<(), Refusal> {
-        let (mut pending, mut seen) =
-            (vec![(Mention::Callable(function), owner as usize)], FxHashSet::default());
+        let mut pending = vec![(Mention::Callable(function), owner as usize)];
+        let mut seen = FxHashSet::default();
         while let Some((mention, viewer)) = pending.pop() {
             if !seen.insert((mention, viewer)) {
                 continue;

@@ -9,15 +9,15 @@ mod drop7;
 mod gomoku;
 mod public;
 
+use crate::eval::FunctionId;
 use std::sync::Arc;
 
 pub use public::{Context, GameHook, Turn};
 
-use crate::compile::{Callable, Model};
+use crate::compile::{Callable, Model, Owner};
 use crate::eval::NativeFunction;
 use crate::game::GameTwin;
 use crate::learn::Twins;
-use crate::memory::Owner;
 use crate::source::{Diagnostic, ErrorKind, Result, Span, did_you_mean};
 use crate::syntax::ast::{Declaration, Item, Name};
 use comparison::Comparison;
@@ -58,7 +58,7 @@ enum Build {
     Learner(fn(&mut Model) -> Option<Twins>),
 }
 
-type FunctionBuilder = dyn Fn(&mut Model, Owner, u32) -> Option<Arc<dyn NativeFunction>> + Send + Sync;
+type FunctionBuilder = dyn Fn(&mut Model, Owner, FunctionId) -> Option<Arc<dyn NativeFunction>> + Send + Sync;
 type GameBuilder = dyn Fn(&mut Model) -> Option<Arc<dyn GameTwin>> + Send + Sync;
 
 impl Hook {
@@ -230,7 +230,7 @@ impl Hooks {
                         .chain(network.output.iter().map(|(function, _)| function))
                 });
                 of_evolve.chain(of_network).try_for_each(|&used| {
-                    comparison.all_reached_from(&model.functions[used as usize].name, owner)
+                    comparison.all_reached_from(&model.functions[used.index()].name, owner)
                 })?;
                 build(model)
                     .map(|twins| bound.learner = twins)
@@ -257,7 +257,7 @@ impl Hooks {
                     }
                 }
                 if let Some(&Callable::Function(function)) = model.callable(&declared.name.text, owner) {
-                    model.functions[function as usize].native =
+                    model.functions[function.index()].native =
                         Some(build(model, owner, function).ok_or_else(refused)?);
                 }
                 Ok(())

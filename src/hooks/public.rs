@@ -1,13 +1,15 @@
 //! Hooks that an embedding program writes, over owned values.
 
+use crate::eval::FunctionId;
+use crate::value::KindId;
 use std::sync::Arc;
 
 use super::{Build, Hook};
-use crate::compile::Model;
+use crate::compile::{Class, Model, Owner};
 use crate::data::{import_fact, import_value};
 use crate::eval::{Code, Fault, Machine, NativeFunction, Verb, misfit};
 use crate::game::{GameTwin, Move, Moves, Referee};
-use crate::memory::{Class, FactRef, Owner};
+use crate::memory::FactRef;
 use crate::source::{Diagnostic, ErrorKind, Result};
 use crate::value::{Fact, Value, Word};
 
@@ -28,7 +30,7 @@ impl Context<'_> {
 
     /// The facts of a kind, in the order of values. A function with no body sees only a game's facts.
     pub fn facts(&self, kind: &str) -> Vec<Fact> {
-        let is_visible = |&kind: &u32| {
+        let is_visible = |&kind: &KindId| {
             !self.sees_only_the_game || self.model.game.is_some() && self.model.kind(kind).is_positional()
         };
         let Some(kind) = self.model.kind_named(kind, self.owner).filter(is_visible) else {
@@ -142,10 +144,10 @@ impl Turn<'_> {
         }
     }
 
-    fn change(&mut self, fact: &Fact, make: impl FnOnce(&mut Machine, u32, &[Word]) -> Result<(), Fault>) {
+    fn change(&mut self, fact: &Fact, make: impl FnOnce(&mut Machine, KindId, &[Word]) -> Result<(), Fault>) {
         let program = &*self.referee.program;
         let made = import_fact(program, &mut self.machine.heap, fact).and_then(|(kind, fields)| {
-            if program.code.kind(kind).class != Class::Declared(Owner::Base) && kind != program.game().turn {
+            if program.model.kind(kind).class != Class::Declared(Owner::Base) && kind != program.game().turn {
                 return Err(Fault::new(format!("a hook cannot change `{fact}`")));
             }
             make(self.machine, kind, &fields)
@@ -191,13 +193,13 @@ impl<'a> Context<'a> {
 struct OwnFunction<F> {
     model: Model,
     owner: Owner,
-    function: u32,
+    function: FunctionId,
     call: Arc<F>,
 }
 
 impl<F: Fn(&Context, &[Value]) -> Option<Value> + Send + Sync> NativeFunction for OwnFunction<F> {
     fn call(&self, _: &Code, machine: &mut Machine, arguments: &[Word]) -> Result<Option<Word>, Fault> {
-        let declared = &self.model.functions[self.function as usize];
+        let declared = &self.model.functions[self.function.index()];
         let has_no_body =
             declared.body.iter().any(|body| matches!(body.node, crate::compile::ir::Node::Native));
         let arguments: Vec<Value> = arguments.iter().map(|&word| machine.heap.export(word)).collect();
@@ -221,7 +223,7 @@ impl<H: GameHook + 'static> GameTwin for OwnGame<H> {
         let Some(listed) = self.0.legal_moves(&Context::of_game(referee, machine)) else { return Ok(false) };
         for chosen in &listed {
             let (kind, fields) = import_fact(&referee.program, &mut machine.heap, chosen)?;
-            if referee.program.code.kind(kind).class != Class::Move {
+            if referee.program.model.kind(kind).class != Class::Move {
                 let message = format!("the game's hook lists `{chosen}`, which is not a move");
                 return Err(Diagnostic::error(message).into_error(ErrorKind::Run));
             }
@@ -231,7 +233,8 @@ impl<H: GameHook + 'static> GameTwin for OwnGame<H> {
     }
 
     fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool> {
-        let (before, chosen) = (machine.checkpoint(), referee.export(machine, chosen));
+        let before = machine.checkpoint();
+        let chosen = referee.export(machine, chosen);
         let mut turn = Turn { referee, machine, outcome: Ok(()) };
         let has_played = self.0.play(&mut turn, &chosen).is_some();
         turn.outcome.map_err(|fault| {

@@ -116,7 +116,8 @@ impl Auditor<'_> {
                 .with_help("write the draw as a `chance` rule, whose outcomes can be listed")
                 .into_error(ErrorKind::Load));
         }
-        let (subject, mut audit) = (Subject::new(self.player)?, Audit::default());
+        let subject = Subject::new(self.player)?;
+        let mut audit = Audit::default();
         match self.walk(&mut position, subject, &mut audit) {
             Ok(()) => Ok(audit),
             Err(error) => Err(with_progress(error, &position, &audit)),

@@ -73,7 +73,8 @@ impl Player {
     /// The same, with `audience` hearing the copy think.
     pub(crate) fn explain_to(&self, position: &Position, sink: EventSink) -> Result<Explanation> {
         self.check_turn(position)?;
-        let (mut random, count) = (self.random.clone(), position.legal.list.len());
+        let mut random = self.random.clone();
+        let count = position.legal.list.len();
         let mut moves = vec![MoveExplanation::default(); count];
         let Some(mut runner) = self.runner.clone() else {
             return Ok(Explanation {
@@ -91,7 +92,8 @@ impl Player {
         runner.is_thorough = true;
         // A firing is announced just before its signals are read.
         let announced = Arc::new(Mutex::new(None));
-        let (mut sink, mut last) = (sink_keeping(Arc::clone(&announced), sink), None);
+        let mut sink = sink_keeping(Arc::clone(&announced), sink);
+        let mut last = None;
         let drew_in_init = runner.machine.random.was_used();
         let move_scores =
             runner.think(position, position.turn(), &mut random, &mut sink, |machine, move_scores| {
@@ -99,7 +101,8 @@ impl Player {
                 last.iter().for_each(|firing| add_reasons(&mut moves, firing, machine, move_scores));
             })?;
         for (place, (appraisal, score)) in moves.iter_mut().zip(move_scores.final_scores()).enumerate() {
-            (appraisal.score, appraisal.is_avoided) = (score, move_scores.is_avoided[place]);
+            appraisal.score = score;
+            appraisal.is_avoided = move_scores.is_avoided[place];
         }
         for (appraisal, value) in
             moves.iter_mut().zip(move_scores.findings.iter().flat_map(|found| &found.values))

@@ -100,7 +100,8 @@ pub(crate) fn brief_value(appraisal: &MoveExplanation) -> String {
 
 /// A score in about four characters, and a sign: `16`, `0.25`, `625`, `16k`, `3.1M`.
 pub(crate) fn brief(score: f64) -> String {
-    let (sign, size) = (if score < 0.0 { "-" } else { "" }, score.abs());
+    let sign = if score < 0.0 { "-" } else { "" };
+    let size = score.abs();
     if size == 0.0 {
         return "0".to_owned();
     }

@@ -3,6 +3,7 @@
 mod audit;
 mod curve;
 mod explanation;
+pub(crate) mod exports;
 pub(crate) mod heat;
 pub(crate) mod session;
 pub(crate) mod snapshot;

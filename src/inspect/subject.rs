@@ -6,10 +6,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::audit::Budget;
+use crate::compile::Lasts;
 use crate::engine::EventSink;
 use crate::eval::{ScriptedDraws, Stream};
 use crate::game::Position;
-use crate::memory::Lasts;
 use crate::policy::{Player, PolicyRunner};
 use crate::source::{Error, Result};
 use crate::value::{Heap, KindId, Word};
@@ -40,7 +40,8 @@ impl Subject {
         }
         runner.machine.script = Some(ScriptedDraws::default());
         let model = &runner.referee.program.model;
-        let (lasting, archive) = (model.kinds_where(|kind| kind.lasts > Lasts::Decision), model.heap.clone());
+        let lasting = model.kinds_where(|kind| kind.lasts > Lasts::Decision);
+        let archive = model.heap.clone();
         let mut subject = Self { runner, lasting, archive, state: Rc::new([]) };
         subject.note_state()?;
         Ok(Some(subject))
@@ -54,11 +55,14 @@ impl Subject {
         budget: &mut Budget,
     ) -> Result<Vec<Reply>> {
         let mut replies = IndexSet::<Reply, FxBuildHasher>::default();
-        let (ties, mut unused) = (self.runner.referee.policy().ties, Stream::new(&[]));
+        let ties = self.runner.referee.policy().ties;
+        let mut unused = Stream::new(&[]);
         for state in states {
             loop {
                 self.enter(state)?;
-                let (steps, mut firings, mut silence) = (self.runner.machine.steps, 0, EventSink::default());
+                let steps = self.runner.machine.steps;
+                let mut firings = 0;
+                let mut silence = EventSink::default();
                 let move_scores =
                     self.runner
                         .think(position, position.turn(), &mut unused, &mut silence, |_, _| firings += 1)?;
@@ -90,7 +94,8 @@ impl Subject {
     }
 
     fn note_state(&mut self) -> Result<()> {
-        let (memory, heap) = (&self.runner.machine.memory, &self.runner.machine.heap);
+        let memory = &self.runner.machine.memory;
+        let heap = &self.runner.machine.heap;
         let mut facts = memory.facts_of(&self.lasting);
         facts.sort_by_key(|&fact| memory.tag(fact));
         let archived =

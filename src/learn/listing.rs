@@ -13,7 +13,8 @@ pub(super) fn bears_on_learning(declaration: &Declaration) -> bool {
 impl LearnerSpec {
     /// The constants, functions and queries that these names lead to, as they are written, each followed by an empty line.
     pub(super) fn listing_of<'a>(&'a self, names: impl IntoIterator<Item = &'a str>) -> String {
-        let (mut pending, mut reached) = (Vec::from_iter(names), FxHashSet::default());
+        let mut pending = Vec::from_iter(names);
+        let mut reached = FxHashSet::default();
         while let Some(name) = pending.pop() {
             if !reached.insert(name) {
                 continue;
@@ -54,7 +55,8 @@ impl LearnerSpec {
 
     /// A name that nothing has taken.
     pub(super) fn fresh_name(&self, wanted: &str) -> String {
-        let (model, owner) = (&self.program().model, self.program().owner);
+        let model = &self.program().model;
+        let owner = self.program().owner;
         let is_free =
             |name: &String| model.callable(name, owner).is_none() && model.constant(name, owner).is_none();
         (1..)

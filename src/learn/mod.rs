@@ -52,7 +52,8 @@ impl LearnerSpec {
 
     /// Changes whenever the game, the declarations or a parameter does.
     pub fn fingerprint(&self) -> String {
-        let (model, game) = (&self.program().model, &self.policy.game);
+        let model = &self.program().model;
+        let game = &self.policy.game;
         let declarations = model
             .game_text
             .iter()

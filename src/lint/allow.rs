@@ -19,7 +19,8 @@ impl<'a> Allowances<'a> {
     pub fn read(text: &'a Text) -> (Self, Vec<Finding>) {
         let sources: FxHashMap<u32, &Source> =
             text.files.iter().map(|(file, source)| (*file, &**source)).collect();
-        let (mut lines, mut unknown) = (FxHashSet::default(), Vec::new());
+        let mut lines = FxHashSet::default();
+        let mut unknown = Vec::new();
         let mut last_lines = FxHashMap::default();
         for span in text.own.iter().map(|declaration| declaration.span) {
             let source = sources[&span.file];
@@ -87,7 +88,9 @@ fn next_code(text: &str, offset: usize) -> usize {
 
 /// The `//` comments of a text that parses. Strings hold code in braces, which may hold strings.
 fn line_comments(text: &str) -> Vec<Range<usize>> {
-    let (mut comments, mut open, mut at) = (Vec::new(), Vec::new(), 0);
+    let mut comments = Vec::new();
+    let mut open = Vec::new();
+    let mut at = 0;
     let end_of =
         |closer: &str, from: usize| text[from..].find(closer).map_or(text.len(), |length| from + length);
     while at < text.len() {

@@ -8,9 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::effects::{all_actions, kind_of_target, kind_of_value, unconverted};
 use super::text::Text;
 use crate::compile::ir::{Condition, Effect, Expr, Node, Role, RuleDef, Shape, Slot, Test};
-use crate::compile::{Compiled, Model};
+use crate::compile::{Class, Compiled, Model};
 use crate::data::read_facts;
-use crate::memory::Class;
 use crate::source::{Result, Source};
 use crate::value::{KindId, Type, View};
 
@@ -95,7 +94,7 @@ impl<'a> Contents<'a> {
             made: data.counts.keys().copied().collect(),
             counts: (0..)
                 .zip(&model.kinds)
-                .map(|(id, _)| data.counts.get(&id).copied().unwrap_or(0))
+                .map(|(id, _)| data.counts.get(&KindId(id)).copied().unwrap_or(0))
                 .collect(),
             feeds: model.kinds.iter().map(|kind| vec![Feed::default(); kind.fields.len()]).collect(),
         };
@@ -113,7 +112,7 @@ impl<'a> Contents<'a> {
     /// False for a kind that is used as a global variable, even if it has no `key()` to say so.
     pub fn can_be_many(&self, kind: KindId) -> bool {
         match self.model.kind(kind).class {
-            Class::Declared(_) => self.counts[kind as usize] > 1 || self.awaits_data && !self.is_made(kind),
+            Class::Declared(_) => self.counts[kind.index()] > 1 || self.awaits_data && !self.is_made(kind),
             Class::Move => true,
             Class::Status => false,
             Class::PolicyView => self.model.policy.as_ref().is_some_and(|policy| policy.legal == kind),
@@ -122,10 +121,12 @@ impl<'a> Contents<'a> {
 
     /// Every symbol that a field can hold, if that is known.
     pub fn symbols_in(&self, field: FieldId) -> Option<impl Iterator<Item = &FxHashSet<&'a str>>> {
-        let (mut fields, mut done) = (vec![field], 0);
-        let feed = |(kind, column): FieldId| &self.feeds[kind as usize][column];
+        let mut fields = vec![field];
+        let mut done = 0;
+        let feed = |(kind, column): FieldId| &self.feeds[kind.index()][column];
         while let Some(&(id, column)) = fields.get(done) {
-            let (kind, feed) = (self.model.kind(id), feed((id, column)));
+            let kind = self.model.kind(id);
+            let feed = feed((id, column));
             let is_filled_unseen = match kind.class {
                 Class::Declared(_) => !self.is_made(id) || self.awaits_data && !kind.is_derived,
                 Class::Move => false,
@@ -147,11 +148,12 @@ impl<'a> Contents<'a> {
     }
 
     fn feed(&mut self, (kind, column): FieldId) -> &mut Feed<'a> {
-        &mut self.feeds[kind as usize][column]
+        &mut self.feeds[kind.index()][column]
     }
 
     fn add_rule(&mut self, rule: &'a RuleDef) {
-        let (actions, mut origins) = (all_actions(&rule.actions), FxHashMap::default());
+        let actions = all_actions(&rule.actions);
+        let mut origins = FxHashMap::default();
         note_origins(&rule.conditions, &mut origins);
         let mut retracted = FxHashSet::default();
         for (effect, _) in &actions {
@@ -173,7 +175,7 @@ impl<'a> Contents<'a> {
             match effect {
                 Effect::Assert(kind, values) | Effect::Derive(kind, values) => {
                     self.made.insert(*kind);
-                    self.counts[*kind as usize] += match rule.role {
+                    self.counts[kind.index()] += match rule.role {
                         Role::Init if !repeats => 1,
                         _ if !repeats && retracted.contains(kind) => 0,
                         _ => 2,
@@ -187,11 +189,14 @@ impl<'a> Contents<'a> {
                     None => self.feeds.iter_mut().flatten().for_each(|feed| feed.is_unknown = true),
                 },
                 Effect::AssertValue(fact) => {
-                    let all = 0..self.model.kinds.len() as KindId;
-                    for kind in kind_of_value(fact).map_or(all, |kind| kind..kind + 1) {
+                    let all = 0..self.model.kinds.len();
+                    for kind in kind_of_value(fact)
+                        .map_or(all, |kind| kind.index()..kind.index() + 1)
+                        .map(KindId::new)
+                    {
                         self.made.insert(kind);
-                        self.counts[kind as usize] += 2;
-                        self.feeds[kind as usize].iter_mut().for_each(|feed| feed.is_unknown = true);
+                        self.counts[kind.index()] += 2;
+                        self.feeds[kind.index()].iter_mut().for_each(|feed| feed.is_unknown = true);
                     }
                 }
                 _ => {}
@@ -200,7 +205,8 @@ impl<'a> Contents<'a> {
     }
 
     fn add(&mut self, field: FieldId, value: &'a Expr, origins: &FxHashMap<Slot, Origin<'a>>) {
-        let (heap, value) = (&self.model.heap, unconverted(value));
+        let heap = &self.model.heap;
+        let value = unconverted(value);
         match (&value.node, &value.ty) {
             (_, ty) if !ty.overlaps(&Type::Symbol) && !self.text.is_settable(value.span) => {}
             (Node::Constant(word), _) if word.is_symbol() && !self.text.is_settable(value.span) => {

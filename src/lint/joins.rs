@@ -31,7 +31,8 @@ fn check_rule(subject: &Subject, rule: &RuleDef) -> Option<Finding> {
         match first {
             None if is_many => first = Some((condition, group)),
             Some((earlier, other)) if is_many && other != group => {
-                let (a, b) = (subject.quote(earlier.span), subject.quote(condition.span));
+                let a = subject.quote(earlier.span);
+                let b = subject.quote(condition.span);
                 let warning = Diagnostic::warning(format!("{a} and {b} share no variable"))
                     .label("is paired with each match of this")
                     .related(subject.locate(earlier.span), "each match of this")
@@ -76,7 +77,7 @@ fn slots_of(condition: &Condition) -> Vec<Slot> {
 
 /// Groups the variables that a condition, a test among the actions or a score brings together.
 fn link(rule: &RuleDef) -> Groups {
-    let mut groups = Groups((0..rule.slots.len() as Slot).collect());
+    let mut groups = Groups((0..rule.slots.len()).map(Slot::new).collect());
     rule.conditions.iter().for_each(|condition| groups.join(&slots_of(condition)));
     for (effect, _) in all_actions(&rule.actions) {
         match effect {
@@ -97,17 +98,18 @@ struct Groups(Vec<Slot>);
 
 impl Groups {
     fn find(&mut self, mut slot: Slot) -> Slot {
-        while self.0[slot as usize] != slot {
-            self.0[slot as usize] = self.0[self.0[slot as usize] as usize];
-            slot = self.0[slot as usize];
+        while self.0[slot.index()] != slot {
+            self.0[slot.index()] = self.0[self.0[slot.index()].index()];
+            slot = self.0[slot.index()];
         }
         slot
     }
 
     fn join(&mut self, slots: &[Slot]) {
         for pair in slots.windows(2) {
-            let (a, b) = (self.find(pair[0]), self.find(pair[1]));
-            self.0[b as usize] = a;
+            let a = self.find(pair[0]);
+            let b = self.find(pair[1]);
+            self.0[b.index()] = a;
         }
     }
 }

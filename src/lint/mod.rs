@@ -18,8 +18,7 @@ mod variables;
 use rustc_hash::FxHashSet;
 
 use crate::compile::ir::{Role, RuleDef};
-use crate::compile::{Model, Summaries, effects};
-use crate::memory::Owner;
+use crate::compile::{Model, Owner, Summaries, effects};
 use crate::source::{Diagnostic, Location, Span};
 use allow::Allowances;
 use contents::Contents;

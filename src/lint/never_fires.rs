@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use super::effects::{Term, patterns};
 use super::{Finding, Lint, Subject};
+use crate::compile::Class;
 use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Test};
-use crate::memory::Class;
 use crate::source::{Diagnostic, Span, did_you_mean, listing};
 use crate::syntax::ast::Comparison;
 use crate::value::{Type, Word};
@@ -83,7 +83,8 @@ fn fixed_range(subject: &Subject, pattern: &Pattern, column: usize) -> Option<(i
 fn split_subtraction(subject: &Subject, conditions: &[Condition]) -> Option<Flaw> {
     conditions.windows(2).find_map(|pair| {
         let (Test::IsTrue(first), Test::Compare(..)) = (&pair[0].test, &pair[1].test) else { return None };
-        let (before, after) = (pair[0].span, pair[1].span);
+        let before = pair[0].span;
+        let after = pair[1].span;
         let source = subject.locate(before).source;
         let gap = source
             .text
@@ -137,7 +138,8 @@ fn impossible_field(subject: &Subject, conditions: &[Condition]) -> Option<Flaw>
 
 fn misfit(subject: &Subject, pattern: &Pattern, column: usize) -> Option<Flaw> {
     let (word, span) = fixed_field(subject, &pattern.fields[column])?;
-    let (heap, kind) = (&subject.model.heap, subject.model.kind(pattern.kind));
+    let heap = &subject.model.heap;
+    let kind = subject.model.kind(pattern.kind);
     let field = format!("the `{}` of `{}`", kind.fields[column].name, kind.name);
     if let Some(int) = heap.as_int(word) {
         let (low, high) =

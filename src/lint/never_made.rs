@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{Finding, Lint, Subject};
-use crate::compile::{Polarity, Visit, visit_all};
-use crate::memory::Class;
+use crate::compile::{Class, Polarity, Visit, visit_all};
 use crate::source::Diagnostic;
 
 pub(super) fn check(subject: &Subject) -> Vec<Finding> {
-    let (model, mut read) = (subject.model, BTreeSet::new());
+    let model = subject.model;
+    let mut read = BTreeSet::new();
     if subject.contents.awaits_data {
         return Vec::new();
     }

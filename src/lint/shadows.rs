@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 use super::effects::{ends_the_run, patterns};
 use super::loops::goes_in_order;
 use super::{Finding, Lint, Subject};
-use crate::compile::PolicyModel;
 use crate::compile::ir::{RuleDef, Shape};
-use crate::memory::Class;
+use crate::compile::{Class, PolicyModel};
 use crate::source::Diagnostic;
 use crate::value::KindId;
 

@@ -86,7 +86,8 @@ fn is_suspect((name, uses): (&str, &Uses), (meant, common): (&str, &Uses), await
 
 fn is_a_slip_away(a: &str, b: &str) -> bool {
     let is_long = a.chars().count().max(b.chars().count()) >= 3;
-    let (lower_a, lower_b) = (a.to_lowercase(), b.to_lowercase());
+    let lower_a = a.to_lowercase();
+    let lower_b = b.to_lowercase();
     strsim::osa_distance(a, b) == 1 && (lower_a == lower_b || is_long && !are_of_a_series(a, b))
 }
 

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compile::Model;
-use crate::memory::Owner;
+use crate::compile::{Model, Owner};
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, Expr, Form, Item, Role};
 use crate::syntax::parse_file;
@@ -42,7 +41,8 @@ impl<'a> Text<'a> {
             settable_declarations: FxHashSet::default(),
         };
         let names = text.settable_names();
-        let (mut constants, mut settable) = (Vec::new(), Vec::new());
+        let mut constants = Vec::new();
+        let mut settable = Vec::new();
         for declaration in text.all() {
             for_each_name(&declaration.item, |name, span| {
                 constants.extend(model.constant(name, owner).map(|_| span));
@@ -51,7 +51,8 @@ impl<'a> Text<'a> {
         }
         constants.sort();
         settable.sort();
-        (text.constants, text.settable) = (constants, settable);
+        text.constants = constants;
+        text.settable = settable;
         let varies = |declaration: &Declaration| match &declaration.item {
             Item::Fact(kind) => text.is_settable(declaration.span).then_some(kind.name.span),
             Item::Rule(rule) => match &rule.role {

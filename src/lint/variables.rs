@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::marks::{known_symbols, slips};
 use super::{Finding, Lint, Subject};
-use crate::memory::Owner;
+use crate::compile::Owner;
 use crate::source::{Diagnostic, Span, did_you_mean};
 use crate::syntax::ast::{Expr, Field, Form, Infix, Item, Role, Rule};
 use crate::syntax::walk::Part;

@@ -5,6 +5,8 @@ pub(crate) mod course;
 pub(crate) mod files;
 mod learner_spec;
 mod player;
+#[cfg(feature = "cli")]
+pub(crate) mod replay;
 mod sandbox;
 mod speed;
 
@@ -16,7 +18,7 @@ use files::{Files, Origin, Unit};
 pub(crate) use player::{HUMAN, setting, split_player};
 pub(crate) use sandbox::Sandbox;
 
-use crate::compile::{Compiled, Matcher, Model, emit, resolve};
+use crate::compile::{Compiled, Matcher, Model, Owner, emit, resolve};
 use crate::engine::Program;
 use crate::eval::Limits;
 use crate::flat::Backend;
@@ -24,7 +26,6 @@ use crate::game::{Game, GameTwin};
 use crate::hooks::{Hook, Hooks};
 use crate::learn::Twins;
 use crate::lint::{Data, Lint, lint};
-use crate::memory::Owner;
 use crate::policy::Policy;
 use crate::source::{DataFile, Diagnostic, Error, ErrorKind, ReadObserver, Result, Source};
 use crate::syntax::ast::Target;
@@ -175,7 +176,8 @@ impl Loader {
 
     /// Lowers the limits that are still at their defaults, and leaves the hooks on. The caller must watch the clock.
     pub(crate) fn with_default_limits(mut self, lower: Limits) -> Self {
-        let (usual, own) = (Limits::default(), &mut self.files.limits);
+        let usual = Limits::default();
+        let own = &mut self.files.limits;
         self.hooks.ignore_limits = own.lowered_for_hooks().is_none();
         own.firings = if own.firings == usual.firings { lower.firings } else { own.firings };
         own.steps = if own.steps == usual.steps { lower.steps } else { own.steps };

@@ -38,7 +38,8 @@ pub(crate) fn split_player(written: &str) -> (&str, Vec<&str>) {
     else {
         return (written, Vec::new());
     };
-    let (mut depth, mut is_quoted) = (0, false);
+    let mut depth = 0;
+    let mut is_quoted = false;
     let settings = written[colon + 1..].split(|c| {
         is_quoted ^= c == '"';
         depth += i32::from(!is_quoted && "[(".contains(c)) - i32::from(!is_quoted && "])".contains(c));

@@ -20,7 +20,8 @@ impl Sandbox {
         // A broken link counts as there, and leads nowhere.
         let existing = whole.ancestors().find(|part| part.symlink_metadata().is_ok());
         let real = existing.and_then(|part| {
-            let (mut real, rest) = (part.canonicalize().ok()?, whole.strip_prefix(part).ok()?);
+            let mut real = part.canonicalize().ok()?;
+            let rest = whole.strip_prefix(part).ok()?;
             real.extend(rest);
             (real == without_dots(&real)).then_some(real)
         });

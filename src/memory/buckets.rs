@@ -80,7 +80,8 @@ impl Buckets {
     /// Moves back the slots that a probe could no longer reach.
     #[inline]
     fn close_gap(&mut self, mut gap: usize) {
-        let (mut place, mask) = (self.after(gap), self.slots.len() - 1);
+        let mut place = self.after(gap);
+        let mask = self.slots.len() - 1;
         while self.slots[place].row != NO_ROW {
             if place.wrapping_sub(self.home(self.slots[place].hash)) & mask >= place.wrapping_sub(gap) & mask
             {
@@ -119,12 +120,14 @@ mod tests {
     /// Few hashes, some of them at the very end, make long runs that wrap round.
     #[test]
     fn it_agrees_with_an_array() {
-        let (mut buckets, mut rows, mut random) = (Buckets::new(), [NO_ROW; 64], Stream::new(&[1]));
+        let mut buckets = Buckets::new();
+        let mut rows = [NO_ROW; 64];
+        let mut random = Stream::new(&[1]);
         let hash = |key: usize| u32::MAX - (key as u32 % 11) * (u32::MAX / 23);
         for step in 0..20_000 {
             let key = random.below(rows.len());
-            let row = if random.below(4) < step / 500 % 4 { NO_ROW } else { (step * 64 + key) as Row };
-            let old = buckets.swap(hash(key), |row| row as usize % 64 == key, row);
+            let row = if random.below(4) < step / 500 % 4 { NO_ROW } else { Row::new(step * 64 + key) };
+            let old = buckets.swap(hash(key), |row| row.index() % 64 == key, row);
             assert_eq!(old, std::mem::replace(&mut rows[key], row));
             if step % 700 == 0 {
                 buckets.renumber(|row| row);

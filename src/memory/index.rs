@@ -5,7 +5,7 @@
 
 use super::buckets::Buckets;
 use super::table::Rows;
-use super::{Kind, NO_ROW, Row};
+use super::{NO_ROW, Row, Schema};
 use crate::value::{Type, Word, stir};
 
 /// Keys with more possible values than this are hashed.
@@ -37,7 +37,7 @@ struct Link {
 const UNLINKED: Link = Link { older: NO_ROW, newer: NO_ROW };
 
 impl Index {
-    pub fn new(kind: &Kind, columns: &[usize], is_unique: bool) -> Self {
+    pub fn new(kind: &Schema, columns: &[usize], is_unique: bool) -> Self {
         let sized = |&column: &usize| Some((kind.fields[column].ty.clone(), kind.fields[column].ty.size()?));
         let dense = columns.iter().map(sized).collect::<Option<Vec<_>>>().and_then(|axes| {
             let slots = axes.iter().try_fold(1usize, |slots, (_, size)| slots.checked_mul(*size))?;
@@ -88,7 +88,7 @@ impl Index {
 
     #[inline]
     pub fn older(&self, row: Row) -> Row {
-        self.links.as_ref().map_or(NO_ROW, |links| links[row as usize].older)
+        self.links.as_ref().map_or(NO_ROW, |links| links[row.index()].older)
     }
 
     #[inline(always)]
@@ -96,7 +96,7 @@ impl Index {
         let older = self.swap_head(rows, row, row);
         if let Some(links) = &mut self.links {
             if older != NO_ROW {
-                links[older as usize].newer = row;
+                links[older.index()].newer = row;
             }
             links.push(Link { older, newer: NO_ROW });
         }
@@ -121,7 +121,7 @@ impl Index {
 
     #[inline]
     fn link(&self, row: Row) -> Link {
-        self.links.as_ref().map_or(UNLINKED, |links| links[row as usize])
+        self.links.as_ref().map_or(UNLINKED, |links| links[row.index()])
     }
 
     /// Makes the links that lead to `row` from each side lead `to` these rows.
@@ -133,10 +133,10 @@ impl Index {
         }
         if let Some(links) = &mut self.links {
             if newer != NO_ROW {
-                links[newer as usize].older = to.older;
+                links[newer.index()].older = to.older;
             }
             if older != NO_ROW {
-                links[older as usize].newer = to.newer;
+                links[older.index()].newer = to.newer;
             }
         }
     }
@@ -152,7 +152,8 @@ impl Index {
 
     #[inline]
     fn swap_keyed_head(&mut self, rows: &Rows, member: Row, head: Row) -> Row {
-        let (columns, fields) = (&self.columns[..], rows.get(member));
+        let columns = &self.columns[..];
+        let fields = rows.get(member);
         let key = |_, column: usize| fields[column];
         match &mut self.heads {
             Heads::One(only) => std::mem::replace(only, head),
@@ -169,7 +170,7 @@ impl Index {
     }
 
     pub fn renumber(&mut self, renumbered: &[Row]) {
-        let moved = |row: Row| if row == NO_ROW { row } else { renumbered[row as usize] };
+        let moved = |row: Row| if row == NO_ROW { row } else { renumbered[row.index()] };
         match &mut self.heads {
             Heads::One(head) => *head = moved(*head),
             Heads::Dense(_, slots) => slots.iter_mut().for_each(|head| *head = moved(*head)),

@@ -5,18 +5,21 @@
 
 mod buckets;
 mod index;
-mod kind;
+mod schema;
 mod table;
 
 use std::cmp::Ordering;
 
-pub(crate) use kind::{Class, Field, Kind, Lasts, Owner};
+pub(crate) use schema::{Field, Schema};
 pub(crate) use table::{EVERY_ROW, Table, UNIQUE, digest_of};
 
-use crate::value::{Heap, KindId, Word};
+use crate::value::{Heap, KindId, Word, id_type};
 
-pub(crate) type Row = u32;
-pub(crate) const NO_ROW: Row = Row::MAX;
+id_type! {
+    /// A fact's place in the table of its kind.
+    Row
+}
+pub(crate) const NO_ROW: Row = Row(u32::MAX);
 
 /// One stored fact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,8 +71,8 @@ pub(crate) struct Renumbering(Vec<Option<Vec<Row>>>);
 impl Renumbering {
     /// [`NO_ROW`] for a row that was dead and is now dropped.
     pub fn apply(&self, kind: KindId, row: Row) -> Row {
-        match &self.0[kind as usize] {
-            Some(rows) if row != NO_ROW => rows[row as usize],
+        match &self.0[kind.index()] {
+            Some(rows) if row != NO_ROW => rows[row.index()],
             _ => row,
         }
     }
@@ -82,7 +85,7 @@ impl Memory {
 
     #[inline]
     pub fn table(&self, kind: KindId) -> &Table {
-        &self.tables[kind as usize]
+        &self.tables[kind.index()]
     }
 
     #[inline]
@@ -146,14 +149,14 @@ impl Memory {
     fn replace(&mut self, fact: FactRef, fields: &[Word], heap: &Heap) -> Row {
         self.retract(fact, heap);
         let successor = self.append(fact.kind, fields, heap);
-        self.tables[fact.kind as usize].forward(fact.row, successor);
+        self.tables[fact.kind.index()].forward(fact.row, successor);
         successor
     }
 
     /// Removes a live fact.
     #[inline]
     pub fn retract(&mut self, fact: FactRef, heap: &Heap) {
-        self.tables[fact.kind as usize].retire(fact.row, heap);
+        self.tables[fact.kind.index()].retire(fact.row, heap);
         self.trail.push(Change { fact, added: false });
         self.count -= 1;
         self.retired += 1;
@@ -171,7 +174,7 @@ impl Memory {
     fn append(&mut self, kind: KindId, fields: &[Word], heap: &Heap) -> Row {
         self.clock += 1;
         self.count += 1;
-        let row = self.tables[kind as usize].push(fields, self.clock, heap);
+        let row = self.tables[kind.index()].push(fields, self.clock, heap);
         self.trail.push(Change { fact: FactRef { kind, row }, added: true });
         row
     }
@@ -179,7 +182,7 @@ impl Memory {
     /// Keeps a derived fact from matching while its support is checked. This is not on the trail.
     /// Says whether that changed anything.
     pub fn set_hidden(&mut self, fact: FactRef, hidden: bool, heap: &Heap) -> bool {
-        let table = &mut self.tables[fact.kind as usize];
+        let table = &mut self.tables[fact.kind.index()];
         let changes = if hidden { table.is_live(fact.row) } else { table.is_hidden(fact.row) };
         if changes {
             table.set_hidden(fact.row, hidden, heap);
@@ -216,7 +219,7 @@ impl Memory {
 
     pub fn roll_back(&mut self, mark: Mark, heap: &Heap) {
         for Change { fact, added } in self.trail.drain(mark.0..).rev() {
-            let table = &mut self.tables[fact.kind as usize];
+            let table = &mut self.tables[fact.kind.index()];
             if added {
                 table.pop(heap);
                 self.clock -= 1;

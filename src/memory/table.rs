@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::index::Index;
-use super::{Compaction, Kind, NO_ROW, Row};
+use super::{Compaction, NO_ROW, Row, Schema};
 use crate::value::{Heap, Word, mix};
 
 /// The index on a kind's key, or else on all its fields.
@@ -13,8 +13,8 @@ pub(crate) const EVERY_ROW: usize = 1;
 
 // A row's fate is one of these, or else the row that a `modify` made of it.
 const LIVE: Row = NO_ROW;
-const GONE: Row = NO_ROW - 1;
-const HIDDEN: Row = NO_ROW - 2;
+const GONE: Row = Row(NO_ROW.0 - 1);
+const HIDDEN: Row = Row(NO_ROW.0 - 2);
 
 #[derive(Clone)]
 pub(crate) struct Table {
@@ -37,14 +37,14 @@ pub(super) struct Rows {
 impl Rows {
     #[inline]
     pub fn get(&self, row: Row) -> &[Word] {
-        let start = row as usize * self.width;
+        let start = row.index() * self.width;
         &self.words[start..start + self.width]
     }
 }
 
 impl Table {
     /// `lookups` are the columns of the indexes that follow [`UNIQUE`] and [`EVERY_ROW`].
-    pub fn new(kind: &Kind, lookups: &[Vec<usize>], keeps_digest: bool, heap: &Heap) -> Self {
+    pub fn new(kind: &Schema, lookups: &[Vec<usize>], keeps_digest: bool, heap: &Heap) -> Self {
         let mut indexes = vec![Index::new(kind, &kind.unique_columns(), true), Index::new(kind, &[], false)];
         indexes.extend(lookups.iter().map(|columns| Index::new(kind, columns, false)));
         Self {
@@ -64,7 +64,7 @@ impl Table {
 
     #[inline]
     pub fn tag(&self, row: Row) -> u64 {
-        self.tags[row as usize]
+        self.tags[row.index()]
     }
 
     /// No live row has a newer tag than this.
@@ -75,11 +75,11 @@ impl Table {
 
     #[inline]
     pub fn is_live(&self, row: Row) -> bool {
-        self.fates[row as usize] == LIVE
+        self.fates[row.index()] == LIVE
     }
 
     pub fn is_hidden(&self, row: Row) -> bool {
-        self.fates[row as usize] == HIDDEN
+        self.fates[row.index()] == HIDDEN
     }
 
     /// How many rows there are, dead ones included.
@@ -93,7 +93,7 @@ impl Table {
 
     /// The row that a `modify` made of this one.
     pub fn successor(&self, row: Row) -> Option<Row> {
-        Some(self.fates[row as usize]).filter(|&fate| fate < HIDDEN)
+        Some(self.fates[row.index()]).filter(|&fate| fate < HIDDEN)
     }
 
     /// Where the fact that was in `row` is now, unless it is gone. This is a fact's identity.
@@ -132,7 +132,7 @@ impl Table {
     pub fn expect<'f>(&self, facts: impl Iterator<Item = &'f [Word]>) {
         let index = &self.indexes[UNIQUE];
         let hashes: SmallVec<[u32; 64]> = facts.map(|fields| index.hash_of(fields)).collect();
-        std::hint::black_box(hashes.iter().fold(0, |any, &hash| any | index.peek(hash)));
+        std::hint::black_box(hashes.iter().fold(0, |any, &hash| any | index.peek(hash).0));
     }
 
     pub fn digest(&self) -> u128 {
@@ -145,7 +145,7 @@ impl Table {
 
     #[inline]
     pub(super) fn push(&mut self, fields: &[Word], tag: u64, heap: &Heap) -> Row {
-        let row = self.tags.len() as Row;
+        let row = Row::new(self.tags.len());
         self.rows.words.extend(fields.iter().copied());
         self.tags.push(tag);
         self.fates.push(LIVE);
@@ -159,12 +159,12 @@ impl Table {
     /// Undoes [`Table::push`].
     #[inline]
     pub(super) fn pop(&mut self, heap: &Heap) {
-        let row = self.tags.len() as Row - 1;
+        let row = Row::new(self.tags.len() - 1);
         self.retire(row, heap);
         self.indexes.iter_mut().for_each(Index::pop);
         self.tags.pop();
         self.fates.pop();
-        self.rows.words.truncate(row as usize * self.rows.width);
+        self.rows.words.truncate(row.index() * self.rows.width);
     }
 
     #[inline]
@@ -172,7 +172,7 @@ impl Table {
         for index in &mut self.indexes {
             index.unlink(&self.rows, row);
         }
-        self.fates[row as usize] = GONE;
+        self.fates[row.index()] = GONE;
         self.tally(row, false, heap);
     }
 
@@ -182,16 +182,16 @@ impl Table {
         for index in &mut self.indexes {
             index.relink(&self.rows, row);
         }
-        self.fates[row as usize] = LIVE;
+        self.fates[row.index()] = LIVE;
         self.tally(row, true, heap);
     }
 
     pub(super) fn forward(&mut self, row: Row, successor: Row) {
-        self.fates[row as usize] = successor;
+        self.fates[row.index()] = successor;
     }
 
     pub(super) fn set_hidden(&mut self, row: Row, hidden: bool, heap: &Heap) {
-        self.fates[row as usize] = if hidden { HIDDEN } else { LIVE };
+        self.fates[row.index()] = if hidden { HIDDEN } else { LIVE };
         self.tally(row, !hidden, heap);
     }
 
@@ -226,7 +226,7 @@ impl Table {
         let width = self.rows.width;
         let mut renumbered = vec![NO_ROW; self.tags.len()];
         for (new, old) in (0..self.fates.len()).filter(|&old| self.fates[old] == LIVE).enumerate() {
-            renumbered[old] = new as Row;
+            renumbered[old] = Row::new(new);
             self.tags[new] = self.tags[old];
             self.rows.words.copy_within(old * width..(old + 1) * width, new * width);
         }
@@ -246,10 +246,12 @@ pub(crate) fn digest_of(name: Word, fields: &[Word], heap: &Heap) -> u128 {
 
 #[inline]
 fn hash_fields(seed: u64, fields: &[Word], heap: &Heap) -> u128 {
-    let (mut low, mut high) = (mix(seed, 0), mix(seed, 1));
+    let mut low = mix(seed, 0);
+    let mut high = mix(seed, 1);
     for &field in fields {
         let hash = heap.hash(field);
-        (low, high) = (mix(low, hash), mix(high, hash));
+        low = mix(low, hash);
+        high = mix(high, hash);
     }
     u128::from(high) << 64 | u128::from(low)
 }

@@ -1,8 +1,8 @@
 //! A policy's own `board`.
 
 use super::Player;
+use crate::compile::Owner;
 use crate::game::{Drawing, Position, draw_board};
-use crate::memory::Owner;
 use crate::source::Result;
 
 impl Player {

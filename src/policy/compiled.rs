@@ -168,7 +168,7 @@ impl PolicyRunner {
                 return Err(declined());
             }
             state.load_with_policy(&self.machine, real.history.len())?;
-            state.begin_decision(real.turn(), self.machine.random.clone(), self.machine.decision_seed);
+            state.begin_decision(real.turn(), self.machine.random.clone(), self.machine.look_ahead_seed);
             self.search_on(state, model, candidates, scores, budget.clone())
         });
         self.compiled = cache;

@@ -2,14 +2,37 @@
 
 use std::sync::Arc;
 
+use crate::compile::Class;
 use crate::engine::{EventSink, LookAheadSinks};
-use crate::eval::{Ahead, Fault, LookAhead, Machine};
+use crate::eval::{Ahead, Fault, LookAhead, Machine, Verb};
 use crate::game::{Move, Moves, Referee};
-use crate::value::View;
+use crate::source::Diagnostic;
+use crate::value::{View, Word};
+
+const FOR_REPEATS: &str =
+    "`gatta solve` finds the exact value of such a game, and `search alphabeta(depth: N)` plays it";
 
 impl LookAhead for Referee {
     fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault> {
         self.play_ahead(machine, &mut EventSink::default(), ahead)
+    }
+
+    fn check_signal(&self, machine: &Machine, verb: Verb, subject: Word) -> Result<(), Fault> {
+        if matches!(verb, Verb::Choose | Verb::Score | Verb::Avoid)
+            && !self.is_shown_as_legal(machine, subject)
+        {
+            return Err(Fault::new(format!("`{}` is not a legal move here", machine.heap.show(subject))));
+        }
+        Ok(())
+    }
+
+    fn endless(&self, function: &str) -> Fault {
+        let message = format!("positions repeat in this game, so `{function}` would look ahead for ever");
+        Diagnostic::fixed_limit(message).with_help(FOR_REPEATS).into()
+    }
+
+    fn advice_on_depth(&self) -> String {
+        format!("if positions repeat, no limit is enough; {FOR_REPEATS}")
     }
 }
 
@@ -21,6 +44,18 @@ impl LookAhead for Watched {
         let Self(referee, sink_at) = self;
         referee.play_ahead(machine, &mut sink_at(machine.depth_ahead()), ahead)
     }
+
+    fn check_signal(&self, machine: &Machine, verb: Verb, subject: Word) -> Result<(), Fault> {
+        self.0.check_signal(machine, verb, subject)
+    }
+
+    fn endless(&self, function: &str) -> Fault {
+        self.0.endless(function)
+    }
+
+    fn advice_on_depth(&self) -> String {
+        self.0.advice_on_depth()
+    }
 }
 
 impl Referee {
@@ -30,6 +65,11 @@ impl Referee {
             Some(ahead) => Arc::new(Watched(Arc::clone(self), Arc::clone(ahead))),
             None => Arc::clone(self) as _,
         }
+    }
+
+    fn is_shown_as_legal(&self, machine: &Machine, chosen: Word) -> bool {
+        let View::Fact(kind, _, fields) = machine.heap.view(chosen) else { return false };
+        self.program.model.kind(kind).class == Class::Move && machine.memory.find(kind, fields).is_some()
     }
 
     #[inline]

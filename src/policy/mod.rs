@@ -5,6 +5,8 @@ mod compiled;
 mod decision;
 mod external;
 mod look_ahead;
+#[cfg(feature = "cli")]
+pub(crate) mod memory_file;
 mod player;
 mod public;
 mod recall;

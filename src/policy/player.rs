@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use super::compiled::Source;
 use super::{Decision, Forfeit, MoveScores, Policy, PolicyRunner};
-use crate::compile::Strategy;
+use crate::compile::{Lasts, Strategy};
 use crate::engine::{EventSink, Options};
 use crate::eval::Stream;
 use crate::game::{Position, seeds};
-use crate::memory::Lasts;
 use crate::source::{Error, Result};
 use crate::value::Fact;
 
@@ -157,7 +156,7 @@ impl Player {
     /// The policy's facts that last for ever, in the order of values.
     pub fn memory(&self) -> Vec<Fact> {
         self.runner.as_ref().map_or_else(Vec::new, |runner| {
-            runner.machine.export_all(&runner.referee.program.code, |kind| kind.lasts == Lasts::Forever)
+            runner.referee.program.export_all(&runner.machine, |kind| kind.lasts == Lasts::Forever)
         })
     }
 

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::ExternalPlayer;
 use crate::compile::ir::Node;
-use crate::compile::{Compiled, Model, Parameter};
+use crate::compile::{Compiled, Lasts, Model, Parameter};
 use crate::flat::Compiler;
 use crate::game::{Game, GameTwin, Referee};
-use crate::memory::Lasts;
 use crate::source::Diagnostic;
 
 /// A way of choosing moves in one game. It never changes, and is cheap to clone and to share.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Player;
+use crate::compile::Lasts;
 use crate::data::read_facts;
 use crate::flat::StateCache;
-use crate::memory::Lasts;
 use crate::source::{Diagnostic, Result, Source, listing};
 
 impl Player {
@@ -20,12 +20,13 @@ impl Player {
     pub(crate) fn recall(&mut self, source: &Arc<Source>, listed: &[&str]) -> Result<()> {
         let remembered = listing(self.remembered_kinds(), "and");
         let Some(runner) = &mut self.runner else { return Ok(()) };
-        let (program, mut machine) = (&*runner.referee.program, runner.machine.clone());
+        let program = &*runner.referee.program;
+        let mut machine = runner.machine.clone();
         let mut replaced =
             program.model.kinds_where(|kind| kind.lasts == Lasts::Forever && listed.contains(&&*kind.name));
         replaced.iter().for_each(|&kind| machine.memory.clear(kind, &machine.heap));
         read_facts(program, &mut machine, source, |machine, kind, fields| {
-            let declared = program.code.kind(kind);
+            let declared = program.model.kind(kind);
             if declared.lasts != Lasts::Forever {
                 let message = format!("`{}` is not a fact that this policy keeps for ever", declared.name);
                 return Err(Diagnostic::error(message).with_help(format!("it keeps {remembered}")).into());

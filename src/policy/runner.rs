@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use super::Player;
 use super::decision::MoveScores;
-use crate::compile::Strategy;
+use crate::compile::{Class, Lasts, Owner, Strategy};
 use crate::engine::{Cycle, EventSink, run_init};
 use crate::eval::{Fault, Machine, Stream};
 use crate::flat::StateCache;
 use crate::game::seeds::decision_streams;
 use crate::game::{Move, Moves, Position, Referee};
-use crate::memory::{Class, FactRef, Lasts, Owner};
+use crate::memory::FactRef;
 use crate::source::Result;
 use crate::value::{KindId, Word};
 
@@ -69,7 +69,7 @@ impl PolicyRunner {
         runner.machine.signals.clear();
         let memory = &runner.machine.memory;
         let mut facts = memory.facts_of(&runner.own_kinds);
-        facts.retain(|fact| program.code.kind(fact.kind).lasts != Lasts::Forever);
+        facts.retain(|fact| program.model.kind(fact.kind).lasts != Lasts::Forever);
         facts.sort_by_key(|&fact| memory.tag(fact));
         runner.initial = facts.into_iter().map(|fact| (fact.kind, memory.fields(fact).to_vec())).collect();
         Ok(runner)
@@ -129,7 +129,7 @@ impl PolicyRunner {
 
     /// Puts the kinds that last no longer than `lifetime` back as `init` left them.
     pub(super) fn forget(&mut self, lifetime: Lasts) -> Result<()> {
-        let is_due = |kind: KindId| self.referee.program.code.kind(kind).lasts <= lifetime;
+        let is_due = |kind: KindId| self.referee.program.model.kind(kind).lasts <= lifetime;
         self.own_kinds
             .iter()
             .filter(|&&kind| is_due(kind))
@@ -156,7 +156,9 @@ impl PolicyRunner {
         seat: Option<usize>,
         random: &mut Stream,
     ) -> Result<Vec<Word>> {
-        let (referee, machine, source) = (&*self.referee, &mut self.machine, &position.machine);
+        let referee = &*self.referee;
+        let machine = &mut self.machine;
+        let source = &position.machine;
         machine.kept = self
             .initial
             .iter()
@@ -165,10 +167,11 @@ impl PolicyRunner {
             .filter(|field| field.as_small().is_none())
             .collect();
         machine.tidy(std::iter::empty());
-        (machine.random, machine.decision_seed) = decision_streams(random);
-        machine.is_deciding = !position.is_over();
-        referee.program.code.positional.iter().try_for_each(|&kind| copy_kind(source, machine, kind))?;
-        let (policy, players) = (referee.policy(), &referee.program.game().players);
+        (machine.random, machine.look_ahead_seed) = decision_streams(random);
+        machine.checks_signals = !position.is_over();
+        referee.program.code.state_kinds.iter().try_for_each(|&kind| copy_kind(source, machine, kind))?;
+        let policy = referee.policy();
+        let players = &referee.program.game().players;
         seat.map(|seat| machine.assert(policy.me, &[players[seat]])).transpose()?;
         machine.memory.clear(policy.played, &machine.heap);
         for (seat, &player) in players.iter().enumerate() {
@@ -193,7 +196,8 @@ impl PolicyRunner {
 
 /// Makes one kind's facts the same in `copy` as in `source`, changing only those that differ.
 fn copy_kind(source: &Machine, copy: &mut Machine, kind: KindId) -> Result<()> {
-    let (table, mut fields) = (source.memory.table(kind), Vec::new());
+    let table = source.memory.table(kind);
+    let mut fields = Vec::new();
     let mut kept = rustc_hash::FxHashSet::default();
     for row in table.rows() {
         if table.digest() == copy.memory.table(kind).digest() {

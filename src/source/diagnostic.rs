@@ -65,7 +65,8 @@ impl Diagnostic {
 
     /// The same places and notes, as an error that says something else.
     pub(crate) fn recast(mut self, message: impl Into<String>) -> Self {
-        (self.0.severity, self.0.message) = (Severity::Error, message.into());
+        self.0.severity = Severity::Error;
+        self.0.message = message.into();
         self
     }
 

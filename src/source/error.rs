@@ -33,6 +33,8 @@ pub enum ErrorKind {
     Limit,
     /// The caller asked for something that is not there, such as an unknown parameter.
     Usage,
+    /// Another thread used a [`Cancel`](crate::Cancel).
+    Cancelled,
 }
 
 impl Error {

@@ -14,7 +14,8 @@ pub(crate) const MOST_MEGABYTES: usize = 1_300;
 
 /// A device such as `/dev/zero` has no size and never ends, so the reading is capped too.
 pub(crate) fn read_bytes(path: &Path, megabytes: usize) -> Result<Vec<u8>> {
-    let (name, megabytes) = (path.display(), megabytes.min(MOST_MEGABYTES));
+    let name = path.display();
+    let megabytes = megabytes.min(MOST_MEGABYTES);
     let read = |most: u64| {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
@@ -82,8 +83,8 @@ fn read_advising(path: &Path, reading: ReadOptions, advice: &str) -> Result<(Str
 /// Also gives the length of the byte-order mark.
 fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
     let head = &bytes[..bytes.len().min(2_000)];
-    let (pairs, zeros) =
-        (head.len() / 2, |side: usize| head.chunks_exact(2).filter(|pair| pair[side] == 0).count());
+    let pairs = head.len() / 2;
+    let zeros = |side: usize| head.chunks_exact(2).filter(|pair| pair[side] == 0).count();
     // In Windows-1252, an accented capital and then `’` happen to spell a character of UTF-8.
     let is_telling = |c: char| !(c.is_ascii() || c.len_utf8() == 2 && u32::from(c) & 0x3f == 0x12);
     let unmarked = || match () {

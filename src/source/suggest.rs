@@ -7,7 +7,8 @@ pub(crate) fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
     if length > LONGEST_WORD {
         return None;
     }
-    let (lowered, allowed) = (word.to_lowercase(), (length / 3).max(1));
+    let lowered = word.to_lowercase();
+    let allowed = (length / 3).max(1);
     candidates
         .into_iter()
         .filter(|&candidate| candidate != word && candidate.len() <= 4 * LONGEST_WORD)

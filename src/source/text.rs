@@ -49,7 +49,8 @@ impl Source {
     }
 
     pub fn data(file: DataFile, text: String, observer: Option<&'static dyn ReadObserver>) -> Arc<Self> {
-        let (name, layout) = (file.path.display().to_string(), file.layout_of(&text));
+        let name = file.path.display().to_string();
+        let layout = file.layout_of(&text);
         Arc::new(Self {
             observer,
             ..Self::tidied(name, text, (layout != Layout::Facts).then_some((layout, file)))

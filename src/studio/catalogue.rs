@@ -48,7 +48,8 @@ fn as_html(markdown: &str) -> String {
 fn rule_files() -> Vec<PathBuf> {
     const MOST_FOLDERS: usize = 200;
     const MOST_FILES: usize = 300;
-    let (mut folders, mut files) = (vec![PathBuf::new()], Vec::new());
+    let mut folders = vec![PathBuf::new()];
+    let mut files = Vec::new();
     for place in 0..MOST_FOLDERS {
         let Some(folder) = folders.get(place).cloned() else { break };
         let mut entries: Vec<_> =

@@ -26,8 +26,10 @@ pub(super) fn play(staging: &Staging, games: u64, longest: Duration) -> Result<J
     let policies = seats.iter().map(|seat| seat.as_ref().unwrap_or(&stand_in).clone());
     let mut contest =
         Match::new(game, policies).games(games.clamp(1, MOST_GAMES)).seed(staging.seed).fixed_seats(true);
-    (contest.setup, contest.keeps_lessons) = (setup.clone(), true);
-    let (schedule, began) = (contest.schedule()?, Instant::now());
+    contest.setup = setup.clone();
+    contest.keeps_lessons = true;
+    let schedule = contest.schedule()?;
+    let began = Instant::now();
     let mut scorer = Scorer::new(
         &schedule,
         contest.policies.iter().map(|policy| policy.name.clone()),

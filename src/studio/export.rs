@@ -24,7 +24,8 @@ pub(crate) fn export(
 ) -> Result<String> {
     let mut session = Session::new(config, seed)?;
     let failure = finish(&mut session, answers).err();
-    let (last, weight) = (session.now(), session.snapshot(None)?.machine.weight().max(1));
+    let last = session.now();
+    let weight = session.snapshot(None)?.machine.weight().max(1);
     let cycles = chosen_cycles(&session, (EFFORT / weight).clamp(4, MOST_FRAMES));
     let outline = outline::outline(config, None);
     let rules: BTreeSet<&str> = items(&outline["rules"]).filter_map(|rule| rule["name"].as_str()).collect();
@@ -91,7 +92,8 @@ struct Recorder {
 
 impl Recorder {
     fn moment(&mut self, session: &Session, rules: &BTreeSet<&str>) -> Result<Json> {
-        let (frame, asked) = (frame::frame(session)?, |text: &str| Source::new("the question", text));
+        let frame = frame::frame(session)?;
+        let asked = |text: &str| Source::new("the question", text);
         let present = items(&frame["kinds"]).flat_map(|kind| items(&kind["facts"])).filter_map(Json::as_str);
         let present: BTreeSet<String> = present.map(str::to_owned).collect();
         let changed = ["added", "removed"]

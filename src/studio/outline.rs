@@ -63,7 +63,8 @@ pub(super) fn documents<'s>(sources: impl Iterator<Item = &'s Arc<Source>>) -> J
 
 /// The rules of all the programs, each once, and which feed which.
 fn graph(programs: &[&Compiled]) -> (Json, Json) {
-    let (mut rules, mut feeds) = (IndexMap::new(), BTreeMap::<_, BTreeSet<&str>>::new());
+    let mut rules = IndexMap::new();
+    let mut feeds = BTreeMap::<_, BTreeSet<&str>>::new();
     for program in programs.iter().rev() {
         let mut own = program.rules_where(|rule| !matches!(rule.role, Role::Init));
         own.truncate(MOST_RULES);

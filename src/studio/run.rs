@@ -39,8 +39,10 @@ impl Run {
 
     /// If the policies are too slow to think again, the rest of their moves are made for them.
     pub fn repeat(loader: &Loader, recipe: Recipe, allowance: Duration) -> Result<Self> {
-        let (mut run, began) = (Self::new(loader, recipe.setup.clone(), allowance)?, Instant::now());
-        let (session, mut choices) = (&mut run.session, recipe.choices.iter().peekable());
+        let mut run = Self::new(loader, recipe.setup.clone(), allowance)?;
+        let began = Instant::now();
+        let session = &mut run.session;
+        let mut choices = recipe.choices.iter().peekable();
         let mut moves = recipe.moves.iter().peekable();
         loop {
             let is_late = began.elapsed() > allowance && moves.peek().is_some();
@@ -79,7 +81,8 @@ impl Run {
         let began = Instant::now();
         let is_late = || began.elapsed() > self.allowance;
         let shortfall = old.and_then(|old| self.session.follow(&old.session, &is_late).shortfall());
-        let (now, is_program) = (self.session.now(), self.session.situation().is_none());
+        let now = self.session.now();
+        let is_program = self.session.situation().is_none();
         if is_program {
             // An error that lies ahead is reported when the user steps into it.
             drop(self.advance(Until::End, PREVIEW, self.allowance / 10));
@@ -99,7 +102,8 @@ impl Run {
     }
 
     pub fn answer(&mut self, action: OnRun) -> Result<Json> {
-        let (session, asked) = (&mut self.session, |text: &str| Source::new("the question", text));
+        let session = &mut self.session;
+        let asked = |text: &str| Source::new("the question", text);
         let outcome = match action {
             OnRun::Go { cycle } => session.go_back_to(cycle).map(|ended| ended.and_then(news)),
             OnRun::Run { until } => self.advance(until, LONGEST_RUN, self.allowance),
@@ -123,8 +127,10 @@ impl Run {
 
     /// Gives what there is to say of where it stopped.
     fn advance(&mut self, until: Until, most: u64, longest: Duration) -> Result<Option<String>> {
-        let (session, began) = (&mut self.session, Instant::now());
-        let (last, mut has_moved) = (session.now() + most, false);
+        let session = &mut self.session;
+        let began = Instant::now();
+        let last = session.now() + most;
+        let mut has_moved = false;
         while session.now() < last && began.elapsed() < longest {
             match session.step()? {
                 Ok(step) => has_moved |= step.played.is_some() && !step.is_chance,
@@ -183,7 +189,8 @@ impl Run {
     }
 
     fn warnings(&self) -> Vec<Diagnostic> {
-        let (loader, setup) = (&self.staging.loader, &self.staging.setup);
+        let loader = &self.staging.loader;
+        let setup = &self.staging.setup;
         let facts: Vec<_> = setup.facts.iter().filter_map(|name| loader.data(name).ok()).collect();
         let mut warnings = Vec::new();
         for loaded in self.own_files().iter().filter_map(|name| loader.runnable(name).ok()) {

@@ -34,7 +34,8 @@ impl Server {
     /// Port 0 is any that is free.
     pub fn bind(port: u16, supervisor: Supervisor) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-        let (port, is_ticket_spent) = (listener.local_addr()?.port(), AtomicBool::new(false));
+        let port = listener.local_addr()?.port();
+        let is_ticket_spent = AtomicBool::new(false);
         let site = Site {
             port,
             token: page::secret(),

@@ -30,7 +30,8 @@ pub(crate) fn stage(loader: &Loader, mut setup: Setup) -> Result<Staging> {
     let (game, own) = match loader.runnable(&setup.main)? {
         Loaded::Program(program) => {
             let strategy = setup.strategy.as_deref().map(str::parse).transpose()?;
-            (setup.seats, setup.adviser) = (Vec::new(), None);
+            setup.seats = Vec::new();
+            setup.adviser = None;
             return Ok(Staging {
                 setup,
                 loader,
@@ -69,7 +70,8 @@ pub(crate) fn stage(loader: &Loader, mut setup: Setup) -> Result<Staging> {
         Some(facts) => player.recall(&Source::new("what it has learnt", facts), &[]).or(Ok(())),
         None => Ok(()),
     };
-    let (number, replay_setup) = (setup.games_played, ReplaySetup::default());
+    let number = setup.games_played;
+    let replay_setup = ReplaySetup::default();
     let config =
         RunConfig::Game { game, seats, setup: start, number, replay_setup, prepare: Some(Arc::new(recall)) };
     Ok(Staging { setup, loader, config, seed, adviser })
@@ -79,7 +81,8 @@ pub(crate) fn stage(loader: &Loader, mut setup: Setup) -> Result<Staging> {
 fn fill_seats(setup: &mut Setup, own: Option<String>, loader: &Loader, game: &Game) -> Result<()> {
     let count = game.players().len();
     if setup.seats.len() > count {
-        let (has, given) = (plural(count, "seat"), setup.seats.len());
+        let has = plural(count, "seat");
+        let given = setup.seats.len();
         return Err(Error::usage(format!("`{}` has {has}, but {given} players were given", game.name())));
     }
     if setup.seats.len() < count || setup.adviser.is_none() {

@@ -58,8 +58,8 @@ impl Supervisor {
 impl Worker {
     fn start(command: &mut Command) -> io::Result<Self> {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (output, (sender, answers)) =
-            (process.stdout.take().expect("it was started with a pipe"), mpsc::channel());
+        let output = process.stdout.take().expect("it was started with a pipe");
+        let (sender, answers) = mpsc::channel();
         std::thread::spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });

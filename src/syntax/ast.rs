@@ -269,3 +269,44 @@ impl Comparison {
         }
     }
 }
+
+/// An action that changes no fact, and takes effect when its firing ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verb {
+    Print,
+    Halt,
+    Win,
+    Lose,
+    Draw,
+    /// The game asserted `turn`.
+    KeepTurn,
+    Choose,
+    Resign,
+    Score,
+    Avoid,
+}
+
+impl Verb {
+    /// The action's keyword, for those that a trace shows as actions.
+    pub fn traced_keyword(self) -> Option<&'static str> {
+        match self {
+            Self::Print | Self::KeepTurn => None,
+            Self::Halt => Some("halt"),
+            Self::Win => Some("win"),
+            Self::Lose => Some("lose"),
+            Self::Draw => Some("draw"),
+            Self::Choose => Some("choose"),
+            Self::Resign => Some("resign"),
+            Self::Score => Some("score"),
+            Self::Avoid => Some("avoid"),
+        }
+    }
+
+    pub fn has_subject(self) -> bool {
+        !matches!(self, Self::Halt | Self::Draw | Self::Resign | Self::KeepTurn)
+    }
+
+    pub fn has_amount(self) -> bool {
+        self == Self::Score
+    }
+}

@@ -85,7 +85,8 @@ impl Reader<'_> {
 
     pub fn primary(&mut self, pair: Pair) -> Parsed<Expr> {
         let mut span = self.span(&pair);
-        let (rule, text) = (pair.as_rule(), pair.as_str());
+        let rule = pair.as_rule();
+        let text = pair.as_str();
         let mut parts = Parts::of(pair.clone());
         let form = match rule {
             Rule::number | Rule::least_int => self.number(text, span)?,
@@ -171,7 +172,8 @@ impl Reader<'_> {
         let mut pieces: Vec<Expr> = Vec::new();
         let mut is_plain = true;
         for part in parts {
-            let (span, mut bytes) = (self.span(&part), [0; 4]);
+            let span = self.span(&part);
+            let mut bytes = [0; 4];
             let text: &str = match (part.as_rule(), part.as_str()) {
                 (Rule::interpolation, _) => {
                     pieces.push(self.expression(Parts::of(part).any())?);

@@ -111,9 +111,11 @@ fn atom(text: &str, start: usize) -> Option<(Atom<'_>, usize)> {
         }
         first @ (b'-' | b'0'..=b'9') => {
             let digits = start + usize::from(first == b'-');
-            let (mut int, mut end) = (0i64, digits);
+            let mut int = 0i64;
+            let mut end = digits;
             while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
-                (int, end) = (int.wrapping_mul(10).wrapping_add(i64::from(digit - b'0')), end + 1);
+                int = int.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+                end = end + 1;
             }
             match end - digits {
                 1..=MOST_DIGITS => Some((Atom::Int(if first == b'-' { -int } else { int }), end)),
@@ -127,14 +129,16 @@ fn atom(text: &str, start: usize) -> Option<(Atom<'_>, usize)> {
 #[inline(always)]
 fn word(text: &str, start: usize) -> Option<(&str, usize)> {
     static IS_PART: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
+        let mut table = [false; 256];
+        let mut byte = 0u8;
         while byte < 128 {
             table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
             byte += 1;
         }
         table
     };
-    let (bytes, mut end) = (text.as_bytes(), start + 1);
+    let bytes = text.as_bytes();
+    let mut end = start + 1;
     bytes.get(start)?.is_ascii_lowercase().then_some(())?;
     while bytes.get(end).is_some_and(|&byte| IS_PART[usize::from(byte)]) {
         end += 1;

@@ -9,7 +9,10 @@ pub(super) fn advice(before: &str, rest: &str, open: Option<usize>) -> Option<St
     if rest.starts_with([';', '(']) && rest.lines().any(|line| line.trim_start().starts_with("(def")) {
         return Some(FROM_CLIPS.to_owned());
     }
-    salience(before, rest).or_else(|| in_a_pattern(before, rest, open?)).or_else(|| print_list(before, rest))
+    salience(before, rest)
+        .or_else(|| bare_parameter(before, rest, open?))
+        .or_else(|| in_a_pattern(before, rest, open?))
+        .or_else(|| print_list(before, rest))
 }
 
 fn is_in_word(c: char) -> bool {
@@ -32,6 +35,17 @@ fn salience(before: &str, rest: &str) -> Option<String> {
     let name = header.trim_start().split(|c| !is_in_word(c)).next()?;
     let number = number.unwrap_or("10");
     Some(format!("salience is `priority`, before the brace: `rule {name} priority {number}`"))
+}
+
+/// `fn f(n)`.
+fn bare_parameter(before: &str, rest: &str, open: usize) -> Option<String> {
+    let keyword = before[..open].split_whitespace().nth_back(1)?;
+    let name = rest.split(|c| !is_in_word(c)).next()?;
+    let starts_a_parameter = before.trim_end().ends_with(['(', ',']) && !name.is_empty();
+    if !starts_a_parameter || !["fn", "query", "move", "chance"].contains(&keyword) {
+        return None;
+    }
+    Some(format!("a parameter is a variable: write `?{name}`"))
 }
 
 /// `p(a | b)` and `p(?x & ~a)`.

@@ -44,7 +44,8 @@ pub(crate) fn parse_file(
     file: u32,
     deepest: usize,
 ) -> (Vec<ast::Declaration>, Vec<Diagnostic>) {
-    let (mut declarations, mut errors) = (Vec::new(), Vec::new());
+    let mut declarations = Vec::new();
+    let mut errors = Vec::new();
     let mut offset = 0;
     while offset < source.text.len() && errors.len() < MOST_ERRORS {
         let mut reader = Reader::new(source, file, offset);

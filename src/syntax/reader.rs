@@ -27,7 +27,8 @@ impl<'s> Reader<'s> {
 
     pub fn span(&self, pair: &Pair) -> Span {
         let span = pair.as_span();
-        let (start, end) = (self.offset + span.start(), self.offset + span.end());
+        let start = self.offset + span.start();
+        let end = self.offset + span.end();
         Span { file: self.file, start: start as u32, end: end as u32 }
     }
 

@@ -53,7 +53,8 @@ impl Reader<'_> {
         let mut test =
             Test { name, game, settings, given, answers, picture: None, turn: None, moves, expectations };
         for line in parts {
-            let (rule, mut parts) = (line.as_rule(), Parts::of(line));
+            let rule = line.as_rule();
+            let mut parts = Parts::of(line);
             let keyword = self.name(&parts.any());
             match rule {
                 Rule::setting => test.settings.push((self.name(&parts.any()), self.span(&parts.any()))),
@@ -94,8 +95,8 @@ impl Reader<'_> {
             Rule::strict_list => Parts::of(last.clone()).last().expect("this list is never empty"),
             _ => last.clone(),
         };
-        let (span, is_denied) =
-            (self.span(&parts[0]).to(self.span(&last)), parts[0].as_rule() == Rule::kw_not);
+        let span = self.span(&parts[0]).to(self.span(&last));
+        let is_denied = parts[0].as_rule() == Rule::kw_not;
         let (first, rest) = parts[usize::from(is_denied)..].split_first().expect("something follows `not`");
         let claim = match first.as_rule() {
             Rule::kw_move => Claim::Move(rest.iter().step_by(2).map(|wanted| self.span(wanted)).collect()),
@@ -110,7 +111,8 @@ impl Reader<'_> {
 
     fn score(&self, mut parts: Parts) -> Parsed<Claim> {
         use Comparison::*;
-        let (scored, sign) = (self.span(&parts.required(Rule::call)), self.name(&parts.any()));
+        let scored = self.span(&parts.required(Rule::call));
+        let sign = self.name(&parts.any());
         let comparison = [Equal, NotEqual, Less, AtMost, Greater, AtLeast]
             .into_iter()
             .find(|known| known.sign() == sign.text)

@@ -185,7 +185,9 @@ impl Loader {
     }
 
     fn with_settings(&self, settings: Vec<(String, String)>) -> Self {
-        Self { settings, ..self.clone() }
+        let mut loader = self.clone();
+        loader.settings = settings;
+        loader
     }
 }
 

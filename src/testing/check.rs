@@ -71,7 +71,8 @@ impl TestRunner {
 
     /// The places of the legal moves that fit any of some patterns.
     fn fitting(&self, patterns: &[Arc<Source>]) -> Result<Vec<usize>> {
-        let (mut snapshot, moves) = (self.run_state.snapshot(), self.legal_moves());
+        let mut snapshot = self.run_state.snapshot();
+        let moves = self.legal_moves();
         let sketches =
             patterns.iter().map(|pattern| snapshot.fact_pattern(pattern)).collect::<Result<Vec<_>>>()?;
         Ok((0..moves.len())
@@ -126,11 +127,13 @@ impl TestRunner {
         for pattern in wanted.iter().filter(|_| fitting.is_empty()).take(MOST_EXPLAINED) {
             findings.extend(self.why_illegal(pattern)?);
         }
-        let (moves, mut explanation, run_state) =
-            (self.legal_moves(), decision.explanation()?, decision.last_moment()?);
+        let moves = self.legal_moves();
+        let mut explanation = decision.explanation()?;
+        let run_state = decision.last_moment()?;
         explanation.chosen = wrong.first().copied();
         for &place in fitting.iter().take(MOST_EXPLAINED) {
-            let (name, mut snapshot) = (moves[place].to_string(), run_state.snapshot());
+            let name = moves[place].to_string();
+            let mut snapshot = run_state.snapshot();
             findings.push(comparison(
                 &explanation,
                 place,
@@ -145,7 +148,8 @@ impl TestRunner {
 
     /// What the policy does instead, and on what grounds.
     fn wrong_move(&self, expected: &Expectation, wrong: &[usize], decision: &Decision) -> Result<Diagnostic> {
-        let (moves, explanation) = (self.legal_moves(), decision.explanation()?);
+        let moves = self.legal_moves();
+        let explanation = decision.explanation()?;
         let named = wrong.iter().take(MOST_LISTED).map(|&place| moves[place].to_string());
         let more = if wrong.len() > MOST_LISTED { ", among others" } else { "" };
         let failure = expected.failure(match (wrong, decision.finalists.len() > 1 || decision.was_random) {
@@ -157,7 +161,8 @@ impl TestRunner {
             (DecidedBy::Rule(firing), _) => failure.related(firing.location.clone(), "this rule decided"),
             (_, None) => failure,
             (decided_by, Some(&place)) => {
-                let (played, score) = (&moves[place], decision.scores[place]);
+                let played = &moves[place];
+                let score = decision.scores[place];
                 let note = match decided_by {
                     DecidedBy::Search(_) => format!("no rule chose; the search found `{played}` best"),
                     DecidedBy::Tie(count, _) => format!("no rule chose; {count} moves tie at {score}"),
@@ -174,8 +179,8 @@ impl TestRunner {
         score: &Score,
         decision: &Decision,
     ) -> Result<Vec<Diagnostic>> {
-        let (fitting, mut snapshot) =
-            (self.fitting(std::slice::from_ref(&score.scored))?, self.run_state.snapshot());
+        let fitting = self.fitting(std::slice::from_ref(&score.scored))?;
+        let mut snapshot = self.run_state.snapshot();
         if fitting.is_empty() {
             return Ok([vec![expected.failure("it is not legal")], self.why_illegal(&score.scored)?].concat());
         }

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::compile::{Compiled, Question};
+use crate::compile::{Class, Compiled, Lasts, Owner, Question};
 use crate::data::read_facts;
 use crate::eval::Fault;
-use crate::memory::{Class, Lasts, Owner};
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, Span};
 use crate::syntax::ast::{Comparison, Expr, Form, Infix};
 use crate::syntax::{parse_conditions, parse_expression, test as written};
@@ -111,8 +110,8 @@ impl Checker<'_> {
     fn check_given(&self, facts: &Arc<Source>, writer: Owner) -> Result<()> {
         let model = &self.program.model;
         read_facts(self.program, &mut self.program.machine(), facts, |_, kind, _| {
-            let (declared, is_turn) =
-                (model.kind(kind), model.game.as_ref().is_some_and(|game| game.turn == kind));
+            let declared = model.kind(kind);
+            let is_turn = model.game.as_ref().is_some_and(|game| game.turn == kind);
             match declared.protection(writer).filter(|_| !is_turn) {
                 Some(reason) => Err(Fault::new(reason)),
                 None if writer == Owner::Policy && declared.lasts == Lasts::Decision => Err(Fault::new(

@@ -178,7 +178,8 @@ impl TestRunner {
     fn decide(&mut self) -> Result<()> {
         self.advance_while(|stepper| stepper.thinker().is_none())?;
         let RunState::Game(stepper) = &mut self.run_state else { return Ok(()) };
-        let (begun, mut sink) = (GameStepper::clone(stepper), EventSink::default());
+        let begun = GameStepper::clone(stepper);
+        let mut sink = EventSink::default();
         let firings = stepper.fire(u64::MAX, &mut sink)?;
         self.printed.append(&mut sink.printed);
         if let Phase::Thinking { seat, policy_run, .. } = &mut stepper.phase

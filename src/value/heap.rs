@@ -101,7 +101,7 @@ impl Heap {
             (Content::Text(text), _) => View::String(text),
             (Content::Words(items), Sort::List) => View::List(items),
             (Content::Words(words), _) => match &words[..] {
-                [fields @ .., name, kind] => View::Fact(kind.as_index() as KindId, *name, fields),
+                [fields @ .., name, kind] => View::Fact(KindId::new(kind.as_index()), *name, fields),
                 _ => View::Nothing,
             },
             (Content::Free, _) => View::Nothing,
@@ -209,7 +209,7 @@ impl Heap {
 
     pub fn fact(&mut self, kind: KindId, name: Word, fields: &[Word]) -> Result<Word, TooLarge> {
         let mut words = smallvec::SmallVec::<[Word; 8]>::from_slice(fields);
-        words.extend([name, Word::index(kind as usize)]);
+        words.extend([name, Word::index(kind.index())]);
         self.intern_words(Sort::Fact, &words, &words[..=fields.len()])
     }
 
@@ -232,7 +232,8 @@ impl Heap {
         {
             return Ok(word);
         }
-        let (mut size, mut depth) = (0, 0);
+        let mut size = 0;
+        let mut depth = 0;
         for word in words {
             let inner = word.place().map(|place| &self.items[place]).filter(|item| item.sort != Sort::Symbol);
             size += inner.map_or(1, |item| item.size.max(1) as usize);
@@ -263,7 +264,8 @@ impl Heap {
     }
 
     fn add(&mut self, item: Item) -> Word {
-        let (sort, hash) = (item.sort, item.hash);
+        let sort = item.sort;
+        let hash = item.hash;
         self.used += item.bytes();
         let place = self.free.pop().unwrap_or(self.items.len() as u32);
         match self.items.get_mut(place as usize) {
@@ -310,7 +312,8 @@ impl Heap {
                 }
             }
         }
-        let (items, permanent) = (&mut self.items, self.permanent);
+        let items = &mut self.items;
+        let permanent = self.permanent;
         self.places.retain(|&mut place| {
             let keep = (place as usize) < permanent || reached[place as usize];
             if !keep {

@@ -4,16 +4,15 @@
 //! larger interned in a [`Heap`]. Outside it is an owned [`Value`].
 
 mod heap;
+mod id;
 mod order;
 mod owned;
 mod types;
 mod word;
 
 pub(crate) use heap::{DEEPEST_VALUE, Heap, TooLarge, mix, stir};
+pub(crate) use id::{KindId, id_type};
 pub(crate) use order::whole;
 pub use owned::{Fact, Value};
 pub(crate) use types::{Enum, Type};
 pub(crate) use word::{View, Word};
-
-/// A kind of fact, by its place among a program's kinds.
-pub(crate) type KindId = u32;

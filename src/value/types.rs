@@ -161,7 +161,8 @@ impl Type {
                 if takes_ints && items.iter().all(|item| item.as_small().is_some()) {
                     return Some(word);
                 }
-                let (items, item_type) = (items.to_vec(), self.item());
+                let items = items.to_vec();
+                let item_type = self.item();
                 let stored: Vec<Word> =
                     items.iter().map(|&item| item_type.store(item, heap)).collect::<Option<_>>()?;
                 if stored == items { Some(word) } else { heap.list(&stored).ok() }

@@ -69,7 +69,8 @@ fn explain_chooses_as_the_player_would() {
     let loader = Loader::new();
     for (game, policy) in [("pebbles", "learner"), ("tictactoe", "block"), ("tictactoe", "random")] {
         let loaded = loader.game(game).unwrap();
-        let (position, rules) = (Position::new(&loaded).unwrap(), loader.policy(policy, &loaded).unwrap());
+        let position = Position::new(&loaded).unwrap();
+        let rules = loader.policy(policy, &loaded).unwrap();
         for seed in 0..4 {
             let mut player = Player::with_options(&rules, &position, Options::new().seed(seed)).unwrap();
             let Decision::Play(chosen) = player.decide(&position).unwrap() else { panic!("it resigned") };
@@ -157,7 +158,8 @@ fn an_audit_keeps_the_shortest_losses_and_counts_the_rest() {
     let audit = |lines| {
         gatta(&format!("audit pebbles random --as first --set pebbles=7 --json --lines {lines}")).json()
     };
-    let (all, few) = (audit(1000), audit(3));
+    let all = audit(1000);
+    let few = audit(3);
     let lines = all["losing_lines"].as_array().unwrap();
     assert!(lines.is_sorted_by_key(|line| line.as_str().unwrap().len()));
     assert_eq!(all["losses"], lines.len());

@@ -33,7 +33,8 @@ fn check_all(matcher: &str) {
 fn fault(case: &Path, matcher: &str) -> Option<String> {
     let text = fs::read_to_string(case).unwrap();
     let said = |prefix| text.lines().filter_map(|line| line.strip_prefix(prefix)).collect::<Vec<_>>();
-    let (name, flags) = (case.file_name().unwrap().display(), said("// flags: ").join(" "));
+    let name = case.file_name().unwrap().display();
+    let flags = said("// flags: ").join(" ");
     let ran = gatta_in(case.parent().unwrap(), &format!("run {name} {flags} --matcher {matcher} --json"));
 
     if let Some(error) = said("// error: ").first() {
@@ -43,7 +44,8 @@ fn fault(case: &Path, matcher: &str) -> Option<String> {
     if ran.status != 0 {
         return Some(ran.stderr);
     }
-    let (result, output): (Value, _) = (ran.json(), json!(said("// out: ")));
+    let result: Value = ran.json();
+    let output: _ = json!(said("// out: "));
     if result["output"] != output {
         return Some(format!("printed {}, not {output}", result["output"]));
     }

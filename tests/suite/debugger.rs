@@ -278,7 +278,8 @@ fn reloaded(rules: &str, edit: (&str, &str), arguments: &str, before: &str, afte
         .stderr(writer)
         .spawn()
         .unwrap();
-    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(output));
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(output);
     writeln!(input, "{before}\n# ready").unwrap();
     assert!(output.by_ref().lines().any(|line| line.unwrap().ends_with("# ready")));
     fs::write(folder.path().join("p.rules"), rules.replace(edit.0, edit.1)).unwrap();
@@ -343,7 +344,9 @@ fn check_repeats(folder: &Folder, arguments: &str, stops: &[u64], seed: u64) -> 
 
 #[test]
 fn back_then_step_repeats_a_program() {
-    let (mut steps, mut derived, mut drawn) = (0, 0, 0);
+    let mut steps = 0;
+    let mut derived = 0;
+    let mut drawn = 0;
     for seed in 0..160 {
         let rules = generator::program(seed);
         let made = check_repeats(&Folder::with(&[("p.rules", &rules)]), "p.rules", &[0, 1, 2, 3, 5, 8], seed);

@@ -25,7 +25,8 @@ fn transcript(loader: &Loader, policy: &str, seed: u64) -> (Vec<Vec<Fact>>, Vec<
 #[track_caller]
 fn assert_mean(report: &Value, measure: &str, known: f64, slack: f64) {
     let figure = |key| report["measures"][measure][key].as_f64().unwrap();
-    let (mean, error) = (figure("mean"), figure("se"));
+    let mean = figure("mean");
+    let error = figure("se");
     assert!((mean - known).abs() < 4.0 * error + slack, "{measure}: {mean} with an error of {error}");
 }
 

@@ -25,7 +25,7 @@ fn what_is_passed_over_or_guessed_gets_one_note() {
             "duplicate_rows.rules --facts sale=duplicate_rows.csv",
             &["2 rows repeat another", "lines 3 and 4", "give `sale` a field"][..],
         ),
-        ("header_like_row.rules --facts edge=header_like_row.csv", &["line 1", "header"]),
+        ("header_like_row.rules --facts edge=header_like_row.csv", &["line 3", "header"]),
         ("duplicate_rows.rules --facts sale=wide.csv", &["`colour`"]),
         ("duplicate_rows.rules --facts sale=wide.json", &["`colour`"]),
         (
@@ -170,7 +170,7 @@ fn a_page_has_the_data_of_a_pipe_and_the_memory_of_a_replay() {
 #[test]
 fn an_output_spares_comments_encodings_and_other_work() {
     let folder = Folder::of_faults();
-    folder.write("noted.facts", "sale(\"tea\", 3) // on credit\n");
+    folder.write("noted.facts", "sale(tea, 3) // on credit\n");
     folder.write("sale.csv", b"item,amount\n\xf7\xe0\xe9,1\n");
     folder.gatta("match lands.rules menace random --games 2 --record r.jsonl --memory m.facts").output();
     for (file, command) in [

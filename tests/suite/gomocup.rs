@@ -128,8 +128,8 @@ fn end_stops_a_search_that_would_never_finish() {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped());
     let mut engine = engine.spawn().unwrap();
-    let (mut input, mut output) =
-        (engine.stdin.take().unwrap(), BufReader::new(engine.stdout.take().unwrap()));
+    let mut input = engine.stdin.take().unwrap();
+    let mut output = BufReader::new(engine.stdout.take().unwrap());
     input.write_all(b"START 15\nINFO timeout_turn 100000000\nBEGIN\n").unwrap();
     output.read_line(&mut String::new()).unwrap();
     input.write_all(b"END\n").unwrap();

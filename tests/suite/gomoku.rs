@@ -66,7 +66,8 @@ fn only_a_four_shut_at_both_ends_is_blocked() {
         let explained = explain(&format!("{policy} {} --turn x", board(&[row])));
         weight(&explained, 1, 1 + str::find(row, '.').unwrap())
     };
-    let (three, four) = (15_625.0 + 90.0, 390_625.0 + 90.0);
+    let three = 15_625.0 + 90.0;
+    let four = 390_625.0 + 90.0;
     assert_eq!(gap("OXX.XO", true), 2.0 * three);
     assert_eq!(gap("OXX.XO", false), 0.0);
     assert_eq!(gap("XX.XO", false), 0.0, "the edge shuts a line");
@@ -123,8 +124,8 @@ fn hooks_change_no_match() {
     let folder = Folder::with(&[]);
     for size in [1, 4, 5, 7, 15, 16, 17, 22, 32] {
         for exactly_five in [false, true] {
-            let (game, games) =
-                (format!("gomoku --set size={size} --set exactly_five={exactly_five}"), 200 / size);
+            let game = format!("gomoku --set size={size} --set exactly_five={exactly_five}");
+            let games = 200 / size;
             same_either_way(&folder, &format!("{game} random random --games {games}"));
             same_either_way(&folder, &format!("{game} weights:blocked_fours=false random --games 2"));
         }
@@ -166,7 +167,8 @@ fn hooks_change_no_move_and_no_fact() {
             let loader = Loader::new().use_hooks(hooks);
             let game =
                 loader.clone().set("SIZE", size).set("EXACTLY_FIVE", exactly_five).game("gomoku").unwrap();
-            let (policy, mut position) = (loader.policy(name, &game).unwrap(), Position::new(&game).unwrap());
+            let policy = loader.policy(name, &game).unwrap();
+            let mut position = Position::new(&game).unwrap();
             let mut player = Player::with_options(&policy, &position, Options::default().seed(size)).unwrap();
             let mut seen = Vec::new();
             while !position.is_over() {

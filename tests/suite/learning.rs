@@ -78,7 +78,8 @@ fn stopped_by(signal: &str, folder: &Folder, arguments: &str, lines: usize) -> O
 #[cfg(unix)]
 #[test]
 fn a_resumed_evolution_ends_as_an_unbroken_one() {
-    let (broken, whole) = (Folder::with(&[]), Folder::with(&[]));
+    let broken = Folder::with(&[]);
+    let whole = Folder::with(&[]);
     let endless = format!("evolve drop7 {SMALL} --generations 1000000");
     assert_eq!(stopped_by("INT", &broken, &format!("{endless} --seed 5"), 1), Some(130));
     assert_eq!(stopped_by("KILL", &broken, &endless, 2), None);
@@ -162,8 +163,8 @@ fn weights_are_checked_on_load_and_nothing_is_overwritten() {
     assert!(folder.gatta(&format!("{train} --seed 2")).error(2).contains("made with the seed 1"));
     assert!(folder.gatta("evolve tictactoe --out trained").error(1).contains("has been left as it is"));
 
-    let (good, rules) =
-        (read(&folder, "trained.weights"), String::from_utf8(read(&folder, "trained.rules")).unwrap());
+    let good = read(&folder, "trained.weights");
+    let rules = String::from_utf8(read(&folder, "trained.rules")).unwrap();
     let mut flipped = good.clone();
     *flipped.last_mut().unwrap() ^= 1;
     let newer = [b"gatta weights, version 2", &good[24..]].concat();

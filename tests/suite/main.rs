@@ -1,6 +1,8 @@
 //! The tests that use gatta from outside. They share one binary, which links once.
 
 mod analysis;
+mod api_inspect;
+mod api_match;
 mod asking;
 mod board;
 mod cases;

@@ -29,7 +29,8 @@ impl Schooled {
             let policy = Loader::new().policy(name, &game).unwrap();
             Player::with_options(&policy, &start, Options::default().seed(seed)).unwrap()
         });
-        let (mut losses, mut resignations) = (0, 0);
+        let mut losses = 0;
+        let mut resignations = 0;
         for _ in 0..games {
             let mut position = start.clone();
             while !position.is_over() {

@@ -75,8 +75,8 @@ fn alphabeta_keeps_minimaxs_value_in_every_position_of_tictactoe() {
     let game = Loader::new().game("tictactoe").unwrap();
     let mut start = Position::new(&game).unwrap();
     let player = |loader: Loader, name| Player::new(&loader.policy(name, &game).unwrap(), &start).unwrap();
-    let (mut minimax, mut alphabeta) =
-        (player(Loader::new(), "minimax"), player(Loader::new().set("depth", 9), "alphabeta"));
+    let mut minimax = player(Loader::new(), "minimax");
+    let mut alphabeta = player(Loader::new().set("depth", 9), "alphabeta");
     let [mut plain, mut searching] = twins(Loader::new(), &game, 9, "0");
     let count = each_position(&mut start, 9, &mut HashSet::new(), &mut |position| {
         let [best, found] = [minimax.decide(position), alphabeta.decide(position)].map(Result::unwrap);

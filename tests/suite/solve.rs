@@ -72,8 +72,8 @@ fn the_strategies_differ_as_the_textbook_says() {
             .map(|one| one[key].as_u64().unwrap())
             .collect::<Vec<_>>()
     };
-    let ([breadth, backtracking, deepening, _, a_star], expanded) =
-        (column("length").try_into().unwrap(), column("expanded"));
+    let [breadth, backtracking, deepening, _, a_star] = column("length").try_into().unwrap();
+    let expanded = column("expanded");
     assert!(breadth == deepening && breadth == a_star && backtracking > breadth, "{report}");
     assert!(expanded[4] < expanded[0] && expanded[0] < expanded[2], "{report}");
     let weaker =

@@ -45,7 +45,8 @@ impl Studio {
     }
 
     fn ask(&self, request: Value) -> Value {
-        let (start, host) = (format!("POST /api?token={}", self.token), format!("Host: {}", self.host));
+        let start = format!("POST /api?token={}", self.token);
+        let host = format!("Host: {}", self.host);
         serde_json::from_str(&self.fetch(&start, &host, &request.to_string()).1).unwrap()
     }
 
@@ -68,7 +69,8 @@ fn error(reply: &Value) -> &str {
 #[test]
 fn only_its_own_page_with_the_token_is_answered() {
     let studio = Studio::start("");
-    let (token, own) = (&studio.token, format!("Host: {}", studio.host));
+    let token = &studio.token;
+    let own = format!("Host: {}", studio.host);
     let status = |start: &str, headers: &str| studio.fetch(start, headers, "").0;
     assert_eq!(status(&format!("GET /?token={token}"), &own), 200);
     assert_eq!(

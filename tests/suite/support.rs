@@ -123,7 +123,8 @@ pub fn gatta_fed(folder: &Path, arguments: &str, input: &str) -> Ran {
         .output()
         .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    let (stdout, stderr) = (text(output.stdout), text(output.stderr));
+    let stdout = text(output.stdout);
+    let stderr = text(output.stderr);
     let status = output.status.code().unwrap_or_else(|| panic!("`gatta {arguments}` was killed: {stderr}"));
     assert!(!stderr.contains("panicked at"), "`gatta {arguments}`: {stderr}");
     Ran { status, stdout, stderr }
@@ -136,7 +137,8 @@ pub fn run(rules: &str, flags: &str) -> Ran {
 
 /// All that a command writes, on both streams, in the order that a person would see it.
 pub fn transcript(folder: &Path, arguments: &str, input: &str) -> String {
-    let (mut stdin, mut output) = (tempfile::tempfile().unwrap(), tempfile::tempfile().unwrap());
+    let mut stdin = tempfile::tempfile().unwrap();
+    let mut output = tempfile::tempfile().unwrap();
     stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
     let status = Command::new(env!("CARGO_BIN_EXE_gatta"))
         .args(shlex::split(arguments).unwrap())

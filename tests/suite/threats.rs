@@ -24,8 +24,8 @@ fn edited(old: &str, new: &str) -> Folder {
 fn printed(text: &str, size: usize, exactly_five: bool, uses_hooks: bool) -> Vec<String> {
     let loader = Loader::new().file("probe.rules", text).use_hooks(uses_hooks);
     let game = loader.clone().set("size", size).set("exactly_five", exactly_five).game("gomoku").unwrap();
-    let (policy, mut position) =
-        (loader.policy("probe.rules", &game).unwrap(), Position::new(&game).unwrap());
+    let policy = loader.policy("probe.rules", &game).unwrap();
+    let mut position = Position::new(&game).unwrap();
     assert!(policy.warnings().is_empty(), "a hook is off");
     let mut player = Player::new(&policy, &position).unwrap();
     for ply in 0.. {
@@ -107,7 +107,8 @@ fn it_plays_on_boards_of_every_size() {
 fn it_has_a_move_when_there_is_no_time() {
     let loader = Loader::new();
     let game = loader.game("gomoku").unwrap();
-    let (policy, mut position) = (loader.policy("threats", &game).unwrap(), Position::new(&game).unwrap());
+    let policy = loader.policy("threats", &game).unwrap();
+    let mut position = Position::new(&game).unwrap();
     let mut player = Player::new(&policy, &position).unwrap();
     player.set_time(Some(Duration::ZERO));
     for _ in 0..6 {

@@ -85,7 +85,8 @@ fn a_policy_in_another_folder_plays_like_a_bundled_one() {
     let text = std::fs::read_to_string(root().join("rules/tictactoe/expert.rules")).unwrap();
     let folder = Folder::with(&[("mine.rules", &text)]);
     let play = |policy| folder.gatta(&format!("match tictactoe {policy} random --seed 3 --json")).json();
-    let (mine, bundled) = (play("mine.rules"), play("expert"));
+    let mine = play("mine.rules");
+    let bundled = play("expert");
     assert_eq!(mine["players"][0]["name"], "mine.rules");
     assert_eq!(mine["players"][1], bundled["players"][1]);
     assert_eq!(mine["mean_length"], bundled["mean_length"]);

@@ -65,7 +65,8 @@ fn a_round_robin_gives_each_pairing_the_games_from_both_sides() {
     let seats: Value =
         games_in(&folder, "r.jsonl").iter().take(6).map(|game| game["seats"].clone()).collect();
     assert_eq!(seats, json!([[1, 2], [1, 3], [2, 3], [2, 1], [3, 1], [3, 2]]));
-    let (last, wins) = (&report["pairings"][2], |it: &Value| it["wins"].as_u64().unwrap());
+    let last = &report["pairings"][2];
+    let wins = |it: &Value| it["wins"].as_u64().unwrap();
     assert_eq!((&report["games"], &last["games"], &last["between"]), (&json!(12), &json!(4), &json!([2, 3])));
     assert_eq!(
         wins(&report["players"][2]),
@@ -334,7 +335,8 @@ fn ctrl_c_reports_the_games_so_far_without_waiting_for_a_move() {
 
 #[test]
 fn a_wrong_start_leaves_an_older_record_whole() {
-    let (folder, command) = (Folder::with(&[]), "match tictactoe random random --games 3 --record r.jsonl");
+    let folder = Folder::with(&[]);
+    let command = "match tictactoe random random --games 3 --record r.jsonl";
     folder.gatta(command).output();
     assert_ne!(folder.gatta(&format!("{command} --moves place(9,9)")).status, 0);
     assert_eq!(games_in(&folder, "r.jsonl").len(), 3);

@@ -110,7 +110,8 @@ impl<'a> Debugger<'a> {
             "reload" => line.alone().map_err(Failure::from).and_then(|()| self.reload()),
             "help" => self.help(line.text()),
             _ => {
-                let (depth, at) = (line.option("depth"), line.option("at"));
+                let depth = line.option("depth");
+                let at = line.option("at");
                 let depth = depth.or_else(|| line.option("depth"));
                 self.ask(&line, at, depth)
             }

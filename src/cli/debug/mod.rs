@@ -75,7 +75,8 @@ impl Debug {
                 self.replayed(open()?)
             })?);
         }
-        let (seed, file) = (shared.seed(), self.file.as_deref().unwrap_or_default());
+        let seed = shared.seed();
+        let file = self.file.as_deref().unwrap_or_default();
         let load = || self.config(file, shared, seed.value);
         let config = load()?;
         seed.report_if(config.may_draw());
@@ -134,7 +135,8 @@ impl Debug {
         game: Game,
         mut seats: Vec<Option<Policy>>,
     ) -> Result<RunConfig> {
-        let (names, number) = (game.players(), self.number.map_or(0, |number| number - 1));
+        let names = game.players();
+        let number = self.number.map_or(0, |number| number - 1);
         if self.number.is_some() && seats.len() >= names.len() && seats.iter().all(Option::is_some) {
             let contest = Match::new(&game, seats.into_iter().flatten());
             return self.as_in_match(shared, contest.seed(seed).fixed_seats(self.fixed_seats), number);
@@ -142,7 +144,8 @@ impl Debug {
             return Err(Error::usage("`--openings` needs the match's players, a policy for every seat"));
         }
         if seats.len() > names.len() {
-            let (has, given) = (plural(names.len(), "player"), seats.len());
+            let has = plural(names.len(), "player");
+            let given = seats.len();
             return Err(Error::usage(format!(
                 "`{}` is for {has}, {}, but this gives {given}",
                 game.name(),

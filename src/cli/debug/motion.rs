@@ -74,13 +74,15 @@ impl Debugger<'_> {
                 return self.say(&format!("stopped at breakpoint {number}")).map(|()| false);
             }
             if step.played.is_some() {
-                (has_moved, pause) = (has_moved || !step.is_chance, step.cycle + LONGEST_TURN);
+                has_moved = has_moved || !step.is_chance;
+                pause = step.cycle + LONGEST_TURN;
             }
             if until == Until::Settled && has_moved && !self.session.is_settling() {
                 return self.say(&self.whereabouts()).map(|()| true);
             }
             if step.cycle >= pause && !matches!(until, Until::Cycles(_)) {
-                let (rules, cycle) = (listing(self.session.busiest_rules(), "and"), grouped(step.cycle));
+                let rules = listing(self.session.busiest_rules(), "and");
+                let cycle = grouped(step.cycle);
                 return self.say(&format!("paused at cycle {cycle}, as this may be a runaway: {rules} kept firing; `run` goes on")).map(|()| false);
             }
             if self.interrupted.load(Ordering::Relaxed) {

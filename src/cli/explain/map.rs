@@ -20,7 +20,8 @@ pub(super) struct HeatMap<'a> {
 impl<'a> HeatMap<'a> {
     /// A move shows at its last click. Where several share a square, the best has it.
     pub fn new(drawing: &'a Drawing, clicks: &[Vec<Vec<Spot>>], explanation: &'a Explanation) -> Self {
-        let (height, width) = (drawing.squares.len(), drawing.columns.labels.len());
+        let height = drawing.squares.len();
+        let width = drawing.columns.labels.len();
         let mut shown = vec![vec![None; width + 1]; height + 1];
         for place in explanation.ranking() {
             let spots = clicks[place].last().map_or(&[][..], Vec::as_slice);
@@ -49,7 +50,8 @@ impl<'a> HeatMap<'a> {
     /// With colour codes, which are the only control codes in it.
     pub fn render(&self) -> String {
         let scale = Scale::of(self.explanation);
-        let (rows, columns) = (&self.drawing.rows.labels, &self.drawing.columns.labels);
+        let rows = &self.drawing.rows.labels;
+        let columns = &self.drawing.columns.labels;
         let texts: Vec<Vec<String>> = (0..self.shown.len())
             .map(|row| (0..=columns.len()).map(|column| self.text_at((row, column))).collect())
             .collect();

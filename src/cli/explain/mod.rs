@@ -43,7 +43,8 @@ pub(super) struct Explain {
 
 impl Explain {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (game, seed) = (self.profiling.game(shared, &self.game)?, shared.seed());
+        let game = self.profiling.game(shared, &self.game)?;
+        let seed = shared.seed();
         let policy = shared.policy(&self.policy, &game)?;
         let tracer = self.trace.of_game(&game, [&policy])?;
         let (player, mut position) =
@@ -67,7 +68,8 @@ impl Explain {
         let explanation = explanation.inspect_err(|_| profile.iter().for_each(Profile::show))?;
         seed.report_if(explanation.was_random || position.machine.random.was_used());
         explanation.printed.iter().for_each(|line| note(line));
-        let (moves, mover) = (position.legal_moves(), game.players()[position.turn()]);
+        let moves = position.legal_moves();
+        let mover = game.players()[position.turn()];
         if shared.json {
             return print_json(&Profile::add_to(
                 profile.as_ref(),
@@ -136,7 +138,8 @@ fn as_json(explanation: &Explanation, moves: &[String], mover: &str, drawn: &[St
 
 fn reason_json(reason: &Reason) -> Value {
     let mut entry = firing_json(&reason.firing);
-    (entry["action"], entry["amount"]) = (action(reason).into(), number(reason.amount));
+    entry["action"] = action(reason).into();
+    entry["amount"] = number(reason.amount);
     entry
 }
 

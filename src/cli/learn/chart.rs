@@ -25,13 +25,15 @@ impl Curve {
     }
 
     pub fn svg(&self) -> String {
-        let ([left, top, right, bottom], (width, height)) = (FRAME, SIZE);
+        let [left, top, right, bottom] = FRAME;
+        let (width, height) = SIZE;
         let across = ticks(self.rows.iter().map(|row| row[0]).chain([0.0]));
         let up = ticks(self.rows.iter().flat_map(|row| row[1..=self.lines].iter().copied()));
         let scaled = |ticks: &[f64], value: f64, from: f64, to: f64| {
             from + (to - from) * (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0])
         };
-        let (x, y) = (|value| scaled(&across, value, left, right), |value| scaled(&up, value, bottom, top));
+        let x = |value| scaled(&across, value, left, right);
+        let y = |value| scaled(&up, value, bottom, top);
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\" font-size=\"12\">\n\
              <rect width=\"{width}\" height=\"{height}\" fill=\"white\"/>\n"
@@ -74,8 +76,8 @@ impl Curve {
 
 /// At least two round figures, evenly spaced, that enclose these.
 fn ticks(values: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
-    let (low, high) =
-        (values.clone().reduce(f64::min).unwrap_or(0.0), values.reduce(f64::max).unwrap_or(1.0));
+    let low = values.clone().reduce(f64::min).unwrap_or(0.0);
+    let high = values.reduce(f64::max).unwrap_or(1.0);
     let rough = (high - low).max(1e-3 * high.abs().max(1.0)) / 6.0;
     let unit = 10_f64.powf(rough.log10().floor());
     let step = [1.0, 2.0, 5.0, 10.0]
@@ -83,7 +85,8 @@ fn ticks(values: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
         .into_iter()
         .find(|&step| step >= rough)
         .unwrap_or(unit);
-    let (first, last) = ((low / step).floor() as i64, (high / step).ceil() as i64);
+    let first = (low / step).floor() as i64;
+    let last = (high / step).ceil() as i64;
     (first..=last.max(first + 1)).map(|place| (place as f64 * step * 1e9).round() / 1e9).collect()
 }
 

@@ -60,7 +60,8 @@ impl Evolve {
             spec.model().evolve.as_ref().ok_or_else(|| {
                 Error::usage(format!("`{}` has no `evolve` declaration", spec.policy.name()))
             })?;
-        let (settings, files) = (self.settings(model)?, Files::new(&self.learning, "evolved.rules")?);
+        let settings = self.settings(model)?;
+        let files = Files::new(&self.learning, "evolved.rules")?;
         let checkpoint = files.checkpoint()?;
         let earlier = checkpoint
             .as_deref()
@@ -81,7 +82,8 @@ impl Evolve {
             ));
         }
         self.run(&mut evolution, &files, &spec.aim())?;
-        let (games, command) = (self.learning.test_games, self.command(shared, &evolution));
+        let games = self.learning.test_games;
+        let command = self.command(shared, &evolution);
         let heading = |score: &_| {
             format!("{SIGNATURE}genetic programming: {}.\n\n    {command}", verdict(&spec, score, games))
         };
@@ -122,7 +124,9 @@ impl Evolve {
 
     /// Whatever ends it, the generations so far are saved.
     fn run(&self, evolution: &mut Evolution, files: &Files, aim: &str) -> Outcome {
-        let (signals, progress, mut saved) = (Signals::catch()?, Progress::new(), Instant::now());
+        let signals = Signals::catch()?;
+        let progress = Progress::new();
+        let mut saved = Instant::now();
         let save = |evolution: &Evolution| {
             let rows =
                 evolution.history.iter().zip(1..).map(|(one, number)| {
@@ -139,7 +143,8 @@ impl Evolve {
         while evolution.history.len() < self.generations as usize && matches!(advanced, Ok(true)) {
             advanced = evolution.advance(&signals.0);
             if let Some(last) = evolution.history.last().filter(|_| matches!(advanced, Ok(true))) {
-                let (done, all) = (evolution.history.len(), self.generations);
+                let done = evolution.history.len();
+                let all = self.generations;
                 let line = format!(
                     "generation {done}/{all}: best {:.2} on unseen games, mean {:.2}, diversity {:.2}",
                     last.unseen, last.mean, last.diversity
@@ -172,8 +177,8 @@ impl Evolve {
             self.deviation
                 .map(|switch| format!(" --deviation {}", if switch == Switch::On { "on" } else { "off" })),
         ];
-        let (start, flags) =
-            (self.learning.command("evolve", shared), flags.into_iter().flatten().collect::<String>());
+        let start = self.learning.command("evolve", shared);
+        let flags = flags.into_iter().flatten().collect::<String>();
         format!("{start}{flags} --generations {} --seed {}", evolution.history.len(), evolution.seed)
     }
 }

@@ -64,7 +64,8 @@ impl Learning {
             return self.game.clone();
         }
         let whole = |path: &Path| std::path::absolute(path).unwrap_or(path.to_owned());
-        let (game, out) = (whole(Path::new(&self.game)), whole(out));
+        let game = whole(Path::new(&self.game));
+        let out = whole(out);
         // Climbing out of a folder by name is sound only if no link or `..` led into it.
         let folder = out.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
         let game = game.canonicalize().unwrap_or(game);

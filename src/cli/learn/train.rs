@@ -48,7 +48,8 @@ impl Train {
         let mut training = Training::new(&spec, model, seed)?;
         if let Some(bytes) = &checkpoint {
             training.restore(bytes).map_err(|error| files.cannot_resume(error))?;
-            let (games, path) = (grouped(training.games), files.path("checkpoint"));
+            let games = grouped(training.games);
+            let path = files.path("checkpoint");
             note(&format!(
                 "going on from {games} games and {:.0} s of `{}`",
                 training.seconds,
@@ -56,7 +57,8 @@ impl Train {
             ));
         }
         self.run(&mut training, &files, &spec.aim())?;
-        let (games, weights) = (self.learning.test_games, files.path("weights"));
+        let games = self.learning.test_games;
+        let weights = files.path("weights");
         let score = training.test(games)?;
         let budget = self
             .games
@@ -94,7 +96,8 @@ impl Train {
 
     /// Whatever ends it, the training so far is saved.
     fn run(&self, training: &mut Training, files: &Files, aim: &str) -> Outcome {
-        let (signals, progress) = (Signals::catch()?, Progress::new());
+        let signals = Signals::catch()?;
+        let progress = Progress::new();
         let save = |training: &Training| {
             let rows =
                 training.curve.iter().map(|point| vec![point.games as f64, point.unseen, point.seconds]);
@@ -106,8 +109,10 @@ impl Train {
             };
             files.save(&training.checkpoint(), &curve)
         };
-        let (started, before, mut saved, mut learnt) =
-            (Instant::now(), training.seconds, Instant::now(), Ok(()));
+        let started = Instant::now();
+        let before = training.seconds;
+        let mut saved = Instant::now();
+        let mut learnt = Ok(());
         while self.share(training) < 1.0 && learnt.is_ok() && !signals.0.load(Ordering::Relaxed) {
             let share = self.share(training);
             learnt = training.learn_one_game(share);

@@ -37,7 +37,8 @@ fn of_match(header: &Header, Results { report, curves }: &Results) -> Value {
     for (player, curve) in curves.iter().enumerate() {
         if let Some(curve) = curve {
             let entry = &mut json["players"][player];
-            (entry["curve"], entry["last_loss"]) = (curve::as_json(curve), curve.last_loss.into());
+            entry["curve"] = curve::as_json(curve);
+            entry["last_loss"] = curve.last_loss.into();
         }
     }
     if !report.pairings.is_empty() {

@@ -118,7 +118,8 @@ impl Contest {
         }
         contest.games = self.games.unwrap_or(contest.games);
         contest.time = self.time.map(|time| Duration::from_millis(time.into()));
-        (contest.keeps_moves, contest.keeps_lessons) = (self.record.is_some(), !self.memory.is_empty());
+        contest.keeps_moves = self.record.is_some();
+        contest.keeps_lessons = !self.memory.is_empty();
         contest.draw_after = self.draw_after.map(|moves| moves as usize);
         MemoryFile::claim_each(&self.memory)?;
         if let Some(path) = &self.record {

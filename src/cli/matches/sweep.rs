@@ -20,7 +20,8 @@ pub(super) fn axes(sweeps: &[String], players: &[Policy], shared: &Shared) -> Re
 }
 
 fn read_axes(sweeps: &[String], players: &[Policy]) -> Result<Vec<Axis>> {
-    let (mut axes, mut count) = (Vec::<Axis>::new(), 1_usize);
+    let mut axes = Vec::<Axis>::new();
+    let mut count = 1_usize;
     for written in sweeps {
         let axis = read_axis(written, players)?;
         if axes.iter().any(|other| (other.player, &other.name) == (axis.player, &axis.name)) {

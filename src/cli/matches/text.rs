@@ -15,7 +15,8 @@ pub(super) fn report(header: &Header, rows: &[Results]) -> String {
 
 /// Its paragraphs.
 fn of_match(header: &Header, Results { report, curves }: &Results) -> Vec<String> {
-    let (games, is_round_robin) = (counted(report.games, "game"), !report.pairings.is_empty());
+    let games = counted(report.games, "game");
+    let is_round_robin = !report.pairings.is_empty();
     let mut paragraphs = vec![
         format!("{games} of {}, {:.1} moves long on average", header.game.name, report.mean_length),
         standings(header, report),

@@ -83,7 +83,8 @@ impl Merge {
                 )));
             }
             if header.shard.count != first.shard.count {
-                let (one, other) = (first.shard, header.shard);
+                let one = first.shard;
+                let other = header.shard;
                 return Err(Error::load(format!(
                     "{} are not of the same split: they are {one} and {other}",
                     both()
@@ -104,7 +105,8 @@ impl Merge {
 /// The shards are in order.
 fn check_none_twice(shards: &[(Shard, Reader)]) -> Result<()> {
     if let Some([(shard, one), (_, other)]) = shards.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        let (one, other) = (one.path.display(), other.path.display());
+        let one = one.path.display();
+        let other = other.path.display();
         return Err(Error::load(format!("shard {shard} is given twice, in `{one}` and `{other}`")));
     }
     Ok(())

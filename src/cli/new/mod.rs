@@ -50,7 +50,8 @@ impl New {
             Starter::Policy { game: name, file } => {
                 let game = shared.game(&name)?;
                 let path = with_extension(file.unwrap_or_else(|| format!("{}_policy", game.name()).into()));
-                let (file, quoted) = (for_shell(&path.to_string_lossy()), for_shell(&name));
+                let file = for_shell(&path.to_string_lossy());
+                let quoted = for_shell(&name);
                 let conflict_set = " random".repeat(game.players().len() - 1);
                 let commands = vec![
                     format!("gatta test {file}"),
@@ -62,10 +63,8 @@ impl New {
             }
             Starter::Game { name } => {
                 let path = with_extension(name);
-                let (name, file) = (
-                    path.file_stem().unwrap_or_default().to_string_lossy(),
-                    for_shell(&path.to_string_lossy()),
-                );
+                let name = path.file_stem().unwrap_or_default().to_string_lossy();
+                let file = for_shell(&path.to_string_lossy());
                 let name = name.replace(['-', ' '], "_");
                 if !is_symbol(&name) {
                     return Err(Error::usage(format!(

@@ -3,10 +3,10 @@
 use std::path::{Component, Path};
 
 use crate::cli::test::SEED;
+use crate::compile::{Class, Owner};
 use crate::engine::EventSink;
 use crate::game::{Setup, seeds};
 use crate::load::bundled_games;
-use crate::memory::{Class, Owner};
 use crate::source::{Error, Result, reason};
 use crate::testing::TestFile;
 use crate::{Game, Loader, Position, Value};
@@ -19,7 +19,8 @@ pub(super) fn starter(game_name: &str, path: &Path) -> Result<String> {
         false => Value::String(seen_from(path, Path::new(game_name))?).to_string(),
     };
     let position = first_decision(&game)?;
-    let (moves, drawn) = (position.legal_moves(), position.moves());
+    let moves = position.legal_moves();
+    let drawn = position.moves();
     let favourite = moves[moves.len() / 2].to_string();
     let drawn: Vec<String> = drawn.iter().map(ToString::to_string).collect();
     let opening = if drawn.is_empty() { String::new() } else { format!("  moves {}\n", drawn.join(", ")) };
@@ -73,7 +74,8 @@ fn seen_from(file: &Path, other: &Path) -> Result<String> {
             .map_err(|cause| Error::load(format!("cannot find `{}`: {}", path.display(), reason(&cause))))
     };
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let (folder, other) = (resolve(folder)?, resolve(other)?);
+    let folder = resolve(folder)?;
+    let other = resolve(other)?;
     let shared = folder.components().zip(other.components()).take_while(|(a, b)| a == b).count();
     let steps =
         folder.components().skip(shared).map(|_| Component::ParentDir).chain(other.components().skip(shared));

@@ -114,7 +114,8 @@ impl<'a> Brain<'a> {
             return Err(Error::usage("the policy did not decide in time"));
         };
         printed.extend(position.take_output().into_iter().chain(player.take_output()));
-        (loaded.player, loaded.latest) = (Some(player), Some((board.clone(), position)));
+        loaded.player = Some(player);
+        loaded.latest = Some((board.clone(), position));
         let Decision::Play(chosen) = decision? else {
             return Err(Error::usage("the policy resigns, which the protocol does not allow"));
         };

@@ -126,7 +126,8 @@ impl<'a> Engine<'a> {
     }
 
     fn about(&self) -> String {
-        let (version, policy) = (env!("CARGO_PKG_VERSION"), quoted(self.brain.name()).replace('"', "'"));
+        let version = env!("CARGO_PKG_VERSION");
+        let policy = quoted(self.brain.name()).replace('"', "'");
         format!(r#"name="gatta {policy}", version="{version}", author="the gatta project", country="""#)
     }
 
@@ -163,7 +164,8 @@ impl<'a> Engine<'a> {
 
     fn make_move(&mut self) -> Answer {
         let asked = Instant::now();
-        let (exactly_five, mut board) = (self.rule.clone()?, self.board()?.clone());
+        let exactly_five = self.rule.clone()?;
+        let mut board = self.board()?.clone();
         let spare = board.nearest_vacancy().ok_or("the board is full")?;
         let deadlines = self.deadlines(asked);
         self.brain.load(Variant { size: board.size, exactly_five }).map_err(|error| in_one_line(&error))?;

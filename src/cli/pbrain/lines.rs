@@ -8,7 +8,8 @@ const LONGEST_LINE: usize = 4096;
 /// Hands `take` the lines that each read completes, and its size in bytes, until it returns `false` or
 /// the input ends. A line ends at CR or LF; it is trimmed, and left out if it is empty.
 pub(super) fn read_lines(mut input: impl Read, mut take: impl FnMut(Vec<String>, usize) -> bool) {
-    let (mut buffer, mut line) = (vec![0; 1 << 16], Vec::new());
+    let mut buffer = vec![0; 1 << 16];
+    let mut line = Vec::new();
     loop {
         let length = match input.read(&mut buffer) {
             Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,

@@ -60,10 +60,12 @@ impl Process {
         let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else {
             unreachable!("all three are piped")
         };
-        let ((input, to_write), (printed, output)) = (mpsc::channel::<String>(), mpsc::sync_channel(16));
+        let (input, to_write) = mpsc::channel::<String>();
+        let (printed, output) = mpsc::sync_channel(16);
         let last_words = Arc::new(Mutex::new(String::new()));
         let heard = Arc::clone(&last_words);
-        let (input, output) = (Some(input), Mutex::new(output));
+        let input = Some(input);
+        let output = Mutex::new(output);
         let process = Self { child, keeper, input, output, unread: VecDeque::new(), last_words };
         thread::Builder::new()
             .spawn(move || to_write.iter().try_for_each(|text| stdin.write_all(text.as_bytes())))?;

@@ -150,7 +150,8 @@ impl Dialogue {
 
     fn show_heat(&mut self, player: Option<&str>) -> Outcome {
         const SHOWN: usize = 7;
-        let (session, turn) = (&self.session, self.session.state.position.turn());
+        let session = &self.session;
+        let turn = self.session.state.position.turn();
         let seat = player.map_or(Ok(turn), |name| session.game.0.seat_of(name));
         let heat = match seat.and_then(|seat| session.heat(seat)) {
             Ok(heat) => heat,

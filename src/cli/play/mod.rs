@@ -105,7 +105,8 @@ impl Play {
             let tracer = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
             return Session::new(game, &lineup, setup, seed, tracer, Some((number, replay_setup.script)));
         }
-        let (game, seed) = (shared.game(self.game.as_deref().unwrap_or_default())?, shared.seed());
+        let game = shared.game(self.game.as_deref().unwrap_or_default())?;
+        let seed = shared.seed();
         let lineup = Lineup::new(shared, &game, &self.players, self.adviser.as_deref())?;
         let setup = self.start.setup()?;
         MemoryFile::claim_each(self.memory.as_slice())?;

@@ -105,8 +105,10 @@ impl Choice {
 
 impl Session {
     pub fn view(&mut self) -> Result<View> {
-        let (status, players) = (self.status()?, self.game.players());
-        let (board, choices) = (self.state.position.drawing()?, choices(&mut self.state.position)?);
+        let status = self.status()?;
+        let players = self.game.players();
+        let board = self.state.position.drawing()?;
+        let choices = choices(&mut self.state.position)?;
         let position = &self.state.position;
         let played = position.history.iter().filter_map(|ply| {
             let chosen = ply.chosen.as_ref().map(|chosen| position.export(chosen).to_string());

@@ -43,7 +43,8 @@ pub(super) fn parse(header: &Header, line: &str) -> Parsed<(usize, GameResult)> 
     let json: Value = serde_json::from_str(line).map_err(|_| "this line is not JSON")?;
     let overall =
         field(&json, "game", |it| it.as_u64()?.checked_sub(1).filter(|&it| it < header.all_games()))?;
-    let (row, number) = ((overall / header.schedule.games) as usize, overall % header.schedule.games);
+    let row = (overall / header.schedule.games) as usize;
+    let number = overall % header.schedule.games;
     let fixture = header.schedule.fixture(number);
     if list(&json, "seats", place)? != fixture.seating[..] {
         return Err(wrong("seats"));

@@ -156,7 +156,8 @@ impl Header {
     pub fn differs_in(&self, other: &Self) -> Option<String> {
         let [ours, theirs] = [self, other].map(|header| {
             let mut json = header.to_json();
-            (json["shard"], json["game"]["source"]) = (Value::Null, Value::Null);
+            json["shard"] = Value::Null;
+            json["game"]["source"] = Value::Null;
             json
         });
         if ours["draw_after"] != theirs["draw_after"] {
@@ -169,7 +170,8 @@ impl Header {
     }
 
     pub(super) fn to_json(&self) -> Value {
-        let (game, setup) = (&self.game, &self.setup);
+        let game = &self.game;
+        let setup = &self.setup;
         let texts = |sources: &[Arc<Source>]| sources.iter().map(|it| it.text.as_str()).collect::<Value>();
         let player = |it: &Entrant| json!({ "name": it.name, "digest": it.digest, "learns": it.learns });
         let axis = |it: &Axis| json!({ "player": it.player + 1, "name": it.name, "values": it.values, "in_force": it.in_force });
@@ -214,7 +216,8 @@ impl Header {
 
     pub(super) fn from_json(json: &Value) -> Parsed<Self> {
         let source = |name: &'static str| move |value: &Value| Some(Source::new(name, value.as_str()?));
-        let (game, start) = (read_rules(&json["game"])?, &json["start"]);
+        let game = read_rules(&json["game"])?;
+        let start = &json["start"];
         let players = list(json, "players", |it| {
             Some(Entrant {
                 name: text(&it["name"])?,
@@ -276,7 +279,8 @@ fn read_rules(json: &Value) -> Parsed<Rules> {
 }
 
 fn read_axis(json: &Value) -> Parsed<Axis> {
-    let (values, in_force) = (list(json, "values", text)?, list(json, "in_force", text)?);
+    let values = list(json, "values", text)?;
+    let in_force = list(json, "in_force", text)?;
     if values.is_empty() || values.len() != in_force.len() {
         return Err(wrong("values"));
     }

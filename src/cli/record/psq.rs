@@ -52,7 +52,8 @@ impl PsqFiles {
     }
 
     pub(super) fn add(&self, header: &Header, row: usize, result: &GameResult) -> Result<()> {
-        let (path, players) = (self.path_of(header.number_of(row, result.number)), header.players_in(row));
+        let path = self.path_of(header.number_of(row, result.number));
+        let players = header.players_in(row);
         let names: Vec<&String> = result.seats.iter().map(|&(player, _)| &players[player]).collect();
         let moves = result.details.as_ref().map_or(String::new(), |details| details.moves.join(" "));
         let end = match result.details.as_deref() {
@@ -81,7 +82,8 @@ fn numbered(path: &Path, game: u64) -> PathBuf {
 pub(super) fn open(path: &Path, wanted: Option<u64>, given: Substitutes, shared: &Shared) -> Result<Replay> {
     let of_several = numbered(path, wanted.unwrap_or(1));
     if wanted == Some(1) && path.exists() && of_several.exists() {
-        let (path, of_several) = (path.display(), of_several.display());
+        let path = path.display();
+        let of_several = of_several.display();
         return Err(Diagnostic::error(format!("game 1 could be `{path}` or `{of_several}`"))
             .with_help("name the file that you mean, and leave out `--game`")
             .into_error(ErrorKind::Usage));

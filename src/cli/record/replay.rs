@@ -90,8 +90,8 @@ impl Replay {
 
     /// The final position, if every move can be played.
     fn rehearse(&self, fault: impl Fn(&str) -> Error) -> Result<Position> {
-        let (random, mut script) =
-            (seeds::game_stream(self.seed, self.number), self.replay_setup.script.clone());
+        let random = seeds::game_stream(self.seed, self.number);
+        let mut script = self.replay_setup.script.clone();
         let mut position = Position::arranged(&self.game, random, Tracer::default().of_rules(), &self.setup)?;
         self.setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
         while let Some(next) = script.next(&position) {
@@ -114,7 +114,8 @@ impl Replay {
 impl Substitutes<'_> {
     pub(super) fn players_or(&self, mut recorded: Vec<String>) -> Result<Vec<String>> {
         if self.players.len() > recorded.len() {
-            let (has, given) = (plural(recorded.len(), "player"), self.players.len());
+            let has = plural(recorded.len(), "player");
+            let given = self.players.len();
             return Err(Error::usage(format!("the record has {has}, but this gives {given}")));
         }
         recorded[..self.players.len()].clone_from_slice(self.players);
@@ -138,7 +139,9 @@ impl Substitutes<'_> {
 }
 
 fn find(header: &Header, reader: &mut Reader, wanted: Option<u64>) -> Result<(usize, GameResult)> {
-    let (mut count, mut first, mut last) = (0, 0, 0);
+    let mut count = 0;
+    let mut first = 0;
+    let mut last = 0;
     while let Some((row, result)) = reader.next_game(header)? {
         last = header.number_of(row, result.number);
         if wanted.is_none_or(|wanted| wanted == last) {
@@ -156,7 +159,8 @@ fn find(header: &Header, reader: &mut Reader, wanted: Option<u64>) -> Result<(us
 
 /// With the recorded parameters, whatever their defaults are now.
 fn load_game(header: &Header, given: Option<&str>, shared: &Shared) -> Result<Game> {
-    let (recorded, source) = (&header.game, given.unwrap_or(&header.game.source));
+    let recorded = &header.game;
+    let source = given.unwrap_or(&header.game.source);
     let mut game = shared.loader().game(source).map_err(|error| match given {
         Some(_) => error,
         None => {

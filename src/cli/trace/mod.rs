@@ -138,7 +138,8 @@ impl Observer for TracePrinter {
             policy: Some(policy.name().into()),
             player: seat.map(|seat| policy.game.players()[seat].into()),
         };
-        let (mut sink, tracer) = (self.sink(speaker.clone(), 0), self.clone());
+        let mut sink = self.sink(speaker.clone(), 0);
+        let tracer = self.clone();
         if self.shows_look_ahead {
             sink.ahead = Some(Arc::new(move |depth| tracer.sink(speaker.clone(), depth)));
         }

@@ -92,7 +92,8 @@ impl Writer {
     pub fn begin_game(&mut self, number: u64) {
         if self.game_number != Some(number) {
             self.finish_loading();
-            (self.game_number, self.heading) = (Some(number), None);
+            self.game_number = Some(number);
+            self.heading = None;
         }
     }
 
@@ -137,14 +138,15 @@ impl Writer {
     fn write(&mut self, speaker: &Speaker, depth: usize, event: &Event, omitted: usize) {
         let written = match self.format {
             Format::Json => {
-                let (policy, player) = (speaker.policy.as_deref(), speaker.player.as_deref());
+                let policy = speaker.policy.as_deref();
+                let player = speaker.player.as_deref();
                 let context =
                     json!({ "game": self.game_number, "policy": policy, "player": player, "depth": depth });
                 json::line(event, context, omitted) + "\n"
             }
             Format::Text => {
-                let (mut written, margin) =
-                    (self.new_heading(speaker).unwrap_or_default(), "| ".repeat(depth));
+                let mut written = self.new_heading(speaker).unwrap_or_default();
+                let margin = "| ".repeat(depth);
                 written.extend(text::numbered(event, omitted).lines().flat_map(|line| [&margin, line, "\n"]));
                 written
             }

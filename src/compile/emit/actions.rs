@@ -2,10 +2,10 @@
 
 use super::assembler::Emitter;
 use super::scans::Order;
-use crate::compile::ir::{Action, Condition, Effect, Expr, Shape, Target};
+use crate::compile::Owner;
+use crate::compile::ir::{Action, Condition, Effect, Expr, Shape, Slot, Target};
 use crate::compile::visit::{Polarity, visit_all};
-use crate::eval::{Args, Op, Operand};
-use crate::memory::Owner;
+use crate::eval::{Args, GuardId, Op, Operand};
 use crate::value::Word;
 
 impl<'m> Emitter<'m> {
@@ -24,15 +24,21 @@ impl<'m> Emitter<'m> {
         Some(match &action.effect {
             Effect::Assert(kind, fields) => Op::Assert { kind: *kind, args: self.values(fields) },
             Effect::Derive(kind, fields) => Op::Derive { kind: *kind, args: self.values(fields) },
-            Effect::AssertValue(fact) => Op::AssertValue { fact: self.value(fact), writer },
-            Effect::Retract(Target::Matched(kind, row)) => Op::Retract { kind: *kind, row: *row },
-            Effect::Retract(Target::Value(fact)) => Op::RetractValue { fact: self.value(fact), writer },
+            Effect::AssertValue(fact) => {
+                Op::AssertValue { fact: self.value(fact), guard: GuardId::new(writer as usize) }
+            }
+            Effect::Retract(Target::Matched(kind, row)) => Op::Retract { kind: *kind, row: row.register() },
+            Effect::Retract(Target::Value(fact)) => {
+                Op::RetractValue { fact: self.value(fact), guard: GuardId::new(writer as usize) }
+            }
             Effect::Modify(Target::Matched(kind, row), changes) => {
-                Op::Modify { kind: *kind, row: *row, changes: self.changes(changes) }
+                Op::Modify { kind: *kind, row: row.register(), changes: self.changes(changes) }
             }
-            Effect::Modify(Target::Value(fact), changes) => {
-                Op::ModifyValue { fact: self.value(fact), changes: self.changes(changes), writer }
-            }
+            Effect::Modify(Target::Value(fact), changes) => Op::ModifyValue {
+                fact: self.value(fact),
+                changes: self.changes(changes),
+                guard: GuardId::new(writer as usize),
+            },
             Effect::Signal(verb, operands) => {
                 let [subject, amount] = [0, 1].map(|place| match operands.get(place) {
                     Some(operand) => self.value(operand),
@@ -44,7 +50,7 @@ impl<'m> Emitter<'m> {
                 let value = self.value(bound);
                 self.push_at(bound.span, Op::Require { value });
                 match shape {
-                    Shape::Bind(slot) => self.push(Op::Copy { to: *slot, from: value }),
+                    Shape::Bind(slot) => self.push(Op::Copy { to: slot.register(), from: value }),
                     _ => self.must_fit(shape, value, bound),
                 }
                 return None;
@@ -81,6 +87,7 @@ impl<'m> Emitter<'m> {
             .flat_map(|condition| {
                 condition.bound().into_iter().chain(condition.pattern().map(|pattern| pattern.row))
             })
+            .map(Slot::register)
             .collect();
         if kept.is_empty() {
             kept.push(self.temporary());
@@ -89,7 +96,8 @@ impl<'m> Emitter<'m> {
         self.push(Op::BeginGather { mark });
         self.each_match(each, Order::Match, |emitter| emitter.push(Op::Gather { args }));
         self.push(Op::Queue { mark, width: args.count, distinct: false });
-        let (again, done) = (self.label_here(), self.label());
+        let again = self.label_here();
+        let done = self.label();
         self.push(Op::Dequeue { mark, into: args, fail: done });
         self.actions(body, writer);
         self.jump(again);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::compile::ir::{Slot, SlotInfo};
 use crate::compile::reads::Summaries;
 use crate::compile::triggers::Triggers;
-use crate::compile::{Matcher, Model, Plan, Watch};
+use crate::compile::{Matcher, Model, Owner, Plan, Watch};
 use crate::eval::{Address, Args, Code, Function, Op, Operand, Register, Routine};
 use crate::source::Span;
 use crate::value::Word;
@@ -36,16 +36,18 @@ pub(super) struct Emitter<'m> {
     /// Matched facts that only the actions read, and so make into values.
     pub unread: Vec<Slot>,
     labels: Vec<Address>,
-    next_register: Register,
-    frame_size: Register,
+    next_register: u32,
+    frame_size: u32,
 }
 
 impl<'m> Emitter<'m> {
     pub fn new(model: &'m Model, matcher: Matcher) -> Self {
+        let guard_of = |writer: Owner| model.kinds.iter().map(|kind| kind.protection(writer)).collect();
         let code = Code {
             functions: vec![Function::default(); model.functions.len()],
-            kinds: model.kinds.clone(),
-            positional: model.positional_kinds(),
+            kinds: model.kinds.iter().map(|kind| kind.schema.clone()).collect(),
+            guards: vec![guard_of(Owner::Base), guard_of(Owner::Policy)],
+            state_kinds: model.positional_kinds(),
             sources: model.sources.clone(),
             ..Code::default()
         };
@@ -78,12 +80,13 @@ impl<'m> Emitter<'m> {
         write: impl FnOnce(&mut Self),
     ) -> Routine {
         let entry = self.here();
-        (self.slots, self.next_register, self.frame_size) =
-            (slots, reserved as Register, reserved as Register);
+        self.slots = slots;
+        self.next_register = reserved as u32;
+        self.frame_size = reserved as u32;
         write(self);
         self.push(Op::Done);
-        for fail in self.code.ops[entry as usize..].iter_mut().filter_map(Op::fail_mut) {
-            *fail = self.labels[*fail as usize];
+        for fail in self.code.ops[entry.index()..].iter_mut().filter_map(Op::fail_mut) {
+            *fail = self.labels[fail.index()];
         }
         self.labels.clear();
         self.wanted.clear();
@@ -91,7 +94,7 @@ impl<'m> Emitter<'m> {
     }
 
     pub fn here(&self) -> Address {
-        self.code.ops.len() as Address
+        Address::new(self.code.ops.len())
     }
 
     pub fn push(&mut self, op: Op) {
@@ -105,12 +108,12 @@ impl<'m> Emitter<'m> {
     }
 
     pub fn label(&mut self) -> Label {
-        self.labels.push(0);
-        self.labels.len() as Label - 1
+        self.labels.push(Address(0));
+        Label::new(self.labels.len() - 1)
     }
 
     pub fn place(&mut self, label: Label) {
-        self.labels[label as usize] = self.here();
+        self.labels[label.index()] = self.here();
     }
 
     pub fn label_here(&mut self) -> Label {
@@ -126,7 +129,7 @@ impl<'m> Emitter<'m> {
     pub fn temporary(&mut self) -> Register {
         self.next_register += 1;
         self.frame_size = self.frame_size.max(self.next_register);
-        self.next_register - 1
+        Register(self.next_register - 1)
     }
 
     /// Writes code that nothing jumps back into, so that its temporaries are free afterwards.

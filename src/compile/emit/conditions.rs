@@ -59,7 +59,7 @@ impl<'m> Emitter<'m> {
             Test::Pattern(pattern) => self.pattern(pattern, order, fail),
             Test::Each { shape, source, place } => {
                 let item = self.receiver(shape);
-                let again = self.each_item(source, *place, item, fail);
+                let again = self.each_item(source, place.register(), item, fail);
                 self.fit_received(shape, item, again);
                 again
             }
@@ -77,7 +77,8 @@ impl<'m> Emitter<'m> {
     fn filter(&mut self, condition: &'m Condition, fail: Label) {
         match &condition.test {
             Test::Compare(op, a, b) => {
-                let (a, b) = (self.value(a), self.value(b));
+                let a = self.value(a);
+                let b = self.value(b);
                 self.push(Op::Compare { op: *op, a, b, fail });
             }
             Test::IsTrue(Expr { node: Node::Holds(inner), .. }) | Test::Exists(inner) => {
@@ -127,7 +128,9 @@ impl<'m> Emitter<'m> {
     }
 
     fn distinct(&mut self, branches: &'m [Vec<Condition>], outputs: &[Slot], fail: Label) -> Label {
-        let (mark, args) = (self.temporary(), self.register_args(outputs));
+        let mark = self.temporary();
+        let registers: Vec<Register> = outputs.iter().map(|slot| slot.register()).collect();
+        let args = self.register_args(&registers);
         self.push(Op::BeginGather { mark });
         for branch in branches {
             let draws = self.summaries.of(|visitor| visit_all(branch, Polarity::Both, visitor)).draws;
@@ -146,7 +149,7 @@ impl<'m> Emitter<'m> {
         match shape {
             Shape::Any => {}
             Shape::Bind(slot) => {
-                self.push(Op::Copy { to: *slot, from: value });
+                self.push(Op::Copy { to: slot.register(), from: value });
                 self.check_wanted(*slot, fail);
             }
             Shape::Equal(expected) => {
@@ -167,7 +170,7 @@ impl<'m> Emitter<'m> {
 
     /// Where to put a value that is to be matched against `shape`.
     fn receiver(&mut self, shape: &Shape) -> Register {
-        if let Shape::Bind(slot) = shape { *slot } else { self.temporary() }
+        if let Shape::Bind(slot) = shape { slot.register() } else { self.temporary() }
     }
 
     fn fit_received(&mut self, shape: &'m Shape, receiver: Register, fail: Label) {
@@ -179,7 +182,7 @@ impl<'m> Emitter<'m> {
 
     pub fn check_wanted(&mut self, slot: Slot, fail: Label) {
         if let Some(&b) = self.wanted.get(&slot) {
-            self.push(Op::Compare { op: Comparison::Equal, a: Operand::register(slot), b, fail });
+            self.push(Op::Compare { op: Comparison::Equal, a: Operand::register(slot.register()), b, fail });
         }
     }
 }

@@ -50,7 +50,7 @@ impl<'m> Equations<'m> {
 
     pub fn known(&self, emitter: &Emitter, slot: Slot) -> Option<Operand> {
         let promised = || emitter.wanted.get(&slot).or(self.supposed.get(&slot)).copied();
-        self.bound.contains(&slot).then_some(Operand::register(slot)).or_else(promised)
+        self.bound.contains(&slot).then_some(Operand::register(slot.register())).or_else(promised)
     }
 
     /// Notes the value of a variable that is not known yet.
@@ -75,7 +75,8 @@ impl<'m> Equations<'m> {
     pub fn compute(&self, emitter: &mut Emitter<'m>, expr: &'m Expr) -> Operand {
         match &expr.node {
             Node::Arithmetic(op, a, b) => {
-                let (a, b) = (self.compute(emitter, a), self.compute(emitter, b));
+                let a = self.compute(emitter, a);
+                let b = self.compute(emitter, b);
                 soft(emitter, *op, a, b)
             }
             _ => expr
@@ -156,7 +157,8 @@ impl<'m> Equations<'m> {
     /// Goes through a table that is inside a `not` or its kin, in registers of its own.
     pub fn suppose_each(&mut self, emitter: &mut Emitter<'m>, table: &'m Condition, fail: Label) -> Label {
         let Test::Each { shape, source, .. } = &table.test else { return fail };
-        let (place, item) = (emitter.temporary(), emitter.temporary());
+        let place = emitter.temporary();
+        let item = emitter.temporary();
         let again = emitter.each_item(source, place, item, fail);
         self.suppose(emitter, shape, item, again);
         again

@@ -2,10 +2,10 @@
 
 use super::assembler::{Emitter, Label};
 use super::scans::Order;
+use crate::compile::Class;
 use crate::compile::ir::{Condition, Expr, Node, Shape};
 use crate::compile::visit::Polarity;
 use crate::eval::{Aggregate, Args, Op, Operand, Register};
-use crate::memory::Class;
 use crate::syntax::ast::Arithmetic;
 use crate::value::{Type, Word};
 
@@ -13,7 +13,7 @@ impl<'m> Emitter<'m> {
     pub fn value(&mut self, expr: &'m Expr) -> Operand {
         match expr.node {
             Node::Constant(word) => self.constant(word),
-            Node::Variable(slot) => Operand::register(slot),
+            Node::Variable(slot) => Operand::register(slot.register()),
             _ => {
                 let to = self.temporary();
                 self.compute(expr, to);
@@ -93,7 +93,8 @@ impl<'m> Emitter<'m> {
                 self.aggregate(*aggregate, item, conditions, to, expr)
             }
             Node::After { chosen, sample, value } => self.or_no_value(to, |emitter, fail| {
-                let (chosen, sample) = (emitter.value(chosen), emitter.value(sample));
+                let chosen = emitter.value(chosen);
+                let sample = emitter.value(sample);
                 [chosen, sample].into_iter().for_each(|value| emitter.push(Op::HasValue { value, fail }));
                 emitter.push_at(
                     expr.span,
@@ -108,7 +109,8 @@ impl<'m> Emitter<'m> {
 
     /// Runs `attempt`, and `fallback` if that jumps to the label that it is given.
     pub fn either(&mut self, attempt: impl FnOnce(&mut Self, Label), fallback: impl FnOnce(&mut Self)) {
-        let (fail, end) = (self.label(), self.label());
+        let fail = self.label();
+        let end = self.label();
         self.closed(|emitter| attempt(emitter, fail));
         self.jump(end);
         self.place(fail);
@@ -123,7 +125,7 @@ impl<'m> Emitter<'m> {
     /// A variable may hold "no value", which an `otherwise` below can still catch.
     fn block_let(&mut self, shape: &'m Shape, bound: &'m Expr, no_value: Label) {
         if let Shape::Bind(slot) = shape {
-            return self.compute(bound, *slot);
+            return self.compute(bound, slot.register());
         }
         let value = self.value(bound);
         self.push(Op::HasValue { value, fail: no_value });

@@ -18,22 +18,23 @@ mod watches;
 use super::ir::{Expr, FunctionId, Node, SlotInfo};
 use super::visit::Visit;
 use super::{Compiled, Matcher, Model};
-use crate::eval::{Code, Function, Op, Routine};
-use crate::memory::{Kind, Memory, Owner, Table};
+use crate::compile::{Kind, Owner};
+use crate::eval::{Code, Function, Op, Register, Routine};
+use crate::memory::{Memory, Table};
 use assembler::Emitter;
 pub(crate) use probe::Probe;
 
 pub(crate) fn program(mut model: Model, owner: Owner, matcher: Matcher) -> Compiled {
     model.heap.freeze();
     let mut emitter = Emitter::new(&model, matcher);
-    (0..model.functions.len()).for_each(|function| emitter.function(function as FunctionId));
+    (0..model.functions.len()).for_each(|function| emitter.function(FunctionId::new(function)));
     let rules = emitter.rules();
     let Emitter { code, plans, watches, triggers, indexes, .. } = emitter;
     let mut keeps_digest = vec![false; model.kinds.len()];
     for &kind in
-        code.functions.iter().flat_map(|function| function.memo.iter().flatten()).chain(&code.positional)
+        code.functions.iter().flat_map(|function| function.memo.iter().flatten()).chain(&code.state_kinds)
     {
-        keeps_digest[kind as usize] = true;
+        keeps_digest[kind.index()] = true;
     }
     let tables = (0..model.kinds.len())
         .map(|kind| Table::new(&model.kinds[kind], &indexes[kind], keeps_digest[kind], &model.heap));
@@ -68,7 +69,7 @@ pub(super) fn constant(
 
 impl<'m> Emitter<'m> {
     fn function(&mut self, function: FunctionId) {
-        let declared = &self.model.functions[function as usize];
+        let declared = &self.model.functions[function.index()];
         let Some(body) = &declared.body else { return };
         let routine = self.routine(&declared.slots, declared.slots.len(), |emitter| {
             let value = emitter.value(body);
@@ -76,13 +77,13 @@ impl<'m> Emitter<'m> {
         });
         let count = declared.parameters.len();
         let caller = self.routine(&[], count.max(1), |emitter| {
-            let args = emitter.register_args(&(0..count as u32).collect::<Vec<_>>());
-            emitter.push_at(body.span, Op::Call { function, to: 0, args });
+            let args = emitter.register_args(&(0..count).map(Register::new).collect::<Vec<_>>());
+            emitter.push_at(body.span, Op::Call { function, to: Register(0), args });
         });
         let reads = self.summaries.function(function);
         let mut kinds = reads.kind_list();
-        kinds.extend(self.code.positional.iter().filter(|_| reads.whole_position));
-        self.code.functions[function as usize] = Function {
+        kinds.extend(self.code.state_kinds.iter().filter(|_| reads.whole_position));
+        self.code.functions[function.index()] = Function {
             name: declared.name.clone(),
             parameters: declared.parameters.iter().map(|(name, _)| name.clone()).collect(),
             routine,
@@ -97,7 +98,7 @@ impl<'m> Emitter<'m> {
     fn result_routine(&mut self, expr: &'m Expr, slots: &'m [SlotInfo], size: usize) -> Routine {
         self.routine(slots, size.max(1), |emitter| {
             let from = emitter.value(expr);
-            emitter.push(Op::Copy { to: 0, from });
+            emitter.push(Op::Copy { to: Register(0), from });
         })
     }
 }

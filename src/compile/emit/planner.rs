@@ -10,7 +10,7 @@ use super::scans::{Columns, Order};
 use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Test};
 use crate::compile::visit::{Polarity, Visit};
 use crate::compile::{Plan, PlanId, RuleId, Stop};
-use crate::eval::{Cap, Op, Operand, Register, Routine};
+use crate::eval::{Address, Cap, Op, Operand, Register, Routine};
 use crate::syntax::ast::Comparison;
 
 /// What a plan starts from. The numbers are places among the rule's conditions.
@@ -47,8 +47,8 @@ struct Planner<'e, 'm> {
 
 impl<'m> Emitter<'m> {
     pub fn plan(&mut self, id: RuleId, start: Start<'m>) -> PlanId {
-        let rule = &self.model.rules[id as usize];
-        let cap = rule.match_size as Register;
+        let rule = &self.model.rules[id.index()];
+        let cap = Register::new(rule.match_size);
         let mut finished = None;
         let routine = self.routine(&rule.slots, rule.match_size + 1, |emitter| {
             let done = emitter.label();
@@ -60,7 +60,7 @@ impl<'m> Emitter<'m> {
                 reached: Vec::new(),
                 strictly_older: 0,
                 stops: Vec::new(),
-                arrival: 0,
+                arrival: Address(0),
             };
             let progress = rule.conditions.iter().map(|_| Progress::Waiting).collect();
             let equations = Equations::new(rule);
@@ -79,7 +79,7 @@ impl<'m> Emitter<'m> {
             emitter.place(done);
         });
         self.plans.extend(finished.map(|plan| Plan { routine, ..plan }));
-        self.plans.len() as PlanId - 1
+        PlanId::new(self.plans.len() - 1)
     }
 }
 
@@ -119,9 +119,9 @@ impl<'m> Planner<'_, 'm> {
 
     fn start_from_own(&mut self, place: usize) {
         let Some(pattern) = self.rule.conditions[place].pattern() else { return };
-        (self.plan.input, self.plan.strictly_older) = (pattern.row, self.pattern_number(place));
+        (self.plan.input, self.plan.strictly_older) = (pattern.row.register(), self.pattern_number(place));
         let columns = self.columns_out_of_turn(place, pattern);
-        self.emitter.examine(pattern.kind, pattern.row, columns, self.again);
+        self.emitter.examine(pattern.kind, pattern.row.register(), columns, self.again);
         self.note_matched(place, pattern);
     }
 
@@ -306,7 +306,8 @@ impl<'m> Planner<'_, 'm> {
 
     /// A field that cannot be worked out yet is read, and compared when its turn comes.
     fn columns_out_of_turn(&mut self, place: usize, pattern: &'m Pattern) -> Columns {
-        let (mut columns, mut owed) = (Columns::default(), Vec::new());
+        let mut columns = Columns::default();
+        let mut owed = Vec::new();
         for (column, field) in pattern.fields.iter().enumerate() {
             match field {
                 Shape::Equal(value) if self.is_known(field) => {

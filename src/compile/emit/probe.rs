@@ -4,7 +4,7 @@ use super::assembler::Emitter;
 use super::scans::Order;
 use crate::compile::ir::{Condition, Expr, FunctionId, SlotInfo};
 use crate::compile::{Compiled, Model};
-use crate::eval::{Code, Machine, Op, Routine};
+use crate::eval::{Code, Machine, Op, Register, Routine};
 use crate::source::Result;
 use crate::value::{Heap, Word};
 
@@ -29,11 +29,15 @@ impl Probe {
         outputs: &[Expr],
     ) -> Self {
         let mut emitter = Emitter::new(model, program.matcher);
-        (emitter.indexes, emitter.may_add_indexes) = (program.indexes.clone(), false);
-        (0..model.functions.len()).for_each(|function| emitter.function(function as FunctionId));
+        emitter.indexes = program.indexes.clone();
+        emitter.may_add_indexes = false;
+        (0..model.functions.len()).for_each(|function| emitter.function(FunctionId::new(function)));
         let routine = emitter.routine(slots, slots.len() + outputs.len(), |emitter| {
             emitter.each_match(conditions, Order::Match, |emitter| {
-                outputs.iter().zip(slots.len() as u32..).for_each(|(output, to)| emitter.compute(output, to));
+                outputs
+                    .iter()
+                    .zip((slots.len()..).map(Register::new))
+                    .for_each(|(output, to)| emitter.compute(output, to));
                 emitter.push(Op::Emit);
             })
         });

@@ -7,9 +7,8 @@ use super::planner::Start;
 use super::scans::Order;
 use crate::compile::ir::{Condition, Node, Role, RuleDef, Shape, Slot, Test};
 use crate::compile::visit::{Polarity, visit_all};
-use crate::compile::{Matcher, OrderPart, Rule, RuleId, Trigger};
+use crate::compile::{Class, Matcher, OrderPart, Owner, Rule, RuleId, Trigger};
 use crate::eval::{Builtin, Op, Operand, Register, Routine};
-use crate::memory::{Class, Owner};
 use crate::value::KindId;
 
 impl<'m> Emitter<'m> {
@@ -23,7 +22,7 @@ impl<'m> Emitter<'m> {
             .rules
             .iter()
             .enumerate()
-            .map(|(id, rule)| Rule { level: level(rule), ..self.rule(id as RuleId, rule) })
+            .map(|(id, rule)| Rule { level: level(rule), ..self.rule(RuleId::new(id), rule) })
             .collect()
     }
 
@@ -59,8 +58,8 @@ impl<'m> Emitter<'m> {
         }
         rule.actions = self.routine(&declared.slots, declared.slots.len(), |emitter| {
             for slot in std::mem::take(&mut emitter.unread) {
-                if let Some((kind, row)) = declared.slots[slot as usize].row {
-                    emitter.push(Op::FactInRow { kind, to: slot, row });
+                if let Some((kind, row)) = declared.slots[slot.index()].row {
+                    emitter.push(Op::FactInRow { kind, to: slot.register(), row: row.register() });
                 }
             }
             emitter.actions(&declared.actions, declared.owner);
@@ -144,7 +143,7 @@ impl<'m> Emitter<'m> {
             emitter.wanted.extend(
                 given
                     .iter()
-                    .zip(declared.match_size as Register..)
+                    .zip((declared.match_size..).map(Register::new))
                     .map(|(&slot, at)| (slot, Operand::register(at))),
             );
             emitter.each_match(&declared.conditions, Order::Match, |emitter| emitter.push(Op::Emit));
@@ -155,7 +154,7 @@ impl<'m> Emitter<'m> {
         self.routine(&declared.slots, declared.match_size, |emitter| {
             for &slot in values {
                 let to = emitter.temporary();
-                emitter.push(Op::Copy { to, from: Operand::register(slot) });
+                emitter.push(Op::Copy { to, from: Operand::register(slot.register()) });
                 emitter.wanted.insert(slot, Operand::register(to));
             }
             let done = emitter.label();
@@ -164,7 +163,7 @@ impl<'m> Emitter<'m> {
                     return emitter.condition(condition, Order::Match, fail);
                 };
                 let columns = emitter.columns(pattern);
-                emitter.examine(pattern.kind, pattern.row, columns, fail);
+                emitter.examine(pattern.kind, pattern.row.register(), columns, fail);
                 emitter.bind_fact(pattern, fail);
                 fail
             });
@@ -177,7 +176,7 @@ impl<'m> Emitter<'m> {
 /// The matched facts that the actions read as values, and no condition does.
 fn unread_facts(declared: &RuleDef) -> Vec<Slot> {
     let is_for_actions =
-        |slot: &Slot| declared.slots[*slot as usize].is_read && declared.slots[*slot as usize].row.is_some();
+        |slot: &Slot| declared.slots[slot.index()].is_read && declared.slots[slot.index()].row.is_some();
     let mut facts: Vec<Slot> = declared
         .conditions
         .iter()

@@ -62,7 +62,7 @@ impl<'m> Emitter<'m> {
     pub fn bind_column(&self, column: usize, field: &Shape, columns: &mut Columns) {
         if let Shape::Bind(slot) = field {
             columns.known.extend(self.wanted.get(slot).map(|&wanted| (column, wanted)));
-            columns.binds.push((column, *slot));
+            columns.binds.push((column, slot.register()));
         }
     }
 
@@ -83,7 +83,8 @@ impl<'m> Emitter<'m> {
     }
 
     pub fn scan(&mut self, pattern: &Pattern, columns: Columns, cap: Option<Cap>) -> u32 {
-        let (kind, Columns { known: mut checks, binds }) = (pattern.kind, columns);
+        let kind = pattern.kind;
+        let Columns { known: mut checks, binds } = columns;
         let known: Vec<usize> = checks.iter().map(|&(column, _)| column).collect();
         let (index, key_columns) = self.index_for(kind, known);
         let key = key_columns.into_iter().filter_map(|column| {
@@ -91,14 +92,14 @@ impl<'m> Emitter<'m> {
             Some((self.model.kind(kind).fields[column].ty.clone(), operand))
         });
         let key = key.collect();
-        let cursor = if index == UNIQUE { pattern.row } else { self.temporary() };
+        let cursor = if index == UNIQUE { pattern.row.register() } else { self.temporary() };
         self.add_scan(Scan {
             kind,
             index,
             key,
             checks: checks.into(),
             binds: binds.into(),
-            row: pattern.row,
+            row: pattern.row.register(),
             cursor,
             cap,
         })
@@ -122,7 +123,7 @@ impl<'m> Emitter<'m> {
         if self.matcher == Matcher::Naive || known.is_empty() {
             return (EVERY_ROW, Vec::new());
         }
-        let indexes = &mut self.indexes[kind as usize];
+        let indexes = &mut self.indexes[kind.index()];
         if !self.may_add_indexes {
             let usable = indexes
                 .iter()
@@ -141,9 +142,9 @@ impl<'m> Emitter<'m> {
     /// The `?f` of `?f <- pattern`.
     pub fn bind_fact(&mut self, pattern: &Pattern, fail: Label) {
         if let Some(to) =
-            pattern.fact.filter(|slot| self.slots[*slot as usize].is_read && !self.unread.contains(slot))
+            pattern.fact.filter(|slot| self.slots[slot.index()].is_read && !self.unread.contains(slot))
         {
-            self.push(Op::FactInRow { kind: pattern.kind, to, row: pattern.row });
+            self.push(Op::FactInRow { kind: pattern.kind, to: to.register(), row: pattern.row.register() });
             self.check_wanted(to, fail);
         }
     }

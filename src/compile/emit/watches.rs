@@ -34,7 +34,7 @@ impl<'m> Emitter<'m> {
     }
 
     fn watch(&mut self, rule: RuleId, kind: KindId, polarity: Polarity, written: Written<'m>) -> WatchId {
-        let declared = &self.model.rules[rule as usize];
+        let declared = &self.model.rules[rule.index()];
         let is_shared = |slot: &Slot| declared.variables.contains(slot);
         let fields = || written.iter().flat_map(|(_, pattern)| pattern.fields.iter().enumerate());
         let key: Vec<(usize, Slot)> = fields()
@@ -50,7 +50,7 @@ impl<'m> Emitter<'m> {
             .filter(|_| narrows)
             .map(|(place, pattern)| self.plan(rule, Start::Watched(place, pattern)));
         self.watches.push(Watch { rule, polarity, key, reseed });
-        let watch = self.watches.len() as WatchId - 1;
+        let watch = WatchId::new(self.watches.len() - 1);
         self.triggers[declared.owner as usize].add(
             kind,
             written.map(|(_, pattern)| pattern),

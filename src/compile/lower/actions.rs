@@ -2,8 +2,8 @@
 
 use super::Lowerer;
 use crate::compile::ir::{Action, Effect, Expr, Target};
+use crate::compile::{Class, Owner};
 use crate::eval::{Builtin, Verb};
-use crate::memory::{Class, Owner};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Argument, Call, Form, Name};
 use crate::value::{KindId, Type, Word};
@@ -77,7 +77,8 @@ impl Lowerer<'_, '_> {
 
     /// `name(...)` alone is a fact in `init`; elsewhere it may be `print(x)` or one of its kin.
     fn bare(&mut self, call: &Call) -> Option<Effect> {
-        let (name, span) = (call.name.text.as_str(), call.span);
+        let name = call.name.text.as_str();
+        let span = call.span;
         let is_fact = self.kind_named(&call.name).is_some();
         let operand = match call.arguments.as_slice() {
             [Argument { label: None, value }] if call.over.is_none() => Some(value.clone()),
@@ -155,7 +156,7 @@ impl Lowerer<'_, '_> {
 
     fn target(&mut self, fact: &ast::Expr, may_be_turn: bool) -> Target {
         if let Form::Variable(name) = &fact.form
-            && let Some((kind, row)) = self.scope.find(name).and_then(|slot| self.slots[slot as usize].row)
+            && let Some((kind, row)) = self.scope.find(name).and_then(|slot| self.slots[slot.index()].row)
         {
             self.check_writable(kind, may_be_turn, fact.span);
             return Target::Matched(kind, row);
@@ -193,7 +194,8 @@ impl Lowerer<'_, '_> {
             self.report(label.span, declared.no_such_field(&label.text));
             return None;
         };
-        let (ty, target) = (declared.fields[column].ty.clone(), declared.describe_field(column));
+        let ty = declared.fields[column].ty.clone();
+        let target = declared.describe_field(column);
         Some((Word::index(column), self.storable(&change.value, &ty, &target)))
     }
 
@@ -209,9 +211,11 @@ impl Lowerer<'_, '_> {
     }
 
     fn verb(&mut self, verb: &Name, operand: Option<&ast::Expr>) -> Option<Effect> {
-        let (word, span) = (verb.text.as_str(), verb.span);
+        let word = verb.text.as_str();
+        let span = verb.span;
         let game = self.resolver.model.game.as_ref().filter(|_| self.viewer == Owner::Base);
-        let (is_game, player) = (game.is_some(), game.map_or(Type::Any, |game| game.player_type.clone()));
+        let is_game = game.is_some();
+        let player = game.map_or(Type::Any, |game| game.player_type.clone());
         let (meaning, ty) = match word {
             "print" => (Verb::Print, Type::Any),
             "halt" => (Verb::Halt, Type::Any),

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use super::Lowerer;
 use crate::compile::ir::{Condition, Expr, FunctionDef, FunctionId, Node, Pattern, Shape, Slot, Test};
-use crate::compile::{BoardModel, Colour, Play, Show};
+use crate::compile::{BoardModel, Class, Colour, Owner, Play, Show};
 use crate::eval::{Aggregate, Builtin};
-use crate::memory::{Class, Owner};
 use crate::source::Span;
 use crate::syntax::ast::{self, Call, Form, Name};
 use crate::value::{Enum, Type, Word};
 
 /// The third parameter of a board's functions.
-const GIVEN: Slot = 2;
+const GIVEN: Slot = Slot(2);
 const MOST_VALUES_TRIED: usize = 256;
 
 impl Lowerer<'_, '_> {
@@ -31,8 +30,10 @@ impl Lowerer<'_, '_> {
         times: Option<&Name>,
         written: &[ast::Expr],
     ) -> Show {
-        let (span, conditions) = (text.span, self.conditions(written));
-        let (text, absent) = (self.expression(text, &Type::Any), self.constant(Word::FALSE, span));
+        let span = text.span;
+        let conditions = self.conditions(written);
+        let text = self.expression(text, &Type::Any);
+        let absent = self.constant(Word::FALSE, span);
         let colours = Colour::NAMED.iter().map(|(name, _)| self.heap().symbol(name)).collect();
         let colours = Type::Enum(Arc::new(Enum::new("colour".to_owned(), colours)));
         let colour = colour.map_or(absent.clone(), |colour| self.converted(colour, &colours, "a colour"));
@@ -51,18 +52,21 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn play(mut self, call: &Call, written: &[ast::Expr]) -> Option<Play> {
-        let (conditions, kind) = (self.conditions(written), self.require_kind(call)?);
+        let conditions = self.conditions(written);
+        let kind = self.require_kind(call)?;
         if self.resolver.model.kind(kind).class != Class::Move || self.viewer != Owner::Base {
             self.error(
                 call.name.span,
                 format!("a game's board plays its moves, and `{}` is not one here", call.name.text),
             );
         }
-        let (mut fields, mut values) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut values = Vec::new();
         for (column, given) in self.field_arguments(kind, call)?.into_iter().enumerate() {
             if let Some(given) = given.filter(|given| given.form != Form::Wildcard) {
                 let declared = self.resolver.model.kind(kind);
-                let (ty, target) = (declared.fields[column].ty.clone(), declared.describe_field(column));
+                let ty = declared.fields[column].ty.clone();
+                let target = declared.describe_field(column);
                 fields.push(column);
                 values.push(self.checked(given, &ty, &target));
             }
@@ -75,7 +79,7 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn caption(mut self, text: &ast::Expr, written: &[ast::Expr]) -> FunctionId {
-        for _ in 0..=GIVEN {
+        for _ in 0..=GIVEN.index() {
             self.hidden_slot(text.span, Type::Any);
         }
         self.hidden_parameters = self.slots.len();
@@ -106,7 +110,7 @@ impl Lowerer<'_, '_> {
             body: Some(Expr { node: Node::Aggregate(aggregate, item, conditions), ty: Type::Any, span }),
             native: None,
         });
-        functions.len() as FunctionId - 1
+        FunctionId::new(functions.len() - 1)
     }
 
     /// `None` if a pattern is of a kind that cannot be asserted, or leaves a field unknown.
@@ -116,18 +120,21 @@ impl Lowerer<'_, '_> {
         conditions: &[Condition],
         counter: Option<Slot>,
     ) -> Option<[FunctionId; 2]> {
-        let (mut present, mut possible) =
-            ((vec![text.clone()], Vec::new()), (vec![text.clone()], Vec::new()));
+        let mut present = (vec![text.clone()], Vec::new());
+        let mut possible = (vec![text.clone()], Vec::new());
         for condition in conditions {
             let Some(pattern) = condition.pattern() else {
                 [&mut present.1, &mut possible.1].into_iter().for_each(|list| list.push(condition.clone()));
                 continue;
             };
-            let (span, kind) = (condition.span, self.resolver.model.kind(pattern.kind).clone());
+            let span = condition.span;
+            let kind = self.resolver.model.kind(pattern.kind).clone();
             if kind.protection(Owner::Base).is_some() || pattern.fact.is_some() {
                 return None;
             }
-            let (mut named, mut found, mut guessed) = (pattern.clone(), Vec::new(), Vec::new());
+            let mut named = pattern.clone();
+            let mut found = Vec::new();
+            let mut guessed = Vec::new();
             for (shape, field) in named.fields.iter_mut().zip(&kind.fields) {
                 guessed.push(match &*shape {
                     Shape::Equal(value) => value.clone(),
@@ -161,7 +168,7 @@ impl Lowerer<'_, '_> {
 
     /// Binds a variable to each value of its type, or else to the given one.
     fn guess(&mut self, slot: Slot, is_counter: bool, span: Span) -> Condition {
-        let ty = self.slots[slot as usize].ty.clone();
+        let ty = self.slots[slot.index()].ty.clone();
         let words: Vec<Word> = match &ty {
             _ if is_counter || ty.size().is_none_or(|size| size > MOST_VALUES_TRIED) => Vec::new(),
             Type::Range(low, high) => (*low..=*high).filter_map(Word::small).collect(),

@@ -2,10 +2,10 @@
 
 use super::typing::arithmetic_type;
 use super::{Lowerer, unknown};
+use crate::compile::Owner;
 use crate::compile::ir::{Condition, Expr, Node};
 use crate::compile::visit::{Polarity, visit_all};
 use crate::eval::{Aggregate, Builtin};
-use crate::memory::Owner;
 use crate::source::{Diagnostic, listing, plural};
 use crate::syntax::ast::{self, Arithmetic, Call};
 use crate::value::{Type, Word};
@@ -19,7 +19,8 @@ pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
 
 impl Lowerer<'_, '_> {
     pub(super) fn builtin_call(&mut self, call: &Call, expected: &Type) -> Expr {
-        let (name, span) = (call.name.text.as_str(), call.span);
+        let name = call.name.text.as_str();
+        let span = call.span;
         let aggregate =
             Aggregate::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, aggregate)| aggregate);
         let function = Builtin::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, function)| function);
@@ -145,7 +146,7 @@ impl Lowerer<'_, '_> {
         let mut mentioned = Vec::new();
         visit_all(conditions, Polarity::Both, &mut |part, _| mentioned.extend(part.variable()));
         if let Some(slot) = item.variables().into_iter().find(|slot| mentioned.contains(slot)) {
-            let variable = &self.slots[slot as usize];
+            let variable = &self.slots[slot.index()];
             let diagnostic = Diagnostic::error(format!(
                 "`{}` is bound already, so this `{}` has nothing to range over",
                 variable.name, call.name.text

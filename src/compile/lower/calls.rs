@@ -1,10 +1,9 @@
 //! Lowers `name(...)` as a value: a function's call, a fact, or a pattern's truth.
 
 use super::{Lowerer, unknown};
-use crate::compile::Callable;
 use crate::compile::ir::{Expr, FunctionId, Node};
 use crate::compile::resolver::Task;
-use crate::memory::Owner;
+use crate::compile::{Callable, Owner};
 use crate::source::{Diagnostic, did_you_mean, listing, plural};
 use crate::syntax::ast::{self, Call, Name};
 use crate::value::{KindId, Type, Word};
@@ -89,8 +88,9 @@ impl Lowerer<'_, '_> {
     }
 
     fn function_call(&mut self, function: FunctionId, call: &Call) -> Expr {
-        let declared = &self.resolver.model.functions[function as usize];
-        let (parameters, ty) = (declared.parameters.clone(), declared.result.clone());
+        let declared = &self.resolver.model.functions[function.index()];
+        let parameters = declared.parameters.clone();
+        let ty = declared.result.clone();
         let names: Vec<&str> = parameters.iter().map(|(name, _)| &name[1..]).collect();
         let Some(arguments) = self.all_arguments(call, &names) else { return unknown(call.span) };
         let arguments = arguments
@@ -194,7 +194,8 @@ impl Lowerer<'_, '_> {
         let mut values = Vec::new();
         for (column, argument) in arguments.into_iter().enumerate() {
             let declared = self.resolver.model.kind(kind);
-            let (field, target) = (declared.fields[column].clone(), declared.describe_field(column));
+            let field = declared.fields[column].clone();
+            let target = declared.describe_field(column);
             values.push(match (argument, field.default) {
                 (Some(written), _) => self.storable(written, &field.ty, &target),
                 (None, Some(default)) => self.constant(default, call.span),

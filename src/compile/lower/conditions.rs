@@ -167,7 +167,7 @@ impl Lowerer<'_, '_> {
                 .collect();
             let (conditions, variables) = self.scoped(shared, |lowerer| lowerer.conditions([branch]));
             for (name, slot) in variables {
-                let ty = self.slots[slot as usize].ty.clone();
+                let ty = self.slots[slot.index()].ty.clone();
                 match seen.iter_mut().find(|(known, ..)| *known == name) {
                     Some((_, _, joined, count)) => (*joined, *count) = (joined.join(&ty), *count + 1),
                     None => seen.push((name, slot, ty, 1)),
@@ -182,8 +182,8 @@ impl Lowerer<'_, '_> {
                 continue;
             }
             self.export_slot(slot);
-            self.slots[slot as usize].ty = ty;
-            self.name_slot(&name, self.slots[slot as usize].span, slot);
+            self.slots[slot.index()].ty = ty;
+            self.name_slot(&name, self.slots[slot.index()].span, slot);
             outputs.push(slot);
         }
         Test::Distinct { branches, outputs }
@@ -191,8 +191,9 @@ impl Lowerer<'_, '_> {
 
     /// An `or` or a query hands on values, not rows.
     pub(super) fn export_slot(&mut self, slot: Slot) {
-        let info = &mut self.slots[slot as usize];
-        (info.row, info.is_read) = (None, true);
+        let info = &mut self.slots[slot.index()];
+        info.row = None;
+        info.is_read = true;
     }
 }
 

@@ -1,7 +1,7 @@
 //! Lowers what is used as a value.
 
 use super::{Lowerer, unknown};
-use crate::compile::ir::{Expr, Node, Shape};
+use crate::compile::ir::{Expr, Node, Shape, Slot};
 use crate::compile::model::Constant;
 use crate::eval::{Builtin, Fault, misfit};
 use crate::source::{Diagnostic, Span, did_you_mean};
@@ -59,7 +59,8 @@ impl Lowerer<'_, '_> {
             Form::Call(call) => self.call(call, written, expected),
             Form::Index(list, place) => {
                 let list = self.checked(list, &Type::list_of(Type::Any), "what is indexed");
-                let (ty, place) = (list.ty.item(), self.checked(place, &Type::Int, "an index"));
+                let ty = list.ty.item();
+                let place = self.checked(place, &Type::Int, "an index");
                 self.builtin(Builtin::Item, vec![list, place], ty, span)
             }
             Form::Member(fact, field) => self.member(fact, field, span),
@@ -74,7 +75,8 @@ impl Lowerer<'_, '_> {
             }
             Form::Infix(Infix::Arithmetic(op), a, b) => {
                 let hint = if matches!(expected, Type::List(_)) { expected } else { &Type::Any };
-                let (a, b) = (self.expression(a, hint), self.expression(b, hint));
+                let a = self.expression(a, hint);
+                let b = self.expression(b, hint);
                 self.arithmetic(*op, a, b, span)
             }
             Form::Infix(Infix::Range { inclusive }, low, high) => {
@@ -142,8 +144,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn slot_value(&self, slot: u32, span: Span) -> Expr {
-        Expr { node: Node::Variable(slot), ty: self.slots[slot as usize].ty.clone(), span }
+    pub(super) fn slot_value(&self, slot: Slot, span: Span) -> Expr {
+        Expr { node: Node::Variable(slot), ty: self.slots[slot.index()].ty.clone(), span }
     }
 
     fn word(&mut self, word: &str, expected: &Type, span: Span) -> Expr {

@@ -17,8 +17,8 @@ mod typing;
 use super::Callable;
 use super::ir::{Action, Condition, Effect, Expr, FunctionDef, MoveDef, Node, Role, RuleDef, Slot, SlotInfo};
 use super::resolver::{Resolver, Task};
+use crate::compile::Owner;
 use crate::eval::Verb;
-use crate::memory::Owner;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{ast, exact_capacity};
 use crate::value::{Heap, KindId, Type, Word};
@@ -71,7 +71,8 @@ impl<'r, 'a> Lowerer<'r, 'a> {
         for (parameter, (_, ty)) in declared.parameters.iter().zip(&signature.parameters) {
             self.bind(&parameter.name.text, parameter.name.span, ty.clone());
         }
-        let (ty, span) = (signature.result.clone(), declared.name.span);
+        let ty = signature.result.clone();
+        let span = declared.name.span;
         let body = match &declared.body {
             Some(body) => self.converted(body, &ty, &format!("the result of `{}`", signature.name)),
             None if self.resolver.is_in_game() => self.reject(

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::compile::ir::{Condition, Expr, Pattern, Shape, Test};
-use crate::memory::{Class, Owner};
+use crate::compile::{Class, Owner};
 use crate::source::Diagnostic;
 use crate::syntax::ast::{self, Call, Comparison, Form, Name};
 use crate::value::Type;
@@ -30,8 +30,10 @@ impl Lowerer<'_, '_> {
         let mut written: Vec<(usize, &ast::Expr)> =
             arguments.iter().enumerate().filter_map(|(column, given)| Some((column, (*given)?))).collect();
         written.sort_by_key(|(_, field)| field.span.start);
-        let (mut fields, mut own, mut tests, mut compared) =
-            (vec![Shape::Any; arguments.len()], Vec::new(), Vec::new(), 0);
+        let mut fields = vec![Shape::Any; arguments.len()];
+        let mut own = Vec::new();
+        let mut tests = Vec::new();
+        let mut compared = 0;
         for (column, field) in written {
             let ty = self.resolver.model.kind(kind).fields[column].ty.clone();
             let shape = self.shape(field, &ty);
@@ -53,11 +55,11 @@ impl Lowerer<'_, '_> {
             let ty = Type::Fact(Some(kind));
             if self.scope.find(&variable.text).is_none() {
                 let slot = self.bind(&variable.text, variable.span, ty);
-                self.slots[slot as usize].row = Some((kind, row));
+                self.slots[slot.index()].row = Some((kind, row));
                 return slot;
             }
-            let (slot, earlier) =
-                (self.hidden_slot(variable.span, ty.clone()), self.variable(&variable.text, variable.span));
+            let slot = self.hidden_slot(variable.span, ty.clone());
+            let earlier = self.variable(&variable.text, variable.span);
             self.export_slot(slot);
             self.check_comparable(&earlier.ty, &ty, variable.span);
             tests.push(Condition {

@@ -2,9 +2,9 @@
 
 use super::scope::Scope;
 use super::{Lowerer, unknown};
+use crate::compile::Owner;
 use crate::compile::ir::{Condition, Expr, Shape, Slot, Test};
-use crate::eval::misfit;
-use crate::memory::Owner;
+use crate::eval::{FunctionId, misfit};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Call, Form, Query};
 use crate::value::{Type, Word};
@@ -29,7 +29,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A function that lists the values of a query's parameters, as `types`, for every match of its body.
-    pub fn every_match(mut self, query: &Query, types: &[crate::value::Type]) -> Option<u32> {
+    pub fn every_match(mut self, query: &Query, types: &[crate::value::Type]) -> Option<FunctionId> {
         let conditions = self.conditions([&query.body]);
         let value = |(parameter, ty): (&ast::Field, _)| {
             let written =
@@ -88,7 +88,7 @@ impl Lowerer<'_, '_> {
                 Some(name)
                     if self.is_open(written) && self.scope.shared.iter().all(|(known, _)| known != name) =>
                 {
-                    self.slots[slot as usize].span = written.span;
+                    self.slots[slot.index()].span = written.span;
                     self.name_slot(name, written.span, slot);
                 }
                 _ => {
@@ -127,13 +127,15 @@ impl Lowerer<'_, '_> {
             return None;
         }
         let outer = (std::mem::take(&mut self.scope), self.viewer, self.is_in_action);
-        (self.viewer, self.is_in_action) = (owner, false);
+        self.viewer = owner;
+        self.is_in_action = false;
         self.open_queries.push(query.name.span);
         let faults = self.resolver.faults;
         let mut body = self.pass_arguments(query, passed, span);
         body.extend(self.conditions([&query.body]));
         let inner: Scope = std::mem::replace(&mut self.scope, outer.0);
-        (self.viewer, self.is_in_action) = (outer.1, outer.2);
+        self.viewer = outer.1;
+        self.is_in_action = outer.2;
         self.open_queries.pop();
         let slots = query.parameters.iter().zip(passed).map(|(parameter, passed)| {
             let slot = inner.find(&parameter.name.text);

@@ -44,14 +44,15 @@ impl Scope {
 impl Lowerer<'_, '_> {
     pub(super) fn hidden_slot(&mut self, span: Span, ty: Type) -> Slot {
         self.slots.push(SlotInfo { name: String::new(), span, ty, row: None, is_read: false });
-        self.slots.len() as Slot - 1
+        Slot::new(self.slots.len() - 1)
     }
 
     pub(super) fn bind(&mut self, name: &str, span: Span, ty: Type) -> Slot {
         let slot = match self.scope.shared.iter().find(|(known, _)| known == name) {
             Some(&(_, slot)) => {
-                let info = &mut self.slots[slot as usize];
-                (info.ty, info.row) = (ty, None);
+                let info = &mut self.slots[slot.index()];
+                info.ty = ty;
+                info.row = None;
                 slot
             }
             None => self.hidden_slot(span, ty),
@@ -69,13 +70,13 @@ impl Lowerer<'_, '_> {
             let diagnostic = self.has_ended(name, first).with_help(help);
             self.report(span, diagnostic);
         }
-        name.clone_into(&mut self.slots[slot as usize].name);
+        name.clone_into(&mut self.slots[slot.index()].name);
         self.scope.alias(name, slot);
     }
 
     pub(super) fn read_variable(&mut self, name: &str, span: Span) -> Option<Slot> {
         if let Some(slot) = self.scope.find(name) {
-            self.slots[slot as usize].is_read = true;
+            self.slots[slot.index()].is_read = true;
             return Some(slot);
         }
         if let Some(&(_, argument)) = self.scope.open.iter().find(|(known, _)| known == name) {
@@ -109,14 +110,16 @@ impl Lowerer<'_, '_> {
         shared: Vec<(String, Slot)>,
         lower: impl FnOnce(&mut Self) -> T,
     ) -> (T, Vec<(String, Slot)>) {
-        let (bound, outer_start) = (self.scope.bound.len(), self.scope.level_start);
+        let bound = self.scope.bound.len();
+        let outer_start = self.scope.level_start;
         let outer_shared = std::mem::replace(&mut self.scope.shared, shared);
         self.scope.level_start = self.scope.ended.len();
         self.scope.depth += 1;
         let lowered = lower(self);
         self.scope.depth -= 1;
         self.scope.ended.truncate(self.scope.level_start);
-        (self.scope.level_start, self.scope.shared) = (outer_start, outer_shared);
+        self.scope.level_start = outer_start;
+        self.scope.shared = outer_shared;
         (lowered, self.scope.bound.split_off(bound))
     }
 
@@ -135,6 +138,6 @@ impl Lowerer<'_, '_> {
     pub(super) fn end_variables(&mut self, variables: Vec<(String, Slot)>) {
         self.scope
             .ended
-            .extend(variables.into_iter().map(|(name, slot)| (name, self.slots[slot as usize].span)));
+            .extend(variables.into_iter().map(|(name, slot)| (name, self.slots[slot.index()].span)));
     }
 }

@@ -4,6 +4,7 @@
 
 use super::rank::{self, Rank};
 use super::store::{ActivationStore, RecordId};
+use crate::compile::ir::Slot;
 use crate::compile::{Compiled, Plan, PlanId, RuleId};
 use crate::engine::{Activation, Registers};
 use crate::eval::{Machine, Scan};
@@ -45,7 +46,8 @@ impl Ranked {
     #[inline(always)]
     fn beats(&self, other: &Self, program: &Compiled, machine: &Machine) -> bool {
         let number = |[high, low]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
-        let (own, others) = (number(self.lead), number(other.lead));
+        let own = number(self.lead);
+        let others = number(other.lead);
         if own == others { self.entry.beats(&other.entry, program, machine) } else { own > others }
     }
 }
@@ -81,7 +83,7 @@ impl Entry {
                     && record.is_none_or(|id| store.get(id).is_some())
             }
             State::Partial { epoch, .. } => {
-                epoch == epochs[self.activation.rule as usize]
+                epoch == epochs[self.activation.rule.index()]
                     && self.matched(program).all(|pattern| memory.is_live(self.activation.fact(pattern)))
             }
         }
@@ -97,7 +99,7 @@ impl Entry {
 
     /// The patterns that a partial match has rows for.
     #[inline]
-    fn matched<'p>(&self, program: &'p Compiled) -> impl Iterator<Item = (KindId, u32)> + use<'p> {
+    fn matched<'p>(&self, program: &'p Compiled) -> impl Iterator<Item = (KindId, Slot)> + use<'p> {
         let patterns = &program.rule(self.activation.rule).patterns;
         let reached =
             self.partial(program).map_or(&[][..], |(plan, stop)| &plan.reached[..plan.stops[stop].matched]);
@@ -138,7 +140,9 @@ impl Agenda {
         let mut entry = self.spare.pop().unwrap_or_else(|| {
             Box::new(Entry { rank: Rank::new(), state, activation: Activation::default(), birth })
         });
-        (entry.state, entry.birth, entry.activation.rule) = (state, birth, rule);
+        entry.state = state;
+        entry.birth = birth;
+        entry.activation.rule = rule;
         if entry.activation.registers.len() == registers.len() {
             entry.activation.registers.copy_from_slice(registers);
         } else {
@@ -208,12 +212,12 @@ impl Agenda {
     pub fn skip_dead_rows(&mut self, program: &Compiled, memory: &Memory) {
         for Ranked { entry, .. } in &mut self.heap {
             let Some(scan) = entry.scan(program) else { continue };
-            let (table, mut row) =
-                (memory.table(scan.kind), entry.activation.fact((scan.kind, scan.cursor)).row);
+            let table = memory.table(scan.kind);
+            let mut row = entry.activation.fact((scan.kind, Slot(scan.cursor.0))).row;
             while row != NO_ROW && !table.is_live(row) {
                 row = table.older(scan.index, row);
             }
-            entry.activation.registers[scan.cursor as usize] = Word::index(row as usize);
+            entry.activation.registers[scan.cursor.index()] = Word::index(row.index());
         }
     }
 
@@ -225,7 +229,7 @@ impl Agenda {
                 .iter()
                 .copied()
                 .filter(|_| matches!(entry.state, State::Whole(_)));
-            let cursor = entry.scan(program).map(|scan| (scan.kind, scan.cursor));
+            let cursor = entry.scan(program).map(|scan| (scan.kind, Slot(scan.cursor.0)));
             for place in whole.chain(entry.matched(program)).chain(cursor) {
                 entry.activation.renumber(place, renumbering);
             }
@@ -250,8 +254,8 @@ impl Agenda {
             .filter_map(|entry| entry.partial(program))
             .filter(|&(plan, stop)| stop == 0 && is_reseed(plan))
         {
-            counts[plan.rule as usize] += 1;
+            counts[plan.rule.index()] += 1;
         }
-        (0..counts.len() as RuleId).filter(|&rule| counts[rule as usize] > most).collect()
+        (0..counts.len()).map(RuleId::new).filter(|&rule| counts[rule.index()] > most).collect()
     }
 }

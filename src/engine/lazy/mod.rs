@@ -70,8 +70,8 @@ impl Lazy {
     }
 
     fn match_from_nothing(&mut self, program: &Compiled, machine: &mut Machine, rule: RuleId) -> Result<()> {
-        self.epochs[rule as usize] = self.epochs[rule as usize].wrapping_add(1);
-        self.seed(program, machine, program.rule(rule).whole, 0, machine.memory.clock())
+        self.epochs[rule.index()] = self.epochs[rule.index()].wrapping_add(1);
+        self.seed(program, machine, program.rule(rule).whole, Row(0), machine.memory.clock())
     }
 
     /// Works on the best partial match until a whole one is on top.
@@ -131,7 +131,8 @@ impl Lazy {
     #[inline]
     pub fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
         self.cycle = cycle;
-        let (memory, heap) = (&machine.memory, &machine.heap);
+        let memory = &machine.memory;
+        let heap = &machine.heap;
         for &change in memory.changes_since(Mark::COMMITTED) {
             let fact = change.fact;
             if !change.added && self.strategy == Strategy::Random {
@@ -166,7 +167,8 @@ impl Lazy {
         id: WatchId,
         Change { fact, added }: Change,
     ) {
-        let (watch, memory) = (program.watch(id), &machine.memory);
+        let watch = program.watch(id);
+        let memory = &machine.memory;
         if watch.polarity.can_hinder(added) {
             let heading = Heading::of_fact(program, id, memory.fields(fact), &machine.heap);
             self.doubtful.extend(self.store.filed_under(heading));

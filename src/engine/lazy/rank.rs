@@ -6,9 +6,9 @@
 use smallvec::SmallVec;
 
 use super::agenda::Entry;
+use crate::compile::ir::Slot;
 use crate::compile::{Compiled, Plan, RuleId, Stop, Strategy};
 use crate::engine::activation::is_ageless;
-use crate::eval::Register;
 use crate::memory::Memory;
 use crate::value::KindId;
 
@@ -43,7 +43,7 @@ pub(super) fn partial(
     entry: &mut Entry,
 ) {
     let Entry { rank, activation, birth, .. } = entry;
-    let cap = activation.registers[plan.cap as usize].as_index() as u64;
+    let cap = activation.registers[plan.cap.index()].as_index() as u64;
     fill(rank, strategy, program, (plan.rule, *birth), true, |place, (kind, register)| {
         let reached = plan.reached.iter().position(|&reached| reached == place).unwrap_or(usize::MAX);
         if reached < stop.matched {
@@ -51,7 +51,7 @@ pub(super) fn partial(
         }
         let newest = match stop.scan {
             Some(scan) if reached == stop.matched => {
-                memory.tag(activation.fact((kind, program.code.scans[scan as usize].cursor)))
+                memory.tag(activation.fact((kind, Slot(program.code.scans[scan as usize].cursor.0))))
             }
             _ => memory.table(kind).newest_tag(),
         };
@@ -67,7 +67,7 @@ fn fill(
     program: &Compiled,
     (id, birth): (RuleId, u64),
     is_partial: bool,
-    tag_of: impl Fn(usize, (KindId, Register)) -> u64,
+    tag_of: impl Fn(usize, (KindId, Slot)) -> u64,
 ) {
     const SPECIFICITY_BITS: u32 = 32;
     let rule = program.rule(id);
@@ -85,8 +85,9 @@ fn fill(
         *rank = Rank::from_elem(0, length);
     }
     let rank = &mut rank[..];
-    (rank[0], rank[1]) = (u64::from(rule.level), lead.unwrap_or(0));
-    rank[length - 1] = u64::from(!id << 1 | u32::from(is_partial));
+    rank[0] = u64::from(rule.level);
+    rank[1] = lead.unwrap_or(0);
+    rank[length - 1] = u64::from(!id.0 << 1 | u32::from(is_partial));
     if !uses_tags(strategy) {
         return;
     }

@@ -11,7 +11,7 @@ use crate::memory::{NO_ROW, Row};
 use crate::source::Result;
 use crate::value::Word;
 
-const EXHAUSTED: Word = Word::index(NO_ROW as usize);
+const EXHAUSTED: Word = Word::index(NO_ROW.index());
 
 impl Lazy {
     /// Starts a plan from `row`. It will see no fact newer than `cap`.
@@ -97,13 +97,14 @@ impl Lazy {
         frame: &Frame,
         birth: u64,
     ) {
-        let (plan, registers) = (program.plan(id), machine.registers(frame));
+        let plan = program.plan(id);
+        let registers = machine.registers(frame);
         let cursor =
-            |stop: usize| plan.stops[stop].scan.map(|scan| program.code.scans[scan as usize].cursor as usize);
+            |stop: usize| plan.stops[stop].scan.map(|scan| program.code.scans[scan as usize].cursor.index());
         if cursor(stop).is_some_and(|cursor| registers[cursor] == EXHAUSTED) {
             return;
         }
-        let state = State::Partial { plan: id, stop: stop as u32, epoch: self.epochs[plan.rule as usize] };
+        let state = State::Partial { plan: id, stop: stop as u32, epoch: self.epochs[plan.rule.index()] };
         let mut entry = self.agenda.blank(plan.rule, registers, state, birth);
         (0..stop).filter_map(cursor).for_each(|outer| entry.activation.registers[outer] = EXHAUSTED);
         rank::partial(self.strategy, program, &machine.memory, plan, &plan.stops[stop], &mut entry);
@@ -149,7 +150,8 @@ impl Lazy {
         frame: &Frame,
         birth: u64,
     ) -> Result<bool> {
-        let (rule, activation) = (program.rule(id), Activation::new(program, id, machine.registers(frame)));
+        let rule = program.rule(id);
+        let activation = Activation::new(program, id, machine.registers(frame));
         match self.store.add(program, machine, &activation, birth) {
             Ok(record) => {
                 self.enlist(program, machine, record);

@@ -63,7 +63,7 @@ impl Record {
             .filter_map(|part| if let OrderPart::Value(slot) = part { Some(slot) } else { None });
         ordered
             .chain(&rule.values)
-            .all(|&slot| self.activation.registers[slot as usize] == other.registers[slot as usize])
+            .all(|&slot| self.activation.registers[slot.index()] == other.registers[slot.index()])
     }
 }
 
@@ -101,8 +101,7 @@ impl ActivationStore {
         };
         (self.last_id, self.added) = (id, self.added + 1);
         for &watch in &program.rule(activation.rule).watches {
-            let values =
-                program.watch(watch).key.iter().map(|&(_, slot)| activation.registers[slot as usize]);
+            let values = program.watch(watch).key.iter().map(|&(_, slot)| activation.registers[slot.index()]);
             self.files.entry(Heading::Watch(watch, hash_all(values, &machine.heap))).or_default().push(id);
         }
         self.records.insert(
@@ -132,7 +131,8 @@ impl ActivationStore {
             self.files.entry(Heading::Derived(memory.tag(fact))).or_default().push(id);
         }
         if let Some(record) = self.records.get_mut(&id) {
-            (record.has_fired, record.derived) = (true, derived);
+            record.has_fired = true;
+            record.derived = derived;
         }
     }
 

@@ -20,7 +20,8 @@ impl Lazy {
 
     #[inline(never)]
     fn withdraw_by_stratum(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
-        let (mut shaken, mut seen) = (Vec::new(), Mark::COMMITTED);
+        let mut shaken = Vec::new();
+        let mut seen = Mark::COMMITTED;
         for stratum in 0..self.strata.len() {
             for &change in machine.memory.changes_since(seen) {
                 self.add_shaken(program, machine, change, &mut shaken);
@@ -67,7 +68,8 @@ impl Lazy {
         kinds: &[KindId],
         mut shaken: Vec<RecordId>,
     ) -> Vec<FactRef> {
-        let (mut hidden, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut hidden = Vec::new();
+        let mut seen = FxHashSet::default();
         while let Some(id) = shaken.pop() {
             let derived = if seen.insert(id) { self.store[id].derived.clone() } else { Vec::new() };
             for fact in derived.into_iter().filter(|fact| kinds.contains(&fact.kind)) {

@@ -133,13 +133,13 @@ impl Reason {
             Self::Error => 0,
             Self::Limit => 1,
             Self::LargeInt => 2,
-            Self::Full(kind) => 3 | i64::from(kind) << 24,
-            Self::Outgrown(kind, column) => 4 | i64::from(column) << 8 | i64::from(kind) << 24,
+            Self::Full(kind) => 3 | i64::from(kind.0) << 24,
+            Self::Outgrown(kind, column) => 4 | i64::from(column) << 8 | i64::from(kind.0) << 24,
         }
     }
 
     pub fn decode(code: i64) -> Self {
-        let kind = (code >> 24) as KindId;
+        let kind = KindId((code >> 24) as u32);
         match code & 0xFF {
             0 => Self::Error,
             2 => Self::LargeInt,

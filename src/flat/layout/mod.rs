@@ -15,8 +15,7 @@ pub(super) use moves::{MoveCoding, MoveKind};
 pub(super) use relation::{Codes, Dense, DenseField, FEW_ROWS, MOST_MASK_WORDS, Relation, Sparse, Storage};
 pub(super) use schema::{FIRINGS_OF_A_TRIAL, Hints, KindSchema, Schema, written_kinds};
 
-use crate::compile::Model;
-use crate::memory::{Class, Owner};
+use crate::compile::{Class, Model, Owner};
 use crate::value::{Heap, KindId};
 
 /// The words in one chunk of a position.
@@ -85,7 +84,7 @@ impl Layout {
             for (kind, planned) in &schema.kinds {
                 if planned.is_changing == is_changing {
                     let planned = planned.import(&schema.heap, heap);
-                    relations[*kind as usize] = Some(Relation::new(model.kind(*kind), planned, next));
+                    relations[kind.index()] = Some(Relation::new(model.kind(*kind), planned, next));
                 }
             }
         };
@@ -101,7 +100,7 @@ impl Layout {
         own_kinds.extend(model.policy.iter().map(|policy| policy.me));
         for kind in own_kinds {
             let planned = KindSchema::declared(model, kind, hints);
-            relations[kind as usize] = Some(Relation::new(model.kind(kind), planned, &mut next));
+            relations[kind.index()] = Some(Relation::new(model.kind(kind), planned, &mut next));
         }
         let moves = schema.moves.import(&schema.heap, heap);
         let has_heap_values = !moves.is_packed()
@@ -110,7 +109,7 @@ impl Layout {
     }
 
     pub fn find(&self, kind: KindId) -> Option<&Relation> {
-        self.relations[kind as usize].as_ref()
+        self.relations[kind.index()].as_ref()
     }
 
     pub fn relation(&self, kind: KindId) -> &Relation {

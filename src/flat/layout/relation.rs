@@ -6,7 +6,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Domain, KindSchema};
-use crate::memory::Kind;
+use crate::compile::Kind;
 use crate::value::{Heap, Word};
 
 /// A bitset of up to this many words is worked on whole, as a mask.

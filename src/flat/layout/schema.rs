@@ -9,12 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Domain, MoveCoding, Relation};
 use crate::compile::ir::{Effect, Role, Target};
-use crate::compile::{Model, all_actions};
+use crate::compile::{Kind, Model, Owner, all_actions};
 use crate::engine::EventSink;
 use crate::eval::{Machine, Stream};
 use crate::flat::code::{Interval, Reason};
 use crate::game::{Moves, Referee, Setup};
-use crate::memory::{Kind, Mark, Owner};
+use crate::memory::Mark;
 use crate::value::{Heap, KindId, Type, Word};
 
 /// In one settling of a game that nobody asked for, so that a runaway rule costs little.
@@ -98,7 +98,7 @@ impl Schema {
         let model = &referee.program.model;
         let mut observer = Observer::new(referee);
         let starting_counts = observer.start();
-        let kinds = &referee.program.code.positional;
+        let kinds = &referee.program.code.state_kinds;
         if kinds
             .iter()
             .any(|&kind| (0..model.kind(kind).fields.len()).any(|at| is_inferred(model.kind(kind), at)))
@@ -115,11 +115,11 @@ impl Schema {
                     planned.domains[column] = domain;
                 }
             }
-            let most = observer.most_facts[kind as usize];
+            let most = observer.most_facts[kind.index()];
             let cells = Relation::count_cells(&planned.domains, &model.kind(kind).unique_columns());
             let loses_facts = written.get(&kind) == Some(&true);
             planned.is_changing = written.contains_key(&kind);
-            planned.is_full = cells == Some(starting_counts[kind as usize])
+            planned.is_full = cells == Some(starting_counts[kind.index()])
                 && !loses_facts
                 && hints.failures(Reason::Full(kind)) == 0;
             planned.capacity = (most + most / 2 + 4) << (2 * hints.failures(Reason::Full(kind)));
@@ -244,7 +244,7 @@ impl Observer {
             }
         }
         for kind in changed {
-            let most = &mut self.most_facts[kind as usize];
+            let most = &mut self.most_facts[kind.index()];
             *most = memory.table(kind).rows().count().max(*most);
         }
     }

@@ -9,12 +9,12 @@ use super::Lowerer;
 use super::analysis::{bound_by, can_write, used_by};
 use super::conditions::Demand;
 use super::value::Value;
+use crate::compile::Owner;
 use crate::compile::ir::{Action, Condition, Effect, Expr, RuleDef, Slot, Target};
 use crate::eval::Verb;
 use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason, Variable};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
-use crate::memory::Owner;
 use crate::value::{KindId, Type, Word};
 
 /// A firing that is being lowered.
@@ -78,7 +78,7 @@ impl Lowerer<'_> {
                     }
                 }
                 Effect::Retract(_) | Effect::Modify(..) => {
-                    vacated.extend(0..self.model.kinds.len() as KindId)
+                    vacated.extend((0..self.model.kinds.len()).map(KindId::new))
                 }
                 Effect::If(_, then, otherwise) => {
                     let mut in_then = vacated.clone();

@@ -33,20 +33,22 @@ impl FunctionInfo {
         let reached: Vec<FxHashSet<FunctionId>> =
             (0..calls.len()).map(|start| reached_from(start, &calls)).collect();
         let mut all = Vec::new();
-        for (function, declared) in (0..).zip(&model.functions) {
-            let reaches = &reached[function as usize];
-            let callees = &calls[function as usize];
+        for (function, declared) in (0..).map(FunctionId).zip(&model.functions) {
+            let reaches = &reached[function.index()];
+            let callees = &calls[function.index()];
             let self_calls: Vec<&[Expr]> =
                 callees.iter().filter(|(callee, _)| *callee == function).map(|(_, args)| *args).collect();
             let is_unchanged: Vec<bool> = (0..declared.parameters.len())
                 .map(|place| {
-                    self_calls.iter().all(|args| unconverted(&args[place]).variable() == Some(place as Slot))
+                    self_calls
+                        .iter()
+                        .all(|args| unconverted(&args[place]).variable() == Some(Slot::new(place)))
                 })
                 .collect();
             let is_scalar = |ty: &Type| ty.is_int() || matches!(ty, Type::Enum(_) | Type::Bool);
             let in_cycle =
-                callees.iter().filter(|(callee, _)| reached[*callee as usize].contains(&function)).count();
-            let has_hook = |&callee: &FunctionId| model.functions[callee as usize].native.is_some();
+                callees.iter().filter(|(callee, _)| reached[callee.index()].contains(&function)).count();
+            let has_hook = |&callee: &FunctionId| model.functions[callee.index()].native.is_some();
             all.push(Self {
                 is_recursive: reaches.contains(&function),
                 is_small: false,
@@ -54,7 +56,7 @@ impl FunctionInfo {
                 is_loop: !declared.is_memo
                     && in_cycle > 0
                     // Each loop counts its own depth, so one must not run inside another.
-                    && reaches.iter().all(|&other| other == function || !reached[other as usize].contains(&other))
+                    && reaches.iter().all(|&other| other == function || !reached[other.index()].contains(&other))
                     && declared
                         .body
                         .as_ref()
@@ -76,8 +78,8 @@ impl FunctionInfo {
             if let Some(body) = &model.functions[function].body {
                 body.visit(Polarity::Both, &mut |_, _| weight += 1);
             }
-            for (callee, _) in calls[function].iter().filter(|(callee, _)| all[*callee as usize].is_small) {
-                weight += weights[*callee as usize];
+            for (callee, _) in calls[function].iter().filter(|(callee, _)| all[callee.index()].is_small) {
+                weight += weights[callee.index()];
             }
             weights[function] = weight;
             all[function].is_small = !all[function].is_recursive && weight <= HEAVIEST_INLINED;
@@ -104,7 +106,7 @@ fn reached_from(start: usize, calls: &[Vec<(FunctionId, &[Expr])>]) -> FxHashSet
     while let Some(caller) = pending.pop() {
         for &(callee, _) in &calls[caller] {
             if reached.insert(callee) {
-                pending.push(callee as usize);
+                pending.push(callee.index());
             }
         }
     }

@@ -35,7 +35,7 @@ pub(super) struct Specialisation {
 
 impl<'p> Lowerer<'p> {
     pub(super) fn call(&mut self, function: FunctionId, args: &[Value], span: Span) -> Value {
-        let declared = &self.model.functions[function as usize];
+        let declared = &self.model.functions[function.index()];
         if declared.native.is_some() {
             let reason =
                 format!("`{}` has a native hook, which works on the register machine", declared.name);
@@ -44,7 +44,7 @@ impl<'p> Lowerer<'p> {
         if let Some(table) = self.call_now(function, args) {
             return table;
         }
-        let info = &self.functions[function as usize];
+        let info = &self.functions[function.index()];
         let must_inline = self.context.masking.is_some() || self.context.term.is_some();
         let is_inlined = info.is_small || must_inline && !info.is_recursive;
         let is_loop = info.is_loop;
@@ -60,8 +60,8 @@ impl<'p> Lowerer<'p> {
 
     /// For the only call in a routine, where inlining copies nothing.
     pub(super) fn call_once(&mut self, function: FunctionId, args: &[Value]) -> Value {
-        let declared = &self.model.functions[function as usize];
-        if declared.native.is_some() || declared.is_memo || self.functions[function as usize].is_recursive {
+        let declared = &self.model.functions[function.index()];
+        if declared.native.is_some() || declared.is_memo || self.functions[function.index()].is_recursive {
             return self.call(function, args, body_of(declared).span);
         }
         self.inline(declared, args)
@@ -69,7 +69,7 @@ impl<'p> Lowerer<'p> {
 
     /// Runs a pure function for every value that its arguments can have.
     pub(super) fn call_now(&mut self, function: FunctionId, args: &[Value]) -> Option<Value> {
-        let info = &self.functions[function as usize];
+        let info = &self.functions[function.index()];
         if !info.is_pure {
             return None;
         }
@@ -100,10 +100,10 @@ impl<'p> Lowerer<'p> {
 
     /// A tail call assigns the parameters that change, and jumps back.
     fn inline_loop(&mut self, function: FunctionId, args: &[Value]) -> Value {
-        let declared = &self.model.functions[function as usize];
+        let declared = &self.model.functions[function.index()];
         let mut changing: Vec<(usize, Cell)> = Vec::new();
         for (place, (_, ty)) in declared.parameters.iter().enumerate() {
-            if !self.functions[function as usize].is_unchanged[place] {
+            if !self.functions[function.index()].is_unchanged[place] {
                 let cell = self.cell(self.form_of_type(ty));
                 self.set(&cell, &args[place]);
                 changing.push((place, cell));
@@ -208,12 +208,14 @@ impl<'p> Lowerer<'p> {
         let place = self.specialise(function, args);
         self.specialisations[place].was_called = true;
         let Specialisation { forms, built, result, .. } = &self.specialisations[place];
-        let (forms, built, result) = (forms.clone(), built.clone(), result.clone());
+        let forms = forms.clone();
+        let built = built.clone();
+        let result = result.clone();
         let args = self.flatten_all(args, &forms);
         self.count_down(address::FUEL, FUEL_FOR_A_CALL.into());
         let ranges: Vec<Interval> = result.iter().flat_map(Form::ranges).collect();
         let range = ranges.first().copied().unwrap_or(Interval::ALL);
-        let is_cached = self.functions[function as usize].is_pure
+        let is_cached = self.functions[function.index()].is_pure
             && ranges.len() == 1
             && (1..=MOST_CACHED_ARGUMENTS).contains(&args.len());
         let call = |lowerer: &mut Self| lowerer.call_routine(&built, &args, range);
@@ -232,8 +234,8 @@ impl<'p> Lowerer<'p> {
 
     /// The place of a specialisation that takes these arguments.
     fn specialise(&mut self, function: FunctionId, args: &[Value]) -> usize {
-        let declared = &self.model.functions[function as usize];
-        let info = &self.functions[function as usize];
+        let declared = &self.model.functions[function.index()];
+        let info = &self.functions[function.index()];
         let copies = self.specialisations.iter().filter(|known| known.function == function).count();
         let mut forms = Vec::new();
         for (place, (arg, (_, ty))) in args.iter().zip(&declared.parameters).enumerate() {
@@ -279,8 +281,11 @@ impl<'p> Lowerer<'p> {
     fn lower_specialisation(&mut self, place: usize, round: usize) -> bool {
         const MOST_GUESSES: usize = 4;
         let Specialisation { function, forms, built, result: guess, .. } = &self.specialisations[place];
-        let (function, forms, supposed, guess) = (*function, forms.clone(), built.clone(), guess.clone());
-        let declared = &self.model.functions[function as usize];
+        let function = *function;
+        let forms = forms.clone();
+        let supposed = built.clone();
+        let guess = guess.clone();
+        let declared = &self.model.functions[function.index()];
         let parameters: Vec<Interval> = forms.iter().flat_map(Form::ranges).collect();
         let mut result = guess.clone();
         self.specialisations[place].was_called = false;

@@ -107,7 +107,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn is_single(&self, condition: &Condition) -> bool {
         // `1.0` would be wanted as `1`, so a number of unknown type must be found, and not supposed.
         let is_settled = |slot: &Slot| {
-            let ty = &self.frame.info[*slot as usize].ty;
+            let ty = &self.frame.info[slot.index()].ty;
             self.frame.wanted.contains_key(slot) && (ty.is_int() || ty.is_symbol() || *ty == Type::Bool)
         };
         match &condition.test {
@@ -297,7 +297,7 @@ impl<'p> Lowerer<'p> {
 
     fn type_of(&self, shape: &Shape) -> Type {
         match shape {
-            Shape::Bind(slot) => self.frame.info[*slot as usize].ty.clone(),
+            Shape::Bind(slot) => self.frame.info[slot.index()].ty.clone(),
             _ => Type::Any,
         }
     }

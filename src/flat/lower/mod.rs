@@ -253,11 +253,11 @@ impl<'p> Lowerer<'p> {
     }
 
     fn slot(&mut self, slot: Slot) -> Value {
-        self.refined(self.frame.slots[slot as usize].clone())
+        self.refined(self.frame.slots[slot.index()].clone())
     }
 
     fn set_slot(&mut self, slot: Slot, value: Value) {
-        self.frame.slots[slot as usize] = value;
+        self.frame.slots[slot.index()] = value;
     }
 
     /// Leaves the routine, and all that call it, to the register machine.

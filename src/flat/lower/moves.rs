@@ -27,7 +27,7 @@ const TABULATED_BITS: u32 = 9;
 
 impl<'p> Lowerer<'p> {
     pub(super) fn move_rule(&self, rule: RuleId) -> (&'p RuleDef, &'p MoveDef) {
-        let rule = &self.model.rules[rule as usize];
+        let rule = &self.model.rules[rule.index()];
         (rule, rule.as_move().expect("only moves are listed as such"))
     }
 

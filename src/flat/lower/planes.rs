@@ -110,7 +110,7 @@ fn with_constant(rule: &RuleDef, slot: Slot, value: &Value) -> Option<Vec<Condit
     let Test::Pattern(pattern) = &mut binder.test else { return None };
     let shape =
         pattern.fields.iter_mut().find(|shape| matches!(shape, Shape::Bind(bound) if *bound == slot))?;
-    let ty = rule.slots[slot as usize].ty.clone();
+    let ty = rule.slots[slot.index()].ty.clone();
     *shape = Shape::Equal(Expr { node: Node::Constant(symbol), ty, span: binder.span });
     Some(conditions)
 }

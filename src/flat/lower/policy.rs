@@ -10,12 +10,11 @@ use super::conditions::Demand;
 use super::value::Value;
 use super::{Frame, Lowerer, Obstacle};
 use crate::compile::ir::{Effect, FunctionId, Role};
-use crate::compile::{DEEPEST_SEARCH, RuleId, SearchModel, Strategy, Width, all_actions};
+use crate::compile::{DEEPEST_SEARCH, Lasts, Owner, RuleId, SearchModel, Strategy, Width, all_actions};
 use crate::eval::Verb;
 use crate::flat::code::{Arg, Interval, RoutineId};
 use crate::flat::layout::{address, written_kinds};
 use crate::flat::service::Service;
-use crate::memory::{Lasts, Owner};
 use crate::value::{KindId, Word};
 
 pub(in crate::flat) struct PolicyRoutines {
@@ -74,7 +73,7 @@ impl Lowerer<'_> {
 
     /// Calls a function that gives a number or a truth, and gives that as a float.
     pub(super) fn score(&mut self, function: FunctionId, args: &[Value]) -> Arg {
-        let declared = &self.model.functions[function as usize];
+        let declared = &self.model.functions[function.index()];
         let args: Vec<Value> =
             args.iter().zip(&declared.parameters).map(|(arg, (_, ty))| self.stored(arg, ty)).collect();
         let result = self.call_once(function, &args);
@@ -116,10 +115,10 @@ impl Lowerer<'_> {
     /// A policy's own facts can be compiled if each decision starts without any, and has them all before it reads one.
     fn check_scratch(&self, kind: KindId, rules: &[RuleId]) -> Result<(), Obstacle> {
         let declared = self.model.kind(kind);
-        let writes = |rule: RuleId| can_write(&self.model.rules[rule as usize].actions, kind);
+        let writes = |rule: RuleId| can_write(&self.model.rules[rule.index()].actions, kind);
         let Some(last_writer) = rules.iter().rposition(|&rule| writes(rule)) else { return Ok(()) };
         let obstacle = |rule: RuleId, reason: String, fix| {
-            Err(Obstacle { span: self.model.rules[rule as usize].span, reason, fix })
+            Err(Obstacle { span: self.model.rules[rule.index()].span, reason, fix })
         };
         let inits = self
             .referee
@@ -137,7 +136,7 @@ impl Lowerer<'_> {
             let reason = format!("this rule changes `{}`, which `init` also asserts", declared.name);
             return obstacle(rules[last_writer], reason, "keep what `init` asserts in a kind of its own");
         }
-        let reads = |rule: RuleId| self.rule_reads[rule as usize].kind_list().contains(&kind);
+        let reads = |rule: RuleId| self.rule_reads[rule.index()].kind_list().contains(&kind);
         match rules[..=last_writer].iter().find(|&&rule| reads(rule)) {
             Some(&reader) => obstacle(
                 reader,
@@ -149,7 +148,7 @@ impl Lowerer<'_> {
     }
 
     fn fire_every_match(&mut self, id: RuleId) {
-        let rule = &self.model.rules[id as usize];
+        let rule = &self.model.rules[id.index()];
         let compiled = self.referee.program.rule(id);
         let can_decide = all_actions(&rule.actions)
             .into_iter()
@@ -167,7 +166,7 @@ impl Lowerer<'_> {
             let next = lowerer.code.block();
             require_undecided(lowerer, next);
             if compiled.may_repeat {
-                let mut identity = vec![Value::Constant(Word::index(id as usize))];
+                let mut identity = vec![Value::Constant(Word::index(id.index()))];
                 identity.extend(compiled.patterns.iter().map(|&(_, row)| lowerer.slot(row)));
                 identity.extend(compiled.values.iter().map(|&slot| lowerer.slot(slot)));
                 let is_new = lowerer.service_on_words(Service::IsNew(identity.len()), &identity);

@@ -35,7 +35,7 @@ impl Lowerer<'_> {
     /// The bits of the rules and strata that such a change bears on.
     pub(super) fn dirty_bits(&self, kind: KindId, has_added: bool, has_removed: bool) -> i64 {
         let polarities =
-            |rule: RuleId| self.rule_reads[rule as usize].kinds.iter().filter(move |(read, _)| *read == kind);
+            |rule: RuleId| self.rule_reads[rule.index()].kinds.iter().filter(move |(read, _)| *read == kind);
         let mut bits = 0;
         for (place, &rule) in self.referee.settlers.iter().enumerate() {
             if polarities(rule)
@@ -75,7 +75,7 @@ impl Lowerer<'_> {
         let head = self.code.begin_loop(true);
         self.require_not_over(done);
         for (place, &rule) in settlers.iter().enumerate() {
-            let rule = &self.model.rules[rule as usize];
+            let rule = &self.model.rules[rule.index()];
             let clean = self.code.block();
             let no_match = self.code.block();
             let is_dirty = self.is_dirty(result.dirty, rule_bit(place));
@@ -180,7 +180,7 @@ impl Lowerer<'_> {
         let head = self.code.begin_loop(true);
         self.code.assign(result.has_derived, Arg::ZERO);
         for &rule in &stratum.rules {
-            let rule = &self.model.rules[rule as usize];
+            let rule = &self.model.rules[rule.index()];
             if !self.reads_of_actions(&rule.actions).is_pure() {
                 self.give_up(
                     rule.span,

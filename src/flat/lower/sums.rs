@@ -101,7 +101,7 @@ impl<'p> Lowerer<'p> {
             let value = self.slot(slot);
             let form = self.form_of(&value);
             match (&value, &form.ranges()[..]) {
-                (Value::Constant(_), _) => frame.slots[slot as usize] = value,
+                (Value::Constant(_), _) => frame.slots[slot.index()] = value,
                 (Value::Int(_) | Value::Table(_), &[range]) => {
                     cases.slots.push(slot);
                     cases.forms.push(form);

@@ -212,7 +212,7 @@ impl<'p> Lowerer<'p> {
     ) -> Result<(), Spoilt> {
         let alone = std::slice::from_ref(condition);
         let is_test = condition.bound().is_empty() && (may_repeat || self.is_single(condition));
-        if is_test && !variables_in(alone).iter().any(|&slot| has_lanes(&self.frame.slots[slot as usize])) {
+        if is_test && !variables_in(alone).iter().any(|&slot| has_lanes(&self.frame.slots[slot.index()])) {
             let holds = self.holds(alone);
             let passing = self.mask_of_truth(&holds)?;
             return go_on(self, &passing);
@@ -310,8 +310,8 @@ impl<'p> Lowerer<'p> {
                 return self.mask_of_test(value);
             }
             Node::Call(function, args) => {
-                let declared = &self.model.functions[*function as usize];
-                let info = &self.functions[*function as usize];
+                let declared = &self.model.functions[function.index()];
+                let info = &self.functions[function.index()];
                 if !info.is_recursive && !info.is_pure && declared.native.is_none() {
                     let args = self.values(args);
                     if args.iter().any(|arg| self.split_maybe(arg).0 != Arg::ONE) {

@@ -376,9 +376,9 @@ impl<'s> Server<'s> {
     /// The low half of the position's digest, as the register machine has it.
     fn digest(&mut self, memory: &[i64]) -> u64 {
         let mut sum: u64 = 0;
-        for &kind in &self.program.compiled.code.positional {
+        for &kind in &self.program.compiled.code.state_kinds {
             let relation = self.program.layout.relation(kind);
-            let key = self.program.hash(&memory[relation.words.clone()]) ^ u128::from(kind + 1);
+            let key = self.program.hash(&memory[relation.words.clone()]) ^ u128::from(kind.0 + 1);
             let entry = &mut self.runtime.digests[key as usize % DIGESTS];
             if entry.0 != key {
                 let heap = &mut self.runtime.heap;

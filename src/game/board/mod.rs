@@ -3,14 +3,14 @@
 mod drawing;
 mod picture;
 
+use crate::eval::FunctionId;
 use rustc_hash::FxHashMap;
 
 pub(crate) use drawing::{Axis, Drawing, Spot, Square, padded};
 
 use super::Position;
-use crate::compile::{AxisModel, BoardModel, Colour, Compiled, Show};
+use crate::compile::{AxisModel, BoardModel, Colour, Compiled, Owner, Show};
 use crate::eval::Machine;
-use crate::memory::Owner;
 use crate::source::Result;
 use crate::value::{Heap, Word};
 
@@ -36,7 +36,7 @@ impl<'a> BoardRenderer<'a> {
     }
 
     /// The items of the list that one of the board's functions gives for a square.
-    fn ask(&mut self, function: u32, (row, column): Spot, given: Word) -> Result<Vec<Word>> {
+    fn ask(&mut self, function: FunctionId, (row, column): Spot, given: Word) -> Result<Vec<Word>> {
         let arguments = [self.board.rows.values[row], self.board.columns.values[column], given];
         let list = self.machine.apply(&self.program.code, function, &arguments)?;
         Ok(self.machine.heap.parts(list).to_vec())
@@ -52,7 +52,8 @@ impl<'a> BoardRenderer<'a> {
         }
         let mut captions = Vec::new();
         for &caption in &board.captions {
-            let (lines, heap) = (self.ask(caption, (0, 0), Word::FALSE)?, &self.machine.heap);
+            let lines = self.ask(caption, (0, 0), Word::FALSE)?;
+            let heap = &self.machine.heap;
             captions.extend(lines.iter().map(|&line| plain_text(heap.parts(line)[0], heap)));
         }
         let [rows, columns] = self.axes();
@@ -150,7 +151,8 @@ impl Position {
         marks.retain(|&(rule, _)| !referee.program.rule(rule).derives);
         marks.dedup_by_key(|&mut (rule, _)| rule);
         marks.retain(|(rule, _)| pauses.contains(rule));
-        let (mut machine, mut frames) = (self.machine.clone(), Vec::new());
+        let mut machine = self.machine.clone();
+        let mut frames = Vec::new();
         for &(_, mark) in marks.iter().take(MOST_FRAMES).rev() {
             machine.memory.roll_back(mark, &machine.heap);
             frames.extend(

@@ -1,13 +1,14 @@
 //! Reads a picture of a board back into facts.
 
+use crate::eval::FunctionId;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{BLANK, BoardRenderer, Spot, plain_text};
-use crate::compile::Show;
+use crate::compile::{Owner, Show};
 use crate::eval::Machine;
 use crate::game::{Position, Referee};
-use crate::memory::{FactRef, Owner};
+use crate::memory::FactRef;
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
 use crate::syntax::facts::is_symbol;
 use crate::value::{KindId, View, Word};
@@ -51,9 +52,11 @@ impl Position {
         let Some(renderer) = BoardRenderer::new(&self.referee.program, Owner::Base, &mut self.machine) else {
             return Ok(Vec::new());
         };
-        let (board, spots, source) = (renderer.board, renderer.spots(), Source::new("", ""));
-        let (mut picture, mut pieces) =
-            (Picture { renderer, source: &source }, BTreeSet::from([BLANK.to_owned()]));
+        let board = renderer.board;
+        let spots = renderer.spots();
+        let source = Source::new("", "");
+        let mut picture = Picture { renderer, source: &source };
+        let mut pieces = BTreeSet::from([BLANK.to_owned()]);
         for spot in spots.take(MOST_SQUARES) {
             for show in &board.shows {
                 let readings = picture.possible(show, spot, Word::index(1)).unwrap_or_default();
@@ -67,7 +70,8 @@ impl Position {
 impl<'a> Picture<'a> {
     /// Each row's squares, as slices of the source. The labels that gatta draws may be left in.
     fn rows(&self) -> Result<Vec<Vec<&'a str>>> {
-        let ([rows, columns], text) = (self.renderer.axes(), self.source.text.trim_matches([' ', '\n']));
+        let [rows, columns] = self.renderer.axes();
+        let text = self.source.text.trim_matches([' ', '\n']);
         let separator = if text.contains('\n') || rows.labels.len() == 1 { '\n' } else { '/' };
         let mut lines: Vec<&str> =
             text.split(separator).filter(|line| !line.trim_matches(' ').is_empty()).collect();
@@ -84,8 +88,8 @@ impl<'a> Picture<'a> {
             let help = "a picture is a file with a line for each row, or the rows joined by `/`";
             return Err(self.error(lines.last().unwrap_or(&text), Diagnostic::error(message).with_help(help)));
         }
-        let (width, has_piles) =
-            (columns.labels.len(), self.renderer.board.shows.iter().any(|show| show.is_pile));
+        let width = columns.labels.len();
+        let has_piles = self.renderer.board.shows.iter().any(|show| show.is_pile);
         let squares = |(line, label): (&'a str, &String)| {
             let words: Vec<&str> = line.split_whitespace().collect();
             let characters: Vec<&str> = line.matches(|c: char| !c.is_whitespace()).collect();
@@ -114,7 +118,8 @@ impl<'a> Picture<'a> {
     }
 
     fn read_row(&mut self, row: usize, squares: &[&'a str], facts: &mut Vec<(&'a str, Word)>) -> Result<()> {
-        let (board, mut piled) = (self.renderer.board, Vec::new());
+        let board = self.renderer.board;
+        let mut piled = Vec::new();
         for show in board.shows.iter().filter(|show| show.is_pile) {
             let Some((text, _)) = self.possible(show, (row, 0), Word::index(1))?.pop() else { continue };
             let count = squares.iter().filter(|square| is_like(square, &text)).count();
@@ -168,8 +173,9 @@ impl<'a> Picture<'a> {
         show.inverse.map_or(Ok(Vec::new()), |[_, possible]| self.readings(possible, spot, given))
     }
 
-    fn readings(&mut self, function: u32, spot: Spot, given: Word) -> Result<Vec<Reading>> {
-        let (lists, heap) = (self.renderer.ask(function, spot, given)?, &self.renderer.machine.heap);
+    fn readings(&mut self, function: FunctionId, spot: Spot, given: Word) -> Result<Vec<Reading>> {
+        let lists = self.renderer.ask(function, spot, given)?;
+        let heap = &self.renderer.machine.heap;
         let split = lists.iter().filter_map(|&list| heap.parts(list).split_first());
         Ok(split.map(|(&text, facts)| (plain_text(text, heap), facts.to_vec())).collect())
     }

@@ -112,7 +112,8 @@ impl Board {
     /// The numbered discs that equal their column's height or their run's length.
     #[inline]
     pub fn matches(&self) -> u64 {
-        let ([ones, twos, fours, blanks], occupied) = (self.planes, self.occupied());
+        let [ones, twos, fours, blanks] = self.planes;
+        let occupied = self.occupied();
         let differs = |size: [u64; 3]| (ones ^ size[0]) | (twos ^ size[1]) | (fours ^ size[2]);
         occupied & !blanks & !(differs(heights(occupied)) & differs(run_lengths(occupied)))
     }

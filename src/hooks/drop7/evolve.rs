@@ -4,12 +4,12 @@ use super::bitboard::{SIZE, cells};
 use super::facts::Kinds;
 use super::primitives::{Decision, Function, Tables, Terminal};
 use super::simulator::{State, random_number};
-use crate::compile::Model;
-use crate::eval::Stream;
+use crate::compile::{Model, Owner};
+use crate::eval::{FunctionId, Stream};
 use crate::game::seeds::{decision_streams, look_ahead_stream};
 use crate::game::{Draws, Position};
 use crate::learn::evolve::{Circuit, EvolveTwin, Mode};
-use crate::memory::{Owner, digest_of};
+use crate::memory::digest_of;
 use crate::value::{Heap, Word};
 
 pub(super) struct Twin {
@@ -33,17 +33,19 @@ struct Hashes {
 
 impl Twin {
     pub fn new(model: &mut Model) -> Option<Self> {
-        let (kinds, drop) = (Kinds::new(model)?, model.kind_named("drop", Owner::Base)?);
+        let kinds = Kinds::new(model)?;
+        let drop = model.kind_named("drop", Owner::Base)?;
         let name = model.kind(drop).symbol;
         let moves = (1..=SIZE)
             .map(|column| model.heap.fact(drop, name, &[Word::index(column)]).ok())
             .collect::<Option<Vec<Word>>>()?;
-        let (evolve, game) = (model.policy.as_ref()?.evolve.as_ref()?, model.game.as_ref()?);
+        let evolve = model.policy.as_ref()?.evolve.as_ref()?;
+        let game = model.game.as_ref()?;
         let hash = |kind, fields: &[Word]| digest_of(model.kind(kind).symbol, fields, &model.heap) as u64;
         let disc = |place: usize| {
             hash(kinds.disc, &[place / 70 + 1, place / 10 % 7 + 1, place % 10].map(Word::index))
         };
-        let name = |&function: &u32| model.functions[function as usize].name.as_str();
+        let name = |&function: &FunctionId| model.functions[function.index()].name.as_str();
         (evolve.columns.is_empty() || evolve.columns == moves).then_some(())?;
         Some(Self {
             functions: evolve.functions.iter().map(name).map(Function::named).collect::<Option<_>>()?,
@@ -81,7 +83,8 @@ impl Twin {
             look_ahead: || self.hashes.look_ahead(state, hand, seed),
             afterwards: None,
         });
-        let (first, last) = (values[0].rem_euclid(SIZE as i32) as usize, SIZE - 1);
+        let first = values[0].rem_euclid(SIZE as i32) as usize;
+        let last = SIZE - 1;
         let column = match mode {
             Mode::Score => state.columns().max_by_key(|&column| (values[column], last - column)),
             Mode::Column => state.columns().min_by_key(|column| (column + SIZE - first) % SIZE),
@@ -103,7 +106,8 @@ impl Hashes {
 
     /// A full column is left as it is.
     fn look_ahead(&self, before: &State, hand: u8, seed: u64) -> [State; SIZE] {
-        let (mut states, mut position) = ([*before; SIZE], None);
+        let mut states = [*before; SIZE];
+        let mut position = None;
         for column in before.columns() {
             let mut guess = None;
             let mut stream = || {
@@ -130,7 +134,8 @@ impl EvolveTwin for Twin {
         start: &Position,
         Draws { mut game, mut seats }: Draws,
     ) -> Option<f64> {
-        let (mut state, mut hand) = (self.kinds.read(&start.machine)?, self.kinds.hand(&start.machine));
+        let mut state = self.kinds.read(&start.machine)?;
+        let mut hand = self.kinds.hand(&start.machine);
         while !state.is_over {
             let number = hand.take().unwrap_or_else(|| random_number(|count| game.below(count)));
             let column = self.column(circuit, mode, &state, number, &mut seats[0]);

@@ -2,9 +2,9 @@
 
 use super::bitboard::{Board, SIZE, cells};
 use super::simulator::State;
-use crate::compile::Model;
+use crate::compile::{Model, Owner};
 use crate::eval::Machine;
-use crate::memory::{FactRef, Owner};
+use crate::memory::FactRef;
 use crate::value::{KindId, Word};
 
 /// Totals beyond this are left to the rules, so that no game can outgrow a small int.
@@ -39,8 +39,9 @@ impl Kinds {
             let total = u64::try_from(only_field(machine, kind)?.as_small()?).ok()?;
             (total <= LARGEST_TOTAL).then_some(total)
         };
-        let (drops, points, board) =
-            (total(self.dropped)?, total(self.earned)?, board_of(machine, self.disc));
+        let drops = total(self.dropped)?;
+        let points = total(self.earned)?;
+        let board = board_of(machine, self.disc);
         let has_notes = self.notes.iter().any(|&kind| !machine.memory.table(kind).is_empty());
         (!has_notes && board.is_settled()).then_some(State { board, drops, points, is_over: false })
     }
@@ -78,7 +79,8 @@ impl Kinds {
 /// The board that the facts of the kind `disc` make, settled or not.
 #[inline]
 pub(super) fn board_of(machine: &Machine, disc: KindId) -> Board {
-    let (discs, mut board) = (machine.memory.table(disc), Board::default());
+    let discs = machine.memory.table(disc);
+    let mut board = Board::default();
     for disc in discs.rows().map(|row| discs.fields(row)) {
         board.set(disc[0].as_index() - 1, disc[1].as_index() - 1, disc[2].as_index() as u8);
     }

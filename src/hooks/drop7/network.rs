@@ -53,8 +53,8 @@ impl Games {
     fn after(&self, place: usize, random: &mut Stream, transition: &mut Transition) -> State {
         let mut state = self.state;
         state.play(state.column_at(place), self.hand, || random_number(|count| random.below(count)));
-        (transition.reward, transition.sign) =
-            ((state.rounds() - self.state.rounds()) as f32, f32::from(!state.is_over));
+        transition.reward = (state.rounds() - self.state.rounds()) as f32;
+        transition.sign = f32::from(!state.is_over);
         if !state.is_over {
             self.sight.read(&state, &mut transition.inputs);
         }
@@ -64,7 +64,8 @@ impl Games {
 
 impl Environment for Games {
     fn begin(&mut self, luck: Stream) -> Result<()> {
-        (self.state, self.luck) = (self.start, luck);
+        self.state = self.start;
+        self.luck = luck;
         Ok(())
     }
 
@@ -82,7 +83,8 @@ impl Environment for Games {
 
     fn play(&mut self, place: usize, transition: &mut Transition) -> Result<()> {
         let mut luck = self.luck.clone();
-        (self.state, self.luck) = (self.after(place, &mut luck, transition), luck);
+        self.state = self.after(place, &mut luck, transition);
+        self.luck = luck;
         Ok(())
     }
 

@@ -81,7 +81,8 @@ pub(super) struct Tables {
 impl Tables {
     #[inline]
     pub fn new(state: &State) -> Self {
-        let (mut tables, heights) = (Self::default(), heights(state));
+        let mut tables = Self::default();
+        let heights = heights(state);
         cells(state.board.occupied())
             .for_each(|(row, column)| tables.faces[row][column] = state.board.face(row, column));
         for (column, &height) in heights[..SIZE].iter().enumerate() {
@@ -136,7 +137,8 @@ impl<F: FnMut() -> [State; SIZE]> Primitives for Decision<'_, F> {
             Function::DiscsInPartRow => wrapped(a).map(|column| self.tables.runs[column]),
             Function::LastDiscIsBlock => wrapped(a).map(|column| self.tables.blocks[column]),
             Function::MainBoard => {
-                let (rows, columns) = (wrapped(a), wrapped(b));
+                let rows = wrapped(a);
+                let columns = wrapped(b);
                 from_fn(|lane| self.tables.faces[rows[lane]][columns[lane]].into())
             }
             Function::Add => from_fn(|lane| a[lane].wrapping_add(b[lane])),

@@ -29,7 +29,8 @@ pub(super) struct Sight {
 
 impl Sight {
     pub fn new(model: &Model, network: &NetworkModel) -> Option<Self> {
-        let (mut blocks, mut start) = (Vec::new(), 0);
+        let mut blocks = Vec::new();
+        let mut start = 0;
         for feature in &network.features {
             blocks.push((FEATURES.iter().find(|(name, _)| *name == feature.name)?.1, start));
             start += feature.size() as u32;
@@ -37,7 +38,7 @@ impl Sight {
         let is_known = network
             .output
             .iter()
-            .all(|&(function, _)| model.functions[function as usize].name == "drop_of_round");
+            .all(|&(function, _)| model.functions[function.index()].name == "drop_of_round");
         is_known.then_some(Self { blocks, has_outputs: network.output.is_some() })
     }
 
@@ -125,7 +126,8 @@ impl Survey {
     /// Adds the input that each disc gives, if it is to count. Writing first and counting after saves a branch.
     #[inline]
     fn each_disc(&self, start: u32, active: &mut Vec<u32>, input: impl Fn(&Disc) -> (bool, u32)) {
-        let (mut found, mut count) = ([0; 64], 0);
+        let mut found = [0; 64];
+        let mut count = 0;
         for disc in &self.discs[..self.count] {
             let (counts, place) = input(disc);
             found[count & 63] = start.wrapping_add(place);
@@ -151,10 +153,8 @@ fn placed(survey: &Survey, start: u32, active: &mut Vec<u32>) {
 
 fn standing(survey: &Survey, start: u32, active: &mut Vec<u32>) {
     survey.each_disc(start, active, |disc| {
-        let (height, touches) = (
-            survey.height(disc.column),
-            survey.neighbours(disc).into_iter().fold(0, |all, face| all | face) / SOLID,
-        );
+        let height = survey.height(disc.column);
+        let touches = survey.neighbours(disc).into_iter().fold(0, |all, face| all | face) / SOLID;
         let digits = [
             (disc.face, 1, 7),
             (disc.row, 1, 7),

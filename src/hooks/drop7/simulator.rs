@@ -68,7 +68,8 @@ impl State {
         debug_assert!(!self.is_over && self.board.height(column) < SIZE);
         self.board.set(self.board.height(column), column, number);
         self.drops += 1;
-        let (mut waves, mut is_rise_due) = (0, self.drops.is_multiple_of(ROUND));
+        let mut waves = 0;
+        let mut is_rise_due = self.drops.is_multiple_of(ROUND);
         loop {
             let matches = self.board.matches();
             if matches != 0 {

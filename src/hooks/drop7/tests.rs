@@ -61,11 +61,13 @@ fn arranged(game: &Game, facts: &str, picture: Option<&str>, options: Options) -
 
 /// Plays a case's move, and checks every fact that it leaves.
 fn check(game: &Game, case: &Json, options: Options) {
-    let (name, expect) = (&case["name"], &case["expect"]);
+    let name = &case["name"];
+    let expect = &case["expect"];
     let facts = format!("hand({}) dropped({})", case["disc"], case["drops"]);
     let mut position = arranged(game, &facts, case["board"].as_str(), options);
     position.machine.random.script = numbers(&case["draws"]).iter().map(|&draw| draw as usize - 1).collect();
-    let (before, mut stream) = (position.facts(), Stream::new(&[0]));
+    let before = position.facts();
+    let mut stream = Stream::new(&[0]);
     let played = position.play(&Fact::new("drop", [number(&case["column"]) as i64]));
     if expect.is_null() {
         assert!(played.unwrap_err().to_string().contains("not a legal move"), "{name}");
@@ -124,14 +126,17 @@ fn the_twin_declines_no_known_case() {
 #[test]
 fn the_simulator_gives_every_known_case() {
     for case in cases() {
-        let (name, expect, column) = (&case["name"], &case["expect"], number(&case["column"]) as usize - 1);
+        let name = &case["name"];
+        let expect = &case["expect"];
+        let column = number(&case["column"]) as usize - 1;
         let mut state =
             State { board: board(&case["board"]), drops: number(&case["drops"]), ..State::default() };
         assert_eq!(state.columns().any(|open| open == column), !expect.is_null(), "{name}");
         if expect.is_null() {
             continue;
         }
-        let (mut draws, mut waves) = (numbers(&case["draws"]).into_iter(), Vec::new());
+        let mut draws = numbers(&case["draws"]).into_iter();
+        let mut waves = Vec::new();
         state.play_watched(
             column,
             number(&case["disc"]) as u8,
@@ -173,7 +178,8 @@ fn the_twin_follows_the_rules_from_any_facts() {
     ];
     let games = [game(true), game(false)];
     for (seed, extra) in (0..140).zip(extras.iter().cycle()) {
-        let (mut random, mut facts) = (Stream::new(&[seed]), (*extra).to_owned());
+        let mut random = Stream::new(&[seed]);
+        let mut facts = (*extra).to_owned();
         let gaps = random.below(20);
         for (row, column) in (1..=SIZE).flat_map(|row| (1..=SIZE).map(move |column| (row, column))) {
             let face = 1 + random.below(9 + gaps);

@@ -5,10 +5,9 @@ use smallvec::smallvec;
 use super::bitboard::SIZE;
 use super::facts::Kinds;
 use super::simulator::random_number;
-use crate::compile::Model;
+use crate::compile::{Model, Owner};
 use crate::eval::{Machine, Verb};
 use crate::game::{Draws, Ending, GameTwin, Move, Moves, Outcome, Referee};
-use crate::memory::Owner;
 use crate::source::Result;
 use crate::value::{KindId, Word};
 
@@ -44,7 +43,8 @@ impl GameTwin for Twin {
         let (Some(before), Some(number)) = (self.kinds.read(machine), self.kinds.hand(machine)) else {
             return Ok(false);
         };
-        let (mut after, random) = (before, &mut machine.random);
+        let mut after = before;
+        let random = &mut machine.random;
         after.play(chosen.fields[0].as_index() - 1, number, || random_number(|count| random.below(count)));
         self.kinds.write(machine, &before, &after);
         if after.is_over {
@@ -54,7 +54,8 @@ impl GameTwin for Twin {
     }
 
     fn play_out(&self, _: &Referee, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
-        let (start, Draws { game, seats }) = (self.kinds.read(machine)?, draws);
+        let start = self.kinds.read(machine)?;
+        let Draws { game, seats } = draws;
         let player = &mut seats[0];
         let end =
             start.play_out(self.kinds.hand(machine), |count| game.below(count), |count| player.below(count));

@@ -1,7 +1,7 @@
 //! Reads lines of stones straight from the `cell` facts.
 
-use crate::compile::Model;
-use crate::memory::{Memory, Owner};
+use crate::compile::{Model, Owner};
+use crate::memory::Memory;
 use crate::value::{KindId, Word};
 
 pub(super) const AXES: [[i64; 2]; 4] = [[0, 1], [1, 0], [1, 1], [1, -1]];
@@ -27,7 +27,8 @@ impl Ray {
     /// `None` unless the step is to a neighbour. Other steps may overflow or never end, which the rules report.
     pub fn from_arguments(arguments: &[Word]) -> Option<Self> {
         let &[row, col, down, right, stone] = arguments else { return None };
-        let (from, step) = ([row.as_small()?, col.as_small()?], [down.as_small()?, right.as_small()?]);
+        let from = [row.as_small()?, col.as_small()?];
+        let step = [down.as_small()?, right.as_small()?];
         (step[0].abs().max(step[1].abs()) == 1).then_some(Self { from, step, stone })
     }
 

@@ -16,8 +16,10 @@ pub(super) fn play_out<const SEGMENTS: usize>(
     if !(1..=Vacancies::<SEGMENTS>::WIDTH).contains(&grid.size) {
         return None;
     }
-    let (mut stones, mut empty) = ([Stones::NONE; 2], [u32::MAX >> (LARGEST - grid.size); LARGEST]);
-    let (second, mut cells) = (referee.program.game().players[1], 0);
+    let mut stones = [Stones::NONE; 2];
+    let mut empty = [u32::MAX >> (LARGEST - grid.size); LARGEST];
+    let second = referee.program.game().players[1];
+    let mut cells = 0;
     for (row, col, mark) in grid.cells(machine) {
         cells += 1;
         if mark != grid.empty {
@@ -30,8 +32,9 @@ pub(super) fn play_out<const SEGMENTS: usize>(
     }
 
     let mut vacancies = Vacancies::<SEGMENTS>::new(&empty[..grid.size]);
-    let (most, mut seat, streams) =
-        (vacancies.count(), referee.turn(machine), draws.seats.first_chunk_mut::<2>()?);
+    let most = vacancies.count();
+    let mut seat = referee.turn(machine);
+    let streams = draws.seats.first_chunk_mut::<2>()?;
     for length in 1..=most {
         let (row, col) = vacancies.take(streams[seat].below(vacancies.count()));
         if stones[seat].add(row, col, grid.exactly_five) {

@@ -14,7 +14,8 @@ impl Stones {
     #[inline(always)]
     pub fn add(&mut self, row: usize, col: usize, exactly_five: bool) -> bool {
         // Changes nothing, but spares the bounds checks.
-        let (row, col) = (row % LARGEST, col % LARGEST);
+        let row = row % LARGEST;
+        let col = col % LARGEST;
         let through = [(row, col), (col, row), (row + LARGEST - 1 - col, col), (row + col, col)];
         let mut fives = 0;
         for (lines, (line, place)) in self.0.iter_mut().zip(through) {

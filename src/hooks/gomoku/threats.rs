@@ -4,9 +4,8 @@ use super::arguments::{self, LARGEST_VALUE, SHAPE_NAMES};
 use super::engine::{self, Board, Cell, Mark, Plan, Shape, ThreatKinds, Values};
 use super::grid::{AXES, Grid};
 use super::{GAME, Hook};
-use crate::compile::Model;
+use crate::compile::{Model, Owner};
 use crate::eval::{Code, Fault, Machine, NativeFunction};
-use crate::memory::Owner;
 use crate::value::Word;
 
 const THREATS: &str = include_str!("threats_written_against.rules");
@@ -68,10 +67,12 @@ impl Reader {
     fn shape_along(&self, machine: &Machine, from: [Word; 2], axis: [i64; 2], stone: Word) -> Option<Shape> {
         self.side(stone)?;
         let from = [from[0].as_small()?, from[1].as_small()?];
-        let (mut own, mut blocked) = (0, 0);
+        let mut own = 0;
+        let mut blocked = 0;
         for steps in -5..=5 {
             let along = |part: usize| Word::small(from[part] + steps * axis[part]);
-            let (row, col) = (along(0)?, along(1)?);
+            let row = along(0)?;
+            let col = along(1)?;
             let holds = |mark| machine.memory.find(self.grid.cell, &[row, col, mark]).is_some();
             if !holds(self.grid.empty) {
                 *(if holds(stone) { &mut own } else { &mut blocked }) |= 1 << (steps + 5);
@@ -105,9 +106,10 @@ impl Reader {
 
     fn forced_win(&self, machine: &mut Machine, arguments: &[Word], weapons: ThreatKinds) -> Answer {
         let &[mover, depth, nodes, share] = arguments else { return Ok(None) };
-        let (side, budget) = (self.mover(mover)?, arguments::budget(machine, nodes, share)?);
-        let (depth, mut board) =
-            (arguments::depth(&machine.heap, depth)?, self.board(machine, &Values::new(&[])));
+        let side = self.mover(mover)?;
+        let budget = arguments::budget(machine, nodes, share)?;
+        let depth = arguments::depth(&machine.heap, depth)?;
+        let mut board = self.board(machine, &Values::new(&[]));
         let Some(cell) = engine::forced_win(&mut board, side, weapons, depth, budget) else {
             return Ok(None);
         };
@@ -118,8 +120,9 @@ impl Reader {
         let &[mover, worth, urgency, radius, widths, margin, depth, nodes, share] = arguments else {
             return Ok(None);
         };
-        let (side, budget, heap) =
-            (self.mover(mover)?, arguments::budget(machine, nodes, share)?, &machine.heap);
+        let side = self.mover(mover)?;
+        let budget = arguments::budget(machine, nodes, share)?;
+        let heap = &machine.heap;
         let plan = Plan {
             urgency: arguments::table(heap, &self.shapes, urgency)?,
             radius: arguments::number(heap, radius, "the radius", 1..=5)? as usize,
@@ -130,7 +133,8 @@ impl Reader {
         let mut board = self.board(machine, &arguments::table(heap, &self.shapes, worth)?);
         let mut rows = Vec::new();
         for (cell, value) in engine::look_ahead(&mut board, side, &plan, budget) {
-            let ([row, col], value) = (place(&board, cell), machine.heap.int(value.into()));
+            let [row, col] = place(&board, cell);
+            let value = machine.heap.int(value.into());
             rows.push(machine.heap.list(&[row, col, value])?);
         }
         Ok(Some(machine.heap.list(&rows)?))

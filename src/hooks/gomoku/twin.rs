@@ -8,9 +8,10 @@ use super::grid::Grid;
 use super::playout::play_out;
 use super::stones::LARGEST;
 use super::vacancies::Vacancies;
+use crate::compile::Owner;
 use crate::eval::{Machine, Verb};
 use crate::game::{Draws, Ending, GameTwin, Move, Moves, Referee};
-use crate::memory::{Owner, Row};
+use crate::memory::Row;
 use crate::source::Result;
 use crate::value::Word;
 
@@ -22,7 +23,7 @@ impl Grid {
         machine: &'m Machine,
     ) -> impl Iterator<Item = (usize, usize, Word)> + use<'m> {
         let table = machine.memory.table(self.cell);
-        (0..table.height() as Row).filter(|&row| table.is_live(row)).map(|row| {
+        (0..table.height()).map(Row::new).filter(|&row| table.is_live(row)).map(|row| {
             let fields = table.fields(row);
             (fields[0].as_index() - 1, fields[1].as_index() - 1, fields[2])
         })
@@ -46,7 +47,9 @@ impl GameTwin for Grid {
     }
 
     fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool> {
-        let (seat, row, col) = (referee.turn(machine), chosen.fields[0], chosen.fields[1]);
+        let seat = referee.turn(machine);
+        let row = chosen.fields[0];
+        let col = chosen.fields[1];
         let stone = referee.program.game().players[seat];
         machine.memory.assert(self.cell, &[row, col, stone], &machine.heap);
         referee.set_turn(machine, 1 - seat);

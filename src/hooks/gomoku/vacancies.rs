@@ -47,7 +47,8 @@ impl<const SEGMENTS: usize> Vacancies<SEGMENTS> {
             later += is_later;
         }
         let segment = (SEGMENTS - 1 - later as usize) % SEGMENTS;
-        let (offsets, place) = (self.offsets[segment], place - self.before[segment] as usize);
+        let offsets = self.offsets[segment];
+        let place = place - self.before[segment] as usize;
         self.offsets[segment] = without(offsets, place);
         self.count -= 1;
         (segment / Self::PER_ROW, segment % Self::PER_ROW * SEGMENT + (offsets >> (4 * place) & 0xf) as usize)
@@ -78,7 +79,8 @@ mod tests {
     use crate::eval::Stream;
 
     fn agrees_with_a_list<const SEGMENTS: usize>(seed: u64) {
-        let (width, mut random) = (Vacancies::<SEGMENTS>::WIDTH, Stream::new(&[seed]));
+        let width = Vacancies::<SEGMENTS>::WIDTH;
+        let mut random = Stream::new(&[seed]);
         let rows: Vec<u32> =
             (0..width).map(|_| [0, u32::MAX, random.seed() as u32][random.below(3)]).collect();
         let cells = (0..width).flat_map(|row| (0..width).map(move |col| (row, col)));

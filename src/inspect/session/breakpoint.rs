@@ -1,5 +1,6 @@
 //! Stops a run when a rule fires, or a fact comes or goes.
 
+use crate::compile::ir::Slot;
 use std::sync::Arc;
 
 use super::{Session, Step};
@@ -32,7 +33,8 @@ struct Trap {
 impl Breakpoint {
     /// It is good until the session is reloaded.
     pub fn new(session: &Session, source: &Arc<Source>) -> Result<Self> {
-        let (mut traps, mut error) = (Vec::new(), None);
+        let mut traps = Vec::new();
+        let mut error = None;
         for program in session.programs() {
             match Trap::new(program, source) {
                 Ok(trap) => traps.push(trap),
@@ -83,7 +85,7 @@ impl Trap {
         if let Some(rule) =
             program.model.rules.iter().rfind(|rule| Some(&rule.name) == word && rule.owner == program.owner)
         {
-            let slots = rule.variables.iter().map(|&slot| &rule.slots[slot as usize]);
+            let slots = rule.variables.iter().map(|&slot| &rule.slots[slot.index()]);
             let given: Vec<(String, Type)> = slots.map(|slot| (slot.name.clone(), slot.ty.clone())).collect();
             let question =
                 Question::new(
@@ -117,7 +119,7 @@ impl Trap {
         // A fact that has gone cannot be looked up, so the pattern is matched against its fields.
         first.test = Test::Let(
             Shape::List(pattern.fields),
-            Expr { node: Node::Variable(0), ty: Type::Any, span: first.span },
+            Expr { node: Node::Variable(Slot(0)), ty: Type::Any, span: first.span },
         );
         let name = program.model.kind(pattern.kind).name.clone();
         Ok(Self::of(program, name, None, &question))

@@ -20,7 +20,8 @@ pub(crate) struct CycleSummary<'s> {
 impl Session {
     /// The cycle that led to the present. There is none at the start.
     pub fn cycle_summary(&self) -> Option<CycleSummary<'_>> {
-        let (journal, cycle) = (&self.journal, Some(self.now).filter(|&now| now > 0)?);
+        let journal = &self.journal;
+        let cycle = Some(self.now).filter(|&now| now > 0)?;
         let facts = |are_added: bool| {
             let records =
                 journal.records_of(cycle).iter().filter(|record| (record.fate == Fate::Added) == are_added);

@@ -200,7 +200,8 @@ impl Journal {
                 Event::Changed(changes, Some(location)) => (changes, Cause::File(self.add_place(location))),
                 Event::Changed(changes, None) => (changes, outside),
                 Event::Withdrawn(fact) => {
-                    let (fact, has_fired) = (self.intern(seat, fact), !is_by_hand && cycle > 0);
+                    let fact = self.intern(seat, fact);
+                    let has_fired = !is_by_hand && cycle > 0;
                     self.add(fact, cycle, Fate::Withdrawn, if has_fired { Cause::Firing } else { outside });
                     continue;
                 }

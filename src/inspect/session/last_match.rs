@@ -28,7 +28,7 @@ impl Session {
         let location = snapshot.program.code.sources.locate(declared.span);
         let cycles = (MOST_COPIED / (1 + snapshot.machine.weight())).clamp(1, MOST_CYCLES);
         let mut first = now.saturating_sub(cycles as u64);
-        if declared.owner == crate::memory::Owner::Policy {
+        if declared.owner == crate::compile::Owner::Policy {
             first = first.max(self.journal.start_of_run(now));
         }
         let mut run_state = self.state_at(first)?.into_owned();

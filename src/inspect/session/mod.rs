@@ -177,7 +177,8 @@ impl Session {
     }
 
     fn reached(&self, at: Option<u64>) -> Result<u64> {
-        let (cycle, last) = (at.unwrap_or(self.now), self.journal.len());
+        let cycle = at.unwrap_or(self.now);
+        let last = self.journal.len();
         if cycle > last {
             return Err(Error::usage(format!(
                 "the run has not reached cycle {cycle}; the furthest is {last}"

@@ -8,11 +8,11 @@ use super::journal::{Decision, Fate};
 use super::run_state::RunState;
 use super::stepper::GameStepper;
 use super::why::Origin;
+use crate::compile::Class;
 use crate::compile::ir::RuleDef;
 use crate::eval::Verb;
 use crate::inspect::snapshot::{Answer, FactPattern, Past};
 use crate::inspect::{DecidedBy, Explanation, Snapshot};
-use crate::memory::Class;
 use crate::source::{Diagnostic, Result, Source, listing};
 use crate::syntax::facts::is_symbol;
 
@@ -40,7 +40,8 @@ impl Past for Moment<'_> {
 impl Session {
     /// `subject` is a rule's name, a fact or a move.
     pub fn why_not(&self, subject: &Arc<Source>, at: Option<u64>) -> Result<Vec<Diagnostic>> {
-        let (now, name) = (self.reached(at)?, subject.text.trim());
+        let now = self.reached(at)?;
+        let name = subject.text.trim();
         let (cycle, run_state) = self.state_that_reads(now, |snapshot| match is_symbol(name) {
             true if snapshot.is_too_late_for(name)
                 && self.journal.decisions.iter().any(|made| made.end < now) =>
@@ -50,7 +51,8 @@ impl Session {
             true => snapshot.rules_named(name).map(drop),
             false => snapshot.fact_pattern(subject).map(drop),
         })?;
-        let (mut snapshot, moment) = (run_state.snapshot(), Moment { session: self, run_state, cycle });
+        let mut snapshot = run_state.snapshot();
+        let moment = Moment { session: self, run_state, cycle };
         let mut findings = Vec::from_iter(moment.heading().filter(|_| cycle != now));
         if is_symbol(name) {
             for rule in snapshot.rules_named(name)? {
@@ -141,8 +143,8 @@ impl Moment<'_> {
         if snapshot.has(fact_pattern) {
             return Ok(vec![is_there(&fact_pattern.to_string())]);
         }
-        let (journal, seat) =
-            (&self.session.journal, self.run_state.stepper().and_then(GameStepper::thinker));
+        let journal = &self.session.journal;
+        let seat = self.run_state.stepper().and_then(GameStepper::thinker);
         let last = journal
             .find(seat, &fact_pattern.to_string())
             .and_then(|fact| journal.history(fact, self.cycle).next());
@@ -173,7 +175,8 @@ impl Moment<'_> {
         fact_pattern: &FactPattern,
         subject: &Arc<Source>,
     ) -> Result<Vec<Diagnostic>> {
-        let (session, illegal) = (self.session, snapshot.why_illegal(fact_pattern)?);
+        let session = self.session;
+        let illegal = snapshot.why_illegal(fact_pattern)?;
         let Some(stepper) = self.run_state.stepper() else { return Ok(Vec::new()) };
         if stepper.thinker().is_some() && !stepper.position.is_over() {
             return illegal.map_or_else(
@@ -202,12 +205,13 @@ impl Moment<'_> {
 impl Session {
     /// For a legal move, in the decision that began at `start`. The rules that could favour it are looked at as of `cycle`.
     fn why_not_chosen(&self, start: u64, cycle: u64, subject: &Arc<Source>) -> Result<Vec<Diagnostic>> {
-        let (begun, moment) =
-            (self.state_at(start)?, Moment { session: self, run_state: self.state_at(cycle)?, cycle });
+        let begun = self.state_at(start)?;
+        let moment = Moment { session: self, run_state: self.state_at(cycle)?, cycle };
         let (Some(stepper), mut snapshot) = (begun.stepper(), moment.run_state.snapshot()) else {
             return Ok(Vec::new());
         };
-        let (fact_pattern, moves) = (snapshot.fact_pattern(subject)?, stepper.position.legal_moves());
+        let fact_pattern = snapshot.fact_pattern(subject)?;
+        let moves = stepper.position.legal_moves();
         let place = moves.iter().position(|listed| listed.to_string() == fact_pattern.to_string());
         let Some((place, explanation)) = place.zip(stepper.explanation()?) else {
             return Ok(vec![Diagnostic::finding(format!(
@@ -236,8 +240,8 @@ pub(crate) fn comparison(
     chosen: Option<String>,
 ) -> Diagnostic {
     const MOST_REASONS: usize = 6;
-    let (own, best) =
-        (&explanation.moves[place], explanation.chosen.map_or(0.0, |chosen| explanation.moves[chosen].score));
+    let own = &explanation.moves[place];
+    let best = explanation.chosen.map_or(0.0, |chosen| explanation.moves[chosen].score);
     let avoided_by = own.reasons.iter().find(|reason| reason.verb == Verb::Avoid);
     let (reason, firing) = match (&explanation.decided_by, &chosen, avoided_by) {
         _ if explanation.chosen == Some(place) => {
@@ -252,7 +256,8 @@ pub(crate) fn comparison(
         }
         (DecidedBy::Search(_), Some(chosen), _) => {
             let value = |place: usize| explanation.moves[place].value.as_deref().unwrap_or("not searched");
-            let (its, other) = (value(place), value(explanation.chosen.unwrap_or(place)));
+            let its = value(place);
+            let other = value(explanation.chosen.unwrap_or(place));
             let reason = if its == other {
                 format!("the search values it like `{chosen}` ({its}), and the tie goes to that")
             } else {

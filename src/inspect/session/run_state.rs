@@ -119,7 +119,8 @@ pub(super) type Heard = (Option<usize>, Vec<Event>);
 pub(super) fn hearing<T>(act: impl FnOnce(EventSink) -> T) -> (T, Vec<Event>) {
     const MOST_FIRINGS: usize = 200_000;
     let heard = Arc::new(Mutex::new(Vec::new()));
-    let (inbox, mut firings) = (Arc::clone(&heard), 0);
+    let inbox = Arc::clone(&heard);
+    let mut firings = 0;
     let listener = move |event: &Event| {
         firings += usize::from(matches!(event, Event::Fired(_)));
         if firings <= MOST_FIRINGS {
@@ -145,8 +146,10 @@ impl RunState {
     pub fn new(config: &RunConfig, seed: u64) -> Result<(Self, Vec<Heard>, u64)> {
         match config {
             RunConfig::Program { program, strategy, facts } => {
-                let mut engine =
-                    Engine::blank(program, Options { seed, strategy: *strategy, listener: None });
+                let mut engine = Engine::blank(
+                    program,
+                    Options { cancel: None, seed, strategy: *strategy, listener: None },
+                );
                 let ((), events) = listen_to(&mut engine, |engine| {
                     engine.init()?;
                     facts.iter().try_for_each(|source| engine.assert_source(source))
@@ -279,9 +282,10 @@ impl RunState {
 
 impl Snapshot {
     fn read(&mut self, source: &Arc<Source>) -> Result<Vec<Fact>> {
-        let (program, mut facts) = (&*self.program, Vec::new());
+        let program = &*self.program;
+        let mut facts = Vec::new();
         read_facts(program, &mut self.machine, source, |machine, kind, fields| {
-            facts.push(machine.heap.export_fact(program.code.kind(kind).symbol, fields));
+            facts.push(machine.heap.export_fact(program.model.kind(kind).symbol, fields));
             Ok(())
         })?;
         Ok(facts)

@@ -7,12 +7,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::run_state::{Ended, Heard, Step, hearing};
-use crate::compile::{Compiled, Ties};
+use crate::compile::{Class, Compiled, Owner, Ties};
 use crate::data::import_fact;
 use crate::engine::{Event, EventSink, Options};
 use crate::eval::{Machine, Stream, Verb};
 use crate::game::{Game, Moves, Position, ReplaySetup, Script, Setup, seeds};
-use crate::memory::{Class, FactRef, Mark, Owner};
+use crate::memory::{FactRef, Mark};
 use crate::policy::{Player, Policy, PolicyRun};
 use crate::source::{Error, ErrorKind, Result};
 use crate::value::Fact;
@@ -53,7 +53,8 @@ impl GameStepper {
         prepare: &dyn Fn(&mut Player) -> Result<()>,
     ) -> Result<(Self, Vec<Heard>, u64)> {
         let mut position = Position::blank(game, seeds::game_stream(seed, number), EventSink::default());
-        let (mut players, mut inits) = (Vec::new(), Vec::new());
+        let mut players = Vec::new();
+        let mut inits = Vec::new();
         let (started, events) = hearing(|sink| {
             position.sink = EventSink { marks: Some(Vec::new()), ..sink };
             match position.arrange(setup) {
@@ -78,8 +79,8 @@ impl GameStepper {
                 });
                 let mut player = player?;
                 if let Some(player) = &mut player {
-                    (player.sink, player.random) =
-                        (EventSink::default(), seeds::seat_stream(seed, number, seat));
+                    player.sink = EventSink::default();
+                    player.random = seeds::seat_stream(seed, number, seat);
                     prepare(player)?;
                 }
                 players.push(player);
@@ -89,8 +90,8 @@ impl GameStepper {
             Ok::<_, Error>((None, setup.moves.is_some()))
         });
         let (failure, has_moves) = started?;
-        let (marks, machine) =
-            (std::mem::take(&mut position.sink).marks.unwrap_or_default(), position.machine.clone());
+        let marks = std::mem::take(&mut position.sink).marks.unwrap_or_default();
+        let machine = position.machine.clone();
         let mut stepper =
             Self { position, players, phase: Phase::Ready, finished: 0, script: replay_setup.script.clone() };
         inits.insert(
@@ -112,7 +113,8 @@ impl GameStepper {
         events: Vec<Event>,
         failure: Option<Error>,
     ) -> Vec<Event> {
-        let (mut preamble, mut steps) = (Vec::new(), Vec::<(Mark, Step)>::new());
+        let mut preamble = Vec::new();
+        let mut steps = Vec::<(Mark, Step)>::new();
         for event in events {
             let mark = matches!(event, Event::Init(_) | Event::Fired(_) | Event::Moved(..))
                 .then(|| marks.next())
@@ -179,7 +181,8 @@ impl GameStepper {
     }
 
     pub fn advance(&mut self) -> Result<Result<Step, Ended>> {
-        let (turn, count) = (self.position.turn(), self.position.legal.list.len());
+        let turn = self.position.turn();
+        let count = self.position.legal.list.len();
         if !self.is_settling() && self.script.ends_in_a_draw_at(&self.position) {
             return Ok(Err(Ended::GameOver("it was drawn by `--draw-after`".to_owned())));
         }
@@ -249,8 +252,10 @@ impl GameStepper {
             return Ok(Ok(Step { remark, ..Step::default() }));
         }
         runner.search(&self.position, &mut policy_run.move_scores)?;
-        let (move_scores, ties) = (&policy_run.move_scores, runner.referee.policy().ties);
-        let (tied, picked) = (move_scores.finalists(Ties::Random).len(), move_scores.pick(ties, random));
+        let move_scores = &policy_run.move_scores;
+        let ties = runner.referee.policy().ties;
+        let tied = move_scores.finalists(Ties::Random).len();
+        let picked = move_scores.pick(ties, random);
         let best = picked.map_or(0.0, |place| move_scores.scores[place]);
         let why = match (move_scores.verdict, tied, ties) {
             (Some((Verb::Choose, _)), ..) => ", as its rules chose".to_owned(),
@@ -303,7 +308,8 @@ impl GameStepper {
             for fact in facts {
                 let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;
                 let is_turn = are_added && program.owner == Owner::Base && kind == program.game().turn;
-                if let Some(reason) = program.code.kind(kind).protection(program.owner).filter(|_| !is_turn) {
+                if let Some(reason) = program.model.kind(kind).protection(program.owner).filter(|_| !is_turn)
+                {
                     return Err(Error::usage(reason));
                 }
                 match machine.memory.find(kind, &fields) {
@@ -319,7 +325,7 @@ impl GameStepper {
             && let (program, machine) = (&*runner.referee.program, &mut runner.machine)
             && facts.iter().any(|fact| {
                 let kind = program.model.kind_named(fact.kind(), Owner::Policy);
-                kind.is_some_and(|kind| program.code.kind(kind).class == Class::Declared(Owner::Policy))
+                kind.is_some_and(|kind| program.model.kind(kind).class == Class::Declared(Owner::Policy))
             })
         {
             let mark = machine.memory.mark();

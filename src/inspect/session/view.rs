@@ -37,7 +37,8 @@ impl GameStepper {
     }
 
     pub fn snapshot_of_game(&self) -> Snapshot {
-        let (referee, mut machine) = (Arc::clone(&self.position.referee), self.shown_machine());
+        let referee = Arc::clone(&self.position.referee);
+        let mut machine = self.shown_machine();
         // So that a question can name the legal moves, as a policy can.
         for listed in self.position.legal.list.iter().filter(|_| !self.is_settling()) {
             machine.memory.assert(listed.kind, &listed.fields, &machine.heap);

@@ -8,10 +8,9 @@ use rustc_hash::FxHashSet;
 use super::Session;
 use super::journal::{Cause, FactId, Fate, Record};
 use crate::compile::ir::Test;
-use crate::compile::{Compiled, Polarity, RuleId, Visit};
+use crate::compile::{Compiled, Lasts, Polarity, RuleId, Visit};
 use crate::engine::Event;
 use crate::inspect::snapshot::Witness;
-use crate::memory::Lasts;
 use crate::source::{Diagnostic, ErrorKind, Location, Result, Source};
 
 /// A tree is cut when it has this many firings.
@@ -100,8 +99,8 @@ impl Session {
         let now = self.reached(at)?;
         let (cycle, run_state) =
             self.state_that_reads(now, |snapshot| snapshot.fact_pattern(pattern).map(drop))?;
-        let (seat, mut snapshot) =
-            (run_state.stepper().and_then(|stepper| stepper.thinker()), run_state.snapshot());
+        let seat = run_state.stepper().and_then(|stepper| stepper.thinker());
+        let mut snapshot = run_state.snapshot();
         let mut inquiry = Inquiry { session: self, depth, seen: FxHashSet::default(), replayed: 0 };
         let facts = snapshot.facts_matching(pattern)?;
         if !facts.is_empty() {
@@ -170,7 +169,8 @@ impl Inquiry<'_> {
         let journal = &self.session.journal;
         let text = journal.text(fact).to_owned();
         let Some(birth) = self.birth(fact, until) else { return Ok(leaf(text, Origin::Given)) };
-        let (origin, cycle) = (self.session.origin(birth), birth.cycle);
+        let origin = self.session.origin(birth);
+        let cycle = birth.cycle;
         match origin {
             Origin::Fired { .. } if depth >= self.depth || self.seen.len() >= MOST_FIRINGS => {
                 return Ok(leaf(text, Origin::Cut));
@@ -204,7 +204,8 @@ impl Inquiry<'_> {
 
     /// A policy's fact that lasts for one decision is put back by `init`, whatever earlier decisions did to it.
     fn birth(&self, fact: FactId, until: u64) -> Option<Record> {
-        let (session, journal) = (self.session, &self.session.journal);
+        let session = self.session;
+        let journal = &self.session.journal;
         let mut births = journal.history(fact, until).filter(|record| record.fate == Fate::Added);
         let latest = births.next()?;
         let is_stale = || {
@@ -231,7 +232,8 @@ impl Inquiry<'_> {
         else {
             return Ok(Vec::new());
         };
-        let (conditions, mut reads_facts) = (&program.definition(rule).conditions, false);
+        let conditions = &program.definition(rule).conditions;
+        let mut reads_facts = false;
         for condition in conditions {
             condition.visit_inside(Polarity::Positive, &mut |part, polarity| {
                 reads_facts |= match part {

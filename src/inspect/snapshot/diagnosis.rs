@@ -5,10 +5,10 @@
 use super::evaluator::{Evaluator, Match, Start, as_forall, compared, in_columns};
 use super::nearest::{differing, gap_between, nearest};
 use super::written;
+use crate::compile::Class;
 use crate::compile::ir::{Condition, Expr, Node, Pattern, Shape, Slot, Test};
 use crate::engine::bindings;
 use crate::eval::Builtin;
-use crate::memory::Class;
 use crate::source::{Diagnostic, Location, Result, did_you_mean, listing};
 use crate::value::Word;
 
@@ -175,7 +175,8 @@ impl Evaluator<'_> {
 
     fn missing_fact(&mut self, reached: &Reached, pattern: &Pattern, out: &mut Diagnosis) -> Result<String> {
         const MOST_COMPARED: usize = 2_000_000;
-        let (kind, declared) = (pattern.kind, self.model.kind(pattern.kind));
+        let kind = pattern.kind;
+        let declared = self.model.kind(pattern.kind);
         let wanted = |values: &[Word]| in_columns(pattern, values);
         let mut reached = reached.clone();
         reached.starts.truncate(1 + MOST_COMPARED / (1 + self.machine.memory.table(kind).height()));
@@ -285,13 +286,13 @@ impl Evaluator<'_> {
                 {
                     let reached = Reached {
                         starts: vec![values.to_vec()],
-                        variables: (0..values.len() as Slot).collect(),
+                        variables: (0..values.len()).map(Slot::new).collect(),
                     };
                     inside.find_failure(&reached, body, out)?;
                 }
                 format!(
                     "fails: {}({}) is false",
-                    self.model.functions[*function as usize].name,
+                    self.model.functions[function.index()].name,
                     shown.join(", ")
                 )
             }

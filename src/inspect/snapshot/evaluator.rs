@@ -2,7 +2,7 @@
 
 use crate::compile::ir::{Condition, Expr, Node, Pattern, Shape, Slot, SlotInfo, Test};
 use crate::compile::{Compiled, Model, Probe};
-use crate::eval::Machine;
+use crate::eval::{FunctionId, Machine};
 use crate::memory::{FactRef, Row};
 use crate::source::{Location, Result, Span};
 use crate::value::{KindId, Word};
@@ -44,7 +44,8 @@ impl<'a> Evaluator<'a> {
         outputs: &[Expr],
         most: usize,
     ) -> Result<Vec<Match>> {
-        let (mut probe, mut found) = (self.probe(conditions, outputs), Vec::new());
+        let mut probe = self.probe(conditions, outputs);
+        let mut found = Vec::new();
         for start in starts {
             if found.len() < most {
                 probe.run(self.machine, start, |slots, outputs| {
@@ -81,8 +82,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A lens on a function's body, with that body, unless the calls are too deep to be worth following.
-    pub fn enter(&mut self, function: u32, deepest: usize) -> Option<(Evaluator<'_>, &'a Expr)> {
-        let (declared, depth) = (&self.model.functions[function as usize], self.depth + 1);
+    pub fn enter(&mut self, function: FunctionId, deepest: usize) -> Option<(Evaluator<'_>, &'a Expr)> {
+        let declared = &self.model.functions[function.index()];
+        let depth = self.depth + 1;
         let mut body = declared.body.as_ref().filter(|_| depth <= deepest)?;
         while let Node::Convert(inner, _) = &body.node {
             body = inner;
@@ -99,7 +101,7 @@ impl<'a> Evaluator<'a> {
         for condition in conditions {
             let value = Expr {
                 node: Node::Variable(slot),
-                ty: self.slots[slot as usize].ty.clone(),
+                ty: self.slots[slot.index()].ty.clone(),
                 span: condition.span,
             };
             match &mut condition.test {
@@ -126,7 +128,7 @@ impl<'a> Evaluator<'a> {
 
     /// The fact whose row is in a slot.
     pub fn fact(&self, slots: &[Word], kind: KindId, row: Slot) -> FactRef {
-        FactRef { kind, row: slots[row as usize].as_index() as Row }
+        FactRef { kind, row: Row::new(slots[row.index()].as_index()) }
     }
 }
 
@@ -151,8 +153,8 @@ pub(super) fn compared(pattern: &Pattern) -> Vec<Expr> {
 }
 
 pub(super) fn set(start: &mut Start, slot: Slot, word: Word) {
-    start.resize(start.len().max(slot as usize + 1), Word::NOTHING);
-    start[slot as usize] = word;
+    start.resize(start.len().max(slot.index() + 1), Word::NOTHING);
+    start[slot.index()] = word;
 }
 
 /// The `A` and the `C` of `forall A => C`, from the conditions under its `not`.

@@ -2,8 +2,7 @@
 
 use super::evaluator::Evaluator;
 use super::{FactPattern, Past, Snapshot};
-use crate::compile::Question;
-use crate::memory::Class;
+use crate::compile::{Class, Question};
 use crate::source::{Diagnostic, Result, Source};
 use crate::value::{Fact, Word};
 
@@ -47,7 +46,8 @@ impl Snapshot {
 impl Evaluator<'_> {
     /// If the condition that fails is a pattern: what the first match to reach it needed.
     fn lacking(&mut self, question: &Question) -> Result<Option<String>> {
-        let (conditions, mut reached) = (&question.conditions, Vec::new());
+        let conditions = &question.conditions;
+        let mut reached = Vec::new();
         for (place, condition) in conditions.iter().enumerate() {
             if let Some(found) = self.matches(&[Vec::new()], &conditions[..=place], &[], 1)?.pop() {
                 reached = found.slots;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Snapshot;
 use super::evaluator::Evaluator;
 use super::nearest::differing;
-use crate::compile::Question;
-use crate::memory::{Class, FactRef};
+use crate::compile::{Class, Question};
+use crate::memory::FactRef;
 use crate::source::{Diagnostic, ErrorKind, Result, Source};
 use crate::syntax::ast::{Call, Expr, Form, Name};
 use crate::syntax::parse_expression;
@@ -48,7 +48,8 @@ impl Snapshot {
         if wanted.contains(&Some(Word::NOTHING)) {
             return Err(crate::Error::usage(format!("a field of `{}` has no value", text.text.trim())));
         }
-        let (declared, heap) = (question.model.kind(pattern.kind), &mut self.machine.heap);
+        let declared = question.model.kind(pattern.kind);
+        let heap = &mut self.machine.heap;
         let stored = |(word, field): (Option<Word>, &crate::memory::Field)| {
             word.map(|word| field.ty.store(word, heap).unwrap_or(word))
         };

@@ -5,9 +5,8 @@ use super::{FactPattern, Snapshot};
 use crate::compile::ir::{
     Action, Condition, Effect, Expr, Node, Role, RuleDef, Shape, Slot, SlotInfo, Target, Test,
 };
-use crate::compile::{Model, Polarity, Visit, all_actions};
+use crate::compile::{Class, Model, Polarity, Visit, all_actions};
 use crate::eval::Verb;
-use crate::memory::Class;
 use crate::source::Span;
 use crate::syntax::ast::Comparison;
 use crate::value::{KindId, Type, View, Word};
@@ -64,7 +63,7 @@ impl Evaluator<'_> {
             Node::Constant(constant) => return self.machine.heap.equal(*constant, word),
             Node::Convert(inner, _) => return self.require(goal, inner, word),
             Node::Variable(slot) if goal.pinned.contains(slot) => {
-                return self.machine.heap.equal(goal.start[*slot as usize], word);
+                return self.machine.heap.equal(goal.start[slot.index()], word);
             }
             Node::Variable(slot) if !is_matched_fact(&goal.conditions, *slot) => {
                 set(&mut goal.start, *slot, word);
@@ -78,7 +77,8 @@ impl Evaluator<'_> {
                     && fields.iter().zip(wanted).all(|(field, word)| self.require(goal, field, word));
             }
             Node::Random(list) | Node::Ask(_, list) => {
-                let (wanted, place) = (self.hidden_value(goal, word, expr.span), self.hidden_slot(expr.span));
+                let wanted = self.hidden_value(goal, word, expr.span);
+                let place = self.hidden_slot(expr.span);
                 let test = Test::Each { shape: Shape::Equal(wanted), source: (**list).clone(), place };
                 *goal = goal.and([Condition { test, span: expr.span }]);
                 return true;
@@ -207,7 +207,7 @@ impl Evaluator<'_> {
 
     fn hidden_slot(&mut self, span: Span) -> Slot {
         self.slots.push(SlotInfo { name: String::new(), span, ty: Type::Any, row: None, is_read: true });
-        self.slots.len() as Slot - 1
+        Slot::new(self.slots.len() - 1)
     }
 
     fn is_sketched(&mut self, goal: &mut Goal, value: &Expr, fact_pattern: &FactPattern) -> bool {
@@ -215,7 +215,7 @@ impl Evaluator<'_> {
             return true;
         };
         // For `?move <- place(?row, ?col)`, pinning the fields finds the failure where it is written.
-        let row = value.variable().and_then(|slot| self.slots[slot as usize].row);
+        let row = value.variable().and_then(|slot| self.slots[slot.index()].row);
         if let Some((kind, row)) = row {
             return kind == fact_pattern.kind
                 && fields.iter().enumerate().all(|(column, &word)| {

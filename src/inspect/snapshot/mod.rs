@@ -15,11 +15,10 @@ pub(crate) use fact_pattern::{FactPattern, as_pattern};
 pub(crate) use whynot::Past;
 pub(crate) use witnesses::Witness;
 
-use crate::compile::{Compiled, Question, RuleId};
+use crate::compile::{Class, Compiled, Question, RuleId};
 use crate::engine::{ConflictSet, Cycle, bindings};
 use crate::eval::Machine;
 use crate::game::Referee;
-use crate::memory::Class;
 use crate::source::{Diagnostic, ErrorKind, Result, Source, did_you_mean};
 use crate::syntax::parse_conditions;
 use crate::value::{Fact, Value};
@@ -53,7 +52,7 @@ pub(crate) fn written(bindings: &[(String, Value)]) -> String {
 impl Snapshot {
     /// Every fact but the legal moves, in the order of values.
     pub fn facts(&self) -> Vec<Fact> {
-        self.machine.export_all(&self.program.code, |kind| kind.class != Class::Move)
+        self.program.export_all(&self.machine, |kind| kind.class != Class::Move)
     }
 
     /// The first `most` of what waits to fire.
@@ -107,8 +106,8 @@ impl Snapshot {
 
     /// Whether the game is over, and a policy's rule of this name matches only a legal move.
     pub fn is_too_late_for(&self, name: &str) -> bool {
-        let (model, is_over) =
-            (&self.program.model, self.referee.iter().any(|referee| referee.is_over(&self.machine)));
+        let model = &self.program.model;
+        let is_over = self.referee.iter().any(|referee| referee.is_over(&self.machine));
         let is_move = |kind| {
             model.kind(kind).class == Class::Move || model.policy.iter().any(|policy| policy.legal == kind)
         };

@@ -1,7 +1,8 @@
 //! The facts that come closest to one that is missing.
 
+use crate::compile::Kind;
 use crate::eval::Machine;
-use crate::memory::{FactRef, Kind};
+use crate::memory::FactRef;
 use crate::value::{Heap, KindId, Word};
 
 /// How many fields differ, how many of those are in the key, and roughly by how much.
@@ -15,7 +16,8 @@ pub(super) fn nearest(
     wanted: &[Option<Word>],
 ) -> Vec<(Distance, FactRef)> {
     const SHOWN: usize = 3;
-    let (table, heap) = (machine.memory.table(kind), &machine.heap);
+    let table = machine.memory.table(kind);
+    let heap = &machine.heap;
     let mut best: Vec<(Distance, FactRef)> = Vec::new();
     for row in table.rows() {
         let distance = differing(table.fields(row), wanted, heap).fold(

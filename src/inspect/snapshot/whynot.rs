@@ -6,10 +6,9 @@ use super::diagnosis::Diagnosis;
 use super::evaluator::{Evaluator, Match};
 use super::makers::Goal;
 use super::{FactPattern, Snapshot, written};
-use crate::compile::RuleId;
 use crate::compile::ir::{Expr, Node, Role, RuleDef};
+use crate::compile::{Owner, RuleId};
 use crate::engine::{ConflictSet, Waiting, bindings};
-use crate::memory::Owner;
 use crate::source::{Diagnostic, Result, Span, plural};
 use crate::value::{Type, Word};
 
@@ -45,7 +44,8 @@ impl Attempt {
 
 impl Snapshot {
     pub fn why_not_rule(&mut self, rule: RuleId, past: &dyn Past) -> Result<Diagnostic> {
-        let (goal, title) = (Goal::new(self.program.definition(rule)), self.program.definition(rule).title());
+        let goal = Goal::new(self.program.definition(rule));
+        let title = self.program.definition(rule).title();
         let Attempt { diagnosis, matches } = Attempt::new(&mut self.evaluator(rule), goal)?;
         if matches.is_empty() {
             return Ok(diagnosis.describe(format!("{title} does not match")));
@@ -55,15 +55,18 @@ impl Snapshot {
 
     /// One finding for each action that could make a fact, or could choose or score a move; the nearest first.
     pub fn why_not_made(&mut self, fact_pattern: &FactPattern, past: &dyn Past) -> Result<Vec<Diagnostic>> {
-        let (program, mut findings) = (Arc::clone(&self.program), Vec::new());
+        let program = Arc::clone(&self.program);
+        let mut findings = Vec::new();
         for rule in program.rules_where(|rule| !matches!(rule.role, Role::Init)) {
-            let (declared, mut evaluator, mut goals) =
-                (program.definition(rule), self.evaluator(rule), Vec::<(Span, Goal)>::new());
+            let declared = program.definition(rule);
+            let mut evaluator = self.evaluator(rule);
+            let mut goals = Vec::<(Span, Goal)>::new();
             evaluator.goals(&Goal::new(declared), &declared.actions, fact_pattern, &mut goals);
             let attempts =
                 goals.into_iter().map(|(span, goal)| Ok((span, Attempt::new(&mut evaluator, goal)?)));
             for (span, Attempt { diagnosis, matches }) in attempts.collect::<Result<Vec<_>>>()? {
-                let (title, nearness) = (declared.title(), (diagnosis.holds(), diagnosis.survivors.len()));
+                let title = declared.title();
+                let nearness = (diagnosis.holds(), diagnosis.survivors.len());
                 let action = program.code.sources.locate(span).text();
                 let verb =
                     action.split([' ', '(']).next().filter(|verb| OWN_VERBS.contains(verb)).unwrap_or("make");
@@ -101,8 +104,10 @@ impl Snapshot {
         for rule in program
             .rules_where(|rule| rule.as_move().is_some_and(|declared| declared.kind == fact_pattern.kind))
         {
-            let (declared, mut evaluator) = (program.definition(rule), self.evaluator(rule));
-            let (mut goal, of_move) = (Goal::new(declared), declared.as_move().expect("these are moves"));
+            let declared = program.definition(rule);
+            let mut evaluator = self.evaluator(rule);
+            let mut goal = Goal::new(declared);
+            let of_move = declared.as_move().expect("these are moves");
             for (&slot, &word) in of_move.fields.iter().zip(&fact_pattern.fields) {
                 let field = Expr { node: Node::Variable(slot), ty: Type::Any, span: declared.span };
                 word.map(|word: Word| evaluator.require(&mut goal, &field, word));
@@ -184,7 +189,9 @@ impl Snapshot {
 
     /// How many activations wait ahead of the rule's best one, or its best with any of these bindings; and the first of them beside it.
     fn rank(&mut self, rule: RuleId, names: Option<&[String]>) -> Result<Option<(usize, ConflictSet)>> {
-        let (program, mut pair, mut ahead) = (&*self.program, Vec::<Waiting>::new(), 0);
+        let program = &*self.program;
+        let mut pair = Vec::<Waiting>::new();
+        let mut ahead = 0;
         let declared = program.definition(rule);
         let Some(cycle) = &self.cycle else {
             let mut set = self.agenda(10_000)?;

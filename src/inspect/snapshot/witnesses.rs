@@ -72,7 +72,7 @@ impl Snapshot {
         let mut conditions = declared.conditions.clone();
         let mut start = Start::new();
         for &slot in &declared.variables {
-            let info = &declared.slots[slot as usize];
+            let info = &declared.slots[slot.index()];
             if info.row.is_none()
                 && let Some((_, value)) = values.iter().find(|(name, _)| *name == info.name)
             {

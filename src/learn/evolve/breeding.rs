@@ -67,10 +67,8 @@ fn modern(model: &EvolveModel, settings: &Settings, ranked: &[Tree], random: &mu
             6 => stock.grafted(place, &[Gene::leaf(model, random)]),
             // The branch stays, as one operand of a new function.
             7 | 8 => {
-                let (function, other) = (
-                    Gene::function(model, random),
-                    Tree::random(model, 1 + random.below(2) as u32, true, random),
-                );
+                let function = Gene::function(model, random);
+                let other = Tree::random(model, 1 + random.below(2) as u32, true, random);
                 stock.grafted(place, &[&[function], &stock.0[stock.branch(place)], &other.0[..]].concat())
             }
             _ => {

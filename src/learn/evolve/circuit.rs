@@ -46,8 +46,9 @@ impl Circuit {
     pub(super) fn new(tree: &Tree, folder: &mut impl Folder) -> Self {
         let mut nodes = IndexSet::<Node, FxBuildHasher>::default();
         let root = add_branch(tree, &mut 0, folder, &mut nodes);
-        let (mut terminals, mut steps, mut values) =
-            (Vec::new(), Vec::new(), vec![Lanes::default(); nodes.len()]);
+        let mut terminals = Vec::new();
+        let mut steps = Vec::new();
+        let mut values = vec![Lanes::default(); nodes.len()];
         for (&node, place) in nodes.iter().zip(0..) {
             match node {
                 Node::Constant(constant) => values[place as usize].fill(constant),

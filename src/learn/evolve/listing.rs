@@ -18,8 +18,10 @@ impl Evolution<'_> {
         target: &str,
         heading: impl FnOnce(&Spread) -> String,
     ) -> Result<(String, Spread)> {
-        let (winner, mut trials) = (self.winner()?, self.trials()?);
-        let (score, circuit) = (self.test(winner, games)?, Circuit::new(winner, &mut trials));
+        let winner = self.winner()?;
+        let mut trials = self.trials()?;
+        let score = self.test(winner, games)?;
+        let circuit = Circuit::new(winner, &mut trials);
         let (function, names) = self.function(&circuit, &trials);
         let rule = match (self.settings.mode, &self.model.name) {
             (Mode::Score, name) => {
@@ -29,10 +31,8 @@ impl Evolution<'_> {
             }
             (Mode::Column, name) => {
                 let heap = &self.spec.program().model.heap;
-                let (columns, list) = (
-                    self.spec.fresh_name("COLUMNS"),
-                    self.model.columns.iter().map(|&column| heap.export(column)),
-                );
+                let columns = self.spec.fresh_name("COLUMNS");
+                let list = self.model.columns.iter().map(|&column| heap.export(column));
                 format!(
                     "const {columns}: [fact] = {}\n\n/// The value names a column. If that cannot be played, the next is.\n\
                      rule play {{\n  when\n    not over()\n    ?step in 0..len({columns})\n    \
@@ -41,14 +41,15 @@ impl Evolution<'_> {
                 )
             }
         };
-        let (heading, primitives) = (commented(&heading(&score)), self.spec.listing_of(names));
+        let heading = commented(&heading(&score));
+        let primitives = self.spec.listing_of(names);
         Ok((format!("{heading}policy for {target}\nties first\n\n{rule}\n{primitives}{function}"), score))
     }
 
     /// The evolved function, and the names of the primitives that it calls.
     fn function(&self, circuit: &Circuit, folder: &impl Folder) -> (String, Vec<&str>) {
-        let (functions, is_scoring) =
-            (&self.spec.program().model.functions, self.settings.mode == Mode::Score);
+        let functions = &self.spec.program().model.functions;
+        let is_scoring = self.settings.mode == Mode::Score;
         let mut uses = vec![0; circuit.nodes.len()];
         for node in &circuit.nodes {
             if let Node::Apply(function, a, b) = *node {
@@ -56,13 +57,15 @@ impl Evolution<'_> {
                 uses[b as usize] += usize::from(!folder.is_unary(function));
             }
         }
-        let (mut texts, mut lets, mut names, mut reads_move) =
-            (Vec::<String>::new(), String::new(), Vec::new(), false);
+        let mut texts = Vec::<String>::new();
+        let mut lets = String::new();
+        let mut names = Vec::new();
+        let mut reads_move = false;
         for (place, node) in circuit.nodes.iter().enumerate() {
             let (text, name) = match *node {
                 Node::Constant(constant) => (constant.to_string(), None),
                 Node::Terminal(terminal) => {
-                    match &functions[self.model.terminals[usize::from(terminal)] as usize] {
+                    match &functions[self.model.terminals[usize::from(terminal)].index()] {
                         declared if !declared.parameters.is_empty() && !is_scoring => ("0".to_owned(), None),
                         declared => {
                             names.push(declared.name.as_str());
@@ -84,10 +87,8 @@ impl Evolution<'_> {
                     }
                 }
                 Node::Apply(function, a, b) => {
-                    let (name, [a, b]) = (
-                        &functions[self.model.functions[usize::from(function)] as usize].name,
-                        [a, b].map(|operand| &texts[operand as usize]),
-                    );
+                    let name = &functions[self.model.functions[usize::from(function)].index()].name;
+                    let [a, b] = [a, b].map(|operand| &texts[operand as usize]);
                     names.push(name);
                     let call = if folder.is_unary(function) {
                         format!("{name}({a})")
@@ -104,7 +105,8 @@ impl Evolution<'_> {
             }));
         }
         let parameter = if is_scoring { if reads_move { "?move: fact" } else { "?_move: fact" } } else { "" };
-        let (name, value) = (&self.model.name, &texts[circuit.root as usize]);
+        let name = &self.model.name;
+        let value = &texts[circuit.root as usize];
         (
             format!(
                 "/// The tree that was evolved, simplified.\nfn {name}({parameter}) -> int {{\n{lets}  {value}\n}}\n"

@@ -80,8 +80,9 @@ impl<'a> Evolution<'a> {
 
     /// Breeds and tries one generation. If it is interrupted it says false, and nothing has changed.
     pub fn advance(&mut self, interrupted: &AtomicBool) -> Result<bool> {
-        let (settings, mut random, seed) =
-            (&self.settings, self.stream(Draw::Breeding), self.stream(Draw::Games).seed());
+        let settings = &self.settings;
+        let mut random = self.stream(Draw::Breeding);
+        let seed = self.stream(Draw::Games).seed();
         let trees = match self.trees.is_empty() {
             true => first_generation(self.model, settings, &mut random),
             false => next_generation(self.model, settings, self.trees.clone(), &mut random),
@@ -125,8 +126,8 @@ impl<'a> Evolution<'a> {
 
     /// The program that plays best, of those that ranked highest. Rank alone rewards luck, and being different.
     pub(super) fn winner(&self) -> Result<&Tree> {
-        let (finalists, seed) =
-            (&self.trees[..FINALISTS.min(self.trees.len())], self.stream(Draw::Final).seed());
+        let finalists = &self.trees[..FINALISTS.min(self.trees.len())];
+        let seed = self.stream(Draw::Final).seed();
         let total = |trials: &mut Trials, tree: &Tree| {
             Ok(trials.scores(tree, seed, FINALISTS as u64 * self.settings.games)?.iter().sum::<f64>())
         };
@@ -150,7 +151,8 @@ impl<'a> Evolution<'a> {
         interrupted: &AtomicBool,
         try_one: impl Fn(&mut Trials, &Tree) -> Result<T> + Sync,
     ) -> Result<Option<Vec<T>>> {
-        let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let next = AtomicUsize::new(0);
+        let results = Mutex::new(Vec::new());
         let work = || {
             let mut trials = self.trials();
             while let place = next.fetch_add(1, Ordering::Relaxed)

@@ -47,7 +47,8 @@ impl Gene {
 impl Tree {
     /// Unless it is full, a branch may end early.
     pub fn random(model: &EvolveModel, depth: u32, is_full: bool, random: &mut Stream) -> Self {
-        let (mut genes, mut open) = (Vec::new(), vec![depth]);
+        let mut genes = Vec::new();
+        let mut open = vec![depth];
         while let Some(left) = open.pop() {
             if left == 1 || !is_full && !genes.is_empty() && random.below(3) == 0 {
                 genes.push(Gene::leaf(model, random));

@@ -1,5 +1,6 @@
 //! Plays games by a program. The plain evaluator here walks the whole tree and calls the lesson's own functions.
 
+use crate::eval::FunctionId;
 use rustc_hash::FxHashMap;
 
 use super::Mode;
@@ -35,7 +36,9 @@ impl<'a> Trials<'a> {
 
     /// The scores of the first games of a match with this seed.
     pub fn scores(&mut self, tree: &Tree, seed: u64, games: u64) -> Result<Vec<f64>> {
-        let (spec, model, mode) = (self.spec, self.model, self.mode);
+        let spec = self.spec;
+        let model = self.model;
+        let mode = self.mode;
         let mut fast = spec.twins.evolve.as_ref().map(|twin| (twin, Circuit::new(tree, self)));
         let score = |number| {
             let by_twin = fast.as_mut().zip(self.start.as_ref());
@@ -70,14 +73,15 @@ impl<'a> Trials<'a> {
 
 impl Folder for Trials<'_> {
     fn is_unary(&self, function: u8) -> bool {
-        self.spec.program().model.functions[self.model.functions[usize::from(function)] as usize]
+        self.spec.program().model.functions[self.model.functions[usize::from(function)].index()]
             .parameters
             .len()
             == 1
     }
 
     fn fold(&mut self, function: u8, a: i32, b: i32) -> Option<i32> {
-        let (program, machine) = (self.spec.program(), &mut self.seat.runner.machine);
+        let program = self.spec.program();
+        let machine = &mut self.seat.runner.machine;
         let id = Some(self.model.functions[usize::from(function)])
             .filter(|_| self.is_pure[usize::from(function)])?;
         machine.reset_step_budget();
@@ -95,8 +99,9 @@ fn pick(
     runner: &mut PolicyRunner,
     position: &Position,
 ) -> Result<usize> {
-    let (moves, program, machine) =
-        (runner.legal_values(position)?, &*runner.referee.program, &mut runner.machine);
+    let moves = runner.legal_values(position)?;
+    let program = &*runner.referee.program;
+    let machine = &mut runner.machine;
     let value = |machine: &mut Machine, chosen: Option<Word>| {
         machine.reset_step_budget();
         Walk {
@@ -110,8 +115,8 @@ fn pick(
         .branch()
     };
     if mode == Mode::Column {
-        let (count, first) =
-            (model.columns.len(), value(machine, None)?.rem_euclid(model.columns.len() as i32) as usize);
+        let count = model.columns.len();
+        let first = value(machine, None)?.rem_euclid(model.columns.len() as i32) as usize;
         let place = (0..count)
             .find_map(|step| moves.iter().position(|&legal| legal == model.columns[(first + step) % count]));
         return Ok(place.unwrap_or(0));
@@ -135,10 +140,11 @@ impl Walk<'_> {
         match *self.genes.next().expect("a tree is whole") {
             Gene::Constant(constant) => Ok(constant),
             Gene::Terminal(terminal) => {
-                let (place, function) = (usize::from(terminal), self.model.terminals[usize::from(terminal)]);
+                let place = usize::from(terminal);
+                let function = self.model.terminals[usize::from(terminal)];
                 let value = match (self.terminals[place], self.chosen) {
                     (Some(known), _) => known,
-                    (_, None) if !self.program.model.functions[function as usize].parameters.is_empty() => 0,
+                    (_, None) if !self.program.model.functions[function.index()].parameters.is_empty() => 0,
                     (_, chosen) => call(self.program, self.machine, function, chosen.as_slice())?,
                 };
                 Ok(*self.terminals[place].insert(value))
@@ -156,8 +162,8 @@ fn int(value: i32) -> Word {
 }
 
 /// Arguments that the function has no parameters for are left out.
-fn call(program: &Compiled, machine: &mut Machine, function: u32, arguments: &[Word]) -> Result<i32> {
-    let declared = &program.model.functions[function as usize];
+fn call(program: &Compiled, machine: &mut Machine, function: FunctionId, arguments: &[Word]) -> Result<i32> {
+    let declared = &program.model.functions[function.index()];
     let result = machine.apply(&program.code, function, &arguments[..declared.parameters.len()])?;
     result.as_small().and_then(|int| i32::try_from(int).ok()).ok_or_else(|| {
         let fault = Fault::new(format!(

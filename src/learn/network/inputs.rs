@@ -22,7 +22,8 @@ impl Inputs {
         let mut start = 0;
         self.active.clear();
         for feature in &model.features {
-            let (matches, heap) = (machine.apply(code, feature.matches, &[])?, &machine.heap);
+            let matches = machine.apply(code, feature.matches, &[])?;
+            let heap = &machine.heap;
             for &values in heap.parts(matches) {
                 let digits = feature.types.iter().zip(heap.parts(values));
                 let place = digits.fold(0, |place, (ty, &value)| {
@@ -54,7 +55,7 @@ pub(crate) fn attach(
     twin: Option<Arc<dyn NetworkTwin>>,
 ) -> Result<()> {
     let (net, _) = super::weights::read(&network, bytes)?;
-    let function = network.function as usize;
+    let function = network.function.index();
     model.functions[function].native = Some(Arc::new(Valuer { model: network, net, twin }));
     Ok(())
 }
@@ -62,13 +63,13 @@ pub(crate) fn attach(
 impl NativeFunction for Valuer {
     fn call(&self, code: &Code, machine: &mut Machine, _: &[Word]) -> Result<Option<Word>, Fault> {
         // The machine does not recurse, but this does, through the thread's stack.
-        if std::mem::replace(&mut machine.is_in_network, true) {
+        if std::mem::replace(&mut machine.is_in_native_call, true) {
             return Err(Fault::new("a network's features cannot ask for its own value"));
         }
         let mut inputs = Inputs { active: Vec::with_capacity(256), output: 0 };
         let is_read = self.twin.as_ref().is_some_and(|twin| twin.read(machine, &mut inputs));
         let read = if is_read { Ok(()) } else { inputs.read(&self.model, code, machine) };
-        machine.is_in_network = false;
+        machine.is_in_native_call = false;
         read?;
         Ok(Word::float(self.net.value(&inputs).into()))
     }

@@ -8,11 +8,14 @@ use crate::value::Value;
 impl Training<'_> {
     /// `target` is what follows `policy for`, `heading` its `///` comment, and `weights` the file beside it.
     pub fn listing(&self, target: &str, heading: &str, weights: &str) -> String {
-        let (spec, model, functions) = (self.spec, self.model, &self.spec.program().model.functions);
-        let (name, worth, depth) =
-            (&functions[model.function as usize].name, spec.fresh_name("worth"), spec.fresh_name("DEPTH"));
+        let spec = self.spec;
+        let model = self.model;
+        let functions = &self.spec.program().model.functions;
+        let name = &functions[model.function.index()].name;
+        let worth = spec.fresh_name("worth");
+        let depth = spec.fresh_name("DEPTH");
         let features: Vec<&str> = model.features.iter().map(|feature| feature.name.as_str()).collect();
-        let output = model.output.as_ref().map(|&(function, _)| functions[function as usize].name.as_str());
+        let output = model.output.as_ref().map(|&(function, _)| functions[function.index()].name.as_str());
         let evaluation = match (spec.policy.game.players().len(), spec.policy.game.0.measure_names().first())
         {
             (1, Some(measure)) => format!(

@@ -40,7 +40,8 @@ impl Net {
 
     #[inline(always)]
     fn units(&self, inputs: &Inputs, block: usize) -> Block {
-        let (blocks, per_row) = (self.first.as_chunks::<UNIT_BLOCK>().0, self.hidden / UNIT_BLOCK);
+        let blocks = self.first.as_chunks::<UNIT_BLOCK>().0;
+        let per_row = self.hidden / UNIT_BLOCK;
         let mut sums = blocks[blocks.len() - per_row + block];
         for &input in &inputs.active {
             let weights = &blocks[input as usize * per_row + block];
@@ -65,18 +66,22 @@ impl Net {
     /// length, and says how many times the gradient to add.
     #[inline]
     pub fn climb(&mut self, inputs: &Inputs, step: impl FnOnce(f32, f32) -> f32) {
-        let (hidden, per_row) = (self.hidden, self.hidden / UNIT_BLOCK);
+        let hidden = self.hidden;
+        let per_row = self.hidden / UNIT_BLOCK;
         let units: smallvec::SmallVec<[Block; 4]> =
             (0..per_row).map(|block| self.units(inputs, block)).collect();
         let (weights, bias) =
             self.second[inputs.output * (hidden + 1)..][..=hidden].as_chunks_mut::<UNIT_BLOCK>();
-        let (mut value, mut steepness, rows) = (bias[0], 1.0, inputs.active.len() as f32 + 1.0);
+        let mut value = bias[0];
+        let mut steepness = 1.0;
+        let rows = inputs.active.len() as f32 + 1.0;
         let slope = |unit: f32, weight: f32| if unit > 0.0 { weight } else { LEAK * weight };
         for (&unit, &weight) in units.as_flattened().iter().zip(weights.as_flattened()) {
             value += weight * unit;
             steepness += unit * unit + rows * slope(unit, weight).powi(2);
         }
-        let (step, blocks) = (step(value, steepness), self.first.as_chunks_mut::<UNIT_BLOCK>().0);
+        let step = step(value, steepness);
+        let blocks = self.first.as_chunks_mut::<UNIT_BLOCK>().0;
         let biases = blocks.len() / per_row - 1;
         for (block, (units, weights)) in units.iter().zip(weights).enumerate() {
             let change: Block = std::array::from_fn(|unit| step * slope(units[unit], weights[unit]));
@@ -101,7 +106,8 @@ mod tests {
         net.scatter(&mut Stream::new(&[1]));
         // Some units are to be asleep, and one input is to count twice.
         net.first.iter_mut().step_by(3).for_each(|weight| *weight -= 0.2);
-        let (inputs, mut climbed) = (Inputs { active: vec![0, 2, 2, 5], output: 1 }, net.clone());
+        let inputs = Inputs { active: vec![0, 2, 2, 5], output: 1 };
+        let mut climbed = net.clone();
         climbed.climb(&inputs, |value, _| {
             assert!((value - net.value(&inputs)).abs() < 1e-5);
             1.0
@@ -114,8 +120,8 @@ mod tests {
                 *nudged.first.iter_mut().chain(&mut nudged.second).nth(place).unwrap() += nudge;
                 nudged.value(&inputs)
             });
-            let (measured, claimed) =
-                ((above - below) / (2.0 * NUDGE), weight(&mut climbed, place) - weight(&mut net, place));
+            let measured = (above - below) / (2.0 * NUDGE);
+            let claimed = weight(&mut climbed, place) - weight(&mut net, place);
             assert!((measured - claimed).abs() < 1e-3, "weight {place}: {measured} against {claimed}");
             slopes.push(claimed);
         }

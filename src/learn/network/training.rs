@@ -111,16 +111,19 @@ impl<'a> Training<'a> {
     /// `spare` is the place of an item of `moves` that is not in use.
     fn best_move(&mut self, count: usize, samples: u32, spare: usize, random: &mut Stream) -> Result<usize> {
         self.moves.resize_with(self.moves.len().max(spare + 1), Default::default);
-        let (transition, guesses, mut best) =
-            (&mut self.moves[spare].0, Stream::new(&[random.seed()]), (f32::NEG_INFINITY, 0));
+        let transition = &mut self.moves[spare].0;
+        let guesses = Stream::new(&[random.seed()]);
+        let mut best = (f32::NEG_INFINITY, 0);
         for place in (0..count).filter(|_| count > 1) {
-            let (mut total, mut taken) = (0.0, 0.0);
+            let mut total = 0.0;
+            let mut taken = 0.0;
             for sample in 0..samples {
                 let mut guess = guesses.clone();
                 guess.stratify(sample, samples);
                 self.environment.foresee(place, &mut guess, transition)?;
                 let to_come = if transition.sign == 0.0 { 0.0 } else { self.net.value(&transition.inputs) };
-                (total, taken) = (total + transition.reward + transition.sign * to_come, taken + 1.0);
+                total = total + transition.reward + transition.sign * to_come;
+                taken = taken + 1.0;
                 if !guess.was_used() {
                     break;
                 }
@@ -134,12 +137,14 @@ impl<'a> Training<'a> {
 
     /// Its scores at depth 1, in games that training never plays; against `random`, if the game is for two.
     pub fn test(&mut self, games: u64) -> Result<Spread> {
-        let (seats, is_measured) =
-            (self.spec.program().game().players.len(), !self.spec.program().game().measures.is_empty());
+        let seats = self.spec.program().game().players.len();
+        let is_measured = !self.spec.program().game().measures.is_empty();
         let mut scores = Vec::new();
         for number in 0..games {
-            let (mut draws, own, mut total, mut last) =
-                (self.spec.draws(self.seed, number), number as usize % seats, 0.0, Transition::default());
+            let mut draws = self.spec.draws(self.seed, number);
+            let own = number as usize % seats;
+            let mut total = 0.0;
+            let mut last = Transition::default();
             self.environment.begin(draws.game)?;
             let mut side = 1.0;
             while let Some((seat, count)) = self.environment.deal()? {

@@ -51,7 +51,8 @@ pub(super) fn split(bytes: &[u8]) -> Result<(Value, &[u8])> {
 }
 
 pub(super) fn read(model: &NetworkModel, bytes: &[u8]) -> Result<(Net, Value)> {
-    let ((mut header, floats), mut net) = (split(bytes)?, Net::for_model(model));
+    let (mut header, floats) = split(bytes)?;
+    let mut net = Net::for_model(model);
     if header["shape"] != shape(model) {
         return Err(Diagnostic::error("it is for a network of another shape")
             .note(format!("the file has {}", header["shape"]))

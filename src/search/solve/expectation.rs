@@ -75,14 +75,16 @@ fn ranks(graph: &Graph<impl GameState>, values: &[f64]) -> Vec<usize> {
         |position: usize| graph.moves(position).is_empty() || is_near(values[position], 0.0, 1e-10);
     let mut ranks: Vec<usize> =
         (0..values.len()).map(|position| if is_settled(position) { 0 } else { UNPAID }).collect();
-    let (mut count, mut before) = (0, UNPAID);
+    let mut count = 0;
+    let mut before = UNPAID;
     while count != std::mem::replace(&mut before, count) {
         for position in (0..values.len()).rev() {
             if ranks[position] != UNPAID {
                 continue;
             }
             let is_paid = |edge: &Edge| ranks[edge.to as usize] != UNPAID;
-            let (moves, mut keeping) = (graph.moves(position), keeping_moves(graph, values, position));
+            let moves = graph.moves(position);
+            let mut keeping = keeping_moves(graph, values, position);
             let can_end = match graph.positions[position].is_mine == (values[position] > 0.0) {
                 _ if moves[0].odds > 0.0 => moves.iter().any(is_paid),
                 true => keeping.any(is_paid),

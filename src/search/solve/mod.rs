@@ -8,7 +8,7 @@ mod values;
 
 pub(crate) use puzzle::Control;
 
-use crate::eval::Fault;
+use crate::eval::{Fault, FunctionId};
 use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Outcome, Position};
 use crate::source::{Diagnostic, ErrorKind, Result};
@@ -34,7 +34,8 @@ impl Position {
     }
 
     pub(crate) fn aims_at_its_measure(&self) -> bool {
-        let (program, game) = (&self.referee.program, self.referee.program.game());
+        let program = &self.referee.program;
+        let game = self.referee.program.game();
         game.players.len() == 1
             && !game.measures.is_empty()
             && (self.referee.has_chance() || !program.model.can_be_won())
@@ -46,11 +47,11 @@ impl Position {
     }
 
     /// `estimate` is a function of the game, which guesses how many moves are left.
-    pub(crate) fn solve_puzzle(&self, control: Control, estimate: Option<u32>) -> Result<Solution> {
+    pub(crate) fn solve_puzzle(&self, control: Control, estimate: Option<FunctionId>) -> Result<Solution> {
         self.solve_by(Some(control), estimate.filter(|_| control.is_informed()))
     }
 
-    fn solve_by(&self, control: Option<Control>, estimate: Option<u32>) -> Result<Solution> {
+    fn solve_by(&self, control: Option<Control>, estimate: Option<FunctionId>) -> Result<Solution> {
         if self.referee.draws {
             let message =
                 format!("`{}` cannot be solved: its rules call `random`", self.referee.program.game().name);
@@ -97,13 +98,13 @@ fn solve<S: GameState>(
     }
 }
 
-fn machine_estimate<'a>(function: u32) -> Estimate<MachineState<'a>> {
+fn machine_estimate<'a>(function: FunctionId) -> Estimate<MachineState<'a>> {
     Box::new(move |state| {
         let code = &state.referee.program.code;
         state.machine.reset_step_budget();
         let word = state.machine.apply(code, function, &[])?;
         state.machine.heap.as_number(word).ok_or_else(|| {
-            let name = &code.functions[function as usize].name;
+            let name = &code.functions[function.index()].name;
             let shown = state.machine.heap.show(word);
             Fault::new(format!("the estimate `{name}` must be a number, but it is {shown}")).into()
         })

@@ -70,7 +70,8 @@ fn is_won(sight: &Sight) -> bool {
 
 /// A queue gives breadth-first search, and a stack gives backtracking. Neither looks at a position twice.
 fn blind(tree: &mut Explorer<impl GameState>, root: &Sight, is_stack: bool) -> Result<End> {
-    let (mut waiting, mut seen) = (VecDeque::from([ROOT]), FxHashSet::from_iter([root.key]));
+    let mut waiting = VecDeque::from([ROOT]);
+    let mut seen = FxHashSet::from_iter([root.key]);
     while let Some(node) = if is_stack { waiting.pop_back() } else { waiting.pop_front() } {
         let mut children = tree.expand(node)?;
         if let Some(goal) = children.iter().find(|child| is_won(child)) {
@@ -91,9 +92,11 @@ fn iterative_deepening(tree: &mut Explorer<impl GameState>, root: &Sight) -> Res
     let mut seen = FxHashMap::from_iter([(root.key, (0, 0))]);
     for bound in 1.. {
         tree.start_again()?;
-        let (mut waiting, known) = (vec![ROOT], seen.len());
+        let mut waiting = vec![ROOT];
+        let known = seen.len();
         while let Some(node) = waiting.pop() {
-            let (children, depth) = (tree.expand(node)?, tree.depth(node) + 1);
+            let children = tree.expand(node)?;
+            let depth = tree.depth(node) + 1;
             if let Some(goal) = children.iter().find(|child| is_won(child)) {
                 return Ok(End::Won(tree.add(node, goal)));
             }
@@ -113,7 +116,8 @@ fn iterative_deepening(tree: &mut Explorer<impl GameState>, root: &Sight) -> Res
 
 /// Always takes the move that looks best, as long as that is an improvement, and never goes back.
 fn hill_climbing(tree: &mut Explorer<impl GameState>, root: &Sight) -> Result<End> {
-    let (mut node, mut height) = (ROOT, root.figure);
+    let mut node = ROOT;
+    let mut height = root.figure;
     loop {
         let children = tree.expand(node)?;
         if let Some(goal) = children.iter().find(|child| is_won(child)) {
@@ -123,7 +127,8 @@ fn hill_climbing(tree: &mut Explorer<impl GameState>, root: &Sight) -> Result<En
         let Some(best) = better.min_by(|a, b| a.figure.total_cmp(&b.figure)) else {
             return Ok(End::Stuck(node));
         };
-        (node, height) = (tree.add(node, best), best.figure);
+        node = tree.add(node, best);
+        height = best.figure;
     }
 }
 
@@ -139,8 +144,8 @@ fn a_star(tree: &mut Explorer<impl GameState>, root: &Sight) -> Result<End> {
             is_won(sight),
         )
     };
-    let (mut waiting, mut least) =
-        (BinaryHeap::from([entry(root, ROOT, 0)]), FxHashMap::from_iter([(root.key, 0)]));
+    let mut waiting = BinaryHeap::from([entry(root, ROOT, 0)]);
+    let mut least = FxHashMap::from_iter([(root.key, 0)]);
     while let Some((_, depth, Reverse(node), key, is_goal)) = waiting.pop() {
         if is_goal {
             return Ok(End::Won(node));

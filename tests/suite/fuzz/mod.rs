@@ -20,9 +20,12 @@ fn mutated(seeds: &[Vec<u8>], random: &mut Pcg64) -> Vec<u8> {
             .split_inclusive(|&byte| b" ,(".contains(&byte))
             .collect::<Vec<_>>()
     };
-    let (mut words, other) = (words_of_one(), words_of_one());
-    let (at, from) = (random.random_range(0..words.len()), random.random_range(0..other.len()));
-    let (cut, pasted) = (random.random_range(0..3), random.random_range(0..3));
+    let mut words = words_of_one();
+    let other = words_of_one();
+    let at = random.random_range(0..words.len());
+    let from = random.random_range(0..other.len());
+    let cut = random.random_range(0..3);
+    let pasted = random.random_range(0..3);
     words.splice(at..(at + cut).min(words.len()), other[from..].iter().copied().take(pasted));
     let mut bytes = words.concat();
     if random.random_ratio(1, 10) {
@@ -34,7 +37,8 @@ fn mutated(seeds: &[Vec<u8>], random: &mut Pcg64) -> Vec<u8> {
 #[test]
 fn no_input_panics() {
     let rounds = 2_000 * std::env::var("GATTA_SCALE").map_or(1, |scale| scale.parse().unwrap());
-    let (kept, mut random) = (contents("tests/fuzz", "input"), Pcg64::seed_from_u64(1));
+    let kept = contents("tests/fuzz", "input");
+    let mut random = Pcg64::seed_from_u64(1);
     for input in &kept {
         target::try_input(input);
     }

@@ -26,8 +26,14 @@ pub fn try_input(bytes: &[u8]) -> bool {
 
 fn loader() -> Loader {
     let mut limits = Limits::default();
-    (limits.firings, limits.steps, limits.recursion, limits.length) = (60, 5_000, 100, 500);
-    (limits.facts, limits.memory, limits.moves, limits.nodes) = (300, 4, 250, 30);
+    limits.firings = 60;
+    limits.steps = 5_000;
+    limits.recursion = 100;
+    limits.length = 500;
+    limits.facts = 300;
+    limits.memory = 4;
+    limits.moves = 250;
+    limits.nodes = 30;
     Loader::new().limits(limits)
 }
 

@@ -73,7 +73,9 @@ impl Writer {
     }
 
     pub fn expression(&mut self) -> String {
-        let (x, y, z) = (self.atom(), self.atom(), self.atom());
+        let x = self.atom();
+        let y = self.atom();
+        let z = self.atom();
         match self.below(9) {
             0 => format!("{x} + 1"),
             1 => format!("{x} - {y}"),
@@ -111,7 +113,8 @@ impl Writer {
     /// A pattern that binds a variable, and perhaps one more condition.
     pub fn source(&mut self, depth: usize) -> String {
         let kind = self.pick(&["a", "b", *self.kinds.iter().find(|kind| **kind == "d").unwrap_or(&"a")]);
-        let (other, new) = (self.field(), self.bind());
+        let other = self.field();
+        let new = self.bind();
         let pattern = if other.contains(' ') || self.one_in(2) {
             format!("{kind}({other}, {new})")
         } else {
@@ -122,7 +125,8 @@ impl Writer {
 
     pub fn aggregate(&mut self, depth: usize) -> String {
         self.negated(|w| {
-            let (source, item) = (w.source(depth), w.expression());
+            let source = w.source(depth);
+            let item = w.expression();
             match w.pick(&["count", "count", "sum", "min", "max", "first", "mean"]) {
                 "count" => format!("count({source})"),
                 "mean" => format!("floor(mean({item} for {source}))"),
@@ -145,7 +149,8 @@ impl Writer {
     }
 
     fn test(&mut self) -> String {
-        let (x, y) = (self.atom(), self.expression());
+        let x = self.atom();
+        let y = self.expression();
         match self.below(40) {
             0 => format!("6 / {x} > {y}"),
             1..=8 => format!("{x} != 0, 6 / {x} > {y}"),
@@ -156,7 +161,8 @@ impl Writer {
     }
 
     fn binding(&mut self) -> String {
-        let (x, y) = (self.atom(), self.expression());
+        let x = self.atom();
+        let y = self.expression();
         match self.below(7) {
             0 => format!("{} in 0..=2", self.bind()),
             1 => format!("{} in 0..=floor({x}) % 3", self.bind()),
@@ -180,7 +186,8 @@ impl Writer {
             6 | 7 => self.alternatives(depth),
             8 => format!("{} {} {}", self.aggregate(depth), self.pick(&["==", "<", ">="]), self.atom()),
             9 => {
-                let (value, default) = (self.aggregate(depth), self.pick(&["", " otherwise 0"]));
+                let value = self.aggregate(depth);
+                let default = self.pick(&["", " otherwise 0"]);
                 format!("let {} = {value}{default}", self.bind())
             }
             10 => {

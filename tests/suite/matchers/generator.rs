@@ -51,14 +51,17 @@ pub fn game_and_policy(seed: u64) -> (String, String) {
     game += "move add(?n) { when ?n in 0..=2, not c(?n) then assert c(?n) }\n";
     for _ in 0..=w.below(3) {
         game += &w.scoped(|w| {
-            let (source, rest) = (w.source(1), w.condition(1));
-            let (name, field) = (w.pick(&["push", "pull"]), w.pick(&w.scope.clone()));
+            let source = w.source(1);
+            let rest = w.condition(1);
+            let name = w.pick(&["push", "pull"]);
+            let field = w.pick(&w.scope.clone());
             let actions = w.some(2, Writer::action);
             format!("move {name}(?n) {{ when {source}, {rest}, let ?n = {field} then {actions} }}\n")
         });
     }
     if w.one_in(2) {
-        let (weight, action) = (w.pick(&["", "weight ?n + 1"]), w.action());
+        let weight = w.pick(&["", "weight ?n + 1"]);
+        let action = w.action();
         game += &format!(
             "chance roll(?n) {weight} {{ when ?f <- c(1), ?n in 0..=2 then {action}, retract ?f, assert b(?n, 1) }}\n"
         );
@@ -66,7 +69,9 @@ pub fn game_and_policy(seed: u64) -> (String, String) {
     for number in 0..=w.below(3) {
         game += &w.scoped(|w| {
             let kind = w.pick(&ASSERTED);
-            let (pattern, rest, priority) = (w.pattern_of(kind), w.conditions(2, 1), w.below(2));
+            let pattern = w.pattern_of(kind);
+            let rest = w.conditions(2, 1);
+            let priority = w.below(2);
             let actions = match w.below(6) {
                 0 => "win one".into(),
                 1 | 2 => format!("{}, retract ?f", w.action()),
@@ -85,7 +90,8 @@ impl Writer {
     fn world(&mut self) -> String {
         let [t0, t1, t2, t3, t4, t5] =
             [(); 6].map(|()| self.pick(&["0..=3", "0..=3", "0..=3", "int", "any", "float"]));
-        let (key, memo) = (self.pick(&["", "", "key(x)", "key(x, y)"]), self.pick(&["", "memo "]));
+        let key = self.pick(&["", "", "key(x)", "key(x, y)"]);
+        let memo = self.pick(&["", "memo "]);
         let mut text = format!(
             "enum Colour {{ red, green, blue }}\nconst STEPS = [[0, 1], [1, 0], [1, -1], [0, 1]]\n\
              fact a(x: {t0}, y: {t1})\nfact b(x: {t2}, y: {t3}) {key}\nfact c(x: {t4})\n\
@@ -93,7 +99,8 @@ impl Writer {
         );
         let facts: Vec<String> = (0..8 + self.below(10)).map(|_| self.fact()).collect();
         text += &format!("init {{ {} }}\n", facts.join(", "));
-        (self.kinds, self.negatable) = (ASSERTED.into(), ASSERTED.into());
+        self.kinds = ASSERTED.into();
+        self.negatable = ASSERTED.into();
         self.scope = vec!["?x".into()];
         text += &format!("{memo}fn tally(?x) {{ {} }}\n", self.aggregate(0));
         text += &self
@@ -115,7 +122,9 @@ impl Writer {
         let mut text = String::new();
         for number in 0..=self.below(3) {
             text += &self.scoped(|w| {
-                let (source, rest, priority) = (w.source(1), w.condition(1), w.below(3));
+                let source = w.source(1);
+let rest = w.condition(1);
+let priority = w.below(3);
                 let fields = if kind == "d" { format!("{}, {}", w.value(), w.value()) } else { w.value() };
                 format!("rule {kind}{number} priority {priority} {{ when {source}, {rest} then derive {kind}({fields}) }}\n")
             });
@@ -132,7 +141,8 @@ impl Writer {
     }
 
     fn fact(&mut self) -> String {
-        let (x, y) = (self.value(), self.value());
+        let x = self.value();
+        let y = self.value();
         match self.pick(&ASSERTED) {
             "c" => format!("c({x})"),
             "m" => format!("m({x}, {})", self.pick(&["red", "green", "blue"])),
@@ -163,15 +173,16 @@ impl Writer {
             } else {
                 (w.conditions(3, 2), String::new())
             };
-            let (actions, priority) = (w.some(3, Self::action), w.pick(&[0, 0, 0, 0, 0, 1, -1]));
+            let actions = w.some(3, Self::action);
+let priority = w.pick(&[0, 0, 0, 0, 0, 1, -1]);
             let halt = if w.one_in(12) { ", halt" } else { "" };
             format!("rule r{number} priority {priority} {{\n  when {conditions}\n  then {first}{actions}{halt}\n}}\n")
         })
     }
 
     fn policy(&mut self, strategy: &str) -> String {
-        let (ties, lasts) =
-            (self.pick(&["first", "random"]), self.pick(&["", "lasts game", "lasts forever"]));
+        let ties = self.pick(&["first", "random"]);
+        let lasts = self.pick(&["", "lasts game", "lasts forever"]);
         let mut text =
             format!("policy for \"toy.rules\"\nstrategy {strategy}\nties {ties}\nfact seen(x, y) {lasts}\n");
         self.kinds.extend(["seen", "seen"]);
@@ -187,7 +198,8 @@ impl Writer {
                     let value = w.aggregate(0);
                     conditions += &format!(", let {} = after(?m, {value})", w.bind());
                 }
-                let (x, y) = (w.value(), w.value());
+                let x = w.value();
+                let y = w.value();
                 let action = match w.below(8) {
                     0 => "choose ?m".into(),
                     1 => "avoid ?m".into(),

@@ -57,7 +57,9 @@ impl Trial {
     ) {
         let scale =
             std::env::var("GATTA_SCALE").map_or(1, |text| text.parse().expect("GATTA_SCALE is a count"));
-        let (seeds, mut lively, mut differences) = (self.seeds * scale, 0, Vec::new());
+        let seeds = self.seeds * scale;
+        let mut lively = 0;
+        let mut differences = Vec::new();
         let mut limits = Limits::default();
         limits.firings = self.firing_limit;
         for seed in 0..seeds {
@@ -107,7 +109,8 @@ fn difference(naive: Run, lazy: Run) -> Option<String> {
         let length = naive.lines.len();
         (naive.lines, lazy.with_ending(), length)
     } else {
-        let (naive, lazy) = (naive.with_ending(), lazy.with_ending());
+        let naive = naive.with_ending();
+        let lazy = lazy.with_ending();
         let length = naive.len().max(lazy.len());
         (naive, lazy, length)
     };

@@ -102,11 +102,15 @@ impl App {
     pub fn receive(&mut self, Update { reply, view, heat }: Update) {
         const MOST_LINES: usize = 50;
         if let Some(board) = &view.board {
-            let (rows, columns) = (board.rows.labels.len(), board.columns.labels.len());
+            let rows = board.rows.labels.len();
+            let columns = board.columns.labels.len();
             let wanted = if self.view.board.is_none() { (rows / 2, columns / 2) } else { self.cursor };
             self.cursor = (wanted.0.min(rows.saturating_sub(1)), wanted.1.min(columns.saturating_sub(1)));
         }
-        (self.view, self.heat, self.frames, self.is_waiting) = (view, heat, reply.frames.into(), false);
+        self.view = view;
+        self.heat = heat;
+        self.frames = reply.frames.into();
+        self.is_waiting = false;
         self.lines.extend(reply.lines);
         self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
         if reply.has_changed {

@@ -107,8 +107,10 @@ impl Geometry {
         area: Rect,
         buffer: &mut Buffer,
     ) -> Vec<(Rect, Spot)> {
-        let (left, top) = (area.x + self.margin + self.rule, area.y + 1 + self.rule);
-        let (across, down) = (self.width + self.rule, self.height + self.rule);
+        let left = area.x + self.margin + self.rule;
+        let top = area.y + 1 + self.rule;
+        let across = self.width + self.rule;
+        let down = self.height + self.rule;
         let label_style = |is_on: bool| if is_on { Style::new().bold() } else { FAINT };
         let mut places = Vec::new();
         for (row, column) in (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| (row, column)))
@@ -124,7 +126,8 @@ impl Geometry {
                 write_centred(buffer, Rect { y: area.y, height: 1, ..place }, label, style);
             }
             if column == 0 {
-                let (label, room) = (&board.rows.labels[spot.0], usize::from(self.margin - 1));
+                let label = &board.rows.labels[spot.0];
+                let room = usize::from(self.margin - 1);
                 let style = label_style(matches!(overlay.cursor[..], [at] if at.0 == spot.0));
                 let x = area.x + room.saturating_sub(label.width()) as u16;
                 buffer.set_stringn(x, place.y + self.height / 2, label, room, style);
@@ -144,8 +147,10 @@ impl Geometry {
 
     fn rule_lines(&self, left: u16, top: u16, buffer: &mut Buffer) {
         const JOINTS: [[&str; 3]; 3] = [["╭", "┬", "╮"], ["├", "┼", "┤"], ["╰", "┴", "╯"]];
-        let (across, down) = (self.width + 1, self.height + 1);
-        let (right, bottom) = (self.columns * across, self.rows * down);
+        let across = self.width + 1;
+        let down = self.height + 1;
+        let right = self.columns * across;
+        let bottom = self.rows * down;
         let third = |at: u16, last: u16| usize::from(at > 0) + usize::from(at == last);
         for (x, y) in (0..=bottom).flat_map(|y| (0..=right).map(move |x| (x, y))) {
             let symbol = match (x % across == 0, y % down == 0) {

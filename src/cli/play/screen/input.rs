@@ -186,7 +186,8 @@ impl App {
             }
             _ if self.is_busy() => {}
             (_, Some(Target::Square(spot))) if is_click => {
-                (self.cursor, self.list_cursor) = (spot, None);
+                self.cursor = spot;
+                self.list_cursor = None;
                 self.click(spot);
             }
             (_, Some(Target::Move(place))) if is_click => self.send(Command::Pick(place)),

@@ -15,7 +15,8 @@ const SMALLEST: (u16, u16) = (44, 14);
 const GAP: u16 = 3;
 
 pub(super) fn draw(app: &mut App, frame: &mut Frame) {
-    let (whole, buffer) = (frame.area(), frame.buffer_mut());
+    let whole = frame.area();
+    let buffer = frame.buffer_mut();
     app.targets.clear();
     if whole.width < SMALLEST.0 || whole.height < SMALLEST.1 {
         let text =
@@ -88,7 +89,8 @@ fn paint(app: &mut App, board: &Drawing, geometry: Geometry, area: Rect, buffer:
     app.corner = geometry.scroll(board, app.corner, app.cursor);
     let places = geometry.paint(board, app.corner, &overlay(app), area, buffer);
     // The letters are for typing `h8`, where one square is one move and there is a line to spare.
-    let (y, columns) = (area.y + geometry.size().1, &board.columns.labels);
+    let y = area.y + geometry.size().1;
+    let columns = &board.columns.labels;
     let has_squares = board.rows.labels.len() > 1 && app.next_clicks().any(|click| click.len() == 1);
     if has_squares && y < area.bottom() && columns.iter().all(|label| label.parse::<i64>().is_ok()) {
         for (place, (_, column)) in places.iter().take(geometry.columns.into()) {
@@ -104,7 +106,8 @@ fn overlay(app: &App) -> Overlay<'_> {
     if !app.frames.is_empty() {
         return overlay;
     }
-    (overlay.marks, overlay.picked) = (&app.view.marks, &app.picked);
+    overlay.marks = &app.view.marks;
+    overlay.picked = &app.picked;
     if !app.picked.is_empty() {
         overlay.reachable = app.next_clicks().flatten().copied().collect();
     }

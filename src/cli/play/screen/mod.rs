@@ -33,11 +33,13 @@ enum Message {
 }
 
 pub(super) fn run(session: Session, memory: Option<MemoryFile>) -> Outcome {
-    let ((requests, inbox), (outbox, messages)) = (mpsc::channel(), mpsc::channel());
+    let (requests, inbox) = mpsc::channel();
+    let (outbox, messages) = mpsc::channel();
     let memory = Arc::new(Mutex::new(memory));
     let mut screen = Screen::open()?;
     let is_paused = session.is_replay();
-    let (keys, shared_memory) = (outbox.clone(), Arc::clone(&memory));
+    let keys = outbox.clone();
+    let shared_memory = Arc::clone(&memory);
     thread::Builder::new().spawn(move || {
         while event::read().is_ok_and(|event| keys.send(Message::Input(event)).is_ok()) {}
         keys.send(Message::HungUp)
@@ -85,7 +87,8 @@ fn show(
     const GLANCE: Duration = Duration::from_millis(25);
     const PANICKED: u8 = 1;
     const HUNG_UP: u8 = 129;
-    let (mut since, mut is_stale) = (Instant::now(), true);
+    let mut since = Instant::now();
+    let mut is_stale = true;
     loop {
         if let Some(status) = screen.signal_status().or(app.exit_status) {
             return Ok(status);
@@ -115,7 +118,8 @@ fn show(
         }
         if app.delay().is_some_and(|delay| since.elapsed() >= delay) {
             app.tick();
-            (since, is_stale) = (Instant::now(), true);
+            since = Instant::now();
+            is_stale = true;
         }
     }
 }

@@ -141,8 +141,8 @@ pub(super) fn lines(app: &App, area: Rect, buffer: &mut Buffer) {
             Line::Refusal(_) => Style::new().fg(Color::Red),
             Line::Printed(_) | Line::Remark(_) => Style::new(),
         };
-        let (mut parts, most) =
-            (folded(&line.text(), area.width), room - rows.len() - (shown.len() - number - 1));
+        let mut parts = folded(&line.text(), area.width);
+        let most = room - rows.len() - (shown.len() - number - 1);
         if parts.len() > most {
             let rest = parts.split_off(most - 1).join(" ");
             parts.push(fitted(&rest, area.width.into()));

@@ -78,7 +78,8 @@ impl Rig {
     fn click(&mut self, spot: Spot) -> &mut Self {
         let found =
             self.app.targets.iter().find(|(_, target)| matches!(target, Target::Square(at) if *at == spot));
-        let (area, kind) = (found.unwrap().0, MouseEventKind::Down(MouseButton::Left));
+        let area = found.unwrap().0;
+        let kind = MouseEventKind::Down(MouseButton::Left);
         self.app.handle(&Event::Mouse(MouseEvent {
             kind,
             column: area.x,

@@ -69,7 +69,8 @@ impl Session {
             tracer.seat(&mut player, seat);
             Ok(player)
         };
-        let (mut players, mut seats) = (Vec::new(), Vec::new());
+        let mut players = Vec::new();
+        let mut seats = Vec::new();
         for (seat, policy) in lineup.seats.iter().enumerate() {
             seats.push(policy.as_ref().map(|_| players.len()));
             players.extend(policy.as_ref().map(|policy| player(policy, seat, &tracer)).transpose()?);
@@ -83,7 +84,8 @@ impl Session {
         let mut state =
             State { script, position, players, tally: vec![[0; 3]; seats.len()], marks: Vec::new() };
         setup.moves.iter().try_for_each(|moves| state.position.play_written(moves))?;
-        let (earlier, reply) = (VecDeque::new(), Reply::default());
+        let earlier = VecDeque::new();
+        let reply = Reply::default();
         Ok(Self {
             game,
             tracer,
@@ -215,7 +217,8 @@ impl Session {
         self.tracer.begin_game(self.game_number);
         let mut random = Stream::new(&[self.seed, self.game_number]);
         if let Some((number, script)) = &self.replay {
-            (random, self.state.script) = (seeds::game_stream(self.seed, *number), script.clone());
+            random = seeds::game_stream(self.seed, *number);
+            self.state.script = script.clone();
         }
         self.state.position = Position::arranged(&self.game, random, self.tracer.of_rules(), &self.setup)?;
         self.state.players.iter_mut().try_for_each(Player::forget_game)?;

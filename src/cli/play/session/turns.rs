@@ -31,8 +31,10 @@ impl Session {
 
     /// `None` resigns.
     fn play(&mut self, choice: Option<usize>) -> Result<()> {
-        let (seat, is_chance) = (self.state.position.turn(), self.state.position.is_chance_due());
-        let (mover, position) = (self.title(seat), &mut self.state.position);
+        let seat = self.state.position.turn();
+        let is_chance = self.state.position.is_chance_due();
+        let mover = self.title(seat);
+        let position = &mut self.state.position;
         self.reply.has_changed = true;
         let Some(place) = choice else {
             let forfeit = self.seats[seat].and_then(|player| self.state.players[player].forfeit.take());
@@ -42,7 +44,8 @@ impl Session {
             return position.resign();
         };
         let chosen = position.export(&position.legal.list[place]);
-        let (before, clicks) = (position.drawing()?, position.clicks()?.swap_remove(place));
+        let before = position.drawing()?;
+        let clicks = position.clicks()?.swap_remove(place);
         let frames = position.play_in_frames(place).map_err(|error| self.placed(error))?;
         self.reply.frames.extend(frames);
         if is_chance {

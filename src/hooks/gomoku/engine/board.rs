@@ -74,7 +74,9 @@ impl Board {
         worth: &Values,
         marks: impl Iterator<Item = (usize, usize, Mark)>,
     ) -> Self {
-        let (cells, stride, combinations) = (cells_for(size), size + MARGIN, Combinations::get());
+        let cells = cells_for(size);
+        let stride = size + MARGIN;
+        let combinations = Combinations::get();
         let meanings = combinations.all.iter().zip(&worth.0);
         let mut board = Self {
             size,
@@ -127,7 +129,8 @@ impl Board {
         self.count(cell, -1);
         self.marks[cell] = Mark::Stone(side as u8);
         self.hash ^= scramble(2 * cell + side);
-        let (lines, mut worth) = (self.lines, self.worth);
+        let lines = self.lines;
+        let mut worth = self.worth;
         for axis in 0..4 {
             for &(steps, bits) in &lines.neighbours {
                 let neighbour = self.along(cell, axis, -steps);
@@ -140,9 +143,10 @@ impl Board {
                 for (side, shape) in lines.shapes(around.keys[axis]).into_iter().enumerate() {
                     around.codes[side] = with_shape(around.codes[side], axis, shape);
                     let number = self.combinations.number(around.codes[side]);
-                    let (old, new) =
-                        (self.meanings[usize::from(around.numbers[side])], self.meanings[number]);
-                    (around.numbers[side], around.threats[side]) = (number as u16, new.threat);
+                    let old = self.meanings[usize::from(around.numbers[side])];
+                    let new = self.meanings[number];
+                    around.numbers[side] = number as u16;
+                    around.threats[side] = new.threat;
                     worth[side] = [0, 1].map(|turn| worth[side][turn] + new.worth[turn] - old.worth[turn]);
                     refile(&mut self.threats[side], neighbour, old.threat, new.threat);
                 }

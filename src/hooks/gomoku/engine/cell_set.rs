@@ -18,7 +18,8 @@ impl CellSet {
 
     #[inline]
     pub fn toggle(&mut self, cell: Cell) {
-        let (place, word) = (cell / 64, &mut self.words[cell / 64]);
+        let place = cell / 64;
+        let word = &mut self.words[cell / 64];
         *word ^= 1 << (cell % 64);
         self.occupied = self.occupied & !(1 << place) | u64::from(*word != 0) << place;
     }
@@ -32,7 +33,8 @@ impl CellSet {
     /// Inserts `length` cells in a row, which must be fewer than 64.
     #[inline]
     pub fn insert_run(&mut self, first: Cell, length: usize) {
-        let (place, run) = (first / 64, ((1u128 << length) - 1) << (first % 64));
+        let place = first / 64;
+        let run = ((1u128 << length) - 1) << (first % 64);
         self.words[place] |= run as u64;
         self.occupied |= 1 << place;
         if run >> 64 != 0 {
@@ -58,7 +60,9 @@ impl CellSet {
 
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Cell> {
-        let (mut occupied, mut place, mut word) = (self.occupied, 0, 0);
+        let mut occupied = self.occupied;
+        let mut place = 0;
+        let mut word = 0;
         std::iter::from_fn(move || {
             if word == 0 {
                 place = take_lowest(&mut occupied)?;

@@ -56,7 +56,8 @@ impl Combinations {
     }
 
     fn new() -> Self {
-        let (mut numbers, mut all) = (Box::new([0; 1 << 16]), Vec::new());
+        let mut numbers = Box::new([0; 1 << 16]);
+        let mut all = Vec::new();
         for code in 0..numbers.len() {
             let mut places = [0, 4, 8, 12].map(|shift| code >> shift & 0xf);
             places.sort_unstable_by(|a, b| b.cmp(a));

@@ -59,7 +59,8 @@ impl Board {
 
     /// Adds every move that leaves the other side no open four to make. Any other but a four loses.
     pub(super) fn add_defences(&self, side: usize, moves: &mut Vec<Cell>) {
-        let (start, mut dangers) = (moves.len(), self.cells(1 - side, Threat::OpenFour).iter());
+        let start = moves.len();
+        let mut dangers = self.cells(1 - side, Threat::OpenFour).iter();
         let Some(first) = dangers.next() else { return };
         moves.push(first);
         self.spoilers(first, 1 - side, |cell| moves.push(cell));
@@ -104,7 +105,8 @@ impl Board {
         left: usize,
         budget: &mut Budget,
     ) -> Option<(Cell, i32)> {
-        let (mut fours, mut count) = ([0; 16], 0);
+        let mut fours = [0; 16];
+        let mut count = 0;
         match self.duty(side) {
             ForcedMove::Win(cell, length) => return Some((cell, length)),
             _ if left == 0 || budget.is_spent() => return None,
@@ -119,7 +121,8 @@ impl Board {
                 let all = self.cells(side, Threat::FourAndMore).iter();
                 let related = all.filter(|&four| last.is_none_or(|last| self.are_in_line(four, last)));
                 for (slot, four) in fours.iter_mut().zip(related) {
-                    (*slot, count) = (four, count + 1);
+                    *slot = four;
+                    count = count + 1;
                 }
             }
         }

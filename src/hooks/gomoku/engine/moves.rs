@@ -13,7 +13,8 @@ pub struct Neighbourhood {
 
 impl Neighbourhood {
     pub fn new(board: &Board, radius: usize) -> Self {
-        let (radius, mut at_root) = (radius.clamp(1, MARGIN) as isize, CellSet::new(board.marks().len()));
+        let radius = radius.clamp(1, MARGIN) as isize;
+        let mut at_root = CellSet::new(board.marks().len());
         for (cell, mark) in board.marks().iter().enumerate() {
             if matches!(mark, Mark::Stone(_)) {
                 surround(&mut at_root, board, cell, radius);

@@ -82,7 +82,8 @@ impl Proof<'_> {
             self.was_cut_short = true;
             return None;
         }
-        let (board, start) = (&*self.board, self.moves.len());
+        let board = &*self.board;
+        let start = self.moves.len();
         if self.weapons == ThreatKinds::Fours {
             self.moves.extend(board.fours(self.side));
         } else {
@@ -103,7 +104,8 @@ impl Proof<'_> {
 
     /// Whether a move of the attacker's is a threat, and wins against every answer.
     fn wins_with(&mut self, cell: Cell, depth: i32, recent: Recent) -> bool {
-        let (defender, start) = (1 - self.side, self.moves.len());
+        let defender = 1 - self.side;
+        let start = self.moves.len();
         self.budget.spend();
         self.board.play(cell, self.side);
         let is_forcing = match self.board.duty(defender) {

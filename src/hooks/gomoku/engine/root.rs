@@ -57,7 +57,8 @@ impl Search<'_> {
             return;
         }
         for place in 0..ranking.len() {
-            let ((cell, before), is_losing) = (ranking[place], node.alpha < -UNDECIDED);
+            let (cell, before) = ranking[place];
+            let is_losing = node.alpha < -UNDECIDED;
             if before < -UNDECIDED || !is_losing && depth > FULL_WIDTH && place >= self.plan.width(i32::MAX) {
                 break;
             }

@@ -48,7 +48,8 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(board: &'a mut Board, plan: &'a Plan, budget: Budget) -> Self {
-        let (near, known) = (Neighbourhood::new(board, plan.radius), Transpositions::new(&budget));
+        let near = Neighbourhood::new(board, plan.radius);
+        let known = Transpositions::new(&budget);
         Self { board, plan, budget, near, known, moves: Vec::new() }
     }
 
@@ -152,7 +153,8 @@ impl<'a> Search<'a> {
             *cell |= (rank as usize) << 16;
         }
         // A three that has no answer becomes an open four, and then five.
-        let (mut best_value, mut best) = (-node.win_in(4), None);
+        let mut best_value = -node.win_in(4);
+        let mut best = None;
         for place in 0..self.moves.len() - start {
             // While every move loses, the search goes on for one that does not.
             let is_losing = best_value < -UNDECIDED;
@@ -169,7 +171,8 @@ impl<'a> Search<'a> {
             let value = self.try_move(node, cell, i32::from(is_calm || is_four), reduction, place == 0);
             best_value = best_value.max(value);
             if value > node.alpha {
-                (node.alpha, best) = (value, Some(cell));
+                node.alpha = value;
+                best = Some(cell);
             }
             if value >= node.beta || self.budget.is_spent() {
                 break;

@@ -27,7 +27,8 @@ impl Shape {
 
     /// The line has 11 cells, a bit each, and the new stone goes on bit 5.
     pub fn of(own: u32, blocked: u32, exactly_five: bool) -> Self {
-        let (own, blocked) = (own | 1 << 5, blocked & !(1 << 5));
+        let own = own | 1 << 5;
+        let blocked = blocked & !(1 << 5);
         let span = |first: usize| 0b11111 << first;
         let mut stones = [0; 6];
         for (first, stones) in stones.iter_mut().enumerate().skip(1) {
@@ -70,7 +71,8 @@ impl Lines {
     fn new(exactly_five: bool) -> Self {
         // It takes one cell more to tell five from six.
         let reach = 4 + usize::from(exactly_five);
-        let (width, low) = (2 * reach, (1 << reach) - 1);
+        let width = 2 * reach;
+        let low = (1 << reach) - 1;
         let spread = |bits: usize| ((bits & low | (bits & !low) << 1) << (5 - reach)) as u32;
         let mut known = vec![None; 1 << (2 * width)];
         let mut shape = |mine: usize, blocked: usize| {
@@ -79,7 +81,8 @@ impl Lines {
             *known[own | blocked << width].get_or_insert_with(work_out) as u8
         };
         let both = |key: usize| {
-            let (first, second) = (key & ((1 << width) - 1), key >> width);
+            let first = key & ((1 << width) - 1);
+            let second = key >> width;
             shape(first, second) | shape(second, first) << 4
         };
         let steps = (-(reach as isize)..=reach as isize).filter(|&steps| steps != 0);

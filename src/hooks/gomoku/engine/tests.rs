@@ -78,13 +78,15 @@ fn playing_and_taking_back_keep_the_board_as_if_it_were_fresh() {
 
 #[test]
 fn the_defences_are_all_the_moves_that_stop_an_open_four() {
-    let (mut random, mut cases) = (Stream::new(&[2]), 0);
+    let mut random = Stream::new(&[2]);
+    let mut cases = 0;
     for case in 0..300 {
         let mut board = random_board(9, case % 2 == 0, 24, &mut random);
         if !board.faces_three(1) || !board.cells(0, Threat::Five).is_empty() {
             continue;
         }
-        let (mut listed, mut tried) = (Vec::new(), empty_cells(&board));
+        let mut listed = Vec::new();
+        let mut tried = empty_cells(&board);
         board.add_defences(1, &mut listed);
         listed.sort_unstable();
         tried.retain(|&cell| {
@@ -107,7 +109,8 @@ fn wins(board: &mut Board, exactly_five: bool, attack: &impl Fn(&mut Board) -> O
     }
     let Some(cell) = attack(board) else { return false };
     board.play(cell, 0);
-    let (replies, fives) = (empty_cells(board), board.cells(0, Threat::Five).iter().collect::<Vec<_>>());
+    let replies = empty_cells(board);
+    let fives = board.cells(0, Threat::Five).iter().collect::<Vec<_>>();
     let has_won = !replies.is_empty()
         && replies.into_iter().all(|reply| {
             if makes_five(board, reply, 1, exactly_five) {
@@ -128,7 +131,8 @@ fn play_out_wins(weapons: ThreatKinds, depth: i32, stones: usize, wanted: usize)
     let find = |board: &mut Board, weapons, depth| forced_win(board, 0, weapons, depth, Budget::nodes(4_000));
     let attack =
         |board: &mut Board| find(board, ThreatKinds::Fours, 12).or_else(|| find(board, weapons, depth + 2));
-    let (mut random, mut found) = (Stream::new(&[3]), 0);
+    let mut random = Stream::new(&[3]);
+    let mut found = 0;
     for case in 0..3_000 {
         let mut board = random_board(8, case % 2 == 0, stones, &mut random);
         let plainer_depth = if weapons == ThreatKinds::Fours { 1 } else { 12 };
@@ -162,7 +166,8 @@ fn the_search_has_a_move_on_any_budget_and_leaves_the_board_as_it_was() {
     for case in 0..120 {
         let size = 1 + case % 9;
         let mut board = random_board(size, case % 2 == 0, random.below(size * size), &mut random);
-        let (empty, key) = (empty_cells(&board), board.key(0));
+        let empty = empty_cells(&board);
+        let key = board.key(0);
         let ranking = look_ahead(&mut board, case / 2 % 2, &plan, Budget::nodes([0, 7, 500][case % 3]));
         assert!(ranking.iter().all(|(cell, _)| empty.contains(cell)), "case {case}");
         assert!(ranking[1..].iter().all(|&(_, value)| value < ranking[0].1), "case {case}");

@@ -20,7 +20,8 @@ impl Values {
     pub fn new(entries: &[Entry]) -> Self {
         const SHAPES: usize = Shape::ALL.len();
         let add = |sum: [i32; 2], more: [i32; 2]| [sum[0] + more[0], sum[1] + more[1]];
-        let (mut singles, mut pairs) = ([[0; 2]; SHAPES], [[[0; 2]; SHAPES]; SHAPES]);
+        let mut singles = [[0; 2]; SHAPES];
+        let mut pairs = [[[0; 2]; SHAPES]; SHAPES];
         for &Entry { shape, second, values } in entries {
             let sum = match second {
                 Some(second) => &mut pairs[shape.max(second) as usize][shape.min(second) as usize],

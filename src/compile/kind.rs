@@ -1,27 +1,19 @@
 //! What a `fact` declaration says.
 
-use crate::source::Span;
-use crate::value::{Type, Word};
+use std::ops::Deref;
 
+use crate::memory::Schema;
+use crate::source::Span;
+
+/// A kind of fact: its schema, and who may change it and for how long.
 #[derive(Debug, Clone)]
 pub(crate) struct Kind {
-    pub name: String,
-    pub symbol: Word,
-    pub fields: Vec<Field>,
-    /// The columns of `key(...)`.
-    pub key: Option<Vec<usize>>,
+    pub schema: Schema,
     pub class: Class,
     pub lasts: Lasts,
     pub is_derived: bool,
     /// `None` for a built-in kind.
     pub span: Option<Span>,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Field {
-    pub name: String,
-    pub ty: Type,
-    pub default: Option<Word>,
 }
 
 /// Whose text something is in. A policy is compiled on top of its game.
@@ -50,20 +42,15 @@ pub(crate) enum Lasts {
     Forever,
 }
 
+impl Deref for Kind {
+    type Target = Schema;
+
+    fn deref(&self) -> &Schema {
+        &self.schema
+    }
+}
+
 impl Kind {
-    pub fn column(&self, field: &str) -> Option<usize> {
-        self.fields.iter().position(|known| known.name == field)
-    }
-
-    pub fn field_names(&self) -> impl Iterator<Item = &str> {
-        self.fields.iter().map(|field| field.name.as_str())
-    }
-
-    /// The columns that no two facts share all of.
-    pub fn unique_columns(&self) -> Vec<usize> {
-        self.key.clone().unwrap_or_else(|| (0..self.fields.len()).collect())
-    }
-
     /// Whether its facts are part of a game's position.
     pub fn is_positional(&self) -> bool {
         matches!(self.class, Class::Declared(Owner::Base) | Class::Status)
@@ -82,10 +69,5 @@ impl Kind {
             Class::Status | Class::PolicyView => "is built in, and actions cannot change it",
         };
         Some(format!("`{}` {reason}", self.name))
-    }
-
-    /// As it is declared, less the types: `cell(row, col, mark)`.
-    pub fn signature(&self) -> String {
-        format!("{}({})", self.name, self.field_names().collect::<Vec<_>>().join(", "))
     }
 }
