@@ -17,7 +17,7 @@ fn files_are_written_though_the_reader_of_the_output_has_left() {
 #[test]
 fn what_is_passed_over_or_guessed_gets_one_note() {
     let folder = Folder::of_faults();
-    folder.write("cyrillic.csv", b"\xf7\xe0\xe9,1\n");
+    folder.write("cyrillic.csv", b"item,amount\n\xec\xe5\xe4,1\n");
     folder.write("wide.csv", "item,amount,colour\ntea,1,red\n");
     folder.write("wide.json", r#"[{"item": "tea", "amount": 1, "colour": "red"}]"#);
     for (arguments, parts) in [
@@ -39,7 +39,7 @@ fn what_is_passed_over_or_guessed_gets_one_note() {
     }
     let read = folder
         .gatta("run duplicate_rows.rules --facts sale=cyrillic.csv --encoding windows-1251 --show-facts");
-    assert!(read.stdout.contains("sale(чай, 1)") && read.stderr.is_empty(), "{read:?}");
+    assert!(read.stdout.contains("sale(мед, 1)") && read.stderr.is_empty(), "{read:?}");
 }
 
 #[test]

@@ -37,7 +37,7 @@ enum Starter {
         name: PathBuf,
     },
     /// The course: its lessons, examples, exercises and solutions
-    Environment {
+    Course {
         /// The folder to write them in
         #[arg(default_value = "course")]
         folder: PathBuf,
@@ -80,7 +80,7 @@ impl New {
                 create(&path, &include_str!("game.template").replace("$NAME", &name))?;
                 (path, commands)
             }
-            Starter::Environment { folder } => {
+            Starter::Course { folder } => {
                 write_course(&folder)?;
                 let commands = vec![
                     format!("cd {}", for_shell(&folder.to_string_lossy())),
