@@ -54,7 +54,7 @@ impl Activation {
         Identity(words)
     }
 
-    /// The rule written first, then match order.
+    /// The order that breaks every tie: the rule that is written first, and then match order.
     pub fn in_order(&self, other: &Self, program: &Compiled, machine: &Machine) -> Ordering {
         let compare = |part: &OrderPart| match *part {
             OrderPart::Fact(kind, slot) => machine.memory.compare(

@@ -1,10 +1,10 @@
 //! The conflict set, as data: what waits to fire, and why each loses to the first.
 
 use super::sort_key::SortKey;
-use super::{Activation, Criterion, Cycle, bindings};
+use super::{Activation, Criterion, bindings};
 use crate::compile::{Compiled, Strategy};
 use crate::eval::Machine;
-use crate::source::{Location, Result};
+use crate::source::Location;
 use crate::value::Value;
 
 /// An activation that holds and has not fired.
@@ -29,62 +29,51 @@ pub(crate) struct AgendaEntry {
     pub location: Location,
     pub priority: i64,
     pub bindings: Vec<(String, Value)>,
-    /// Why the first goes before it. `None` for the first itself.
+    /// Why the first entry goes before this one. `None` for the first itself.
     pub loses_on: Option<Criterion>,
 }
 
 impl ConflictSet {
-    /// Of the first `most` of `waiting`, which is best first.
+    /// Describes the first `max_entries` of `waiting`, which is best first.
     pub fn new(
         program: &Compiled,
         machine: &Machine,
         strategy: Strategy,
         waiting: &[Waiting],
-        most: usize,
+        max_entries: usize,
     ) -> Self {
-        let sort_key = |one: &Waiting| SortKey::new(program, &machine.memory, &one.activation, one.birth);
-        let criterion =
-            |winner: &Waiting, loser: &Waiting| match sort_key(winner).compare(&sort_key(loser), strategy) {
-                Some((_, criterion)) => criterion,
-                None if strategy == Strategy::Random => Criterion::Draw,
-                None if winner.activation.rule == loser.activation.rule => Criterion::MatchOrder,
-                None => Criterion::RuleOrder,
-            };
-        let entry = |(place, one): (usize, &Waiting)| {
-            let declared = program.definition(one.activation.rule);
-            AgendaEntry {
+        let mut entries = Vec::new();
+        for next in waiting.iter().take(max_entries) {
+            let declared = program.definition(next.activation.rule);
+            let registers = &next.activation.registers;
+            let mut loses_on = None;
+            if !entries.is_empty() {
+                loses_on = Some(deciding_criterion(program, machine, strategy, &waiting[0], next));
+            }
+            entries.push(AgendaEntry {
                 rule: declared.name.clone(),
                 location: program.code.sources.locate(declared.span),
                 priority: declared.priority,
-                bindings: bindings(
-                    program,
-                    machine,
-                    &declared.slots,
-                    &declared.variables,
-                    &one.activation.registers,
-                ),
-                loses_on: (place > 0).then(|| criterion(&waiting[0], one)),
-            }
-        };
-        Self {
-            entries: waiting.iter().take(most).enumerate().map(entry).collect(),
-            is_cut: waiting.len() > most,
+                bindings: bindings(program, machine, &declared.slots, &declared.variables, registers),
+                loses_on,
+            });
         }
+        Self { entries, is_cut: waiting.len() > max_entries }
     }
 }
 
-impl Cycle {
-    pub fn conflict_set(
-        &self,
-        program: &Compiled,
-        machine: &mut Machine,
-        most: usize,
-    ) -> Result<ConflictSet> {
-        let mut waiting = Vec::new();
-        self.each_waiting(program, machine, |_, one| {
-            waiting.push(one);
-            waiting.len() <= most
-        })?;
-        Ok(ConflictSet::new(program, machine, self.strategy, &waiting, most))
+fn deciding_criterion(
+    program: &Compiled,
+    machine: &Machine,
+    strategy: Strategy,
+    winner: &Waiting,
+    loser: &Waiting,
+) -> Criterion {
+    let sort_key = |one: &Waiting| SortKey::new(program, &machine.memory, &one.activation, one.birth);
+    match sort_key(winner).compare(&sort_key(loser), strategy) {
+        Some((_, criterion)) => criterion,
+        None if strategy == Strategy::Random => Criterion::Draw,
+        None if winner.activation.rule == loser.activation.rule => Criterion::MatchOrder,
+        None => Criterion::RuleOrder,
     }
 }

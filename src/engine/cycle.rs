@@ -1,17 +1,21 @@
-//! Match, select, act.
+//! The recognise-act cycle: match, select, act.
 
+use super::any_matcher::AnyMatcher;
 use super::firing::run_actions;
-use super::lazy::Lazy;
-use super::naive::Naive;
-use super::{EventSink, FiringLimit, Waiting};
-use crate::compile::{Compiled, Matcher, RuleId, Strategy};
+use super::matcher::Matcher;
+use super::{ConflictSet, EventSink, FiringLimit, Waiting};
+use crate::compile::{Compiled, RuleId, Strategy};
 use crate::eval::Machine;
 use crate::source::{Error, Result};
 
-/// One run of a program's rules, or one decision of a policy's.
+/// One run of a program's rules, by forward chaining.
+///
+/// Each [`step`](Cycle::step) is one turn of the recognise-act cycle of OPS5 and CLIPS. A [`Matcher`]
+/// finds the activations, which are rules together with facts that satisfy their conditions. The
+/// strategy selects one, and its actions change the facts.
 #[derive(Clone)]
 pub(crate) struct Cycle {
-    matching: Matching,
+    matcher: AnyMatcher,
     pub strategy: Strategy,
     pub firing_limit: FiringLimit,
     has_started: bool,
@@ -19,140 +23,176 @@ pub(crate) struct Cycle {
     failure: Option<Error>,
 }
 
-#[derive(Clone)]
-enum Matching {
-    Naive(Naive),
-    Lazy(Box<Lazy>),
-}
-
-macro_rules! matcher {
-    ($matching:expr, $method:ident($($argument:expr),*)) => {
-        match &mut $matching {
-            Matching::Naive(naive) => naive.$method($($argument),*),
-            Matching::Lazy(lazy) => lazy.$method($($argument),*),
-        }
-    };
-}
-
 impl Cycle {
     pub fn new(program: &Compiled, strategy: Strategy) -> Self {
-        let matching = match program.matcher {
-            Matcher::Naive => Matching::Naive(Naive::new(program, strategy)),
-            Matcher::Lazy => Matching::Lazy(Box::new(Lazy::new(program, strategy))),
-        };
-        Self { matching, strategy, firing_limit: FiringLimit::default(), has_started: false, failure: None }
+        let matcher = AnyMatcher::new(program, strategy);
+        Self { matcher, strategy, firing_limit: FiringLimit::default(), has_started: false, failure: None }
     }
 
     pub fn firings(&self) -> u64 {
         self.firing_limit.firings
     }
 
-    /// How many matches it holds.
+    /// How many matches it stores.
     pub fn weight(&self) -> usize {
-        match &self.matching {
-            Matching::Naive(naive) => naive.weight(),
-            Matching::Lazy(lazy) => lazy.weight(),
-        }
+        self.matcher.match_count()
     }
 
-    /// Fires the best activation, if there is one, and gives the firing's signals to `read`.
-    /// If an action fails, the firing is undone and the activation stays.
+    /// Fires the best activation, and returns false if there is none. `read_signals` sees the machine
+    /// just after the firing. If an action fails, the firing is undone and the activation stays.
     pub fn step(
         &mut self,
         program: &Compiled,
         machine: &mut Machine,
         sink: &mut EventSink,
-        read: impl FnOnce(&Machine, RuleId),
+        read_signals: impl FnOnce(&Machine, RuleId),
     ) -> Result<bool> {
-        if !self.has_started || self.failure.is_some() {
-            self.start(program, machine)?;
+        machine.check_cancelled()?;
+
+        // Match. Only the first cycle has work to do here: each later one was matched by `match_changes`.
+        self.match_first(program, machine)?;
+        if let Some(max_entries) = sink.conflict_set_wanted {
+            sink.conflict_set = self.conflict_set(program, machine, max_entries).ok();
         }
-        if let Some(cancel) = &machine.cancel {
-            cancel.check()?;
-        }
-        if let Some(most) = sink.conflict_set_wanted {
-            sink.conflict_set = self.conflict_set(program, machine, most).ok();
-        }
+
+        // Select.
         machine.reset_step_budget();
         let before = machine.checkpoint();
-        let best = matcher!(self.matching, best(program, machine))
-            .inspect_err(|error| self.failure = Some(error.clone()))?;
-        let Some(activation) = best else { return Ok(false) };
+        let activation = match self.matcher.select(program, machine) {
+            Ok(Some(activation)) => activation,
+            Ok(None) => return Ok(false),
+            Err(error) => return Err(self.fail(error)),
+        };
         let rule = activation.rule;
-        self.firing_limit
-            .check(program, machine.limits.firings, rule)
-            .and_then(|()| run_actions(program, machine, activation))
-            .inspect_err(|_| machine.roll_back(&before))?;
+
+        // Act.
+        let allowed = self.firing_limit.check(program, machine.limits.firings, rule);
+        if let Err(error) = allowed.and_then(|()| run_actions(program, machine, activation)) {
+            machine.roll_back(&before);
+            return Err(error);
+        }
         self.firing_limit.count(machine.limits.firings, rule);
-        sink.announce(program, machine, activation, &before, self.firing_limit.firings);
-        read(machine, rule);
+        sink.report_firing(program, machine, activation, &before, self.firing_limit.firings);
+        read_signals(machine, rule);
         machine.signals.clear();
-        matcher!(self.matching, note_fired(program, machine));
-        self.notice_changes(program, machine, sink);
+        self.matcher.mark_fired(program, machine);
+
+        self.match_changes(program, machine, sink);
         Ok(true)
     }
 
-    /// Drops the best activation as if it had fired, and says whether there was one.
-    pub fn skip(&mut self, program: &Compiled, machine: &mut Machine) -> Result<bool> {
-        self.start(program, machine)?;
-        machine.reset_step_budget();
-        let best = matcher!(self.matching, best(program, machine))
-            .inspect_err(|error| self.failure = Some(error.clone()))?;
-        if best.is_none() {
-            return Ok(false);
+    /// Matches every rule, unless that has been done. Returns the error that has ended matching, if any.
+    #[inline]
+    fn match_first(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        if !self.has_started {
+            self.start(program, machine);
         }
-        matcher!(self.matching, pass_over(program, machine));
-        Ok(true)
+        match &self.failure {
+            Some(failure) => Err(failure.clone()),
+            None => Ok(()),
+        }
     }
 
     #[cold]
-    fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
-        if !std::mem::replace(&mut self.has_started, true) {
-            machine.memory.commit();
-            machine.reset_step_budget();
-            self.failure = matcher!(self.matching, start(program, machine)).err();
-        }
-        self.failure.as_ref().map_or(Ok(()), |failure| Err(failure.clone()))
+    fn start(&mut self, program: &Compiled, machine: &mut Machine) {
+        self.has_started = true;
+        machine.memory.commit();
+        machine.reset_step_budget();
+        self.failure = self.matcher.start(program, machine).err();
     }
 
-    /// Gives the activations that have yet to fire to `take`, best first, until that says false.
-    /// A copy of the matcher finds them, so the run goes on as if nobody had looked.
+    /// Brings derived facts and the conflict set up to date with the changes on the trail, and commits them.
+    /// An error is kept for the next step, since the run may end before then.
+    #[inline]
+    pub fn match_changes(&mut self, program: &Compiled, machine: &mut Machine, sink: &EventSink) {
+        if !self.has_started || self.failure.is_some() {
+            machine.memory.commit();
+            return;
+        }
+        let mark = machine.memory.mark();
+        let withdrawn = self.matcher.withdraw(program, machine);
+        sink.report_withdrawals(program, machine, mark);
+        let cycle = self.firing_limit.firings;
+        if let Err(error) = withdrawn.and_then(|()| self.matcher.update(program, machine, cycle)) {
+            self.failure = Some(error);
+        }
+    }
+
+    /// Frees dead rows and values, if enough have gathered. No code may be running.
+    pub fn reclaim(&mut self, program: &Compiled, machine: &mut Machine, sink: &EventSink) {
+        if !self.has_started {
+            machine.tidy(std::iter::empty());
+        } else if machine.wants_sweep(self.weight()) {
+            // Only the matcher knows which values its matches hold, and it reclaims after each update.
+            self.match_changes(program, machine, sink);
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error) -> Error {
+        self.failure = Some(error.clone());
+        error
+    }
+
+    /// Drops the best activation as if it had fired, and returns false if there is none.
+    pub fn skip(&mut self, program: &Compiled, machine: &mut Machine) -> Result<bool> {
+        self.match_first(program, machine)?;
+        machine.reset_step_budget();
+        match self.matcher.select(program, machine) {
+            Ok(Some(_)) => {
+                self.matcher.skip(program, machine);
+                Ok(true)
+            }
+            Ok(None) => Ok(false),
+            Err(error) => Err(self.fail(error)),
+        }
+    }
+
+    /// The first `max_entries` activations, in the order that they would fire.
+    pub fn conflict_set(
+        &self,
+        program: &Compiled,
+        machine: &mut Machine,
+        max_entries: usize,
+    ) -> Result<ConflictSet> {
+        let mut waiting = Vec::new();
+        self.each_waiting(program, machine, |_, next| {
+            waiting.push(next);
+            waiting.len() <= max_entries
+        })?;
+        Ok(ConflictSet::new(program, machine, self.strategy, &waiting, max_entries))
+    }
+
+    /// Gives the activations that have yet to fire to `visit`, best first, until it returns false.
+    /// A copy of the matcher finds them, and the random stream is restored, so the run is not disturbed.
     pub fn each_waiting(
         &self,
         program: &Compiled,
         machine: &mut Machine,
-        mut take: impl FnMut(&mut Machine, Waiting) -> bool,
+        visit: impl FnMut(&mut Machine, Waiting) -> bool,
     ) -> Result<()> {
-        let mut copy = self.clone();
-        let draws = (machine.random.clone(), machine.script.take());
-        let listed = copy.start(program, machine).and_then(|()| {
-            machine.reset_step_budget();
-            while let Some(activation) = matcher!(copy.matching, best(program, machine))?.cloned() {
-                let birth = matcher!(copy.matching, pass_over(program, machine));
-                if !take(machine, Waiting { activation, birth }) {
-                    break;
-                }
-            }
-            Ok(())
-        });
-        (machine.random, machine.script) = draws;
-        listed
+        let random = machine.random.clone();
+        let script = machine.script.take();
+        let result = self.clone().drain(program, machine, visit);
+        machine.random = random;
+        machine.script = script;
+        result
     }
 
-    /// Brings derived facts and matches up to date with all that is on the trail, and commits that.
-    #[inline]
-    pub fn notice_changes(&mut self, program: &Compiled, machine: &mut Machine, sink: &EventSink) {
-        if !self.has_started || self.failure.is_some() {
-            return machine.memory.commit();
+    fn drain(
+        mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        mut visit: impl FnMut(&mut Machine, Waiting) -> bool,
+    ) -> Result<()> {
+        self.match_first(program, machine)?;
+        machine.reset_step_budget();
+        while let Some(activation) = self.matcher.select(program, machine)?.cloned() {
+            let birth = self.matcher.skip(program, machine);
+            if !visit(machine, Waiting { activation, birth }) {
+                break;
+            }
         }
-        let mark = machine.memory.mark();
-        let cycle = self.firing_limit.firings;
-        let withdrawn = matcher!(self.matching, withdraw(program, machine));
-        sink.announce_withdrawals(program, machine, mark);
-        // The error waits for the next step, since the run may end here.
-        if let Err(error) = withdrawn.and_then(|()| matcher!(self.matching, update(program, machine, cycle)))
-        {
-            self.failure = Some(error);
-        }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! What a listener hears.
+//! The events that a listener is given.
 
 use std::fmt;
 
@@ -58,7 +58,7 @@ pub struct Firing {
     pub printed: Vec<String>,
     /// Its actions that change no fact, such as `score` and `win`, in order. `print` is not among them.
     pub(crate) said: Vec<Signal>,
-    /// What waited to fire just before it, itself first, if the audience wants that.
+    /// The conflict set that it was selected from, if the sink asks for that.
     pub(crate) conflict_set: Option<ConflictSet>,
 }
 
@@ -69,7 +69,7 @@ pub(crate) struct Signal {
     pub action: &'static str,
     /// The move or the player that it names.
     pub subject: Option<Value>,
-    /// Of a `score`.
+    /// Only a `score` has one.
     pub amount: Option<Value>,
 }
 
@@ -89,7 +89,12 @@ pub enum Change {
 impl fmt::Display for Signal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.action)?;
-        self.subject.iter().try_for_each(|subject| write!(f, " {subject}"))?;
-        self.amount.iter().try_for_each(|amount| write!(f, " += {amount}"))
+        if let Some(subject) = &self.subject {
+            write!(f, " {subject}")?;
+        }
+        if let Some(amount) = &self.amount {
+            write!(f, " += {amount}")?;
+        }
+        Ok(())
     }
 }

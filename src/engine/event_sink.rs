@@ -2,18 +2,16 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::firing::bindings;
-use super::{Activation, Change, ConflictSet, Event, Firing, Signal};
+use super::{Activation, Change, ConflictSet, Event, Firing, Signal, bindings};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, RuleId};
 use crate::eval::{Checkpoint, Machine, PendingSignal, Verb};
-use crate::memory::{FactRef, Mark};
+use crate::memory::{self, FactRef, Mark};
 use crate::source::Location;
-use crate::value::Fact;
 
 pub(crate) type Listener = Arc<Mutex<dyn FnMut(&Event) + Send>>;
 
-/// Makes the audience of a move that is tried inside this many `after`s.
+/// Makes the sink for what happens inside an `after`, from the number of active `after`s.
 pub(crate) type LookAheadSinks = Arc<dyn Fn(usize) -> EventSink + Send + Sync>;
 
 #[derive(Clone, Default)]
@@ -25,9 +23,9 @@ pub(crate) struct EventSink {
     pub marks: Option<Vec<(RuleId, Mark)>>,
     /// How much of the conflict set to report with each firing.
     pub conflict_set_wanted: Option<usize>,
-    /// That of the firing under way.
+    /// The conflict set from which the current firing was selected.
     pub conflict_set: Option<ConflictSet>,
-    /// Without it, a policy's look-ahead goes unheard.
+    /// If `None`, what happens inside an `after` is not reported.
     pub ahead: Option<LookAheadSinks>,
 }
 
@@ -36,7 +34,7 @@ impl EventSink {
         Self { listener, ..Self::default() }
     }
 
-    /// Whether anyone would miss the firings that a hook skips.
+    /// Whether each firing must be reported, so that no fast path may skip any.
     #[inline]
     pub fn is_watching(&self) -> bool {
         self.listener.is_some() || self.marks.is_some()
@@ -44,7 +42,7 @@ impl EventSink {
 
     /// Reports actions that have just run to their end.
     #[inline]
-    pub fn announce(
+    pub fn report_firing(
         &mut self,
         program: &Compiled,
         machine: &Machine,
@@ -53,12 +51,12 @@ impl EventSink {
         number: u64,
     ) {
         if machine.signals.len() > before.signals || program.profiler.is_some() || self.is_watching() {
-            self.report(program, machine, activation, before, number);
+            self.report_firing_in_full(program, machine, activation, before, number);
         }
     }
 
     #[inline(never)]
-    fn report(
+    fn report_firing_in_full(
         &mut self,
         program: &Compiled,
         machine: &Machine,
@@ -89,7 +87,7 @@ impl EventSink {
 
     /// Reports the removals since `mark`, which truth maintenance made.
     #[inline]
-    pub fn announce_withdrawals(&self, program: &Compiled, machine: &Machine, mark: Mark) {
+    pub fn report_withdrawals(&self, program: &Compiled, machine: &Machine, mark: Mark) {
         if self.listener.is_some() {
             for change in machine.memory.changes_since(mark).iter().filter(|change| !change.added) {
                 self.tell(&Event::Withdrawn(machine.export(&program.code, change.fact)));
@@ -104,10 +102,10 @@ impl EventSink {
         program: &Compiled,
         machine: &Machine,
         mark: Mark,
-        place: impl FnOnce() -> Option<Location>,
+        location: impl FnOnce() -> Option<Location>,
     ) {
         if self.listener.is_some() && machine.memory.mark() != mark {
-            self.tell(&Event::Changed(changes(program, machine, mark), place()));
+            self.tell(&Event::Changed(changes(program, machine, mark), location()));
         }
     }
 
@@ -161,24 +159,26 @@ fn event(program: &Compiled, machine: &Machine, activation: &Activation, firing:
         Role::Move(of_move) => {
             let fields =
                 of_move.fields.iter().map(|&slot| machine.heap.export(activation.registers[slot.index()]));
-            Event::Moved(Fact::new(&declared.name, fields), firing)
+            let name = machine.heap.find_symbol(&declared.name).expect("a move's name is that of a kind");
+            Event::Moved(machine.heap.named_fact(name, fields.collect()), firing)
         }
     }
 }
 
 fn changes(program: &Compiled, machine: &Machine, since: Mark) -> Vec<Change> {
-    let export = |fact| machine.export(&program.code, fact);
+    let export = |fact: FactRef| machine.export(&program.code, fact);
     let mut trail = machine.memory.changes_since(since).iter();
     let mut changes = Vec::new();
-    while let Some(&crate::memory::Change { fact, added }) = trail.next() {
-        changes.push(match machine.memory.table(fact.kind).successor(fact.row) {
-            _ if added => Change::Added(export(fact)),
-            Some(row) => {
-                trail.next();
-                Change::Modified(export(fact), export(FactRef { row, ..fact }))
-            }
-            None => Change::Removed(export(fact)),
-        });
+    while let Some(&memory::Change { fact, added }) = trail.next() {
+        if added {
+            changes.push(Change::Added(export(fact)));
+        } else if let Some(row) = machine.memory.table(fact.kind).successor(fact.row) {
+            // A `modify` is two entries of the trail: the removal, and then the successor.
+            trail.next();
+            changes.push(Change::Modified(export(fact), export(FactRef { row, ..fact })));
+        } else {
+            changes.push(Change::Removed(export(fact)));
+        }
     }
     changes
 }

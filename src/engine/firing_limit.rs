@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, Error, Result, listing};
 pub(crate) const LONG_RUN: u64 = 1_000_000;
 /// How many of the last firings are looked at.
 const WINDOW: u64 = 1_000;
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 #[derive(Clone, Default)]
 pub(crate) struct FiringLimit {
@@ -42,9 +42,9 @@ impl FiringLimit {
         }
     }
 
-    /// The warning for a run that has just passed [`LONG_RUN`]. Whoever has set a limit expects that.
+    /// The warning for a run that has just passed [`LONG_RUN`]. There is none if the user has changed the limit, and so expects a long run.
     pub fn suspicion(&self, program: &Compiled) -> Option<Diagnostic> {
-        let counts = self.commonest();
+        let counts = self.most_frequent();
         let &(first, _) = counts.first()?;
         if program.model.limits.firings != Limits::default().firings {
             return None;
@@ -61,21 +61,21 @@ impl FiringLimit {
         &self.last_rules[self.last_rules.len().saturating_sub(WINDOW as usize)..]
     }
 
-    /// The rules that have fired more than once of late, with how often.
-    fn commonest(&self) -> Vec<(RuleId, usize)> {
+    /// The rules that have fired more than once in the window, each with its count.
+    fn most_frequent(&self) -> Vec<(RuleId, usize)> {
         let mut rules = self.window().to_vec();
         rules.sort_unstable();
         let mut counts: Vec<(RuleId, usize)> =
             rules.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect();
         counts.sort_by_key(|&(_, count)| Reverse(count));
         counts.retain(|&(_, count)| count > 1);
-        counts.truncate(MOST_NAMED);
+        counts.truncate(MAX_NAMED);
         counts
     }
 
     #[cold]
     fn report(&self, program: &Compiled, next: RuleId) -> Error {
-        let counts = self.commonest();
+        let counts = self.most_frequent();
         let name = |rule: RuleId| &program.definition(rule).name;
         let culprits = match counts.as_slice() {
             [] => format!("`{}` was next", name(next)),

@@ -1,9 +1,12 @@
-//! The recognise-act cycle. This layer knows no game.
+//! The recognise-act cycle.
 //!
-//! A [`Cycle`] asks a matcher for the best activation, fires it, and tells the matcher what
-//! changed. `naive` is the definition of matching, and `lazy` is the fast way to the same firings.
+//! A [`Cycle`] asks a [`Matcher`](matcher::Matcher) for the best activation, fires it, and tells the
+//! matcher what changed. `naive` is the definition of matching, and `lazy` is the fast way to the same firings.
 
 mod activation;
+mod any_matcher;
+mod asking;
+mod bindings;
 mod conflict;
 mod cycle;
 mod event;
@@ -11,23 +14,30 @@ mod event_sink;
 mod firing;
 mod firing_limit;
 mod lazy;
+mod matcher;
 mod naive;
 mod options;
+mod pattern;
 mod profiler;
 mod prompt;
 mod public;
+mod queries;
+mod reading;
 mod sort_key;
 
 pub(crate) use activation::{Activation, Registers};
+pub(crate) use bindings::bindings;
 pub(crate) use conflict::{AgendaEntry, ConflictSet, Waiting};
 pub(crate) use cycle::Cycle;
 pub(crate) use event::Signal;
 pub use event::{Change, Event, Firing};
 pub(crate) use event_sink::{EventSink, Listener, LookAheadSinks};
-pub(crate) use firing::{act, all_matches, bindings, first_match, run_init, search, too_many_matches};
+pub(crate) use firing::{act, all_matches, first_match, run_init, search, too_many_matches};
 pub(crate) use firing_limit::{FiringLimit, LONG_RUN};
 pub use options::Options;
+pub use pattern::Pattern;
 pub(crate) use profiler::run_profiled;
 pub use prompt::Prompt;
 pub use public::{Engine, Program, Stop};
+pub(crate) use queries::{Queries, call_function};
 pub(crate) use sort_key::Criterion;

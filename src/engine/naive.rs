@@ -1,56 +1,52 @@
-//! The naive matcher: the definition of the cycle, and the oracle for the lazy one.
+//! The naive matcher: the definition of matching, and the oracle that tests hold the lazy matcher to.
 
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
 use super::activation::Identity;
+use super::matcher::Matcher;
 use super::sort_key::SortKey;
 use super::{Activation, all_matches};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, RuleId, Strategy};
 use crate::eval::Machine;
+use crate::memory::FactRef;
 use crate::source::Result;
+use crate::value::KindId;
 
+/// Matches every rule against every fact in every cycle, as production systems did before Rete. It
+/// remembers only which activations have fired, for refraction, and which facts they derived.
 #[derive(Clone)]
-pub(super) struct Naive {
+pub(super) struct NaiveMatcher {
     strategy: Strategy,
     rules: Vec<RuleId>,
     /// Every activation that holds.
     holding: FxHashMap<Identity, History>,
-    /// Those that have not fired, in `order`.
+    /// Those that have not fired, in the order of the `order` strategy.
     conflict_set: Vec<(Identity, Activation)>,
-    chosen: usize,
+    /// The index in `conflict_set` of what `select` last gave.
+    selected: usize,
 }
 
 #[derive(Clone, Default)]
 struct History {
-    /// The cycle in which it began to hold.
+    /// The cycle in which the activation began to hold.
     birth: u64,
     has_fired: bool,
     /// The time tags of the facts that it derived.
     derived: Vec<u64>,
 }
 
-impl Naive {
-    pub fn new(program: &Compiled, strategy: Strategy) -> Self {
-        let rules =
-            program.rules_where(|rule| rule.owner == program.owner && matches!(rule.role, Role::Ordinary));
-        Self { strategy, rules, holding: FxHashMap::default(), conflict_set: Vec::new(), chosen: 0 }
-    }
-
-    pub fn weight(&self) -> usize {
-        self.holding.len()
-    }
-
-    pub fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+impl Matcher for NaiveMatcher {
+    fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
         self.update(program, machine, 0)
     }
 
-    /// Matches every rule afresh. What no longer holds is forgotten, and so may fire again.
-    pub fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
+    /// An activation that no longer holds is forgotten, and so may fire again if it comes back.
+    fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
         machine.tidy(self.holding.keys().flat_map(|identity| identity.0.iter().copied()));
-        let mut held = std::mem::take(&mut self.holding);
+        let mut held_before = std::mem::take(&mut self.holding);
         self.conflict_set.clear();
         for &rule in &self.rules {
             for activation in all_matches(program, machine, rule)? {
@@ -58,8 +54,8 @@ impl Naive {
                 if self.holding.contains_key(&identity) {
                     continue;
                 }
-                let history =
-                    held.remove(&identity).unwrap_or(History { birth: cycle, ..History::default() });
+                let new = History { birth: cycle, ..History::default() };
+                let history = held_before.remove(&identity).unwrap_or(new);
                 if !history.has_fired {
                     self.conflict_set.push((identity.clone(), activation));
                 }
@@ -70,71 +66,97 @@ impl Naive {
         Ok(())
     }
 
-    pub fn best(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
-        let priority = |place: &usize| program.definition(self.conflict_set[*place].1.rule).priority;
-        let mut places: Vec<usize> = (0..self.conflict_set.len()).collect();
-        let highest = places.iter().map(priority).max();
-        places.retain(|place| Some(priority(place)) == highest);
-        let chosen = match self.strategy {
-            Strategy::Random => places.get(machine.draw(places.len())).copied(),
-            // Of those that tie, `min_by` takes the first, which is the first in `order`.
-            _ => places.into_iter().min_by(|&a, &b| self.compare(program, machine, b, a)),
+    fn select(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
+        let priority = |index: &usize| program.definition(self.conflict_set[*index].1.rule).priority;
+        let mut candidates: Vec<usize> = (0..self.conflict_set.len()).collect();
+        let highest = candidates.iter().map(priority).max();
+        candidates.retain(|index| Some(priority(index)) == highest);
+        let selected = match self.strategy {
+            Strategy::Random => candidates.get(machine.draw(candidates.len())).copied(),
+            // Among equals `min_by` takes the first, which is how a tie is broken. `max_by` would take the last.
+            _ => candidates.into_iter().min_by(|&a, &b| self.compare(program, machine, b, a)),
         };
-        self.chosen = chosen.unwrap_or(0);
-        Ok(chosen.map(|place| &self.conflict_set[place].1))
+        let Some(selected) = selected else { return Ok(None) };
+        self.selected = selected;
+        Ok(Some(&self.conflict_set[selected].1))
     }
 
-    /// The greater goes first.
-    fn compare(&self, program: &Compiled, machine: &Machine, a: usize, b: usize) -> Ordering {
-        let [a, b] = [a, b].map(|place| {
-            let (identity, activation) = &self.conflict_set[place];
-            SortKey::new(program, &machine.memory, activation, self.holding[identity].birth)
-        });
-        a.compare(&b, self.strategy).map_or(Ordering::Equal, |(order, _)| order)
+    fn mark_fired(&mut self, _: &Compiled, machine: &mut Machine) {
+        let derived = std::mem::take(&mut machine.derived);
+        let (identity, _) = &self.conflict_set[self.selected];
+        if let Some(history) = self.holding.get_mut(identity) {
+            history.has_fired = true;
+            history.derived = derived.into_iter().map(|fact| machine.memory.tag(fact)).collect();
+        }
     }
 
-    /// Drops the activation that `best` gave, and says when it began to hold.
-    pub fn pass_over(&mut self, _: &Compiled, _: &mut Machine) -> u64 {
-        let (identity, _) = self.conflict_set.remove(self.chosen);
-        let history = self.holding.get_mut(&identity).expect("what waits to fire holds");
+    fn skip(&mut self, _: &Compiled, _: &mut Machine) -> u64 {
+        let (identity, _) = self.conflict_set.remove(self.selected);
+        let history = self.holding.get_mut(&identity).expect("the conflict set is part of what holds");
         history.has_fired = true;
         history.birth
     }
 
-    pub fn note_fired(&mut self, _: &Compiled, machine: &mut Machine) {
-        let derived =
-            std::mem::take(&mut machine.derived).into_iter().map(|fact| machine.memory.tag(fact)).collect();
-        if let Some(history) = self.holding.get_mut(&self.conflict_set[self.chosen].0) {
-            history.has_fired = true;
-            history.derived = derived;
+    /// Computes the least fixed point of each stratum. It hides every derived fact, and shows again
+    /// those whose activation holds, until no more come back.
+    fn withdraw(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        for stratum in program.model.derived_strata(program.owner) {
+            let hidden = machine.memory.hide_all(&stratum, &machine.heap);
+            let by_tag = hidden.iter().map(|&fact| (machine.memory.tag(fact), fact)).collect();
+            while self.show_supported(program, machine, &stratum, &by_tag)? {}
+            machine.memory.retract_hidden(hidden, &machine.heap);
+        }
+        Ok(())
+    }
+
+    fn match_count(&self) -> usize {
+        self.holding.len()
+    }
+}
+
+impl NaiveMatcher {
+    pub fn new(program: &Compiled, strategy: Strategy) -> Self {
+        let rules =
+            program.rules_where(|rule| rule.owner == program.owner && matches!(rule.role, Role::Ordinary));
+        Self { strategy, rules, holding: FxHashMap::default(), conflict_set: Vec::new(), selected: 0 }
+    }
+
+    /// Compares two entries of the conflict set. The greater fires first.
+    fn compare(&self, program: &Compiled, machine: &Machine, a: usize, b: usize) -> Ordering {
+        let sort_key = |index: usize| {
+            let (identity, activation) = &self.conflict_set[index];
+            SortKey::new(program, &machine.memory, activation, self.holding[identity].birth)
+        };
+        match sort_key(a).compare(&sort_key(b), self.strategy) {
+            Some((order, _)) => order,
+            None => Ordering::Equal,
         }
     }
 
-    /// Hides every derived fact, and shows again those that a holding activation derived.
-    pub fn withdraw(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
-        for stratum in program.model.derived_strata(program.owner) {
-            let facts = machine.memory.hide_all(&stratum, &machine.heap);
-            let by_tag: FxHashMap<u64, _> =
-                facts.iter().map(|&fact| (machine.memory.tag(fact), fact)).collect();
-            let mut has_grown = true;
-            while std::mem::take(&mut has_grown) {
-                for &rule in self.rules.iter().filter(|&&rule| {
-                    program.definition(rule).derives.iter().any(|kind| stratum.contains(kind))
-                }) {
-                    for activation in all_matches(program, machine, rule)? {
-                        let history = self.holding.get(&activation.identity(program, machine));
-                        for &fact in history
-                            .iter()
-                            .flat_map(|history| &history.derived)
-                            .filter_map(|tag| by_tag.get(tag))
-                        {
-                            has_grown |= machine.memory.set_hidden(fact, false, &machine.heap);
-                        }
+    /// Shows each hidden fact that an activation which now holds has derived. Returns whether there was any.
+    fn show_supported(
+        &self,
+        program: &Compiled,
+        machine: &mut Machine,
+        stratum: &[KindId],
+        hidden_by_tag: &FxHashMap<u64, FactRef>,
+    ) -> Result<bool> {
+        let mut has_shown = false;
+        for &rule in &self.rules {
+            if !program.definition(rule).derives.iter().any(|kind| stratum.contains(kind)) {
+                continue;
+            }
+            for activation in all_matches(program, machine, rule)? {
+                let Some(history) = self.holding.get(&activation.identity(program, machine)) else {
+                    continue;
+                };
+                for tag in &history.derived {
+                    if let Some(&fact) = hidden_by_tag.get(tag) {
+                        has_shown |= machine.memory.set_hidden(fact, false, &machine.heap);
                     }
                 }
             }
-            machine.memory.retract_hidden(facts, &machine.heap);
         }
-        Ok(())
+        Ok(has_shown)
     }
 }

@@ -13,7 +13,7 @@ thread_local! {
     static CHARGED: Cell<(u64, u64)> = const { Cell::new((0, 0)) };
 }
 
-/// Runs a rule's or a function's code, and charges it for all but what the game's rules did in its look-ahead.
+/// Runs a rule's or a function's code, and charges it for all but what other rules did inside its `after`s.
 #[cold]
 #[inline(never)]
 pub(crate) fn run_profiled<T>(

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Cycle, EventSink, Options, Prompt, run_init};
-use crate::compile::{Class, Compiled, Owner, Parameter};
+use super::{Cycle, EventSink, Options, Pattern, Prompt, Queries, run_init};
+use crate::compile::{Class, Compiled, Owner, Parameter, RuleId};
 use crate::data::{import_fact, read_placed_facts};
 use crate::eval::{Fault, Machine, Stream, Verb};
 use crate::memory::FactRef;
@@ -76,6 +76,7 @@ pub struct Engine {
     /// A `halt` that has yet to be reported.
     pub(crate) is_halting: bool,
     pub(super) prompt: Option<Box<Prompt>>,
+    pub(super) queries: Queries,
 }
 
 impl Engine {
@@ -87,10 +88,11 @@ impl Engine {
     /// Runs the program's `init` blocks.
     pub fn with_options(program: &Program, options: Options) -> Result<Self> {
         let mut engine = Self::blank(program, options);
-        engine.init().map(|()| engine)
+        engine.init()?;
+        Ok(engine)
     }
 
-    /// Its `init` blocks have yet to run.
+    /// An engine whose `init` blocks have yet to run.
     pub(crate) fn blank(program: &Program, options: Options) -> Self {
         let program = Arc::clone(&program.0);
         let mut machine = program.machine();
@@ -98,7 +100,7 @@ impl Engine {
         machine.cancel = options.cancel;
         machine.random = Stream::new(&[options.seed]);
         let cycle = Cycle::new(&program, options.strategy.or(program.model.strategy).unwrap_or_default());
-        Self { program, machine, cycle, sink, is_halting: false, prompt: None }
+        Self { program, machine, cycle, sink, is_halting: false, prompt: None, queries: Queries::default() }
     }
 
     pub(crate) fn init(&mut self) -> Result<()> {
@@ -127,22 +129,25 @@ impl Engine {
         if std::mem::take(&mut self.is_halting) {
             return Ok(Some(Stop::Halt));
         }
-        let note_halt = |machine: &Machine, _| {
-            self.is_halting = machine.signals.iter().any(|signal| signal.verb == Verb::Halt)
+        let note_halt = |machine: &Machine, _: RuleId| {
+            self.is_halting = machine.signals.iter().any(|signal| signal.verb == Verb::Halt);
         };
-        match self.cycle.step(&self.program, &mut self.machine, &mut self.sink, note_halt) {
-            Ok(has_fired) => {
-                if self.machine.answers.is_some() {
-                    self.machine.answers = None;
-                    self.prompt = None;
-                }
-                if !has_fired {
-                    self.cycle.firing_limit.begin_run();
-                }
-                Ok((!has_fired).then_some(Stop::Quiet))
+        let has_fired = match self.cycle.step(&self.program, &mut self.machine, &mut self.sink, note_halt) {
+            Ok(has_fired) => has_fired,
+            Err(failure) => {
+                self.pause_if_asking(failure)?;
+                return Ok(Some(Stop::Ask));
             }
-            Err(failure) => self.pause_if_asking(failure).map(|()| Some(Stop::Ask)),
+        };
+        if self.machine.answers.is_some() {
+            self.machine.answers = None;
+            self.prompt = None;
         }
+        if has_fired {
+            return Ok(None);
+        }
+        self.cycle.firing_limit.begin_run();
+        Ok(Some(Stop::Quiet))
     }
 
     /// Passes over the activation that would fire next, and says whether there was one. It counts as
@@ -197,9 +202,28 @@ impl Engine {
         self.change(|program, machine| {
             let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;
             check_writable(program, kind)?;
-            let row = machine.memory.find(kind, &fields);
-            Ok(row.inspect(|&row| machine.memory.retract(FactRef { kind, row }, &machine.heap)).is_some())
+            let Some(row) = machine.memory.find(kind, &fields) else { return Ok(false) };
+            machine.memory.retract(FactRef { kind, row }, &machine.heap);
+            Ok(true)
         })
+    }
+
+    /// Removes the facts that match a pattern, and says how many there were. [`Pattern`] has an example.
+    pub fn retract_matching(&mut self, pattern: &Pattern) -> Result<usize> {
+        self.change(|program, machine| {
+            let (kind, rows) = pattern.rows(program, machine)?;
+            check_writable(program, kind)?;
+            for &row in &rows {
+                machine.memory.retract(FactRef { kind, row }, &machine.heap);
+            }
+            Ok(rows.len())
+        })
+    }
+
+    /// Asserts facts that are written as in a `.facts` file, in order. If any is wrong, none is asserted.
+    /// [`Pattern`] has an example.
+    pub fn assert_text(&mut self, text: &str) -> Result<()> {
+        self.assert_source(&Source::new("the text", text))
     }
 
     /// Asserts the facts of a `.facts`, CSV, TSV, JSON or JSON Lines file, in order. If any is wrong, none is asserted.
@@ -236,14 +260,17 @@ impl Engine {
         self.sink.announce_changes(&self.program, &self.machine, before.mark, || None);
         self.machine.reset_step_budget();
         self.cycle.firing_limit.begin_run();
-        self.cycle.notice_changes(&self.program, &mut self.machine, &self.sink);
+        self.cycle.match_changes(&self.program, &mut self.machine, &self.sink);
         Ok(made)
     }
 }
 
 #[inline]
 fn check_writable(program: &Compiled, kind: KindId) -> Result<(), Fault> {
-    program.model.kind(kind).protection(Owner::Base).map_or(Ok(()), |reason| Err(Fault::new(reason)))
+    match program.model.kind(kind).protection(Owner::Base) {
+        Some(reason) => Err(Fault::new(reason)),
+        None => Ok(()),
+    }
 }
 
 #[inline]
@@ -254,5 +281,6 @@ fn assert_if_writable(
     fields: &[Word],
 ) -> Result<(), Fault> {
     check_writable(program, kind)?;
-    machine.assert(kind, fields).map(drop)
+    machine.assert(kind, fields)?;
+    Ok(())
 }

@@ -6,14 +6,16 @@ use std::fmt;
 use super::Activation;
 use super::activation::is_ageless;
 use crate::compile::{Compiled, Strategy};
-use crate::memory::Memory;
+use crate::memory::{FactRef, Memory};
 
 /// What the strategies compare of an activation.
 pub(super) struct SortKey {
     priority: i64,
     /// Newest first.
     tags: Vec<u64>,
+    /// The time tag of the fact that the first pattern matched.
     first: Option<u64>,
+    /// The cycle in which the activation began to hold.
     birth: u64,
     specificity: u32,
 }
@@ -37,8 +39,7 @@ pub(crate) enum Criterion {
 
 impl SortKey {
     pub fn new(program: &Compiled, memory: &Memory, activation: &Activation, birth: u64) -> Self {
-        let tag =
-            |fact: crate::memory::FactRef| if is_ageless(program, fact.kind) { 0 } else { memory.tag(fact) };
+        let tag = |fact: FactRef| if is_ageless(program, fact.kind) { 0 } else { memory.tag(fact) };
         let mut tags: Vec<u64> = activation.facts(program).map(tag).collect();
         let first = tags.first().copied();
         let declared = program.definition(activation.rule);
@@ -46,10 +47,10 @@ impl SortKey {
         Self { priority: declared.priority, tags, first, birth, specificity: declared.specificity }
     }
 
-    /// The greater goes first. `None` leaves it to `order`, or to the draw.
+    /// The greater goes first. `None` is a tie, which is broken by the order of rules and matches, or at random.
     pub fn compare(&self, other: &Self, strategy: Strategy) -> Option<(Ordering, Criterion)> {
         use Criterion::*;
-        let decided_by: &[Criterion] = match strategy {
+        let criteria: &[Criterion] = match strategy {
             Strategy::Lex => &[Priority, Recency, MoreFacts, MoreSpecific],
             Strategy::Mea => &[Priority, FirstPattern, Recency, MoreFacts, MoreSpecific],
             Strategy::Depth => &[Priority, Newer, Recency, MoreFacts, MoreSpecific],
@@ -70,7 +71,7 @@ impl SortKey {
             LessSpecific => other.specificity.cmp(&self.specificity),
             RuleOrder | MatchOrder | Draw => Ordering::Equal,
         };
-        decided_by.iter().map(|&criterion| (order(criterion), criterion)).find(|(order, _)| order.is_ne())
+        criteria.iter().map(|&criterion| (order(criterion), criterion)).find(|(order, _)| order.is_ne())
     }
 }
 

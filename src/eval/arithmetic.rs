@@ -110,7 +110,7 @@ pub(super) fn range(low: Word, high: Word, inclusive: bool, heap: &mut Heap) -> 
     if count > heap.longest as i128 {
         return Err(TooLarge::Long(heap.longest).into());
     }
-    let items: Vec<Word> = (0..count as i64).map(|place| heap.int(low + place)).collect();
+    let items: Vec<Word> = (0..count as i64).map(|index| heap.int(low + index)).collect();
     Ok(heap.list(&items)?)
 }
 

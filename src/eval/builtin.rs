@@ -155,15 +155,15 @@ impl Builtin {
                 Ok(heap.list(&items)?)
             }
             Self::IndexOf => {
-                Ok(place_of(args[1], self.list(args[0], heap)?, heap).map_or(Word::NOTHING, Word::index))
+                Ok(index_of(args[1], self.list(args[0], heap)?, heap).map_or(Word::NOTHING, Word::index))
             }
-            Self::InList => Ok(Word::bool(place_of(args[0], self.list(args[1], heap)?, heap).is_some())),
+            Self::InList => Ok(Word::bool(index_of(args[0], self.list(args[1], heap)?, heap).is_some())),
             Self::List => Ok(heap.list(args)?),
             Self::Item => {
                 let items = self.list(args[0], heap)?;
-                let place = whole_number(args[1], "an index", heap)?;
-                usize::try_from(place).ok().and_then(|place| items.get(place).copied()).ok_or_else(|| {
-                    Fault::new(format!("index {place} is outside a list of {}, counted from 0", items.len()))
+                let index = whole_number(args[1], "an index", heap)?;
+                usize::try_from(index).ok().and_then(|index| items.get(index).copied()).ok_or_else(|| {
+                    Fault::new(format!("index {index} is outside a list of {}, counted from 0", items.len()))
                 })
             }
             Self::Range => range(args[0], args[1], args[2] == Word::TRUE, heap),
@@ -249,14 +249,14 @@ fn extreme(items: &[Word], greatest: bool, heap: &Heap) -> Word {
     items.iter().copied().reduce(better).unwrap_or(Word::NOTHING)
 }
 
-fn place_of(item: Word, items: &[Word], heap: &Heap) -> Option<usize> {
+fn index_of(item: Word, items: &[Word], heap: &Heap) -> Option<usize> {
     items.iter().position(|&other| heap.equal(item, other))
 }
 
 fn print_all(items: &[Word], separator: &str, heap: &mut Heap) -> Result<Word, Fault> {
     let mut text = String::new();
-    for (place, &item) in items.iter().enumerate() {
-        if place > 0 {
+    for (index, &item) in items.iter().enumerate() {
+        if index > 0 {
             text.push_str(separator);
         }
         heap.print(item, &mut text);

@@ -1,39 +1,15 @@
 //! Calls of a program's own functions, and `memo`.
 
-use crate::eval::FunctionId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{Args, Code, Fault, Machine, NativeFunction, Register};
+use super::call_stack::{BYTES_PER_MEMO_ENTRY, Call, MemoKey};
+use super::{Args, Code, Fault, FunctionId, Machine, NativeFunction, Register};
 use crate::source::{Diagnostic, Error};
 use crate::value::Word;
 
-/// When the cache holds this many results, it starts again.
-const MOST_REMEMBERED: usize = 2_000_000;
-
-/// With its share of a hash table that has just doubled.
-pub(super) const BYTES_OF_A_RESULT: usize = 160;
-
-pub(super) type Memo = FxHashMap<MemoKey, Word>;
-
-/// All that a function's result can depend on.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct MemoKey {
-    function: FunctionId,
-    facts: [u64; 2],
-    arguments: SmallVec<[Word; 2]>,
-}
-
-/// A call that is under way.
-#[derive(Clone)]
-pub(super) struct Call {
-    function: FunctionId,
-    caller_base: usize,
-    base: usize,
-    pub return_to: usize,
-    result: Register,
-    memo: Option<Box<MemoKey>>,
-}
+/// The cache is emptied when it holds this many results.
+const MAX_MEMO_ENTRIES: usize = 2_000_000;
 
 impl Machine {
     #[inline(always)]
@@ -62,15 +38,17 @@ impl Machine {
                 arguments: arguments.into(),
             }
         });
-        let known = match &key {
-            _ if arguments.contains(&Word::NOTHING) => Some(Word::NOTHING),
-            Some(key) => self.memo.get(key).copied(),
-            None => None,
-        };
-        let known = match (known, &callee.native) {
-            (None, Some(native)) => self.call_native(code, &**native, start, &key)?,
-            _ => known,
-        };
+        let mut known = None;
+        if arguments.contains(&Word::NOTHING) {
+            known = Some(Word::NOTHING);
+        } else if let Some(key) = &key {
+            known = self.memo.get(key).copied();
+        }
+        if known.is_none()
+            && let Some(native) = &callee.native
+        {
+            known = self.call_native(code, &**native, start, &key)?;
+        }
         if let Some(known) = known {
             self.stack.truncate(start);
             self.stack[*base + result.index()] = known;
@@ -96,9 +74,9 @@ impl Machine {
     /// A higher limit is no help if a `memo` call is waiting for its own result.
     #[cold]
     fn too_deep(&self, code: &Code, function: FunctionId) -> Fault {
-        let mut under_way = FxHashSet::default();
+        let mut active = FxHashSet::default();
         let mut keys = self.calls.iter().filter_map(|call| call.memo.as_deref());
-        if let Some(repeated) = keys.find(|&key| !under_way.insert(key)) {
+        if let Some(repeated) = keys.find(|&key| !active.insert(key)) {
             let name = &code.functions[repeated.function.index()].name;
             if self.is_looking_ahead()
                 && let Some(look_ahead) = &self.look_ahead
@@ -129,14 +107,16 @@ impl Machine {
     ) -> Result<Option<Word>, Fault> {
         let arguments = SmallVec::<[Word; 8]>::from_slice(&self.stack[start..]);
         let result = native.call(code, self, &arguments)?;
-        if let Some((key, value)) = key.as_ref().zip(result) {
-            self.remember(key.clone(), value);
+        if let Some(key) = key
+            && let Some(value) = result
+        {
+            self.memoise(key.clone(), value);
         }
         Ok(result)
     }
 
-    fn remember(&mut self, key: MemoKey, value: Word) {
-        if self.memo.len() >= MOST_REMEMBERED.min(self.limits.room_for_a_cache() / BYTES_OF_A_RESULT) {
+    fn memoise(&mut self, key: MemoKey, value: Word) {
+        if self.memo.len() >= MAX_MEMO_ENTRIES.min(self.limits.room_for_a_cache() / BYTES_PER_MEMO_ENTRY) {
             self.memo.clear();
         }
         self.memo.insert(key, value);
@@ -146,7 +126,7 @@ impl Machine {
     pub(super) fn finish_call(&mut self, value: Word, next: &mut usize, base: &mut usize) {
         let call = self.calls.pop().expect("only a function returns");
         if let Some(key) = call.memo {
-            self.remember(*key, value);
+            self.memoise(*key, value);
         }
         self.stack.truncate(call.base);
         self.stack[call.caller_base + call.result.index()] = value;

@@ -7,6 +7,10 @@ use super::Fault;
 
 /// A flag that stops whatever was given it. Its clones share the flag.
 ///
+/// A run stops within some thousands of steps, and the firing under way is undone. After a
+/// [`reset`](Self::reset) it can go on, unless it was stopped in the middle of matching: that is an error
+/// in a condition, and is given again.
+///
 /// ```
 /// use gatta::{Cancel, Engine, ErrorKind, Loader, Options};
 ///

@@ -1,9 +1,8 @@
 //! Actions, and the other instructions that know a kind's fields.
 
-use crate::eval::Register;
 use smallvec::SmallVec;
 
-use super::{Args, Code, Fault, GuardId, Machine, Op, PendingSignal, Verb};
+use super::{Args, Code, Fault, GuardId, Machine, Op, OpenQuestion, PendingSignal, Register, Verb};
 use crate::memory::{FactRef, Row, Schema};
 use crate::source::{Diagnostic, did_you_mean, listing};
 use crate::value::{Heap, KindId, Type, View, Word};
@@ -57,6 +56,37 @@ impl Schema {
 }
 
 impl Machine {
+    #[cold]
+    pub(super) fn ask(&mut self, question: Word, list: Word) -> Result<Word, Fault> {
+        if [question, list].contains(&Word::NOTHING) {
+            return Ok(Word::NOTHING);
+        }
+        let items = self.items(list)?.to_vec();
+        if items.is_empty() {
+            return Err(Fault::new("`ask` needs at least one choice"));
+        }
+        let text = self.heap.printed(question);
+        let choices: Vec<String> = items.iter().map(|&item| self.heap.printed(item)).collect();
+        let answers = self.answers.get_or_insert_default();
+        if let Some((asked, answer)) = answers.given.get(answers.used)
+            && *asked == text
+            && let Some(index) = choices.iter().position(|choice| choice == answer)
+        {
+            answers.used += 1;
+            return Ok(items[index]);
+        }
+        let mut printed = Vec::new();
+        for signal in &self.signals {
+            if signal.verb == Verb::Print {
+                printed.push(self.heap.printed(signal.subject));
+            }
+        }
+        let fault = Fault::new(format!("nobody has answered \"{text}\""));
+        answers.given.truncate(answers.used);
+        answers.open = Some(OpenQuestion { text, choices, printed });
+        Err(fault)
+    }
+
     #[inline(never)]
     pub(super) fn act(&mut self, code: &Code, op: &Op, base: usize) -> Result<(), Fault> {
         let read = |machine: &Self, operand: super::Operand| operand.read(code, &machine.stack, base);
@@ -92,7 +122,8 @@ impl Machine {
             }
             Op::ModifyValue { fact, changes, guard } => {
                 let fact = read(self, fact);
-                let stored = self.locate(code, fact, guard)?.ok_or_else(|| gone(self.heap.show(fact)))?;
+                let stored =
+                    self.locate(code, fact, guard)?.ok_or_else(|| missing_fact(self.heap.show(fact)))?;
                 self.modify(code, stored, changes, base)?;
             }
             Op::Signal { verb, subject, amount } => {
@@ -107,7 +138,7 @@ impl Machine {
                     look_ahead.check_signal(self, verb, subject)?;
                 }
                 if verb == Verb::Print && !self.is_looking_ahead() {
-                    self.account_for_line(subject)?;
+                    self.charge_for_line(subject)?;
                 }
                 self.signals.push(PendingSignal { verb, subject, amount });
             }
@@ -139,7 +170,7 @@ impl Machine {
     ) -> Result<(), Fault> {
         match self.memory.table(matched.kind).current(matched.row) {
             Some(row) => self.modify(code, FactRef { row, ..matched }, changes, base),
-            None => Err(gone(self.export(code, matched))),
+            None => Err(missing_fact(self.export(code, matched))),
         }
     }
 
@@ -201,7 +232,7 @@ impl Machine {
         let mut fields = Fields::new();
         self.stored_fields(code, kind, args, base, &mut fields)?;
         let fact = self.heap.fact(kind, code.kind(kind).symbol, &fields)?;
-        self.account(fact)
+        self.charge_for(fact)
     }
 
     pub fn member(&self, code: &Code, fact: Word, name: Word) -> Result<Word, Fault> {
@@ -233,6 +264,6 @@ impl Machine {
     }
 }
 
-fn gone(fact: impl std::fmt::Display) -> Fault {
+fn missing_fact(fact: impl std::fmt::Display) -> Fault {
     Fault::new(format!("cannot modify `{fact}`: it is not there"))
 }

@@ -1,4 +1,4 @@
-//! A failed operation, before it is given a place.
+//! A failed operation, before it is given a location in the source.
 
 use crate::source::{Diagnostic, Error, ErrorKind, Location};
 use crate::value::TooLarge;
@@ -9,7 +9,7 @@ pub(crate) struct Fault(Box<Cause>);
 #[derive(Debug)]
 enum Cause {
     Unplaced(Diagnostic),
-    /// From rules that ran inside the operation, as a game's do inside `after`.
+    /// From rules that ran inside an `after`.
     Placed(Error),
     Cancelled,
 }

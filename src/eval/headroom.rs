@@ -15,7 +15,7 @@ const RESERVE: u64 = 64 << 20;
 static WORK: AtomicU64 = AtomicU64::new(0);
 
 /// In bytes.
-struct Ceilings {
+struct SystemLimits {
     /// The machine's memory and swap, or its control group's share.
     resident: Option<u64>,
     /// By `ulimit -v`.
@@ -24,50 +24,50 @@ struct Ceilings {
     data: Option<u64>,
 }
 
-static CEILINGS: LazyLock<Ceilings> = LazyLock::new(|| {
+static SYSTEM_LIMITS: LazyLock<SystemLimits> = LazyLock::new(|| {
     let machine = read_to_string("/proc/meminfo").unwrap_or_default();
     let limits = read_to_string("/proc/self/limits").unwrap_or_default();
-    let swap = figure(&machine, "SwapTotal:").unwrap_or(0);
+    let swap = number_after(&machine, "SwapTotal:").unwrap_or(0);
     let mut totals: Vec<u64> =
-        figure(&machine, "MemTotal:").map(|total| (total + swap) << 10).into_iter().collect();
+        number_after(&machine, "MemTotal:").map(|total| (total + swap) << 10).into_iter().collect();
     for group in ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"] {
-        totals.extend(figure(&read_to_string(group).unwrap_or_default(), ""));
+        totals.extend(number_after(&read_to_string(group).unwrap_or_default(), ""));
     }
-    Ceilings {
+    SystemLimits {
         resident: totals.into_iter().min(),
-        address_space: figure(&limits, "Max address space"),
-        data: figure(&limits, "Max data size"),
+        address_space: number_after(&limits, "Max address space"),
+        data: number_after(&limits, "Max data size"),
     }
 });
 
 /// The first number after a label that starts a line.
-fn figure(text: &str, label: &str) -> Option<u64> {
+fn number_after(text: &str, label: &str) -> Option<u64> {
     text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
 /// Refuses to go on if the process is near what the system allows. The caller's tables take about `bytes`.
 /// They may be about to double, which takes addresses at once and pages only later.
 pub(crate) fn check_headroom(bytes: usize) -> Result<(), Fault> {
-    check_ceilings(bytes, 0)
+    check_system_limits(bytes, 0)
 }
 
 /// Refuses to go on if the system would not allow so many bytes more.
 pub(crate) fn check_room_for(bytes: usize) -> Result<(), Fault> {
-    if bytes as u64 > RESERVE / 4 { check_ceilings(bytes, bytes as u64) } else { Ok(()) }
+    if bytes as u64 > RESERVE / 4 { check_system_limits(bytes, bytes as u64) } else { Ok(()) }
 }
 
-fn check_ceilings(addresses: usize, pages: u64) -> Result<(), Fault> {
+fn check_system_limits(addresses: usize, pages: u64) -> Result<(), Fault> {
     let status = read_to_string("/proc/self/status").unwrap_or_default();
-    let used = |label: &str| figure(&status, label).unwrap_or(0) << 10;
+    let used = |label: &str| number_after(&status, label).unwrap_or(0) << 10;
     let growth = addresses as u64 + RESERVE;
     let resident = used("VmRSS:") + used("VmSwap:");
-    for (ceiling, needed, setter) in [
-        (CEILINGS.resident, resident + resident / 8 + pages + RESERVE, "this machine has"),
-        (CEILINGS.address_space, used("VmSize:") + growth, "`ulimit -v` allows"),
-        (CEILINGS.data, used("VmData:") + growth, "`ulimit -d` allows"),
+    for (system_limit, needed, setter) in [
+        (SYSTEM_LIMITS.resident, resident + resident / 8 + pages + RESERVE, "this machine has"),
+        (SYSTEM_LIMITS.address_space, used("VmSize:") + growth, "`ulimit -v` allows"),
+        (SYSTEM_LIMITS.data, used("VmData:") + growth, "`ulimit -d` allows"),
     ] {
-        if let Some(ceiling) = ceiling.filter(|&ceiling| needed > ceiling) {
-            let message = format!("this needs more memory than the {} MB that {setter}", ceiling >> 20);
+        if let Some(system_limit) = system_limit.filter(|&system_limit| needed > system_limit) {
+            let message = format!("this needs more memory than the {} MB that {setter}", system_limit >> 20);
             let help = "`--max-memory` sets a lower limit, and cannot raise this one";
             return Err(Diagnostic::fixed_limit(message).with_help(help).into());
         }
@@ -76,8 +76,9 @@ fn check_ceilings(addresses: usize, pages: u64) -> Result<(), Fault> {
 }
 
 /// The least of the system's limits, in bytes.
-pub(super) fn ceiling() -> usize {
-    let known = [CEILINGS.resident, CEILINGS.address_space, CEILINGS.data].into_iter().flatten();
+pub(super) fn system_limit() -> usize {
+    let known =
+        [SYSTEM_LIMITS.resident, SYSTEM_LIMITS.address_space, SYSTEM_LIMITS.data].into_iter().flatten();
     known.min().map_or(usize::MAX, |bytes| bytes.try_into().unwrap_or(usize::MAX))
 }
 

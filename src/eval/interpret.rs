@@ -1,49 +1,88 @@
 //! The loop that runs instructions.
 
-use crate::eval::{Address, Register};
 use smallvec::SmallVec;
 
 use super::arithmetic::{holds, whole_number};
 use super::effects::misfit;
-use super::{Ahead, Args, Builtin, Code, Fault, Frame, Machine, Op, Operand, arithmetic};
+use super::{
+    Address, Ahead, Args, Builtin, Code, Fault, Frame, FunctionId, Machine, Op, Operand, Routine, arithmetic,
+};
 use crate::memory::{FactRef, Row};
 use crate::source::{Error, Result};
-use crate::value::{View, Word};
+use crate::value::{Fact, KindId, View, Word};
 
-/// Roughly what playing and undoing a move costs, in rows tried.
+/// Roughly what one `after` costs, in rows tried.
 const STEPS_TO_LOOK_AHEAD: usize = 50;
 
+/// The lengths of the machine's stacks, to which an error cuts them back.
+struct Heights {
+    stack: usize,
+    calls: usize,
+    gathered: usize,
+    looking_ahead: usize,
+}
+
 impl Machine {
-    /// Runs on until the routine has a match or pauses (true), or is done (false).
+    /// Runs a routine that leaves its result in its first register.
+    pub fn evaluate(&mut self, code: &Code, routine: Routine, registers: &[Word]) -> Result<Word> {
+        let mut frame = self.enter(routine, registers);
+        let result = self.resume(code, &mut frame).map(|_| self.registers(&frame)[0]);
+        self.leave(frame);
+        result
+    }
+
+    /// Calls a function, with arguments that are in the form of its parameters.
+    pub fn apply(&mut self, code: &Code, function: FunctionId, arguments: &[Word]) -> Result<Word> {
+        self.evaluate(code, code.functions[function.index()].caller, arguments)
+    }
+
+    #[inline]
+    pub(super) fn read_all(&self, code: &Code, args: Args, base: usize, into: &mut SmallVec<[Word; 8]>) {
+        for operand in code.operands(args) {
+            into.push(operand.read(code, &self.stack, base));
+        }
+    }
+
+    /// A stored fact as a value.
+    pub fn fact_value(&mut self, code: &Code, kind: KindId, row: Row) -> Result<Word, Fault> {
+        Ok(self.heap.fact(kind, code.kind(kind).symbol, self.memory.table(kind).fields(row))?)
+    }
+
+    pub fn export(&self, code: &Code, fact: FactRef) -> Fact {
+        self.heap.export_fact(code.kind(fact.kind).symbol, self.memory.fields(fact))
+    }
+
+    /// Runs until the routine has a match or pauses (true), or is done (false).
     pub fn resume(&mut self, code: &Code, frame: &mut Frame) -> Result<bool> {
-        let before = (self.stack.len(), self.calls.len(), self.gathered.len(), self.looking_ahead.len());
+        let before = Heights {
+            stack: self.stack.len(),
+            calls: self.calls.len(),
+            gathered: self.gathered.len(),
+            looking_ahead: self.looking_ahead.len(),
+        };
         let mut next = frame.next.index();
         let outcome = self.interpret(code, &mut next, frame.base);
         frame.next = Address::new(next);
         outcome.map_err(|fault| {
-            // The frame is left just after its own instruction that failed.
-            frame.next = Address::new(self.calls.get(before.1).map_or(next, |call| call.return_to));
+            // If the fault is inside a call, the frame is left just after that call.
+            if let Some(call) = self.calls.get(before.calls) {
+                frame.next = Address::new(call.return_to);
+            }
             self.unwind(code, fault, next - 1, before)
         })
     }
 
     #[cold]
-    fn unwind(
-        &mut self,
-        code: &Code,
-        fault: Fault,
-        at: usize,
-        before: (usize, usize, usize, usize),
-    ) -> Error {
-        let (stack, calls, gathered, looking_ahead) = before;
-        let error = self.note_calls(code, fault.at(code.sources.locate(code.spans[at])), calls);
-        if let Some(outermost) = self.looking_ahead.get(looking_ahead).cloned() {
+    fn unwind(&mut self, code: &Code, fault: Fault, address: usize, before: Heights) -> Error {
+        let error = fault.at(code.sources.locate(code.spans[address]));
+        let error = self.note_calls(code, error, before.calls);
+        if let Some(outermost) = self.looking_ahead.get(before.looking_ahead).cloned() {
             self.roll_back(&outermost);
         }
-        self.looking_ahead.truncate(looking_ahead);
-        self.stack.truncate(stack);
-        self.calls.truncate(calls);
-        self.gathered.truncate(gathered);
+        self.looking_ahead.truncate(before.looking_ahead);
+        self.stack.truncate(before.stack);
+        self.calls.truncate(before.calls);
+        self.gathered.truncate(before.gathered);
         error
     }
 
@@ -74,7 +113,7 @@ impl Machine {
                 Op::Arithmetic { op, soft, to, a, b } => {
                     register!(to) = match arithmetic(op, read!(a), read!(b), &mut self.heap) {
                         Err(_) if soft => Word::NOTHING,
-                        result => self.account(result?)?,
+                        result => self.charge_for(result?)?,
                     };
                 }
                 Op::Builtin { function, to, args } => {
@@ -122,23 +161,29 @@ impl Machine {
                 Op::Unpack { list, into, fail } => match self.heap.view(read!(list)) {
                     View::List(items) if items.len() == into.count as usize => {
                         for (register, &item) in code.operands(into).iter().zip(items) {
-                            register!(Register::new(register.offset())) = item;
+                            register!(register.as_register()) = item;
                         }
                     }
                     _ => *next = fail.index(),
                 },
                 Op::NextItem { list, place, to, fail } => {
-                    let at = register!(place).as_index().wrapping_add(1);
-                    match self.items(read!(list))?.get(at).copied() {
-                        Some(item) => (register!(place), register!(to)) = (Word::index(at), item),
+                    let index = register!(place).as_index().wrapping_add(1);
+                    match self.items(read!(list))?.get(index).copied() {
+                        Some(item) => {
+                            register!(place) = Word::index(index);
+                            register!(to) = item;
+                        }
                         None => *next = fail.index(),
                     }
                     self.spend(1)?;
                 }
                 Op::NextInt { bounds, place, to, fail } => {
-                    let at = register!(place).as_index().wrapping_add(1);
-                    match self.nth_int(code, &code.operands[bounds as usize..], base, at)? {
-                        Some(item) => (register!(place), register!(to)) = (Word::index(at), item),
+                    let index = register!(place).as_index().wrapping_add(1);
+                    match self.nth_int(code, &code.operands[bounds as usize..], base, index)? {
+                        Some(item) => {
+                            register!(place) = Word::index(index);
+                            register!(to) = item;
+                        }
                         None => *next = fail.index(),
                     }
                     self.spend(1)?;
@@ -165,7 +210,7 @@ impl Machine {
                     let start = register!(mark).as_index();
                     let result = aggregate.reduce(&self.gathered[start..], &mut self.heap)?;
                     self.gathered.truncate(start);
-                    register!(to) = self.account(result)?;
+                    register!(to) = self.charge_for(result)?;
                 }
                 Op::Queue { mark, width, distinct } => {
                     register!(mark) = Word::index(self.queue_gathered(
@@ -181,7 +226,7 @@ impl Machine {
                     }
                     let start = self.queued.len() - into.count as usize;
                     for (register, word) in code.operands(into).iter().zip(self.queued.drain(start..)) {
-                        register!(Register::new(register.offset())) = word;
+                        register!(register.as_register()) = word;
                     }
                 }
                 Op::NoteQueue { mark } => register!(mark) = Word::index(self.queued.len()),
@@ -190,16 +235,19 @@ impl Machine {
                 Op::LookAhead { chosen, sample, lists_moves } => {
                     self.spend(STEPS_TO_LOOK_AHEAD)?;
                     self.looking_ahead.push(self.checkpoint());
-                    let game =
-                        self.look_ahead.clone().ok_or_else(|| Fault::new("only a policy can look ahead"))?;
-                    game.play(self, Ahead { chosen: read!(chosen), sample: read!(sample), lists_moves })?;
+                    let look_ahead =
+                        self.look_ahead.clone().ok_or_else(|| Fault::new("`after` cannot be used here"))?;
+                    look_ahead
+                        .play(self, Ahead { chosen: read!(chosen), sample: read!(sample), lists_moves })?;
                 }
                 Op::LookBack => {
                     let checkpoint = self.looking_ahead.pop().expect("look-ahead is bracketed");
                     self.roll_back(&checkpoint);
                 }
 
-                Op::Assert { kind, args } => drop(self.assert_fields(code, kind, args, base)?),
+                Op::Assert { kind, args } => {
+                    self.assert_fields(code, kind, args, base)?;
+                }
                 Op::Modify { kind, row, changes } => {
                     let matched = FactRef { kind, row: Row::new(register!(row).as_index()) };
                     self.modify_matched(code, matched, changes, base)?;
@@ -218,7 +266,7 @@ impl Machine {
         self.read_all(code, args, base, &mut words);
         let result = function.apply(&words, &mut self.heap)?;
         self.spend(function.cost(&words, &self.heap))?;
-        if function.builds() { self.account(result) } else { Ok(result) }
+        if function.builds() { self.charge_for(result) } else { Ok(result) }
     }
 
     /// The items that `in` goes through. "No value" has none.
@@ -237,16 +285,18 @@ impl Machine {
         code: &Code,
         bounds: &[Operand],
         base: usize,
-        place: usize,
+        index: usize,
     ) -> Result<Option<Word>, Fault> {
-        let [low, high, inclusive] = [0, 1, 2].map(|part| bounds[part].read(code, &self.stack, base));
+        let low = bounds[0].read(code, &self.stack, base);
+        let high = bounds[1].read(code, &self.stack, base);
+        let inclusive = bounds[2].read(code, &self.stack, base);
         if low == Word::NOTHING || high == Word::NOTHING {
             return Ok(None);
         }
         let low = whole_number(low, "a range", &self.heap)?;
         let high = whole_number(high, "a range", &self.heap)?;
         let item = low
-            .checked_add(place as i64)
+            .checked_add(index as i64)
             .filter(|&item| item < high || item == high && inclusive == Word::TRUE);
         Ok(item.map(|item| self.heap.int(item)))
     }
@@ -256,8 +306,8 @@ impl Machine {
             0 if list == Word::NOTHING => Ok(list),
             0 => Err(Fault::new("`random` cannot pick from an empty list")),
             count => {
-                let place = self.draw(count);
-                Ok(self.heap.parts(list)[place])
+                let index = self.draw(count);
+                Ok(self.heap.parts(list)[index])
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The limits that keep any program from hanging or filling memory.
 
 use super::Fault;
-use super::headroom::ceiling;
+use super::headroom::system_limit;
 use crate::syntax::DEEPEST_NESTING;
 
 /// How far a program may go before it is stopped. All are on by default.
@@ -67,7 +67,7 @@ impl Limits {
 
     /// The most bytes for one cache or search table. Several threads may each have one.
     pub(crate) fn room_for_a_cache(&self) -> usize {
-        (self.bytes() / 3).min(ceiling() / 8)
+        (self.bytes() / 3).min(system_limit() / 8)
     }
 
     pub(crate) fn check_memory(&self, bytes: usize) -> Result<(), Fault> {
@@ -77,22 +77,24 @@ impl Limits {
         Ok(())
     }
 
-    /// The name of one that is below its default, and that compiled code cannot enforce exactly.
+    /// The name of a limit that is below its default, and that compiled code cannot enforce exactly.
     pub(crate) fn lowered_for_compiled_code(&self) -> Option<&'static str> {
-        let usual = Self::default();
+        let default = Self::default();
         first_lowered([
-            ("steps", self.steps < usual.steps),
-            ("recursion", self.recursion < usual.recursion),
-            ("length", self.length < usual.length),
-            ("facts", self.facts < usual.facts),
+            ("steps", self.steps < default.steps),
+            ("recursion", self.recursion < default.recursion),
+            ("length", self.length < default.length),
+            ("facts", self.facts < default.facts),
         ])
     }
 
-    /// Likewise for a hook, which counts nothing.
+    /// The same for a hook, which counts neither steps nor firings.
     pub(crate) fn lowered_for_hooks(&self) -> Option<&'static str> {
-        let usual = Self::default();
-        let counted =
-            first_lowered([("firings", self.firings < usual.firings), ("moves", self.moves < usual.moves)]);
+        let default = Self::default();
+        let counted = first_lowered([
+            ("firings", self.firings < default.firings),
+            ("moves", self.moves < default.moves),
+        ]);
         counted.or(self.lowered_for_compiled_code())
     }
 }

@@ -1,20 +1,18 @@
 //! Everything that running code can read or change.
 
-use crate::eval::FunctionId;
 use std::sync::Arc;
 use std::time::Instant;
 
-use smallvec::SmallVec;
+use super::call_stack::{Call, Memo};
+use super::{Address, Answers, Cancel, Fault, Limits, Register, Routine, ScriptedDraws, Stream, Verb};
+use crate::memory::{FactRef, Mark, Memory};
+use crate::value::{Heap, Word};
 
-use super::calls::{Call, Memo};
-use super::usage::{STEPS_BETWEEN_CHECKS, Usage};
-use super::{
-    Address, Answers, Args, Cancel, Code, Fault, Limits, Register, Routine, ScriptedDraws, Stream, Verb,
-};
-use crate::memory::{FactRef, Mark, Memory, Row};
-use crate::source::Result;
-use crate::value::{Fact, Heap, KindId, Word};
-
+/// A register-based virtual machine, together with the facts that it works on. The code is apart, and
+/// never changes, so cloning a machine copies a whole run.
+///
+/// A routine is a coroutine: it stops at each match, and [`Machine::resume`] goes on to the next.
+/// All its state is in its registers, so the matcher can save a join half way and finish it later.
 #[derive(Clone)]
 pub(crate) struct Machine {
     pub heap: Heap,
@@ -24,9 +22,9 @@ pub(crate) struct Machine {
     pub script: Option<ScriptedDraws>,
     pub answers: Option<Box<Answers>>,
     pub limits: Limits,
-    /// What the firing under way has asked for.
+    /// The current firing's actions that change no fact, such as `print`. They take effect when it ends.
     pub signals: Vec<PendingSignal>,
-    /// What the firing under way has derived.
+    /// The facts that the current firing has derived.
     pub derived: Vec<FactRef>,
     pub look_ahead: Option<Arc<dyn LookAhead>>,
     /// What the draws of look-ahead depend on, besides the state and the step that is tried.
@@ -35,24 +33,47 @@ pub(crate) struct Machine {
     pub checks_signals: bool,
     /// Set by a native function that runs code, and must not be called by that code.
     pub is_in_native_call: bool,
-    /// When a timed decision must be made by. Only a search or a hook looks at it.
+    /// When timed work must end. The machine ignores it; searches and hooks read it.
     pub deadline: Option<Instant>,
     /// Checked together with the limits.
     pub cancel: Option<Cancel>,
     /// Values that are held outside the machine, and must survive a sweep.
     pub kept: Vec<Word>,
-    /// Rows tried, calls made and items built, ever.
+    /// The running total of rows tried, calls made and items built.
     pub steps: u64,
-    /// When `steps` passes this, a limit is to be checked.
+    /// When `steps` passes this, the limits are checked.
     pub(super) step_limit: u64,
     pub usage: Usage,
     pub(super) stack: Vec<Word>,
     pub(super) calls: Vec<Call>,
     /// What sorted loops have yet to visit, the innermost loop's on top.
     pub(super) queued: Vec<Word>,
+    /// The tuples that aggregates and action loops have collected so far.
     pub(super) gathered: Vec<Word>,
+    /// A checkpoint for each active `after`.
     pub(super) looking_ahead: Vec<Checkpoint>,
     pub(super) memo: Memo,
+}
+
+/// Adding up the memory in use takes a moment, so it is done only once in so many steps.
+pub(super) const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
+
+/// Counters for the limits on steps and memory.
+#[derive(Clone, Default)]
+pub(crate) struct Usage {
+    /// How many matches the matcher holds.
+    pub matches: usize,
+    /// Bytes that whoever runs the machine keeps for it, such as its output.
+    pub held_outside: usize,
+    /// Bytes of the lines that this cycle prints, which are made when it ends.
+    pub(super) printing: usize,
+    /// The counts of steps at which the cycle must end, and at which memory is next checked.
+    pub(super) last_step: u64,
+    pub(super) next_check: u64,
+    /// The total when the system was last asked.
+    pub(super) bytes_at_last_probe: usize,
+    /// Whether the limit is near, so that dead values should go sooner than usual.
+    pub(super) is_near_limit: bool,
 }
 
 /// Gives `after` and the signals their meaning. This layer knows neither.
@@ -92,7 +113,7 @@ pub(crate) struct Checkpoint {
     pub derived: usize,
 }
 
-/// A routine's registers on the stack, and where it goes on from.
+/// A routine's registers on the stack, and its program counter.
 pub(crate) struct Frame {
     pub(super) base: usize,
     pub(super) queued: usize,
@@ -101,9 +122,7 @@ pub(crate) struct Frame {
 
 impl Machine {
     pub fn new(heap: Heap, memory: Memory, limits: Limits) -> Self {
-        let mut usage = Usage::default();
-        usage.last_step = limits.steps;
-        usage.next_check = STEPS_BETWEEN_CHECKS;
+        let usage = Usage { last_step: limits.steps, next_check: STEPS_BETWEEN_CHECKS, ..Usage::default() };
         Self {
             heap,
             memory,
@@ -159,19 +178,6 @@ impl Machine {
         self.stack[frame.base + register.index()] = word;
     }
 
-    /// Runs a routine that leaves its result in its first register.
-    pub fn evaluate(&mut self, code: &Code, routine: Routine, registers: &[Word]) -> Result<Word> {
-        let mut frame = self.enter(routine, registers);
-        let result = self.resume(code, &mut frame).map(|_| self.registers(&frame)[0]);
-        self.leave(frame);
-        result
-    }
-
-    /// Calls a function, with arguments that are in the form of its parameters.
-    pub fn apply(&mut self, code: &Code, function: FunctionId, arguments: &[Word]) -> Result<Word> {
-        self.evaluate(code, code.functions[function.index()].caller, arguments)
-    }
-
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
@@ -207,24 +213,8 @@ impl Machine {
         !self.looking_ahead.is_empty()
     }
 
-    /// How many `after`s are under way.
+    /// How many `after`s are active.
     pub fn depth_ahead(&self) -> usize {
         self.looking_ahead.len()
-    }
-
-    #[inline]
-    pub(super) fn read_all(&self, code: &Code, args: Args, base: usize, into: &mut SmallVec<[Word; 8]>) {
-        for operand in code.operands(args) {
-            into.push(operand.read(code, &self.stack, base));
-        }
-    }
-
-    /// A stored fact as a value.
-    pub fn fact_value(&mut self, code: &Code, kind: KindId, row: Row) -> Result<Word, Fault> {
-        Ok(self.heap.fact(kind, code.kind(kind).symbol, self.memory.table(kind).fields(row))?)
-    }
-
-    pub fn export(&self, code: &Code, fact: FactRef) -> Fact {
-        self.heap.export_fact(code.kind(fact.kind).symbol, self.memory.fields(fact))
     }
 }

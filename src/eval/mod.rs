@@ -1,12 +1,13 @@
-//! Compact code, and the machine that runs it.
+//! The register machine, and its bytecode.
 //!
-//! Expressions, conditions and actions all become one flat register code, in which a join
+//! Expressions, conditions and actions all become the same bytecode, in which a join
 //! is nested loops and a failed condition is a jump. The machine never recurses, so only
 //! [`Limits`] bound a program's recursion.
 
 mod answers;
 mod arithmetic;
 mod builtin;
+mod call_stack;
 mod calls;
 mod cancel;
 mod code;
@@ -16,7 +17,7 @@ mod headroom;
 mod interpret;
 mod limits;
 mod machine;
-mod native;
+mod op;
 mod random;
 mod scan;
 mod script;
@@ -26,15 +27,13 @@ pub(crate) use answers::{Answers, OpenQuestion};
 pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
 pub use cancel::Cancel;
-pub(crate) use code::{
-    Address, Args, Cap, Code, Conversion, Function, FunctionId, GuardId, Op, Operand, Register, Routine, Scan,
-};
+pub(crate) use code::{Cap, Code, Conversion, Function, NativeFunction, Scan};
 pub(crate) use effects::misfit;
 pub(crate) use fault::Fault;
 pub(crate) use headroom::{check_headroom, check_room_for, count_work, work_so_far};
 pub use limits::Limits;
 pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, PendingSignal};
-pub(crate) use native::NativeFunction;
+pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine};
 pub(crate) use random::Stream;
 pub(crate) use script::ScriptedDraws;
 pub(crate) use usage::BYTES_OF_A_MATCH;

@@ -19,7 +19,7 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    /// The stream that these numbers name, such as a seed, a game's number and a seat.
+    /// The stream that these numbers name, such as a seed, and a number for each use of it.
     pub fn new(name: &[u64]) -> Self {
         let low = name.iter().fold(0, |hash, &part| mix(hash, part));
         let state = u128::from(mix(low, 1)) << 64 | u128::from(low);
@@ -32,7 +32,7 @@ impl Stream {
         }
     }
 
-    /// Makes this one of several copies whose draws spread evenly over what can be drawn, so that a mean
+    /// Stratified sampling. Makes this one of several copies whose draws spread evenly over what can be drawn, so that a mean
     /// over the copies has less noise. Within each, `below` stays uniform and independent.
     pub fn stratify(&mut self, sample: u32, samples: u32) {
         self.stratum = NonZeroU32::new(samples).filter(|_| samples > 1).map(|samples| (sample, samples));
@@ -53,14 +53,14 @@ impl Stream {
         self.stratum.map_or(drawn, |(sample, samples)| self.in_stratum(drawn, count, sample, samples.get()))
     }
 
-    /// Squeezes a draw into one of `samples` equal parts of its range. Each copy gets a different part,
+    /// Maps a draw into one of `samples` equal parts of its range. Each copy gets a different part,
     /// since the stride shares no factor with their number.
     #[inline(never)]
     fn in_stratum(&mut self, drawn: usize, count: usize, sample: u32, samples: u32) -> usize {
         let shift = self.generator.random_range(0..samples);
         let stride = loop {
             let stride = self.generator.random_range(1..samples);
-            if common_factor(stride, samples) == 1 {
+            if gcd(stride, samples) == 1 {
                 break stride;
             }
         };
@@ -84,8 +84,8 @@ impl Stream {
     }
 }
 
-fn common_factor(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { common_factor(b, a % b) }
+fn gcd(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 #[cfg(test)]
@@ -121,7 +121,7 @@ mod tests {
         assert!(times.iter().all(|times| (880..1120).contains(times)), "{times:?}");
     }
 
-    /// `rand` may change its sampling between releases, which would change every seeded game.
+    /// `rand` may change its sampling between releases, which would change every seeded run.
     #[test]
     fn draws_are_pinned() {
         let mut stream = Stream::new(&[1, 2]);

@@ -2,23 +2,31 @@
 
 use smallvec::SmallVec;
 
-use super::{Args, Code, Fault, Machine, Scan};
+use super::{Args, Cap, Code, Fault, Machine, Operand, Scan};
 use crate::memory::{NO_ROW, Row, Table};
-use crate::value::{Heap, TooLarge, Word};
+use crate::value::{Heap, TooLarge, Type, Word};
 
 impl Scan {
     #[inline(always)]
-    fn admits(&self, code: &Code, table: &Table, row: Row, stack: &[Word], base: usize, heap: &Heap) -> bool {
-        let is_old_enough = |cap: super::Cap| {
+    fn accepts(
+        &self,
+        code: &Code,
+        table: &Table,
+        row: Row,
+        stack: &[Word],
+        base: usize,
+        heap: &Heap,
+    ) -> bool {
+        let is_old_enough = |cap: Cap| {
             table.tag(row) + u64::from(cap.strict) <= stack[base + cap.register.index()].as_index() as u64
         };
         table.is_live(row)
             && self.cap.is_none_or(is_old_enough)
-            && self.agrees(code, table.fields(row), stack, base, heap)
+            && self.passes_checks(code, table.fields(row), stack, base, heap)
     }
 
     #[inline(always)]
-    fn agrees(&self, code: &Code, fields: &[Word], stack: &[Word], base: usize, heap: &Heap) -> bool {
+    fn passes_checks(&self, code: &Code, fields: &[Word], stack: &[Word], base: usize, heap: &Heap) -> bool {
         for &(column, wanted) in &self.checks {
             if !heap.equal(fields[column], wanted.read(code, stack, base)) {
                 return false;
@@ -40,31 +48,30 @@ impl Scan {
 impl Machine {
     #[inline(always)]
     fn newest(&mut self, code: &Code, scan: &Scan, base: usize) -> Row {
-        const USUAL_WIDTH: usize = 8;
-        let mut probe = |(ty, operand): &(crate::value::Type, super::Operand)| {
-            ty.probe(operand.read(code, &self.stack, base), &mut self.heap)
-        };
+        const INLINE_KEY_LENGTH: usize = 8;
+        let mut probe =
+            |(ty, operand): &(Type, Operand)| ty.probe(operand.read(code, &self.stack, base), &mut self.heap);
         let table = self.memory.table(scan.kind);
-        if scan.key.len() > USUAL_WIDTH {
+        if scan.key.len() > INLINE_KEY_LENGTH {
             return table.newest(scan.index, &scan.key.iter().map(probe).collect::<Vec<_>>());
         }
-        let mut key = [Word::NOTHING; USUAL_WIDTH];
+        let mut key = [Word::NOTHING; INLINE_KEY_LENGTH];
         for (word, part) in key.iter_mut().zip(&scan.key) {
             *word = probe(part);
         }
         table.newest(scan.index, &key)
     }
 
-    /// The row may be dead: a removed fact also tells which matches to look for.
+    /// Matches the row that the scan's register holds. The row may be dead, since a removal can start a plan too.
     #[inline]
     pub(super) fn examine(&mut self, code: &Code, scan: &Scan, base: usize) -> bool {
         let table = self.memory.table(scan.kind);
         let row = Row::new(self.stack[base + scan.row.index()].as_index());
-        let agrees = scan.agrees(code, table.fields(row), &self.stack, base, &self.heap);
-        if agrees {
+        let passes_checks = scan.passes_checks(code, table.fields(row), &self.stack, base, &self.heap);
+        if passes_checks {
             scan.bind(table, row, &mut self.stack[base..]);
         }
-        agrees
+        passes_checks
     }
 
     #[inline]
@@ -72,7 +79,7 @@ impl Machine {
         self.steps += 1;
         let row = self.newest(code, scan, base);
         let table = self.memory.table(scan.kind);
-        let found = row != NO_ROW && scan.admits(code, table, row, &self.stack, base, &self.heap);
+        let found = row != NO_ROW && scan.accepts(code, table, row, &self.stack, base, &self.heap);
         if found {
             scan.bind(table, row, &mut self.stack[base..]);
         }
@@ -84,7 +91,7 @@ impl Machine {
         self.stack[base + scan.cursor.index()] = Word::index(self.newest(code, scan, base).index());
     }
 
-    /// Binds the next older row that matches. The cursor rests on the first row not yet tried.
+    /// Binds the next older row that matches. The cursor is left on the first row not yet tried.
     #[inline]
     pub(super) fn advance(&mut self, code: &Code, scan: &Scan, base: usize) -> Result<bool, Fault> {
         let table = self.memory.table(scan.kind);
@@ -95,7 +102,7 @@ impl Machine {
             let row = cursor;
             cursor = table.older(scan.index, row);
             tried += 1;
-            found = scan.admits(code, table, row, &self.stack, base, &self.heap);
+            found = scan.accepts(code, table, row, &self.stack, base, &self.heap);
             if found {
                 scan.bind(table, row, &mut self.stack[base..]);
             }
@@ -112,7 +119,7 @@ impl Machine {
         let start = self.queued.len();
         let mut tried = 0;
         while row != NO_ROW {
-            if scan.admits(code, table, row, &self.stack, base, &self.heap) {
+            if scan.accepts(code, table, row, &self.stack, base, &self.heap) {
                 self.queued.push(Word::index(row.index()));
             }
             row = table.older(scan.index, row);
@@ -153,7 +160,9 @@ impl Machine {
             tuples.sort_by(|a, b| self.heap.compare_all(a, b));
             tuples.dedup_by(|a, b| self.heap.compare_all(a, b).is_eq());
         }
-        tuples.into_iter().rev().for_each(|tuple| self.queued.extend_from_slice(tuple));
+        for tuple in tuples.into_iter().rev() {
+            self.queued.extend_from_slice(tuple);
+        }
         self.gathered.truncate(start);
         height
     }

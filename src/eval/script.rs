@@ -1,6 +1,7 @@
 //! Draws that are dictated and not random, so that every way they can fall may be tried.
 
-/// An odometer: each draw is a wheel, and a run finds out how many wheels there are.
+/// Enumerates every sequence of draws, depth first. Each run repeats the last one's draws, except that
+/// the final draw that has another result takes that one. New draws start at 0.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ScriptedDraws {
     /// Each draw's result, and how many it could have.
@@ -20,7 +21,7 @@ impl ScriptedDraws {
         self.draws[self.used - 1].0
     }
 
-    /// Gets ready for the next run. Says false, and is as new, once all have been tried.
+    /// Gets ready for the next run. Once every sequence has been tried, it resets and returns false.
     pub fn advance(&mut self) -> bool {
         self.used = 0;
         while let Some((result, count)) = self.draws.pop() {

@@ -1,36 +1,17 @@
 //! Keeps a machine within its limits on steps and memory.
 
-use super::calls::{BYTES_OF_A_RESULT, Call, Memo};
+use super::call_stack::{BYTES_PER_MEMO_ENTRY, Call, Memo};
+use super::machine::STEPS_BETWEEN_CHECKS;
 use super::{Fault, Machine, check_headroom, check_room_for, count_work};
 use crate::memory::Compaction;
 use crate::value::{KindId, Word};
 
-/// Adding up the memory in use takes a moment, so it is done only once in so many steps.
-pub(super) const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
 /// The system is asked how much is left each time that the total has grown by so many bytes.
-const GROWTH_BETWEEN_LOOKS: usize = 8 << 20;
+const GROWTH_BETWEEN_PROBES: usize = 8 << 20;
 pub(crate) const BYTES_OF_A_MATCH: usize = 320;
 
-/// What the checks need beyond the machine's own tables.
-#[derive(Clone, Default)]
-pub(crate) struct Usage {
-    /// How many matches the matcher holds.
-    pub matches: usize,
-    /// Bytes that whoever runs the machine keeps for it, such as its output.
-    pub held_outside: usize,
-    /// Bytes of the lines that this cycle prints, which are made when it ends.
-    printing: usize,
-    /// The counts of steps at which the cycle must end, and at which memory is next checked.
-    pub(super) last_step: u64,
-    pub(super) next_check: u64,
-    /// The total when the system was last asked.
-    bytes_at_last_look: usize,
-    /// Whether the limit is near, so that dead values should go sooner than usual.
-    is_pressed: bool,
-}
-
 impl Machine {
-    /// Gives the next cycle its full allowance of steps. Look-ahead spends its caller's.
+    /// Gives the next cycle its full allowance of steps. Look-ahead uses the allowance of the cycle that it is in.
     #[inline]
     pub fn reset_step_budget(&mut self) {
         if !self.is_looking_ahead() {
@@ -46,6 +27,14 @@ impl Machine {
         if self.steps > self.step_limit { self.check_limits() } else { Ok(()) }
     }
 
+    #[inline]
+    pub fn check_cancelled(&self) -> Result<(), Fault> {
+        match &self.cancel {
+            Some(cancel) => cancel.check(),
+            None => Ok(()),
+        }
+    }
+
     #[cold]
     fn check_limits(&mut self) -> Result<(), Fault> {
         if self.steps > self.usage.last_step {
@@ -54,9 +43,7 @@ impl Machine {
                 "steps",
             ));
         }
-        if let Some(cancel) = &self.cancel {
-            cancel.check()?;
-        }
+        self.check_cancelled()?;
         count_work(STEPS_BETWEEN_CHECKS);
         self.usage.next_check = self.steps + STEPS_BETWEEN_CHECKS;
         self.step_limit = self.usage.last_step.min(self.usage.next_check);
@@ -65,7 +52,7 @@ impl Machine {
 
     /// Checks the heap's size after making `word`, and charges for the work.
     #[inline]
-    pub(super) fn account(&mut self, word: Word) -> Result<Word, Fault> {
+    pub(super) fn charge_for(&mut self, word: Word) -> Result<Word, Fault> {
         if word.as_small().is_none() {
             self.spend(self.heap.parts(word).len() + self.heap.text(word).len() / 8)?;
             self.check_heap()?;
@@ -82,10 +69,10 @@ impl Machine {
     }
 
     /// Counts a line that is to be printed.
-    pub(super) fn account_for_line(&mut self, line: Word) -> Result<(), Fault> {
+    pub(super) fn charge_for_line(&mut self, line: Word) -> Result<(), Fault> {
         let before = self.usage.printing;
         self.usage.printing += self.heap.exported_size(line);
-        if self.usage.printing / GROWTH_BETWEEN_LOOKS > before / GROWTH_BETWEEN_LOOKS {
+        if self.usage.printing / GROWTH_BETWEEN_PROBES > before / GROWTH_BETWEEN_PROBES {
             self.limits.check_memory(self.bytes_used() + self.usage.printing)?;
             check_room_for(self.usage.printing)?;
         }
@@ -109,7 +96,7 @@ impl Machine {
         check_room_for(bytes)
     }
 
-    /// The cache gives way before anything is refused.
+    /// Empties the memo cache before it refuses anything.
     #[cold]
     pub fn check_memory(&mut self) -> Result<(), Fault> {
         if self.bytes_used() > self.limits.bytes() {
@@ -118,29 +105,29 @@ impl Machine {
         let bytes = self.bytes_used();
         self.limits.check_memory(bytes)?;
         let limit = self.limits.bytes();
-        self.usage.is_pressed = bytes > limit / 4 * 3 && self.heap.bytes_since_sweep() > limit / 16;
-        if bytes.abs_diff(self.usage.bytes_at_last_look) > GROWTH_BETWEEN_LOOKS {
-            // A string or a list has a block of its own, which never doubles.
+        self.usage.is_near_limit = bytes > limit / 4 * 3 && self.heap.bytes_since_sweep() > limit / 16;
+        if bytes.abs_diff(self.usage.bytes_at_last_probe) > GROWTH_BETWEEN_PROBES {
+            // Tables may be about to double. Most of the heap will not, since each value is a separate allocation.
             check_headroom(bytes - self.heap.bytes_used() / 4 * 3)?;
-            self.usage.bytes_at_last_look = bytes;
+            self.usage.bytes_at_last_probe = bytes;
         }
         Ok(())
     }
 
-    /// Roughly.
+    /// An estimate.
     fn bytes_used(&self) -> usize {
         let words = self.stack.len() + self.queued.len() + self.gathered.len();
         let running = words * size_of::<Word>() + self.calls.len() * size_of::<Call>();
         let signals = size_of_val(&self.signals[..]);
         let stored = self.heap.bytes_used() + self.memory.bytes_used();
-        let found = self.memo.len() * BYTES_OF_A_RESULT + self.usage.matches * BYTES_OF_A_MATCH;
+        let found = self.memo.len() * BYTES_PER_MEMO_ENTRY + self.usage.matches * BYTES_OF_A_MATCH;
         running + signals + stored + found + self.usage.held_outside
     }
 
     /// Whether it is time to free dead values. `holders` is how many matches may refer to them.
     #[inline]
     pub fn wants_sweep(&self, holders: usize) -> bool {
-        self.usage.is_pressed || self.heap.wants_sweep(holders + self.memory.count())
+        self.usage.is_near_limit || self.heap.wants_sweep(holders + self.memory.count())
     }
 
     /// Commits, and reclaims dead rows and values if that is due. Nothing may hold a row.
@@ -157,7 +144,7 @@ impl Machine {
     /// Frees the values that neither a row nor `roots` can reach. No code may be running.
     pub fn sweep_heap(&mut self, roots: impl Iterator<Item = Word>) {
         self.memo.clear();
-        self.usage.is_pressed = false;
+        self.usage.is_near_limit = false;
         self.heap.sweep(self.memory.words().chain(roots).chain(self.kept.iter().copied()));
     }
 }

@@ -39,7 +39,7 @@ impl Settling<'_> {
         };
         let mark = machine.memory.mark();
         machine.memory.retract_hidden(facts, &machine.heap);
-        result.inspect(|()| sink.announce_withdrawals(&self.referee.program, machine, mark))
+        result.inspect(|()| sink.report_withdrawals(&self.referee.program, machine, mark))
     }
 
     /// Says whether more facts are there than before. Only a match that adds a fact counts as a firing.
@@ -62,7 +62,7 @@ impl Settling<'_> {
                     has_grown = true;
                     self.firing_limit.check(program, machine.limits.firings, rule)?;
                     self.firing_limit.count(machine.limits.firings, rule);
-                    sink.announce(program, machine, &activation, &before, self.firing_limit.firings);
+                    sink.report_firing(program, machine, &activation, &before, self.firing_limit.firings);
                 }
             }
         }

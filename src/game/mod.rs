@@ -14,6 +14,7 @@ mod policy_facts;
 mod position;
 mod position_state;
 mod public;
+mod reading;
 mod referee;
 mod script;
 pub(crate) mod seeds;

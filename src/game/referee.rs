@@ -124,7 +124,7 @@ impl Referee {
         number: u64,
     ) {
         self.obey_signals(machine, before.signals);
-        sink.announce(&self.program, machine, activation, before, number);
+        sink.report_firing(&self.program, machine, activation, before, number);
         machine.signals.truncate(before.signals);
     }
 

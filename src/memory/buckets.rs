@@ -1,114 +1,117 @@
 //! A hash table from a key to its newest row. The keys themselves stay in the rows.
 //!
-//! It is written out because a lookup in a large table costs its cache misses: this has one, where a general table
-//! also reads its control bytes. Slots are probed in turn, from the place that a hash's top bits give.
+//! It uses linear probing, with backward-shift deletion. It is not `HashMap`, because a lookup in a large table
+//! costs its cache misses: this has one, and `HashMap` has a second for its control bytes.
 
 use super::{NO_ROW, Row};
 
 #[derive(Clone, Copy)]
-struct Slot {
+struct Bucket {
     hash: u32,
     row: Row,
 }
 
-const VACANT: Slot = Slot { hash: 0, row: NO_ROW };
-const FEWEST_SLOTS: usize = 8;
+const VACANT: Bucket = Bucket { hash: 0, row: NO_ROW };
+const MIN_CAPACITY: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Buckets {
-    /// A power of two of them, at most five eighths full.
-    slots: Vec<Slot>,
+    /// Their number is a power of two, and at most five eighths are in use.
+    buckets: Vec<Bucket>,
     len: usize,
 }
 
 impl Buckets {
     pub fn new() -> Self {
-        Self { slots: vec![VACANT; FEWEST_SLOTS], len: 0 }
+        Self { buckets: vec![VACANT; MIN_CAPACITY], len: 0 }
     }
 
     #[inline(always)]
     fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+        ((u64::from(hash) * self.buckets.len() as u64) >> 32) as usize
     }
 
     #[inline(always)]
-    fn after(&self, place: usize) -> usize {
-        (place + 1) & (self.slots.len() - 1)
+    fn next_position(&self, position: usize) -> usize {
+        (position + 1) & (self.buckets.len() - 1)
     }
 
     /// Where a key is, or else would go.
     #[inline(always)]
     fn locate(&self, hash: u32, has_key: impl Fn(Row) -> bool) -> usize {
-        let mut place = self.home(hash);
+        let mut position = self.home(hash);
         loop {
-            let slot = self.slots[place];
-            if slot.row == NO_ROW || slot.hash == hash && has_key(slot.row) {
-                return place;
+            let bucket = self.buckets[position];
+            if bucket.row == NO_ROW || bucket.hash == hash && has_key(bucket.row) {
+                return position;
             }
-            place = self.after(place);
+            position = self.next_position(position);
         }
     }
 
     #[inline(always)]
     pub fn get(&self, hash: u32, has_key: impl Fn(Row) -> bool) -> Row {
-        self.slots[self.locate(hash, has_key)].row
+        self.buckets[self.locate(hash, has_key)].row
     }
 
     /// The first row that a lookup would read, whatever its key.
     #[inline(always)]
     pub fn peek(&self, hash: u32) -> Row {
-        self.slots[self.home(hash)].row
+        self.buckets[self.home(hash)].row
     }
 
     /// Gives a key another row, and returns the old one. [`NO_ROW`] stands for none, both ways.
     #[inline(always)]
     pub fn swap(&mut self, hash: u32, has_key: impl Fn(Row) -> bool, row: Row) -> Row {
-        let place = self.locate(hash, has_key);
-        let old = std::mem::replace(&mut self.slots[place], Slot { hash, row }).row;
+        let position = self.locate(hash, has_key);
+        let old = std::mem::replace(&mut self.buckets[position], Bucket { hash, row }).row;
         if old == NO_ROW && row != NO_ROW {
             self.len += 1;
-            if 8 * self.len > 5 * self.slots.len() {
-                self.resize(2 * self.slots.len());
+            if 8 * self.len > 5 * self.buckets.len() {
+                self.resize(2 * self.buckets.len());
             }
         } else if old != NO_ROW && row == NO_ROW {
             self.len -= 1;
-            self.close_gap(place);
+            self.close_gap(position);
         }
         old
     }
 
-    /// Moves back the slots that a probe could no longer reach.
+    /// After a deletion, moves back the entries that a probe could no longer reach.
     #[inline]
     fn close_gap(&mut self, mut gap: usize) {
-        let mut place = self.after(gap);
-        let mask = self.slots.len() - 1;
-        while self.slots[place].row != NO_ROW {
-            if place.wrapping_sub(self.home(self.slots[place].hash)) & mask >= place.wrapping_sub(gap) & mask
+        let mut position = self.next_position(gap);
+        let mask = self.buckets.len() - 1;
+        while self.buckets[position].row != NO_ROW {
+            if position.wrapping_sub(self.home(self.buckets[position].hash)) & mask
+                >= position.wrapping_sub(gap) & mask
             {
-                self.slots.swap(gap, place);
-                gap = place;
+                self.buckets.swap(gap, position);
+                gap = position;
             }
-            place = self.after(place);
+            position = self.next_position(position);
         }
     }
 
     #[cold]
     fn resize(&mut self, count: usize) {
-        for slot in std::mem::replace(&mut self.slots, vec![VACANT; count]) {
-            if slot.row != NO_ROW {
-                let place = self.locate(slot.hash, |_| false);
-                self.slots[place] = slot;
+        for bucket in std::mem::replace(&mut self.buckets, vec![VACANT; count]) {
+            if bucket.row != NO_ROW {
+                let position = self.locate(bucket.hash, |_| false);
+                self.buckets[position] = bucket;
             }
         }
     }
 
-    /// Also gives back room that is no longer needed.
+    /// Also frees space that is no longer needed.
     pub fn renumber(&mut self, moved: impl Fn(Row) -> Row) {
-        let enough = (4 * self.len).next_power_of_two().max(FEWEST_SLOTS);
-        if enough < self.slots.len() {
+        let enough = (4 * self.len).next_power_of_two().max(MIN_CAPACITY);
+        if enough < self.buckets.len() {
             self.resize(enough);
         }
-        self.slots.iter_mut().for_each(|slot| slot.row = moved(slot.row));
+        for bucket in &mut self.buckets {
+            bucket.row = moved(bucket.row);
+        }
     }
 }
 

@@ -1,15 +1,15 @@
 //! Finds the rows that have given values in some columns.
 //!
-//! A bucket is a doubly linked list, newest first. An unlinked row keeps its own links, so a
-//! cursor that rests on it can go on, and an undo can put it back in one step.
+//! A bucket is a doubly linked list, newest first. An unlinked row keeps its own links, as in Knuth's
+//! dancing links. So a cursor that is on that row can go on, and an undo puts it back in one step.
 
 use super::buckets::Buckets;
-use super::table::Rows;
+use super::row::Rows;
 use super::{NO_ROW, Row, Schema};
 use crate::value::{Type, Word, stir};
 
 /// Keys with more possible values than this are hashed.
-const LARGEST_DENSE: usize = 1 << 13;
+const MAX_DENSE_KEYS: usize = 1 << 13;
 
 #[derive(Clone)]
 pub(super) struct Index {
@@ -37,21 +37,21 @@ struct Link {
 const UNLINKED: Link = Link { older: NO_ROW, newer: NO_ROW };
 
 impl Index {
-    pub fn new(kind: &Schema, columns: &[usize], is_unique: bool) -> Self {
-        let sized = |&column: &usize| Some((kind.fields[column].ty.clone(), kind.fields[column].ty.size()?));
-        let dense = columns.iter().map(sized).collect::<Option<Vec<_>>>().and_then(|axes| {
-            let slots = axes.iter().try_fold(1usize, |slots, (_, size)| slots.checked_mul(*size))?;
-            (slots <= LARGEST_DENSE).then(|| Heads::Dense(axes, vec![NO_ROW; slots]))
-        });
-        let heads = match dense {
-            _ if columns.is_empty() => Heads::One(NO_ROW),
-            Some(dense) => dense,
-            None => Heads::Hashed(Buckets::new()),
+    pub fn new(schema: &Schema, columns: &[usize], is_unique: bool) -> Self {
+        let heads = if columns.is_empty() {
+            Heads::One(NO_ROW)
+        } else {
+            dense_heads(schema, columns).unwrap_or_else(|| Heads::Hashed(Buckets::new()))
         };
-        Self { columns: columns.to_vec(), heads, links: (!is_unique).then(Vec::new) }
+        let links = if is_unique { None } else { Some(Vec::new()) };
+        Self { columns: columns.to_vec(), heads, links }
     }
 
-    /// `key` gives each part of the key, from its place in the key and its column.
+    pub fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    /// `key` gives each part of the key, from the part's number and its column.
     #[inline(always)]
     pub fn newest(&self, rows: &Rows, key: impl Fn(usize, usize) -> Word) -> Row {
         let columns = &self.columns[..];
@@ -64,11 +64,11 @@ impl Index {
         }
     }
 
-    /// At most, where every row has a key of its own.
-    pub fn bytes_of_a_row(&self) -> usize {
-        const OF_A_HASHED_KEY: usize = 24;
-        let of_links = if self.links.is_some() { size_of::<Link>() } else { 0 };
-        of_links + if matches!(self.heads, Heads::Hashed(_)) { OF_A_HASHED_KEY } else { 0 }
+    /// An upper bound, which is reached if every row has a key of its own.
+    pub fn bytes_per_row(&self) -> usize {
+        const BYTES_PER_HASHED_KEY: usize = 24;
+        let link_bytes = if self.links.is_some() { size_of::<Link>() } else { 0 };
+        link_bytes + if matches!(self.heads, Heads::Hashed(_)) { BYTES_PER_HASHED_KEY } else { 0 }
     }
 
     /// The hash of the key in these fields, for [`Index::peek`].
@@ -105,7 +105,9 @@ impl Index {
     /// Forgets the last row, which is already unlinked.
     #[inline]
     pub fn pop(&mut self) {
-        self.links.as_mut().map(Vec::pop);
+        if let Some(links) = &mut self.links {
+            links.pop();
+        }
     }
 
     #[inline(always)]
@@ -173,34 +175,51 @@ impl Index {
         let moved = |row: Row| if row == NO_ROW { row } else { renumbered[row.index()] };
         match &mut self.heads {
             Heads::One(head) => *head = moved(*head),
-            Heads::Dense(_, slots) => slots.iter_mut().for_each(|head| *head = moved(*head)),
+            Heads::Dense(_, slots) => {
+                for head in slots {
+                    *head = moved(*head);
+                }
+            }
             Heads::Hashed(buckets) => buckets.renumber(moved),
         }
         if let Some(links) = &mut self.links {
             let mut survives = renumbered.iter().map(|&row| row != NO_ROW);
             links.retain(|_| survives.next() == Some(true));
-            links
-                .iter_mut()
-                .for_each(|link| *link = Link { older: moved(link.older), newer: moved(link.newer) });
+            for link in links {
+                *link = Link { older: moved(link.older), newer: moved(link.newer) };
+            }
         }
     }
 }
 
-// These three are plain loops because the compiler leaves their iterator forms as calls.
+/// `None` if the columns have too many possible keys.
+fn dense_heads(schema: &Schema, columns: &[usize]) -> Option<Heads> {
+    let mut axes = Vec::new();
+    let mut keys: usize = 1;
+    for &column in columns {
+        let ty = &schema.fields[column].ty;
+        let size = ty.size()?;
+        keys = keys.checked_mul(size)?;
+        axes.push((ty.clone(), size));
+    }
+    (keys <= MAX_DENSE_KEYS).then(|| Heads::Dense(axes, vec![NO_ROW; keys]))
+}
+
+// These three are plain loops because rustc does not inline their iterator forms.
 
 #[inline(always)]
 fn slot(axes: &[(Type, usize)], columns: &[usize], key: &impl Fn(usize, usize) -> Word) -> Option<usize> {
     let mut slot = 0;
-    for (place, ((ty, size), &column)) in axes.iter().zip(columns).enumerate() {
-        slot = slot * size + ty.ordinal(key(place, column))?;
+    for (part, ((ty, size), &column)) in axes.iter().zip(columns).enumerate() {
+        slot = slot * size + ty.ordinal(key(part, column))?;
     }
     Some(slot)
 }
 
 #[inline(always)]
 fn has_key(columns: &[usize], fields: &[Word], key: &impl Fn(usize, usize) -> Word) -> bool {
-    for (place, &column) in columns.iter().enumerate() {
-        if fields[column] != key(place, column) {
+    for (part, &column) in columns.iter().enumerate() {
+        if fields[column] != key(part, column) {
             return false;
         }
     }
@@ -210,8 +229,8 @@ fn has_key(columns: &[usize], fields: &[Word], key: &impl Fn(usize, usize) -> Wo
 #[inline(always)]
 fn hash(columns: &[usize], key: &impl Fn(usize, usize) -> Word) -> u32 {
     let mut hash = 0x243F_6A88_85A3_08D3;
-    for (place, &column) in columns.iter().enumerate() {
-        hash = stir(hash, key(place, column).bits());
+    for (part, &column) in columns.iter().enumerate() {
+        hash = stir(hash, key(part, column).bits());
     }
     (stir(hash, 0) >> 32) as u32
 }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::index::Index;
+use super::row::Rows;
 use super::{Compaction, NO_ROW, Row, Schema};
 use crate::value::{Heap, Word, mix};
 
@@ -11,7 +12,7 @@ pub(crate) const UNIQUE: usize = 0;
 /// The index on no fields, whose one bucket holds every row.
 pub(crate) const EVERY_ROW: usize = 1;
 
-// A row's fate is one of these, or else the row that a `modify` made of it.
+// A row's state is one of these, or else the number of the row that a `modify` made of it.
 const LIVE: Row = NO_ROW;
 const GONE: Row = Row(NO_ROW.0 - 1);
 const HIDDEN: Row = Row(NO_ROW.0 - 2);
@@ -20,40 +21,27 @@ const HIDDEN: Row = Row(NO_ROW.0 - 2);
 pub(crate) struct Table {
     rows: Rows,
     tags: Vec<u64>,
-    fates: Vec<Row>,
+    states: Vec<Row>,
     indexes: Vec<Index>,
     live: usize,
-    /// The sum of the live rows' hashes, and the seed of those, if anything needs it.
+    /// The sum of the live rows' hashes, and the seed of each hash. Like a Zobrist hash, it is updated with
+    /// each change. It is kept only for kinds that a `memo` or `position()` reads.
     digest: Option<(u128, u64)>,
-}
-
-/// The fields of every row, end to end.
-#[derive(Clone)]
-pub(super) struct Rows {
-    width: usize,
-    words: Vec<Word>,
-}
-
-impl Rows {
-    #[inline]
-    pub fn get(&self, row: Row) -> &[Word] {
-        let start = row.index() * self.width;
-        &self.words[start..start + self.width]
-    }
 }
 
 impl Table {
     /// `lookups` are the columns of the indexes that follow [`UNIQUE`] and [`EVERY_ROW`].
-    pub fn new(kind: &Schema, lookups: &[Vec<usize>], keeps_digest: bool, heap: &Heap) -> Self {
-        let mut indexes = vec![Index::new(kind, &kind.unique_columns(), true), Index::new(kind, &[], false)];
-        indexes.extend(lookups.iter().map(|columns| Index::new(kind, columns, false)));
+    pub fn new(schema: &Schema, lookups: &[Vec<usize>], keeps_digest: bool, heap: &Heap) -> Self {
+        let mut indexes =
+            vec![Index::new(schema, &schema.unique_columns(), true), Index::new(schema, &[], false)];
+        indexes.extend(lookups.iter().map(|columns| Index::new(schema, columns, false)));
         Self {
-            rows: Rows { width: kind.fields.len(), words: Vec::new() },
+            rows: Rows { width: schema.fields.len(), words: Vec::new() },
             tags: Vec::new(),
-            fates: Vec::new(),
+            states: Vec::new(),
             indexes,
             live: 0,
-            digest: keeps_digest.then(|| (0, heap.hash(kind.symbol))),
+            digest: keeps_digest.then(|| (0, heap.hash(schema.symbol))),
         }
     }
 
@@ -75,11 +63,11 @@ impl Table {
 
     #[inline]
     pub fn is_live(&self, row: Row) -> bool {
-        self.fates[row.index()] == LIVE
+        self.states[row.index()] == LIVE
     }
 
     pub fn is_hidden(&self, row: Row) -> bool {
-        self.fates[row.index()] == HIDDEN
+        self.states[row.index()] == HIDDEN
     }
 
     /// How many rows there are, dead ones included.
@@ -93,10 +81,10 @@ impl Table {
 
     /// The row that a `modify` made of this one.
     pub fn successor(&self, row: Row) -> Option<Row> {
-        Some(self.fates[row.index()]).filter(|&fate| fate < HIDDEN)
+        Some(self.states[row.index()]).filter(|&state| state < HIDDEN)
     }
 
-    /// Where the fact that was in `row` is now, unless it is gone. This is a fact's identity.
+    /// Where the fact that was in `row` is now, unless it is gone. A fact keeps its identity through `modify`.
     pub fn current(&self, mut row: Row) -> Option<Row> {
         while let Some(successor) = self.successor(row) {
             row = successor;
@@ -107,10 +95,10 @@ impl Table {
     /// The newest row with this key in an index, or [`NO_ROW`].
     #[inline(always)]
     pub fn newest(&self, index: usize, key: &[Word]) -> Row {
-        self.indexes[index].newest(&self.rows, |place, _| key[place])
+        self.indexes[index].newest(&self.rows, |part, _| key[part])
     }
 
-    /// The next older row in the same bucket. This still leads on from a row that has died.
+    /// The next older row in the same bucket. It works from a dead row too.
     #[inline]
     pub fn older(&self, index: usize, row: Row) -> Row {
         self.indexes[index].older(row)
@@ -123,12 +111,34 @@ impl Table {
             .filter(|&row| self.is_live(row))
     }
 
+    /// The live rows whose fields are `wanted`, where `None` stands for any value. It uses the
+    /// most selective index that it has the key for.
+    pub fn rows_matching(&self, wanted: &[Option<Word>]) -> Vec<Row> {
+        let has_key =
+            |index: usize| self.indexes[index].columns().iter().all(|&column| wanted[column].is_some());
+        let selectivity = |index: usize| (index == UNIQUE, self.indexes[index].columns().len());
+        let usable = (0..self.indexes.len()).filter(|&index| has_key(index));
+        let index = usable.max_by_key(|&index| selectivity(index)).unwrap_or(EVERY_ROW);
+        let key: Vec<Word> =
+            self.indexes[index].columns().iter().filter_map(|&column| wanted[column]).collect();
+        let mut rows = Vec::new();
+        let mut row = self.newest(index, &key);
+        while row != NO_ROW {
+            let mut pairs = self.fields(row).iter().zip(wanted);
+            if self.is_live(row) && pairs.all(|(&field, wanted)| wanted.is_none_or(|word| word == field)) {
+                rows.push(row);
+            }
+            row = self.older(index, row);
+        }
+        rows
+    }
+
     #[inline]
     pub fn holder_of_key(&self, fields: &[Word]) -> Option<Row> {
         Some(self.indexes[UNIQUE].newest(&self.rows, |_, column| fields[column])).filter(|&row| row != NO_ROW)
     }
 
-    /// Readies the cache for adding these facts. The hashes come first, so that nothing lies between the misses.
+    /// Prefetches the buckets of facts that are about to be added. All the hashes are computed first, so that the cache misses overlap.
     pub fn expect<'f>(&self, facts: impl Iterator<Item = &'f [Word]>) {
         let index = &self.indexes[UNIQUE];
         let hashes: SmallVec<[u32; 64]> = facts.map(|fields| index.hash_of(fields)).collect();
@@ -148,11 +158,11 @@ impl Table {
         let row = Row::new(self.tags.len());
         self.rows.words.extend(fields.iter().copied());
         self.tags.push(tag);
-        self.fates.push(LIVE);
+        self.states.push(LIVE);
         for index in &mut self.indexes {
             index.push(&self.rows, row);
         }
-        self.tally(row, true, heap);
+        self.count_row(row, true, heap);
         row
     }
 
@@ -161,9 +171,11 @@ impl Table {
     pub(super) fn pop(&mut self, heap: &Heap) {
         let row = Row::new(self.tags.len() - 1);
         self.retire(row, heap);
-        self.indexes.iter_mut().for_each(Index::pop);
+        for index in &mut self.indexes {
+            index.pop();
+        }
         self.tags.pop();
-        self.fates.pop();
+        self.states.pop();
         self.rows.words.truncate(row.index() * self.rows.width);
     }
 
@@ -172,8 +184,8 @@ impl Table {
         for index in &mut self.indexes {
             index.unlink(&self.rows, row);
         }
-        self.fates[row.index()] = GONE;
-        self.tally(row, false, heap);
+        self.states[row.index()] = GONE;
+        self.count_row(row, false, heap);
     }
 
     /// Undoes [`Table::retire`]. Later changes must have been undone first.
@@ -182,39 +194,39 @@ impl Table {
         for index in &mut self.indexes {
             index.relink(&self.rows, row);
         }
-        self.fates[row.index()] = LIVE;
-        self.tally(row, true, heap);
+        self.states[row.index()] = LIVE;
+        self.count_row(row, true, heap);
     }
 
     pub(super) fn forward(&mut self, row: Row, successor: Row) {
-        self.fates[row.index()] = successor;
+        self.states[row.index()] = successor;
     }
 
     pub(super) fn set_hidden(&mut self, row: Row, hidden: bool, heap: &Heap) {
-        self.fates[row.index()] = if hidden { HIDDEN } else { LIVE };
-        self.tally(row, !hidden, heap);
+        self.states[row.index()] = if hidden { HIDDEN } else { LIVE };
+        self.count_row(row, !hidden, heap);
     }
 
     #[inline(always)]
-    fn tally(&mut self, row: Row, arrives: bool, heap: &Heap) {
-        self.live = if arrives { self.live + 1 } else { self.live - 1 };
+    fn count_row(&mut self, row: Row, is_added: bool, heap: &Heap) {
+        self.live = if is_added { self.live + 1 } else { self.live - 1 };
         if self.digest.is_some() {
-            self.update_digest(row, arrives, heap);
+            self.update_digest(row, is_added, heap);
         }
     }
 
     #[inline(never)]
-    fn update_digest(&mut self, row: Row, arrives: bool, heap: &Heap) {
+    fn update_digest(&mut self, row: Row, is_added: bool, heap: &Heap) {
         if let Some((sum, seed)) = &mut self.digest {
             let hash = hash_fields(*seed, self.rows.get(row), heap);
-            *sum = if arrives { sum.wrapping_add(hash) } else { sum.wrapping_sub(hash) };
+            *sum = if is_added { sum.wrapping_add(hash) } else { sum.wrapping_sub(hash) };
         }
     }
 
     pub(super) fn bytes_used(&self) -> usize {
-        let of_indexes: usize = self.indexes.iter().map(Index::bytes_of_a_row).sum();
+        let index_bytes: usize = self.indexes.iter().map(Index::bytes_per_row).sum();
         self.height()
-            * (self.rows.width * size_of::<Word>() + size_of::<u64>() + size_of::<Row>() + of_indexes)
+            * (self.rows.width * size_of::<Word>() + size_of::<u64>() + size_of::<Row>() + index_bytes)
     }
 
     /// Drops the dead rows if there are enough, and returns each old row's new number.
@@ -225,16 +237,18 @@ impl Table {
         }
         let width = self.rows.width;
         let mut renumbered = vec![NO_ROW; self.tags.len()];
-        for (new, old) in (0..self.fates.len()).filter(|&old| self.fates[old] == LIVE).enumerate() {
+        for (new, old) in (0..self.states.len()).filter(|&old| self.states[old] == LIVE).enumerate() {
             renumbered[old] = Row::new(new);
             self.tags[new] = self.tags[old];
             self.rows.words.copy_within(old * width..(old + 1) * width, new * width);
         }
         self.tags.truncate(self.live);
         self.rows.words.truncate(self.live * width);
-        self.fates.clear();
-        self.fates.resize(self.live, LIVE);
-        self.indexes.iter_mut().for_each(|index| index.renumber(&renumbered));
+        self.states.clear();
+        self.states.resize(self.live, LIVE);
+        for index in &mut self.indexes {
+            index.renumber(&renumbered);
+        }
         Some(renumbered)
     }
 }

@@ -1,6 +1,6 @@
 //! Typed indexes, so that the number of a rule cannot be used as that of a kind.
 
-/// Declares a newtype for a place in a list.
+/// Declares a newtype for an index into a list.
 macro_rules! id_type {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*

@@ -3,6 +3,8 @@
 //! Inside the engine a value is a [`Word`]: eight bytes, `Copy`, and with anything
 //! larger interned in a [`Heap`]. Outside it is an owned [`Value`].
 
+mod export;
+mod hash;
 mod heap;
 mod id;
 mod order;
@@ -10,7 +12,8 @@ mod owned;
 mod types;
 mod word;
 
-pub(crate) use heap::{DEEPEST_VALUE, Heap, TooLarge, mix, stir};
+pub(crate) use hash::{mix, stir};
+pub(crate) use heap::{DEEPEST_VALUE, Heap, TooLarge};
 pub(crate) use id::{KindId, id_type};
 pub(crate) use order::whole;
 pub use owned::{Fact, Value};

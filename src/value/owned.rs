@@ -1,15 +1,18 @@
 //! Values that own their contents, and how values are written.
 
 use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Heap, View, Word};
-
 /// In characters.
-const LONGEST_QUOTE: usize = 100;
+pub(super) const MAX_QUOTE_LENGTH: usize = 100;
 
 /// A value of the language. It displays as it is written in a `.rules` file.
+///
+/// Values of different variants are never equal, though the language takes `1` and `1.0` to be.
+/// With the `serde` feature, a value is tagged by its variant, as in `{"symbol": "x"}`.
 ///
 /// ```
 /// use gatta::Value;
@@ -18,6 +21,7 @@ const LONGEST_QUOTE: usize = 100;
 /// assert_eq!(list.to_string(), r#"[2.0, x, "a {{b}}"]"#);
 /// ```
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Value {
     /// An `int`.
@@ -44,16 +48,28 @@ pub enum Value {
 /// let cell = Fact::new("cell", [1.into(), 2.into(), Value::symbol("x")]);
 /// assert_eq!((cell.kind(), cell.to_string().as_str()), ("cell", "cell(1, 2, x)"));
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Fact {
     kind: String,
     fields: Vec<Value>,
+    /// Known only for a fact that gatta made. They take no part in equality.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    field_names: Option<Arc<Vec<String>>>,
 }
 
 impl Fact {
     /// A fact of the named kind, with its fields in the order that they are declared.
     pub fn new(kind: impl Into<String>, fields: impl IntoIterator<Item = impl Into<Value>>) -> Self {
-        Self { kind: kind.into(), fields: fields.into_iter().map(Into::into).collect() }
+        Self::with_names(kind, fields.into_iter().map(Into::into).collect(), None)
+    }
+
+    pub(crate) fn with_names(
+        kind: impl Into<String>,
+        fields: Vec<Value>,
+        field_names: Option<Arc<Vec<String>>>,
+    ) -> Self {
+        Self { kind: kind.into(), fields, field_names }
     }
 
     /// The name of its kind.
@@ -65,6 +81,61 @@ impl Fact {
     pub fn fields(&self) -> &[Value] {
         &self.fields
     }
+
+    /// The field of this name. A fact that the caller built with [`Fact::new`] has no names.
+    ///
+    /// ```
+    /// let text = "fact guest(name, age)  init { guest(maya, 31) }";
+    /// let engine = gatta::Engine::new(&gatta::Loader::new().file("party.rules", text).program("party.rules")?)?;
+    /// let guest = &engine.facts()[0];
+    /// assert_eq!(guest.get("name").and_then(gatta::Value::as_str), Some("maya"));
+    /// assert_eq!(guest.get("age").and_then(gatta::Value::as_int), Some(31));
+    /// assert_eq!(guest.get("age").and_then(gatta::Value::as_float), Some(31.0));
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn get(&self, field: &str) -> Option<&Value> {
+        let column = self.field_names.as_ref()?.iter().position(|name| name == field)?;
+        self.fields.get(column)
+    }
+}
+
+impl PartialEq for Fact {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.fields == other.fields
+    }
+}
+
+impl Eq for Fact {}
+
+impl Hash for Fact {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kind.hash(state);
+        self.fields.hash(state);
+    }
+}
+
+impl fmt::Debug for Fact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fact").field("kind", &self.kind).field("fields", &self.fields).finish()
+    }
+}
+
+// A float must be finite, so every value equals itself.
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Int(int) => int.hash(state),
+            // Adding zero turns `-0.0` into `0.0`, which it equals.
+            Self::Float(float) => (float + 0.0).to_bits().hash(state),
+            Self::Bool(bool) => bool.hash(state),
+            Self::Symbol(text) | Self::String(text) => text.hash(state),
+            Self::List(items) => items.hash(state),
+            Self::Fact(fact) => fact.hash(state),
+        }
+    }
 }
 
 impl Value {
@@ -73,10 +144,35 @@ impl Value {
         Self::Symbol(name.into())
     }
 
+    /// The number, if this is an `int`. [`Fact::get`] has an example of this and the next two.
+    pub fn as_int(&self) -> Option<i64> {
+        match self {
+            Self::Int(int) => Some(*int),
+            _ => None,
+        }
+    }
+
+    /// The number, if this is a `float` or an `int`.
+    pub fn as_float(&self) -> Option<f64> {
+        match self {
+            Self::Int(int) => Some(*int as f64),
+            Self::Float(float) => Some(*float),
+            _ => None,
+        }
+    }
+
+    /// The text, if this is a string or a symbol.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Symbol(text) | Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
     /// As a message quotes it: cut short if it is long.
     pub(crate) fn abridged(&self) -> String {
         let text = self.to_string();
-        match text.char_indices().nth(LONGEST_QUOTE) {
+        match text.char_indices().nth(MAX_QUOTE_LENGTH) {
             Some((cut, _)) => format!("{}...", &text[..cut]),
             None => text,
         }
@@ -117,19 +213,23 @@ impl fmt::Display for Fact {
 
 fn write_all(f: &mut fmt::Formatter<'_>, open: char, items: &[Value], close: char) -> fmt::Result {
     f.write_char(open)?;
-    for (place, item) in items.iter().enumerate() {
-        write!(f, "{}{item}", if place == 0 { "" } else { ", " })?;
+    for (index, item) in items.iter().enumerate() {
+        if index > 0 {
+            f.write_str(", ")?;
+        }
+        write!(f, "{item}")?;
     }
     f.write_char(close)
 }
 
 fn write_quoted(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     f.write_char('"')?;
-    let mut follows_a_letter = false;
+    let mut follows_an_escape = false;
     for c in text.chars() {
         // Source text is normalised, which would join an accent to the `n` of a `\n`.
-        let is_numbered = c.is_control() && !"\n\t\r".contains(c) || follows_a_letter && is_combining_mark(c);
-        follows_a_letter = "\n\t\r".contains(c);
+        let is_numbered =
+            c.is_control() && !"\n\t\r".contains(c) || follows_an_escape && is_combining_mark(c);
+        follows_an_escape = "\n\t\r".contains(c);
         match c {
             _ if is_numbered => write!(f, "\\u{{{:x}}}", u32::from(c))?,
             '"' | '\\' => write!(f, "\\{c}")?,
@@ -141,61 +241,4 @@ fn write_quoted(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
         }
     }
     f.write_char('"')
-}
-
-impl Heap {
-    /// "No value" has no owned form; messages show it as a symbol.
-    pub fn export(&self, word: Word) -> Value {
-        match self.view(word) {
-            View::Int(int) => Value::Int(int),
-            View::Float(float) => Value::Float(float),
-            View::Bool(bool) => Value::Bool(bool),
-            View::Symbol(name) => Value::symbol(name),
-            View::String(text) => text.into(),
-            View::List(items) => Value::List(items.iter().map(|&item| self.export(item)).collect()),
-            View::Fact(_, name, fields) => Value::Fact(self.export_fact(name, fields)),
-            View::Nothing => Value::symbol("(no value)"),
-        }
-    }
-
-    pub fn export_fact(&self, name: Word, fields: &[Word]) -> Fact {
-        Fact::new(self.text(name), fields.iter().map(|&field| self.export(field)))
-    }
-
-    /// As `print` and `{}` write it: a string alone has no quotes.
-    pub fn print(&self, word: Word, out: &mut String) {
-        match self.view(word) {
-            View::String(text) | View::Symbol(text) => out.push_str(text),
-            _ => drop(write!(out, "{}", self.export(word))),
-        }
-    }
-
-    pub fn printed(&self, word: Word) -> String {
-        let mut text = String::new();
-        self.print(word, &mut text);
-        text
-    }
-
-    pub fn show(&self, word: Word) -> String {
-        self.export_start(word).abridged()
-    }
-
-    /// Enough of a value to abridge. Lists share their parts, so the whole can be far larger than the heap.
-    pub fn export_start(&self, word: Word) -> Value {
-        fn start(heap: &Heap, word: Word, room: &mut usize) -> Value {
-            *room -= 1;
-            let mut parts = |parts: &[Word]| {
-                parts
-                    .iter()
-                    .map_while(|&part| (*room > 0).then(|| start(heap, part, room)))
-                    .collect::<Vec<_>>()
-            };
-            match heap.view(word) {
-                View::List(items) => Value::List(parts(items)),
-                View::Fact(_, name, fields) => Fact::new(heap.text(name), parts(fields)).into(),
-                _ => heap.export(word),
-            }
-        }
-        start(self, word, &mut (LONGEST_QUOTE + 1))
-    }
 }

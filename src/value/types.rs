@@ -27,26 +27,26 @@ pub(crate) enum Type {
 pub(crate) struct Enum {
     pub name: String,
     pub members: Vec<Word>,
-    /// By a symbol's place in the heap, less `first_place`: its place in `members`.
+    /// Each member's index in `members`, stored at its index in the heap minus `first_index`.
     ordinals: Vec<Option<u32>>,
-    first_place: usize,
+    first_index: usize,
 }
 
 impl Enum {
     pub fn new(name: String, members: Vec<Word>) -> Self {
-        let places = || members.iter().filter_map(|member| member.place());
-        let first_place = places().min().unwrap_or(0);
-        let mut ordinals = vec![None; places().max().map_or(0, |last| last + 1 - first_place)];
-        for (ordinal, place) in places().enumerate() {
-            ordinals[place - first_place] = Some(ordinal as u32);
+        let indexes = || members.iter().filter_map(|member| member.heap_index());
+        let first_index = indexes().min().unwrap_or(0);
+        let mut ordinals = vec![None; indexes().max().map_or(0, |last| last + 1 - first_index)];
+        for (ordinal, index) in indexes().enumerate() {
+            ordinals[index - first_index] = Some(ordinal as u32);
         }
-        Self { name, members, ordinals, first_place }
+        Self { name, members, ordinals, first_index }
     }
 
     #[inline]
     pub fn ordinal(&self, word: Word) -> Option<usize> {
-        let place = word.place()?.wrapping_sub(self.first_place);
-        self.ordinals.get(place).copied().flatten().map(|ordinal| ordinal as usize)
+        let index = word.heap_index()?.wrapping_sub(self.first_index);
+        self.ordinals.get(index).copied().flatten().map(|ordinal| ordinal as usize)
     }
 }
 
@@ -67,7 +67,7 @@ impl Type {
         matches!(self, Self::Symbol | Self::Enum(_))
     }
 
-    /// The type of a number of this type after its sign may have changed.
+    /// The type of the result of arithmetic on this type, which no range bounds.
     pub fn as_result(&self) -> Type {
         match self {
             Self::Int | Self::Range(..) => Self::Int,
@@ -113,7 +113,9 @@ impl Type {
         match self {
             Self::Bool => Some(2),
             Self::Range(low, high) => {
-                Word::small(*low).and(Word::small(*high))?;
+                if Word::small(*low).is_none() || Word::small(*high).is_none() {
+                    return None;
+                }
                 usize::try_from(high - low + 1).ok()
             }
             Self::Enum(declared) => Some(declared.members.len()),
@@ -156,8 +158,10 @@ impl Type {
                 None => matches!(self, Self::Any | Self::Number).then_some(word),
             },
             (Self::Any | Self::List(_), View::List(items)) => {
-                let takes_ints =
-                    !matches!(self, Self::List(item) if !matches!(**item, Self::Int | Self::Any));
+                let takes_ints = match self {
+                    Self::List(item) => matches!(**item, Self::Int | Self::Any),
+                    _ => true,
+                };
                 if takes_ints && items.iter().all(|item| item.as_small().is_some()) {
                     return Some(word);
                 }

@@ -1,7 +1,8 @@
 //! A value in eight bytes.
 
-/// Ints within ±2^51 are stored as themselves. Floats are shifted up by 2^51, which moves
-/// the bit patterns of NaN and infinity, never values here, over those ints and the tags.
+/// A NaN-boxed value. Ints within ±2^51 are stored as themselves. A float is stored
+/// as its bits plus 2^51. No value is NaN or infinite, and the offset makes those unused bit patterns
+/// line up with the small ints and with the tags of the other types.
 ///
 /// Equal bits mean equal values. Unequal bits mean unequal values too, unless a float is
 /// involved, since `1` equals `1.0`: see [`Heap::equal`](super::Heap::equal).
@@ -31,10 +32,10 @@ pub(crate) enum View<'h> {
     Nothing,
 }
 
-/// The sorts of value that live in the heap.
+/// The top 16 bits of a word whose value is in the heap.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u64)]
-pub(super) enum Sort {
+pub(super) enum Tag {
     Symbol = SYMBOL,
     String = STRING,
     BigInt = BIG_INT,
@@ -50,7 +51,7 @@ impl Word {
 
     /// A float's word is its bits plus this.
     pub const FLOAT_OFFSET: u64 = SHIFT;
-    /// A fact's word is its place in the heap plus this.
+    /// A fact's word is its index in the heap plus this.
     pub const FACT_TAG: u64 = FACT << 48;
 
     /// Undoes [`Word::bits`].
@@ -70,7 +71,7 @@ impl Word {
         word.as_small().map(|_| word)
     }
 
-    /// A row, a count or a place in a list, which is always small.
+    /// A row, a count or an index, which is always small.
     #[inline]
     pub const fn index(value: usize) -> Self {
         Self(value as u64)
@@ -81,7 +82,7 @@ impl Word {
         self.0 as usize
     }
 
-    /// `None` for NaN and the infinities. There is one zero.
+    /// `None` for NaN and the infinities. `-0.0` becomes `0.0`.
     #[inline]
     pub fn float(value: f64) -> Option<Self> {
         value.is_finite().then(|| Self((value + 0.0).to_bits().wrapping_add(SHIFT)))
@@ -97,7 +98,7 @@ impl Word {
         Some(f64::from_bits(self.0.wrapping_sub(SHIFT))).filter(|float| float.is_finite())
     }
 
-    /// Whether no other word is equal to this one, floats aside: true of all but floats and lists.
+    /// Two plain words are equal only if their bits are. All but floats and lists are plain.
     #[inline]
     pub fn is_plain(self) -> bool {
         self.as_small().is_some() || (BOOL..LIST).contains(&(self.0 >> 48))
@@ -113,13 +114,13 @@ impl Word {
         self.0
     }
 
-    pub(super) fn boxed(sort: Sort, place: u32) -> Self {
-        Self((sort as u64) << 48 | u64::from(place))
+    pub(super) fn boxed(tag: Tag, index: u32) -> Self {
+        Self((tag as u64) << 48 | u64::from(index))
     }
 
     /// Where in the heap the value is, if it is there.
     #[inline]
-    pub(super) fn place(self) -> Option<usize> {
+    pub(super) fn heap_index(self) -> Option<usize> {
         (SYMBOL..=LIST).contains(&(self.0 >> 48)).then_some(self.0 as u32 as usize)
     }
 }

@@ -1,11 +1,12 @@
 //! The tests that use gatta from outside. They share one binary, which links once.
 
 mod analysis;
+mod api_engine;
+mod api_first_release;
 mod api_inspect;
 mod api_match;
 mod asking;
 mod board;
-mod cases;
 mod commands;
 mod connect4;
 mod course;
@@ -25,7 +26,7 @@ mod gomocup;
 mod gomoku;
 mod hints;
 mod hooks;
-mod layers;
+mod imports;
 mod learning;
 mod limits;
 mod lints;

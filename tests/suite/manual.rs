@@ -26,3 +26,25 @@ fn examples_load_and_print_what_is_shown() {
     }
     assert!(compared > 0, "no output block was found");
 }
+
+/// The README's first `rules` block is the `mine.rules` that its commands name.
+#[cfg(unix)]
+#[test]
+fn the_readme_shows_what_its_commands_print() {
+    let text = fs::read_to_string(root().join("README.md")).unwrap();
+    let block =
+        |language: &str| text.split_once(&format!("```{language}\n")).unwrap().1.split("```").next().unwrap();
+    let folder = Folder::with(&[("mine.rules", block("rules"))]);
+    let transcript = format!("\n{}", block("console"));
+    let commands: Vec<&str> = transcript.split("\n$ ").skip(1).collect();
+    assert_eq!(commands.len(), 2);
+    for entry in commands {
+        let (command, shown) = entry.split_once('\n').unwrap();
+        let printed = crate::support::shell(&folder, &command.replace("gatta ", "\"$0\" ")).output();
+        assert_eq!(printed.trim_end(), shown.trim_end(), "{command}");
+    }
+    let table_rows = text.lines().filter_map(|line| line.strip_prefix("| `gatta ")?.split_once('`'));
+    for (command, _) in table_rows {
+        folder.gatta(&command.replace("GAME", "gomoku")).output();
+    }
+}

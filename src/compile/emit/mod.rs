@@ -26,6 +26,9 @@ pub(crate) use probe::Probe;
 
 pub(crate) fn program(mut model: Model, owner: Owner, matcher: Matcher) -> Compiled {
     model.heap.freeze();
+    for kind in &model.kinds {
+        model.heap.name_fields(kind.symbol, kind.field_names().map(str::to_owned).collect());
+    }
     let mut emitter = Emitter::new(&model, matcher);
     (0..model.functions.len()).for_each(|function| emitter.function(FunctionId::new(function)));
     let rules = emitter.rules();

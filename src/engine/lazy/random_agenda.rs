@@ -1,4 +1,5 @@
-//! The waiting activations in `order`, so that `random` can take the k-th.
+//! The agenda of the `random` strategy. It is sorted, so that a seeded draw of the k-th activation gives
+//! the same one as in the naive matcher.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +7,10 @@ use super::store::{ActivationStore, RecordId};
 use crate::compile::Compiled;
 use crate::eval::Machine;
 
-/// A run is split when it is longer than this, so that an insertion moves little.
-const LONGEST_RUN: usize = 1024;
+/// A chunk is split when it is longer than this, so that an insertion moves little.
+const MAX_CHUNK_LENGTH: usize = 1024;
 
-/// For each priority, a sorted list in runs, none of them empty.
+/// For each priority, a sorted list in chunks, none of them empty.
 #[derive(Clone, Default)]
 pub(super) struct RandomAgenda {
     levels: BTreeMap<u32, Vec<Vec<RecordId>>>,
@@ -21,57 +22,61 @@ impl RandomAgenda {
         self.len
     }
 
+    /// Draws among the activations of the highest priority.
     pub fn draw(&self, machine: &mut Machine) -> Option<RecordId> {
-        let (_, runs) = self.levels.last_key_value()?;
-        let mut place = machine.draw(runs.iter().map(Vec::len).sum());
-        runs.iter().find_map(|run| {
-            let drawn = run.get(place).copied();
-            place = place.saturating_sub(run.len());
-            drawn
-        })
+        let (_, chunks) = self.levels.last_key_value()?;
+        let mut index = machine.draw(chunks.iter().map(Vec::len).sum());
+        for chunk in chunks {
+            if index < chunk.len() {
+                return Some(chunk[index]);
+            }
+            index -= chunk.len();
+        }
+        None
     }
 
     pub fn insert(&mut self, program: &Compiled, machine: &Machine, store: &ActivationStore, id: RecordId) {
-        let runs = self.levels.entry(program.rule(store[id].activation.rule).level).or_default();
+        let chunks = self.levels.entry(program.rule(store[id].activation.rule).level).or_default();
         self.len += 1;
-        if runs.is_empty() {
-            return runs.push(vec![id]);
+        if chunks.is_empty() {
+            chunks.push(vec![id]);
+            return;
         }
-        let (run, place) = locate(program, machine, store, runs, id);
-        runs[run].insert(place, id);
-        if runs[run].len() > LONGEST_RUN {
-            let tail = runs[run].split_off(LONGEST_RUN / 2);
-            runs.insert(run + 1, tail);
+        let (chunk, index) = locate(program, machine, store, chunks, id);
+        chunks[chunk].insert(index, id);
+        if chunks[chunk].len() > MAX_CHUNK_LENGTH {
+            let tail = chunks[chunk].split_off(MAX_CHUNK_LENGTH / 2);
+            chunks.insert(chunk + 1, tail);
         }
     }
 
     pub fn remove(&mut self, program: &Compiled, machine: &Machine, store: &ActivationStore, id: RecordId) {
         let level = program.rule(store[id].activation.rule).level;
-        let Some(runs) = self.levels.get_mut(&level) else { return };
-        let (run, place) = locate(program, machine, store, runs, id);
-        runs[run].remove(place);
+        let Some(chunks) = self.levels.get_mut(&level) else { return };
+        let (chunk, index) = locate(program, machine, store, chunks, id);
+        chunks[chunk].remove(index);
         self.len -= 1;
-        if runs[run].is_empty() {
-            runs.remove(run);
+        if chunks[chunk].is_empty() {
+            chunks.remove(chunk);
         }
-        if runs.is_empty() {
+        if chunks.is_empty() {
             self.levels.remove(&level);
         }
     }
 }
 
-/// Where a record is, or belongs.
+/// The chunk, and the index in it, at which a record is or belongs.
 fn locate(
     program: &Compiled,
     machine: &Machine,
     store: &ActivationStore,
-    runs: &[Vec<RecordId>],
+    chunks: &[Vec<RecordId>],
     id: RecordId,
 ) -> (usize, usize) {
     let sought = &store[id].activation;
     let is_before = |other: &RecordId| {
         store[*other].activation.in_order(sought, program, machine).then(other.cmp(&id)).is_lt()
     };
-    let run = runs.partition_point(|run| run.last().is_some_and(is_before)).min(runs.len() - 1);
-    (run, runs[run].partition_point(is_before))
+    let chunk = chunks.partition_point(|chunk| chunk.last().is_some_and(is_before)).min(chunks.len() - 1);
+    (chunk, chunks[chunk].partition_point(is_before))
 }

@@ -1,32 +1,28 @@
 //! Turns a strategy into a list of numbers to compare. The greater goes first.
 //!
-//! A partial match is ranked as the best activation that it could become. Its rank may be too
-//! hopeful, but is never too low.
+//! A partial match is ranked as the best activation that it could become. Like an admissible
+//! heuristic, its rank may be too high but is never too low.
 
-use smallvec::SmallVec;
-
-use super::agenda::Entry;
+use super::entry::{Entry, Rank};
 use crate::compile::ir::Slot;
 use crate::compile::{Compiled, Plan, RuleId, Stop, Strategy};
 use crate::engine::activation::is_ageless;
 use crate::memory::Memory;
 use crate::value::KindId;
 
-pub(super) type Rank = SmallVec<[u64; 10]>;
-
 pub(super) fn uses_tags(strategy: Strategy) -> bool {
     !matches!(strategy, Strategy::Order | Strategy::Breadth | Strategy::Random)
 }
 
-/// Two numbers that order ranks as their first three do, except that they may tie.
+/// Packs the start of a rank into two numbers. If two prefixes differ, they order their ranks correctly.
 #[inline(always)]
-pub(super) fn lead(rank: &[u64]) -> [u64; 2] {
+pub(super) fn prefix(rank: &[u64]) -> [u64; 2] {
     let third = rank.get(2).map_or(0, |&third| third.min(u64::from(u32::MAX)));
     [rank[0] << 32 | rank[1] >> 32, rank[1] << 32 | third]
 }
 
 #[inline(always)]
-pub(super) fn whole(strategy: Strategy, program: &Compiled, memory: &Memory, entry: &mut Entry) {
+pub(super) fn complete(strategy: Strategy, program: &Compiled, memory: &Memory, entry: &mut Entry) {
     let Entry { rank, activation, birth, .. } = entry;
     fill(rank, strategy, program, (activation.rule, *birth), false, |_, pattern| {
         memory.tag(activation.fact(pattern))
@@ -44,8 +40,8 @@ pub(super) fn partial(
 ) {
     let Entry { rank, activation, birth, .. } = entry;
     let cap = activation.registers[plan.cap.index()].as_index() as u64;
-    fill(rank, strategy, program, (plan.rule, *birth), true, |place, (kind, register)| {
-        let reached = plan.reached.iter().position(|&reached| reached == place).unwrap_or(usize::MAX);
+    fill(rank, strategy, program, (plan.rule, *birth), true, |index, (kind, register)| {
+        let reached = plan.reached.iter().position(|&reached| reached == index).unwrap_or(usize::MAX);
         if reached < stop.matched {
             return memory.tag(activation.fact((kind, register)));
         }
@@ -55,11 +51,12 @@ pub(super) fn partial(
             }
             _ => memory.table(kind).newest_tag(),
         };
-        newest.min(cap.saturating_sub(u64::from(place < plan.strictly_older)))
+        newest.min(cap.saturating_sub(u64::from(index < plan.strictly_older)))
     });
 }
 
-/// The level, the strategy's own number if it has one, the tags from newest to oldest and a 0, and then the rule.
+/// A rank is: the priority level; the strategy's own number, if it has one; the time tags from newest to
+/// oldest, and a 0 to end them; and last the rule's specificity and id.
 #[inline(always)]
 fn fill(
     rank: &mut Rank,
@@ -71,7 +68,7 @@ fn fill(
 ) {
     const SPECIFICITY_BITS: u32 = 32;
     let rule = program.rule(id);
-    let lead = match strategy {
+    let prefix = match strategy {
         Strategy::Mea => Some(0),
         Strategy::Depth => Some(birth),
         Strategy::Breadth => Some(!birth),
@@ -79,25 +76,26 @@ fn fill(
         Strategy::Complexity => Some(u64::from(rule.specificity)),
         Strategy::Lex | Strategy::Order | Strategy::Random => None,
     };
-    let start = 1 + usize::from(lead.is_some());
+    let start = 1 + usize::from(prefix.is_some());
     let length = start + if uses_tags(strategy) { rule.patterns.len() + 2 } else { 1 };
     if rank.len() != length {
         *rank = Rank::from_elem(0, length);
     }
     let rank = &mut rank[..];
     rank[0] = u64::from(rule.level);
-    rank[1] = lead.unwrap_or(0);
+    rank[1] = prefix.unwrap_or(0);
     rank[length - 1] = u64::from(!id.0 << 1 | u32::from(is_partial));
     if !uses_tags(strategy) {
         return;
     }
-    for (place, &pattern) in rule.patterns.iter().enumerate() {
+    for (index, &pattern) in rule.patterns.iter().enumerate() {
         // One is added, so that even the oldest tag beats the end of a shorter list.
-        let tag = if is_ageless(program, pattern.0) { 1 } else { tag_of(place, pattern) + 1 };
-        if place == 0 && strategy == Strategy::Mea {
+        let tag = if is_ageless(program, pattern.0) { 1 } else { tag_of(index, pattern) + 1 };
+        if index == 0 && strategy == Strategy::Mea {
             rank[1] = tag;
         }
-        let mut at = start + place;
+        // An insertion sort.
+        let mut at = start + index;
         while at > start && rank[at - 1] < tag {
             rank[at] = rank[at - 1];
             at -= 1;

@@ -1,10 +1,12 @@
-//! Runs plans: as far as their first match, after which the rest of each loop waits its turn.
+//! Runs join plans. A plan runs until it has found a match, and the rest of each of its loops is then
+//! suspended on the agenda.
 
-use super::agenda::{Entry, State};
-use super::store::RecordId;
-use super::{Lazy, rank};
+use super::entry::{Entry, State};
+use super::store::{Added, RecordId};
+use super::{LazyMatcher, rank};
 use crate::compile::{Compiled, PlanId, RuleId, Strategy};
 use crate::engine::firing::{is_paused, resume, too_many_matches};
+use crate::engine::matcher::Matcher;
 use crate::engine::{Activation, first_match};
 use crate::eval::{Frame, Machine};
 use crate::memory::{NO_ROW, Row};
@@ -13,7 +15,7 @@ use crate::value::Word;
 
 const EXHAUSTED: Word = Word::index(NO_ROW.index());
 
-impl Lazy {
+impl LazyMatcher {
     /// Starts a plan from `row`. It will see no fact newer than `cap`.
     #[inline]
     pub(super) fn seed(
@@ -28,7 +30,8 @@ impl Lazy {
         self.run(program, machine, id, frame, self.cycle)
     }
 
-    pub(super) fn take_up(&mut self, program: &Compiled, machine: &mut Machine, entry: &Entry) -> Result<()> {
+    /// Resumes a suspended plan.
+    pub(super) fn expand(&mut self, program: &Compiled, machine: &mut Machine, entry: &Entry) -> Result<()> {
         let State::Partial { plan, stop, .. } = entry.state else { return Ok(()) };
         let mut frame = machine.enter(program.plan(plan).routine, &entry.activation.registers);
         frame.next = program.plan(plan).stops[stop as usize].resume;
@@ -62,23 +65,24 @@ impl Lazy {
         let mut has_found = false;
         while resume(program, machine, plan.rule, frame)? {
             if !is_paused(program, frame) {
-                has_found |= self.offer(program, machine, plan.rule, frame, birth)?;
+                has_found |= self.add_match(program, machine, plan.rule, frame, birth)?;
             } else if self.must_finish(program, plan.rule) {
                 continue;
             } else if frame.next == plan.arrival {
-                self.put_aside(program, machine, id, 0, frame, birth);
+                self.suspend(program, machine, id, 0, frame, birth);
                 break;
             } else if has_found && rank::uses_tags(self.strategy) {
-                (0..plan.stops.len())
-                    .for_each(|stop| self.put_aside(program, machine, id, stop, frame, birth));
+                for stop in 0..plan.stops.len() {
+                    self.suspend(program, machine, id, stop, frame, birth);
+                }
                 break;
             }
         }
         Ok(())
     }
 
-    /// `random` counts activations, and `depth` and `breadth` must see when each begins to hold.
-    /// That is its newest fact's cycle, unless the rule is volatile.
+    /// Whether a plan must run to its end at once. `random` needs the number of activations. `depth` and
+    /// `breadth` need the cycle in which each began to hold, which for a volatile rule cannot be known later.
     fn must_finish(&self, program: &Compiled, rule: RuleId) -> bool {
         match self.strategy {
             Strategy::Random => true,
@@ -87,8 +91,8 @@ impl Lazy {
         }
     }
 
-    /// Files what is left of one loop. The loops around it get entries of their own.
-    fn put_aside(
+    /// Puts what is left of one loop on the agenda. The loops around it get entries of their own.
+    fn suspend(
         &mut self,
         program: &Compiled,
         machine: &Machine,
@@ -105,15 +109,17 @@ impl Lazy {
             return;
         }
         let state = State::Partial { plan: id, stop: stop as u32, epoch: self.epochs[plan.rule.index()] };
-        let mut entry = self.agenda.blank(plan.rule, registers, state, birth);
-        (0..stop).filter_map(cursor).for_each(|outer| entry.activation.registers[outer] = EXHAUSTED);
+        let mut entry = self.agenda.new_entry(plan.rule, registers, state, birth);
+        for outer in (0..stop).filter_map(cursor) {
+            entry.activation.registers[outer] = EXHAUSTED;
+        }
         rank::partial(self.strategy, program, &machine.memory, plan, &plan.stops[stop], &mut entry);
         self.agenda.push(program, machine, entry);
     }
 
-    /// Takes a match that a plan found, and says whether it is new.
+    /// Schedules a match that a plan found, and returns whether it is new.
     #[inline]
-    fn offer(
+    fn add_match(
         &mut self,
         program: &Compiled,
         machine: &mut Machine,
@@ -122,27 +128,27 @@ impl Lazy {
         birth: u64,
     ) -> Result<bool> {
         let rule = program.rule(id);
-        machine.usage.matches = self.weight();
+        machine.usage.matches = self.match_count();
         if self.agenda.len().max(self.random_agenda.len()) > machine.limits.facts {
             return Err(too_many_matches(program, id));
         }
         if !(rule.is_volatile() || rule.may_repeat || self.strategy == Strategy::Random) {
-            let mut entry = self.agenda.blank(
+            let mut entry = self.agenda.new_entry(
                 id,
                 &machine.registers(frame)[..rule.match_size],
-                State::Whole(None),
+                State::Complete(None),
                 birth,
             );
-            rank::whole(self.strategy, program, &machine.memory, &mut entry);
+            rank::complete(self.strategy, program, &machine.memory, &mut entry);
             self.agenda.push(program, machine, entry);
             return Ok(true);
         }
-        self.offer_once(program, machine, id, frame, birth)
+        self.add_match_once(program, machine, id, frame, birth)
     }
 
     /// The same, for a match that may have been found before.
     #[inline(never)]
-    fn offer_once(
+    fn add_match_once(
         &mut self,
         program: &Compiled,
         machine: &mut Machine,
@@ -153,14 +159,14 @@ impl Lazy {
         let rule = program.rule(id);
         let activation = Activation::new(program, id, machine.registers(frame));
         match self.store.add(program, machine, &activation, birth) {
-            Ok(record) => {
-                self.enlist(program, machine, record);
+            Added::New(record) => {
+                self.schedule(program, machine, record);
                 Ok(true)
             }
-            Err(known) => {
+            Added::Known(known) => {
                 if rule.is_volatile()
                     && !self.store[known].has_fired
-                    && !self.store[known].is_written_as(program, &activation)
+                    && !self.store[known].has_same_bindings(program, &activation)
                 {
                     self.retest(program, machine, known)?;
                 }
@@ -169,19 +175,19 @@ impl Lazy {
         }
     }
 
-    fn enlist(&mut self, program: &Compiled, machine: &Machine, id: RecordId) {
+    fn schedule(&mut self, program: &Compiled, machine: &Machine, id: RecordId) {
         if self.strategy == Strategy::Random {
-            self.store.file_under_facts(program, &machine.memory, id);
+            self.store.depend_on_facts(program, &machine.memory, id);
             return self.random_agenda.insert(program, machine, &self.store, id);
         }
         let record = &self.store[id];
-        let mut entry = self.agenda.blank(
+        let mut entry = self.agenda.new_entry(
             record.activation.rule,
             &record.activation.registers,
-            State::Whole(Some(id)),
+            State::Complete(Some(id)),
             record.birth,
         );
-        rank::whole(self.strategy, program, &machine.memory, &mut entry);
+        rank::complete(self.strategy, program, &machine.memory, &mut entry);
         self.agenda.push(program, machine, entry);
     }
 
@@ -194,19 +200,20 @@ impl Lazy {
     ) -> Result<Option<Activation>> {
         let Some(activation) = self.store.get(id).map(|record| &record.activation) else { return Ok(None) };
         let rule = program.rule(activation.rule);
-        match activation.has_its_facts(program, &machine.memory) {
-            true if rule.is_volatile() => {
-                first_match(program, machine, activation.rule, rule.recheck, &activation.registers)
-            }
-            has_them => Ok(has_them.then(|| activation.clone())),
+        if !activation.has_its_facts(program, &machine.memory) {
+            return Ok(None);
         }
+        if !rule.is_volatile() {
+            return Ok(Some(activation.clone()));
+        }
+        first_match(program, machine, activation.rule, rule.recheck, &activation.registers)
     }
 
-    /// Forgets an activation that no longer holds. One whose place in match order has moved is ranked again.
+    /// Forgets an activation that no longer holds. One that holds with other bindings is ranked again.
     pub(super) fn retest(&mut self, program: &Compiled, machine: &mut Machine, id: RecordId) -> Result<()> {
         let now = self.recheck(program, machine, id)?;
         let Some(record) = self.store.get(id) else { return Ok(()) };
-        if now.as_ref().is_some_and(|now| record.has_fired || record.is_written_as(program, now)) {
+        if now.as_ref().is_some_and(|now| record.has_fired || record.has_same_bindings(program, now)) {
             return Ok(());
         }
         let birth = record.birth;
@@ -214,8 +221,10 @@ impl Lazy {
             self.random_agenda.remove(program, machine, &self.store, id);
         }
         self.store.remove(id);
-        if let Some(Ok(moved)) = now.map(|now| self.store.add(program, machine, &now, birth)) {
-            self.enlist(program, machine, moved);
+        if let Some(now) = now
+            && let Added::New(moved) = self.store.add(program, machine, &now, birth)
+        {
+            self.schedule(program, machine, moved);
         }
         Ok(())
     }

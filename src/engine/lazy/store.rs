@@ -1,13 +1,15 @@
-//! The activations that must be remembered, filed under whatever could undo them.
+//! The activations that must be remembered, indexed by the changes that could end them.
 //!
-//! A plan can find a volatile rule's match twice, and it must fire only once while it holds.
-//! An activation that derived facts is their support. Other activations need no record.
+//! A rule is *volatile* if it reads facts besides those of its own patterns, as `not` does. Its match
+//! can be found twice, so refraction needs a record of it. An activation that derived facts needs one
+//! too, since it is their support. Other activations are found exactly once, and have no record.
 
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::compile::ir::Slot;
 use crate::compile::{Compiled, OrderPart, WatchId, hash_all};
 use crate::engine::Activation;
 use crate::engine::activation::Identity;
@@ -15,8 +17,15 @@ use crate::eval::Machine;
 use crate::memory::{FactRef, Memory, Renumbering};
 use crate::value::{Heap, Word};
 
-/// Never reused, so an old reference just finds nothing.
-pub(super) type RecordId = u64;
+/// An id is never reused, so an old one just finds nothing.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct RecordId(u64);
+
+/// The result of [`ActivationStore::add`].
+pub(super) enum Added {
+    New(RecordId),
+    Known(RecordId),
+}
 
 #[derive(Clone)]
 pub(super) struct Record {
@@ -27,9 +36,9 @@ pub(super) struct Record {
     pub derived: Vec<FactRef>,
 }
 
-/// Facts are named by their time tags, which compaction leaves alone.
+/// Something that an activation depends on. A fact is named by its time tag, which compaction does not change.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Heading {
+pub(super) enum Dependency {
     /// With the hash of the values of the watch's key.
     Watch(WatchId, u64),
     Matched(u64),
@@ -40,30 +49,32 @@ pub(super) enum Heading {
 pub(super) struct ActivationStore {
     records: FxHashMap<RecordId, Record>,
     by_identity: FxHashMap<Identity, RecordId>,
-    files: FxHashMap<Heading, SmallVec<[RecordId; 2]>>,
+    dependents: FxHashMap<Dependency, SmallVec<[RecordId; 2]>>,
     last_id: RecordId,
     /// Records made since the last sweep, and how many it left.
     added: usize,
     len_after_sweep: usize,
 }
 
-impl Heading {
+impl Dependency {
     pub fn of_fact(program: &Compiled, watch: WatchId, fields: &[Word], heap: &Heap) -> Self {
         Self::Watch(watch, hash_all(program.watch(watch).key.iter().map(|&(column, _)| fields[column]), heap))
     }
 }
 
 impl Record {
-    /// The same activation can have another place in a list, or `1.0` for `1`.
-    pub fn is_written_as(&self, program: &Compiled, other: &Activation) -> bool {
+    /// One activation can be found again with other bindings: at another index of a list, or with `1.0` for `1`.
+    pub fn has_same_bindings(&self, program: &Compiled, other: &Activation) -> bool {
         let rule = program.rule(other.rule);
-        let ordered = rule
-            .match_order
-            .iter()
-            .filter_map(|part| if let OrderPart::Value(slot) = part { Some(slot) } else { None });
-        ordered
-            .chain(&rule.values)
-            .all(|&slot| self.activation.registers[slot.index()] == other.registers[slot.index()])
+        let is_same = |slot: &Slot| self.activation.registers[slot.index()] == other.registers[slot.index()];
+        for part in &rule.match_order {
+            if let OrderPart::Value(slot) = part
+                && !is_same(slot)
+            {
+                return false;
+            }
+        }
+        rule.values.iter().all(is_same)
     }
 }
 
@@ -85,30 +96,34 @@ impl ActivationStore {
         self.records.get(&id)
     }
 
-    /// Records an activation, or else gives the record that it has already.
+    /// Records an activation, unless it has a record already.
     pub fn add(
         &mut self,
         program: &Compiled,
         machine: &mut Machine,
         activation: &Activation,
         birth: u64,
-    ) -> Result<RecordId, RecordId> {
+    ) -> Added {
         let identity = activation.identity(program, machine);
-        let id = self.last_id + 1;
+        let id = RecordId(self.last_id.0 + 1);
         match self.by_identity.entry(identity.clone()) {
-            Entry::Occupied(known) => return Err(*known.get()),
+            Entry::Occupied(known) => return Added::Known(*known.get()),
             Entry::Vacant(vacant) => vacant.insert(id),
         };
-        (self.last_id, self.added) = (id, self.added + 1);
+        self.last_id = id;
+        self.added += 1;
         for &watch in &program.rule(activation.rule).watches {
             let values = program.watch(watch).key.iter().map(|&(_, slot)| activation.registers[slot.index()]);
-            self.files.entry(Heading::Watch(watch, hash_all(values, &machine.heap))).or_default().push(id);
+            self.dependents
+                .entry(Dependency::Watch(watch, hash_all(values, &machine.heap)))
+                .or_default()
+                .push(id);
         }
         self.records.insert(
             id,
             Record { identity, activation: activation.clone(), birth, has_fired: false, derived: Vec::new() },
         );
-        Ok(id)
+        Added::New(id)
     }
 
     pub fn remove(&mut self, id: RecordId) {
@@ -117,18 +132,18 @@ impl ActivationStore {
         }
     }
 
-    pub fn file_under_facts(&mut self, program: &Compiled, memory: &Memory, id: RecordId) {
+    pub fn depend_on_facts(&mut self, program: &Compiled, memory: &Memory, id: RecordId) {
         for fact in self.records[&id].activation.facts(program) {
-            self.files.entry(Heading::Matched(memory.tag(fact))).or_default().push(id);
+            self.dependents.entry(Dependency::Matched(memory.tag(fact))).or_default().push(id);
         }
     }
 
-    pub fn note_fired(&mut self, program: &Compiled, memory: &Memory, id: RecordId, derived: Vec<FactRef>) {
+    pub fn mark_fired(&mut self, program: &Compiled, memory: &Memory, id: RecordId, derived: Vec<FactRef>) {
         if !derived.is_empty() {
-            self.file_under_facts(program, memory, id);
+            self.depend_on_facts(program, memory, id);
         }
         for &fact in &derived {
-            self.files.entry(Heading::Derived(memory.tag(fact))).or_default().push(id);
+            self.dependents.entry(Dependency::Derived(memory.tag(fact))).or_default().push(id);
         }
         if let Some(record) = self.records.get_mut(&id) {
             record.has_fired = true;
@@ -136,12 +151,12 @@ impl ActivationStore {
         }
     }
 
-    /// The records under a heading, less those that are gone.
+    /// The records that depend on this, and are still here.
     #[inline]
-    pub fn filed_under(&mut self, heading: Heading) -> &[RecordId] {
-        let Some(file) = self.files.get_mut(&heading) else { return &[] };
-        file.retain(|id| self.records.contains_key(id));
-        file
+    pub fn dependents_of(&mut self, dependency: Dependency) -> &[RecordId] {
+        let Some(ids) = self.dependents.get_mut(&dependency) else { return &[] };
+        ids.retain(|id| self.records.contains_key(id));
+        ids
     }
 
     #[inline]
@@ -153,25 +168,26 @@ impl ActivationStore {
     pub fn sweep(&mut self, program: &Compiled, memory: &Memory) {
         self.records.retain(|_, record| record.activation.has_its_facts(program, memory));
         self.by_identity.retain(|_, id| self.records.contains_key(id));
-        self.files.retain(|_, file| {
-            file.retain(|id| self.records.contains_key(id));
-            !file.is_empty()
+        self.dependents.retain(|_, ids| {
+            ids.retain(|id| self.records.contains_key(id));
+            !ids.is_empty()
         });
-        // Going through a table takes as long as it once was large.
+        // Iterating over a hash table takes time in proportion to its capacity.
         self.records.shrink_to(2 * self.records.len() + 1024);
         self.by_identity.shrink_to(2 * self.records.len() + 1024);
-        self.files.shrink_to(2 * self.files.len() + 4096);
-        (self.added, self.len_after_sweep) = (0, self.records.len());
+        self.dependents.shrink_to(2 * self.dependents.len() + 4096);
+        self.added = 0;
+        self.len_after_sweep = self.records.len();
     }
 
     pub fn renumber(&mut self, program: &Compiled, renumbering: &Renumbering) {
         for record in self.records.values_mut() {
-            program
-                .rule(record.activation.rule)
-                .patterns
-                .iter()
-                .for_each(|&pattern| record.activation.renumber(pattern, renumbering));
-            record.derived.iter_mut().for_each(|fact| fact.row = renumbering.apply(fact.kind, fact.row));
+            for &pattern in &program.rule(record.activation.rule).patterns {
+                record.activation.renumber(pattern, renumbering);
+            }
+            for fact in &mut record.derived {
+                fact.row = renumbering.apply(fact.kind, fact.row);
+            }
         }
     }
 

@@ -332,7 +332,7 @@ impl GameStepper {
             edit(program, machine)?;
             let ((), events) = hearing(|sink| {
                 sink.announce_changes(program, machine, mark, || None);
-                policy_run.cycle.notice_changes(program, machine, &sink);
+                policy_run.cycle.match_changes(program, machine, &sink);
             });
             return Ok((Some(*seat), events));
         }

@@ -1,0 +1,83 @@
+//! The matcher that a program was loaded for.
+
+use super::Activation;
+use super::lazy::LazyMatcher;
+use super::matcher::Matcher;
+use super::naive::NaiveMatcher;
+use crate::compile::{self, Compiled, Strategy};
+use crate::eval::Machine;
+use crate::source::Result;
+
+/// An enum and not a `dyn Matcher`, so that the calls in each cycle can be inlined.
+#[derive(Clone)]
+pub(super) enum AnyMatcher {
+    Naive(NaiveMatcher),
+    Lazy(Box<LazyMatcher>),
+}
+
+impl AnyMatcher {
+    pub fn new(program: &Compiled, strategy: Strategy) -> Self {
+        match program.matcher {
+            compile::Matcher::Naive => Self::Naive(NaiveMatcher::new(program, strategy)),
+            compile::Matcher::Lazy => Self::Lazy(Box::new(LazyMatcher::new(program, strategy))),
+        }
+    }
+}
+
+impl Matcher for AnyMatcher {
+    #[inline]
+    fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        match self {
+            Self::Naive(matcher) => matcher.start(program, machine),
+            Self::Lazy(matcher) => matcher.start(program, machine),
+        }
+    }
+
+    #[inline]
+    fn select(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
+        match self {
+            Self::Naive(matcher) => matcher.select(program, machine),
+            Self::Lazy(matcher) => matcher.select(program, machine),
+        }
+    }
+
+    #[inline]
+    fn mark_fired(&mut self, program: &Compiled, machine: &mut Machine) {
+        match self {
+            Self::Naive(matcher) => matcher.mark_fired(program, machine),
+            Self::Lazy(matcher) => matcher.mark_fired(program, machine),
+        }
+    }
+
+    #[inline]
+    fn skip(&mut self, program: &Compiled, machine: &mut Machine) -> u64 {
+        match self {
+            Self::Naive(matcher) => matcher.skip(program, machine),
+            Self::Lazy(matcher) => matcher.skip(program, machine),
+        }
+    }
+
+    #[inline]
+    fn withdraw(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        match self {
+            Self::Naive(matcher) => matcher.withdraw(program, machine),
+            Self::Lazy(matcher) => matcher.withdraw(program, machine),
+        }
+    }
+
+    #[inline]
+    fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
+        match self {
+            Self::Naive(matcher) => matcher.update(program, machine, cycle),
+            Self::Lazy(matcher) => matcher.update(program, machine, cycle),
+        }
+    }
+
+    #[inline]
+    fn match_count(&self) -> usize {
+        match self {
+            Self::Naive(matcher) => matcher.match_count(),
+            Self::Lazy(matcher) => matcher.match_count(),
+        }
+    }
+}

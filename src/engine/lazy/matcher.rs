@@ -1,0 +1,270 @@
+//! Matching as a best-first search over partial matches.
+
+use super::agenda::Agenda;
+use super::entry::State;
+use super::random_agenda::RandomAgenda;
+use super::store::{ActivationStore, Added, Dependency, RecordId};
+use crate::compile::ir::Role;
+use crate::compile::{Compiled, PlanId, RuleId, Strategy, Trigger, WatchId};
+use crate::engine::Activation;
+use crate::engine::matcher::Matcher;
+use crate::eval::Machine;
+use crate::memory::{Change, Compaction, Mark, Row};
+use crate::source::Result;
+use crate::value::KindId;
+
+/// Lazy matching, in the manner of LEAPS.
+///
+/// Like TREAT, and unlike Rete, it stores no intermediate results of joins. A new fact is the *seed* of
+/// a join plan, which combines it with older facts through the tables' indexes. Like LEAPS, it does not
+/// compute the whole conflict set. A plan runs only as far as its first loop, and is then suspended on
+/// the agenda, ranked by the best activation that it could still become. [`select`](Matcher::select)
+/// resumes the top entry until a complete activation is on top. Most suspended plans lose one of their
+/// facts before they reach the top, and their joins are never made.
+#[derive(Clone)]
+pub(in crate::engine) struct LazyMatcher {
+    pub(super) strategy: Strategy,
+    pub(super) agenda: Agenda,
+    pub(super) store: ActivationStore,
+    /// Used in place of `agenda` under the `random` strategy.
+    pub(super) random_agenda: RandomAgenda,
+    /// What `select` last drew from `random_agenda`.
+    drawn: RecordId,
+    /// For each rule, how often it has been rematched. Its partial matches from before then are out of date.
+    pub(super) epochs: Vec<u32>,
+    /// The derived kinds, lowest stratum first.
+    pub(super) strata: Vec<Vec<KindId>>,
+    pub(super) cycle: u64,
+    // The work lists of `update`. They are fields so that their allocations are reused.
+    seeds: Vec<Seed>,
+    to_retest: Vec<RecordId>,
+    to_rematch: Vec<RuleId>,
+}
+
+/// A plan to start from a changed fact.
+#[derive(Clone, Copy)]
+struct Seed {
+    plan: PlanId,
+    row: Row,
+    /// The newest time tag that the plan may join with.
+    cap: u64,
+}
+
+impl Matcher for LazyMatcher {
+    fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        for rule in
+            program.rules_where(|rule| rule.owner == program.owner && matches!(rule.role, Role::Ordinary))
+        {
+            self.rematch(program, machine, rule)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn select(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
+        if self.strategy == Strategy::Random {
+            let Some(drawn) = self.random_agenda.draw(machine) else { return Ok(None) };
+            self.drawn = drawn;
+            return Ok(Some(&self.store[drawn].activation));
+        }
+        while let Some(top) = self.agenda.top() {
+            let is_current = top.is_current(program, &machine.memory, &self.store, &self.epochs);
+            if is_current && matches!(top.state, State::Complete(_)) {
+                break;
+            }
+            let entry = self.agenda.pop(program, machine);
+            if is_current {
+                self.expand(program, machine, &entry)?;
+            }
+            self.agenda.recycle(entry);
+        }
+        Ok(self.agenda.top().map(|top| &top.activation))
+    }
+
+    #[inline]
+    fn mark_fired(&mut self, program: &Compiled, machine: &mut Machine) {
+        if let Some(record) = self.pop_selected(program, machine) {
+            let derived = std::mem::take(&mut machine.derived);
+            self.store.mark_fired(program, &machine.memory, record, derived);
+        }
+    }
+
+    fn skip(&mut self, program: &Compiled, machine: &mut Machine) -> u64 {
+        let birth = self.agenda.top().map_or(0, |top| top.birth);
+        self.mark_fired(program, machine);
+        birth
+    }
+
+    #[inline]
+    fn withdraw(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        if self.strata.is_empty() { Ok(()) } else { self.delete_and_rederive(program, machine) }
+    }
+
+    /// Retests the activations that the changes could end, and starts the plans that they could complete.
+    #[inline]
+    fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
+        self.cycle = cycle;
+        self.fill_work_lists(program, machine);
+        if !self.to_retest.is_empty() {
+            for record in take_sorted(&mut self.to_retest) {
+                self.retest(program, machine, record)?;
+            }
+        }
+        for index in 0..self.seeds.len() {
+            let Seed { plan, row, cap } = self.seeds[index];
+            self.seed(program, machine, plan, row, cap)?;
+        }
+        self.seeds.clear();
+        if !self.to_rematch.is_empty() {
+            for rule in take_sorted(&mut self.to_rematch) {
+                self.rematch(program, machine, rule)?;
+            }
+        }
+        machine.memory.commit();
+        self.reclaim_if_due(program, machine)
+    }
+
+    fn match_count(&self) -> usize {
+        self.agenda.len() + self.store.len()
+    }
+}
+
+impl LazyMatcher {
+    pub fn new(program: &Compiled, strategy: Strategy) -> Self {
+        Self {
+            strategy,
+            agenda: Agenda::default(),
+            store: ActivationStore::default(),
+            random_agenda: RandomAgenda::default(),
+            drawn: RecordId::default(),
+            epochs: vec![0; program.rules.len()],
+            strata: program.model.derived_strata(program.owner),
+            cycle: 0,
+            seeds: Vec::new(),
+            to_retest: Vec::new(),
+            to_rematch: Vec::new(),
+        }
+    }
+
+    /// Takes the selected activation off the agenda. Returns its record, if it needs one.
+    #[inline]
+    fn pop_selected(&mut self, program: &Compiled, machine: &mut Machine) -> Option<RecordId> {
+        if self.strategy == Strategy::Random {
+            self.random_agenda.remove(program, machine, &self.store, self.drawn);
+            return Some(self.drawn);
+        }
+        let entry = self.agenda.pop(program, machine);
+        let mut record = None;
+        if let State::Complete(Some(known)) = entry.state {
+            record = Some(known);
+        } else if !machine.derived.is_empty()
+            && let Added::New(new) = self.store.add(program, machine, &entry.activation, entry.birth)
+        {
+            record = Some(new);
+        }
+        self.agenda.recycle(entry);
+        record
+    }
+
+    #[inline]
+    fn fill_work_lists(&mut self, program: &Compiled, machine: &Machine) {
+        let memory = &machine.memory;
+        for &change in memory.changes_since(Mark::COMMITTED) {
+            let fact = change.fact;
+            // The heap drops a dead activation when it reaches the top, but a random draw needs an exact count.
+            if !change.added && self.strategy == Strategy::Random {
+                self.to_retest.extend(self.store.dependents_of(Dependency::Matched(memory.tag(fact))));
+            }
+            program.triggers(program.owner).find_due(
+                change,
+                memory,
+                &machine.heap,
+                |trigger| match trigger {
+                    Trigger::Seed(plan) => {
+                        self.seeds.push(Seed { plan, row: fact.row, cap: memory.tag(fact) })
+                    }
+                    Trigger::Watch(id) => self.on_watched_change(program, machine, id, change),
+                },
+            );
+        }
+    }
+
+    /// Matches a rule again from its first condition, and discards its suspended plans.
+    fn rematch(&mut self, program: &Compiled, machine: &mut Machine, rule: RuleId) -> Result<()> {
+        self.epochs[rule.index()] = self.epochs[rule.index()].wrapping_add(1);
+        self.seed(program, machine, program.rule(rule).whole, Row(0), machine.memory.clock())
+    }
+
+    /// A fact has changed that a rule reads inside a `not`, an aggregate or a function.
+    #[inline(never)]
+    fn on_watched_change(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        id: WatchId,
+        Change { fact, added }: Change,
+    ) {
+        let watch = program.watch(id);
+        let memory = &machine.memory;
+        if watch.polarity.can_hinder(added) {
+            let dependency = Dependency::of_fact(program, id, memory.fields(fact), &machine.heap);
+            self.to_retest.extend(self.store.dependents_of(dependency));
+        }
+        if !watch.polarity.can_help(added) {
+            return;
+        }
+        if let Some(plan) = watch.reseed {
+            self.seeds.push(Seed { plan, row: fact.row, cap: memory.clock() });
+        } else if self.to_rematch.last() != Some(&watch.rule) {
+            self.to_rematch.push(watch.rule);
+        }
+    }
+
+    /// Frees dead rows, values and entries, once there are enough to repay the cost of finding them.
+    #[inline]
+    fn reclaim_if_due(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
+        let holders = self.match_count();
+        let sweeps_heap = machine.wants_sweep(holders);
+        let compacts = sweeps_heap || machine.memory.wants_compacting(holders);
+        if !(compacts || self.agenda.wants_sweep() || self.store.wants_sweep()) {
+            return Ok(());
+        }
+        self.reclaim(program, machine, compacts, sweeps_heap)
+    }
+
+    #[cold]
+    fn reclaim(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        compacts: bool,
+        sweeps_heap: bool,
+    ) -> Result<()> {
+        self.store.sweep(program, &machine.memory);
+        self.agenda.sweep(program, machine, &self.store, &self.epochs);
+        if compacts {
+            self.agenda.skip_dead_rows(program, &machine.memory);
+            let renumbering =
+                machine.memory.compact(if sweeps_heap { Compaction::Full } else { Compaction::Cheap });
+            self.agenda.renumber(program, &renumbering);
+            self.store.renumber(program, &renumbering);
+        }
+        if sweeps_heap {
+            machine.sweep_heap(self.agenda.words().chain(self.store.words()));
+        }
+        machine.usage.matches = self.match_count();
+        // A rule that never reaches the top would gather suspended plans without end.
+        let crowded = self.agenda.crowded_rules(program, 1024 + 4 * machine.memory.count());
+        for rule in crowded {
+            self.rematch(program, machine, rule)?;
+        }
+        Ok(())
+    }
+}
+
+/// Empties a list, and returns its items in order, each once.
+fn take_sorted<T: Ord>(list: &mut Vec<T>) -> Vec<T> {
+    list.sort_unstable();
+    list.dedup();
+    std::mem::take(list)
+}

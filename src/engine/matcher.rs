@@ -1,0 +1,34 @@
+//! What the cycle needs of a matcher.
+
+use super::Activation;
+use crate::compile::Compiled;
+use crate::eval::Machine;
+use crate::source::Result;
+
+/// Keeps the conflict set: the activations that hold and have not fired.
+///
+/// Every matcher must give the same activations in the same order. An activation that has fired is not
+/// given again while it goes on holding, which is called refraction.
+pub(super) trait Matcher {
+    /// Matches every rule against the facts that are there at the start.
+    fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()>;
+
+    /// Conflict resolution: the activation that the strategy puts first.
+    fn select(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>>;
+
+    /// Takes the selected activation out of the conflict set, and records it as the support of the
+    /// facts that it derived.
+    fn mark_fired(&mut self, program: &Compiled, machine: &mut Machine);
+
+    /// Takes the selected activation out without its firing. Returns the cycle in which it began to hold.
+    fn skip(&mut self, program: &Compiled, machine: &mut Machine) -> u64;
+
+    /// Truth maintenance: retracts the derived facts that the changes on the trail left without support.
+    fn withdraw(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()>;
+
+    /// Brings the conflict set up to date with the changes on the trail, and commits them.
+    fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()>;
+
+    /// How many matches it stores.
+    fn match_count(&self) -> usize;
+}

@@ -1,0 +1,177 @@
+//! Reading and changing an engine's facts from Rust, and cancelling its run.
+
+use std::collections::HashSet;
+
+use gatta::{
+    Cancel, Engine, ErrorKind, Event, Fact, Loader, Options, Pattern, Position, Program, Stop, Value,
+};
+
+fn program(text: &str) -> Program {
+    Loader::new().file("t.rules", text).program("t.rules").unwrap()
+}
+
+fn engine(text: &str) -> Engine {
+    Engine::new(&program(text)).unwrap()
+}
+
+fn written(facts: &[Fact]) -> String {
+    facts.iter().map(Fact::to_string).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_pattern_finds_what_a_filter_finds() {
+    let mut engine = engine(
+        r#"enum Size { small, big }
+        fact box(inside)
+        fact p(id: int, size: Size, weight: float, tags: [symbol], any) key(id)
+        fn boxed(?x) -> fact { box(?x) }
+        const VALUES = [1, 2.5, true, word, "word", [1, [2]], 9223372036854775807]
+        init { for ?i in 0..40 {
+          assert p(?i, [small, big][?i % 2], ?i % 3, [[a], [], [a, b]][?i % 3], (VALUES + [boxed(1)])[?i % 8])
+        } }
+        rule indexed { when box(?size), p(_, ?size, _, _, _) then halt }"#,
+    );
+    engine.assert_text("p(3, small, 7, [z], changed)").unwrap();
+    let all = engine.facts_of("p").unwrap();
+    assert_eq!((all.len(), &all), (40, &engine.facts()));
+    let fields = ["id", "size", "weight", "tags", "any"];
+    for model in &all {
+        for mask in 0..32 {
+            let given: Vec<&str> = (0..5).filter(|bit| mask >> bit & 1 == 1).map(|bit| fields[bit]).collect();
+            let pattern = given.iter().fold(Pattern::new("p"), |pattern, &field| {
+                pattern.with(field, model.get(field).unwrap().clone())
+            });
+            let mut expected = all.clone();
+            expected.retain(|fact| given.iter().all(|field| fact.get(field) == model.get(field)));
+            assert_eq!(engine.find(&pattern).unwrap(), expected, "{pattern:?}");
+        }
+    }
+    let count = |field, value: Value| engine.find(&Pattern::new("p").with(field, value)).unwrap().len();
+    assert_eq!([count("weight", 7.into()), count("id", 3.0.into()), count("id", 3.5.into())], [1, 1, 0]);
+    assert_eq!([count("any", "unseen".into()), count("id", 99.into())], [0, 0]);
+}
+
+#[test]
+fn a_wrong_pattern_is_an_error_and_not_an_empty_list() {
+    let mut engine = engine(
+        "enum Size { small, big }  fact item(name: symbol, size: Size)  fact made(n)  rule r { then derive made(1) }
+         query large(?name) { item(?name, big) }  fn one(?n: int) { 1 }",
+    );
+    for (pattern, says) in [
+        (Pattern::new("itme"), "did you mean `item`?"),
+        (Pattern::new("large"), "it is a query"),
+        (Pattern::new("item").with("nmae", 1), "did you mean `name`?"),
+        (Pattern::new("item").with("name", "tea"), "Value::symbol"),
+        (Pattern::new("item").with("size", Value::symbol("huge")), "must be a `Size`"),
+    ] {
+        let error = engine.find(&pattern).unwrap_err();
+        assert!(error.kind() == ErrorKind::Usage && error.to_string().contains(says), "{error}");
+    }
+    assert!(engine.retract_matching(&Pattern::new("made")).unwrap_err().to_string().contains("is derived"));
+    assert!(engine.query(&Pattern::new("large").with("nmae", 1)).unwrap_err().to_string().contains("`name`"));
+    assert!(engine.call("one", &[]).unwrap_err().to_string().contains("takes 1 argument"));
+    assert!(engine.call("one", &["1".into()]).unwrap_err().to_string().contains("must be an int"));
+    assert!(engine.assert_text("item(tea, small) item(rice, huge)").is_err());
+    assert_eq!(engine.facts(), []);
+}
+
+#[test]
+fn retracting_by_pattern_withdraws_what_was_derived() {
+    let mut engine = engine(
+        "fact stock(item, n)  fact low(item)  init { stock(tea, 1), stock(rice, 1), stock(oil, 9) }
+         rule r { when stock(?item, ?n), ?n < 5 then derive low(?item) }",
+    );
+    engine.run().unwrap();
+    assert_eq!(engine.retract_matching(&Pattern::new("stock").with("n", 1)).unwrap(), 2);
+    assert_eq!(written(&engine.facts()), "stock(oil, 9)");
+}
+
+#[test]
+fn queries_take_any_of_their_parameters_and_see_later_facts() {
+    let mut engine = engine(
+        "fact edge(from, to)  init { edge(1, 2), edge(1, 3), edge(2, 4), edge(3, 4) }
+         query two_steps(?from, ?to) { edge(?from, ?middle), edge(?middle, ?to) }
+         query doubled(?n, ?twice) { let ?twice = 2 * ?n }
+         fn highest(?from) { max(?to for edge(?from, ?to)) }",
+    );
+    let two_steps = Pattern::new("two_steps");
+    assert_eq!(written(&engine.query(&two_steps).unwrap()), "two_steps(1, 4)");
+    engine.assert_text("edge(4, 5)").unwrap();
+    assert_eq!(
+        written(&engine.query(&two_steps.clone().with("to", 5)).unwrap()),
+        "two_steps(2, 5) two_steps(3, 5)"
+    );
+    assert_eq!(engine.query(&two_steps).unwrap().len(), 3);
+    assert_eq!(engine.query(&Pattern::new("doubled").with("n", 4)).unwrap()[0].get("twice"), Some(&8.into()));
+    assert!(engine.query(&Pattern::new("doubled")).is_err());
+    assert_eq!(engine.call("highest", &[1.into()]).unwrap(), Some(3.into()));
+    assert_eq!(engine.call("highest", &[9.into()]).unwrap(), None);
+}
+
+#[test]
+fn a_call_changes_no_later_draw() {
+    let text = "fn roll() { random(1..=1000000) }  rule r { then print roll() }";
+    let mut plain = engine(text);
+    let mut read = engine(text);
+    read.call("roll", &[]).unwrap();
+    plain.run().unwrap();
+    read.run().unwrap();
+    assert_eq!(read.take_output(), plain.take_output());
+}
+
+#[test]
+fn a_position_answers_queries_and_calls() {
+    let text = "game g { players solo }  fact pile(size: int)  init { pile(3), pile(8) }
+        move pass() { then draw }  query big(?size) { pile(?size), ?size > 5 }  fn total() { sum(?n for pile(?n)) }";
+    let position = Position::new(&Loader::new().file("g.rules", text).game("g.rules").unwrap()).unwrap();
+    assert_eq!(written(&position.query(&Pattern::new("big")).unwrap()), "big(8)");
+    assert_eq!(position.call("total", &[]).unwrap(), Some(11.into()));
+}
+
+#[test]
+fn facts_are_equal_whoever_made_them() {
+    let made = engine("fact p(a: float, b)  init { p(0, [x]) }").facts().remove(0);
+    let built = Fact::new("p", [Value::Float(-0.0), vec![Value::symbol("x")].into()]);
+    assert_eq!(HashSet::from([made.clone(), built.clone()]).len(), 1);
+    assert_eq!((made.get("a"), made.get("c"), built.get("a")), (Some(&0.0.into()), None, None));
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn serde_keeps_every_kind_of_value() {
+    let inner = Fact::new("q", [true]);
+    let fields = [1.into(), 1.0.into(), Value::symbol("x"), "x".into(), vec![Value::Fact(inner)].into()];
+    let fact = Fact::new("p", fields);
+    let json = serde_json::to_string(&fact).unwrap();
+    let expected = r#"{"kind":"p","fields":[{"int":1},{"float":1.0},{"symbol":"x"},{"string":"x"},{"list":[{"fact":{"kind":"q","fields":[{"bool":true}]}}]}]}"#;
+    assert_eq!(json, expected);
+    assert_eq!(serde_json::from_str::<Fact>(&json).unwrap(), fact);
+}
+
+#[test]
+fn a_cancelled_run_goes_on_after_a_reset() {
+    let cancel = Cancel::new();
+    let from_listener = cancel.clone();
+    let options = Options::new().cancel_by(&cancel).listener(move |event| {
+        if matches!(event, Event::Fired(firing) if firing.number == 3) {
+            from_listener.cancel();
+        }
+    });
+    let text = "fact n(n: int) key()  init { n(0) }  rule up { when n(?n), ?n < 10 then assert n(?n + 1) }";
+    let mut engine = Engine::with_options(&program(text), options).unwrap();
+    assert_eq!(engine.run().unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(written(&engine.facts()), "n(3)");
+    cancel.reset();
+    assert_eq!(engine.run().unwrap(), Stop::Quiet);
+    assert_eq!(written(&engine.facts()), "n(10)");
+}
+
+#[test]
+fn a_long_call_is_cancelled() {
+    let cancel = Cancel::new();
+    let text = "fn fib(?n: int) -> int { if ?n < 2 { ?n } else { fib(?n - 1) + fib(?n - 2) } }";
+    let mut engine = Engine::with_options(&program(text), Options::new().cancel_by(&cancel)).unwrap();
+    let worker = std::thread::spawn(move || engine.call("fib", &[90.into()]));
+    cancel.cancel();
+    assert_eq!(worker.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled);
+}
