@@ -1,38 +1,32 @@
-//! Actions.
+//! The actions of a rule.
 //!
-//! `retract ?f` and `modify ?f` follow the matched fact wherever earlier actions have moved it. Where
-//! that can happen, a firing logs each move and removal in that kind.
+//! `retract ?f` and `modify ?f` follow the matched fact to wherever earlier actions have moved it. For the kinds in
+//! which that can happen, a firing logs each change of key and each removal.
 
 use rustc_hash::FxHashSet;
 
-use super::Lowerer;
 use super::analysis::{bound_by, can_write, used_by};
 use super::conditions::Demand;
+use super::context::{Firing, FiringResult};
+use super::gather::RowOrder;
+use super::lowerer::Lowerer;
+use super::settle::Change;
 use super::value::Value;
 use crate::compile::Owner;
 use crate::compile::ir::{Action, Condition, Effect, Expr, RuleDef, Slot, Target};
 use crate::eval::Verb;
-use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason, Variable};
+use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 use crate::value::{KindId, Type, Word};
 
-/// A firing that is being lowered.
-pub(super) struct Firing {
-    owner: Owner,
-    logged: FxHashSet<KindId>,
-    pub result: FiringResult,
-}
-
-/// What a firing leaves for the code after it.
-#[derive(Clone, Copy)]
-pub(super) struct FiringResult {
-    /// The rules and strata that its changes bear on.
-    pub dirty: Variable,
-    /// In a game, its last `win`, `lose` or `draw`. In a policy, whether the decision is over.
-    pub ending: Variable,
-    pub keeps_turn: Variable,
-    pub has_derived: Variable,
+/// The fact that a `retract` or a `modify` acts on.
+struct Located {
+    kind: KindId,
+    /// Its current key, as `key_of` gives it.
+    key: Vec<Arg>,
+    /// The fields that it was matched with, if it cannot have moved since.
+    fields: Option<Vec<Value>>,
 }
 
 impl Lowerer<'_> {
@@ -57,7 +51,8 @@ impl Lowerer<'_> {
         self.context.firing = firing;
     }
 
-    /// Finds the kinds of which a matched fact may be changed after some fact has left its key.
+    /// Adds to `logged` each kind in which an action on a matched fact can come after some fact has left its key.
+    /// `vacated` holds the kinds in which a fact may have left its key so far.
     fn find_logged(
         &self,
         actions: &[Action],
@@ -87,10 +82,13 @@ impl Lowerer<'_> {
                     vacated.extend(in_then);
                 }
                 Effect::For(each, body) => match retracted_pattern(each, body) {
-                    Some(kind) => drop(vacated.insert(kind)),
+                    Some(kind) => {
+                        vacated.insert(kind);
+                    }
                     None => {
                         let before = vacated.len();
                         self.find_logged(body, vacated, logged);
+                        // The next iteration sees what this one has vacated.
                         if vacated.len() > before {
                             self.find_logged(body, vacated, logged);
                         }
@@ -128,7 +126,7 @@ impl Lowerer<'_> {
             }
             Effect::Retract(target) => {
                 let gone = self.code.block();
-                if let Some((kind, key, _)) = self.locate(target, gone) {
+                if let Some(Located { kind, key, .. }) = self.locate(target, gone) {
                     self.retract(kind, &key);
                 }
                 self.code.place(gone);
@@ -136,12 +134,12 @@ impl Lowerer<'_> {
             Effect::Modify(target, changes) => self.modify(target, changes),
             Effect::Let(shape, bound) => {
                 let value = self.required_value(bound);
-                self.must_fit(shape, &value);
+                self.destructure(shape, &value);
             }
             Effect::If(test, then, otherwise) => {
                 let fail = self.code.block();
                 let end = self.code.block();
-                self.note_log(test);
+                self.record_log_length(test);
                 self.first_match(test, fail);
                 self.actions(then);
                 self.code.jump(end);
@@ -149,7 +147,7 @@ impl Lowerer<'_> {
                 self.actions(otherwise);
                 self.code.place(end);
             }
-            Effect::For(each, body) => self.for_each(each, body),
+            Effect::For(each, body) => self.for_action(each, body),
             Effect::Signal(verb, operands) => {
                 let operands: Vec<Value> =
                     operands.iter().map(|operand| self.required_value(operand)).collect();
@@ -158,26 +156,26 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Notes how long the log is when these conditions are matched.
-    fn note_log(&mut self, conditions: &[Condition]) {
+    /// Records the length of the log at the point where these conditions are matched.
+    fn record_log_length(&mut self, conditions: &[Condition]) {
         for pattern in conditions.iter().filter_map(Condition::pattern) {
             let length = self.code.load_scratch(Address::at(address::LOG_LENGTH), Interval::USUAL);
             self.frame.matched_at.insert(pattern.row, length);
         }
     }
 
-    fn for_each(&mut self, each: &[Condition], body: &[Action]) {
+    /// Lowers a `for` action. If the body could change what the conditions match, all the matches are gathered first.
+    fn for_action(&mut self, each: &[Condition], body: &[Action]) {
         let retracted = retracted_pattern(each, body);
         let reads = self.reads_of(each);
-        let is_disturbed = reads.draws
+        let may_interfere = reads.draws
             || reads.whole_position
             || reads.kind_list().into_iter().any(|kind| can_write(body, kind));
-        let is_safe = each.iter().all(|condition| self.is_single(condition))
-            || retracted.is_some_and(|kind| {
-                self.layout.relation(kind).dense().is_some()
-                    && reads.kinds.len() == 1
-                    && self.has_plain_fields(each)
-            });
+        // A lone pattern's fields are evaluated before its loop, and emptying a cell moves no other fact.
+        let only_empties_cells = retracted.is_some_and(|kind| {
+            self.layout.relation(kind).dense().is_some() && reads.kinds.len() == 1 && each.len() == 1
+        });
+        let is_safe = only_empties_cells || each.iter().all(|condition| self.is_filter(condition));
         let act = &mut |lowerer: &mut Self| match (retracted, each[0].pattern()) {
             (Some(kind), Some(pattern)) => {
                 let key = lowerer.matched_key(kind, pattern.row);
@@ -185,9 +183,9 @@ impl Lowerer<'_> {
             }
             _ => lowerer.actions(body),
         };
-        self.note_log(each);
+        self.record_log_length(each);
         let was_storing = self.context.may_store;
-        if is_safe || !is_disturbed {
+        if is_safe || !may_interfere {
             self.context.may_store = true;
             self.each_match(each, if retracted.is_some() { Demand::Unordered } else { Demand::All }, act);
         } else {
@@ -197,7 +195,7 @@ impl Lowerer<'_> {
             self.context.may_store = false;
             self.each_match(each, Demand::All, &mut |lowerer| lowerer.add_row_of(&mut rows, &kept));
             self.context.may_store = true;
-            self.each_row(rows, false, &mut |lowerer, values| {
+            self.each_row(rows, RowOrder::AsGathered, &mut |lowerer, values| {
                 for (&slot, value) in kept.iter().zip(values) {
                     lowerer.set_slot(slot, value);
                 }
@@ -205,11 +203,6 @@ impl Lowerer<'_> {
             });
         }
         self.context.may_store = was_storing;
-    }
-
-    /// Whether the conditions are one pattern, whose fields are all worked out before its loop.
-    fn has_plain_fields(&self, each: &[Condition]) -> bool {
-        matches!(each, [only] if only.pattern().is_some())
     }
 
     fn writable_fact(&mut self, fact: &Expr) -> Option<(KindId, Vec<Value>)> {
@@ -229,12 +222,15 @@ impl Lowerer<'_> {
     pub(super) fn assert(&mut self, kind: KindId, fields: &[Value]) {
         self.put(kind, fields);
         let relation = self.layout.relation(kind);
-        self.mark_dirty(kind, true, relation.key.len() < relation.domains.len());
+        let may_replace = relation.key.len() < relation.domains.len();
+        self.mark_dirty(kind, if may_replace { Change::Both } else { Change::Added });
     }
 
-    fn mark_dirty(&mut self, kind: KindId, has_added: bool, has_removed: bool) {
-        if let Some(firing) = self.context.firing.as_ref().filter(|firing| firing.owner == Owner::Base) {
-            self.add_dirty(firing.result.dirty, kind, has_added, has_removed);
+    fn mark_dirty(&mut self, kind: KindId, change: Change) {
+        if let Some(firing) = self.context.firing.as_ref()
+            && firing.owner == Owner::Base
+        {
+            self.add_dirty(firing.result.dirty, kind, change);
         }
     }
 
@@ -247,7 +243,7 @@ impl Lowerer<'_> {
         self.code.place(is_new);
         let key = &self.layout.relation(kind).key;
         if key.len() < fields.len() {
-            // Which of two facts with one key stands depends on the order of derivation.
+            // If two derived facts share a key, the survivor depends on the order of derivation, so the code declines.
             let is_free = self.code.block();
             for column in (0..fields.len()).filter(|column| !key.contains(column)) {
                 given[column] = None;
@@ -268,105 +264,109 @@ impl Lowerer<'_> {
     }
 
     fn matched_key(&mut self, kind: KindId, row: Slot) -> Vec<Arg> {
-        match self.matched_fields(row) {
-            _ if self.code.is_dead() => vec![Arg::ZERO],
-            fields => self.key_of(kind, &fields),
+        let fields = self.matched_fields(row);
+        if self.code.is_dead() {
+            return vec![Arg::ZERO];
         }
+        self.key_of(kind, &fields)
     }
 
-    /// Where the fact is now, and the fields of its key if it cannot have moved.
-    fn locate(&mut self, target: &Target, gone: BlockId) -> Option<(KindId, Vec<Arg>, Option<Vec<Value>>)> {
+    /// Finds the target of a `retract` or a `modify`, or jumps to `gone` if it no longer exists.
+    fn locate(&mut self, target: &Target, gone: BlockId) -> Option<Located> {
         let (kind, row) = match target {
             Target::Matched(kind, row) => (*kind, *row),
             Target::Value(fact) => {
                 let (kind, fields) = self.writable_fact(fact)?;
                 self.find_fact(kind, &fields.iter().cloned().map(Some).collect(), gone);
-                return Some((kind, self.key_of(kind, &fields), Some(fields)));
+                return Some(Located { kind, key: self.key_of(kind, &fields), fields: Some(fields) });
             }
         };
         let key = self.matched_key(kind, row);
         if !self.firing().logged.contains(&kind) {
-            return Some((kind, key, Some(self.matched_fields(row))));
+            return Some(Located { kind, key, fields: Some(self.matched_fields(row)) });
         }
         let since = self.frame.matched_at.get(&row).copied().unwrap_or(Arg::ZERO);
-        let is_there =
-            self.service(Service::Follow(kind, key.len()), &[&[since], &key[..]].concat(), Interval::TRUTH);
-        self.code.require(is_there, gone);
-        Some((kind, (0..key.len()).map(|place| self.extra_result(place, Interval::ALL)).collect(), None))
+        let args = [&[since], &key[..]].concat();
+        let is_found = self.service(Service::Follow(kind, key.len()), &args, Interval::TRUTH);
+        self.code.require(is_found, gone);
+        let key = (0..key.len()).map(|index| self.extra_result(index, Interval::ALL)).collect();
+        Some(Located { kind, key, fields: None })
     }
 
+    /// Logs that the fact with the key `from` has moved to the key `to`, or has been removed.
     fn log(&mut self, kind: KindId, from: &[Arg], to: Option<&[Arg]>) {
         if self.firing().logged.contains(&kind) {
             let is_gone = Arg::Constant(to.is_none().into());
-            self.service(
-                Service::Log(kind, from.len()),
-                &[&[is_gone], from, to.unwrap_or(from)].concat(),
-                Interval::ALL,
-            );
+            let args = [&[is_gone], from, to.unwrap_or(from)].concat();
+            self.service(Service::Log(kind, from.len()), &args, Interval::ALL);
         }
     }
 
     fn retract(&mut self, kind: KindId, key: &[Arg]) {
         self.log(kind, key, None);
         self.remove(kind, key);
-        self.mark_dirty(kind, false, true);
+        self.mark_dirty(kind, Change::Removed);
     }
 
     fn modify(&mut self, target: &Target, changes: &[(Word, Expr)]) {
         let gone = self.code.block();
-        // A fact that is given as a value is worked out first, as it may draw.
-        let is_matched = matches!(target, Target::Matched(..));
-        let early = if is_matched { None } else { self.locate(target, gone) };
-        let values: Vec<Value> = changes.iter().map(|(_, value)| self.value(value)).collect();
-        if let Some((kind, key, matched)) = if is_matched { self.locate(target, gone) } else { early }
+        // A target that is given as a value is evaluated before the new fields, since it may draw a random number.
+        let mut located = None;
+        if matches!(target, Target::Value(_)) {
+            located = self.locate(target, gone);
+        }
+        let changes: Vec<(Word, Value)> =
+            changes.iter().map(|(field, value)| (*field, self.value(value))).collect();
+        if matches!(target, Target::Matched(..)) {
+            located = self.locate(target, gone);
+        }
+        if let Some(located) = located
             && !self.code.is_dead()
         {
-            self.change(kind, &key, matched, changes.iter().map(|(field, _)| *field).zip(values).collect());
+            self.change_fields(&located, changes);
         }
-        let changed = self.code.suspend();
-        self.code.place(gone);
-        self.code.decline(Reason::Error);
-        if let Some(changed) = changed {
-            self.code.resume(changed);
-        }
+        self.place_error(gone);
     }
 
-    fn change(
-        &mut self,
-        kind: KindId,
-        key: &[Arg],
-        matched: Option<Vec<Value>>,
-        changes: Vec<(Word, Value)>,
-    ) {
+    /// Each change names its field by a symbol, or by the index of the column.
+    fn change_fields(&mut self, fact: &Located, changes: Vec<(Word, Value)>) {
+        let kind = fact.kind;
+        let key = &fact.key;
         let key_columns = &self.layout.relation(kind).key;
         let mut fields = self.fields_at(kind, key);
-        for (matched, &column) in
-            matched.iter().flat_map(|matched| std::iter::repeat(matched).zip(key_columns))
-        {
-            fields[column] = matched[column].clone();
+        if let Some(matched) = &fact.fields {
+            for &column in key_columns {
+                fields[column] = matched[column].clone();
+            }
         }
-        let mut moves = false;
+        let mut changes_key = false;
         for (field, value) in changes {
-            let by_name = || self.model.kind(kind).column(self.machine.heap.text(field));
-            let Some(column) = (if field.is_symbol() { by_name() } else { Some(field.as_index()) }) else {
+            let column = if field.is_symbol() {
+                self.model.kind(kind).column(self.machine.heap.text(field))
+            } else {
+                Some(field.as_index())
+            };
+            let Some(column) = column else {
                 return self.code.decline(Reason::Error);
             };
-            moves |= key_columns.contains(&column);
+            changes_key |= key_columns.contains(&column);
             fields[column] = value;
         }
-        if moves {
+        if changes_key {
             let new_key = self.key_of(kind, &fields);
             self.log(kind, key, Some(&new_key));
             self.remove(kind, key);
         }
         self.put(kind, &fields);
-        self.mark_dirty(kind, true, true);
+        self.mark_dirty(kind, Change::Both);
     }
 
     fn signal(&mut self, verb: Verb, operands: &[Value]) {
         let Firing { owner, result, .. } = *self.firing();
         match verb {
-            Verb::Print => drop(self.service_on_words(Service::Signal(verb), operands)),
+            Verb::Print => {
+                self.service_on_words(Service::Signal(verb), operands);
+            }
             Verb::KeepTurn => self.code.assign(result.keeps_turn, Arg::ONE),
             Verb::Win | Verb::Lose | Verb::Draw => {
                 let seat = operands.first().map_or(Arg::ZERO, |player| self.seat_of(player));
@@ -376,8 +376,12 @@ impl Lowerer<'_> {
             _ if owner == Owner::Base => {}
             _ => {
                 let mut args = Vec::new();
-                args.extend(operands.first().map(|chosen| self.move_code(chosen)));
-                args.extend(operands.get(1).map(|amount| self.as_amount(amount)));
+                if let Some(chosen) = operands.first() {
+                    args.push(self.move_code(chosen));
+                }
+                if let Some(amount) = operands.get(1) {
+                    args.push(self.as_amount(amount));
+                }
                 self.service(Service::Signal(verb), &args, Interval::ALL);
                 if matches!(verb, Verb::Choose | Verb::Resign | Verb::Halt) {
                     self.code.assign(result.ending, Arg::ONE);
@@ -397,9 +401,9 @@ impl Lowerer<'_> {
     }
 }
 
-/// The kind, if this `for` is how `retract pattern` is written.
+/// The pattern's kind, if this `for` is the expansion of `retract pattern`.
 fn retracted_pattern(each: &[Condition], body: &[Action]) -> Option<KindId> {
     let pattern = each.first()?.pattern()?;
     let [Action { effect: Effect::Retract(Target::Matched(_, row)), .. }] = body else { return None };
-    (*row == pattern.row).then_some(pattern.kind)
+    if *row == pattern.row { Some(pattern.kind) } else { None }
 }

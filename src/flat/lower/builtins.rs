@@ -1,17 +1,23 @@
 //! Built-in functions. The common ones get instructions; the rest get a table or call the runtime.
 
-use super::Lowerer;
-use super::form::Merge;
+use super::lowerer::Lowerer;
+use super::merge::Merge;
 use super::tables::Tabulate;
-use super::value::{LONGEST_IN_REGISTERS, Value};
+use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::eval::Builtin;
 use crate::flat::code::{Arg, Interval, Op, Reason};
 use crate::flat::service::Service;
 use crate::syntax::ast::Comparison;
 use crate::value::{Heap, Type, Word};
 
-/// A longer range is not made into a list at compile time.
-const LONGEST_RANGE: i64 = 1_024;
+/// A range with an end further from 0 than this is not made into a list at compile time.
+const MAX_TABULATED_RANGE_END: i64 = 1_024;
+
+#[derive(Clone, Copy)]
+pub(super) enum Extremum {
+    Min,
+    Max,
+}
 
 impl Lowerer<'_> {
     /// `ty` is the type of the result.
@@ -20,14 +26,16 @@ impl Lowerer<'_> {
         let is_tabulated = match function {
             Builtin::List => false,
             Builtin::Range => args[..2].iter().all(|end| {
-                self.is_always(end, |_, word| word.as_small().is_some_and(|end| end.abs() <= LONGEST_RANGE))
+                self.is_always(end, |_, word| {
+                    word.as_small().is_some_and(|end| end.abs() <= MAX_TABULATED_RANGE_END)
+                })
             }),
             _ => true,
         };
         if is_tabulated && let Some(table) = self.tabulate(args, Tabulate::IfFree, apply) {
             return table;
         }
-        self.given_values(args, &mut |lowerer, args| {
+        self.if_all_have_values(args, &mut |lowerer, args| {
             if let Some(result) = lowerer.builtin_in_registers(function, args) {
                 return result;
             }
@@ -47,8 +55,8 @@ impl Lowerer<'_> {
             (Builtin::List, _) => Some(self.list(args.to_vec())),
             (Builtin::Negate | Builtin::Abs | Builtin::Round | Builtin::Floor | Builtin::Ceil, [a]) => {
                 match self.int(a) {
-                    Some(int) => Some(Value::Int(self.on_int(function, int))),
-                    None => self.on_number(function, a),
+                    Some(int) => Some(Value::Int(self.unary_on_int(function, int))),
+                    None => self.unary_on_number(function, a),
                 }
             }
             (Builtin::Sqrt, [a]) => {
@@ -60,31 +68,28 @@ impl Lowerer<'_> {
             (Builtin::Div, [a, b]) => {
                 let a = self.int(a)?;
                 let b = self.int(b)?;
-                Some(Value::Int(self.divide(a, b)?.0))
+                Some(Value::Int(self.divide(a, b)?.quotient))
             }
-            (Builtin::Min | Builtin::Max, [list]) => {
-                let items = self.items(list, LONGEST_IN_REGISTERS)?;
-                self.extreme(function, &items)
-            }
-            (Builtin::Min | Builtin::Max, _) => self.extreme(function, args),
+            (Builtin::Min, _) => self.extremum(Extremum::Min, args),
+            (Builtin::Max, _) => self.extremum(Extremum::Max, args),
             (Builtin::Len, [Value::List(items)]) => Some(Value::Constant(Word::index(items.len()))),
             (Builtin::Reverse, [Value::List(items)]) => {
                 Some(Value::List(items.iter().rev().cloned().collect()))
             }
-            (Builtin::Item, [list, place]) => self.item(list, place),
+            (Builtin::Item, [list, index]) => self.item(list, index),
             (Builtin::InList, [item, list]) => {
                 let mut is_found = Arg::ZERO;
-                for other in self.items(list, LONGEST_IN_REGISTERS)? {
+                for other in self.items(list, MAX_ITEMS_IN_REGISTERS)? {
                     let is_equal = self.equal(item, &other);
                     is_found = self.code.or(is_found, is_equal);
                 }
-                Some(Value::truth(is_found))
+                Some(Value::from_flag(is_found))
             }
             (Builtin::InRange, [item, low, high, is_inclusive]) => {
                 let (low, high) = self.range_ends(low, high, is_inclusive);
-                let (is_whole, item) = self.whole(item);
+                let (is_whole, item) = self.as_whole(item);
                 let is_inside = self.is_between(item, low, high);
-                Some(Value::truth(self.code.and(is_whole, is_inside)))
+                Some(Value::from_flag(self.code.and(is_whole, is_inside)))
             }
             _ => None,
         }
@@ -111,11 +116,12 @@ impl Lowerer<'_> {
         self.code.and(is_above, is_below)
     }
 
-    fn on_int(&mut self, function: Builtin, int: Arg) -> Arg {
+    /// Negation, `abs` or rounding of an int.
+    fn unary_on_int(&mut self, function: Builtin, int: Arg) -> Arg {
         if !matches!(function, Builtin::Negate | Builtin::Abs) {
             return int;
         }
-        let negated = self.checked(Op::Subtract, Arg::ZERO, int);
+        let negated = self.checked_arithmetic(Op::Subtract, Arg::ZERO, int);
         if function == Builtin::Negate {
             return negated;
         }
@@ -123,7 +129,8 @@ impl Lowerer<'_> {
         self.code.refine(magnitude, Interval::new(0, i64::MAX))
     }
 
-    fn on_number(&mut self, function: Builtin, number: &Value) -> Option<Value> {
+    /// Negation, `abs` or rounding of a number that may be a float.
+    fn unary_on_number(&mut self, function: Builtin, number: &Value) -> Option<Value> {
         let (float, is_int) = self.number(number)?;
         let rounding = match function {
             Builtin::Negate => {
@@ -136,72 +143,83 @@ impl Lowerer<'_> {
         };
         let rounded = self.code.unary(rounding, float);
         let int = self.required_whole(&Value::float(rounded));
-        Some(Value::Int(self.usual(int)))
+        Some(Value::Int(self.guard_int_range(int)))
     }
 
-    /// Supposes that an int is of a usual size, so that arithmetic on it need not check for overflow.
-    pub(super) fn usual(&mut self, int: Arg) -> Arg {
-        let fits = self.code.is_within(int, self.ints);
+    /// Declines unless the int is within `int_range`, so that later arithmetic on it need not check for overflow.
+    pub(super) fn guard_int_range(&mut self, int: Arg) -> Arg {
+        let fits = self.code.is_within(int, self.int_range);
         self.code.guard(fits, Reason::LargeInt);
         int
     }
 
-    /// The first of the least, or of the greatest.
-    fn extreme(&mut self, function: Builtin, items: &[Value]) -> Option<Value> {
+    /// The least or the greatest of the arguments, or of the items of a lone argument. The first wins a tie.
+    fn extremum(&mut self, extremum: Extremum, args: &[Value]) -> Option<Value> {
+        let items = match args {
+            [list] => self.items(list, MAX_ITEMS_IN_REGISTERS)?,
+            _ => args.to_vec(),
+        };
         let (first, rest) = items.split_first()?;
         let mut best = first.clone();
         for item in rest {
-            best = self.better(function == Builtin::Max, best, item);
+            best = self.better(extremum, best, item);
         }
         Some(best)
     }
 
-    /// `item` only if it beats `best`.
-    fn better(&mut self, wants_greatest: bool, best: Value, item: &Value) -> Value {
+    /// `item` if it is strictly better, and otherwise `best`.
+    fn better(&mut self, extremum: Extremum, best: Value, item: &Value) -> Value {
         if let (Some(a), Some(b)) = (self.int(&best), self.int(item)) {
-            return Value::Int(self.code.compute(if wants_greatest { Op::Max } else { Op::Min }, a, b));
+            let op = match extremum {
+                Extremum::Min => Op::Min,
+                Extremum::Max => Op::Max,
+            };
+            return Value::Int(self.code.compute(op, a, b));
         }
-        let beats = self.beats(wants_greatest, item, &best);
-        self.either(beats, item.clone(), best)
+        let is_better = self.is_better(extremum, item, &best);
+        self.select_value(is_better, item.clone(), best)
     }
 
-    pub(super) fn beats(&mut self, wants_greatest: bool, item: &Value, best: &Value) -> Arg {
-        self.compare(if wants_greatest { Comparison::Greater } else { Comparison::Less }, item, best)
+    pub(super) fn is_better(&mut self, extremum: Extremum, item: &Value, best: &Value) -> Arg {
+        match extremum {
+            Extremum::Min => self.compare(Comparison::Less, item, best),
+            Extremum::Max => self.compare(Comparison::Greater, item, best),
+        }
     }
 
-    pub(super) fn either(&mut self, test: Arg, then: Value, otherwise: Value) -> Value {
+    pub(super) fn select_value(&mut self, test: Arg, then: Value, otherwise: Value) -> Value {
         let mut merge = Merge::default();
         let fail = self.code.block();
         self.code.require(test, fail);
-        self.arrive(&mut merge, vec![then]);
+        self.end_branch(&mut merge, vec![then]);
         self.code.place(fail);
-        self.arrive(&mut merge, vec![otherwise]);
-        self.meet_one(merge)
+        self.end_branch(&mut merge, vec![otherwise]);
+        self.merge_to_value(merge)
     }
 
-    fn item(&mut self, list: &Value, place: &Value) -> Option<Value> {
+    fn item(&mut self, list: &Value, index: &Value) -> Option<Value> {
         if let Value::Constant(list) = *list {
             let words = self.machine.heap.as_list(list).filter(|words| !words.is_empty())?.to_vec();
-            let place = self.checked_place(place, words.len());
-            return Some(Value::table(place, words));
+            let index = self.checked_index(index, words.len());
+            return Some(Value::table(index, words));
         }
-        if place.constant().is_none() && !matches!(list, Value::List(_)) {
+        if index.constant().is_none() && !matches!(list, Value::List(_)) {
             return None;
         }
-        let items = self.items(list, LONGEST_IN_REGISTERS).filter(|items| !items.is_empty())?;
-        let place = self.checked_place(place, items.len());
+        let items = self.items(list, MAX_ITEMS_IN_REGISTERS).filter(|items| !items.is_empty())?;
+        let index = self.checked_index(index, items.len());
         let mut chosen = items[0].clone();
         for (item, number) in items.into_iter().zip(0..).skip(1) {
-            let is_chosen = self.code.compute(Op::Equal, place, number);
-            chosen = self.either(is_chosen, item, chosen);
+            let is_chosen = self.code.compute(Op::Equal, index, number);
+            chosen = self.select_value(is_chosen, item, chosen);
         }
         Some(chosen)
     }
 
-    fn checked_place(&mut self, place: &Value, length: usize) -> Arg {
-        let place = self.required_whole(place);
-        let is_inside = self.code.is_within(place, Interval::below(length));
+    fn checked_index(&mut self, index: &Value, length: usize) -> Arg {
+        let index = self.required_whole(index);
+        let is_inside = self.code.is_within(index, Interval::below(length));
         self.code.guard(is_inside, Reason::Error);
-        self.code.known(place)
+        self.code.known(index)
     }
 }

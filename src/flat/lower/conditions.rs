@@ -1,26 +1,32 @@
-//! Conditions, in the order that they are written.
+//! Conditions, as a nested-loop join in the order that they are written.
+//!
+//! A condition that matches at most once is a *filter*, and becomes a test and a jump. Any other becomes a loop. The
+//! lowering is in continuation-passing style: a loop is given a closure that emits the code for the conditions after
+//! it.
 
-use super::Lowerer;
 use super::analysis::bound_by;
-use super::form::Merge;
-use super::value::{LONGEST_IN_REGISTERS, Value};
+use super::gather::RowOrder;
+use super::lowerer::Lowerer;
+use super::merge::Merge;
+use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::compile::ir::{Condition, Expr, Node, Shape, Slot, Test};
 use crate::eval::Builtin;
-use crate::flat::code::{Arg, BlockId, Op, Reason};
+use crate::flat::code::{Arg, BlockId, Op};
 use crate::value::Type;
 
-/// Which of the matches are needed. Flat code must evaluate all that the register machine would, so
-/// that it never misses an error.
+/// Which of the matches are needed. To miss no error, flat code must evaluate everything that the register machine
+/// would.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Demand {
+    /// Every match, in order.
     All,
-    /// Each once, in any order.
+    /// Every match once, in any order.
     Unordered,
-    /// The body leaves the loop.
+    /// The first match in order. The body jumps out of the loop.
     First,
-    /// The body leaves the loop, and no order of trying the matches could meet an error.
+    /// Any one match, because no order of trying them could meet an error. The body jumps out of the loop.
     Any,
-    /// Likewise, and the body reads none of the match's variables.
+    /// Like `Any`, and the body reads none of the match's variables.
     Exists,
 }
 
@@ -36,85 +42,90 @@ pub(super) type Body<'b, 'p> = &'b mut dyn FnMut(&mut Lowerer<'p>);
 impl<'p> Lowerer<'p> {
     pub(super) fn each_match(&mut self, conditions: &[Condition], demand: Demand, body: Body<'_, 'p>) {
         let done = self.code.block();
-        match self.pass_filters(conditions, done) {
-            _ if self.code.is_dead() => {}
-            [] => body(self),
-            looping => self.generate(looping, demand, body),
+        let looping = self.emit_filters(conditions, done);
+        if !self.code.is_dead() {
+            if looping.is_empty() {
+                body(self);
+            } else {
+                self.emit_loop(looping, demand, body);
+            }
         }
         self.code.place(done);
     }
 
-    /// Goes on if there is a match.
+    /// Jumps to `fail` unless there is a match.
     pub(super) fn any_match(&mut self, conditions: &[Condition], fail: BlockId) {
-        let looping = self.pass_filters(conditions, fail);
+        let looping = self.emit_filters(conditions, fail);
         if looping.is_empty() {
             return;
         }
         let needs_sorting = looping.iter().any(|condition| self.needs_sorting(condition));
         let is_order_safe = !needs_sorting
             || self.context.is_probing
-            || !self.has_effects(|lowerer| lowerer.generate(looping, Demand::Exists, &mut |_| {}));
-        self.search(looping, if is_order_safe { Demand::Exists } else { Demand::First }, &[], fail);
+            || !self.has_effects(|lowerer| lowerer.emit_loop(looping, Demand::Exists, &mut |_| {}));
+        self.find_match(looping, if is_order_safe { Demand::Exists } else { Demand::First }, &[], fail);
     }
 
-    /// Goes on with the first match bound.
+    /// Binds the variables of the first match, or jumps to `fail` if there is none.
     pub(super) fn first_match(&mut self, conditions: &[Condition], fail: BlockId) {
-        let looping = self.pass_filters(conditions, fail);
+        let looping = self.emit_filters(conditions, fail);
         let has_rows =
             self.context.firing.is_some() && looping.iter().any(|condition| condition.pattern().is_some());
         if !has_rows && looping.iter().all(|condition| condition.bound().is_empty()) {
             return self.any_match(looping, fail);
         }
-        self.search(looping, Demand::First, &bound_by(looping), fail);
+        self.find_match(looping, Demand::First, &bound_by(looping), fail);
     }
 
-    pub(super) fn search(&mut self, looping: &[Condition], demand: Demand, kept: &[Slot], fail: BlockId) {
+    /// Loops until it finds a match, and binds the slots in `kept` from that. Jumps to `fail` if there is none.
+    pub(super) fn find_match(&mut self, looping: &[Condition], demand: Demand, kept: &[Slot], fail: BlockId) {
         if looping.is_empty() {
             return;
         }
         let top = self.queue_top();
         let queue_uses = self.context.queue_uses;
         let mut merge = Merge::default();
-        self.generate(looping, demand, &mut |lowerer| {
+        self.emit_loop(looping, demand, &mut |lowerer| {
+            // Leaving a loop early skips the code that frees its rows.
             if lowerer.context.queue_uses != queue_uses {
                 lowerer.set_queue_top(top);
             }
             let values = kept.iter().map(|&slot| lowerer.slot(slot)).collect();
-            lowerer.arrive(&mut merge, values);
+            lowerer.end_branch(&mut merge, values);
         });
         self.code.jump(fail);
-        for (&slot, value) in kept.iter().zip(self.meet(merge)) {
+        for (&slot, value) in kept.iter().zip(self.merge_branches(merge)) {
             self.set_slot(slot, value);
         }
     }
 
-    /// Tests the conditions above the first that can match more than once, and gives the rest.
-    pub(super) fn pass_filters<'c>(
+    /// Emits the leading filters, and returns the conditions from the first loop on.
+    pub(super) fn emit_filters<'c>(
         &mut self,
         mut conditions: &'c [Condition],
         fail: BlockId,
     ) -> &'c [Condition] {
         while let [first, rest @ ..] = conditions
-            && self.is_single(first)
+            && self.is_filter(first)
         {
-            self.nested(first.span, 2, |lowerer| lowerer.filter(first, fail));
+            self.nested(first.span, 2, |lowerer| lowerer.emit_filter(first, fail));
             conditions = rest;
         }
         conditions
     }
 
-    /// Whether it matches at most once.
-    pub(super) fn is_single(&self, condition: &Condition) -> bool {
-        // `1.0` would be wanted as `1`, so a number of unknown type must be found, and not supposed.
-        let is_settled = |slot: &Slot| {
+    /// Whether the condition matches at most once.
+    pub(super) fn is_filter(&self, condition: &Condition) -> bool {
+        // A prebound `1` equals `1.0` too, so a number of unknown type must be looked for, to learn which it is.
+        let is_fixed = |slot: &Slot| {
             let ty = &self.frame.info[slot.index()].ty;
-            self.frame.wanted.contains_key(slot) && (ty.is_int() || ty.is_symbol() || *ty == Type::Bool)
+            self.frame.prebound.contains_key(slot) && (ty.is_int() || ty.is_symbol() || *ty == Type::Bool)
         };
         match &condition.test {
             Test::Pattern(pattern) => self.is_lookup(pattern),
-            Test::Each { shape: Shape::Bind(slot), source, .. } => is_settled(slot) && self.is_range(source),
+            Test::Each { shape: Shape::Bind(slot), source, .. } => is_fixed(slot) && self.is_range(source),
             Test::Each { .. } => false,
-            Test::Distinct { outputs, .. } => outputs.iter().all(is_settled),
+            Test::Distinct { outputs, .. } => outputs.iter().all(is_fixed),
             Test::Compare(..) | Test::IsTrue(_) | Test::Let(..) | Test::Not(_) | Test::Exists(_) => true,
         }
     }
@@ -129,12 +140,12 @@ impl<'p> Lowerer<'p> {
     fn needs_sorting(&self, condition: &Condition) -> bool {
         match &condition.test {
             Test::Pattern(pattern) => !self.is_stored_in_order(pattern),
-            Test::Distinct { .. } => !self.is_single(condition),
+            Test::Distinct { .. } => !self.is_filter(condition),
             _ => false,
         }
     }
 
-    pub(super) fn filter(&mut self, condition: &Condition, fail: BlockId) {
+    pub(super) fn emit_filter(&mut self, condition: &Condition, fail: BlockId) {
         match &condition.test {
             Test::Pattern(pattern) => {
                 let given = self.given_fields(pattern);
@@ -156,7 +167,7 @@ impl<'p> Lowerer<'p> {
             Test::Let(shape, bound) => {
                 let value = self.value(bound);
                 let value = self.require_value(&value, fail);
-                self.fit(shape, &value, fail);
+                self.match_shape(shape, &value, fail);
             }
             Test::Not(inner) => {
                 let none = self.code.block();
@@ -165,7 +176,7 @@ impl<'p> Lowerer<'p> {
                 self.code.place(none);
             }
             Test::Each { source, .. } => {
-                self.suppose_wanted(condition);
+                self.bind_prebound(condition);
                 let item = self.slot(condition.bound()[0]);
                 let (low, high) = self.range_of(source, fail).expect("it is a range");
                 let item = self.required_whole(&item);
@@ -182,7 +193,7 @@ impl<'p> Lowerer<'p> {
                 }
                 self.code.jump(fail);
                 self.code.place(found);
-                self.suppose_wanted(condition);
+                self.bind_prebound(condition);
             }
         }
     }
@@ -192,37 +203,39 @@ impl<'p> Lowerer<'p> {
         self.code.require(test, fail);
     }
 
-    /// Binds a condition's slots to their wanted values.
-    pub(super) fn suppose_wanted(&mut self, condition: &Condition) {
+    /// Binds a condition's slots to their prebound values.
+    pub(super) fn bind_prebound(&mut self, condition: &Condition) {
         for slot in condition.bound() {
-            self.set_slot(slot, self.frame.wanted[&slot].clone());
+            self.set_slot(slot, self.frame.prebound[&slot].clone());
         }
     }
 
-    /// The first condition can match more than once.
-    pub(super) fn generate(&mut self, conditions: &[Condition], demand: Demand, body: Body<'_, 'p>) {
+    /// Emits a loop for the first condition, which must not be a filter, with the other conditions inside it.
+    pub(super) fn emit_loop(&mut self, conditions: &[Condition], demand: Demand, body: Body<'_, 'p>) {
         let [first, rest @ ..] = conditions else { return };
         self.nested(first.span, 6, |lowerer| {
             if let Some(lanes) = lowerer.lanes(conditions, demand)
-                && lowerer.each_lane(&lanes, conditions, demand, body)
+                && lowerer.try_each_lane(&lanes, conditions, demand, body)
             {
                 return;
             }
-            if lowerer.each_indexed_item(conditions, demand, body) {
+            if lowerer.try_indexed_loop(conditions, demand, body) {
                 return;
             }
-            let below: Body = &mut |lowerer| lowerer.each_match(rest, demand, body);
+            let later: Body = &mut |lowerer| lowerer.each_match(rest, demand, body);
             match &first.test {
-                Test::Pattern(pattern) => lowerer.each_fact(pattern, demand, below),
-                Test::Each { shape, source, .. } => lowerer.each_item(shape, source, below),
+                Test::Pattern(pattern) => lowerer.each_fact(pattern, demand, later),
+                Test::Each { shape, source, .. } => lowerer.each_item(shape, source, later),
                 Test::Distinct { branches, outputs } => {
-                    lowerer.each_distinct(branches, outputs, demand, below)
+                    lowerer.each_distinct(branches, outputs, demand, later)
                 }
                 _ => unreachable!("the others match at most once"),
             }
         });
     }
 
+    /// Loops over the distinct matches of a query. Where their order or duplicates could matter, they are gathered and
+    /// sorted first.
     fn each_distinct(
         &mut self,
         branches: &[Vec<Condition>],
@@ -250,7 +263,7 @@ impl<'p> Lowerer<'p> {
             let order = if self.reads_of(branch).draws { Demand::All } else { Demand::Unordered };
             self.each_match(branch, order, &mut |lowerer| lowerer.add_row_of(&mut rows, outputs));
         }
-        self.each_row(rows, true, &mut |lowerer, values| {
+        self.each_row(rows, RowOrder::Sorted, &mut |lowerer, values| {
             for (&slot, value) in outputs.iter().zip(values) {
                 lowerer.set_slot(slot, value);
             }
@@ -259,15 +272,15 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn bind(&mut self, slot: Slot, value: &Value, fail: BlockId) {
-        if let Some(wanted) = self.frame.wanted.get(&slot).cloned() {
-            let is_wanted = self.equal(value, &wanted);
-            self.code.require(is_wanted, fail);
+        if let Some(prebound) = self.frame.prebound.get(&slot).cloned() {
+            let is_equal = self.equal(value, &prebound);
+            self.code.require(is_equal, fail);
         }
         self.set_slot(slot, value.clone());
     }
 
-    /// Matches a value, which it must have, against a shape.
-    pub(super) fn fit(&mut self, shape: &Shape, value: &Value, fail: BlockId) {
+    /// Matches a value against a shape, or jumps to `fail`. The value must not be "no value".
+    pub(super) fn match_shape(&mut self, shape: &Shape, value: &Value, fail: BlockId) {
         match shape {
             Shape::Any => {}
             Shape::Bind(slot) => self.bind(*slot, value, fail),
@@ -283,13 +296,13 @@ impl<'p> Lowerer<'p> {
                 if self.code.is_dead() {
                     return;
                 }
-                let items = self.items(value, shapes.len().max(LONGEST_IN_REGISTERS));
-                for (place, shape) in shapes.iter().enumerate() {
+                let items = self.items(value, shapes.len().max(MAX_ITEMS_IN_REGISTERS));
+                for (index, shape) in shapes.iter().enumerate() {
                     let item = match &items {
-                        Some(items) => items[place].clone(),
-                        None => self.part(value, Arg::Constant(place as i64), &self.type_of(shape)),
+                        Some(items) => items[index].clone(),
+                        None => self.part(value, Arg::Constant(index as i64), &self.type_of(shape)),
                     };
-                    self.fit(shape, &item, fail);
+                    self.match_shape(shape, &item, fail);
                 }
             }
         }
@@ -302,15 +315,10 @@ impl<'p> Lowerer<'p> {
         }
     }
 
-    /// For where not fitting is an error.
-    pub(super) fn must_fit(&mut self, shape: &Shape, value: &Value) {
-        let misfit = self.code.block();
-        self.fit(shape, value, misfit);
-        let fitted = self.code.suspend();
-        self.code.place(misfit);
-        self.code.decline(Reason::Error);
-        if let Some(fitted) = fitted {
-            self.code.resume(fitted);
-        }
+    /// Like `match_shape`, but a mismatch is an error.
+    pub(super) fn destructure(&mut self, shape: &Shape, value: &Value) {
+        let mismatch = self.code.block();
+        self.match_shape(shape, value, mismatch);
+        self.place_error(mismatch);
     }
 }

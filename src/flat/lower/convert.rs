@@ -1,8 +1,8 @@
-//! Turns values into ints, floats, words and the codes of a domain, and back.
+//! Boxing and unboxing: converts values to and from ints, floats, words and the codes of a domain.
 
 use std::rc::Rc;
 
-use super::Lowerer;
+use super::lowerer::Lowerer;
 use super::tables::Tabulate;
 use super::value::Value;
 use crate::eval::Builtin;
@@ -11,12 +11,15 @@ use crate::flat::layout::Domain;
 use crate::flat::service::{NOT_WHOLE, Service};
 use crate::value::{Heap, Type, Word};
 
-pub(super) fn bits(word: Word) -> Arg {
+/// A set with at most this many members is searched by inline comparisons, and a larger one by a service.
+const MAX_COMPARED_MEMBERS: usize = 8;
+
+pub(super) fn word_bits(word: Word) -> Arg {
     Arg::Constant(word.bits() as i64)
 }
 
 impl Lowerer<'_> {
-    /// Whether it is a constant or a table, and every word that it can be passes a test.
+    /// Whether the value is a constant or a table, all of whose possible words pass `test`.
     pub(super) fn is_always(&self, value: &Value, test: impl Fn(&Heap, Word) -> bool) -> bool {
         match value {
             Value::Constant(word) => test(&self.machine.heap, *word),
@@ -36,16 +39,16 @@ impl Lowerer<'_> {
             || self.is_always(value, |heap, word| heap.as_number(word).is_some())
     }
 
-    /// If it is sure to be an int.
+    /// Unboxes a value that is known to be an int.
     pub(super) fn int(&mut self, value: &Value) -> Option<Arg> {
         match value {
             Value::Int(int) => Some(*int),
-            _ if self.is_int(value) => Some(self.code_words(value, |heap, word| heap.as_int(word)).1),
+            _ if self.is_int(value) => Some(self.int_of_words(value, |heap, word| heap.as_int(word))),
             _ => None,
         }
     }
 
-    /// If it is sure to be a number: as a float, and whether it is an int.
+    /// Unboxes a value that is known to be a number. Returns it as a float, and a flag that is set if it is an int.
     pub(super) fn number(&mut self, value: &Value) -> Option<(Arg, Arg)> {
         match value {
             Value::Number { float, is_int } => Some((*float, *is_int)),
@@ -56,18 +59,20 @@ impl Lowerer<'_> {
             }
             _ if self.is_always(value, |_, word| word.as_small().is_some() || word.as_float().is_some()) => {
                 let float =
-                    self.code_words(value, |heap, word| Some(heap.as_number(word)?.to_bits() as i64)).1;
+                    self.int_of_words(value, |heap, word| Some(heap.as_number(word)?.to_bits() as i64));
                 Some((float, self.test_words(value, |_, word| word.as_small().is_some())))
             }
             _ => None,
         }
     }
 
-    /// Whether it equals an int, and that int.
-    pub(super) fn whole(&mut self, value: &Value) -> (Arg, Arg) {
+    /// Returns a flag that is set if the value equals an int, as `2.0` does, and that int.
+    pub(super) fn as_whole(&mut self, value: &Value) -> (Arg, Arg) {
         match value {
             Value::Int(int) => (Arg::ONE, *int),
-            Value::Constant(_) | Value::Table(_) => self.code_words(value, |heap, word| heap.as_whole(word)),
+            Value::Constant(_) | Value::Table(_) => {
+                self.encode_words(value, |heap, word| heap.as_whole(word))
+            }
             Value::Number { float, .. } => {
                 let int = self.code.unary(Op::Truncate, *float);
                 let back = self.code.unary(Op::ToFloat, int);
@@ -80,26 +85,26 @@ impl Lowerer<'_> {
                 (self.code.compute(Op::NotEqual, int, NOT_WHOLE), int)
             }
             Value::Maybe(has_value, inner) => {
-                let (is_whole, int) = self.whole(inner);
+                let (is_whole, int) = self.as_whole(inner);
                 (self.code.and(*has_value, is_whole), int)
             }
             Value::List(_) | Value::Fact(..) => (Arg::ZERO, Arg::ZERO),
         }
     }
 
-    /// For where the rules need a whole number.
+    /// The int that the value equals. It is an error if there is none.
     pub(super) fn required_whole(&mut self, value: &Value) -> Arg {
-        let (is_whole, int) = self.whole(value);
+        let (is_whole, int) = self.as_whole(value);
         self.code.guard(is_whole, Reason::Error);
         int
     }
 
     pub(super) fn has_value(&mut self, word: Arg) -> Arg {
-        self.code.compute(Op::NotEqual, word, bits(Word::NOTHING))
+        self.code.compute(Op::NotEqual, word, word_bits(Word::NOTHING))
     }
 
-    /// Notes that a value which could be any word is not "no value".
-    pub(super) fn having_value(&mut self, value: Value) -> Value {
+    /// Tells the builder that a boxed value is not "no value".
+    pub(super) fn assume_has_value(&mut self, value: Value) -> Value {
         if let Value::Word(word) = value {
             let has_value = self.has_value(word);
             self.code.refine(has_value, Interval::only(1));
@@ -107,12 +112,12 @@ impl Lowerer<'_> {
         value
     }
 
-    /// The bits of its word.
+    /// The bits of the value's word.
     pub(super) fn boxed(&mut self, value: &Value) -> Arg {
         match value {
             Value::Word(word) => *word,
             Value::Constant(_) | Value::Table(_) => {
-                self.code_words(value, |_, word| Some(word.bits() as i64)).1
+                self.int_of_words(value, |_, word| Some(word.bits() as i64))
             }
             Value::Int(int) if Interval::SMALL.contains(self.code.range(*int)) => *int,
             Value::Int(int) => self.service(Service::BoxInt, &[*int], Interval::ALL),
@@ -124,12 +129,11 @@ impl Lowerer<'_> {
             }
             Value::Maybe(has_value, inner) => {
                 let word = self.boxed(inner);
-                self.code.select(*has_value, word, bits(Word::NOTHING))
+                self.code.select(*has_value, word, word_bits(Word::NOTHING))
             }
             Value::List(parts) | Value::Fact(_, parts) => {
-                if let Some(table) =
-                    self.tabulate(std::slice::from_ref(value), Tabulate::IfFree, |_, words| Some(words[0]))
-                {
+                let values = std::slice::from_ref(value);
+                if let Some(table) = self.tabulate(values, Tabulate::IfFree, |_, words| Some(words[0])) {
                     return self.boxed(&table);
                 }
                 let service = match value {
@@ -141,9 +145,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A word that the compiler of rules knew to have this type, if it has a value.
+    /// Unboxes a word that the type checker has shown to be of type `ty`, or else no value.
     pub(super) fn unboxed(&mut self, word: Arg, ty: &Type) -> Value {
-        if !self.unboxes(ty) {
+        if !self.can_unbox(ty) {
             return Value::Word(word);
         }
         let has_value = self.has_value(word);
@@ -154,29 +158,31 @@ impl Lowerer<'_> {
             Type::Float => Word::float(0.0).expect("it is finite"),
             _ => Word::index(0),
         };
-        let word = self.code.select(has_value, word, bits(filler));
+        let word = self.code.select(has_value, word, word_bits(filler));
         Value::Maybe(has_value, Rc::new(self.unboxed_value(word, ty)))
     }
 
-    fn unboxes(&self, ty: &Type) -> bool {
+    fn can_unbox(&self, ty: &Type) -> bool {
         match ty {
-            Type::Int | Type::Range(..) => self.ints == Interval::USUAL,
+            Type::Int | Type::Range(..) => self.int_range == Interval::USUAL,
             _ => matches!(ty, Type::Bool | Type::Enum(_) | Type::Float),
         }
     }
 
-    /// Likewise, of a word that has a value.
+    /// Unboxes a word of type `ty` that is known to have a value.
     pub(super) fn unboxed_value(&mut self, word: Arg, ty: &Type) -> Value {
+        if !self.can_unbox(ty) {
+            return self.assume_has_value(Value::Word(word));
+        }
         match ty {
-            _ if !self.unboxes(ty) => self.having_value(Value::Word(word)),
-            Type::Bool => Value::truth(self.code.compute(Op::Equal, word, bits(Word::TRUE))),
+            Type::Bool => Value::from_flag(self.code.compute(Op::Equal, word, word_bits(Word::TRUE))),
             Type::Float => {
                 let float = self.code.compute(Op::Subtract, word, Word::FLOAT_OFFSET as i64);
                 self.guard_finite(float, Reason::Limit);
                 Value::float(float)
             }
             Type::Enum(_) => {
-                let domain = Domain::of(ty, self.ints, &self.machine.heap);
+                let domain = Domain::of(ty, self.int_range, &self.machine.heap);
                 let (is_member, code) = self.encode(&Value::Word(word), &domain, ty);
                 self.code.guard(is_member, Reason::Limit);
                 self.decode(code, &domain, ty)
@@ -195,26 +201,25 @@ impl Lowerer<'_> {
         self.code.guard(is_finite, reason);
     }
 
-    /// Whether a column of this domain and type can hold a value equal to this, and if so its code.
+    /// Returns a flag that is set if a column of this domain and type can hold the value, and the value's code there.
     pub(super) fn encode(&mut self, value: &Value, domain: &Domain, ty: &Type) -> (Arg, Arg) {
-        const FEW: usize = 8;
         match (value, domain) {
             (Value::Constant(_) | Value::Table(_), _) => {
-                self.code_words(value, |heap, word| encode_word(word, domain, ty, heap))
+                self.encode_words(value, |heap, word| encode_word(word, domain, ty, heap))
             }
             (_, Domain::Range(range) | Domain::Int(range)) => {
-                let (is_whole, int) = self.whole(value);
+                let (is_whole, int) = self.as_whole(value);
                 let is_within = self.code.is_within(int, *range);
                 let low = if matches!(domain, Domain::Range(_)) { range.low } else { 0 };
                 (self.code.and(is_whole, is_within), self.code.compute(Op::Subtract, int, low))
             }
-            (_, Domain::Set(words)) if words.len() <= FEW => {
+            (_, Domain::Set(words)) if words.len() <= MAX_COMPARED_MEMBERS => {
                 let mut is_member = Arg::ZERO;
                 let mut code = Arg::ZERO;
-                for (&word, place) in words.iter().zip(0..) {
+                for (&word, index) in words.iter().zip(0..) {
                     let is_equal = self.equal(value, &Value::Constant(word));
                     is_member = self.code.or(is_member, is_equal);
-                    code = self.code.select(is_equal, Arg::Constant(place), code);
+                    code = self.code.select(is_equal, Arg::Constant(index), code);
                 }
                 (is_member, code)
             }
@@ -246,14 +251,14 @@ impl Lowerer<'_> {
         self.refined(value)
     }
 
-    /// The form in which a type stores the value, which it must have.
+    /// Converts a value as a field of type `ty` would store it. It is an error if the type cannot hold the value.
     pub(super) fn stored(&mut self, value: &Value, ty: &Type) -> Value {
         match (value, ty) {
-            (Value::Constant(_) | Value::Table(_), _) => self
-                .tabulate(std::slice::from_ref(value), Tabulate::IfFree, |heap, words| {
-                    ty.store(words[0], heap)
-                })
-                .expect("a table has one axis"),
+            (Value::Constant(_) | Value::Table(_), _) => {
+                let store = |heap: &mut Heap, words: &[Word]| ty.store(words[0], heap);
+                self.tabulate(std::slice::from_ref(value), Tabulate::IfFree, store)
+                    .expect("a table has one axis")
+            }
             (Value::Int(_), Type::Any | Type::Number) | (Value::Fact(..), Type::Any | Type::Fact(_)) => {
                 value.clone()
             }
@@ -268,7 +273,7 @@ impl Lowerer<'_> {
             (Value::Int(int), Type::Float) => Value::float(self.code.unary(Op::ToFloat, *int)),
             (Value::Number { float, .. }, Type::Float) => Value::float(*float),
             (Value::Number { float, .. }, Type::Any | Type::Number) => {
-                let (is_int, _) = self.whole(value);
+                let (is_int, _) = self.as_whole(value);
                 self.exact_number(*float, is_int)
             }
             (Value::List(items), Type::Any | Type::List(_)) => {
@@ -286,7 +291,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Declines where it is an int that is too large for a float to hold exactly.
+    /// Makes a `Value::Number`, and declines if it is an int too large for a float to hold exactly.
     pub(super) fn exact_number(&mut self, float: Arg, is_int: Arg) -> Value {
         let magnitude = self.code.and(float, i64::MAX);
         let is_small = self.code.compute(Op::Less, magnitude, Arg::float(Interval::SMALL.high as f64));
@@ -297,7 +302,7 @@ impl Lowerer<'_> {
     }
 }
 
-/// The code in such a column of the value that equals `word`, if it can hold one.
+/// The code of `word` in a column of this domain and type. `None` if the column can hold no equal value.
 pub(super) fn encode_word(word: Word, domain: &Domain, ty: &Type, heap: &mut Heap) -> Option<i64> {
     let word = if matches!(domain, Domain::Word) { ty.probe(word, heap) } else { word };
     if word == Word::NOTHING { None } else { domain.encode(word, heap) }

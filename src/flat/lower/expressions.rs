@@ -1,8 +1,8 @@
-//! Expressions.
+//! Expressions: the `eval` of the partial evaluator.
 
-use super::Lowerer;
-use super::convert::bits;
-use super::form::Merge;
+use super::convert::word_bits;
+use super::lowerer::Lowerer;
+use super::merge::Merge;
 use super::value::Value;
 use crate::compile::ir::{Condition, Expr, Node, Shape};
 use crate::eval::Builtin;
@@ -10,7 +10,7 @@ use crate::flat::code::{Arg, BlockId, Interval, Op, Reason};
 use crate::flat::service::Service;
 use crate::value::{Type, Word};
 
-/// What is done with each expression in tail position. It must end its branch.
+/// Lowers an expression in tail position. It must end the current branch.
 pub(super) type Tail<'t, 'p> = &'t mut dyn FnMut(&mut Lowerer<'p>, &Expr, &mut Merge);
 
 impl<'p> Lowerer<'p> {
@@ -43,25 +43,23 @@ impl<'p> Lowerer<'p> {
             }
             Node::Fact(kind, fields) => {
                 let fields = self.values(fields);
-                self.given_values(&fields, &mut |lowerer, fields| {
-                    let declared = &lowerer.model.kind(*kind).fields;
-                    Value::Fact(
-                        *kind,
-                        fields
-                            .iter()
-                            .zip(declared)
-                            .map(|(value, field)| lowerer.stored(value, &field.ty))
-                            .collect(),
-                    )
+                self.if_all_have_values(&fields, &mut |lowerer, fields| {
+                    let mut stored = Vec::new();
+                    for (value, field) in fields.iter().zip(&lowerer.model.kind(*kind).fields) {
+                        stored.push(lowerer.stored(value, &field.ty));
+                    }
+                    Value::Fact(*kind, stored.into())
                 })
             }
             Node::Member(fact, name) => {
                 let fact = self.value(fact);
-                self.given_values(&[fact], &mut |lowerer, fact| lowerer.member(&fact[0], *name, &expr.ty))
+                self.if_all_have_values(&[fact], &mut |lowerer, fact| {
+                    lowerer.member(&fact[0], *name, &expr.ty)
+                })
             }
             Node::Convert(value, conversion) => {
                 let value = self.value(value);
-                self.given_values(&[value], &mut |lowerer, value| lowerer.stored(&value[0], &conversion.ty))
+                self.converted(value, &conversion.ty)
             }
             Node::Call(function, args) => {
                 let args = self.values(args);
@@ -80,44 +78,50 @@ impl<'p> Lowerer<'p> {
                 let mut merge = Merge::default();
                 let fail = self.code.block();
                 self.code.require(has_value, fail);
-                self.arrive(&mut merge, vec![first]);
+                self.end_branch(&mut merge, vec![first]);
                 self.code.place(fail);
-                self.deliver(fallback, &mut merge);
-                self.meet_one(merge)
+                self.end_branch_with(fallback, &mut merge);
+                self.merge_to_value(merge)
             }
             Node::Holds(conditions) => self.holds(conditions),
             Node::If(..) | Node::Block(..) => {
                 let mut merge = Merge::default();
-                self.each_tail(expr, &mut merge, &mut Self::deliver);
-                self.meet_one(merge)
+                self.each_tail(expr, &mut merge, &mut Self::end_branch_with);
+                self.merge_to_value(merge)
             }
             Node::Aggregate(aggregate, item, conditions) => {
                 self.aggregate(*aggregate, item, conditions, &expr.ty)
             }
             Node::After { chosen, sample, value } => {
                 let args = [self.value(chosen), self.value(sample)];
-                self.given_values(&args, &mut |lowerer, args| lowerer.after(&args[0], &args[1], value))
+                self.if_all_have_values(&args, &mut |lowerer, args| lowerer.after(&args[0], &args[1], value))
             }
         }
     }
 
+    /// Converts a value to a type, and passes "no value" through.
+    pub(super) fn converted(&mut self, value: Value, ty: &Type) -> Value {
+        self.if_all_have_values(&[value], &mut |lowerer, value| lowerer.stored(&value[0], ty))
+    }
+
+    /// Whether the conditions have a match, as a bool value.
     pub(super) fn holds(&mut self, conditions: &[Condition]) -> Value {
         let mut merge = Merge::default();
         let fail = self.code.block();
         self.any_match(conditions, fail);
-        self.arrive(&mut merge, vec![Value::Constant(Word::TRUE)]);
+        self.end_branch(&mut merge, vec![Value::Constant(Word::TRUE)]);
         self.code.place(fail);
-        self.arrive(&mut merge, vec![Value::Constant(Word::FALSE)]);
-        self.meet_one(merge)
+        self.end_branch(&mut merge, vec![Value::Constant(Word::FALSE)]);
+        self.merge_to_value(merge)
     }
 
-    /// Ends a branch with the value of an expression.
-    pub(super) fn deliver(&mut self, expr: &Expr, merge: &mut Merge) {
+    /// Ends the current branch with the value of an expression.
+    pub(super) fn end_branch_with(&mut self, expr: &Expr, merge: &mut Merge) {
         let value = self.value(expr);
-        self.arrive(merge, vec![value]);
+        self.end_branch(merge, vec![value]);
     }
 
-    /// Goes through `if`s and `let`s to the expressions that give the value.
+    /// Lowers the `if`s and `let`s of an expression, and calls `tail` on each expression in tail position.
     pub(super) fn each_tail(&mut self, expr: &Expr, merge: &mut Merge, tail: Tail<'_, 'p>) {
         self.nested(expr.span, 2, |lowerer| match &expr.node {
             Node::If(test, then, otherwise) => {
@@ -136,24 +140,25 @@ impl<'p> Lowerer<'p> {
                         lowerer.set_slot(*slot, bound);
                     } else {
                         let bound = lowerer.require_value(&bound, no_value);
-                        lowerer.must_fit(shape, &bound);
+                        lowerer.destructure(shape, &bound);
                     }
                 }
                 lowerer.each_tail(value, merge, tail);
                 lowerer.code.place(no_value);
-                lowerer.arrive(merge, vec![Value::NOTHING]);
+                lowerer.end_branch(merge, vec![Value::NOTHING]);
             }
             _ => tail(lowerer, expr, merge),
         });
     }
 
+    /// Jumps to `fail` if there is no value.
     pub(super) fn require_value(&mut self, value: &Value, fail: BlockId) -> Value {
         let (has_value, value) = self.split_maybe(value);
         self.code.require(has_value, fail);
         value
     }
 
-    /// For where having no value is an error.
+    /// Evaluates an expression for which having no value is an error.
     pub(super) fn required_value(&mut self, expr: &Expr) -> Value {
         let value = self.value(expr);
         let (has_value, value) = self.split_maybe(&value);
@@ -161,8 +166,8 @@ impl<'p> Lowerer<'p> {
         value
     }
 
-    /// No value if an argument has none, and else what `apply` makes of them.
-    pub(super) fn given_values(
+    /// Lowers a strict operation: the result is no value if any argument has none, and otherwise what `apply` returns.
+    pub(super) fn if_all_have_values(
         &mut self,
         args: &[Value],
         apply: &mut dyn FnMut(&mut Self, &[Value]) -> Value,
@@ -172,11 +177,11 @@ impl<'p> Lowerer<'p> {
         let args: Vec<Value> = args.iter().map(|arg| self.require_value(arg, no_value)).collect();
         if !self.code.is_dead() {
             let result = apply(self, &args);
-            self.arrive(&mut merge, vec![result]);
+            self.end_branch(&mut merge, vec![result]);
         }
         self.code.place(no_value);
-        self.arrive(&mut merge, vec![Value::NOTHING]);
-        self.meet_one(merge)
+        self.end_branch(&mut merge, vec![Value::NOTHING]);
+        self.merge_to_value(merge)
     }
 
     fn member(&mut self, fact: &Value, name: Word, ty: &Type) -> Value {
@@ -192,40 +197,37 @@ impl<'p> Lowerer<'p> {
     fn random(&mut self, list: &Expr) -> Value {
         if let Node::Builtin(Builtin::Range, ends) = &list.node {
             let ends = self.values(ends);
-            return self.given_values(&ends, &mut |lowerer, ends| {
+            return self.if_all_have_values(&ends, &mut |lowerer, ends| {
                 let (low, high) = lowerer.range_ends(&ends[0], &ends[1], &ends[2]);
                 let span = lowerer.code.compute(Op::Subtract, high, low);
                 let count = lowerer.code.add(span, 1);
-                let place = lowerer.draw(count);
-                Value::Int(lowerer.code.add(low, place))
+                let index = lowerer.draw(count);
+                Value::Int(lowerer.code.add(low, index))
             });
         }
         let items = self.value(list);
-        self.given_values(&[items], &mut |lowerer, items| {
+        self.if_all_have_values(&[items], &mut |lowerer, items| {
             let count = lowerer.length(&items[0]);
-            let place = lowerer.draw(count);
-            lowerer.builtin(Builtin::Item, &[items[0].clone(), Value::Int(place)], &list.ty.item())
+            let index = lowerer.draw(count);
+            lowerer.builtin(Builtin::Item, &[items[0].clone(), Value::Int(index)], &list.ty.item())
         })
     }
 
     fn draw(&mut self, count: Arg) -> Arg {
-        let longest = self.machine.heap.longest as i64;
-        let can_pick = self.code.is_within(count, Interval::new(1, longest));
+        let max_length = self.machine.heap.longest as i64;
+        let can_pick = self.code.is_within(count, Interval::new(1, max_length));
         self.code.guard(can_pick, Reason::Error);
-        let most = self.code.range(count).high.clamp(1, longest);
-        self.service(Service::Draw, &[count], Interval::new(0, most - 1))
+        let max_count = self.code.range(count).high.clamp(1, max_length);
+        self.service(Service::Draw, &[count], Interval::new(0, max_count - 1))
     }
 
     /// How many items a list has, or -1 for any other value.
     pub(super) fn length(&mut self, list: &Value) -> Arg {
         match list {
             Value::List(items) => Arg::Constant(items.len() as i64),
-            Value::Constant(_) | Value::Table(_) => {
-                self.code_words(list, |heap, word| {
-                    Some(heap.as_list(word).map_or(-1, |items| items.len() as i64))
-                })
-                .1
-            }
+            Value::Constant(_) | Value::Table(_) => self.int_of_words(list, |heap, word| {
+                Some(heap.as_list(word).map_or(-1, |items| items.len() as i64))
+            }),
             Value::Word(word) => {
                 self.service(Service::Length, &[*word], Interval::new(-1, self.machine.heap.longest as i64))
             }
@@ -233,17 +235,17 @@ impl<'p> Lowerer<'p> {
         }
     }
 
-    /// An item of a list, or a field of a fact, that is known to be there.
-    pub(super) fn part(&mut self, whole: &Value, place: Arg, ty: &Type) -> Value {
-        if let Some(part) = self.part_of_table(whole, place) {
+    /// An item of a list, or a field of a fact. The index must be in bounds.
+    pub(super) fn part(&mut self, whole: &Value, index: Arg, ty: &Type) -> Value {
+        if let Some(part) = self.part_of_table(whole, index) {
             return part;
         }
         let whole = self.boxed(whole);
-        let word = self.service(Service::Part, &[whole, place], Interval::ALL);
+        let word = self.service(Service::Part, &[whole, index], Interval::ALL);
         self.unboxed_value(word, ty)
     }
 
-    /// The result of `evaluate`, `order` or a measure, as a float.
+    /// Converts the result of `evaluate`, `order`, `width` or a measure to a float. A bool counts as 0 or 1.
     pub(super) fn as_score(&mut self, value: &Value) -> Arg {
         match value {
             Value::Int(int) => self.code.unary(Op::ToFloat, *int),
@@ -253,14 +255,14 @@ impl<'p> Lowerer<'p> {
                 self.as_score(inner)
             }
             _ if self.is_always(value, |heap, word| heap.as_number(word).is_some()) => {
-                self.code_words(value, |heap, word| Some(heap.as_number(word)?.to_bits() as i64)).1
+                self.int_of_words(value, |heap, word| Some(heap.as_number(word)?.to_bits() as i64))
             }
             _ => {
                 let word = self.boxed(value);
-                let is_true = self.code.compute(Op::Equal, word, bits(Word::TRUE));
-                let is_false = self.code.compute(Op::Equal, word, bits(Word::FALSE));
-                let is_truth = self.code.or(is_true, is_false);
-                let number = self.code.select(is_truth, is_true, word);
+                let is_true = self.code.compute(Op::Equal, word, word_bits(Word::TRUE));
+                let is_false = self.code.compute(Op::Equal, word, word_bits(Word::FALSE));
+                let is_bool = self.code.or(is_true, is_false);
+                let number = self.code.select(is_bool, is_true, word);
                 let float = self.service(Service::Store(Type::Float), &[number], Interval::ALL);
                 self.code.compute(Op::Subtract, float, Word::FLOAT_OFFSET as i64)
             }

@@ -1,20 +1,21 @@
-//! Gathers matches on the stack, to be sorted or acted on afterwards.
+//! Materialises matches as rows on the stack, to be sorted or acted on afterwards.
 //!
-//! A loop may be unrolled, so how a row is stored is known only when every copy of it has been lowered.
-//! Each copy leaves a gap, which is filled then.
+//! A loop may be unrolled, so the representation of a row is known only when every copy of the body has been lowered.
+//! Each copy therefore leaves a gap in the code, which is backpatched then.
 
-use super::Lowerer;
-use super::form::Form;
+use super::lowerer::Lowerer;
+use super::repr::Repr;
 use super::value::Value;
 use crate::compile::ir::Slot;
 use crate::flat::code::{Address, Arg, Gap, Interval, Op, Reason};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 
-/// The places in a loop that each give a row of values.
+/// The points in a loop's code that each produce a row of values.
 pub(super) struct Rows {
-    /// How many loops were around the start.
+    /// How many loops enclose the whole gathering.
     outer_loops: usize,
+    /// The top of the stack before the first row.
     top: Arg,
     pub sites: Vec<Site>,
 }
@@ -22,12 +23,20 @@ pub(super) struct Rows {
 pub(super) struct Site {
     pub gap: Gap,
     pub values: Vec<Value>,
-    pub forms: Vec<Form>,
-    /// The most times that it can be reached.
+    pub reprs: Vec<Repr>,
+    /// The maximum number of rows that this site produces.
     pub trips: f64,
 }
 
-/// Where one integer lies in a row that is packed into one word. The first is highest, which keeps their order.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum RowOrder {
+    AsGathered,
+    /// In the order of values, and without duplicates.
+    Sorted,
+}
+
+/// Where one integer lies in a row that is packed into one word. The first takes the highest bits, so packed rows sort
+/// correctly.
 struct Packed {
     range: Interval,
     shift: u32,
@@ -38,8 +47,8 @@ fn bits_for(range: Interval) -> u32 {
 }
 
 /// `None` if a row needs more than one word.
-fn packing_of(forms: &[Form]) -> Option<Vec<Packed>> {
-    let ranges: Vec<Interval> = forms.iter().flat_map(Form::ranges).collect();
+fn packing_of(reprs: &[Repr]) -> Option<Vec<Packed>> {
+    let ranges: Vec<Interval> = reprs.iter().flat_map(Repr::ranges).collect();
     let mut shift: u32 = ranges.iter().map(|&range| bits_for(range)).sum();
     if shift > 62 {
         return None;
@@ -53,12 +62,12 @@ fn packing_of(forms: &[Form]) -> Option<Vec<Packed>> {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn top(&mut self) -> Arg {
+    pub(super) fn stack_top(&mut self) -> Arg {
         let stack = Interval::new(address::STACK.into(), address::STACK_END.into());
         self.code.load_scratch(Address::at(address::TOP), stack)
     }
 
-    pub(super) fn set_top(&mut self, top: Arg) {
+    pub(super) fn set_stack_top(&mut self, top: Arg) {
         self.code.store_scratch(Address::at(address::TOP), top);
     }
 
@@ -72,13 +81,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn begin_rows(&mut self) -> Rows {
-        Rows { outer_loops: self.context.loops.len(), top: self.top(), sites: Vec::new() }
+        Rows { outer_loops: self.context.loops.len(), top: self.stack_top(), sites: Vec::new() }
     }
 
     pub(super) fn add_row(&mut self, rows: &mut Rows, values: Vec<Value>) {
-        let forms = values.iter().map(|value| self.form_of(value)).collect();
+        let reprs = values.iter().map(|value| self.repr_of(value)).collect();
         if let Some(gap) = self.code.leave_gap() {
-            rows.sites.push(Site { gap, values, forms, trips: self.trips_since(rows.outer_loops) });
+            rows.sites.push(Site { gap, values, reprs, trips: self.trips_since(rows.outer_loops) });
         }
     }
 
@@ -87,7 +96,8 @@ impl Lowerer<'_> {
         self.add_row(rows, values);
     }
 
-    pub(super) fn fill(&mut self, gap: Gap, emit: impl FnOnce(&mut Self)) {
+    /// Goes back to fill a gap with the code from `emit`.
+    pub(super) fn fill_gap(&mut self, gap: Gap, emit: impl FnOnce(&mut Self)) {
         let current = self.code.suspend();
         let next = self.code.open(gap);
         emit(self);
@@ -97,17 +107,18 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Makes each site push its row in these forms. Gives the address of the first row, and the width of one.
-    pub(super) fn push_rows(&mut self, rows: Rows, forms: &[Form]) -> (Arg, usize) {
-        let packing = packing_of(forms);
-        let width = if packing.is_some() { 1 } else { forms.iter().flat_map(Form::ranges).count() };
+    /// Makes each site push its row in these representations. Returns the address of the first row, and the width of a
+    /// row.
+    pub(super) fn push_rows(&mut self, rows: Rows, reprs: &[Repr]) -> (Arg, usize) {
+        let packing = packing_of(reprs);
+        let width = if packing.is_some() { 1 } else { reprs.iter().flat_map(Repr::ranges).count() };
         for site in rows.sites {
-            self.fill(site.gap, |lowerer| {
-                let mut args = lowerer.flatten_all(&site.values, forms);
+            self.fill_gap(site.gap, |lowerer| {
+                let mut args = lowerer.flatten_all(&site.values, reprs);
                 if let Some(packing) = &packing {
                     args = vec![lowerer.pack(&args, packing)];
                 }
-                let top = lowerer.top();
+                let top = lowerer.stack_top();
                 let has_room =
                     lowerer.code.compute(Op::AtMost, top, i64::from(address::STACK_END) - width as i64);
                 lowerer.code.guard(has_room, Reason::Limit);
@@ -115,7 +126,7 @@ impl Lowerer<'_> {
                     lowerer.code.store_scratch(Address::word(offset, top), arg);
                 }
                 let top = lowerer.code.add(top, width as i64);
-                lowerer.set_top(top);
+                lowerer.set_stack_top(top);
             });
         }
         (rows.top, width)
@@ -131,7 +142,7 @@ impl Lowerer<'_> {
         row
     }
 
-    /// One integer of the row at an address.
+    /// Loads one integer of the row at the address `row`.
     fn column_at(&mut self, row: Arg, column: usize, range: Interval, packing: Option<&[Packed]>) -> Arg {
         let Some(packing) = packing else {
             return self.code.load_scratch(Address::word(column as u32, row), range);
@@ -143,73 +154,75 @@ impl Lowerer<'_> {
         self.code.refine(int, range)
     }
 
-    /// Runs `body` for each row. If `is_sorted`, they are in the order of values and without repeats.
+    /// Moves the rows from the stack to the queue, and emits a loop over them.
     pub(super) fn each_row(
         &mut self,
         rows: Rows,
-        is_sorted: bool,
+        order: RowOrder,
         body: &mut dyn FnMut(&mut Self, Vec<Value>),
     ) {
         if rows.sites.is_empty() {
             return;
         }
         let trips: f64 = rows.sites.iter().map(|site| site.trips).sum();
-        let mut forms = self.join_rows(rows.sites.iter().map(|site| &site.forms));
-        let mut words = 0;
-        if is_sorted {
-            forms = forms.iter().map(|form| self.sortable(form)).collect();
-            if forms.iter().map(|form| form.ranges().len()).sum::<usize>() > 64 {
-                forms.fill(Form::Word);
+        let mut reprs = self.join_rows(rows.sites.iter().map(|site| &site.reprs));
+        let mut sort = None;
+        if order == RowOrder::Sorted {
+            reprs = reprs.iter().map(|repr| self.sortable(repr)).collect();
+            if reprs.iter().map(|repr| repr.ranges().len()).sum::<usize>() > 64 {
+                reprs.fill(Repr::Word);
             }
-            words = word_columns(&forms)
-                .into_iter()
-                .rev()
-                .fold(0, |bits, is_word| bits << 1 | u64::from(is_word));
+            let mut boxed_columns = 0;
+            for (column, is_boxed) in word_columns(&reprs).into_iter().take(64).enumerate() {
+                boxed_columns |= u64::from(is_boxed) << column;
+            }
+            sort = Some(boxed_columns);
         }
-        let (start, width) = self.push_rows(rows, &forms);
-        let enqueue = Service::Enqueue { width, sort: is_sorted.then_some(words) };
-        let packing = packing_of(&forms);
+        let (start, width) = self.push_rows(rows, &reprs);
+        let enqueue = Service::Enqueue { width, sort };
+        let packing = packing_of(&reprs);
         let first = self.queue_top();
-        let count = self.service(
-            enqueue,
-            &[start],
-            Interval::new(0, trips.min(f64::from(address::STACK_END)) as i64),
-        );
+        let max_rows = trips.min(f64::from(address::STACK_END)) as i64;
+        let count = self.service(enqueue, &[start], Interval::new(0, max_rows));
         let last = self.code.add(count, -1);
         self.context.queue_uses += 1;
         self.for_range(Arg::ZERO, last, &mut |lowerer, row| {
             let offset = lowerer.code.compute(Op::Multiply, row, width as i64);
             let at = lowerer.code.add(first, offset);
-            let mut columns = 0..;
-            let values = lowerer.assemble_all(&forms, &mut |lowerer, range| {
-                lowerer.column_at(at, columns.next().unwrap_or(0), range, packing.as_deref())
+            let mut column = 0;
+            let values = lowerer.assemble_all(&reprs, &mut |lowerer, range| {
+                let int = lowerer.column_at(at, column, range, packing.as_deref());
+                column += 1;
+                int
             });
             body(lowerer, values);
         });
         self.set_queue_top(first);
     }
 
-    /// A form that holds this one, and whose integers are words or else in the order of their values.
-    fn sortable(&self, form: &Form) -> Form {
+    /// A representation that can hold `repr`, and each of whose integers is either a boxed word or ordered as its
+    /// values are.
+    fn sortable(&self, repr: &Repr) -> Repr {
         let heap = &self.machine.heap;
-        match form {
-            Form::Set(words) if words.is_sorted_by(|&a, &b| heap.compare(a, b).is_lt()) => form.clone(),
-            Form::Int(_) => form.clone(),
-            Form::List(parts) => Form::List(parts.iter().map(|part| self.sortable(part)).collect()),
-            Form::Fact(kind, parts) => {
-                Form::Fact(*kind, parts.iter().map(|part| self.sortable(part)).collect())
+        match repr {
+            Repr::Set(words) if words.is_sorted_by(|&a, &b| heap.compare(a, b).is_lt()) => repr.clone(),
+            Repr::Int(_) => repr.clone(),
+            Repr::List(parts) => Repr::List(parts.iter().map(|part| self.sortable(part)).collect()),
+            Repr::Fact(kind, parts) => {
+                Repr::Fact(*kind, parts.iter().map(|part| self.sortable(part)).collect())
             }
-            _ => Form::Word,
+            _ => Repr::Word,
         }
     }
 }
 
-fn word_columns(forms: &[Form]) -> Vec<bool> {
+/// For each integer of a row, whether it is a boxed word.
+fn word_columns(reprs: &[Repr]) -> Vec<bool> {
     let mut columns = Vec::new();
-    for form in forms {
-        match form {
-            Form::List(parts) | Form::Fact(_, parts) => columns.extend(word_columns(parts)),
-            _ => columns.extend(form.ranges().iter().map(|_| *form == Form::Word)),
+    for repr in reprs {
+        match repr {
+            Repr::List(parts) | Repr::Fact(_, parts) => columns.extend(word_columns(parts)),
+            _ => columns.extend(repr.ranges().iter().map(|_| *repr == Repr::Word)),
         }
     }
     columns

@@ -1,14 +1,34 @@
 //! Arithmetic and comparison.
+//!
+//! Each operator tries four ways in turn: a table that costs nothing, instructions on unboxed operands, a small table,
+//! and a call of the runtime.
 
-use super::Lowerer;
+use super::lowerer::Lowerer;
 use super::tables::Tabulate;
-use super::value::{LONGEST_IN_REGISTERS, Value};
+use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::eval::{arithmetic, holds};
 use crate::flat::code::{Arg, Interval, Op, Reason};
 use crate::flat::layout::{place_in, sorted_set};
 use crate::flat::service::Service;
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::{Heap, Type, Word};
+
+/// The instructions that compare one type of number.
+struct ComparisonOps {
+    equal: Op,
+    less: Op,
+    at_most: Op,
+}
+
+const INT_COMPARISONS: ComparisonOps =
+    ComparisonOps { equal: Op::Equal, less: Op::Less, at_most: Op::AtMost };
+const FLOAT_COMPARISONS: ComparisonOps =
+    ComparisonOps { equal: Op::FloatEqual, less: Op::FloatLess, at_most: Op::FloatAtMost };
+
+pub(super) struct Division {
+    pub quotient: Arg,
+    pub remainder: Arg,
+}
 
 impl Lowerer<'_> {
     /// `ty` is the type of the result.
@@ -18,12 +38,15 @@ impl Lowerer<'_> {
         if let Some(table) = self.tabulate(&operands, Tabulate::IfFree, apply) {
             return table;
         }
-        self.given_values(&operands, &mut |lowerer, operands| {
-            let direct = lowerer.arithmetic_in_registers(op, &operands[0], &operands[1]);
-            direct.or_else(|| lowerer.tabulate(operands, Tabulate::IfSmall, apply)).unwrap_or_else(|| {
-                let word = lowerer.service_on_words(Service::Arithmetic(op), operands);
-                lowerer.unboxed_value(word, ty)
-            })
+        self.if_all_have_values(&operands, &mut |lowerer, operands| {
+            if let Some(result) = lowerer.arithmetic_in_registers(op, &operands[0], &operands[1]) {
+                return result;
+            }
+            if let Some(table) = lowerer.tabulate(operands, Tabulate::IfSmall, apply) {
+                return table;
+            }
+            let word = lowerer.service_on_words(Service::Arithmetic(op), operands);
+            lowerer.unboxed_value(word, ty)
         })
     }
 
@@ -39,27 +62,31 @@ impl Lowerer<'_> {
         if op != Arithmetic::Add {
             return None;
         }
-        let first = self.items(a, LONGEST_IN_REGISTERS)?;
-        let second = self.items(b, LONGEST_IN_REGISTERS - first.len())?;
+        let first = self.items(a, MAX_ITEMS_IN_REGISTERS)?;
+        let second = self.items(b, MAX_ITEMS_IN_REGISTERS - first.len())?;
         Some(self.list([first, second].concat()))
     }
 
     fn int_arithmetic(&mut self, op: Arithmetic, a: Arg, b: Arg) -> Option<Arg> {
         Some(match op {
-            Arithmetic::Add => self.checked(Op::Add, a, b),
-            Arithmetic::Subtract => self.checked(Op::Subtract, a, b),
-            Arithmetic::Multiply => self.checked(Op::Multiply, a, b),
-            Arithmetic::Remainder => self.divide(a, b)?.1,
+            Arithmetic::Add => self.checked_arithmetic(Op::Add, a, b),
+            Arithmetic::Subtract => self.checked_arithmetic(Op::Subtract, a, b),
+            Arithmetic::Multiply => self.checked_arithmetic(Op::Multiply, a, b),
+            Arithmetic::Remainder => self.divide(a, b)?.remainder,
             Arithmetic::Power => {
                 let exponent = self.code.known(b).constant().filter(|exponent| (0..=4).contains(exponent))?;
-                (0..exponent).fold(Arg::ONE, |power, _| self.checked(Op::Multiply, power, a))
+                let mut power = Arg::ONE;
+                for _ in 0..exponent {
+                    power = self.checked_arithmetic(Op::Multiply, power, a);
+                }
+                power
             }
             Arithmetic::Divide => return None,
         })
     }
 
     /// `Add`, `Subtract` or `Multiply`, with a guard against overflow if it needs one.
-    pub(super) fn checked(&mut self, op: Op, a: Arg, b: Arg) -> Arg {
+    pub(super) fn checked_arithmetic(&mut self, op: Op, a: Arg, b: Arg) -> Arg {
         let test = match op {
             Op::Add => Op::AddOverflows,
             Op::Subtract => Op::SubtractOverflows,
@@ -71,8 +98,8 @@ impl Lowerer<'_> {
         if op == Op::Add { self.code.add(a, b) } else { self.code.compute(op, a, b) }
     }
 
-    /// The quotient, rounded down, and the remainder. `None` if the divisor may be negative.
-    pub(super) fn divide(&mut self, a: Arg, b: Arg) -> Option<(Arg, Arg)> {
+    /// Floored division. `None` if the divisor may be negative, or is always 0.
+    pub(super) fn divide(&mut self, a: Arg, b: Arg) -> Option<Division> {
         let divisors = self.code.range(b);
         if divisors.low < 0 || divisors.high == 0 {
             return None;
@@ -82,13 +109,14 @@ impl Lowerer<'_> {
         let quotient = self.code.compute(Op::Divide, a, b);
         let multiple = self.code.compute(Op::Multiply, quotient, b);
         let rest = self.code.compute(Op::Subtract, a, multiple);
-        let least = if self.code.range(a).low >= 0 { 0 } else { 1 - divisors.high };
-        let rest = self.code.refine(rest, Interval::new(least, divisors.high - 1));
+        let min_rest = if self.code.range(a).low >= 0 { 0 } else { 1 - divisors.high };
+        let rest = self.code.refine(rest, Interval::new(min_rest, divisors.high - 1));
         let is_negative = self.code.compute(Op::Less, rest, 0);
         let correction = self.code.select(is_negative, b, Arg::ZERO);
         let remainder = self.code.add(rest, correction);
         let remainder = self.code.refine(remainder, Interval::new(0, divisors.high - 1));
-        Some((self.code.compute(Op::Subtract, quotient, is_negative), remainder))
+        let quotient = self.code.compute(Op::Subtract, quotient, is_negative);
+        Some(Division { quotient, remainder })
     }
 
     fn float_arithmetic(&mut self, op: Arithmetic, a: &Value, b: &Value) -> Option<Value> {
@@ -117,7 +145,7 @@ impl Lowerer<'_> {
         self.is_true(&result)
     }
 
-    /// `true` or `false`. It is a table over the operands' index, if they share one.
+    /// The result as a bool value. If the operands are tables over one index, so is the result.
     pub(super) fn comparison(&mut self, op: Comparison, a: &Value, b: &Value) -> Value {
         let apply = |heap: &mut Heap, words: &[Word]| Some(Word::bool(holds(op, words[0], words[1], heap)));
         if let Some(table) = self.tabulate(&[a.clone(), b.clone()], Tabulate::IfFree, apply) {
@@ -131,29 +159,38 @@ impl Lowerer<'_> {
             if let Some(table) = self.tabulate(&operands, Tabulate::IfSmall, apply) {
                 return self.is_true(&table);
             }
-            let words = operands.map(|operand| self.boxed(&operand));
+            let words = [self.boxed(&operands[0]), self.boxed(&operands[1])];
             self.service(Service::Compare(op), &words, Interval::TRUTH)
         });
-        Value::truth(self.code.and(have_values, test))
+        Value::from_flag(self.code.and(have_values, test))
     }
 
     fn compare_in_registers(&mut self, op: Comparison, a: &Value, b: &Value) -> Option<Arg> {
-        let is_constants = |value: &Value| matches!(value, Value::Constant(_) | Value::Table(_));
-        let (x, y, ops) = if self.is_int(a) && self.is_int(b) {
-            (self.int(a)?, self.int(b)?, INT_COMPARISONS)
-        } else if self.is_number(a) && self.is_number(b) {
-            (self.number(a)?.0, self.number(b)?.0, [Op::FloatEqual, Op::FloatLess, Op::FloatAtMost])
-        } else if is_constants(a) && is_constants(b) {
+        if self.is_int(a) && self.is_int(b) {
+            let x = self.int(a)?;
+            let y = self.int(b)?;
+            return Some(self.compare_unboxed(op, x, y, INT_COMPARISONS));
+        }
+        if self.is_number(a) && self.is_number(b) {
+            let (x, _) = self.number(a)?;
+            let (y, _) = self.number(b)?;
+            return Some(self.compare_unboxed(op, x, y, FLOAT_COMPARISONS));
+        }
+        let is_tabulated = |value: &Value| matches!(value, Value::Constant(_) | Value::Table(_));
+        if is_tabulated(a) && is_tabulated(b) {
             let (x, y) = self.ranks(a, b);
-            (x, y, INT_COMPARISONS)
-        } else if matches!(op, Comparison::Equal | Comparison::NotEqual) {
-            let is_equal = self.equal_by_parts(a, b).or_else(|| self.equal_by_bits(a, b))?;
-            (is_equal, Arg::ONE, INT_COMPARISONS)
-        } else {
+            return Some(self.compare_unboxed(op, x, y, INT_COMPARISONS));
+        }
+        if !matches!(op, Comparison::Equal | Comparison::NotEqual) {
             return None;
-        };
-        let [equal, less, at_most] = ops;
-        Some(match op {
+        }
+        let is_equal = self.equal_by_parts(a, b).or_else(|| self.equal_by_bits(a, b))?;
+        Some(self.compare_unboxed(op, is_equal, Arg::ONE, INT_COMPARISONS))
+    }
+
+    fn compare_unboxed(&mut self, op: Comparison, x: Arg, y: Arg, ops: ComparisonOps) -> Arg {
+        let ComparisonOps { equal, less, at_most } = ops;
+        match op {
             Comparison::Equal => self.code.compute(equal, x, y),
             Comparison::NotEqual => {
                 let is_equal = self.code.compute(equal, x, y);
@@ -163,22 +200,23 @@ impl Lowerer<'_> {
             Comparison::AtMost => self.code.compute(at_most, x, y),
             Comparison::Greater => self.code.compute(less, y, x),
             Comparison::AtLeast => self.code.compute(at_most, y, x),
-        })
+        }
     }
 
-    /// The places of two tables' values among all that either can have.
+    /// The rank of each of two constants or tables, in the sorted set of all the values that either can have.
     fn ranks(&mut self, a: &Value, b: &Value) -> (Arg, Arg) {
         let mut words = Vec::new();
         for value in [a, b] {
             match value {
                 Value::Table(table) => words.extend(self.possible_words(table)),
-                _ => words.extend(value.constant()),
+                Value::Constant(word) => words.push(*word),
+                _ => {}
             }
         }
         let mut words = sorted_set(words, &self.machine.heap);
         words.dedup_by(|a, b| self.machine.heap.equal(*a, *b));
-        let x = self.code_words(a, |heap, word| place_in(&words, word, heap)).1;
-        let y = self.code_words(b, |heap, word| place_in(&words, word, heap)).1;
+        let x = self.int_of_words(a, |heap, word| place_in(&words, word, heap));
+        let y = self.int_of_words(b, |heap, word| place_in(&words, word, heap));
         (x, y)
     }
 
@@ -186,7 +224,7 @@ impl Lowerer<'_> {
         let (first, second) = match (self.fields(a), self.fields(b)) {
             (Some((kind, _)), Some((other, _))) if kind != other => return Some(Arg::ZERO),
             (Some((_, first)), Some((_, second))) => (first, second),
-            _ => (self.items(a, LONGEST_IN_REGISTERS)?, self.items(b, LONGEST_IN_REGISTERS)?),
+            _ => (self.items(a, MAX_ITEMS_IN_REGISTERS)?, self.items(b, MAX_ITEMS_IN_REGISTERS)?),
         };
         let mut is_equal = Arg::Constant(i64::from(first.len() == second.len()));
         for (x, y) in first.iter().zip(&second) {
@@ -196,7 +234,7 @@ impl Lowerer<'_> {
         Some(is_equal)
     }
 
-    /// A symbol equals only the word with its own bits.
+    /// Compares the boxed words if either value is a symbol, since a symbol equals only the word with the same bits.
     fn equal_by_bits(&mut self, a: &Value, b: &Value) -> Option<Arg> {
         let is_symbol = |value: &Value| self.is_always(value, |_, word| word.is_symbol());
         if !is_symbol(a) && !is_symbol(b) {
@@ -207,7 +245,7 @@ impl Lowerer<'_> {
         Some(self.code.compute(Op::Equal, x, y))
     }
 
-    /// As a condition tests it: no value is false, and any other value but a truth is an error.
+    /// Tests a value as a condition does: no value is false, and any value but a bool is an error.
     pub(super) fn is_true(&mut self, value: &Value) -> Arg {
         let truth = |word: Word| match word {
             Word::TRUE => Some(1),
@@ -216,8 +254,8 @@ impl Lowerer<'_> {
         };
         match value {
             Value::Constant(_) | Value::Table(_) => {
-                let (is_truth, test) = self.code_words(value, |_, word| truth(word));
-                self.code.guard(is_truth, Reason::Error);
+                let (is_bool, test) = self.encode_words(value, |_, word| truth(word));
+                self.code.guard(is_bool, Reason::Error);
                 test
             }
             Value::Maybe(has_value, inner) if self.is_always(inner, |_, word| truth(word).is_some()) => {
@@ -231,5 +269,3 @@ impl Lowerer<'_> {
         }
     }
 }
-
-const INT_COMPARISONS: [Op; 3] = [Op::Equal, Op::Less, Op::AtMost];

@@ -1,7 +1,8 @@
-//! Patterns: looking a fact up, and going through the facts that match.
+//! Patterns: a look-up if the whole key is given, and otherwise a scan.
 
-use super::Lowerer;
 use super::conditions::{Body, Demand};
+use super::gather::RowOrder;
+use super::lowerer::Lowerer;
 use super::value::Value;
 use crate::compile::ir::{Pattern, Shape};
 use crate::flat::code::{Address, Arg, BlockId, Interval, Op};
@@ -12,13 +13,24 @@ use crate::value::KindId;
 /// For each column, the value that it must equal, if there is one.
 pub(super) type Given = Vec<Option<Value>>;
 
-/// A kind with no more cells than this, such as `player`, gets a copy of the code for each.
-pub(super) const FEW_CELLS: usize = 3;
+/// Emits the code for one fact, given its fields.
+pub(super) type FactVisitor<'v, 'p> = &'v mut dyn FnMut(&mut Lowerer<'p>, Vec<Value>);
+
+/// A scan of a kind with at most this many cells, such as `player`, is unrolled.
+pub(super) const MAX_UNROLLED_CELLS: usize = 3;
+
+/// What is already known of a cell that is to be matched.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum CellStatus {
+    Untested,
+    /// A mask has shown that it holds a fact, with the given value in every field that has planes.
+    PassedMask,
+}
 
 impl<'p> Lowerer<'p> {
     fn is_given(&self, shape: &Shape) -> bool {
         match shape {
-            Shape::Bind(slot) => self.frame.wanted.contains_key(slot),
+            Shape::Bind(slot) => self.frame.prebound.contains_key(slot),
             _ => matches!(shape, Shape::Equal(_)),
         }
     }
@@ -29,7 +41,7 @@ impl<'p> Lowerer<'p> {
             .is_some_and(|relation| relation.key.iter().all(|&column| self.is_given(&pattern.fields[column])))
     }
 
-    /// Whether going through the cells gives its matches in the order of values.
+    /// Whether a scan gives the pattern's matches in the order of values.
     pub(super) fn is_stored_in_order(&self, pattern: &Pattern) -> bool {
         let Some(relation) = self.layout.find(pattern.kind).filter(|relation| relation.dense().is_some())
         else {
@@ -45,7 +57,7 @@ impl<'p> Lowerer<'p> {
         for field in &pattern.fields {
             given.push(match field {
                 Shape::Equal(value) => Some(self.value(value)),
-                Shape::Bind(slot) => self.frame.wanted.get(slot).cloned(),
+                Shape::Bind(slot) => self.frame.prebound.get(slot).cloned(),
                 Shape::Any | Shape::List(_) => None,
             });
         }
@@ -70,7 +82,7 @@ impl<'p> Lowerer<'p> {
         self.bind_fields(pattern, fields, fail);
     }
 
-    /// The fields of the fact that has the given ones, which include its key.
+    /// Looks up the fact with the given fields, which must include its key, and returns all its fields.
     pub(super) fn find_fact(&mut self, kind: KindId, given: &Given, fail: BlockId) -> Vec<Value> {
         let relation = self.layout.relation(kind);
         let key: Vec<Value> = relation.key.iter().filter_map(|&column| given[column].clone()).collect();
@@ -78,8 +90,8 @@ impl<'p> Lowerer<'p> {
             let codes: Vec<Arg> = self.given_codes(kind, given, fail).into_iter().flatten().collect();
             let key_codes = self.key_codes(kind, given, &codes);
             let row = self.service(Service::Find(kind), &key_codes, Interval::new(-1, i64::from(i32::MAX)));
-            let is_there = self.code.compute(Op::AtMost, Arg::ZERO, row);
-            self.code.require(is_there, fail);
+            let is_found = self.code.compute(Op::AtMost, Arg::ZERO, row);
+            self.code.require(is_found, fail);
             let codes = self.given_codes(kind, given, fail);
             return self.match_row(kind, row, &codes, fail);
         };
@@ -89,10 +101,10 @@ impl<'p> Lowerer<'p> {
         let mut fields = if self.context.term.is_some() {
             self.term_fields(kind, cell, given, fail)
         } else {
-            self.match_cell(kind, cell, given, false, fail)
+            self.match_cell(kind, cell, given, CellStatus::Untested, fail)
         };
         for (&column, value) in relation.key.iter().zip(key) {
-            // An int or a symbol is stored as it is, and what is known of it is worth keeping.
+            // An int or a symbol is stored unchanged, and more may be known of the given value than of the decoded one.
             if self.is_int(&value) && self.is_int(&fields[column])
                 || self.is_always(&value, |_, word| word.is_symbol())
             {
@@ -102,14 +114,14 @@ impl<'p> Lowerer<'p> {
         fields
     }
 
-    /// `codes` has one for each given column.
+    /// Picks the key's codes out of `codes`, which has one for each given column.
     fn key_codes(&self, kind: KindId, given: &Given, codes: &[Arg]) -> Vec<Arg> {
         let columns = (0..given.len()).filter(|&column| given[column].is_some());
         let key = &self.layout.relation(kind).key;
         columns.zip(codes).filter(|(column, _)| key.contains(column)).map(|(_, &code)| code).collect()
     }
 
-    /// Fails if a column cannot hold its given value.
+    /// Encodes the given values. Jumps to `fail` if a column cannot hold its value.
     fn given_codes(&mut self, kind: KindId, given: &Given, fail: BlockId) -> Vec<Option<Arg>> {
         let mut codes = vec![None; given.len()];
         for (column, value) in given.iter().enumerate() {
@@ -122,23 +134,26 @@ impl<'p> Lowerer<'p> {
         codes
     }
 
-    /// Tests a cell's fields beside the key, and gives all its fields. If `is_masked`, a mask has
-    /// shown that it holds a fact, with the given value in every field that has planes.
+    /// Tests the fields of a cell that are not in the key, and returns all its fields.
     pub(super) fn match_cell(
         &mut self,
         kind: KindId,
         cell: Arg,
         given: &Given,
-        is_masked: bool,
+        status: CellStatus,
         fail: BlockId,
     ) -> Vec<Value> {
         let dense = self.dense(kind);
-        let by_plane = |field: &&DenseField| field.planes.is_some() && given[field.column].is_some();
-        if !is_masked && !dense.fields.iter().any(|field| by_plane(&field)) {
-            let is_there = self.is_present(dense, cell);
-            self.code.require(is_there, fail);
+        let is_masked = status == CellStatus::PassedMask;
+        let is_tested_by_plane = |field: &DenseField| field.planes.is_some() && given[field.column].is_some();
+        if !is_masked && !dense.fields.iter().any(is_tested_by_plane) {
+            let is_found = self.is_present(dense, cell);
+            self.code.require(is_found, fail);
         }
-        for field in dense.fields.iter().filter(|field| !(is_masked && by_plane(field))) {
+        for field in &dense.fields {
+            if is_masked && is_tested_by_plane(field) {
+                continue;
+            }
             let Some(value) = &given[field.column] else { continue };
             let (fits, code) = self.encode_column(kind, field.column, value);
             self.code.require(fits, fail);
@@ -150,10 +165,10 @@ impl<'p> Lowerer<'p> {
 
     fn match_row(&mut self, kind: KindId, row: Arg, codes: &[Option<Arg>], fail: BlockId) -> Vec<Value> {
         let mut fields = Vec::new();
-        for (column, wanted) in codes.iter().enumerate() {
+        for (column, expected) in codes.iter().enumerate() {
             let code = self.row_code(kind, row, column);
-            if let Some(wanted) = wanted {
-                let is_equal = self.code.compute(Op::Equal, code, *wanted);
+            if let Some(expected) = expected {
+                let is_equal = self.code.compute(Op::Equal, code, *expected);
                 self.code.require(is_equal, fail);
             }
             fields.push(self.decode_column(kind, column, code));
@@ -161,7 +176,7 @@ impl<'p> Lowerer<'p> {
         fields
     }
 
-    /// For the patterns that are not matched by masks.
+    /// Loops over the matches of a pattern without using masks.
     pub(super) fn each_fact(&mut self, pattern: &Pattern, demand: Demand, body: Body<'_, 'p>) {
         let given = self.given_fields(pattern);
         let visit = &mut |lowerer: &mut Self, fields: Vec<Value>| {
@@ -177,16 +192,16 @@ impl<'p> Lowerer<'p> {
         }
         let mut rows = self.begin_rows();
         self.scan(pattern.kind, &given, &mut |lowerer, fields| lowerer.add_row(&mut rows, fields));
-        self.each_row(rows, true, visit);
+        self.each_row(rows, RowOrder::Sorted, visit);
     }
 
     /// Visits the fields of each fact that has the given ones, in the order that they are stored.
-    pub(super) fn scan(&mut self, kind: KindId, given: &Given, visit: &mut dyn FnMut(&mut Self, Vec<Value>)) {
+    pub(super) fn scan(&mut self, kind: KindId, given: &Given, visit: FactVisitor<'_, 'p>) {
         let Some(relation) = self.layout.find(kind) else { return self.scan_moves(kind, given, visit) };
         let done = self.code.block();
         match &relation.storage {
             Storage::Sparse(sparse) => self.scan_rows(kind, sparse, given, done, visit),
-            Storage::Dense(dense) if dense.cells <= FEW_CELLS => {
+            Storage::Dense(dense) if dense.cells <= MAX_UNROLLED_CELLS => {
                 self.unrolled(Arg::ZERO, Arg::Constant(dense.cells as i64 - 1), &mut |lowerer, cell| {
                     lowerer.visit_cell(kind, cell, given, visit)
                 })
@@ -196,15 +211,9 @@ impl<'p> Lowerer<'p> {
         self.code.place(done);
     }
 
-    fn visit_cell(
-        &mut self,
-        kind: KindId,
-        cell: Arg,
-        given: &Given,
-        visit: &mut dyn FnMut(&mut Self, Vec<Value>),
-    ) {
+    fn visit_cell(&mut self, kind: KindId, cell: Arg, given: &Given, visit: FactVisitor<'_, 'p>) {
         let next = self.code.block();
-        let fields = self.match_cell(kind, cell, given, false, next);
+        let fields = self.match_cell(kind, cell, given, CellStatus::Untested, next);
         for &column in &self.layout.relation(kind).key {
             if let Some(value) = &given[column] {
                 let is_equal = self.equal(&fields[column], value);
@@ -217,14 +226,15 @@ impl<'p> Lowerer<'p> {
         self.code.place(next);
     }
 
-    /// The given columns at the start of the key leave one run of cells, whose bits it goes through.
+    /// The given columns at the start of the key select one contiguous range of cells. This loops over those with a
+    /// fact.
     fn scan_cells(
         &mut self,
         kind: KindId,
         dense: &Dense,
         given: &Given,
         done: BlockId,
-        visit: &mut dyn FnMut(&mut Self, Vec<Value>),
+        visit: FactVisitor<'_, 'p>,
     ) {
         let mut first = Arg::ZERO;
         let mut count = dense.cells as i64;
@@ -243,8 +253,8 @@ impl<'p> Lowerer<'p> {
             let start = lowerer.code.add(first, skipped);
             let left = lowerer.code.compute(Op::Subtract, count.into(), skipped);
             let bits = lowerer.present_from(dense, start, left);
-            lowerer.each_bit(&[bits], count.min(64) as usize, &mut |lowerer, place| {
-                let cell = lowerer.code.add(start, place);
+            lowerer.each_bit(&[bits], count.min(64) as usize, &mut |lowerer, bit| {
+                let cell = lowerer.code.add(start, bit);
                 let cell = lowerer.code.refine(cell, Interval::below(dense.cells));
                 lowerer.visit_cell(kind, cell, given, visit);
             });
@@ -257,7 +267,7 @@ impl<'p> Lowerer<'p> {
         sparse: &Sparse,
         given: &Given,
         done: BlockId,
-        visit: &mut dyn FnMut(&mut Self, Vec<Value>),
+        visit: FactVisitor<'_, 'p>,
     ) {
         let codes = self.given_codes(kind, given, done);
         let prefix: Vec<Arg> = codes.iter().map_while(|code| *code).collect();
@@ -272,9 +282,9 @@ impl<'p> Lowerer<'p> {
             count = self.code.refine(count, counts);
         }
         let last = self.code.add(count, -1);
-        self.for_range(Arg::ZERO, last, &mut |lowerer, place| {
+        self.for_range(Arg::ZERO, last, &mut |lowerer, index| {
             let next = lowerer.code.block();
-            let row = lowerer.code.add(first, place);
+            let row = lowerer.code.add(first, index);
             let fields = lowerer.match_row(kind, row, &codes, next);
             if !lowerer.code.is_dead() {
                 visit(lowerer, fields);

@@ -1,12 +1,14 @@
-//! Skips the part of a rule that reads only one player's stones, while those are as they were.
+//! Incremental matching: skips the matches of a rule that depend on a plane which has not changed.
 //!
-//! In a rule such as five in a row, every pattern has the same variable in one field. Each value of that
-//! variable then has matches that depend on one plane. The code remembers each plane as it last was
-//! without a match, and a move changes only the mover's.
+//! A plane is the bitboard of the cells with one value in a field, such as one player's stones. In a rule such as five
+//! in a row, every pattern has the same variable in that field, so the matches for each value depend on one plane only.
+//! The code keeps a copy of each plane from when it last had no match, and a move usually changes only the mover's
+//! plane.
 
 use super::analysis::unconverted;
+use super::context::Frame;
+use super::lowerer::Lowerer;
 use super::value::Value;
-use super::{Frame, Lowerer};
 use crate::compile::ir::{Condition, Expr, Node, Pattern, RuleDef, Shape, Slot, Test};
 use crate::compile::{Polarity, Visit, visit_all};
 use crate::flat::code::{Address, Arg, BlockId, Interval, Op};
@@ -14,7 +16,8 @@ use crate::flat::layout::DenseField;
 use crate::value::KindId;
 
 impl<'p> Lowerer<'p> {
-    /// Jumps to `no_match` if that shows that the rule has none.
+    /// Matches the rule on the planes that have changed, and jumps to `no_match` if none of them has a match. Emits
+    /// nothing for a rule of any other form.
     pub(super) fn skip_unchanged_planes(&mut self, rule: &'p RuleDef, no_match: BlockId) {
         let Some((kind, field, slot)) = self.shared_field(&rule.conditions) else { return };
         let Some(planes) = field.planes else { return };
@@ -35,7 +38,8 @@ impl<'p> Lowerer<'p> {
                 return;
             }
             if can_match {
-                cases.push((planes + (code * self.dense(kind).width) as u32, value, conditions));
+                let plane = planes + (code * self.dense(kind).width) as u32;
+                cases.push((plane, value, conditions));
             }
         }
         let found = self.code.block();
@@ -48,7 +52,7 @@ impl<'p> Lowerer<'p> {
     }
 
     fn test_plane(&mut self, plane: u32, width: usize, conditions: &[Condition], found: BlockId) {
-        // An empty plane has no match.
+        // The copy starts empty, since an empty plane has no match.
         let copy = self.scratch_words(&vec![0; width]);
         let mut differing = Arg::ZERO;
         for word in 0..width as u32 {
@@ -70,8 +74,9 @@ impl<'p> Lowerer<'p> {
         self.code.place(done);
     }
 
-    /// The kind that the conditions read besides `player`, and a field that always has the same variable.
-    /// On a board of one word, the test would cost as much as it saves.
+    /// Finds the one kind that the conditions read besides `player`, its one field beside the key, and the variable
+    /// that every pattern has in that field. `None` too for a board of one word, where the test would cost as much as
+    /// it saves.
     fn shared_field(&self, conditions: &[Condition]) -> Option<(KindId, &'p DenseField, Slot)> {
         let player = self.referee.program.game().player;
         let first =
@@ -90,7 +95,7 @@ impl<'p> Lowerer<'p> {
             }
             _ => {}
         });
-        is_shared.then_some((first.kind, field, slot))
+        if is_shared { Some((first.kind, field, slot)) } else { None }
     }
 }
 
@@ -102,7 +107,8 @@ fn variable_in(pattern: &Pattern, column: usize) -> Option<Slot> {
     }
 }
 
-/// The rule's conditions, with a symbol in the pattern that binds this variable. `None` if no pattern does.
+/// The rule's conditions, with `value` in place of the variable in the pattern that binds it. `None` if no pattern
+/// binds the variable, or the value is not a constant symbol.
 fn with_constant(rule: &RuleDef, slot: Slot, value: &Value) -> Option<Vec<Condition>> {
     let symbol = value.constant().filter(|word| word.is_symbol())?;
     let mut conditions = rule.conditions.clone();

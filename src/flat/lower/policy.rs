@@ -1,82 +1,68 @@
 //! The routines of a policy: its rules, and the functions of its search.
 //!
-//! Under the `order` strategy, rules that do not bear on each other fire one after another, each for
-//! its matches in order. So a decision needs no agenda, and is a loop for each rule.
+//! Under the `order` strategy, rules that do not affect each other fire one after another, each for its matches in
+//! order. So a decision needs no agenda, and is one loop for each rule.
 
 use std::cmp::Reverse;
 
-use super::analysis::can_write;
+use super::analysis::{any_action, can_write};
 use super::conditions::Demand;
+use super::context::Frame;
+use super::lowerer::Lowerer;
+use super::routines::{Obstacle, PolicyRoutines, SearchRoutines};
 use super::value::Value;
-use super::{Frame, Lowerer, Obstacle};
 use crate::compile::ir::{Effect, FunctionId, Role};
-use crate::compile::{DEEPEST_SEARCH, Lasts, Owner, RuleId, SearchModel, Strategy, Width, all_actions};
+use crate::compile::{DEEPEST_SEARCH, Lasts, Owner, RuleId, SearchModel, Strategy, Width};
 use crate::eval::Verb;
 use crate::flat::code::{Arg, Interval, RoutineId};
 use crate::flat::layout::{address, written_kinds};
 use crate::flat::service::Service;
 use crate::value::{KindId, Word};
 
-pub(in crate::flat) struct PolicyRoutines {
-    /// `None` if it has no rules.
-    pub rules: Result<Option<RoutineId>, Obstacle>,
-    pub search: Result<SearchRoutines, Obstacle>,
-}
-
-/// Each gives a float, and is there if the search declares it.
-#[derive(Clone, Default)]
-pub(in crate::flat) struct SearchRoutines {
-    /// Of a seat.
-    pub evaluate: Option<RoutineId>,
-    /// Of the code of a move.
-    pub order: Option<RoutineId>,
-    /// Of a depth.
-    pub width: Option<RoutineId>,
-}
-
 impl Lowerer<'_> {
     pub fn policy_routines(&mut self) -> PolicyRoutines {
-        let search = self.referee.policy().search.as_ref();
-        PolicyRoutines {
-            rules: self.rules_routine(),
-            search: search
-                .map_or_else(|| Ok(SearchRoutines::default()), |search| self.search_routines(search)),
-        }
+        let rules = self.rules_routine();
+        let search = match &self.referee.policy().search {
+            Some(search) => self.search_routines(search),
+            None => Ok(SearchRoutines::default()),
+        };
+        PolicyRoutines { rules, search }
     }
 
     fn search_routines(&mut self, search: &SearchModel) -> Result<SearchRoutines, Obstacle> {
         let players = &self.referee.program.game().players;
         let mut routines = SearchRoutines::default();
         if let Some(evaluate) = search.evaluate {
-            let built = self.routine(&[Interval::below(players.len())], |lowerer, args| {
+            let lowered = self.new_routine(&[Interval::below(players.len())], |lowerer, args| {
                 lowerer.score(evaluate, &[Value::table(args[0], &players[..])])
             });
-            routines.evaluate = Some(built.usable()?);
+            routines.evaluate = Some(lowered.into_result()?);
         }
         if let Some(order) = search.order {
-            let built = self.routine(&[Interval::new(0, i64::MAX)], |lowerer, args| {
+            let lowered = self.new_routine(&[Interval::new(0, i64::MAX)], |lowerer, args| {
                 lowerer.each_kind_of_move(args[0], None, &mut |lowerer, kind, fields| {
                     let score = lowerer.score(order, &[Value::Fact(kind, fields.into())]);
                     lowerer.code.give(score);
                 });
                 Arg::ZERO
             });
-            routines.order = Some(built.usable()?);
+            routines.order = Some(lowered.into_result()?);
         }
         if let Some(Width::Function(width)) = search.width {
             let depths = Interval::new(0, DEEPEST_SEARCH.into());
-            let built = self.routine(&[depths], |lowerer, args| lowerer.score(width, &[Value::Int(args[0])]));
-            routines.width = Some(built.usable()?);
+            let lowered =
+                self.new_routine(&[depths], |lowerer, args| lowerer.score(width, &[Value::Int(args[0])]));
+            routines.width = Some(lowered.into_result()?);
         }
         Ok(routines)
     }
 
-    /// Calls a function that gives a number or a truth, and gives that as a float.
+    /// Calls a function that returns a number or a bool, and converts the result to a float.
     pub(super) fn score(&mut self, function: FunctionId, args: &[Value]) -> Arg {
         let declared = &self.model.functions[function.index()];
         let args: Vec<Value> =
             args.iter().zip(&declared.parameters).map(|(arg, (_, ty))| self.stored(arg, ty)).collect();
-        let result = self.call_once(function, &args);
+        let result = self.inline_sole_call(function, &args);
         self.as_score(&result)
     }
 
@@ -99,7 +85,7 @@ impl Lowerer<'_> {
         for &kind in &scratch {
             self.check_scratch(kind, &rules)?;
         }
-        let built = self.routine(&[], |lowerer, _| {
+        let lowered = self.new_routine(&[], |lowerer, _| {
             for &kind in &scratch {
                 lowerer.remove_all(kind);
             }
@@ -109,10 +95,11 @@ impl Lowerer<'_> {
             }
             Arg::ZERO
         });
-        built.usable().map(Some)
+        lowered.into_result().map(Some)
     }
 
-    /// A policy's own facts can be compiled if each decision starts without any, and has them all before it reads one.
+    /// A kind of the policy's own can be compiled if each decision starts with no facts of it, and writes them all
+    /// before it reads one.
     fn check_scratch(&self, kind: KindId, rules: &[RuleId]) -> Result<(), Obstacle> {
         let declared = self.model.kind(kind);
         let writes = |rule: RuleId| can_write(&self.model.rules[rule.index()].actions, kind);
@@ -120,10 +107,9 @@ impl Lowerer<'_> {
         let obstacle = |rule: RuleId, reason: String, fix| {
             Err(Obstacle { span: self.model.rules[rule.index()].span, reason, fix })
         };
-        let inits = self
-            .referee
-            .program
-            .rules_where(|rule| rule.owner == Owner::Policy && matches!(rule.role, Role::Init));
+        let program = &self.referee.program;
+        let inits =
+            program.rules_where(|rule| rule.owner == Owner::Policy && matches!(rule.role, Role::Init));
         if declared.lasts != Lasts::Decision {
             let reason = format!("this rule changes `{}`, which outlasts a decision", declared.name);
             return obstacle(
@@ -150,9 +136,9 @@ impl Lowerer<'_> {
     fn fire_every_match(&mut self, id: RuleId) {
         let rule = &self.model.rules[id.index()];
         let compiled = self.referee.program.rule(id);
-        let can_decide = all_actions(&rule.actions)
-            .into_iter()
-            .any(|(effect, _)| matches!(effect, Effect::Signal(Verb::Choose | Verb::Resign | Verb::Halt, _)));
+        let can_decide = any_action(&rule.actions, |effect| {
+            matches!(effect, Effect::Signal(Verb::Choose | Verb::Resign | Verb::Halt, _))
+        });
         let result = self.begin_firings(Arg::ZERO);
         let require_undecided = |lowerer: &mut Self, decided| {
             let is_decided =
@@ -161,7 +147,8 @@ impl Lowerer<'_> {
             lowerer.code.require(is_open, decided);
         };
         self.frame = Frame::new(&rule.slots);
-        // The loop goes on after a verdict, since the register machine finds every match before it fires one.
+        // The register machine finds every match before it fires one. To meet the same errors, the loop goes on after a
+        // decision.
         self.each_match(&rule.conditions, Demand::All, &mut |lowerer| {
             let next = lowerer.code.block();
             require_undecided(lowerer, next);

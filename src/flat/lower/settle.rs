@@ -1,59 +1,76 @@
-//! Fires a game's ordinary rules until none has a match.
+//! Settling: fires a game's ordinary rules until none has a match, and keeps its derived facts up to date.
 //!
-//! Each rule and each stratum has a dirty bit, which is set when a fact changes that could give it a
-//! match, and cleared when it is found to have none.
+//! Each rule and each stratum has a dirty bit. The bit is set by any change that could give the rule a match, or could
+//! alter what the stratum derives. A rule is matched, and a stratum derived, only while its bit is set.
 
-use super::actions::FiringResult;
-use super::analysis::bound_by;
+use super::analysis::{any_action, bound_by};
 use super::conditions::Demand;
-use super::game::Part;
+use super::context::{FiringResult, Frame};
+use super::lowerer::Lowerer;
+use super::routines::GameOperation;
 use super::value::Value;
-use super::{Frame, Lowerer};
-use crate::compile::ir::{Effect, RuleDef};
-use crate::compile::{RuleId, all_actions};
+use crate::compile::ir::{Condition, Effect, RuleDef};
+use crate::compile::{Polarity, RuleId};
 use crate::eval::Verb;
 use crate::flat::code::{Arg, Interval, Op, Reason, Variable};
 use crate::flat::layout::address;
 use crate::game::Stratum;
 use crate::value::KindId;
 
-/// The rules past this many share the last bit, and likewise the strata.
+/// How many dirty bits the rules have. Any further rules share the last bit, and the same goes for strata.
 const RULE_BITS: usize = 52;
 const STRATUM_BITS: usize = 10;
 const ALL_STRATA: i64 = ((1 << STRATUM_BITS) - 1) << RULE_BITS;
 pub(super) const DIRTY: Interval = Interval::new(0, (1 << (RULE_BITS + STRATUM_BITS)) - 1);
 
-fn rule_bit(place: usize) -> i64 {
-    1 << place.min(RULE_BITS - 1)
+fn rule_bit(index: usize) -> i64 {
+    1 << index.min(RULE_BITS - 1)
 }
 
-fn stratum_bit(place: usize) -> i64 {
-    1 << (RULE_BITS + place.min(STRATUM_BITS - 1))
+fn stratum_bit(index: usize) -> i64 {
+    1 << (RULE_BITS + index.min(STRATUM_BITS - 1))
+}
+
+/// What may have happened to the facts of a kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Change {
+    Added,
+    Removed,
+    Both,
+}
+
+impl Change {
+    /// Whether the change could give a match to conditions that read the kind with this polarity.
+    fn can_enable(self, polarity: Polarity) -> bool {
+        match self {
+            Self::Added => polarity.can_help(true),
+            Self::Removed => polarity.can_help(false),
+            Self::Both => polarity.can_help(true) || polarity.can_help(false),
+        }
+    }
 }
 
 impl Lowerer<'_> {
-    /// The bits of the rules and strata that such a change bears on.
-    pub(super) fn dirty_bits(&self, kind: KindId, has_added: bool, has_removed: bool) -> i64 {
+    /// The bits of the rules and strata that such a change affects.
+    pub(super) fn dirty_bits(&self, kind: KindId, change: Change) -> i64 {
         let polarities =
             |rule: RuleId| self.rule_reads[rule.index()].kinds.iter().filter(move |(read, _)| *read == kind);
         let mut bits = 0;
-        for (place, &rule) in self.referee.settlers.iter().enumerate() {
-            if polarities(rule)
-                .any(|(_, sign)| has_added && sign.can_help(true) || has_removed && sign.can_help(false))
-            {
-                bits |= rule_bit(place);
+        for (index, &rule) in self.referee.settlers.iter().enumerate() {
+            if polarities(rule).any(|&(_, polarity)| change.can_enable(polarity)) {
+                bits |= rule_bit(index);
             }
         }
-        for (place, stratum) in self.referee.strata.iter().enumerate() {
+        for (index, stratum) in self.referee.strata.iter().enumerate() {
             if stratum.rules.iter().any(|&rule| polarities(rule).next().is_some()) {
-                bits |= stratum_bit(place);
+                bits |= stratum_bit(index);
             }
         }
         bits
     }
 
-    pub(super) fn add_dirty(&mut self, dirty: Variable, kind: KindId, has_added: bool, has_removed: bool) {
-        self.update_dirty(dirty, Op::Or, self.dirty_bits(kind, has_added, has_removed).into());
+    pub(super) fn add_dirty(&mut self, dirty: Variable, kind: KindId, change: Change) {
+        self.update_dirty(dirty, Op::Or, self.dirty_bits(kind, change).into());
     }
 
     fn update_dirty(&mut self, dirty: Variable, op: Op, bits: Arg) {
@@ -69,34 +86,35 @@ impl Lowerer<'_> {
 
     pub(super) fn settle(&mut self, dirty: Arg) {
         let result = self.begin_firings(dirty);
-        self.catch_up(result.dirty);
+        self.update_derived_facts(result.dirty);
         let settlers = &self.referee.settlers;
         let done = self.code.block();
         let head = self.code.begin_loop(true);
         self.require_not_over(done);
-        for (place, &rule) in settlers.iter().enumerate() {
+        for (index, &rule) in settlers.iter().enumerate() {
             let rule = &self.model.rules[rule.index()];
             let clean = self.code.block();
             let no_match = self.code.block();
-            let is_dirty = self.is_dirty(result.dirty, rule_bit(place));
+            let is_dirty = self.is_dirty(result.dirty, rule_bit(index));
             self.code.require(is_dirty, clean);
             self.skip_unchanged_planes(rule, no_match);
             self.frame = Frame::new(&rule.slots);
-            let looping = self.pass_filters(&rule.conditions, no_match);
-            self.search(looping, Demand::First, &bound_by(looping), no_match);
+            let looping = self.emit_filters(&rule.conditions, no_match);
+            self.find_match(looping, Demand::First, &bound_by(looping), no_match);
             self.count_down(address::FIRINGS, Arg::ONE);
             self.fire(rule, result);
-            self.obey_ending(rule, result);
-            self.catch_up(result.dirty);
+            self.apply_ending(rule, result);
+            self.update_derived_facts(result.dirty);
             if rule.actions.iter().any(|action| is_ending(&action.effect)) {
                 self.code.jump(done);
             }
             self.require_not_over(done);
-            self.refuse_if_it_holds(rule);
+            self.decline_if_still_matching(rule);
             self.code.repeat(head);
             self.code.place(no_match);
-            if place + 1 < RULE_BITS || place + 1 == settlers.len() {
-                self.update_dirty(result.dirty, Op::And, (!rule_bit(place)).into());
+            // A shared bit is cleared only by the last rule that has it.
+            if index + 1 < RULE_BITS || index + 1 == settlers.len() {
+                self.update_dirty(result.dirty, Op::And, (!rule_bit(index)).into());
             }
             self.code.place(clean);
         }
@@ -104,47 +122,44 @@ impl Lowerer<'_> {
     }
 
     /// Carries out the last `win`, `lose` or `draw` of a firing.
-    pub(super) fn obey_ending(&mut self, rule: &RuleDef, result: FiringResult) {
-        if !all_actions(&rule.actions).into_iter().any(|(effect, _)| is_ending(effect)) {
+    pub(super) fn apply_ending(&mut self, rule: &RuleDef, result: FiringResult) {
+        if !any_action(&rule.actions, is_ending) {
             return;
         }
-        let goes_on = self.code.block();
+        let continues = self.code.block();
         let ending = self.code.read(result.ending, Interval::USUAL);
-        self.code.require(ending, goes_on);
-        let dirty = self.call_part(Part::End, &[ending]);
+        self.code.require(ending, continues);
+        let dirty = self.call_operation(GameOperation::End, &[ending]);
         self.update_dirty(result.dirty, Op::Or, dirty);
-        self.code.place(goes_on);
+        self.code.place(continues);
     }
 
-    /// It is an error for a firing to leave the same facts and variables matching.
-    fn refuse_if_it_holds(&mut self, rule: &RuleDef) {
+    /// Declines if the rule still matches with the same facts and variables after its firing, which is an error.
+    fn decline_if_still_matching(&mut self, rule: &RuleDef) {
         if self.code.is_dead() {
             return;
         }
-        let has_ended = self.code.block();
+        let no_match = self.code.block();
         for pattern in rule.conditions.iter().filter_map(|condition| condition.pattern()) {
             let fact = self.slot(pattern.row);
             if let Some((kind, fields)) = self.fields(&fact) {
-                self.find_fact(kind, &fields.into_iter().map(Some).collect(), has_ended);
+                self.find_fact(kind, &fields.into_iter().map(Some).collect(), no_match);
             }
         }
         for slot in rule.conditions.iter().flat_map(|condition| condition.bound()) {
-            if rule.variables.contains(&slot)
-                || rule
-                    .conditions
-                    .iter()
-                    .any(|condition| condition.pattern().is_some() && condition.bound().contains(&slot))
-            {
+            let binds_slot =
+                |condition: &Condition| condition.pattern().is_some() && condition.bound().contains(&slot);
+            if rule.variables.contains(&slot) || rule.conditions.iter().any(binds_slot) {
                 let value = self.slot(slot);
-                self.frame.wanted.insert(slot, value);
+                self.frame.prebound.insert(slot, value);
             }
         }
-        self.any_match(&rule.conditions, has_ended);
+        self.any_match(&rule.conditions, no_match);
         self.code.decline(Reason::Error);
-        self.code.place(has_ended);
+        self.code.place(no_match);
     }
 
-    fn catch_up(&mut self, dirty: Variable) {
+    fn update_derived_facts(&mut self, dirty: Variable) {
         if self.referee.strata.is_empty() {
             return;
         }
@@ -152,17 +167,17 @@ impl Lowerer<'_> {
         let is_stale = self.is_dirty(dirty, ALL_STRATA);
         self.code.require(is_stale, done);
         let before = self.code.read(dirty, DIRTY);
-        let after = self.call_part(Part::Derive, &[before]);
+        let after = self.call_operation(GameOperation::Derive, &[before]);
         self.code.assign(dirty, after);
         self.code.place(done);
     }
 
-    /// Derives each dirty stratum afresh, and gives the dirty bits then.
+    /// Derives each dirty stratum from scratch, and returns the rules' dirty bits.
     pub(super) fn derive_strata(&mut self, dirty: Arg) -> Arg {
         let result = self.begin_firings(dirty);
-        for (place, stratum) in self.referee.strata.iter().enumerate() {
+        for (index, stratum) in self.referee.strata.iter().enumerate() {
             let clean = self.code.block();
-            let is_dirty = self.is_dirty(result.dirty, stratum_bit(place));
+            let is_dirty = self.is_dirty(result.dirty, stratum_bit(index));
             self.code.require(is_dirty, clean);
             self.derive_stratum(stratum, result);
             self.code.place(clean);
@@ -170,10 +185,11 @@ impl Lowerer<'_> {
         self.is_dirty(result.dirty, !ALL_STRATA)
     }
 
+    /// Naive bottom-up evaluation: a recursive stratum's rules are run again until they derive nothing new.
     fn derive_stratum(&mut self, stratum: &Stratum, result: FiringResult) {
         for &kind in &stratum.kinds {
             self.remove_all(kind);
-            self.add_dirty(result.dirty, kind, true, true);
+            self.add_dirty(result.dirty, kind, Change::Both);
         }
         self.context.may_store = true;
         let done = self.code.block();
@@ -182,11 +198,8 @@ impl Lowerer<'_> {
         for &rule in &stratum.rules {
             let rule = &self.model.rules[rule.index()];
             if !self.reads_of_actions(&rule.actions).is_pure() {
-                self.give_up(
-                    rule.span,
-                    "what it derives reads facts",
-                    "read them in its conditions, with `let`",
-                );
+                let fix = "read them in its conditions, with `let`";
+                self.give_up(rule.span, "what it derives reads facts", fix);
             }
             self.frame = Frame::new(&rule.slots);
             self.each_match(&rule.conditions, Demand::Unordered, &mut |lowerer| lowerer.fire(rule, result));
@@ -199,7 +212,7 @@ impl Lowerer<'_> {
         self.code.place(done);
     }
 
-    /// An ending as a number that is not 0.
+    /// Encodes an ending as a positive number: 1 for a draw, then a win for each seat, then a loss for each seat.
     pub(super) fn ending(&mut self, verb: Verb, seat: Arg) -> Arg {
         let seats = self.referee.program.game().players.len() as i64;
         match verb {
@@ -209,7 +222,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Asserts the facts of a finished game, and gives the dirty bits of that.
+    /// Asserts the facts of a finished game, and returns the dirty bits that they set.
     pub(super) fn end_game(&mut self, ending: Arg) -> Arg {
         let game = self.referee.program.game();
         let decisive = self.code.block();
@@ -222,7 +235,8 @@ impl Lowerer<'_> {
         let first_loss = self.ending(Verb::Lose, Arg::ZERO);
         let is_loss = self.code.compute(Op::AtMost, first_loss, ending);
         for (&player, seat) in game.players.iter().zip(0..) {
-            let [win, loss] = [Verb::Win, Verb::Lose].map(|verb| self.ending(verb, Arg::Constant(seat)));
+            let win = self.ending(Verb::Win, Arg::Constant(seat));
+            let loss = self.ending(Verb::Lose, Arg::Constant(seat));
             let is_winner = self.code.compute(Op::Equal, ending, win);
             let is_not_loser = self.code.compute(Op::NotEqual, ending, loss);
             let has_won = self.code.select(is_loss, is_not_loser, is_winner);
@@ -237,8 +251,11 @@ impl Lowerer<'_> {
         }
         self.code.place(done);
         self.put(game.over, &[]);
-        let kinds = [game.won, game.lost, game.drawn, game.over];
-        Arg::Constant(kinds.into_iter().fold(0, |bits, kind| bits | self.dirty_bits(kind, true, false)))
+        let mut dirty = 0;
+        for kind in [game.won, game.lost, game.drawn, game.over] {
+            dirty |= self.dirty_bits(kind, Change::Added);
+        }
+        Arg::Constant(dirty)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads and writes the cells of dense kinds, and the rows of sparse ones.
 
-use super::Lowerer;
 use super::convert::encode_word;
+use super::lowerer::Lowerer;
 use super::tables::{Axis, Tabulate};
 use super::value::{Table, Value};
 use crate::flat::code::{Address, Arg, Interval, Op, Reason};
@@ -15,19 +15,15 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn encode_column(&mut self, kind: KindId, column: usize, value: &Value) -> (Arg, Arg) {
-        self.encode(
-            value,
-            &self.layout.relation(kind).domains[column],
-            &self.model.kind(kind).fields[column].ty,
-        )
+        let domain = &self.layout.relation(kind).domains[column];
+        let ty = &self.model.kind(kind).fields[column].ty;
+        self.encode(value, domain, ty)
     }
 
     pub(super) fn decode_column(&mut self, kind: KindId, column: usize, code: Arg) -> Value {
-        self.decode(
-            code,
-            &self.layout.relation(kind).domains[column],
-            &self.model.kind(kind).fields[column].ty,
-        )
+        let domain = &self.layout.relation(kind).domains[column];
+        let ty = &self.model.kind(kind).fields[column].ty;
+        self.decode(code, domain, ty)
     }
 
     /// The cell of the key at each point of the axes, where it has one.
@@ -38,14 +34,14 @@ impl<'p> Lowerer<'p> {
             let mut cell = 0;
             for ((&word, &column), &stride) in words.iter().zip(&relation.key).zip(strides) {
                 let ty = &lowerer.model.kind(kind).fields[column].ty;
-                cell += encode_word(word, &relation.domains[column], ty, &mut lowerer.machine.heap)?
-                    * stride as i64;
+                let code = encode_word(word, &relation.domains[column], ty, &mut lowerer.machine.heap)?;
+                cell += code * stride as i64;
             }
             Some(cell)
         })
     }
 
-    /// Whether the key has a cell, and if so which.
+    /// Returns a flag that is set if the key has a cell, and that cell.
     pub(super) fn cell_of(&mut self, kind: KindId, key: &[Value]) -> (Arg, Arg) {
         if let Some(axes) = self.axes(key, Tabulate::IfFree) {
             let cells = self.cell_entries(kind, key, &axes);
@@ -53,9 +49,8 @@ impl<'p> Lowerer<'p> {
         }
         let mut is_cell = Arg::ONE;
         let mut cell = Arg::ZERO;
-        for ((value, &column), &stride) in
-            key.iter().zip(&self.layout.relation(kind).key).zip(&self.dense(kind).strides)
-        {
+        let columns = &self.layout.relation(kind).key;
+        for ((value, &column), &stride) in key.iter().zip(columns).zip(&self.dense(kind).strides) {
             let (fits, code) = self.encode_column(kind, column, value);
             let offset = self.code.compute(Op::Multiply, code, stride as i64);
             is_cell = self.code.and(is_cell, fits);
@@ -64,7 +59,7 @@ impl<'p> Lowerer<'p> {
         (is_cell, cell)
     }
 
-    /// The word with a cell's bit, in the bitset that is `plane` of them past `base`.
+    /// The address of the word with a cell's bit, in bitset number `plane` of those that start at `base`.
     fn bit_address(&mut self, dense: &Dense, base: u32, plane: Arg, cell: Arg) -> Address {
         let word = if dense.width == 1 { Arg::ZERO } else { self.code.compute(Op::ShiftRight, cell, 6) };
         let skipped = self.code.compute(Op::Multiply, plane, dense.width as i64);
@@ -81,25 +76,25 @@ impl<'p> Lowerer<'p> {
         dense.present.map_or(Arg::ONE, |present| self.bit_of(dense, present, Arg::ZERO, cell))
     }
 
-    /// Which of `count` cells from `start` hold a fact, or of the first 64 of those.
+    /// One word with a bit for each of `count` cells from `start`, up to 64, which is set if the cell holds a fact.
     pub(super) fn present_from(&mut self, dense: &Dense, start: Arg, count: Arg) -> Arg {
         let count = self.code.compute(Op::Min, count, 64);
         let excess = self.code.compute(Op::Subtract, 64.into(), count);
-        let wanted = self.code.compute(Op::ShiftRight, Arg::Constant(-1), excess);
-        let Some(present) = dense.present else { return wanted };
+        let in_range = self.code.compute(Op::ShiftRight, Arg::Constant(-1), excess);
+        let Some(present) = dense.present else { return in_range };
         let word = self.code.compute(Op::ShiftRight, start, 6);
         let low = self.code.load(Address::word(present, word), Interval::ALL);
         let high = self.code.load(Address::word(present + 1, word), Interval::ALL);
         let low = self.code.compute(Op::ShiftRight, low, start);
-        // In two steps, since a shift by 64 is no shift.
+        // In two steps, since a shift by 64 would wrap round to a shift by 0.
         let high = self.code.compute(Op::ShiftLeft, high, 1);
         let rest = self.code.compute(Op::Xor, start, 63);
         let high = self.code.compute(Op::ShiftLeft, high, rest);
         let bits = self.code.or(low, high);
-        self.code.and(bits, wanted)
+        self.code.and(bits, in_range)
     }
 
-    /// With planes, this also tests that the cell holds a fact.
+    /// Whether a cell's field has this code. For a field with planes, this also tests that the cell holds a fact.
     pub(super) fn has_code(&mut self, dense: &Dense, field: &DenseField, cell: Arg, code: Arg) -> Arg {
         if let Some(planes) = field.planes {
             return self.bit_of(dense, planes, code, cell);
@@ -116,7 +111,7 @@ impl<'p> Lowerer<'p> {
         Some(self.code.load(Self::array_address(field, cell)?, codes))
     }
 
-    /// It is 0 in an empty cell.
+    /// The code of a cell's field, which is 0 in an empty cell.
     pub(super) fn field_code(&mut self, kind: KindId, field: &DenseField, cell: Arg) -> Arg {
         let codes = self.layout.relation(kind).domains[field.column].codes();
         if let Some(code) = self.array_code(field, cell, codes.join(Interval::only(0))) {
@@ -131,7 +126,7 @@ impl<'p> Lowerer<'p> {
         code
     }
 
-    /// The key's values, in their columns. The other columns are left without.
+    /// Decodes a cell's number into the fields of the key. The other fields are left as "no value".
     pub(super) fn key_fields(&mut self, kind: KindId, cell: Arg) -> Vec<Value> {
         let relation = self.layout.relation(kind);
         let dense = self.dense(kind);
@@ -148,16 +143,16 @@ impl<'p> Lowerer<'p> {
                 }
                 cell => {
                     let above = self.code.compute(Op::Divide, cell, stride as i64);
-                    let (_, code) =
+                    let division =
                         self.divide(above, Arg::Constant(size as i64)).expect("a domain has a value");
-                    self.decode_column(kind, column, code)
+                    self.decode_column(kind, column, division.remainder)
                 }
             };
         }
         fields
     }
 
-    /// The cell must hold a fact.
+    /// All the fields of the fact in a cell, which must hold one.
     pub(super) fn cell_fields(&mut self, kind: KindId, cell: Arg) -> Vec<Value> {
         let mut fields = self.key_fields(kind, cell);
         for field in &self.dense(kind).fields {
@@ -174,21 +169,25 @@ impl<'p> Lowerer<'p> {
         self.code.load(Address::word(sparse.rows + column as u32, start), relation.domains[column].codes())
     }
 
-    /// The code in which a column stores a value. It declines if the column cannot.
+    /// The code with which a column stores a value. Declines if the column cannot hold the value.
     fn stored_code(&mut self, kind: KindId, column: usize, value: &Value) -> Arg {
         let domain = &self.layout.relation(kind).domains[column];
-        let declared = Domain::of(&self.model.kind(kind).fields[column].ty, self.ints, &self.machine.heap);
-        let reason = match domain {
-            _ if *domain != declared => Reason::Outgrown(kind, column as u16),
-            Domain::Int(Interval::USUAL) => Reason::LargeInt,
-            _ => Reason::Error,
+        let declared =
+            Domain::of(&self.model.kind(kind).fields[column].ty, self.int_range, &self.machine.heap);
+        let reason = if *domain != declared {
+            Reason::Outgrown(kind, column as u16)
+        } else if *domain == Domain::Int(Interval::USUAL) {
+            Reason::LargeInt
+        } else {
+            Reason::Error
         };
         let (fits, code) = self.encode_column(kind, column, value);
         self.code.guard(fits, reason);
         self.code.refine(code, domain.codes())
     }
 
-    /// The integers that name the place of a fact with these fields: its cell, or the codes of its key.
+    /// The integers that identify a fact with these fields: its cell in a dense kind, or its key's codes in a sparse
+    /// one.
     pub(super) fn key_of(&mut self, kind: KindId, fields: &[Value]) -> Vec<Arg> {
         let relation = self.layout.relation(kind);
         let codes =
@@ -200,7 +199,7 @@ impl<'p> Lowerer<'p> {
         vec![self.code.refine(cell, Interval::below(dense.cells))]
     }
 
-    /// The fields of the fact at a key, which must have one.
+    /// The fields of the fact with this key, which must exist.
     pub(super) fn fields_at(&mut self, kind: KindId, key: &[Arg]) -> Vec<Value> {
         let relation = self.layout.relation(kind);
         if let Some(dense) = relation.dense() {
@@ -225,22 +224,21 @@ impl<'p> Lowerer<'p> {
             return self.code.forget_memory();
         };
         let cell = self.key_of(kind, fields)[0];
-        let codes: Vec<Arg> = dense
-            .fields
-            .iter()
-            .map(|field| self.stored_code(kind, field.column, &fields[field.column]))
-            .collect();
+        let mut codes = Vec::new();
+        for field in &dense.fields {
+            codes.push(self.stored_code(kind, field.column, &fields[field.column]));
+        }
         for (field, code) in dense.fields.iter().zip(codes) {
             self.clear_planes(kind, field, cell);
             if let Some(planes) = field.planes {
-                self.write_bit(dense, planes, code, cell, true);
+                self.set_bit(dense, planes, code, cell);
             }
             if let Some(at) = Self::array_address(field, cell) {
                 self.code.store(at, code);
             }
         }
         if let Some(present) = dense.present {
-            self.write_bit(dense, present, Arg::ZERO, cell, true);
+            self.set_bit(dense, present, Arg::ZERO, cell);
         }
     }
 
@@ -258,7 +256,7 @@ impl<'p> Lowerer<'p> {
             }
         }
         match dense.present {
-            Some(present) => self.write_bit(dense, present, Arg::ZERO, cell, false),
+            Some(present) => self.clear_bit(dense, present, Arg::ZERO, cell),
             None => self.code.decline(Reason::Full(kind)),
         }
     }
@@ -266,39 +264,46 @@ impl<'p> Lowerer<'p> {
     pub(super) fn remove_all(&mut self, kind: KindId) {
         let words = &self.layout.relation(kind).words;
         let was_storing = std::mem::replace(&mut self.context.may_store, true);
-        self.unrolled(
-            Arg::Constant(words.start as i64),
-            Arg::Constant(words.end as i64 - 1),
-            &mut |lowerer, word| lowerer.code.store(Address::word(0, word), Arg::ZERO),
-        );
+        let first = Arg::Constant(words.start as i64);
+        let last = Arg::Constant(words.end as i64 - 1);
+        self.unrolled(first, last, &mut |lowerer, word| {
+            lowerer.code.store(Address::word(0, word), Arg::ZERO)
+        });
         self.context.may_store = was_storing;
     }
 
     fn clear_planes(&mut self, kind: KindId, field: &DenseField, cell: Arg) {
         let Some(planes) = field.planes else { return };
         let codes = self.layout.relation(kind).domains[field.column].codes();
-        let suspects: Vec<Arg> = match self.array_code(field, cell, codes) {
+        let possible_planes: Vec<Arg> = match self.array_code(field, cell, codes) {
             Some(code) => vec![code],
             None => (0..=codes.high).map(Arg::Constant).collect(),
         };
-        for plane in suspects {
-            self.write_bit(self.dense(kind), planes, plane, cell, false);
+        for plane in possible_planes {
+            self.clear_bit(self.dense(kind), planes, plane, cell);
         }
     }
 
-    fn write_bit(&mut self, dense: &Dense, base: u32, plane: Arg, cell: Arg, is_set: bool) {
+    fn set_bit(&mut self, dense: &Dense, base: u32, plane: Arg, cell: Arg) {
         let at = self.bit_address(dense, base, plane, cell);
         if dense.cells == 1 {
-            return self.code.store(at, Arg::Constant(is_set.into()));
+            return self.code.store(at, Arg::ONE);
         }
         let bit = self.code.compute(Op::ShiftLeft, Arg::ONE, cell);
         let word = self.code.load(at, Interval::ALL);
-        let word = if is_set {
-            self.code.or(word, bit)
-        } else {
-            let others = self.code.compute(Op::Xor, bit, -1);
-            self.code.and(word, others)
-        };
+        let word = self.code.or(word, bit);
+        self.code.store(at, word);
+    }
+
+    fn clear_bit(&mut self, dense: &Dense, base: u32, plane: Arg, cell: Arg) {
+        let at = self.bit_address(dense, base, plane, cell);
+        if dense.cells == 1 {
+            return self.code.store(at, Arg::ZERO);
+        }
+        let bit = self.code.compute(Op::ShiftLeft, Arg::ONE, cell);
+        let word = self.code.load(at, Interval::ALL);
+        let others = self.code.compute(Op::Xor, bit, -1);
+        let word = self.code.and(word, others);
         self.code.store(at, word);
     }
 }

@@ -1,54 +1,62 @@
-//! Makes a sum of ints incremental, where it has a constant set of terms and each reads a few cells.
+//! Incremental evaluation of a sum of ints that has a fixed set of terms, each of which reads a few cells.
 //!
-//! Each term is lowered by itself, with the states of its cells as parameters. Terms with the same
-//! code share a table of their value in every state. After a move, `totals` looks again only at the terms
-//! of the cells that changed.
+//! Each term is lowered by itself, with the states of its cells as parameters, and is then tabulated by running that
+//! code on every combination of states. Terms with the same code share a table. `terms` merges the terms that overlap,
+//! and `totals` emits the code that updates the sum from the cells that have changed.
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::analysis::{bound_by, variables_in};
 use super::conditions::Demand;
-use super::form::Form;
+use super::context::{Frame, TermState};
+use super::lowerer::Lowerer;
 use super::patterns::Given;
-use super::terms::{Input, MOST_ENTRIES, Term, Terms};
+use super::repr::Repr;
+use super::terms::{Input, MAX_ENTRIES, Term, Terms};
 use super::value::Value;
-use super::{Frame, Lowerer};
 use crate::compile::ir::{Condition, Expr, Slot, Test};
 use crate::flat::code::{Arg, BlockId, DECLINED, Instruction, Interval, Op, Reason, Routine, RoutineId};
 use crate::flat::run::{Interpreter, NoServices, memory_with};
 use crate::value::KindId;
 
-const FEWEST_TERMS: usize = 16;
-const MOST_TERMS: usize = 4_096;
-const MOST_INPUTS: usize = 10;
-/// The values that the variables from outside the sum may have between them.
-const MOST_CASES: usize = 8;
-/// The copies that the loops in one term may be unrolled to.
-const MOST_COPIES: usize = 400;
+const MIN_TERMS: usize = 16;
+const MAX_TERMS: usize = 4_096;
+const MAX_INPUTS: usize = 10;
+/// The maximum number of combinations of values of a sum's free variables.
+const MAX_CASES: usize = 8;
+/// The maximum number of copies of loop bodies that unrolling may make in one term.
+const MAX_COPIES: usize = 400;
 
-/// The cells that a term has read so far.
-#[derive(Default)]
-pub(super) struct TermInputs {
-    /// A cell's state is 0 if it is empty, and else 1 more than the code of its field.
-    states: Vec<Arg>,
-    cells: Vec<(KindId, usize)>,
-    copies: usize,
-    most_copies: usize,
-    has_failed: bool,
-}
-
-/// The variables from outside a sum that are not constant.
+/// The free variables of a sum that are not constant. Each combination of their values is a case, with a total of its
+/// own.
 struct Cases {
     slots: Vec<Slot>,
-    forms: Vec<Form>,
-    /// Of the integer of each.
+    reprs: Vec<Repr>,
+    /// The range of the integer that represents each variable.
     ranges: Vec<Interval>,
 }
 
+impl Cases {
+    fn count(&self) -> usize {
+        self.ranges.iter().fold(1, |count, range| range.size().saturating_mul(count))
+    }
+}
+
+/// What two terms must have in common to share a table.
+#[derive(PartialEq, Eq, Hash)]
+struct TermClass {
+    routine: Routine,
+    /// The range of each input's state.
+    states: Vec<Interval>,
+}
+
 impl<'p> Lowerer<'p> {
+    /// Emits the sum as a running total. `None` if the sum does not qualify.
     pub(super) fn incremental_sum(&mut self, item: &Expr, conditions: &[Condition]) -> Option<Arg> {
         let is_nested =
-            self.context.masking.is_some() || self.context.term.is_some() || self.context.is_probing;
+            self.context.vectorising.is_some() || self.context.term.is_some() || self.context.is_probing;
         if is_nested || !item.ty.is_int() || !matches!(conditions.first()?.test, Test::Each { .. }) {
             return None;
         }
@@ -65,12 +73,15 @@ impl<'p> Lowerer<'p> {
                 && variables_in(alone).iter().all(|slot| !cases.slots.contains(slot))
         };
         let (domain, rest) = conditions.split_at(conditions.iter().take_while(is_constant).count());
-        let frames = self.enumerate(frame, domain).filter(|frames| frames.len() >= FEWEST_TERMS)?;
+        let frames = self.enumerate_matches(frame, domain)?;
+        if frames.len() < MIN_TERMS {
+            return None;
+        }
         let terms = self.tabulate_terms(frames, &cases, item, rest)?;
         let mut case = Arg::ZERO;
-        for ((&slot, form), range) in cases.slots.iter().zip(&cases.forms).zip(&cases.ranges) {
+        for ((&slot, repr), range) in cases.slots.iter().zip(&cases.reprs).zip(&cases.ranges) {
             let value = self.slot(slot);
-            let int = self.flatten(&value, form)[0];
+            let int = self.flatten(&value, repr)[0];
             let offset = self.code.compute(Op::Subtract, int, range.low);
             case = self.code.compute(Op::Multiply, case, range.size() as i64);
             case = self.code.add(case, offset);
@@ -78,7 +89,7 @@ impl<'p> Lowerer<'p> {
         self.running_total(terms, case)
     }
 
-    /// How many states a cell of this kind has, if its bitsets tell which.
+    /// How many states a cell of this kind has. `None` unless the kind's bitsets alone determine a cell's state.
     fn states_of(&self, kind: KindId) -> Option<usize> {
         let relation = self.layout.find(kind)?;
         match &relation.dense()?.fields[..] {
@@ -88,49 +99,51 @@ impl<'p> Lowerer<'p> {
         }
     }
 
-    /// A frame that has only the constants of this one.
+    /// Sorts the sum's free variables into constants, which go in a new frame, and the rest, which make up the cases.
     fn frame_for_terms(&mut self, item: &Expr, conditions: &[Condition]) -> Option<(Frame<'p>, Cases)> {
         let first_inner = conditions[0].bound().into_iter().min()?;
         let mut frame = Frame::new(self.frame.info);
         frame.slots.fill(Value::UNKNOWN);
-        let mut cases = Cases { slots: Vec::new(), forms: Vec::new(), ranges: Vec::new() };
+        let mut cases = Cases { slots: Vec::new(), reprs: Vec::new(), ranges: Vec::new() };
         for slot in [variables_in(conditions), item.variables()].concat() {
             if slot >= first_inner || cases.slots.contains(&slot) {
                 continue;
             }
             let value = self.slot(slot);
-            let form = self.form_of(&value);
-            match (&value, &form.ranges()[..]) {
+            let repr = self.repr_of(&value);
+            match (&value, &repr.ranges()[..]) {
                 (Value::Constant(_), _) => frame.slots[slot.index()] = value,
                 (Value::Int(_) | Value::Table(_), &[range]) => {
                     cases.slots.push(slot);
-                    cases.forms.push(form);
+                    cases.reprs.push(repr);
                     cases.ranges.push(range);
                 }
                 _ => return None,
             }
         }
-        let count = cases.ranges.iter().fold(1, |count, range| range.size().saturating_mul(count));
-        (count <= MOST_CASES).then_some((frame, cases))
+        if cases.count() <= MAX_CASES { Some((frame, cases)) } else { None }
     }
 
-    /// A frame for each match of conditions that read only constants.
-    fn enumerate(&mut self, frame: Frame<'p>, domain: &[Condition]) -> Option<Vec<Frame<'p>>> {
+    /// Finds the matches of `domain` at compile time, and returns a frame for each. `None` if any needs run-time code.
+    fn enumerate_matches(&mut self, frame: Frame<'p>, domain: &[Condition]) -> Option<Vec<Frame<'p>>> {
         let bound = bound_by(domain);
         let mut frames = Vec::new();
-        let (code, context) = self.apart(&[], |lowerer, _| {
+        let (code, context) = self.in_new_builder(&[], |lowerer, _| {
             lowerer.frame = frame;
-            lowerer.context.term = Some(TermInputs { most_copies: 8 * MOST_TERMS, ..TermInputs::default() });
+            lowerer.context.term = Some(TermState { max_copies: 8 * MAX_TERMS, ..TermState::default() });
             lowerer.each_match(domain, Demand::All, &mut |lowerer| {
                 let are_constant = bound.iter().all(|&slot| lowerer.slot(slot).constant().is_some());
-                if !are_constant || frames.len() == MOST_TERMS || lowerer.code.size > 0 {
+                if !are_constant || frames.len() == MAX_TERMS || lowerer.code.size > 0 {
                     lowerer.fail_term();
                 }
                 frames.push(lowerer.frame.clone());
             });
             Arg::ZERO
         });
-        (code.effects == 0 && code.lane_reads == 0 && !context.term?.has_failed).then_some(frames)
+        if code.effects > 0 || code.lane_reads > 0 || context.term?.has_failed {
+            return None;
+        }
+        Some(frames)
     }
 
     fn fail_term(&mut self) {
@@ -140,16 +153,16 @@ impl<'p> Lowerer<'p> {
         self.code.decline(Reason::Limit);
     }
 
-    /// Notes another copy of a loop's body in a term.
+    /// Counts another copy of a loop's body in a term.
     pub(super) fn count_unrolled(&mut self) {
         let Some(term) = &mut self.context.term else { return };
         term.copies += 1;
-        if term.copies > term.most_copies {
+        if term.copies > term.max_copies {
             self.fail_term();
         }
     }
 
-    /// As `match_cell`, within a term.
+    /// Like `match_cell`, but inside a term, where the cell's state is a parameter.
     pub(super) fn term_fields(
         &mut self,
         kind: KindId,
@@ -178,16 +191,18 @@ impl<'p> Lowerer<'p> {
         fields
     }
 
+    /// The parameter that holds a cell's state. `None` if the cell is not constant, or the term reads too many.
     fn term_input(&mut self, kind: KindId, cell: Arg) -> Option<Arg> {
         let cell = (kind, cell.constant()? as usize);
         let term = self.context.term.as_mut()?;
-        let place = term.cells.iter().position(|&known| known == cell).unwrap_or_else(|| {
+        if !term.cells.contains(&cell) {
             term.cells.push(cell);
-            term.cells.len() - 1
-        });
-        term.states.get(place).copied()
+        }
+        let index = term.cells.iter().position(|&known| known == cell)?;
+        term.states.get(index).copied()
     }
 
+    /// Lowers one term to a routine of the free variables and the cells' states. Also returns the cells that it reads.
     fn lower_term(
         &mut self,
         frame: Frame<'p>,
@@ -195,17 +210,14 @@ impl<'p> Lowerer<'p> {
         item: &Expr,
         rest: &[Condition],
     ) -> Option<(Routine, Vec<(KindId, usize)>)> {
-        let parameters = [&cases.ranges[..], &[Interval::below(64); MOST_INPUTS]].concat();
-        let (code, context) = self.apart(&parameters, |lowerer, args| {
+        let parameters = [&cases.ranges[..], &[Interval::below(64); MAX_INPUTS]].concat();
+        let (code, context) = self.in_new_builder(&parameters, |lowerer, args| {
             let (outer, states) = args.split_at(cases.slots.len());
             lowerer.frame = frame;
-            lowerer.context.term = Some(TermInputs {
-                states: states.to_vec(),
-                most_copies: MOST_COPIES,
-                ..TermInputs::default()
-            });
-            for ((&slot, form), &int) in cases.slots.iter().zip(&cases.forms).zip(outer) {
-                let value = lowerer.assemble(form, &mut |_, _| int);
+            lowerer.context.term =
+                Some(TermState { states: states.to_vec(), max_copies: MAX_COPIES, ..TermState::default() });
+            for ((&slot, repr), &int) in cases.slots.iter().zip(&cases.reprs).zip(outer) {
+                let value = lowerer.assemble(repr, &mut |_, _| int);
                 lowerer.set_slot(slot, value);
             }
             let term = lowerer.plain_sum(item, rest);
@@ -214,21 +226,22 @@ impl<'p> Lowerer<'p> {
                 Arg::ZERO
             })
         });
-        let term = context
-            .term
-            .filter(|term| !term.has_failed && code.lane_reads == 0 && context.obstacle.is_none())?;
+        let term = context.term?;
+        if term.has_failed || code.lane_reads > 0 || context.obstacle.is_some() {
+            return None;
+        }
         let routine = code.finish();
-        let is_closed =
-            routine.blocks.iter().flat_map(|block| &block.instructions).all(
-                |instruction| match instruction {
-                    Instruction::Load { at, .. } => at.base >= self.layout.tables,
-                    Instruction::Store { .. } | Instruction::Call { .. } | Instruction::Service { .. } => {
-                        false
-                    }
-                    _ => true,
-                },
-            );
-        is_closed.then_some((routine, term.cells))
+        if self.is_self_contained(&routine) { Some((routine, term.cells)) } else { None }
+    }
+
+    /// Whether a routine reads only its parameters and the tables, and neither stores nor calls.
+    fn is_self_contained(&self, routine: &Routine) -> bool {
+        let mut instructions = routine.blocks.iter().flat_map(|block| &block.instructions);
+        instructions.all(|instruction| match instruction {
+            Instruction::Load { at, .. } => at.base >= self.layout.tables,
+            Instruction::Store { .. } | Instruction::Call { .. } | Instruction::Service { .. } => false,
+            _ => true,
+        })
     }
 
     fn tabulate_terms(
@@ -238,8 +251,9 @@ impl<'p> Lowerer<'p> {
         item: &Expr,
         rest: &[Condition],
     ) -> Option<Terms> {
-        let case_count: usize = cases.ranges.iter().map(|range| range.size()).product();
-        let mut classes: FxHashMap<(Routine, Vec<Interval>), (usize, usize)> = FxHashMap::default();
+        let case_count = cases.count();
+        // The part of the table that each class fills.
+        let mut classes: FxHashMap<TermClass, Range<usize>> = FxHashMap::default();
         let mut entries = 0;
         let mut terms = Vec::new();
         for frame in frames {
@@ -250,34 +264,35 @@ impl<'p> Lowerer<'p> {
             }
             let states: Vec<Interval> = inputs.iter().map(|input| Interval::below(input.states)).collect();
             let size: usize = inputs.iter().map(|input| input.states).product();
-            let (start, _) = *classes.entry((routine, states)).or_insert_with(|| {
+            let span = classes.entry(TermClass { routine, states }).or_insert_with(|| {
+                let start = entries;
                 entries += size * case_count;
-                (entries - size * case_count, size)
+                start..entries
             });
-            if entries > MOST_ENTRIES {
+            if entries > MAX_ENTRIES {
                 return None;
             }
-            terms.push(Term { start, inputs });
+            terms.push(Term { start: span.start, inputs });
         }
         let mut table = vec![0; entries];
         let mut memory = memory_with(self.layout, &self.output.tables);
-        for ((routine, states), (start, size)) in classes {
+        for (TermClass { routine, states }, span) in classes {
             let ranges = [&cases.ranges[..], &states].concat();
-            fill_table(routine, &ranges, &mut table[start..start + size * case_count], &mut memory)?;
+            fill_table(routine, &ranges, &mut table[span], &mut memory)?;
         }
         Some(Terms { terms, table, cases: case_count })
     }
 }
 
-/// Runs a routine for every value of its first parameters, the last of them varying fastest.
+/// Runs a routine on every combination of values in `ranges`, the last varying fastest. `None` if it ever declines.
 fn fill_table(routine: Routine, ranges: &[Interval], table: &mut [i64], memory: &mut [i64]) -> Option<()> {
     let mut interpreter = Interpreter::default();
     let mut args = vec![0; routine.parameters];
     let routines = [routine];
-    for (mut place, entry) in table.iter_mut().enumerate() {
+    for (mut index, entry) in table.iter_mut().enumerate() {
         for (arg, range) in args.iter_mut().zip(ranges).rev() {
-            *arg = range.low + (place % range.size()) as i64;
-            place /= range.size();
+            *arg = range.low + (index % range.size()) as i64;
+            index /= range.size();
         }
         *entry = interpreter.run(&routines, RoutineId(0), &args, memory, &mut NoServices);
         if *entry == DECLINED {

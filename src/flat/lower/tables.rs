@@ -1,18 +1,19 @@
-//! Works out at compile time whatever depends only on a few small registers, for each value that they can have.
+//! Tabulation: whatever depends only on a few registers with small ranges is computed at compile time, for every value
+//! that they can have, and becomes a table look-up or something cheaper.
 
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Lowerer;
+use super::lowerer::Lowerer;
 use super::value::{Table, Value};
 use crate::flat::code::{Address, Arg, Interval, Op, Reason, Register};
 use crate::value::{Heap, Word};
 
-/// The most entries in a table over an int, or over several registers.
-const MOST_ENTRIES: usize = 1_024;
+/// The maximum number of entries in a table over an int, or over several registers.
+const MAX_ENTRIES: usize = 1_024;
 
-/// A register, and the values that it can have.
+/// One dimension of a table: a register, and the values that it can have.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Axis {
     pub register: Register,
@@ -23,7 +24,7 @@ pub(super) type Axes = SmallVec<[Axis; 2]>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tabulate {
-    /// Only where that costs nothing: over constants, and tables that share an index.
+    /// Only over constants, and tables that share one index. That needs no code to compute an index.
     IfFree,
     /// Over small ints and several indexes too.
     IfSmall,
@@ -50,8 +51,11 @@ impl Lowerer<'_> {
             self.add_axes(value, when, &mut axes)?;
         }
         let entries = axes.iter().fold(1, |entries, axis| axis.range.size().saturating_mul(entries));
-        let is_free = axes.len() <= 1 && when == Tabulate::IfFree;
-        (is_free || when == Tabulate::IfSmall && entries <= MOST_ENTRIES).then_some(axes)
+        let is_allowed = match when {
+            Tabulate::IfFree => axes.len() <= 1,
+            Tabulate::IfSmall => entries <= MAX_ENTRIES,
+        };
+        if is_allowed { Some(axes) } else { None }
     }
 
     fn add_axes(&self, value: &Value, when: Tabulate, axes: &mut Axes) -> Option<()> {
@@ -62,7 +66,10 @@ impl Lowerer<'_> {
                 Axis { register: *register, range: self.code.range(*int) }
             }
             Value::List(parts) | Value::Fact(_, parts) => {
-                return parts.iter().try_for_each(|part| self.add_axes(part, when, axes));
+                for part in parts.iter() {
+                    self.add_axes(part, when, axes)?;
+                }
+                return Some(());
             }
             _ => return None,
         };
@@ -73,7 +80,7 @@ impl Lowerer<'_> {
         Some(())
     }
 
-    /// `apply` of the values' words, at each point of the axes. The last axis varies fastest.
+    /// Calls `apply` on the values' words at each point of the axes. The last axis varies fastest.
     pub(super) fn entries<T>(
         &mut self,
         values: &[Value],
@@ -98,7 +105,10 @@ impl Lowerer<'_> {
     }
 
     fn words_at(&mut self, values: &[Value], point: &[(Register, i64)]) -> Option<SmallVec<[Word; 4]>> {
-        let at = |register: Register| Some(point.iter().find(|(known, _)| *known == register)?.1);
+        let at = |register: Register| {
+            let (_, coordinate) = point.iter().find(|(known, _)| *known == register)?;
+            Some(*coordinate)
+        };
         let mut words = SmallVec::new();
         for value in values {
             words.push(match value {
@@ -120,7 +130,7 @@ impl Lowerer<'_> {
         Some(words)
     }
 
-    /// The register that numbers the points of the axes, and its first value.
+    /// An index that numbers the points of the axes, and its value at the first point.
     fn index_of(&mut self, axes: &[Axis]) -> (Arg, i64) {
         if let [axis] = axes {
             return (Arg::Register(axis.register), axis.range.low);
@@ -135,7 +145,8 @@ impl Lowerer<'_> {
         (index, 0)
     }
 
-    /// `apply` of the values, as a table. Where it gives `None`, the rules would report an error.
+    /// Tabulates `apply` over the values, if `when` allows. `apply` returns `None` where the rules would report an
+    /// error.
     pub(super) fn tabulate(
         &mut self,
         values: &[Value],
@@ -147,6 +158,7 @@ impl Lowerer<'_> {
         Some(self.table_of(&axes, &entries))
     }
 
+    /// Makes a value of the entries. It is an error at run time to reach an entry that is `None`.
     pub(super) fn table_of(&mut self, axes: &[Axis], entries: &[Option<Word>]) -> Value {
         let is_valid = self.are_some(axes, entries);
         self.code.guard(is_valid, Reason::Error);
@@ -161,20 +173,31 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Of a constant or a table.
+    /// Maps each word of a constant or a table.
     pub(super) fn map_words(&mut self, value: &Value, mut map: impl FnMut(&mut Heap, Word) -> Word) -> Value {
         let values = std::slice::from_ref(value);
         self.tabulate(values, Tabulate::IfFree, |heap, words| Some(map(heap, words[0])))
             .expect("a table has one axis")
     }
 
-    /// Of a constant or a table.
+    /// Tests the word of a constant or a table.
     pub(super) fn test_words(&mut self, value: &Value, test: impl Fn(&Heap, Word) -> bool) -> Arg {
-        self.code_words(value, |heap, word| Some(i64::from(test(heap, word)))).1
+        self.int_of_words(value, |heap, word| Some(i64::from(test(heap, word))))
     }
 
-    /// Of a constant or a table: whether `encode` gives an integer, and that integer.
-    pub(super) fn code_words(
+    /// Like `encode_words`, for a caller that does not need the flag.
+    pub(super) fn int_of_words(
+        &mut self,
+        value: &Value,
+        encode: impl FnMut(&mut Heap, Word) -> Option<i64>,
+    ) -> Arg {
+        let (_, int) = self.encode_words(value, encode);
+        int
+    }
+
+    /// Encodes the word of a constant or a table. Returns a flag that is set if `encode` gives an integer, and that
+    /// integer.
+    pub(super) fn encode_words(
         &mut self,
         value: &Value,
         mut encode: impl FnMut(&mut Heap, Word) -> Option<i64>,
@@ -186,15 +209,21 @@ impl Lowerer<'_> {
         (self.are_some(&axes, &entries), self.look_up(&axes, &entries))
     }
 
+    /// A flag that is set if the entry at the current point of the axes is `Some`.
     pub(super) fn are_some<T>(&mut self, axes: &[Axis], entries: &[Option<T>]) -> Arg {
         let flags: Vec<Option<i64>> = entries.iter().map(|entry| Some(i64::from(entry.is_some()))).collect();
         self.look_up(axes, &flags)
     }
 
-    /// The cheapest code that gives these entries. It may give anything for `None`.
+    /// Emits the cheapest code that gives the entry at the current point of the axes: a constant, a range test, a
+    /// linear function, a bit of a constant, or a load. Where an entry is `None`, the code may give anything.
     pub(super) fn look_up(&mut self, axes: &[Axis], entries: &[Option<i64>]) -> Arg {
-        let known: Vec<(i64, i64)> =
-            entries.iter().zip(0..).filter_map(|(entry, place)| Some((place, (*entry)?))).collect();
+        let mut known: Vec<(i64, i64)> = Vec::new();
+        for (entry, offset) in entries.iter().zip(0..) {
+            if let Some(entry) = *entry {
+                known.push((offset, entry));
+            }
+        }
         let Some(range) = known.iter().map(|&(_, entry)| Interval::only(entry)).reduce(Interval::join) else {
             return Arg::ZERO;
         };
@@ -205,34 +234,34 @@ impl Lowerer<'_> {
         let is_total = known.len() == entries.len();
         if range == Interval::TRUTH && is_total {
             let ones: Vec<i64> =
-                known.iter().filter(|(_, entry)| *entry == 1).map(|(place, _)| *place).collect();
+                known.iter().filter(|(_, entry)| *entry == 1).map(|(offset, _)| *offset).collect();
             let run = Interval::new(low + ones[0], low + ones[ones.len() - 1]);
             if run.size() == ones.len() {
                 return self.code.is_within(index, run);
             }
         }
-        let place = self.code.compute(Op::Subtract, index, low);
+        let offset = self.code.compute(Op::Subtract, index, low);
         if let Some((slope, intercept)) = line_through(&known) {
-            let scaled = self.code.compute(Op::Multiply, place, slope);
+            let scaled = self.code.compute(Op::Multiply, offset, slope);
             let result = self.code.add(scaled, intercept);
             return if is_total { self.code.refine(result, range) } else { result };
         }
         if range == Interval::TRUTH && entries.len() <= 64 {
-            let bits = known.iter().fold(0, |bits, (place, entry)| bits | entry << place);
-            return self.code.bit(Arg::Constant(bits), place);
+            let bits = known.iter().fold(0, |bits, (offset, entry)| bits | entry << offset);
+            return self.code.bit(Arg::Constant(bits), offset);
         }
         let base = self.constant_table(entries.iter().map(|entry| entry.unwrap_or(range.low)).collect());
-        self.code.load_constant(Address::word(base, place), range)
+        self.code.load_constant(Address::word(base, offset), range)
     }
 
-    /// The address of words that start so in each state, and that the code may change.
-    pub(super) fn scratch_words(&mut self, first: &[i64]) -> u32 {
+    /// Allocates words that the code may change, and returns their address. Each state starts with `initial` in them.
+    pub(super) fn scratch_words(&mut self, initial: &[i64]) -> u32 {
         let address = self.layout.tables + self.output.tables.len() as u32;
-        self.output.tables.extend(first);
+        self.output.tables.extend(initial);
         address
     }
 
-    /// The address of these constants.
+    /// The address of a table of these constants.
     pub(super) fn constant_table(&mut self, entries: Vec<i64>) -> u32 {
         let next = self.layout.tables + self.output.tables.len() as u32;
         *self.table_addresses.entry(entries).or_insert_with_key(|entries| {
@@ -247,8 +276,6 @@ fn line_through(points: &[(i64, i64)]) -> Option<(i64, i64)> {
     let [(x0, y0), (x1, y1), ..] = *points else { return None };
     let slope = y1.checked_sub(y0)?.checked_div(x1 - x0)?;
     let intercept = y0.wrapping_sub(slope.wrapping_mul(x0));
-    points
-        .iter()
-        .all(|&(x, y)| slope.wrapping_mul(x).wrapping_add(intercept) == y)
-        .then_some((slope, intercept))
+    let is_line = points.iter().all(|&(x, y)| slope.wrapping_mul(x).wrapping_add(intercept) == y);
+    if is_line { Some((slope, intercept)) } else { None }
 }

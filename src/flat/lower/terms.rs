@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::value::KindId;
 
-/// The most entries that a merged term has for one case.
-const LARGEST_MERGED: usize = 4_096;
-pub(super) const MOST_ENTRIES: usize = 1 << 16;
+/// The maximum number of entries that a merged term has for one case.
+const MAX_MERGED_ENTRIES: usize = 4_096;
+pub(super) const MAX_ENTRIES: usize = 1 << 16;
 
 /// A cell that a term reads. Its state is 0 if it is empty, and else 1 more than the code of its field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,7 +19,7 @@ pub(super) struct Input {
     pub states: usize,
 }
 
-/// Its values are in the table from `start`, case by case. The last input varies fastest.
+/// A term, whose values are in the shared table from `start` on, case by case. The last input varies fastest.
 pub(super) struct Term {
     pub start: usize,
     pub inputs: Vec<Input>,
@@ -31,19 +31,31 @@ pub(super) struct Terms {
     pub cases: usize,
 }
 
-/// Terms that are to become one, by their places.
+/// Terms that are to be merged into one. `members` holds their indexes.
 #[derive(Default)]
 struct Group {
     inputs: Vec<Input>,
     members: Vec<usize>,
 }
 
-/// All that a merged table depends on: the states of each input; and for each member, the start of its
-/// table and the places of its inputs.
-type GroupShape = (Vec<usize>, Vec<(usize, Vec<usize>)>);
+/// Everything that a merged table depends on. Groups of the same shape share a table.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct GroupShape {
+    /// The number of states of each input.
+    sizes: Vec<usize>,
+    members: Vec<MemberShape>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct MemberShape {
+    /// The start of the member's own table.
+    start: usize,
+    /// The index of each of its inputs among the group's.
+    inputs: Vec<usize>,
+}
 
 impl Term {
-    /// The entries for one case.
+    /// The number of entries for one case.
     pub fn size(&self) -> usize {
         size_of_table(&self.inputs)
     }
@@ -54,7 +66,7 @@ fn size_of_table(inputs: &[Input]) -> usize {
 }
 
 impl Terms {
-    /// `None` if the tables would be too large, or their sums overflow.
+    /// Merges the terms that overlap. `None` if the tables would be too large, or a sum would overflow.
     pub fn merged(&self) -> Option<Self> {
         let mut merged = Self { terms: Vec::new(), table: Vec::new(), cases: self.cases };
         let mut starts: FxHashMap<GroupShape, usize> = FxHashMap::default();
@@ -64,7 +76,7 @@ impl Terms {
                 starts.insert(shape.clone(), merged.table.len());
                 self.tabulate(&shape, &mut merged.table)?;
             }
-            if merged.table.len() > MOST_ENTRIES {
+            if merged.table.len() > MAX_ENTRIES {
                 return None;
             }
             merged.terms.push(Term { start: starts[&shape], inputs: group.inputs });
@@ -72,37 +84,42 @@ impl Terms {
         Some(merged)
     }
 
-    /// Each term joins the first group that has most of its inputs, and room for the rest.
+    /// Groups the terms greedily. Each joins the first group found that has most of its inputs, and room for the rest.
     fn groups(&self) -> Vec<Group> {
         let mut groups: Vec<Group> = Vec::new();
         let mut readers: FxHashMap<Input, Vec<usize>> = FxHashMap::default();
         for (member, term) in self.terms.iter().enumerate() {
             let mut neighbours = term.inputs.iter().filter_map(|input| readers.get(input)).flatten();
-            let place = neighbours.find(|&&place| groups[place].can_take(term)).copied();
-            let place = place.unwrap_or_else(|| {
+            let index = neighbours.find(|&&index| groups[index].can_take(term)).copied();
+            let index = index.unwrap_or_else(|| {
                 groups.push(Group::default());
                 groups.len() - 1
             });
-            for input in groups[place].lacking(term) {
-                groups[place].inputs.push(input);
-                readers.entry(input).or_default().push(place);
+            for input in groups[index].missing_inputs(term) {
+                groups[index].inputs.push(input);
+                readers.entry(input).or_default().push(index);
             }
-            groups[place].members.push(member);
+            groups[index].members.push(member);
         }
         groups
     }
 
     fn shape_of(&self, group: &Group) -> GroupShape {
-        let place_of = |input: &Input| group.inputs.iter().position(|known| known == input);
+        let index_of = |input: &Input| group.inputs.iter().position(|known| known == input);
         let mut members = Vec::new();
         for &member in &group.members {
             let term = &self.terms[member];
-            members.push((term.start, term.inputs.iter().filter_map(place_of).collect()));
+            members.push(MemberShape {
+                start: term.start,
+                inputs: term.inputs.iter().filter_map(index_of).collect(),
+            });
         }
-        (group.inputs.iter().map(|input| input.states).collect(), members)
+        GroupShape { sizes: group.inputs.iter().map(|input| input.states).collect(), members }
     }
 
-    fn tabulate(&self, (sizes, members): &GroupShape, table: &mut Vec<i64>) -> Option<()> {
+    /// Appends the merged table of a group to `table`. `None` if a sum overflows.
+    fn tabulate(&self, shape: &GroupShape, table: &mut Vec<i64>) -> Option<()> {
+        let GroupShape { sizes, members } = shape;
         let size: usize = sizes.iter().product();
         let mut states = vec![0; sizes.len()];
         for entry in 0..size * self.cases {
@@ -112,10 +129,10 @@ impl Terms {
                 rest /= size;
             }
             let mut sum: i64 = 0;
-            for (start, places) in members {
+            for MemberShape { start, inputs } in members {
                 let mut index = entry / size;
-                for &place in places {
-                    index = index * sizes[place] + states[place];
+                for &input in inputs {
+                    index = index * sizes[input] + states[input];
                 }
                 sum = sum.checked_add(self.table[start + index])?;
             }
@@ -126,13 +143,13 @@ impl Terms {
 }
 
 impl Group {
-    fn lacking(&self, term: &Term) -> Vec<Input> {
+    fn missing_inputs(&self, term: &Term) -> Vec<Input> {
         term.inputs.iter().copied().filter(|input| !self.inputs.contains(input)).collect()
     }
 
     fn can_take(&self, term: &Term) -> bool {
-        let lacking = self.lacking(term);
-        let size = size_of_table(&self.inputs).saturating_mul(size_of_table(&lacking));
-        2 * lacking.len() < term.inputs.len() && size <= LARGEST_MERGED
+        let missing_inputs = self.missing_inputs(term);
+        let size = size_of_table(&self.inputs).saturating_mul(size_of_table(&missing_inputs));
+        2 * missing_inputs.len() < term.inputs.len() && size <= MAX_MERGED_ENTRIES
     }
 }

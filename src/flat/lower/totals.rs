@@ -1,30 +1,30 @@
-//! Keeps the total of tabulated terms up to date.
+//! Emits the code that keeps the total of an incremental sum up to date.
 //!
-//! The code compares the position's bitsets with its own copy of them, so it need not hear of moves,
-//! or of undoing them. For each case it has a record: the total, the address of each term's entry, and
-//! for each kind those bitsets and the state of each cell.
+//! The code finds the changed cells by comparing the position's bitsets with its own copies, so making and undoing
+//! moves need not notify it. For each case it keeps a record in memory: the total, the address of each term's current
+//! table entry, and for each kind the copies of its bitsets and the state of each cell.
 
 use rustc_hash::FxHashMap;
 
-use super::Lowerer;
+use super::lowerer::Lowerer;
 use super::terms::{Input, Terms};
 use crate::flat::code::{Address, Arg, Interval, Op, Variable};
 use crate::value::KindId;
 
-/// Where no cell has more readers than this, all are padded to the same number, which saves a branch.
-const MOST_PADDED: usize = 8;
+/// If no cell has more readers than this, every cell's readers are padded to the same number, which saves a loop.
+const MAX_PADDED_READERS: usize = 8;
 
 /// A term that reads a cell.
 #[derive(Clone, Copy)]
 struct Reader {
-    /// Where the record has the address of the term's entry.
+    /// The offset in the record of the address of the term's current entry.
     entry: i64,
-    /// How far that moves when the cell's state rises by one.
+    /// How far that address moves when the cell's state rises by one.
     stride: i64,
 }
 
 impl Lowerer<'_> {
-    /// `None` if the total could be too large.
+    /// Updates and returns the total for this case. `None` if the total could be too large.
     pub(super) fn running_total(&mut self, terms: Terms, case: Arg) -> Option<Arg> {
         let range = range_of_total(&terms)?;
         let terms = terms.merged().unwrap_or(terms);
@@ -34,7 +34,8 @@ impl Lowerer<'_> {
         for (kind, by_cell) in &readers {
             watched += self.bitsets_of(*kind).len() * self.dense(*kind).width + by_cell.len();
         }
-        // Each record starts as that of an empty board. Its last entry is for the padding.
+        // Each record starts out describing an empty board. An extra entry after the terms' is for the padding to
+        // update.
         let mut records: Vec<i64> = Vec::new();
         for case in 0..terms.cases {
             let entries: Vec<usize> =
@@ -71,7 +72,7 @@ impl Lowerer<'_> {
         readers
     }
 
-    /// The addresses of the bitsets that tell the states of a kind's cells, from state 1 up.
+    /// The addresses of the bitsets that determine the states of a kind's cells, from state 1 up.
     fn bitsets_of(&self, kind: KindId) -> Vec<u32> {
         let dense = self.dense(kind);
         let Some(field) = dense.fields.first() else { return dense.present.into_iter().collect() };
@@ -80,7 +81,8 @@ impl Lowerer<'_> {
         (0..count).map(|plane| planes + (plane * dense.width) as u32).collect()
     }
 
-    /// Takes its part of the record from `next` on.
+    /// Updates the total from one kind's changed cells. The kind's part of the record starts at `next`, which is
+    /// advanced past it.
     fn update_total(
         &mut self,
         kind: KindId,
@@ -120,7 +122,7 @@ impl Lowerer<'_> {
             let rise = lowerer.code.compute(Op::Subtract, state, old_state);
             lowerer.update_readers(by_cell, padding, cell, rise, record, total);
         });
-        // The loop can decline only before its first turn, so the record is never left half changed.
+        // The loop can decline only before its first iteration, so the record is never left half changed.
         for (copy, now) in copies {
             self.code.store_scratch(copy, now);
         }
@@ -128,6 +130,7 @@ impl Lowerer<'_> {
         self.code.store_scratch(Address::word(0, record), after);
     }
 
+    /// Updates every term that reads a cell whose state has risen by `rise`.
     fn update_readers(
         &mut self,
         by_cell: &[Vec<Reader>],
@@ -137,17 +140,17 @@ impl Lowerer<'_> {
         record: Arg,
         total: Variable,
     ) {
-        let most = by_cell.iter().map(Vec::len).max().unwrap_or(0);
+        let max_readers = by_cell.iter().map(Vec::len).max().unwrap_or(0);
         let mut rows: Vec<i64> = Vec::new();
         for readers in by_cell {
             rows.push(readers.len() as i64);
-            for place in 0..most {
-                let reader = readers.get(place).unwrap_or(&padding);
+            for index in 0..max_readers {
+                let reader = readers.get(index).unwrap_or(&padding);
                 rows.extend([reader.entry, reader.stride]);
             }
         }
         let rows = self.constant_table(rows);
-        let row = self.code.compute(Op::Multiply, cell, 1 + 2 * most as i64);
+        let row = self.code.compute(Op::Multiply, cell, 1 + 2 * max_readers as i64);
         let update = |lowerer: &mut Self, reader: Address| {
             let entry = lowerer.code.load_constant(reader, Interval::ALL);
             let stride =
@@ -164,23 +167,23 @@ impl Lowerer<'_> {
             let after = lowerer.code.add(before, change);
             lowerer.code.assign(total, after);
         };
-        if most <= MOST_PADDED {
-            for place in 0..most as u32 {
-                update(self, Address::word(rows + 1 + 2 * place, row));
+        if max_readers <= MAX_PADDED_READERS {
+            for index in 0..max_readers as u32 {
+                update(self, Address::word(rows + 1 + 2 * index, row));
             }
             return;
         }
-        let count = self.code.load_constant(Address::word(rows, row), Interval::below(most + 1));
+        let count = self.code.load_constant(Address::word(rows, row), Interval::below(max_readers + 1));
         let last = self.code.add(count, -1);
-        self.uncharged_range(Arg::ZERO, last, &mut |lowerer, place| {
-            let offset = lowerer.code.compute(Op::Multiply, place, 2);
+        self.for_range_without_fuel(Arg::ZERO, last, &mut |lowerer, index| {
+            let offset = lowerer.code.compute(Op::Multiply, index, 2);
             let reader = lowerer.code.add(row, offset);
             update(lowerer, Address::word(rows + 1, reader));
         });
     }
 }
 
-/// It holds every partial sum too.
+/// A range that holds the total and every partial sum. `None` if that exceeds the small ints.
 fn range_of_total(terms: &Terms) -> Option<Interval> {
     let mut total = Interval::only(0);
     let mut ranges: FxHashMap<usize, Interval> = FxHashMap::default();
@@ -191,5 +194,5 @@ fn range_of_total(terms: &Terms) -> Option<Interval> {
         });
         total = Interval::exact(Op::Add, total, range)?;
     }
-    Interval::SMALL.contains(total).then_some(total)
+    if Interval::SMALL.contains(total) { Some(total) } else { None }
 }
