@@ -1,67 +1,35 @@
 //! Compiles a program when it is first needed, and again when a guess about it has failed.
 
 use std::any::Any;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
-use super::code::Reason;
-use super::layout::{Hints, Schema};
+use super::guesses::{Failures, Guesses, lock};
 use super::lower::Obstacle;
-use super::program::Program;
+use super::program::{Program, game_schema};
+use super::run::Executable;
 use super::{Backend, FlatState};
 use crate::game::Referee;
 use crate::source::{Diagnostic, Result};
 
-/// Belongs to one [`Referee`], which is given to each of its methods.
+/// The just-in-time compiler of one game or policy.
+///
+/// It compiles speculatively, with deoptimisation. The code rests on [`Guesses`], such as the range of an
+/// `int` key, and a guard checks each. When a guard fails the job declines, the guess is widened, and the
+/// next job compiles the program again. A compiler belongs to one [`Referee`], which its methods are given.
 pub(crate) struct Compiler {
     /// For a policy, its game's referee.
     game: Option<Arc<Referee>>,
     pub(super) backend: Backend,
     failures: Arc<Failures>,
-    program: Mutex<Option<Arc<Program>>>,
-    /// For the callers that keep no state of their own.
-    pub(super) spare: Mutex<Vec<StateCache>>,
-    /// Whether some machine has worked long enough for it to stand in as the game's twin.
+    /// The latest compilation.
+    executable: Mutex<Option<Executable>>,
+    /// States for the calls that it gets as the game's twin, whose callers keep none.
+    pub(super) spare_states: Mutex<Vec<StateCache>>,
+    /// Whether some machine has run long enough to repay compiling the game as its twin.
     pub(super) is_twin: AtomicBool,
     #[cfg(test)]
     pub(super) jobs: Mutex<super::tests::Jobs>,
-}
-
-/// The guesses that have failed, of a game or of a policy's own kinds.
-#[derive(Default)]
-struct Failures {
-    hints: Mutex<Hints>,
-    count: AtomicU32,
-}
-
-/// What a program was compiled on.
-pub(super) struct Guesses {
-    pub hints: Hints,
-    /// The game's and then the policy's, each with its count at that time.
-    sources: Vec<(Arc<Failures>, u32)>,
-    /// The kinds from this on are the policy's.
-    game_kinds: usize,
-}
-
-impl Guesses {
-    #[inline]
-    pub fn are_current(&self) -> bool {
-        self.sources.iter().all(|(failures, count)| failures.count.load(Ordering::Relaxed) == *count)
-    }
-
-    /// Notes why flat code declined, if compiling again could help.
-    pub fn learn(&self, reason: Reason) {
-        let is_own = matches!(reason, Reason::Full(kind) | Reason::Outgrown(kind, _) if kind.index() >= self.game_kinds);
-        let (failures, _) = &self.sources[usize::from(is_own)];
-        let mut hints = lock(&failures.hints);
-        if self.are_current() && hints.learn(reason) {
-            failures.count.fetch_add(1, Ordering::Relaxed);
-        }
-    }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Compiler {
@@ -70,8 +38,8 @@ impl Compiler {
             game: None,
             backend,
             failures: Arc::default(),
-            program: Mutex::default(),
-            spare: Mutex::default(),
+            executable: Mutex::default(),
+            spare_states: Mutex::default(),
             is_twin: AtomicBool::new(false),
             #[cfg(test)]
             jobs: Mutex::default(),
@@ -80,70 +48,74 @@ impl Compiler {
 
     /// `None` if the game is not to be compiled.
     pub fn for_policy(game: &Arc<Referee>) -> Option<Self> {
-        Some(Self { game: Some(Arc::clone(game)), ..Self::for_game(Self::of(game)?.backend) })
+        let backend = Self::of(game)?.backend;
+        Some(Self { game: Some(Arc::clone(game)), ..Self::for_game(backend) })
     }
 
+    /// The referee's compiler, if it has one.
     pub fn of(referee: &Referee) -> Option<&Self> {
         let twin: &dyn Any = referee.compiled.as_deref()?;
         twin.downcast_ref()
     }
 
-    pub(super) fn program(&self, referee: &Referee) -> Arc<Program> {
-        let mut program = lock(&self.program);
-        if let Some(current) = program.as_ref().filter(|program| program.guesses.are_current()) {
-            return Arc::clone(current);
+    /// The compiled program. It is compiled at the first call, and again if a guess has failed.
+    fn executable(&self, referee: &Referee) -> Executable {
+        let mut latest = lock(&self.executable);
+        if let Some(executable) = &*latest
+            && executable.program.guesses.are_current()
+        {
+            return executable.clone();
         }
-        let mut guesses = Guesses {
-            hints: Hints::default(),
-            sources: Vec::new(),
-            game_kinds: referee.program.model.kinds.len(),
-        };
-        let mut schema: Option<Arc<Schema>> = None;
-        if let Some(game) = &self.game {
-            let compiled = Self::of(game).expect("a policy is compiled only if its game is").program(game);
-            guesses.hints.clone_from(&compiled.guesses.hints);
-            guesses.sources.clone_from(&compiled.guesses.sources);
-            guesses.game_kinds = compiled.guesses.game_kinds;
-            schema = Some(Arc::clone(&compiled.schema));
-        }
-        let hints = lock(&self.failures.hints);
-        guesses.hints.extend(&hints);
-        guesses.sources.push((Arc::clone(&self.failures), self.failures.count.load(Ordering::Relaxed)));
-        drop(hints);
-        let schema = schema.unwrap_or_else(|| Arc::new(Schema::of_game(referee, &guesses.hints)));
-        Arc::clone(program.insert(Arc::new(Program::new(referee, schema, guesses, self.backend))))
+        let executable = Executable::new(self.compile(referee));
+        *latest = Some(executable.clone());
+        executable
     }
 
-    /// Each part that is left to the register machine, with the reason and a fix. A policy's do not include its game's.
+    fn compile(&self, referee: &Referee) -> Program {
+        let Some(game) = &self.game else {
+            let guesses = Guesses::of_game(&self.failures, referee.program.model.kinds.len());
+            let schema = Arc::new(game_schema(referee, &guesses.hints));
+            return Program::new(referee, schema, guesses, self.backend);
+        };
+        let game_compiler = Self::of(game).expect("a policy is compiled only if its game is");
+        let game_program = game_compiler.executable(game).program;
+        let guesses = Guesses::of_policy(&self.failures, &game_program.guesses);
+        Program::new(referee, Arc::clone(&game_program.schema), guesses, self.backend)
+    }
+
+    /// Each part that is left to the register machine, with the reason and a fix. A policy's do not
+    /// include its game's.
     pub fn slow_parts(&self, referee: &Referee) -> Vec<Diagnostic> {
-        let program = self.program(referee);
+        let program = self.executable(referee).program;
         let mut parts: Vec<(&str, Option<&Obstacle>)> = Vec::new();
         if let Some(policy) = &program.policy {
             parts.push(("the policy's rules are", policy.rules.as_ref().err()));
             parts.push(("the policy's search is", policy.search.as_ref().err()));
         } else {
             parts.push(("the game is", program.game.as_ref().err()));
-            for measure in program.game.iter().flat_map(|game| &game.measures) {
-                parts.push(("a measure is", measure.as_ref().err()));
+            if let Ok(game) = &program.game {
+                for measure in &game.measures {
+                    parts.push(("a measure is", measure.as_ref().err()));
+                }
             }
         }
         let mut diagnostics = Vec::new();
         for (part, obstacle) in parts {
             let Some(obstacle) = obstacle else { continue };
             let diagnostic = Diagnostic::warning(format!("{part} not compiled: {}", obstacle.reason));
-            let place = referee.program.code.sources.locate(obstacle.span);
-            diagnostics.push(diagnostic.at(place).with_help(obstacle.fix));
+            let location = referee.program.code.sources.locate(obstacle.span);
+            diagnostics.push(diagnostic.at(location).with_help(obstacle.fix));
         }
         diagnostics
     }
 }
 
-/// A place to keep a state from one job to the next. A clone starts without one.
+/// Keeps a [`FlatState`] from one job to the next. A clone starts without one.
 #[derive(Default)]
 pub(crate) struct StateCache {
     state: Option<Box<FlatState>>,
     /// Whether the game is known not to compile.
-    is_hopeless: bool,
+    cannot_compile: bool,
 }
 
 impl Clone for StateCache {
@@ -153,8 +125,10 @@ impl Clone for StateCache {
 }
 
 impl StateCache {
-    /// Does a job on compiled code. `None` if it declines, and the register machine must do it.
-    /// The job may be tried several times, so it starts by loading its position.
+    /// Does a job on compiled code. `None` if that declines, and the register machine must do the job.
+    ///
+    /// If a guess fails, the program is compiled again and the job is retried, so a job must start by
+    /// loading its position.
     #[inline]
     pub fn attempt<T>(
         &mut self,
@@ -182,8 +156,13 @@ impl StateCache {
 
     #[cold]
     fn renew(&mut self, referee: &Referee) {
-        let compiler = Compiler::of(referee).filter(|_| !self.is_hopeless);
-        self.state = compiler.and_then(|compiler| FlatState::new(compiler.program(referee))).map(Box::new);
-        self.is_hopeless = self.state.is_none();
+        if self.cannot_compile {
+            return;
+        }
+        self.state = match Compiler::of(referee) {
+            Some(compiler) => FlatState::new(&compiler.executable(referee)).map(Box::new),
+            None => None,
+        };
+        self.cannot_compile = self.state.is_none();
     }
 }

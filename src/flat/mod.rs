@@ -3,11 +3,14 @@
 //! `layout` decides where each fact is kept, `lower` turns the rules into `code` by partial evaluation,
 //! and `run` interprets that or makes machine code of it. A [`FlatState`] is a position that runs it.
 //!
-//! Flat code never reports an error. Where anything is amiss it declines, and its caller does the
-//! whole job again on the register machine, which is the definition of what the rules mean.
+//! Flat code never reports an error. At an error, a limit or a failed guess it *declines*, and its caller
+//! does the whole job again on the register machine, which is the definition of what the rules mean.
 
+mod backend;
 mod code;
 mod compiler;
+mod guesses;
+mod hash;
 mod layout;
 mod lower;
 mod program;
@@ -20,7 +23,7 @@ mod transfer;
 mod trial;
 mod twin;
 
+pub(crate) use backend::Backend;
 pub(crate) use compiler::{Compiler, StateCache};
-pub(crate) use run::Backend;
 pub(crate) use state::{FlatState, Said, declined};
 pub(crate) use trial::{game_meets_a_limit, trial_start};

@@ -10,91 +10,94 @@ use crate::value::{KindId, Type, Word};
 /// What [`Service::Whole`] gives for a value that equals no int.
 pub(super) const NOT_WHOLE: i64 = i64::MIN;
 
-/// Each is described by its arguments, and then its result. A value is passed as its word.
+/// A call from flat code into the runtime. A value is passed as the bits of its word, and a list of
+/// arguments has the length that the variant holds.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Service {
-    /// So many values: the result.
+    /// Applies a built-in function to values.
     Builtin(Builtin, usize),
     Arithmetic(Arithmetic),
-    /// Two values: 0 or 1.
+    /// Compares two values, and returns 0 or 1.
     Compare(Comparison),
     IsTrue,
-    /// The fields, in their stored form: the fact.
+    /// Makes a fact value of fields that are in their stored form.
     Fact(KindId),
-    /// A fact: its field of this name.
+    /// Returns a fact's field of this name.
     Member(Word),
-    /// A value: its stored form.
+    /// Converts a value to its stored form in this type.
     Store(Type),
-    /// A value: its stored form if that equals it, and else no value.
+    /// As `Store`, but returns no value if the stored form would not equal the argument.
     Probe(Type),
     BoxInt,
-    /// A value: the int that equals it.
+    /// Returns the int that equals a value, or [`NOT_WHOLE`].
     Whole,
-    /// A value: its place in this sorted set, or -1.
+    /// Returns the index of a value in this sorted set, or -1.
     PlaceIn(Arc<[Word]>),
-    /// A value: how many items it has, or -1 if it is no list.
+    /// Returns the length of a list, or -1 for any other value.
     Length,
-    /// A list or a fact, and a place: the part there.
+    /// Takes a list or a fact, and an index. Returns the item or the field there.
     Part,
-    /// A list and a value: the list with that at its end, or no value if either has none.
+    /// Appends a value to a list. Returns no value if either is missing.
     Append,
-    /// An address on the stack: the aggregate of the values from there up.
+    /// Aggregates the values on the stack, from the given address up.
     Reduce(Aggregate),
-    /// An address on the stack: how many rows it has moved from there up to the queue. With `sort`, it
-    /// sorts them and drops repeats. The columns with a bit in that are compared as values, and the rest as integers.
+    /// Moves the rows on the stack, from the given address up, to the queue, and returns their number.
+    /// With `sort`, it sorts them and drops repeats: a column whose bit is set is compared as values,
+    /// and any other as integers.
     Enqueue {
         width: usize,
         sort: Option<u64>,
     },
 
-    /// The codes of a fact of a sparse kind.
+    /// Inserts a fact of a sparse kind, given its codes.
     Insert(KindId),
-    /// The codes of its key.
+    /// Removes a fact, given the codes of its key.
     Remove(KindId),
-    /// The codes of its key: its row, or -1.
+    /// Returns the row of a fact, given the codes of its key, or -1.
     Find(KindId),
-    /// So many codes: the first row that begins with them, and above bit 32 how many do.
+    /// Returns the first row that begins with the given codes, and from bit 32 up how many rows do.
     RowsWith(KindId, usize),
-    /// Whether the fact is gone, its old key, and its new key. Each key is so many integers.
+    /// Logs a change to a fact. Takes whether it is gone, its old key and its new key.
     Log(KindId, usize),
-    /// The length that the log had, and a fact's key then: whether it is still there. Its key now
-    /// replaces the arguments.
+    /// Takes an earlier length of the log, and a fact's key at that time. Returns whether the fact is
+    /// still there, and leaves its present key in place of the arguments.
     Follow(KindId, usize),
 
-    /// A count: a draw below it.
+    /// Draws an int below the given count.
     Draw,
-    /// The value of `position()`.
+    /// Returns the value of `position()`.
     Position,
-    /// The code of a move, and a sample. Seeds the draws of looking ahead.
+    /// Seeds the draws of look-ahead, given the code of a move and a sample.
     Reseed,
-    /// Puts the position aside, until `Restore`.
+    /// Saves the position, until `Restore`.
     Save,
     Restore,
 
-    /// How many moves were listed: how many are left, without repeats and weights of 0.
+    /// Takes the number of listed moves. Drops repeats and weights of 0, and returns how many are left.
     FinishMoves {
         are_weighted: bool,
     },
-    /// How many moves there are. Puts them on the stack in the order of values, for a policy to see.
+    /// Takes the number of listed moves. Puts them on the stack in the order of values, for a policy to see.
     Show,
-    /// A code: the move's row among those that are shown, or -1.
+    /// Returns the row of a move's code among the moves that are shown, or -1.
     RowOfMove,
-    /// A value: its code as a move, or -1.
+    /// Returns the code of the move that a value is, or -1.
     EncodeMove,
-    /// The code of a move, or the value to print, and an amount.
+    /// Takes the code of a move, or the value to print, and an amount.
     Signal(Verb),
-    /// So many values: whether this rule has yet to fire for them.
+    /// Refraction for a policy's rules: returns whether these values are new in this decision, and
+    /// records them.
     IsNew(usize),
 
-    /// So many integers: whether this routine has had them before, with the same contents in these
-    /// parts of memory. Its results then replace the arguments; if not, `Remember` must follow.
+    /// Looks up a `memo` call: whether this routine has had these arguments before, with the same contents in
+    /// these parts of memory. If so, its results replace the arguments. If not, `Remember` must follow.
     Recall {
         routine: u32,
         arguments: usize,
         memory: Vec<Range<usize>>,
         reads_seed: bool,
     },
-    /// So many results.
+    /// Stores the results of the innermost `Recall` that missed.
     Remember(usize),
 }
 
@@ -109,7 +112,7 @@ impl Service {
         computes || has_parts || converts || matches!(self, Self::PlaceIn(_) | Self::EncodeMove)
     }
 
-    /// Whether the rules could tell that it had not been called: it can fail, or it draws.
+    /// Whether leaving out the call could be observed: it can fail, draw or signal.
     pub fn has_effect(&self) -> bool {
         match self {
             Self::Builtin(function, _) => *function != Builtin::List,

@@ -7,39 +7,45 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::code::{DECLINED, REASON, Reason, RoutineId};
-use super::layout::{COPIED_AT_ONCE, address};
-use super::lower::{GameRoutines, SearchRoutines};
+use super::layout::{CHUNK_WORDS, address};
+use super::lower::{GameRoutines, PolicyRoutines, SearchRoutines};
 use super::program::Program;
-use super::run::{Runner, Runtime, Server, Verdicts, memory_with};
-use super::transfer::Loaded;
+use super::run::{Executable, Runner, Runtime, Server, Verdicts, memory_with};
 use crate::eval::{Stream, Verb};
 use crate::game::{Draws, Ending, GameState, Length, Moves, Outcome, SearchState, weighted_draw};
 use crate::source::{Error, Result};
 use crate::value::Word;
 
-/// One step of the register machine is worth about this much fuel, or less.
+/// A call gets one unit of fuel for this many steps of the limit on steps. Fuel is counted more
+/// coarsely than steps are, so this leaves a margin.
 const STEPS_FOR_ONE_FUEL: u64 = 4;
-/// A playout reads the clock once in so many moves.
-const MOVES_BETWEEN_READINGS: usize = 256;
+/// A playout checks its deadline once in this many moves.
+const MOVES_BETWEEN_CLOCK_CHECKS: usize = 256;
 
-/// A position in a program's memory. A move is its code, and a save is a copy of the words that moves change.
+/// A position in a compiled program's memory, with all that it takes to run the program's routines.
 ///
-/// Any error from it only means that it declines. It must then load a position before it is used again.
+/// It searches by copy-make: a save is a copy of the words that moves can change, and a restore copies
+/// them back. A move is an integer, its code.
+///
+/// An error from any method means only that compiled code declines. A position must then be loaded
+/// before the state is used again.
 pub(crate) struct FlatState {
     pub(super) program: Arc<Program>,
     pub(super) memory: Box<[i64]>,
     pub(super) runtime: Runtime,
     pub(super) loaded: Loaded,
-    pub(super) saves: Vec<[i64; COPIED_AT_ONCE]>,
-    /// Since the start position.
+    pub(super) saves: Vec<[i64; CHUNK_WORDS]>,
+    /// The moves since the start position.
     pub(super) plies: usize,
     runner: Runner,
     game: GameRoutines,
     search: SearchRoutines,
     status: Status,
+    /// The words that a save copies.
     changing: Range<usize>,
     /// The words that tell positions apart.
     keyed: Range<usize>,
+    /// What each call may use of fuel, and of firings.
     fuel: i64,
     pub(super) firings: i64,
     samples: u32,
@@ -49,25 +55,37 @@ pub(crate) struct FlatState {
     draws: bool,
 }
 
-/// Where the facts that every game has are kept.
+/// The addresses of the facts that every game has.
 struct Status {
     over: usize,
     turn: usize,
     won: usize,
     lost: usize,
-    /// By the code of a player.
+    /// For each code of a player, its seat.
     seats: Vec<usize>,
-    /// By seat.
+    /// For each seat, the code of its player.
     codes: Vec<usize>,
 }
 
+/// The game's facts as they were last loaded, so that only the kinds that differ are loaded again.
+#[derive(Default)]
+pub(super) struct Loaded {
+    /// For each of the game's kinds, the digest of its table.
+    pub digests: Vec<Option<u128>>,
+    /// A copy of memory up to the end of the game's facts.
+    pub memory: Vec<i64>,
+    /// Whether the facts of the policy's own kinds are loaded.
+    pub has_own_facts: bool,
+}
+
 pub(crate) struct Saved {
+    /// The index of its first chunk in `saves`.
     start: usize,
     plies: usize,
     random: Stream,
 }
 
-/// What a policy's rules said. Moves are named by their places among the legal ones.
+/// The result of one run of a policy's rules. A move is named by its index among the legal ones.
 pub(crate) struct Said {
     pub scores: Vec<f64>,
     pub is_avoided: Vec<bool>,
@@ -84,20 +102,19 @@ impl Status {
         let game = program.compiled.game();
         let dense = |kind| program.layout.relation(kind).dense();
         let players = &program.layout.relation(game.turn).domains[0];
-        let codes: Vec<usize> = game
-            .players
-            .iter()
-            .filter_map(|&player| players.encode(player, &program.heap))
-            .map(|code| code as usize)
-            .collect();
+        let mut codes = Vec::new();
+        let mut seats = vec![0; game.players.len()];
+        for (seat, &player) in game.players.iter().enumerate() {
+            let code = players.encode(player, &program.heap)? as usize;
+            codes.push(code);
+            *seats.get_mut(code)? = seat;
+        }
         Some(Self {
             over: dense(game.over)?.present? as usize,
             turn: dense(game.turn)?.fields[0].array? as usize,
             won: dense(game.won)?.present? as usize,
             lost: dense(game.lost)?.present? as usize,
-            seats: (0..codes.len())
-                .filter_map(|code| codes.iter().position(|&known| known == code))
-                .collect(),
+            seats,
             codes,
         })
     }
@@ -105,34 +122,42 @@ impl Status {
 
 impl FlatState {
     /// `None` if the game is not compiled.
-    pub(super) fn new(program: Arc<Program>) -> Option<Self> {
-        let limits = program.model().limits;
+    pub(super) fn new(executable: &Executable) -> Option<Self> {
+        let program = Arc::clone(&executable.program);
         let search = program.model().policy.as_ref().and_then(|policy| policy.search.as_ref());
         let changing = program.layout.changing();
         let reads_played = search.is_some_and(|search| search.reads_played);
-        Some(Self {
+        let keyed_end = if reads_played { program.layout.played_end } else { program.layout.played };
+        let mut state = Self {
             game: program.game.clone().ok()?,
             search: program.policy.as_ref().and_then(|policy| policy.search.clone().ok()).unwrap_or_default(),
             status: Status::new(&program)?,
             memory: memory_with(&program.layout, &program.tables),
             runtime: Runtime::new(&program),
-            runner: Runner::new(&program),
+            runner: Runner::new(executable),
             loaded: Loaded::default(),
             saves: Vec::new(),
             plies: 0,
-            keyed: changing.start..if reads_played {
-                program.layout.played_end
-            } else {
-                program.layout.played
-            } as usize,
+            keyed: changing.start..keyed_end as usize,
             changing,
-            fuel: (limits.steps / STEPS_FOR_ONE_FUEL) as i64,
-            firings: limits.firings.min(i64::MAX as u64) as i64,
+            fuel: 0,
+            firings: 0,
             samples: search.map_or(1, |search| search.samples),
             reads_moves: search.is_some_and(|search| search.reads_moves),
             draws: program.draws,
             program,
-        })
+        };
+        state.limit_calls(i64::MAX);
+        Some(state)
+    }
+
+    /// Lets each call use the fuel and the firings that the program's limits allow, but at most `max`
+    /// of either.
+    #[inline]
+    pub(super) fn limit_calls(&mut self, max: i64) {
+        let limits = &self.program.model().limits;
+        self.fuel = (limits.steps / STEPS_FOR_ONE_FUEL).min(max as u64) as i64;
+        self.firings = limits.firings.min(max as u64) as i64;
     }
 
     #[inline]
@@ -157,7 +182,7 @@ impl FlatState {
         }
     }
 
-    pub(super) fn has_spent_its_firings(&self) -> bool {
+    pub(super) fn has_run_out_of_firings(&self) -> bool {
         self.memory[address::FIRINGS as usize] < 0
     }
 
@@ -168,12 +193,12 @@ impl FlatState {
 
     #[cold]
     pub(super) fn decline(&self, reason: Reason) -> Error {
-        self.program.guesses.learn(reason);
+        self.program.guesses.record_failure(reason);
         declined()
     }
 
     #[inline(always)]
-    fn number(&mut self, routine: Option<RoutineId>, arg: i64) -> Result<f64> {
+    fn call_for_float(&mut self, routine: Option<RoutineId>, arg: i64) -> Result<f64> {
         let routine = routine.ok_or_else(declined)?;
         Ok(f64::from_bits(self.call(routine, arg)? as u64))
     }
@@ -193,9 +218,10 @@ impl FlatState {
         }
     }
 
-    /// Plays a legal move and settles, but leaves a player who is stuck to the caller.
+    /// Plays a legal move and settles. The caller must end the game if the next player has no move.
     pub(super) fn play_and_settle(&mut self, code: i64) -> Result<()> {
-        self.call(self.game.play, code).map(drop)
+        self.call(self.game.play, code)?;
+        Ok(())
     }
 
     pub(super) fn empty_stacks(&mut self) {
@@ -203,7 +229,7 @@ impl FlatState {
         self.memory[address::QUEUE_TOP as usize] = address::QUEUE.into();
     }
 
-    /// Lets the policy see the legal moves, and says how many they are.
+    /// Lets the policy see the legal moves, and returns their number.
     fn show_moves(&mut self) -> Result<usize> {
         self.empty_stacks();
         let count = self.call(self.game.list, 0)? as usize;
@@ -213,23 +239,24 @@ impl FlatState {
     }
 
     #[inline(always)]
-    fn search_number(&mut self, routine: Option<RoutineId>, arg: i64) -> Result<f64> {
+    fn call_search_function(&mut self, routine: Option<RoutineId>, arg: i64) -> Result<f64> {
         if self.reads_moves {
             self.show_moves()?;
         }
-        self.number(routine, arg)
+        self.call_for_float(routine, arg)
     }
 
     pub fn length_so_far(&self) -> Length {
         Length::new(self.plies, self.program.model().limits.moves)
     }
 
-    /// For every routine that a search calls, without waiting to see which are worth it.
+    /// Makes machine code at once for every routine that a search calls, without waiting for it to get hot.
     pub fn make_machine_code(&mut self) {
         let SearchRoutines { evaluate, order, width } = self.search;
         let game = &self.game;
         let for_moves = [game.count, game.list, game.advance, game.advance_and_list, game.advance_by_place];
-        for routine in for_moves.into_iter().chain([evaluate, order, width].into_iter().flatten()) {
+        let for_search = [evaluate, order, width].into_iter().flatten();
+        for routine in for_moves.into_iter().chain(for_search) {
             self.runner.make_machine_code(routine, &self.program);
         }
     }
@@ -259,11 +286,13 @@ impl FlatState {
 
     /// One run of the policy's rules, at a position that has `count` legal moves.
     pub fn run_rules(&mut self, count: usize) -> Result<Said> {
-        let rules = self.program.policy.as_ref().and_then(|policy| policy.rules.as_ref().ok().copied());
+        let Some(PolicyRoutines { rules: Ok(rules), .. }) = self.program.policy else {
+            return Err(declined());
+        };
         self.runtime.verdicts.scores = vec![0.0; count];
         self.runtime.verdicts.is_avoided = vec![false; count];
         self.runtime.verdicts.verdict = None;
-        if let Some(rules) = rules.ok_or_else(declined)? {
+        if let Some(rules) = rules {
             self.runtime.verdicts.is_deciding = !self.is_over();
             self.runtime.verdicts.fired.clear();
             if self.show_moves()? != count {
@@ -275,29 +304,32 @@ impl FlatState {
         Ok(Said { scores: std::mem::take(scores), is_avoided: std::mem::take(is_avoided), verdict: *verdict })
     }
 
-    /// The moves are never listed where masks can give the one that is drawn.
+    /// Plays to the end at random. Where the legal moves are kept as masks, they are counted and never
+    /// listed.
     #[inline]
     fn play_at_random(
         &mut self,
         seats: &mut [Stream],
-        most: usize,
+        max_plies: usize,
         deadline: Option<Instant>,
     ) -> Result<Ending> {
         let mut count = self.call(self.game.count, 0)? as usize;
         let mut plies = 0;
         let mut by_players = 0;
         while count > 0 {
-            let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            if plies == most || plies % MOVES_BETWEEN_READINGS == MOVES_BETWEEN_READINGS - 1 && is_late() {
+            let checks_clock = plies % MOVES_BETWEEN_CLOCK_CHECKS == MOVES_BETWEEN_CLOCK_CHECKS - 1;
+            if plies == max_plies
+                || (checks_clock && deadline.is_some_and(|deadline| Instant::now() >= deadline))
+            {
                 return Err(declined());
             }
-            let place = if self.is_chance() {
+            let index = if self.is_chance() {
                 weighted_draw(&self.runtime.weights, count, &mut self.runtime.random)
             } else {
                 by_players += 1;
                 seats[self.turn()].below(count)
             };
-            count = self.call(self.game.advance_by_place, place as i64)? as usize;
+            count = self.call(self.game.advance_by_place, index as i64)? as usize;
             plies += 1;
         }
         let outcomes = (0..self.seats()).filter_map(|seat| self.outcome(seat)).collect();
@@ -329,12 +361,14 @@ impl GameState for FlatState {
             return None;
         }
         let code = self.status.codes[seat];
-        let holds = |kind: usize| self.memory[kind + code / 64] >> (code % 64) & 1 != 0;
-        Some(match () {
-            _ if holds(self.status.won) => Outcome::Win,
-            _ if holds(self.status.lost) => Outcome::Loss,
-            _ => Outcome::Draw,
-        })
+        let holds = |bitset: usize| self.memory[bitset + code / 64] >> (code % 64) & 1 != 0;
+        if holds(self.status.won) {
+            Some(Outcome::Win)
+        } else if holds(self.status.lost) {
+            Some(Outcome::Loss)
+        } else {
+            Some(Outcome::Draw)
+        }
     }
 
     #[inline]
@@ -351,7 +385,10 @@ impl GameState for FlatState {
     #[inline(always)]
     fn play(&mut self, chosen: &i64, next: Option<&mut Moves<i64>>) -> Result<()> {
         self.plies += 1;
-        let Some(moves) = next else { return self.call(self.game.advance, *chosen).map(drop) };
+        let Some(moves) = next else {
+            self.call(self.game.advance, *chosen)?;
+            return Ok(());
+        };
         let count = self.call(self.game.advance_and_list, *chosen)?;
         self.copy_moves(count, moves);
         Ok(())
@@ -363,7 +400,8 @@ impl GameState for FlatState {
     }
 
     fn resign(&mut self) -> Result<()> {
-        self.call(self.game.resign, 0).map(drop)
+        self.call(self.game.resign, 0)?;
+        Ok(())
     }
 
     #[inline]
@@ -384,7 +422,7 @@ impl GameState for FlatState {
         }
         self.runtime.random.clone_from(&saved.random);
         self.plies = saved.plies;
-        // Nobody hears a search.
+        // What the rules print during a search is discarded.
         if !self.runtime.printed.is_empty() {
             self.runtime.printed.clear();
         }
@@ -397,14 +435,14 @@ impl GameState for FlatState {
 
     #[inline]
     fn key(&mut self) -> u128 {
-        self.program.hash(&self.memory[self.keyed.clone()])
+        self.program.hasher.hash(&self.memory[self.keyed.clone()])
     }
 
     #[inline]
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {
         let mut measures = SmallVec::new();
-        for place in 0..self.game.measures.len() {
-            measures.push(self.number(self.game.measures[place].as_ref().ok().copied(), 0)?);
+        for index in 0..self.game.measures.len() {
+            measures.push(self.call_for_float(self.game.measures[index].as_ref().ok().copied(), 0)?);
         }
         Ok(measures)
     }
@@ -416,10 +454,10 @@ impl GameState for FlatState {
     }
 
     #[inline]
-    fn play_out(&mut self, draws: &mut Draws, most: usize, deadline: Option<Instant>) -> Option<Ending> {
+    fn play_out(&mut self, draws: &mut Draws, max_plies: usize, deadline: Option<Instant>) -> Option<Ending> {
         let start = self.save();
         self.runtime.random.clone_from(&draws.game);
-        let ending = self.play_at_random(&mut draws.seats, most, deadline);
+        let ending = self.play_at_random(&mut draws.seats, max_plies, deadline);
         if ending.is_err() {
             self.restore(&start);
             self.empty_stacks();
@@ -448,19 +486,19 @@ impl SearchState for FlatState {
 
     #[inline(always)]
     fn evaluate(&mut self, seat: usize) -> Result<f64> {
-        self.search_number(self.search.evaluate, seat as i64)
+        self.call_search_function(self.search.evaluate, seat as i64)
     }
 
     #[inline]
     fn order(&mut self, listed: &i64) -> Result<f64> {
-        self.search_number(self.search.order, *listed)
+        self.call_search_function(self.search.order, *listed)
     }
 
     fn width(&mut self, depth: u32) -> Result<f64> {
-        self.search_number(self.search.width, depth.into())
+        self.call_search_function(self.search.width, depth.into())
     }
 
     fn first_measure(&mut self) -> Result<f64> {
-        self.number(self.game.measures[0].as_ref().ok().copied(), 0)
+        self.call_for_float(self.game.measures[0].as_ref().ok().copied(), 0)
     }
 }

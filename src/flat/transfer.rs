@@ -8,7 +8,7 @@ use super::FlatState;
 use super::code::Reason;
 use super::layout::{Codes, Domain, address};
 use super::run::{Runtime, memory_with};
-use super::state::declined;
+use super::state::{Loaded, declined};
 use crate::compile::{Class, Owner};
 use crate::eval::Machine;
 use crate::game::{Move, Position};
@@ -16,18 +16,8 @@ use crate::memory::FactRef;
 use crate::source::Result;
 use crate::value::{Heap, KindId, View, Word};
 
-/// A state starts its heap afresh when it has made this many bytes of values.
-const HEAP_GROWTH: usize = 4 << 20;
-
-/// The game's facts as they were last loaded, so that only the kinds that differ are loaded again.
-#[derive(Default)]
-pub(super) struct Loaded {
-    /// For each of the game's kinds, the digest of its table.
-    digests: Vec<Option<u128>>,
-    /// Its addresses are those of memory.
-    memory: Vec<i64>,
-    has_own_facts: bool,
-}
+/// A state starts its heap afresh when that has grown by this many bytes.
+const MAX_HEAP_GROWTH: usize = 4 << 20;
 
 /// A fact that a move has added or removed.
 struct Change {
@@ -38,7 +28,7 @@ struct Change {
 
 impl FlatState {
     fn reset(&mut self) {
-        if self.runtime.heap.bytes_used() > self.program.heap.bytes_used() + HEAP_GROWTH {
+        if self.runtime.heap.bytes_used() > self.program.heap.bytes_used() + MAX_HEAP_GROWTH {
             self.runtime = Runtime::new(&self.program);
             self.loaded = Loaded::default();
             // The caches hold words of the old heap.
@@ -49,7 +39,7 @@ impl FlatState {
         self.empty_stacks();
     }
 
-    /// Takes a machine's position and stream. No player has yet played a move.
+    /// Loads a machine's position and random stream. The players' latest moves are left unset.
     pub fn load(&mut self, machine: &Machine) -> Result<()> {
         self.reset();
         let game = address::POSITION as usize..self.program.layout.game_end as usize;
@@ -60,25 +50,25 @@ impl FlatState {
             self.loaded.memory[self.program.layout.latest_moves()].fill(address::NO_MOVE);
         }
         self.memory[game.clone()].copy_from_slice(&self.loaded.memory[game]);
-        for place in 0..kinds {
-            let kind = self.program.compiled.code.state_kinds[place];
-            let digest = Some(machine.memory.table(kind).digest());
-            if self.loaded.digests[place] != digest {
+        for index in 0..kinds {
+            let kind = self.program.compiled.code.state_kinds[index];
+            let digest = machine.memory.table(kind).digest();
+            if self.loaded.digests[index] != Some(digest) {
                 self.load_kind(kind, machine)?;
-                self.note_loaded(place, digest);
+                self.note_loaded(index, digest);
             }
         }
         self.runtime.random.clone_from(&machine.random);
         Ok(())
     }
 
-    fn note_loaded(&mut self, place: usize, digest: Option<u128>) {
-        let words = &self.program.layout.relation(self.program.compiled.code.state_kinds[place]).words;
+    fn note_loaded(&mut self, index: usize, digest: u128) {
+        let words = &self.program.layout.relation(self.program.compiled.code.state_kinds[index]).words;
         self.loaded.memory[words.clone()].copy_from_slice(&self.memory[words.clone()]);
-        self.loaded.digests[place] = digest;
+        self.loaded.digests[index] = Some(digest);
     }
 
-    /// Takes a position, with the latest move of each player.
+    /// Loads a position, with the latest move of each player.
     pub fn load_position(&mut self, position: &Position) -> Result<()> {
         self.load(&position.machine)?;
         self.plies = position.history.len();
@@ -90,37 +80,40 @@ impl FlatState {
         Ok(())
     }
 
-    /// Takes all that a policy's machine holds but the legal moves.
+    /// Loads all that a policy's machine holds, except the legal moves.
     pub fn load_with_policy(&mut self, machine: &Machine, plies: usize) -> Result<()> {
         self.load(machine)?;
         self.plies = plies;
         self.loaded.has_own_facts = false;
         self.load_own_facts(machine)?;
         let program = Arc::clone(&self.program);
-        let table = machine.memory.table(program.model().policy.as_ref().ok_or_else(declined)?.played);
+        let policy = program.model().policy.as_ref().ok_or_else(declined)?;
+        let table = machine.memory.table(policy.played);
         for row in table.rows() {
             let [player, latest] = *table.fields(row) else { continue };
-            let seat = program.compiled.game().player_type.ordinal(player);
-            if let (Some(seat), View::Fact(kind, _, fields)) = (seat, machine.heap.view(latest)) {
+            if let Some(seat) = program.compiled.game().player_type.ordinal(player)
+                && let View::Fact(kind, _, fields) = machine.heap.view(latest)
+            {
                 self.set_played(seat, &Move { kind, fields: fields.into() }, &machine.heap)?;
             }
         }
         Ok(())
     }
 
-    /// Takes the facts of a policy's own kinds, unless it has them. It follows the loading of a position.
+    /// Loads the facts of a policy's own kinds, unless they are loaded already. Call it after loading a
+    /// position.
     pub fn load_own_facts(&mut self, machine: &Machine) -> Result<()> {
-        if !self.loaded.has_own_facts {
-            for kind in self.program.model().kinds_where(|kind| kind.class == Class::Declared(Owner::Policy))
-            {
-                self.load_kind(kind, machine)?;
-            }
-            self.loaded.has_own_facts = true;
+        if self.loaded.has_own_facts {
+            return Ok(());
         }
+        for kind in self.program.model().kinds_where(|kind| kind.class == Class::Declared(Owner::Policy)) {
+            self.load_kind(kind, machine)?;
+        }
+        self.loaded.has_own_facts = true;
         Ok(())
     }
 
-    /// Takes the position of another state of the same game.
+    /// Loads the position of another state of the same game.
     pub fn load_state(&mut self, other: &mut FlatState) -> Result<()> {
         self.reset();
         if !Arc::ptr_eq(&self.program.schema, &other.program.schema) {
@@ -135,7 +128,7 @@ impl FlatState {
         Ok(())
     }
 
-    /// A value in the heap has another word in each state.
+    /// Each state has its own heap, so the words that refer to `other`'s must be translated.
     #[cold]
     fn import_heap_values(&mut self, other: &mut FlatState) -> Result<()> {
         let program = Arc::clone(&other.program);
@@ -169,22 +162,10 @@ impl FlatState {
     }
 
     pub(super) fn encode_move(&mut self, chosen: &Move, heap: &Heap) -> Result<i64> {
-        let chosen = self.import_move(chosen, heap)?;
-        let code = self.program.layout.moves.encode(
-            chosen.kind,
-            &chosen.fields,
-            self.program.model(),
-            &mut self.runtime.heap,
-        );
-        code.ok_or_else(|| self.decline(Reason::Outgrown(chosen.kind, 0)))
-    }
-
-    fn import_move(&mut self, chosen: &Move, heap: &Heap) -> Result<Move> {
-        let mut fields = SmallVec::new();
-        for &field in &chosen.fields {
-            fields.push(self.runtime.heap.import(heap, field)?);
-        }
-        Ok(Move { kind: chosen.kind, fields })
+        let Move { kind, fields } = chosen.import(heap, &mut self.runtime.heap)?;
+        let code =
+            self.program.layout.moves.encode(kind, &fields, self.program.model(), &mut self.runtime.heap);
+        code.ok_or_else(|| self.decline(Reason::Outgrown(kind, 0)))
     }
 
     fn load_kind(&mut self, kind: KindId, machine: &Machine) -> Result<()> {
@@ -223,18 +204,19 @@ impl FlatState {
         Ok(())
     }
 
-    /// Makes the machine that was last loaded hold this position and stream. After an error it is as it was.
+    /// Writes this position and stream back to the machine that was last loaded. An error leaves its
+    /// facts unchanged.
     pub(super) fn store(&mut self, machine: &mut Machine) -> Result<()> {
         let program = Arc::clone(&self.program);
         let mut changes: SmallVec<[Change; 8]> = SmallVec::new();
-        let mut changed: SmallVec<[usize; 8]> = SmallVec::new();
-        for (place, &kind) in program.compiled.code.state_kinds.iter().enumerate() {
+        let mut changed_kinds: SmallVec<[usize; 8]> = SmallVec::new();
+        for (index, &kind) in program.compiled.code.state_kinds.iter().enumerate() {
             let relation = program.layout.relation(kind);
             let before = &self.loaded.memory;
             if before[relation.words.clone()] == self.memory[relation.words.clone()] {
                 continue;
             }
-            changed.push(place);
+            changed_kinds.push(index);
             let heap = &mut self.runtime.heap;
             relation.each_fact_not_in(before, &self.memory, |codes| {
                 changes.push(Change { kind, fields: relation.decode(codes, heap), is_added: false })
@@ -243,8 +225,11 @@ impl FlatState {
                 changes.push(Change { kind, fields: relation.decode(codes, heap), is_added: true })
             });
         }
-        for field in changes.iter_mut().flat_map(|change| &mut change.fields) {
-            *field = machine.heap.import(&self.runtime.heap, *field)?;
+        // Only importing can fail, so it comes before any change to the machine's facts.
+        for change in &mut changes {
+            for field in &mut change.fields {
+                *field = machine.heap.import(&self.runtime.heap, *field)?;
+            }
         }
         for Change { kind, fields, is_added } in changes {
             if is_added {
@@ -253,11 +238,9 @@ impl FlatState {
                 machine.memory.retract(FactRef { kind, row }, &machine.heap);
             }
         }
-        for place in changed {
-            self.note_loaded(
-                place,
-                Some(machine.memory.table(program.compiled.code.state_kinds[place]).digest()),
-            );
+        for index in changed_kinds {
+            let kind = program.compiled.code.state_kinds[index];
+            self.note_loaded(index, machine.memory.table(kind).digest());
         }
         machine.random.clone_from(&self.runtime.random);
         Ok(())

@@ -1,9 +1,9 @@
-//! Compiled code as a game's twin, for whatever needs the position on the register machine: a game
+//! Compiled code as a game's twin, for callers that need the position on the register machine: a game
 //! with a history, a learner, or a policy that is not compiled.
 
 use std::sync::atomic::Ordering;
 
-use super::compiler::lock;
+use super::guesses::lock;
 use super::state::declined;
 use super::{Backend, Compiler, FlatState};
 use crate::eval::Machine;
@@ -12,8 +12,13 @@ use crate::source::Result;
 
 /// The register machine takes about as long over this many steps as compiling does.
 const STEPS_BEFORE_COMPILING: u64 = 100_000;
+/// Compiled code never looks at a machine's `cancel`. If there is one, a call declines after this much
+/// fuel or this many firings, and the register machine, which can be cancelled, takes over.
+const MAX_UNINTERRUPTED_WORK: i64 = 100_000;
 
 impl Compiler {
+    /// Does a job on a copy of the machine's position. `None` if compiling would not yet pay, or the
+    /// code declines.
     fn attempt<T>(
         &self,
         referee: &Referee,
@@ -26,12 +31,13 @@ impl Compiler {
             }
             self.is_twin.store(true, Ordering::Relaxed);
         }
-        let mut cache = lock(&self.spare).pop().unwrap_or_default();
+        let mut cache = lock(&self.spare_states).pop().unwrap_or_default();
         let result = cache.attempt(referee, |state| {
+            state.limit_calls(if machine.cancel.is_some() { MAX_UNINTERRUPTED_WORK } else { i64::MAX });
             state.load(machine)?;
             job(state, machine)
         });
-        lock(&self.spare).push(cache);
+        lock(&self.spare_states).push(cache);
         result
     }
 }
@@ -48,17 +54,24 @@ impl GameTwin for Compiler {
             }
             Ok(Moves { list, is_chance: codes.is_chance, weights: codes.weights })
         });
-        Ok(listed.map(|listed| *moves = listed).is_some())
+        let Some(listed) = listed else { return Ok(false) };
+        *moves = listed;
+        Ok(true)
     }
 
     fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool> {
+        // Compiled code cannot follow scripted draws.
         if referee.draws && machine.script.is_some() {
             return Ok(false);
         }
         let played = self.attempt(referee, machine, |state, machine| {
             let code = state.encode_move(chosen, &machine.heap)?;
             state.play_and_settle(code)?;
-            if state.printed().is_empty() { state.store(machine) } else { Err(declined()) }
+            // A twin has no sink to print to.
+            if !state.printed().is_empty() {
+                return Err(declined());
+            }
+            state.store(machine)
         });
         Ok(played.is_some())
     }

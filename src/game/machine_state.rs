@@ -1,6 +1,5 @@
 //! The register machine as a [`GameState`].
 
-use crate::eval::FunctionId;
 use std::time::Instant;
 
 use smallvec::SmallVec;
@@ -8,16 +7,16 @@ use smallvec::SmallVec;
 use super::{Draws, Ending, GameState, Move, Moves, Outcome, Referee, SearchState};
 use crate::compile::{SearchModel, Width};
 use crate::engine::{EventSink, run_profiled};
-use crate::eval::{Checkpoint, Fault, Machine, Stream, Verb, misfit};
+use crate::eval::{Checkpoint, Fault, FunctionId, Machine, Stream, Verb, misfit};
 use crate::source::{Error, Result};
 use crate::value::{KindId, Type, Word};
 
 /// A referee and the machine that it plays on, with the game's hooks. A save is a mark on the undo trail.
-/// Nobody hears the rules, and no history is kept.
+/// It reports no events, and keeps no history.
 pub(crate) struct MachineState<'a> {
     pub referee: &'a Referee,
     pub machine: &'a mut Machine,
-    /// The policy's `played`, if that tells positions apart.
+    /// The policy's `played`, if the search reads it. It is then part of the key.
     played: Option<KindId>,
 }
 
@@ -40,7 +39,7 @@ impl<'a> MachineState<'a> {
     }
 
     /// Calls one of the search's functions. `true` counts as 1.
-    fn number(&mut self, function: FunctionId, argument: Option<Word>) -> Result<f64> {
+    fn call_for_number(&mut self, function: FunctionId, argument: Option<Word>) -> Result<f64> {
         let program = &*self.referee.program;
         let declared = &program.model.functions[function.index()];
         let mut stored: Option<Word> = None;
@@ -63,12 +62,10 @@ impl<'a> MachineState<'a> {
             Some(number) => Ok(number),
             None if result == Word::TRUE => Ok(1.0),
             None if result == Word::FALSE => Ok(0.0),
-            None => Err(self.misfit(
-                function,
-                &format!("the result of `{}`", declared.name),
-                &Type::Number,
-                result,
-            )),
+            None => {
+                let target = format!("the result of `{}`", declared.name);
+                Err(self.misfit(function, &target, &Type::Number, result))
+            }
         }
     }
 
@@ -135,9 +132,8 @@ impl GameState for MachineState<'_> {
 
     fn key(&mut self) -> u128 {
         let memory = &self.machine.memory;
-        memory
-            .digest(&self.referee.program.code.state_kinds)
-            .wrapping_add(memory.digest(self.played.as_slice()))
+        let position = memory.digest(&self.referee.program.code.state_kinds);
+        position.wrapping_add(memory.digest(self.played.as_slice()))
     }
 
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {
@@ -184,23 +180,23 @@ impl SearchState for MachineState<'_> {
 
     fn evaluate(&mut self, seat: usize) -> Result<f64> {
         let function = self.search().evaluate.expect("the search has an `evaluate`");
-        self.number(function, Some(self.referee.program.game().players[seat]))
+        self.call_for_number(function, Some(self.referee.program.game().players[seat]))
     }
 
     fn order(&mut self, listed: &Move) -> Result<f64> {
         let function = self.search().order.expect("the search has an `order`");
         let value = self.referee.move_value(self.machine, listed)?;
-        self.number(function, Some(value))
+        self.call_for_number(function, Some(value))
     }
 
     fn width(&mut self, depth: u32) -> Result<f64> {
         let Some(Width::Function(function)) = self.search().width else {
             unreachable!("the search has a `width` function")
         };
-        self.number(function, Some(Word::index(depth as usize)))
+        self.call_for_number(function, Some(Word::index(depth as usize)))
     }
 
     fn first_measure(&mut self) -> Result<f64> {
-        self.number(self.referee.program.game().measures[0], None)
+        self.call_for_number(self.referee.program.game().measures[0], None)
     }
 }

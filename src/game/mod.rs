@@ -3,12 +3,15 @@
 //! A position is just its facts, so a game needs no agenda: a [`Referee`] plays a move on any
 //! machine that holds a position, and the undo trail takes it back.
 
+mod advance;
 mod board;
 mod derivation;
+mod legal_moves;
 mod machine_state;
 mod measures;
 mod moves;
 mod notation;
+mod outcome;
 mod playout;
 mod policy_facts;
 mod position;
@@ -20,21 +23,21 @@ pub(crate) mod seeds;
 mod settle;
 mod setup;
 mod state;
-mod twin;
 
 pub(crate) use crate::compile::Colour;
 pub(crate) use board::{Drawing, Spot, Square, draw_board, padded};
 pub(crate) use derivation::Stratum;
 pub(crate) use machine_state::MachineState;
 pub(crate) use moves::{Move, Moves, weighted_draw};
+pub(crate) use outcome::Ending;
+pub use outcome::Outcome;
 pub(crate) use playout::{
-    Draws, Ending, Finish, LONGEST_ROLLOUT, Length, Pick, Picker, RandomPlayers, play_chance, play_listed,
-    play_to_end,
+    Finish, LONGEST_ROLLOUT, Length, Pick, Picker, RandomPlayers, play_chance, play_listed, play_to_end,
 };
-pub use position::{Outcome, Position};
+pub use position::Position;
 pub use public::Game;
-pub(crate) use referee::Referee;
+pub(crate) use referee::{GameTwin, Referee};
 pub(crate) use script::{ReplaySetup, Script};
+pub(crate) use seeds::Draws;
 pub(crate) use setup::Setup;
 pub(crate) use state::{GameState, SearchState};
-pub(crate) use twin::GameTwin;

@@ -1,8 +1,6 @@
 //! The one game loop, which matches, rollouts and the learners share.
 
-use smallvec::SmallVec;
-
-use super::{GameState, Moves, Outcome};
+use super::{Ending, GameState, Moves};
 use crate::eval::{Fault, Stream};
 use crate::source::{Error, Result};
 use crate::value::stir;
@@ -13,7 +11,7 @@ pub(crate) const LONGEST_ROLLOUT: usize = 2_000;
 /// What the player who is due does.
 #[derive(Clone, Copy)]
 pub(crate) enum Pick {
-    /// It plays the move at this place among the legal ones.
+    /// Plays the legal move at this index.
     Move(usize),
     Resign,
     /// The game is abandoned, and has no result.
@@ -42,15 +40,15 @@ impl<S: GameState> Picker<S> for RandomPlayers<'_> {
     }
 }
 
-/// How long a game is so far. It enforces the `moves` limit, so a [`GameState`] need not count.
+/// Counts a game's plies and enforces the `moves` limit, so that a [`GameState`] need not.
 #[derive(Clone, Copy)]
 pub(crate) struct Length {
     /// Since the start position, chance's moves included.
     pub plies: usize,
-    /// The players' moves since this count was made.
+    /// The players' moves since [`Length::new`].
     pub by_players: usize,
     pub limit: usize,
-    /// A hash of the players' choices since this count was made.
+    /// A hash of the players' choices since [`Length::new`].
     pub choices: u64,
 }
 
@@ -89,7 +87,7 @@ pub(crate) enum Finish {
     CalledOff,
 }
 
-/// Plays on until the game is over, or a player is due after `longest` more plies.
+/// Plays on until the game is over, or a player is due after `max_plies` more plies.
 /// `moves` are those of the position, on entry and on return.
 #[inline]
 pub(crate) fn play_to_end<S: GameState>(
@@ -97,9 +95,9 @@ pub(crate) fn play_to_end<S: GameState>(
     moves: &mut Moves<S::Move>,
     players: &mut impl Picker<S>,
     length: &mut Length,
-    longest: usize,
+    max_plies: usize,
 ) -> Result<Finish> {
-    let last = length.plies.saturating_add(longest);
+    let last = length.plies.saturating_add(max_plies);
     loop {
         play_chance(state, moves, length)?;
         if state.is_over() {
@@ -109,9 +107,9 @@ pub(crate) fn play_to_end<S: GameState>(
             return Ok(Finish::TooLong);
         }
         match players.pick(state, moves)? {
-            Pick::Move(place) => {
-                length.choices = stir(length.choices, place as u64 + 1);
-                play_listed(state, moves, place, length)?;
+            Pick::Move(index) => {
+                length.choices = stir(length.choices, index as u64 + 1);
+                play_listed(state, moves, index, length)?;
             }
             Pick::Resign => {
                 state.resign()?;
@@ -130,8 +128,8 @@ pub(crate) fn play_chance<S: GameState>(
     length: &mut Length,
 ) -> Result<()> {
     while moves.is_chance {
-        let place = moves.draw(state.random());
-        play_listed(state, moves, place, length)?;
+        let index = moves.draw(state.random());
+        play_listed(state, moves, index, length)?;
     }
     Ok(())
 }
@@ -141,28 +139,12 @@ pub(crate) fn play_chance<S: GameState>(
 pub(crate) fn play_listed<S: GameState>(
     state: &mut S,
     moves: &mut Moves<S::Move>,
-    place: usize,
+    index: usize,
     length: &mut Length,
 ) -> Result<()> {
     length.count(moves.is_chance)?;
-    let chosen = moves.list[place].clone();
+    let chosen = moves.list[index].clone();
     state.play(&chosen, Some(moves))
-}
-
-/// A player picks the legal move at `seats[seat].below(count)`. Chance and `random` draw from `game`.
-#[derive(Clone)]
-pub(crate) struct Draws {
-    pub game: Stream,
-    pub seats: SmallVec<[Stream; 2]>,
-}
-
-/// How a playout ended.
-pub(crate) struct Ending {
-    /// By seat.
-    pub outcomes: SmallVec<[Outcome; 2]>,
-    /// The players' moves in the playout.
-    pub length: usize,
-    pub measures: SmallVec<[f64; 4]>,
 }
 
 impl Ending {

@@ -7,11 +7,12 @@ use crate::eval::{Fault, Machine};
 use crate::value::Word;
 
 impl Referee {
-    /// For a policy's referee only.
+    /// Panics unless this is a policy's referee.
     pub fn policy(&self) -> &PolicyModel {
         self.program.model.policy.as_ref().expect("only a policy is shown moves")
     }
 
+    /// A move as a fact value in the machine's heap.
     pub fn move_value(&self, machine: &mut Machine, listed: &Move) -> Result<Word, Fault> {
         Ok(machine.heap.fact(listed.kind, self.program.model.kind(listed.kind).symbol, &listed.fields)?)
     }
@@ -22,21 +23,18 @@ impl Referee {
         for &kind in self.move_kinds.iter().chain([&policy.legal, &policy.odds]) {
             machine.memory.clear(kind, &machine.heap);
         }
-        let values = moves
-            .list
-            .iter()
-            .map(|listed| self.move_value(machine, listed))
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut values = Vec::with_capacity(moves.list.len());
+        for listed in &moves.list {
+            values.push(self.move_value(machine, listed)?);
+        }
         for (listed, &value) in moves.list.iter().zip(&values) {
             machine.assert(listed.kind, &listed.fields)?;
             machine.assert(policy.legal, &[value])?;
         }
         if moves.is_chance {
             for (&value, odds) in values.iter().zip(moves.odds()) {
-                machine.assert(
-                    policy.odds,
-                    &[value, Word::float(odds).expect("the weights have a positive sum")],
-                )?;
+                let odds = Word::float(odds).expect("the weights have a positive sum");
+                machine.assert(policy.odds, &[value, odds])?;
             }
         }
         Ok(values)
@@ -46,12 +44,9 @@ impl Referee {
     pub fn reseed_for(&self, machine: &mut Machine, chosen: Word, sample: Word) {
         if self.draws {
             let position = machine.memory.digest(&self.program.code.state_kinds) as u64;
-            machine.random = look_ahead_stream(
-                machine.look_ahead_seed,
-                position,
-                machine.heap.hash(chosen),
-                machine.heap.hash(sample),
-            );
+            let chosen = machine.heap.hash(chosen);
+            let sample = machine.heap.hash(sample);
+            machine.random = look_ahead_stream(machine.look_ahead_seed, position, chosen, sample);
         }
     }
 }

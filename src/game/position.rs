@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::playout::too_many_moves;
 use super::settle::Settling;
-use super::{Game, Move, Moves, Referee, Setup, seeds};
+use super::{Game, Move, Moves, Outcome, Referee, Setup, seeds};
 use crate::compile::Kind;
-use crate::data::import_fact;
+use crate::data::{import_fact, read_facts};
 use crate::engine::{EventSink, Options};
 use crate::eval::{Checkpoint, Machine, Stream, Verb};
-use crate::source::{Diagnostic, Error, ErrorKind, Result, listing};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, listing};
 use crate::value::{Fact, Value};
 
 /// A game's facts, its legal moves, and the moves that led there.
@@ -34,50 +34,14 @@ pub struct Position {
     pub(crate) start_firings: u64,
 }
 
+/// One step of a game's history.
 #[derive(Clone)]
 pub(crate) struct Ply {
-    /// `None` for a resignation.
+    /// `None` for a resignation or an adjudication.
     pub chosen: Option<Move>,
-    /// `None` for chance.
+    /// `None` for chance or an adjudication.
     pub seat: Option<usize>,
     before: Checkpoint,
-}
-
-/// How a game ended for one player.
-///
-/// ```
-/// use gatta::{Loader, Outcome, Position};
-///
-/// let mut position = Position::new(&Loader::new().game("tictactoe")?)?;
-/// position.resign()?;
-/// assert_eq!([position.outcome(0), position.outcome(1)], [Some(Outcome::Loss), Some(Outcome::Win)]);
-/// # Ok::<(), gatta::Error>(())
-/// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// `won(p)` holds.
-    Win,
-    /// `drawn()` holds.
-    Draw,
-    /// `lost(p)` holds.
-    Loss,
-}
-
-impl Referee {
-    pub fn outcome(&self, machine: &Machine, seat: usize) -> Option<Outcome> {
-        let game = self.program.game();
-        let holds = |kind| machine.memory.find(kind, &game.players[seat..=seat]).is_some();
-        self.is_over(machine).then(|| {
-            if holds(game.won) {
-                Outcome::Win
-            } else if holds(game.lost) {
-                Outcome::Loss
-            } else {
-                Outcome::Draw
-            }
-        })
-    }
 }
 
 impl Position {
@@ -87,22 +51,25 @@ impl Position {
     }
 
     /// The start position, settled.
+    ///
+    /// Once the flag of [`Options::cancel_by`] is set, a long settling stops with [`ErrorKind::Cancelled`],
+    /// here or in a later move.
     pub fn with_options(game: &Game, options: Options) -> Result<Self> {
-        Self::arranged(
-            game,
-            seeds::lone_game_stream(options.seed),
-            EventSink::new(options.listener),
-            &Setup::default(),
-        )
+        let random = seeds::lone_game_stream(options.seed);
+        let mut position = Self::blank(game, random, EventSink::new(options.listener));
+        position.machine.cancel = options.cancel;
+        position.arrange(&Setup::default())?;
+        Ok(position)
     }
 
     /// The start position with a setup's facts, but not yet its moves.
     pub(crate) fn arranged(game: &Game, random: Stream, sink: EventSink, setup: &Setup) -> Result<Self> {
         let mut position = Self::blank(game, random, sink);
-        position.arrange(setup).map(|()| position)
+        position.arrange(setup)?;
+        Ok(position)
     }
 
-    /// It has no facts until it is arranged.
+    /// A position that has no facts until [`Position::arrange`] is called.
     pub(crate) fn blank(game: &Game, random: Stream, sink: EventSink) -> Self {
         let referee = Arc::clone(&game.0);
         let mut machine = game.program().machine();
@@ -112,7 +79,7 @@ impl Position {
 
     pub(crate) fn arrange(&mut self, setup: &Setup) -> Result<()> {
         self.start_firings = self.referee.start(&mut self.machine, &mut self.sink, setup, &mut self.legal)?;
-        // Whoever keeps marks will go back to them.
+        // A sink that records marks needs the undo trail, to roll back to them.
         if self.sink.marks.is_none() {
             self.machine.memory.commit();
         }
@@ -141,8 +108,10 @@ impl Position {
 
     /// How the game ended for a seat. `None` if it has not ended, or there is no such seat.
     pub fn outcome(&self, seat: usize) -> Option<Outcome> {
-        (seat < self.referee.program.game().players.len())
-            .then(|| self.referee.outcome(&self.machine, seat))?
+        if seat >= self.referee.program.game().players.len() {
+            return None;
+        }
+        self.referee.outcome(&self.machine, seat)
     }
 
     /// Every fact, built-in ones included, in the order of values.
@@ -157,12 +126,9 @@ impl Position {
 
     /// The game's `measure`s, by name.
     pub fn measures(&mut self) -> Result<Vec<(String, Value)>> {
-        let names: Vec<String> = self.referee.measure_names();
-        Ok(names
-            .into_iter()
-            .zip(self.referee.measure_words(&mut self.machine)?)
-            .map(|(name, word)| (name, self.machine.heap.export(word)))
-            .collect())
+        let words = self.referee.measure_words(&mut self.machine)?;
+        let values = words.into_iter().map(|word| self.machine.heap.export(word));
+        Ok(self.referee.measure_names().into_iter().zip(values).collect())
     }
 
     /// The lines that the game's rules printed since the last call.
@@ -176,10 +142,35 @@ impl Position {
         self.play_checked(&Move { kind, fields: fields.into() })
     }
 
-    pub(crate) fn play_checked(&mut self, chosen: &Move) -> Result<()> {
-        let place =
-            self.legal.list.iter().position(|listed| listed == chosen).ok_or_else(|| self.refuse(chosen))?;
-        self.play_listed(place)
+    fn play_checked(&mut self, chosen: &Move) -> Result<()> {
+        match self.legal.list.iter().position(|listed| listed == chosen) {
+            Some(index) => self.play_listed(index),
+            None => Err(self.illegal_move(chosen)),
+        }
+    }
+
+    /// Plays the moves that a text lists. Where chance is due and the next move is a player's, chance's
+    /// is drawn.
+    pub(crate) fn play_written(&mut self, source: &Arc<Source>) -> Result<()> {
+        for (index, chosen) in self.parse_moves(source)?.iter().enumerate() {
+            if !self.referee.is_chance_kind(chosen.kind) {
+                self.play_chance()?;
+            }
+            if let Err(error) = self.play_checked(chosen) {
+                return Err(error.with_note(format!("it is move {} of {}", index + 1, source.name)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads moves that are written as facts. They need not be legal.
+    pub(super) fn parse_moves(&mut self, source: &Arc<Source>) -> Result<Vec<Move>> {
+        let mut moves = Vec::new();
+        read_facts(&self.referee.program, &mut self.machine, source, |_, kind, fields| {
+            moves.push(Move { kind, fields: fields.into() });
+            Ok(())
+        })?;
+        Ok(moves)
     }
 
     /// Plays chance's moves, drawn from the game's seed, until a player is due.
@@ -189,13 +180,15 @@ impl Position {
             let drawn = self.legal.draw(&mut self.machine.random);
             self.play_listed(drawn)?;
             // Taking the move back takes its draw back too.
-            self.history.last_mut().into_iter().for_each(|ply| ply.before.random = random.clone());
+            if let Some(ply) = self.history.last_mut() {
+                ply.before.random = random;
+            }
         }
         Ok(())
     }
 
-    pub(crate) fn play_listed(&mut self, place: usize) -> Result<()> {
-        self.play_legal(self.legal.list[place].clone())
+    pub(crate) fn play_listed(&mut self, index: usize) -> Result<()> {
+        self.play_legal(self.legal.list[index].clone())
     }
 
     pub(super) fn play_legal(&mut self, chosen: Move) -> Result<()> {
@@ -203,14 +196,15 @@ impl Position {
             return Err(too_many_moves(self.history.len()));
         }
         let before = self.machine.checkpoint();
-        let seat = (!self.legal.is_chance).then(|| self.turn());
+        let seat = if self.legal.is_chance { None } else { Some(self.turn()) };
         let printed = self.sink.printed.len();
         let played = self.referee.advance(&mut self.machine, &mut self.sink, &chosen, Some(&mut self.legal));
         self.history.push(Ply { chosen: Some(chosen), seat, before });
-        played.inspect_err(|_| {
+        if played.is_err() {
             self.sink.printed.truncate(printed);
             self.undo();
-        })
+        }
+        played
     }
 
     /// The player whose turn it is gives up, and so loses.
@@ -221,9 +215,11 @@ impl Position {
         let seat = self.turn();
         self.history.push(Ply { chosen: None, seat: Some(seat), before: self.machine.checkpoint() });
         self.legal.clear();
-        self.referee
-            .declare(&mut self.machine, &mut self.sink, Verb::Lose, seat)
-            .inspect_err(|_| self.rewind(self.history.len() - 1))
+        let declared = self.referee.declare(&mut self.machine, &mut self.sink, Verb::Lose, seat);
+        if declared.is_err() {
+            self.undo();
+        }
+        declared
     }
 
     /// Ends the game in a draw, without a move.
@@ -243,19 +239,21 @@ impl Position {
 
     /// Takes back the last move or resignation, and says whether there was one.
     pub fn undo(&mut self) -> bool {
-        let had_one = !self.history.is_empty();
-        self.rewind(self.history.len().saturating_sub(1));
-        had_one
+        if self.history.is_empty() {
+            return false;
+        }
+        self.rewind(self.history.len() - 1);
+        true
     }
 
     /// Takes back all but the first `plies`.
     pub(crate) fn rewind(&mut self, plies: usize) {
-        if let Some(first_undone) = self.history.drain(plies..).next() {
-            self.machine.roll_back(&first_undone.before);
-            self.referee
-                .list_moves(&mut self.machine, &mut self.legal)
-                .expect("these moves were listed before");
-        }
+        let Some(first_undone) = self.history.drain(plies..).next() else { return };
+        self.machine.roll_back(&first_undone.before);
+        // Going back must not fail, so it cannot be cancelled.
+        let cancel = self.machine.cancel.take();
+        self.referee.list_moves(&mut self.machine, &mut self.legal).expect("these moves were listed before");
+        self.machine.cancel = cancel;
     }
 
     pub(crate) fn export(&self, listed: &Move) -> Fact {
@@ -277,16 +275,59 @@ impl Position {
         self.referee.program.literals(&self.moves()).join(" ")
     }
 
-    pub(super) fn refuse(&self, chosen: &Move) -> Error {
-        const SHOWN: usize = 12;
+    pub(super) fn illegal_move(&self, chosen: &Move) -> Error {
+        const MAX_SHOWN: usize = 12;
         let moves = self.legal_moves();
         let reason = match moves.len() {
             0 => "the game is over".to_owned(),
-            1..=SHOWN => format!("play {}", listing(self.referee.program.literals(&moves), "or")),
+            1..=MAX_SHOWN => format!("play {}", listing(self.referee.program.literals(&moves), "or")),
             count => format!("there are {count} legal moves, such as `{}`", moves[0]),
         };
         Diagnostic::error(format!("`{}` is not a legal move here", self.export(chosen)))
             .with_help(reason)
             .into_error(ErrorKind::Run)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::flat::Backend;
+    use crate::{Cancel, ErrorKind, Fact, Limits, Loader, Options, Position};
+
+    /// Settling never ends once there is a `clock`.
+    const ENDLESS: &str = "
+        game endless { players solo }
+        fact clock(n: int) key()
+        move start() { when not clock(_) then assert clock(0) }
+        rule tick { when clock(?n) then assert clock((?n + 1) % 10) }";
+
+    fn loader(text: &str) -> Loader {
+        Loader::new().limits(Limits { firings: u64::MAX, ..Limits::default() }).file("endless.rules", text)
+    }
+
+    #[test]
+    fn cancelling_stops_the_settling_of_the_start_position() {
+        let text = format!("{ENDLESS}\ninit {{ clock(0) }}");
+        let game = loader(&text).game("endless.rules").unwrap();
+        let cancel = Cancel::new();
+        let options = Options::new().cancel_by(&cancel);
+        let worker = std::thread::spawn(move || Position::with_options(&game, options).err());
+        cancel.cancel();
+        assert_eq!(worker.join().unwrap().unwrap().kind(), ErrorKind::Cancelled);
+    }
+
+    #[test]
+    fn a_cancelled_move_changes_nothing_whether_or_not_it_is_compiled() {
+        for loader in [loader(ENDLESS).compile(false), loader(ENDLESS).backend(Backend::MachineCode)] {
+            let game = loader.game("endless.rules").unwrap();
+            let cancel = Cancel::new();
+            let mut position = Position::with_options(&game, Options::new().cancel_by(&cancel)).unwrap();
+            let facts = position.facts();
+            let start = Fact::new("start", [0; 0]);
+            cancel.cancel();
+            assert_eq!(position.play(&start).unwrap_err().kind(), ErrorKind::Cancelled);
+            assert_eq!(position.facts(), facts);
+            assert_eq!(position.legal_moves(), [start]);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A [`Position`] as a [`GameState`], for whatever needs the game's history or must be heard.
+//! A [`Position`] as a [`GameState`], for callers that need the game's history or its events.
 
 use std::time::Instant;
 
@@ -82,7 +82,7 @@ impl GameState for Position {
 
     #[inline]
     fn play_out(&mut self, draws: &mut Draws, _: usize, _: Option<Instant>) -> Option<Ending> {
-        // Whoever is watching would miss the firings.
+        // A hook's playout fires no rules, so a listener would miss them.
         if self.sink.is_watching() {
             return None;
         }

@@ -35,7 +35,7 @@ impl Game {
         &self.program().game().doc
     }
 
-    /// The players, in the order of their turns. A player's place in this list is its seat.
+    /// The players, in the order of their turns. A player's index in this list is its seat.
     pub fn players(&self) -> Vec<&str> {
         self.program().game().players.iter().map(|&player| self.program().model.heap.text(player)).collect()
     }

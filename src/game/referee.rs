@@ -1,25 +1,26 @@
-//! Plays moves, passes the turn, and ends the game.
+//! A game's rules sorted by their roles, and the built-in facts that say whose turn it is and who has won.
 
+use std::any::Any;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::derivation::Stratum;
-use super::settle::Settling;
-use super::{Draws, Ending, GameTwin, Move, Moves};
-use crate::compile::ir::{Role, RuleDef};
+use super::{Draws, Ending, Move, Moves, Outcome, Stratum};
+use crate::compile::ir::Role;
 use crate::compile::{Class, Compiled, Owner, RuleId};
-use crate::engine::{Activation, EventSink, act};
-use crate::eval::{Machine, PendingSignal, Verb};
-use crate::memory::Mark;
-use crate::source::Result;
+use crate::eval::{Fault, Machine, Verb};
+use crate::source::{Error, Result};
 use crate::value::{KindId, Word};
 
-/// The game's side of a program, which may be a policy on top of that game.
+/// Enforces a game's rules on any machine that holds one of its positions.
+///
+/// A referee is the game's forward model: it lists the legal moves (`legal_moves.rs`), plays one
+/// (`advance.rs`), and fires the ordinary rules until none matches (`settle.rs`). It has no state of its
+/// own, so threads share it. Its program is a game, or a policy on top of a game.
 pub(crate) struct Referee {
     pub program: Arc<Compiled>,
     /// The rules that settle a move, in the order that they are tried.
     pub settlers: Vec<RuleId>,
-    /// For each rule, its place among those.
+    /// For each rule, its index in `settlers`.
     pub(super) precedence: Vec<u32>,
     pub strata: Vec<Stratum>,
     pub chance_rules: Vec<RuleId>,
@@ -29,30 +30,47 @@ pub(crate) struct Referee {
     pub draws: bool,
     /// The game's hook.
     pub twin: Option<Arc<dyn GameTwin>>,
-    /// Its compiler, unless it is to run on the register machine. It is the twin where there is no hook.
+    /// The game's compiler, which is the twin if there is no hook. `None` keeps to the register machine.
     pub compiled: Option<Arc<dyn GameTwin>>,
 }
 
+/// A fast path that stands in for a game's rules: a native hook, or compiled code.
+///
+/// A twin must give the same facts and make the same draws as the rules. Each method is given a settled
+/// position that is not over, and may decline, in which case the rules run.
+pub(crate) trait GameTwin: Any + Send + Sync {
+    /// Fills `moves`, which is empty, as the rules would. `false` declines.
+    fn list_moves(&self, referee: &Referee, machine: &mut Machine, moves: &mut Moves) -> Result<bool>;
+
+    /// Plays a legal move, passes the turn and settles, derived facts included. If the next player has no
+    /// move, the referee ends the game. `false` declines, with nothing changed and nothing drawn.
+    fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool>;
+
+    /// Plays to the end at random, without changing the facts. `None` declines.
+    fn play_out(&self, _: &Referee, _: &Machine, _: &mut Draws) -> Option<Ending> {
+        None
+    }
+}
+
 impl Referee {
-    /// It has no hook, and is not compiled.
+    /// A referee with no hook and no compiler.
     pub fn plain(program: Arc<Compiled>) -> Self {
         let mut settlers = program.rules_where(|rule| {
             rule.owner == Owner::Base && matches!(rule.role, Role::Ordinary) && rule.derives.is_empty()
         });
         settlers.sort_by_key(|&rule| Reverse(program.rule(rule).level));
         let mut precedence = vec![0; program.rules.len()];
-        settlers.iter().zip(0..).for_each(|(&rule, place)| precedence[rule.index()] = place);
-        let moves = |is_chance: bool| {
-            program.rules_where(|rule: &RuleDef| {
-                rule.as_move().is_some_and(|declared| declared.is_chance == is_chance)
-            })
-        };
+        for (index, rule) in settlers.iter().enumerate() {
+            precedence[rule.index()] = index as u32;
+        }
         Self {
             settlers,
             precedence,
             strata: Stratum::all(&program),
-            chance_rules: moves(true),
-            move_rules: moves(false),
+            chance_rules: program
+                .rules_where(|rule| rule.as_move().is_some_and(|declared| declared.is_chance)),
+            move_rules: program
+                .rules_where(|rule| rule.as_move().is_some_and(|declared| !declared.is_chance)),
             move_kinds: program.model.kinds_where(|kind| kind.class == Class::Move),
             draws: program.model.game_draws(),
             program,
@@ -78,6 +96,13 @@ impl Referee {
         !self.chance_rules.is_empty()
     }
 
+    /// Whether moves of this kind are chance's.
+    pub(super) fn is_chance_kind(&self, kind: KindId) -> bool {
+        let mut declared =
+            self.chance_rules.iter().filter_map(|&rule| self.program.definition(rule).as_move());
+        declared.any(|declared| declared.kind == kind)
+    }
+
     #[inline]
     pub fn is_over(&self, machine: &Machine) -> bool {
         !machine.memory.table(self.program.game().over).is_empty()
@@ -88,7 +113,8 @@ impl Referee {
     pub fn turn(&self, machine: &Machine) -> usize {
         let game = self.program.game();
         let table = machine.memory.table(game.turn);
-        table.holder_of_key(&[]).and_then(|row| game.player_type.ordinal(table.fields(row)[0])).unwrap_or(0)
+        let Some(row) = table.holder_of_key(&[]) else { return 0 };
+        game.player_type.ordinal(table.fields(row)[0]).unwrap_or(0)
     }
 
     pub fn set_turn(&self, machine: &mut Machine, seat: usize) {
@@ -96,42 +122,29 @@ impl Referee {
         machine.memory.assert(game.turn, &[game.players[seat]], &machine.heap);
     }
 
-    /// Runs a move's actions, passes the turn, and settles. After an error the caller rolls back.
-    pub fn play(&self, machine: &mut Machine, sink: &mut EventSink, activation: &Activation) -> Result<()> {
-        let program = &*self.program;
-        let before = machine.checkpoint();
-        let mover = self.turn(machine);
-        machine.reset_step_budget();
-        act(program, machine, activation)?;
-        let is_chance =
-            program.definition(activation.rule).as_move().is_some_and(|declared| declared.is_chance);
-        if !is_chance && machine.signals[before.signals..].iter().all(|signal| signal.verb != Verb::KeepTurn)
-        {
-            self.set_turn(machine, (mover + 1) % program.game().players.len());
+    /// `None` until the game is over.
+    pub fn outcome(&self, machine: &Machine, seat: usize) -> Option<Outcome> {
+        if !self.is_over(machine) {
+            return None;
         }
-        self.finish_firing(machine, sink, activation, &before, 0);
-        Settling::after(self, before.mark).run(machine, sink).map(drop)
+        let game = self.program.game();
+        let holds = |kind| machine.memory.find(kind, &[game.players[seat]]).is_some();
+        if holds(game.won) {
+            Some(Outcome::Win)
+        } else if holds(game.lost) {
+            Some(Outcome::Loss)
+        } else {
+            Some(Outcome::Draw)
+        }
     }
 
-    /// Carries out the last `win`, `lose` or `draw` of a firing, and reports the firing.
-    #[inline]
-    pub(super) fn finish_firing(
-        &self,
-        machine: &mut Machine,
-        sink: &mut EventSink,
-        activation: &Activation,
-        before: &crate::eval::Checkpoint,
-        number: u64,
-    ) {
-        self.obey_signals(machine, before.signals);
-        sink.announce(&self.program, machine, activation, before, number);
-        machine.signals.truncate(before.signals);
-    }
-
-    pub(super) fn obey_signals(&self, machine: &mut Machine, first: usize) {
-        let is_ending = |signal: &&PendingSignal| matches!(signal.verb, Verb::Win | Verb::Lose | Verb::Draw);
-        if let Some(&PendingSignal { verb, subject, .. }) = machine.signals[first..].iter().rfind(is_ending) {
-            self.end(machine, verb, subject);
+    /// Carries out the last `win`, `lose` or `draw` among the machine's signals from index `first` on.
+    pub(super) fn apply_ending(&self, machine: &mut Machine, first: usize) {
+        let signals = &machine.signals[first..];
+        let ending =
+            signals.iter().rfind(|signal| matches!(signal.verb, Verb::Win | Verb::Lose | Verb::Draw));
+        if let Some(&signal) = ending {
+            self.end(machine, signal.verb, signal.subject);
         }
     }
 
@@ -140,83 +153,18 @@ impl Referee {
         let game = self.program.game();
         if verb == Verb::Draw {
             machine.memory.assert(game.drawn, &[], &machine.heap);
-        }
-        for &player in game.players.iter().filter(|_| verb != Verb::Draw) {
-            let has_won = (player == subject) == (verb == Verb::Win);
-            machine.memory.assert(if has_won { game.won } else { game.lost }, &[player], &machine.heap);
+        } else {
+            for &player in &game.players {
+                let has_won = if verb == Verb::Win { player == subject } else { player != subject };
+                let kind = if has_won { game.won } else { game.lost };
+                machine.memory.assert(kind, &[player], &machine.heap);
+            }
         }
         machine.memory.assert(game.over, &[], &machine.heap);
     }
 
-    /// Ends the game from outside its rules, for or against a seat.
-    pub fn declare(
-        &self,
-        machine: &mut Machine,
-        sink: &mut EventSink,
-        verb: Verb,
-        seat: usize,
-    ) -> Result<()> {
-        let mark = machine.memory.mark();
-        self.end(machine, verb, self.program.game().players[seat]);
-        self.settle_changes(machine, sink, mark)
-    }
-
-    /// Settles a position that was settled at `mark`, and has since been changed from outside its rules.
-    pub fn settle_changes(&self, machine: &mut Machine, sink: &mut EventSink, mark: Mark) -> Result<()> {
-        sink.announce_changes(&self.program, machine, mark, || None);
-        Settling::after(self, mark).run(machine, sink).map(drop)
-    }
-
-    /// Ends the game if a settled position has no move. Lists the moves, if given somewhere to.
-    pub fn conclude(
-        &self,
-        machine: &mut Machine,
-        sink: &mut EventSink,
-        moves: Option<&mut Moves>,
-    ) -> Result<()> {
-        let can_move = match moves {
-            Some(moves) => {
-                self.list_moves(machine, moves)?;
-                !moves.list.is_empty()
-            }
-            None => {
-                self.is_over(machine)
-                    || self.has_match(machine, &self.move_rules)?
-                    || self.has_match(machine, &self.chance_rules)?
-            }
-        };
-        if can_move || self.is_over(machine) {
-            return Ok(());
-        }
-        self.declare(machine, sink, self.program.game().stuck.verb(), self.turn(machine))
-    }
-
-    /// The rest of a random game, if the game's hook can play it. `draws` is spent either way.
-    #[inline]
-    pub(super) fn play_out(&self, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
-        if self.is_over(machine) { None } else { self.twin.as_ref()?.play_out(self, machine, draws) }
-    }
-
-    /// Whether the game's twin played this legal move.
-    #[inline]
-    pub fn twin_plays(&self, machine: &mut Machine, chosen: &Move) -> Result<bool> {
-        self.any_twin().map_or(Ok(false), |twin| twin.play(self, machine, chosen))
-    }
-
-    /// Plays a move that is known to be legal, and lists those that follow.
-    #[inline]
-    pub fn advance(
-        &self,
-        machine: &mut Machine,
-        sink: &mut EventSink,
-        chosen: &Move,
-        next: Option<&mut Moves>,
-    ) -> Result<()> {
-        if sink.is_watching() || !self.twin_plays(machine, chosen)? {
-            let activation =
-                self.find_match(machine, chosen)?.ok_or_else(|| self.illegal(machine, chosen))?;
-            self.play(machine, sink, &activation)?;
-        }
-        self.conclude(machine, sink, next)
+    /// Locates a fault at a rule's declaration.
+    pub fn at_rule(&self, rule: RuleId, fault: Fault) -> Error {
+        fault.at(self.program.code.sources.locate(self.program.definition(rule).span))
     }
 }

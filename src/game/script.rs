@@ -1,4 +1,4 @@
-//! The moves of a recorded game, for whoever plays it again.
+//! The moves of a recorded game, for replaying it.
 
 use std::sync::Arc;
 
@@ -7,17 +7,18 @@ use super::{Move, Position};
 /// What it takes, beyond a seed and a number, to play a game of a match again.
 #[derive(Clone, Default)]
 pub(crate) struct ReplaySetup {
-    /// Each seat's place in the order that the players were given, if that is not the seat's own.
+    /// For each seat, the index of its player in the order that they were given. Empty if that is the
+    /// seats' order.
     pub seating: Vec<usize>,
     pub script: Script,
 }
 
-/// It holds for as long as a position has had its moves and no others.
+/// The recorded moves of a game. They apply for as long as a position's history is a prefix of them.
 #[derive(Clone, Default)]
 pub(crate) struct Script {
     /// From the start position, chance's included. `None` is a resignation.
     plies: Arc<[Option<String>]>,
-    /// How many of the position's are known to be these.
+    /// How many plies of the position's history have been found to match.
     checked: usize,
     /// Whether the match called it a draw after its last move.
     is_adjudicated: bool,
@@ -25,8 +26,11 @@ pub(crate) struct Script {
 
 impl Script {
     pub fn new(moves: Vec<String>, ends_in_resignation: bool) -> Self {
-        let plies = moves.into_iter().map(Some).chain(ends_in_resignation.then_some(None));
-        Self { plies: plies.collect(), checked: 0, is_adjudicated: false }
+        let mut plies: Vec<Option<String>> = moves.into_iter().map(Some).collect();
+        if ends_in_resignation {
+            plies.push(None);
+        }
+        Self { plies: plies.into(), checked: 0, is_adjudicated: false }
     }
 
     pub fn adjudicated(self, is_adjudicated: bool) -> Self {
@@ -42,7 +46,8 @@ impl Script {
         for (ply, text) in position.history.iter().zip(&*self.plies).skip(self.checked) {
             let agrees = match (&ply.chosen, text) {
                 (Some(chosen), Some(text)) => is_written(position, chosen, text),
-                (chosen, text) => chosen.is_none() && text.is_none(),
+                (None, None) => true,
+                _ => false,
             };
             if !agrees {
                 return false;
@@ -56,8 +61,8 @@ impl Script {
         &self.plies
     }
 
-    /// The place of its next move among the legal ones, or `Some(None)` to resign. `None` if it has
-    /// ended, or the game has gone another way.
+    /// The index of the next recorded move among the legal ones, or `Some(None)` for a resignation.
+    /// `None` if the script has ended, or the game has left it.
     pub fn next(&mut self, position: &Position) -> Option<Option<usize>> {
         let played = position.history.len();
         if played >= self.plies.len() || position.is_over() || !self.is_followed(position) {
@@ -67,7 +72,8 @@ impl Script {
         position.legal.list.iter().position(|listed| is_written(position, listed, text)).map(Some)
     }
 
-    /// Draws chance's move even if it has its own, since the rules' later draws come from the same stream.
+    /// The index of chance's move. It is drawn even if the script has one, because the rules' later
+    /// draws come from the same stream.
     pub fn draw(&mut self, position: &mut Position) -> usize {
         let drawn = position.legal.draw(&mut position.machine.random);
         self.next(position).flatten().unwrap_or(drawn)

@@ -3,8 +3,18 @@
 //! A stream is named by a few numbers. A game of a match depends only on the match's seed and its own
 //! number, so it can be played on any thread, or again by itself.
 
-use super::Draws;
+use smallvec::SmallVec;
+
 use crate::eval::Stream;
+
+/// The random streams of one game.
+#[derive(Clone)]
+pub(crate) struct Draws {
+    /// For chance and the rules' `random`.
+    pub game: Stream,
+    /// In a random playout, a player picks the legal move at `seats[seat].below(count)`.
+    pub seats: SmallVec<[Stream; 2]>,
+}
 
 /// For chance and the rules' `random`, in a game that belongs to no match.
 pub(crate) fn lone_game_stream(seed: u64) -> Stream {
@@ -30,7 +40,7 @@ pub(crate) fn game_draws(seed: u64, number: u64, seats: usize) -> Draws {
     Draws { game: game_stream(seed, number), seats: seats.collect() }
 }
 
-/// The seed of a match's player, by its place in the order that the players were given.
+/// The seed of a match's player, by its index in the order that the players were given.
 pub(crate) fn entrant_seed(seed: u64, entrant: usize) -> u64 {
     Stream::new(&[seed, entrant as u64]).seed()
 }
@@ -40,19 +50,20 @@ pub(crate) fn player_stream(seed: u64) -> Stream {
     Stream::new(&[seed, 1])
 }
 
-/// What one decision takes from its player's stream: a stream for its rules, and the seed of its look-ahead.
+/// Draws what one decision needs from its player's stream: a stream for its rules, and the seed of its
+/// look-ahead.
 #[inline]
 pub(crate) fn decision_streams(random: &mut Stream) -> (Stream, u64) {
     (Stream::new(&[random.seed()]), random.seed())
 }
 
-/// All that the draws of look-ahead depend on. The last three are hashes.
+/// For the draws of one step of look-ahead. `position`, `chosen` and `sample` are hashes.
 #[inline]
 pub(crate) fn look_ahead_stream(decision_seed: u64, position: u64, chosen: u64, sample: u64) -> Stream {
     Stream::new(&[decision_seed, position, chosen, sample])
 }
 
-/// Makes `draws` those of the rollout with this seed.
+/// Resets every stream for the rollout with this seed.
 #[inline]
 pub(crate) fn reseed_rollout(draws: &mut Draws, seed: u64) {
     draws.game = Stream::new(&[seed, 0]);

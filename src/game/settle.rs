@@ -1,8 +1,4 @@
 //! Fires a game's ordinary rules until none has a match.
-//!
-//! A settled position has no matches, so only what changed since can give one. Each change
-//! leaves a lead for the rules that it could complete, and a rule is searched in order only
-//! once a lead has shown that it does match.
 
 use smallvec::SmallVec;
 
@@ -14,24 +10,41 @@ use crate::memory::{Change, Mark, Row};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::Word;
 
-/// Past this many leads, searching their rules afresh is quicker than keeping them.
-const MOST_LEADS: usize = 512;
+/// Past this many candidates, searching their rules from scratch is quicker than keeping them.
+const MAX_CANDIDATES: usize = 512;
 
+/// Forward chaining to quiescence after one move, with rule order as the conflict-resolution strategy.
+///
+/// Matching is incremental in the manner of TREAT, which seeds a join with a changed fact and stores no
+/// partial matches. A settled position has no matches, so only a change since then can give one. Each
+/// change on the undo trail adds a [`Candidate`] for every rule that it could complete. A rule is
+/// searched in full, for its first match, only when one of its candidates shows that it may have one.
 pub(super) struct Settling<'r> {
-    pub referee: &'r Referee,
-    leads: SmallVec<[Lead; 8]>,
+    referee: &'r Referee,
+    candidates: SmallVec<[Candidate; 8]>,
     /// For each stratum, whether its derived facts may be out of date.
-    pub is_stale: SmallVec<[bool; 8]>,
-    /// The changes before this have left their leads.
+    is_stale: SmallVec<[bool; 8]>,
+    /// The changes before this mark have been turned into candidates.
     seen: Mark,
-    pub firing_limit: FiringLimit,
+    firing_limit: FiringLimit,
 }
 
+/// A rule that may have a match.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Lead {
+struct Candidate {
+    /// The rule's index in [`Referee::settlers`].
     precedence: u32,
-    /// A plan, its row and its cap. Without them, the rule must be searched from nothing.
-    seed: Option<(PlanId, Row, u64)>,
+    /// `None` if the rule must be searched from scratch.
+    seed: Option<Seed>,
+}
+
+/// A join that starts from one changed fact.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Seed {
+    plan: PlanId,
+    row: Row,
+    /// The join leaves out facts that are newer than this time tag.
+    max_tag: u64,
 }
 
 impl<'r> Settling<'r> {
@@ -40,24 +53,23 @@ impl<'r> Settling<'r> {
     pub fn after(referee: &'r Referee, mark: Mark) -> Self {
         Self {
             referee,
-            leads: SmallVec::new(),
+            candidates: SmallVec::new(),
             is_stale: SmallVec::from_elem(false, referee.strata.len()),
             seen: mark,
             firing_limit: FiringLimit::default(),
         }
     }
 
-    /// For a position of which nothing is known.
-    pub fn from_nothing(referee: &'r Referee, machine: &Machine) -> Self {
+    /// For a position in which any rule may match.
+    pub fn from_scratch(referee: &'r Referee, machine: &Machine) -> Self {
         let mut settling = Self::after(referee, machine.memory.mark());
-        settling.doubt_everything();
+        settling.invalidate_all();
         settling
     }
 
-    fn doubt_everything(&mut self) {
-        self.leads = (0..self.referee.settlers.len() as u32)
-            .map(|precedence| Lead { precedence, seed: None })
-            .collect();
+    fn invalidate_all(&mut self) {
+        let count = self.referee.settlers.len() as u32;
+        self.candidates = (0..count).map(|precedence| Candidate { precedence, seed: None }).collect();
         self.is_stale.fill(true);
     }
 
@@ -67,10 +79,13 @@ impl<'r> Settling<'r> {
         let program = &*self.referee.program;
         self.catch_up(machine, sink)?;
         while !referee.is_over(machine) {
+            if let Some(cancel) = &machine.cancel {
+                cancel.check()?;
+            }
             machine.reset_step_budget();
             let Some(activation) = self.next_match(machine)? else { break };
-            if let Some(most) = sink.conflict_set_wanted {
-                sink.conflict_set = referee.conflict_set(machine, most).ok();
+            if let Some(max_matches) = sink.conflict_set_wanted {
+                sink.conflict_set = referee.conflict_set(machine, max_matches).ok();
             }
             let before = machine.checkpoint();
             self.firing_limit.check(program, machine.limits.firings, activation.rule)?;
@@ -91,7 +106,12 @@ impl<'r> Settling<'r> {
         self.read_changes(machine);
         for stratum in 0..self.is_stale.len() {
             if self.is_stale[stratum] {
-                self.derive(machine, sink, &self.referee.strata[stratum])?;
+                self.referee.strata[stratum].derive(
+                    &self.referee.program,
+                    machine,
+                    sink,
+                    &mut self.firing_limit,
+                )?;
                 self.read_changes(machine);
                 self.is_stale[stratum] = false;
             }
@@ -104,97 +124,117 @@ impl<'r> Settling<'r> {
         let program = &*self.referee.program;
         let memory = &machine.memory;
         if program.matcher == Matcher::Naive {
-            return self.doubt_everything();
+            self.invalidate_all();
+            return;
         }
-        for &Change { fact, added } in memory.changes_since(std::mem::replace(&mut self.seen, memory.mark()))
-        {
+        let changes = memory.changes_since(self.seen);
+        self.seen = memory.mark();
+        for &Change { fact, added } in changes {
             program.triggers(Owner::Base).find(fact.kind, memory.fields(fact), &machine.heap, |trigger| {
-                let (rule, can_help, plan, cap) = match trigger {
-                    Trigger::Seed(plan) => (program.plan(plan).rule, added, Some(plan), memory.tag(fact)),
-                    Trigger::Watch(id) => (
-                        program.watch(id).rule,
-                        program.watch(id).polarity.can_help(added),
-                        program.watch(id).reseed,
-                        memory.clock(),
-                    ),
-                };
-                if program.rule(rule).derives {
-                    self.referee
-                        .strata
-                        .iter()
-                        .zip(&mut self.is_stale)
-                        .for_each(|(stratum, is_stale)| *is_stale |= stratum.rules.contains(&rule));
-                } else if can_help {
-                    self.leads.push(Lead {
-                        precedence: self.referee.precedence[rule.index()],
-                        seed: plan.map(|plan| (plan, fact.row, cap)),
-                    });
+                match trigger {
+                    Trigger::Seed(plan) => {
+                        let seed = Seed { plan, row: fact.row, max_tag: memory.tag(fact) };
+                        self.note_change(program.plan(plan).rule, added, Some(seed));
+                    }
+                    Trigger::Watch(id) => {
+                        let watch = program.watch(id);
+                        let seed =
+                            watch.reseed.map(|plan| Seed { plan, row: fact.row, max_tag: memory.clock() });
+                        self.note_change(watch.rule, watch.polarity.can_help(added), seed);
+                    }
                 }
             });
         }
-        if self.leads.len() > MOST_LEADS + self.referee.settlers.len() {
-            self.leads.iter_mut().for_each(|lead| lead.seed = None);
-            self.leads.sort_unstable();
-            self.leads.dedup();
+        if self.candidates.len() > MAX_CANDIDATES + self.referee.settlers.len() {
+            for candidate in &mut self.candidates {
+                candidate.seed = None;
+            }
+            self.candidates.sort_unstable();
+            self.candidates.dedup();
+        }
+    }
+
+    /// Notes a change to a fact that `rule` reads.
+    #[inline]
+    fn note_change(&mut self, rule: RuleId, can_give_match: bool, seed: Option<Seed>) {
+        if self.referee.program.rule(rule).derives {
+            for (stratum, is_stale) in self.referee.strata.iter().zip(&mut self.is_stale) {
+                *is_stale |= stratum.rules.contains(&rule);
+            }
+        } else if can_give_match {
+            self.candidates.push(Candidate { precedence: self.referee.precedence[rule.index()], seed });
         }
     }
 
     /// The first match of the first rule that has one.
     fn next_match(&mut self, machine: &mut Machine) -> Result<Option<Activation>> {
-        let referee = self.referee;
-        while let Some(precedence) = self.leads.iter().map(|lead| lead.precedence).min() {
-            let rule = referee.settlers[precedence as usize];
-            let whole = Lead { precedence, seed: None };
-            let mut seeds =
-                self.leads.iter().filter(|lead| lead.precedence == precedence).filter_map(|lead| lead.seed);
-            // A plan may meet an error that lies beyond the first match; the search in order decides.
-            let may_match = self.leads.contains(&whole)
-                || seeds
-                    .any(|(plan, row, cap)| referee.plan_matches(machine, plan, row, cap).unwrap_or(true));
-            self.leads.retain(|lead| lead.precedence != precedence);
-            if may_match
-                && let Some(found) =
-                    first_match(&referee.program, machine, rule, referee.program.rule(rule).in_order, &[])?
-            {
-                self.leads.push(whole);
+        let program = &*self.referee.program;
+        while let Some(precedence) = self.candidates.iter().map(|candidate| candidate.precedence).min() {
+            let may_match = self.may_match(machine, precedence);
+            self.candidates.retain(|candidate| candidate.precedence != precedence);
+            if !may_match {
+                continue;
+            }
+            let rule = self.referee.settlers[precedence as usize];
+            if let Some(found) = first_match(program, machine, rule, program.rule(rule).in_order, &[])? {
+                // The rule may have other matches, which no later change will point to.
+                self.candidates.push(Candidate { precedence, seed: None });
                 return Ok(Some(found));
             }
         }
         Ok(None)
     }
+
+    /// Whether the candidates of one rule make it worth a full search.
+    #[inline]
+    fn may_match(&self, machine: &mut Machine, precedence: u32) -> bool {
+        if self.candidates.contains(&Candidate { precedence, seed: None }) {
+            return true;
+        }
+        for candidate in &self.candidates {
+            // A seeded join may meet an error that lies beyond the first match, so the full search decides.
+            if candidate.precedence == precedence
+                && let Some(Seed { plan, row, max_tag }) = candidate.seed
+                && self.referee.plan_matches(machine, plan, row, max_tag).unwrap_or(true)
+            {
+                return true;
+            }
+        }
+        false
+    }
 }
 
 impl Referee {
     /// The matches of the game's ordinary rules, in the order that they would be tried.
-    pub fn conflict_set(&self, machine: &mut Machine, most: usize) -> Result<ConflictSet> {
+    pub fn conflict_set(&self, machine: &mut Machine, max_matches: usize) -> Result<ConflictSet> {
         let mut waiting = Vec::new();
         for &rule in &self.settlers {
-            if waiting.len() <= most && !self.is_over(machine) {
-                let frame = machine.enter(self.program.rule(rule).in_order, &[]);
-                search(&self.program, machine, rule, frame, |registers| {
-                    waiting.push(Waiting {
-                        activation: Activation::new(&self.program, rule, registers),
-                        birth: 0,
-                    });
-                    waiting.len() <= most
-                })?;
+            if waiting.len() > max_matches || self.is_over(machine) {
+                break;
             }
+            let frame = machine.enter(self.program.rule(rule).in_order, &[]);
+            search(&self.program, machine, rule, frame, |registers| {
+                let activation = Activation::new(&self.program, rule, registers);
+                waiting.push(Waiting { activation, birth: 0 });
+                waiting.len() <= max_matches
+            })?;
         }
-        Ok(ConflictSet::new(&self.program, machine, Strategy::Order, &waiting, most))
+        Ok(ConflictSet::new(&self.program, machine, Strategy::Order, &waiting, max_matches))
     }
 
-    /// Whether a plan finds a match. It may find one whose first fact is gone, and that does no harm.
+    /// Whether a plan finds a match. The fact in `row` may have been retracted, which at worst costs a
+    /// needless search.
     #[inline]
     pub(super) fn plan_matches(
         &self,
         machine: &mut Machine,
         plan: PlanId,
         row: Row,
-        cap: u64,
+        max_tag: u64,
     ) -> Result<bool> {
         let plan = self.program.plan(plan);
         let mut found = false;
-        let frame = plan.enter(machine, row, cap);
+        let frame = plan.enter(machine, row, max_tag);
         search(&self.program, machine, plan.rule, frame, |_| {
             found = true;
             false
@@ -202,16 +242,13 @@ impl Referee {
         Ok(found)
     }
 
-    /// Whether the same facts and variables, by value, still match.
+    /// Whether a rule still matches facts and variables that equal those of this activation.
     fn still_holds(&self, machine: &mut Machine, activation: &Activation) -> Result<bool> {
         let rule = self.program.rule(activation.rule);
         let mut registers = activation.registers.clone();
         for &(kind, register) in &rule.patterns {
-            let Some(row) =
-                machine.memory.find(kind, machine.memory.fields(activation.fact((kind, register))))
-            else {
-                return Ok(false);
-            };
+            let fields = machine.memory.fields(activation.fact((kind, register)));
+            let Some(row) = machine.memory.find(kind, fields) else { return Ok(false) };
             registers[register.index()] = Word::index(row.index());
         }
         Ok(first_match(&self.program, machine, activation.rule, rule.recheck, &registers)?.is_some())
@@ -219,12 +256,11 @@ impl Referee {
 
     #[cold]
     fn never_ends(&self, rule: RuleId) -> Error {
-        let diagnostic = Diagnostic::error(format!(
-            "{} leaves its own match holding, so it would fire for ever",
-            self.program.definition(rule).title()
-        ))
-        .note("a position is just its facts, so a game does not remember which matches have fired")
-        .with_help("change a fact that it matched, or test for what it does with `not`");
+        let title = self.program.definition(rule).title();
+        let diagnostic =
+            Diagnostic::error(format!("{title} leaves its own match holding, so it would fire for ever"))
+                .note("a position is just its facts, so a game does not remember which matches have fired")
+                .with_help("change a fact that it matched, or test for what it does with `not`");
         self.at_rule(rule, diagnostic.into())
     }
 }

@@ -35,20 +35,22 @@ pub(crate) trait GameState {
     /// Replaces `moves` with chance's moves if it has any, and else the player's. A finished game has none.
     fn list_moves(&mut self, moves: &mut Moves<Self::Move>) -> Result<()>;
 
-    /// Plays a legal move, settles, and ends the game if nobody can move. Lists the moves that follow in `next`.
+    /// Plays a legal move, settles, and ends the game if nobody can move. Lists the moves that follow
+    /// in `next`.
     fn play(&mut self, chosen: &Self::Move, next: Option<&mut Moves<Self::Move>>) -> Result<()>;
 
-    /// Plays a legal move, and counts those that follow. The caller then restores a save, and does not read `spare`.
+    /// Plays a legal move, and counts those that follow. The caller then restores a save, and does not
+    /// read `scratch`.
     #[inline]
-    fn count_moves(&mut self, chosen: &Self::Move, spare: &mut Moves<Self::Move>) -> Result<usize> {
-        self.play(chosen, Some(spare))?;
-        Ok(spare.list.len())
+    fn count_moves(&mut self, chosen: &Self::Move, scratch: &mut Moves<Self::Move>) -> Result<usize> {
+        self.play(chosen, Some(scratch))?;
+        Ok(scratch.list.len())
     }
 
     /// The player whose turn it is loses.
     fn resign(&mut self) -> Result<()>;
 
-    /// Notes the position and the stream. Saves are released in reverse order.
+    /// Saves the position and the stream. Saves are released in reverse order.
     fn save(&mut self) -> Self::Saved;
 
     /// Goes back to the newest save that is not released. It may be restored many times.
@@ -63,13 +65,18 @@ pub(crate) trait GameState {
     /// The game's `measure`s, with `true` as 1.
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>>;
 
-    /// As `--moves` takes it.
+    /// Writes a move as `--moves` takes it.
     fn write(&mut self, chosen: &Self::Move) -> String;
 
     /// A quicker way to play the rest at random, if there is one. It may decline a game that is over, or that
-    /// takes more than `most` plies. `None` leaves the position as it was; `draws` is spent either way.
+    /// takes more than `max_plies`. `None` leaves the position as it was, but the streams may have advanced.
     #[inline]
-    fn play_out(&mut self, _draws: &mut Draws, _most: usize, _deadline: Option<Instant>) -> Option<Ending> {
+    fn play_out(
+        &mut self,
+        _draws: &mut Draws,
+        _max_plies: usize,
+        _deadline: Option<Instant>,
+    ) -> Option<Ending> {
         None
     }
 }

@@ -1,15 +1,17 @@
-//! Builds a routine block by block, and knows which blocks dominate the one that it is in.
-//!
-//! A block is placed after every jump to it but a loop's, so its immediate dominator is known by then.
-//! What was computed or tested in a dominator still holds, which is all that value numbering needs.
+//! Builds a routine block by block, and keeps its dominator tree.
 
 use rustc_hash::FxHashMap;
 
-use super::fold::Key;
 use super::{
-    Address, Arg, Block, BlockId, Exit, Instruction, Interval, Reason, Register, Routine, RoutineId, Variable,
+    Address, Arg, Block, BlockId, Exit, Instruction, Interval, Op, Reason, Register, Routine, RoutineId,
+    ServiceId, Variable,
 };
 
+/// Emits the code of one routine, and optimises it on the fly by dominator-based value numbering.
+///
+/// A block is placed after every jump to it except a loop's back edge, so its immediate dominator is known
+/// by then. Whatever was computed or tested in a dominator still holds in the current block, so `fold.rs`
+/// can reuse those results, and narrow the range of each register by those tests.
 pub(in crate::flat) struct Builder {
     parameters: usize,
     blocks: Vec<Block>,
@@ -19,32 +21,47 @@ pub(in crate::flat) struct Builder {
     /// The dominators of the current block, from the entry down to itself.
     path: Vec<BlockId>,
     pub(super) registers: Vec<RegisterInfo>,
-    pub(super) numbered: FxHashMap<Key, Vec<(BlockId, Arg)>>,
-    /// Names the contents of memory, so that a load is reused only while they are the same.
-    pub(super) epoch: u32,
-    epochs: u32,
+    /// For each computation, the blocks that have done it, with its result there.
+    pub(super) available: FxHashMap<Key, Vec<(BlockId, Arg)>>,
+    pub(super) epoch: Epoch,
+    newest_epoch: Epoch,
     /// The instructions so far.
     pub size: usize,
-    /// The instructions so far that the rules could notice: a possible error, or a draw.
+    /// The instructions so far that have an observable effect: a possible error, or a draw.
     pub effects: usize,
     /// The instructions so far that read [`Register::LANE`], and so cannot be kept.
     pub lane_reads: usize,
 }
 
-/// A block's place in the dominator tree.
+/// A version of the contents of memory. A load is reused only within one epoch.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Epoch(u32);
+
+/// All that an instruction's result depends on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Compute(Op, Arg, Arg),
+    Select(Arg, Arg, Arg),
+    /// The epoch is `None` for a load of a constant.
+    Load(Address, Option<Epoch>),
+}
+
+/// A block's node in the dominator tree.
 #[derive(Clone, Default)]
 struct Node {
     parent: Option<BlockId>,
     depth: usize,
     /// The test that leads here and its outcome, if nothing else leads here.
     edge: Option<(Arg, bool)>,
-    epoch: u32,
+    /// The epoch on entry.
+    epoch: Epoch,
 }
 
 pub(super) struct RegisterInfo {
     pub range: Interval,
     /// Tighter ranges, each of which holds wherever its block dominates.
     pub refined: Vec<(BlockId, Interval)>,
+    /// The computation that assigns it.
     pub source: Option<Key>,
     is_variable: bool,
 }
@@ -52,16 +69,16 @@ pub(super) struct RegisterInfo {
 /// A block that has been left unfinished.
 pub(in crate::flat) struct Pending {
     block: BlockId,
-    epoch: u32,
+    epoch: Epoch,
 }
 
-/// A place in the code that is filled in when more is known.
+/// A point in the code that is filled in when more is known.
 pub(in crate::flat) struct Gap {
     before: Pending,
     after: BlockId,
 }
 
-/// Code that runs only if it is kept.
+/// Code that is emitted tentatively, and is then kept or discarded.
 pub(in crate::flat) struct Trial {
     gap: Gap,
     size: usize,
@@ -70,7 +87,7 @@ pub(in crate::flat) struct Trial {
 }
 
 impl Builder {
-    /// Also gives the parameters.
+    /// Takes the range of each parameter, and returns the parameters as operands beside the builder.
     pub fn new(parameters: &[Interval]) -> (Self, Vec<Arg>) {
         let mut builder = Self {
             parameters: parameters.len(),
@@ -79,13 +96,14 @@ impl Builder {
             current: None,
             path: Vec::new(),
             registers: Vec::new(),
-            numbered: FxHashMap::default(),
-            epoch: 0,
-            epochs: 0,
+            available: FxHashMap::default(),
+            epoch: Epoch::default(),
+            newest_epoch: Epoch::default(),
             size: 0,
             effects: 0,
             lane_reads: 0,
         };
+        // The first register is `Register::LANE`.
         builder.register(Interval::ALL);
         let args = parameters.iter().map(|&range| Arg::Register(builder.register(range))).collect();
         let entry = builder.block();
@@ -98,6 +116,7 @@ impl Builder {
         Routine { parameters: self.parameters, blocks: self.blocks, is_variable }.optimised()
     }
 
+    /// Whether the code that is being emitted is unreachable.
     pub fn is_dead(&self) -> bool {
         self.current.is_none()
     }
@@ -112,7 +131,7 @@ impl Builder {
 
     pub(super) fn register(&mut self, range: Interval) -> Register {
         self.registers.push(RegisterInfo { range, refined: Vec::new(), source: None, is_variable: false });
-        Register(self.registers.len() as u32 - 1)
+        Register::new(self.registers.len() - 1)
     }
 
     pub(super) fn push(&mut self, mut instruction: Instruction) {
@@ -129,10 +148,11 @@ impl Builder {
     pub fn block(&mut self) -> BlockId {
         self.blocks.push(Block { instructions: Vec::new(), exit: Exit::Decline(Reason::Limit) });
         self.nodes.push(Node::default());
-        BlockId(self.blocks.len() as u32 - 1)
+        BlockId::new(self.blocks.len() - 1)
     }
 
-    /// Goes on in `block`, which the current one falls into.
+    /// Continues in `block`, which the current block falls through to. If nothing jumps to it, the code
+    /// is dead.
     pub fn place(&mut self, block: BlockId) {
         self.jump(block);
         let Node { parent, edge, epoch, .. } = self.nodes[block.index()];
@@ -163,7 +183,9 @@ impl Builder {
     fn enter(&mut self, block: BlockId) {
         let mut missing = Vec::new();
         let mut ancestor = Some(block);
-        while let Some(next) = ancestor.filter(|&next| !self.dominates(next)) {
+        while let Some(next) = ancestor
+            && !self.dominates(next)
+        {
             missing.push(next);
             ancestor = self.nodes[next.index()].parent;
         }
@@ -172,7 +194,8 @@ impl Builder {
         self.current = Some(block);
     }
 
-    /// Notes an edge from the current block.
+    /// Records an edge from the current block. The target's immediate dominator is the nearest common
+    /// ancestor of all its predecessors.
     fn link(&mut self, target: BlockId, edge: Option<(Arg, bool)>) {
         let Some(current) = self.current else { return };
         let mut node = self.nodes[target.index()].clone();
@@ -212,7 +235,7 @@ impl Builder {
         self.end(Exit::Jump(target));
     }
 
-    /// Goes on if `test` is not 0, and else jumps to `fail`.
+    /// Continues if `test` is not 0, and otherwise jumps to `fail`.
     pub fn require(&mut self, test: Arg, fail: BlockId) {
         match self.known(test) {
             Arg::Constant(0) => self.jump(fail),
@@ -227,6 +250,7 @@ impl Builder {
         }
     }
 
+    /// Returns from the routine.
     pub fn give(&mut self, result: Arg) {
         self.end(Exit::Return(result));
     }
@@ -260,7 +284,7 @@ impl Builder {
         self.epoch = pending.epoch;
     }
 
-    /// Leaves a gap, and goes on after it.
+    /// Leaves a gap, and continues after it.
     pub fn leave_gap(&mut self) -> Option<Gap> {
         let after = self.block();
         self.link(after, None);
@@ -269,7 +293,8 @@ impl Builder {
         Some(Gap { before, after })
     }
 
-    /// Goes back to fill a gap, with code that changes no fact. That must end by `repeat` of the block that this gives.
+    /// Goes back to fill a gap, with code that changes no fact. That code must end with a
+    /// [`Builder::repeat`] of the block that this returns.
     pub fn open(&mut self, gap: Gap) -> BlockId {
         self.resume(gap.before);
         gap.after
@@ -296,12 +321,12 @@ impl Builder {
         self.resume(trial.gap.before);
     }
 
-    fn new_epoch(&mut self) -> u32 {
-        self.epochs += 1;
-        self.epochs
+    fn new_epoch(&mut self) -> Epoch {
+        self.newest_epoch.0 += 1;
+        self.newest_epoch
     }
 
-    /// Says that memory may have changed.
+    /// Notes that memory may have changed, so that no earlier load is reused.
     pub fn forget_memory(&mut self) {
         self.epoch = self.new_epoch();
     }
@@ -329,7 +354,7 @@ impl Builder {
         self.known(Arg::Register(to))
     }
 
-    /// Loads from memory that changes unannounced, such as the stack.
+    /// A load that is never reused, for memory that changes without a new epoch, such as the stack.
     pub fn load_scratch(&mut self, at: Address, range: Interval) -> Arg {
         let to = self.register(range);
         self.push(Instruction::Load { to, at });
@@ -348,7 +373,7 @@ impl Builder {
 
     pub fn service(&mut self, service: u32, range: Interval) -> Arg {
         let to = self.register(range);
-        self.push(Instruction::Service { to, service });
+        self.push(Instruction::Service { to, service: ServiceId(service) });
         Arg::Register(to)
     }
 }

@@ -1,17 +1,10 @@
-//! Emits computations, unless the result is constant or has been computed already.
+//! Constant folding, algebraic simplification, range analysis and value numbering, done as code is emitted.
 
+use super::builder::Key;
 use super::{Address, Arg, Builder, Instruction, Interval, Op, Register};
 
-/// All that an instruction's result depends on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Key {
-    Compute(Op, Arg, Arg),
-    Select(Arg, Arg, Arg),
-    /// With the epoch of memory, unless it is a constant.
-    Load(Address, Option<u32>),
-}
-
 impl Builder {
+    /// The values that an operand can have in the current block.
     pub fn range(&self, arg: Arg) -> Interval {
         let register = match arg {
             Arg::Constant(value) => return Interval::only(value),
@@ -25,8 +18,8 @@ impl Builder {
             }
         }
         if let Some(Key::Compute(Op::Add, base, Arg::Constant(offset))) = info.source {
-            range =
-                range.meet(Interval::of(Op::Add, self.range(base), Interval::only(offset))).unwrap_or(range);
+            let from_base = Interval::of(Op::Add, self.range(base), Interval::only(offset));
+            range = range.meet(from_base).unwrap_or(range);
         }
         range
     }
@@ -44,7 +37,8 @@ impl Builder {
     /// Notes that from here on the operand lies within `range`.
     pub fn refine(&mut self, arg: Arg, range: Interval) -> Arg {
         let known = self.range(arg);
-        let (Some(register), Some(block)) = (arg.register(), self.current()) else { return arg };
+        let Some(register) = arg.register() else { return arg };
+        let Some(block) = self.current() else { return arg };
         let Some(range) = known.meet(range) else { return arg };
         if range == known || register == Register::LANE {
             return self.known(arg);
@@ -60,13 +54,13 @@ impl Builder {
 
     /// Notes the outcome of a test, and what follows from it.
     pub(super) fn assume(&mut self, test: Arg, outcome: bool) {
-        let is_truth = Interval::TRUTH.contains(self.range(test));
-        if is_truth || !outcome {
+        let is_boolean = Interval::TRUTH.contains(self.range(test));
+        if is_boolean || !outcome {
             self.refine(test, Interval::only(i64::from(outcome)));
         }
         let Some(Key::Compute(op, a, b)) = self.source(test) else { return };
         match (op, outcome) {
-            (Op::And, true) if self.is_truth(a) && self.is_truth(b) => {
+            (Op::And, true) if self.is_boolean(a) && self.is_boolean(b) => {
                 self.assume(a, true);
                 self.assume(b, true);
             }
@@ -74,7 +68,7 @@ impl Builder {
                 self.assume(a, false);
                 self.assume(b, false);
             }
-            (Op::Xor, _) if is_truth && b == Arg::ONE => self.assume(a, !outcome),
+            (Op::Xor, _) if is_boolean && b == Arg::ONE => self.assume(a, !outcome),
             (Op::Less, true) => self.assume_gap(a, b, 1),
             (Op::Less, false) => self.assume_gap(b, a, 0),
             (Op::AtMost, true) => self.assume_gap(a, b, 0),
@@ -101,17 +95,23 @@ impl Builder {
         self.refine(b, Interval::new(self.range(a).low.saturating_add(gap), i64::MAX));
     }
 
-    fn is_truth(&self, arg: Arg) -> bool {
+    fn is_boolean(&self, arg: Arg) -> bool {
         Interval::TRUTH.contains(self.range(arg))
     }
 
-    fn numbered(&mut self, key: Key, range: Interval, make: impl FnOnce(Register) -> Instruction) -> Arg {
+    /// Value numbering: reuses the result of an equal instruction in a dominator, or else emits a new one.
+    fn reuse_or_emit(
+        &mut self,
+        key: Key,
+        range: Interval,
+        make: impl FnOnce(Register) -> Instruction,
+    ) -> Arg {
         if range.low == range.high {
             return Arg::Constant(range.low);
         }
-        let earlier =
-            self.numbered.get(&key).into_iter().flatten().rfind(|(block, _)| self.dominates(*block));
-        if let Some(&(_, result)) = earlier {
+        if let Some(earlier) = self.available.get(&key)
+            && let Some(&(_, result)) = earlier.iter().rfind(|(block, _)| self.dominates(*block))
+        {
             let result = self.refine(result, range);
             return self.known(result);
         }
@@ -124,7 +124,7 @@ impl Builder {
 
     fn remember(&mut self, key: Key, result: Arg) {
         if let Some(block) = self.current() {
-            self.numbered.entry(key).or_default().push((block, result));
+            self.available.entry(key).or_default().push((block, result));
         }
     }
 
@@ -134,7 +134,7 @@ impl Builder {
         if let (Arg::Constant(a), Arg::Constant(b)) = (a, b) {
             return Arg::Constant(op.apply(a, b));
         }
-        // This puts a constant second.
+        // Registers sort before constants, so this puts a constant second.
         if op.is_commutative() && a > b {
             std::mem::swap(&mut a, &mut b);
         }
@@ -142,7 +142,7 @@ impl Builder {
             return simpler;
         }
         let range = Interval::of(op, self.range(a), self.range(b));
-        self.numbered(Key::Compute(op, a, b), range, |to| Instruction::Compute { op, to, a, b })
+        self.reuse_or_emit(Key::Compute(op, a, b), range, |to| Instruction::Compute { op, to, a, b })
     }
 
     fn simplify(&mut self, op: Op, a: Arg, b: Arg) -> Option<Arg> {
@@ -155,12 +155,14 @@ impl Builder {
                 _ => None,
             };
         };
+        // If `a` is itself an operation with a constant, the two may combine.
         let inner = match self.source(a) {
             Some(Key::Compute(inner, base, Arg::Constant(other))) => Some((inner, base, other)),
             _ => None,
         };
         let range = self.range(a);
-        let is_power = constant > 0 && constant.count_ones() == 1;
+        let is_power_of_two = constant > 0 && constant.count_ones() == 1;
+        let is_low_mask = constant >= 0 && constant.wrapping_add(1).count_ones() == 1;
         Some(match (op, constant, inner) {
             (Op::Add | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight, 0, _) => a,
             (Op::Multiply | Op::Divide, 1, _) | (Op::And, -1, _) => a,
@@ -174,32 +176,30 @@ impl Builder {
                 let result = self.add(product, other.wrapping_mul(constant));
                 self.refine(result, Interval::of(op, range, Interval::only(constant)))
             }
-            (Op::Multiply, ..) if is_power => self.compute(Op::ShiftLeft, a, i64::from(constant.ilog2())),
-            (Op::Divide, ..) if is_power && range.low >= 0 => {
+            (Op::Multiply, ..) if is_power_of_two => {
+                self.compute(Op::ShiftLeft, a, i64::from(constant.ilog2()))
+            }
+            (Op::Divide, ..) if is_power_of_two && range.low >= 0 => {
                 self.compute(Op::ShiftRight, a, i64::from(constant.ilog2()))
             }
             // Division by an invariant integer, as Granlund and Montgomery do it.
             (Op::Divide, 3..0x8000_0000, _) if Interval::below(1 << 31).contains(range) => {
                 let shift = 32 + constant.ilog2();
-                let product =
-                    self.compute(Op::Multiply, a, (1_u64 << shift).div_ceil(constant as u64) as i64);
+                let reciprocal = (1_u64 << shift).div_ceil(constant as u64) as i64;
+                let product = self.compute(Op::Multiply, a, reciprocal);
                 let quotient = self.compute(Op::ShiftRight, product, i64::from(shift));
                 self.refine(quotient, Interval::of(op, range, Interval::only(constant)))
             }
-            (Op::And, 0.., _)
-                if constant.wrapping_add(1).count_ones() == 1
-                    && Interval::new(0, constant).contains(range) =>
-            {
-                a
-            }
+            (Op::And, ..) if is_low_mask && Interval::new(0, constant).contains(range) => a,
             (Op::Min, ..) if range.high <= constant => a,
             (Op::Max, ..) if range.low >= constant => a,
-            (Op::NotEqual, 0, _) | (Op::Equal, 1, _) if self.is_truth(a) => a,
+            (Op::NotEqual, 0, _) | (Op::Equal, 1, _) if self.is_boolean(a) => a,
             _ => return None,
         })
     }
 
-    /// Constants are moved outwards, so that addresses which differ by one share the rest.
+    /// Constants are moved outwards, so that addresses which differ by a constant share the rest of
+    /// their sum.
     pub fn add(&mut self, a: Arg, b: impl Into<Arg>) -> Arg {
         let b = b.into();
         for (one, other) in [(a, b), (b, a)] {
@@ -241,7 +241,7 @@ impl Builder {
         self.compute(op, a, Arg::ZERO)
     }
 
-    /// Of a truth.
+    /// Logical negation of an operand that is 0 or 1.
     pub fn not(&mut self, a: Arg) -> Arg {
         match self.source(self.known(a)) {
             Some(Key::Compute(Op::Equal, a, b)) => self.compute(Op::NotEqual, a, b),
@@ -267,9 +267,9 @@ impl Builder {
         }
     }
 
-    /// Bit `place` of `word`, counted modulo 64.
-    pub fn bit(&mut self, word: Arg, place: Arg) -> Arg {
-        let shifted = self.compute(Op::ShiftRight, word, place);
+    /// The bit of `word` at `index` modulo 64.
+    pub fn bit(&mut self, word: Arg, index: Arg) -> Arg {
+        let shifted = self.compute(Op::ShiftRight, word, index);
         self.and(shifted, 1)
     }
 
@@ -278,14 +278,20 @@ impl Builder {
             (Arg::Constant(0), _, b) => b,
             (Arg::Constant(_), a, _) => a,
             (_, a, b) if a == b => a,
-            (test, Arg::ONE, Arg::ZERO) if self.is_truth(test) => test,
+            (test, Arg::ONE, Arg::ZERO) if self.is_boolean(test) => test,
             (test, a, b) => {
                 let range = self.range(a).join(self.range(b));
-                self.numbered(Key::Select(test, a, b), range, |to| Instruction::Select { to, test, a, b })
+                self.reuse_or_emit(Key::Select(test, a, b), range, |to| Instruction::Select {
+                    to,
+                    test,
+                    a,
+                    b,
+                })
             }
         }
     }
 
+    /// Folds a constant index into the base, so that equal addresses have equal keys.
     fn normalise(&self, at: Address) -> Address {
         match self.known(at.index) {
             Arg::Constant(index @ 0..0x100_0000) if !at.is_byte => Address::at(at.base + index as u32),
@@ -295,11 +301,11 @@ impl Builder {
 
     pub fn load(&mut self, at: Address, range: Interval) -> Arg {
         let at = self.normalise(at);
-        self.numbered(Key::Load(at, Some(self.epoch)), range, |to| Instruction::Load { to, at })
+        self.reuse_or_emit(Key::Load(at, Some(self.epoch)), range, |to| Instruction::Load { to, at })
     }
 
     pub fn load_constant(&mut self, at: Address, range: Interval) -> Arg {
-        self.numbered(Key::Load(at, None), range, |to| Instruction::Load { to, at })
+        self.reuse_or_emit(Key::Load(at, None), range, |to| Instruction::Load { to, at })
     }
 
     pub fn store(&mut self, at: Address, value: Arg) {

@@ -13,52 +13,48 @@ pub(super) use builder::{Builder, Gap, Pending};
 pub(super) use interval::Interval;
 pub(super) use op::Op;
 
-use crate::value::KindId;
+use crate::value::{KindId, id_type};
 
-/// A NaN that no operation makes. An int with these bits declines needlessly, which is only slow.
+/// What a routine returns when it declines: a NaN that no operation makes. An int with the same bits
+/// causes a needless decline, which costs only time.
 pub(super) const DECLINED: i64 = 0x7FF7_DEC1_1BED_0001;
 
 /// The word of memory in which a failed guard leaves its [`Reason`].
 pub(super) const REASON: u32 = 0;
 
-/// What the calls under way may use of the thread's stack, in the units of [`Routine::frame`].
+/// How much nested calls may use of the thread's stack, in the units of [`Routine::frame`].
 pub(super) const STACK: i64 = 2_000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Register(pub u32);
+id_type! {
+    /// A virtual register of one routine.
+    Register
+}
+
+id_type! {
+    /// A basic block of one routine.
+    BlockId
+}
+
+id_type! {
+    /// A routine of one program.
+    RoutineId
+}
+
+/// An index in a program's list of services.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct ServiceId(pub u32);
 
 impl Register {
-    /// Stands for the number of each bit of a mask at once. No instruction may read it.
+    /// A placeholder for the index of a bit, in a test that is made on every bit of a mask at once.
+    /// No finished routine may read it.
     pub const LANE: Self = Self(0);
-
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
 }
 
 /// A register that may be assigned many times.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Variable(Register);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct BlockId(pub u32);
-
-impl BlockId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct RoutineId(pub u32);
-
-impl RoutineId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// An operand. A float is its bits, and a truth is 0 or 1.
+/// An operand. A float is its bits, and a Boolean is 0 or 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Arg {
     Register(Register),
@@ -94,7 +90,7 @@ impl From<i64> for Arg {
     }
 }
 
-/// The word, or the byte, that is `index` of them past the start of word `base`.
+/// An element of an array of words, or of bytes, that starts at the word `base`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Address {
     pub base: u32,
@@ -119,7 +115,7 @@ pub(super) enum Reason {
     Error,
     /// It ran out of fuel, stack or room.
     Limit,
-    /// An int was larger than the compiler supposed.
+    /// An int was larger than the compiler assumed.
     LargeInt,
     /// A kind has more facts than it has room for.
     Full(KindId),
@@ -128,6 +124,7 @@ pub(super) enum Reason {
 }
 
 impl Reason {
+    /// Packs the variant into bits 0 to 7, the column into bits 8 to 23, and the kind above them.
     pub fn encode(self) -> i64 {
         match self {
             Self::Error => 0,
@@ -188,7 +185,7 @@ pub(super) enum Instruction {
     /// Calls the runtime, which finds its arguments in memory.
     Service {
         to: Register,
-        service: u32,
+        service: ServiceId,
     },
 }
 
@@ -207,7 +204,8 @@ pub(super) struct Block {
     pub exit: Exit,
 }
 
-/// A function of flat code. Its blocks are in reverse postorder, and its arguments arrive in the registers from 1.
+/// A function of flat code. Its blocks are in reverse postorder, and its arguments arrive in the
+/// registers from 1.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Routine {
     pub parameters: usize,
@@ -250,14 +248,29 @@ impl Instruction {
         }
     }
 
-    pub fn each_operand(&mut self, visit: impl FnMut(&mut Arg)) {
+    pub fn each_operand(&mut self, mut visit: impl FnMut(&mut Arg)) {
         match self {
-            Self::Copy { from: a, .. } | Self::Guard { test: a, .. } => [a].into_iter().for_each(visit),
-            Self::Compute { a, b, .. } => [a, b].into_iter().for_each(visit),
-            Self::Select { test, a, b, .. } => [test, a, b].into_iter().for_each(visit),
-            Self::Load { at, .. } => [&mut at.index].into_iter().for_each(visit),
-            Self::Store { at, value } => [&mut at.index, value].into_iter().for_each(visit),
-            Self::Call { args, .. } => args.iter_mut().for_each(visit),
+            Self::Copy { from, .. } => visit(from),
+            Self::Guard { test, .. } => visit(test),
+            Self::Compute { a, b, .. } => {
+                visit(a);
+                visit(b);
+            }
+            Self::Select { test, a, b, .. } => {
+                visit(test);
+                visit(a);
+                visit(b);
+            }
+            Self::Load { at, .. } => visit(&mut at.index),
+            Self::Store { at, value } => {
+                visit(&mut at.index);
+                visit(value);
+            }
+            Self::Call { args, .. } => {
+                for arg in args {
+                    visit(arg);
+                }
+            }
             Self::Service { .. } => {}
         }
     }

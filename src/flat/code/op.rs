@@ -1,6 +1,6 @@
 //! The operations of flat code, and what each computes.
 
-/// None can fail. Ints wrap, and an operation on one operand ignores the second.
+/// No operation can fail. Ints wrap, and an operation on one operand ignores the second.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::flat) enum Op {
     Add,
@@ -20,7 +20,7 @@ pub(in crate::flat) enum Op {
     NotEqual,
     Less,
     AtMost,
-    /// Less, without sign.
+    /// Unsigned less-than.
     Below,
     AddOverflows,
     SubtractOverflows,

@@ -1,9 +1,16 @@
-//! Tidies a finished routine: drops dead code, threads jumps, and turns short branches into selects.
+//! The passes over a finished routine: dead-code elimination, jump threading, block merging and
+//! if-conversion.
 
 use super::{Arg, Block, BlockId, Exit, Instruction, Reason, Register, Routine};
 
-/// Running this many instructions for nothing costs less than a branch that is hard to predict.
-const MOST_SPECULATED: usize = 8;
+/// Running this many instructions speculatively costs less than a branch that is hard to predict.
+const MAX_SPECULATED: usize = 8;
+
+/// A step of a depth-first search.
+enum Visit {
+    Enter(BlockId),
+    Leave(BlockId),
+}
 
 impl Routine {
     pub(super) fn optimised(mut self) -> Self {
@@ -25,25 +32,28 @@ impl Routine {
     fn order_blocks(&mut self) {
         let mut postorder = Vec::new();
         let mut is_seen = vec![false; self.blocks.len()];
-        let mut pending = vec![(BlockId(0), false)];
-        while let Some((block, is_done)) = pending.pop() {
-            if is_done {
-                postorder.push(block);
-            } else if !std::mem::replace(&mut is_seen[block.index()], true) {
-                pending.push((block, true));
-                pending.extend(self.blocks[block.index()].exit.targets().map(|target| (target, false)));
+        let mut pending = vec![Visit::Enter(BlockId(0))];
+        while let Some(visit) = pending.pop() {
+            match visit {
+                Visit::Enter(block) if is_seen[block.index()] => {}
+                Visit::Enter(block) => {
+                    is_seen[block.index()] = true;
+                    pending.push(Visit::Leave(block));
+                    pending.extend(self.blocks[block.index()].exit.targets().map(Visit::Enter));
+                }
+                Visit::Leave(block) => postorder.push(block),
             }
         }
-        let mut places = vec![BlockId(0); self.blocks.len()];
+        let mut new_ids = vec![BlockId(0); self.blocks.len()];
         let mut ordered = Vec::new();
         for block in postorder.into_iter().rev() {
-            places[block.index()] = BlockId(ordered.len() as u32);
+            new_ids[block.index()] = BlockId::new(ordered.len());
             ordered.push(self.take(block));
         }
         for block in &mut ordered {
             block.exit = match block.exit {
-                Exit::Jump(target) => Exit::Jump(places[target.index()]),
-                Exit::Branch(test, yes, no) => Exit::Branch(test, places[yes.index()], places[no.index()]),
+                Exit::Jump(target) => Exit::Jump(new_ids[target.index()]),
+                Exit::Branch(test, yes, no) => Exit::Branch(test, new_ids[yes.index()], new_ids[no.index()]),
                 other => other,
             };
         }
@@ -55,10 +65,12 @@ impl Routine {
         std::mem::replace(&mut self.blocks[block.index()], empty)
     }
 
+    /// Dead-code elimination: marks the registers that are read, until no more are found, and drops the rest.
     fn drop_unused(&mut self) {
         let mut is_used = vec![false; self.is_variable.len()];
         let mut has_grown = true;
-        while std::mem::take(&mut has_grown) {
+        while has_grown {
+            has_grown = false;
             for block in self.blocks.iter_mut().rev() {
                 if let Some(Arg::Register(register)) = block.exit.operand() {
                     is_used[register.index()] = true;
@@ -69,9 +81,9 @@ impl Routine {
                     }
                     instruction.each_operand(|arg| {
                         if let Arg::Register(register) = arg {
-                            let was_used = std::mem::replace(&mut is_used[register.index()], true);
-                            // Only a variable can be assigned later in this order than it is read.
-                            has_grown |= !was_used && self.is_variable[register.index()];
+                            // Only a variable can be assigned in code that this pass has already visited.
+                            has_grown |= !is_used[register.index()] && self.is_variable[register.index()];
+                            is_used[register.index()] = true;
                         }
                     });
                 }
@@ -82,10 +94,10 @@ impl Routine {
         }
     }
 
-    /// Skips empty blocks whose exit is certain.
+    /// Jump threading: skips empty blocks whose exit is certain.
     fn thread_jumps(&mut self) {
-        for place in (0..self.blocks.len()).rev() {
-            self.blocks[place].exit = match self.blocks[place].exit {
+        for index in (0..self.blocks.len()).rev() {
+            self.blocks[index].exit = match self.blocks[index].exit {
                 Exit::Jump(target) => Exit::Jump(self.destination(target, None)),
                 Exit::Branch(test, yes, no) => {
                     let yes = self.destination(yes, Some((test, true)));
@@ -97,6 +109,7 @@ impl Routine {
         }
     }
 
+    /// Where a jump to `target` ends up, given the outcome of a test if one is known.
     fn destination(&self, mut target: BlockId, known: Option<(Arg, bool)>) -> BlockId {
         while self.blocks[target.index()].instructions.is_empty() {
             let next = match self.blocks[target.index()].exit {
@@ -105,7 +118,8 @@ impl Routine {
                 Exit::Branch(test, _, no) if known == Some((test, false)) => no,
                 _ => break,
             };
-            if next.0 <= target.0 {
+            // Following a back edge could go round an empty loop for ever.
+            if next <= target {
                 break;
             }
             target = next;
@@ -113,25 +127,26 @@ impl Routine {
         target
     }
 
-    /// Says whether any were merged.
+    /// Merges each block into its only predecessor, where that is possible. Says whether any were merged.
     fn merge_blocks(&mut self) -> bool {
-        let mut entries = vec![0; self.blocks.len()];
-        entries[0] = 1;
+        let mut predecessors = vec![0; self.blocks.len()];
+        predecessors[0] = 1;
         for target in self.blocks.iter().flat_map(|block| block.exit.targets()) {
-            entries[target.index()] += 1;
+            predecessors[target.index()] += 1;
         }
         let mut has_merged = false;
-        for place in 0..self.blocks.len() {
+        for index in 0..self.blocks.len() {
             loop {
-                let exit = self.blocks[place].exit;
-                match exit {
-                    Exit::Jump(next) if entries[next.index()] == 1 && next.index() != place => {
-                        let mut next = self.take(next);
-                        self.blocks[place].instructions.append(&mut next.instructions);
-                        self.blocks[place].exit = next.exit;
-                    }
-                    Exit::Branch(..) if self.convert_branch(place, &mut entries) => {}
-                    _ => break,
+                let exit = self.blocks[index].exit;
+                if let Exit::Jump(next) = exit
+                    && predecessors[next.index()] == 1
+                    && next.index() != index
+                {
+                    let mut next = self.take(next);
+                    self.blocks[index].instructions.append(&mut next.instructions);
+                    self.blocks[index].exit = next.exit;
+                } else if !self.convert_branch(index, &mut predecessors) {
+                    break;
                 }
                 has_merged = true;
             }
@@ -140,14 +155,15 @@ impl Routine {
     }
 
     /// If-conversion: runs both sides of a branch, where they are short and only assign variables.
-    fn convert_branch(&mut self, place: usize, entries: &mut [u32]) -> bool {
-        let Exit::Branch(test, yes, no) = self.blocks[place].exit else { return false };
+    /// Says whether the block ended in such a branch.
+    fn convert_branch(&mut self, index: usize, predecessors: &mut [u32]) -> bool {
+        let Exit::Branch(test, yes, no) = self.blocks[index].exit else { return false };
         let after = |side: BlockId| {
             let Block { instructions, exit } = &self.blocks[side.index()];
             let is_short =
-                instructions.len() <= MOST_SPECULATED && instructions.iter().all(Instruction::is_pure);
+                instructions.len() <= MAX_SPECULATED && instructions.iter().all(Instruction::is_pure);
             match *exit {
-                Exit::Jump(next) if is_short && entries[side.index()] == 1 && next.0 > side.0 => next,
+                Exit::Jump(next) if is_short && predecessors[side.index()] == 1 && next > side => next,
                 _ => side,
             }
         };
@@ -164,23 +180,25 @@ impl Routine {
             for instruction in self.take(side).instructions {
                 match instruction {
                     Instruction::Copy { to, from } if self.is_variable[to.index()] => {
-                        self.assign_if(place, to, from, test, outcome)
+                        self.assign_if(index, to, from, test, outcome)
                     }
-                    other => self.blocks[place].instructions.push(other),
+                    other => self.blocks[index].instructions.push(other),
                 }
             }
         }
-        entries[join.index()] -= 1;
-        self.blocks[place].exit = Exit::Jump(join);
+        predecessors[join.index()] -= 1;
+        self.blocks[index].exit = Exit::Jump(join);
         true
     }
 
-    fn assign_if(&mut self, place: usize, variable: Register, from: Arg, test: Arg, outcome: bool) {
-        let old = Register(self.is_variable.len() as u32);
-        let new = Register(old.0 + 1);
+    /// Appends code to a block that assigns `from` to a variable only if `test` has this outcome.
+    fn assign_if(&mut self, index: usize, variable: Register, from: Arg, test: Arg, outcome: bool) {
+        let old = Register::new(self.is_variable.len());
+        let new = Register::new(self.is_variable.len() + 1);
         self.is_variable.extend([false, false]);
-        let (a, b) = if outcome { (from, Arg::Register(old)) } else { (Arg::Register(old), from) };
-        self.blocks[place].instructions.extend([
+        let a = if outcome { from } else { Arg::Register(old) };
+        let b = if outcome { Arg::Register(old) } else { from };
+        self.blocks[index].instructions.extend([
             Instruction::Copy { to: old, from: Arg::Register(variable) },
             Instruction::Select { to: new, test, a, b },
             Instruction::Copy { to: variable, from: Arg::Register(new) },
@@ -197,7 +215,7 @@ impl Routine {
             if old >= fixed {
                 *register = *numbers[old].get_or_insert_with(|| {
                     is_variable.push(self.is_variable[old]);
-                    Register(is_variable.len() as u32 - 1)
+                    Register::new(is_variable.len() - 1)
                 });
             }
         };

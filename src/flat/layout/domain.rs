@@ -5,12 +5,13 @@ use std::sync::Arc;
 use crate::flat::code::Interval;
 use crate::value::{Heap, Type, Word};
 
+/// A dictionary encoding of one column: each value that the column can hold has an integer *code*.
 /// The codes of a `Range`, a `Set` or an `Int` are in the order of their values.
 #[derive(Debug, Clone, PartialEq)]
 pub(in crate::flat) enum Domain {
     /// The code counts from the low end.
     Range(Interval),
-    /// The code is a place in this sorted list.
+    /// The code is an index in this sorted list.
     Set(Arc<[Word]>),
     /// The code is the int itself.
     Int(Interval),
@@ -19,7 +20,7 @@ pub(in crate::flat) enum Domain {
 }
 
 impl Domain {
-    /// All that a type allows. `ints` is what an `int` is supposed to lie within.
+    /// All that a type allows. An `int` is assumed to lie within `ints`.
     pub fn of(ty: &Type, ints: Interval, heap: &Heap) -> Self {
         match ty {
             Type::Range(low, high) if Interval::USUAL.contains(Interval::new(*low, *high)) => {
@@ -53,7 +54,7 @@ impl Domain {
         }
     }
 
-    /// The code of the value that equals `word`. For `Word`, that must be in its stored form.
+    /// The code of the value that equals `word`. In the domain `Word`, the value must be in its stored form.
     #[inline]
     pub fn encode(&self, word: Word, heap: &Heap) -> Option<i64> {
         let within = |range: Interval| heap.as_whole(word).filter(|&int| range.contains(Interval::only(int)));
@@ -90,11 +91,14 @@ pub(in crate::flat) fn sorted_set(mut words: Vec<Word>, heap: &Heap) -> Vec<Word
     words
 }
 
-/// The place in a sorted set of the value that equals `word`.
+/// The index in a sorted set of the value that equals `word`.
 #[inline]
 pub(in crate::flat) fn place_in(words: &[Word], word: Word, heap: &Heap) -> Option<i64> {
-    const FEW: usize = 16;
-    let by_bits = words.iter().take(FEW).position(|&member| member == word);
-    let place = by_bits.or_else(|| words.binary_search_by(|&member| heap.compare(member, word)).ok())?;
-    Some(place as i64)
+    // Comparing bits is much cheaper than comparing values, and most sets are small.
+    const MAX_SCANNED: usize = 16;
+    if let Some(index) = words.iter().take(MAX_SCANNED).position(|&member| member == word) {
+        return Some(index as i64);
+    }
+    let index = words.binary_search_by(|&member| heap.compare(member, word)).ok()?;
+    Some(index as i64)
 }

@@ -4,22 +4,28 @@
 //! to undo a move; then the facts that no move changes; and last the tables of constants.
 
 mod domain;
+mod hints;
+mod kind_schema;
 mod moves;
+mod observer;
 mod relation;
 mod schema;
 
 use std::ops::Range;
 
 pub(super) use domain::{Domain, place_in, sorted_set};
+pub(super) use hints::Hints;
+pub(super) use kind_schema::KindSchema;
 pub(super) use moves::{MoveCoding, MoveKind};
+pub(super) use observer::MAX_TRIAL_FIRINGS;
 pub(super) use relation::{Codes, Dense, DenseField, FEW_ROWS, MOST_MASK_WORDS, Relation, Sparse, Storage};
-pub(super) use schema::{FIRINGS_OF_A_TRIAL, Hints, KindSchema, Schema, written_kinds};
+pub(super) use schema::{Schema, written_kinds};
 
 use crate::compile::{Class, Model, Owner};
 use crate::value::{Heap, KindId};
 
-/// The words in one chunk of a position.
-pub(super) const COPIED_AT_ONCE: usize = 16;
+/// A position is saved and restored in chunks of this many words.
+pub(super) const CHUNK_WORDS: usize = 16;
 
 /// The addresses that are the same in every program.
 pub(super) mod address {
@@ -29,19 +35,19 @@ pub(super) mod address {
     pub const FIRINGS: u32 = 2;
     /// The address of the first free word of the stack, where rows are gathered.
     pub const TOP: u32 = 3;
-    /// Likewise of the queue, where gathered rows wait for their turn in a loop.
+    /// The address of the first free word of the queue, where gathered rows wait for their turn in a loop.
     pub const QUEUE_TOP: u32 = 4;
     /// Whether the moves that were last counted are chance's.
     pub const IS_CHANCE: u32 = 5;
-    /// How many facts the firing under way has moved or removed, of those that it logs.
+    /// How many removals and changes of key the current firing has logged.
     pub const LOG_LENGTH: u32 = 6;
-    /// The address on the stack of the moves that a policy sees, and how many they are.
+    /// The address on the stack of the moves that a policy sees, and their number.
     pub const SHOWN: u32 = 7;
     pub const SHOWN_COUNT: u32 = 8;
     /// A service's arguments, and a function's results after the first.
     pub const ARGUMENTS: u32 = 9;
     pub const MOST_ARGUMENTS: usize = 55;
-    /// The legal moves as masks, where a game has them so.
+    /// The legal moves as masks, in a game that keeps them as masks.
     pub const MASKS: u32 = 64;
     pub const MASKS_END: u32 = 512;
     /// The legal moves as a list, and their weights.
@@ -53,12 +59,13 @@ pub(super) mod address {
     pub const QUEUE: u32 = STACK_END;
     pub const QUEUE_END: u32 = QUEUE + 40_000;
     pub const POSITION: u32 = QUEUE_END;
-    /// A shown move is its code, its place among the legal moves, and its odds.
+    /// A shown move is its code, its index among the legal moves, and its odds.
     pub const SHOWN_WIDTH: usize = 3;
-    /// In place of the code of a player's latest move.
+    /// The code of the latest move of a player who has made none.
     pub const NO_MOVE: i64 = -1;
 }
 
+/// The address of every relation of a game, or of a policy and its game.
 pub(super) struct Layout {
     /// By kind. A move, `legal`, `played` and `odds` have none.
     relations: Vec<Option<Relation>>,
@@ -70,34 +77,37 @@ pub(super) struct Layout {
     pub changing_end: u32,
     /// The end of the game's facts. Up to here, a game and its policies have the same layout.
     pub game_end: u32,
+    /// The start of the tables of constants.
     pub tables: u32,
     /// Whether a position's words can refer to values in the heap.
     pub has_heap_values: bool,
 }
 
 impl Layout {
-    /// `heap` began as the program's own, and gains the values of the domains.
+    /// The values of the domains are added to `heap`, which must extend the program's own.
     pub fn new(model: &Model, schema: &Schema, hints: &Hints, heap: &mut Heap) -> Self {
         let mut relations: Vec<Option<Relation>> = vec![None; model.kinds.len()];
         let mut next = address::POSITION;
-        let mut add_game_kinds = |is_changing: bool, next: &mut u32| {
-            for (kind, planned) in &schema.kinds {
-                if planned.is_changing == is_changing {
-                    let planned = planned.import(&schema.heap, heap);
-                    relations[kind.index()] = Some(Relation::new(model.kind(*kind), planned, next));
-                }
+        let (changing, constant): (Vec<_>, Vec<_>) =
+            schema.kinds.iter().partition(|(_, planned)| planned.is_changing);
+        let mut add_game_kinds = |kinds: &[&(KindId, KindSchema)], next: &mut u32| {
+            for (kind, planned) in kinds {
+                let planned = planned.import(&schema.heap, heap);
+                relations[kind.index()] = Some(Relation::new(model.kind(*kind), planned, next));
             }
         };
-        add_game_kinds(true, &mut next);
+        add_game_kinds(&changing, &mut next);
         let played = next;
         next += model.game.as_ref().map_or(0, |game| game.players.len() as u32);
         let played_end = next;
-        next = address::POSITION + (next - address::POSITION).next_multiple_of(COPIED_AT_ONCE as u32);
+        next = address::POSITION + (next - address::POSITION).next_multiple_of(CHUNK_WORDS as u32);
         let changing_end = next;
-        add_game_kinds(false, &mut next);
+        add_game_kinds(&constant, &mut next);
         let game_end = next;
         let mut own_kinds = model.kinds_where(|kind| kind.class == Class::Declared(Owner::Policy));
-        own_kinds.extend(model.policy.iter().map(|policy| policy.me));
+        if let Some(policy) = &model.policy {
+            own_kinds.push(policy.me);
+        }
         for kind in own_kinds {
             let planned = KindSchema::declared(model, kind, hints);
             relations[kind.index()] = Some(Relation::new(model.kind(kind), planned, &mut next));

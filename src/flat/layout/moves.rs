@@ -7,17 +7,18 @@ use crate::compile::Model;
 use crate::game::Move;
 use crate::value::{Heap, KindId, Word};
 
-/// The kinds of move, in the order of their names. A code holds a place in this list, above the fields.
+/// Packs a move into bit fields: the index of its kind in the high bits, and the codes of its fields below.
 #[derive(Debug, Clone, Default)]
 pub(in crate::flat) struct MoveCoding {
+    /// In the order of their names.
     pub kinds: Vec<MoveKind>,
 }
 
 #[derive(Debug, Clone)]
 pub(in crate::flat) struct MoveKind {
     pub kind: KindId,
-    /// The first is highest, so codes are in the order of values. If the fields do not fit,
-    /// the code holds the move's place in the heap.
+    /// The first field is in the highest bits, so codes are in the order of values. `None` if the fields
+    /// do not fit; the code then holds the move's index in the heap.
     pub fields: Option<Vec<PackedField>>,
 }
 
@@ -37,7 +38,8 @@ impl MoveKind {
             fields.insert(0, PackedField { domain, shift, bits });
             shift += bits;
         }
-        Self { kind, fields: (shift <= MoveCoding::FIELD_BITS).then_some(fields) }
+        let fits = shift <= MoveCoding::FIELD_BITS;
+        Self { kind, fields: if fits { Some(fields) } else { None } }
     }
 }
 
@@ -45,6 +47,7 @@ impl MoveCoding {
     pub const FIELD_BITS: u32 = 48;
     pub const FIELD_MASK: i64 = (1 << Self::FIELD_BITS) - 1;
 
+    /// The index of a kind in `kinds`.
     pub fn rank(&self, kind: KindId) -> Option<usize> {
         self.kinds.iter().position(|known| known.kind == kind)
     }
@@ -56,8 +59,11 @@ impl MoveCoding {
 
     pub fn import(&self, from: &Heap, into: &mut Heap) -> Self {
         let mut coding = self.clone();
-        for field in coding.kinds.iter_mut().flat_map(|kind| &mut kind.fields).flatten() {
-            field.domain = field.domain.import(from, into);
+        for kind in &mut coding.kinds {
+            let Some(fields) = &mut kind.fields else { continue };
+            for field in fields {
+                field.domain = field.domain.import(from, into);
+            }
         }
         coding
     }
@@ -68,7 +74,7 @@ impl MoveCoding {
         let mut code = (rank as i64) << Self::FIELD_BITS;
         let Some(packed) = &self.kinds[rank].fields else {
             let fact = heap.fact(kind, model.kind(kind).symbol, fields).ok()?;
-            return Some(code | fact.bits() as i64 & Self::FIELD_MASK);
+            return Some(code | (fact.bits() as i64 & Self::FIELD_MASK));
         };
         for (field, &word) in packed.iter().zip(fields) {
             code |= field.domain.encode(word, heap)? << field.shift;
@@ -79,10 +85,12 @@ impl MoveCoding {
     pub fn decode(&self, code: i64, heap: &mut Heap) -> Move {
         let MoveKind { kind, fields: packed } = &self.kinds[(code >> Self::FIELD_BITS) as usize];
         let mut fields = SmallVec::new();
-        for field in packed.iter().flatten() {
-            fields.push(field.domain.decode(code >> field.shift & ((1 << field.bits) - 1), heap));
-        }
-        if packed.is_none() {
+        if let Some(packed) = packed {
+            for field in packed {
+                let field_code = (code >> field.shift) & ((1 << field.bits) - 1);
+                fields.push(field.domain.decode(field_code, heap));
+            }
+        } else {
             let fact = Word::from_bits(Word::FACT_TAG | (code & Self::FIELD_MASK) as u64);
             fields.extend_from_slice(heap.parts(fact));
         }

@@ -11,16 +11,22 @@ use crate::value::{Heap, Word};
 
 /// A bitset of up to this many words is worked on whole, as a mask.
 pub(in crate::flat) const MOST_MASK_WORDS: usize = 8;
-/// A table of no more rows than this is scanned, and not searched.
+/// Up to this many rows, a linear scan is used in place of a binary search.
 pub(in crate::flat) const FEW_ROWS: usize = 24;
-const MOST_CELLS: usize = 16_384;
-const MOST_PLANES: usize = 12;
+/// A kind with more possible keys than this is stored as rows.
+const MAX_CELLS: usize = 16_384;
+/// A field with more values than this has no planes.
+const MAX_PLANES: usize = 12;
 
-/// Equal sets of facts are stored as equal words, so the words can be hashed.
+/// The facts of one kind, in a range of words.
+///
+/// A kind with few possible keys is [`Dense`]: an array indexed by key, with bitboards of the cells that
+/// hold each value. Any other is [`Sparse`]: a sorted array of rows. Both forms are canonical, so equal
+/// sets of facts are equal words, and the words can be hashed.
 #[derive(Debug, Clone)]
 pub(in crate::flat) struct Relation {
     pub domains: Vec<Domain>,
-    /// The columns that no two facts share all of, in ascending order.
+    /// The columns that identify a fact, in ascending order.
     pub key: Vec<usize>,
     pub storage: Storage,
     pub words: Range<usize>,
@@ -40,26 +46,29 @@ pub(in crate::flat) struct Dense {
     pub width: usize,
     /// For each column of the key, how far apart its values' cells are.
     pub strides: Vec<usize>,
-    /// The bitset of cells that hold a fact. `None` if all always do.
+    /// The address of the bitset of cells that hold a fact. `None` if every cell always holds one.
     pub present: Option<u32>,
-    /// The other columns.
+    /// The columns outside the key.
     pub fields: Vec<DenseField>,
 }
 
 #[derive(Debug, Clone)]
 pub(in crate::flat) struct DenseField {
     pub column: usize,
-    /// A bitset of cells for each value, one after another.
+    /// The address of its bit planes: for each value in turn, a bitset of the cells that hold it.
     pub planes: Option<u32>,
-    /// The code in each cell. A field of two or three values has only planes.
+    /// The address of an array of each cell's code. A field with up to three planes needs none.
     pub array: Option<u32>,
+    /// Whether that array has a byte for each cell, in place of a word.
     pub is_bytes: bool,
 }
 
 /// A count, and then rows of codes in the order of values.
 #[derive(Debug, Clone)]
 pub(in crate::flat) struct Sparse {
+    /// The address of the count.
     pub count: u32,
+    /// The address of the first row.
     pub rows: u32,
     pub capacity: usize,
 }
@@ -67,17 +76,16 @@ pub(in crate::flat) struct Sparse {
 pub(in crate::flat) type Codes = SmallVec<[i64; 8]>;
 
 impl Relation {
-    /// Takes its words from `next` on.
+    /// Allocates its words from the address `next`, which it advances.
     pub(super) fn new(kind: &Kind, schema: KindSchema, next: &mut u32) -> Self {
         let start = *next as usize;
-        let mut take = |words: usize| std::mem::replace(next, *next + words as u32);
         let mut key = kind.unique_columns();
         key.sort_unstable();
         let storage = match Self::count_cells(&schema.domains, &key) {
-            Some(cells) => Storage::Dense(Dense::new(&schema, &key, cells, &mut take)),
+            Some(cells) => Storage::Dense(Dense::new(&schema, &key, cells, next)),
             None => Storage::Sparse(Sparse {
-                count: take(1),
-                rows: take(schema.capacity * schema.domains.len()),
+                count: allocate(next, 1),
+                rows: allocate(next, schema.capacity * schema.domains.len()),
                 capacity: schema.capacity,
             }),
         };
@@ -90,7 +98,7 @@ impl Relation {
         for &column in key {
             cells = cells.checked_mul(domains[column].size()?)?;
         }
-        (cells <= MOST_CELLS).then_some(cells)
+        if cells <= MAX_CELLS { Some(cells) } else { None }
     }
 
     pub fn dense(&self) -> Option<&Dense> {
@@ -100,7 +108,7 @@ impl Relation {
         }
     }
 
-    /// How many values a column of a dense key, or one with planes, has.
+    /// The size of a column's domain. The column must be in a dense key, or have planes.
     pub fn size(&self, column: usize) -> usize {
         self.domains[column].size().expect("its values are numbered")
     }
@@ -110,7 +118,8 @@ impl Relation {
         self.domains.iter().zip(codes).map(|(domain, &code)| domain.decode(code, heap)).collect()
     }
 
-    /// Adds a fact whose key is not there, or for a sparse kind replaces it. `false` if there is no room.
+    /// Adds a fact, or returns `false` if there is no room. In a dense kind, its cell must be empty. In a
+    /// sparse kind, it replaces any fact with the same key.
     pub fn insert(&self, codes: &[i64], memory: &mut [i64], heap: &Heap) -> bool {
         match &self.storage {
             Storage::Dense(dense) => {
@@ -140,8 +149,10 @@ impl Relation {
         &memory[sparse.rows as usize + row * self.domains.len()..][..self.domains.len()]
     }
 
+    /// The row of the fact that has this key.
     pub fn find(&self, sparse: &Sparse, key: &[i64], memory: &[i64], heap: &Heap) -> Option<usize> {
-        let leading = self.key.iter().enumerate().take_while(|&(place, &column)| place == column).count();
+        // Rows are sorted by all their columns, so only key columns at the front can narrow the search.
+        let leading = self.key.iter().enumerate().take_while(|&(index, &column)| index == column).count();
         let count = memory[sparse.count as usize] as usize;
         let mut rows =
             if count > FEW_ROWS { self.rows_with(sparse, &key[..leading], memory, heap) } else { 0..count };
@@ -165,17 +176,17 @@ impl Relation {
     pub fn rows_with(&self, sparse: &Sparse, prefix: &[i64], memory: &[i64], heap: &Heap) -> Range<usize> {
         let order = |row: usize| {
             for ((domain, &a), &b) in self.domains.iter().zip(self.row(sparse, row, memory)).zip(prefix) {
-                match domain {
-                    _ if a == b => {}
-                    Domain::Word => {
-                        return heap.compare(Word::from_bits(a as u64), Word::from_bits(b as u64));
-                    }
-                    _ => return a.cmp(&b),
+                if a == b {
+                    continue;
                 }
+                return match domain {
+                    Domain::Word => heap.compare(Word::from_bits(a as u64), Word::from_bits(b as u64)),
+                    _ => a.cmp(&b),
+                };
             }
             Ordering::Equal
         };
-        let first_from = |least: Ordering| {
+        let first_row_from = |least: Ordering| {
             let mut rows = 0..memory[sparse.count as usize] as usize;
             while !rows.is_empty() {
                 let middle = rows.start.midpoint(rows.end);
@@ -183,7 +194,7 @@ impl Relation {
             }
             rows.start
         };
-        first_from(Ordering::Equal)..first_from(Ordering::Greater)
+        first_row_from(Ordering::Equal)..first_row_from(Ordering::Greater)
     }
 
     /// Visits the codes of every fact.
@@ -199,7 +210,7 @@ impl Relation {
         };
         let mut codes = Codes::from_elem(0, self.domains.len());
         for word in 0..dense.width {
-            let mut bits = dense.present.map_or(dense.all_cells(word), |base| memory[base as usize + word]);
+            let mut bits = dense.occupied_cells(word, memory);
             while bits != 0 {
                 self.read_cell(dense, word * 64 + bits.trailing_zeros() as usize, memory, &mut codes);
                 bits &= bits.wrapping_sub(1);
@@ -213,25 +224,22 @@ impl Relation {
         let dense = match &self.storage {
             Storage::Dense(dense) => dense,
             Storage::Sparse(sparse) => {
-                return self.each_fact(memory, |codes| {
-                    if (0..other[sparse.count as usize] as usize)
-                        .all(|row| self.row(sparse, row, other) != codes)
-                    {
+                let other_count = other[sparse.count as usize] as usize;
+                self.each_fact(memory, |codes| {
+                    if (0..other_count).all(|row| self.row(sparse, row, other) != codes) {
                         visit(codes);
                     }
                 });
+                return;
             }
         };
         let mut codes = Codes::from_elem(0, self.domains.len());
         for word in 0..dense.width {
-            let present = |memory: &[i64]| {
-                dense.present.map_or(dense.all_cells(word), |base| memory[base as usize + word])
-            };
-            let mut bits = !present(other);
+            let mut bits = !dense.occupied_cells(word, other);
             for field in &dense.fields {
                 bits |= self.changed_cells(dense, field, word, memory, other);
             }
-            bits &= present(memory);
+            bits &= dense.occupied_cells(word, memory);
             while bits != 0 {
                 self.read_cell(dense, word * 64 + bits.trailing_zeros() as usize, memory, &mut codes);
                 bits &= bits.wrapping_sub(1);
@@ -269,8 +277,15 @@ impl Relation {
     }
 }
 
+/// Returns the address of `words` new words.
+fn allocate(next: &mut u32, words: usize) -> u32 {
+    let start = *next;
+    *next += words as u32;
+    start
+}
+
 impl Dense {
-    fn new(schema: &KindSchema, key: &[usize], cells: usize, take: &mut impl FnMut(usize) -> u32) -> Self {
+    fn new(schema: &KindSchema, key: &[usize], cells: usize, next: &mut u32) -> Self {
         let width = cells.div_ceil(64);
         let mut strides = Vec::new();
         let mut stride = cells;
@@ -278,23 +293,29 @@ impl Dense {
             stride /= schema.domains[column].size().expect("the cells were counted");
             strides.push(stride);
         }
-        let present = (!schema.is_full).then(|| take(width));
+        let present = if schema.is_full { None } else { Some(allocate(next, width)) };
         let mut fields = Vec::new();
         for column in (0..schema.domains.len()).filter(|column| !key.contains(column)) {
             let size = schema.domains[column].size().unwrap_or(usize::MAX);
-            let has_planes = cells > 1 && size <= MOST_PLANES && width <= MOST_MASK_WORDS;
+            let has_planes = cells > 1 && size <= MAX_PLANES && width <= MOST_MASK_WORDS;
             let is_bytes = cells > 1 && size <= 256;
-            let planes = has_planes.then(|| take(size * width));
-            let array =
-                (!has_planes || size > 3).then(|| take(if is_bytes { cells.div_ceil(8) } else { cells }));
+            let has_array = !has_planes || size > 3;
+            let array_words = if is_bytes { cells.div_ceil(8) } else { cells };
+            let planes = if has_planes { Some(allocate(next, size * width)) } else { None };
+            let array = if has_array { Some(allocate(next, array_words)) } else { None };
             fields.push(DenseField { column, planes, array, is_bytes });
         }
         Self { cells, width, strides, present, fields }
     }
 
-    /// One word of the bitset that has every cell.
-    pub fn all_cells(&self, word: usize) -> i64 {
-        (u64::MAX >> (64 - (self.cells - word * 64).min(64))) as i64
+    /// One word of the bitset of cells that hold a fact.
+    #[inline]
+    fn occupied_cells(&self, word: usize, memory: &[i64]) -> i64 {
+        if let Some(present) = self.present {
+            return memory[present as usize + word];
+        }
+        let cells_in_word = (self.cells - word * 64).min(64);
+        (u64::MAX >> (64 - cells_in_word)) as i64
     }
 
     fn insert(&self, cell: usize, codes: &[i64], memory: &mut [i64]) {
@@ -315,12 +336,13 @@ impl Dense {
         }
     }
 
-    /// The cell must hold a fact.
+    /// The code of a field in a cell, which must hold a fact.
     #[inline]
     pub fn code(&self, field: &DenseField, cell: usize, memory: &[i64]) -> i64 {
         match (field.array, field.planes) {
             (Some(array), _) if field.is_bytes => memory[array as usize + cell / 8] >> (cell % 8 * 8) & 0xFF,
             (Some(array), _) => memory[array as usize + cell],
+            // The code is the index of the plane that has the cell's bit.
             (None, planes) => {
                 let words = memory[planes.unwrap_or(0) as usize + cell / 64..].iter().step_by(self.width);
                 words.take_while(|&word| word >> (cell % 64) & 1 == 0).count() as i64

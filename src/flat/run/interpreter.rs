@@ -1,27 +1,28 @@
-//! Runs flat code without machine code. It is the definition of what that code does.
+//! Runs flat code without machine code. The interpreter is the definition of what flat code does.
 
 use crate::flat::code::{
-    Address, Arg, DECLINED, Exit, Instruction, REASON, Reason, Routine, RoutineId, STACK,
+    Address, Arg, DECLINED, Exit, Instruction, REASON, Reason, Routine, RoutineId, STACK, ServiceId,
 };
 
 /// What flat code calls for the work that it cannot do itself.
 pub(in crate::flat) trait Services {
-    fn serve(&mut self, service: u32, memory: &mut [i64]) -> i64;
+    fn serve(&mut self, service: ServiceId, memory: &mut [i64]) -> i64;
 }
 
 /// For code that is known to call none.
 pub(in crate::flat) struct NoServices;
 
 impl Services for NoServices {
-    fn serve(&mut self, _: u32, _: &mut [i64]) -> i64 {
+    fn serve(&mut self, _: ServiceId, _: &mut [i64]) -> i64 {
         DECLINED
     }
 }
 
 #[derive(Clone, Default)]
 pub(in crate::flat) struct Interpreter {
+    /// The registers of every call under way, the innermost last.
     registers: Vec<i64>,
-    /// The instructions that it has run.
+    /// How many instructions it has run.
     pub work: u64,
 }
 
@@ -35,6 +36,7 @@ impl Interpreter {
         services: &mut dyn Services,
     ) -> i64 {
         self.registers.clear();
+        // The arguments follow `Register::LANE`.
         self.registers.push(0);
         self.registers.extend_from_slice(args);
         Run { interpreter: self, routines, memory, services }.call(routine, 0, STACK)
@@ -113,7 +115,7 @@ impl Run<'_> {
         }
     }
 
-    /// The word, and the bit of it where the value starts. An index wraps at half of memory.
+    /// The word, and the bit of it where the value starts. The index is masked as machine code masks it.
     #[inline(always)]
     fn locate(&self, at: Address, index: i64) -> (usize, u32) {
         let index = index as usize & (self.memory.len() / 2 - 1);

@@ -1,4 +1,4 @@
-//! The services that work on the legal moves, and on what a policy says of them.
+//! The services that work on the legal moves, and on a policy's signals about them.
 
 use smallvec::SmallVec;
 
@@ -9,8 +9,11 @@ use crate::flat::code::Reason;
 use crate::flat::layout::address::{self, SHOWN_WIDTH};
 use crate::value::{View, Word};
 
+/// 2^64 divided by the golden ratio.
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
 impl Server<'_> {
-    /// Of two matches that give the same move, the first stands. Gives how many moves are left.
+    /// Drops repeats, keeping the first, and moves of weight 0. Returns how many moves are left.
     pub(super) fn finish_moves(
         &mut self,
         count: usize,
@@ -21,24 +24,26 @@ impl Server<'_> {
         if !are_weighted && codes[..count].is_sorted_by(|a, b| a < b) {
             return Ok(count);
         }
-        // An open-addressed set, in which 0 is an empty place.
+        // A hash set with Fibonacci hashing and linear probing. A slot holds a code plus 1, or 0 if it
+        // is empty.
         let seen = &mut self.runtime.scratch;
         let mask = (4 * count).next_power_of_two() - 1;
         seen.clear();
         seen.resize(mask + 1, 0);
         self.runtime.weights.clear();
         let mut kept = 0;
-        for place in 0..count {
-            let code = codes[place];
-            let mut slot = ((code as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 44) as usize & mask;
+        for index in 0..count {
+            let code = codes[index];
+            let mut slot = ((code as u64).wrapping_mul(GOLDEN_RATIO) >> 44) as usize & mask;
             while seen[slot] != 0 && seen[slot] != code + 1 {
                 slot = (slot + 1) & mask;
             }
-            if std::mem::replace(&mut seen[slot], code + 1) != 0 {
+            if seen[slot] != 0 {
                 continue;
             }
+            seen[slot] = code + 1;
             if are_weighted {
-                match self.runtime.heap.as_number(word(weights[place])) {
+                match self.runtime.heap.as_number(word(weights[index])) {
                     Some(0.0) => continue,
                     Some(weight) if weight > 0.0 => self.runtime.weights.push(weight),
                     _ => return Err(Reason::Error),
@@ -54,6 +59,7 @@ impl Server<'_> {
         Ok(kept)
     }
 
+    /// Puts a row on the stack for each listed move, in the order of values, for a policy to see.
     pub fn show_moves(&mut self, count: usize, memory: &mut [i64]) -> Result<i64, Reason> {
         let start = memory[address::TOP as usize] as usize;
         if start + count * SHOWN_WIDTH > address::STACK_END as usize {
@@ -62,13 +68,15 @@ impl Server<'_> {
         let is_chance = memory[address::IS_CHANCE as usize] != 0;
         let total: f64 = self.runtime.weights.iter().sum();
         let mut rows: SmallVec<[[i64; SHOWN_WIDTH]; 32]> = SmallVec::with_capacity(count);
-        for (place, &code) in memory[address::MOVES as usize..][..count].iter().enumerate() {
-            let odds = match self.runtime.weights.get(place) {
-                _ if !is_chance => None,
-                Some(weight) => Word::float(weight / total),
-                None => Word::float(1.0 / count as f64),
+        for (index, &code) in memory[address::MOVES as usize..][..count].iter().enumerate() {
+            let odds = if !is_chance {
+                None
+            } else if let Some(weight) = self.runtime.weights.get(index) {
+                Word::float(weight / total)
+            } else {
+                Word::float(1.0 / count as f64)
             };
-            rows.push([code, place as i64, odds.unwrap_or(Word::NOTHING).bits() as i64]);
+            rows.push([code, index as i64, odds.unwrap_or(Word::NOTHING).bits() as i64]);
         }
         if self.program.layout.moves.is_packed() {
             rows.sort_unstable();
@@ -90,13 +98,13 @@ impl Server<'_> {
     pub(super) fn move_value(&mut self, code: i64) -> Result<Word, Reason> {
         let heap = &mut self.runtime.heap;
         let decoded = self.program.layout.moves.decode(code, heap);
-        heap.fact(decoded.kind, self.program.model().kind(decoded.kind).symbol, &decoded.fields)
-            .map_err(|_| Reason::Error)
+        let name = self.program.model().kind(decoded.kind).symbol;
+        heap.fact(decoded.kind, name, &decoded.fields).map_err(|_| Reason::Error)
     }
 
     #[inline]
     pub(super) fn row_of_move(&mut self, code: i64, memory: &[i64]) -> Option<usize> {
-        let rows = shown(memory);
+        let rows = shown_rows(memory);
         // A rule often scores one move many times.
         if rows.get(self.runtime.last_row).is_none_or(|row| row[0] != code) {
             self.runtime.last_row = if self.program.layout.moves.is_packed() {
@@ -114,30 +122,37 @@ impl Server<'_> {
         self.program.layout.moves.encode(kind, &fields, self.program.model(), &mut self.runtime.heap)
     }
 
+    /// Adds one of a policy's signals to the verdicts. `code` is the move, if the verb names one.
     #[inline(always)]
-    pub(super) fn hear(&mut self, verb: Verb, code: i64, amount: f64, memory: &[i64]) -> Result<i64, Reason> {
+    pub(super) fn record_signal(
+        &mut self,
+        verb: Verb,
+        code: i64,
+        amount: f64,
+        memory: &[i64],
+    ) -> Result<i64, Reason> {
         let names_a_move = matches!(verb, Verb::Choose | Verb::Score | Verb::Avoid);
         let row = if names_a_move { self.row_of_move(code, memory) } else { None };
-        let place = row.map(|row| shown(memory)[row][1] as usize);
+        let index = row.map(|row| shown_rows(memory)[row][1] as usize);
         let verdicts = &mut self.runtime.verdicts;
-        match (verb, place) {
+        match (verb, index) {
             (_, None) if names_a_move && verdicts.is_deciding => return Err(Reason::Error),
-            (Verb::Score, Some(place)) => {
-                verdicts.scores[place] += amount;
-                if verdicts.scores[place].is_infinite() {
+            (Verb::Score, Some(index)) => {
+                verdicts.scores[index] += amount;
+                if verdicts.scores[index].is_infinite() {
                     return Err(Reason::Error);
                 }
             }
-            (Verb::Avoid, Some(place)) => verdicts.is_avoided[place] = true,
-            (Verb::Choose | Verb::Resign, _) => verdicts.verdict = Some((verb, place)),
-            (Verb::Halt, _) => verdicts.verdict = verdicts.verdict.or(Some((Verb::Halt, None))),
+            (Verb::Avoid, Some(index)) => verdicts.is_avoided[index] = true,
+            (Verb::Choose | Verb::Resign, _) => verdicts.verdict = Some((verb, index)),
+            (Verb::Halt, _) if verdicts.verdict.is_none() => verdicts.verdict = Some((Verb::Halt, None)),
             _ => {}
         }
         Ok(0)
     }
 }
 
-fn shown(memory: &[i64]) -> &[[i64; SHOWN_WIDTH]] {
+fn shown_rows(memory: &[i64]) -> &[[i64; SHOWN_WIDTH]] {
     let start = memory[address::SHOWN as usize] as usize;
     memory[start..][..memory[address::SHOWN_COUNT as usize] as usize * SHOWN_WIDTH].as_chunks().0
 }

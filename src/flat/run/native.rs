@@ -10,13 +10,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Server;
 use super::interpreter::Services;
 use super::translate::Translator;
-use crate::flat::code::{Routine, RoutineId, STACK};
+use crate::flat::code::{Routine, RoutineId, STACK, ServiceId};
 
-/// Of memory, a [`Call`], the stack that is left, and one argument.
+/// A routine's machine code. It takes memory, a [`Call`], the stack that is left, and one argument.
 type Function = unsafe extern "C" fn(*mut i64, *mut Call, i64, i64) -> i64;
 
 /// The machine code of one program, which its threads share.
-pub(in crate::flat) struct MachineCode {
+pub(super) struct MachineCode {
     memory_length: usize,
     /// `None` until it is first needed.
     translator: Mutex<Option<Translator>>,
@@ -37,13 +37,14 @@ impl Drop for MachineCode {
     }
 }
 
-/// The routines that one thread can call.
+/// One thread's table of entry points into machine code, by routine.
 pub(super) struct Entries {
     code: Arc<MachineCode>,
     memory_length: usize,
     functions: Vec<Option<Function>>,
 }
 
+/// What machine code hands back to [`serve`] when it calls a service.
 struct Call<'c, 's> {
     server: &'c mut Server<'s>,
     memory: *mut [i64],
@@ -61,19 +62,19 @@ impl Entries {
         if translator.is_none() {
             *translator = Translator::new(self.memory_length, serve as *const u8);
         }
-        let Some(address) = translator.as_mut().and_then(|translator| translator.compile(routine, routines))
-        else {
-            return;
-        };
+        let Some(translator) = translator.as_mut() else { return };
+        let Some(address) = translator.compile(routine, routines) else { return };
         self.functions.resize(routines.len(), None);
-        // SAFETY: it is the address of a finished function with this signature, in the platform's C convention.
-        self.functions[routine.index()] =
-            Some(unsafe { std::mem::transmute::<*const u8, Function>(address) });
+        // SAFETY: it is the address of a finished function with this signature, in the platform's C
+        // convention.
+        let function = unsafe { std::mem::transmute::<*const u8, Function>(address) };
+        self.functions[routine.index()] = Some(function);
     }
 
+    /// `None` if the routine has no machine code yet.
     #[inline(always)]
     pub fn call(&self, routine: RoutineId, arg: i64, memory: &mut [i64], server: &mut Server) -> Option<i64> {
-        let function = (*self.functions.get(routine.index())?)?;
+        let Some(&Some(function)) = self.functions.get(routine.index()) else { return None };
         assert!(memory.len() == self.memory_length);
         let mut call = Call { server, memory };
         // SAFETY: the code is alive, and memory is as long as it was translated for.
@@ -81,13 +82,15 @@ impl Entries {
     }
 
     #[cfg(test)]
-    pub fn is_any(&self) -> bool {
-        !self.functions.is_empty()
+    pub fn is_empty(&self) -> bool {
+        self.functions.is_empty()
     }
 }
 
 unsafe extern "C" fn serve(call: *mut Call, service: i64) -> i64 {
-    // SAFETY: machine code passes on the `Call` that it was given, and waits while this has its memory.
-    let (server, memory) = unsafe { (&mut *(*call).server, &mut *(*call).memory) };
-    server.serve(service as u32, memory)
+    // SAFETY: machine code passes on the `Call` that it was given, which outlives this call.
+    let call = unsafe { &mut *call };
+    // SAFETY: machine code waits, and touches no memory, until the service returns.
+    let memory = unsafe { &mut *call.memory };
+    call.server.serve(ServiceId(service as u32), memory)
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::interpreter::Services;
 use crate::eval::{Stream, Verb, arithmetic, holds};
-use crate::flat::code::{DECLINED, REASON, Reason};
+use crate::flat::code::{DECLINED, REASON, Reason, ServiceId};
 use crate::flat::layout::{Codes, Relation, Sparse, Storage, address, place_in};
 use crate::flat::program::Program;
 use crate::flat::service::{NOT_WHOLE, Service};
@@ -13,33 +13,33 @@ use crate::game::seeds::look_ahead_stream;
 use crate::memory::digest_of;
 use crate::value::{Heap, KindId, Type, View, Word};
 
-/// When `memo` holds this many results, it starts again.
-const MOST_REMEMBERED: usize = 400_000;
-/// With its share of a hash table that has just doubled.
-const BYTES_OF_A_RESULT: usize = 160;
+/// `memo` is cleared when it holds this many results.
+const MAX_MEMO_ENTRIES: usize = 400_000;
+/// The size of one result in `memo`, with its share of a hash table that has just doubled.
+const MEMO_ENTRY_BYTES: usize = 160;
 /// Nothing frees values while flat code runs, so it declines past this many megabytes of them.
-const LARGEST_HEAP: usize = 256;
-
-const MOST_FREE_ITEMS: usize = 32;
-/// How many digests are remembered.
-const DIGESTS: usize = 256;
+const MAX_HEAP_MEGABYTES: usize = 256;
+/// A service that reads and builds no more items than this takes no fuel.
+const MAX_FREE_ITEMS: usize = 32;
+const DIGEST_CACHE_SIZE: usize = 256;
 
 type Words = SmallVec<[Word; 8]>;
 
-/// All of a state that is not in its memory.
+/// The part of a state that is not in its array: the heap, the random stream, and the services' caches.
 pub(in crate::flat) struct Runtime {
     pub heap: Heap,
     pub random: Stream,
     /// What the draws of look-ahead depend on, besides the position and the move.
     pub decision_seed: u64,
     pub printed: Vec<String>,
-    /// Of chance's moves, when they were last listed.
+    /// The weights of chance's moves, from when they were last listed.
     pub weights: Vec<f64>,
     pub verdicts: Verdicts,
     /// For each `after` that is under way, its stream. Its words of memory are in `saved`.
     saved_streams: Vec<Stream>,
     saved: Vec<i64>,
-    log: Vec<Logged>,
+    /// The current firing's removals and changes of key, by which a matched fact is followed.
+    log: Vec<LogEntry>,
     pub(super) scratch: Vec<i64>,
     /// Among the moves that are shown, the row that was last looked for.
     pub(super) last_row: usize,
@@ -47,24 +47,31 @@ pub(in crate::flat) struct Runtime {
     /// The keys of the `memo` calls that are under way.
     recalled: Vec<u128>,
     /// A direct-mapped cache, from a kind and a hash of its words to the digest of its facts.
-    digests: Vec<(u128, u64)>,
+    digests: Vec<CachedDigest>,
     /// By a move's code, the hash of the move as a value.
     move_hashes: FxHashMap<i64, u64>,
 }
 
-/// What a policy's rules have said in one decision. Moves are named by their places among the legal ones.
+#[derive(Clone, Copy, Default)]
+struct CachedDigest {
+    key: u128,
+    digest: u64,
+}
+
+/// The signals of a policy's rules in one decision. A move is named by its index among the legal ones.
 #[derive(Default)]
 pub(in crate::flat) struct Verdicts {
     pub scores: Vec<f64>,
     pub is_avoided: Vec<bool>,
     pub verdict: Option<(Verb, Option<usize>)>,
-    /// False while it looks at a finished game, when the moves that it names do not matter.
+    /// False in a finished game, where it is no error to name a move that is not legal.
     pub is_deciding: bool,
+    /// The matches that have fired, for refraction.
     pub fired: FxHashSet<Words>,
 }
 
 /// A fact's removal, or its move to another key.
-struct Logged {
+struct LogEntry {
     kind: KindId,
     from: Codes,
     to: Option<Codes>,
@@ -86,7 +93,7 @@ impl Runtime {
             last_row: 0,
             memo: FxHashMap::default(),
             recalled: Vec::new(),
-            digests: vec![(0, 0); DIGESTS],
+            digests: vec![CachedDigest::default(); DIGEST_CACHE_SIZE],
             move_hashes: FxHashMap::default(),
         }
     }
@@ -100,27 +107,33 @@ impl Runtime {
     }
 }
 
+/// Carries out a program's services on one state's runtime.
 pub(in crate::flat) struct Server<'s> {
     pub program: &'s Program,
     pub runtime: &'s mut Runtime,
 }
 
 impl Services for Server<'_> {
+    /// Drawing and scoring are frequent and short, so they bypass `serve_others`.
     #[inline]
-    fn serve(&mut self, service: u32, memory: &mut [i64]) -> i64 {
-        let service = &self.program.services[service as usize];
+    fn serve(&mut self, id: ServiceId, memory: &mut [i64]) -> i64 {
+        let service = &self.program.services[id.0 as usize];
         let first = memory[address::ARGUMENTS as usize];
         let result = match *service {
             Service::Draw => return self.runtime.random.below(first as usize) as i64,
             Service::Signal(Verb::Score) => {
-                self.hear(Verb::Score, first, f64::from_bits(arguments(memory, 2)[1] as u64), memory)
+                let amount = f64::from_bits(arguments(memory, 2)[1] as u64);
+                self.record_signal(Verb::Score, first, amount, memory)
             }
             _ => self.serve_others(service, memory),
         };
-        result.unwrap_or_else(|reason| {
-            memory[REASON as usize] = reason.encode();
-            DECLINED
-        })
+        match result {
+            Ok(result) => result,
+            Err(reason) => {
+                memory[REASON as usize] = reason.encode();
+                DECLINED
+            }
+        }
     }
 }
 
@@ -160,23 +173,21 @@ impl<'s> Server<'s> {
             Service::Insert(kind) => {
                 let relation = self.program.layout.relation(kind);
                 let codes = Codes::from_slice(arguments(memory, relation.domains.len()));
-                relation.insert(&codes, memory, heap).then_some(0).ok_or(Reason::Full(kind))?
+                if !relation.insert(&codes, memory, heap) {
+                    return Err(Reason::Full(kind));
+                }
+                0
             }
             Service::Remove(kind) => {
                 let (relation, sparse) = self.sparse(kind);
-                relation.remove(
-                    sparse,
-                    &Codes::from_slice(arguments(memory, relation.key.len())),
-                    memory,
-                    heap,
-                );
+                let key = Codes::from_slice(arguments(memory, relation.key.len()));
+                relation.remove(sparse, &key, memory, heap);
                 0
             }
             Service::Find(kind) => {
                 let (relation, sparse) = self.sparse(kind);
-                relation
-                    .find(sparse, arguments(memory, relation.key.len()), memory, heap)
-                    .map_or(-1, |row| row as i64)
+                let key = arguments(memory, relation.key.len());
+                relation.find(sparse, key, memory, heap).map_or(-1, |row| row as i64)
             }
             Service::RowsWith(kind, count) => {
                 let (relation, sparse) = self.sparse(kind);
@@ -195,20 +206,20 @@ impl<'s> Server<'s> {
             Service::RowOfMove => self.row_of_move(first, memory).map_or(-1, |row| row as i64),
             Service::EncodeMove => self.encode_move(word(first)).unwrap_or(-1),
             Service::Signal(Verb::Print) => {
+                // Look-ahead prints nothing.
                 if self.runtime.saved_streams.is_empty() {
                     self.runtime.printed.push(heap.printed(word(first)));
                 }
                 0
             }
-            Service::Signal(verb) => self.hear(verb, first, f64::from_bits(second as u64), memory)?,
+            Service::Signal(verb) => {
+                self.record_signal(verb, first, f64::from_bits(second as u64), memory)?
+            }
             Service::IsNew(count) => {
                 let heap = &mut self.runtime.heap;
                 let stored = |&bits: &i64| Type::Any.store(word(bits), heap).unwrap_or(word(bits));
-                self.runtime
-                    .verdicts
-                    .fired
-                    .insert(arguments(memory, count).iter().map(stored).collect())
-                    .into()
+                let values = arguments(memory, count).iter().map(stored).collect();
+                self.runtime.verdicts.fired.insert(values).into()
             }
             Service::Recall { routine, arguments, memory: ref parts, reads_seed } => {
                 self.recall(routine, arguments, parts, reads_seed, memory).into()
@@ -217,10 +228,9 @@ impl<'s> Server<'s> {
             _ => {
                 let made = self.make_value(service, memory).ok_or(Reason::Error)?;
                 let megabytes = self.runtime.heap.bytes_used() >> 20;
+                let max_megabytes = self.program.model().limits.memory.min(MAX_HEAP_MEGABYTES);
                 memory[address::FUEL as usize] -= self.fuel_for(service, made, memory);
-                if megabytes > self.program.model().limits.memory.min(LARGEST_HEAP)
-                    || memory[address::FUEL as usize] < 0
-                {
+                if megabytes > max_megabytes || memory[address::FUEL as usize] < 0 {
                     return Err(Reason::Limit);
                 }
                 made.bits() as i64
@@ -228,7 +238,7 @@ impl<'s> Server<'s> {
         })
     }
 
-    /// The items that a service has read and built, unless they are few.
+    /// One unit of fuel for each item that a service has read or built, unless they are few.
     fn fuel_for(&self, service: &Service, made: Word, memory: &[i64]) -> i64 {
         let heap = &self.runtime.heap;
         let built = heap.parts(made).len() + heap.text(made).len() / 8;
@@ -240,9 +250,10 @@ impl<'s> Server<'s> {
             Service::Arithmetic(_) => built,
             _ => 0,
         };
-        if items > MOST_FREE_ITEMS { items as i64 } else { 0 }
+        if items > MAX_FREE_ITEMS { items as i64 } else { 0 }
     }
 
+    /// Carries out a service whose result is a value. `None` where the rules would report an error.
     fn make_value(&mut self, service: &Service, memory: &[i64]) -> Option<Word> {
         let first = memory[address::ARGUMENTS as usize];
         let model = self.program.model();
@@ -259,11 +270,10 @@ impl<'s> Server<'s> {
                 _ => None,
             },
             Service::Store(ref ty) => ty.store(word(first), heap),
-            Service::Probe(ref ty) => Some(
-                ty.store(word(first), heap)
-                    .filter(|&stored| heap.equal(stored, word(first)))
-                    .unwrap_or(Word::NOTHING),
-            ),
+            Service::Probe(ref ty) => match ty.store(word(first), heap) {
+                Some(stored) if heap.equal(stored, word(first)) => Some(stored),
+                _ => Some(Word::NOTHING),
+            },
             Service::Append => match (heap.as_list(word(first)), word(arguments(memory, 2)[1])) {
                 (None, _) | (_, Word::NOTHING) => Some(Word::NOTHING),
                 (Some(items), last) => {
@@ -273,9 +283,10 @@ impl<'s> Server<'s> {
                 }
             },
             Service::BoxInt => Some(heap.int(first)),
-            Service::Reduce(aggregate) => aggregate
-                .reduce(&words(&memory[first as usize..memory[address::TOP as usize] as usize]), heap)
-                .ok(),
+            Service::Reduce(aggregate) => {
+                let top = memory[address::TOP as usize] as usize;
+                aggregate.reduce(&words(&memory[first as usize..top]), heap).ok()
+            }
             Service::Position => {
                 let digest = self.digest(memory);
                 Some(self.runtime.heap.int(digest as i64))
@@ -299,7 +310,8 @@ impl<'s> Server<'s> {
         sort: Option<u64>,
         memory: &mut [i64],
     ) -> Result<usize, Reason> {
-        let end = std::mem::replace(&mut memory[address::TOP as usize], start as i64) as usize;
+        let end = memory[address::TOP as usize] as usize;
+        memory[address::TOP as usize] = start as i64;
         let first = memory[address::QUEUE_TOP as usize] as usize;
         if first + (end - start) > address::QUEUE_END as usize {
             return Err(Reason::Limit);
@@ -314,13 +326,16 @@ impl<'s> Server<'s> {
         Ok(count)
     }
 
-    /// Gives how many distinct rows there are.
+    /// Sorts rows and drops repeats, and returns how many are left.
     fn sort_into(&self, unsorted: &[i64], width: usize, word_columns: u64, sorted: &mut [i64]) -> usize {
         if width == 1 && word_columns == 0 {
             return sort_ints_into(unsorted, sorted);
         }
         let order = |a: &[i64], b: &[i64]| {
-            for (column, (&a, &b)) in a.iter().zip(b).enumerate().filter(|(_, (a, b))| a != b) {
+            for (column, (&a, &b)) in a.iter().zip(b).enumerate() {
+                if a == b {
+                    continue;
+                }
                 let order = if word_columns >> column & 1 == 0 {
                     a.cmp(&b)
                 } else {
@@ -335,8 +350,8 @@ impl<'s> Server<'s> {
         let mut rows: SmallVec<[&[i64]; 64]> = unsorted.chunks_exact(width).collect();
         rows.sort_by(|a, b| order(a, b));
         rows.dedup_by(|a, b| order(a, b).is_eq());
-        for (row, place) in rows.iter().zip(sorted.chunks_exact_mut(width)) {
-            place.copy_from_slice(row);
+        for (row, target) in rows.iter().zip(sorted.chunks_exact_mut(width)) {
+            target.copy_from_slice(row);
         }
         rows.len()
     }
@@ -346,11 +361,9 @@ impl<'s> Server<'s> {
         let (from, to) = args[1..].split_at(width);
         let log = &mut self.runtime.log;
         log.truncate(memory[address::LOG_LENGTH as usize] as usize);
-        log.push(Logged {
-            kind,
-            from: Codes::from_slice(from),
-            to: (args[0] == 0).then(|| Codes::from_slice(to)),
-        });
+        let is_gone = args[0] != 0;
+        let to = if is_gone { None } else { Some(Codes::from_slice(to)) };
+        log.push(LogEntry { kind, from: Codes::from_slice(from), to });
         memory[address::LOG_LENGTH as usize] = log.len() as i64;
         0
     }
@@ -364,6 +377,7 @@ impl<'s> Server<'s> {
             let was_here = logged.from.iter().eq(&key);
             match &logged.to {
                 Some(to) if was_here => key.clone_from(to),
+                // Another fact has taken this key, and so replaced the fact.
                 Some(to) if to.iter().eq(&key) => return false,
                 None if was_here => return false,
                 _ => {}
@@ -378,18 +392,18 @@ impl<'s> Server<'s> {
         let mut sum: u64 = 0;
         for &kind in &self.program.compiled.code.state_kinds {
             let relation = self.program.layout.relation(kind);
-            let key = self.program.hash(&memory[relation.words.clone()]) ^ u128::from(kind.0 + 1);
-            let entry = &mut self.runtime.digests[key as usize % DIGESTS];
-            if entry.0 != key {
+            let key = self.program.hasher.hash(&memory[relation.words.clone()]) ^ u128::from(kind.0 + 1);
+            let entry = &mut self.runtime.digests[key as usize % DIGEST_CACHE_SIZE];
+            if entry.key != key {
                 let heap = &mut self.runtime.heap;
                 let name = self.program.model().kind(kind).symbol;
-                *entry = (key, 0);
+                *entry = CachedDigest { key, digest: 0 };
                 relation.each_fact(memory, |codes| {
                     let fields = relation.decode(codes, heap);
-                    entry.1 = entry.1.wrapping_add(digest_of(name, &fields, heap) as u64);
+                    entry.digest = entry.digest.wrapping_add(digest_of(name, &fields, heap) as u64);
                 });
             }
-            sum = sum.wrapping_add(entry.1);
+            sum = sum.wrapping_add(entry.digest);
         }
         sum
     }
@@ -436,12 +450,13 @@ impl<'s> Server<'s> {
     ) -> bool {
         let hashed = &mut self.runtime.scratch;
         hashed.clear();
-        hashed.extend([routine.into(), if reads_seed { self.runtime.decision_seed as i64 } else { 0 }]);
+        hashed.push(routine.into());
+        hashed.push(if reads_seed { self.runtime.decision_seed as i64 } else { 0 });
         hashed.extend_from_slice(arguments(memory, count));
         for part in parts {
             hashed.extend_from_slice(&memory[part.clone()]);
         }
-        let key = self.program.hash(hashed);
+        let key = self.program.hasher.hash(hashed);
         match self.runtime.memo.get(&key) {
             Some(results) => memory[address::ARGUMENTS as usize..][..results.len()].copy_from_slice(results),
             None => self.runtime.recalled.push(key),
@@ -451,24 +466,26 @@ impl<'s> Server<'s> {
 
     fn remember(&mut self, results: &[i64]) -> i64 {
         let runtime = &mut *self.runtime;
-        let fitting = self.program.model().limits.room_for_a_cache() / BYTES_OF_A_RESULT;
-        if runtime.memo.len() >= MOST_REMEMBERED.min(fitting) {
+        let max_fitting = self.program.model().limits.room_for_a_cache() / MEMO_ENTRY_BYTES;
+        if runtime.memo.len() >= MAX_MEMO_ENTRIES.min(max_fitting) {
             runtime.memo.clear();
         }
-        runtime.memo.extend(runtime.recalled.pop().map(|key| (key, SmallVec::from_slice(results))));
+        if let Some(key) = runtime.recalled.pop() {
+            runtime.memo.insert(key, SmallVec::from_slice(results));
+        }
         0
     }
 }
 
-/// Gives how many distinct ints there are.
+/// Sorts ints and drops repeats, and returns how many are left.
 fn sort_ints_into(unsorted: &[i64], sorted: &mut [i64]) -> usize {
     let sorted = &mut sorted[..unsorted.len()];
     sorted.copy_from_slice(unsorted);
     sorted.sort_unstable();
     let mut count = 0;
-    for place in 0..sorted.len() {
-        if count == 0 || sorted[count - 1] != sorted[place] {
-            sorted[count] = sorted[place];
+    for index in 0..sorted.len() {
+        if count == 0 || sorted[count - 1] != sorted[index] {
+            sorted[count] = sorted[index];
             count += 1;
         }
     }

@@ -12,10 +12,17 @@ use crate::flat::code::{
     Address, Arg, DECLINED, Exit, Instruction, Op, REASON, Reason, Register, Routine, RoutineId,
 };
 
+/// Every function takes memory, the context for services and the stack that is left, before its arguments.
+const FIXED_PARAMETERS: usize = 3;
+
+/// Turns routines into Cranelift's IR, and has Cranelift make machine code of that.
+///
+/// Flat code is already optimised, so Cranelift only selects instructions and allocates registers. Memory
+/// is protected as in software fault isolation: every index is masked, so no access needs a bounds check.
 pub(super) struct Translator {
     module: JITModule,
     functions: FxHashMap<RoutineId, FuncId>,
-    /// Half of memory, in words. Neither a base nor an index reaches this.
+    /// Half of memory's length, in words. Neither a base nor an index reaches this.
     half: usize,
     /// The address of the function that calls the runtime.
     serve: usize,
@@ -54,9 +61,15 @@ impl Translator {
 
     /// The address of a routine's machine code. Those that it calls are translated too.
     pub fn compile(&mut self, routine: RoutineId, routines: &[Routine]) -> Option<*const u8> {
-        self.has_failed = self.has_failed || self.define_all(routine, routines).is_none();
+        // After a failure, the module may hold functions that are declared but not defined.
+        if !self.has_failed {
+            self.has_failed = self.define_all(routine, routines).is_none();
+        }
         debug_assert!(!self.has_failed);
-        (!self.has_failed).then(|| self.module.get_finalized_function(self.functions[&routine]))
+        if self.has_failed {
+            return None;
+        }
+        Some(self.module.get_finalized_function(self.functions[&routine]))
     }
 
     fn define_all(&mut self, first: RoutineId, routines: &[Routine]) -> Option<()> {
@@ -64,7 +77,7 @@ impl Translator {
         let mut pending = vec![first];
         while let Some(id) = pending.pop() {
             if !self.functions.contains_key(&id) {
-                let signature = self.signature(3 + routines[id.index()].parameters.max(1));
+                let signature = self.signature_of(&routines[id.index()]);
                 self.functions.insert(id, self.module.declare_anonymous_function(&signature).ok()?);
                 pending.extend(routines[id.index()].callees());
                 new.push(id);
@@ -74,13 +87,18 @@ impl Translator {
         let mut builder_context = FunctionBuilderContext::new();
         for id in new {
             let routine = &routines[id.index()];
-            context.func.signature = self.signature(3 + routine.parameters.max(1));
+            context.func.signature = self.signature_of(routine);
             let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
             Function::new(self, builder, routine).translate(routine);
             self.module.define_function(self.functions[&id], &mut context).ok()?;
             self.module.clear_context(&mut context);
         }
         self.module.finalize_definitions().ok()
+    }
+
+    /// A routine with no parameter is given a dummy, so that all entry points have one type.
+    fn signature_of(&self, routine: &Routine) -> Signature {
+        self.signature(FIXED_PARAMETERS + routine.parameters.max(1))
     }
 
     fn signature(&self, parameters: usize) -> Signature {
@@ -95,10 +113,11 @@ impl Translator {
 struct Function<'f> {
     translator: &'f mut Translator,
     builder: FunctionBuilder<'f>,
-    /// Each in the type that made it: an int, a float, or the byte of a comparison.
+    /// For each register, its value in the type of the instruction that made it: an int, a float, or
+    /// the byte of a comparison.
     values: Vec<Option<Value>>,
     variables: Vec<Option<Variable>>,
-    /// For each reason, the block that declines. `None` passes on a callee's.
+    /// For each reason, the block that declines. The block for `None` keeps the reason that a callee left.
     declines: FxHashMap<Option<Reason>, ir::Block>,
     memory: Value,
     call: Value,
@@ -112,14 +131,15 @@ impl<'f> Function<'f> {
         builder.switch_to_block(entry);
         let parameters = builder.block_params(entry).to_vec();
         let mut values = vec![None; routine.is_variable.len()];
-        for (value, &parameter) in values[1..=routine.parameters].iter_mut().zip(&parameters[3..]) {
+        for (value, &parameter) in
+            values[1..=routine.parameters].iter_mut().zip(&parameters[FIXED_PARAMETERS..])
+        {
             *value = Some(parameter);
         }
-        let variables = routine
-            .is_variable
-            .iter()
-            .map(|&is_variable| is_variable.then(|| builder.declare_var(I64)))
-            .collect();
+        let mut variables = Vec::new();
+        for &is_variable in &routine.is_variable {
+            variables.push(if is_variable { Some(builder.declare_var(I64)) } else { None });
+        }
         let stack = builder.ins().iadd_imm_s(parameters[2], -routine.frame());
         let declines = FxHashMap::default();
         Self {
@@ -266,14 +286,12 @@ impl<'f> Function<'f> {
             Instruction::Load { to, at } => {
                 let (pointer, offset) = self.address(at);
                 let load = self.builder.ins();
-                (
-                    to,
-                    if at.is_byte {
-                        load.uload8(I64, flags, pointer, offset)
-                    } else {
-                        load.load(I64, flags, pointer, offset)
-                    },
-                )
+                let value = if at.is_byte {
+                    load.uload8(I64, flags, pointer, offset)
+                } else {
+                    load.load(I64, flags, pointer, offset)
+                };
+                (to, value)
             }
             Instruction::Store { at, value } => {
                 let value = self.int(value);
@@ -287,23 +305,25 @@ impl<'f> Function<'f> {
             }
             Instruction::Guard { test, reason } => {
                 let test = self.test(test);
-                return self.guard(test, Some(reason));
+                self.guard(test, Some(reason));
+                return;
             }
             Instruction::Call { to, routine, ref args } => {
                 let mut values = vec![self.memory, self.call, self.stack];
                 values.extend(args.iter().map(|&arg| self.int(arg)));
-                values.resize(values.len().max(4), self.stack);
-                let callee = self
-                    .translator
-                    .module
-                    .declare_func_in_func(self.translator.functions[&routine], self.builder.func);
+                if args.is_empty() {
+                    // The dummy argument, which is never read.
+                    values.push(self.stack);
+                }
+                let id = self.translator.functions[&routine];
+                let callee = self.translator.module.declare_func_in_func(id, self.builder.func);
                 let call = self.builder.ins().call(callee, &values);
                 (to, self.result_of(call))
             }
             Instruction::Service { to, service } => {
                 let signature = self.builder.import_signature(self.translator.signature(2));
                 let serve = self.int(Arg::Constant(self.translator.serve as i64));
-                let service = self.int(Arg::Constant(service.into()));
+                let service = self.int(Arg::Constant(service.0.into()));
                 let call = self.builder.ins().call_indirect(signature, serve, &[self.call, service]);
                 (to, self.result_of(call))
             }
@@ -311,6 +331,7 @@ impl<'f> Function<'f> {
         self.write(to, value);
     }
 
+    /// The result of a call. If the callee declined, this routine declines too.
     fn result_of(&mut self, call: ir::Inst) -> Value {
         let result = self.builder.inst_results(call)[0];
         let has_answered = self.builder.ins().icmp_imm_s(IntCC::NotEqual, result, DECLINED);

@@ -3,9 +3,9 @@
 use super::transcript::{Effort, Transcript, compare};
 use crate::Loader;
 
-const USUAL: Effort = Effort { seed: 1, perft_depth: 3, decisions: 6, random_games: 10, policy_games: 0 };
+const DEFAULT: Effort = Effort { seed: 1, perft_depth: 3, decisions: 6, random_games: 10, policy_games: 0 };
 
-fn located(name: &str) -> String {
+fn path_of(name: &str) -> String {
     if name.contains(".rules") {
         format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"))
     } else {
@@ -16,7 +16,7 @@ fn located(name: &str) -> String {
 #[track_caller]
 fn check(game: &str, policy: &str, effort: Effort) {
     let loader = Loader::new().use_hooks(false);
-    let transcript = compare(&loader, &located(game), &located(policy), effort).unwrap();
+    let transcript = compare(&loader, &path_of(game), &path_of(policy), effort).unwrap();
     assert!(!transcript.has_error);
     assert!(Transcript::was_compiled(transcript.game_jobs), "{:?}", transcript.game_jobs);
     assert!(Transcript::was_compiled(transcript.policy_jobs), "{:?}", transcript.policy_jobs);
@@ -24,29 +24,29 @@ fn check(game: &str, policy: &str, effort: Effort) {
 
 #[test]
 fn connect_four() {
-    check("connect4.rules", "connect4_search.rules:depth=4", USUAL);
-    check("connect4.rules", "connect4_lines.rules", Effort { policy_games: 10, ..USUAL });
+    check("connect4.rules", "connect4_search.rules:depth=4", DEFAULT);
+    check("connect4.rules", "connect4_lines.rules", Effort { policy_games: 10, ..DEFAULT });
 }
 
 #[test]
 fn gomoku() {
-    check("gomoku", "gomoku_search.rules:depth=1", Effort { perft_depth: 1, decisions: 3, ..USUAL });
-    check("gomoku", "weights", Effort { perft_depth: 1, ..USUAL });
+    check("gomoku", "gomoku_search.rules:depth=1", Effort { perft_depth: 1, decisions: 3, ..DEFAULT });
+    check("gomoku", "weights", Effort { perft_depth: 1, ..DEFAULT });
 }
 
 #[test]
 fn drop7() {
-    check("drop7", "features", Effort { decisions: 20, ..USUAL });
+    check("drop7", "features", Effort { decisions: 20, ..DEFAULT });
 }
 
 #[test]
 fn chess() {
-    check("chess.rules", "alphabeta:depth=2", Effort { random_games: 3, ..USUAL });
+    check("chess.rules", "alphabeta:depth=2", Effort { random_games: 3, ..DEFAULT });
 }
 
 #[test]
 fn games_in_other_styles() {
-    let whole_game = Effort { policy_games: 1, random_games: 3, ..USUAL };
+    let whole_game = Effort { policy_games: 1, random_games: 3, ..DEFAULT };
     check("draughts.rules", "draughts_search.rules:depth=3", whole_game);
     check("tiles.rules", "tiles_search.rules:depth=1", Effort { perft_depth: 2, ..whole_game });
     check("hex.rules", "hex_search.rules:depth=2", Effort { perft_depth: 2, ..whole_game });
@@ -56,6 +56,6 @@ fn games_in_other_styles() {
 #[test]
 fn other_games() {
     for game in ["reversi.rules", "breakthrough.rules", "kalah.rules", "nim.rules", "pebbles", "tictactoe"] {
-        check(game, "mcts:playouts=5", USUAL);
+        check(game, "mcts:playouts=5", DEFAULT);
     }
 }

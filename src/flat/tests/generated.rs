@@ -15,8 +15,8 @@ fn compare_part(part: u64) {
     let mut with_errors = 0;
     let mut compiled_games = 0;
     let mut compiled_policies = 0;
-    for place in 0..seeds {
-        let seed = place * PARTS + part;
+    for index in 0..seeds {
+        let seed = index * PARTS + part;
         let (game, policy) = game_and_policy(seed);
         let loader = Loader::new().limits(limits).file("game.rules", &game).file("policy.rules", &policy);
         let effort = Effort { seed, perft_depth: 2, decisions: 5, random_games: 4, policy_games: 1 };
@@ -39,21 +39,21 @@ fn compare_part(part: u64) {
 }
 
 #[test]
-fn first_part_runs_alike() {
+fn first_part_agrees_with_the_register_machine() {
     compare_part(0);
 }
 
 #[test]
-fn second_part_runs_alike() {
+fn second_part_agrees_with_the_register_machine() {
     compare_part(1);
 }
 
 #[test]
-fn third_part_runs_alike() {
+fn third_part_agrees_with_the_register_machine() {
     compare_part(2);
 }
 
 #[test]
-fn fourth_part_runs_alike() {
+fn fourth_part_agrees_with_the_register_machine() {
     compare_part(3);
 }

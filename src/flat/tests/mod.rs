@@ -7,7 +7,7 @@ mod generated;
 mod generator;
 mod transcript;
 
-use super::compiler::lock;
+use super::guesses::lock;
 use super::{Compiler, FlatState};
 use crate::game::Referee;
 
@@ -15,7 +15,7 @@ use crate::game::Referee;
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Jobs {
     done: u64,
-    /// Of those that were done.
+    /// How many of the jobs that were done used machine code.
     with_machine_code: u64,
     declined: u64,
 }

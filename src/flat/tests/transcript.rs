@@ -27,14 +27,16 @@ pub struct Transcript {
 pub fn compare(loader: &Loader, game: &str, policy: &str, effort: Effort) -> Option<Transcript> {
     let expected = Transcript::of(&loader.clone().compile(false), game, policy, effort)?;
     assert_eq!(expected.game_jobs.done + expected.policy_jobs.done, 0);
-    let [interpreted, native] = [Backend::Interpreter, Backend::MachineCode].map(|backend| {
+    let check = |backend: Backend| {
         let found = Transcript::of(&loader.clone().backend(backend), game, policy, effort).unwrap();
         for (found, expected) in found.lines.iter().zip(&expected.lines) {
             assert_eq!(found, expected, "{backend:?} on {game} and {policy}, seed {}", effort.seed);
         }
         assert_eq!(found.lines.len(), expected.lines.len());
         found
-    });
+    };
+    let interpreted = check(Backend::Interpreter);
+    let native = check(Backend::MachineCode);
     assert_eq!(interpreted.game_jobs.with_machine_code + interpreted.policy_jobs.with_machine_code, 0);
     Some(native)
 }
@@ -46,7 +48,7 @@ impl Transcript {
         let random = loader.policy("random", &game).unwrap();
         let mut lines = Vec::new();
         let results = [
-            count_lines(&game, effort),
+            perft(&game, effort),
             walk(&game, &policy, effort, &mut lines),
             play_match(&game, &random, &random, effort.random_games, effort.seed),
             play_match(&game, &policy, &random, effort.policy_games, effort.seed),
@@ -63,7 +65,7 @@ impl Transcript {
     }
 }
 
-fn count_lines(game: &Game, effort: Effort) -> Result<String> {
+fn perft(game: &Game, effort: Effort) -> Result<String> {
     let start = Position::with_options(game, Options::new().seed(effort.seed))?;
     Ok(format!("perft {:?}", start.perft(effort.perft_depth)?))
 }
@@ -89,7 +91,8 @@ fn walk(game: &Game, policy: &Policy, effort: Effort, lines: &mut Vec<String>) -
         lines.push(format!("said {said:?}, searched {search:?}, printed {:?}", player.take_output()));
         let other = (effort.seed as usize + 7 * decision) % moves.len();
         let chosen = move_scores.pick(crate::compile::Ties::Random, &mut player.random);
-        position.play(&moves[chosen.filter(|_| decision % 2 == 0).unwrap_or(other)])?;
+        let index = if decision % 2 == 0 { chosen.unwrap_or(other) } else { other };
+        position.play(&moves[index])?;
     }
     player.finish_game(&position, 0)?;
     Ok(format!("remembers {:?}, measured {:?}", player.memory(), position.measures()?))

@@ -9,7 +9,7 @@ use crate::compile::Colour;
 /// A row and a column, from 0 at the top left.
 pub(crate) type Spot = (usize, usize);
 
-/// None of its text holds a control code. It displays as a labelled picture, and then its captions.
+/// A rendered board. Its text has no control codes. It displays as a labelled grid, followed by its captions.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Drawing {
     pub title: String,
@@ -21,7 +21,7 @@ pub(crate) struct Drawing {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Axis {
-    /// Its variable, less the `?`. The one row of a board that names only columns has no name and no label.
+    /// The axis's variable, without the `?`. If a board names only columns, its one row has no name or label.
     pub name: String,
     pub labels: Vec<String>,
 }
@@ -37,18 +37,24 @@ impl fmt::Display for Drawing {
         let texts = self.squares.iter().flatten().map(|square| &square.text);
         let width = texts.chain(&self.columns.labels).map(|text| text.width()).max().unwrap_or(0);
         let margin = self.rows.labels.iter().map(|label| label.width()).max().unwrap_or(0);
-        let line = |label: &str, texts: &mut dyn Iterator<Item = &String>| {
-            texts.fold(padded(label, margin), |line, text| line + " " + &padded(text, width))
-        };
-        f.write_str(&line("", &mut self.columns.labels.iter()))?;
-        for (label, squares) in self.rows.labels.iter().zip(&self.squares) {
-            write!(f, "\n{}", line(label, &mut squares.iter().map(|square| &square.text)))?;
+        f.write_str(&padded("", margin))?;
+        for label in &self.columns.labels {
+            write!(f, " {}", padded(label, width))?;
         }
-        self.captions.iter().try_for_each(|caption| write!(f, "\n{caption}"))
+        for (label, squares) in self.rows.labels.iter().zip(&self.squares) {
+            write!(f, "\n{}", padded(label, margin))?;
+            for square in squares {
+                write!(f, " {}", padded(&square.text, width))?;
+            }
+        }
+        for caption in &self.captions {
+            write!(f, "\n{caption}")?;
+        }
+        Ok(())
     }
 }
 
-/// Aligned to the right, by its width on a terminal.
+/// Aligns `text` to the right of `width` terminal columns.
 pub(crate) fn padded(text: &str, width: usize) -> String {
     " ".repeat(width.saturating_sub(text.width())) + text
 }

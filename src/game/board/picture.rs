@@ -1,12 +1,12 @@
 //! Reads a picture of a board back into facts.
 
-use crate::eval::FunctionId;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{BLANK, BoardRenderer, Spot, plain_text};
+use super::Spot;
+use super::renderer::{BLANK, BoardRenderer, plain_text};
 use crate::compile::{Owner, Show};
-use crate::eval::Machine;
+use crate::eval::{FunctionId, Machine};
 use crate::game::{Position, Referee};
 use crate::memory::FactRef;
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
@@ -16,10 +16,21 @@ use crate::value::{KindId, View, Word};
 /// What a spreadsheet puts between its cells.
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
-/// A text, and the facts that are drawn as it.
-type Reading = (String, Vec<Word>);
+/// One way to read a square: a text, and the facts that the board draws as that text.
+struct Reading {
+    text: String,
+    facts: Vec<Word>,
+}
 
-struct Picture<'a> {
+/// A fact, and the square that it was read from, as a slice of the source.
+struct SquareFact<'a> {
+    square: &'a str,
+    fact: Word,
+}
+
+/// Inverts a board by generate and test: for each square, it lists what each `show` line could draw
+/// there, and takes the facts of the reading whose text is in the picture.
+struct PictureReader<'a> {
     renderer: BoardRenderer<'a>,
     source: &'a Arc<Source>,
 }
@@ -27,117 +38,124 @@ struct Picture<'a> {
 impl Referee {
     /// Replaces the facts that the board draws by those that would be drawn as the picture.
     pub(in crate::game) fn read_picture(&self, machine: &mut Machine, source: &Arc<Source>) -> Result<()> {
-        let renderer = BoardRenderer::new(&self.program, Owner::Base, machine).ok_or_else(|| {
-            Diagnostic::error(format!(
-                "`{}` has no `board`, so it cannot read a picture",
-                self.program.game().name
-            ))
-            .with_help("give the position by `--facts` or `--moves`")
-            .into_error(ErrorKind::Usage)
-        })?;
-        let mut picture = Picture { renderer, source };
+        let Some(renderer) = BoardRenderer::new(&self.program, Owner::Base, machine) else {
+            let message =
+                format!("`{}` has no `board`, so it cannot read a picture", self.program.game().name);
+            let help = "give the position by `--facts` or `--moves`";
+            return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
+        };
+        let mut reader = PictureReader { renderer, source };
         let mut facts = Vec::new();
-        for (row, squares) in picture.rows()?.iter().enumerate() {
-            picture.read_row(row, squares, &mut facts)?;
+        for (row, squares) in reader.rows()?.iter().enumerate() {
+            reader.read_row(row, squares, &mut facts)?;
         }
-        picture.erase()?;
-        picture.assert(&facts)
+        reader.retract_drawn_facts()?;
+        reader.assert(&facts)
     }
 }
 
 impl Position {
-    /// The texts that a picture can have in its squares, as far as a few squares tell.
+    /// The texts that a picture can have in its squares. Only the first few squares are sampled.
     pub(crate) fn pieces(&mut self) -> Result<Vec<String>> {
-        const MOST_SQUARES: usize = 64;
+        const MAX_SQUARES: usize = 64;
         let Some(renderer) = BoardRenderer::new(&self.referee.program, Owner::Base, &mut self.machine) else {
             return Ok(Vec::new());
         };
         let board = renderer.board;
         let spots = renderer.spots();
         let source = Source::new("", "");
-        let mut picture = Picture { renderer, source: &source };
+        let mut reader = PictureReader { renderer, source: &source };
         let mut pieces = BTreeSet::from([BLANK.to_owned()]);
-        for spot in spots.take(MOST_SQUARES) {
+        for spot in spots.take(MAX_SQUARES) {
             for show in &board.shows {
-                let readings = picture.possible(show, spot, Word::index(1)).unwrap_or_default();
-                pieces.extend(readings.into_iter().map(|(text, _)| text.trim().to_owned()));
+                for reading in reader.possible_readings(show, spot, Word::index(1)).unwrap_or_default() {
+                    pieces.insert(reading.text.trim().to_owned());
+                }
             }
         }
-        Ok(pieces.into_iter().filter(|piece| !piece.is_empty()).collect())
+        pieces.remove("");
+        Ok(pieces.into_iter().collect())
     }
 }
 
-impl<'a> Picture<'a> {
+impl<'a> PictureReader<'a> {
     /// Each row's squares, as slices of the source. The labels that gatta draws may be left in.
     fn rows(&self) -> Result<Vec<Vec<&'a str>>> {
-        let [rows, columns] = self.renderer.axes();
+        let row_labels = self.renderer.axis(&self.renderer.board.rows).labels;
+        let column_labels = self.renderer.axis(&self.renderer.board.columns).labels;
+        let height = row_labels.len();
         let text = self.source.text.trim_matches([' ', '\n']);
-        let separator = if text.contains('\n') || rows.labels.len() == 1 { '\n' } else { '/' };
-        let mut lines: Vec<&str> =
+        let separator = if text.contains('\n') || height == 1 { '\n' } else { '/' };
+        let lines: Vec<&str> =
             text.split(separator).filter(|line| !line.trim_matches(' ').is_empty()).collect();
-        drop_asides(&mut lines, rows.labels.len());
-        if lines.len() == rows.labels.len() + 1 && lines[0].split_whitespace().eq(&columns.labels) {
-            lines.remove(0);
+        let mut lines = without_surroundings(&lines, height);
+        if lines.len() == height + 1 && lines[0].split_whitespace().eq(&column_labels) {
+            lines = &lines[1..];
         }
-        if lines.len() != rows.labels.len() {
-            let message = format!(
-                "this picture has {}, but the board has {}",
-                plural(lines.len(), "row"),
-                rows.labels.len()
-            );
+        if lines.len() != height {
+            let message =
+                format!("this picture has {}, but the board has {height}", plural(lines.len(), "row"));
             let help = "a picture is a file with a line for each row, or the rows joined by `/`";
             return Err(self.error(lines.last().unwrap_or(&text), Diagnostic::error(message).with_help(help)));
         }
-        let width = columns.labels.len();
-        let has_piles = self.renderer.board.shows.iter().any(|show| show.is_pile);
-        let squares = |(line, label): (&'a str, &String)| {
-            let words: Vec<&str> = line.split_whitespace().collect();
-            let characters: Vec<&str> = line.matches(|c: char| !c.is_whitespace()).collect();
-            let cells = |separator| {
-                line.split(separator).map(|cell| cell.trim().trim_matches('"')).collect::<Vec<_>>()
-            };
-            let table = SEPARATORS.map(cells).into_iter().find(|cells| cells.len() == width && width > 1);
-            match () {
-                _ if table.as_ref().is_some_and(|cells| cells.iter().all(|cell| !cell.contains(' '))) => {
-                    Ok(table.unwrap_or_default())
-                }
-                _ if words.len() == width => Ok(words),
-                _ if words.len() == width + 1 && words[0] == label => Ok(words[1..].to_vec()),
-                _ if characters.len() == width || has_piles && characters.len() < width => Ok(characters),
-                _ => {
-                    let count =
-                        plural(if words.len() > 1 { words.len() } else { characters.len() }, "square");
-                    Err(self.error(
-                        line,
-                        Diagnostic::error(format!("this row has {count}, but the board has {width}")),
-                    ))
-                }
-            }
-        };
-        lines.into_iter().zip(&rows.labels).map(squares).collect()
+        lines.iter().zip(&row_labels).map(|(line, label)| self.split_row(line, label)).collect()
     }
 
-    fn read_row(&mut self, row: usize, squares: &[&'a str], facts: &mut Vec<(&'a str, Word)>) -> Result<()> {
+    /// Splits a line into spreadsheet cells, words or characters: the first of these that fits the board.
+    fn split_row(&self, line: &'a str, label: &str) -> Result<Vec<&'a str>> {
+        let width = self.renderer.board.columns.values.len();
+        if let Some(cells) = spreadsheet_cells(line, width)
+            && cells.iter().all(|cell| !cell.contains(' '))
+        {
+            return Ok(cells);
+        }
+        let words: Vec<&str> = line.split_whitespace().collect();
+        if words.len() == width {
+            return Ok(words);
+        }
+        if words.len() == width + 1 && words[0] == label {
+            return Ok(words[1..].to_vec());
+        }
+        let characters: Vec<&str> = line.matches(|c: char| !c.is_whitespace()).collect();
+        let has_piles = self.renderer.board.shows.iter().any(|show| show.is_pile);
+        if characters.len() == width || (has_piles && characters.len() < width) {
+            return Ok(characters);
+        }
+        let count = if words.len() > 1 { words.len() } else { characters.len() };
+        let message = format!("this row has {}, but the board has {width}", plural(count, "square"));
+        Err(self.error(line, Diagnostic::error(message)))
+    }
+
+    fn read_row(&mut self, row: usize, squares: &[&'a str], facts: &mut Vec<SquareFact<'a>>) -> Result<()> {
         let board = self.renderer.board;
-        let mut piled = Vec::new();
+        // A pile is read from the whole row, by counting the squares that have its text.
+        let mut pile_texts = Vec::new();
         for show in board.shows.iter().filter(|show| show.is_pile) {
-            let Some((text, _)) = self.possible(show, (row, 0), Word::index(1))?.pop() else { continue };
-            let count = squares.iter().filter(|square| is_like(square, &text)).count();
-            let reading = self.possible(show, (row, 0), Word::index(count))?.pop();
-            facts.extend(reading.into_iter().flat_map(|(_, pile)| pile).map(|fact| (squares[0], fact)));
-            piled.push(text);
+            let Some(single) = self.possible_readings(show, (row, 0), Word::index(1))?.pop() else {
+                continue;
+            };
+            let count = squares.iter().filter(|square| matches_text(square, &single.text)).count();
+            if let Some(pile) = self.possible_readings(show, (row, 0), Word::index(count))?.pop() {
+                // A row of tabs has no square for an error to point at.
+                let square = squares.first().copied().unwrap_or(&self.source.text[..0]);
+                for fact in pile.facts {
+                    facts.push(SquareFact { square, fact });
+                }
+            }
+            pile_texts.push(single.text);
         }
         for (column, &square) in squares.iter().enumerate() {
-            if !piled.iter().any(|text| is_like(square, text)) {
-                facts.extend(
-                    self.read_square((row, column), square, &piled)?.into_iter().map(|fact| (square, fact)),
-                );
+            if pile_texts.iter().any(|text| matches_text(square, text)) {
+                continue;
+            }
+            for fact in self.read_square((row, column), square, &pile_texts)? {
+                facts.push(SquareFact { square, fact });
             }
         }
         Ok(())
     }
 
-    fn read_square(&mut self, spot: Spot, square: &str, piled: &[String]) -> Result<Vec<Word>> {
+    fn read_square(&mut self, spot: Spot, square: &str, pile_texts: &[String]) -> Result<Vec<Word>> {
         let square = if square.is_empty() { BLANK } else { square };
         let heap = &mut self.renderer.machine.heap;
         let given = match square.parse() {
@@ -145,48 +163,57 @@ impl<'a> Picture<'a> {
             Err(_) if is_symbol(square) => heap.symbol(square),
             Err(_) => Word::FALSE,
         };
-        // The first line that holds is drawn, so the last is the plainest. A guess that fails is no reading.
-        let shows = self.renderer.board.shows.iter().rev().filter(|show| !show.is_pile);
-        let readings: Vec<Reading> =
-            shows.flat_map(|show| self.possible(show, spot, given).unwrap_or_default()).collect();
-        let exact = readings.iter().find(|(text, _)| text.trim() == square);
-        match exact.or_else(|| readings.iter().find(|(text, _)| is_like(square, text))) {
-            Some((_, facts)) => Ok(facts.clone()),
-            None if square == BLANK => Ok(Vec::new()),
-            None => {
-                let mut known: Vec<&str> = readings
-                    .iter()
-                    .map(|(text, _)| text)
-                    .chain(piled)
-                    .map(String::as_str)
-                    .chain([BLANK])
-                    .collect();
-                known.sort_unstable();
-                known.dedup();
-                let diagnostic = Diagnostic::error(format!("the board cannot read `{square}` here"));
-                Err(self.error(square, diagnostic.with_help(format!("it reads {}", listing(known, "and")))))
+        // The first `show` line that matches is drawn, so the last is the most general, and is tried first.
+        let mut readings = Vec::new();
+        for show in self.renderer.board.shows.iter().rev() {
+            // An error only means that this line cannot draw the given value.
+            if !show.is_pile
+                && let Ok(possible) = self.possible_readings(show, spot, given)
+            {
+                readings.extend(possible);
             }
         }
+        let exact = readings.iter().find(|reading| reading.text.trim() == square);
+        let found = exact.or_else(|| readings.iter().find(|reading| matches_text(square, &reading.text)));
+        if let Some(reading) = found {
+            return Ok(reading.facts.clone());
+        }
+        if square == BLANK {
+            return Ok(Vec::new());
+        }
+        let mut known = BTreeSet::from([BLANK]);
+        known.extend(readings.iter().map(|reading| reading.text.as_str()));
+        known.extend(pile_texts.iter().map(String::as_str));
+        let diagnostic = Diagnostic::error(format!("the board cannot read `{square}` here"));
+        Err(self.error(square, diagnostic.with_help(format!("it reads {}", listing(known, "and")))))
     }
 
-    fn possible(&mut self, show: &Show, spot: Spot, given: Word) -> Result<Vec<Reading>> {
-        show.inverse.map_or(Ok(Vec::new()), |[_, possible]| self.readings(possible, spot, given))
+    /// All that a `show` line could draw on a square. A variable with too many values to try takes `given`.
+    fn possible_readings(&mut self, show: &Show, spot: Spot, given: Word) -> Result<Vec<Reading>> {
+        let Some([_, possible]) = show.inverse else { return Ok(Vec::new()) };
+        self.readings(possible, spot, given)
     }
 
     fn readings(&mut self, function: FunctionId, spot: Spot, given: Word) -> Result<Vec<Reading>> {
-        let lists = self.renderer.ask(function, spot, given)?;
+        let lists = self.renderer.call(function, spot, given)?;
         let heap = &self.renderer.machine.heap;
-        let split = lists.iter().filter_map(|&list| heap.parts(list).split_first());
-        Ok(split.map(|(&text, facts)| (plain_text(text, heap), facts.to_vec())).collect())
+        let mut readings = Vec::new();
+        for list in lists {
+            if let [text, facts @ ..] = heap.parts(list) {
+                readings.push(Reading { text: plain_text(*text, heap), facts: facts.to_vec() });
+            }
+        }
+        Ok(readings)
     }
 
-    fn erase(&mut self) -> Result<()> {
+    fn retract_drawn_facts(&mut self) -> Result<()> {
         let mut drawn = Vec::new();
-        for [present, _] in self.renderer.board.shows.iter().filter_map(|show| show.inverse) {
+        for show in &self.renderer.board.shows {
+            let Some([present, _]) = show.inverse else { continue };
             for spot in self.renderer.spots() {
-                drawn.extend(
-                    self.readings(present, spot, Word::FALSE)?.into_iter().flat_map(|(_, facts)| facts),
-                );
+                for reading in self.readings(present, spot, Word::FALSE)? {
+                    drawn.extend(reading.facts);
+                }
             }
         }
         for fact in drawn {
@@ -197,19 +224,19 @@ impl<'a> Picture<'a> {
         Ok(())
     }
 
-    fn assert(&mut self, facts: &[(&str, Word)]) -> Result<()> {
-        for &(_, fact) in facts {
+    fn assert(&mut self, facts: &[SquareFact]) -> Result<()> {
+        for &SquareFact { fact, .. } in facts {
             let (kind, fields) = self.parts(fact);
             self.renderer.machine.assert(kind, &fields)?;
         }
-        let Some(&(square, lost)) = facts.iter().find(|&&(_, fact)| self.stored(fact).is_none()) else {
-            return Ok(());
-        };
-        let message = format!(
-            "this means `{}`, but a later square has the same key",
-            self.renderer.machine.heap.show(lost)
-        );
-        Err(self.error(square, Diagnostic::error(message)))
+        for &SquareFact { square, fact } in facts {
+            if self.stored(fact).is_none() {
+                let replaced = self.renderer.machine.heap.show(fact);
+                let message = format!("this means `{replaced}`, but a later square has the same key");
+                return Err(self.error(square, Diagnostic::error(message)));
+            }
+        }
+        Ok(())
     }
 
     fn parts(&self, fact: Word) -> (KindId, Vec<Word>) {
@@ -231,27 +258,67 @@ impl<'a> Picture<'a> {
     }
 }
 
-fn is_like(square: &str, text: &str) -> bool {
+/// Whether a square has this text, in upper or lower case.
+fn matches_text(square: &str, text: &str) -> bool {
     square.to_lowercase() == text.trim().to_lowercase()
 }
 
-/// Titles, captions and a spreadsheet's empty rows may lie around the board. Empty rows at both ends are left, since either could be the board's.
-fn drop_asides(lines: &mut Vec<&str>, height: usize) {
-    let is_empty = |line: &str| line.trim().trim_matches(SEPARATORS).is_empty();
-    for are_empty_rows in [false, false, true, true] {
-        let is_clear = |lines: &[&str]| !are_empty_rows || !is_empty(lines[0]);
-        while lines.len() > height
-            && is_clear(lines)
-            && lines.pop_if(|last| if are_empty_rows { is_empty(last) } else { is_prose(last) }).is_some()
-        {
+/// Splits a line by the first separator that gives `width` cells.
+fn spreadsheet_cells(line: &str, width: usize) -> Option<Vec<&str>> {
+    for separator in SEPARATORS {
+        let cells: Vec<&str> = line.split(separator).map(|cell| cell.trim().trim_matches('"')).collect();
+        if cells.len() == width && width > 1 {
+            return Some(cells);
         }
-        lines.reverse();
     }
+    None
 }
 
-/// Whether a line has a word in it, such as no row of squares would spell.
+/// Strips titles, captions and a spreadsheet's empty rows from around a board, until `height` lines are left.
+fn without_surroundings<'l, 'a>(mut lines: &'l [&'a str], height: usize) -> &'l [&'a str] {
+    while lines.len() > height && is_prose(lines[lines.len() - 1]) {
+        lines = &lines[..lines.len() - 1];
+    }
+    while lines.len() > height && is_prose(lines[0]) {
+        lines = &lines[1..];
+    }
+    while lines.len() > height {
+        let last = lines.len() - 1;
+        match (is_empty_row(lines[0]), is_empty_row(lines[last])) {
+            (false, true) => lines = &lines[..last],
+            (true, false) => lines = &lines[1..],
+            // If both ends are empty, either could belong to the board.
+            _ => break,
+        }
+    }
+    lines
+}
+
+fn is_empty_row(line: &str) -> bool {
+    line.trim().trim_matches(SEPARATORS).is_empty()
+}
+
+/// Whether a line is a comment, or has a word of four different letters, which a row of squares seldom does.
 fn is_prose(line: &str) -> bool {
     let mut words = line.split(|c: char| !c.is_alphabetic());
     line.trim_start().starts_with("//")
         || words.any(|word| word.to_lowercase().chars().collect::<BTreeSet<_>>().len() >= 4)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Loader;
+    use crate::engine::EventSink;
+    use crate::game::{Position, Setup, seeds};
+    use crate::source::Source;
+
+    #[test]
+    fn a_row_of_only_a_tab_is_an_empty_pile() {
+        let game = Loader::new().game(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/nim.rules")).unwrap();
+        let setup = Setup { picture: Some(Source::new("piles", "o\n\t\noo\no\n")), ..Setup::default() };
+        let position =
+            Position::arranged(&game, seeds::lone_game_stream(0), EventSink::default(), &setup).unwrap();
+        let facts: Vec<String> = position.facts().iter().map(ToString::to_string).collect();
+        assert!(facts.contains(&"heap(2, 0)".to_owned()), "{facts:?}");
+    }
 }

@@ -11,27 +11,27 @@ struct Type {
     /// What follows the name of a field or a parameter.
     written: &'static str,
     /// A value from a small set, so that keys stay few.
-    few: &'static str,
+    small_value: &'static str,
     /// The flag of the programs that have this type, if not all do.
     flag: Option<&'static str>,
     weight: u32,
 }
 
-const INT: Type = Type { name: "int", written: ": int", few: "`int` % 5 - 1", flag: None, weight: 4 };
+const INT: Type = Type { name: "int", written: ": int", small_value: "`int` % 5 - 1", flag: None, weight: 4 };
 
 const TYPES: [Type; 12] = [
-    Type { name: "row", written: ": 1..=ROWS", few: "`row`", flag: None, weight: 3 },
-    Type { name: "col", written: ": 1..=COLS", few: "`col`", flag: None, weight: 3 },
-    Type { name: "small", written: ": 0..=3", few: "`small`", flag: None, weight: 6 },
-    Type { name: "step", written: ": -1..=1", few: "`step`", flag: None, weight: 1 },
-    Type { name: "player", written: ": `Mark|Mark|symbol`", few: "`player`", flag: None, weight: 4 },
-    Type { name: "colour", written: ": Colour", few: "`colour`", flag: None, weight: 2 },
-    Type { name: "bool", written: ": bool", few: "`bool`", flag: None, weight: 2 },
+    Type { name: "row", written: ": 1..=ROWS", small_value: "`row`", flag: None, weight: 3 },
+    Type { name: "col", written: ": 1..=COLS", small_value: "`col`", flag: None, weight: 3 },
+    Type { name: "small", written: ": 0..=3", small_value: "`small`", flag: None, weight: 6 },
+    Type { name: "step", written: ": -1..=1", small_value: "`step`", flag: None, weight: 1 },
+    Type { name: "player", written: ": `Mark|Mark|symbol`", small_value: "`player`", flag: None, weight: 4 },
+    Type { name: "colour", written: ": Colour", small_value: "`colour`", flag: None, weight: 2 },
+    Type { name: "bool", written: ": bool", small_value: "`bool`", flag: None, weight: 2 },
     INT,
-    Type { name: "symbol", written: ": symbol", few: "`symbol`", flag: Some("symbols"), weight: 8 },
-    Type { name: "float", written: ": float", few: "`small` / 2", flag: Some("floats"), weight: 8 },
-    Type { name: "ints", written: ": [int]", few: "`short`", flag: Some("lists"), weight: 8 },
-    Type { name: "any", written: "", few: "`any`", flag: Some("untyped"), weight: 8 },
+    Type { name: "symbol", written: ": symbol", small_value: "`symbol`", flag: Some("symbols"), weight: 8 },
+    Type { name: "float", written: ": float", small_value: "`small` / 2", flag: Some("floats"), weight: 8 },
+    Type { name: "ints", written: ": [int]", small_value: "`short`", flag: Some("lists"), weight: 8 },
+    Type { name: "any", written: "", small_value: "`any`", flag: Some("untyped"), weight: 8 },
 ];
 
 impl Generator {
@@ -57,50 +57,53 @@ impl Generator {
                 key = vec![1, 2];
             }
         }
-        let value = |at: usize| match key.contains(&at) {
-            true => types[at].few.to_string(),
-            false => format!("`{}`", types[at].name),
+        let value = |column: usize| {
+            if key.contains(&column) {
+                types[column].small_value.to_string()
+            } else {
+                format!("`{}`", types[column].name)
+            }
         };
         let list = |each: &dyn Fn(usize) -> String| (0..count).map(each).collect::<Vec<_>>().join(", ");
         let fact = format!("{name}({})", list(&value));
-        let pattern = format!("{name}({})", list(&|at| format!("`slot_{}`", types[at].name)));
-        let sought = format!("{name}({})", list(&|at| format!("`sought_{}`", types[at].name)));
-        let fields = list(&|at| format!("f{at}{}", types[at].written));
+        let pattern = format!("{name}({})", list(&|column| format!("`slot_{}`", types[column].name)));
+        let sought = format!("{name}({})", list(&|column| format!("`sought_{}`", types[column].name)));
+        let fields = list(&|column| format!("f{column}{}", types[column].written));
 
         // Settling ends because no rule adds to a kind that rules use up.
-        let own = self.has("policy");
-        let used_up = !own && self.percent(35);
-        let read = if own { "@remembers " } else { "" };
-        let mine = if own { "" } else { "@!policy " };
-        let write = if used_up { "@!policy @!settling " } else { mine };
+        let is_in_policy = self.has("policy");
+        let used_up = !is_in_policy && self.percent(35);
+        let read_guard = if is_in_policy { "@remembers " } else { "" };
+        let owner_guard = if is_in_policy { "" } else { "@!policy " };
+        let write_guard = if used_up { "@!policy @!settling " } else { owner_guard };
         let held = format!("`P=pattern_{name}``?f:{name}` <- `P``+held`");
         let mut add = |production: String| self.grammar.add(&production);
         add(format!("pattern_{name}+ 1 {pattern}"));
-        add(format!("source+ 8 {read}{pattern}"));
-        add(format!("holder+ 6 {read}{held}"));
-        add(format!("test 3 {read}`not|exists` {sought}"));
-        add(format!("int 2* {read}count({sought})"));
-        add(format!("action+ 12 {write}assert {fact}"));
-        add(format!("action+ 2* {write}retract {sought}"));
-        add(format!("action+ 4* {write}if {held} {{ `change` }}`-`"));
-        add(format!("change 2 @{name} {mine}retract `${name}`"));
-        for (at, of) in types.iter().map(|of| of.name).enumerate() {
-            let field = format!("(f{at}: {})", value(at));
-            let guard = if key.contains(&at) { "@gone_fault " } else { "" };
-            add(format!("{of} 4 @{name} `${name}`.f{at}"));
-            add(format!("{of} 4* {read}(first(`?v` for {name}(f{at}: `?v`)) otherwise `{of}`)"));
-            add(format!("change 4 @{name} {write}modify `${name}` {field}"));
-            add(format!("change 1 @{name} {write}`F=${name}`modify `F` {field} modify `F` {field}"));
-            add(format!("action+ 2** {guard}{write}for {held} {{ modify `?f` {field} }}`-`"));
+        add(format!("source+ 8 {read_guard}{pattern}"));
+        add(format!("holder+ 6 {read_guard}{held}"));
+        add(format!("test 3 {read_guard}`not|exists` {sought}"));
+        add(format!("int 2* {read_guard}count({sought})"));
+        add(format!("action+ 12 {write_guard}assert {fact}"));
+        add(format!("action+ 2* {write_guard}retract {sought}"));
+        add(format!("action+ 4* {write_guard}if {held} {{ `change` }}`-`"));
+        add(format!("change 2 @{name} {owner_guard}retract `${name}`"));
+        for (column, ty) in types.iter().map(|ty| ty.name).enumerate() {
+            let field = format!("(f{column}: {})", value(column));
+            let guard = if key.contains(&column) { "@gone_fault " } else { "" };
+            add(format!("{ty} 4 @{name} `${name}`.f{column}"));
+            add(format!("{ty} 4* {read_guard}(first(`?v` for {name}(f{column}: `?v`)) otherwise `{ty}`)"));
+            add(format!("change 4 @{name} {write_guard}modify `${name}` {field}"));
+            add(format!("change 1 @{name} {write_guard}`F=${name}`modify `F` {field} modify `F` {field}"));
+            add(format!("action+ 2** {guard}{write_guard}for {held} {{ modify `?f` {field} }}`-`"));
         }
         if used_up {
             let then = "retract `?f`\n    `1..=2 action`";
             add(format!("rule 25 `head` {{\n  when {held}`more`\n  then`+acting`\n    {then}\n}}"));
         }
 
-        let key: Vec<String> = key.iter().map(|at| format!("f{at}")).collect();
+        let key: Vec<String> = key.iter().map(|column| format!("f{column}")).collect();
         let key = if keyed { format!(" key({})", key.join(", ")) } else { String::new() };
-        let lasts = if own { "`| lasts game| lasts forever`" } else { "" };
+        let lasts = if is_in_policy { "`| lasts game| lasts forever`" } else { "" };
         let facts = vec![fact; self.random.random_range(1..=3)].join(", ");
         self.declaration(&format!("fact {name}({fields}){key}{lasts}\ninit {{ `+acting`{facts} }}"), 0)
     }
@@ -111,15 +114,15 @@ impl Generator {
         let types = self.types(count);
         let result = if self.percent(60) { &INT } else { self.types(1)[0] };
         let mut parameters = Vec::new();
-        for (of, letter) in types.iter().zip('a'..) {
-            let written = if self.percent(85) { of.written } else { "" };
-            parameters.push(format!("`?{letter}:{}`{written}", of.name));
+        for (ty, letter) in types.iter().zip('a'..) {
+            let written = if self.percent(85) { ty.written } else { "" };
+            parameters.push(format!("`?{letter}:{}`{written}", ty.name));
         }
         let returns = if self.percent(85) { result.written.replace(':', " ->") } else { String::new() };
         let body = format!("`0..=1 let`\n  `{}`", if result.name == "int" { "figure" } else { result.name });
         let text = format!("`memo` {name}({}){returns} {{\n  {body}\n}}", parameters.join(", "));
         let text = self.declaration(&text, FUEL);
-        let arguments: Vec<String> = types.iter().map(|of| format!("`{}`", of.name)).collect();
+        let arguments: Vec<String> = types.iter().map(|ty| format!("`{}`", ty.name)).collect();
         self.grammar.add(&format!("{} 14** {name}({})", result.name, arguments.join(", ")));
         text
     }
@@ -131,20 +134,20 @@ impl Generator {
         let mut parameters = Vec::new();
         let mut slots = Vec::new();
         if self.percent(40) {
-            let of = self.types(1)[0].name;
-            parameters.push(self.fill(&format!("`?a:{of}`"), 0, [].into()));
-            slots.push(format!("`{of}`"));
+            let ty = self.types(1)[0].name;
+            parameters.push(self.fill(&format!("`?a:{ty}`"), 0, [].into()));
+            slots.push(format!("`{ty}`"));
         }
         // The body must mention a parameter that it is given.
         let reads = parameters.first().map(|name| format!(", {name} >= {name}")).unwrap_or_default();
         let given = self.scope.len();
         let body = self.fill("`source``more`", FUEL - 1, [].into());
-        for (of, variable) in self.scope.split_off(given) {
-            if let Some(of) = TYPES.iter().find(|each| each.name == of)
+        for (ty, variable) in self.scope.split_off(given) {
+            if let Some(ty) = TYPES.iter().find(|each| each.name == ty)
                 && self.percent(75)
             {
                 parameters.push(variable);
-                slots.push(format!("`slot_{}`", of.name));
+                slots.push(format!("`slot_{}`", ty.name));
             }
         }
         self.scope = outer;
@@ -164,8 +167,10 @@ impl Generator {
     }
 
     fn types(&mut self, count: usize) -> Vec<&'static Type> {
-        let open: Vec<&Type> = TYPES.iter().filter(|of| of.flag.is_none_or(|flag| self.has(flag))).collect();
-        let mut draw = || *open.choose_weighted(&mut self.random, |of| of.weight).expect("some need no flag");
+        let eligible: Vec<&Type> =
+            TYPES.iter().filter(|ty| ty.flag.is_none_or(|flag| self.has(flag))).collect();
+        let mut draw =
+            || *eligible.choose_weighted(&mut self.random, |ty| ty.weight).expect("some need no flag");
         (0..count).map(|_| draw()).collect()
     }
 

@@ -51,7 +51,7 @@ impl Generator {
         if let Some(name) = guard.strip_prefix('!') {
             return !self.has(name);
         }
-        self.flags.iter().any(|flag| flag == guard) || self.scope.iter().any(|(of, _)| of == guard)
+        self.flags.iter().any(|flag| flag == guard) || self.scope.iter().any(|(ty, _)| ty == guard)
     }
 
     pub fn percent(&mut self, chance: u32) -> bool {
@@ -67,8 +67,9 @@ impl Generator {
     pub fn fill(&mut self, text: &str, fuel: usize, mut kept: Kept) -> String {
         let outer = self.scope.clone();
         let mut out = String::new();
-        for (place, piece) in text.split('`').enumerate() {
-            if place % 2 == 0 {
+        // Every second piece lies between backticks, and is a hole.
+        for (index, piece) in text.split('`').enumerate() {
+            if index % 2 == 0 {
                 out += piece;
             } else if piece == "-" {
                 self.scope.clone_from(&outer);
@@ -82,9 +83,11 @@ impl Generator {
     }
 
     fn nonterminal(&mut self, name: &str, fuel: usize, kept: &Kept) -> String {
-        let mut open = self.grammar.0.get(name).unwrap_or_else(|| panic!("there is no `{name}`")).clone();
-        open.retain(|each| each.fuel <= fuel && each.guards.iter().all(|guard| self.has(guard)));
-        let Ok(chosen) = open.choose_weighted(&mut self.random, |each| each.weight) else {
+        let mut eligible = self.grammar.0.get(name).unwrap_or_else(|| panic!("there is no `{name}`")).clone();
+        eligible.retain(|production| {
+            production.fuel <= fuel && production.guards.iter().all(|guard| self.has(guard))
+        });
+        let Ok(chosen) = eligible.choose_weighted(&mut self.random, |production| production.weight) else {
             return String::new();
         };
         let outer = self.scope.clone();
@@ -99,17 +102,18 @@ impl Generator {
 
     fn hole(&mut self, hole: &str, fuel: usize, kept: &mut Kept) -> String {
         let (sign, rest) = hole.split_at(1);
+        if hole.starts_with(char::is_uppercase) && rest.starts_with('=') {
+            let text = self.hole(&rest[1..], fuel, kept);
+            kept.insert(sign.to_string(), text);
+            return String::new();
+        }
+        if hole.contains('|') {
+            let texts: Vec<&str> = hole.split('|').collect();
+            return texts[self.random.random_range(0..texts.len())].to_string();
+        }
         match sign {
-            _ if hole.starts_with(char::is_uppercase) && rest.starts_with('=') => {
-                let text = self.hole(&rest[1..], fuel, kept);
-                kept.insert(sign.to_string(), text);
-            }
-            _ if hole.contains('|') => {
-                let texts: Vec<&str> = hole.split('|').collect();
-                return texts[self.random.random_range(0..texts.len())].to_string();
-            }
             "+" => self.scope.push((rest.to_string(), String::new())),
-            "-" => self.scope.retain(|(of, _)| of != rest),
+            "-" => self.scope.retain(|(ty, _)| ty != rest),
             "!" => {
                 let (flag, chance) = rest.split_once(' ').unwrap_or((rest, "100"));
                 if self.percent(number(chance)) {
@@ -119,7 +123,7 @@ impl Generator {
             "#" => return self.fresh(""),
             "?" => return self.variable(hole, kept),
             "$" => {
-                let fitting: Vec<_> = self.scope.iter().filter(|(of, _)| of == rest).collect();
+                let fitting: Vec<_> = self.scope.iter().filter(|(ty, _)| ty == rest).collect();
                 let chosen = fitting.choose(&mut self.random);
                 return chosen.unwrap_or_else(|| panic!("no `{rest}` is in scope")).1.clone();
             }
@@ -147,13 +151,13 @@ impl Generator {
     }
 
     fn variable(&mut self, hole: &str, kept: &mut Kept) -> String {
-        let (written, of) = hole.split_once(':').unwrap_or((hole, ""));
+        let (written, ty) = hole.split_once(':').unwrap_or((hole, ""));
         let name = match written.len() {
             2 => kept.entry(written.to_string()).or_insert_with(|| self.fresh(written)).clone(),
             _ => written.to_string(),
         };
-        if !of.is_empty() {
-            self.scope.push((of.to_string(), name.clone()));
+        if !ty.is_empty() {
+            self.scope.push((ty.to_string(), name.clone()));
         }
         name
     }

@@ -33,6 +33,7 @@ pub struct Grammar(pub BTreeMap<String, Vec<Rc<Production>>>);
 impl Grammar {
     pub fn read() -> Self {
         let mut grammar = Self(BTreeMap::new());
+        // A NUL stands for the break before an indented line, so that each production is one line.
         let source = FILES.concat().replace("\n  ", "\0");
         for line in source.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             grammar.add(&line.replace('\0', "\n"));
