@@ -1,12 +1,12 @@
-//! A match: many games, on many threads, with the same results at any thread count.
+//! The settings of a match: many games, on many threads, with the same results at any thread count.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::schedule::{Schedule, Seating};
 use super::suspensions::Suspensions;
-use super::{GameResult, MatchWorker, Report, Schedule, Scorer, Seating, pool};
+use crate::eval::Cancel;
 use crate::game::{Game, Setup};
 use crate::policy::{Policy, Tracer};
 use crate::source::{Error, Result, Source, listing, plural};
@@ -32,21 +32,23 @@ pub struct Match {
     pub(crate) games: u64,
     /// Moves that games begin with, in place of the setup's.
     pub(crate) openings: Arc<[Arc<Source>]>,
-    /// For each move.
+    /// The time for each move.
     pub(crate) time: Option<Duration>,
     /// A game is drawn once the players have made this many moves.
     pub(crate) draw_after: Option<usize>,
     pub(crate) suspensions: Suspensions,
     /// Whether each result lists its game's moves.
     pub(crate) keeps_moves: bool,
-    /// Whether the table's own players must do the learning, and finish each game that they begin.
+    /// Whether the caller wants what the players learn. Its own worker then plays every game, and finishes each one that it begins.
     pub(crate) keeps_lessons: bool,
-    /// Once set, the match ends with the games that it has.
+    /// Set by Ctrl-C. The match ends with the games that it has, and does not wait for a long move.
     pub(crate) interrupted: Arc<AtomicBool>,
-    /// With a spectator, the games are played in order.
+    /// Unlike `interrupted`, this reaches into the players' rules and searches.
+    pub(super) cancel: Option<Cancel>,
+    /// With a trace, the games are played in order.
     pub(crate) tracer: Tracer,
     pub(crate) has_fixed_seats: bool,
-    threads: usize,
+    pub(super) threads: usize,
 }
 
 impl Match {
@@ -66,6 +68,7 @@ impl Match {
             keeps_moves: false,
             keeps_lessons: false,
             interrupted: Arc::default(),
+            cancel: None,
             tracer: Tracer::default(),
             has_fixed_seats: false,
             threads,
@@ -92,16 +95,28 @@ impl Match {
         Self { threads: threads.max(1), ..self }
     }
 
-    /// Plays every game. What the rules print is dropped.
-    pub fn play(&self) -> Result<Report> {
-        let schedule = self.schedule()?;
-        let names = self.policies.iter().map(|policy| policy.name.clone());
-        let mut scorer = Scorer::new(&schedule, names, self.game.0.measure_names(), 1);
-        self.play_at(&mut MatchWorker::new(self)?, 0..schedule.games, |result| {
-            scorer.add(&result);
-            Ok(())
-        })?;
-        Ok(scorer.report())
+    /// Once `cancel` is set, [`play`](Self::play) stops every player's rules and search, waits for its
+    /// threads to end, and returns the report of the games so far. Those are the first games of the full
+    /// match, and [`Report::games`](crate::Report::games) says how many.
+    ///
+    /// Each player stops as [`Player::with_options`](crate::Player::with_options) describes, so a slow
+    /// [`Agent`](crate::Agent) should watch the flag itself.
+    ///
+    /// ```
+    /// use gatta::{Cancel, Loader, Match};
+    ///
+    /// let loader = Loader::new();
+    /// let game = loader.game("tictactoe")?;
+    /// let players = [loader.policy("mcts", &game)?, loader.policy("random", &game)?];
+    /// let cancel = Cancel::new();
+    /// let long = Match::new(&game, players).games(1_000_000_000).cancel_by(&cancel);
+    /// let worker = std::thread::spawn(move || long.play());
+    /// cancel.cancel();
+    /// assert!(worker.join().unwrap()?.games < 1_000_000_000);
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn cancel_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: Some(cancel.clone()), ..self }
     }
 
     pub(crate) fn schedule(&self) -> Result<Schedule> {
@@ -122,29 +137,6 @@ impl Match {
         if self.has_fixed_seats { Seating::Fixed } else { Seating::EveryOrder }
     }
 
-    /// Plays these games of the schedule, and gives their results to `accept` in the order of their numbers.
-    pub(crate) fn play_at(
-        &self,
-        worker: &mut MatchWorker,
-        numbers: Range<u64>,
-        mut accept: impl FnMut(GameResult) -> Result<()>,
-    ) -> Result<()> {
-        const MOST_THREADS: usize = 256;
-        if !self.is_played_in_place() {
-            let most = if self.policies.iter().any(Policy::learns) { 1 } else { MOST_THREADS };
-            let threads = (numbers.end - numbers.start).min(self.threads.min(most) as u64);
-            return pool::play(self, worker, numbers, threads as usize, accept);
-        }
-        let never = AtomicBool::new(false);
-        let is_called_off = if self.keeps_lessons { &never } else { &*self.interrupted };
-        for number in numbers.take_while(|_| !self.is_interrupted() && self.tracer.flush().is_ok()) {
-            // Ctrl-C reaches outside engines too, so a game that ends after it may not be a fair one.
-            let result = worker.play(self, number, is_called_off)?;
-            result.filter(|_| !is_called_off.load(Ordering::Relaxed)).map(&mut accept).transpose()?;
-        }
-        Ok(())
-    }
-
     /// Whether the caller's thread plays the games, and so cannot leave in the middle of a move.
     pub(crate) fn is_played_in_place(&self) -> bool {
         self.keeps_lessons || self.tracer.0.is_some()
@@ -152,5 +144,10 @@ impl Match {
 
     pub(crate) fn is_interrupted(&self) -> bool {
         self.interrupted.load(Ordering::Relaxed)
+    }
+
+    #[inline]
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(Cancel::is_cancelled)
     }
 }

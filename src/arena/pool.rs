@@ -8,141 +8,207 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::Match;
-use super::worker::{GameResult, MatchWorker};
+use super::matches::Match;
+use super::result::GameResult;
+use super::worker::MatchWorker;
 use crate::source::{Error, Result, reason};
 
-/// How often a wait looks for an interruption.
-const GLANCE: Duration = Duration::from_millis(20);
+/// How often a thread that waits for results looks for an interruption.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-const LARGEST_BATCH: u64 = 4_096;
+const MAX_BATCH_SIZE: u64 = 4_096;
 
-/// Some games' results, and the number of the first. An error ends them.
-type Batch = (u64, Vec<Result<GameResult>>);
+const STACK_BYTES: usize = 32 << 20;
 
-/// What the threads share.
-struct Work {
-    contest: Match,
-    orders: Mutex<Receiver<Range<u64>>>,
-    is_called_off: AtomicBool,
+/// The results of consecutive games. If one is an error, it is the last.
+struct Batch {
+    first: u64,
+    results: Vec<Result<GameResult>>,
 }
 
+/// What the threads share.
+struct Shared {
+    config: Match,
+    /// Each job is the numbers of some games to play.
+    jobs: Mutex<Receiver<Range<u64>>>,
+    should_stop: AtomicBool,
+}
+
+/// A reorder buffer: it takes batches in any order, and passes their results on in order.
+struct InOrder<F> {
+    /// The number of the first game whose result has not been passed on.
+    next: u64,
+    /// The batches that wait for an earlier one, by their first game.
+    waiting: BTreeMap<u64, Vec<Result<GameResult>>>,
+    accept: F,
+}
+
+impl<F: FnMut(GameResult) -> Result<()>> InOrder<F> {
+    fn add(&mut self, batch: Batch) -> Result<()> {
+        self.waiting.insert(batch.first, batch.results);
+        while let Some(results) = self.waiting.remove(&self.next) {
+            self.next += results.len() as u64;
+            for result in results {
+                (self.accept)(result?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Plays the games on `count` threads, each with its own clone of `worker`.
 pub(super) fn play(
-    contest: &Match,
+    config: &Match,
     worker: &MatchWorker,
     numbers: Range<u64>,
-    threads: usize,
+    count: usize,
     accept: impl FnMut(GameResult) -> Result<()>,
 ) -> Result<()> {
-    const STACK_BYTES: usize = 32 << 20;
-    let (orders, inbox) = mpsc::channel();
-    let (outbox, batches) = mpsc::channel();
-    let work = Arc::new(Work { contest: contest.clone(), orders: inbox.into(), is_called_off: false.into() });
-    let mut pool = Vec::new();
-    for outbox in std::iter::repeat_n(outbox, threads) {
-        let work = Arc::clone(&work);
+    let (job_sender, jobs) = mpsc::channel();
+    let (batch_sender, batches) = mpsc::channel();
+    let shared = Arc::new(Shared {
+        config: config.clone(),
+        jobs: Mutex::new(jobs),
+        should_stop: AtomicBool::new(false),
+    });
+    let threads = spawn(count, &shared, worker, batch_sender)?;
+    let mut results = InOrder { next: numbers.start, waiting: BTreeMap::new(), accept };
+    let mut played = dispatch(config, numbers, &threads, job_sender, &batches, &mut results);
+    shared.should_stop.store(true, Ordering::Relaxed);
+    if played.is_ok() && config.is_cancelled() {
+        played = collect_the_rest(&batches, &mut results);
+    }
+    join(config, threads, &batches);
+    played
+}
+
+/// Starts as many of the threads as the system allows.
+fn spawn(
+    count: usize,
+    shared: &Arc<Shared>,
+    worker: &MatchWorker,
+    batches: Sender<Batch>,
+) -> Result<Vec<JoinHandle<()>>> {
+    let mut threads = Vec::new();
+    for _ in 0..count {
+        let shared = Arc::clone(shared);
         let worker = worker.clone();
-        match thread::Builder::new().stack_size(STACK_BYTES).spawn(move || work.serve(worker, &outbox)) {
-            Ok(thread) => pool.push(thread),
-            Err(cause) if pool.is_empty() => {
+        let batches = batches.clone();
+        match thread::Builder::new().stack_size(STACK_BYTES).spawn(move || shared.serve(worker, &batches)) {
+            Ok(thread) => threads.push(thread),
+            Err(cause) if threads.is_empty() => {
                 return Err(Error::load(format!("cannot start a thread: {}", reason(&cause))));
             }
             Err(_) => break,
         }
     }
-    let played = direct(contest, numbers, &pool, orders, &batches, accept);
-    work.is_called_off.store(true, Ordering::Relaxed);
-    dismiss(contest, pool, &batches);
-    played
+    Ok(threads)
 }
 
-/// Only so many games are handed out beyond the oldest unfinished one, which bounds the results that wait for it.
-fn direct(
-    contest: &Match,
+/// Hands out jobs and collects their results. Only a bounded number of games is handed out beyond the
+/// oldest unfinished one, so the reorder buffer stays small.
+fn dispatch(
+    config: &Match,
     numbers: Range<u64>,
-    pool: &[JoinHandle<()>],
-    orders: Sender<Range<u64>>,
+    threads: &[JoinHandle<()>],
+    jobs: Sender<Range<u64>>,
     batches: &Receiver<Batch>,
-    mut accept: impl FnMut(GameResult) -> Result<()>,
+    results: &mut InOrder<impl FnMut(GameResult) -> Result<()>>,
 ) -> Result<()> {
-    let threads = pool.len() as u64;
-    let largest = if contest.keeps_moves { 1 } else { LARGEST_BATCH };
+    let thread_count = threads.len() as u64;
+    let max_size = if config.keeps_moves { 1 } else { MAX_BATCH_SIZE };
     let start = Instant::now();
-    let mut next = numbers.start;
-    let mut due = numbers.start;
-    let mut early = BTreeMap::new();
-    while due < numbers.end {
-        // Waking a thread costs as much as many quick games. So a batch takes about a glance, by the
-        // pace so far, unless that is much of what is left.
-        let in_a_glance = (due - numbers.start) as f64 * GLANCE.div_duration_f64(start.elapsed().max(GLANCE));
-        let size = ((in_a_glance as u64).min((numbers.end - next) / 8) / threads).clamp(1, largest);
-        while next < numbers.end && next - due < threads * (3 * size).max(64) {
-            let first = next;
-            next = numbers.end.min(first + size);
-            orders.send(first..next).expect("the work holds the receiver");
+    let mut next_to_send = numbers.start;
+    while results.next < numbers.end && !config.is_cancelled() {
+        // Waking a thread costs as much as many quick games. So a batch is sized to take about one
+        // polling interval at the pace so far, but never much of what is left.
+        let finished = results.next - numbers.start;
+        let games_per_poll =
+            finished as f64 * POLL_INTERVAL.div_duration_f64(start.elapsed().max(POLL_INTERVAL));
+        let games_per_round = (games_per_poll as u64).min((numbers.end - next_to_send) / 8);
+        let size = (games_per_round / thread_count).clamp(1, max_size);
+        let max_outstanding = thread_count * (3 * size).max(64);
+        while next_to_send < numbers.end && next_to_send - results.next < max_outstanding {
+            let first = next_to_send;
+            next_to_send = numbers.end.min(first + size);
+            jobs.send(first..next_to_send).expect("`Shared` holds the receiver");
         }
-        let received = batches.recv_timeout(GLANCE);
-        // Ctrl-C reaches outside engines too, so a game that ends after it may not be a fair one.
-        if contest.is_interrupted() {
+        let received = batches.recv_timeout(POLL_INTERVAL);
+        // Ctrl-C reaches external engines too, so a game that ends after it may not be a fair one.
+        if config.is_interrupted() {
             break;
         }
         match received {
-            Ok((first, results)) => drop(early.insert(first, results)),
-            // Only a panic ends a thread so soon, and joining it passes that on.
-            Err(_) if pool.iter().any(JoinHandle::is_finished) => break,
+            Ok(batch) => results.add(batch)?,
+            // Only a panic ends a thread while jobs can still come, and `join` passes the panic on.
+            Err(_) if threads.iter().any(JoinHandle::is_finished) => break,
             Err(_) => {}
-        }
-        while let Some(results) = early.remove(&due) {
-            due += results.len() as u64;
-            results.into_iter().try_for_each(|result| accept(result?))?;
         }
     }
     Ok(())
 }
 
-/// Waits for the threads. After an interruption, one that is deep in a move is left behind.
-fn dismiss(contest: &Match, pool: Vec<JoinHandle<()>>, batches: &Receiver<Batch>) {
-    let mut glances_left = 15;
+/// Takes the games that were finished before a cancellation, until every thread has ended.
+fn collect_the_rest(
+    batches: &Receiver<Batch>,
+    results: &mut InOrder<impl FnMut(GameResult) -> Result<()>>,
+) -> Result<()> {
+    for batch in batches {
+        results.add(batch)?;
+    }
+    Ok(())
+}
+
+/// Waits for the threads to end. After an interruption, which ends the process, a thread that is still in a
+/// long move is left behind.
+fn join(config: &Match, threads: Vec<JoinHandle<()>>, batches: &Receiver<Batch>) {
+    let mut polls_left = 15;
     loop {
-        match batches.recv_timeout(GLANCE) {
+        match batches.recv_timeout(POLL_INTERVAL) {
             Err(RecvTimeoutError::Disconnected) => break,
-            Err(RecvTimeoutError::Timeout) if glances_left == 0 => return,
-            Err(RecvTimeoutError::Timeout) if contest.is_interrupted() => glances_left -= 1,
+            Err(RecvTimeoutError::Timeout) if polls_left == 0 => return,
+            Err(RecvTimeoutError::Timeout) if config.is_interrupted() => polls_left -= 1,
             _ => {}
         }
     }
-    if let Some(panic) = pool.into_iter().find_map(|thread| thread.join().err()) {
-        std::panic::resume_unwind(panic);
+    for thread in threads {
+        if let Err(panic) = thread.join() {
+            std::panic::resume_unwind(panic);
+        }
     }
 }
 
-impl Work {
-    fn serve(&self, mut worker: MatchWorker, outbox: &Sender<Batch>) {
-        let mut has_failed = false;
-        while let Some(numbers) = self.next_order() {
-            // After an error the table is of no use, and the match will end before these games.
-            if has_failed {
+impl Shared {
+    /// The body of a thread.
+    fn serve(&self, mut worker: MatchWorker, batches: &Sender<Batch>) {
+        let mut is_usable = true;
+        while let Some(numbers) = self.next_job() {
+            // After a game that failed or was stopped, the match will end before it needs these games.
+            if !is_usable {
                 continue;
             }
-            let first = numbers.start;
-            let mut results = Vec::with_capacity(numbers.clone().count());
+            let mut batch =
+                Batch { first: numbers.start, results: Vec::with_capacity(numbers.clone().count()) };
             for number in numbers {
-                let Some(result) = worker.play(&self.contest, number, &self.is_called_off).transpose() else {
-                    return;
-                };
-                has_failed = result.is_err();
-                results.push(result);
-                if has_failed {
+                match worker.play(&self.config, number, &self.should_stop) {
+                    Ok(Some(result)) => batch.results.push(Ok(result)),
+                    Ok(None) => is_usable = false,
+                    Err(error) => {
+                        batch.results.push(Err(error));
+                        is_usable = false;
+                    }
+                }
+                if !is_usable {
                     break;
                 }
             }
-            if outbox.send((first, results)).is_err() {
+            if batches.send(batch).is_err() {
                 return;
             }
         }
     }
 
-    fn next_order(&self) -> Option<Range<u64>> {
-        self.orders.lock().unwrap_or_else(PoisonError::into_inner).recv().ok()
+    fn next_job(&self) -> Option<Range<u64>> {
+        self.jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok()
     }
 }

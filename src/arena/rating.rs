@@ -1,9 +1,9 @@
 //! What a tally says of a player's strength, and how surely.
 
-use super::Tally;
+use super::tally::Tally;
 use crate::game::Outcome;
 
-/// A figure, and its 95% confidence interval.
+/// An estimate, and its 95% confidence interval.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Estimate {
     pub value: f64,
@@ -61,7 +61,7 @@ impl Sample {
     pub fn add(&mut self, outcome: Outcome, cluster: Option<u64>) {
         self.tally.add(outcome);
         let Some(number) = cluster else { return };
-        if let Some((_, full)) = self.open.take_if(|(open, _)| *open != number) {
+        if let Some((_, full)) = self.open.take_if(|(open_number, _)| *open_number != number) {
             self.closed.add(full);
         }
         let (_, cluster) = self.open.get_or_insert((number, Cluster::default()));
@@ -75,8 +75,9 @@ impl Sample {
 
     /// With clusters, the interval is Student's, on the cluster-robust standard error.
     pub fn score(&self) -> Option<Estimate> {
-        // A few alike clusters do not show that all are alike. This is the spread that three decisive pairs give.
-        const LEAST_SPREAD: f64 = 0.75;
+        // A few equal clusters do not show that the variance is 0. This floor is what three decisive
+        // pairs of games give.
+        const MIN_SQUARED_DEVIATIONS: f64 = 0.75;
         let independent = self.tally.score()?;
         let Some((_, last)) = self.open else { return Some(independent) };
         let mut sums = self.closed;
@@ -88,14 +89,14 @@ impl Sample {
         let size = (self.tally.wins + self.tally.draws + self.tally.losses) as f64 / sums.count;
         let residuals =
             sums.points_squared - 2.0 * value * sums.products + value * value * sums.games_squared;
-        let spread = (residuals / (size * size)).max(LEAST_SPREAD);
+        let squared_deviations = (residuals / (size * size)).max(MIN_SQUARED_DEVIATIONS);
         let freedom = sums.count - 1.0;
-        let margin = student_quantile(freedom) * (spread / (sums.count * freedom)).sqrt();
+        let margin = student_quantile(freedom) * (squared_deviations / (sums.count * freedom)).sqrt();
         Some(Estimate { value, low: (value - margin).max(0.0), high: (value + margin).min(1.0) })
     }
 }
 
-/// For 95%, by the Cornish-Fisher expansion.
+/// The quantile of Student's t for a 95% interval, by the Cornish-Fisher expansion.
 fn student_quantile(freedom: f64) -> f64 {
     let first = (Z.powi(3) + Z) / 4.0;
     let second = (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / 96.0;
@@ -109,8 +110,13 @@ impl Tally {
     /// results are within 1.96 standard errors of, were that score the true one. Unlike the mean give or
     /// take its own standard error, it has a width even when every game ends the same way.
     fn score(&self) -> Option<Estimate> {
-        let [wins, draws, losses] = [self.wins, self.draws, self.losses].map(|count| count as f64);
-        let games = Some(wins + draws + losses).filter(|&games| games > 0.0)?;
+        let wins = self.wins as f64;
+        let draws = self.draws as f64;
+        let losses = self.losses as f64;
+        let games = wins + draws + losses;
+        if games == 0.0 {
+            return None;
+        }
         let value = (wins + draws / 2.0) / games;
         let is_plausible = |score: f64| {
             // `lead` is the rate of wins less that of losses. Given it, the likeliest rate of losses solves a quadratic.
@@ -125,7 +131,11 @@ impl Tally {
             let mut outside = end;
             for _ in 0..60 {
                 let middle = (inside + outside) / 2.0;
-                *if is_plausible(middle) { &mut inside } else { &mut outside } = middle;
+                if is_plausible(middle) {
+                    inside = middle;
+                } else {
+                    outside = middle;
+                }
             }
             inside
         };

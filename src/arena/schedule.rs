@@ -4,14 +4,14 @@ use smallvec::SmallVec;
 
 use crate::source::{Error, Result};
 
-/// Some players, by their places in the order given.
+/// Some players, by their indexes among the match's players.
 pub(crate) type Group = SmallVec<[usize; 2]>;
 
 /// How a pairing's players share the seats.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Seating {
     Fixed,
-    /// Each player always follows the same one. Records of version 1 were played so.
+    /// Only the rotations of the given order. Records of version 1 were played so.
     Rotating,
     EveryOrder,
 }
@@ -38,20 +38,20 @@ pub(crate) struct Fixture {
 }
 
 impl Schedule {
-    /// A JSON number holds no more exactly.
+    /// A JSON number cannot hold every larger integer exactly.
     pub const MOST_GAMES: u64 = 1 << 53;
 
     /// `games` is for each pairing. There must be a seat, and a player for every seat.
     pub fn new(seats: usize, players: usize, games: u64, seating: Seating, openings: usize) -> Result<Self> {
-        const MOST_PAIRINGS: usize = 100_000;
-        let next = |group: &Group| {
-            let seat = (0..seats).rfind(|&seat| group[seat] < players - seats + seat)?;
-            Some(group[..seat].iter().copied().chain(group[seat] + 1..).take(seats).collect())
-        };
-        let pairings: Vec<Group> =
-            std::iter::successors(Some((0..seats).collect()), next).take(MOST_PAIRINGS + 1).collect();
-        if pairings.len() > MOST_PAIRINGS {
-            return Err(Error::usage(format!("a round robin can have at most {MOST_PAIRINGS} pairings")));
+        const MAX_PAIRINGS: usize = 100_000;
+        let mut pairings: Vec<Group> = Vec::new();
+        let mut next: Option<Group> = Some((0..seats).collect());
+        while let Some(group) = next {
+            if pairings.len() == MAX_PAIRINGS {
+                return Err(Error::usage(format!("a round robin can have at most {MAX_PAIRINGS} pairings")));
+            }
+            next = next_combination(&group, players);
+            pairings.push(group);
         }
         let orders = match seating {
             Seating::Fixed => 1,
@@ -74,7 +74,8 @@ impl Schedule {
         let round = number / count;
         let mut seating = self.pairings[pairing].clone();
         permute(&mut seating, round % self.orders);
-        let opening = (self.openings > 0).then(|| (round / self.orders % self.openings) as usize);
+        let opening =
+            if self.openings > 0 { Some((round / self.orders % self.openings) as usize) } else { None };
         Fixture { pairing, seating, opening }
     }
 
@@ -83,15 +84,27 @@ impl Schedule {
         self.games_of_an_opening().saturating_mul(opening as u64)
     }
 
-    /// So many games in a row have the same opening.
+    /// How many games in a row have the same opening.
     pub fn games_of_an_opening(&self) -> u64 {
         self.orders.saturating_mul(self.pairings.len() as u64)
     }
 
-    /// After so many games, the same players have the same seats and opening again.
+    /// The period of the schedule: after this many games, the same players have the same seats and opening again.
     pub fn pass(&self) -> u64 {
         self.games_of_an_opening().saturating_mul(self.openings.max(1))
     }
+}
+
+/// The combination of `0..players` that follows `group` in lexicographic order.
+fn next_combination(group: &[usize], players: usize) -> Option<Group> {
+    let seats = group.len();
+    let raised = (0..seats).rfind(|&seat| group[seat] < players - seats + seat)?;
+    let mut next = Group::from_slice(group);
+    next[raised] += 1;
+    for seat in raised + 1..seats {
+        next[seat] = next[seat - 1] + 1;
+    }
+    Some(next)
 }
 
 /// Puts the players in one of their orders. The orders come in runs of rotations, so that each

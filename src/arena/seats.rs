@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Details, Match};
+use super::matches::Match;
+use super::result::Details;
 use crate::game::{Moves, Pick, Picker, Position};
 use crate::policy::{Forfeit, Player};
 use crate::source::Result;
@@ -14,22 +15,22 @@ const GRACE: Duration = Duration::from_secs(1);
 /// Long enough for a signal handler to have run.
 const SIGNAL_DELAY: Duration = Duration::from_millis(50);
 
-/// Asks the player who is due, and notes its time, its output and any forfeit in `details`.
+/// Asks the player whose turn it is, and records its time, its output and any forfeit in `details`.
 pub(super) struct Seats<'a> {
     pub players: &'a mut [Player],
     /// The player in each seat.
     pub seating: &'a [usize],
-    pub contest: &'a Match,
-    /// Before the game is drawn.
+    pub config: &'a Match,
+    /// How many more moves the players may make before the game is drawn.
     pub moves_left: usize,
-    pub is_called_off: &'a AtomicBool,
+    pub should_stop: &'a AtomicBool,
     pub details: &'a mut Details,
 }
 
 impl Picker<Position> for Seats<'_> {
     #[inline]
     fn pick(&mut self, position: &mut Position, _: &Moves) -> Result<Pick> {
-        if self.is_called_off.load(Ordering::Relaxed) {
+        if self.should_stop.load(Ordering::Relaxed) {
             return Ok(Pick::CallOff);
         }
         if self.moves_left == 0 {
@@ -38,7 +39,7 @@ impl Picker<Position> for Seats<'_> {
         }
         self.moves_left -= 1;
         let mover = self.seating[position.turn()];
-        let picked = match self.contest.time {
+        let picked = match self.config.time {
             Some(allowance) => self.pick_in_time(position, mover, allowance)?,
             None => Player::pick(&mut self.players[mover], position)?,
         };
@@ -46,7 +47,7 @@ impl Picker<Position> for Seats<'_> {
         let details = &mut *self.details;
         details.printed.append(&mut position.sink.printed);
         details.printed.append(&mut player.sink.printed);
-        let Some(place) = picked else {
+        let Some(index) = picked else {
             details.was_resigned = true;
             if let Some(forfeit) = player.forfeit.take() {
                 details.was_late = forfeit.is_late;
@@ -54,7 +55,7 @@ impl Picker<Position> for Seats<'_> {
             }
             return Ok(Pick::Resign);
         };
-        Ok(Pick::Move(place))
+        Ok(Pick::Move(index))
     }
 }
 
@@ -69,15 +70,16 @@ impl Seats<'_> {
         if !player.get_ready(position) {
             return Ok(None);
         }
-        let suspensions = self.contest.suspensions.count();
+        let suspensions = self.config.suspensions.count();
         let start = Instant::now();
         let picked = Player::pick(player, position)?;
         let mut taken = start.elapsed();
         let longest_allowed = allowance.saturating_add(GRACE);
         if taken > longest_allowed {
+            // The process may have been suspended, which is not the player's fault.
             std::thread::sleep(SIGNAL_DELAY);
         }
-        if self.contest.suspensions.count() != suspensions {
+        if self.config.suspensions.count() != suspensions {
             taken = taken.min(allowance);
         }
         let milliseconds = taken.as_micros().div_ceil(1000) as u64;
@@ -85,7 +87,7 @@ impl Seats<'_> {
         *longest = milliseconds.max(*longest);
         self.details.times.resize(position.history.len(), 0);
         self.details.times.push(milliseconds);
-        // An outside engine is timed by its manager.
+        // An external engine is timed by its manager.
         if player.policy.external.is_none() && taken > longest_allowed {
             player.forfeit = Some(Forfeit::late("it overran its time by more than a second"));
             return Ok(None);

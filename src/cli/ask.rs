@@ -1,23 +1,26 @@
-//! Puts a rule's question to whoever is at standard input.
+//! Asks a rule's question, and reads the answer from standard input.
 
 use std::io::{self, BufRead, IsTerminal, Write};
 
 use super::output::{Outcome, for_terminal, note, report};
-use crate::Prompt;
+use crate::engine::Prompt;
 
 /// The question and its choices. Long choices get a numbered line each.
 pub(super) fn wording(prompt: &Prompt) -> String {
-    const WIDEST_INLINE: usize = 40;
+    const MAX_INLINE_WIDTH: usize = 40;
     let inline = prompt.choices.join("/");
-    if inline.len() <= WIDEST_INLINE || !prompt.is_numbered() {
+    if inline.len() <= MAX_INLINE_WIDTH || !prompt.is_numbered() {
         return format!("{} [{inline}]", prompt.question);
     }
-    let lines = prompt.choices.iter().zip(1..).map(|(choice, number)| format!("\n  {number}. {choice}"));
-    format!("{}{}\nWhich?", prompt.question, lines.collect::<String>())
+    let mut text = prompt.question.clone();
+    for (index, choice) in prompt.choices.iter().enumerate() {
+        text += &format!("\n  {}. {choice}", index + 1);
+    }
+    text + "\nWhich?"
 }
 
-/// Asks on standard error until it hears one of the choices.
-pub(super) fn hear(prompt: &Prompt) -> Outcome<String> {
+/// Asks on standard error until the answer is one of the choices.
+pub(super) fn read_answer(prompt: &Prompt) -> Outcome<String> {
     loop {
         let mut line = Vec::new();
         write!(io::stderr(), "{} ", for_terminal(&wording(prompt), io::stderr().is_terminal()))?;
@@ -27,10 +30,11 @@ pub(super) fn hear(prompt: &Prompt) -> Outcome<String> {
         }
         let line = String::from_utf8_lossy(&line);
         let text = line.trim_start_matches('\u{feff}').trim();
-        // The echo makes the output a transcript.
+        // Piped input is echoed, so that the output reads as a transcript.
         if !io::stdin().is_terminal() {
             note(text);
         }
+        // `why` asks for the reason, unless it is itself one of the choices.
         match prompt.choice(text) {
             Ok(choice) if !is_why(text) || choice.eq_ignore_ascii_case(text) => return Ok(choice.to_owned()),
             Err(error) if !is_why(text) => {

@@ -1,69 +1,121 @@
 //! `gatta list`.
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::arguments::Shared;
 use super::output::{Outcome, print, print_json, table};
-use crate::load::{bundled_games, bundled_policies};
+use crate::compile::Parameter;
+use crate::game::Game;
+use crate::load::{Loader, bundled_games, bundled_policies};
 use crate::source::Result;
-use crate::{Game, Loader, Parameter, Policy};
 
 #[derive(Args)]
 pub(super) struct List {}
 
+/// Everything that is bundled.
+#[derive(Serialize)]
+struct Catalogue {
+    games: Vec<GameEntry>,
+    /// The policies that play any game.
+    policies: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+struct GameEntry {
+    #[serde(flatten)]
+    entry: Entry,
+    players: Vec<String>,
+    policies: Vec<Entry>,
+}
+
+/// A game or a policy.
+#[derive(Serialize)]
+struct Entry {
+    name: String,
+    doc: String,
+    parameters: Vec<ParameterEntry>,
+}
+
+#[derive(Serialize)]
+struct ParameterEntry {
+    name: String,
+    default: String,
+    doc: String,
+}
+
 impl List {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let loader = Loader::new();
-        let load = |names: Vec<&str>, game: &Game| {
-            names.into_iter().map(|name| loader.policy(name, game)).collect::<Result<Vec<_>>>()
-        };
-        let mut games = Vec::new();
-        for name in bundled_games() {
-            let game = loader.game(name)?;
-            games.push((load(bundled_policies(name), &game)?, game));
-        }
-        let for_any = load([bundled_policies("any"), vec!["random"]].concat(), &games[0].1)?;
+        let catalogue = Catalogue::load()?;
         if shared.json {
-            let games = games.iter().map(|(policies, game)| {
-                let mut entry = entry_json(game.name(), game.doc(), game.parameters());
-                entry["players"] = game.players().into();
-                entry["policies"] = policies_json(policies);
-                entry
-            });
-            return print_json(
-                &json!({ "games": games.collect::<Vec<_>>(), "policies": policies_json(&for_any) }),
-            );
+            return print_json(&serde_json::to_value(catalogue).expect("every key is a string"));
         }
         let mut rows = Vec::new();
-        for (policies, game) in &games {
-            add_rows(&mut rows, 0, game.name(), game.doc(), game.parameters());
-            policies
-                .iter()
-                .for_each(|policy| add_rows(&mut rows, 2, policy.name(), policy.doc(), policy.parameters()));
+        for game in &catalogue.games {
+            game.entry.add_rows(&mut rows, 0);
+            for policy in &game.policies {
+                policy.add_rows(&mut rows, 2);
+            }
             rows.push(vec![String::new()]);
         }
         rows.push(vec!["any game".to_owned()]);
-        for_any
-            .iter()
-            .for_each(|policy| add_rows(&mut rows, 2, policy.name(), policy.doc(), policy.parameters()));
+        for policy in &catalogue.policies {
+            policy.add_rows(&mut rows, 2);
+        }
         print(&table(rows, 2))
     }
 }
 
-fn add_rows(rows: &mut Vec<Vec<String>>, indent: usize, name: &str, doc: &str, parameters: &[Parameter]) {
-    let summary = |doc: &str| doc.lines().next().unwrap_or("").to_owned();
-    rows.push(vec![format!("{:indent$}{name}", ""), summary(doc)]);
-    rows.extend(parameters.iter().map(|parameter| {
-        vec![format!("{:indent$}    {}={}", "", parameter.name, parameter.value), summary(&parameter.doc)]
-    }));
+impl Catalogue {
+    fn load() -> Result<Self> {
+        let loader = Loader::new();
+        let mut catalogue = Self { games: Vec::new(), policies: Vec::new() };
+        for (index, name) in bundled_games().into_iter().enumerate() {
+            let game = loader.game(name)?;
+            catalogue.games.push(GameEntry {
+                entry: Entry::new(game.name(), game.doc(), game.parameters()),
+                players: game.players().into_iter().map(str::to_owned).collect(),
+                policies: load_policies(&loader, &bundled_policies(name), &game)?,
+            });
+            // A policy for any game must still be loaded for one.
+            if index == 0 {
+                let mut names = bundled_policies("any");
+                names.push("random");
+                catalogue.policies = load_policies(&loader, &names, &game)?;
+            }
+        }
+        Ok(catalogue)
+    }
 }
 
-fn policies_json(policies: &[Policy]) -> serde_json::Value {
-    policies.iter().map(|policy| entry_json(policy.name(), policy.doc(), policy.parameters())).collect()
+fn load_policies(loader: &Loader, names: &[&str], game: &Game) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for name in names {
+        let policy = loader.policy(name, game)?;
+        entries.push(Entry::new(policy.name(), policy.doc(), policy.parameters()));
+    }
+    Ok(entries)
 }
 
-fn entry_json(name: &str, doc: &str, parameters: &[Parameter]) -> serde_json::Value {
-    let parameters = parameters.iter().map(|parameter| json!({ "name": parameter.name, "default": parameter.value.to_string(), "doc": parameter.doc }));
-    json!({ "name": name, "doc": doc, "parameters": parameters.collect::<Vec<_>>() })
+impl Entry {
+    fn new(name: &str, doc: &str, parameters: &[Parameter]) -> Self {
+        let parameters = parameters.iter().map(|parameter| ParameterEntry {
+            name: parameter.name.clone(),
+            default: parameter.value.to_string(),
+            doc: parameter.doc.clone(),
+        });
+        Self { name: name.to_owned(), doc: doc.to_owned(), parameters: parameters.collect() }
+    }
+
+    fn add_rows(&self, rows: &mut Vec<Vec<String>>, indent: usize) {
+        let margin = " ".repeat(indent);
+        rows.push(vec![format!("{margin}{}", self.name), first_line(&self.doc)]);
+        for ParameterEntry { name, default, doc } in &self.parameters {
+            rows.push(vec![format!("{margin}    {name}={default}"), first_line(doc)]);
+        }
+    }
+}
+
+fn first_line(doc: &str) -> String {
+    doc.lines().next().unwrap_or("").to_owned()
 }

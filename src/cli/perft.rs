@@ -1,7 +1,7 @@
 //! `gatta perft`.
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, grouped, print, print_json, table};
@@ -20,6 +20,13 @@ pub(super) struct Perft {
     profiling: Profiling,
 }
 
+#[derive(Serialize)]
+struct PerftJson<'a> {
+    sequences: &'a [u64],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<&'a Profile>,
+}
+
 impl Perft {
     pub fn execute(self, shared: &Shared) -> Outcome {
         let game = self.profiling.game(shared, &self.game)?;
@@ -28,14 +35,17 @@ impl Perft {
         seed.report_if(game.0.draws || position.machine.random.was_used());
         let sequences = position.perft(self.depth);
         let profile = Profile::new(game.program(), &[]);
-        let sequences = sequences.inspect_err(|_| profile.iter().for_each(Profile::show))?;
+        let sequences = sequences.inspect_err(|_| Profile::show_if_any(profile.as_ref()))?;
         if shared.json {
-            return print_json(&Profile::add_to(profile.as_ref(), json!({ "sequences": sequences })));
+            let json = PerftJson { sequences: &sequences, profile: profile.as_ref() };
+            return print_json(&serde_json::to_value(json).expect("every key is a string"));
         }
-        let rows =
-            sequences.iter().enumerate().map(|(depth, &count)| vec![depth.to_string(), grouped(count)]);
-        print(&table(std::iter::once(vec!["depth".to_owned(), "sequences".to_owned()]).chain(rows), 0))?;
-        profile.iter().for_each(Profile::show);
+        let mut rows = vec![vec!["depth".to_owned(), "sequences".to_owned()]];
+        for (depth, &count) in sequences.iter().enumerate() {
+            rows.push(vec![depth.to_string(), grouped(count)]);
+        }
+        print(&table(rows, 0))?;
+        Profile::show_if_any(profile.as_ref());
         Ok(())
     }
 }

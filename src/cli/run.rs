@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::arguments::{Shared, Start, arrange, named};
 use super::ask;
@@ -13,19 +13,19 @@ use super::output::{Failure, Out, Outcome, print_json, warn};
 use super::profile::{Profile, Profiling};
 use super::trace::Trace;
 use super::waiting::without_progress;
-use crate::compile::Compiled;
+use crate::compile::{Compiled, Strategy};
 use crate::data::Export;
-use crate::engine::LONG_RUN;
+use crate::engine::{Engine, LONG_RUN, Options, Program, Stop};
 use crate::eval::Machine;
-use crate::game::{Setup, seeds};
+use crate::game::{Game, Position, Setup, seeds};
 use crate::inspect::{Input, RunConfig};
 use crate::load::Loaded;
+use crate::policy::Tracer;
 use crate::source::{DataFile, Diagnostic, Error, ErrorKind, Result, replace};
-use crate::{Engine, Game, Options, Position, Program, Stop, Strategy};
 
-/// Roughly, beside their text, while they are turned into JSON.
-const BYTES_OF_A_LINE: usize = 160;
-const BYTES_OF_A_FIELD: usize = 120;
+/// Roughly what a line or a field takes, apart from its text, while it is turned into JSON.
+const JSON_BYTES_PER_LINE: usize = 160;
+const JSON_BYTES_PER_FIELD: usize = 120;
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -50,13 +50,23 @@ pub(super) struct Run {
     profiling: Profiling,
 }
 
+#[derive(Serialize)]
+struct RunJson<'a> {
+    stop: &'a str,
+    firings: u64,
+    output: &'a [String],
+    facts: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<&'a Profile>,
+}
+
 /// Prints lines as they come, or keeps them for the JSON.
 struct Printer {
     out: Out,
     kept: Option<Vec<String>>,
-    /// What those lines will take, once they are JSON too.
+    /// The memory that the kept lines will take, including their JSON.
     kept_bytes: usize,
-    /// A trace goes to the other stream, and the two should interleave.
+    /// Set when there is a trace, so that standard output and standard error interleave.
     flushes: bool,
     /// How many lines of the firing under way were shown before its question.
     shown_early: usize,
@@ -71,30 +81,24 @@ impl Run {
             flushes: self.trace.is_wanted(),
             shown_early: 0,
         };
-        match self.profiling.loader(shared).runnable(&self.file).inspect(|loaded| warn(&loaded.warnings()))? {
+        let loaded = self.profiling.loader(shared).runnable(&self.file)?;
+        warn(&loaded.warnings());
+        match loaded {
             Loaded::Program(program) => self.run_program(&program, shared, &mut printer),
             Loaded::Game(game) => self.run_game(&game, shared, &mut printer),
             Loaded::Policy(policy) => {
-                let help = format!(
-                    "play it: `gatta match GAME {}{}`",
-                    policy.name(),
-                    " random".repeat(policy.game.players().len() - 1)
-                );
-                Err(Diagnostic::error(format!("`{}` is a policy, which needs a game to run in", self.file))
-                    .with_help(help)
-                    .into_error(ErrorKind::Usage)
-                    .into())
+                let message = format!("`{}` is a policy, which needs a game to run in", self.file);
+                let opponents = " random".repeat(policy.game.players().len() - 1);
+                let help = format!("play it: `gatta match GAME {}{opponents}`", policy.name());
+                Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage).into())
             }
         }
     }
 
     fn run_program(&self, program: &Program, shared: &Shared, printer: &mut Printer) -> Outcome {
         if self.start.needs_a_game() {
-            return Err(Error::usage(format!(
-                "`{}` is not a game, so it has no board, no turn and no moves",
-                self.file
-            ))
-            .into());
+            let message = format!("`{}` is not a game, so it has no board, no turn and no moves", self.file);
+            return Err(Error::usage(message).into());
         }
         let seed = shared.seed();
         let setup = self.start.setup()?;
@@ -103,51 +107,22 @@ impl Run {
         let options = Options { strategy: self.strategy, ..Options::new().seed(seed.value) };
         let mut engine = Engine::blank(program, options);
         engine.sink = tracer.of_rules();
-        let started = engine
-            .init()
-            .and_then(|()| setup.facts.iter().try_for_each(|source| engine.assert_source(source)));
-        let mut step = started.map(|()| None);
         let mut answers = Vec::new();
-        let stop = loop {
-            printer.print(&mut engine.sink.printed)?;
-            engine.machine.usage.held_outside = printer.kept_bytes;
-            tracer.flush()?;
-            match (step.transpose(), engine.prompt()) {
-                (Some(Ok(Stop::Ask)), Some(prompt)) => {
-                    printer.print_early(&prompt.printed)?;
-                    let answered = match without_progress(|| ask::hear(prompt)) {
-                        Ok(choice) => (prompt.question.clone(), choice),
-                        Err(Failure::Rules(silence)) => break Err(silence),
-                        Err(other) => return Err(other),
-                    };
-                    answers.push((engine.firings(), Input::Answer(answered.0.clone(), answered.1.clone())));
-                    engine.supply(answered);
-                }
-                (Some(stop), _) => break stop,
-                (None, _) => {}
-            }
-            loop {
-                step = engine.step();
-                if engine.firings() == LONG_RUN + 1 && matches!(step, Ok(None)) {
-                    warn(engine.cycle.firing_limit.suspicion(&program.0).as_slice());
-                }
-                if !matches!(step, Ok(None)) || !engine.sink.printed.is_empty() || printer.flushes {
-                    break;
-                }
-            }
-        };
+        let stop = run_to_end(&mut engine, program, &setup, &tracer, printer, &mut answers)?;
         printer.out.flush()?;
         seed.report_if(engine.machine.random.was_used());
         let profile = Profile::new(&program.0, &[]);
-        stop.iter().try_for_each(|_| write(&exports, &engine.machine))?;
+        if stop.is_ok() {
+            write_exports(&exports, &engine.machine)?;
+        }
         if self.html.is_wanted() {
             let config =
                 RunConfig::Program { program: program.clone(), strategy: self.strategy, facts: setup.facts };
             self.html.write(&self.file, &config, seed.value, answers)?;
         }
         self.check_room_to_list(&program.0, &engine.machine, shared, &stop)?;
-        let finished =
-            self.finish(printer, stop, engine.firings(), profile, || program.0.literals(&engine.facts()));
+        let list_facts = || program.0.literals(&engine.facts());
+        let finished = self.finish(printer, stop, engine.firings(), profile, list_facts);
         // Freeing a million facts takes time, and the process is about to end.
         std::mem::forget(engine);
         finished
@@ -162,11 +137,16 @@ impl Run {
         let exports = self.exports(game.program(), &setup)?;
         let tracer = self.trace.of_game(game, [])?;
         let mut position = Position::blank(game, seeds::lone_game_stream(seed.value), tracer.of_rules());
-        let stop = arrange(&mut position, &setup).map(|()| Stop::Quiet);
+        let stop = match arrange(&mut position, &setup) {
+            Ok(()) => Ok(Stop::Quiet),
+            Err(error) => Err(error),
+        };
         printer.print(&mut position.sink.printed)?;
         tracer.flush()?;
         seed.report_if(position.machine.random.was_used());
-        stop.iter().try_for_each(|_| write(&exports, &position.machine))?;
+        if stop.is_ok() {
+            write_exports(&exports, &position.machine)?;
+        }
         if self.html.is_wanted() {
             let seats = vec![None; game.players().len()];
             let game = game.clone();
@@ -181,12 +161,12 @@ impl Run {
             self.html.write(&self.file, &config, seed.value, Vec::new())?;
         }
         self.check_room_to_list(game.program(), &position.machine, shared, &stop)?;
-        self.finish(printer, stop, position.start_firings, Profile::new(game.program(), &[]), || {
-            game.program().literals(&position.facts())
-        })
+        let profile = Profile::new(game.program(), &[]);
+        let list_facts = || game.program().literals(&position.facts());
+        self.finish(printer, stop, position.start_firings, profile, list_facts)
     }
 
-    /// If there is no room and the run has failed too, the run's error is the one to report.
+    /// Checks that there is memory to list the facts. If there is not, and the run failed too, the run's error is reported.
     fn check_room_to_list(
         &self,
         program: &Compiled,
@@ -198,9 +178,11 @@ impl Run {
             return Ok(());
         }
         let kinds = program.model.kinds_where(|_| true);
-        machine
-            .check_room_to_write(&kinds, BYTES_OF_A_FIELD)
-            .map_err(|fault| stop.clone().err().unwrap_or_else(|| fault.into()))
+        let Err(fault) = machine.check_room_to_write(&kinds, JSON_BYTES_PER_FIELD) else { return Ok(()) };
+        match stop {
+            Ok(_) => Err(fault.into()),
+            Err(error) => Err(error.clone()),
+        }
     }
 
     /// Any mistake in `--out` or `--html` is found before the run.
@@ -210,16 +192,15 @@ impl Run {
         for file in self.out.iter().map(|written| DataFile::new(written)) {
             let export = Export::new(program, &file)?;
             if exports.iter().any(|(path, _)| *path == file.path) {
-                return Err(Error::usage(format!(
-                    "`{}` is given twice; list its kinds together, as in `a,b=FILE`",
-                    file.path.display()
-                ))
-                .into());
+                let path = file.path.display();
+                let message = format!("`{path}` is given twice; list its kinds together, as in `a,b=FILE`");
+                return Err(Error::usage(message).into());
             }
             let mut used = Use::Replace;
-            for source in
-                setup.facts.iter().filter(|source| are_the_same(Path::new(&source.name), &file.path))
-            {
+            for source in &setup.facts {
+                if !are_the_same(Path::new(&source.name), &file.path) {
+                    continue;
+                }
                 if !export.keeps_all_of(source)? {
                     let message = format!(
                         "`{}` holds more than `--out` would write back as it was, so it has been left as it is",
@@ -242,7 +223,7 @@ impl Run {
         stop: Result<Stop>,
         firings: u64,
         profile: Option<Profile>,
-        written: impl FnOnce() -> Vec<String>,
+        list_facts: impl FnOnce() -> Vec<String>,
     ) -> Outcome {
         let name = match &stop {
             Ok(Stop::Halt) => "halt",
@@ -251,19 +232,83 @@ impl Run {
             Err(error) => return Err(error.clone().into()),
         };
         if let Some(output) = &printer.kept {
-            let results = json!({ "stop": name, "firings": firings, "output": output, "facts": written() });
-            print_json(&Profile::add_to(profile.as_ref(), results))?;
+            let json =
+                RunJson { stop: name, firings, output, facts: list_facts(), profile: profile.as_ref() };
+            print_json(&serde_json::to_value(json).expect("every key is a string"))?;
         } else if self.show_facts {
-            printer.print(&mut written())?;
+            printer.print(&mut list_facts())?;
         }
         printer.out.flush()?;
-        profile.iter().filter(|_| printer.kept.is_none()).for_each(Profile::show);
-        Ok(stop.map(drop)?)
+        if printer.kept.is_none() {
+            Profile::show_if_any(profile.as_ref());
+        }
+        stop?;
+        Ok(())
     }
 }
 
-fn write(exports: &[(PathBuf, Export)], machine: &Machine) -> Result<()> {
-    exports.iter().try_for_each(|(path, export)| replace(path, export.text(machine)?.as_bytes()))
+fn start(engine: &mut Engine, setup: &Setup) -> Result<()> {
+    engine.init()?;
+    for source in &setup.facts {
+        engine.assert_source(source)?;
+    }
+    Ok(())
+}
+
+/// Runs a program until it stops, printing its output and asking its questions. Each answer is added to
+/// `answers`, with the number of firings before it. The inner result is the run's, and the outer one is for
+/// a failure of input or output.
+fn run_to_end(
+    engine: &mut Engine,
+    program: &Program,
+    setup: &Setup,
+    tracer: &Tracer,
+    printer: &mut Printer,
+    answers: &mut Vec<(u64, Input)>,
+) -> Outcome<Result<Stop>> {
+    let mut step: Result<Option<Stop>> = match start(engine, setup) {
+        Ok(()) => Ok(None),
+        Err(error) => Err(error),
+    };
+    loop {
+        printer.print(&mut engine.sink.printed)?;
+        engine.machine.usage.held_outside = printer.kept_bytes;
+        tracer.flush()?;
+        match (step, engine.prompt()) {
+            (Ok(None), _) => {}
+            (Ok(Some(Stop::Ask)), Some(prompt)) => {
+                printer.print_early(&prompt.printed)?;
+                let choice = match without_progress(|| ask::read_answer(prompt)) {
+                    Ok(choice) => choice,
+                    Err(Failure::Rules(unanswered)) => return Ok(Err(unanswered)),
+                    Err(other) => return Err(other),
+                };
+                let question = prompt.question.clone();
+                answers.push((engine.firings(), Input::Answer(question.clone(), choice.clone())));
+                engine.supply((question, choice));
+            }
+            (Ok(Some(stop)), _) => return Ok(Ok(stop)),
+            (Err(error), _) => return Ok(Err(error)),
+        }
+        // Most firings print nothing, and stay in this tight loop.
+        loop {
+            step = engine.step();
+            let is_running = matches!(step, Ok(None));
+            if engine.firings() == LONG_RUN + 1 && is_running {
+                warn(engine.cycle.firing_limit.suspicion(&program.0).as_slice());
+            }
+            if !is_running || !engine.sink.printed.is_empty() || printer.flushes {
+                break;
+            }
+        }
+    }
+}
+
+fn write_exports(exports: &[(PathBuf, Export)], machine: &Machine) -> Result<()> {
+    for (path, export) in exports {
+        replace(path, export.text(machine)?.as_bytes())?;
+    }
+    Ok(())
 }
 
 impl Printer {
@@ -272,18 +317,24 @@ impl Printer {
         if lines.is_empty() {
             return Ok(());
         }
-        lines.drain(..std::mem::take(&mut self.shown_early).min(lines.len()));
+        let already_shown = std::mem::take(&mut self.shown_early).min(lines.len());
+        lines.drain(..already_shown);
         match &mut self.kept {
             Some(kept) => {
-                self.kept_bytes += lines.iter().map(|line| 3 * line.len() + BYTES_OF_A_LINE).sum::<usize>();
+                self.kept_bytes +=
+                    lines.iter().map(|line| 3 * line.len() + JSON_BYTES_PER_LINE).sum::<usize>();
                 kept.append(lines);
             }
-            None => lines.drain(..).try_for_each(|line| self.out.line(&line))?,
+            None => {
+                for line in lines.drain(..) {
+                    self.out.line(&line)?;
+                }
+            }
         }
         if self.flushes { self.out.flush() } else { Ok(()) }
     }
 
-    /// `lines` are all that a firing has printed before a question.
+    /// Shows what a firing has printed before its question. `print` will skip those lines when the firing ends.
     fn print_early(&mut self, lines: &[String]) -> std::io::Result<()> {
         self.print(&mut lines.to_vec())?;
         self.shown_early = lines.len();

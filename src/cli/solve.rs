@@ -1,15 +1,24 @@
 //! `gatta solve`.
 
-use crate::eval::FunctionId;
 use clap::Args;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, counted, grouped, print, print_json, table};
-use crate::compile::{Callable, Owner};
-use crate::search::{Control, Solution};
+use crate::game::{self, Game, Position};
+use crate::search::{PuzzleStrategy, Solution, Solver};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, did_you_mean, listing};
-use crate::{Game, Position};
+
+/// The first is the default.
+const STRATEGIES: [NamedStrategy; 5] = [
+    ("breadth-first", PuzzleStrategy::BreadthFirst),
+    ("backtracking", PuzzleStrategy::Backtracking),
+    ("iterative-deepening", PuzzleStrategy::IterativeDeepening),
+    ("hill-climbing", PuzzleStrategy::HillClimbing),
+    ("a-star", PuzzleStrategy::AStar),
+];
+
+type NamedStrategy = (&'static str, PuzzleStrategy);
 
 #[derive(Args)]
 pub(super) struct Solve {
@@ -25,130 +34,155 @@ pub(super) struct Solve {
     start: Start,
 }
 
+/// What one strategy made of a puzzle.
+struct Attempt {
+    strategy: &'static str,
+    solution: Solution,
+}
+
+#[derive(Serialize)]
+struct SolutionJson {
+    value: Option<&'static str>,
+    line: Vec<String>,
+    expanded: u64,
+    expected: Option<f64>,
+    /// Only for a puzzle.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    strategies: Vec<AttemptJson>,
+}
+
+#[derive(Serialize)]
+struct AttemptJson {
+    strategy: &'static str,
+    value: Option<&'static str>,
+    length: usize,
+    expanded: u64,
+}
+
 impl Solve {
     pub fn execute(self, shared: &Shared) -> Outcome {
         let game = shared.game(&self.game)?;
         let position = self.start.position(&game, shared.seed(), None)?;
-        if !position.is_puzzle() {
-            if !self.strategy.is_empty() || self.estimate.is_some() {
-                return Err(Error::usage(
-                    "`--strategy` and `--estimate` are for a puzzle: one player, no chance, and a way to win",
-                )
-                .into());
-            }
-            let solution = position.solve()?;
-            return if shared.json {
-                print_json(&as_json(&solution))
-            } else {
-                print(&of_game(&solution, &game, &position))
-            };
+        if position.is_puzzle() {
+            return self.solve_puzzle(&game, &position, shared);
         }
-        let estimate = self.estimate_in(&game);
-        let controls = self.controls(estimate.is_ok())?;
-        let is_needed = self.estimate.is_some() || controls.iter().any(|control| control.is_informed());
-        let estimate = if is_needed { Some(estimate?) } else { None };
-        let solutions = controls
-            .iter()
-            .map(|&control| Ok((control, position.solve_puzzle(control, estimate)?)))
-            .collect::<Result<Vec<_>>>()?;
-        // The shortest solution; or else a proof that there is none.
-        let (_, best) = solutions
-            .iter()
-            .min_by_key(|(_, one)| (one.value.is_none(), one.line.len()))
-            .expect("there is a default");
-        if !shared.json {
-            return print(&of_puzzle(best, &solutions));
+        if !self.strategy.is_empty() || self.estimate.is_some() {
+            let message =
+                "`--strategy` and `--estimate` are for a puzzle: one player, no chance, and a way to win";
+            return Err(Error::usage(message).into());
         }
-        let mut report = as_json(best);
-        let each = solutions.iter().map(|(control, one)| json!({ "strategy": control.name(), "value": word(one), "length": one.line.len(), "expanded": one.expanded }));
-        report["strategies"] = each.collect();
-        print_json(&report)
+        let solution = Solver::new().solve(&position)?;
+        if shared.json {
+            return print_as_json(&game, &solution, &[]);
+        }
+        print(&describe_game(&game, &position, &solution))
     }
 
-    fn controls(&self, has_estimate: bool) -> Result<Vec<Control>> {
-        let mut controls = Vec::new();
-        let names = || Control::NAMED.iter().map(|(name, _)| *name).chain(["all"]);
+    fn solve_puzzle(&self, game: &Game, position: &Position, shared: &Shared) -> Outcome {
+        let mut solver = Solver::new();
+        if let Some(function) = &self.estimate {
+            solver = solver.estimate(function);
+        }
+        let estimate = solver.estimate_in(game.program());
+        let strategies = self.strategies(estimate.is_ok())?;
+        // A missing estimate is reported before any search begins.
+        if strategies.iter().any(|(_, strategy)| strategy.is_informed()) {
+            estimate?;
+        }
+        let mut attempts = Vec::new();
+        for (name, strategy) in strategies {
+            let solution = solver.clone().strategy(strategy).solve(position)?;
+            attempts.push(Attempt { strategy: name, solution });
+        }
+        // The shortest solution, or else a proof that there is none.
+        let solutions = attempts.iter().map(|attempt| &attempt.solution);
+        let best = solutions.min_by_key(|solution| (solution.value.is_none(), solution.line.len()));
+        let best = best.expect("there is a default strategy");
+        if shared.json {
+            return print_as_json(game, best, &attempts);
+        }
+        print(&describe_puzzle(game, best, &attempts))
+    }
+
+    /// If the game has no estimate, `all` leaves out the strategies that need one.
+    fn strategies(&self, has_estimate: bool) -> Result<Vec<NamedStrategy>> {
+        if self.strategy.is_empty() {
+            return Ok(vec![STRATEGIES[0]]);
+        }
+        let mut strategies = Vec::new();
         for name in &self.strategy {
-            let is_meant = |&&(known, control): &&(&str, Control)| {
-                known == name || name == "all" && (has_estimate || !control.is_informed())
-            };
-            let before = controls.len();
-            controls.extend(Control::NAMED.iter().filter(is_meant).map(|&(_, control)| control));
-            if controls.len() == before {
-                let help = did_you_mean(name, names())
-                    .unwrap_or_else(|| format!("choose {}", listing(names(), "or")));
-                return Err(Diagnostic::error(format!("there is no strategy `{name}`"))
-                    .with_help(help)
-                    .into_error(ErrorKind::Usage));
+            if name == "all" {
+                let usable =
+                    STRATEGIES.iter().filter(|(_, strategy)| has_estimate || !strategy.is_informed());
+                strategies.extend(usable);
+            } else if let Some(&named) = STRATEGIES.iter().find(|(known, _)| known == name) {
+                strategies.push(named);
+            } else {
+                return Err(unknown_strategy(name));
             }
         }
-        controls.extend(controls.is_empty().then_some(Control::BreadthFirst));
-        Ok(controls)
-    }
-
-    fn estimate_in(&self, game: &Game) -> Result<FunctionId> {
-        let model = &game.program().model;
-        let name = self.estimate.as_deref().unwrap_or("estimate");
-        match model.callable(name, Owner::Base) {
-            Some(&Callable::Function(function))
-                if model.functions[function.index()].parameters.is_empty() =>
-            {
-                Ok(function)
-            }
-            _ => Err(Diagnostic::error(format!(
-                "`{}` has no function `{name}` that takes no arguments",
-                game.name()
-            ))
-            .with_help(format!(
-                "write one that guesses how many moves are left: `fn {name}() -> int {{ ... }}`"
-            ))
-            .maybe_help(did_you_mean(name, model.callable_names(Owner::Base)))
-            .into_error(ErrorKind::Usage)),
-        }
+        Ok(strategies)
     }
 }
 
-fn word(solution: &Solution) -> Option<&'static str> {
+fn unknown_strategy(name: &str) -> Error {
+    let names = || STRATEGIES.iter().map(|(name, _)| *name).chain(["all"]);
+    let help = did_you_mean(name, names()).unwrap_or_else(|| format!("choose {}", listing(names(), "or")));
+    Diagnostic::error(format!("there is no strategy `{name}`")).with_help(help).into_error(ErrorKind::Usage)
+}
+
+fn value_name(solution: &Solution) -> Option<&'static str> {
     solution.value.map(|value| match value {
-        crate::Outcome::Win => "win",
-        crate::Outcome::Draw => "draw",
-        crate::Outcome::Loss => "loss",
+        game::Outcome::Win => "win",
+        game::Outcome::Draw => "draw",
+        game::Outcome::Loss => "loss",
     })
 }
 
-fn as_json(solution: &Solution) -> Value {
-    json!({ "value": word(solution), "line": solution.line, "expanded": solution.expanded, "expected": solution.expected })
+fn print_as_json(game: &Game, solution: &Solution, attempts: &[Attempt]) -> Outcome {
+    let strategies = attempts.iter().map(|Attempt { strategy, solution }| AttemptJson {
+        strategy,
+        value: value_name(solution),
+        length: solution.line.len(),
+        expanded: solution.expanded,
+    });
+    let json = SolutionJson {
+        value: value_name(solution),
+        line: game.program().literals(&solution.line),
+        expanded: solution.expanded,
+        expected: solution.expected,
+        strategies: strategies.collect(),
+    };
+    print_json(&serde_json::to_value(json).expect("every key is a string"))
 }
 
-fn of_game(solution: &Solution, game: &Game, position: &Position) -> String {
+fn describe_game(game: &Game, position: &Position, solution: &Solution) -> String {
     let mover = game.players()[position.turn()];
     let length = counted(solution.line.len() as u64, "move");
-    let verdict = match (solution.expected, word(solution).unwrap_or_default()) {
-        (Some(expected), _) if position.aims_at_its_measure() => {
+    let verdict = match (solution.expected, value_name(solution).unwrap_or_default()) {
+        (Some(expected), _) if position.maximises_measure() => {
             format!("{mover} can expect {} to be {expected}", game.0.measure_names()[0])
         }
         (Some(expected), _) => format!("{mover} can expect {expected:+}, where a win is +1 and a loss is -1"),
         (None, "draw") => format!("a draw for {mover}"),
         (None, value) => format!("a {value} for {mover}, in {length}"),
     };
-    format!(
-        "with perfect play, {verdict} ({} expanded)\n{}",
-        counted(solution.expanded, "position"),
-        solution.line.join(" ")
-    )
-    .trim_end()
-    .to_owned()
+    let positions = counted(solution.expanded, "position");
+    let line = game.program().literals(&solution.line).join(" ");
+    format!("with perfect play, {verdict} ({positions} expanded)\n{line}").trim_end().to_owned()
 }
 
-fn of_puzzle(best: &Solution, solutions: &[(Control, Solution)]) -> String {
-    let result = |one: &Solution| match (word(one), counted(one.line.len() as u64, "move")) {
-        (Some("win"), length) => format!("solved in {length}"),
-        (Some(_), _) => "there is no solution".to_owned(),
-        (None, length) => format!("stuck after {length}"),
-    };
-    let rows = solutions
-        .iter()
-        .map(|(control, one)| vec![control.name().to_owned(), result(one), grouped(one.expanded)]);
-    let header = ["strategy", "result", "nodes expanded"].map(str::to_owned).to_vec();
-    format!("{}\n\n{}", table([header].into_iter().chain(rows), 2), best.line.join(" ")).trim_end().to_owned()
+fn describe_puzzle(game: &Game, best: &Solution, attempts: &[Attempt]) -> String {
+    let mut rows = vec![vec!["strategy".to_owned(), "result".to_owned(), "nodes expanded".to_owned()]];
+    for Attempt { strategy, solution } in attempts {
+        let length = counted(solution.line.len() as u64, "move");
+        let result = match solution.value {
+            Some(game::Outcome::Win) => format!("solved in {length}"),
+            Some(_) => "there is no solution".to_owned(),
+            None => format!("stuck after {length}"),
+        };
+        rows.push(vec![strategy.to_string(), result, grouped(solution.expanded)]);
+    }
+    let line = game.program().literals(&best.line).join(" ");
+    format!("{}\n\n{line}", table(rows, 2)).trim_end().to_owned()
 }

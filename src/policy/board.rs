@@ -1,6 +1,6 @@
 //! A policy's own `board`.
 
-use super::Player;
+use super::player::Player;
 use crate::compile::Owner;
 use crate::game::{Drawing, Position, draw_board};
 use crate::source::Result;

@@ -18,17 +18,17 @@ pub enum Decision {
     Resign,
 }
 
-/// Moves are named by their places among the legal ones.
+/// What one run of a policy's rules said about each move. A move is named by its index among the legal moves.
 #[derive(Clone, Default)]
 pub(crate) struct MoveScores {
-    places: FxHashMap<Word, usize>,
+    indexes: FxHashMap<Word, usize>,
     pub scores: Vec<f64>,
     pub is_avoided: Vec<bool>,
     /// The last `choose`, `resign` or `halt`, which ends the decision.
     pub verdict: Option<(Verb, Option<usize>)>,
     /// The rule that took a score past the largest float.
     pub overflowed_by: Option<RuleId>,
-    /// What the policy's search made of the moves that were left.
+    /// What the policy's search found among the moves that were left.
     pub findings: Option<Findings>,
 }
 
@@ -41,7 +41,7 @@ impl From<Said> for MoveScores {
 impl MoveScores {
     pub fn new(moves: &[Word]) -> Self {
         Self {
-            places: moves.iter().copied().zip(0..).collect(),
+            indexes: moves.iter().copied().zip(0..).collect(),
             scores: vec![0.0; moves.len()],
             is_avoided: vec![false; moves.len()],
             ..Self::default()
@@ -49,22 +49,22 @@ impl MoveScores {
     }
 
     pub fn place_of(&self, listed: Word) -> Option<usize> {
-        self.places.get(&listed).copied()
+        self.indexes.get(&listed).copied()
     }
 
-    /// Reads a firing's signals. Only once the game is over can they name a move that is not legal.
-    pub fn hear(&mut self, machine: &Machine, rule: RuleId) {
+    /// Applies one firing's signals. They can name an illegal move only once the game is over.
+    pub fn apply_signals(&mut self, machine: &Machine, rule: RuleId) {
         for signal in &machine.signals {
-            let place = self.place_of(signal.subject);
-            match (signal.verb, place) {
-                (Verb::Score, Some(place)) => {
-                    self.scores[place] += machine.heap.as_number(signal.amount).unwrap_or(0.0);
-                    if self.scores[place].is_infinite() {
+            let index = self.place_of(signal.subject);
+            match (signal.verb, index) {
+                (Verb::Score, Some(index)) => {
+                    self.scores[index] += machine.heap.as_number(signal.amount).unwrap_or(0.0);
+                    if self.scores[index].is_infinite() {
                         self.overflowed_by = Some(rule);
                     }
                 }
-                (Verb::Avoid, Some(place)) => self.is_avoided[place] = true,
-                (Verb::Choose | Verb::Resign, _) => self.verdict = Some((signal.verb, place)),
+                (Verb::Avoid, Some(index)) => self.is_avoided[index] = true,
+                (Verb::Choose | Verb::Resign, _) => self.verdict = Some((signal.verb, index)),
                 (Verb::Halt, _) => self.verdict = self.verdict.or(Some((Verb::Halt, None))),
                 _ => {}
             }
@@ -73,8 +73,14 @@ impl MoveScores {
 
     /// Each move's score, or its value where a search found one.
     pub fn final_scores(&self) -> Vec<f64> {
-        let value = |place: usize| Some(self.findings.as_ref()?.values.get(place)?.as_ref()?.0);
-        self.scores.iter().enumerate().map(|(place, &score)| value(place).unwrap_or(score)).collect()
+        let mut scores = self.scores.clone();
+        let Some(findings) = &self.findings else { return scores };
+        for (score, found) in scores.iter_mut().zip(&findings.values) {
+            if let Some((value, _)) = found {
+                *score = *value;
+            }
+        }
+        scores
     }
 
     /// Whether a rule has said `choose` or `resign`.
@@ -82,25 +88,27 @@ impl MoveScores {
         matches!(self.verdict, Some((Verb::Choose | Verb::Resign, _)))
     }
 
-    /// The moves that are not avoided, or all if all are.
+    /// The moves that are not avoided, or every move if all are avoided.
     pub fn candidates(&self) -> Vec<usize> {
         let avoids_all = self.is_avoided.iter().all(|&is_avoided| is_avoided);
-        (0..self.scores.len()).filter(|&place| avoids_all || !self.is_avoided[place]).collect()
+        (0..self.scores.len()).filter(|&index| avoids_all || !self.is_avoided[index]).collect()
     }
 
-    /// The moves that could be played: none for a resignation, and several if a draw must decide.
+    /// The moves that could be played: none for a resignation, and several if a random draw must decide.
     pub fn finalists(&self, ties: Ties) -> Vec<usize> {
         if let Some(findings) = &self.findings {
             return findings.best.clone();
         }
         match self.verdict {
             Some((Verb::Resign, _)) => Vec::new(),
-            Some((Verb::Choose, Some(place))) => vec![place],
+            Some((Verb::Choose, Some(index))) => vec![index],
             _ => {
                 let mut best = self.candidates();
-                let highest = best.iter().map(|&place| self.scores[place]).fold(f64::NEG_INFINITY, f64::max);
-                best.retain(|&place| self.scores[place] >= highest);
-                best.truncate(if ties == Ties::First { 1 } else { usize::MAX });
+                let highest = best.iter().map(|&index| self.scores[index]).fold(f64::NEG_INFINITY, f64::max);
+                best.retain(|&index| self.scores[index] >= highest);
+                if ties == Ties::First {
+                    best.truncate(1);
+                }
                 best
             }
         }

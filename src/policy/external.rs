@@ -1,4 +1,4 @@
-//! A player that is not a policy, such as another program.
+//! A player outside this process, such as another program.
 
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use crate::game::Position;
 #[derive(Clone)]
 pub(crate) struct Forfeit {
     pub reason: String,
+    /// Whether it is a loss on time.
     pub is_late: bool,
 }
 
@@ -23,19 +24,20 @@ impl From<String> for Forfeit {
     }
 }
 
+/// Plays in place of a policy's rules. Unlike an [`Agent`](super::Agent), it forfeits the game when it fails.
 pub(crate) trait ExternalPlayer: Send + Sync {
     /// Does what must not count as time for a move, such as starting a process.
     fn get_ready(&mut self, _: &Position, _allowance: Option<Duration>) -> Result<(), Forfeit> {
         Ok(())
     }
 
-    /// The place of its move among the legal ones; or why it forfeits this game.
+    /// The index of its move among the legal ones, or why it forfeits this game.
     fn pick(&mut self, position: &Position, allowance: Option<Duration>) -> Result<usize, Forfeit>;
 
     /// The next position that it is given will be of another game.
     fn finish_game(&mut self);
 
-    /// Another like it, which has played nothing yet. Each thread of a match has its own.
+    /// A player with the same settings, which has played nothing yet. Each thread of a match has its own.
     fn another(&self) -> Box<dyn ExternalPlayer>;
 }
 

@@ -9,7 +9,7 @@ use crate::game::{Move, Moves, Referee};
 use crate::source::Diagnostic;
 use crate::value::{View, Word};
 
-const FOR_REPEATS: &str =
+const ADVICE_ON_REPEATS: &str =
     "`gatta solve` finds the exact value of such a game, and `search alphabeta(depth: N)` plays it";
 
 impl LookAhead for Referee {
@@ -28,41 +28,44 @@ impl LookAhead for Referee {
 
     fn endless(&self, function: &str) -> Fault {
         let message = format!("positions repeat in this game, so `{function}` would look ahead for ever");
-        Diagnostic::fixed_limit(message).with_help(FOR_REPEATS).into()
+        Diagnostic::fixed_limit(message).with_help(ADVICE_ON_REPEATS).into()
     }
 
     fn advice_on_depth(&self) -> String {
-        format!("if positions repeat, no limit is enough; {FOR_REPEATS}")
+        format!("if positions repeat, no limit is enough; {ADVICE_ON_REPEATS}")
     }
 }
 
-/// Look-ahead that someone hears.
-struct Watched(Arc<Referee>, LookAheadSinks);
+/// Look-ahead whose firings are traced.
+struct Traced {
+    referee: Arc<Referee>,
+    sink_at_depth: LookAheadSinks,
+}
 
-impl LookAhead for Watched {
+impl LookAhead for Traced {
     fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault> {
-        let Self(referee, sink_at) = self;
-        referee.play_ahead(machine, &mut sink_at(machine.depth_ahead()), ahead)
+        let mut sink = (self.sink_at_depth)(machine.depth_ahead());
+        self.referee.play_ahead(machine, &mut sink, ahead)
     }
 
     fn check_signal(&self, machine: &Machine, verb: Verb, subject: Word) -> Result<(), Fault> {
-        self.0.check_signal(machine, verb, subject)
+        self.referee.check_signal(machine, verb, subject)
     }
 
     fn endless(&self, function: &str) -> Fault {
-        self.0.endless(function)
+        self.referee.endless(function)
     }
 
     fn advice_on_depth(&self) -> String {
-        self.0.advice_on_depth()
+        self.referee.advice_on_depth()
     }
 }
 
 impl Referee {
-    /// How a policy with this audience looks ahead.
+    /// How a policy that reports to `sink` looks ahead.
     pub(super) fn look_ahead(self: &Arc<Self>, sink: &EventSink) -> Arc<dyn LookAhead> {
         match &sink.ahead {
-            Some(ahead) => Arc::new(Watched(Arc::clone(self), Arc::clone(ahead))),
+            Some(sinks) => Arc::new(Traced { referee: Arc::clone(self), sink_at_depth: Arc::clone(sinks) }),
             None => Arc::clone(self) as _,
         }
     }
@@ -75,30 +78,33 @@ impl Referee {
     #[inline]
     fn play_ahead(&self, machine: &mut Machine, sink: &mut EventSink, ahead: Ahead) -> Result<(), Fault> {
         let Ahead { chosen, sample, lists_moves } = ahead;
-        let wanted = match machine.heap.view(chosen) {
-            View::Fact(kind, _, fields) => Some(Move { kind, fields: fields.into() }),
-            _ => None,
+        let View::Fact(kind, _, fields) = machine.heap.view(chosen) else {
+            return Err(illegal_after(machine, chosen));
         };
-        let found = wanted.as_ref().map(|wanted| self.find_legal(machine, wanted)).transpose()?.flatten();
-        let Some((wanted, activation)) = wanted.zip(found) else {
-            return Err(Fault::new(format!(
-                "`after` cannot play `{}`: it is not a legal move here",
-                machine.heap.show(chosen)
-            )));
+        let wanted = Move { kind, fields: fields.into() };
+        let Some(activation) = self.find_legal(machine, &wanted)? else {
+            return Err(illegal_after(machine, chosen));
         };
         self.reseed_for(machine, chosen, sample);
         if self.move_rules.contains(&activation.rule) {
-            machine
-                .assert(self.policy().played, &[self.program.game().players[self.turn(machine)], chosen])?;
+            let mover = self.program.game().players[self.turn(machine)];
+            machine.assert(self.policy().played, &[mover, chosen])?;
         }
-        let mut moves = Moves::default();
         if sink.is_watching() || !self.twin_plays(machine, &wanted)? {
             Referee::play(self, machine, sink, &activation)?;
         }
-        self.conclude(machine, sink, lists_moves.then_some(&mut moves))?;
         if lists_moves {
+            let mut moves = Moves::default();
+            self.conclude(machine, sink, Some(&mut moves))?;
             self.show_moves(machine, &moves)?;
+        } else {
+            self.conclude(machine, sink, None)?;
         }
         Ok(())
     }
+}
+
+#[cold]
+fn illegal_after(machine: &Machine, chosen: Word) -> Fault {
+    Fault::new(format!("`after` cannot play `{}`: it is not a legal move here", machine.heap.show(chosen)))
 }

@@ -1,5 +1,6 @@
 //! Policies and the players that play by them: decisions, look-ahead, and what a player remembers.
 
+mod agent;
 mod board;
 mod compiled;
 mod decision;
@@ -10,10 +11,12 @@ pub(crate) mod memory_file;
 mod player;
 mod public;
 mod recall;
+mod rollout;
 mod runner;
 mod search;
 mod tracer;
 
+pub use agent::Agent;
 pub use decision::Decision;
 pub(crate) use decision::MoveScores;
 pub(crate) use external::{ExternalPlayer, Forfeit};

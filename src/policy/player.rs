@@ -3,11 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::compiled::Source;
-use super::{Decision, Forfeit, MoveScores, Policy, PolicyRunner};
+use super::agent;
+use super::decision::{Decision, MoveScores};
+use super::external::Forfeit;
+use super::public::Policy;
+use super::runner::PolicyRunner;
 use crate::compile::{Lasts, Strategy};
 use crate::engine::{EventSink, Options};
-use crate::eval::Stream;
+use crate::eval::{Cancel, Fault, Stream};
 use crate::game::{Position, seeds};
 use crate::source::{Error, Result};
 use crate::value::Fact;
@@ -30,9 +33,12 @@ pub struct Player {
     pub(crate) policy: Policy,
     pub(crate) random: Stream,
     pub(crate) sink: EventSink,
+    /// `None` unless the policy has rules.
     pub(crate) runner: Option<Box<PolicyRunner>>,
+    pub(crate) cancel: Option<Cancel>,
+    /// The time for each decision.
     pub(crate) allowance: Option<Duration>,
-    /// Why its last resignation was forced on it, if it was.
+    /// Set if its last resignation was a forfeit.
     pub(crate) forfeit: Option<Forfeit>,
 }
 
@@ -43,35 +49,49 @@ impl Player {
     }
 
     /// Runs the policy's `init` on the start position.
+    ///
+    /// With [`Options::cancel_by`], another thread can stop a decision, in its rules or in its search. A call
+    /// into a hook or an [`Agent`](crate::Agent) is finished first, and so is one run of compiled rules, which
+    /// [`Limits::steps`](crate::Limits::steps) bounds.
+    ///
+    /// ```
+    /// use gatta::{Cancel, ErrorKind, Loader, Options, Player, Position};
+    ///
+    /// let loader = Loader::new();
+    /// let game = loader.game("gomoku")?;
+    /// let position = Position::new(&game)?;
+    /// let deep = loader.set("depth", 20).policy("alphabeta", &game)?;
+    /// let cancel = Cancel::new();
+    /// let mut player = Player::with_options(&deep, &position, Options::new().cancel_by(&cancel))?;
+    /// let worker = std::thread::spawn(move || player.decide(&position));
+    /// cancel.cancel();
+    /// assert_eq!(worker.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled);
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
     pub fn with_options(policy: &Policy, start: &Position, options: Options) -> Result<Self> {
         let mut player = Self {
             policy: policy.clone(),
             random: seeds::player_stream(options.seed),
             sink: EventSink::new(options.listener),
             runner: None,
+            cancel: options.cancel,
             allowance: None,
             forfeit: None,
         };
         player.check_game(start)?;
-        if let Some(referee) = &policy.rules {
-            let strategy = options.strategy.or(referee.program.model.strategy).unwrap_or(Strategy::Order);
-            player.runner = Some(Box::new(PolicyRunner::new(
-                referee,
-                strategy,
-                start,
-                &mut player.random,
-                &mut player.sink,
-            )?));
+        let Some(referee) = &policy.rules else { return Ok(player) };
+        let strategy = options.strategy.or(referee.program.model.strategy).unwrap_or(Strategy::Order);
+        let mut runner = PolicyRunner::new(referee, strategy);
+        runner.machine.cancel = player.cancel.clone();
+        runner.init(start, &mut player.random, &mut player.sink)?;
+        if let Some(rollout) = &policy.rollout {
+            let options = Options { cancel: player.cancel.clone(), ..Options::new().seed(options.seed) };
+            runner.rollout_player = Some(Box::new(Self::with_options(rollout, start, options)?));
         }
-        if let Some((runner, rollout)) = player.runner.as_mut().zip(policy.rollout.as_deref()) {
-            runner.guide =
-                Some(Box::new(Self::with_options(rollout, start, Options::new().seed(options.seed))?));
+        if referee.policy().search.as_ref().is_some_and(|search| search.time.is_some()) {
+            runner.precompile();
         }
-        if let Some(runner) = &mut player.runner
-            && runner.referee.policy().search.as_ref().is_some_and(|search| search.time.is_some())
-        {
-            runner.prepare();
-        }
+        player.runner = Some(Box::new(runner));
         Ok(player)
     }
 
@@ -81,19 +101,19 @@ impl Player {
         if let Some(runner) = &mut self.runner {
             runner.allowance = allowance;
             if allowance.is_some() {
-                runner.prepare();
+                runner.precompile();
             }
         }
     }
 
-    /// Lowers its limit on memory, which its search's tables are sized by.
+    /// Lowers its limit on memory, which also sizes its search's tables.
     pub(crate) fn limit_memory(&mut self, megabytes: usize) {
         if let Some(runner) = &mut self.runner {
             runner.machine.limits.memory = megabytes.min(runner.referee.program.model.limits.memory);
         }
     }
 
-    /// False if it has forfeited instead.
+    /// Lets an external player prepare, off the clock. False if it has forfeited instead.
     pub(crate) fn get_ready(&mut self, position: &Position) -> bool {
         let Some(external) = &mut self.policy.external else { return true };
         self.forfeit = external.get_ready(position, self.allowance).err();
@@ -103,31 +123,41 @@ impl Player {
     /// Decides for the player whose turn it is.
     pub fn decide(&mut self, position: &Position) -> Result<Decision> {
         self.check_turn(position)?;
-        Ok(self
-            .pick(position)?
-            .map_or(Decision::Resign, |place| Decision::Play(position.export(&position.legal.list[place]))))
+        match self.pick(position)? {
+            Some(index) => Ok(Decision::Play(position.export(&position.legal.list[index]))),
+            None => Ok(Decision::Resign),
+        }
     }
 
-    /// The place of its move among the legal ones, or `None` if it resigns.
+    /// The index of its move among the legal ones, or `None` if it resigns.
     #[inline]
     pub(crate) fn pick(&mut self, position: &Position) -> Result<Option<usize>> {
-        if let Some(external) = &mut self.policy.external {
-            return Ok(external
-                .pick(position, self.allowance)
-                .map_err(|reason| self.forfeit = Some(reason))
-                .ok());
+        if self.is_cancelled() {
+            return Err(Fault::cancelled().into());
         }
-        let Some(ties) = self.runner.as_ref().map(|runner| runner.referee.policy().ties) else {
+        if let Some(external) = &mut self.policy.external {
+            return match external.pick(position, self.allowance) {
+                Ok(index) => Ok(Some(index)),
+                Err(forfeit) => {
+                    self.forfeit = Some(forfeit);
+                    Ok(None)
+                }
+            };
+        }
+        if let Some(agent) = self.policy.agent.as_deref_mut() {
+            return agent::pick(agent, position, &mut self.random).map_err(|error| self.blame(error));
+        }
+        let Some(runner) = &self.runner else {
             return Ok(Some(self.random.below(position.legal.list.len())));
         };
-        Ok(self.think(position, position.turn())?.pick(ties, &mut self.random))
+        let ties = runner.referee.policy().ties;
+        let move_scores = self.think(position, position.turn())?;
+        Ok(move_scores.pick(ties, &mut self.random))
     }
 
-    /// One run of its rules and its search, on compiled code if that can do it.
+    /// One run of its rules and its search, on compiled code unless that declines.
     pub(crate) fn think(&mut self, position: &Position, seat: usize) -> Result<MoveScores> {
-        if let Some(move_scores) =
-            self.think_compiled(Source::Position(position), seat, position.legal.list.len())
-        {
+        if let Some(move_scores) = self.think_compiled(position, seat) {
             return Ok(move_scores);
         }
         let Some(runner) = &mut self.runner else { return Ok(MoveScores::default()) };
@@ -137,7 +167,12 @@ impl Player {
     /// Runs the rules on the final position, so that they can learn, and gets ready for another game.
     pub fn finish_game(&mut self, position: &Position, seat: usize) -> Result<()> {
         self.check_game(position)?;
-        self.policy.external.iter_mut().for_each(|external| external.finish_game());
+        if let Some(external) = &mut self.policy.external {
+            external.finish_game();
+        }
+        if let Some(agent) = self.policy.agent.as_deref_mut() {
+            agent::finish_game(agent, position, seat).map_err(|error| self.blame(error))?;
+        }
         if position.outcome(seat).is_some() {
             self.think(position, seat).map_err(|error| {
                 error.with_note(
@@ -150,19 +185,29 @@ impl Player {
 
     /// Gets ready for another game, and learns nothing from this one.
     pub(crate) fn forget_game(&mut self) -> Result<()> {
-        self.runner.as_mut().map_or(Ok(()), |runner| runner.forget(Lasts::Game))
+        let Some(runner) = &mut self.runner else { return Ok(()) };
+        runner.forget(Lasts::Game)
     }
 
     /// The policy's facts that last for ever, in the order of values.
     pub fn memory(&self) -> Vec<Fact> {
-        self.runner.as_ref().map_or_else(Vec::new, |runner| {
-            runner.referee.program.export_all(&runner.machine, |kind| kind.lasts == Lasts::Forever)
-        })
+        let Some(runner) = &self.runner else { return Vec::new() };
+        runner.referee.program.export_all(&runner.machine, |kind| kind.lasts == Lasts::Forever)
     }
 
     /// The lines that the policy printed since the last call.
     pub fn take_output(&mut self) -> Vec<String> {
         std::mem::take(&mut self.sink.printed)
+    }
+
+    #[inline]
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(Cancel::is_cancelled)
+    }
+
+    /// Names this player in an error of its agent's, which has no rule to point at.
+    fn blame(&self, error: Error) -> Error {
+        error.about(&format!("the player `{}`", self.policy.name))
     }
 
     pub(crate) fn check_turn(&self, position: &Position) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Player;
+use super::player::Player;
 use crate::compile::Lasts;
 use crate::data::read_facts;
 use crate::flat::StateCache;
@@ -11,11 +11,12 @@ use crate::source::{Diagnostic, Result, Source, listing};
 impl Player {
     /// The names of the kinds that last for ever.
     pub(crate) fn remembered_kinds(&self) -> Vec<&str> {
-        let kinds = self.policy.rules.iter().flat_map(|referee| &referee.program.model.kinds);
+        let Some(referee) = &self.policy.rules else { return Vec::new() };
+        let kinds = referee.program.model.kinds.iter();
         kinds.filter(|kind| kind.lasts == Lasts::Forever).map(|kind| kind.name.as_str()).collect()
     }
 
-    /// Replaces the remembered kinds that are `listed`, or that `source` mentions, with its facts.
+    /// Loads the facts of `source`. They replace all the facts of each kind that is `listed` or that `source` mentions.
     /// After an error the player is as it was.
     pub(crate) fn recall(&mut self, source: &Arc<Source>, listed: &[&str]) -> Result<()> {
         let remembered = listing(self.remembered_kinds(), "and");
@@ -24,7 +25,9 @@ impl Player {
         let mut machine = runner.machine.clone();
         let mut replaced =
             program.model.kinds_where(|kind| kind.lasts == Lasts::Forever && listed.contains(&&*kind.name));
-        replaced.iter().for_each(|&kind| machine.memory.clear(kind, &machine.heap));
+        for &kind in &replaced {
+            machine.memory.clear(kind, &machine.heap);
+        }
         read_facts(program, &mut machine, source, |machine, kind, fields| {
             let declared = program.model.kind(kind);
             if declared.lasts != Lasts::Forever {
@@ -35,7 +38,8 @@ impl Player {
                 replaced.push(kind);
                 machine.memory.clear(kind, &machine.heap);
             }
-            machine.assert(kind, fields).map(drop)
+            machine.assert(kind, fields)?;
+            Ok(())
         })?;
         runner.machine = machine;
         runner.compiled = StateCache::default();

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{MoveScores, Player, PolicyRunner};
+use super::decision::MoveScores;
+use super::runner::PolicyRunner;
 use crate::compile::{Method, SearchModel, Ties};
 use crate::engine::EventSink;
 use crate::eval::Stream;
-use crate::game::{MachineState, Moves, Pick, Picker, Position};
+use crate::flat::{FlatState, declined};
+use crate::game::{GameState, MachineState, Position};
 use crate::search::alphabeta::{self, Wanted};
-use crate::search::mcts::{self, Guide};
-use crate::search::{Aim, Budget, Findings};
+use crate::search::mcts::{self, RolloutPolicy};
+use crate::search::{Budget, Findings, Objective};
 use crate::source::{Error, Result};
 
 impl PolicyRunner {
@@ -23,29 +25,40 @@ impl PolicyRunner {
             return Ok(());
         }
         let candidates = shuffled_candidates(move_scores, policy.ties, &mut self.machine.random);
-        let budget = Budget::new(model, &self.machine);
-        let start: Option<Instant> = self.is_thorough.then(Instant::now);
-        let findings = match model.method {
-            _ if candidates.len() == 1 && !self.is_thorough => Ok(Findings::of(model.method, candidates[0])),
-            _ if let Some(findings) =
-                self.search_compiled(model, position, &candidates, &move_scores.scores, &budget) =>
-            {
-                Ok(findings)
-            }
-            Method::Mcts => self.search_by_mcts(model, position, &candidates, budget),
-            Method::AlphaBeta | Method::Expectimax => {
-                self.search_by_alphabeta(model, &candidates, &move_scores.scores, budget)
-            }
-        };
-        let mut findings = findings.map_err(|error| {
-            let place = referee.program.code.sources.locate(model.span);
-            error.with_note(format!("in the search at {place}"))
+        let start = if self.is_thorough { Some(Instant::now()) } else { None };
+        let searched = self.search_among(model, position, &candidates, &move_scores.scores);
+        let mut findings = searched.map_err(|error| {
+            let location = referee.program.code.sources.locate(model.span);
+            error.with_note(format!("in the search at {location}"))
         })?;
         if let Some(start) = start {
             findings.elapsed = start.elapsed();
         }
         move_scores.findings = Some(findings);
         Ok(())
+    }
+
+    /// Searches on compiled code, or on the register machine if that declines.
+    fn search_among(
+        &mut self,
+        model: &SearchModel,
+        position: &Position,
+        candidates: &[usize],
+        scores: &[f64],
+    ) -> Result<Findings> {
+        if candidates.len() == 1 && !self.is_thorough {
+            return Ok(Findings::new(model.method, candidates[0]));
+        }
+        let budget = Budget::new(model, &self.machine);
+        if let Some(findings) = self.search_compiled(model, position, candidates, scores, &budget) {
+            return Ok(findings);
+        }
+        match model.method {
+            Method::Mcts => self.search_by_mcts(model, position, candidates, budget),
+            Method::AlphaBeta | Method::Expectimax => {
+                self.search_by_alphabeta(model, candidates, scores, budget)
+            }
+        }
     }
 
     /// Searches on the policy's own copy of the position, where its functions can read its facts.
@@ -56,12 +69,12 @@ impl PolicyRunner {
         scores: &[f64],
         budget: Budget,
     ) -> Result<Findings> {
-        let flags = alphabeta_flags(self, model);
+        let config = self.alphabeta_config(model);
         let mut state = MachineState::for_search(&self.referee, &mut self.machine);
-        alphabeta::search(&mut state, model, candidates, scores, budget, flags)
+        alphabeta::search(&mut state, model, candidates, scores, budget, config)
     }
 
-    /// Searches on a copy of the real position, since it calls none of the policy's functions.
+    /// Searches on a copy of the real position, since MCTS calls none of the policy's functions.
     fn search_by_mcts(
         &mut self,
         model: &SearchModel,
@@ -75,20 +88,95 @@ impl PolicyRunner {
             ));
         }
         let seed = self.machine.random.seed();
-        let flags = mcts::Flags {
-            aim: Aim::of(&real.referee.program, false),
-            draws: real.referee.draws,
+        let config = mcts::Config {
+            objective: Objective::of(&real.referee.program),
+            calls_random: real.referee.draws,
             is_thorough: self.is_thorough,
             length: real.length_so_far(),
         };
-        if let Some(guide) = self.guide.as_deref_mut() {
+        if let Some(player) = self.rollout_player.as_deref_mut() {
             // A policy reads the game's history, which only a `Position` keeps.
             let mut position = Position { sink: EventSink::default(), ..real.clone() };
-            return mcts::search(&mut position, model, candidates, seed, Some(guide), budget, flags);
+            let policy: &mut dyn RolloutPolicy<Position> = player;
+            return mcts::search(&mut position, model, candidates, seed, Some(policy), budget, config);
         }
         let mut machine = real.machine.clone();
         let mut state = MachineState::new(&real.referee, &mut machine);
-        mcts::search(&mut state, model, candidates, seed, None, budget, flags)
+        mcts::search(&mut state, model, candidates, seed, None, budget, config)
+    }
+
+    /// Searches on compiled code, from the position on the register machine where the rules have just run.
+    fn search_compiled(
+        &mut self,
+        model: &SearchModel,
+        real: &Position,
+        candidates: &[usize],
+        scores: &[f64],
+        budget: &Budget,
+    ) -> Option<Findings> {
+        // An audit dictates the random draws, which only the register machine allows.
+        let is_random = self.referee.draws || model.method == Method::Mcts;
+        if self.plays_out_by_hook() || self.is_audited() && is_random {
+            return None;
+        }
+        let referee = Arc::clone(&self.referee);
+        let mut cache = std::mem::take(&mut self.compiled);
+        let findings = cache.attempt(&referee, |state| {
+            if !state.has_search() {
+                return Err(declined());
+            }
+            state.load_with_policy(&self.machine, real.history.len())?;
+            state.begin_decision(real.turn(), self.machine.random.clone(), self.machine.look_ahead_seed);
+            self.search_flat_state(state, model, candidates, scores, budget.clone())
+        });
+        self.compiled = cache;
+        findings
+    }
+
+    pub(super) fn search_flat_state(
+        &mut self,
+        state: &mut FlatState,
+        model: &SearchModel,
+        candidates: &[usize],
+        scores: &[f64],
+        budget: Budget,
+    ) -> Result<Findings> {
+        if model.method != Method::Mcts {
+            return alphabeta::search(state, model, candidates, scores, budget, self.alphabeta_config(model));
+        }
+        let config = mcts::Config {
+            objective: Objective::of(&self.referee.program),
+            calls_random: self.referee.draws,
+            is_thorough: self.is_thorough,
+            length: state.length_so_far(),
+        };
+        let seed = state.random().seed();
+        let policy =
+            self.rollout_player.as_deref_mut().map(|player| player as &mut dyn RolloutPolicy<FlatState>);
+        mcts::search(state, model, candidates, seed, policy, budget, config)
+    }
+
+    fn alphabeta_config(&self, model: &SearchModel) -> alphabeta::Config {
+        let referee = &*self.referee;
+        let objective = match model.evaluate {
+            Some(_) => Objective::with_evaluation(&referee.program),
+            None => Objective::of(&referee.program),
+        };
+        let wanted = if self.is_audited() && referee.policy().ties != Ties::First {
+            Wanted::EveryTie
+        } else if self.is_thorough {
+            Wanted::Values
+        } else {
+            Wanted::Move
+        };
+        alphabeta::Config { objective, calls_random: referee.draws, has_chance: referee.has_chance(), wanted }
+    }
+
+    /// Whether its search plays random games with a game's hook, which is faster than compiled rules.
+    pub(super) fn plays_out_by_hook(&self) -> bool {
+        let is_mcts =
+            self.referee.policy().search.as_ref().is_some_and(|search| search.method == Method::Mcts);
+        is_mcts && self.rollout_player.is_none() && self.referee.twin.is_some()
     }
 
     pub(super) fn is_audited(&self) -> bool {
@@ -96,47 +184,13 @@ impl PolicyRunner {
     }
 }
 
-/// Of moves that are equally good, the one that is first here is played.
+/// The moves to search, in the order that breaks ties: of equally good moves, the first here is played.
 pub(super) fn shuffled_candidates(move_scores: &MoveScores, ties: Ties, random: &mut Stream) -> Vec<usize> {
     let mut candidates = move_scores.candidates();
     if ties == Ties::Random {
-        for place in (1..candidates.len()).rev() {
-            candidates.swap(place, random.below(place + 1));
+        for index in (1..candidates.len()).rev() {
+            candidates.swap(index, random.below(index + 1));
         }
     }
     candidates
-}
-
-pub(super) fn alphabeta_flags(runner: &PolicyRunner, model: &SearchModel) -> alphabeta::Flags {
-    let referee = &*runner.referee;
-    let wanted = if runner.is_audited() && referee.policy().ties != Ties::First {
-        Wanted::EveryTie
-    } else if runner.is_thorough {
-        Wanted::Values
-    } else {
-        Wanted::Move
-    };
-    alphabeta::Flags {
-        aim: Aim::of(&referee.program, model.evaluate.is_some()),
-        draws: referee.draws,
-        has_chance: referee.has_chance(),
-        wanted,
-    }
-}
-
-/// As a guide, a player plays every seat, and what it or the game prints is dropped.
-impl Picker<Position> for Player {
-    fn pick(&mut self, position: &mut Position, _: &Moves) -> Result<Pick> {
-        let place = Player::pick(self, position)?;
-        self.sink.printed.clear();
-        Ok(place.map_or(Pick::Resign, Pick::Move))
-    }
-}
-
-impl Guide<Position> for Player {
-    fn begin(&mut self, position: &mut Position, random: Stream) -> Result<()> {
-        position.sink.printed.clear();
-        self.random = random;
-        self.forget_game()
-    }
 }

@@ -1,28 +1,30 @@
-//! Someone who follows a game's rules and its policies' at once, and must be told whose are whose.
+//! Tracing of a whole game: a separate event sink for the game's rules and for each policy's.
 
 use std::io;
 use std::sync::Arc;
 
-use super::{Player, Policy};
+use super::player::Player;
+use super::public::Policy;
 use crate::engine::{EventSink, Options};
 use crate::game::Position;
 use crate::source::Result;
 
+/// Makes the event sinks of a trace.
 pub(crate) trait Observer: Send + Sync {
-    /// For the game's rules, or a plain program's.
+    /// The sink for the game's rules, or a plain program's.
     fn of_rules(&self) -> EventSink;
 
-    /// A policy has no seat while its `init` runs.
+    /// The sink for a policy's rules. A policy has no seat while its `init` runs.
     fn of_policy(&self, policy: &Policy, seat: Option<usize>) -> EventSink;
 
-    /// What follows belongs to this game, counted from 0.
+    /// The events that follow belong to this game, counted from 0.
     fn begin_game(&self, number: u64);
 
-    /// Passes on all that was heard so far, or says why nothing more can be.
+    /// Writes out the events so far, or says why no more can be written.
     fn flush(&self) -> io::Result<()>;
 }
 
-/// A spectator, or nobody.
+/// An [`Observer`], if there is a trace. Without one, every method does nothing.
 #[derive(Clone, Default)]
 pub(crate) struct Tracer(pub Option<Arc<dyn Observer>>);
 
@@ -35,13 +37,17 @@ impl Tracer {
         self.0.as_ref().map_or_else(EventSink::default, |observer| observer.of_policy(policy, seat))
     }
 
-    /// A new player, whose `init` is heard.
+    /// A new player, whose `init` is traced.
     pub fn player(&self, policy: &Policy, start: &Position, seed: u64) -> Result<Player> {
-        let listener = self.of_policy(policy, None).listener;
-        Player::with_options(policy, start, Options { listener, ..Options::new().seed(seed) })
+        Player::with_options(policy, start, self.options(policy).seed(seed))
     }
 
-    /// From now on the player is heard as that seat's.
+    /// The options for a new player whose `init` is to be traced.
+    pub fn options(&self, policy: &Policy) -> Options {
+        Options { listener: self.of_policy(policy, None).listener, ..Options::new() }
+    }
+
+    /// Labels the player's later events with this seat.
     #[inline]
     pub fn seat(&self, player: &mut Player, seat: usize) {
         if self.0.is_some() {
@@ -52,7 +58,9 @@ impl Tracer {
 
     #[inline]
     pub fn begin_game(&self, number: u64) {
-        self.0.iter().for_each(|observer| observer.begin_game(number));
+        if let Some(observer) = &self.0 {
+            observer.begin_game(number);
+        }
     }
 
     #[inline]

@@ -5,8 +5,8 @@ use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Moves, Position};
 use crate::source::Result;
 
-/// Progress is reported once in so many moves.
-const BETWEEN_COUNTS: u64 = 1 << 16;
+/// Progress is reported once in this many moves.
+const PROGRESS_INTERVAL: u64 = 1 << 16;
 
 impl Position {
     /// How many sequences of 0, 1, ... `depth` moves can be played from here. Chance's moves count.
@@ -17,12 +17,9 @@ impl Position {
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn perft(&self, depth: usize) -> Result<Vec<u64>> {
-        if depth > self.machine.limits.moves {
-            return Err(Fault::limit(
-                format!("a game has at most {} moves", self.machine.limits.moves),
-                "moves",
-            )
-            .into());
+        let max_moves = self.machine.limits.moves;
+        if depth > max_moves {
+            return Err(Fault::limit(format!("a game has at most {max_moves} moves"), "moves").into());
         }
         let compiled = StateCache::default().attempt(&self.referee, |state| {
             state.load(&self.machine)?;
@@ -44,15 +41,15 @@ struct Level<Saved> {
 
 /// How many sequences of 0, 1, ... `depth` moves can be played. Unless it fails, the state is left as it was.
 ///
-/// It goes depth first on a stack of its own, since a game may be very long. The last ply's moves are
-/// counted and not played.
-pub(crate) fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64>> {
+/// The search is depth first, on a stack of its own since a game may be very long. It uses bulk counting:
+/// the last ply's moves are counted and not played.
+fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64>> {
     let mut counts: Vec<u64> = vec![0; depth + 1];
     counts[0] = 1;
     if depth == 0 {
         return Ok(counts);
     }
-    // The moves at each ply. A list outlives its level, so that its room is reused.
+    // The moves at each ply. A list outlives its level, so that its allocation is reused.
     let mut lists: Vec<Moves<S::Move>> = vec![Moves::default()];
     state.list_moves(&mut lists[0])?;
     counts[1] = lists[0].list.len() as u64;
@@ -60,7 +57,7 @@ pub(crate) fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64
         return Ok(counts);
     }
     let mut line: Vec<Level<S::Saved>> = vec![Level { saved: state.save(), tried: 0 }];
-    let mut uncounted = 0;
+    let mut unreported = 0;
     while let Some(Level { saved, tried }) = line.pop() {
         let ply = line.len() + 1;
         if lists.len() == ply {
@@ -73,9 +70,9 @@ pub(crate) fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64
             state.restore(&saved);
         }
         if ply + 1 == depth {
-            uncounted += moves.len() as u64;
-            if uncounted > BETWEEN_COUNTS {
-                count_work(std::mem::take(&mut uncounted));
+            unreported += moves.len() as u64;
+            if unreported > PROGRESS_INTERVAL {
+                count_work(std::mem::take(&mut unreported));
             }
             for chosen in moves {
                 counts[depth] += state.count_moves(chosen, next)? as u64;

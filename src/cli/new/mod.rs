@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use serde_json::json;
+use serde::Serialize;
 
 use super::arguments::Shared;
 use super::output::{Outcome, print, print_json};
@@ -37,76 +37,80 @@ enum Starter {
         name: PathBuf,
     },
     /// The course: its lessons, examples, exercises and solutions
-    Environment {
+    Course {
         /// The folder to write them in
         #[arg(default_value = "course")]
         folder: PathBuf,
     },
 }
 
+/// What was written, and the commands to try next.
+#[derive(Serialize)]
+struct Created {
+    file: String,
+    next: Vec<String>,
+}
+
 impl New {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let (path, commands) = match self.starter {
-            Starter::Policy { game: name, file } => {
-                let game = shared.game(&name)?;
-                let path = with_extension(file.unwrap_or_else(|| format!("{}_policy", game.name()).into()));
-                let file = for_shell(&path.to_string_lossy());
-                let quoted = for_shell(&name);
-                let conflict_set = " random".repeat(game.players().len() - 1);
-                let commands = vec![
-                    format!("gatta test {file}"),
-                    format!("gatta explain {quoted} {file}"),
-                    format!("gatta match {quoted} {file}{conflict_set} --games 20"),
-                ];
-                create(&path, &policy::starter(&name, &path)?)?;
-                (path, commands)
-            }
-            Starter::Game { name } => {
-                let path = with_extension(name);
-                let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                let file = for_shell(&path.to_string_lossy());
-                let name = name.replace(['-', ' '], "_");
-                if !is_symbol(&name) {
-                    return Err(Error::usage(format!(
-                        "`{name}` cannot name a game; use a word such as `my_game`"
-                    ))
-                    .into());
-                }
-                let commands = vec![
-                    format!("gatta test {file}"),
-                    format!("gatta play {file} human minimax"),
-                    format!("gatta new policy {file}"),
-                ];
-                create(&path, &include_str!("game.template").replace("$NAME", &name))?;
-                (path, commands)
-            }
-            Starter::Environment { folder } => {
-                write_course(&folder)?;
-                let commands = vec![
-                    format!("cd {}", for_shell(&folder.to_string_lossy())),
-                    "gatta run 1_facts.rules".to_owned(),
-                ];
-                (folder, commands)
-            }
+        let created = match self.starter {
+            Starter::Policy { game, file } => new_policy(&game, file, shared)?,
+            Starter::Game { name } => new_game(name)?,
+            Starter::Course { folder } => new_course(&folder)?,
         };
         if shared.json {
-            return print_json(&json!({ "file": path.to_string_lossy(), "next": commands }));
+            return print_json(&serde_json::to_value(created).expect("every key is a string"));
         }
-        print(&format!("wrote {}; now try:\n  {}", path.display(), commands.join("\n  ")))
+        print(&format!("wrote {}; now try:\n  {}", created.file, created.next.join("\n  ")))
     }
 }
 
-fn write_course(folder: &Path) -> Result<()> {
-    fs::create_dir(folder).map_err(|cause| refusal(folder, &cause))?;
+fn new_policy(game_name: &str, file: Option<PathBuf>, shared: &Shared) -> Result<Created> {
+    let game = shared.game(game_name)?;
+    let path = with_extension(file.unwrap_or_else(|| format!("{}_policy", game.name()).into()));
+    create(&path, &policy::starter(game_name, &path)?)?;
+    let file = path.display().to_string();
+    let quoted_file = for_shell(&file);
+    let quoted_game = for_shell(game_name);
+    let opponents = " random".repeat(game.players().len() - 1);
+    let next = vec![
+        format!("gatta test {quoted_file}"),
+        format!("gatta explain {quoted_game} {quoted_file}"),
+        format!("gatta match {quoted_game} {quoted_file}{opponents} --games 20"),
+    ];
+    Ok(Created { file, next })
+}
+
+fn new_game(name: PathBuf) -> Result<Created> {
+    let path = with_extension(name);
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', ' '], "_");
+    if !is_symbol(&name) {
+        return Err(Error::usage(format!("`{name}` cannot name a game; use a word such as `my_game`")));
+    }
+    create(&path, &include_str!("game.template").replace("$NAME", &name))?;
+    let file = path.display().to_string();
+    let quoted_file = for_shell(&file);
+    let next = vec![
+        format!("gatta test {quoted_file}"),
+        format!("gatta play {quoted_file} human minimax"),
+        format!("gatta new policy {quoted_file}"),
+    ];
+    Ok(Created { file, next })
+}
+
+fn new_course(folder: &Path) -> Result<Created> {
+    fs::create_dir(folder).map_err(|cause| write_error(folder, &cause))?;
     for (name, text) in [course::pages(), course::files()].concat() {
         let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|cause| refusal(&path, &cause))?;
+        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|cause| write_error(&path, &cause))?;
         create(&path, text)?;
     }
-    Ok(())
+    let file = folder.display().to_string();
+    let next = vec![format!("cd {}", for_shell(&file)), "gatta run 1_facts.rules".to_owned()];
+    Ok(Created { file, next })
 }
 
-/// Other commands know a file from a bundled name by this.
+/// Other commands tell a file from a bundled name by its `.rules` extension.
 fn with_extension(path: PathBuf) -> PathBuf {
     if path.extension().is_some_and(|extension| extension == "rules") {
         return path;
@@ -116,17 +120,24 @@ fn with_extension(path: PathBuf) -> PathBuf {
     name.into()
 }
 
+/// Quotes a word, if a shell would need that.
 fn for_shell(word: &str) -> String {
     let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {
-    let written = File::create_new(path).map_err(|cause| refusal(path, &cause))?.write_all(text.as_bytes());
-    written.inspect_err(|_| drop(fs::remove_file(path))).map_err(|cause| refusal(path, &cause))
+    let mut file = File::create_new(path).map_err(|cause| write_error(path, &cause))?;
+    if let Err(cause) = file.write_all(text.as_bytes()) {
+        drop(file);
+        // The failure to write is the error to report, even if the partial file cannot be removed.
+        let _ = fs::remove_file(path);
+        return Err(write_error(path, &cause));
+    }
+    Ok(())
 }
 
-fn refusal(path: &Path, cause: &io::Error) -> Error {
+fn write_error(path: &Path, cause: &io::Error) -> Error {
     match cause.kind() {
         ErrorKind::AlreadyExists => Error::usage(format!(
             "`{}` is there already, and is left as it is; give another name",

@@ -13,15 +13,15 @@ use clap::{Args, ValueEnum};
 pub(super) use text::{describe, describe_conflict_set};
 
 use self::filter::Filter;
-use self::writer::{Speaker, Writer};
+use self::writer::{Format, Origin, Writer};
 use crate::compile::Compiled;
-use crate::engine::EventSink;
-use crate::policy::{Observer, Tracer};
+use crate::engine::{Event, EventSink};
+use crate::game::Game;
+use crate::policy::{Observer, Policy, Tracer};
 use crate::source::Result;
-use crate::{Event, Game, Policy};
 
 /// How much of the conflict set `--trace=agenda` lists.
-const MOST_ACTIVATIONS: usize = 10;
+const MAX_ACTIVATIONS: usize = 10;
 
 #[derive(Args)]
 #[command(next_help_heading = "Tracing")]
@@ -52,12 +52,6 @@ enum Detail {
     Agenda,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 impl Trace {
     /// Any of the flags asks for a trace.
     pub fn is_wanted(&self) -> bool {
@@ -65,10 +59,11 @@ impl Trace {
             || self.trace_lookahead
             || self.trace_file.is_some()
             || self.trace_format.is_some()
-            || !(self.trace_rule.is_empty() && self.trace_kind.is_empty())
+            || !self.trace_rule.is_empty()
+            || !self.trace_kind.is_empty()
     }
 
-    /// Whether the trace would land on top of a full screen.
+    /// Whether the trace is written to a terminal, where it would spoil a progress line or a full-screen display.
     pub fn goes_to_terminal(&self) -> bool {
         self.is_wanted() && writer::is_terminal(self.trace_file.as_deref())
     }
@@ -82,8 +77,12 @@ impl Trace {
         game: &'p Game,
         policies: impl IntoIterator<Item = &'p Policy>,
     ) -> Result<Tracer> {
-        let of_policies = policies.into_iter().flat_map(|policy| &policy.rules).map(|rules| &*rules.program);
-        let programs: Vec<&Compiled> = std::iter::once(game.program()).chain(of_policies).collect();
+        let mut programs = vec![game.program()];
+        for policy in policies {
+            if let Some(rules) = &policy.rules {
+                programs.push(&rules.program);
+            }
+        }
         self.open(&programs, Some(game.name()))
     }
 
@@ -98,18 +97,20 @@ impl Trace {
         let file = self.trace_file.as_deref();
         let is_jsonl = file.is_some_and(|file| file.extension().is_some_and(|ending| ending == "jsonl"));
         let format = self.trace_format.unwrap_or(if is_jsonl { Format::Json } else { Format::Text });
-        Ok(Tracer(Some(Arc::new(TracePrinter {
+        let printer = TracePrinter {
             writer: Arc::new(Mutex::new(Writer::open(file, format, filter, game)?)),
-            conflict_set_wanted: (self.trace == Some(Detail::Agenda)).then_some(MOST_ACTIVATIONS),
+            shows_agenda: self.trace == Some(Detail::Agenda),
             shows_look_ahead: self.trace_lookahead,
-        }))))
+        };
+        Ok(Tracer(Some(Arc::new(printer))))
     }
 }
 
+/// Makes event sinks that all share one [`Writer`].
 #[derive(Clone)]
 struct TracePrinter {
     writer: Arc<Mutex<Writer>>,
-    conflict_set_wanted: Option<usize>,
+    shows_agenda: bool,
     shows_look_ahead: bool,
 }
 
@@ -119,29 +120,32 @@ impl TracePrinter {
     }
 
     /// `depth` counts the `after`s that are under way.
-    fn sink(&self, speaker: Speaker, depth: usize) -> EventSink {
+    fn sink(&self, origin: Origin, depth: usize) -> EventSink {
         let tracer = self.clone();
-        let listener = move |event: &Event| tracer.writer().hear(&speaker, depth, event);
-        // Look-ahead spends its caller's steps, so listing its rivals could bring a limit nearer.
-        let conflict_set_wanted = self.conflict_set_wanted.filter(|_| depth == 0);
-        EventSink { conflict_set_wanted, ..EventSink::new(Some(Arc::new(Mutex::new(listener)))) }
+        let listener = move |event: &Event| tracer.writer().add(&origin, depth, event);
+        let mut sink = EventSink::new(Some(Arc::new(Mutex::new(listener))));
+        // Look-ahead spends its caller's steps, so listing its conflict set could make the run reach a limit.
+        if self.shows_agenda && depth == 0 {
+            sink.conflict_set_wanted = Some(MAX_ACTIVATIONS);
+        }
+        sink
     }
 }
 
 impl Observer for TracePrinter {
     fn of_rules(&self) -> EventSink {
-        self.sink(Speaker::default(), 0)
+        self.sink(Origin::default(), 0)
     }
 
     fn of_policy(&self, policy: &Policy, seat: Option<usize>) -> EventSink {
-        let speaker = Speaker {
+        let origin = Origin {
             policy: Some(policy.name().into()),
             player: seat.map(|seat| policy.game.players()[seat].into()),
         };
-        let mut sink = self.sink(speaker.clone(), 0);
-        let tracer = self.clone();
+        let mut sink = self.sink(origin.clone(), 0);
         if self.shows_look_ahead {
-            sink.ahead = Some(Arc::new(move |depth| tracer.sink(speaker.clone(), depth)));
+            let tracer = self.clone();
+            sink.ahead = Some(Arc::new(move |depth| tracer.sink(origin.clone(), depth)));
         }
         sink
     }

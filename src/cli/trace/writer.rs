@@ -2,22 +2,30 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
+#[cfg(unix)]
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::json;
+use clap::ValueEnum;
 
 use super::filter::Filter;
-use super::text::MOST_LOADED;
-use super::{Format, json, text};
+use super::text::MAX_LOADED_SHOWN;
+use super::{json, text};
 use crate::cli::files::{Use, claim};
 use crate::cli::output::{despite_closed_pipe, for_terminal};
+use crate::engine::{Change, Event};
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, reason};
-use crate::{Change, Event};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+}
 
 /// Whose rules are firing. With no policy, they are the game's or the program's.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Speaker {
+pub(super) struct Origin {
     pub policy: Option<Arc<str>>,
     pub player: Option<Arc<str>>,
 }
@@ -31,8 +39,8 @@ pub(super) struct Writer {
     game_name: Option<String>,
     /// Counted from 1, where there can be several.
     game_number: Option<u64>,
-    /// Whom the last heading named.
-    heading: Option<Speaker>,
+    /// The origin that the last heading named.
+    heading: Option<Origin>,
     loading: Option<Loading>,
     /// After one failure nothing more is written.
     failure: Option<io::Error>,
@@ -40,7 +48,8 @@ pub(super) struct Writer {
 
 /// A file's facts arrive one by one, and are written as one event.
 struct Loading {
-    place: Location,
+    location: Location,
+    /// The first few changes. `omitted` counts the rest.
     first: Vec<Change>,
     omitted: usize,
 }
@@ -50,7 +59,7 @@ pub(super) fn is_terminal(file: Option<&Path>) -> bool {
     // Opening a named pipe and closing it again would end it for its reader.
     #[cfg(unix)]
     if let Some(path) = file
-        && !path.metadata().is_ok_and(|it| std::os::unix::fs::FileTypeExt::is_char_device(&it.file_type()))
+        && !path.metadata().is_ok_and(|metadata| metadata.file_type().is_char_device())
     {
         return false;
     }
@@ -73,11 +82,12 @@ fn create(path: &Path) -> Result<File> {
 
 impl Writer {
     pub fn open(file: Option<&Path>, format: Format, filter: Filter, game: Option<&str>) -> Result<Self> {
+        let out: Box<dyn Write + Send> = match file {
+            Some(path) => Box::new(create(path)?),
+            None => Box::new(io::stderr()),
+        };
         Ok(Self {
-            out: match file {
-                Some(path) => Box::new(create(path)?),
-                None => Box::new(io::stderr()),
-            },
+            out,
             is_terminal: is_terminal(file),
             format,
             filter,
@@ -97,57 +107,65 @@ impl Writer {
         }
     }
 
-    pub fn hear(&mut self, speaker: &Speaker, depth: usize, event: &Event) {
-        let Some(event) = self.filter.apply(event).filter(|_| self.failure.is_none()) else { return };
-        if let Event::Changed(changes, Some(place)) = &*event {
-            return self.load(changes, place);
+    pub fn add(&mut self, origin: &Origin, depth: usize, event: &Event) {
+        if self.failure.is_some() {
+            return;
+        }
+        let Some(event) = self.filter.apply(event) else { return };
+        if let Event::Changed(changes, Some(location)) = &*event {
+            self.load(changes, location);
+            return;
         }
         self.finish_loading();
-        self.write(speaker, depth, &event, 0);
+        self.write(origin, depth, &event, 0);
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
         self.finish_loading();
         let Some(cause) = &self.failure else { return Ok(()) };
-        despite_closed_pipe(Err(io::Error::new(
-            cause.kind(),
-            format!("{}, so the trace is cut short", reason(cause)),
-        )))
+        let message = format!("{}, so the trace is cut short", reason(cause));
+        despite_closed_pipe(Err(io::Error::new(cause.kind(), message)))
     }
 
-    fn load(&mut self, changes: &[Change], place: &Location) {
-        if self.loading.as_ref().is_some_and(|loading| loading.place.file() != place.file()) {
+    fn load(&mut self, changes: &[Change], location: &Location) {
+        if self.loading.as_ref().is_some_and(|loading| loading.location.file() != location.file()) {
             self.finish_loading();
         }
         let loading = self.loading.get_or_insert_with(|| Loading {
-            place: place.clone(),
+            location: location.clone(),
             first: Vec::new(),
             omitted: 0,
         });
-        let (shown, rest) = changes.split_at(changes.len().min(MOST_LOADED - loading.first.len()));
+        let (shown, rest) = changes.split_at(changes.len().min(MAX_LOADED_SHOWN - loading.first.len()));
         loading.first.extend_from_slice(shown);
         loading.omitted += rest.len();
     }
 
     fn finish_loading(&mut self) {
-        if let Some(Loading { place, first, omitted }) = self.loading.take() {
-            self.write(&Speaker::default(), 0, &Event::Changed(first, Some(place)), omitted);
+        if let Some(Loading { location, first, omitted }) = self.loading.take() {
+            self.write(&Origin::default(), 0, &Event::Changed(first, Some(location)), omitted);
         }
     }
 
-    fn write(&mut self, speaker: &Speaker, depth: usize, event: &Event, omitted: usize) {
+    fn write(&mut self, origin: &Origin, depth: usize, event: &Event, omitted: usize) {
         let written = match self.format {
             Format::Json => {
-                let policy = speaker.policy.as_deref();
-                let player = speaker.player.as_deref();
-                let context =
-                    json!({ "game": self.game_number, "policy": policy, "player": player, "depth": depth });
+                let context = json::Context {
+                    game: self.game_number,
+                    policy: origin.policy.as_deref(),
+                    player: origin.player.as_deref(),
+                    depth,
+                };
                 json::line(event, context, omitted) + "\n"
             }
             Format::Text => {
-                let mut written = self.new_heading(speaker).unwrap_or_default();
+                let mut written = self.new_heading(origin).unwrap_or_default();
                 let margin = "| ".repeat(depth);
-                written.extend(text::numbered(event, omitted).lines().flat_map(|line| [&margin, line, "\n"]));
+                for line in text::numbered(event, omitted).lines() {
+                    written += &margin;
+                    written += line;
+                    written += "\n";
+                }
                 written
             }
         };
@@ -156,12 +174,15 @@ impl Writer {
         }
     }
 
-    /// In a game, a line that says whose events follow, unless the last one still does.
-    fn new_heading(&mut self, speaker: &Speaker) -> Option<String> {
-        let game = self.game_name.as_ref().filter(|_| self.heading.as_ref() != Some(speaker))?;
-        self.heading = Some(speaker.clone());
+    /// In a game, a line that says whose events follow, unless the last heading still applies.
+    fn new_heading(&mut self, origin: &Origin) -> Option<String> {
+        let game = self.game_name.as_ref()?;
+        if self.heading.as_ref() == Some(origin) {
+            return None;
+        }
+        self.heading = Some(origin.clone());
         let number = self.game_number.map_or(String::new(), |number| format!("game {number}: "));
-        Some(match (&speaker.policy, &speaker.player) {
+        Some(match (&origin.policy, &origin.player) {
             (Some(policy), Some(player)) => format!("== {number}policy {policy}, as {player}\n"),
             (Some(policy), None) => format!("== {number}policy {policy}\n"),
             (None, _) => format!("== {number}rules of {game}\n"),

@@ -1,204 +1,204 @@
 //! Alpha-beta and expectimax, by iterative deepening: the search goes one move deeper at a time, so that
 //! there is always a move to play when the budget ends.
 
+mod config;
 mod minimax;
-mod stake;
+mod score;
 mod table;
-mod worth;
+mod win_value;
 
-use super::budget::{Budget, Stop};
-use super::{Aim, Findings};
+use super::budget::{Abort, Budget};
+use super::findings::Findings;
+use super::objective::Objective;
 use crate::compile::SearchModel;
 use crate::game::SearchState;
 use crate::source::Result;
-use minimax::{MOST_PLIES, Minimax};
-use worth::{WIDE_OPEN, Window, Worth};
+pub(crate) use config::{Config, Wanted};
+use minimax::{MAX_PLIES, Minimax};
+use score::{FULL_WINDOW, Score, Window};
 
-/// What a search must know of its game and its purpose.
-#[derive(Clone, Copy)]
-pub(crate) struct Flags {
-    pub aim: Aim,
-    /// Whether the game's actions call `random`.
-    pub draws: bool,
-    /// Whether the game has `chance` moves.
-    pub has_chance: bool,
-    pub wanted: Wanted,
-}
-
-/// What a search is to find.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Wanted {
-    Move,
-    /// Every move that is as good as the best.
-    EveryTie,
-    /// The best move, each move's value, and the expected line.
-    Values,
-}
-
-/// Picks among `candidates`, which are places among the state's moves, in the order that breaks ties.
-/// `scores` are what the policy's rules gave. They decide only which moves are tried first.
+/// Picks among `candidates`, which are indexes into the state's moves, in the order that breaks ties.
+/// `rule_scores` are what the policy's rules gave each move, and decide only which moves are tried first.
 /// The state is left as it was.
 pub(crate) fn search<S: SearchState>(
     state: &mut S,
     model: &SearchModel,
     candidates: &[usize],
-    scores: &[f64],
+    rule_scores: &[f64],
     budget: Budget,
-    flags: Flags,
+    config: Config,
 ) -> Result<Findings> {
-    let mut minimax = Minimax::new(state, model, budget, flags);
+    let mut minimax = Minimax::new(state, model, budget, config);
     minimax.state.list_moves(&mut minimax.levels[0].moves)?;
     let start = minimax.state.save();
-    let mut root = Root { minimax, start, candidates, scores, flags };
+    let mut root = Root { minimax, start, candidates, rule_scores, config };
     let findings = root.search();
     root.minimax.state.release(root.start);
     findings
 }
 
-/// The position that is to be decided. Its moves are those of the first level.
+/// The position that is to be decided. Its moves are those of level 0.
 struct Root<'a, S: SearchState> {
     minimax: Minimax<'a, S>,
     start: S::Saved,
     candidates: &'a [usize],
-    scores: &'a [f64],
-    flags: Flags,
+    rule_scores: &'a [f64],
+    config: Config,
 }
 
 impl<S: SearchState> Root<'_, S> {
     fn search(&mut self) -> Result<Findings> {
         let model = self.minimax.model;
-        let mut findings = Findings::of(model.method, self.candidates[0]);
+        let mut findings = Findings::new(model.method, self.candidates[0]);
         for depth in 1..=model.depth {
-            let horizons = self.minimax.horizons;
-            let mut deepened = self.deepen(depth, &mut findings.best[0], findings.depth.is_some());
-            while deepened.is_ok() && self.minimax.raise_stake() {
-                deepened = self.deepen(depth, &mut findings.best[0], true);
+            let horizon_hits = self.minimax.horizon_hits;
+            let has_searched = findings.depth.is_some();
+            let mut searched = self.search_to(depth, &mut findings.best[0], has_searched);
+            while searched.is_ok() && self.minimax.raise_win_value() {
+                searched = self.search_to(depth, &mut findings.best[0], true);
             }
-            let Some(worth) = finished(deepened)? else { break };
+            let Some(score) = unless_spent(searched)? else { break };
             findings.depth = Some(depth);
-            // The first win that is found is the soonest.
-            let is_won = worth.result == 1.0 && self.flags.aim == Aim::Winning;
-            if self.minimax.horizons == horizons || is_won && !self.flags.has_chance {
+            let saw_whole_tree = self.minimax.horizon_hits == horizon_hits;
+            // Without chance, the first win that deepening finds is the quickest.
+            let has_quickest_win =
+                score.is_win() && self.config.objective == Objective::Win && !self.config.has_chance;
+            if saw_whole_tree || has_quickest_win {
                 break;
             }
         }
         findings.work = self.minimax.budget.spent;
-        if self.flags.wanted != Wanted::Move {
-            self.look_closer(&mut findings)?;
+        if self.config.wanted != Wanted::Move {
+            self.score_every_move(&mut findings)?;
         }
         findings.total_work += self.minimax.budget.spent;
         Ok(findings)
     }
 
+    /// The candidates to try, by the policy's `order` and then by its rules' scores.
     fn shortlist(&mut self, depth: u32) -> Result<Vec<usize>> {
-        let mut places = self.candidates.to_vec();
-        places.sort_by(|&a, &b| self.scores[b].total_cmp(&self.scores[a]).then(a.cmp(&b)));
-        self.minimax.levels[0].places = places;
-        self.minimax.shortlist(depth)?;
-        Ok(std::mem::take(&mut self.minimax.levels[0].places))
+        let mut indexes = self.candidates.to_vec();
+        indexes.sort_by(|&a, &b| self.rule_scores[b].total_cmp(&self.rule_scores[a]).then(a.cmp(&b)));
+        self.minimax.levels[0].shortlist = indexes;
+        self.minimax.order_shortlist(depth)?;
+        Ok(std::mem::take(&mut self.minimax.levels[0].shortlist))
     }
 
-    fn value_of(&mut self, place: usize, depth: u32, window: &Window) -> Result<Worth, Stop> {
-        let chosen = self.minimax.levels[0].moves.list[place].clone();
-        self.minimax.value_of(&self.start, &chosen, false, depth, window)
+    fn score_move(&mut self, index: usize, depth: u32, window: &Window) -> Result<Score, Abort> {
+        let chosen = self.minimax.levels[0].moves.list[index].clone();
+        self.minimax.score_move(&self.start, &chosen, false, depth, window)
     }
 
-    /// The best move so far is tried first, so whatever replaces it before the budget ends is better still.
-    fn deepen(&mut self, depth: u32, best: &mut usize, has_searched: bool) -> Result<Worth, Stop> {
-        let mut places = self.shortlist(depth)?;
-        match places.iter().position(|place| place == best) {
-            Some(at) if has_searched => places[..=at].rotate_right(1),
-            _ => *best = places[0],
+    /// One iteration of deepening. The best move so far is tried first, so any move that replaces it
+    /// before the budget ends is better still.
+    fn search_to(&mut self, depth: u32, best: &mut usize, has_searched: bool) -> Result<Score, Abort> {
+        let mut indexes = self.shortlist(depth)?;
+        match indexes.iter().position(|index| index == best) {
+            Some(at) if has_searched => indexes[..=at].rotate_right(1),
+            _ => *best = indexes[0],
         }
         let candidates = self.candidates;
-        let rank = |place: usize| candidates.iter().position(|&candidate| candidate == place);
-        let mut highest = Worth::LEAST;
-        for place in places {
-            let wins_a_tie = rank(place) < rank(*best);
-            let window = Window { low: if wins_a_tie { highest.just_below() } else { highest }, ..WIDE_OPEN };
-            let worth = self.value_of(place, depth, &window)?;
-            if worth > highest || wins_a_tie && worth == highest {
-                highest = worth;
-                *best = place;
+        let rank = |index: usize| candidates.iter().position(|&candidate| candidate == index);
+        let mut highest = Score::MIN;
+        for index in indexes {
+            let wins_a_tie = rank(index) < rank(*best);
+            let alpha = if wins_a_tie { highest.just_below() } else { highest };
+            let score = self.score_move(index, depth, &Window { alpha, beta: Score::MAX })?;
+            if score > highest || wins_a_tie && score == highest {
+                highest = score;
+                *best = index;
             }
         }
         Ok(highest)
     }
 
-    /// Pruning shows only that the other moves are no better. This finds what each is worth, and the expected line.
-    fn look_closer(&mut self, findings: &mut Findings) -> Result<()> {
-        const LEAST_WORK: u64 = 300_000;
+    /// Pruning shows only that the other moves are no better than the best. This finds the exact score
+    /// of each, and then either the moves that tie or the principal variation.
+    fn score_every_move(&mut self, findings: &mut Findings) -> Result<()> {
+        const MIN_WORK: u64 = 300_000;
         let Some(reached) = findings.depth else { return Ok(()) };
-        let wants_every_tie = self.flags.wanted == Wanted::EveryTie;
+        let wants_every_tie = self.config.wanted == Wanted::EveryTie;
         let chosen = findings.best[0];
-        let mut worths: Vec<Option<Worth>> = vec![None; self.minimax.levels[0].moves.list.len()];
-        self.renew_budget(LEAST_WORK + 10 * findings.work, findings);
-        let mut places = self.shortlist(reached)?;
-        places.sort_by_key(|&place| place != chosen);
+        let mut scores: Vec<Option<Score>> = vec![None; self.minimax.levels[0].moves.list.len()];
+        self.extend_budget(MIN_WORK + 10 * findings.work, findings);
+        let mut indexes = self.shortlist(reached)?;
+        indexes.sort_by_key(|&index| index != chosen);
         // A win ends the deepening early, and the other moves may need the rest of the depth.
-        let last = if wants_every_tie { reached } else { self.minimax.model.depth };
-        for depth in reached..=last {
-            let horizons = self.minimax.horizons;
-            for &place in &places {
-                if !worths[place].is_some_and(Worth::is_certain) {
-                    worths[place] = finished(self.value_of(place, depth, &WIDE_OPEN))?.or(worths[place]);
+        let max_depth = if wants_every_tie { reached } else { self.minimax.model.depth };
+        for depth in reached..=max_depth {
+            let horizon_hits = self.minimax.horizon_hits;
+            for &index in &indexes {
+                if scores[index].is_some_and(Score::is_certain) {
+                    continue;
+                }
+                if let Some(score) = unless_spent(self.score_move(index, depth, &FULL_WINDOW))? {
+                    scores[index] = Some(score);
                 }
             }
-            let is_won = worths[chosen].is_some_and(|worth| worth.result == 1.0);
-            if self.minimax.horizons == horizons || !is_won {
+            let saw_whole_tree = self.minimax.horizon_hits == horizon_hits;
+            if saw_whole_tree || !scores[chosen].is_some_and(Score::is_win) {
                 break;
             }
         }
         if wants_every_tie {
-            let is_tied = |place: usize| worths[place].is_some() && worths[place] == worths[chosen];
-            findings.best = (0..worths.len()).filter(|&place| place == chosen || is_tied(place)).collect();
+            let is_tied = |index: usize| scores[index].is_some() && scores[index] == scores[chosen];
+            findings.best = (0..scores.len()).filter(|&index| index == chosen || is_tied(index)).collect();
             return Ok(());
         }
-        let aim = self.flags.aim;
-        findings.values = worths.iter().map(|worth| worth.map(|worth| worth.described(aim))).collect();
-        self.renew_budget(LEAST_WORK + findings.work, findings);
-        let followed = finished(self.follow(chosen, reached, &mut findings.line));
+        let describe = |score: Score| (score.as_number(), score.in_words(self.config.objective));
+        findings.values = scores.iter().map(|score| score.map(describe)).collect();
+        self.extend_budget(MIN_WORK + findings.work, findings);
+        let followed = self.follow_principal_variation(chosen, reached, &mut findings.line);
         self.minimax.state.restore(&self.start);
-        followed.map(drop)
+        unless_spent(followed)?;
+        Ok(())
     }
 
     /// Starts a new budget, and adds what the last one spent to the total.
-    fn renew_budget(&mut self, work: u64, findings: &mut Findings) {
+    fn extend_budget(&mut self, allowance: u64, findings: &mut Findings) {
         findings.total_work += self.minimax.budget.spent;
-        self.minimax.budget = Budget::of(work);
+        self.minimax.budget = self.minimax.budget.extension(allowance);
     }
 
-    /// Plays the best move for each player in turn, and chance's likeliest. The first level's moves go with it.
-    fn follow(&mut self, mut place: usize, mut depth: u32, line: &mut Vec<String>) -> Result<(), Stop> {
+    /// Plays each player's best move in turn, and chance's likeliest. It overwrites the moves of level 0.
+    fn follow_principal_variation(
+        &mut self,
+        mut index: usize,
+        mut depth: u32,
+        line: &mut Vec<String>,
+    ) -> Result<(), Abort> {
         let minimax = &mut self.minimax;
         loop {
             let moves = &mut minimax.levels[0].moves;
-            let chosen = moves.list[place].clone();
+            let chosen = moves.list[index].clone();
             let is_chance = moves.is_chance;
             line.push(minimax.state.write(&chosen));
             minimax.state.play_ahead(&chosen, is_chance, 0, Some(moves))?;
-            depth -= u32::from(!is_chance);
-            if depth == 0 || moves.list.is_empty() || line.len() > MOST_PLIES {
+            if !is_chance {
+                depth -= 1;
+            }
+            if depth == 0 || moves.list.is_empty() || line.len() > MAX_PLIES {
                 return Ok(());
             }
             if moves.is_chance {
                 let odds = moves.odds();
-                place = (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0);
+                // `max_by` gives the last of equals, and the first is wanted.
+                index = (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0);
             } else {
                 let here = minimax.state.save();
-                let best = minimax.best(&here, depth, WIDE_OPEN, None);
+                let best = minimax.best_move(&here, depth, FULL_WINDOW, None);
                 minimax.state.release(here);
-                place = best?.1;
+                index = best?.index;
             }
         }
     }
 }
 
 /// `None` if the budget ended first.
-fn finished<T>(result: Result<T, Stop>) -> Result<Option<T>> {
+fn unless_spent<T>(result: Result<T, Abort>) -> Result<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),
-        Err(Stop::Spent) => Ok(None),
-        Err(Stop::Failed(error)) => Err(*error),
+        Err(Abort::BudgetSpent) => Ok(None),
+        Err(Abort::Failed(error)) => Err(*error),
     }
 }

@@ -2,152 +2,151 @@
 
 use std::cell::Cell;
 
-use super::worth::{Window, Worth};
+use super::score::{Score, Window};
 use crate::search::key_map::KeyMap;
 use crate::value::mix;
 
-/// When the table holds this many positions, it starts again.
-const MOST_REMEMBERED: usize = 1 << 20;
+/// When the table holds this many entries, it is emptied.
+const MAX_ENTRIES: usize = 1 << 20;
 
-/// A table with room for more than this is freed when its search ends. That is about 13 MB.
-const MOST_KEPT: usize = 1 << 18;
+/// A table with a greater capacity is freed when its search ends. This is about 13 MB.
+const MAX_REUSED_CAPACITY: usize = 1 << 18;
 
 thread_local! {
-    /// An empty map, whose room the thread's next search reuses.
-    static SPARE: Cell<KeyMap<Known>> = Cell::default();
+    /// An empty map, whose allocation the thread's next search reuses.
+    static SPARE: Cell<KeyMap<Entry>> = Cell::default();
 }
 
-/// What a search has found of the positions that it has seen. No entry pushes out another, so the
+/// A transposition table: the score, or a bound on it, and the best move of each position that has been searched.
+///
+/// It is a hash map of whole keys, with no replacement scheme. No entry evicts another position's, so the
 /// nodes that a search visits do not depend on the values of the keys.
-pub(super) struct Transpositions {
-    /// The latest result for each position. Results for one [`Horizon`] are filed under altered keys.
-    known: KeyMap<Known>,
-    most: usize,
-    /// Whether a position has been met at two depths. Its results must then not replace each other,
-    /// or the search would be exponential in a game of a few positions.
+pub(super) struct TranspositionTable {
+    /// The latest entry for each position. An entry that is kept for one [`Horizon`] has a salted key.
+    entries: KeyMap<Entry>,
+    max_entries: usize,
+    /// Whether a position has been met at two depths. Its entries must then not replace each other,
+    /// or the search would take exponential time in a game of a few positions.
     has_repeats: bool,
-    /// Whether any result depends on its ply.
-    has_cuts: bool,
+    /// Whether any entry holds only at its own ply.
+    has_truncations: bool,
 }
 
 /// How far a search from a position can look.
 #[derive(Clone, Copy)]
 pub(super) struct Horizon {
     pub depth: u32,
-    /// This matters only where a run of chance's moves is cut off.
+    /// The distance from the root. It matters only where a line is truncated at `MAX_PLIES`.
     pub ply: usize,
 }
 
 /// What the table says of a position.
 pub(super) enum Lookup {
-    Settled {
-        worth: Worth,
-        is_whole: bool,
-        is_cut: bool,
-    },
-    /// With the place of the best move, if it has been searched.
-    Open(Option<usize>),
+    /// The position need not be searched.
+    Hit { score: Score, is_exhaustive: bool, is_truncated: bool },
+    /// The position must be searched. `best_move` is from an earlier search of it, if there was one.
+    Miss { best_move: Option<usize> },
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Known {
-    pub worth: Worth,
-    /// Whether the position is worth at least that.
+pub(super) struct Entry {
+    pub score: Score,
+    /// An exact score is both a lower and an upper bound.
     pub is_lower_bound: bool,
-    /// Whether it is worth at most that.
     pub is_upper_bound: bool,
-    /// Whether every line ended within the depth.
-    pub is_whole: bool,
+    /// Whether every line ended within the depth, so that a deeper search would find the same.
+    pub is_exhaustive: bool,
     /// No search is deeper than `DEEPEST_SEARCH`, which fits.
     pub depth: u8,
-    /// The place of the best move.
-    pub best: u32,
+    /// An index into the position's moves.
+    pub best_move: u32,
 }
 
 const _: () = assert!(crate::compile::DEEPEST_SEARCH <= u8::MAX as u32);
 
-impl Transpositions {
-    pub fn new(room: usize) -> Self {
+impl TranspositionTable {
+    pub fn new(max_bytes: usize) -> Self {
         // A hash table that has just doubled is less than half full, and the old one is not yet freed.
-        let most = MOST_REMEMBERED.min(room / (3 * size_of::<(u128, Known)>()));
-        let known = SPARE.try_with(Cell::take).unwrap_or_default();
-        Self { known, most, has_repeats: false, has_cuts: false }
+        let max_entries = MAX_ENTRIES.min(max_bytes / (3 * size_of::<(u128, Entry)>()));
+        let entries = SPARE.try_with(Cell::take).unwrap_or_default();
+        Self { entries, max_entries, has_repeats: false, has_truncations: false }
     }
 
     pub fn clear(&mut self) {
-        self.known.clear();
+        self.entries.clear();
     }
 
     #[inline]
-    pub fn look_up(&mut self, key: u128, horizon: Horizon, wanted: &Window) -> Lookup {
-        let mut best: Option<usize> = None;
-        if let Some(known) = self.known.get(&key) {
-            if let Some(worth) = known.settles(horizon.depth, wanted) {
-                return Lookup::Settled { worth, is_whole: known.is_whole, is_cut: false };
+    pub fn look_up(&mut self, key: u128, horizon: Horizon, window: &Window) -> Lookup {
+        let mut best_move: Option<usize> = None;
+        if let Some(entry) = self.entries.get(&key) {
+            if let Some(score) = entry.usable_score(horizon.depth, window) {
+                return Lookup::Hit { score, is_exhaustive: entry.is_exhaustive, is_truncated: false };
             }
-            self.has_repeats |= u32::from(known.depth) > horizon.depth;
-            best = Some(known.best as usize);
+            self.has_repeats |= u32::from(entry.depth) > horizon.depth;
+            best_move = Some(entry.best_move as usize);
         }
-        if self.has_repeats || self.has_cuts {
-            for is_cut in [false, true] {
-                if let Some(known) = self.known.get(&horizon.alter(key, is_cut))
-                    && let Some(worth) = known.settles(horizon.depth, wanted)
+        if self.has_repeats || self.has_truncations {
+            for is_truncated in [false, true] {
+                if let Some(entry) = self.entries.get(&horizon.salt(key, is_truncated))
+                    && let Some(score) = entry.usable_score(horizon.depth, window)
                 {
-                    return Lookup::Settled { worth, is_whole: known.is_whole, is_cut };
+                    return Lookup::Hit { score, is_exhaustive: entry.is_exhaustive, is_truncated };
                 }
             }
         }
-        Lookup::Open(best)
+        Lookup::Miss { best_move }
     }
 
-    /// `is_cut` says that the result holds only at this ply.
+    /// `is_truncated` says that a line reached `MAX_PLIES`, so that the entry holds only at this ply.
     #[inline]
-    pub fn insert(&mut self, key: u128, horizon: Horizon, is_cut: bool, known: Known) {
-        if self.known.len() >= self.most {
-            self.known.clear();
+    pub fn insert(&mut self, key: u128, horizon: Horizon, is_truncated: bool, entry: Entry) {
+        if self.entries.len() >= self.max_entries {
+            self.entries.clear();
         }
-        self.has_cuts |= is_cut;
-        if !is_cut {
-            self.known.insert(key, known);
+        self.has_truncations |= is_truncated;
+        if !is_truncated {
+            self.entries.insert(key, entry);
         }
-        if is_cut || self.has_repeats {
-            self.known.insert(horizon.alter(key, is_cut), known);
+        if is_truncated || self.has_repeats {
+            self.entries.insert(horizon.salt(key, is_truncated), entry);
         }
     }
 }
 
 impl Horizon {
-    fn alter(self, key: u128, is_cut: bool) -> u128 {
-        let ply = if is_cut { self.ply as u64 + 1 } else { 0 };
+    /// Mixes the depth into a key, and for a truncated search the ply too.
+    fn salt(self, key: u128, is_truncated: bool) -> u128 {
+        let ply = if is_truncated { self.ply as u64 + 1 } else { 0 };
         let low = mix(mix(key as u64, self.depth.into()), ply);
         key >> 64 << 64 | u128::from(low)
     }
 }
 
-impl Drop for Transpositions {
+impl Drop for TranspositionTable {
     fn drop(&mut self) {
-        if self.known.capacity() <= MOST_KEPT {
-            self.known.clear();
-            // A thread that is ending has no next search.
-            let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.known)));
+        if self.entries.capacity() <= MAX_REUSED_CAPACITY {
+            self.entries.clear();
+            // This fails only on a thread that is ending, which has no next search.
+            let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.entries)));
         }
     }
 }
 
-impl Known {
-    /// A value to give for the position, if this says enough.
+impl Entry {
+    /// The score, if it is exact or is a bound that falls outside the window.
     #[inline]
-    fn settles(&self, depth: u32, wanted: &Window) -> Option<Worth> {
-        // A deeper result is not used in place of a shallower one, so a value never depends on the order of the search.
+    fn usable_score(&self, depth: u32, window: &Window) -> Option<Score> {
+        // A deeper entry is not used in place of a shallower one, so a score never depends on the order of the search.
         let searched = u32::from(self.depth);
-        if searched != depth && !(self.is_whole && searched < depth) {
+        if searched != depth && !(self.is_exhaustive && searched < depth) {
             return None;
         }
-        let low = if self.is_lower_bound { self.worth } else { Worth::LEAST };
-        let high = if self.is_upper_bound { self.worth } else { Worth::GREATEST };
-        if low == high || low >= wanted.high {
-            return Some(low);
+        let lower = if self.is_lower_bound { self.score } else { Score::MIN };
+        let upper = if self.is_upper_bound { self.score } else { Score::MAX };
+        if lower == upper || lower >= window.beta {
+            return Some(lower);
         }
-        (high <= wanted.low).then_some(high)
+        if upper <= window.alpha { Some(upper) } else { None }
     }
 }

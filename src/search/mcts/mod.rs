@@ -3,10 +3,11 @@
 mod rollout;
 mod tree;
 
-pub(crate) use rollout::Guide;
+pub(crate) use rollout::RolloutPolicy;
 
-use super::budget::{Budget, Stop};
-use super::{Aim, Findings};
+use super::budget::{Abort, Budget};
+use super::findings::Findings;
+use super::objective::Objective;
 use crate::compile::SearchModel;
 use crate::eval::Stream;
 use crate::game::{GameState, Length, Moves, play_chance, play_listed};
@@ -16,36 +17,36 @@ use tree::{NodeId, ROOT, Tree};
 
 /// What a search must know of its game and its purpose.
 #[derive(Clone, Copy)]
-pub(crate) struct Flags {
-    pub aim: Aim,
+pub(crate) struct Config {
+    pub objective: Objective,
     /// Whether the game's actions call `random`.
-    pub draws: bool,
-    /// Whether to give each move's value and the expected line, and not just a move.
+    pub calls_random: bool,
+    /// Whether to give each move's value and the principal variation, and not just a move.
     pub is_thorough: bool,
-    /// Of the real game, since the `moves` limit holds for that and a playout together.
+    /// The length of the real game, since the `moves` limit holds for the game and a playout together.
     pub length: Length,
 }
 
-/// Picks among `candidates`, which are places among the state's moves. Every draw comes from `seed`.
+/// Picks among `candidates`, which are indexes into the state's moves. Every random draw comes from `seed`.
 /// Unless it fails, the state is left as it was.
 pub(crate) fn search<'a, S: GameState>(
     state: &'a mut S,
     model: &SearchModel,
     candidates: &[usize],
     seed: u64,
-    guide: Option<&'a mut dyn Guide<S>>,
+    policy: Option<&'a mut dyn RolloutPolicy<S>>,
     mut budget: Budget,
-    flags: Flags,
+    config: Config,
 ) -> Result<Findings> {
     let mut root_moves: Moves<S::Move> = Moves::default();
     state.list_moves(&mut root_moves)?;
     let root = state.key();
     let start = state.save();
     let mut uct = Uct {
-        tree: Tree::new(root, candidates, model.exploration, flags.aim, budget.room),
-        rollouts: Rollouts::new(guide, flags.aim, state.seats()),
+        tree: Tree::new(root, candidates, model.exploration, config.objective, budget.max_bytes),
+        rollouts: Rollouts::new(policy, config.objective, state.seats()),
         state,
-        flags,
+        config,
         random: Stream::new(&[seed]),
         root_moves,
         moves: Moves::default(),
@@ -53,44 +54,46 @@ pub(crate) fn search<'a, S: GameState>(
     };
     loop {
         match budget.spend() {
-            Ok(()) => uct.play_once(&budget)?,
-            Err(Stop::Spent) => break,
-            Err(Stop::Failed(error)) => return Err(*error),
+            Ok(()) => uct.iterate(&budget)?,
+            Err(Abort::BudgetSpent) => break,
+            Err(Abort::Failed(error)) => return Err(*error),
         }
         uct.state.restore(&start);
     }
-    let best = uct.tree.favourite(ROOT).map_or(candidates[0], |edge| edge.place as usize);
-    let mut findings =
-        Findings { work: budget.spent, total_work: budget.spent, ..Findings::of(model.method, best) };
-    if flags.is_thorough {
+    let best = uct.tree.most_visited(ROOT).map_or(candidates[0], |edge| edge.move_index as usize);
+    let mut findings = Findings::new(model.method, best);
+    findings.work = budget.spent;
+    findings.total_work = budget.spent;
+    if config.is_thorough {
         findings.values = vec![None; uct.root_moves.list.len()];
         for edge in uct.tree.edges[..candidates.len()].iter().filter(|edge| edge.visits > 0) {
-            let words = format!("a mean of {:.3} in {} playouts", edge.mean(), edge.visits);
-            findings.values[edge.place as usize] = Some((edge.mean(), words));
+            let words = format!("a mean of {:.3} in {} playouts", edge.mean, edge.visits);
+            findings.values[edge.move_index as usize] = Some((edge.mean, words));
         }
-        findings.line = uct.expected_line()?;
+        findings.line = uct.principal_variation()?;
         uct.state.restore(&start);
     }
     uct.state.release(start);
     Ok(findings)
 }
 
-/// UCT: each playout goes down the tree by the moves with the greatest upper confidence bounds, adds the
-/// first position that is new, plays on to the end, and credits the moves on the way with the result.
+/// UCT, which is Monte Carlo tree search with the UCB1 rule. Each playout has four steps. *Selection* goes
+/// down the tree by the moves with the greatest upper confidence bounds. *Expansion* adds the first position
+/// that is new. The *rollout* plays on to the end. *Backpropagation* adds the reward to each selected move.
 /// A playout allocates nothing but the tree's growth.
 struct Uct<'a, S: GameState> {
     state: &'a mut S,
     tree: Tree,
     rollouts: Rollouts<'a, S>,
-    flags: Flags,
+    config: Config,
     random: Stream,
     root_moves: Moves<S::Move>,
-    /// Those of the position that the playout has reached, once it has left the root.
+    /// The moves of the position that the playout has reached, once it has left the root.
     moves: Moves<S::Move>,
     path: Vec<Step>,
 }
 
-/// A move of a playout that is in the tree.
+/// A move that the current playout selected in the tree.
 struct Step {
     node: NodeId,
     edge: usize,
@@ -98,38 +101,38 @@ struct Step {
 }
 
 impl<S: GameState> Uct<'_, S> {
-    fn play_once(&mut self, budget: &Budget) -> Result<()> {
-        // The real game's stream is in the state, and must not be seen.
+    fn iterate(&mut self, budget: &Budget) -> Result<()> {
+        // The state holds the real game's stream, which would let the search foresee chance.
         *self.state.random() = Stream::new(&[self.random.seed()]);
         let length = self.descend()?;
         let seed = self.random.seed();
         if let Some(rewards) = self.rollouts.play(self.state, &mut self.moves, length, seed, budget)? {
-            self.tree.widen_range(rewards[0]);
+            self.tree.record_reward(rewards[0]);
             for step in &self.path {
-                self.tree.credit(step.node, step.edge, rewards[step.seat]);
+                self.tree.back_up(step.node, step.edge, rewards[step.seat]);
             }
         }
         Ok(())
     }
 
-    /// Stops at the end of the game, at a position that has come round again, or at a new one, which it adds.
+    /// Selection and expansion. It stops at the end of the game, at a repeated position, or at one with no edges yet.
     fn descend(&mut self) -> Result<Length> {
-        let mut length = self.flags.length;
+        let mut length = self.config.length;
         let mut node = ROOT;
         self.path.clear();
         loop {
-            let edge = self.tree.most_promising(node);
+            let edge = self.tree.select(node);
             let moves = if self.path.is_empty() { &self.root_moves } else { &self.moves };
-            let chosen = moves.list[self.tree.edges[edge].place as usize].clone();
+            let chosen = moves.list[self.tree.edges[edge].move_index as usize].clone();
             self.path.push(Step { node, edge, seat: self.state.turn() });
             length.count(false)?;
             self.state.play(&chosen, Some(&mut self.moves))?;
-            let is_certain = !self.flags.draws && !self.moves.is_chance;
+            let is_deterministic = !self.config.calls_random && !self.moves.is_chance;
             play_chance(self.state, &mut self.moves, &mut length)?;
             if self.state.is_over() {
                 return Ok(length);
             }
-            let Some(next) = self.follow(edge, is_certain) else { return Ok(length) };
+            let Some(next) = self.follow(edge, is_deterministic) else { return Ok(length) };
             if self.tree.edges_of(next).is_empty() {
                 self.tree.expand(next, self.moves.list.len(), &mut self.random);
             }
@@ -140,9 +143,9 @@ impl<S: GameState> Uct<'_, S> {
         }
     }
 
-    /// The node of the position that an edge has just led to. `None` if it is new, and then it is added.
+    /// The node of the position that an edge has just led to. If the position is new, this adds it and gives `None`.
     #[inline]
-    fn follow(&mut self, edge: usize, is_certain: bool) -> Option<NodeId> {
+    fn follow(&mut self, edge: usize, is_deterministic: bool) -> Option<NodeId> {
         let target = self.tree.edges[edge].target;
         if target != ROOT {
             return Some(target);
@@ -150,26 +153,29 @@ impl<S: GameState> Uct<'_, S> {
         let key = self.state.key();
         let found = self.tree.find(key);
         let target = found.or_else(|| self.tree.add(key));
-        if is_certain {
+        if is_deterministic {
             self.tree.edges[edge].target = target.unwrap_or(ROOT);
         }
         found
     }
 
-    /// The most visited moves, up to the first that chance has a hand in.
-    fn expected_line(&mut self) -> Result<Vec<String>> {
-        const LONGEST: usize = 20;
-        let mut length = self.flags.length;
+    /// The most visited moves, up to the first whose result depends on chance.
+    fn principal_variation(&mut self) -> Result<Vec<String>> {
+        const MAX_LENGTH: usize = 20;
+        let mut length = self.config.length;
         let mut line: Vec<String> = Vec::new();
         self.moves.copy_from(&self.root_moves);
         while let Some(node) = self.tree.find(self.state.key()) {
-            let Some(edge) = self.tree.favourite(node).filter(|edge| edge.visits > 0) else { break };
-            let place = edge.place as usize;
-            line.push(self.state.write(&self.moves.list[place]));
-            if self.flags.draws || line.len() == LONGEST {
+            let Some(edge) = self.tree.most_visited(node) else { break };
+            if edge.visits == 0 {
                 break;
             }
-            play_listed(self.state, &mut self.moves, place, &mut length)?;
+            let index = edge.move_index as usize;
+            line.push(self.state.write(&self.moves.list[index]));
+            if self.config.calls_random || line.len() == MAX_LENGTH {
+                break;
+            }
+            play_listed(self.state, &mut self.moves, index, &mut length)?;
         }
         Ok(line)
     }

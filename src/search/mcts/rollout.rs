@@ -5,28 +5,29 @@ use crate::game::{
     Draws, Finish, GameState, LONGEST_ROLLOUT, Length, Moves, Outcome, Pick, Picker, RandomPlayers,
     play_to_end, seeds,
 };
-use crate::search::{Aim, Budget};
+use crate::search::budget::Budget;
+use crate::search::objective::Objective;
 use crate::source::Result;
 
 /// Picks the moves of every seat in a rollout.
-pub(crate) trait Guide<S: GameState>: Picker<S> {
-    /// A rollout starts from this state, and the guide is to draw from `random` in it.
+pub(crate) trait RolloutPolicy<S: GameState>: Picker<S> {
+    /// A rollout starts from this state, and the policy is to draw from `random` during it.
     fn begin(&mut self, state: &mut S, random: Stream) -> Result<()>;
 }
 
-/// One search's rollouts. It keeps its lists from one to the next.
+/// One search's rollouts. The lists are reused from one rollout to the next.
 pub(super) struct Rollouts<'a, S: GameState> {
     /// Without one, the moves are random.
-    guide: Option<&'a mut dyn Guide<S>>,
-    aim: Aim,
+    policy: Option<&'a mut dyn RolloutPolicy<S>>,
+    objective: Objective,
     draws: Draws,
-    /// For each seat: 1 for a win, 0 for a loss and a half for a draw; or else the measure.
+    /// For each seat: 1 for a win, 0 for a loss and a half for a draw. Or else the first measure.
     rewards: Vec<f64>,
 }
 
 impl<'a, S: GameState> Rollouts<'a, S> {
-    pub fn new(guide: Option<&'a mut dyn Guide<S>>, aim: Aim, seats: usize) -> Self {
-        Self { guide, aim, draws: seeds::game_draws(0, 0, seats), rewards: Vec::new() }
+    pub fn new(policy: Option<&'a mut dyn RolloutPolicy<S>>, objective: Objective, seats: usize) -> Self {
+        Self { policy, objective, draws: seeds::game_draws(0, 0, seats), rewards: Vec::new() }
     }
 
     /// Gives the rewards, or `None` if time ran out. The state is left wherever the game got to.
@@ -39,11 +40,11 @@ impl<'a, S: GameState> Rollouts<'a, S> {
         budget: &Budget,
     ) -> Result<Option<&[f64]>> {
         self.rewards.clear();
-        if self.guide.is_none() {
+        if self.policy.is_none() {
             seeds::reseed_rollout(&mut self.draws, seed);
-            let most = length.left().min(LONGEST_ROLLOUT);
-            if let Some(ending) = state.play_out(&mut self.draws, most, budget.deadline) {
-                if self.aim == Aim::Winning {
+            let max_plies = length.left().min(LONGEST_ROLLOUT);
+            if let Some(ending) = state.play_out(&mut self.draws, max_plies, budget.deadline) {
+                if self.objective == Objective::Win {
                     self.rewards.extend(ending.outcomes.iter().copied().map(reward));
                 } else {
                     self.rewards.push(ending.measures[0]);
@@ -53,26 +54,21 @@ impl<'a, S: GameState> Rollouts<'a, S> {
         }
         seeds::reseed_rollout(&mut self.draws, seed);
         *state.random() = self.draws.game.clone();
-        let finish = if let Some(guide) = &mut self.guide {
-            guide.begin(state, self.draws.seats[0].clone())?;
-            // A guide may be so slow that one rollout would overrun the deadline.
+        let finish = if let Some(policy) = &mut self.policy {
+            policy.begin(state, self.draws.seats[0].clone())?;
+            // A policy may be so slow that one rollout would overrun the deadline.
             let mut in_time = |state: &mut S, moves: &Moves<S::Move>| {
-                if budget.is_late() { Ok(Pick::CallOff) } else { guide.pick(state, moves) }
+                if budget.is_late() { Ok(Pick::CallOff) } else { policy.pick(state, moves) }
             };
             play_to_end(state, moves, &mut in_time, &mut length, LONGEST_ROLLOUT)?
         } else {
-            play_to_end(
-                state,
-                moves,
-                &mut RandomPlayers(&mut self.draws.seats),
-                &mut length,
-                LONGEST_ROLLOUT,
-            )?
+            let mut players = RandomPlayers(&mut self.draws.seats);
+            play_to_end(state, moves, &mut players, &mut length, LONGEST_ROLLOUT)?
         };
         if finish == Finish::CalledOff {
             return Ok(None);
         }
-        if self.aim == Aim::Winning {
+        if self.objective == Objective::Win {
             self.rewards.extend((0..state.seats()).map(|seat| state.outcome(seat).map_or(0.5, reward)));
         } else {
             self.rewards.push(state.measures()?[0]);

@@ -1,190 +1,239 @@
-//! A tree of positions, any of which can be visited.
-//!
-//! A node holds only the move that leads to it. Visiting it takes moves back to where its path
-//! leaves the present one, and plays the rest.
+//! A search tree over one game state, which every solver walks.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::eval::{Fault, Limits, check_headroom, count_work};
+use crate::eval::{Cancel, Fault, Limits, check_headroom, count_work};
 use crate::game::{GameState, Moves, Outcome};
 use crate::source::Result;
+use crate::value::id_type;
 
-/// Memory is checked once in so many moves.
-const BETWEEN_CHECKS: u64 = 1 << 15;
-/// With what a solver keeps for it.
-const BYTES_OF_A_POSITION: usize = 160;
-const BYTES_OF_AN_EDGE: usize = 24;
+/// Memory is checked once in this many moves.
+const MEMORY_CHECK_INTERVAL: u64 = 1 << 15;
+/// Including what a solver keeps for the position.
+const BYTES_PER_POSITION: usize = 160;
+const BYTES_PER_EDGE: usize = 24;
 
-pub(super) type NodeId = u32;
-pub(super) const ROOT: NodeId = 0;
-
-/// Guesses how many moves are left.
-pub(super) type Estimate<S> = Box<dyn Fn(&mut S) -> Result<f64>>;
-
-/// What a solver must know of its game.
-#[derive(Clone, Copy)]
-pub(super) struct Flags {
-    pub has_chance: bool,
-    /// Whether the aim is the game's first measure.
-    pub is_measured: bool,
-    /// `nodes` is the most moves to try.
-    pub limits: Limits,
+id_type! {
+    /// A node of an [`Explorer`], in the order that the nodes were added.
+    NodeId
 }
 
+id_type! {
+    /// A move that an [`Explorer`] has met, in any position.
+    MoveId
+}
+
+pub(super) const ROOT: NodeId = NodeId(0);
+
+/// Guesses how many moves are left.
+pub(super) type Heuristic<S> = Box<dyn Fn(&mut S) -> Result<f64>>;
+
+/// What a solver must know of its game.
+#[derive(Clone)]
+pub(super) struct Config {
+    pub has_chance: bool,
+    /// Whether the player maximises the game's first measure.
+    pub maximises_measure: bool,
+    /// `nodes` limits the moves that are tried.
+    pub limits: Limits,
+    pub cancel: Option<Cancel>,
+}
+
+impl Config {
+    #[inline]
+    pub fn check_cancel(&self) -> Result<()> {
+        if let Some(cancel) = &self.cancel {
+            cancel.check()?;
+        }
+        Ok(())
+    }
+}
+
+/// A [`Solution`](super::Solution) whose moves are still text.
+pub(super) struct Solved {
+    pub value: Option<Outcome>,
+    pub expected: Option<f64>,
+    pub line: Vec<String>,
+    pub expanded: u64,
+}
+
+/// A search tree whose nodes can be expanded in any order.
+///
+/// A node holds no position, only its parent and the move that leads to it. To visit a node, the explorer
+/// takes moves back to the last ancestor that it shares with the current node, and plays the rest.
 pub(super) struct Explorer<'s, S: GameState> {
     state: &'s mut S,
-    pub flags: Flags,
-    pub expanded: u64,
-    /// Whether the solver stores every move that it tries.
+    pub config: Config,
+    /// Whether the solver stores every move that it tries, which counts towards the limit on memory.
     pub keeps_edges: bool,
+    expanded: u64,
     /// The player who is to move at the root.
     seat: usize,
-    estimate: Option<Estimate<S>>,
+    heuristic: Option<Heuristic<S>>,
     moves: IndexSet<S::Move, FxBuildHasher>,
     nodes: Vec<Node>,
-    /// The nodes from the root to the present one, each with a save of its position.
+    /// The nodes from the root to the current one, each with a save of its position.
     path: Vec<(NodeId, S::Saved)>,
-    played: u64,
+    moves_played: u64,
 }
 
 #[derive(Clone, Copy)]
 struct Node {
     parent: NodeId,
-    by: u32,
+    last_move: MoveId,
     depth: u32,
 }
 
-/// A position, as a search sees it.
+/// All that a solver needs to know of one position.
 #[derive(Clone, Copy)]
-pub(super) struct Sight {
-    /// The move that led to it.
-    pub by: u32,
+pub(super) struct Summary {
+    /// The move that led here. It means nothing at the root.
+    pub last_move: MoveId,
     /// The odds of that move, if it was chance's.
     pub odds: Option<f64>,
     pub key: u128,
+    /// For the player who is to move at the root.
     pub outcome: Option<Outcome>,
-    pub is_mine: bool,
-    /// The estimate of an unfinished position, or the measure of a finished one, where those are wanted.
-    pub figure: f64,
+    /// Whether that player is to move here too.
+    pub is_max: bool,
+    /// The heuristic's guess for an unfinished position, or the measure of a finished one. 0 if it is not needed.
+    pub value: f64,
 }
 
 impl<'s, S: GameState> Explorer<'s, S> {
-    pub fn new(state: &'s mut S, flags: Flags, estimate: Option<Estimate<S>>) -> Self {
+    pub fn new(state: &'s mut S, config: Config, heuristic: Option<Heuristic<S>>) -> Self {
         Self {
-            flags,
-            expanded: 0,
+            config,
             keeps_edges: false,
+            expanded: 0,
             seat: state.turn(),
-            estimate,
+            heuristic,
             moves: IndexSet::default(),
-            nodes: vec![Node { parent: ROOT, by: 0, depth: 0 }],
+            nodes: vec![Node { parent: ROOT, last_move: MoveId::default(), depth: 0 }],
             path: vec![(ROOT, state.save())],
-            played: 0,
+            moves_played: 0,
             state,
         }
     }
 
-    pub fn root(&mut self) -> Result<Sight> {
+    pub fn root(&mut self) -> Result<Summary> {
         self.visit(ROOT)?;
-        self.look(0, None)
+        self.summarise(MoveId::default(), None)
     }
 
-    /// The positions that a node's moves lead to, in the order of those.
-    pub fn expand(&mut self, node: NodeId) -> Result<Vec<Sight>> {
+    /// The position after each of a node's moves, in the order of the moves.
+    pub fn expand(&mut self, node: NodeId) -> Result<Vec<Summary>> {
+        self.config.check_cancel()?;
         self.visit(node)?;
         self.expanded += 1;
         let mut moves: Moves<S::Move> = Moves::default();
         self.state.list_moves(&mut moves)?;
-        let mut sights = Vec::with_capacity(moves.list.len());
+        let mut children = Vec::with_capacity(moves.list.len());
         for (listed, odds) in moves.list.iter().zip(moves.odds()) {
-            let by =
-                self.moves.get_index_of(listed).unwrap_or_else(|| self.moves.insert_full(listed.clone()).0)
-                    as u32;
-            self.play(by)?;
-            sights.push(self.look(by, moves.is_chance.then_some(odds))?);
-            self.go_back();
+            let id = self.intern(listed);
+            self.play(id)?;
+            let odds = if moves.is_chance { Some(odds) } else { None };
+            children.push(self.summarise(id, odds)?);
+            self.restore_current();
         }
-        Ok(sights)
+        Ok(children)
     }
 
-    pub fn add(&mut self, parent: NodeId, child: &Sight) -> NodeId {
-        self.nodes.push(Node { parent, by: child.by, depth: self.depth(parent) + 1 });
-        self.nodes.len() as NodeId - 1
+    pub fn add(&mut self, parent: NodeId, child: &Summary) -> NodeId {
+        self.nodes.push(Node { parent, last_move: child.last_move, depth: self.depth(parent) + 1 });
+        NodeId::new(self.nodes.len() - 1)
     }
 
     /// Forgets every node but the root.
-    pub fn start_again(&mut self) -> Result<()> {
-        self.visit(ROOT).map(|()| self.nodes.truncate(1))
+    pub fn restart(&mut self) -> Result<()> {
+        self.visit(ROOT)?;
+        self.nodes.truncate(1);
+        Ok(())
     }
 
     pub fn depth(&self, node: NodeId) -> u32 {
-        self.nodes[node as usize].depth
-    }
-
-    /// Moves as they are written.
-    pub fn names(&mut self, line: &[u32]) -> Vec<String> {
-        line.iter().map(|&by| self.state.write(&self.moves[by as usize])).collect()
+        self.nodes[node.index()].depth
     }
 
     /// The moves from the root to a node.
-    pub fn line(&mut self, node: NodeId) -> Vec<String> {
-        let nodes = self.ancestry(node).take_while(|&node| node != ROOT);
-        let mut line: Vec<u32> = nodes.map(|node| self.nodes[node as usize].by).collect();
+    pub fn line_to(&self, mut node: NodeId) -> Vec<MoveId> {
+        let mut line = Vec::new();
+        while node != ROOT {
+            let Node { parent, last_move, .. } = self.nodes[node.index()];
+            line.push(last_move);
+            node = parent;
+        }
         line.reverse();
-        self.names(&line)
+        line
     }
 
-    fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(Some(node), |&node| Some(self.nodes[node as usize].parent))
+    /// Ends the search with this result.
+    pub fn finish(self, value: Option<Outcome>, expected: Option<f64>, line: &[MoveId]) -> Solved {
+        let line = line.iter().map(|id| self.state.write(&self.moves[id.index()])).collect();
+        Solved { value, expected, line, expanded: self.expanded }
     }
 
+    #[inline]
+    fn intern(&mut self, listed: &S::Move) -> MoveId {
+        let known = self.moves.get_index_of(listed);
+        MoveId::new(known.unwrap_or_else(|| self.moves.insert_full(listed.clone()).0))
+    }
+
+    fn is_on_path(&self, node: NodeId) -> bool {
+        self.path.get(self.depth(node) as usize).is_some_and(|(on_path, _)| *on_path == node)
+    }
+
+    /// Makes `node` the current node.
     fn visit(&mut self, node: NodeId) -> Result<()> {
-        let is_on_path =
-            |node: NodeId| self.path.get(self.depth(node) as usize).is_some_and(|(known, _)| *known == node);
-        let descent: Vec<NodeId> = self.ancestry(node).take_while(|&node| !is_on_path(node)).collect();
-        let shared = self.depth(node) as usize + 1 - descent.len();
+        let mut to_replay = Vec::new();
+        let mut ancestor = node;
+        while !self.is_on_path(ancestor) {
+            to_replay.push(ancestor);
+            ancestor = self.nodes[ancestor.index()].parent;
+        }
+        let shared = self.depth(ancestor) as usize + 1;
         for (_, saved) in self.path.drain(shared..).rev() {
             self.state.release(saved);
         }
-        self.go_back();
-        for &next in descent.iter().rev() {
-            self.play(self.nodes[next as usize].by)?;
+        self.restore_current();
+        for &next in to_replay.iter().rev() {
+            self.play(self.nodes[next.index()].last_move)?;
             self.path.push((next, self.state.save()));
         }
         Ok(())
     }
 
-    /// Restores the last position of the path.
-    fn go_back(&mut self) {
-        self.state.restore(&self.path[self.path.len() - 1].1);
+    fn restore_current(&mut self) {
+        let (_, saved) = &self.path[self.path.len() - 1];
+        self.state.restore(saved);
     }
 
-    fn play(&mut self, by: u32) -> Result<()> {
-        self.played += 1;
-        if self.played > self.flags.limits.nodes {
-            let message =
-                format!("the game is not solved after {} moves were tried", self.flags.limits.nodes);
+    fn play(&mut self, id: MoveId) -> Result<()> {
+        let limits = &self.config.limits;
+        self.moves_played += 1;
+        if self.moves_played > limits.nodes {
+            let message = format!("the game is not solved after {} moves were tried", limits.nodes);
             return Err(Fault::limit(message, "nodes").into());
         }
-        if self.played.is_multiple_of(BETWEEN_CHECKS) {
-            count_work(BETWEEN_CHECKS);
-            let edges = if self.keeps_edges { self.played as usize } else { 0 };
-            let bytes = self.nodes.len() * BYTES_OF_A_POSITION + edges * BYTES_OF_AN_EDGE;
-            self.flags.limits.check_memory(bytes)?;
+        if self.moves_played.is_multiple_of(MEMORY_CHECK_INTERVAL) {
+            count_work(MEMORY_CHECK_INTERVAL);
+            let edges = if self.keeps_edges { self.moves_played as usize } else { 0 };
+            let bytes = self.nodes.len() * BYTES_PER_POSITION + edges * BYTES_PER_EDGE;
+            limits.check_memory(bytes)?;
             check_headroom(bytes)?;
         }
-        self.state.play(&self.moves[by as usize], None)
+        self.state.play(&self.moves[id.index()], None)
     }
 
-    fn look(&mut self, by: u32, odds: Option<f64>) -> Result<Sight> {
+    fn summarise(&mut self, last_move: MoveId, odds: Option<f64>) -> Result<Summary> {
         let outcome = self.state.outcome(self.seat);
-        let is_mine = self.state.turn() == self.seat;
-        let figure = match (outcome, &self.estimate) {
-            (Some(_), _) if self.flags.is_measured => self.state.measures()?[0],
-            (None, Some(estimate)) => estimate(self.state)?,
+        let is_max = self.state.turn() == self.seat;
+        let value = match (outcome, &self.heuristic) {
+            (Some(_), _) if self.config.maximises_measure => self.state.measures()?[0],
+            (None, Some(heuristic)) => heuristic(self.state)?,
             _ => 0.0,
         };
-        Ok(Sight { by, odds, key: self.state.key(), outcome, is_mine, figure })
+        Ok(Summary { last_move, odds, key: self.state.key(), outcome, is_max, value })
     }
 }
