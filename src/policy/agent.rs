@@ -138,7 +138,7 @@ fn index_of(position: &Position, chosen: &Fact) -> Result<usize> {
     if let Some(index) = find(chosen) {
         return Ok(index);
     }
-    // `play` says why the move is illegal, or else converts its fields, as from 1 to 1.0.
+    // `play` says why the move is illegal, or else converts its fields to their stored form, as from 1.0 to 1.
     let mut copy = position.clone();
     copy.play(chosen)?;
     Ok(copy.moves().last().and_then(find).expect("a move that was played is legal"))

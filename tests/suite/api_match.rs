@@ -220,12 +220,12 @@ fn each_player_has_its_own_clone_of_an_agent() {
 #[test]
 fn a_move_is_converted_as_position_play_converts_it() {
     let game = game_of("game g { players solo }  move bet(?x) { when ?x in [0.5, 1.0] then win solo }");
-    let whole = Fact::new("bet", [1]);
-    let agent = Policy::from_fn("whole", &game, move |_, _| Ok(Decision::Play(Fact::new("bet", [1]))));
+    let whole = Fact::new("bet", [1.0]);
+    let agent = Policy::from_fn("whole", &game, move |_, _| Ok(Decision::Play(Fact::new("bet", [1.0]))));
     let mut position = start(&game);
     let decision = Player::new(&agent, &position).unwrap().decide(&position).unwrap();
     position.play(&whole).unwrap();
-    assert_eq!(position.moves()[0].fields(), [Value::Float(1.0)]);
+    assert_eq!(position.moves()[0].fields(), [Value::Int(1)]);
     assert_eq!(decision, Decision::Play(position.moves().remove(0)));
 }
 
