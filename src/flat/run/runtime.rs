@@ -336,7 +336,8 @@ impl<'s> Server<'s> {
                 if a == b {
                     continue;
                 }
-                let order = if word_columns >> column & 1 == 0 {
+                // A row too wide for the mask holds only words.
+                let order = if column < 64 && word_columns >> column & 1 == 0 {
                     a.cmp(&b)
                 } else {
                     self.runtime.heap.compare(word(a), word(b))
