@@ -1,17 +1,19 @@
-//! Rules and functions with their names resolved and their types known.
+//! The intermediate representation (IR): rules and functions with their names resolved and their types known.
+//!
+//! The IR is a tree, like the syntax, but with fewer forms. Each variable is a numbered [`Slot`], each
+//! named constant is replaced by its value, and each query is inlined.
 
-use crate::eval::Register;
 use std::sync::Arc;
 
-use crate::compile::Owner;
+use super::kind::Owner;
 pub(crate) use crate::eval::FunctionId;
-use crate::eval::{Aggregate, Builtin, Conversion, NativeFunction, Verb};
+use crate::eval::{Aggregate, Builtin, Conversion, NativeFunction, Register, Verb};
 use crate::source::Span;
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::{KindId, Type, Word, id_type};
 
 id_type! {
-    /// One binding of a variable, or a hidden value.
+    /// A variable of a rule or a function. A hidden slot is one that the compiler added.
     Slot
 }
 
@@ -24,13 +26,13 @@ impl Slot {
 
 #[derive(Debug, Clone)]
 pub(crate) struct SlotInfo {
-    /// With its `?`; empty for a hidden slot.
+    /// The name with its `?`, or empty for a hidden slot.
     pub name: String,
     pub span: Span,
     pub ty: Type,
     /// For `?f <- pattern`: the slot that holds the matched row.
     pub row: Option<(KindId, Slot)>,
-    /// A matched fact is only made into a value if something reads it as one.
+    /// Whether the variable is used as a value. If not, a matched fact need not be built on the heap.
     pub is_read: bool,
 }
 
@@ -52,10 +54,10 @@ pub(crate) enum Node {
     Convert(Box<Expr>, Box<Conversion>),
     Call(FunctionId, Vec<Expr>),
     Random(Box<Expr>),
-    /// Of the question and the choices.
+    /// `ask(question, choices)`.
     Ask(Box<Expr>, Box<Expr>),
     Position,
-    /// The body of a `native` function that has none. It has no value, and its hook may read the position.
+    /// The missing body of a `native` function. It has no value, and its hook may read the position.
     Native,
     Otherwise(Box<Expr>, Box<Expr>),
     /// Conditions used as a value.
@@ -98,30 +100,39 @@ pub(crate) enum Test {
     Compare(Comparison, Expr, Expr),
     IsTrue(Expr),
     Let(Shape, Expr),
+    /// `shape in source`, which tries each item of a list.
     Each {
         shape: Shape,
         source: Expr,
+        /// Holds the index of the current item.
         place: Slot,
     },
     /// `forall A => B` is `not { A, not B }`.
     Not(Vec<Condition>),
     Exists(Vec<Condition>),
-    /// An `or`, or a query with its body put in place. Every branch binds all the outputs.
+    /// An `or` or an inlined query, which matches once for each distinct tuple of outputs.
+    /// Every branch binds all the outputs.
     Distinct {
         branches: Vec<Vec<Condition>>,
         outputs: Vec<Slot>,
     },
 }
 
-/// No field is a list shape, and none depends on another: those are conditions that follow.
+/// A test that matches facts of one kind.
+///
+/// No field is a list shape, and none depends on another. Lowering moves such tests into the conditions
+/// that follow the pattern.
 #[derive(Debug, Clone)]
 pub(crate) struct Pattern {
     pub kind: KindId,
     pub fields: Vec<Shape>,
+    /// Holds the matched row.
     pub row: Slot,
+    /// The `?f` of `?f <- pattern`.
     pub fact: Option<Slot>,
 }
 
+/// What one value is matched against: `_`, a new variable, an expression, or a list of shapes.
 #[derive(Debug, Clone)]
 pub(crate) enum Shape {
     Any,
@@ -131,10 +142,23 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
+    /// The constant that the value must equal, if the shape is one.
+    pub fn constant(&self) -> Option<Word> {
+        match self {
+            Self::Equal(value) => value.constant(),
+            _ => None,
+        }
+    }
+
+    /// Appends the slots that this shape binds.
     pub fn add_bound(&self, slots: &mut Vec<Slot>) {
         match self {
             Self::Bind(slot) => slots.push(*slot),
-            Self::List(items) => items.iter().for_each(|item| item.add_bound(slots)),
+            Self::List(items) => {
+                for item in items {
+                    item.add_bound(slots);
+                }
+            }
             Self::Any | Self::Equal(_) => {}
         }
     }
@@ -148,13 +172,17 @@ impl Condition {
         }
     }
 
-    /// The slots that it binds for the conditions below it, its pattern's row aside.
+    /// The slots that this condition binds for those below it, not counting a pattern's row.
     pub fn bound(&self) -> Vec<Slot> {
         let mut slots = Vec::new();
         match &self.test {
             Test::Pattern(pattern) => {
-                pattern.fields.iter().for_each(|field| field.add_bound(&mut slots));
-                slots.extend(pattern.fact);
+                for field in &pattern.fields {
+                    field.add_bound(&mut slots);
+                }
+                if let Some(fact) = pattern.fact {
+                    slots.push(fact);
+                }
             }
             Test::Let(shape, _) | Test::Each { shape, .. } => shape.add_bound(&mut slots),
             Test::Distinct { outputs, .. } => slots.extend(outputs),
@@ -184,13 +212,15 @@ pub(crate) enum Effect {
     Signal(Verb, Vec<Expr>),
 }
 
+/// The fact that an action retracts or modifies.
 #[derive(Debug, Clone)]
 pub(crate) enum Target {
+    /// The fact that a pattern matched, by the slot that holds its row.
     Matched(KindId, Slot),
     Value(Expr),
 }
 
-/// A rule, a move, or an `init` block, which is a rule that has no conditions and is no firing.
+/// A rule, a move or an `init` block. An `init` block has no conditions, and does not count as a firing.
 #[derive(Debug, Clone)]
 pub(crate) struct RuleDef {
     pub name: String,
@@ -201,12 +231,13 @@ pub(crate) struct RuleDef {
     pub priority: i64,
     pub specificity: u32,
     pub slots: Vec<SlotInfo>,
-    /// The conditions' slots come first; this many of them make a match.
+    /// The number of slots that the conditions use. They come first, and their values make up a match.
     pub match_size: usize,
     /// The variables that the actions can see.
     pub variables: Vec<Slot>,
     pub conditions: Vec<Condition>,
     pub actions: Vec<Action>,
+    /// The kinds that the actions can `derive`.
     pub derives: Vec<KindId>,
 }
 
@@ -233,7 +264,7 @@ impl RuleDef {
         }
     }
 
-    /// As a message names it: "rule `climb`".
+    /// The name to use in a message: "rule `climb`".
     pub fn title(&self) -> String {
         match self.role {
             Role::Ordinary => format!("rule `{}`", self.name),
@@ -248,11 +279,11 @@ impl RuleDef {
 pub(crate) struct FunctionDef {
     pub name: String,
     pub is_memo: bool,
-    /// They are the first slots.
+    /// The parameters occupy the first slots.
     pub parameters: Vec<(String, Type)>,
     pub result: Type,
     pub slots: Vec<SlotInfo>,
-    /// `None` until it has been lowered.
+    /// `None` until the function has been lowered.
     pub body: Option<Expr>,
     pub native: Option<Arc<dyn NativeFunction>>,
 }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use crate::memory::Schema;
 use crate::source::Span;
 
-/// A kind of fact: its schema, and who may change it and for how long.
+/// A kind of fact: its schema, who may change its facts, and how long they last.
 #[derive(Debug, Clone)]
 pub(crate) struct Kind {
     pub schema: Schema,
@@ -16,7 +16,7 @@ pub(crate) struct Kind {
     pub span: Option<Span>,
 }
 
-/// Whose text something is in. A policy is compiled on top of its game.
+/// Whose text a declaration is in. A policy is compiled on top of its game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Owner {
     /// A plain program, or a game.
@@ -24,6 +24,7 @@ pub(crate) enum Owner {
     Policy,
 }
 
+/// Where a kind comes from, which decides who may change its facts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Class {
     Declared(Owner),
@@ -35,6 +36,7 @@ pub(crate) enum Class {
     PolicyView,
 }
 
+/// The lifetime of a policy's facts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Lasts {
     Decision,

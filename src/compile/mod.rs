@@ -1,62 +1,59 @@
-//! From a syntax tree to a program that can run.
+//! The compiler: from a syntax tree to a program that can run, in four stages.
 //!
-//! 1. `declare` and `lower` resolve names and check types, giving a [`Model`].
-//! 2. `reads` and `strata` work out what depends on what.
-//! 3. `emit` plans the joins and writes the code, giving a [`Compiled`] program.
+//! | Stage | Does | Gives |
+//! | --- | --- | --- |
+//! | `resolve` | builds the symbol table, and evaluates constants and types | a [`Model`] |
+//! | `lower` | checks the types in each rule and function, and numbers its variables | the model's [`ir`] |
+//! | `analyse` | finds what code reads and writes, and stratifies the derived kinds | [`Summaries`], strata |
+//! | `emit` | plans the joins and writes register code | a [`Compiled`] program |
+//!
+//! The files beside this one hold the data that passes between the stages.
+//!
+//! [`resolve()`] runs the first three stages, and [`emit()`] the last. The stages interleave in one case:
+//! a type may depend on a constant, and a constant is evaluated by lowering it, emitting it and running it.
+
+mod analyse;
+mod emit;
+pub(crate) mod lower;
+mod resolve;
 
 mod board;
+mod choice;
 mod compiled;
-mod constants;
-mod declare;
-pub(crate) mod effects;
-mod emit;
-mod feeds;
 mod game;
+mod ids;
 pub(crate) mod ir;
 mod kind;
 mod learners;
-pub(crate) mod lower;
+mod matcher;
 mod model;
-mod options;
+mod plan;
+mod policy;
 mod question;
-mod reads;
-pub(crate) mod resolver;
 mod rule_profile;
 mod search;
-mod signatures;
-mod strata;
 mod strategy;
 mod triggers;
 mod visit;
 
+pub(crate) use analyse::effects::{self, all_actions};
+pub(crate) use analyse::{Reads, Summaries};
 pub(crate) use board::{AxisModel, BoardModel, Colour, Play, Show};
-pub use compiled::Matcher;
-pub(crate) use compiled::{Compiled, OrderPart, Plan, PlanId, Rule, RuleId, Stop, Watch, WatchId};
-pub(crate) use effects::all_actions;
-pub(crate) use emit::{Probe, program as emit};
+pub(crate) use compiled::{Compiled, OrderPart, Rule};
+pub(crate) use emit::{Probe, emit};
+pub(crate) use game::{GameModel, Stuck};
+pub(crate) use ids::{PlanId, RuleId, WatchId};
 pub(crate) use kind::{Class, Kind, Lasts, Owner};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
+pub use matcher::Matcher;
 pub use model::Parameter;
-pub(crate) use model::{Callable, GameModel, Model, PolicyModel, Stuck, Ties};
+pub(crate) use model::{Callable, Model};
+pub(crate) use plan::{Plan, Stop, Watch};
+pub(crate) use policy::{PolicyModel, Ties};
 pub(crate) use question::Question;
-pub(crate) use reads::{Reads, Summaries};
+pub(crate) use resolve::{resolve, resolver};
 pub(crate) use rule_profile::{Cost, RuleProfile};
 pub(crate) use search::{DEEPEST_SEARCH, Method, SearchModel, Width};
 pub use strategy::Strategy;
 pub(crate) use triggers::{Trigger, hash_all};
 pub(crate) use visit::{Polarity, Visit, visit_all};
-
-use crate::source::Result;
-use crate::syntax::ast::Declaration;
-
-/// Adds a file's declarations to `model`, which is empty, or for a policy is its game's.
-pub(crate) fn resolve(
-    model: Model,
-    owner: Owner,
-    declarations: &[Declaration],
-    settings: &[(String, String)],
-) -> Result<Model> {
-    let mut resolver = resolver::Resolver::new(model, owner, settings);
-    resolver.resolve(declarations);
-    resolver.finish()
-}

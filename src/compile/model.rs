@@ -1,18 +1,26 @@
-//! All that a program declares.
+//! Everything that a program declares.
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::board::BoardModel;
+use super::game::GameModel;
 use super::ir::{FunctionDef, FunctionId, RuleDef};
-use super::{BoardModel, Strategy};
-use crate::compile::{Class, Kind, Owner};
-use crate::eval::{Limits, Verb};
+use super::kind::{Class, Kind, Owner};
+use super::policy::PolicyModel;
+use super::strategy::Strategy;
+use crate::eval::Limits;
 use crate::source::{Diagnostic, Sources, Span};
 use crate::syntax::ast;
 use crate::value::{Enum, Heap, KindId, Type, Value, Word};
 
+/// A checked program: its symbol table, its kinds of fact, and its rules and functions in the IR.
+///
+/// A policy's model is a copy of its game's with the policy's declarations added, so an id from the game
+/// means the same in both. The symbol table has one scope for each [`Owner`], and the policy's scope
+/// shadows the game's. A `viewer` is the owner of the text in which a name is looked up.
 #[derive(Clone)]
 pub(crate) struct Model {
     pub sources: Sources,
@@ -23,21 +31,23 @@ pub(crate) struct Model {
     pub rules: Vec<RuleDef>,
     /// The base's names, then the policy's.
     names: [Names; 2],
-    /// These two are of the outermost owner: the policy, if there is one.
+    /// The policy's parameters if there is a policy, and otherwise the base's.
     pub parameters: Vec<Parameter>,
+    /// The policy's strategy if there is a policy, and otherwise the base's.
     pub strategy: Option<Strategy>,
-    /// For each derived kind: it depends on the absence only of kinds in lower strata.
+    /// The stratum of each kind. A derived kind negates or aggregates only derived kinds of lower strata.
     pub strata: Vec<u32>,
     pub game: Option<GameModel>,
     pub policy: Option<PolicyModel>,
-    /// The game's, then the policy's.
+    /// The game's board, then the policy's.
     pub boards: [Option<BoardModel>; 2],
     /// The text of a game, which a policy's hooks are checked against.
     pub game_text: Arc<[ast::Declaration]>,
-    /// Of the outermost owner.
+    /// The policy's warnings if there is a policy, and otherwise the base's.
     pub warnings: Vec<Diagnostic>,
 }
 
+/// One scope of the symbol table.
 #[derive(Clone, Default)]
 pub(crate) struct Names {
     pub constants: IndexMap<String, Named<Constant>, FxBuildHasher>,
@@ -47,7 +57,7 @@ pub(crate) struct Names {
 #[derive(Clone)]
 pub(crate) struct Named<T> {
     pub meaning: T,
-    /// `None` if it is built in.
+    /// Where the name is declared, or `None` if it is built in.
     pub span: Option<Span>,
 }
 
@@ -59,6 +69,7 @@ pub(crate) enum Constant {
     Enum(Arc<Enum>),
 }
 
+/// What `name(...)` can refer to.
 #[derive(Clone)]
 pub(crate) enum Callable {
     Kind(KindId),
@@ -84,61 +95,6 @@ pub struct Parameter {
     pub value: Value,
     /// Its `///` comment.
     pub doc: String,
-}
-
-#[derive(Clone)]
-pub(crate) struct GameModel {
-    pub name: String,
-    pub doc: String,
-    pub players: Vec<Word>,
-    pub player_type: Type,
-    pub stuck: Stuck,
-    pub measures: Vec<FunctionId>,
-    pub player: KindId,
-    pub turn: KindId,
-    pub won: KindId,
-    pub lost: KindId,
-    pub drawn: KindId,
-    pub over: KindId,
-}
-
-/// What happens to a player who has no legal move.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stuck {
-    Draws,
-    Loses,
-    Wins,
-}
-
-impl Stuck {
-    /// The action that would end the game so, said of that player.
-    pub fn verb(self) -> Verb {
-        match self {
-            Self::Draws => Verb::Draw,
-            Self::Loses => Verb::Lose,
-            Self::Wins => Verb::Win,
-        }
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct PolicyModel {
-    pub doc: String,
-    pub is_for_any: bool,
-    pub ties: Ties,
-    pub search: Option<super::SearchModel>,
-    pub evolve: Option<super::EvolveModel>,
-    pub network: Option<super::NetworkModel>,
-    pub me: KindId,
-    pub legal: KindId,
-    pub played: KindId,
-    pub odds: KindId,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ties {
-    First,
-    Random,
 }
 
 impl Model {
@@ -171,21 +127,25 @@ impl Model {
         (0..self.kinds.len()).map(KindId::new).filter(|&kind| test(self.kind(kind))).collect()
     }
 
+    /// Whether the facts of this kind describe the legal moves: a move's own kind, `legal` or `odds`.
+    pub fn lists_moves(&self, kind: KindId) -> bool {
+        self.kind(kind).class == Class::Move
+            || self.policy.as_ref().is_some_and(|policy| kind == policy.legal || kind == policy.odds)
+    }
+
     /// The kinds that `owner`'s rules derive, grouped by stratum, lowest first.
     pub fn derived_strata(&self, owner: Owner) -> Vec<Vec<KindId>> {
         let mut kinds = self.kinds_where(|kind| kind.is_derived && kind.class == Class::Declared(owner));
         kinds.sort_by_key(|&kind| self.strata[kind.index()]);
-        kinds
-            .chunk_by(|&a, &b| self.strata[a.index()] == self.strata[b.index()])
-            .map(<[KindId]>::to_vec)
-            .collect()
+        let same_stratum = |a: &KindId, b: &KindId| self.strata[a.index()] == self.strata[b.index()];
+        kinds.chunk_by(same_stratum).map(<[KindId]>::to_vec).collect()
     }
 
     pub fn names_mut(&mut self, owner: Owner) -> &mut Names {
         &mut self.names[owner as usize]
     }
 
-    /// The sets of names that `viewer`'s text can see, the one that hides the other first.
+    /// The scopes that `viewer`'s text can see, innermost first.
     pub fn visible(&self, viewer: Owner) -> impl Iterator<Item = &Names> {
         self.names[..=viewer as usize].iter().rev()
     }
@@ -216,9 +176,11 @@ impl Model {
     /// Whether an enum or the game's players list this symbol.
     pub fn is_declared_symbol(&self, symbol: Word, viewer: Owner) -> bool {
         let mut constants = self.visible(viewer).flat_map(|names| names.constants.values());
-        constants.any(
-            |named| matches!(&named.meaning, Constant::Enum(declared) if declared.ordinal(symbol).is_some()),
-        ) || self.game.as_ref().is_some_and(|game| game.players.contains(&symbol))
+        let is_enum_member = constants.any(|named| match &named.meaning {
+            Constant::Enum(declared) => declared.ordinal(symbol).is_some(),
+            _ => false,
+        });
+        is_enum_member || self.game.as_ref().is_some_and(|game| game.players.contains(&symbol))
     }
 
     pub fn callable_names(&self, viewer: Owner) -> impl Iterator<Item = &str> {

@@ -1,28 +1,30 @@
-//! Conditions that are typed at a program that is already running.
+//! Conditions that a user types while a program is running.
 
 use std::sync::Arc;
 
+use super::compiled::Compiled;
 use super::ir::{Condition, Slot, SlotInfo};
 use super::lower::Lowerer;
-use super::resolver::Resolver;
-use super::{Compiled, Model};
+use super::model::Model;
+use super::resolve::resolver::Resolver;
 use crate::source::{Diagnostic, ErrorKind, Result, Source};
 use crate::syntax::ast;
 use crate::value::Type;
 
+/// Conditions outside any rule, lowered against a compiled program. A [`Probe`](super::Probe) runs them.
 #[derive(Clone)]
 pub(crate) struct Question {
-    /// The program's, with the question's text and constants added.
+    /// The program's model, with the question's text and constants added.
     pub model: Model,
     /// The given variables come first.
     pub slots: Vec<SlotInfo>,
     pub conditions: Vec<Condition>,
-    /// Those that are bound below the last condition.
+    /// The variables that are in scope after the last condition.
     pub variables: Vec<Slot>,
 }
 
 impl Question {
-    /// `parse` is given the source and the number that its spans are to have.
+    /// `parse` is given the source and the file number for its spans.
     pub fn new(
         program: &Compiled,
         source: &Arc<Source>,
@@ -30,8 +32,8 @@ impl Question {
         parse: impl FnOnce(&Arc<Source>, u32) -> Result<Vec<ast::Expr>, Diagnostic>,
     ) -> Result<Self> {
         let mut model = program.model.clone();
-        let written = parse(source, model.sources.add(Arc::clone(source)));
-        let written = written.map_err(|error| error.into_error(ErrorKind::Load))?;
+        let file = model.sources.add(Arc::clone(source));
+        let written = parse(source, file).map_err(|error| error.into_error(ErrorKind::Load))?;
         let mut resolver = Resolver::new(model, program.owner, &[]);
         let mut lowerer = Lowerer::new(&mut resolver, program.owner);
         let (conditions, variables) = lowerer.question(given, &written);

@@ -1,9 +1,11 @@
-//! One rule's or function's running costs.
+//! The counters with which a rule or a function is profiled.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Each has a cache line to itself, so that threads in different rules do not slow each other.
+/// The counters of one rule or function.
+///
+/// Each profile has a cache line to itself, so that threads in different rules do not slow each other.
 #[derive(Default)]
 #[repr(align(64))]
 pub(crate) struct RuleProfile {
@@ -12,7 +14,7 @@ pub(crate) struct RuleProfile {
     nanoseconds: AtomicU64,
 }
 
-/// What a gauge has counted.
+/// The totals of one or more profiles.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Cost {
     pub firings: u64,
@@ -31,7 +33,7 @@ impl RuleProfile {
         self.nanoseconds.fetch_add(nanoseconds, Relaxed);
     }
 
-    /// `cost`, and what this has counted.
+    /// The sum of `cost` and this profile's counts.
     pub fn added_to(&self, cost: Cost) -> Cost {
         Cost {
             firings: cost.firings + self.firings.load(Relaxed),

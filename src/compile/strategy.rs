@@ -1,9 +1,10 @@
-//! The names of the control strategies.
+//! The conflict-resolution strategies, and their names.
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::source::{Diagnostic, Error, ErrorKind, did_you_mean, listing};
+use super::choice::one_of;
+use crate::source::{Error, ErrorKind};
 
 /// Which activation goes first, among those of the highest priority.
 ///
@@ -54,16 +55,6 @@ impl Strategy {
     ];
 }
 
-/// The meaning of `word` among `choices`, each a `noun`.
-pub(super) fn one_of<T: Copy>(word: &str, noun: &str, choices: &[(&str, T)]) -> Result<T, Diagnostic> {
-    let names = || choices.iter().map(|(name, _)| *name);
-    choices.iter().find(|(name, _)| *name == word).map(|(_, meaning)| *meaning).ok_or_else(|| {
-        let help =
-            did_you_mean(word, names()).unwrap_or_else(|| format!("choose {}", listing(names(), "or")));
-        Diagnostic::error(format!("there is no {noun} `{word}`")).with_help(help)
-    })
-}
-
 impl FromStr for Strategy {
     type Err = Error;
 
@@ -74,6 +65,7 @@ impl FromStr for Strategy {
 
 impl fmt::Display for Strategy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMED.iter().find(|(_, strategy)| strategy == self).map_or("", |(name, _)| name))
+        let entry = Self::NAMED.iter().find(|(_, strategy)| strategy == self);
+        f.write_str(entry.map_or("", |(name, _)| name))
     }
 }

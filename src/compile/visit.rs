@@ -1,20 +1,20 @@
-//! One walk over expressions and conditions, for every analysis.
+//! A pre-order walk over the IR, which the analyses share. It tracks the polarity of each part.
 
 use super::ir::{Action, Condition, Effect, Expr, Node, Pattern, Shape, Slot, Target, Test};
 
-/// How a fact's arrival can bear on whether a rule holds.
+/// How adding a fact can affect whether a rule holds. Removing the fact has the opposite effect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Polarity {
-    /// It can only help, as under `exists`.
+    /// The fact can only make the rule hold, as under `exists`.
     Positive,
-    /// It can only hinder, as under `not`.
+    /// The fact can only make the rule fail, as under `not`.
     Negative,
-    /// It can do either, as in an aggregate.
+    /// The fact can do either, as in an aggregate.
     Both,
 }
 
 impl Polarity {
-    /// The polarity of something that has `inner` within a part that has this one.
+    /// Composes polarities as signs multiply: `inner` is that of a part nested in one with this polarity.
     pub fn then(self, inner: Self) -> Self {
         match (self, inner) {
             (Self::Both, _) | (_, Self::Both) => Self::Both,
@@ -23,15 +23,22 @@ impl Polarity {
         }
     }
 
+    /// Whether adding a fact, or removing one if `added` is false, can make the rule hold.
     pub fn can_help(self, added: bool) -> bool {
-        self != if added { Self::Negative } else { Self::Positive }
+        match self {
+            Self::Positive => added,
+            Self::Negative => !added,
+            Self::Both => true,
+        }
     }
 
+    /// Whether that change can make the rule fail.
     pub fn can_hinder(self, added: bool) -> bool {
         self.can_help(!added)
     }
 }
 
+/// A part of the IR that a walk has reached.
 #[derive(Clone, Copy)]
 pub(crate) enum Visit<'a> {
     Expr(&'a Expr),
@@ -47,17 +54,21 @@ impl Expr {
         match &self.node {
             Node::Constant(_) | Node::Variable(_) | Node::Position | Node::Native => {}
             Node::Arithmetic(_, a, b) | Node::Otherwise(a, b) | Node::Ask(a, b) => {
-                [a, b].into_iter().for_each(|part| part.visit(Both, visitor))
+                a.visit(Both, visitor);
+                b.visit(Both, visitor);
             }
             Node::Builtin(_, args) | Node::Fact(_, args) | Node::Call(_, args) => {
-                args.iter().for_each(|arg| arg.visit(Both, visitor))
+                for arg in args {
+                    arg.visit(Both, visitor);
+                }
             }
             Node::Member(inner, _) | Node::Random(inner) => inner.visit(Both, visitor),
             Node::Convert(inner, _) => inner.visit(polarity, visitor),
             Node::Holds(conditions) => visit_all(conditions, polarity, visitor),
             Node::If(test, then, otherwise) => {
                 visit_all(test, Both, visitor);
-                [then, otherwise].into_iter().for_each(|branch| branch.visit(polarity, visitor));
+                then.visit(polarity, visitor);
+                otherwise.visit(polarity, visitor);
             }
             Node::Block(lets, value) => {
                 for (shape, bound) in lets {
@@ -71,14 +82,21 @@ impl Expr {
                 item.visit(Both, visitor);
             }
             Node::After { chosen, sample, value } => {
-                [chosen, sample, value].into_iter().for_each(|part| part.visit(Both, visitor))
+                chosen.visit(Both, visitor);
+                sample.visit(Both, visitor);
+                value.visit(Both, visitor);
             }
         }
     }
 
+    /// The variables that this expression reads, once for each use.
     pub fn variables(&self) -> Vec<Slot> {
         let mut slots = Vec::new();
-        self.visit(Polarity::Both, &mut |part, _| slots.extend(part.variable()));
+        self.visit(Polarity::Both, &mut |part, _| {
+            if let Some(slot) = part.variable() {
+                slots.push(slot);
+            }
+        });
         slots
     }
 }
@@ -96,7 +114,11 @@ impl Shape {
     pub fn visit<'a>(&'a self, visitor: Visitor<'_, 'a>) {
         match self {
             Self::Equal(expr) => expr.visit(Polarity::Both, visitor),
-            Self::List(items) => items.iter().for_each(|item| item.visit(visitor)),
+            Self::List(items) => {
+                for item in items {
+                    item.visit(visitor);
+                }
+            }
             Self::Any | Self::Bind(_) => {}
         }
     }
@@ -110,11 +132,18 @@ impl Condition {
         self.visit_inside(polarity, visitor);
     }
 
-    /// Visits all but the pattern that the condition itself is.
+    /// Like [`Condition::visit`], but if the condition is a pattern, visits only what is in its fields.
     pub fn visit_inside<'a>(&'a self, polarity: Polarity, visitor: Visitor<'_, 'a>) {
         match &self.test {
-            Test::Pattern(pattern) => pattern.fields.iter().for_each(|field| field.visit(visitor)),
-            Test::Compare(_, a, b) => [a, b].into_iter().for_each(|side| side.visit(Polarity::Both, visitor)),
+            Test::Pattern(pattern) => {
+                for field in &pattern.fields {
+                    field.visit(visitor);
+                }
+            }
+            Test::Compare(_, a, b) => {
+                a.visit(Polarity::Both, visitor);
+                b.visit(Polarity::Both, visitor);
+            }
             Test::IsTrue(test) => test.visit(polarity, visitor),
             Test::Let(shape, source) | Test::Each { shape, source, .. } => {
                 source.visit(Polarity::Both, visitor);
@@ -123,14 +152,18 @@ impl Condition {
             Test::Not(inner) => visit_all(inner, polarity.then(Polarity::Negative), visitor),
             Test::Exists(inner) => visit_all(inner, polarity, visitor),
             Test::Distinct { branches, .. } => {
-                branches.iter().for_each(|branch| visit_all(branch, polarity, visitor))
+                for branch in branches {
+                    visit_all(branch, polarity, visitor);
+                }
             }
         }
     }
 }
 
 pub(crate) fn visit_all<'a>(conditions: &'a [Condition], polarity: Polarity, visitor: Visitor<'_, 'a>) {
-    conditions.iter().for_each(|condition| condition.visit(polarity, visitor));
+    for condition in conditions {
+        condition.visit(polarity, visitor);
+    }
 }
 
 impl Action {
@@ -141,18 +174,28 @@ impl Action {
         }
         match &self.effect {
             Effect::Assert(_, args) | Effect::Derive(_, args) | Effect::Signal(_, args) => {
-                args.iter().for_each(|arg| arg.visit(Both, visitor))
+                for arg in args {
+                    arg.visit(Both, visitor);
+                }
             }
             Effect::AssertValue(value) | Effect::Let(_, value) => value.visit(Both, visitor),
-            Effect::Modify(_, changes) => changes.iter().for_each(|(_, value)| value.visit(Both, visitor)),
+            Effect::Modify(_, changes) => {
+                for (_, value) in changes {
+                    value.visit(Both, visitor);
+                }
+            }
             Effect::Retract(_) => {}
             Effect::If(test, then, otherwise) => {
                 visit_all(test, Both, visitor);
-                then.iter().chain(otherwise).for_each(|action| action.visit(visitor));
+                for action in then.iter().chain(otherwise) {
+                    action.visit(visitor);
+                }
             }
             Effect::For(each, body) => {
                 visit_all(each, Both, visitor);
-                body.iter().for_each(|action| action.visit(visitor));
+                for action in body {
+                    action.visit(visitor);
+                }
             }
         }
     }

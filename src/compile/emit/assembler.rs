@@ -1,18 +1,31 @@
-//! Labels, registers and constants.
+//! The assembler: labels, registers and the constant pool.
 
 use rustc_hash::FxHashMap;
 
 use crate::compile::ir::{Slot, SlotInfo};
-use crate::compile::reads::Summaries;
 use crate::compile::triggers::Triggers;
-use crate::compile::{Matcher, Model, Owner, Plan, Watch};
+use crate::compile::{Kind, Matcher, Model, Owner, Plan, Summaries, Watch};
 use crate::eval::{Address, Args, Code, Function, Op, Operand, Register, Routine};
 use crate::source::Span;
-use crate::value::Word;
+use crate::value::{Word, id_type};
 
-/// An instruction holds a label's number until its routine is finished, and then the address.
-pub(super) type Label = Address;
+id_type! {
+    /// A jump target in the routine being written, whose address may not be known yet.
+    Label
+}
 
+impl Label {
+    /// What an instruction holds in place of the address, until [`Emitter::routine`] patches it.
+    pub fn unpatched(self) -> Address {
+        Address(self.0)
+    }
+}
+
+/// Generates register code in one pass over the IR.
+///
+/// Jumps are backpatched: an instruction holds a [`Label`] until its routine is complete. Registers are
+/// allocated as a stack. A frame starts with the slots, temporaries go above those, and
+/// [`Emitter::with_temporaries`] frees them.
 pub(super) struct Emitter<'m> {
     pub model: &'m Model,
     pub summaries: Summaries,
@@ -23,18 +36,19 @@ pub(super) struct Emitter<'m> {
     pub triggers: [Triggers; 2],
     /// For each kind, the columns of each index that some scan asks for.
     pub indexes: Vec<Vec<Vec<usize>>>,
-    /// False if the tables exist already.
+    /// False for a probe, which runs on tables that exist already.
     pub may_add_indexes: bool,
     constants: FxHashMap<Word, Operand>,
     /// The source of the instructions being written.
     pub span: Span,
 
-    // The rest is of the routine being written.
+    // The remaining fields describe the routine being written.
     pub slots: &'m [SlotInfo],
-    /// Values that variables must take. Whatever binds such a variable looks only for that value.
-    pub wanted: FxHashMap<Slot, Operand>,
-    /// Matched facts that only the actions read, and so make into values.
-    pub unread: Vec<Slot>,
+    /// Values that unbound variables must take. The code that binds such a variable accepts only that value.
+    pub required: FxHashMap<Slot, Operand>,
+    /// Matched facts that only the actions read. They are built on the heap when the rule fires, not before.
+    pub action_only_facts: Vec<Slot>,
+    /// The address of each label.
     labels: Vec<Address>,
     next_register: u32,
     frame_size: u32,
@@ -43,11 +57,13 @@ pub(super) struct Emitter<'m> {
 impl<'m> Emitter<'m> {
     pub fn new(model: &'m Model, matcher: Matcher) -> Self {
         let guard_of = |writer: Owner| model.kinds.iter().map(|kind| kind.protection(writer)).collect();
+        let state_kinds =
+            if model.game.is_some() { model.kinds_where(Kind::is_positional) } else { Vec::new() };
         let code = Code {
             functions: vec![Function::default(); model.functions.len()],
             kinds: model.kinds.iter().map(|kind| kind.schema.clone()).collect(),
             guards: vec![guard_of(Owner::Base), guard_of(Owner::Policy)],
-            state_kinds: model.positional_kinds(),
+            state_kinds,
             sources: model.sources.clone(),
             ..Code::default()
         };
@@ -64,15 +80,15 @@ impl<'m> Emitter<'m> {
             constants: FxHashMap::default(),
             span: Span::default(),
             slots: &[],
-            wanted: FxHashMap::default(),
-            unread: Vec::new(),
+            required: FxHashMap::default(),
+            action_only_facts: Vec::new(),
             labels: Vec::new(),
             next_register: 0,
             frame_size: 0,
         }
     }
 
-    /// Writes a routine whose first `reserved` registers are spoken for.
+    /// Writes a routine, and patches its jumps. Its temporaries come after the first `reserved` registers.
     pub fn routine(
         &mut self,
         slots: &'m [SlotInfo],
@@ -89,7 +105,7 @@ impl<'m> Emitter<'m> {
             *fail = self.labels[fail.index()];
         }
         self.labels.clear();
-        self.wanted.clear();
+        self.required.clear();
         Routine { entry, frame_size: self.frame_size }
     }
 
@@ -112,18 +128,19 @@ impl<'m> Emitter<'m> {
         Label::new(self.labels.len() - 1)
     }
 
-    pub fn place(&mut self, label: Label) {
+    /// Points a label at the next instruction.
+    pub fn place_label(&mut self, label: Label) {
         self.labels[label.index()] = self.here();
     }
 
     pub fn label_here(&mut self) -> Label {
         let label = self.label();
-        self.place(label);
+        self.place_label(label);
         label
     }
 
     pub fn jump(&mut self, to: Label) {
-        self.push(Op::Jump { fail: to });
+        self.push(Op::Jump { fail: to.unpatched() });
     }
 
     pub fn temporary(&mut self) -> Register {
@@ -132,14 +149,15 @@ impl<'m> Emitter<'m> {
         Register(self.next_register - 1)
     }
 
-    /// Writes code that nothing jumps back into, so that its temporaries are free afterwards.
-    pub fn closed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+    /// Runs `write`, and then frees the temporaries that it took. No later code may jump back into its code.
+    pub fn with_temporaries<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let next_register = self.next_register;
         let result = write(self);
         self.next_register = next_register;
         result
     }
 
+    /// The operand for a constant, which is added to the pool if it is not there.
     pub fn constant(&mut self, word: Word) -> Operand {
         *self.constants.entry(word).or_insert_with(|| {
             self.code.constants.push(word);

@@ -4,7 +4,6 @@ use super::assembler::{Emitter, Label};
 use super::safety::all_are_safe_in_any_order;
 use super::scans::Order;
 use crate::compile::ir::{Condition, Expr, Node, Shape, Slot, Test};
-use crate::compile::visit::{Polarity, visit_all};
 use crate::eval::{Builtin, Op, Operand, Register};
 use crate::syntax::ast::Comparison;
 use crate::value::Word;
@@ -12,20 +11,26 @@ use crate::value::Word;
 impl<'m> Emitter<'m> {
     /// Falls through at each match, and returns the label that looks for the next.
     pub fn conditions(&mut self, conditions: &'m [Condition], order: Order, fail: Label) -> Label {
-        conditions.iter().fold(fail, |fail, condition| self.condition(condition, order, fail))
+        let mut again = fail;
+        for condition in conditions {
+            again = self.condition(condition, order, again);
+        }
+        again
     }
 
+    /// A loop that runs the code which `body` writes once for each match.
     pub fn each_match(&mut self, conditions: &'m [Condition], order: Order, body: impl FnOnce(&mut Self)) {
-        self.closed(|emitter| {
+        self.with_temporaries(|emitter| {
             let done = emitter.label();
             let again = emitter.conditions(conditions, order, done);
             body(emitter);
             emitter.jump(again);
-            emitter.place(done);
+            emitter.place_label(done);
         });
     }
 
-    /// Falls through if there is a match. Where trying one could fail, the order decides if it does.
+    /// Falls through if there is a match. If a test could raise an error, the matches are tried in match
+    /// order, so that both matchers meet the same error.
     pub fn any_match(&mut self, conditions: &'m [Condition], fail: Label) {
         let order = if all_are_safe_in_any_order(conditions) { Order::Any } else { Order::Match };
         self.one_match(conditions, order, fail);
@@ -34,22 +39,28 @@ impl<'m> Emitter<'m> {
     /// Falls through with the first match bound.
     pub fn first_match(&mut self, conditions: &'m [Condition], fail: Label) {
         if conditions.iter().all(|condition| condition.bound().is_empty()) {
-            return self.any_match(conditions, fail);
+            self.any_match(conditions, fail);
+        } else {
+            self.one_match(conditions, Order::Match, fail);
         }
-        self.one_match(conditions, Order::Match, fail);
     }
 
+    /// Leaves the loops at their first match, and drops whatever they still have queued.
     fn one_match(&mut self, conditions: &'m [Condition], order: Order, fail: Label) {
         let leaves_a_queue = conditions.iter().any(|condition| match &condition.test {
             Test::Pattern(pattern) => self.may_sort(pattern, order),
             Test::Distinct { outputs, .. } => !outputs.is_empty(),
             _ => false,
         });
-        self.closed(|emitter| {
-            let mark = leaves_a_queue.then(|| emitter.temporary());
-            mark.inspect(|&mark| emitter.push(Op::NoteQueue { mark }));
-            emitter.conditions(conditions, order, fail);
-            mark.inspect(|&mark| emitter.push(Op::DropQueue { mark }));
+        self.with_temporaries(|emitter| {
+            if leaves_a_queue {
+                let mark = emitter.temporary();
+                emitter.push(Op::NoteQueue { mark });
+                emitter.conditions(conditions, order, fail);
+                emitter.push(Op::DropQueue { mark });
+            } else {
+                emitter.conditions(conditions, order, fail);
+            }
         });
     }
 
@@ -60,14 +71,14 @@ impl<'m> Emitter<'m> {
             Test::Each { shape, source, place } => {
                 let item = self.receiver(shape);
                 let again = self.each_item(source, place.register(), item, fail);
-                self.fit_received(shape, item, again);
+                self.match_received(shape, item, again);
                 again
             }
             Test::Distinct { branches, outputs } if !outputs.is_empty() => {
                 self.distinct(branches, outputs, fail)
             }
             _ => {
-                self.closed(|emitter| emitter.filter(condition, fail));
+                self.with_temporaries(|emitter| emitter.filter(condition, fail));
                 fail
             }
         }
@@ -79,25 +90,25 @@ impl<'m> Emitter<'m> {
             Test::Compare(op, a, b) => {
                 let a = self.value(a);
                 let b = self.value(b);
-                self.push(Op::Compare { op: *op, a, b, fail });
+                self.push(Op::Compare { op: *op, a, b, fail: fail.unpatched() });
             }
             Test::IsTrue(Expr { node: Node::Holds(inner), .. }) | Test::Exists(inner) => {
                 self.any_match(inner, fail)
             }
             Test::IsTrue(written) => {
                 let test = self.value(written);
-                self.push_at(written.span, Op::IsTrue { test, fail });
+                self.push_at(written.span, Op::IsTrue { test, fail: fail.unpatched() });
             }
             Test::Let(shape, bound) => {
                 let value = self.value(bound);
-                self.push(Op::HasValue { value, fail });
-                self.fit(shape, value, fail);
+                self.check_has_value(value, fail);
+                self.match_shape(shape, value, fail);
             }
             Test::Not(inner) => {
                 let none = self.label();
                 self.any_match(inner, none);
                 self.jump(fail);
-                self.place(none);
+                self.place_label(none);
             }
             Test::Distinct { branches, .. } => {
                 let found = self.label();
@@ -105,65 +116,66 @@ impl<'m> Emitter<'m> {
                     let next_branch = self.label();
                     self.any_match(branch, next_branch);
                     self.jump(found);
-                    self.place(next_branch);
+                    self.place_label(next_branch);
                 }
                 self.jump(fail);
-                self.place(found);
+                self.place_label(found);
             }
             Test::Pattern(_) | Test::Each { .. } => unreachable!("these are loops"),
         }
     }
 
-    pub fn each_item(&mut self, source: &'m Expr, place: Register, to: Register, fail: Label) -> Label {
+    /// A loop that puts each item of a list or a range in `to`, and its index in `index`.
+    pub fn each_item(&mut self, source: &'m Expr, index: Register, to: Register, fail: Label) -> Label {
         let step = match &source.node {
             Node::Builtin(Builtin::Range, ends) => {
-                Op::NextInt { bounds: self.values(ends).start, place, to, fail }
+                Op::NextInt { bounds: self.values(ends).start, place: index, to, fail: fail.unpatched() }
             }
-            _ => Op::NextItem { list: self.value(source), place, to, fail },
+            _ => Op::NextItem { list: self.value(source), place: index, to, fail: fail.unpatched() },
         };
-        self.set(place, Word::index(usize::MAX));
+        // The index starts at -1, and each step increments it first.
+        self.set(index, Word::index(usize::MAX));
         let again = self.label_here();
         self.push_at(source.span, step);
         again
     }
 
+    /// Gathers the outputs of every branch, and then loops over the distinct tuples.
     fn distinct(&mut self, branches: &'m [Vec<Condition>], outputs: &[Slot], fail: Label) -> Label {
         let mark = self.temporary();
         let registers: Vec<Register> = outputs.iter().map(|slot| slot.register()).collect();
         let args = self.register_args(&registers);
         self.push(Op::BeginGather { mark });
         for branch in branches {
-            let draws = self.summaries.of(|visitor| visit_all(branch, Polarity::Both, visitor)).draws;
-            self.each_match(branch, if draws { Order::Match } else { Order::Any }, |emitter| {
-                emitter.push(Op::Gather { args })
-            });
+            let draws = self.summaries.of_conditions(branch).draws;
+            let order = if draws { Order::Match } else { Order::Any };
+            self.each_match(branch, order, |emitter| emitter.push(Op::Gather { args }));
         }
         self.push(Op::Queue { mark, width: args.count, distinct: true });
         let again = self.label_here();
-        self.push(Op::Dequeue { mark, into: args, fail });
+        self.push(Op::Dequeue { mark, into: args, fail: fail.unpatched() });
         again
     }
 
     /// Matches a value against a shape.
-    pub fn fit(&mut self, shape: &'m Shape, value: Operand, fail: Label) {
+    pub fn match_shape(&mut self, shape: &'m Shape, value: Operand, fail: Label) {
         match shape {
             Shape::Any => {}
             Shape::Bind(slot) => {
                 self.push(Op::Copy { to: slot.register(), from: value });
-                self.check_wanted(*slot, fail);
+                self.check_required(*slot, fail);
             }
             Shape::Equal(expected) => {
-                let b = self.value(expected);
-                self.push(Op::Compare { op: Comparison::Equal, a: value, b, fail });
+                let expected = self.value(expected);
+                self.check_equal(value, expected, fail);
             }
             Shape::List(items) => {
                 let receivers: Vec<Register> = items.iter().map(|item| self.receiver(item)).collect();
                 let into = self.register_args(&receivers);
-                self.push(Op::Unpack { list: value, into, fail });
-                items
-                    .iter()
-                    .zip(receivers)
-                    .for_each(|(item, receiver)| self.fit_received(item, receiver, fail));
+                self.push(Op::Unpack { list: value, into, fail: fail.unpatched() });
+                for (item, receiver) in items.iter().zip(receivers) {
+                    self.match_received(item, receiver, fail);
+                }
             }
         }
     }
@@ -173,16 +185,22 @@ impl<'m> Emitter<'m> {
         if let Shape::Bind(slot) = shape { slot.register() } else { self.temporary() }
     }
 
-    fn fit_received(&mut self, shape: &'m Shape, receiver: Register, fail: Label) {
+    /// Matches a shape against the value in the register that [`Emitter::receiver`] chose for it.
+    fn match_received(&mut self, shape: &'m Shape, receiver: Register, fail: Label) {
         match shape {
-            Shape::Bind(slot) => self.check_wanted(*slot, fail),
-            _ => self.fit(shape, Operand::register(receiver), fail),
+            Shape::Bind(slot) => self.check_required(*slot, fail),
+            _ => self.match_shape(shape, Operand::register(receiver), fail),
         }
     }
 
-    pub fn check_wanted(&mut self, slot: Slot, fail: Label) {
-        if let Some(&b) = self.wanted.get(&slot) {
-            self.push(Op::Compare { op: Comparison::Equal, a: Operand::register(slot.register()), b, fail });
+    /// Checks a variable that has just been bound against its required value, if it has one.
+    pub fn check_required(&mut self, slot: Slot, fail: Label) {
+        if let Some(&required) = self.required.get(&slot) {
+            self.check_equal(Operand::register(slot.register()), required, fail);
         }
+    }
+
+    pub fn check_equal(&mut self, a: Operand, b: Operand, fail: Label) {
+        self.push(Op::Compare { op: Comparison::Equal, a, b, fail: fail.unpatched() });
     }
 }

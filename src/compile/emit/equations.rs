@@ -1,19 +1,18 @@
-//! Works out the value that a variable must have before the condition that binds it is reached.
-//!
-//! A plan that starts from `cell(?r + 1, ?c)` can look `cell(?r, ?c)` up, and need not scan for it.
+//! Solves for the value that a variable must have, before the join reaches the condition that binds it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assembler::{Emitter, Label};
 use crate::compile::ir::{Condition, Expr, Node, RuleDef, Shape, Slot, Test};
-use crate::compile::visit::{Polarity, Visit};
+use crate::compile::{Polarity, Visit};
 use crate::eval::{Builtin, Op, Operand, Register};
 use crate::syntax::ast::{Arithmetic, Comparison};
-use crate::value::Heap;
+use crate::value::{Heap, Type};
 
-/// A table with more items than this is not gone through just to solve an equation.
-const LARGEST_TABLE: i64 = 64;
+/// A longer list is not worth enumerating just to solve an equation.
+const MAX_ENUMERATION_LENGTH: i64 = 64;
 
+/// The side of an equation whose value is known first.
 #[derive(Clone, Copy)]
 enum Side<'m> {
     Value(Operand),
@@ -21,11 +20,18 @@ enum Side<'m> {
     Expr(&'m Expr),
 }
 
+/// The equations among a rule's variables, which the planner solves as values become known.
+///
+/// This is sideways information passing, extended to invert addition and subtraction. Take a rule that
+/// matches `cell(?r, ?c)` and `cell(?r + 1, ?c)`. A plan that starts from the second pattern solves for `?r`,
+/// and so can look the first up where it would otherwise scan. A solution only narrows a search: the
+/// condition that gave the equation is still tested in its turn.
 pub(super) struct Equations<'m> {
     rule: &'m RuleDef,
+    /// The variables that the plan has bound so far.
     pub bound: FxHashSet<Slot>,
-    /// Values for variables inside a `not` or its kin, which serve only to solve for others.
-    supposed: FxHashMap<Slot, Operand>,
+    /// Values for variables that are local to a nested condition. They serve only to solve for others.
+    assumed: FxHashMap<Slot, Operand>,
     unsolved: Vec<(Side<'m>, &'m Expr)>,
 }
 
@@ -35,71 +41,81 @@ impl<'m> Equations<'m> {
         for condition in &rule.conditions {
             match &condition.test {
                 Test::Compare(Comparison::Equal, a, b) => {
-                    unsolved.extend([(Side::Expr(a), b), (Side::Expr(b), a)])
+                    unsolved.push((Side::Expr(a), b));
+                    unsolved.push((Side::Expr(b), a));
                 }
                 Test::Let(Shape::Bind(slot), value) => unsolved.push((Side::Slot(*slot), value)),
                 _ => {}
             }
         }
-        Self { rule, bound: FxHashSet::default(), supposed: FxHashMap::default(), unsolved }
+        Self { rule, bound: FxHashSet::default(), assumed: FxHashMap::default(), unsolved }
     }
 
+    /// Adds the equation `value == expr`.
     pub fn add(&mut self, value: Operand, expr: &'m Expr) {
         self.unsolved.push((Side::Value(value), expr));
     }
 
-    pub fn known(&self, emitter: &Emitter, slot: Slot) -> Option<Operand> {
-        let promised = || emitter.wanted.get(&slot).or(self.supposed.get(&slot)).copied();
-        self.bound.contains(&slot).then_some(Operand::register(slot.register())).or_else(promised)
+    /// Where a variable's value is, if it is bound or has been solved for.
+    fn known(&self, emitter: &Emitter, slot: Slot) -> Option<Operand> {
+        if self.bound.contains(&slot) {
+            return Some(Operand::register(slot.register()));
+        }
+        emitter.required.get(&slot).or(self.assumed.get(&slot)).copied()
     }
 
-    /// Notes the value of a variable that is not known yet.
+    /// Records the value that an unbound variable must have.
     pub fn require(&mut self, emitter: &mut Emitter, slot: Slot, value: Operand) {
         let is_own = self.rule.conditions.iter().any(|condition| condition.bound().contains(&slot));
-        if is_own { &mut emitter.wanted } else { &mut self.supposed }.insert(slot, value);
+        if is_own {
+            emitter.required.insert(slot, value);
+        } else {
+            self.assumed.insert(slot, value);
+        }
     }
 
-    /// Whether [`Equations::compute`] can give its value now.
+    /// Whether [`Equations::compute`] can give the value of `expr` at this point of the plan.
     pub fn can_compute(&self, emitter: &Emitter, expr: &Expr) -> bool {
         match &expr.node {
             Node::Constant(_) => true,
             Node::Variable(slot) => self.known(emitter, *slot).is_some(),
             Node::Arithmetic(_, a, b) => {
-                is_linear(expr) && self.can_compute(emitter, a) && self.can_compute(emitter, b)
+                is_polynomial(expr) && self.can_compute(emitter, a) && self.can_compute(emitter, b)
             }
             _ => false,
         }
     }
 
-    /// This runs ahead of the guards, so an overflow gives no value instead of an error.
+    /// Writes code for `expr`. It runs ahead of any guards, so an overflow gives "no value" and not an error.
     pub fn compute(&self, emitter: &mut Emitter<'m>, expr: &'m Expr) -> Operand {
         match &expr.node {
             Node::Arithmetic(op, a, b) => {
                 let a = self.compute(emitter, a);
                 let b = self.compute(emitter, b);
-                soft(emitter, *op, a, b)
+                soft_arithmetic(emitter, *op, a, b)
             }
-            _ => expr
-                .variable()
-                .and_then(|slot| self.known(emitter, slot))
-                .unwrap_or_else(|| emitter.value(expr)),
+            Node::Variable(slot) if let Some(value) = self.known(emitter, *slot) => value,
+            _ => emitter.value(expr),
         }
     }
 
+    /// Solves equations until no more can be solved.
     pub fn solve_all(&mut self, emitter: &mut Emitter<'m>) {
-        while let Some(place) = self
-            .unsolved
-            .iter()
-            .position(|&(side, expr)| self.is_known(emitter, side) && self.can_solve(emitter, expr))
-        {
-            let (side, expr) = self.unsolved.swap_remove(place);
+        while let Some(index) = self.next_solvable(emitter) {
+            let (side, expr) = self.unsolved.swap_remove(index);
             let value = match side {
                 Side::Value(value) => value,
-                Side::Slot(slot) => self.known(emitter, slot).expect("it was just found known"),
+                Side::Slot(slot) => self.known(emitter, slot).expect("a solvable equation has a known side"),
                 Side::Expr(side) => self.compute(emitter, side),
             };
             self.solve(emitter, expr, value);
         }
+    }
+
+    fn next_solvable(&self, emitter: &Emitter) -> Option<usize> {
+        self.unsolved
+            .iter()
+            .position(|&(side, expr)| self.is_known(emitter, side) && self.can_solve(emitter, expr))
     }
 
     fn is_known(&self, emitter: &Emitter, side: Side) -> bool {
@@ -110,129 +126,153 @@ impl<'m> Equations<'m> {
         }
     }
 
-    /// Whether it is one unknown variable, plus or minus what is known.
+    /// Whether `expr` is one unknown variable, plus or minus known values.
     fn can_solve(&self, emitter: &Emitter, expr: &Expr) -> bool {
         match &expr.node {
             Node::Variable(slot) => self.known(emitter, *slot).is_none(),
-            Node::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, a, b) if is_linear(expr) => {
-                [(a, b), (b, a)]
-                    .iter()
-                    .any(|(open, known)| self.can_compute(emitter, known) && self.can_solve(emitter, open))
+            Node::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, a, b) if is_polynomial(expr) => {
+                (self.can_compute(emitter, b) && self.can_solve(emitter, a))
+                    || (self.can_compute(emitter, a) && self.can_solve(emitter, b))
             }
             _ => false,
         }
     }
 
+    /// Solves `expr == value` by undoing one operation at a time.
     fn solve(&mut self, emitter: &mut Emitter<'m>, expr: &'m Expr, value: Operand) {
         let Node::Arithmetic(op, a, b) = &expr.node else {
-            return self.require(
-                emitter,
-                expr.variable().expect("only variables and sums are solved"),
-                value,
-            );
+            let slot = expr.variable().expect("only variables and sums are solved");
+            self.require(emitter, slot, value);
+            return;
         };
-        let is_left_open = self.can_compute(emitter, b);
-        let known = self.compute(emitter, if is_left_open { b } else { a });
-        let value = match op {
-            Arithmetic::Add => soft(emitter, Arithmetic::Subtract, value, known),
-            _ if is_left_open => soft(emitter, Arithmetic::Add, value, known),
-            _ => soft(emitter, Arithmetic::Subtract, known, value),
-        };
-        self.solve(emitter, if is_left_open { a } else { b }, value);
+        if self.can_compute(emitter, b) {
+            let right = self.compute(emitter, b);
+            let left = match op {
+                Arithmetic::Add => soft_arithmetic(emitter, Arithmetic::Subtract, value, right),
+                _ => soft_arithmetic(emitter, Arithmetic::Add, value, right),
+            };
+            self.solve(emitter, a, left);
+        } else {
+            let left = self.compute(emitter, a);
+            let right = match op {
+                Arithmetic::Add => soft_arithmetic(emitter, Arithmetic::Subtract, value, left),
+                _ => soft_arithmetic(emitter, Arithmetic::Subtract, left, value),
+            };
+            self.solve(emitter, b, right);
+        }
     }
 
-    /// Whether going through `table` first would help to solve for a variable that no table binds.
-    pub fn waits_for(&self, emitter: &Emitter, table: &Condition, tables: &[&Condition]) -> bool {
-        let is_tabled = |slot: &Slot| tables.iter().any(|table| table.bound().contains(slot));
-        self.unsolved.iter().filter(|&&(side, expr)| self.is_known(emitter, side) && is_linear(expr)).any(
-            |(_, expr)| {
-                let mut unknown = expr.variables();
-                unknown.retain(|&slot| self.known(emitter, slot).is_none());
-                unknown.iter().any(|slot| table.bound().contains(slot))
-                    && unknown.iter().filter(|slot| !is_tabled(slot)).count() == 1
-            },
-        )
+    /// Whether enumerating `candidate` would help to solve for a variable that none of `enumerations` binds.
+    pub fn is_helped_by(
+        &self,
+        emitter: &Emitter,
+        candidate: &Condition,
+        enumerations: &[&Condition],
+    ) -> bool {
+        let is_enumerated = |slot: &Slot| enumerations.iter().any(|each| each.bound().contains(slot));
+        for &(side, expr) in &self.unsolved {
+            if !self.is_known(emitter, side) || !is_polynomial(expr) {
+                continue;
+            }
+            let mut unknowns = expr.variables();
+            unknowns.retain(|&slot| self.known(emitter, slot).is_none());
+            let binds_an_unknown = unknowns.iter().any(|slot| candidate.bound().contains(slot));
+            if binds_an_unknown && unknowns.iter().filter(|slot| !is_enumerated(slot)).count() == 1 {
+                return true;
+            }
+        }
+        false
     }
 
-    /// Goes through a table that is inside a `not` or its kin, in registers of its own.
-    pub fn suppose_each(&mut self, emitter: &mut Emitter<'m>, table: &'m Condition, fail: Label) -> Label {
-        let Test::Each { shape, source, .. } = &table.test else { return fail };
-        let place = emitter.temporary();
+    /// Loops over an enumeration from inside a nested condition. The items go to temporaries, since the
+    /// condition will bind its own variables when it is tested.
+    pub fn assume_each(
+        &mut self,
+        emitter: &mut Emitter<'m>,
+        enumeration: &'m Condition,
+        fail: Label,
+    ) -> Label {
+        let Test::Each { shape, source, .. } = &enumeration.test else { return fail };
+        let index = emitter.temporary();
         let item = emitter.temporary();
-        let again = emitter.each_item(source, place, item, fail);
-        self.suppose(emitter, shape, item, again);
+        let again = emitter.each_item(source, index, item, fail);
+        self.assume(emitter, shape, item, again);
         again
     }
 
-    fn suppose(&mut self, emitter: &mut Emitter, shape: &Shape, value: Register, fail: Label) {
+    fn assume(&mut self, emitter: &mut Emitter, shape: &Shape, value: Register, fail: Label) {
         match shape {
-            Shape::Bind(slot) => drop(self.supposed.entry(*slot).or_insert(Operand::register(value))),
+            Shape::Bind(slot) => {
+                self.assumed.entry(*slot).or_insert(Operand::register(value));
+            }
             Shape::List(items) => {
                 let receivers: Vec<Register> = items.iter().map(|_| emitter.temporary()).collect();
                 let into = emitter.register_args(&receivers);
-                emitter.push(Op::Unpack { list: Operand::register(value), into, fail });
-                items
-                    .iter()
-                    .zip(receivers)
-                    .for_each(|(item, receiver)| self.suppose(emitter, item, receiver, fail));
+                emitter.push(Op::Unpack { list: Operand::register(value), into, fail: fail.unpatched() });
+                for (item, receiver) in items.iter().zip(receivers) {
+                    self.assume(emitter, item, receiver, fail);
+                }
             }
             Shape::Any | Shape::Equal(_) => {}
         }
     }
 }
 
-fn soft(emitter: &mut Emitter, op: Arithmetic, a: Operand, b: Operand) -> Operand {
+/// Writes arithmetic that gives "no value" where it would raise an error.
+fn soft_arithmetic(emitter: &mut Emitter, op: Arithmetic, a: Operand, b: Operand) -> Operand {
     let to = emitter.temporary();
     emitter.push(Op::Arithmetic { op, soft: true, to, a, b });
     Operand::register(to)
 }
 
-/// Whether it is a variable, a constant, or sums and products of int ones.
-pub(super) fn is_linear(expr: &Expr) -> bool {
+/// Whether `expr` is a variable, a constant, or sums, differences and products of ints.
+pub(super) fn is_polynomial(expr: &Expr) -> bool {
     match &expr.node {
         Node::Constant(_) | Node::Variable(_) => true,
         Node::Arithmetic(Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply, a, b) => {
-            [a, b].iter().all(|part| part.ty.is_int() && is_linear(part))
+            a.ty.is_int() && b.ty.is_int() && is_polynomial(a) && is_polynomial(b)
         }
         _ => false,
     }
 }
 
-/// Whether it is an `in` over a small constant list or range, which can be gone through at any point.
-pub(super) fn is_table(condition: &Condition, heap: &Heap) -> bool {
+/// Whether a condition is an *enumeration*: an `in` over a small constant list or range, with a shape that
+/// compares nothing. An enumeration depends on no variable, so it can go anywhere in a join.
+pub(super) fn is_enumeration(condition: &Condition, heap: &Heap) -> bool {
     let Test::Each { shape, source, .. } = &condition.test else { return false };
     let mut compares = false;
     shape.visit(&mut |_, _| compares = true);
     let size = match &source.node {
-        Node::Constant(list) if matches!(source.ty, crate::value::Type::List(_)) => {
-            Some(heap.parts(*list).len() as i64)
-        }
+        Node::Constant(list) if matches!(source.ty, Type::List(_)) => Some(heap.parts(*list).len() as i64),
         Node::Builtin(Builtin::Range, ends) => {
-            let [low, high] = [0, 1].map(|end| ends[end].constant()?.as_small());
+            let low = ends[0].constant().and_then(|end| end.as_small());
+            let high = ends[1].constant().and_then(|end| end.as_small());
             low.zip(high).map(|(low, high)| high - low)
         }
         _ => None,
     };
-    !compares && size.is_some_and(|size| size <= LARGEST_TABLE)
+    !compares && size.is_some_and(|size| size <= MAX_ENUMERATION_LENGTH)
 }
 
-/// The tables inside a condition. Those directly in an `or` are left out, as branches share variables.
-pub(super) fn inner_tables<'m>(condition: &'m Condition, heap: &Heap) -> Vec<&'m Condition> {
+/// The enumerations nested in a condition. Those directly in an `or` are left out, as branches share slots.
+pub(super) fn nested_enumerations<'m>(condition: &'m Condition, heap: &Heap) -> Vec<&'m Condition> {
     let mut lists: Vec<&[Condition]> = vec![std::slice::from_ref(condition)];
     condition.visit_inside(Polarity::Both, &mut |part, _| {
         if let Visit::Expr(Expr { node: Node::Aggregate(_, _, inner) | Node::Holds(inner), .. }) = part {
             lists.push(inner);
         }
     });
-    let mut tables = Vec::new();
+    let mut enumerations = Vec::new();
     while let Some(list) = lists.pop() {
         for inner in list {
             match &inner.test {
                 Test::Not(list) | Test::Exists(list) => lists.push(list),
-                _ if is_table(inner, heap) && !std::ptr::eq(inner, condition) => tables.push(inner),
+                _ if is_enumeration(inner, heap) && !std::ptr::eq(inner, condition) => {
+                    enumerations.push(inner)
+                }
                 _ => {}
             }
         }
     }
-    tables
+    enumerations
 }

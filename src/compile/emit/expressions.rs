@@ -1,15 +1,15 @@
-//! Code for values.
+//! Code for expressions.
 
 use super::assembler::{Emitter, Label};
 use super::scans::Order;
-use crate::compile::Class;
 use crate::compile::ir::{Condition, Expr, Node, Shape};
-use crate::compile::visit::Polarity;
 use crate::eval::{Aggregate, Args, Op, Operand, Register};
+use crate::source::Span;
 use crate::syntax::ast::Arithmetic;
 use crate::value::{Type, Word};
 
 impl<'m> Emitter<'m> {
+    /// An operand that holds the value of `expr`. A constant or a variable needs no code.
     pub fn value(&mut self, expr: &'m Expr) -> Operand {
         match expr.node {
             Node::Constant(word) => self.constant(word),
@@ -27,114 +27,134 @@ impl<'m> Emitter<'m> {
         self.args(operands)
     }
 
+    /// Writes code that leaves the value of `expr` in `to`.
     pub fn compute(&mut self, expr: &'m Expr, to: Register) {
-        self.closed(|emitter| {
-            if let Some(op) = emitter.all_but_last_step(expr, to) {
-                emitter.push_at(expr.span, op);
-            }
-        });
+        self.with_temporaries(|emitter| emitter.expression(expr, to));
     }
 
-    fn all_but_last_step(&mut self, expr: &'m Expr, to: Register) -> Option<Op> {
-        match &expr.node {
-            Node::Constant(_) | Node::Variable(_) => return Some(Op::Copy { to, from: self.value(expr) }),
+    fn expression(&mut self, expr: &'m Expr, to: Register) {
+        // Most expressions are one instruction, which follows the code for its operands.
+        let op = match &expr.node {
+            Node::Constant(_) | Node::Variable(_) => Op::Copy { to, from: self.value(expr) },
             Node::Arithmetic(op, a, b) => {
-                return Some(Op::Arithmetic { op: *op, soft: false, to, a: self.value(a), b: self.value(b) });
+                Op::Arithmetic { op: *op, soft: false, to, a: self.value(a), b: self.value(b) }
             }
-            Node::Builtin(function, args) => {
-                return Some(Op::Builtin { function: *function, to, args: self.values(args) });
-            }
-            Node::Fact(kind, fields) => {
-                return Some(Op::MakeFact { kind: *kind, to, args: self.values(fields) });
-            }
-            Node::Member(fact, name) => {
-                return Some(Op::Member { to, fact: self.value(fact), name: self.constant(*name) });
-            }
-            Node::Call(function, args) => {
-                return Some(Op::Call { function: *function, to, args: self.values(args) });
-            }
-            Node::Random(list) => return Some(Op::Random { to, list: self.value(list) }),
+            Node::Builtin(function, args) => Op::Builtin { function: *function, to, args: self.values(args) },
+            Node::Fact(kind, fields) => Op::MakeFact { kind: *kind, to, args: self.values(fields) },
+            Node::Member(fact, name) => Op::Member { to, fact: self.value(fact), name: self.constant(*name) },
+            Node::Call(function, args) => Op::Call { function: *function, to, args: self.values(args) },
+            Node::Random(list) => Op::Random { to, list: self.value(list) },
             Node::Ask(question, list) => {
-                return Some(Op::Ask { to, question: self.value(question), list: self.value(list) });
+                Op::Ask { to, question: self.value(question), list: self.value(list) }
             }
-            Node::Native => self.set(to, Word::NOTHING),
-            Node::Position => return Some(Op::Position { to }),
+            Node::Position => Op::Position { to },
             Node::Convert(value, conversion) => {
                 let from = self.value(value);
                 self.code.conversions.push((**conversion).clone());
-                return Some(Op::Convert { to, from, conversion: self.code.conversions.len() as u32 - 1 });
+                Op::Convert { to, from, conversion: self.code.conversions.len() as u32 - 1 }
             }
-            Node::Otherwise(first, fallback) => self.either(
-                |emitter, fail| {
-                    emitter.compute(first, to);
-                    emitter.push(Op::HasValue { value: Operand::register(to), fail });
-                },
-                |emitter| emitter.compute(fallback, to),
-            ),
-            Node::Holds(conditions) => self.either(
-                |emitter, fail| {
-                    emitter.any_match(conditions, fail);
-                    emitter.set(to, Word::TRUE);
-                },
-                |emitter| emitter.set(to, Word::FALSE),
-            ),
-            Node::If(test, then, otherwise) => self.either(
-                |emitter, fail| {
-                    emitter.first_match(test, fail);
-                    emitter.compute(then, to);
-                },
-                |emitter| emitter.compute(otherwise, to),
-            ),
-            Node::Block(lets, value) => self.or_no_value(to, |emitter, fail| {
-                lets.iter().for_each(|(shape, bound)| emitter.block_let(shape, bound, fail));
-                emitter.compute(value, to);
-            }),
+            Node::Native => return self.set(to, Word::NOTHING),
+            Node::Otherwise(first, fallback) => return self.otherwise(first, fallback, to),
+            Node::Holds(conditions) => return self.holds(conditions, to),
+            Node::If(test, then, otherwise) => return self.if_expression(test, then, otherwise, to),
+            Node::Block(lets, value) => return self.block(lets, value, to),
             Node::Aggregate(aggregate, item, conditions) => {
-                self.aggregate(*aggregate, item, conditions, to, expr)
+                return self.aggregate(*aggregate, item, conditions, to, expr);
             }
-            Node::After { chosen, sample, value } => self.or_no_value(to, |emitter, fail| {
-                let chosen = emitter.value(chosen);
-                let sample = emitter.value(sample);
-                [chosen, sample].into_iter().for_each(|value| emitter.push(Op::HasValue { value, fail }));
-                emitter.push_at(
-                    expr.span,
-                    Op::LookAhead { chosen, sample, lists_moves: emitter.reads_moves(value) },
-                );
-                emitter.compute(value, to);
-                emitter.push(Op::LookBack);
-            }),
-        }
-        None
+            Node::After { chosen, sample, value } => return self.after(chosen, sample, value, to, expr.span),
+        };
+        self.push_at(expr.span, op);
     }
 
-    /// Runs `attempt`, and `fallback` if that jumps to the label that it is given.
-    pub fn either(&mut self, attempt: impl FnOnce(&mut Self, Label), fallback: impl FnOnce(&mut Self)) {
+    fn otherwise(&mut self, first: &'m Expr, fallback: &'m Expr, to: Register) {
+        self.if_else(
+            |emitter, fail| {
+                emitter.compute(first, to);
+                emitter.check_has_value(Operand::register(to), fail);
+            },
+            |emitter| emitter.compute(fallback, to),
+        );
+    }
+
+    fn holds(&mut self, conditions: &'m [Condition], to: Register) {
+        self.if_else(
+            |emitter, fail| {
+                emitter.any_match(conditions, fail);
+                emitter.set(to, Word::TRUE);
+            },
+            |emitter| emitter.set(to, Word::FALSE),
+        );
+    }
+
+    fn if_expression(&mut self, test: &'m [Condition], then: &'m Expr, otherwise: &'m Expr, to: Register) {
+        self.if_else(
+            |emitter, fail| {
+                emitter.first_match(test, fail);
+                emitter.compute(then, to);
+            },
+            |emitter| emitter.compute(otherwise, to),
+        );
+    }
+
+    fn block(&mut self, lets: &'m [(Shape, Expr)], value: &'m Expr, to: Register) {
+        self.or_no_value(to, |emitter, fail| {
+            for (shape, bound) in lets {
+                emitter.block_let(shape, bound, fail);
+            }
+            emitter.compute(value, to);
+        });
+    }
+
+    /// Plays the chosen move, computes `value`, and takes the move back.
+    fn after(&mut self, chosen: &'m Expr, sample: &'m Expr, value: &'m Expr, to: Register, span: Span) {
+        let kinds = self.summaries.of_expr(value).kind_list();
+        let lists_moves = kinds.iter().any(|&kind| self.model.lists_moves(kind));
+        self.or_no_value(to, |emitter, fail| {
+            let chosen = emitter.value(chosen);
+            let sample = emitter.value(sample);
+            emitter.check_has_value(chosen, fail);
+            emitter.check_has_value(sample, fail);
+            emitter.push_at(span, Op::LookAhead { chosen, sample, lists_moves });
+            emitter.compute(value, to);
+            emitter.push(Op::LookBack);
+        });
+    }
+
+    pub fn check_has_value(&mut self, value: Operand, fail: Label) {
+        self.push(Op::HasValue { value, fail: fail.unpatched() });
+    }
+
+    /// An if-else: the code of `fallback` runs if that of `attempt` jumps to the label that it is given.
+    pub fn if_else(&mut self, attempt: impl FnOnce(&mut Self, Label), fallback: impl FnOnce(&mut Self)) {
         let fail = self.label();
         let end = self.label();
-        self.closed(|emitter| attempt(emitter, fail));
+        self.with_temporaries(|emitter| attempt(emitter, fail));
         self.jump(end);
-        self.place(fail);
-        self.closed(fallback);
-        self.place(end);
+        self.place_label(fail);
+        self.with_temporaries(fallback);
+        self.place_label(end);
     }
 
+    /// If the code of `attempt` jumps to its label, `to` is set to "no value".
     fn or_no_value(&mut self, to: Register, attempt: impl FnOnce(&mut Self, Label)) {
-        self.either(attempt, |emitter| emitter.set(to, Word::NOTHING));
+        self.if_else(attempt, |emitter| emitter.set(to, Word::NOTHING));
     }
 
-    /// A variable may hold "no value", which an `otherwise` below can still catch.
+    /// A `let` in a block. A plain variable may hold "no value", which a later `otherwise` can still catch.
     fn block_let(&mut self, shape: &'m Shape, bound: &'m Expr, no_value: Label) {
         if let Shape::Bind(slot) = shape {
-            return self.compute(bound, slot.register());
+            self.compute(bound, slot.register());
+            return;
         }
         let value = self.value(bound);
-        self.push(Op::HasValue { value, fail: no_value });
-        self.must_fit(shape, value, bound);
+        self.check_has_value(value, no_value);
+        self.match_shape_or_raise(shape, value, bound);
     }
 
-    pub fn must_fit(&mut self, shape: &'m Shape, value: Operand, written: &Expr) {
-        self.either(
-            |emitter, fail| emitter.fit(shape, value, fail),
+    /// Matches a value against a shape. A mismatch is a run-time error.
+    pub fn match_shape_or_raise(&mut self, shape: &'m Shape, value: Operand, written: &Expr) {
+        self.if_else(
+            |emitter, fail| emitter.match_shape(shape, value, fail),
             |emitter| emitter.push_at(written.span, Op::Misshapen { value }),
         );
     }
@@ -147,13 +167,13 @@ impl<'m> Emitter<'m> {
         to: Register,
         whole: &Expr,
     ) {
-        // Floats round as they are added, and `1` ties with `1.0`.
+        // Order can matter: floats round as they are added, and `1` ties with `1.0` in a minimum.
         let is_commutative = match aggregate {
             Aggregate::Count | Aggregate::Sum | Aggregate::Mean => item.ty.is_int(),
             Aggregate::Min | Aggregate::Max => !matches!(item.ty, Type::Any | Type::Number | Type::List(_)),
             Aggregate::First | Aggregate::Collect => false,
         };
-        let draws = self.summaries.of(|visitor| whole.visit(Polarity::Both, visitor)).draws;
+        let draws = self.summaries.of_expr(whole).draws;
         let order = if is_commutative && !draws { Order::Any } else { Order::Match };
         match aggregate {
             Aggregate::First => self.or_no_value(to, |emitter, fail| {
@@ -163,11 +183,10 @@ impl<'m> Emitter<'m> {
             Aggregate::Count | Aggregate::Sum => {
                 self.set(to, Word::index(0));
                 self.each_match(conditions, order, |emitter| {
+                    let a = Operand::register(to);
                     let b = emitter.value(item);
-                    emitter.push_at(
-                        whole.span,
-                        Op::Arithmetic { op: Arithmetic::Add, soft: false, to, a: Operand::register(to), b },
-                    );
+                    emitter
+                        .push_at(whole.span, Op::Arithmetic { op: Arithmetic::Add, soft: false, to, a, b });
                 });
             }
             _ => {
@@ -180,14 +199,5 @@ impl<'m> Emitter<'m> {
                 self.push_at(whole.span, Op::Reduce { aggregate, to, mark });
             }
         }
-    }
-
-    fn reads_moves(&self, value: &Expr) -> bool {
-        let kinds = self.summaries.of(|visitor| value.visit(Polarity::Both, visitor)).kind_list();
-        let policy = self.model.policy.as_ref();
-        kinds.iter().any(|&kind| {
-            self.model.kind(kind).class == Class::Move
-                || policy.is_some_and(|policy| kind == policy.legal || kind == policy.odds)
-        })
     }
 }

@@ -1,51 +1,69 @@
-//! Chooses the order of a join, and writes it as code that can be put aside and taken up again.
-//!
-//! Patterns and simple tests may go out of turn. Whatever could fail waits until all above it
-//! has matched, so a plan meets no error that the naive matcher would not.
+//! Join planning: chooses the order of a join, and writes it as code that can be suspended and resumed.
 
 use super::assembler::{Emitter, Label};
-use super::equations::{Equations, inner_tables, is_table};
+use super::equations::{Equations, is_enumeration, nested_enumerations};
 use super::safety::is_simple_filter;
 use super::scans::{Columns, Order};
 use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Test};
-use crate::compile::visit::{Polarity, Visit};
-use crate::compile::{Plan, PlanId, RuleId, Stop};
+use crate::compile::{Plan, PlanId, Polarity, RuleId, Stop};
 use crate::eval::{Address, Cap, Op, Operand, Register, Routine};
-use crate::syntax::ast::Comparison;
 
-/// What a plan starts from. The numbers are places among the rule's conditions.
+/// A plan's seed. The numbers are indexes into the rule's conditions.
 #[derive(Clone, Copy)]
 pub(super) enum Start<'m> {
     Nothing,
     /// A new fact for one of the rule's own patterns.
     Own(usize),
-    /// A fact that came or went, for a pattern inside a condition.
+    /// A fact that was added or removed, for a pattern that is nested in a condition.
     Watched(usize, &'m Pattern),
 }
 
+/// How much of one condition the plan has written.
 enum Progress<'m> {
     Waiting,
-    /// A pattern that went out of turn, with the fields that it has yet to compare.
-    Owes(Vec<(Register, &'m Expr)>),
+    /// A pattern that was joined early. These fields are in registers, and have yet to be compared.
+    Deferred(Vec<(Register, &'m Expr)>),
     Done,
 }
 
+/// A greedy join planner, which orders conditions by which variables are bound and uses no statistics.
+///
+/// At each step it writes the first of these that there is:
+///
+/// 1. a simple test whose variables are all bound;
+/// 2. a pattern whose unique key is known, which is one look-up;
+/// 3. the first unfinished condition, unless that would open a loop;
+/// 4. a small enumeration that helps to solve an equation (see [`Equations`]);
+/// 5. the pattern with the most columns that are joined to known variables;
+/// 6. the first unfinished condition.
+///
+/// Only patterns, simple tests and enumerations move ahead. Whatever could raise an error waits until every
+/// condition above it has matched, so a plan meets no error that the naive matcher would not.
 struct Planner<'e, 'm> {
     emitter: &'e mut Emitter<'m>,
     rule: &'m RuleDef,
     plan: Plan,
     progress: Vec<Progress<'m>>,
     equations: Equations<'m>,
-    inner_tables: Vec<&'m Condition>,
-    /// Where a failure goes.
+    /// The enumerations that are nested in the seed's condition, and have not been used yet.
+    nested_enumerations: Vec<&'m Condition>,
+    /// Where to backtrack to when a test fails.
     again: Label,
-    /// Until a step reads facts that can change, or loops over a list, the plan can be put aside.
+    /// Whether more stops can be added. They cannot after a step that has a nested read of facts that
+    /// can change, or after a loop over anything but facts.
     can_stop: bool,
-    /// The pause on the way back into the last loop that can stop, and that loop.
-    way_back: Option<(Label, Label)>,
+    return_path: Option<ReturnPath>,
+}
+
+/// How a loop that cannot be suspended backtracks into the last loop that can: through a `Pause`.
+#[derive(Clone, Copy)]
+struct ReturnPath {
+    pause: Label,
+    last_loop: Label,
 }
 
 impl<'m> Emitter<'m> {
+    /// Writes a plan for a rule. Its frame holds the match, then the cap, then the temporaries.
     pub fn plan(&mut self, id: RuleId, start: Start<'m>) -> PlanId {
         let rule = &self.model.rules[id.index()];
         let cap = Register::new(rule.match_size);
@@ -70,15 +88,16 @@ impl<'m> Emitter<'m> {
                 plan,
                 progress,
                 equations,
-                inner_tables: Vec::new(),
+                nested_enumerations: Vec::new(),
                 again: done,
                 can_stop: true,
-                way_back: None,
+                return_path: None,
             };
             finished = Some(planner.write(start));
-            emitter.place(done);
+            emitter.place_label(done);
         });
-        self.plans.extend(finished.map(|plan| Plan { routine, ..plan }));
+        let plan = finished.expect("`routine` calls its closure");
+        self.plans.push(Plan { routine, ..plan });
         PlanId::new(self.plans.len() - 1)
     }
 }
@@ -87,8 +106,8 @@ impl<'m> Planner<'_, 'm> {
     fn write(mut self, start: Start<'m>) -> Plan {
         match start {
             Start::Nothing => {}
-            Start::Own(place) => self.start_from_own(place),
-            Start::Watched(place, pattern) => self.start_from_watched(place, pattern),
+            Start::Own(index) => self.start_from_own(index),
+            Start::Watched(index, pattern) => self.start_from_watched(index, pattern),
         }
         while let Some(first) = self.progress.iter().position(|progress| !matches!(progress, Progress::Done))
         {
@@ -96,42 +115,46 @@ impl<'m> Planner<'_, 'm> {
             self.step(first);
         }
         self.emitter.push(Op::Emit);
-        match self.way_back {
-            Some((pause, last_loop)) => {
+        match self.return_path {
+            Some(ReturnPath { pause, last_loop }) => {
                 self.emitter.jump(self.again);
-                self.emitter.place(pause);
-                self.pause_and_go_on(last_loop);
+                self.emitter.place_label(pause);
+                self.pause_and_continue(last_loop);
             }
-            None if self.is_in_stopping_loop() => self.pause_and_go_on(self.again),
+            None if self.is_in_stoppable_loop() => self.pause_and_continue(self.again),
             None => self.emitter.jump(self.again),
         }
         self.plan
     }
 
-    fn pause_and_go_on(&mut self, last_loop: Label) {
+    fn pause_and_continue(&mut self, last_loop: Label) {
         self.emitter.push(Op::Pause);
         self.emitter.jump(last_loop);
     }
 
-    fn is_in_stopping_loop(&self) -> bool {
+    fn is_in_stoppable_loop(&self) -> bool {
         self.plan.stops.last().is_some_and(|stop| stop.scan.is_some())
     }
 
-    fn start_from_own(&mut self, place: usize) {
-        let Some(pattern) = self.rule.conditions[place].pattern() else { return };
-        (self.plan.input, self.plan.strictly_older) = (pattern.row.register(), self.pattern_number(place));
-        let columns = self.columns_out_of_turn(place, pattern);
+    fn start_from_own(&mut self, index: usize) {
+        let Some(pattern) = self.rule.conditions[index].pattern() else { return };
+        self.plan.input = pattern.row.register();
+        self.plan.strictly_older = self.pattern_number(index);
+        let columns = self.early_columns(index, pattern);
         self.emitter.examine(pattern.kind, pattern.row.register(), columns, self.again);
-        self.note_matched(place, pattern);
+        self.finish_pattern(index, pattern);
     }
 
-    fn start_from_watched(&mut self, place: usize, pattern: &'m Pattern) {
+    /// The seed is not part of the match. Its fields only give equations for the rule's variables.
+    fn start_from_watched(&mut self, index: usize, pattern: &'m Pattern) {
         self.plan.input = self.emitter.temporary();
-        self.inner_tables = inner_tables(&self.rule.conditions[place], &self.emitter.model.heap);
+        self.nested_enumerations =
+            nested_enumerations(&self.rule.conditions[index], &self.emitter.model.heap);
         let mut columns = Columns::default();
-        for (column, field) in
-            pattern.fields.iter().enumerate().filter(|(_, field)| !matches!(field, Shape::Any))
-        {
+        for (column, field) in pattern.fields.iter().enumerate() {
+            if matches!(field, Shape::Any) {
+                continue;
+            }
             let register = self.emitter.temporary();
             columns.binds.push((column, register));
             match field {
@@ -145,49 +168,72 @@ impl<'m> Planner<'_, 'm> {
 
     /// Writes the cheapest step that may go next. `first` is the first condition that is not done.
     fn step(&mut self, first: usize) {
-        let conditions = &self.rule.conditions;
-        let waiting: Vec<usize> = (first..conditions.len())
-            .filter(|&place| matches!(self.progress[place], Progress::Waiting))
+        let waiting: Vec<usize> = (first..self.rule.conditions.len())
+            .filter(|&index| matches!(self.progress[index], Progress::Waiting))
             .collect();
-        let find = |test: &dyn Fn(&Condition) -> bool| {
-            waiting.iter().copied().find(|&place| test(&conditions[place]))
-        };
-        let at_once = find(&|condition| is_simple_filter(condition) && self.is_ready(condition))
-            .or_else(|| {
-                find(&|condition| condition.pattern().is_some_and(|pattern| self.is_determined(pattern)))
-            })
-            .or((!waiting.contains(&first) || !is_loop(&conditions[first])).then_some(first));
-        if let Some(place) = at_once {
-            return self.take(place, first);
-        }
-        let heap = &self.emitter.model.heap;
-        let mut tables: Vec<&Condition> = waiting
-            .iter()
-            .map(|&place| &conditions[place])
-            .filter(|condition| is_table(condition, heap))
-            .collect();
-        tables.extend(&self.inner_tables);
-        let helps = |table: &Condition| self.equations.waits_for(self.emitter, table, &tables);
-        if let Some(place) = find(&|condition| is_table(condition, heap) && helps(condition)) {
-            return self.take(place, first);
-        }
-        if let Some(found) = self.inner_tables.iter().position(|table| helps(table)) {
-            self.run_to_the_end_from_here(true);
-            self.again =
-                self.equations.suppose_each(self.emitter, self.inner_tables.swap_remove(found), self.again);
+        if let Some(index) = self.loop_free_step(&waiting, first) {
+            self.condition(index, first);
             return;
         }
-        // A pattern does not pass what binds a variable, which might be the best key for it.
-        let candidates = waiting.iter().copied().take_while(|&place| {
-            conditions[place].pattern().is_some() || conditions[place].bound().is_empty()
-        });
-        let joined = candidates.filter_map(|place| {
-            Some((self.joined_columns(conditions[place].pattern()?), std::cmp::Reverse(place)))
-        });
-        let best = joined.max().filter(|&(columns, _)| columns > 0);
-        self.take(best.map_or(first, |(_, place)| place.0), first);
+
+        let conditions = &self.rule.conditions;
+        let heap = &self.emitter.model.heap;
+        let own: Vec<usize> =
+            waiting.iter().copied().filter(|&index| is_enumeration(&conditions[index], heap)).collect();
+        let mut enumerations: Vec<&Condition> = own.iter().map(|&index| &conditions[index]).collect();
+        enumerations.extend(&self.nested_enumerations);
+        let helps =
+            |candidate: &Condition| self.equations.is_helped_by(self.emitter, candidate, &enumerations);
+        if let Some(&index) = own.iter().find(|&&index| helps(&conditions[index])) {
+            self.condition(index, first);
+        } else if let Some(position) = self.nested_enumerations.iter().position(|nested| helps(nested)) {
+            self.begin_unstoppable_loop();
+            let nested = self.nested_enumerations.swap_remove(position);
+            self.again = self.equations.assume_each(self.emitter, nested, self.again);
+        } else {
+            let index = self.most_joined_pattern(&waiting).unwrap_or(first);
+            self.condition(index, first);
+        }
     }
 
+    /// A condition that can go next without opening a loop.
+    fn loop_free_step(&self, waiting: &[usize], first: usize) -> Option<usize> {
+        let conditions = &self.rule.conditions;
+        for &index in waiting {
+            if is_simple_filter(&conditions[index]) && self.is_ready(&conditions[index]) {
+                return Some(index);
+            }
+        }
+        for &index in waiting {
+            if conditions[index].pattern().is_some_and(|pattern| self.has_known_key(pattern)) {
+                return Some(index);
+            }
+        }
+        let opens_a_loop = waiting.contains(&first) && is_loop(&conditions[first]);
+        if opens_a_loop { None } else { Some(first) }
+    }
+
+    /// The waiting pattern with the most joined columns, if any has one. A tie goes to the one written first.
+    fn most_joined_pattern(&self, waiting: &[usize]) -> Option<usize> {
+        let mut best = None;
+        let mut best_count = 0;
+        for &index in waiting {
+            let condition = &self.rule.conditions[index];
+            if let Some(pattern) = condition.pattern() {
+                let count = self.joined_columns(pattern);
+                if count > best_count {
+                    best = Some(index);
+                    best_count = count;
+                }
+            } else if !condition.bound().is_empty() {
+                // No pattern moves ahead of this condition, whose variables might be the best key for it.
+                break;
+            }
+        }
+        best
+    }
+
+    /// Whether every variable that a condition reads is bound.
     fn is_ready(&self, condition: &Condition) -> bool {
         let mut is_ready = true;
         condition.visit(Polarity::Both, &mut |part, _| {
@@ -196,87 +242,80 @@ impl<'m> Planner<'_, 'm> {
         is_ready
     }
 
+    /// Whether a field's value is known, so that it can be part of a key.
     fn is_known(&self, field: &Shape) -> bool {
         match field {
-            Shape::Bind(slot) => self.emitter.wanted.contains_key(slot),
+            Shape::Bind(slot) => self.emitter.required.contains_key(slot),
             Shape::Equal(value) => self.equations.can_compute(self.emitter, value),
             Shape::Any | Shape::List(_) => false,
         }
     }
 
     /// Whether at most one fact can match.
-    fn is_determined(&self, pattern: &Pattern) -> bool {
-        self.emitter
-            .model
-            .kind(pattern.kind)
-            .unique_columns()
-            .iter()
-            .all(|&column| self.is_known(&pattern.fields[column]))
+    fn has_known_key(&self, pattern: &Pattern) -> bool {
+        let unique = self.emitter.model.kind(pattern.kind).unique_columns();
+        unique.iter().all(|&column| self.is_known(&pattern.fields[column]))
     }
 
+    /// How many columns are known from variables. Constants do not count, as they join nothing.
     fn joined_columns(&self, pattern: &Pattern) -> usize {
-        let is_constant = |field: &Shape| matches!(field, Shape::Equal(value) if value.constant().is_some());
-        pattern.fields.iter().filter(|field| self.is_known(field) && !is_constant(field)).count()
+        pattern.fields.iter().filter(|field| self.is_known(field) && field.constant().is_none()).count()
     }
 
-    fn take(&mut self, place: usize, first: usize) {
-        let condition = &self.rule.conditions[place];
+    /// Writes the code for one condition, or for what is left of it.
+    fn condition(&mut self, index: usize, first: usize) {
+        let condition = &self.rule.conditions[index];
         self.emitter.span = condition.span;
-        if place == first && self.is_volatile(condition)
-            || is_loop(condition) && condition.pattern().is_none()
-        {
-            self.run_to_the_end_from_here(is_loop(condition) && condition.pattern().is_none());
+        if is_loop(condition) && condition.pattern().is_none() {
+            self.begin_unstoppable_loop();
+        } else if index == first && self.is_volatile(condition) {
+            self.end_stops();
         }
-        match (std::mem::replace(&mut self.progress[place], Progress::Done), condition.pattern()) {
-            (Progress::Owes(fields), _) => {
-                for (register, expected) in fields {
-                    let b = self.emitter.value(expected);
-                    self.emitter.push(Op::Compare {
-                        op: Comparison::Equal,
-                        a: Operand::register(register),
-                        b,
-                        fail: self.again,
-                    });
-                }
+        let progress = std::mem::replace(&mut self.progress[index], Progress::Done);
+        if let Progress::Deferred(fields) = progress {
+            for (register, expected) in fields {
+                let expected = self.emitter.value(expected);
+                self.emitter.check_equal(Operand::register(register), expected, self.again);
             }
-            (_, Some(pattern)) => {
-                let columns = if place == first {
-                    self.emitter.columns(pattern)
-                } else {
-                    self.columns_out_of_turn(place, pattern)
-                };
-                self.emitter.span = condition.span;
-                self.join(place, pattern, columns);
-            }
-            (_, None) => {
-                self.again = self.emitter.condition(condition, Order::Any, self.again);
-                self.equations.bound.extend(condition.bound());
-            }
+        } else if let Some(pattern) = condition.pattern() {
+            let columns = if index == first {
+                self.emitter.columns(pattern)
+            } else {
+                self.early_columns(index, pattern)
+            };
+            self.emitter.span = condition.span;
+            self.join(index, pattern, columns);
+        } else {
+            self.again = self.emitter.condition(condition, Order::Any, self.again);
+            self.equations.bound.extend(condition.bound());
         }
     }
 
-    fn is_volatile(&self, condition: &'m Condition) -> bool {
-        let walk =
-            |visitor: &mut dyn FnMut(Visit<'m>, Polarity)| condition.visit_inside(Polarity::Both, visitor);
-        self.emitter
-            .summaries
-            .of(walk)
-            .kinds
-            .iter()
-            .any(|&(kind, _)| self.emitter.can_change(kind, self.rule.owner))
+    /// Whether a condition has a nested read of facts that can change while the plan is suspended.
+    fn is_volatile(&self, condition: &Condition) -> bool {
+        let reads = self.emitter.summaries.of(|visitor| condition.visit_inside(Polarity::Both, visitor));
+        reads.kinds.iter().any(|&(kind, _)| self.emitter.can_change(kind, self.rule.owner))
     }
 
-    /// What follows cannot be put aside half done.
-    fn run_to_the_end_from_here(&mut self, opens_a_loop: bool) {
-        if std::mem::take(&mut self.can_stop) && self.plan.stops.is_empty() {
+    /// Allows no stop after this point. A plan that has none yet gets one here.
+    fn end_stops(&mut self) {
+        if self.can_stop && self.plan.stops.is_empty() {
             self.add_stop(None);
         }
-        if opens_a_loop && self.way_back.is_none() && self.is_in_stopping_loop() {
+        self.can_stop = false;
+    }
+
+    /// Prepares for a loop that must run to its end. The plan may pause again once that loop is exhausted.
+    fn begin_unstoppable_loop(&mut self) {
+        self.end_stops();
+        if self.return_path.is_none() && self.is_in_stoppable_loop() {
             let pause = self.emitter.label();
-            self.way_back = Some((pause, std::mem::replace(&mut self.again, pause)));
+            self.return_path = Some(ReturnPath { pause, last_loop: self.again });
+            self.again = pause;
         }
     }
 
+    /// The plan pauses before its first stop, so that the matcher can rank it without running any loop.
     fn add_stop(&mut self, scan: Option<u32>) {
         if self.plan.stops.is_empty() {
             self.emitter.push(Op::Pause);
@@ -285,29 +324,32 @@ impl<'m> Planner<'_, 'm> {
         self.plan.stops.push(Stop { resume: self.emitter.here(), matched: self.plan.reached.len(), scan });
     }
 
-    fn join(&mut self, place: usize, pattern: &'m Pattern, columns: Columns) {
-        let cap =
-            Cap { register: self.plan.cap, strict: self.pattern_number(place) < self.plan.strictly_older };
+    /// Writes the look-up or the loop for one pattern.
+    fn join(&mut self, index: usize, pattern: &'m Pattern, columns: Columns) {
+        let strict = self.pattern_number(index) < self.plan.strictly_older;
+        let cap = Cap { register: self.plan.cap, strict };
         let scan = self.emitter.scan(pattern, columns, Some(cap));
         if self.emitter.is_lookup(scan) {
-            self.emitter.push(Op::Lookup { scan, fail: self.again });
+            self.emitter.push(Op::Lookup { scan, fail: self.again.unpatched() });
         } else {
             self.emitter.push(Op::Open { scan });
             if self.can_stop {
-                self.add_stop(Some(scan))
+                self.add_stop(Some(scan));
             } else {
-                self.run_to_the_end_from_here(true)
+                self.begin_unstoppable_loop();
             }
-            let fail = std::mem::replace(&mut self.again, self.emitter.label_here());
+            let fail = self.again.unpatched();
+            self.again = self.emitter.label_here();
             self.emitter.push(Op::Next { scan, fail });
         }
-        self.note_matched(place, pattern);
+        self.finish_pattern(index, pattern);
     }
 
-    /// A field that cannot be worked out yet is read, and compared when its turn comes.
-    fn columns_out_of_turn(&mut self, place: usize, pattern: &'m Pattern) -> Columns {
+    /// The columns of a pattern that is joined early. A field that cannot be computed yet is read into
+    /// a register, and is compared once the conditions above the pattern are done.
+    fn early_columns(&mut self, index: usize, pattern: &'m Pattern) -> Columns {
         let mut columns = Columns::default();
-        let mut owed = Vec::new();
+        let mut deferred = Vec::new();
         for (column, field) in pattern.fields.iter().enumerate() {
             match field {
                 Shape::Equal(value) if self.is_known(field) => {
@@ -317,23 +359,25 @@ impl<'m> Planner<'_, 'm> {
                     let register = self.emitter.temporary();
                     columns.binds.push((column, register));
                     self.equations.add(Operand::register(register), value);
-                    owed.push((register, value));
+                    deferred.push((register, value));
                 }
                 _ => self.emitter.bind_column(column, field, &mut columns),
             }
         }
-        self.progress[place] = if owed.is_empty() { Progress::Done } else { Progress::Owes(owed) };
+        self.progress[index] =
+            if deferred.is_empty() { Progress::Done } else { Progress::Deferred(deferred) };
         columns
     }
 
-    fn note_matched(&mut self, place: usize, pattern: &Pattern) {
+    fn finish_pattern(&mut self, index: usize, pattern: &Pattern) {
         self.emitter.bind_fact(pattern, self.again);
-        self.equations.bound.extend(self.rule.conditions[place].bound());
-        self.plan.reached.push(self.pattern_number(place));
+        self.equations.bound.extend(self.rule.conditions[index].bound());
+        self.plan.reached.push(self.pattern_number(index));
     }
 
-    fn pattern_number(&self, place: usize) -> usize {
-        self.rule.conditions[..place].iter().filter_map(Condition::pattern).count()
+    /// The index among the rule's patterns of the pattern that is condition `index`.
+    fn pattern_number(&self, index: usize) -> usize {
+        self.rule.conditions[..index].iter().filter_map(Condition::pattern).count()
     }
 }
 

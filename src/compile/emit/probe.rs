@@ -1,8 +1,8 @@
-//! Code that is written after a program has started, to look at its facts.
+//! Code that is compiled after a program has started, to inspect its facts.
 
 use super::assembler::Emitter;
 use super::scans::Order;
-use crate::compile::ir::{Condition, Expr, FunctionId, SlotInfo};
+use crate::compile::ir::{Condition, Expr, SlotInfo};
 use crate::compile::{Compiled, Model};
 use crate::eval::{Code, Machine, Op, Register, Routine};
 use crate::source::Result;
@@ -13,14 +13,15 @@ use crate::value::{Heap, Word};
 pub(crate) struct Probe {
     code: Code,
     routine: Routine,
-    slots: usize,
-    outputs: usize,
-    /// The code's constants, and the heap that they were made in.
-    constants: (Vec<Word>, Heap),
+    slot_count: usize,
+    output_count: usize,
+    /// The code's constants as they are in `heap`. Each run imports them into its machine's heap.
+    constants: Vec<Word>,
+    heap: Heap,
 }
 
 impl Probe {
-    /// `model` is the program's, or that of a question about it. `outputs` are worked out at each match.
+    /// `model` is the program's or a question's. `outputs` are evaluated at each match.
     pub fn new(
         program: &Compiled,
         model: &Model,
@@ -31,41 +32,47 @@ impl Probe {
         let mut emitter = Emitter::new(model, program.matcher);
         emitter.indexes = program.indexes.clone();
         emitter.may_add_indexes = false;
-        (0..model.functions.len()).for_each(|function| emitter.function(FunctionId::new(function)));
+        emitter.functions();
         let routine = emitter.routine(slots, slots.len() + outputs.len(), |emitter| {
             emitter.each_match(conditions, Order::Match, |emitter| {
-                outputs
-                    .iter()
-                    .zip((slots.len()..).map(Register::new))
-                    .for_each(|(output, to)| emitter.compute(output, to));
+                for (offset, output) in outputs.iter().enumerate() {
+                    emitter.compute(output, Register::new(slots.len() + offset));
+                }
                 emitter.push(Op::Emit);
             })
         });
-        let constants = (emitter.code.constants.clone(), model.heap.clone());
-        Self { code: emitter.code, routine, slots: slots.len(), outputs: outputs.len(), constants }
+        Self {
+            constants: emitter.code.constants.clone(),
+            heap: model.heap.clone(),
+            code: emitter.code,
+            routine,
+            slot_count: slots.len(),
+            output_count: outputs.len(),
+        }
     }
 
-    /// Starts with `given` in the first slots, and hands each match's slots and outputs to `found`, in match
-    /// order, until that says false.
+    /// Calls `found` with the slots and outputs of each match, in match order, until it returns false.
+    /// The first slots start with the `given` values.
     pub fn run(
         &mut self,
         machine: &mut Machine,
         given: &[Word],
         mut found: impl FnMut(&[Word], &[Word]) -> bool,
     ) -> Result<()> {
-        for (constant, &made) in self.code.constants.iter_mut().zip(&self.constants.0) {
-            *constant = machine.heap.import(&self.constants.1, made)?;
+        for (constant, &original) in self.code.constants.iter_mut().zip(&self.constants) {
+            *constant = machine.heap.import(&self.heap, original)?;
         }
         let mut frame = machine.enter(self.routine, given);
         let result = loop {
             match machine.resume(&self.code, &mut frame) {
                 Ok(true) => {
-                    let (slots, rest) = machine.registers(&frame).split_at(self.slots);
-                    if !found(slots, &rest[..self.outputs]) {
+                    let (slots, rest) = machine.registers(&frame).split_at(self.slot_count);
+                    if !found(slots, &rest[..self.output_count]) {
                         break Ok(());
                     }
                 }
-                other => break other.map(drop),
+                Ok(false) => break Ok(()),
+                Err(error) => break Err(error),
             }
         };
         machine.leave(frame);

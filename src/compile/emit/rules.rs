@@ -6,8 +6,7 @@ use super::assembler::Emitter;
 use super::planner::Start;
 use super::scans::Order;
 use crate::compile::ir::{Condition, Node, Role, RuleDef, Shape, Slot, Test};
-use crate::compile::visit::{Polarity, visit_all};
-use crate::compile::{Class, Matcher, OrderPart, Owner, Rule, RuleId, Trigger};
+use crate::compile::{Class, Matcher, OrderPart, Owner, Polarity, Rule, RuleId, Trigger, visit_all};
 use crate::eval::{Builtin, Op, Operand, Register, Routine};
 use crate::value::KindId;
 
@@ -17,21 +16,20 @@ impl<'m> Emitter<'m> {
         let mut priorities: Vec<i64> = model.rules.iter().map(|rule| rule.priority).collect();
         priorities.sort_unstable();
         priorities.dedup();
-        let level = |rule: &RuleDef| priorities.partition_point(|&lower| lower < rule.priority) as u32;
-        model
-            .rules
-            .iter()
-            .enumerate()
-            .map(|(id, rule)| Rule { level: level(rule), ..self.rule(RuleId::new(id), rule) })
-            .collect()
+        let mut rules = Vec::with_capacity(model.rules.len());
+        for (index, declared) in model.rules.iter().enumerate() {
+            let level = priorities.partition_point(|&lower| lower < declared.priority) as u32;
+            rules.push(Rule { level, ..self.rule(RuleId::new(index), declared) });
+        }
+        rules
     }
 
     fn rule(&mut self, id: RuleId, declared: &'m RuleDef) -> Rule {
         self.span = declared.span;
-        self.unread = unread_facts(declared);
-        let mut rule = self.outline(declared);
-        let is_of_game = declared.owner == Owner::Base && self.model.game.is_some();
-        if self.matcher == Matcher::Naive || is_of_game {
+        self.action_only_facts = action_only_facts(declared);
+        let mut rule = self.describe_matches(declared);
+        let is_game_rule = declared.owner == Owner::Base && self.model.game.is_some();
+        if self.matcher == Matcher::Naive || is_game_rule {
             rule.in_order = self.in_order(declared, &[]);
         }
         if self.matcher == Matcher::Lazy && !matches!(declared.role, Role::Init) {
@@ -39,25 +37,24 @@ impl<'m> Emitter<'m> {
         }
         match &declared.role {
             Role::Init => {}
-            Role::Move(of_move) => {
-                rule.find = self.in_order(declared, &of_move.fields);
-                rule.weight = of_move
-                    .weight
-                    .as_ref()
-                    .map(|weight| self.result_routine(weight, &declared.slots, declared.match_size));
+            Role::Move(move_def) => {
+                rule.find = self.in_order(declared, &move_def.fields);
+                if let Some(weight) = &move_def.weight {
+                    rule.weight = Some(self.result_routine(weight, &declared.slots, declared.match_size));
+                }
             }
             Role::Ordinary => {
                 if self.matcher == Matcher::Lazy {
-                    self.seeds(id, declared);
+                    self.seed_plans(id, declared);
                     rule.watches = self.watches(id, declared);
                 }
-                if rule.is_volatile() || is_of_game {
+                if rule.is_volatile() || is_game_rule {
                     rule.recheck = self.recheck(declared, &rule.values);
                 }
             }
         }
         rule.actions = self.routine(&declared.slots, declared.slots.len(), |emitter| {
-            for slot in std::mem::take(&mut emitter.unread) {
+            for slot in std::mem::take(&mut emitter.action_only_facts) {
                 if let Some((kind, row)) = declared.slots[slot.index()].row {
                     emitter.push(Op::FactInRow { kind, to: slot.register(), row: row.register() });
                 }
@@ -67,8 +64,8 @@ impl<'m> Emitter<'m> {
         rule
     }
 
-    /// All that the engine needs to know of a rule, but its code.
-    fn outline(&self, declared: &RuleDef) -> Rule {
+    /// The parts of a [`Rule`] that describe its matches. Its routines are left empty.
+    fn describe_matches(&self, declared: &RuleDef) -> Rule {
         let mut rule = Rule {
             specificity: declared.specificity,
             match_size: declared.match_size,
@@ -92,27 +89,31 @@ impl<'m> Emitter<'m> {
                 }
                 _ => {}
             }
-            rule.values
-                .extend(condition.bound().into_iter().filter(|slot| declared.variables.contains(slot)));
+            for slot in condition.bound() {
+                if declared.variables.contains(&slot) {
+                    rule.values.push(slot);
+                }
+            }
         }
         rule
     }
 
     /// Whether two items of an `in` could bind the same values.
     fn may_repeat(&self, each: &Condition) -> bool {
-        fn ignores_a_part(shape: &Shape) -> bool {
-            matches!(shape, Shape::Any)
-                || matches!(shape, Shape::List(items) if items.iter().any(ignores_a_part))
-        }
         let Test::Each { shape, source, .. } = &each.test else { return false };
-        let heap = &self.model.heap;
-        let mut seen = FxHashSet::default();
-        ignores_a_part(shape)
-            || match source.node {
-                Node::Builtin(Builtin::Range, _) => false,
-                Node::Constant(list) => !heap.parts(list).iter().all(|&item| seen.insert(heap.hash(item))),
-                _ => true,
+        if has_wildcard(shape) {
+            return true;
+        }
+        match source.node {
+            Node::Builtin(Builtin::Range, _) => false,
+            Node::Constant(list) => {
+                let heap = &self.model.heap;
+                let items = heap.parts(list);
+                let hashes: FxHashSet<_> = items.iter().map(|&item| heap.hash(item)).collect();
+                hashes.len() < items.len()
             }
+            _ => true,
+        }
     }
 
     /// Whether facts of this kind can come or go while `reader`'s rules run.
@@ -120,71 +121,77 @@ impl<'m> Emitter<'m> {
         reader == Owner::Base || self.model.kind(kind).class == Class::Declared(Owner::Policy)
     }
 
-    fn seeds(&mut self, id: RuleId, declared: &'m RuleDef) {
-        for (place, condition) in declared.conditions.iter().enumerate() {
-            if let Some(pattern) =
-                condition.pattern().filter(|pattern| self.can_change(pattern.kind, declared.owner))
+    /// Writes a plan for each of the rule's own patterns whose facts can change, and registers its trigger.
+    fn seed_plans(&mut self, id: RuleId, declared: &'m RuleDef) {
+        for (index, condition) in declared.conditions.iter().enumerate() {
+            if let Some(pattern) = condition.pattern()
+                && self.can_change(pattern.kind, declared.owner)
             {
-                let seed = Trigger::Seed(self.plan(id, Start::Own(place)));
-                self.triggers[declared.owner as usize].add(
-                    pattern.kind,
-                    Some(pattern),
-                    declared,
-                    seed,
-                    self.model,
-                );
+                let seed = Trigger::Seed(self.plan(id, Start::Own(index)));
+                let triggers = &mut self.triggers[declared.owner as usize];
+                triggers.add(pattern.kind, Some(pattern), declared, seed, self.model);
             }
         }
     }
 
-    /// The values that `given` must take follow the match's registers.
+    /// A routine that emits the matches in match order. The caller puts the values that the `given` variables
+    /// must take in the registers after the first `match_size`.
     fn in_order(&mut self, declared: &'m RuleDef, given: &[Slot]) -> Routine {
         self.routine(&declared.slots, declared.match_size + given.len(), |emitter| {
-            emitter.wanted.extend(
-                given
-                    .iter()
-                    .zip((declared.match_size..).map(Register::new))
-                    .map(|(&slot, at)| (slot, Operand::register(at))),
-            );
+            for (offset, &slot) in given.iter().enumerate() {
+                let register = Register::new(declared.match_size + offset);
+                emitter.required.insert(slot, Operand::register(register));
+            }
             emitter.each_match(&declared.conditions, Order::Match, |emitter| emitter.push(Op::Emit));
         })
     }
 
+    /// A routine that tests a match again. The rule's own patterns keep their rows, and the variables
+    /// in `values` must come out as they were.
     fn recheck(&mut self, declared: &'m RuleDef, values: &[Slot]) -> Routine {
         self.routine(&declared.slots, declared.match_size, |emitter| {
             for &slot in values {
                 let to = emitter.temporary();
                 emitter.push(Op::Copy { to, from: Operand::register(slot.register()) });
-                emitter.wanted.insert(slot, Operand::register(to));
+                emitter.required.insert(slot, Operand::register(to));
             }
             let done = emitter.label();
-            declared.conditions.iter().fold(done, |fail, condition| {
-                let Some(pattern) = condition.pattern() else {
-                    return emitter.condition(condition, Order::Match, fail);
-                };
-                let columns = emitter.columns(pattern);
-                emitter.examine(pattern.kind, pattern.row.register(), columns, fail);
-                emitter.bind_fact(pattern, fail);
-                fail
-            });
+            let mut again = done;
+            for condition in &declared.conditions {
+                if let Some(pattern) = condition.pattern() {
+                    let columns = emitter.columns(pattern);
+                    emitter.examine(pattern.kind, pattern.row.register(), columns, again);
+                    emitter.bind_fact(pattern, again);
+                } else {
+                    again = emitter.condition(condition, Order::Match, again);
+                }
+            }
             emitter.push(Op::Emit);
-            emitter.place(done);
+            emitter.place_label(done);
         })
     }
 }
 
+fn has_wildcard(shape: &Shape) -> bool {
+    match shape {
+        Shape::Any => true,
+        Shape::List(items) => items.iter().any(has_wildcard),
+        Shape::Bind(_) | Shape::Equal(_) => false,
+    }
+}
+
 /// The matched facts that the actions read as values, and no condition does.
-fn unread_facts(declared: &RuleDef) -> Vec<Slot> {
-    let is_for_actions =
-        |slot: &Slot| declared.slots[slot.index()].is_read && declared.slots[slot.index()].row.is_some();
-    let mut facts: Vec<Slot> = declared
-        .conditions
-        .iter()
-        .filter_map(|condition| condition.pattern()?.fact)
-        .filter(is_for_actions)
-        .collect();
+fn action_only_facts(declared: &RuleDef) -> Vec<Slot> {
+    // A move's fields and its weight can read a fact too, before any action runs.
     if declared.as_move().is_some() {
-        facts.clear();
+        return Vec::new();
+    }
+    let mut facts = Vec::new();
+    for slot in declared.conditions.iter().filter_map(|condition| condition.pattern()?.fact) {
+        let info = &declared.slots[slot.index()];
+        if info.is_read && info.row.is_some() {
+            facts.push(slot);
+        }
     }
     if !facts.is_empty() {
         visit_all(&declared.conditions, Polarity::Both, &mut |part, _| {

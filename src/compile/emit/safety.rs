@@ -1,14 +1,13 @@
-//! Which conditions cannot fail, and so may be tried out of turn.
+//! Which conditions cannot raise an error, and so may be reordered.
 
 use crate::compile::ir::{Condition, Expr, Node, Shape, Test};
-use crate::compile::visit::{Polarity, Visit, visit_all};
+use crate::compile::{Polarity, Visit, visit_all};
 use crate::eval::Builtin;
 use crate::syntax::ast::Arithmetic;
 use crate::value::Type;
 
-/// Whether it makes no difference which facts a search for one match tries first.
+/// Whether a search for one match may try the facts in any order, because no test can raise an error.
 pub(super) fn all_are_safe_in_any_order(conditions: &[Condition]) -> bool {
-    let is_small = |expr: &Expr| expr.constant().is_some() || matches!(expr.ty, Type::Range(..));
     let mut is_safe = conditions.iter().all(|condition| match &condition.test {
         Test::IsTrue(test) => test.ty == Type::Bool,
         Test::Each { source, .. } => matches!(source.ty, Type::List(_)),
@@ -18,16 +17,25 @@ pub(super) fn all_are_safe_in_any_order(conditions: &[Condition]) -> bool {
         let Visit::Expr(expr) = part else { return };
         is_safe &= match &expr.node {
             Node::Constant(_) | Node::Variable(_) | Node::Holds(_) | Node::Otherwise(..) => true,
-            Node::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, a, b) => is_small(a) || is_small(b),
-            Node::Arithmetic(Arithmetic::Multiply, a, b) => is_small(a) && is_small(b),
+            Node::Arithmetic(op, a, b) => is_safe_arithmetic(*op, a, b),
             Node::Builtin(function, args) => never_fails(*function, args),
             _ => false,
         };
-        if let Node::Arithmetic(_, a, b) = &expr.node {
-            is_safe &= a.ty.is_number() && b.ty.is_number();
-        }
     });
     is_safe
+}
+
+/// Whether both operands are numbers, and enough of them are bounded that overflow is not a concern.
+fn is_safe_arithmetic(op: Arithmetic, a: &Expr, b: &Expr) -> bool {
+    if !a.ty.is_number() || !b.ty.is_number() {
+        return false;
+    }
+    let is_bounded = |expr: &Expr| expr.constant().is_some() || matches!(expr.ty, Type::Range(..));
+    match op {
+        Arithmetic::Add | Arithmetic::Subtract => is_bounded(a) || is_bounded(b),
+        Arithmetic::Multiply => is_bounded(a) && is_bounded(b),
+        _ => false,
+    }
 }
 
 fn never_fails(function: Builtin, args: &[Expr]) -> bool {
@@ -38,7 +46,7 @@ fn never_fails(function: Builtin, args: &[Expr]) -> bool {
     }
 }
 
-/// Whether it is a cheap test of variables that needs no guard.
+/// Whether a condition only compares or binds variables and constants, so it is cheap and needs no guard.
 pub(super) fn is_simple_filter(condition: &Condition) -> bool {
     match &condition.test {
         Test::Compare(_, a, b) => is_atom(a) && is_atom(b),

@@ -1,4 +1,4 @@
-//! Code for patterns, and the choice of an index for each.
+//! Code for patterns, and index selection.
 
 use super::assembler::{Emitter, Label};
 use crate::compile::Matcher;
@@ -11,13 +11,16 @@ use crate::value::KindId;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Order {
     Any,
+    /// Match order, which does not depend on how the facts are stored.
     Match,
 }
 
 /// What a scan does with each column.
 #[derive(Default)]
 pub(super) struct Columns {
+    /// The columns that must equal a value.
     pub known: Vec<(usize, Operand)>,
+    /// The columns that are copied to a register.
     pub binds: Vec<(usize, Register)>,
 }
 
@@ -27,27 +30,31 @@ impl<'m> Emitter<'m> {
         let columns = self.columns(pattern);
         let scan = self.scan(pattern, columns, None);
         self.span = span;
-        let again = if self.is_lookup(scan) {
-            self.push(Op::Lookup { scan, fail });
-            fail
+        let exhausted = fail.unpatched();
+        let mut again = fail;
+        if self.is_lookup(scan) {
+            self.push(Op::Lookup { scan, fail: exhausted });
+        } else if order == Order::Match || self.matcher == Matcher::Naive {
+            self.push(Op::OpenSorted { scan });
+            again = self.label_here();
+            self.push(Op::NextSorted { scan, fail: exhausted });
         } else {
-            let is_sorted = order == Order::Match || self.matcher == Matcher::Naive;
-            self.push(if is_sorted { Op::OpenSorted { scan } } else { Op::Open { scan } });
-            let again = self.label_here();
-            self.push(if is_sorted { Op::NextSorted { scan, fail } } else { Op::Next { scan, fail } });
-            again
-        };
+            self.push(Op::Open { scan });
+            again = self.label_here();
+            self.push(Op::Next { scan, fail: exhausted });
+        }
         self.bind_fact(pattern, again);
         again
     }
 
+    /// Whether a pattern's code might queue its rows to sort them.
     pub fn may_sort(&self, pattern: &Pattern, order: Order) -> bool {
         let is_given = |column: &usize| matches!(pattern.fields[*column], Shape::Equal(_));
         self.matcher == Matcher::Naive
-            || order == Order::Match && !self.model.kind(pattern.kind).unique_columns().iter().all(is_given)
+            || (order == Order::Match && !self.model.kind(pattern.kind).unique_columns().iter().all(is_given))
     }
 
-    /// Works out every field that the pattern compares.
+    /// Sorts the columns into known and bound, and writes the code that computes the known values.
     pub fn columns(&mut self, pattern: &'m Pattern) -> Columns {
         let mut columns = Columns::default();
         for (column, field) in pattern.fields.iter().enumerate() {
@@ -61,7 +68,9 @@ impl<'m> Emitter<'m> {
 
     pub fn bind_column(&self, column: usize, field: &Shape, columns: &mut Columns) {
         if let Shape::Bind(slot) = field {
-            columns.known.extend(self.wanted.get(slot).map(|&wanted| (column, wanted)));
+            if let Some(&value) = self.required.get(slot) {
+                columns.known.push((column, value));
+            }
             columns.binds.push((column, slot.register()));
         }
     }
@@ -79,24 +88,28 @@ impl<'m> Emitter<'m> {
             cap: None,
         };
         let scan = self.add_scan(scan);
-        self.push(Op::Examine { scan, fail });
+        self.push(Op::Examine { scan, fail: fail.unpatched() });
     }
 
+    /// Adds a scan for a pattern, and returns its number. The known columns that the chosen index covers
+    /// are the key, and the others are checked row by row.
     pub fn scan(&mut self, pattern: &Pattern, columns: Columns, cap: Option<Cap>) -> u32 {
         let kind = pattern.kind;
         let Columns { known: mut checks, binds } = columns;
         let known: Vec<usize> = checks.iter().map(|&(column, _)| column).collect();
         let (index, key_columns) = self.index_for(kind, known);
-        let key = key_columns.into_iter().filter_map(|column| {
-            let (_, operand) = checks.remove(checks.iter().position(|&(known, _)| known == column)?);
-            Some((self.model.kind(kind).fields[column].ty.clone(), operand))
-        });
-        let key = key.collect();
+        let mut key = Vec::new();
+        for column in key_columns {
+            if let Some(position) = checks.iter().position(|&(known, _)| known == column) {
+                let (_, operand) = checks.remove(position);
+                key.push((self.model.kind(kind).fields[column].ty.clone(), operand));
+            }
+        }
         let cursor = if index == UNIQUE { pattern.row.register() } else { self.temporary() };
         self.add_scan(Scan {
             kind,
             index,
-            key,
+            key: key.into(),
             checks: checks.into(),
             binds: binds.into(),
             row: pattern.row.register(),
@@ -105,6 +118,7 @@ impl<'m> Emitter<'m> {
         })
     }
 
+    /// Whether a scan finds at most one row, and so needs no loop.
     pub fn is_lookup(&self, scan: u32) -> bool {
         self.code.scans[scan as usize].index == UNIQUE
     }
@@ -114,7 +128,10 @@ impl<'m> Emitter<'m> {
         self.code.scans.len() as u32 - 1
     }
 
-    /// The naive matcher uses no index, so that it checks them too.
+    /// The number and the columns of the index to use when these columns are known.
+    ///
+    /// That is the unique index if they cover it, and otherwise an index on exactly those columns.
+    /// The naive matcher uses no index, so that comparing the two matchers also tests the indexes.
     fn index_for(&mut self, kind: KindId, known: Vec<usize>) -> (usize, Vec<usize>) {
         let unique = self.model.kind(kind).unique_columns();
         if self.matcher == Matcher::Lazy && unique.iter().all(|column| known.contains(column)) {
@@ -123,29 +140,32 @@ impl<'m> Emitter<'m> {
         if self.matcher == Matcher::Naive || known.is_empty() {
             return (EVERY_ROW, Vec::new());
         }
+        // The other indexes are numbered from here.
+        let first_index = EVERY_ROW + 1;
         let indexes = &mut self.indexes[kind.index()];
         if !self.may_add_indexes {
-            let usable = indexes
-                .iter()
-                .zip(EVERY_ROW + 1..)
-                .filter(|(columns, _)| columns.iter().all(|column| known.contains(column)));
-            let best = usable.max_by_key(|(columns, _)| columns.len());
-            return best.map_or((EVERY_ROW, Vec::new()), |(columns, index)| (index, columns.clone()));
+            let is_usable = |columns: &[usize]| columns.iter().all(|column| known.contains(column));
+            let usable = indexes.iter().enumerate().filter(|(_, columns)| is_usable(columns));
+            return match usable.max_by_key(|(_, columns)| columns.len()) {
+                Some((position, columns)) => (first_index + position, columns.clone()),
+                None => (EVERY_ROW, Vec::new()),
+            };
         }
-        let place = indexes.iter().position(|columns| *columns == known).unwrap_or_else(|| {
-            indexes.push(known.clone());
-            indexes.len() - 1
-        });
-        (EVERY_ROW + 1 + place, known)
+        if let Some(position) = indexes.iter().position(|columns| *columns == known) {
+            return (first_index + position, known);
+        }
+        indexes.push(known.clone());
+        (first_index + indexes.len() - 1, known)
     }
 
-    /// The `?f` of `?f <- pattern`.
+    /// Builds the value of the `?f` in `?f <- pattern`, unless nothing reads it or only the actions do.
     pub fn bind_fact(&mut self, pattern: &Pattern, fail: Label) {
-        if let Some(to) =
-            pattern.fact.filter(|slot| self.slots[slot.index()].is_read && !self.unread.contains(slot))
+        if let Some(to) = pattern.fact
+            && self.slots[to.index()].is_read
+            && !self.action_only_facts.contains(&to)
         {
             self.push(Op::FactInRow { kind: pattern.kind, to: to.register(), row: pattern.row.register() });
-            self.check_wanted(to, fail);
+            self.check_required(to, fail);
         }
     }
 }

@@ -1,63 +1,99 @@
-//! Finds the patterns that can change whether a rule's match holds, besides the rule's own.
+//! Writes a rule's watches: one for each nested pattern whose facts can change.
 
 use super::assembler::Emitter;
-use super::equations::is_linear;
+use super::equations::is_polynomial;
 use super::planner::Start;
 use crate::compile::ir::{Expr, Node, Pattern, RuleDef, Shape, Slot};
-use crate::compile::visit::{Polarity, Visit};
-use crate::compile::{RuleId, Trigger, Watch, WatchId};
+use crate::compile::{Polarity, RuleId, Trigger, Visit, Watch, WatchId};
 use crate::value::KindId;
 
-/// The place of a condition, and the pattern inside it. `None` if a function hides the pattern.
-type Written<'m> = Option<(usize, &'m Pattern)>;
+/// A read of facts from inside one of a rule's conditions.
+struct NestedRead<'m> {
+    kind: KindId,
+    polarity: Polarity,
+    /// The index of the condition.
+    condition: usize,
+    /// `None` if the pattern is inside a function.
+    pattern: Option<&'m Pattern>,
+}
 
 impl<'m> Emitter<'m> {
     pub fn watches(&mut self, id: RuleId, declared: &'m RuleDef) -> Vec<WatchId> {
-        let mut found: Vec<(KindId, Polarity, Written)> = Vec::new();
-        for (place, condition) in declared.conditions.iter().enumerate() {
+        let mut watches = Vec::new();
+        for read in self.nested_reads(declared) {
+            if self.can_change(read.kind, declared.owner) {
+                watches.push(self.watch(id, declared, read));
+            }
+        }
+        watches
+    }
+
+    /// The reads inside functions are listed once for each kind and polarity.
+    fn nested_reads(&self, declared: &'m RuleDef) -> Vec<NestedRead<'m>> {
+        let mut reads = Vec::new();
+        for (index, condition) in declared.conditions.iter().enumerate() {
             condition.visit_inside(Polarity::Positive, &mut |part, polarity| match part {
-                Visit::Pattern(pattern) => found.push((pattern.kind, polarity, Some((place, pattern)))),
+                Visit::Pattern(pattern) => {
+                    let kind = pattern.kind;
+                    reads.push(NestedRead { kind, polarity, condition: index, pattern: Some(pattern) });
+                }
                 Visit::Expr(Expr { node: Node::Call(function, _), .. }) => {
                     for &(kind, inner) in &self.summaries.function(*function).kinds {
-                        if !found.iter().any(|known| {
-                            (known.0, known.1) == (kind, polarity.then(inner)) && known.2.is_none()
-                        }) {
-                            found.push((kind, polarity.then(inner), None));
+                        let polarity = polarity.then(inner);
+                        let is_same = |read: &NestedRead| {
+                            read.kind == kind && read.polarity == polarity && read.pattern.is_none()
+                        };
+                        if !reads.iter().any(is_same) {
+                            reads.push(NestedRead { kind, polarity, condition: index, pattern: None });
                         }
                     }
                 }
                 Visit::Expr(_) => {}
             });
         }
-        found.retain(|&(kind, ..)| self.can_change(kind, declared.owner));
-        found.into_iter().map(|(kind, polarity, written)| self.watch(id, kind, polarity, written)).collect()
+        reads
     }
 
-    fn watch(&mut self, rule: RuleId, kind: KindId, polarity: Polarity, written: Written<'m>) -> WatchId {
-        let declared = &self.model.rules[rule.index()];
-        let is_shared = |slot: &Slot| declared.variables.contains(slot);
-        let fields = || written.iter().flat_map(|(_, pattern)| pattern.fields.iter().enumerate());
-        let key: Vec<(usize, Slot)> = fields()
-            .filter_map(|(column, field)| match field {
-                Shape::Bind(slot) => Some((column, *slot)),
-                Shape::Equal(value) => Some((column, value.variable()?)),
-                _ => None,
-            })
-            .filter(|(_, slot)| is_shared(slot))
-            .collect();
-        let narrows = !key.is_empty() || fields().any(|(_, field)| matches!(field, Shape::Equal(value) if is_linear(value) && value.variables().iter().any(is_shared)));
-        let reseed = written
-            .filter(|_| narrows)
-            .map(|(place, pattern)| self.plan(rule, Start::Watched(place, pattern)));
-        self.watches.push(Watch { rule, polarity, key, reseed });
-        let watch = WatchId::new(self.watches.len() - 1);
-        self.triggers[declared.owner as usize].add(
-            kind,
-            written.map(|(_, pattern)| pattern),
-            declared,
-            Trigger::Watch(watch),
-            self.model,
-        );
-        watch
+    fn watch(&mut self, rule: RuleId, declared: &'m RuleDef, read: NestedRead<'m>) -> WatchId {
+        let mut key = Vec::new();
+        let mut reseed = None;
+        if let Some(pattern) = read.pattern {
+            key = watch_key(pattern, declared);
+            // The fact is worth using as a seed only if it constrains the rule's variables.
+            if !key.is_empty() || has_equation(pattern, declared) {
+                reseed = Some(self.plan(rule, Start::Watched(read.condition, pattern)));
+            }
+        }
+        let id = WatchId::new(self.watches.len());
+        self.watches.push(Watch { rule, polarity: read.polarity, key, reseed });
+        let triggers = &mut self.triggers[declared.owner as usize];
+        triggers.add(read.kind, read.pattern, declared, Trigger::Watch(id), self.model);
+        id
     }
+}
+
+/// The columns of a nested pattern that are plain variables of the rule, each with its variable.
+fn watch_key(pattern: &Pattern, rule: &RuleDef) -> Vec<(usize, Slot)> {
+    let mut key = Vec::new();
+    for (column, field) in pattern.fields.iter().enumerate() {
+        let variable = match field {
+            Shape::Bind(slot) => Some(*slot),
+            Shape::Equal(value) => value.variable(),
+            Shape::Any | Shape::List(_) => None,
+        };
+        if let Some(slot) = variable
+            && rule.variables.contains(&slot)
+        {
+            key.push((column, slot));
+        }
+    }
+    key
+}
+
+/// Whether a field of a nested pattern is arithmetic on the rule's variables, which the planner may solve.
+fn has_equation(pattern: &Pattern, rule: &RuleDef) -> bool {
+    pattern.fields.iter().any(|field| {
+        let Shape::Equal(value) = field else { return false };
+        is_polynomial(value) && value.variables().iter().any(|slot| rule.variables.contains(slot))
+    })
 }

@@ -1,14 +1,23 @@
 //! Lowers actions, and checks that their owner may take them.
 
-use super::Lowerer;
+use super::builtins::is_builtin;
+use super::lowerer::Lowerer;
 use crate::compile::ir::{Action, Effect, Expr, Target};
-use crate::compile::{Class, Owner};
+use crate::compile::{Callable, Class, Owner};
 use crate::eval::{Builtin, Verb};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Argument, Call, Form, Name};
 use crate::value::{KindId, Type, Word};
 
-const A_FACT: Type = Type::Fact(None);
+const ANY_FACT: Type = Type::Fact(None);
+
+/// How an action changes a fact. A game may replace its `turn`, but may not change it in any other way.
+#[derive(Clone, Copy, PartialEq)]
+enum Write {
+    /// An `assert` of a fact that is written out, or a `modify` of a matched fact.
+    Replace,
+    Other,
+}
 
 impl Lowerer<'_, '_> {
     pub(super) fn actions(&mut self, written: &[ast::Action]) -> Vec<Action> {
@@ -17,8 +26,10 @@ impl Lowerer<'_, '_> {
         for action in written {
             let span = action.span;
             let Some(effect) = self.effect(action) else { continue };
-            let turn = self.resolver.model.game.as_ref().map(|game| game.turn);
-            let keeps_turn = matches!(effect, Effect::Assert(kind, _) | Effect::Modify(Target::Matched(kind, _), _) if Some(kind) == turn);
+            let keeps_turn = match effect {
+                Effect::Assert(kind, _) | Effect::Modify(Target::Matched(kind, _), _) => self.is_turn(kind),
+                _ => false,
+            };
             actions.push(Action { effect, span });
             if keeps_turn {
                 actions.push(Action { effect: Effect::Signal(Verb::KeepTurn, Vec::new()), span });
@@ -27,9 +38,14 @@ impl Lowerer<'_, '_> {
         actions
     }
 
+    fn is_turn(&self, kind: KindId) -> bool {
+        self.resolver.model.game.as_ref().is_some_and(|game| game.turn == kind)
+    }
+
+    /// `None` means that an error was reported.
     fn effect(&mut self, action: &ast::Action) -> Option<Effect> {
         Some(match &action.form {
-            ActionForm::Bare(call) => return self.bare(call),
+            ActionForm::Bare(call) => return self.bare_call(call),
             ActionForm::Assert(ast::Expr { form: Form::Call(call), .. }) if !self.is_function(call) => {
                 return self.assertion(call);
             }
@@ -38,9 +54,9 @@ impl Lowerer<'_, '_> {
             ActionForm::Retract(ast::Expr { form: Form::Call(call), .. }) if !self.is_function(call) => {
                 return self.retraction(call);
             }
-            ActionForm::Retract(fact) => Effect::Retract(self.target(fact, false)),
+            ActionForm::Retract(fact) => Effect::Retract(self.target(fact, Write::Other)),
             ActionForm::Modify(fact, changes) => {
-                let target = self.target(fact, true);
+                let target = self.target(fact, Write::Replace);
                 let changes = self.changes(&target, changes);
                 Effect::Modify(target, changes)
             }
@@ -56,8 +72,8 @@ impl Lowerer<'_, '_> {
                 self.in_block(|lowerer| Effect::For(lowerer.conditions(each), lowerer.actions(body)))
             }
             ActionForm::Score { target, subtracts, amount } => {
-                self.check_deciding("score", action.span);
-                let chosen = self.checked(target, &A_FACT, "what is scored");
+                self.check_in_policy_rule("score", action.span);
+                let chosen = self.checked(target, &ANY_FACT, "what is scored");
                 let mut amount = self.converted(amount, &Type::Number, "a score");
                 if *subtracts {
                     amount = self.builtin(Builtin::Negate, vec![amount], Type::Number, action.span);
@@ -70,22 +86,24 @@ impl Lowerer<'_, '_> {
 
     fn is_function(&mut self, call: &Call) -> bool {
         match self.callee(call) {
-            Some(callee) => matches!(callee, crate::compile::Callable::Function(_)),
-            None => super::builtins::names().any(|name| name == call.name.text),
+            Some(callee) => matches!(callee, Callable::Function(_)),
+            None => is_builtin(&call.name.text),
         }
     }
 
-    /// `name(...)` alone is a fact in `init`; elsewhere it may be `print(x)` or one of its kin.
-    fn bare(&mut self, call: &Call) -> Option<Effect> {
+    /// `name(...)` alone asserts a fact in `init`. It can also be an action written like a call: `print(x)`.
+    fn bare_call(&mut self, call: &Call) -> Option<Effect> {
         let name = call.name.text.as_str();
         let span = call.span;
         let is_fact = self.kind_named(&call.name).is_some();
+        if is_fact && self.is_in_init {
+            return self.assertion(call);
+        }
         let operand = match call.arguments.as_slice() {
             [Argument { label: None, value }] if call.over.is_none() => Some(value.clone()),
             _ => None,
         };
         let form = match (name, operand) {
-            _ if is_fact && self.is_in_init => return self.assertion(call),
             ("print" | "win" | "lose" | "choose" | "avoid", Some(operand)) => {
                 ActionForm::Verb(call.name.clone(), Some(operand))
             }
@@ -97,12 +115,12 @@ impl Lowerer<'_, '_> {
             ("retract", Some(operand)) => ActionForm::Retract(operand),
             _ if self.is_in_init => return self.assertion(call),
             _ => {
-                let help = is_fact
-                    .then(|| format!("write `assert {name}(...)`; only `init` may leave `assert` out"));
-                self.report(
-                    span,
-                    Diagnostic::error(format!("`{name}(...)` is not an action")).maybe_help(help),
-                );
+                let mut diagnostic = Diagnostic::error(format!("`{name}(...)` is not an action"));
+                if is_fact {
+                    let help = format!("write `assert {name}(...)`; only `init` may leave `assert` out");
+                    diagnostic = diagnostic.with_help(help);
+                }
+                self.report(span, diagnostic);
                 return None;
             }
         };
@@ -111,7 +129,7 @@ impl Lowerer<'_, '_> {
 
     fn assertion(&mut self, call: &Call) -> Option<Effect> {
         let (kind, fields) = self.fact_to_store(call)?;
-        self.check_writable(kind, true, call.span);
+        self.check_writable(kind, Write::Replace, call.span);
         Some(Effect::Assert(kind, fields))
     }
 
@@ -122,15 +140,12 @@ impl Lowerer<'_, '_> {
         };
         let (kind, fields) = self.fact_to_store(call)?;
         if self.is_in_init {
-            self.error(
-                call.span,
-                format!(
-                    "only a rule can derive `{}`, since only a rule's match can support it",
-                    call.name.text
-                ),
-            );
+            let name = &call.name.text;
+            let message =
+                format!("only a rule can derive `{name}`, since only a rule's match can support it");
+            self.error(call.span, message);
         } else if self.resolver.model.kind(kind).class != Class::Declared(self.viewer) {
-            self.check_writable(kind, false, call.span);
+            self.check_writable(kind, Write::Other, call.span);
         } else if !self.derives.contains(&kind) {
             self.derives.push(kind);
         }
@@ -139,7 +154,7 @@ impl Lowerer<'_, '_> {
 
     /// `retract pattern` is a `for` over the pattern.
     fn retraction(&mut self, call: &Call) -> Option<Effect> {
-        // A new variable would match anything, and is more likely a slip than meant.
+        // A new variable would match anything, and is more likely a mistake than meant.
         for argument in &call.arguments {
             if let Form::Variable(name) = &argument.value.form {
                 self.read_variable(name, argument.value.span);
@@ -148,26 +163,26 @@ impl Lowerer<'_, '_> {
         let mut each = Vec::new();
         self.in_block(|lowerer| lowerer.pattern(call, None, &mut each));
         let pattern = each.first()?.pattern()?;
-        self.check_writable(pattern.kind, false, call.span);
+        self.check_writable(pattern.kind, Write::Other, call.span);
         let retract =
             Action { effect: Effect::Retract(Target::Matched(pattern.kind, pattern.row)), span: call.span };
         Some(Effect::For(each, vec![retract]))
     }
 
-    fn target(&mut self, fact: &ast::Expr, may_be_turn: bool) -> Target {
+    fn target(&mut self, fact: &ast::Expr, write: Write) -> Target {
         if let Form::Variable(name) = &fact.form
             && let Some((kind, row)) = self.scope.find(name).and_then(|slot| self.slots[slot.index()].row)
         {
-            self.check_writable(kind, may_be_turn, fact.span);
+            self.check_writable(kind, write, fact.span);
             return Target::Matched(kind, row);
         }
         Target::Value(self.fact_to_change(fact))
     }
 
     fn fact_to_change(&mut self, written: &ast::Expr) -> Expr {
-        let fact = self.checked(written, &A_FACT, "what this action changes");
+        let fact = self.checked(written, &ANY_FACT, "what this action changes");
         if let Type::Fact(Some(kind)) = fact.ty {
-            self.check_writable(kind, false, written.span);
+            self.check_writable(kind, Write::Other, written.span);
         }
         fact
     }
@@ -187,7 +202,8 @@ impl Lowerer<'_, '_> {
             return None;
         };
         let Some(kind) = kind else {
-            return Some((self.heap().symbol(&label.text), self.beside(&change.value, &Type::Any)));
+            let field = self.heap().symbol(&label.text);
+            return Some((field, self.comparand(&change.value, &Type::Any)));
         };
         let declared = self.resolver.model.kind(kind);
         let Some(column) = declared.column(&label.text) else {
@@ -199,13 +215,11 @@ impl Lowerer<'_, '_> {
         Some((Word::index(column), self.storable(&change.value, &ty, &target)))
     }
 
-    fn check_writable(&mut self, kind: KindId, may_be_turn: bool, span: Span) {
-        let model = &self.resolver.model;
-        let is_games_turn =
-            self.viewer == Owner::Base && model.game.as_ref().is_some_and(|game| game.turn == kind);
-        if let Some(reason) =
-            model.kind(kind).protection(self.viewer).filter(|_| !(may_be_turn && is_games_turn))
-        {
+    fn check_writable(&mut self, kind: KindId, write: Write, span: Span) {
+        if write == Write::Replace && self.viewer == Owner::Base && self.is_turn(kind) {
+            return;
+        }
+        if let Some(reason) = self.resolver.model.kind(kind).protection(self.viewer) {
             self.error(span, reason);
         }
     }
@@ -213,7 +227,10 @@ impl Lowerer<'_, '_> {
     fn verb(&mut self, verb: &Name, operand: Option<&ast::Expr>) -> Option<Effect> {
         let word = verb.text.as_str();
         let span = verb.span;
-        let game = self.resolver.model.game.as_ref().filter(|_| self.viewer == Owner::Base);
+        let game = match self.viewer {
+            Owner::Base => self.resolver.model.game.as_ref(),
+            Owner::Policy => None,
+        };
         let is_game = game.is_some();
         let player = game.map_or(Type::Any, |game| game.player_type.clone());
         let (meaning, ty) = match word {
@@ -222,8 +239,8 @@ impl Lowerer<'_, '_> {
             "win" => (Verb::Win, player),
             "lose" => (Verb::Lose, player),
             "draw" => (Verb::Draw, Type::Any),
-            "choose" => (Verb::Choose, A_FACT),
-            "avoid" => (Verb::Avoid, A_FACT),
+            "choose" => (Verb::Choose, ANY_FACT),
+            "avoid" => (Verb::Avoid, ANY_FACT),
             _ => (Verb::Resign, Type::Any),
         };
         match meaning {
@@ -233,14 +250,17 @@ impl Lowerer<'_, '_> {
             Verb::Win | Verb::Lose | Verb::Draw if !is_game => {
                 self.error(span, format!("only a game's rules can `{word}`"))
             }
-            Verb::Choose | Verb::Avoid | Verb::Resign => self.check_deciding(word, span),
+            Verb::Choose | Verb::Avoid | Verb::Resign => self.check_in_policy_rule(word, span),
             _ => {}
         }
-        let operand = operand.map(|written| self.converted(written, &ty, &format!("what follows `{word}`")));
-        Some(Effect::Signal(meaning, operand.into_iter().collect()))
+        let mut operands = Vec::new();
+        if let Some(written) = operand {
+            operands.push(self.converted(written, &ty, &format!("what follows `{word}`")));
+        }
+        Some(Effect::Signal(meaning, operands))
     }
 
-    fn check_deciding(&mut self, word: &str, span: Span) {
+    fn check_in_policy_rule(&mut self, word: &str, span: Span) {
         if self.viewer != Owner::Policy || self.is_in_init {
             self.error(span, format!("only a policy's rules can `{word}`"));
         }

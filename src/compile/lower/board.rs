@@ -1,9 +1,9 @@
-//! Lowers a board's lines, and turns a `show` inside out so that a picture can be read.
+//! Lowers a board's lines, and inverts each `show` so that a picture can be read back into facts.
 
 use std::sync::Arc;
 
-use super::Lowerer;
-use crate::compile::ir::{Condition, Expr, FunctionDef, FunctionId, Node, Pattern, Shape, Slot, Test};
+use super::lowerer::Lowerer;
+use crate::compile::ir::{Condition, Expr, FunctionDef, FunctionId, Node, Shape, Slot, Test};
 use crate::compile::{BoardModel, Class, Colour, Owner, Play, Show};
 use crate::eval::{Aggregate, Builtin};
 use crate::source::Span;
@@ -12,9 +12,16 @@ use crate::value::{Enum, Type, Word};
 
 /// The third parameter of a board's functions.
 const GIVEN: Slot = Slot(2);
-const MOST_VALUES_TRIED: usize = 256;
+const MAX_VALUES_TRIED: usize = 256;
+
+/// The two halves of `collect([items] for conditions)`.
+struct Comprehension {
+    items: Vec<Expr>,
+    conditions: Vec<Condition>,
+}
 
 impl Lowerer<'_, '_> {
+    /// Binds the three parameters of a board's function.
     pub fn on_square(mut self, board: &BoardModel, span: Span) -> Self {
         for axis in [&board.rows, &board.columns] {
             self.bind(&axis.name, span, axis.ty.clone());
@@ -36,34 +43,36 @@ impl Lowerer<'_, '_> {
         let absent = self.constant(Word::FALSE, span);
         let colours = Colour::NAMED.iter().map(|(name, _)| self.heap().symbol(name)).collect();
         let colours = Type::Enum(Arc::new(Enum::new("colour".to_owned(), colours)));
-        let colour = colour.map_or(absent.clone(), |colour| self.converted(colour, &colours, "a colour"));
-        let count = times.map(|name| {
+        let colour = match colour {
+            Some(written) => self.converted(written, &colours, "a colour"),
+            None => absent.clone(),
+        };
+        let mut count = absent;
+        let mut counter = None;
+        if let Some(name) = times {
             let written = ast::Expr { span: name.span, form: Form::Variable(name.text.clone()) };
-            self.converted(&written, &Type::Int, "what follows `times`")
-        });
-        let counter = times.and_then(|name| self.scope.find(&name.text));
-        let inverse = self.inverse(&text, &conditions, counter);
-        let parts = vec![text, colour, count.unwrap_or(absent)];
-        Show {
-            draw: self.hidden_function("show", Aggregate::First, parts, conditions, span),
-            is_pile: times.is_some(),
-            inverse,
+            count = self.converted(&written, &Type::Int, "what follows `times`");
+            counter = self.scope.find(&name.text);
         }
+        let inverse = self.inverse(&text, &conditions, counter);
+        let draw =
+            self.hidden_function("show", Aggregate::First, vec![text, colour, count], conditions, span);
+        Show { draw, is_pile: times.is_some(), inverse }
     }
 
     pub fn play(mut self, call: &Call, written: &[ast::Expr]) -> Option<Play> {
         let conditions = self.conditions(written);
         let kind = self.require_kind(call)?;
         if self.resolver.model.kind(kind).class != Class::Move || self.viewer != Owner::Base {
-            self.error(
-                call.name.span,
-                format!("a game's board plays its moves, and `{}` is not one here", call.name.text),
-            );
+            let message = format!("a game's board plays its moves, and `{}` is not one here", call.name.text);
+            self.error(call.name.span, message);
         }
         let mut fields = Vec::new();
         let mut values = Vec::new();
         for (column, given) in self.field_arguments(kind, call)?.into_iter().enumerate() {
-            if let Some(given) = given.filter(|given| given.form != Form::Wildcard) {
+            if let Some(given) = given
+                && given.form != Form::Wildcard
+            {
                 let declared = self.resolver.model.kind(kind);
                 let ty = declared.fields[column].ty.clone();
                 let target = declared.describe_field(column);
@@ -71,11 +80,8 @@ impl Lowerer<'_, '_> {
                 values.push(self.checked(given, &ty, &target));
             }
         }
-        Some(Play {
-            kind,
-            fields,
-            values: self.hidden_function("play", Aggregate::Collect, values, conditions, call.span),
-        })
+        let values = self.hidden_function("play", Aggregate::Collect, values, conditions, call.span);
+        Some(Play { kind, fields, values })
     }
 
     pub fn caption(mut self, text: &ast::Expr, written: &[ast::Expr]) -> FunctionId {
@@ -88,7 +94,7 @@ impl Lowerer<'_, '_> {
         self.hidden_function("caption", Aggregate::Collect, parts, conditions, text.span)
     }
 
-    /// `aggregate([parts] for conditions)`, as a function that has no name in the program.
+    /// Adds `aggregate([parts] for conditions)` to the program, as a function that the text cannot name.
     pub(super) fn hidden_function(
         &mut self,
         name: &str,
@@ -113,18 +119,22 @@ impl Lowerer<'_, '_> {
         FunctionId::new(functions.len() - 1)
     }
 
-    /// `None` if a pattern is of a kind that cannot be asserted, or leaves a field unknown.
+    /// The two functions of [`Show::inverse`]. The first matches the line's patterns against the facts.
+    /// The second matches no facts, and instead tries every value for each variable that a pattern binds.
+    ///
+    /// `None` if a pattern is of a kind that cannot be asserted, binds its fact, or leaves a field unknown.
     fn inverse(
         &mut self,
         text: &Expr,
         conditions: &[Condition],
         counter: Option<Slot>,
     ) -> Option<[FunctionId; 2]> {
-        let mut present = (vec![text.clone()], Vec::new());
-        let mut possible = (vec![text.clone()], Vec::new());
+        let mut present = Comprehension { items: vec![text.clone()], conditions: Vec::new() };
+        let mut possible = Comprehension { items: vec![text.clone()], conditions: Vec::new() };
         for condition in conditions {
             let Some(pattern) = condition.pattern() else {
-                [&mut present.1, &mut possible.1].into_iter().for_each(|list| list.push(condition.clone()));
+                present.conditions.push(condition.clone());
+                possible.conditions.push(condition.clone());
                 continue;
             };
             let span = condition.span;
@@ -132,45 +142,52 @@ impl Lowerer<'_, '_> {
             if kind.protection(Owner::Base).is_some() || pattern.fact.is_some() {
                 return None;
             }
-            let mut named = pattern.clone();
-            let mut found = Vec::new();
-            let mut guessed = Vec::new();
-            for (shape, field) in named.fields.iter_mut().zip(&kind.fields) {
-                guessed.push(match &*shape {
-                    Shape::Equal(value) => value.clone(),
-                    Shape::Bind(slot) => {
-                        possible.1.push(self.guess(*slot, Some(*slot) == counter, span));
-                        self.slot_value(*slot, span)
+            // This copy binds a hidden slot for each `_`, so that the whole fact can be rebuilt.
+            let mut full_pattern = pattern.clone();
+            let mut present_fields = Vec::new();
+            let mut possible_fields = Vec::new();
+            for (shape, field) in full_pattern.fields.iter_mut().zip(&kind.fields) {
+                match shape {
+                    Shape::Equal(value) => {
+                        present_fields.push(value.clone());
+                        possible_fields.push(value.clone());
                     }
-                    _ => self.constant(field.default?, span),
-                });
-                if matches!(shape, Shape::Any) {
-                    *shape = Shape::Bind(self.hidden_slot(span, field.ty.clone()));
+                    Shape::Bind(slot) => {
+                        possible.conditions.push(self.each_value(*slot, counter, span));
+                        present_fields.push(self.slot_value(*slot, span));
+                        possible_fields.push(self.slot_value(*slot, span));
+                    }
+                    Shape::Any => {
+                        possible_fields.push(self.constant(field.default?, span));
+                        let slot = self.hidden_slot(span, field.ty.clone());
+                        *shape = Shape::Bind(slot);
+                        present_fields.push(self.slot_value(slot, span));
+                    }
+                    Shape::List(_) => unreachable!("no field of a pattern is a list shape"),
                 }
-                found.push(match shape {
-                    Shape::Bind(slot) => self.slot_value(*slot, span),
-                    _ => guessed[found.len()].clone(),
-                });
             }
-            let fact = |pattern: &Pattern, fields| Expr {
+            let fact = |fields| Expr {
                 node: Node::Fact(pattern.kind, fields),
                 ty: Type::Fact(Some(pattern.kind)),
                 span,
             };
-            present.0.push(fact(pattern, found));
-            possible.0.push(fact(pattern, guessed));
-            present.1.push(Condition { test: Test::Pattern(named), span });
+            present.items.push(fact(present_fields));
+            possible.items.push(fact(possible_fields));
+            present.conditions.push(Condition { test: Test::Pattern(full_pattern), span });
         }
-        Some([present, possible].map(|(parts, conditions)| {
-            self.hidden_function("show", Aggregate::Collect, parts, conditions, text.span)
-        }))
+        let mut collect = |Comprehension { items, conditions }| {
+            self.hidden_function("show", Aggregate::Collect, items, conditions, text.span)
+        };
+        Some([collect(present), collect(possible)])
     }
 
-    /// Binds a variable to each value of its type, or else to the given one.
-    fn guess(&mut self, slot: Slot, is_counter: bool, span: Span) -> Condition {
+    /// A condition that binds `slot` to each value of its type. The `counter` of a pile, and a variable with
+    /// too many values, are bound to the function's third argument instead.
+    fn each_value(&mut self, slot: Slot, counter: Option<Slot>, span: Span) -> Condition {
         let ty = self.slots[slot.index()].ty.clone();
+        let is_enumerable = counter != Some(slot) && ty.size().is_some_and(|size| size <= MAX_VALUES_TRIED);
         let words: Vec<Word> = match &ty {
-            _ if is_counter || ty.size().is_none_or(|size| size > MOST_VALUES_TRIED) => Vec::new(),
+            _ if !is_enumerable => Vec::new(),
             Type::Range(low, high) => (*low..=*high).filter_map(Word::small).collect(),
             Type::Enum(declared) => declared.members.clone(),
             _ => vec![Word::FALSE, Word::TRUE],

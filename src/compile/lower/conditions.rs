@@ -1,12 +1,23 @@
 //! Lowers lists of conditions.
 
-use super::Lowerer;
+use super::builtins::is_builtin;
+use super::lowerer::Lowerer;
+use super::scope::Binding;
 use crate::compile::Callable;
-use crate::compile::ir::{Condition, Expr, Node, Slot, Test};
+use crate::compile::ir::{Condition, Expr, Node, Test};
 use crate::eval::Builtin;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Comparison, Form, Infix};
 use crate::value::Type;
+
+/// A variable that some branch of an `or` binds.
+struct BranchVariable {
+    binding: Binding,
+    /// The join of its types in the branches so far.
+    ty: Type,
+    /// How many of those branches bind it.
+    branches: usize,
+}
 
 impl Lowerer<'_, '_> {
     pub(super) fn conditions<'w>(
@@ -23,15 +34,24 @@ impl Lowerer<'_, '_> {
     /// A rule's conditions, and its specificity.
     pub(super) fn own_conditions(&mut self, written: &[ast::Expr]) -> (Vec<Condition>, u32) {
         let mut lowered = Vec::new();
-        let specificity = written.iter().map(|condition| self.condition(condition, &mut lowered)).sum();
+        let specificity = self.conjunction(written, &mut lowered);
         (lowered, specificity)
+    }
+
+    /// Appends the lowered conditions to `out`, and returns their specificity.
+    fn conjunction(&mut self, written: &[ast::Expr], out: &mut Vec<Condition>) -> u32 {
+        let mut specificity = 0;
+        for condition in written {
+            specificity += self.condition(condition, out);
+        }
+        specificity
     }
 
     /// Appends what one written condition becomes, and returns what it adds to specificity.
     fn condition(&mut self, written: &ast::Expr, out: &mut Vec<Condition>) -> u32 {
         let span = written.span;
         let test = match &written.form {
-            Form::Group(items) => return items.iter().map(|item| self.condition(item, out)).sum(),
+            Form::Group(items) => return self.conjunction(items, out),
             Form::Infix(Infix::And, a, b) => return self.condition(a, out) + self.condition(b, out),
             Form::BindFact(variable, call) => return 1 + self.pattern(call, Some(variable), out),
             Form::Call(call) => match self.callee(call) {
@@ -40,9 +60,9 @@ impl Lowerer<'_, '_> {
                     self.query(&query, owner, call, out);
                     return 1;
                 }
-                None if !super::builtins::names().any(|name| name == call.name.text) => {
+                None if !is_builtin(&call.name.text) => {
                     self.unknown_name(&call.name, "fact, function or query");
-                    self.bind_regardless(call);
+                    self.bind_after_error(call);
                     return 1;
                 }
                 _ => self.plain_test(written),
@@ -56,11 +76,11 @@ impl Lowerer<'_, '_> {
             Form::Exists(inner) => Test::Exists(self.in_quantifier(|lowerer| lowerer.conditions([&**inner]))),
             Form::Forall(each, goal) => Test::Not(self.in_quantifier(|lowerer| {
                 let mut conditions = lowerer.conditions(each);
-                conditions
-                    .push(Condition { test: Test::Not(lowerer.conditions([&**goal])), span: goal.span });
+                let counterexample = Test::Not(lowerer.conditions([&**goal]));
+                conditions.push(Condition { test: counterexample, span: goal.span });
                 conditions
             })),
-            Form::Infix(Infix::Or, ..) => self.alternatives(written),
+            Form::Infix(Infix::Or, ..) => self.disjunction(written),
             Form::Infix(Infix::Compare(op), a, b) => self.comparison(*op, a, b, span),
             Form::Infix(Infix::In, item, list) => self.membership(item, list, span),
             _ => self.plain_test(written),
@@ -75,33 +95,35 @@ impl Lowerer<'_, '_> {
             && self.resolver.model.callable(word, self.viewer).is_some()
         {
             let help = format!("write `{word}(...)`, with the `(` touching the name");
-            return Test::IsTrue(self.reject(
-                written.span,
-                Diagnostic::error(format!("`{word}` alone is a symbol, not a condition")).with_help(help),
-            ));
+            let diagnostic =
+                Diagnostic::error(format!("`{word}` alone is a symbol, not a condition")).with_help(help);
+            return Test::IsTrue(self.reject(written.span, diagnostic));
         }
         Test::IsTrue(self.check(test, &Type::Bool, "a condition"))
     }
 
     fn comparison(&mut self, op: Comparison, left: &ast::Expr, right: &ast::Expr, span: Span) -> Test {
-        // A symbol or a fact is read in the light of the other side, so that side goes first.
-        let needs_hint = |lowerer: &mut Self, side: &ast::Expr| {
-            matches!(side.form, Form::Word(_) | Form::List(_)) || lowerer.is_full_pattern(side)
-        };
-        let (a, b) = if needs_hint(self, left) && !needs_hint(self, right) {
-            let b = self.expression(right, &Type::Any);
-            (self.beside(left, &b.ty), b)
+        let a;
+        let b;
+        if self.needs_hint(left) && !self.needs_hint(right) {
+            b = self.expression(right, &Type::Any);
+            a = self.comparand(left, &b.ty);
         } else {
-            let a = self.expression(left, &Type::Any);
-            let b = self.beside(right, &a.ty);
-            (a, b)
-        };
+            a = self.expression(left, &Type::Any);
+            b = self.comparand(right, &a.ty);
+        }
         self.check_comparable(&a.ty, &b.ty, span);
         Test::Compare(op, a, b)
     }
 
-    /// Lowers what is compared with a value of type `other`. Beside `any`, a full pattern is a fact.
-    pub(super) fn beside(&mut self, written: &ast::Expr, other: &Type) -> Expr {
+    /// Whether one side of a comparison depends on the other's type, so that the other is lowered first.
+    fn needs_hint(&mut self, side: &ast::Expr) -> bool {
+        matches!(side.form, Form::Word(_) | Form::List(_)) || self.is_full_pattern(side)
+    }
+
+    /// Lowers an expression that is compared with a value of type `other`.
+    /// If that type is `any`, a full pattern means the fact, and not a test for it.
+    pub(super) fn comparand(&mut self, written: &ast::Expr, other: &Type) -> Expr {
         let hint = match &written.form {
             Form::List(items)
                 if other.item() == Type::Any && items.iter().any(|item| self.is_full_pattern(item)) =>
@@ -114,6 +136,7 @@ impl Lowerer<'_, '_> {
         self.expression(written, hint)
     }
 
+    /// Whether this is `kind(...)` with every field given and no `_`.
     fn is_full_pattern(&mut self, written: &ast::Expr) -> bool {
         let Form::Call(call) = &written.form else { return false };
         let Some(Callable::Kind(kind)) = self.callee(call) else { return false };
@@ -123,77 +146,74 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn check_comparable(&mut self, a: &Type, b: &Type, span: Span) {
         if !a.overlaps(b) {
-            self.error(
-                span,
-                format!("this compares {} with {}, which can never be equal", a.described(), b.described()),
-            );
+            let message =
+                format!("this compares {} with {}, which can never be equal", a.described(), b.described());
+            self.error(span, message);
         }
     }
 
-    fn membership(&mut self, item: &ast::Expr, list: &ast::Expr, span: Span) -> Test {
+    /// `item in list`: a loop if `item` has a `_` or a new variable, and otherwise a test.
+    fn membership(&mut self, written_item: &ast::Expr, written_list: &ast::Expr, span: Span) -> Test {
         let any_list = Type::list_of(Type::Any);
-        if self.is_open(item) {
-            let source = self.checked(list, &any_list, "what follows `in`");
-            let shape = self.shape(item, &source.ty.item());
+        if self.is_open(written_item) {
+            let source = self.checked(written_list, &any_list, "what follows `in`");
+            let shape = self.shape(written_item, &source.ty.item());
             return Test::Each { shape, source, place: self.hidden_slot(span, Type::Int) };
         }
-        let (item, list) = if matches!(item.form, Form::Word(_)) || self.is_full_pattern(item) {
-            let list = self.expression(list, &any_list);
-            (self.beside(item, &list.ty.item()), list)
+        let item;
+        let list;
+        if matches!(written_item.form, Form::Word(_)) || self.is_full_pattern(written_item) {
+            list = self.expression(written_list, &any_list);
+            item = self.comparand(written_item, &list.ty.item());
         } else {
-            let item = self.expression(item, &Type::Any);
-            let list = self.beside(list, &Type::list_of(item.ty.clone()));
-            (item, list)
-        };
+            item = self.expression(written_item, &Type::Any);
+            list = self.comparand(written_list, &Type::list_of(item.ty.clone()));
+        }
         let list = self.check(list, &any_list, "what follows `in`");
         self.check_comparable(&item.ty, &list.ty.item(), span);
-        Test::IsTrue(match list.node {
-            Node::Builtin(Builtin::Range, ends) => {
-                self.builtin(Builtin::InRange, std::iter::once(item).chain(ends).collect(), Type::Bool, span)
+        let test = match list.node {
+            Node::Builtin(Builtin::Range, mut args) => {
+                args.insert(0, item);
+                self.builtin(Builtin::InRange, args, Type::Bool, span)
             }
             _ => self.builtin(Builtin::InList, vec![item, list], Type::Bool, span),
-        })
+        };
+        Test::IsTrue(test)
     }
 
-    fn alternatives(&mut self, written: &ast::Expr) -> Test {
+    /// An `or`. Its outputs are the variables that every branch binds, and the others end with it.
+    fn disjunction(&mut self, written: &ast::Expr) -> Test {
         let mut branches = Vec::new();
-        // Every variable that any branch binds: its type so far, and in how many branches.
-        let mut seen: Vec<(String, Slot, Type, usize)> = Vec::new();
+        let mut variables: Vec<BranchVariable> = Vec::new();
         for branch in split_or(written) {
-            let shared = seen
-                .iter()
-                .map(|(name, slot, ..)| (name.clone(), *slot))
-                .chain(self.scope.shared.clone())
-                .collect();
-            let (conditions, variables) = self.scoped(shared, |lowerer| lowerer.conditions([branch]));
-            for (name, slot) in variables {
-                let ty = self.slots[slot.index()].ty.clone();
-                match seen.iter_mut().find(|(known, ..)| *known == name) {
-                    Some((_, _, joined, count)) => (*joined, *count) = (joined.join(&ty), *count + 1),
-                    None => seen.push((name, slot, ty, 1)),
+            let mut shared: Vec<Binding> = variables.iter().map(|known| known.binding.clone()).collect();
+            shared.extend_from_slice(&self.scope.shared);
+            let outer = self.scope.enter(shared);
+            branches.push(self.conditions([branch]));
+            for binding in self.scope.leave(outer) {
+                let ty = self.slots[binding.slot.index()].ty.clone();
+                match variables.iter_mut().find(|known| known.binding.name == binding.name) {
+                    Some(known) => {
+                        known.ty = known.ty.join(&ty);
+                        known.branches += 1;
+                    }
+                    None => variables.push(BranchVariable { binding, ty, branches: 1 }),
                 }
             }
-            branches.push(conditions);
         }
         let mut outputs = Vec::new();
-        for (name, slot, ty, count) in seen {
-            if count < branches.len() {
-                self.end_variables(vec![(name, slot)]);
+        for variable in variables {
+            if variable.branches < branches.len() {
+                self.end_variable(variable.binding);
                 continue;
             }
+            let Binding { name, slot } = variable.binding;
             self.export_slot(slot);
-            self.slots[slot.index()].ty = ty;
+            self.slots[slot.index()].ty = variable.ty;
             self.name_slot(&name, self.slots[slot.index()].span, slot);
             outputs.push(slot);
         }
         Test::Distinct { branches, outputs }
-    }
-
-    /// An `or` or a query hands on values, not rows.
-    pub(super) fn export_slot(&mut self, slot: Slot) {
-        let info = &mut self.slots[slot.index()];
-        info.row = None;
-        info.is_read = true;
     }
 }
 

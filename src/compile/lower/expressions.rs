@@ -1,7 +1,7 @@
-//! Lowers what is used as a value.
+//! Lowers expressions.
 
-use super::{Lowerer, unknown};
-use crate::compile::ir::{Expr, Node, Shape, Slot};
+use super::lowerer::{Lowerer, placeholder};
+use crate::compile::ir::{Expr, Node, Slot};
 use crate::compile::model::Constant;
 use crate::eval::{Builtin, Fault, misfit};
 use crate::source::{Diagnostic, Span, did_you_mean};
@@ -9,25 +9,7 @@ use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{TooLarge, Type, Word};
 
 impl Lowerer<'_, '_> {
-    /// `red_key` for `red-key`, which reads as a subtraction of symbols.
-    fn hyphenated_name(&self, written: &ast::Expr) -> Option<String> {
-        let mut first = written;
-        while let Form::Infix(Infix::Arithmetic(ast::Arithmetic::Subtract), left, _) = &first.form {
-            first = left;
-        }
-        let Form::Word(word) = &first.form else { return None };
-        let model = &self.resolver.model;
-        let location = model.sources.locate(written.span);
-        let text = location.text();
-        let is_one_name = text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
-        // The words of a constant or a variable may stand in a real subtraction.
-        let is_symbol = word.contains(char::is_lowercase)
-            && model.constant(word, self.viewer).is_none()
-            && !location.source.text.contains(&format!("?{word}"));
-        (is_one_name && is_symbol).then(|| text.replace('-', "_"))
-    }
-
-    /// `expected` is only a hint. It tells a fact from a pattern, and catches a misspelt symbol.
+    /// `expected` is only a hint, which distinguishes a fact from a pattern and catches a misspelt symbol.
     pub(super) fn expression(&mut self, written: &ast::Expr, expected: &Type) -> Expr {
         let span = written.span;
         match &written.form {
@@ -38,8 +20,8 @@ impl Lowerer<'_, '_> {
             Form::Float(float) => self.constant(Word::float(*float).unwrap_or(Word::NOTHING), span),
             Form::Bool(bool) => self.constant(Word::bool(*bool), span),
             Form::Text(text) => {
-                let made = self.heap().string(text);
-                self.made(made, span)
+                let string = self.heap().string(text);
+                self.heap_constant(string, span)
             }
             Form::Format(pieces) => {
                 let pieces = pieces.iter().map(|piece| self.expression(piece, &Type::Any)).collect();
@@ -57,11 +39,11 @@ impl Lowerer<'_, '_> {
                 self.builtin(Builtin::List, items, Type::list_of(item_type.unwrap_or(Type::Any)), span)
             }
             Form::Call(call) => self.call(call, written, expected),
-            Form::Index(list, place) => {
+            Form::Index(list, index) => {
                 let list = self.checked(list, &Type::list_of(Type::Any), "what is indexed");
                 let ty = list.ty.item();
-                let place = self.checked(place, &Type::Int, "an index");
-                self.builtin(Builtin::Item, vec![list, place], ty, span)
+                let index = self.checked(index, &Type::Int, "an index");
+                self.builtin(Builtin::Item, vec![list, index], ty, span)
             }
             Form::Member(fact, field) => self.member(fact, field, span),
             Form::Negate(operand) => {
@@ -80,10 +62,10 @@ impl Lowerer<'_, '_> {
                 self.arithmetic(*op, a, b, span)
             }
             Form::Infix(Infix::Range { inclusive }, low, high) => {
-                let mut ends: Vec<Expr> =
-                    [low, high].map(|end| self.checked(end, &Type::Int, "the end of a range")).into();
-                ends.push(self.constant(Word::bool(*inclusive), span));
-                self.builtin(Builtin::Range, ends, Type::list_of(Type::Int), span)
+                let low = self.checked(low, &Type::Int, "the end of a range");
+                let high = self.checked(high, &Type::Int, "the end of a range");
+                let inclusive = self.constant(Word::bool(*inclusive), span);
+                self.builtin(Builtin::Range, vec![low, high, inclusive], Type::list_of(Type::Int), span)
             }
             Form::Infix(Infix::Otherwise, first, fallback) => {
                 let first = self.expression(first, expected);
@@ -113,34 +95,53 @@ impl Lowerer<'_, '_> {
                 Some((last, _)) if items.iter().all(is_let) => {
                     self.reject(last.span, Diagnostic::error("a block ends with its value, not with a `let`"))
                 }
-                Some(_) => self.truth(written),
+                Some(_) => self.condition_as_value(written),
             },
             Form::BindFact(..)
             | Form::Not(_)
             | Form::Exists(_)
             | Form::Let(..)
             | Form::Forall(..)
-            | Form::Infix(..) => self.truth(written),
+            | Form::Infix(..) => self.condition_as_value(written),
         }
     }
 
+    /// Recognises a name such as `red-key`, which parses as a subtraction of symbols, and gives `red_key`.
+    fn hyphenated_name(&self, written: &ast::Expr) -> Option<String> {
+        let mut first = written;
+        while let Form::Infix(Infix::Arithmetic(ast::Arithmetic::Subtract), left, _) = &first.form {
+            first = left;
+        }
+        let Form::Word(word) = &first.form else { return None };
+        let model = &self.resolver.model;
+        let location = model.sources.locate(written.span);
+        let text = location.text();
+        let is_one_name = text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+        // If the first word names a constant or a variable, a subtraction was probably meant.
+        let is_symbol = word.contains(char::is_lowercase)
+            && model.constant(word, self.viewer).is_none()
+            && !location.source.text.contains(&format!("?{word}"));
+        if is_one_name && is_symbol { Some(text.replace('-', "_")) } else { None }
+    }
+
     /// A condition as a value: true if it has a match.
-    pub(super) fn truth(&mut self, written: &ast::Expr) -> Expr {
+    pub(super) fn condition_as_value(&mut self, written: &ast::Expr) -> Expr {
         let conditions = self.in_block(|lowerer| lowerer.conditions(std::slice::from_ref(written)));
         Expr { node: Node::Holds(conditions), ty: Type::Bool, span: written.span }
     }
 
-    pub(super) fn made(&mut self, made: Result<Word, TooLarge>, span: Span) -> Expr {
-        match made {
+    /// A constant that was allocated on the heap, or an error if it was too large.
+    pub(super) fn heap_constant(&mut self, allocated: Result<Word, TooLarge>, span: Span) -> Expr {
+        match allocated {
             Ok(word) => self.constant(word, span),
-            Err(refusal) => self.reject(span, Fault::from(refusal).into_diagnostic()),
+            Err(too_large) => self.reject(span, Fault::from(too_large).into_diagnostic()),
         }
     }
 
     pub(super) fn variable(&mut self, name: &str, span: Span) -> Expr {
         match self.read_variable(name, span) {
             Some(slot) => self.slot_value(slot, span),
-            None => unknown(span),
+            None => placeholder(span),
         }
     }
 
@@ -148,14 +149,15 @@ impl Lowerer<'_, '_> {
         Expr { node: Node::Variable(slot), ty: self.slots[slot.index()].ty.clone(), span }
     }
 
+    /// A bare word: a constant, the list of an enum's members, or else a symbol.
     fn word(&mut self, word: &str, expected: &Type, span: Span) -> Expr {
         match self.resolver.constant(word, span, self.viewer) {
             Some(Constant::Value(value, ty)) => Expr { node: Node::Constant(value), ty, span },
             Some(Constant::Enum(declared)) => {
                 let list = self.heap().list(&declared.members);
-                Expr { ty: Type::list_of(Type::Enum(declared)), ..self.made(list, span) }
+                Expr { ty: Type::list_of(Type::Enum(declared)), ..self.heap_constant(list, span) }
             }
-            Some(Constant::Pending) => unknown(span),
+            Some(Constant::Pending) => placeholder(span),
             None if word == "PI" => {
                 self.constant(Word::float(std::f64::consts::PI).unwrap_or(Word::NOTHING), span)
             }
@@ -168,28 +170,30 @@ impl Lowerer<'_, '_> {
         let model = &self.resolver.model;
         let looks_constant =
             word.chars().filter(|c| c.is_uppercase()).count() >= 2 && !word.chars().any(char::is_lowercase);
-        let fault = match expected {
-            _ if self.scope.find(&format!("?{word}")).is_some() && !Type::Symbol.overlaps(expected) => {
-                Diagnostic::error(format!(
-                    "`{word}` is a symbol, but {} is needed here",
-                    expected.described()
-                ))
-                .with_help(format!("did you mean `?{word}`?"))
-            }
-            _ if looks_constant
-                && !self.resolver.takes_bare_symbols
-                && !model.is_declared_symbol(symbol, self.viewer) =>
-            {
-                Diagnostic::error(format!("there is no constant `{word}`"))
-                    .with_help(format!("declare it with `const`; or for a symbol, use an `enum` or write `symbol(\"{word}\")`"))
-                    .maybe_help(did_you_mean(word, model.constant_names(self.viewer)))
-            }
-            Type::Enum(declared) if declared.ordinal(symbol).is_none() => {
-                misfit("the symbol here", expected, symbol, &model.heap)
-            }
-            _ => return self.constant(symbol, span),
-        };
-        self.reject(span, fault)
+        if self.scope.find(&format!("?{word}")).is_some() && !Type::Symbol.overlaps(expected) {
+            let message = format!("`{word}` is a symbol, but {} is needed here", expected.described());
+            return self
+                .reject(span, Diagnostic::error(message).with_help(format!("did you mean `?{word}`?")));
+        }
+        if looks_constant
+            && !self.resolver.takes_bare_symbols
+            && !model.is_declared_symbol(symbol, self.viewer)
+        {
+            let help = format!(
+                "declare it with `const`; or for a symbol, use an `enum` or write `symbol(\"{word}\")`"
+            );
+            let diagnostic = Diagnostic::error(format!("there is no constant `{word}`"))
+                .with_help(help)
+                .maybe_help(did_you_mean(word, model.constant_names(self.viewer)));
+            return self.reject(span, diagnostic);
+        }
+        if let Type::Enum(declared) = expected
+            && declared.ordinal(symbol).is_none()
+        {
+            let diagnostic = misfit("the symbol here", expected, symbol, &model.heap);
+            return self.reject(span, diagnostic);
+        }
+        self.constant(symbol, span)
     }
 
     fn member(&mut self, fact: &ast::Expr, field: &ast::Name, span: Span) -> Expr {
@@ -208,19 +212,17 @@ impl Lowerer<'_, '_> {
     }
 
     fn block(&mut self, lets: &[ast::Expr], value: &ast::Expr, expected: &Type, span: Span) -> Expr {
-        let lets: Vec<(Shape, Expr)> = lets
-            .iter()
-            .filter_map(|written| match &written.form {
-                Form::Let(shape, bound) => Some(self.binding(shape, bound)),
-                _ => None,
-            })
-            .collect();
-        let value = self.expression(value, expected);
-        if lets.is_empty() {
-            value
-        } else {
-            Expr { ty: value.ty.clone(), node: Node::Block(lets, Box::new(value)), span }
+        let mut bindings = Vec::new();
+        for written in lets {
+            if let Form::Let(shape, bound) = &written.form {
+                bindings.push(self.binding(shape, bound));
+            }
         }
+        let value = self.expression(value, expected);
+        if bindings.is_empty() {
+            return value;
+        }
+        Expr { ty: value.ty.clone(), node: Node::Block(bindings, Box::new(value)), span }
     }
 }
 

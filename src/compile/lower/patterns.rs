@@ -1,49 +1,52 @@
-//! Lowers patterns and list shapes: the places where a new variable binds.
+//! Lowers patterns and shapes, which are where new variables are bound.
 
-use super::Lowerer;
-use crate::compile::ir::{Condition, Expr, Pattern, Shape, Test};
+use super::lowerer::Lowerer;
+use crate::compile::ir::{Condition, Expr, Pattern, Shape, Slot, Test};
 use crate::compile::{Class, Owner};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Call, Comparison, Form, Name};
-use crate::value::Type;
+use crate::value::{KindId, Type};
 
 impl Lowerer<'_, '_> {
-    /// Appends the pattern and the tests that finish it; returns how many fields it compares.
+    /// Appends a pattern to `out`, and then the tests that a scan cannot do: list shapes, and fields that
+    /// depend on other fields. `fact` is the `?f` of `?f <- pattern`. Returns how many fields are compared.
     pub(super) fn pattern(&mut self, call: &Call, fact: Option<&Name>, out: &mut Vec<Condition>) -> u32 {
         let span = fact.map_or(call.span, |variable| variable.span.to(call.span));
         let found = self.require_kind(call).and_then(|kind| Some((kind, self.field_arguments(kind, call)?)));
         let Some((kind, arguments)) = found else {
-            self.bind_regardless(call);
-            fact.map(|variable| self.bind(&variable.text, variable.span, Type::Any));
+            self.bind_after_error(call);
+            if let Some(variable) = fact {
+                self.bind(&variable.text, variable.span, Type::Any);
+            }
             return 0;
         };
         if self.resolver.model.kind(kind).class == Class::Move
             && self.viewer == Owner::Base
             && !self.is_question
         {
-            self.error(
-                call.span,
-                format!("`{}` is a move, and only a policy can match moves", call.name.text),
-            );
+            let message = format!("`{}` is a move, and only a policy can match moves", call.name.text);
+            self.error(call.span, message);
         }
         let row = self.hidden_slot(span, Type::Int);
+        // Variables are bound from left to right in the text, which need not be the order of the columns.
         let mut written: Vec<(usize, &ast::Expr)> =
             arguments.iter().enumerate().filter_map(|(column, given)| Some((column, (*given)?))).collect();
         written.sort_by_key(|(_, field)| field.span.start);
         let mut fields = vec![Shape::Any; arguments.len()];
-        let mut own = Vec::new();
+        let mut bound_here = Vec::new();
         let mut tests = Vec::new();
         let mut compared = 0;
         for (column, field) in written {
             let ty = self.resolver.model.kind(kind).fields[column].ty.clone();
             let shape = self.shape(field, &ty);
             compared += u32::from(matches!(shape, Shape::Equal(_) | Shape::List(_)));
-            let follows = match &shape {
-                Shape::Equal(value) => value.variables().iter().any(|slot| own.contains(slot)),
-                shape => matches!(shape, Shape::List(_)),
+            let is_deferred = match &shape {
+                Shape::Equal(value) => value.variables().iter().any(|slot| bound_here.contains(slot)),
+                Shape::List(_) => true,
+                Shape::Any | Shape::Bind(_) => false,
             };
-            shape.add_bound(&mut own);
-            fields[column] = if follows {
+            shape.add_bound(&mut bound_here);
+            fields[column] = if is_deferred {
                 let hidden = self.hidden_slot(field.span, ty);
                 tests.push(Condition { test: Test::Let(shape, self.slot_value(hidden, field.span)), span });
                 Shape::Bind(hidden)
@@ -51,30 +54,39 @@ impl Lowerer<'_, '_> {
                 shape
             };
         }
-        let fact = fact.map(|variable| {
-            let ty = Type::Fact(Some(kind));
-            if self.scope.find(&variable.text).is_none() {
-                let slot = self.bind(&variable.text, variable.span, ty);
-                self.slots[slot.index()].row = Some((kind, row));
-                return slot;
-            }
-            let slot = self.hidden_slot(variable.span, ty.clone());
-            let earlier = self.variable(&variable.text, variable.span);
-            self.export_slot(slot);
-            self.check_comparable(&earlier.ty, &ty, variable.span);
-            tests.push(Condition {
-                test: Test::Compare(Comparison::Equal, earlier, self.slot_value(slot, span)),
-                span,
-            });
-            slot
-        });
+        let fact = fact.map(|variable| self.fact_variable(variable, kind, row, span, &mut tests));
         out.push(Condition { test: Test::Pattern(Pattern { kind, fields, row, fact }), span });
         out.append(&mut tests);
         compared
     }
 
-    /// Binds the new variables of a pattern that is wrong, so that their uses are not errors too.
-    pub(super) fn bind_regardless(&mut self, call: &Call) {
+    /// The slot for the `?f` of `?f <- pattern`. If `?f` is bound already, the slot is a hidden one,
+    /// and a test that compares the two is appended to `tests`.
+    fn fact_variable(
+        &mut self,
+        variable: &Name,
+        kind: KindId,
+        row: Slot,
+        span: Span,
+        tests: &mut Vec<Condition>,
+    ) -> Slot {
+        let ty = Type::Fact(Some(kind));
+        if self.scope.find(&variable.text).is_none() {
+            let slot = self.bind(&variable.text, variable.span, ty);
+            self.slots[slot.index()].row = Some((kind, row));
+            return slot;
+        }
+        let slot = self.hidden_slot(variable.span, ty.clone());
+        let earlier = self.variable(&variable.text, variable.span);
+        self.export_slot(slot);
+        self.check_comparable(&earlier.ty, &ty, variable.span);
+        let test = Test::Compare(Comparison::Equal, earlier, self.slot_value(slot, span));
+        tests.push(Condition { test, span });
+        slot
+    }
+
+    /// Binds the new variables of a faulty pattern, so that their uses are not errors too.
+    pub(super) fn bind_after_error(&mut self, call: &Call) {
         for argument in &call.arguments {
             if self.is_open(&argument.value) {
                 self.shape(&argument.value, &Type::Any);
@@ -82,7 +94,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Whether it has a `_` or a new variable, and so is a shape and not a value.
+    /// Whether an expression has a `_` or a new variable, and so is a shape and not a value.
     pub(super) fn is_open(&self, written: &ast::Expr) -> bool {
         match &written.form {
             Form::Wildcard => true,
@@ -92,7 +104,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// What a value of type `ty` is matched against.
+    /// Lowers a shape that a value of type `ty` is matched against.
     pub(super) fn shape(&mut self, written: &ast::Expr, ty: &Type) -> Shape {
         match &written.form {
             Form::Wildcard => Shape::Any,
@@ -104,7 +116,7 @@ impl Lowerer<'_, '_> {
                 Shape::List(items.iter().map(|item| self.shape(item, &ty.item())).collect())
             }
             _ => {
-                let value = self.beside(written, ty);
+                let value = self.comparand(written, ty);
                 self.check_comparable(ty, &value.ty, written.span);
                 self.check_passed_symbol(&value, ty);
                 Shape::Equal(value)
@@ -119,19 +131,21 @@ impl Lowerer<'_, '_> {
         (self.shape(shape, &value.ty), value)
     }
 
-    /// In a query, a `let` of a parameter that the caller gave compares instead.
+    /// Reports each variable of a `let` that is bound already. A query's input is the exception:
+    /// a `let` compares it, so that the query works whether or not the caller gives that parameter.
     fn check_all_new<'w>(&mut self, shape: &'w ast::Expr, seen: &mut Vec<&'w str>) {
         match &shape.form {
-            Form::List(items) => items.iter().for_each(|item| self.check_all_new(item, seen)),
+            Form::List(items) => {
+                for item in items {
+                    self.check_all_new(item, seen);
+                }
+            }
             Form::Variable(name) => {
-                if seen.contains(&name.as_str())
-                    || self.scope.find(name).is_some_and(|slot| !self.scope.given.contains(&slot))
-                {
+                let is_bound = self.scope.find(name).is_some_and(|slot| !self.scope.inputs.contains(&slot));
+                if is_bound || seen.contains(&name.as_str()) {
                     let help = "to compare it, write `==`; a variable never changes, so a new value needs a new name";
-                    self.report(
-                        shape.span,
-                        Diagnostic::error(format!("`{name}` is bound already")).with_help(help),
-                    );
+                    let message = format!("`{name}` is bound already");
+                    self.report(shape.span, Diagnostic::error(message).with_help(help));
                 }
                 seen.push(name);
             }

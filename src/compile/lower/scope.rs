@@ -1,143 +1,103 @@
-//! Which variables are bound where.
+//! Lexical scope: which variables are bound at a point in the text.
 
-use super::Lowerer;
-use crate::compile::ir::{Slot, SlotInfo};
-use crate::source::{Diagnostic, Span, did_you_mean};
-use crate::value::{Type, Word};
+use crate::compile::ir::Slot;
+use crate::source::Span;
+use crate::value::Word;
 
+/// A variable's name, with its `?`, and its slot.
+#[derive(Clone)]
+pub(super) struct Binding {
+    pub name: String,
+    pub slot: Slot,
+}
+
+/// A stack of bindings, in nested levels. The body of an inlined query has a scope of its own.
 #[derive(Default)]
 pub(super) struct Scope {
-    bound: Vec<(String, Slot)>,
+    bound: Vec<Binding>,
     /// Variables whose `not`, aggregate or branch has ended, with where they were bound.
     ended: Vec<(String, Span)>,
-    /// The first of `ended` that belongs to the innermost level.
+    /// The index of the first of `ended` that belongs to the innermost level.
     level_start: usize,
     depth: usize,
-    /// What earlier branches of the `or` at hand bound. A later branch shares their slots.
-    pub shared: Vec<(String, Slot)>,
-    /// In a query: its parameters that the caller gave, and those that it left open.
-    pub given: Vec<Slot>,
-    pub open: Vec<(String, Span)>,
+    /// Inside an `or`: what its earlier branches bound. A later branch uses the same slots for those names.
+    pub shared: Vec<Binding>,
+    /// In a query: the parameters for which the caller gave a value.
+    pub inputs: Vec<Slot>,
+    /// In a query: the parameters that the body must bind, each with the span of its argument.
+    pub outputs: Vec<(String, Span)>,
     /// In a query: the symbols that the caller wrote as arguments.
     pub symbols: Vec<(Slot, Word, Span)>,
 }
 
+/// What [`Scope::leave`] needs to restore the enclosing level.
+pub(super) struct OuterLevel {
+    bound_count: usize,
+    level_start: usize,
+    shared: Vec<Binding>,
+}
+
 impl Scope {
     pub fn find(&self, name: &str) -> Option<Slot> {
-        self.bound.iter().rfind(|(known, _)| known == name).map(|&(_, slot)| slot)
+        self.bound.iter().rfind(|binding| binding.name == name).map(|binding| binding.slot)
     }
 
-    /// Whether the text at hand is in no branch, negation or block.
+    /// The slot that an earlier branch of an `or` gave to this name.
+    pub fn find_shared(&self, name: &str) -> Option<Slot> {
+        self.shared.iter().find(|binding| binding.name == name).map(|binding| binding.slot)
+    }
+
+    /// Whether the text is in no branch, negation or block.
     pub fn is_outermost(&self) -> bool {
         self.depth == 0
     }
 
     pub fn slots(&self) -> Vec<Slot> {
-        self.bound.iter().map(|&(_, slot)| slot).collect()
+        self.bound.iter().map(|binding| binding.slot).collect()
     }
 
-    pub fn alias(&mut self, name: &str, slot: Slot) {
-        self.bound.push((name.to_owned(), slot));
-    }
-}
-
-impl Lowerer<'_, '_> {
-    pub(super) fn hidden_slot(&mut self, span: Span, ty: Type) -> Slot {
-        self.slots.push(SlotInfo { name: String::new(), span, ty, row: None, is_read: false });
-        Slot::new(self.slots.len() - 1)
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.bound.iter().map(|binding| binding.name.as_str())
     }
 
-    pub(super) fn bind(&mut self, name: &str, span: Span, ty: Type) -> Slot {
-        let slot = match self.scope.shared.iter().find(|(known, _)| known == name) {
-            Some(&(_, slot)) => {
-                let info = &mut self.slots[slot.index()];
-                info.ty = ty;
-                info.row = None;
-                slot
-            }
-            None => self.hidden_slot(span, ty),
+    pub fn insert(&mut self, name: &str, slot: Slot) {
+        self.bound.push(Binding { name: name.to_owned(), slot });
+    }
+
+    /// Starts a nested level, in which the names in `shared` get those slots when they are bound.
+    pub fn enter(&mut self, shared: Vec<Binding>) -> OuterLevel {
+        let outer = OuterLevel {
+            bound_count: self.bound.len(),
+            level_start: self.level_start,
+            shared: std::mem::replace(&mut self.shared, shared),
         };
-        self.name_slot(name, span, slot);
-        slot
+        self.level_start = self.ended.len();
+        self.depth += 1;
+        outer
     }
 
-    /// Brings a slot into scope, unless the name was used above for a variable that has ended.
-    pub(super) fn name_slot(&mut self, name: &str, span: Span, slot: Slot) {
-        let is_above = |(known, at): &&(String, Span)| known == name && at.start < span.start;
-        if let Some(&(_, first)) = self.scope.ended[self.scope.level_start..].iter().find(is_above) {
-            let help =
-                "bind it above that place if it is the same variable, or else give one of them another name";
-            let diagnostic = self.has_ended(name, first).with_help(help);
-            self.report(span, diagnostic);
-        }
-        name.clone_into(&mut self.slots[slot.index()].name);
-        self.scope.alias(name, slot);
+    /// Ends the innermost level, and returns the variables that it bound.
+    pub fn leave(&mut self, outer: OuterLevel) -> Vec<Binding> {
+        self.depth -= 1;
+        self.ended.truncate(self.level_start);
+        self.level_start = outer.level_start;
+        self.shared = outer.shared;
+        self.bound.split_off(outer.bound_count)
     }
 
-    pub(super) fn read_variable(&mut self, name: &str, span: Span) -> Option<Slot> {
-        if let Some(slot) = self.scope.find(name) {
-            self.slots[slot.index()].is_read = true;
-            return Some(slot);
-        }
-        if let Some(&(_, argument)) = self.scope.open.iter().find(|(known, _)| known == name) {
-            self.must_be_given(name, argument);
-            return None;
-        }
-        let diagnostic = match self.scope.ended.iter().rfind(|(known, _)| known == name) {
-            Some(&(_, first)) => self.has_ended(name, first),
-            None => Diagnostic::error(format!("`{name}` is not bound here"))
-                .with_help("a variable is bound by a pattern, a `let` or an `in` above it")
-                .maybe_help(
-                    did_you_mean(
-                        &name[1..],
-                        self.scope.bound.iter().filter_map(|(known, _)| known.strip_prefix('?')),
-                    )
-                    .map(|help| help.replacen('`', "`?", 1)),
-                ),
-        };
-        self.report(span, diagnostic);
-        None
+    /// Records that the variable that was bound at `span` has gone out of scope.
+    pub fn mark_ended(&mut self, name: String, span: Span) {
+        self.ended.push((name, span));
     }
 
-    fn has_ended(&self, name: &str, first: Span) -> Diagnostic {
-        Diagnostic::error(format!("`{name}` was bound inside a `not`, `exists`, `forall`, aggregate or branch of `or`, and stays there"))
-            .related(self.resolver.model.sources.locate(first), "first bound here")
+    /// Where the last ended variable of this name was bound.
+    pub fn find_ended(&self, name: &str) -> Option<Span> {
+        self.ended.iter().rfind(|(known, _)| known == name).map(|&(_, span)| span)
     }
 
-    /// Lowers something whose variables end with it, and returns them too.
-    pub(super) fn scoped<T>(
-        &mut self,
-        shared: Vec<(String, Slot)>,
-        lower: impl FnOnce(&mut Self) -> T,
-    ) -> (T, Vec<(String, Slot)>) {
-        let bound = self.scope.bound.len();
-        let outer_start = self.scope.level_start;
-        let outer_shared = std::mem::replace(&mut self.scope.shared, shared);
-        self.scope.level_start = self.scope.ended.len();
-        self.scope.depth += 1;
-        let lowered = lower(self);
-        self.scope.depth -= 1;
-        self.scope.ended.truncate(self.scope.level_start);
-        self.scope.level_start = outer_start;
-        self.scope.shared = outer_shared;
-        (lowered, self.scope.bound.split_off(bound))
-    }
-
-    /// For a block or an `if`: its variables' names are free again afterwards.
-    pub(super) fn in_block<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.scoped(Vec::new(), lower).0
-    }
-
-    /// For `not` and its kin: using a name again below is more likely a slip than meant.
-    pub(super) fn in_quantifier<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let (lowered, variables) = self.scoped(Vec::new(), lower);
-        self.end_variables(variables);
-        lowered
-    }
-
-    pub(super) fn end_variables(&mut self, variables: Vec<(String, Slot)>) {
-        self.scope
-            .ended
-            .extend(variables.into_iter().map(|(name, slot)| (name, self.slots[slot.index()].span)));
+    /// Where a variable of this name was bound, if that was above `span` and it ended in the innermost level.
+    pub fn find_ended_above(&self, name: &str, span: Span) -> Option<Span> {
+        let in_level = &self.ended[self.level_start..];
+        in_level.iter().find(|(known, at)| known == name && at.start < span.start).map(|&(_, at)| at)
     }
 }

@@ -1,15 +1,14 @@
-//! Checks expressions against the types that they need, and folds constants.
+//! Type checking and constant folding.
 
-use super::Lowerer;
-use crate::compile::constants::type_of;
+use super::lowerer::Lowerer;
 use crate::compile::ir::{Expr, Node};
 use crate::eval::{Builtin, Conversion, arithmetic, misfit};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Arithmetic, Form};
-use crate::value::{Type, Word};
+use crate::value::{Heap, Type, View, Word};
 
 impl Lowerer<'_, '_> {
-    /// An expression that could be a `ty`. `target` names what needs it.
+    /// Lowers an expression, and checks that its value could be a `ty`. `target` says what needs the value.
     pub(super) fn checked(&mut self, written: &ast::Expr, ty: &Type, target: &str) -> Expr {
         let expr = self.expression(written, ty);
         self.check(expr, ty, target)
@@ -28,7 +27,7 @@ impl Lowerer<'_, '_> {
         self.reject(expr.span, Diagnostic::error(message).maybe_help(help.map(str::to_owned)))
     }
 
-    /// An expression that a field will convert as it stores it. A constant is checked now.
+    /// Lowers the value for a field. A constant is converted here, and any other value when it is stored.
     pub(super) fn storable(&mut self, written: &ast::Expr, ty: &Type, target: &str) -> Expr {
         if let (Type::Any, Form::Call(call)) = (ty, &written.form)
             && !self.resolver.reads_data
@@ -57,10 +56,10 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// An expression that is a `ty`, converted at run time if it has to be.
+    /// Lowers an expression, and adds a run-time conversion to `ty` if it needs one.
     pub fn converted(&mut self, written: &ast::Expr, ty: &Type, target: &str) -> Expr {
         let expr = self.checked(written, ty, target);
-        if *ty == Type::Any || is_already(&expr.ty, ty) {
+        if *ty == Type::Any || needs_no_conversion(&expr.ty, ty) {
             return expr;
         }
         if expr.constant().is_some() {
@@ -74,38 +73,42 @@ impl Lowerer<'_, '_> {
         Expr { node: Node::Constant(word), ty: type_of(word, self.heap()), span }
     }
 
-    /// What fails on constants is left to fail at run time, since a guard may protect it.
+    /// A call of a built-in function, folded if its arguments are constants. If folding fails, the call
+    /// is kept and fails at run time, since a guard may stop it from ever running.
     pub(super) fn builtin(&mut self, function: Builtin, args: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        let constants: Option<Vec<Word>> = args.iter().map(Expr::constant).collect();
         // A range stays as its two ends, so that `in` can count through it without a list.
-        let constants = args
-            .iter()
-            .map(Expr::constant)
-            .collect::<Option<Vec<Word>>>()
-            .filter(|_| function != Builtin::Range);
-        let node = match constants.and_then(|words| function.apply(&words, self.heap()).ok()) {
-            Some(word) => Node::Constant(word),
-            None => Node::Builtin(function, args),
-        };
-        Expr { node, ty, span }
+        if function != Builtin::Range
+            && let Some(words) = constants
+            && let Ok(word) = function.apply(&words, self.heap())
+        {
+            return Expr { node: Node::Constant(word), ty, span };
+        }
+        Expr { node: Node::Builtin(function, args), ty, span }
     }
 
     pub(super) fn arithmetic(&mut self, op: Arithmetic, a: Expr, b: Expr, span: Span) -> Expr {
         let Some(ty) = arithmetic_type(op, &a.ty, &b.ty) else {
             let message =
                 format!("`{}` does not work on {} and {}", op.sign(), a.ty.described(), b.ty.described());
-            let joins_text = op == Arithmetic::Add && (a.ty == Type::String || b.ty == Type::String);
-            let help = joins_text.then(|| "to put a value in a string, write `\"text {?x}\"`".to_owned());
-            return self.reject(span, Diagnostic::error(message).maybe_help(help));
+            let mut diagnostic = Diagnostic::error(message);
+            if op == Arithmetic::Add && (a.ty == Type::String || b.ty == Type::String) {
+                diagnostic = diagnostic.with_help("to put a value in a string, write `\"text {?x}\"`");
+            }
+            return self.reject(span, diagnostic);
         };
-        match a.constant().zip(b.constant()).and_then(|(a, b)| arithmetic(op, a, b, self.heap()).ok()) {
-            Some(word) => self.constant(word, span),
-            None => Expr { node: Node::Arithmetic(op, Box::new(a), Box::new(b)), ty, span },
+        if let Some(left) = a.constant()
+            && let Some(right) = b.constant()
+            && let Ok(word) = arithmetic(op, left, right, self.heap())
+        {
+            return self.constant(word, span);
         }
+        Expr { node: Node::Arithmetic(op, Box::new(a), Box::new(b)), ty, span }
     }
 }
 
 /// Whether every value of `known` is a `wanted`, and in its stored form.
-fn is_already(known: &Type, wanted: &Type) -> bool {
+fn needs_no_conversion(known: &Type, wanted: &Type) -> bool {
     match (known, wanted) {
         (_, Type::List(_)) => false,
         (Type::Range(..), Type::Int) | (Type::Enum(_), Type::Symbol) | (Type::Fact(_), Type::Fact(None)) => {
@@ -115,6 +118,7 @@ fn is_already(known: &Type, wanted: &Type) -> bool {
     }
 }
 
+/// The type of `a op b`, or `None` if the operator can never work on those types.
 pub(super) fn arithmetic_type(op: Arithmetic, a: &Type, b: &Type) -> Option<Type> {
     let adds = op == Arithmetic::Add;
     let could_be_numbers = a.overlaps(&Type::Number) && b.overlaps(&Type::Number);
@@ -128,4 +132,21 @@ pub(super) fn arithmetic_type(op: Arithmetic, a: &Type, b: &Type) -> Option<Type
         _ if a.is_int() && b.is_int() && op != Arithmetic::Power => Type::Int,
         _ => Type::Number,
     })
+}
+
+/// The type of a constant.
+pub(in crate::compile) fn type_of(word: Word, heap: &Heap) -> Type {
+    match heap.view(word) {
+        View::Int(_) => Type::Int,
+        View::Float(_) => Type::Float,
+        View::Bool(_) => Type::Bool,
+        View::Symbol(_) => Type::Symbol,
+        View::String(_) => Type::String,
+        View::Fact(kind, ..) => Type::Fact(Some(kind)),
+        View::List(items) => {
+            let item_type = items.iter().map(|&item| type_of(item, heap)).reduce(|a, b| a.join(&b));
+            Type::list_of(item_type.unwrap_or(Type::Any))
+        }
+        View::Nothing => Type::Any,
+    }
 }

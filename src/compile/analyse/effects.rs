@@ -1,7 +1,7 @@
-//! Small questions about a rule's parts, which the lints and the graph of rules ask.
+//! Small questions about a rule's conditions and actions, which the lints and the other analyses share.
 
+use crate::compile::Polarity;
 use crate::compile::ir::{Action, Condition, Effect, Expr, Node, Pattern, Shape, Slot, Target};
-use crate::compile::{Polarity, Visit};
 use crate::eval::Verb;
 use crate::value::{KindId, Type, Word};
 
@@ -14,7 +14,8 @@ pub(crate) fn all_actions(actions: &[Action]) -> Vec<(&Effect, bool)> {
             all.push((effect, repeats));
             match effect {
                 Effect::If(_, then, otherwise) => {
-                    pending.extend([(&then[..], repeats), (otherwise, repeats)])
+                    pending.push((then, repeats));
+                    pending.push((otherwise, repeats));
                 }
                 Effect::For(_, body) => pending.push((body, true)),
                 _ => {}
@@ -24,12 +25,13 @@ pub(crate) fn all_actions(actions: &[Action]) -> Vec<(&Effect, bool)> {
     all
 }
 
-/// Whether nothing fires after it.
+/// Whether no rule fires after this effect.
 pub(crate) fn ends_the_run(effect: &Effect) -> bool {
     use Verb::{Choose, Draw, Halt, Lose, Resign, Win};
     matches!(effect, Effect::Signal(Halt | Win | Lose | Draw | Choose | Resign, _))
 }
 
+/// The kind of fact that an expression gives, if its type says.
 pub(crate) fn kind_of_value(fact: &Expr) -> Option<KindId> {
     match fact.ty {
         Type::Fact(kind) => kind,
@@ -47,15 +49,20 @@ pub(crate) fn kind_of_target(target: &Target) -> Option<KindId> {
 /// The variables that a condition reads.
 pub(crate) fn slots_read(condition: &Condition) -> Vec<Slot> {
     let mut slots = Vec::new();
-    condition.visit(Polarity::Both, &mut |part: Visit, _| slots.extend(part.variable()));
+    condition.visit(Polarity::Both, &mut |part, _| {
+        if let Some(slot) = part.variable() {
+            slots.push(slot);
+        }
+    });
     slots
 }
 
-/// The patterns that stand directly in a list of conditions.
+/// The conditions in the list that are patterns. Nested patterns are left out.
 pub(crate) fn patterns(conditions: &[Condition]) -> impl Iterator<Item = (&Condition, &Pattern)> {
     conditions.iter().filter_map(|condition| Some((condition, condition.pattern()?)))
 }
 
+/// The expression without the type conversions around it.
 pub(crate) fn unconverted(expr: &Expr) -> &Expr {
     match &expr.node {
         Node::Convert(inner, _) => unconverted(inner),
@@ -63,7 +70,7 @@ pub(crate) fn unconverted(expr: &Expr) -> &Expr {
     }
 }
 
-/// A value that is plain enough to recognise where it is written again.
+/// A variable or a constant. Two equal terms are known to have the same value.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Term {
     Variable(Slot),

@@ -1,31 +1,34 @@
-//! The state of a compilation.
-//!
-//! Declarations come in any order and lean on each other: a field's range on a constant, the
-//! constant on a function. So each is resolved when it is first needed.
+//! The state of name resolution: the model so far, the work that is left, and the errors.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Model;
-use super::ir::FunctionId;
-use crate::compile::Owner;
+use crate::compile::ir::FunctionId;
+use crate::compile::{Model, Owner};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Span};
 use crate::syntax::{MOST_ERRORS, ast};
 use crate::value::KindId;
 
-/// Resolving recurses through what a declaration needs, so the chain is capped.
-const LONGEST_CHAIN: usize = 100;
+/// Resolving a declaration recurses into those that it depends on, so the depth is limited.
+const MAX_DEPTH: usize = 100;
 
+/// Resolves declarations on demand.
+///
+/// Declarations come in any order and depend on each other: a field's range on a constant, and the constant
+/// on a function. So each part of a declaration is first registered as a [`Task`], and runs when it is first
+/// needed. This is a depth-first search of the dependency graph, in which a task that is needed while it is
+/// running reveals a cycle. Errors are collected, so that one run reports many.
 pub(crate) struct Resolver<'a> {
     pub model: Model,
     pub owner: Owner,
     pub settings: &'a [(String, String)],
-    /// Each part of a declaration that is still to be resolved; `None` while that is under way.
-    waiting: FxHashMap<Task, Option<Work<'a>>>,
-    chain: usize,
+    /// The tasks that are not finished. The work is `None` while a task is running.
+    pending: FxHashMap<Task, Option<Work<'a>>>,
+    /// How many tasks are running, each inside the one before.
+    depth: usize,
     errors: Vec<(Span, ErrorKind, Diagnostic)>,
-    /// A query is lowered at each use, and should not report its errors at each.
+    /// Removes duplicate errors, which arise because a query is lowered again at each use.
     reported: FxHashSet<(Span, String)>,
-    /// Counts repeats too.
+    /// The number of errors so far, duplicates included.
     pub faults: usize,
     /// Whether a word in capitals that names no constant is a symbol.
     pub takes_bare_symbols: bool,
@@ -33,14 +36,16 @@ pub(crate) struct Resolver<'a> {
     pub reads_data: bool,
 }
 
+/// A part of a declaration that another declaration can depend on.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Task {
+pub(in crate::compile) enum Task {
     Constant(String),
     Fields(KindId),
     Signature(FunctionId),
     Body(FunctionId),
 }
 
+/// The syntax that a [`Task`] has to resolve.
 #[derive(Clone, Copy)]
 pub(super) enum Work<'a> {
     Constant(&'a ast::Constant),
@@ -51,15 +56,14 @@ pub(super) enum Work<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(model: Model, owner: Owner, settings: &'a [(String, String)]) -> Self {
-        let (waiting, reported) = Default::default();
         Self {
             model,
             owner,
             settings,
-            waiting,
-            chain: 0,
+            pending: FxHashMap::default(),
+            depth: 0,
             errors: Vec::new(),
-            reported,
+            reported: FxHashSet::default(),
             faults: 0,
             takes_bare_symbols: false,
             reads_data: false,
@@ -67,32 +71,32 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn postpone(&mut self, task: Task, work: Work<'a>) {
-        self.waiting.insert(task, Some(work));
+        self.pending.insert(task, Some(work));
     }
 
-    /// Resolves `task`, unless that is done. `name` is what the text at `span` calls it.
-    pub(super) fn need(&mut self, task: Task, name: &str, span: Span) {
-        let Some(state) = self.waiting.get_mut(&task) else { return };
-        if self.chain >= LONGEST_CHAIN {
-            return self.report(
-                span,
-                Diagnostic::fixed_limit(format!(
-                    "more than {LONGEST_CHAIN} declarations wait on each other here; declare `{name}` earlier"
-                )),
+    /// Runs `task`, unless it is finished. `name` and `span` are of the reference that needs it.
+    pub(in crate::compile) fn need(&mut self, task: Task, name: &str, span: Span) {
+        let Some(state) = self.pending.get_mut(&task) else { return };
+        if self.depth >= MAX_DEPTH {
+            let message = format!(
+                "more than {MAX_DEPTH} declarations wait on each other here; declare `{name}` earlier"
             );
+            self.report(span, Diagnostic::fixed_limit(message));
+            return;
         }
         let Some(work) = state.take() else {
-            return self.error(span, format!("`{name}` is defined in terms of itself"));
+            self.error(span, format!("`{name}` is defined in terms of itself"));
+            return;
         };
-        self.chain += 1;
+        self.depth += 1;
         match work {
             Work::Constant(declared) => self.resolve_constant(declared),
             Work::Fields(kind, fields) => self.resolve_fields(kind, fields),
             Work::Signature(function, declared) => self.resolve_signature(function, declared),
             Work::Body(function, declared) => self.resolve_body(function, declared),
         }
-        self.chain -= 1;
-        self.waiting.remove(&task);
+        self.depth -= 1;
+        self.pending.remove(&task);
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) {
@@ -103,7 +107,7 @@ impl<'a> Resolver<'a> {
         self.record(span, ErrorKind::Load, diagnostic.at(self.model.sources.locate(span)));
     }
 
-    /// Keeps a diagnostic that already has its place. `span` orders it among the others.
+    /// Keeps a diagnostic without giving it a location. `span` only sorts it among the others.
     pub fn record(&mut self, span: Span, kind: ErrorKind, diagnostic: Diagnostic) {
         self.faults += 1;
         if self.reported.insert((span, diagnostic.message().to_owned())) {
@@ -115,14 +119,11 @@ impl<'a> Resolver<'a> {
         self.errors.len() >= MOST_ERRORS
     }
 
+    /// The model, or the errors in source order.
     pub fn finish(mut self) -> Result<Model> {
         self.errors.sort_by_key(|(span, ..)| *span);
-        match self.errors.first() {
-            None => Ok(self.model),
-            Some(&(_, kind, _)) => Err(Error::new(
-                kind,
-                self.errors.into_iter().take(MOST_ERRORS).map(|(.., error)| error).collect(),
-            )),
-        }
+        let Some(&(_, kind, _)) = self.errors.first() else { return Ok(self.model) };
+        let diagnostics = self.errors.into_iter().take(MOST_ERRORS).map(|(.., error)| error).collect();
+        Err(Error::new(kind, diagnostics))
     }
 }

@@ -1,9 +1,9 @@
 //! Declared types: of fields, parameters and results.
 
-use super::ir::FunctionId;
-use super::lower::Lowerer;
-use super::model::Constant;
 use super::resolver::{Resolver, Task};
+use crate::compile::ir::FunctionId;
+use crate::compile::lower::Lowerer;
+use crate::compile::model::Constant;
 use crate::compile::{Lasts, Owner};
 use crate::source::{Diagnostic, did_you_mean};
 use crate::syntax::ast::{self, Form, Infix};
@@ -35,16 +35,15 @@ impl Resolver<'_> {
             && declared.is_derived
             && (declared.key.is_some() || declared.lasts != Lasts::Decision)
         {
-            self.error(
-                span,
-                format!("`{}` is derived, so it can have neither a key nor a lifetime", declared.name),
-            );
+            let message =
+                format!("`{}` is derived, so it can have neither a key nor a lifetime", declared.name);
+            self.error(span, message);
         }
     }
 
     pub fn resolve_signature(&mut self, function: FunctionId, declared: &ast::Function) {
-        for (place, parameter) in declared.parameters.iter().enumerate() {
-            self.model.functions[function.index()].parameters[place].1 =
+        for (index, parameter) in declared.parameters.iter().enumerate() {
+            self.model.functions[function.index()].parameters[index].1 =
                 self.annotation(parameter.annotation.as_ref(), self.owner);
         }
         self.model.functions[function.index()].result = self.annotation(declared.result.as_ref(), self.owner);
@@ -57,6 +56,7 @@ impl Resolver<'_> {
         self.model.functions[function.index()] = Lowerer::new(self, owner).function(signature, declared);
     }
 
+    /// The type that an annotation names. A missing or faulty annotation gives `any`.
     pub fn annotation(&mut self, written: Option<&ast::Expr>, viewer: Owner) -> Type {
         let Some(written) = written else { return Type::Any };
         let resolved = match &written.form {
@@ -65,18 +65,30 @@ impl Resolver<'_> {
             }
             Form::Word(name) => self.named_type(name, written, viewer),
             Form::Infix(Infix::Range { inclusive }, low, high) => {
-                let [low, high] = [low, high].map(|end| {
-                    let word = self.constant_of(end, &Type::Int, "the end of a range", viewer)?;
-                    self.model.heap.as_int(word)
-                });
-                let Some((low, high)) = low.zip(high) else { return Type::Any };
-                let high = high.checked_sub(i64::from(!inclusive)).filter(|&high| low <= high);
-                high.map(|high| Type::Range(low, high))
-                    .ok_or_else(|| Diagnostic::error("this range is empty, so no value could have its type"))
+                let low = self.range_end(low, viewer);
+                let high = self.range_end(high, viewer);
+                let Some(low) = low else { return Type::Any };
+                let Some(high) = high else { return Type::Any };
+                let last = if *inclusive { Some(high) } else { high.checked_sub(1) };
+                match last {
+                    Some(last) if low <= last => Ok(Type::Range(low, last)),
+                    _ => Err(Diagnostic::error("this range is empty, so no value could have its type")),
+                }
             }
             _ => Err(not_a_type("this is not a type".to_owned())),
         };
-        resolved.map_err(|error| self.report(written.span, error)).unwrap_or(Type::Any)
+        match resolved {
+            Ok(ty) => ty,
+            Err(error) => {
+                self.report(written.span, error);
+                Type::Any
+            }
+        }
+    }
+
+    fn range_end(&mut self, written: &ast::Expr, viewer: Owner) -> Option<i64> {
+        let word = self.constant_of(written, &Type::Int, "the end of a range", viewer)?;
+        self.model.heap.as_int(word)
     }
 
     fn named_type(&mut self, name: &str, written: &ast::Expr, viewer: Owner) -> Result<Type, Diagnostic> {
@@ -89,14 +101,9 @@ impl Resolver<'_> {
             Some(Constant::Value(list, Type::List(_))) => {
                 let heap = &self.model.heap;
                 let ints: Option<Vec<i64>> = heap.parts(list).iter().map(|&item| heap.as_int(item)).collect();
-                match ints.as_deref() {
-                    Some(ints @ [first, ..])
-                        if ints.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) =>
-                    {
-                        Ok(Type::Range(*first, ints[ints.len() - 1]))
-                    }
-                    _ => Err(not_a_type(format!("`{name}` is not a range of ints, so it is not a type"))),
-                }
+                ints.as_deref().and_then(as_range).ok_or_else(|| {
+                    not_a_type(format!("`{name}` is not a range of ints, so it is not a type"))
+                })
             }
             Some(Constant::Value(..)) => Err(not_a_type(format!("`{name}` is a value, not a type"))),
             None => {
@@ -106,6 +113,14 @@ impl Resolver<'_> {
             }
         }
     }
+}
+
+/// The range type that has exactly these values, if they are consecutive and there is at least one.
+fn as_range(ints: &[i64]) -> Option<Type> {
+    if !ints.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) {
+        return None;
+    }
+    Some(Type::Range(*ints.first()?, *ints.last()?))
 }
 
 fn not_a_type(message: String) -> Diagnostic {

@@ -1,26 +1,21 @@
-//! Gives every declaration its name, then has each one resolved.
+//! The first pass: enters every declaration's name in the symbol table.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::ir::{FunctionDef, FunctionId};
-use super::lower::Lowerer;
-use super::model::{Callable, Constant, Named};
 use super::resolver::{Resolver, Task, Work};
-use super::strategy::one_of;
-use super::{Strategy, Ties};
-use crate::compile::{Class, Kind, Lasts, Owner};
+use crate::compile::choice::one_of;
+use crate::compile::ir::{FunctionDef, FunctionId};
+use crate::compile::model::{Constant, Named};
+use crate::compile::{Callable, Class, Kind, Lasts, Owner, Strategy, Ties};
 use crate::memory::{Field, Schema};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Declaration, Form, Item, Name, Role};
 use crate::value::{Enum, KindId, Type, Word};
 
 impl<'a> Resolver<'a> {
-    pub fn resolve(&mut self, declarations: &'a [Declaration]) {
-        self.model.parameters = Vec::new();
-        self.model.strategy = None;
-        self.model.warnings = Vec::new();
+    pub fn declare_all(&mut self, declarations: &'a [Declaration]) {
         self.declare_header(declarations);
         let mut rule_names = FxHashMap::default();
         for declaration in declarations {
@@ -31,20 +26,6 @@ impl<'a> Resolver<'a> {
             if let Item::Rule(rule) = &declaration.item {
                 self.mark_derived(&rule.actions);
             }
-        }
-        for declaration in declarations {
-            if self.has_given_up() {
-                return;
-            }
-            self.define(declaration);
-        }
-        self.check_settings();
-        if self.faults == 0 {
-            self.infer_move_types();
-            self.define_boards(declarations);
-            self.define_learners(declarations);
-            self.define_search(declarations);
-            self.stratify();
         }
     }
 
@@ -57,13 +38,13 @@ impl<'a> Resolver<'a> {
             }
             Item::Enum(declared) => {
                 let members = self.symbols(&declared.members);
-                self.name_constant(
-                    &declared.name,
-                    Constant::Enum(Arc::new(Enum::new(declared.name.text.clone(), members))),
-                );
+                let enumeration = Arc::new(Enum::new(declared.name.text.clone(), members));
+                self.name_constant(&declared.name, Constant::Enum(enumeration));
             }
             Item::Fact(declared) => self.declare_fact(declared),
-            Item::Function(function) => drop(self.declare_function(function)),
+            Item::Function(function) => {
+                self.declare_function(function);
+            }
             Item::Query(query) => {
                 self.name_callable(&query.name, Callable::Query(Arc::new(query.clone()), self.owner))
             }
@@ -77,17 +58,7 @@ impl<'a> Resolver<'a> {
             }
             Item::Network(learner) => self.declare_network(&learner.call.name),
             Item::Strategy(name) => self.declare_strategy(name),
-            Item::Ties(name) => {
-                let ties = self.choice(
-                    name,
-                    "way to break ties",
-                    &[("first", Ties::First), ("random", Ties::Random)],
-                );
-                match &mut self.model.policy {
-                    Some(policy) => policy.ties = ties.unwrap_or(policy.ties),
-                    None => self.error(declaration.span, "only a policy has `ties`"),
-                }
-            }
+            Item::Ties(name) => self.declare_ties(name, declaration.span),
             Item::Use(_)
             | Item::Init(_)
             | Item::Game(_)
@@ -99,64 +70,18 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn define(&mut self, declaration: &'a Declaration) {
-        let owner = self.owner;
-        match &declaration.item {
-            Item::Constant(constant) => {
-                self.need(
-                    Task::Constant(constant.name.text.clone()),
-                    &constant.name.text,
-                    constant.name.span,
-                );
-                self.note_parameter(constant, &declaration.doc);
-            }
-            Item::Fact(ast::FactKind { name, .. }) | Item::Function(ast::Function { name, .. }) => {
-                self.define_callable(name)
-            }
-            Item::Game(game) => game.measures.iter().for_each(|measure| self.define_callable(&measure.name)),
-            Item::Query(query) => Lowerer::new(self, owner).check_query(query),
-            Item::Init(actions) => {
-                let init = Lowerer::new(self, owner).init(actions, declaration.span);
-                self.model.rules.push(init);
-            }
-            Item::Rule(rule) => {
-                let rule = Lowerer::new(self, owner).rule(rule, &declaration.doc);
-                self.model.rules.push(rule);
-            }
-            Item::Use(_)
-            | Item::Enum(_)
-            | Item::Strategy(_)
-            | Item::Policy(_)
-            | Item::Ties(_)
-            | Item::Board(_)
-            | Item::Search(_)
-            | Item::Evolve(_)
-            | Item::Network(_)
-            | Item::Test(_) => {}
-        }
-    }
-
-    fn define_callable(&mut self, name: &Name) {
-        match self.model.callable(&name.text, self.owner) {
-            Some(&Callable::Kind(kind)) => self.need(Task::Fields(kind), &name.text, name.span),
-            Some(&Callable::Function(function)) => self.need(Task::Body(function), &name.text, name.span),
-            _ => {}
-        }
-    }
-
     fn declare_fact(&mut self, declared: &'a ast::FactKind) {
         let kind = self.declare_kind(&declared.name, &declared.fields, Class::Declared(self.owner));
         if let Some(names) = &declared.key {
             self.check_distinct(names.iter());
-            let column = |resolver: &mut Self, name: &Name| {
-                let column = resolver.model.kind(kind).column(&name.text);
-                if column.is_none() {
-                    resolver.report(name.span, resolver.model.kind(kind).no_such_field(&name.text));
+            let mut key = Vec::new();
+            for name in names {
+                match self.model.kind(kind).column(&name.text) {
+                    Some(column) => key.push(column),
+                    None => self.report(name.span, self.model.kind(kind).no_such_field(&name.text)),
                 }
-                column
-            };
-            self.model.kinds[kind.index()].schema.key =
-                Some(names.iter().filter_map(|name| column(self, name)).collect());
+            }
+            self.model.kinds[kind.index()].schema.key = Some(key);
         }
         if let Some(word) = &declared.lasts {
             if self.owner != Owner::Policy {
@@ -169,7 +94,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The fields have their names at once, and their types when those are first needed.
+    /// The fields get their names at once, and their types when those are first needed.
     pub fn declare_kind(&mut self, name: &Name, fields: &'a [ast::Field], class: Class) -> KindId {
         self.check_distinct(fields.iter().map(|field| &field.name));
         let untyped: Vec<_> =
@@ -206,14 +131,12 @@ impl<'a> Resolver<'a> {
     pub fn declare_function(&mut self, declared: &'a ast::Function) -> FunctionId {
         self.check_distinct(declared.parameters.iter().map(|parameter| &parameter.name));
         let function = FunctionId::new(self.model.functions.len());
+        let parameters =
+            declared.parameters.iter().map(|parameter| (parameter.name.text.clone(), Type::Any)).collect();
         self.model.functions.push(FunctionDef {
             name: declared.name.text.clone(),
             is_memo: declared.is_memo,
-            parameters: declared
-                .parameters
-                .iter()
-                .map(|parameter| (parameter.name.text.clone(), Type::Any))
-                .collect(),
+            parameters,
             result: Type::Any,
             slots: Vec::new(),
             body: None,
@@ -223,6 +146,15 @@ impl<'a> Resolver<'a> {
         self.postpone(Task::Signature(function), Work::Signature(function, declared));
         self.postpone(Task::Body(function), Work::Body(function, declared));
         function
+    }
+
+    fn declare_ties(&mut self, name: &Name, span: Span) {
+        let choices = [("first", Ties::First), ("random", Ties::Random)];
+        let ties = self.choice(name, "way to break ties", &choices);
+        match &mut self.model.policy {
+            Some(policy) => policy.ties = ties.unwrap_or(policy.ties),
+            None => self.error(span, "only a policy has `ties`"),
+        }
     }
 
     fn declare_strategy(&mut self, name: &Name) {
@@ -241,7 +173,8 @@ impl<'a> Resolver<'a> {
         for action in actions {
             match &action.form {
                 ActionForm::If(_, then, otherwise) => {
-                    [then, otherwise].into_iter().for_each(|inner| self.mark_derived(inner))
+                    self.mark_derived(then);
+                    self.mark_derived(otherwise);
                 }
                 ActionForm::For(_, inner) => self.mark_derived(inner),
                 ActionForm::Derive(ast::Expr { form: Form::Call(call), .. }) => {
@@ -260,8 +193,15 @@ impl<'a> Resolver<'a> {
         names.iter().map(|name| self.model.heap.symbol(&name.text)).collect()
     }
 
+    /// The value that `choices` gives for `word`. An unknown word is reported.
     pub fn choice<T: Copy>(&mut self, word: &Name, noun: &str, choices: &[(&str, T)]) -> Option<T> {
-        one_of(&word.text, noun, choices).map_err(|unknown| self.report(word.span, unknown)).ok()
+        match one_of(&word.text, noun, choices) {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.report(word.span, error);
+                None
+            }
+        }
     }
 
     pub fn check_distinct<'n>(&mut self, names: impl Iterator<Item = &'n Name>) {
@@ -273,6 +213,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Returns false if the name is taken.
     fn name_constant(&mut self, name: &Name, meaning: Constant) -> bool {
         let constants = &mut self.model.names_mut(self.owner).constants;
         let first =
@@ -292,6 +233,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// `first` is `None` if the name is built in.
     fn declared_twice(&mut self, name: &Name, first: Option<Span>) {
         let diagnostic = match first {
             Some(first) => Diagnostic::error(format!("`{}` is declared twice", name.text))

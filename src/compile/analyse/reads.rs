@@ -1,38 +1,43 @@
-//! Which facts a piece of code can read, through any calls.
+//! Effect analysis: which facts a piece of code can read, through any calls.
 
-use crate::compile::RuleId;
-use crate::eval::FunctionId;
 use std::collections::BTreeSet;
 
-use super::Model;
-use super::ir::{Condition, Expr, Node};
-use super::visit::{Polarity, Visit, visit_all};
+use crate::compile::ir::{Condition, Expr, FunctionId, Node};
+use crate::compile::{Model, Polarity, RuleId, Visit, visit_all};
 use crate::value::KindId;
 
+/// What a piece of code can depend on, besides its variables.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Reads {
     pub kinds: BTreeSet<(KindId, Polarity)>,
-    /// By `position()` or `after`.
+    /// Whether the code can read the whole position: by `position()`, `after` or a `native` with no body.
     pub whole_position: bool,
+    /// Whether the code uses `after`.
     pub looks_ahead: bool,
-    /// By `random` or `ask`, which must be evaluated exactly as often as they are written.
+    /// Whether the code uses `random` or `ask`, which must be evaluated exactly as often as they are written.
     pub draws: bool,
 }
 
-/// What each function reads.
+/// What each function reads, directly or through its callees.
+///
+/// This is an interprocedural analysis by function summaries. Every summary starts empty, and is recomputed
+/// from the function's body and its callees' summaries until none changes. The result is the least fixed
+/// point, so recursion needs no special case.
 pub(crate) struct Summaries(Vec<Reads>);
 
 impl Summaries {
     pub fn new(model: &Model) -> Self {
         let mut summaries = Self(vec![Reads::default(); model.functions.len()]);
+        let count = model.functions.len();
         let mut changed = true;
-        while std::mem::take(&mut changed) {
-            // Both ways round, so that a long chain of calls settles at once in either order.
-            for function in (0..model.functions.len()).chain((0..model.functions.len()).rev()) {
-                let Some(body) = &model.functions[function].body else { continue };
+        while changed {
+            changed = false;
+            // A pass in each direction settles a long chain of calls, whichever way it is declared.
+            for index in (0..count).chain((0..count).rev()) {
+                let Some(body) = &model.functions[index].body else { continue };
                 let reads = summaries.of(|visitor| body.visit(Polarity::Positive, visitor));
-                changed |= reads != summaries.0[function];
-                summaries.0[function] = reads;
+                changed |= reads != summaries.0[index];
+                summaries.0[index] = reads;
             }
         }
         summaries
@@ -42,25 +47,35 @@ impl Summaries {
         &self.0[function.index()]
     }
 
-    /// With the polarity that each kind has for their holding.
+    /// What these conditions can read, with the polarity that each kind has in them.
     pub fn of_conditions(&self, conditions: &[Condition]) -> Reads {
         self.of(|visitor| visit_all(conditions, Polarity::Positive, visitor))
+    }
+
+    /// What an expression can read. Every kind has the polarity `Both`.
+    pub fn of_expr(&self, expr: &Expr) -> Reads {
+        self.of(|visitor| expr.visit(Polarity::Both, visitor))
     }
 
     /// What the parts that `walk` visits can read.
     pub fn of<'a>(&self, walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> Reads {
         let mut reads = Reads::default();
         walk(&mut |part, polarity| match part {
-            Visit::Pattern(pattern) => drop(reads.kinds.insert((pattern.kind, polarity))),
+            Visit::Pattern(pattern) => {
+                reads.kinds.insert((pattern.kind, polarity));
+            }
             Visit::Expr(Expr { node, .. }) => match node {
                 Node::Position | Node::Native => reads.whole_position = true,
-                Node::After { .. } => (reads.whole_position, reads.looks_ahead) = (true, true),
+                Node::After { .. } => {
+                    reads.whole_position = true;
+                    reads.looks_ahead = true;
+                }
                 Node::Random(_) | Node::Ask(..) => reads.draws = true,
                 Node::Call(function, _) => {
                     let callee = self.function(*function);
-                    reads
-                        .kinds
-                        .extend(callee.kinds.iter().map(|&(kind, inner)| (kind, polarity.then(inner))));
+                    for &(kind, inner) in &callee.kinds {
+                        reads.kinds.insert((kind, polarity.then(inner)));
+                    }
                     reads.whole_position |= callee.whole_position;
                     reads.looks_ahead |= callee.looks_ahead;
                 }
@@ -80,10 +95,12 @@ impl Model {
 
     /// The kinds that these rules' conditions can read.
     pub fn kinds_read_by(&self, rules: &[RuleId]) -> Vec<KindId> {
-        let conditions = rules.iter().flat_map(|&rule| &self.rules[rule.index()].conditions);
-        Summaries::new(self)
-            .of(|visitor| conditions.for_each(|condition| condition.visit(Polarity::Both, visitor)))
-            .kind_list()
+        let reads = Summaries::new(self).of(|visitor| {
+            for rule in rules {
+                visit_all(&self.rules[rule.index()].conditions, Polarity::Both, visitor);
+            }
+        });
+        reads.kind_list()
     }
 }
 
@@ -93,6 +110,7 @@ impl Reads {
         self.kinds.is_empty() && !self.whole_position && !self.draws
     }
 
+    /// The kinds that are read, in order and each once.
     pub fn kind_list(&self) -> Vec<KindId> {
         let mut kinds: Vec<KindId> = self.kinds.iter().map(|&(kind, _)| kind).collect();
         kinds.dedup();

@@ -1,20 +1,22 @@
 //! Constants and parameters, which are evaluated at load.
+//!
+//! There is no separate evaluator for them. An expression that does not fold to a constant is compiled
+//! like any other, and run on a machine that has no facts.
 
-use super::ir::{Expr, FunctionId, Node, SlotInfo};
-use super::lower::Lowerer;
-use super::model::Constant;
 use super::resolver::{Resolver, Task};
-use super::visit::{Polarity, Visit};
-use super::{Parameter, emit};
-use crate::compile::Owner;
+use crate::compile::emit::emit_constant;
+use crate::compile::ir::{Expr, FunctionId, Node, SlotInfo};
+use crate::compile::lower::{Lowerer, type_of};
+use crate::compile::model::Constant;
+use crate::compile::{Owner, Parameter, Polarity, Visit};
 use crate::eval::{Machine, misfit};
 use crate::memory::Memory;
 use crate::source::{Diagnostic, ErrorKind, Source, Span, did_you_mean, listing};
 use crate::syntax::{ast, parse_expression};
-use crate::value::{Heap, Type, View, Word};
+use crate::value::{Heap, Type, Word};
 
 impl Resolver<'_> {
-    /// It is still `Pending` only if resolving it failed.
+    /// Looks a constant up, and evaluates it if need be. The result is `Pending` only if that failed.
     pub fn constant(&mut self, name: &str, span: Span, viewer: Owner) -> Option<Constant> {
         if matches!(self.model.constant(name, viewer)?, Constant::Pending) {
             self.need(Task::Constant(name.to_owned()), name, span);
@@ -25,12 +27,12 @@ impl Resolver<'_> {
     pub fn resolve_constant(&mut self, declared: &ast::Constant) {
         let name = &declared.name.text;
         let annotated = self.annotation(declared.annotation.as_ref(), self.owner);
-        let Some(mut word) = self.constant_of(&declared.value, &annotated, &format!("`{name}`"), self.owner)
-        else {
+        let target = format!("`{name}`");
+        let Some(mut word) = self.constant_of(&declared.value, &annotated, &target, self.owner) else {
             return;
         };
-        if let Some((_, text)) =
-            self.settings.iter().rfind(|(set, _)| declared.is_param && is_same_name(set, name))
+        if declared.is_param
+            && let Some((_, text)) = self.settings.iter().rfind(|(set, _)| is_same_name(set, name))
         {
             word = self.setting(name, text, &annotated, declared.name.span).unwrap_or(word);
         }
@@ -43,14 +45,18 @@ impl Resolver<'_> {
         if *ty == Type::String && !text.starts_with('"') {
             return self.model.heap.string(text).ok();
         }
-        let mut apart = Resolver::new(self.model.clone(), self.owner, &[]);
+        // A resolver of its own keeps the setting's errors apart, to be reported as errors of usage.
+        let mut scratch = Resolver::new(self.model.clone(), self.owner, &[]);
         let source = Source::new(format!("the value of {name}"), text);
-        let file = apart.model.sources.add(source.clone());
-        let word = parse_expression(&source, file)
-            .map_err(|error| apart.record(declared_at, ErrorKind::Usage, error))
-            .ok()
-            .and_then(|written| apart.constant_of(&written, ty, &format!("`{name}`"), self.owner));
-        match apart.finish() {
+        let file = scratch.model.sources.add(source.clone());
+        let word = match parse_expression(&source, file) {
+            Ok(written) => scratch.constant_of(&written, ty, &format!("`{name}`"), self.owner),
+            Err(error) => {
+                scratch.record(declared_at, ErrorKind::Usage, error);
+                None
+            }
+        };
+        match scratch.finish() {
             Ok(model) => self.model.heap = model.heap,
             Err(error) => {
                 self.record(Span::default(), ErrorKind::Usage, error.diagnostics()[0].clone());
@@ -72,12 +78,14 @@ impl Resolver<'_> {
         }
     }
 
+    /// Reports each setting that names no parameter.
     pub fn check_settings(&mut self) {
         let known: Vec<String> =
             self.model.parameters.iter().map(|parameter| parameter.name.clone()).collect();
-        for (name, _) in
-            self.settings.iter().filter(|(set, _)| !known.iter().any(|name| is_same_name(set, name)))
-        {
+        for (name, _) in self.settings {
+            if known.iter().any(|parameter| is_same_name(name, parameter)) {
+                continue;
+            }
             let help = did_you_mean(name, known.iter().map(String::as_str))
                 .unwrap_or_else(|| format!("the parameters are: {}", listing(&known, "and")));
             let unknown = Diagnostic::error(format!("there is no parameter `{name}`")).with_help(help);
@@ -100,42 +108,50 @@ impl Resolver<'_> {
         if self.faults > faults { None } else { self.evaluate(&expr, &slots) }
     }
 
+    /// Evaluates a lowered expression. Having no value is an error.
     pub fn evaluate(&mut self, expr: &Expr, slots: &[SlotInfo]) -> Option<Word> {
         let word = match expr.constant() {
             Some(word) => word,
             None => self.run(expr, slots)?,
         };
-        if word == Word::NOTHING && self.faults == 0 {
+        if word != Word::NOTHING {
+            return Some(word);
+        }
+        // After an error, "no value" may be just the placeholder for the faulty expression.
+        if self.faults == 0 {
             self.report(expr.span, misfit("", &Type::Any, word, &self.model.heap));
         }
-        (word != Word::NOTHING).then_some(word)
+        None
     }
 
     fn run(&mut self, expr: &Expr, slots: &[SlotInfo]) -> Option<Word> {
         let functions = self.lower_callees(expr)?;
-        let (code, routine) = emit::constant(&self.model, expr, slots, &functions);
+        let (code, routine) = emit_constant(&self.model, expr, slots, &functions);
         let heap = std::mem::replace(&mut self.model.heap, Heap::new(0));
         let mut machine = Machine::new(heap, Memory::new(Vec::new()), self.model.limits);
         let result = machine.evaluate(&code, routine, &[]);
         self.model.heap = machine.heap;
-        result
-            .map_err(|error| {
+        match result {
+            Ok(word) => Some(word),
+            Err(error) => {
                 let kind = if error.kind() == ErrorKind::Limit { ErrorKind::Limit } else { ErrorKind::Load };
                 self.record(expr.span, kind, error.diagnostics()[0].clone());
-            })
-            .ok()
+                None
+            }
+        }
     }
 
-    /// Every function that `expr` can reach, lowered; or `None` if one is wrong or reads facts.
+    /// Lowers every function that `expr` can reach, and lists them. Reading facts is an error.
+    /// Returns `None` if there has been any error.
     fn lower_callees(&mut self, expr: &Expr) -> Option<Vec<FunctionId>> {
         let mut functions: Vec<FunctionId> = Vec::new();
-        let mut reads_facts = note_callees(expr, &mut functions);
+        let mut reads_facts = add_callees(expr, &mut functions);
         let mut done = 0;
         while let Some(&function) = functions.get(done) {
             let name = self.model.functions[function.index()].name.clone();
             self.need(Task::Body(function), &name, expr.span);
-            reads_facts |=
-                note_callees(self.model.functions[function.index()].body.as_ref()?, &mut functions);
+            let body = self.model.functions[function.index()].body.as_ref()?;
+            reads_facts |= add_callees(body, &mut functions);
             done += 1;
         }
         if reads_facts {
@@ -145,12 +161,12 @@ impl Resolver<'_> {
                 Diagnostic::error("this is worked out at load, so it cannot read facts").with_help(help),
             );
         }
-        (self.faults == 0).then_some(functions)
+        if self.faults == 0 { Some(functions) } else { None }
     }
 }
 
-/// Adds the functions that `expr` calls, and says whether it reads facts itself.
-fn note_callees(expr: &Expr, functions: &mut Vec<FunctionId>) -> bool {
+/// Adds the functions that `expr` calls, and returns whether `expr` reads facts directly.
+fn add_callees(expr: &Expr, functions: &mut Vec<FunctionId>) -> bool {
     let mut reads_facts = false;
     expr.visit(Polarity::Both, &mut |part, _| match part {
         Visit::Expr(Expr { node: Node::Call(function, _), .. }) if !functions.contains(function) => {
@@ -167,19 +183,4 @@ fn note_callees(expr: &Expr, functions: &mut Vec<FunctionId>) -> bool {
 
 fn is_same_name(a: &str, b: &str) -> bool {
     a.to_lowercase() == b.to_lowercase()
-}
-
-pub(super) fn type_of(word: Word, heap: &Heap) -> Type {
-    match heap.view(word) {
-        View::Int(_) => Type::Int,
-        View::Float(_) => Type::Float,
-        View::Bool(_) => Type::Bool,
-        View::Symbol(_) => Type::Symbol,
-        View::String(_) => Type::String,
-        View::Fact(kind, ..) => Type::Fact(Some(kind)),
-        View::List(items) => Type::list_of(
-            items.iter().map(|&item| type_of(item, heap)).reduce(|a, b| a.join(&b)).unwrap_or(Type::Any),
-        ),
-        View::Nothing => Type::Any,
-    }
 }

@@ -1,0 +1,150 @@
+//! Lowers whole rules, functions and questions.
+
+use super::lowerer::Lowerer;
+use crate::compile::Callable;
+use crate::compile::ir::{Action, Condition, Effect, Expr, FunctionDef, MoveDef, Node, Role, RuleDef, Slot};
+use crate::compile::resolver::Task;
+use crate::eval::Verb;
+use crate::source::{Diagnostic, Span};
+use crate::syntax::{ast, exact_capacity};
+use crate::value::Type;
+
+/// A rule has a join plan for each of its patterns, so planning is cubic in their number.
+const MAX_CONDITIONS: usize = 200;
+
+impl Lowerer<'_, '_> {
+    /// Gives a function its body. `signature` has the types of the parameters and of the result already.
+    pub fn function(mut self, signature: FunctionDef, declared: &ast::Function) -> FunctionDef {
+        for (parameter, (_, ty)) in declared.parameters.iter().zip(&signature.parameters) {
+            self.bind(&parameter.name.text, parameter.name.span, ty.clone());
+        }
+        let ty = signature.result.clone();
+        let span = declared.name.span;
+        let body = match &declared.body {
+            Some(body) => self.converted(body, &ty, &format!("the result of `{}`", signature.name)),
+            None if self.resolver.is_in_game() => {
+                let reason = "a game's rules are its definition";
+                self.reject(span, Diagnostic::error("a game's function needs a body").note(reason))
+            }
+            None => Expr { node: Node::Native, ty, span },
+        };
+        FunctionDef { slots: self.slots, body: Some(body), ..signature }
+    }
+
+    /// Lowers conditions outside any rule, with the `given` variables in scope.
+    /// Returns the conditions, and the variables that are in scope after them.
+    pub fn question(
+        &mut self,
+        given: &[(String, Type)],
+        written: &[ast::Expr],
+    ) -> (Vec<Condition>, Vec<Slot>) {
+        self.is_question = true;
+        for (name, ty) in given {
+            self.bind(name, Span::default(), ty.clone());
+        }
+        (self.conditions(written), self.scope.slots())
+    }
+
+    pub fn init(mut self, actions: &[ast::Action], span: Span) -> RuleDef {
+        self.is_in_init = true;
+        let name = ast::Name { text: "init".to_owned(), span };
+        let rule = ast::Rule {
+            name,
+            role: ast::Role::Ordinary { priority: None },
+            conditions: Vec::new(),
+            actions: Vec::new(),
+        };
+        let actions = self.actions(actions);
+        RuleDef { role: Role::Init, actions, match_size: 0, ..self.rule(&rule, "") }
+    }
+
+    pub fn rule(mut self, declared: &ast::Rule, doc: &str) -> RuleDef {
+        let (conditions, specificity) = self.own_conditions(&declared.conditions);
+        if conditions.len() > MAX_CONDITIONS {
+            let message = format!("this rule has more than {MAX_CONDITIONS} conditions");
+            self.report(declared.name.span, Diagnostic::fixed_limit(message));
+        }
+        let variables = self.scope.slots();
+        let mut priority = None;
+        let role = match &declared.role {
+            ast::Role::Ordinary { priority: written } => {
+                priority = written.as_ref().and_then(|written| self.priority(written));
+                Role::Ordinary
+            }
+            ast::Role::Move { is_chance, parameters, weight } => {
+                self.move_role(&declared.name, *is_chance, parameters, weight.as_ref())
+            }
+        };
+        let match_size = self.slots.len();
+        let actions = self.actions(&declared.actions);
+        if !self.derives.is_empty() {
+            self.check_deriving(&declared.name, &role, &actions);
+        }
+        RuleDef {
+            name: declared.name.text.clone(),
+            span: declared.name.span,
+            doc: doc.to_owned(),
+            owner: self.viewer,
+            role,
+            priority: priority.unwrap_or(0),
+            specificity,
+            slots: exact_capacity(self.slots),
+            match_size,
+            variables,
+            conditions: exact_capacity(conditions),
+            actions: exact_capacity(actions),
+            derives: self.derives,
+        }
+    }
+
+    fn priority(&mut self, written: &ast::Expr) -> Option<i64> {
+        let word = self.resolver.constant_of(written, &Type::Int, "a priority", self.viewer)?;
+        self.heap().as_int(word)
+    }
+
+    fn move_role(
+        &mut self,
+        name: &ast::Name,
+        is_chance: bool,
+        parameters: &[ast::Field],
+        weight: Option<&ast::Expr>,
+    ) -> Role {
+        let Some(&Callable::Kind(kind)) = self.resolver.model.callable(&name.text, self.viewer) else {
+            return Role::Ordinary;
+        };
+        self.resolver.need(Task::Fields(kind), &name.text, name.span);
+        let fields = parameters
+            .iter()
+            .filter_map(|parameter| self.read_variable(&parameter.name.text, parameter.name.span))
+            .collect();
+        if !is_chance && let Some(weight) = weight {
+            self.error(weight.span, "only a `chance` move has a weight");
+        }
+        let weight = weight.map(|written| self.converted(written, &Type::Float, "a weight"));
+        Role::Move(MoveDef { kind, is_chance, fields, weight })
+    }
+
+    fn check_deriving(&mut self, name: &ast::Name, role: &Role, actions: &[Action]) {
+        if matches!(role, Role::Move(_)) {
+            self.error(name.span, "a move cannot `derive`; only a rule can");
+        } else if self.resolver.is_in_game()
+            && let Some(span) = first_other_effect(actions)
+        {
+            self.report(
+                span,
+                Diagnostic::error("in a game, a rule that derives can do nothing else")
+                    .with_help("move this to a rule of its own"),
+            );
+        }
+    }
+}
+
+/// The first action that has an effect other than deriving.
+fn first_other_effect(actions: &[Action]) -> Option<Span> {
+    actions.iter().find_map(|action| match &action.effect {
+        Effect::Derive(..) | Effect::Let(..) | Effect::Signal(Verb::KeepTurn, _) => None,
+        Effect::If(_, then, otherwise) => first_other_effect(then).or_else(|| first_other_effect(otherwise)),
+        Effect::For(_, body) => first_other_effect(body),
+        _ => Some(action.span),
+    })
+}
