@@ -8,11 +8,12 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use encoding_rs::Encoding;
 
-use super::files::{Recorder, reading};
+use super::inputs::InputObserver;
 use super::output::{note, warn};
-use super::pbrain;
 use crate::engine::{EventSink, Listener};
 use crate::game::{Setup, seeds};
+use crate::gomocup::{ENGINE_PREFIX, external_engine};
+use crate::load::replay::ReplayLoader;
 use crate::load::setting;
 use crate::source::{Error, MOST_MEGABYTES, ReadOptions, Result, Source};
 use crate::{Game, Limits, Loader, Matcher, Policy, Position};
@@ -49,9 +50,9 @@ pub(super) struct Shared {
     start_time: u64,
     #[command(flatten)]
     limits: LimitFlags,
-    /// Whether the command only asks its players for moves, as it could an outside engine.
+    /// Whether a player may be an outside engine. That suits only a command that asks its players for nothing but moves.
     #[arg(skip)]
-    pub seats_engines: bool,
+    pub allows_engines: bool,
 }
 
 #[derive(Args)]
@@ -107,17 +108,17 @@ pub(super) struct Start {
     /// Moves to play first, such as "place(2, 2) place(1, 1)"
     #[arg(long, value_name = "MOVES")]
     moves: Option<String>,
-    /// The shared flags, which clap hands to every command.
+    /// This and `encoding` are copies of the shared flags, which clap fills in.
     #[arg(from_global)]
     max_file_size: usize,
     #[arg(from_global)]
     encoding: Option<&'static Encoding>,
 }
 
-/// A seed, and whether the user has yet to hear of it.
 #[derive(Clone, Copy)]
 pub(super) struct Seed {
     pub value: u64,
+    /// Whether the seed was drawn at random, since `--seed` was not given.
     pub was_drawn: bool,
 }
 
@@ -139,47 +140,66 @@ impl Shared {
         }
     }
 
-    /// For data files.
+    /// How data files are read.
     pub fn reading(&self) -> ReadOptions {
-        ReadOptions { encoding: self.encoding, ..reading(self.limits.max_file_size) }
+        read_options(self.limits.max_file_size, self.encoding)
     }
 
-    /// For the program or the game.
+    /// The loader of the program or the game.
     pub fn loader(&self) -> Loader {
-        let loader = Loader::new()
-            .observer(&Recorder)
+        Loader::new()
+            .observer(&InputObserver)
             .limits(self.limits())
             .matcher(self.matcher)
             .use_hooks(!self.no_hooks)
-            .compile(!self.no_compile);
-        self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, value))
+            .compile(!self.no_compile)
+            .with_overrides(&self.set)
     }
 
-    /// `--set` is for the game.
+    /// The loader of policies. It ignores `--set`, which is for the game.
     pub fn policy_loader(&self) -> Loader {
-        Loader::new().observer(&Recorder).limits(self.limits()).use_hooks(!self.no_hooks)
+        Loader::new().observer(&InputObserver).limits(self.limits()).use_hooks(!self.no_hooks)
     }
 
+    /// `game` and `players` replace those of the record.
+    pub fn replay_loader<'a>(&self, game: Option<&'a str>, players: &'a [String]) -> ReplayLoader<'a> {
+        ReplayLoader {
+            game_loader: self.loader(),
+            policy_loader: self.policy_loader(),
+            read_options: self.reading(),
+            default_seed: self.seed_or(0),
+            given_game: game,
+            given_players: players,
+            on_note: &note,
+            on_warnings: &warn,
+        }
+    }
+
+    /// Loads a game, and shows its warnings.
     pub fn game(&self, name: &str) -> Result<Game> {
-        self.loader().game(name).inspect(|game| warn(game.warnings()))
+        let game = self.loader().game(name)?;
+        warn(game.warnings());
+        Ok(game)
     }
 
     /// Loads a player written as `minimax:depth=4,width=8`, which is then its name.
     pub fn policy(&self, written: &str, game: &Game) -> Result<Policy> {
-        if self.seats_engines && written.starts_with(pbrain::PREFIX) {
-            return pbrain::seat(written, game, Duration::from_millis(self.start_time));
+        if self.allows_engines && written.starts_with(ENGINE_PREFIX) {
+            return external_engine(written, game, Duration::from_millis(self.start_time));
         }
         self.policy_in_rules(written, game)
     }
 
-    /// The same, where an outside engine will not do.
+    /// As [`policy`](Self::policy), but it always refuses an outside engine.
     pub fn policy_in_rules(&self, written: &str, game: &Game) -> Result<Policy> {
-        if written.starts_with(pbrain::PREFIX) {
+        if written.starts_with(ENGINE_PREFIX) {
             return Err(Error::usage(format!(
                 "this needs a policy written in rules; an outside engine such as `{written}` can only take a seat in `gatta match` or `gatta play`"
             )));
         }
-        self.policy_loader().player(written, game).inspect(|policy| warn(policy.warnings()))
+        let policy = self.policy_loader().player(written, game)?;
+        warn(policy.warnings());
+        Ok(policy)
     }
 
     pub fn seed_or(&self, default: u64) -> u64 {
@@ -187,17 +207,25 @@ impl Shared {
     }
 
     pub fn seed(&self) -> Seed {
-        // Short enough to copy by eye.
-        Seed {
-            value: self.seed.unwrap_or_else(|| rand::random_range(0..1_000_000_000)),
-            was_drawn: self.seed.is_none(),
+        match self.seed {
+            Some(value) => Seed { value, was_drawn: false },
+            // Nine digits are few enough to copy by eye.
+            None => Seed { value: rand::random_range(0..1_000_000_000), was_drawn: true },
         }
     }
 }
 
 impl Seed {
+    /// As [`report`](Self::report), unless the run has no use for a seed.
     pub fn report_if(self, was_used: bool) {
-        if was_used && self.was_drawn {
+        if was_used {
+            self.report();
+        }
+    }
+
+    /// Shows a seed that the user did not choose, so that the run can be repeated.
+    pub fn report(self) {
+        if self.was_drawn {
             note(&format!("seed {0}; repeat this run with `--seed {0}`", self.value));
         }
     }
@@ -209,11 +237,11 @@ impl Start {
     }
 
     pub fn setup(&self) -> Result<Setup> {
-        let reading = ReadOptions { encoding: self.encoding, ..reading(self.max_file_size) };
-        let facts = self.facts.iter().map(|path| Source::read_data(path, reading)).collect::<Result<_>>()?;
+        let options = read_options(self.max_file_size, self.encoding);
+        let facts = self.facts.iter().map(|path| Source::read_data(path, options)).collect::<Result<_>>()?;
         Ok(Setup {
             facts,
-            picture: self.board.as_deref().map(|given| picture(given, reading)).transpose()?,
+            picture: self.board.as_deref().map(|given| read_picture(given, options)).transpose()?,
             turn: self.turn.clone(),
             moves: self.moves.as_ref().map(|moves| Source::new("--moves", moves)),
         })
@@ -222,14 +250,22 @@ impl Start {
     pub fn position(&self, game: &Game, seed: Seed, listener: Option<Listener>) -> Result<Position> {
         let mut position =
             Position::blank(game, seeds::lone_game_stream(seed.value), EventSink::new(listener));
-        arrange(&mut position, &self.setup()?).map(|()| position)
+        arrange(&mut position, &self.setup()?)?;
+        Ok(position)
     }
 }
 
 /// Brings a blank position to the one that the flags give.
 pub(super) fn arrange(position: &mut Position, setup: &Setup) -> Result<()> {
     position.arrange(setup)?;
-    setup.moves.iter().try_for_each(|moves| position.play_written(moves))
+    if let Some(moves) = &setup.moves {
+        position.play_written(moves)?;
+    }
+    Ok(())
+}
+
+fn read_options(max_megabytes: usize, encoding: Option<&'static Encoding>) -> ReadOptions {
+    ReadOptions { encoding, observer: Some(&InputObserver), ..ReadOptions::quiet(max_megabytes) }
 }
 
 fn encoding_named(name: &str) -> Result<&'static Encoding, &'static str> {
@@ -237,17 +273,18 @@ fn encoding_named(name: &str) -> Result<&'static Encoding, &'static str> {
     known.ok_or("write a name such as utf-8, windows-1251, iso-8859-2, shift_jis or gbk")
 }
 
-fn picture(given: &str, reading: ReadOptions) -> Result<Arc<Source>> {
+/// `given` is either the path of a picture, or the picture itself.
+fn read_picture(given: &str, options: ReadOptions) -> Result<Arc<Source>> {
     let is_file = [".txt", ".csv"].iter().any(|ending| given.ends_with(ending))
-        || Path::new(given).metadata().is_ok_and(|found| !found.is_dir());
-    if is_file { Source::read(Path::new(given), reading) } else { Ok(Source::new("--board", given)) }
+        || Path::new(given).metadata().is_ok_and(|metadata| !metadata.is_dir());
+    if is_file { Source::read(Path::new(given), options) } else { Ok(Source::new("--board", given)) }
 }
 
-fn up_to(most: usize) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(..=most as u64)
+fn up_to(max: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(..=max as u64)
 }
 
-/// Parses a name for clap, which adds the word "error" itself.
+/// Parses a name for clap. Only the help of an error is passed on, since clap says itself that the value is wrong.
 pub(super) fn named<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: Error| {
         error.diagnostics().iter().filter_map(|diagnostic| diagnostic.help()).collect()

@@ -1,19 +1,16 @@
-//! Decides whether an output may replace a file. It knows all that this run reads and writes.
+//! Decides whether an output may replace a file. For that, it keeps a list of all that this run reads and writes.
 
 use std::fs::{File, TryLockError};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::output::note_once;
-use crate::source::{
-    Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, check_writable, resolve,
-};
+use crate::arena::record::file_begins_with;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, cannot_write, check_writable, resolve};
 
-/// Paths are resolved, so that two names of one file are equal.
+/// The files of this run. Paths are resolved, so that two names of one file are equal.
 struct Claims {
     inputs: Vec<PathBuf>,
-    /// Each with its flag.
+    /// Each output, with the flag that named it.
     outputs: Vec<(PathBuf, &'static str)>,
     locks: Vec<Lock>,
 }
@@ -21,26 +18,35 @@ struct Claims {
 static CLAIMS: Mutex<Claims> =
     Mutex::new(Claims { inputs: Vec::new(), outputs: Vec::new(), locks: Vec::new() });
 
-/// Tells the ledger of each input, and puts notes on standard error.
-pub(super) struct Recorder;
-
 /// What an output does with the file that is there.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Use {
-    /// It is written once, and must not be an input.
+    /// The file is written once, and must not be an input.
     Replace,
-    /// It is written while the run goes on, and must not be an input. It may be a pipe or a device.
+    /// The file is written while the run goes on, and must not be an input. It may be a pipe or a device.
     Grow,
-    /// The run reads it first, and the caller has seen that all of it is kept.
+    /// The file is an input too, and the caller has checked that writing it back loses nothing.
     Update,
 }
 
-/// How each file that holds a run's work begins, what it is, and the one flag that may replace it.
-const KEPT_WORK: [(&str, &str, &str); 4] = [
-    ("{\"format\":\"gatta record\"", "a record", "--record"),
-    ("// gatta memory", "a memory file", "--memory"),
-    ("{\"format\":\"gatta evolution\"", "a checkpoint", ""),
-    ("gatta weights", "a network's weights", ""),
+/// A format of file that holds the work of an earlier run, and so must not be overwritten by accident.
+struct ProtectedFormat {
+    /// How such a file begins.
+    prefix: &'static str,
+    description: &'static str,
+    /// The one flag that may replace such a file.
+    owner: Option<&'static str>,
+}
+
+const PROTECTED_FORMATS: [ProtectedFormat; 4] = [
+    ProtectedFormat {
+        prefix: "{\"format\":\"gatta record\"",
+        description: "a record",
+        owner: Some("--record"),
+    },
+    ProtectedFormat { prefix: "// gatta memory", description: "a memory file", owner: Some("--memory") },
+    ProtectedFormat { prefix: "{\"format\":\"gatta evolution\"", description: "a checkpoint", owner: None },
+    ProtectedFormat { prefix: "gatta weights", description: "a network's weights", owner: None },
 ];
 
 /// A lock on a file beside the output, since the output itself is replaced by renaming.
@@ -49,78 +55,62 @@ struct Lock {
     _file: File,
 }
 
-impl ReadObserver for Recorder {
-    fn opened(&self, path: &Path) {
-        if let Ok(path) = resolve(path)
-            && !claims().inputs.contains(&path)
-        {
-            claims().inputs.push(path);
-        }
-    }
-
-    fn note(&self, line: &str) {
-        note_once(line);
-    }
-}
-
-pub(super) fn reading(most_megabytes: usize) -> ReadOptions {
-    ReadOptions { observer: Some(&Recorder), ..ReadOptions::quiet(most_megabytes) }
-}
-
 fn claims() -> MutexGuard<'static, Claims> {
     CLAIMS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Reserves a file for `flag` to write. The run's inputs must have been read. A pipe or a device has nothing to lose.
-pub(super) fn claim(path: &Path, flag: &'static str, used: Use) -> Result<()> {
-    if matches!(used, Use::Grow) && path.exists() && !path.is_file() {
+/// Notes that this run reads a file, so that no output may replace it.
+pub(super) fn add_input(path: &Path) {
+    let Ok(resolved) = resolve(path) else { return };
+    let mut claims = claims();
+    if !claims.inputs.contains(&resolved) {
+        claims.inputs.push(resolved);
+    }
+}
+
+/// Reserves a file for `flag` to write. The run's inputs must have been read already.
+pub(super) fn claim(path: &Path, flag: &'static str, usage: Use) -> Result<()> {
+    // A pipe or a device has nothing to lose.
+    if usage == Use::Grow && path.exists() && !path.is_file() {
         return Ok(());
     }
-    let refusal = |why: String, help: &str| -> Error {
-        let message = format!("`{}` {why}, so it has been left as it is", path.display());
-        Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage)
-    };
     check_writable(path)?;
-    let resolved = resolve(path).map_err(|cause| crate::source::cannot_write(path, &cause))?;
+    let resolved = resolve(path).map_err(|cause| cannot_write(path, &cause))?;
     let mut claims = claims();
     if let Some((_, other)) = claims.outputs.iter().find(|(known, _)| *known == resolved) {
-        return Err(refusal(
-            format!("is given to both `{other}` and `{flag}`"),
-            "give each a file of its own",
-        ));
+        let cause = format!("is given to both `{other}` and `{flag}`");
+        return Err(refusal(path, &cause, "give each a file of its own"));
     }
-    if matches!(used, Use::Replace | Use::Grow) && claims.inputs.contains(&resolved) {
-        return Err(refusal("is read by this run".to_owned(), &format!("give `{flag}` another name")));
+    if usage != Use::Update && claims.inputs.contains(&resolved) {
+        return Err(refusal(path, "is read by this run", &format!("give `{flag}` another name")));
     }
-    for (beginning, what, owner) in KEPT_WORK {
-        if flag != owner && begins_with(path, beginning) {
-            return Err(refusal(
-                format!("is {what}"),
-                &format!("give `{flag}` another name, or delete the file"),
-            ));
+    for format in PROTECTED_FORMATS {
+        if format.owner != Some(flag) && file_begins_with(path, format.prefix) {
+            let help = format!("give `{flag}` another name, or delete the file");
+            return Err(refusal(path, &format!("is {}", format.description), &help));
         }
     }
     let Ok(lock) = Lock::beside(&resolved) else {
         let help = format!("wait for that run to end, or give `{flag}` another name");
-        return Err(refusal("is being written by another run".to_owned(), &help));
+        return Err(refusal(path, "is being written by another run", &help));
     };
-    claims.locks.extend(lock);
+    if let Some(lock) = lock {
+        claims.locks.push(lock);
+    }
     claims.outputs.push((resolved, flag));
     Ok(())
 }
 
-pub(super) fn begins_with(path: &Path, beginning: &str) -> bool {
-    let mut found = vec![0; beginning.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok()
-        && found == beginning.as_bytes()
+fn refusal(path: &Path, cause: &str, help: &str) -> Error {
+    let message = format!("`{}` {cause}, so it has been left as it is", path.display());
+    Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage)
 }
 
 pub(super) fn are_the_same(a: &Path, b: &Path) -> bool {
-    resolve(a).is_ok_and(|a| resolve(b).is_ok_and(|b| a == b))
+    matches!((resolve(a), resolve(b)), (Ok(a), Ok(b)) if a == b)
 }
 
-/// Whether the run must go on when nobody reads what it prints.
+/// Whether the run writes any file. If so, it must go on even when nobody reads what it prints.
 pub(super) fn has_outputs() -> bool {
     !claims().outputs.is_empty()
 }
@@ -130,7 +120,7 @@ pub(super) fn release_all() {
 }
 
 impl Lock {
-    /// An error if another run has it. `None` where files cannot be locked.
+    /// An error if another run holds the lock. `None` if no lock file can be made here.
     fn beside(output: &Path) -> Result<Option<Self>, TryLockError> {
         if output.exists() && !output.is_file() {
             return Ok(None);
@@ -149,7 +139,7 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // One that a kill leaves behind holds nothing, and the next run takes it.
+        // A killed run leaves its lock file behind. That is harmless: the file is unlocked, and the next run takes it.
         let _ = std::fs::remove_file(&self.path);
     }
 }

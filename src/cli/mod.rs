@@ -1,4 +1,4 @@
-//! The command line: all input and output.
+//! The command line: flags, printing and the terminal.
 
 mod arguments;
 mod ask;
@@ -9,19 +9,18 @@ mod explain;
 mod files;
 mod heat;
 mod html;
+mod inputs;
 mod learn;
 mod list;
 mod matches;
 mod memory;
 mod merge;
 mod new;
-mod openings;
 mod output;
 mod pbrain;
 mod perft;
 mod play;
 mod profile;
-mod record;
 mod run;
 mod seating;
 mod signals;
@@ -60,7 +59,11 @@ const FIRST_STEPS: [&str; 5] = [
 ];
 
 fn examples(commands: &[&str]) -> String {
-    commands.iter().fold("Examples:".to_owned(), |text, command| format!("{text}\n  gatta {command}"))
+    let mut text = "Examples:".to_owned();
+    for command in commands {
+        text += &format!("\n  gatta {command}");
+    }
+    text
 }
 
 #[derive(Subcommand)]
@@ -85,7 +88,7 @@ enum Command {
     Play(play::Play),
     /// Play many games, and report the results
     #[command(after_help = examples(&["match tictactoe expert random --games 1000", "match tictactoe mine.rules alphabeta:depth=2 --record games.jsonl"]))]
-    Match(matches::Contest),
+    Match(matches::MatchCommand),
     /// Join the records of a match's shards into its report
     #[command(after_help = examples(&["merge shard1.jsonl shard2.jsonl"]))]
     Merge(merge::Merge),
@@ -125,9 +128,9 @@ enum Command {
 /// Runs the command that the process was given. This is not part of the library's interface.
 pub fn main() -> ExitCode {
     let CommandLine { command, mut shared } = CommandLine::parse_from(pbrain::arguments());
-    shared.seats_engines = matches!(command, Command::Match(_) | Command::Play(_));
+    shared.allows_engines = matches!(command, Command::Match(_) | Command::Play(_));
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        if command.is_silent_at_work() {
+        if command.needs_progress_line() {
             waiting::show_progress();
         }
         let outcome = command.execute(&shared);
@@ -142,10 +145,19 @@ pub fn main() -> ExitCode {
 }
 
 impl Command {
-    /// The others have a bar of their own, or talk to someone.
-    fn is_silent_at_work(&self) -> bool {
-        let examines = matches!(self, Self::Check(_) | Self::Test(_) | Self::Explain(_) | Self::Audit(_));
-        examines || matches!(self, Self::Run(_) | Self::Merge(_) | Self::Solve(_) | Self::Perft(_))
+    /// The other commands are quick or interactive, or show their progress themselves.
+    fn needs_progress_line(&self) -> bool {
+        matches!(
+            self,
+            Self::Run(_)
+                | Self::Check(_)
+                | Self::Test(_)
+                | Self::Merge(_)
+                | Self::Solve(_)
+                | Self::Explain(_)
+                | Self::Audit(_)
+                | Self::Perft(_)
+        )
     }
 
     fn execute(self, shared: &Shared) -> Outcome {

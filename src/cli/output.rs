@@ -1,5 +1,6 @@
 //! Results to standard output, and everything else to standard error.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
@@ -7,14 +8,16 @@ use std::sync::{Mutex, PoisonError};
 
 use annotate_snippets::Renderer;
 use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
 
 use super::files::has_outputs;
-use super::waiting::take_floor;
+use super::waiting::lock_terminal;
+pub(super) use crate::arena::record::{counted, grouped};
 use crate::source::{Diagnostic, Error, ErrorKind, plural, reason};
 
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
 
-/// As a shell reports a command that Ctrl-C stopped.
+/// The exit status that a shell gives a command that Ctrl-C stopped.
 pub(super) const INTERRUPTED: u8 = 130;
 
 pub(super) enum Failure {
@@ -36,6 +39,13 @@ impl From<io::Error> for Failure {
     }
 }
 
+impl From<serde_json::Error> for Failure {
+    fn from(cause: serde_json::Error) -> Self {
+        Self::Io(cause.into())
+    }
+}
+
+/// Reports a failure, and gives the exit status.
 pub(super) fn finish(outcome: Outcome) -> ExitCode {
     ExitCode::from(match outcome {
         Ok(()) => 0,
@@ -57,7 +67,7 @@ pub(super) fn status(error: &Error) -> u8 {
         ErrorKind::Load | ErrorKind::Run => 1,
         ErrorKind::Usage => 2,
         ErrorKind::Limit => 3,
-        ErrorKind::Cancelled => 130,
+        ErrorKind::Cancelled => INTERRUPTED,
     }
 }
 
@@ -66,18 +76,19 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
         diagnostics.iter().map(|diagnostic| diagnostic.render(&Renderer::styled())).collect();
     let count =
         if reports.len() > 1 { format!("\n\n{}", plural(reports.len(), "error")) } else { String::new() };
-    let _floor = take_floor();
+    let _terminal = lock_terminal();
     // With standard error closed, there is nowhere left to complain.
     let _ = writeln!(anstream::stderr(), "{}{count}", reports.join("\n\n"));
 }
 
-/// Each is shown once, however often its file is loaded.
+/// Each warning is shown once, however often its file is loaded.
 pub(super) fn warn(warnings: &[Diagnostic]) {
     static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let mut shown = SHOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    for warning in warnings.iter().filter(|warning| shown.insert(warning.to_string())) {
-        if !divert(&format!("warning: {}", warning.message())) {
-            let _floor = take_floor();
+    for warning in warnings {
+        let is_new = shown.insert(warning.to_string());
+        if is_new && !divert(&format!("warning: {}", warning.message())) {
+            let _terminal = lock_terminal();
             let _ = writeln!(anstream::stderr(), "{}\n", warning.render(&Renderer::styled()));
         }
     }
@@ -85,12 +96,12 @@ pub(super) fn warn(warnings: &[Diagnostic]) {
 
 pub(super) fn note(line: &str) {
     if !divert(line) {
-        let _floor = take_floor();
+        let _terminal = lock_terminal();
         let _ = writeln!(io::stderr(), "{}", for_terminal(line, io::stderr().is_terminal()));
     }
 }
 
-/// For what may be found again and again.
+/// Shows a note only the first time that it is given.
 pub(super) fn note_once(line: &str) {
     static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if SHOWN.lock().unwrap_or_else(PoisonError::into_inner).insert(line.to_owned()) {
@@ -98,20 +109,28 @@ pub(super) fn note_once(line: &str) {
     }
 }
 
-/// The notes and warnings that wait, where standard error belongs to a protocol.
+/// The notes and warnings that have been held back. `None` while they go to standard error.
 static DIVERTED: Mutex<Option<Vec<String>>> = Mutex::new(None);
 
-/// Gives the notes and warnings since the last call. From the first call on, none goes to standard error.
-pub(super) fn take_notes() -> Vec<String> {
-    DIVERTED.lock().unwrap_or_else(PoisonError::into_inner).replace(Vec::new()).unwrap_or_default()
+/// From here on, notes and warnings are held back for [`take_diverted_notes`], and none goes to standard error.
+pub(super) fn start_diverting_notes() {
+    *DIVERTED.lock().unwrap_or_else(PoisonError::into_inner) = Some(Vec::new());
 }
 
+pub(super) fn take_diverted_notes() -> Vec<String> {
+    let mut diverted = DIVERTED.lock().unwrap_or_else(PoisonError::into_inner);
+    diverted.as_mut().map(std::mem::take).unwrap_or_default()
+}
+
+/// Holds a line back if notes are being diverted, and says whether it did.
 fn divert(line: &str) -> bool {
     let mut diverted = DIVERTED.lock().unwrap_or_else(PoisonError::into_inner);
-    diverted.as_mut().map(|lines| lines.push(line.to_owned())).is_some()
+    let Some(lines) = diverted.as_mut() else { return false };
+    lines.push(line.to_owned());
+    true
 }
 
-/// A run that has files to write goes on when its reader has left.
+/// Ignores a broken pipe if the run has files to write, so that it goes on to write them.
 pub(super) fn despite_closed_pipe(written: io::Result<()>) -> io::Result<()> {
     match written {
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe && has_outputs() => Ok(()),
@@ -120,12 +139,12 @@ pub(super) fn despite_closed_pipe(written: io::Result<()>) -> io::Result<()> {
 }
 
 /// Users' text must not reach a terminal as control codes.
-pub(super) fn for_terminal(text: &str, is_terminal: bool) -> std::borrow::Cow<'_, str> {
+pub(super) fn for_terminal(text: &str, is_terminal: bool) -> Cow<'_, str> {
     let is_code = |c: char| c.is_control() && c != '\n' && c != '\t';
     if is_terminal && text.contains(is_code) { text.replace(is_code, "\u{fffd}").into() } else { text.into() }
 }
 
-/// Standard output, buffered unless someone is watching it.
+/// Standard output, buffered unless it is a terminal.
 pub(super) struct Out {
     writer: BufWriter<io::Stdout>,
     is_terminal: bool,
@@ -137,7 +156,7 @@ impl Out {
     }
 
     pub fn line(&mut self, line: &str) -> io::Result<()> {
-        let _floor = self.is_terminal.then(take_floor);
+        let _terminal = if self.is_terminal { Some(lock_terminal()) } else { None };
         despite_closed_pipe(writeln!(self.writer, "{}", for_terminal(line, self.is_terminal)))?;
         if self.is_terminal { self.flush() } else { Ok(()) }
     }
@@ -153,35 +172,21 @@ pub(super) fn print(text: &str) -> Outcome {
     Ok(out.flush()?)
 }
 
-pub(super) fn print_json(value: &serde_json::Value) -> Outcome {
-    print(&value.to_string())
+pub(super) fn print_json(value: &(impl Serialize + ?Sized)) -> Outcome {
+    print(&serde_json::to_string(value)?)
 }
 
-/// Columns with no rules between them. All but the first `text_columns` are aligned to the right.
+/// Columns with no lines between them. All but the first `text_columns` are aligned to the right.
 pub(super) fn table(rows: impl IntoIterator<Item = Vec<String>>, text_columns: usize) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).add_rows(rows);
-    for (place, column) in table.column_iter_mut().enumerate() {
+    for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
-        column.set_cell_alignment(if place < text_columns {
+        column.set_cell_alignment(if index < text_columns {
             CellAlignment::Left
         } else {
             CellAlignment::Right
         });
     }
     table.trim_fmt()
-}
-
-/// `1 game`, or `1,000 games`.
-pub(super) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-/// `1,234,567`.
-pub(super) fn grouped(number: u64) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
-    }
 }

@@ -4,11 +4,11 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::output::grouped;
+use crate::arena::record::grouped;
 use crate::eval::work_so_far;
 
-/// How long the terminal must have been quiet.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// How long the terminal must have been quiet before the line is shown.
+const QUIET_TIME: Duration = Duration::from_secs(1);
 const ERASE_LINE: &str = "\r\x1b[K";
 
 struct Status {
@@ -19,8 +19,19 @@ struct Status {
 
 static STATUS: Mutex<Status> = Mutex::new(Status { is_shown: false, quiet_since: None });
 
-/// While this lives, nothing else writes to the terminal.
-pub(super) struct Floor(#[expect(dead_code, reason = "it is held for its lock")] MutexGuard<'static, Status>);
+/// While this lives, the progress line stays off the terminal.
+pub(super) struct TerminalLock {
+    _status: MutexGuard<'static, Status>,
+}
+
+impl Status {
+    fn erase_line(&mut self) {
+        if self.is_shown {
+            let _ = write!(io::stderr(), "{ERASE_LINE}");
+            self.is_shown = false;
+        }
+    }
+}
 
 fn status() -> MutexGuard<'static, Status> {
     STATUS.lock().unwrap_or_else(PoisonError::into_inner)
@@ -33,12 +44,12 @@ pub(super) fn show_progress() {
     }
     let start = Instant::now();
     status().quiet_since = Some(start);
-    // Without the thread there is only no line.
+    // If the thread cannot be started, the command runs without a progress line.
     let _ = std::thread::Builder::new().spawn(move || {
         loop {
-            std::thread::sleep(PATIENCE / 5);
+            std::thread::sleep(QUIET_TIME / 5);
             let mut status = status();
-            if status.quiet_since.is_some_and(|since| since.elapsed() >= PATIENCE) {
+            if status.quiet_since.is_some_and(|since| since.elapsed() >= QUIET_TIME) {
                 let seconds = start.elapsed().as_secs();
                 let steps = grouped(work_so_far());
                 let _ = write!(
@@ -52,25 +63,28 @@ pub(super) fn show_progress() {
 }
 
 /// Erases the line, so that something else can be written.
-pub(super) fn take_floor() -> Floor {
+pub(super) fn lock_terminal() -> TerminalLock {
     let mut status = status();
-    if std::mem::take(&mut status.is_shown) {
-        let _ = write!(io::stderr(), "{ERASE_LINE}");
+    status.erase_line();
+    if status.quiet_since.is_some() {
+        status.quiet_since = Some(Instant::now());
     }
-    status.quiet_since = status.quiet_since.map(|_| Instant::now());
-    Floor(status)
+    TerminalLock { _status: status }
 }
 
-/// Keeps the line away while `talk` has the terminal.
-pub(super) fn without_progress<T>(talk: impl FnOnce() -> T) -> T {
-    drop(take_floor());
-    let was_wanted = status().quiet_since.take().is_some();
-    let result = talk();
-    status().quiet_since = was_wanted.then(Instant::now);
+/// Keeps the line away while `interact` uses the terminal.
+pub(super) fn without_progress<T>(interact: impl FnOnce() -> T) -> T {
+    let was_wanted = status().quiet_since.is_some();
+    end_progress();
+    let result = interact();
+    if was_wanted {
+        status().quiet_since = Some(Instant::now());
+    }
     result
 }
 
 pub(super) fn end_progress() {
-    status().quiet_since = None;
-    drop(take_floor());
+    let mut status = status();
+    status.quiet_since = None;
+    status.erase_line();
 }

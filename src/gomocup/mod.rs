@@ -1,24 +1,35 @@
-//! Translates between Gomoku's facts and the cells, openings and records of Gomocup.
+//! Gomocup, the tournament of Gomoku programs: its protocol, its notations for openings, and its `.psq` files.
+//!
+//! In the protocol a *manager* starts an *engine*, and they exchange lines of text through the engine's standard
+//! input and output. gatta can take either side: [`Engine`] answers a manager with the moves of a policy, and
+//! [`external_engine`] makes another program a player in gatta's own games.
+
+#![cfg(feature = "cli")]
 
 mod board;
+mod clock;
+mod engine;
+mod inbox;
+mod job;
+mod lines;
+mod manager;
 mod openings;
+mod policy_host;
+mod process;
 mod psq;
-
-pub(crate) use board::{Board, Cell, Side, Variant};
-pub(crate) use openings::opening_moves;
-pub(crate) use psq::{EndCode, Psq, read_psq, write_psq};
-
-use crate::game::Game;
-
-/// The number of rows, if the game is Gomoku or an edited copy of it.
-pub(crate) fn size_of(game: &Game) -> Option<usize> {
-    Variant::of(game).map(|variant| variant.size)
-}
-
-/// The moves that fill these cells, as `--moves` takes them.
-fn moves_text(cells: &[Cell]) -> String {
-    cells.iter().map(|cell| cell.as_move().to_string()).collect::<Vec<_>>().join(" ")
-}
-
+mod psq_files;
 #[cfg(test)]
 mod tests;
+mod variant;
+
+pub(crate) use engine::Engine;
+pub(crate) use manager::{ENGINE_PREFIX, external_engine};
+pub(crate) use openings::opening_moves;
+pub(crate) use policy_host::{PolicyHost, RulesLoader};
+pub(crate) use psq::{EndCode, read_psq};
+pub(crate) use psq_files::{PsqFiles, find_psq_file, is_psq_path};
+
+/// The bundled game that is meant when the user names none.
+pub(crate) const DEFAULT_GAME: &str = "gomoku";
+/// The strongest of that game's bundled policies.
+pub(crate) const DEFAULT_POLICY: &str = "threats";

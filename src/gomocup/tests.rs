@@ -1,4 +1,5 @@
-use super::*;
+use super::openings::opening_moves;
+use super::psq::{EndCode, read_psq, write_psq};
 use crate::Loader;
 use crate::source::Source;
 
@@ -47,7 +48,7 @@ fn a_record_is_read_as_it_was_written() {
 #[test]
 fn a_bad_record_names_its_line() {
     let header = "Piskvorky 15x15, 11:11, 0";
-    for (text, line, fault) in [
+    for (text, line, expected) in [
         (String::new(), 1, "begins like"),
         ("Piskvorky 15x20, 11:11, 0".to_owned(), 1, "is square"),
         (format!("{header}\n1,1,0\n0,3,0"), 3, "off the board"),
@@ -55,6 +56,6 @@ fn a_bad_record_names_its_line() {
     ] {
         let error = read_psq(&Source::new("game.psq", text)).unwrap_err();
         let found = &error.diagnostics()[0];
-        assert!(found.message().contains(fault) && found.location().unwrap().line() == line, "{error}");
+        assert!(found.message().contains(expected) && found.location().unwrap().line() == line, "{error}");
     }
 }

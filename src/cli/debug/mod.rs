@@ -6,7 +6,7 @@ mod motion;
 mod prompt;
 mod tree;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -14,12 +14,13 @@ use clap::Args;
 use super::arguments::{Shared, Start, named};
 use super::html::Html;
 use super::memory::MemoryFile;
-use super::openings;
 use super::output::{Outcome, warn};
-use super::record::{Replay, Substitutes};
+use crate::arena::openings;
 use crate::game::{ReplaySetup, Setup};
+use crate::gomocup;
 use crate::inspect::RunConfig;
-use crate::load::Loaded;
+use crate::load::replay::Replay;
+use crate::load::{HUMAN, Loaded};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, listing, plural};
 use crate::{Game, Match, Player, Policy, Strategy};
 use debugger::Debugger;
@@ -64,16 +65,7 @@ impl Debug {
             );
         }
         if let Some(path) = &self.replay {
-            let given = Substitutes { game: self.file.as_deref(), players: &self.players };
-            let open = || Replay::open(path, self.number, given, shared);
-            let replay = open()?;
-            let seed = replay.seed;
-            if self.html.is_wanted() {
-                return self.html.write_replay(path, replay.number, &self.replayed(replay)?, seed);
-            }
-            return prompt::converse(Debugger::new(&self.replayed(replay)?, seed, &|| {
-                self.replayed(open()?)
-            })?);
+            return self.debug_replay(path, shared);
         }
         let seed = shared.seed();
         let file = self.file.as_deref().unwrap_or_default();
@@ -87,15 +79,34 @@ impl Debug {
         prompt::converse(Debugger::new(&config, seed.value, &load)?)
     }
 
-    fn replayed(&self, Replay { game, seats, setup, number, replay_setup, .. }: Replay) -> Result<RunConfig> {
-        self.prepared(game, seats.into_iter().map(Some).collect(), setup, number, replay_setup)
+    fn debug_replay(&self, path: &Path, shared: &Shared) -> Outcome {
+        let loader = shared.replay_loader(self.file.as_deref(), &self.players);
+        let replay = loader.open(path, self.number)?;
+        let seed = replay.seed;
+        let number = replay.number;
+        let config = self.replay_config(replay)?;
+        if self.html.is_wanted() {
+            return self.html.write_replay(path, number, &config, seed);
+        }
+        let reload = || self.replay_config(loader.open(path, self.number)?);
+        prompt::converse(Debugger::new(&config, seed, &reload)?)
+    }
+
+    fn replay_config(
+        &self,
+        Replay { game, seats, setup, number, replay_setup, .. }: Replay,
+    ) -> Result<RunConfig> {
+        self.game_config(game, seats.into_iter().map(Some).collect(), setup, number, replay_setup)
     }
 
     /// Reads every file afresh.
     fn config(&self, file: &str, shared: &Shared, seed: u64) -> Result<RunConfig> {
-        let loaded = match self.players.is_empty() {
-            true => shared.loader().runnable(file).inspect(|loaded| warn(&loaded.warnings()))?,
-            false => Loaded::Game(shared.game(file)?),
+        let loaded = if self.players.is_empty() {
+            let loaded = shared.loader().runnable(file)?;
+            warn(&loaded.warnings());
+            loaded
+        } else {
+            Loaded::Game(shared.game(file)?)
         };
         match loaded {
             Loaded::Program(_) if self.start.needs_a_game() || self.memory.is_some() => Err(Error::usage(
@@ -105,10 +116,11 @@ impl Debug {
                 Ok(RunConfig::Program { program, strategy: self.strategy, facts: self.start.setup()?.facts })
             }
             Loaded::Game(game) => {
-                let seat = |written: &String| {
-                    (written != "human").then(|| shared.policy(written, &game)).transpose()
-                };
-                self.seated(shared, seed, game.clone(), self.players.iter().map(seat).collect::<Result<_>>()?)
+                let mut seats = Vec::new();
+                for written in &self.players {
+                    seats.push(if written == HUMAN { None } else { Some(shared.policy(written, &game)?) });
+                }
+                self.config_with_seats(shared, seed, game, seats)
             }
             Loaded::Policy(policy) if policy.is_for_any() => {
                 Err(Diagnostic::error(format!("`{file}` is a policy for any game, so it needs one"))
@@ -116,19 +128,20 @@ impl Debug {
                     .into_error(ErrorKind::Usage))
             }
             Loaded::Policy(policy) => {
-                let seat =
-                    self.start.turn.as_deref().map_or(Ok(0), |player| policy.game.0.seat_of(player))?;
-                self.seated(
-                    shared,
-                    seed,
-                    policy.game.clone(),
-                    [vec![None; seat], vec![Some(policy)]].concat(),
-                )
+                let game = policy.game.clone();
+                let seat = match &self.start.turn {
+                    Some(player) => game.0.seat_of(player)?,
+                    None => 0,
+                };
+                let mut seats = vec![None; seat];
+                seats.push(Some(policy));
+                self.config_with_seats(shared, seed, game, seats)
             }
         }
     }
 
-    fn seated(
+    /// A human takes each seat that is `None`, and each seat beyond those that are given.
+    fn config_with_seats(
         &self,
         shared: &Shared,
         seed: u64,
@@ -137,10 +150,13 @@ impl Debug {
     ) -> Result<RunConfig> {
         let names = game.players();
         let number = self.number.map_or(0, |number| number - 1);
-        if self.number.is_some() && seats.len() >= names.len() && seats.iter().all(Option::is_some) {
-            let contest = Match::new(&game, seats.into_iter().flatten());
-            return self.as_in_match(shared, contest.seed(seed).fixed_seats(self.fixed_seats), number);
-        } else if self.openings.is_some() {
+        let could_be_match = seats.len() >= names.len() && seats.iter().all(Option::is_some);
+        if self.number.is_some() && could_be_match {
+            let match_ =
+                Match::new(&game, seats.into_iter().flatten()).seed(seed).fixed_seats(self.fixed_seats);
+            return self.match_game_config(shared, match_, number);
+        }
+        if self.openings.is_some() {
             return Err(Error::usage("`--openings` needs the match's players, a policy for every seat"));
         }
         if seats.len() > names.len() {
@@ -153,21 +169,27 @@ impl Debug {
             )));
         }
         seats.resize(names.len(), None);
-        self.prepared(game, seats, self.start.setup()?, number, ReplaySetup::default())
+        self.game_config(game, seats, self.start.setup()?, number, ReplaySetup::default())
     }
 
-    fn as_in_match(&self, shared: &Shared, mut contest: Match, number: u64) -> Result<RunConfig> {
-        contest.setup = self.start.setup()?;
-        self.openings.iter().try_for_each(|path| openings::load(path, &mut contest, shared.reading()))?;
-        let fixture = contest.schedule()?.fixture(number);
-        let seats = fixture.seating.iter().map(|&player| Some(contest.policies[player].clone())).collect();
-        let opening = fixture.opening.map(|opening| Arc::clone(&contest.openings[opening]));
-        let setup = Setup { moves: opening.or(contest.setup.moves), ..contest.setup };
+    /// One game of a match, with the seats and the opening that the match would give it.
+    fn match_game_config(&self, shared: &Shared, mut match_: Match, number: u64) -> Result<RunConfig> {
+        match_.setup = self.start.setup()?;
+        if let Some(path) = &self.openings {
+            openings::load(path, &mut match_, shared.reading(), gomocup::opening_moves)?;
+        }
+        let fixture = match_.schedule()?.fixture(number);
+        let seats = fixture.seating.iter().map(|&player| Some(match_.policies[player].clone())).collect();
+        let mut setup = match_.setup;
+        if let Some(opening) = fixture.opening {
+            setup.moves = Some(Arc::clone(&match_.openings[opening]));
+        }
         let replay_setup = ReplaySetup { seating: fixture.seating.to_vec(), ..ReplaySetup::default() };
-        self.prepared(contest.game, seats, setup, number, replay_setup)
+        self.game_config(match_.game, seats, setup, number, replay_setup)
     }
 
-    fn prepared(
+    /// Checks `--strategy` and `--memory`, and makes the configuration.
+    fn game_config(
         &self,
         game: Game,
         seats: Vec<Option<Policy>>,
@@ -182,20 +204,14 @@ impl Debug {
         if self.memory.is_some() && !has_learner {
             return Err(Error::usage("`--memory` needs a policy that learns, and there is none here"));
         }
-        let recall = |path: PathBuf| {
-            Arc::new(
-                move |player: &mut Player| {
-                    if player.policy.learns() { MemoryFile::read(&path, player) } else { Ok(()) }
-                },
-            ) as _
-        };
-        Ok(RunConfig::Game {
-            game,
-            seats,
-            setup,
-            number,
-            replay_setup,
-            prepare: self.memory.clone().map(recall),
-        })
+        let prepare = self.memory.clone().map(memory_loader);
+        Ok(RunConfig::Game { game, seats, setup, number, replay_setup, prepare })
     }
+}
+
+type PreparePlayer = Arc<dyn Fn(&mut Player) -> Result<()> + Send + Sync>;
+
+/// Loads a memory file into each player that learns.
+fn memory_loader(path: PathBuf) -> PreparePlayer {
+    Arc::new(move |player| if player.policy.learns() { MemoryFile::read(&path, player) } else { Ok(()) })
 }

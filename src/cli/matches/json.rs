@@ -1,100 +1,226 @@
-//! A match's report, as JSON.
+//! A match's report, as JSON. Players count from 1.
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
-use super::{Results, curve};
 use crate::Report;
 use crate::arena::Estimate;
-use crate::cli::record::{Header, Shard};
+use crate::arena::record::{Header, MatchPlan, Results, Shard, pairs_as_object};
+use crate::inspect::Curve;
 
-pub(super) fn report(header: &Header, rows: &[Results]) -> Value {
-    let of_row = |(row, results): (usize, &Results)| {
-        let settings = header.settings(row).map(|(axis, value)| {
-            json!({ "player": axis.player + 1, "name": axis.name, "value": axis.in_force[value] })
-        });
-        let mut json = of_match(header, results);
-        json["settings"] = settings.collect();
-        json
-    };
-    let mut json = if header.sweep.is_empty() {
-        of_match(header, &rows[0])
+#[derive(Serialize)]
+pub(super) struct ReportJson {
+    #[serde(flatten)]
+    body: Body,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<Shard>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Body {
+    Match(Summary),
+    Sweep { games: u64, seed: u64, sweep: Vec<SweepRow> },
+}
+
+/// The results of a match, or of one of its pairings. A pairing has no seed, time or pairings of its own.
+#[derive(Serialize)]
+struct Summary {
+    games: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
+    mean_length: f64,
+    players: Vec<PlayerSummary>,
+    #[serde(with = "pairs_as_object")]
+    measures: Vec<(String, MeasureSummary)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distinct_games: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pairings: Vec<PairingSummary>,
+}
+
+#[derive(Serialize)]
+struct PairingSummary {
+    #[serde(flatten)]
+    summary: Summary,
+    between: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct SweepRow {
+    #[serde(flatten)]
+    summary: Summary,
+    settings: Vec<Setting>,
+}
+
+#[derive(Serialize)]
+struct Setting {
+    player: usize,
+    name: String,
+    value: String,
+}
+
+#[derive(Serialize)]
+struct MeasureSummary {
+    mean: f64,
+    #[serde(rename = "se")]
+    standard_error: f64,
+}
+
+#[derive(Serialize)]
+struct PlayerSummary {
+    name: String,
+    wins: u64,
+    losses: u64,
+    draws: u64,
+    #[serde(flatten)]
+    score: Option<Score>,
+    #[serde(flatten)]
+    elo: Option<Elo>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    longest_move_ms: Option<u64>,
+    forfeits: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    forfeit_reasons: Vec<ForfeitReason>,
+    #[serde(flatten)]
+    learning: Option<Learning>,
+}
+
+/// Both are `null` for a player who has had no game.
+#[derive(Serialize)]
+struct Score {
+    score: Option<f64>,
+    score_interval: Option<[f64; 2]>,
+}
+
+/// JSON has no infinity, so an unbounded Elo difference is `null` too.
+#[derive(Serialize)]
+struct Elo {
+    elo: Option<f64>,
+    elo_interval: Option<[f64; 2]>,
+}
+
+#[derive(Serialize)]
+struct ForfeitReason {
+    reason: String,
+    games: u64,
+    first_game: u64,
+}
+
+#[derive(Serialize)]
+struct Learning {
+    curve: Vec<CurvePoint>,
+    last_loss: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct CurvePoint {
+    first_game: u64,
+    last_game: u64,
+    wins: u64,
+    losses: u64,
+    draws: u64,
+    measure: Option<f64>,
+}
+
+pub(super) fn report(plan: &MatchPlan, rows: &[Results]) -> ReportJson {
+    let header = &plan.header;
+    let body = if header.sweep.is_empty() {
+        Body::Match(match_summary(header, &rows[0]))
     } else {
-        let rows: Value = rows.iter().enumerate().map(of_row).collect();
-        json!({ "games": header.schedule.games, "seed": header.seed, "sweep": rows })
+        let sweep = rows.iter().enumerate().map(|(row, results)| sweep_row(header, row, results)).collect();
+        Body::Sweep { games: plan.schedule.games, seed: header.seed, sweep }
     };
-    if header.shard != Shard::WHOLE {
-        json["shard"] = header.shard.to_string().into();
-    }
-    json
+    ReportJson { body, shard: if header.shard == Shard::WHOLE { None } else { Some(header.shard) } }
 }
 
-fn of_match(header: &Header, Results { report, curves }: &Results) -> Value {
-    let mut json = of_games(header, report);
-    json.as_object_mut().and_then(|keys| keys.shift_insert(1, "seed".to_owned(), header.seed.into()));
-    if let Some(time) = header.time {
-        json["time_ms"] = time.into();
+fn sweep_row(header: &Header, row: usize, results: &Results) -> SweepRow {
+    let mut settings = Vec::new();
+    for (axis, index) in header.settings(row) {
+        let value = axis.in_force[index].clone();
+        settings.push(Setting { player: axis.player + 1, name: axis.name.clone(), value });
     }
-    for (player, curve) in curves.iter().enumerate() {
-        if let Some(curve) = curve {
-            let entry = &mut json["players"][player];
-            entry["curve"] = curve::as_json(curve);
-            entry["last_loss"] = curve.last_loss.into();
-        }
+    SweepRow { summary: match_summary(header, results), settings }
+}
+
+fn match_summary(header: &Header, results: &Results) -> Summary {
+    let mut summary = games_summary(header, &results.report);
+    summary.seed = Some(header.seed);
+    summary.time_ms = header.time_ms;
+    for (player, curve) in summary.players.iter_mut().zip(&results.curves) {
+        player.learning = curve.as_ref().map(learning);
     }
-    if !report.pairings.is_empty() {
-        let pairings = report.pairings.iter().map(|pairing| {
-            let mut json = of_games(header, &pairing.report);
-            json["between"] = pairing.players.iter().map(|player| player + 1).collect();
-            json
+    for pairing in &results.report.pairings {
+        summary.pairings.push(PairingSummary {
+            summary: games_summary(header, &pairing.report),
+            between: pairing.players.iter().map(|player| player + 1).collect(),
         });
-        json["pairings"] = pairings.collect();
     }
-    json
+    summary
 }
 
-fn of_games(header: &Header, report: &Report) -> Value {
-    let players = (0..report.players.len()).map(|player| of_player(header, report, player));
-    let measures = report
-        .measures
-        .iter()
-        .map(|measure| (measure.name.clone(), json!({ "mean": measure.mean, "se": measure.standard_error })));
-    let mut json = json!({
-        "games": report.games,
-        "mean_length": report.mean_length,
-        "players": players.collect::<Value>(),
-        "measures": measures.collect::<Map<_, _>>(),
-    });
-    if let Some(repetition) = report.repetition {
-        json["distinct_games"] = repetition.distinct.into();
+/// The part that a match and a pairing have in common.
+fn games_summary(header: &Header, report: &Report) -> Summary {
+    let mut measures = Vec::new();
+    for measure in &report.measures {
+        let summary = MeasureSummary { mean: measure.mean, standard_error: measure.standard_error };
+        measures.push((measure.name.clone(), summary));
     }
-    json
+    Summary {
+        games: report.games,
+        seed: None,
+        mean_length: report.mean_length,
+        players: (0..report.players.len()).map(|player| player_summary(header, report, player)).collect(),
+        measures,
+        distinct_games: report.repetition.map(|repetition| repetition.distinct),
+        time_ms: None,
+        pairings: Vec::new(),
+    }
 }
 
-/// JSON has no infinity, so an unbounded Elo difference is `null`.
-fn of_player(header: &Header, report: &Report, player: usize) -> Value {
+fn player_summary(header: &Header, report: &Report, player: usize) -> PlayerSummary {
     let tally = &report.players[player];
     let conduct = &report.conduct[player];
-    let mut json =
-        json!({ "name": tally.name, "wins": tally.wins, "losses": tally.losses, "draws": tally.draws });
-    let mut add = |key: &str, estimate: Option<Estimate>| {
-        json[key] = estimate.map(|it| it.value).into();
-        json[format!("{key}_interval")] = estimate.map(|it| vec![it.low, it.high]).into();
-    };
-    if header.has_scores() {
-        add("score", report.scores[player]);
+    let value = |estimate: Estimate| estimate.value;
+    let interval = |estimate: Estimate| [estimate.low, estimate.high];
+    let score = report.scores[player];
+    let elo = score.map(Estimate::elo);
+    let mut forfeit_reasons = Vec::new();
+    for reason in &conduct.reasons {
+        forfeit_reasons.push(ForfeitReason {
+            reason: reason.text.clone(),
+            games: reason.games,
+            first_game: reason.first_game,
+        });
     }
-    if header.has_elo() {
-        add("elo", report.scores[player].map(Estimate::elo));
+    PlayerSummary {
+        name: tally.name.clone(),
+        wins: tally.wins,
+        losses: tally.losses,
+        draws: tally.draws,
+        score: header
+            .has_scores()
+            .then_some(Score { score: score.map(value), score_interval: score.map(interval) }),
+        elo: header.has_elo().then_some(Elo { elo: elo.map(value), elo_interval: elo.map(interval) }),
+        longest_move_ms: header.is_timed().then_some(conduct.longest_move),
+        forfeits: conduct.forfeits,
+        forfeit_reasons,
+        learning: None,
     }
-    if header.time.is_some() {
-        json["longest_move_ms"] = conduct.longest_move.into();
+}
+
+fn learning(curve: &Curve) -> Learning {
+    let mut points = Vec::new();
+    for stretch in &curve.stretches {
+        points.push(CurvePoint {
+            first_game: stretch.first_game,
+            last_game: stretch.last_game,
+            wins: stretch.tally.wins,
+            losses: stretch.tally.losses,
+            draws: stretch.tally.draws,
+            measure: stretch.mean_measure(),
+        });
     }
-    json["forfeits"] = conduct.forfeits.into();
-    if conduct.forfeits > 0 {
-        let reasons = conduct.reasons.iter();
-        json["forfeit_reasons"] = reasons
-            .map(|it| json!({ "reason": it.text, "games": it.games, "first_game": it.first_game }))
-            .collect();
-    }
-    json
+    Learning { curve: points, last_loss: curve.last_loss }
 }

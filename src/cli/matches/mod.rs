@@ -3,36 +3,39 @@
 mod curve;
 mod json;
 mod progress;
-mod scoreboard;
-mod sweep;
+mod report;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 
 use super::arguments::{Seed, Shared, Start};
 use super::files::{Use, claim};
-use super::memory::MemoryFile;
-use super::openings;
-use super::output::{Failure, INTERRUPTED, Outcome, counted, grouped, note, report};
+use super::inputs::InputObserver;
+use super::memory::{self, MemoryFile};
+use super::output::{self, Failure, INTERRUPTED, Outcome, counted, grouped, note};
 use super::profile::{Profile, Profiling};
-use super::record::{Header, Shard, Writer};
 use super::signals::catch_for_match;
 use super::trace::Trace;
-use crate::arena::{MatchWorker, Schedule};
+use crate::arena::record::{
+    GameWriter, JsonLinesWriter, MatchPlan, Results, Scoreboard, Shard, SweepRequest, games_played,
+    sweep_axes,
+};
+use crate::arena::{MatchWorker, Schedule, openings};
 use crate::data::as_facts;
 use crate::game::seeds;
+use crate::gomocup::{self, PsqFiles};
+use crate::load::split_player;
 use crate::policy::Tracer;
 use crate::source::{Diagnostic, ErrorKind, Result};
-use crate::{Game, Match, Policy, Position};
+use crate::{Game, Match, Player, Policy, Position};
 use progress::Progress;
-use scoreboard::Results;
-pub(super) use scoreboard::{Scoreboard, show};
+pub(super) use report::print_report;
 
 #[derive(Args)]
-pub(super) struct Contest {
+pub(super) struct MatchCommand {
     /// A bundled game, or a `.rules` file
     game: String,
     /// A policy for each seat: `random`, a bundled name or a file, with any parameters after it, as in `mine.rules:depth=4,width=8`; or `pbrain:COMMAND`, a Gomoku engine. More players than seats play a round robin
@@ -73,116 +76,171 @@ pub(super) struct Contest {
     profiling: Profiling,
 }
 
-impl Contest {
+/// A match that is being played, and the results that it has so far.
+struct MatchRun<'a> {
+    match_: Match,
+    plan: MatchPlan,
+    shared: &'a Shared,
+    /// `None` without `--record`.
+    writer: Option<Box<dyn GameWriter>>,
+    rows: Vec<Results>,
+}
+
+impl MatchCommand {
+    /// A match that is interrupted, or that fails, still reports the games that it has finished.
     pub fn execute(self, shared: &Shared) -> Outcome {
         let seed = shared.seed();
-        let mut contest = self.contest(shared, seed)?;
-        let axes = sweep::axes(&self.sweep, &contest.policies, shared)?;
-        let header = Header::new(&contest, &self.game, axes, self.shard.unwrap_or(Shard::WHOLE))?;
-        let mut rows = Vec::new();
-        let played = self.play(&mut contest, &header, shared, seed, &mut rows);
-        let profile = Profile::new(contest.game.program(), &contest.policies);
-        let done: u64 = rows.iter().map(|row| row.report.games).sum();
-        let due = games_due(&header);
-        let is_at_limit = matches!(&played, Err(Failure::Rules(error)) if error.kind() == ErrorKind::Limit);
-        if played.is_err() && (rows.is_empty() || done == 0 && !is_at_limit) {
-            profile.iter().for_each(Profile::show);
-            return played;
+        let match_ = self.build_match(shared, seed)?;
+        let requests: Vec<SweepRequest> = self.sweep.iter().map(|flag| parse_sweep(flag)).collect();
+        let axes = sweep_axes(&requests, &match_.policies, |player| shared.policy(player, &match_.game))?;
+        let plan = MatchPlan::new(&match_, &self.game, axes, self.shard.unwrap_or(Shard::WHOLE))?;
+        let mut run = MatchRun { match_, plan, shared, writer: None, rows: Vec::new() };
+        let outcome = self.play(&mut run, seed);
+
+        let profile = Profile::new(run.match_.game.program(), &run.match_.policies);
+        let played = games_played(&run.rows);
+        let planned = run.plan.shard_game_count();
+        let is_at_limit = matches!(&outcome, Err(Failure::Rules(error)) if error.kind() == ErrorKind::Limit);
+        let has_report = !run.rows.is_empty() && (played > 0 || is_at_limit);
+        if outcome.is_err() && !has_report {
+            if let Some(profile) = &profile {
+                profile.show();
+            }
+            return outcome;
         }
-        if done < due {
-            let ending = if played.is_ok() { "interrupted" } else { "stopped" };
-            let is_saved = !self.memory.is_empty() && played.is_ok();
+        if played < planned {
+            let ending = if outcome.is_ok() { "interrupted" } else { "stopped" };
+            let is_saved = !self.memory.is_empty() && outcome.is_ok();
             let saved = if is_saved { "; what was learnt has been saved" } else { "" };
-            note(&format!("{ending} after {} of {}{saved}", grouped(done), counted(due, "game")));
+            note(&format!("{ending} after {} of {}{saved}", grouped(played), counted(planned, "game")));
         }
-        show(&header, &rows, shared.json, profile.as_ref())?;
-        played?;
-        if done < due { Err(Failure::Reported(INTERRUPTED)) } else { Ok(()) }
+        print_report(&run.plan, &run.rows, profile.as_ref(), shared)?;
+        outcome?;
+        if played < planned { Err(Failure::Reported(INTERRUPTED)) } else { Ok(()) }
     }
 
-    fn contest(&self, shared: &Shared, seed: Seed) -> Outcome<Match> {
+    fn build_match(&self, shared: &Shared, seed: Seed) -> Outcome<Match> {
         let game = self.profiling.game(shared, &self.game)?;
         let policies = load_players(shared, &self.players, &game)?;
         if self.shard.is_some() {
-            check_divisible(&policies, seed)?;
+            Shard::check_players(&policies)?;
+            if seed.was_drawn {
+                let error =
+                    Diagnostic::error("`--shard` needs `--seed`").with_help("give every shard the same one");
+                return Err(error.into_error(ErrorKind::Usage).into());
+            }
         }
-        let mut contest = Match::new(&game, policies).seed(seed.value).fixed_seats(self.fixed_seats);
-        contest.setup = self.start.setup()?;
-        // A record keeps them as text, and every game reads them.
-        for facts in &mut contest.setup.facts {
-            *facts = as_facts(contest.game.program(), facts)?;
+        let mut match_ = Match::new(&game, policies).seed(seed.value).fixed_seats(self.fixed_seats);
+        match_.setup = self.start.setup()?;
+        // Data files become the text of facts once, since a record keeps that text and every game reads it.
+        for facts in &mut match_.setup.facts {
+            *facts = as_facts(match_.game.program(), facts)?;
         }
         if let Some(path) = &self.openings {
-            openings::load(path, &mut contest, shared.reading())?;
-            contest.games = contest.schedule()?.orders.saturating_mul(contest.openings.len() as u64);
+            openings::load(path, &mut match_, shared.reading(), gomocup::opening_moves)?;
+            match_.games = match_.schedule()?.orders.saturating_mul(match_.openings.len() as u64);
         }
-        contest.games = self.games.unwrap_or(contest.games);
-        contest.time = self.time.map(|time| Duration::from_millis(time.into()));
-        contest.keeps_moves = self.record.is_some();
-        contest.keeps_lessons = !self.memory.is_empty();
-        contest.draw_after = self.draw_after.map(|moves| moves as usize);
-        MemoryFile::claim_each(&self.memory)?;
+        if let Some(games) = self.games {
+            match_.games = games;
+        }
+        match_.time = self.time.map(|time| Duration::from_millis(time.into()));
+        match_.keeps_moves = self.record.is_some();
+        match_.keeps_lessons = !self.memory.is_empty();
+        match_.draw_after = self.draw_after.map(|moves| moves as usize);
+        memory::claim_all(&self.memory)?;
         if let Some(path) = &self.record {
             claim(path, "--record", Use::Grow)?;
         }
-        contest.tracer = self.trace.of_game(&game, &contest.policies)?;
-        Ok(shared.threads.iter().fold(contest, |contest, &threads| contest.threads(threads.into())))
+        match_.tracer = self.trace.of_game(&game, &match_.policies)?;
+        if let Some(threads) = shared.threads {
+            match_ = match_.threads(threads.into());
+        }
+        Ok(match_)
     }
 
-    /// Plays each row of a sweep, or the one of a plain match, and saves what was learnt however that ends.
-    fn play(
-        &self,
-        contest: &mut Match,
-        header: &Header,
-        shared: &Shared,
-        seed: Seed,
-        rows: &mut Vec<Results>,
-    ) -> Outcome {
-        let mut table = table_of(contest, header, 0, shared)?;
-        let files = MemoryFile::open_each(&self.memory, &mut table.players)?;
+    /// Plays the games, and saves what was learnt however they end.
+    fn play(&self, run: &mut MatchRun, seed: Seed) -> Outcome {
+        let mut worker = run.worker_for(0)?;
+        let memory_files = MemoryFile::open_all(&self.memory, &mut worker.players, &InputObserver)?;
         if self.record.is_some() {
             // A mistake in the start position must be found before an older record is replaced.
-            let random = seeds::game_stream(contest.seed, header.shard.games(0, header.schedule.games).start);
-            let mut start =
-                Position::arranged(&contest.game, random, Tracer::default().of_rules(), &contest.setup)?;
-            contest.setup.moves.iter().try_for_each(|moves| start.play_written(moves))?;
+            run.check_start()?;
         }
-        catch_for_match(contest)?;
-        let mut writer =
-            self.record.as_ref().map(|path| Writer::create(path, header, &contest.game)).transpose()?;
-        match self.time {
-            Some(_) => note(
+        catch_for_match(&run.match_)?;
+        if let Some(path) = &self.record {
+            run.writer = Some(create_writer(path, &run.plan, &run.match_.game)?);
+        }
+        if self.time.is_some() {
+            note(
                 "with `--time`, moves depend on the machine's speed, so the seed does not repeat this match",
-            ),
-            None => seed.report_if(true),
+            );
+        } else {
+            seed.report();
         }
-        let progress = Progress::new(games_due(header), self.trace.goes_to_terminal());
-        let played = (0..header.rows()).try_for_each(|row| {
-            if row > 0 && contest.is_interrupted() {
-                return Ok(());
-            } else if row > 0 {
-                table = table_of(contest, header, row, shared)?;
-            }
-            progress.note(&table.take_output());
-            let mut scoreboard = Scoreboard::new(header, row);
-            let played =
-                contest.play_at(&mut table, header.shard.games(row, header.schedule.games), |result| {
-                    result.details.iter().for_each(|details| progress.note(&details.printed));
-                    scoreboard.add(&result);
-                    progress.count_game();
-                    writer.iter_mut().try_for_each(|writer| writer.add(header, row, &result))
-                });
-            rows.push(scoreboard.results());
-            played
-        });
-        drop(progress);
-        let unsaved: Vec<_> = files.iter().filter_map(|file| file.save(&table.players).err()).collect();
-        unsaved.iter().for_each(|error| report(error.diagnostics()));
+        // A trace would be written all over the bar.
+        let progress = if self.trace.goes_to_terminal() {
+            Progress::hidden()
+        } else {
+            Progress::new(run.plan.shard_game_count())
+        };
+        let played = run.play_rows(&mut worker, progress);
+        let saved = save_all(&memory_files, &worker.players);
         played?;
-        if !unsaved.is_empty() {
-            return Err(Failure::Reported(1));
+        saved?;
+        Ok(run.match_.tracer.flush()?)
+    }
+}
+
+impl MatchRun<'_> {
+    /// `worker` must have the first row's players. The progress bar is erased when this returns.
+    fn play_rows(&mut self, worker: &mut MatchWorker, progress: Progress) -> Result<()> {
+        self.play_row(0, worker, &progress)?;
+        for row in 1..self.plan.header.row_count() {
+            if self.match_.is_interrupted() {
+                break;
+            }
+            *worker = self.worker_for(row)?;
+            self.play_row(row, worker, &progress)?;
         }
-        Ok(contest.tracer.flush()?)
+        Ok(())
+    }
+
+    fn play_row(&mut self, row: usize, worker: &mut MatchWorker, progress: &Progress) -> Result<()> {
+        progress.note(&worker.take_output());
+        let mut scoreboard = Scoreboard::new(&self.plan, row);
+        let played = self.match_.play_at(worker, self.plan.shard_games(row), |result| {
+            if let Some(details) = &result.details {
+                progress.note(&details.printed);
+            }
+            scoreboard.add(&result);
+            progress.count_game();
+            if let Some(writer) = &mut self.writer {
+                writer.write_game(&self.plan, row, &result)?;
+            }
+            Ok(())
+        });
+        self.rows.push(scoreboard.into_results());
+        played
+    }
+
+    /// Gives the match the players of a row, and makes a worker for them.
+    fn worker_for(&mut self, row: usize) -> Result<MatchWorker> {
+        let header = &self.plan.header;
+        if !header.sweep.is_empty() {
+            self.match_.policies = load_players(self.shared, &header.players_in(row), &self.match_.game)?;
+        }
+        MatchWorker::new(&self.match_)
+    }
+
+    /// Sets up the first game, only to see that it can be done.
+    fn check_start(&self) -> Result<()> {
+        let Match { game, setup, seed, .. } = &self.match_;
+        let random = seeds::game_stream(*seed, self.plan.shard_games(0).start);
+        let mut start = Position::arranged(game, random, Tracer::default().of_rules(), setup)?;
+        if let Some(moves) = &setup.moves {
+            start.play_written(moves)?;
+        }
+        Ok(())
     }
 }
 
@@ -190,30 +248,45 @@ fn load_players(shared: &Shared, players: &[String], game: &Game) -> Result<Vec<
     players.iter().map(|written| shared.policy(written, game)).collect()
 }
 
-/// Gives the match a row's players.
-fn table_of(contest: &mut Match, header: &Header, row: usize, shared: &Shared) -> Result<MatchWorker> {
-    if !header.sweep.is_empty() {
-        contest.policies = load_players(shared, &header.players_in(row), &contest.game)?;
-    }
-    MatchWorker::new(contest)
-}
-
-fn games_due(header: &Header) -> u64 {
-    let runs = (0..header.rows()).map(|row| header.shard.games(row, header.schedule.games));
-    runs.map(|run| run.end - run.start).sum()
-}
-
-/// A shard's games must depend on nothing but their numbers.
-fn check_divisible(policies: &[Policy], seed: Seed) -> Result<()> {
-    let refusal = match policies.iter().find(|policy| policy.learns()) {
-        Some(learner) => {
-            Diagnostic::error(format!("`{}` learns, so its match cannot be sharded", learner.name()))
-                .with_help("each of a learner's games depends on all those before it")
-        }
-        None if seed.was_drawn => {
-            Diagnostic::error("`--shard` needs `--seed`").with_help("give every shard the same one")
-        }
-        None => return Ok(()),
+/// `NAME` or `NAME=1,2,3`, perhaps after a player's number and a colon.
+fn parse_sweep(flag: &str) -> SweepRequest<'_> {
+    let (target, values) = match flag.split_once('=') {
+        Some((target, values)) => (target, Some(split_values(values))),
+        None => (flag, None),
     };
-    Err(refusal.into_error(ErrorKind::Usage))
+    match target.split_once(':') {
+        Some((player, name)) => SweepRequest { player: Some(player), name: name.trim(), values },
+        None => SweepRequest { player: None, name: target.trim(), values },
+    }
+}
+
+/// The values are split as a player's settings are: at each comma that is outside brackets and quotes.
+fn split_values(values: &str) -> Vec<String> {
+    let as_player = format!(".rules:{values}");
+    let (_, values) = split_player(&as_player);
+    values.into_iter().map(|value| value.trim().to_owned()).collect()
+}
+
+/// The path's extension picks the format.
+fn create_writer(path: &Path, plan: &MatchPlan, game: &Game) -> Result<Box<dyn GameWriter>> {
+    if !gomocup::is_psq_path(path) {
+        return Ok(Box::new(JsonLinesWriter::create(path, plan)?));
+    }
+    let files = PsqFiles::create(path, plan, game)?;
+    if let Some(leftover) = files.leftover() {
+        note(&format!("`{}` is from an earlier match, and stays", leftover.display()));
+    }
+    Ok(Box::new(files))
+}
+
+/// Tries every file, and reports each that cannot be saved.
+fn save_all(files: &[MemoryFile], players: &[Player]) -> Outcome {
+    let mut outcome = Ok(());
+    for file in files {
+        if let Err(error) = file.save(players) {
+            output::report(error.diagnostics());
+            outcome = Err(Failure::Reported(1));
+        }
+    }
+    outcome
 }

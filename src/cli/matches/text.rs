@@ -1,110 +1,150 @@
 //! A match's report, as text.
 
-use super::{Results, curve};
+use super::curve;
 use crate::Report;
 use crate::arena::Estimate;
+use crate::arena::record::{Header, MatchPlan, Results, Shard};
 use crate::cli::output::{counted, grouped, table};
-use crate::cli::record::{Header, Shard};
 
-pub(super) fn report(header: &Header, rows: &[Results]) -> String {
-    let shard = (header.shard != Shard::WHOLE)
-        .then(|| format!("shard {} only; `gatta merge` gives the whole match", header.shard));
-    let body = if header.sweep.is_empty() { of_match(header, &rows[0]) } else { of_sweep(header, rows) };
-    shard.into_iter().chain(body).collect::<Vec<_>>().join("\n\n")
+pub(super) fn report(plan: &MatchPlan, rows: &[Results]) -> String {
+    let header = &plan.header;
+    let mut paragraphs = Vec::new();
+    if header.shard != Shard::WHOLE {
+        paragraphs.push(format!("shard {} only; `gatta merge` gives the whole match", header.shard));
+    }
+    if header.sweep.is_empty() {
+        paragraphs.extend(match_paragraphs(header, &rows[0]));
+    } else {
+        paragraphs.extend(sweep_paragraphs(plan, rows));
+    }
+    paragraphs.join("\n\n")
 }
 
-/// Its paragraphs.
-fn of_match(header: &Header, Results { report, curves }: &Results) -> Vec<String> {
+fn match_paragraphs(header: &Header, Results { report, curves }: &Results) -> Vec<String> {
     let games = counted(report.games, "game");
     let is_round_robin = !report.pairings.is_empty();
     let mut paragraphs = vec![
         format!("{games} of {}, {:.1} moves long on average", header.game.name, report.mean_length),
-        standings(header, report),
+        standings_table(header, report),
     ];
     if is_round_robin && header.has_scores() {
-        paragraphs.push(pairings(header, report));
+        paragraphs.push(pairings_table(header, report));
     }
     if header.has_scores() || !is_round_robin {
-        paragraphs.extend(report.measures.iter().map(|measure| {
-            format!(
-                "{}: mean {:.3}, standard error {:.3}",
-                measure.name, measure.mean, measure.standard_error
-            )
-        }));
+        for measure in &report.measures {
+            let name = &measure.name;
+            paragraphs.push(format!(
+                "{name}: mean {:.3}, standard error {:.3}",
+                measure.mean, measure.standard_error
+            ));
+        }
     }
-    paragraphs.extend(forfeits(report));
-    let measure = report.measures.first().map(|measure| measure.name.as_str());
-    let learners =
-        report.players.iter().zip(curves).filter_map(|(tally, curve)| Some((tally, curve.as_ref()?)));
-    paragraphs.extend(learners.map(|(tally, curve)| curve::as_text(curve, &tally.name, measure)));
+    if let Some(forfeits) = forfeits(report) {
+        paragraphs.push(forfeits);
+    }
+    let first_measure = report.measures.first().map(|measure| measure.name.as_str());
+    for (tally, curve) in report.players.iter().zip(curves) {
+        if let Some(curve) = curve {
+            paragraphs.push(curve::chart(curve, &tally.name, first_measure));
+        }
+    }
     paragraphs
 }
 
-/// A round robin's has the best first. Players who each play alone are compared by their measures.
-fn standings(header: &Header, report: &Report) -> String {
+/// A round robin lists its best player first.
+fn standings_table(header: &Header, report: &Report) -> String {
+    let is_round_robin = !report.pairings.is_empty();
     let mut order: Vec<usize> = (0..report.players.len()).collect();
-    if !report.pairings.is_empty() {
+    if is_round_robin {
         let score = |player: usize| report.scores[player].map_or(0.0, |score| score.value);
         order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
     }
-    let alone = if header.has_scores() { &[][..] } else { &report.pairings };
-    let measures = alone.first().into_iter().flat_map(|_| header.game.measures.clone());
-    let top = ["player".to_owned()].into_iter().chain(headings(header)).chain(measures).collect();
-    let rows = order.into_iter().map(|player| {
-        let measures = alone.get(player).into_iter().flat_map(|own| measure_cells(&own.report));
-        [report.players[player].name.clone()]
-            .into_iter()
-            .chain(cells(header, report, player))
-            .chain(measures)
-            .collect()
-    });
-    table(std::iter::once(top).chain(rows), 1)
+    // In a game for one, each player is a pairing by itself, and the players are compared by their measures.
+    let compares_measures = is_round_robin && !header.has_scores();
+    let mut headings = vec!["player".to_owned()];
+    headings.extend(result_headings(header));
+    if compares_measures {
+        headings.extend_from_slice(&header.game.measures);
+    }
+    let mut rows = vec![headings];
+    for player in order {
+        let mut row = vec![report.players[player].name.clone()];
+        row.extend(result_cells(header, report, player));
+        if compares_measures {
+            row.extend(measure_cells(&report.pairings[player].report));
+        }
+        rows.push(row);
+    }
+    table(rows, 1)
 }
 
-/// Of two players, the second's results follow from the first's.
-fn pairings(header: &Header, report: &Report) -> String {
-    let top = ["player", "against"].map(str::to_owned).into_iter().chain(headings(header)).collect();
-    let shown = if header.has_elo() { 1 } else { header.game.seats.len() };
-    let row = |report: &Report, player: usize| {
-        let mut names: Vec<&str> = report.players.iter().map(|tally| tally.name.as_str()).collect();
-        [names.remove(player).to_owned(), names.join(", ")]
-            .into_iter()
-            .chain(cells(header, report, player))
-            .collect()
-    };
-    let rows = report.pairings.iter().flat_map(|it| (0..shown).map(|player| row(&it.report, player)));
-    table(std::iter::once(top).chain(rows), 2)
+fn pairings_table(header: &Header, report: &Report) -> String {
+    let mut headings = vec!["player".to_owned(), "against".to_owned()];
+    headings.extend(result_headings(header));
+    // Of two players, the second's results follow from the first's.
+    let seats = header.game.seats.len();
+    let players_shown = if seats == 2 { 1 } else { seats };
+    let mut rows = vec![headings];
+    for pairing in &report.pairings {
+        for player in 0..players_shown {
+            let mut names: Vec<&str> =
+                pairing.report.players.iter().map(|tally| tally.name.as_str()).collect();
+            let own_name = names.remove(player);
+            let mut row = vec![own_name.to_owned(), names.join(", ")];
+            row.extend(result_cells(header, &pairing.report, player));
+            rows.push(row);
+        }
+    }
+    table(rows, 2)
 }
 
-/// The results are those of the first axis's player.
-fn of_sweep(header: &Header, rows: &[Results]) -> Vec<String> {
-    let subject = header.sweep[0].player;
-    let axes = header.sweep.iter().map(|axis| {
-        if axis.player == subject { axis.name.clone() } else { format!("{}:{}", axis.player + 1, axis.name) }
-    });
-    let top = axes.chain(headings(header)).chain(["length".to_owned()]).chain(header.game.measures.clone());
-    let lines = rows.iter().enumerate().map(|(row, Results { report, .. })| {
-        let values = header.settings(row).map(|(axis, value)| axis.in_force[value].clone());
-        let own =
-            report.pairings.get(subject).filter(|_| !header.has_scores()).map_or(report, |it| &it.report);
-        let length = format!("{:.1}", own.mean_length);
-        values.chain(cells(header, report, subject)).chain([length]).chain(measure_cells(own)).collect()
-    });
+/// A sweep shows the results of one player: the owner of its first axis.
+fn sweep_paragraphs(plan: &MatchPlan, rows: &[Results]) -> Vec<String> {
+    let header = &plan.header;
+    let player = header.sweep[0].player;
     let title = format!(
         "{} of {} for each row, with the parameters and results of player {}, {}",
-        counted(header.schedule.games, "game"),
+        counted(plan.schedule.games, "game"),
         header.game.name,
-        subject + 1,
-        header.players[subject].name,
+        player + 1,
+        header.players[player].name,
     );
-    let forfeits = rows.iter().filter_map(|row| forfeits(&row.report));
-    [title, table(std::iter::once(top.collect()).chain(lines), header.sweep.len())]
-        .into_iter()
-        .chain(forfeits)
-        .collect()
+    let mut paragraphs = vec![title, sweep_table(header, rows, player)];
+    paragraphs.extend(rows.iter().filter_map(|row| forfeits(&row.report)));
+    paragraphs
 }
 
-fn headings(header: &Header) -> Vec<String> {
+fn sweep_table(header: &Header, rows: &[Results], player: usize) -> String {
+    let mut headings = Vec::new();
+    for axis in &header.sweep {
+        if axis.player == player {
+            headings.push(axis.name.clone());
+        } else {
+            headings.push(format!("{}:{}", axis.player + 1, axis.name));
+        }
+    }
+    headings.extend(result_headings(header));
+    headings.push("length".to_owned());
+    headings.extend_from_slice(&header.game.measures);
+
+    let mut lines = vec![headings];
+    for (row, Results { report, .. }) in rows.iter().enumerate() {
+        // In a game for one, the length and the measures are those of this player's own games.
+        let own_games = match report.pairings.get(player) {
+            Some(pairing) if !header.has_scores() => &pairing.report,
+            _ => report,
+        };
+        let mut cells: Vec<String> =
+            header.settings(row).into_iter().map(|(axis, index)| axis.in_force[index].clone()).collect();
+        cells.extend(result_cells(header, report, player));
+        cells.push(format!("{:.1}", own_games.mean_length));
+        cells.extend(measure_cells(own_games));
+        lines.push(cells);
+    }
+    table(lines, header.sweep.len())
+}
+
+fn result_headings(header: &Header) -> Vec<String> {
     let mut headings = vec!["wins", "draws", "losses"];
     if header.has_scores() {
         headings.extend(["score", "95% interval"]);
@@ -112,45 +152,60 @@ fn headings(header: &Header) -> Vec<String> {
     if header.has_elo() {
         headings.extend(["Elo", "95% interval"]);
     }
-    headings.extend(header.time.map(|_| "longest move"));
+    if header.is_timed() {
+        headings.push("longest move");
+    }
     headings.into_iter().map(str::to_owned).collect()
 }
 
-fn cells(header: &Header, report: &Report, player: usize) -> Vec<String> {
+fn result_cells(header: &Header, report: &Report, player: usize) -> Vec<String> {
     let tally = &report.players[player];
-    let mut cells = [tally.wins, tally.draws, tally.losses].map(grouped).to_vec();
+    let score = report.scores[player];
+    let mut cells = vec![grouped(tally.wins), grouped(tally.draws), grouped(tally.losses)];
     if header.has_scores() {
-        cells.extend(estimate(report.scores[player], percentage));
+        cells.extend(estimate_cells(score, percentage));
     }
     if header.has_elo() {
-        // Adding zero turns -0 into 0.
-        cells.extend(estimate(report.scores[player].map(Estimate::elo), |elo| {
-            format!("{:+}", elo.round() + 0.0)
-        }));
+        cells.extend(estimate_cells(score.map(Estimate::elo), signed_integer));
     }
-    cells.extend(header.time.map(|_| format!("{} ms", grouped(report.conduct[player].longest_move))));
+    if header.is_timed() {
+        cells.push(format!("{} ms", grouped(report.conduct[player].longest_move)));
+    }
     cells
 }
 
-fn estimate(estimate: Option<Estimate>, write: impl Fn(f64) -> String) -> [String; 2] {
-    estimate.map_or_else(Default::default, |it| {
-        [write(it.value), format!("{} to {}", write(it.low), write(it.high))]
-    })
+/// The value, and its interval.
+fn estimate_cells(estimate: Option<Estimate>, format: fn(f64) -> String) -> [String; 2] {
+    match estimate {
+        Some(Estimate { value, low, high }) => {
+            [format(value), format!("{} to {}", format(low), format(high))]
+        }
+        None => [String::new(), String::new()],
+    }
 }
 
-/// Nothing else is rounded to all or none.
+/// Only a share that is exactly none or all is shown as 0% or 100%.
 fn percentage(share: f64) -> String {
     let shown = if share == 0.0 || share == 1.0 { share } else { share.clamp(0.001, 0.999) };
     format!("{:.1}%", 100.0 * shown)
 }
 
-fn measure_cells(report: &Report) -> impl Iterator<Item = String> {
-    report.measures.iter().map(|it| format!("{:.3} ± {:.3}", it.mean, it.standard_error))
+fn signed_integer(number: f64) -> String {
+    // Adding zero turns -0 into 0.
+    format!("{:+}", number.round() + 0.0)
 }
 
+fn measure_cells(report: &Report) -> impl Iterator<Item = String> {
+    report.measures.iter().map(|measure| format!("{:.3} ± {:.3}", measure.mean, measure.standard_error))
+}
+
+/// `None` if nobody forfeited a game.
 fn forfeits(report: &Report) -> Option<String> {
     let mut lines = Vec::new();
-    for (tally, conduct) in report.players.iter().zip(&report.conduct).filter(|(_, it)| it.forfeits > 0) {
+    for (tally, conduct) in report.players.iter().zip(&report.conduct) {
+        if conduct.forfeits == 0 {
+            continue;
+        }
         lines.push(format!("{} forfeited {}", tally.name, counted(conduct.forfeits, "game")));
         for reason in &conduct.reasons {
             let more = if reason.games > 1 {
@@ -161,7 +216,9 @@ fn forfeits(report: &Report) -> Option<String> {
             lines.push(format!("  game {}{more}: {}", reason.first_game, reason.text));
         }
         let others = conduct.forfeits - conduct.reasons.iter().map(|reason| reason.games).sum::<u64>();
-        lines.extend((others > 0).then(|| format!("  {} for other reasons", counted(others, "game"))));
+        if others > 0 {
+            lines.push(format!("  {} for other reasons", counted(others, "game")));
+        }
     }
-    (!lines.is_empty()).then(|| lines.join("\n"))
+    if lines.is_empty() { None } else { Some(lines.join("\n")) }
 }

@@ -1,14 +1,11 @@
-//! The plain face: one line in, and some lines out.
+//! The line dialogue: one line in, and some lines out.
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
-use super::advice::Heat;
-use super::command::{Command, WORDS};
-use super::session::{Session, reason};
-use super::view::{Line, Reply, View};
 use crate::cli::memory::MemoryFile;
 use crate::cli::output::{Out, Outcome, table};
 use crate::game::Drawing;
+use crate::play::{COMMANDS, Command, Heat, Line, Reply, Session, View};
 use crate::source::{self, Error};
 
 struct Dialogue {
@@ -19,89 +16,108 @@ struct Dialogue {
 
 pub(super) fn run(session: Session, memory: Option<MemoryFile>) -> Outcome {
     let mut dialogue = Dialogue { session, memory, out: Out::new() };
-    let outcome = dialogue.converse();
+    let outcome = dialogue.run();
     let flushed = dialogue.out.flush();
-    outcome.and(flushed.map_err(Into::into))
+    outcome?;
+    Ok(flushed?)
 }
 
 impl Dialogue {
-    fn converse(&mut self) -> Outcome {
-        let seats: Vec<String> =
-            (0..self.session.game.players().len()).map(|seat| self.session.title(seat)).collect();
-        let is_watched = self.session.is_watched() && !self.session.is_replay();
-        let help = match is_watched {
-            true => "",
-            false if self.session.is_replay() => {
-                " Enter makes the next move, `back` takes one back, and `end` makes them all."
-            }
-            false => " Type a move, or `help`.",
-        };
-        self.out.line(&format!("{}: {}.{help}", self.session.game.name(), seats.join(" against ")))?;
-        let opening = self.session.begin()?;
-        self.tell(opening)?;
-        let mut has_quit = false;
-        while !is_watched
-            && !has_quit
-            && let Some(line) = self.ask()?
-        {
-            if let Some(moves) = self.moves_to_show(&line) {
-                self.step_through(moves)?;
-                continue;
-            }
-            match self.read(&line) {
-                Command::Quit => has_quit = true,
-                Command::Help => self.out.line(&help_text())?,
-                Command::Board => self.show_position()?,
-                Command::Heat(player) => self.show_heat(player.as_deref())?,
-                command => {
-                    let reply = self.session.apply(&command)?;
-                    self.tell(reply)?;
-                }
-            }
-        }
-        // With nobody there to step through it, a record is shown to its end.
-        if !has_quit && !io::stdin().is_terminal() {
-            self.step_through(usize::MAX)?;
+    fn run(&mut self) -> Outcome {
+        let takes_commands = !self.session.is_watched() || self.session.is_replay();
+        self.out.line(&self.greeting())?;
+        let reply = self.session.begin()?;
+        self.show_reply(reply)?;
+        if takes_commands {
+            self.read_commands()?;
         }
         Ok(self.out.line(&self.session.view()?.tally())?)
     }
 
-    fn moves_to_show(&self, line: &str) -> Option<usize> {
-        match line.trim() {
-            _ if !self.session.is_replay() => None,
-            "" | "next" | "step" => Some(1),
-            "end" => Some(usize::MAX),
-            _ => None,
+    fn greeting(&self) -> String {
+        let session = &self.session;
+        let seats: Vec<String> = (0..session.game.players().len()).map(|seat| session.title(seat)).collect();
+        let help = if session.is_replay() {
+            " Enter makes the next move, `back` takes one back, and `end` makes them all."
+        } else if session.is_watched() {
+            ""
+        } else {
+            " Type a move, or `help`."
+        };
+        format!("{}: {}.{help}", session.game.name(), seats.join(" against "))
+    }
+
+    /// Returns when the user quits, or the input ends.
+    fn read_commands(&mut self) -> Outcome {
+        let is_replay = self.session.is_replay();
+        while let Some(line) = self.read_line()? {
+            match line.trim() {
+                "" | "next" | "step" if is_replay => self.step_once()?,
+                "end" if is_replay => self.step_to_end()?,
+                "back" if is_replay => self.execute(&Command::Undo)?,
+                _ => match self.parse_command(&line) {
+                    Command::Quit => return Ok(()),
+                    command => self.execute(&command)?,
+                },
+            }
+        }
+        // With nobody there to step through it, a record is shown to its end.
+        if !io::stdin().is_terminal() {
+            self.step_to_end()?;
+        }
+        Ok(())
+    }
+
+    fn execute(&mut self, command: &Command) -> Outcome {
+        match command {
+            Command::Help => Ok(self.out.line(&help_text())?),
+            Command::Board => self.show_position(),
+            Command::Heat(player) => self.show_heat(player.as_deref()),
+            _ => {
+                let reply = self.session.apply(command)?;
+                self.show_reply(reply)
+            }
         }
     }
 
-    /// Makes the next moves of a replay. Off the record, the policies make theirs one at a time.
-    fn step_through(&mut self, most: usize) -> Outcome {
-        let mut made = 0;
-        while made < most && self.session.is_policy_due() && (most == 1 || self.session.is_on_record()) {
+    /// Makes the next move of a replay. Once the game has left the record, that is the policy's own move.
+    fn step_once(&mut self) -> Outcome {
+        if !self.session.is_policy_due() {
+            return Ok(self.out.line("The record has no move here.")?);
+        }
+        let reply = self.session.apply(&Command::Step)?;
+        self.show_lines(&reply)?;
+        self.show_position()
+    }
+
+    /// Makes all the moves that are left in the record.
+    fn step_to_end(&mut self) -> Outcome {
+        let mut has_moved = false;
+        while self.session.is_policy_due() && self.session.is_on_record() {
             let reply = self.session.apply(&Command::Step)?;
-            reply.lines.iter().try_for_each(|line| self.out.line(&line.text()))?;
-            made += 1;
+            self.show_lines(&reply)?;
+            has_moved = true;
         }
-        match (made, most) {
-            (0, 1) => Ok(self.out.line("The record has no move here.")?),
-            (0, _) => Ok(()),
-            _ => self.show_position(),
+        if has_moved {
+            self.show_position()?;
         }
+        Ok(())
     }
 
     /// A command's key stands for its word, unless it is a legal move.
-    fn read(&mut self, line: &str) -> Command {
-        if self.session.is_replay() && line.trim() == "back" {
-            return Command::Undo;
+    fn parse_command(&mut self, line: &str) -> Command {
+        if let Ok(key) = line.trim().parse::<char>()
+            && let Some(word) = Command::word_of(key)
+            && !self.session.is_legal_move(line)
+        {
+            return Command::parse(word);
         }
-        let word = line.trim().parse().ok().and_then(Command::word_of);
-        Command::read(word.filter(|_| self.session.state.position.read_move(line).is_err()).unwrap_or(line))
+        Command::parse(line)
     }
 
     /// `None` at the end of the input.
-    fn ask(&mut self) -> Outcome<Option<String>> {
-        const LONGEST_LINE: u64 = 1 << 16;
+    fn read_line(&mut self) -> Outcome<Option<String>> {
+        const MAX_LINE_BYTES: u64 = 1 << 16;
         self.out.flush()?;
         if io::stdin().is_terminal() {
             write!(io::stderr(), "> ")?;
@@ -109,20 +125,34 @@ impl Dialogue {
         let mut bytes = Vec::new();
         let unreadable = |cause| Error::load(format!("cannot read the input: {}", source::reason(&cause)));
         let length =
-            io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut bytes).map_err(unreadable)?;
-        if length as u64 == LONGEST_LINE {
-            return Err(Error::load(format!("a line of the input is over {LONGEST_LINE} bytes long")).into());
+            io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).map_err(unreadable)?;
+        if length as u64 == MAX_LINE_BYTES {
+            return Err(
+                Error::load(format!("a line of the input is over {MAX_LINE_BYTES} bytes long")).into()
+            );
         }
-        Ok((length > 0).then(|| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
+        if length == 0 {
+            return Ok(None);
+        }
+        Ok(Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
     }
 
-    /// Tells a reply, and those of the policies that answer it.
-    fn tell(&mut self, mut reply: Reply) -> Outcome {
+    fn show_lines(&mut self, reply: &Reply) -> io::Result<()> {
+        for line in &reply.lines {
+            self.out.line(&line.text())?;
+        }
+        Ok(())
+    }
+
+    /// Shows a reply, and then has the policies move until it is the user's turn again.
+    fn show_reply(&mut self, mut reply: Reply) -> Outcome {
         loop {
-            if reply.must_save {
-                self.memory.iter().try_for_each(|memory| memory.save(&self.session.state.players))?;
+            if reply.must_save
+                && let Some(memory) = &self.memory
+            {
+                memory.save(self.session.players())?;
             }
-            reply.lines.iter().try_for_each(|line| self.out.line(&line.text()))?;
+            self.show_lines(&reply)?;
             if !self.session.is_policy_due() || self.session.is_replay() {
                 return if reply.has_changed { self.show_position() } else { Ok(()) };
             }
@@ -138,7 +168,7 @@ impl Dialogue {
         for board in &view.policy_boards {
             self.out.line(&format!("{}\n{board}\n", board.title))?;
         }
-        if let Some(line) = unnamed_moves(&view) {
+        if let Some(line) = off_board_moves(&view) {
             self.out.line(&line)?;
         }
         self.out.line(&view.status)?;
@@ -149,18 +179,24 @@ impl Dialogue {
     }
 
     fn show_heat(&mut self, player: Option<&str>) -> Outcome {
-        const SHOWN: usize = 7;
-        let session = &self.session;
-        let turn = self.session.state.position.turn();
-        let seat = player.map_or(Ok(turn), |name| session.game.0.seat_of(name));
-        let heat = match seat.and_then(|seat| session.heat(seat)) {
+        const MAX_LISTED_UNDER_MAP: usize = 7;
+        let seat = match player {
+            Some(name) => self.session.game.0.seat_of(name),
+            None => Ok(self.session.position().turn()),
+        };
+        let heat = match seat.and_then(|seat| self.session.heat(seat)) {
             Ok(heat) => heat,
-            Err(error) => return Ok(self.out.line(&Line::Refusal(reason(&error)).text())?),
+            Err(error) => return Ok(self.out.line(&Line::from_error(&error).text())?),
         };
         self.out.line(&format!("{}:", heat.heading))?;
-        let map = self.session.state.position.drawing()?.and_then(|board| with_figures(board, &heat));
-        map.iter().try_for_each(|map| self.out.line(&map.to_string()))?;
-        for (_, rating) in heat.ratings.iter().take(if map.is_some() { SHOWN } else { usize::MAX }) {
+        let mut max_listed = usize::MAX;
+        if let Some(board) = self.session.drawing()?
+            && let Some(map) = with_figures(board, &heat)
+        {
+            self.out.line(&map.to_string())?;
+            max_listed = MAX_LISTED_UNDER_MAP;
+        }
+        for (_, rating) in heat.ratings.iter().take(max_listed) {
             let reason = rating.reasons.first().map_or(String::new(), |reason| format!(" ({reason})"));
             self.out.line(&format!("  {}{reason}", rating.summary))?;
         }
@@ -183,18 +219,22 @@ fn with_figures(mut board: Drawing, heat: &Heat) -> Option<Drawing> {
     has_figures.then_some(board)
 }
 
-/// The legal moves that the board gives no sign of.
-fn unnamed_moves(view: &View) -> Option<String> {
-    const SHOWN: usize = 40;
-    let unnamed: Vec<_> = view.choices.iter().filter(|choice| choice.clicks.is_empty()).collect();
-    let names: Vec<String> = unnamed.iter().take(SHOWN).map(|choice| choice.fact.to_string()).collect();
-    let heading = if unnamed.len() == view.choices.len() { "Moves" } else { "Other moves" };
-    let rest = if unnamed.len() > SHOWN { " and more, which `moves` lists" } else { "" };
-    (!names.is_empty()).then(|| format!("{heading}: {}{rest}", names.join(" ")))
+/// A line that lists the legal moves that have no square, if there are any.
+fn off_board_moves(view: &View) -> Option<String> {
+    const MAX_LISTED: usize = 40;
+    let off_board: Vec<_> = view.choices.iter().filter(|choice| choice.clicks.is_empty()).collect();
+    if off_board.is_empty() {
+        return None;
+    }
+    let names: Vec<String> =
+        off_board.iter().take(MAX_LISTED).map(|choice| choice.fact.to_string()).collect();
+    let heading = if off_board.len() == view.choices.len() { "Moves" } else { "Other moves" };
+    let rest = if off_board.len() > MAX_LISTED { " and more, which `moves` lists" } else { "" };
+    Some(format!("{heading}: {}{rest}", names.join(" ")))
 }
 
 fn help_text() -> String {
-    let rows = WORDS.iter().map(|(_, word, meaning)| vec![format!("  {word}"), (*meaning).to_owned()]);
+    let rows = COMMANDS.iter().map(|command| vec![format!("  {}", command.word), command.help.to_owned()]);
     format!(
         "Type a move by its fields (`8 8`), by its square (`h8`) or in full (`place(8, 8)`), or:\n{}",
         table(rows, 2)

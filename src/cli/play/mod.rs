@@ -1,12 +1,7 @@
-//! `gatta play`: one [`Session`], which does no input or output, under a full screen or a dialogue.
+//! `gatta play`: a [`Session`], shown on a full screen or as a dialogue of lines.
 
-mod advice;
-mod command;
 mod dialogue;
-mod lineup;
 mod screen;
-mod session;
-mod view;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -15,14 +10,15 @@ use clap::Args;
 
 use super::arguments::{Shared, Start};
 use super::html::Html;
-use super::memory::MemoryFile;
+use super::inputs::InputObserver;
+use super::memory::{self, MemoryFile};
 use super::output::Outcome;
-use super::record::{Replay, Substitutes};
 use super::trace::Trace;
 use crate::inspect::RunConfig;
+use crate::load::replay::Replay;
+use crate::play::{Lineup, PolicyLoader, ReplayedGame, Session};
 use crate::source::{Error, Result};
-use lineup::Lineup;
-use session::Session;
+use crate::{Game, Policy};
 
 #[derive(Args)]
 pub(super) struct Play {
@@ -61,18 +57,11 @@ impl Play {
             return Err(Error::usage("`play` has no JSON form; `match --json` reports on games").into());
         }
         if self.html.is_wanted() {
-            let path = self
-                .replay
-                .as_ref()
-                .ok_or_else(|| Error::usage("`--html` needs a recorded game: give `--replay FILE`"))?;
-            let Replay { game, seats, setup, seed, number, replay_setup } = self.replay(path, shared)?;
-            let seats = seats.into_iter().map(Some).collect();
-            let config = RunConfig::Game { game, seats, setup, number, replay_setup, prepare: None };
-            return self.html.write_replay(path, number, &config, seed);
+            return self.write_html(shared);
         }
         let mut session = self.session(shared)?;
         let memory =
-            self.memory.as_ref().map(|path| MemoryFile::open(path, session.players_mut())).transpose()?;
+            MemoryFile::open_all(self.memory.as_slice(), session.players_mut(), &InputObserver)?.pop();
         let has_screen = io::stdin().is_terminal()
             && io::stdout().is_terminal()
             && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
@@ -81,38 +70,58 @@ impl Play {
         // A trace would be written all over a full screen.
         let is_plain = self.plain || !has_screen || self.trace.goes_to_terminal();
         if is_plain {
-            dialogue::run(session, memory)?
+            dialogue::run(session, memory)?;
         } else {
-            screen::run(session, memory)?
+            screen::run(session, memory)?;
         }
         Ok(tracer.flush()?)
     }
 
-    fn replay(&self, path: &Path, shared: &Shared) -> Result<Replay> {
-        Replay::open(
-            path,
-            self.number,
-            Substitutes { game: self.game.as_deref(), players: &self.players },
-            shared,
-        )
+    fn write_html(&self, shared: &Shared) -> Outcome {
+        let Some(path) = &self.replay else {
+            return Err(Error::usage("`--html` needs a recorded game: give `--replay FILE`").into());
+        };
+        let Replay { game, seats, setup, seed, number, replay_setup } = self.open_replay(path, shared)?;
+        let seats = seats.into_iter().map(Some).collect();
+        let config = RunConfig::Game { game, seats, setup, number, replay_setup, prepare: None };
+        self.html.write_replay(path, number, &config, seed)
+    }
+
+    fn open_replay(&self, path: &Path, shared: &Shared) -> Result<Replay> {
+        shared.replay_loader(self.game.as_deref(), &self.players).open(path, self.number)
     }
 
     fn session(&self, shared: &Shared) -> Result<Session> {
         if let Some(path) = &self.replay {
-            let Replay { game, seats, setup, seed, number, replay_setup } = self.replay(path, shared)?;
+            let Replay { game, seats, setup, seed, number, replay_setup } = self.open_replay(path, shared)?;
             let seats = seats.into_iter().map(Some).collect();
-            let lineup = Lineup::advised(shared, &game, seats, self.adviser.as_deref())?;
+            let lineup = Lineup::with_seats(shared, &game, seats, self.adviser.as_deref())?;
             let tracer = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
-            return Session::new(game, &lineup, setup, seed, tracer, Some((number, replay_setup.script)));
+            let replayed = ReplayedGame { number, script: replay_setup.script };
+            return Session::new(game, &lineup, setup, seed, tracer, Some(replayed));
         }
         let game = shared.game(self.game.as_deref().unwrap_or_default())?;
         let seed = shared.seed();
         let lineup = Lineup::new(shared, &game, &self.players, self.adviser.as_deref())?;
         let setup = self.start.setup()?;
-        MemoryFile::claim_each(self.memory.as_slice())?;
+        memory::claim_all(self.memory.as_slice())?;
         let tracer = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
         let session = Session::new(game, &lineup, setup, seed.value, tracer, None)?;
         seed.report_if(session.may_draw());
         Ok(session)
+    }
+}
+
+impl PolicyLoader for Shared {
+    fn load_player(&self, written: &str, game: &Game) -> Result<Policy> {
+        self.policy(written, game)
+    }
+
+    fn load_adviser(&self, written: &str, game: &Game) -> Result<Policy> {
+        self.policy_in_rules(written, game)
+    }
+
+    fn default_policy(&self, game: &Game) -> Option<Policy> {
+        self.policy_loader().house_policy(game)
     }
 }

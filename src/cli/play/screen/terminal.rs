@@ -12,11 +12,12 @@ use ratatui::crossterm::{cursor, execute};
 use ratatui::{Frame, Terminal};
 use signal_hook::consts::TERM_SIGNALS;
 
-static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+static IS_FULL_SCREEN: AtomicBool = AtomicBool::new(false);
 
 pub(super) struct Screen {
-    /// Its own `drop` prints, and so panics, if the terminal has gone.
+    /// This is never dropped: if the terminal has gone, ratatui's `drop` prints an error, which panics.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>,
+    /// The number of the last signal that was caught, or 0.
     signal: Arc<AtomicUsize>,
 }
 
@@ -38,7 +39,7 @@ impl Screen {
         }));
         let screen =
             Self { terminal: ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?), signal };
-        IS_TAKEN.store(true, Ordering::SeqCst);
+        IS_FULL_SCREEN.store(true, Ordering::SeqCst);
         terminal::enable_raw_mode()?;
         execute!(
             io::stdout(),
@@ -50,14 +51,18 @@ impl Screen {
     }
 
     pub fn draw(&mut self, paint: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        if IS_TAKEN.load(Ordering::SeqCst) { self.terminal.draw(paint).map(drop) } else { Ok(()) }
+        if IS_FULL_SCREEN.load(Ordering::SeqCst) {
+            self.terminal.draw(paint)?;
+        }
+        Ok(())
     }
 
     /// The status that a shell would give, if a signal has asked the program to end.
     pub fn signal_status(&self) -> Option<u8> {
-        Some(self.signal.load(Ordering::SeqCst) as u8)
-            .filter(|&number| number != 0)
-            .map(|number| 128 + number)
+        match self.signal.load(Ordering::SeqCst) as u8 {
+            0 => None,
+            number => Some(128 + number),
+        }
     }
 }
 
@@ -68,7 +73,7 @@ impl Drop for Screen {
 }
 
 fn restore() {
-    if IS_TAKEN.swap(false, Ordering::SeqCst) {
+    if IS_FULL_SCREEN.swap(false, Ordering::SeqCst) {
         // These fail only if the terminal has gone, and then there is nothing to restore.
         let _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();

@@ -10,9 +10,9 @@ use ratatui::style::Color;
 
 use super::app::{App, Target};
 use super::layout;
-use crate::cli::play::session::Session;
 use crate::cli::{Command, CommandLine};
 use crate::game::Spot;
+use crate::play::Session;
 
 /// A piece that takes two clicks to move, and a move that is not on the board.
 const HOP: &str = "game hop { players a, b }
@@ -50,7 +50,7 @@ impl Rig {
         Self::new(&format!("'{}' human human", file.path().display()))
     }
 
-    /// Does all that takes no time.
+    /// Answers the app's requests until it has to wait, and then draws it.
     fn settle(&mut self) {
         loop {
             match self.app.request.take() {
@@ -101,7 +101,7 @@ impl Rig {
     }
 
     fn line(&self) -> String {
-        self.session.state.position.line()
+        self.session.position().line()
     }
 }
 
@@ -212,9 +212,11 @@ fn every_size_of_terminal_can_be_drawn() {
     for game in ["tictactoe", "gomoku", "drop7", "pebbles --set PEBBLES=29"] {
         let mut rig = Rig::new(game);
         rig.keys("w");
-        for (width, height) in (0..140).step_by(11).flat_map(|w| (0..44).step_by(7).map(move |h| (w, h))) {
-            let is_drawn = !rig.resize(width, height).app.targets.is_empty();
-            assert_eq!(is_drawn, width >= 44 && height >= 14, "{game} at {width}x{height}");
+        for width in (0..140).step_by(11) {
+            for height in (0..44).step_by(7) {
+                let is_drawn = !rig.resize(width, height).app.targets.is_empty();
+                assert_eq!(is_drawn, width >= 44 && height >= 14, "{game} at {width}x{height}");
+            }
         }
     }
 }

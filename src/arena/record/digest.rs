@@ -1,0 +1,40 @@
+//! Hashes of rule files, by which a record shows that its rules have since been edited.
+
+use crate::compile::Compiled;
+use crate::game::Game;
+use crate::policy::Policy;
+use crate::source::Span;
+
+pub(crate) fn game_digest(game: &Game) -> String {
+    digest(&[game.program()])
+}
+
+/// Covers the policy's rollout policy too. `None` for a player that has no rules.
+pub(crate) fn policy_digest(policy: &Policy) -> Option<String> {
+    let mut programs: Vec<&Compiled> = vec![&policy.rules.as_ref()?.program];
+    let mut next = policy.rollout.as_deref();
+    while let Some(rollout) = next {
+        if let Some(rules) = &rollout.rules {
+            programs.push(&rules.program);
+        }
+        next = rollout.rollout.as_deref();
+    }
+    Some(digest(&programs))
+}
+
+/// 64-bit FNV-1a of the text of every rule file. It detects an edit, and is no defence against forgery.
+fn digest(programs: &[&Compiled]) -> String {
+    const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x100_0000_01b3;
+    let mut hash = OFFSET_BASIS;
+    for program in programs {
+        let sources = &program.code.sources;
+        for file in 0..sources.len() {
+            let source = sources.locate(Span { file, ..Span::default() }).source;
+            for byte in source.text.bytes() {
+                hash = (hash ^ u64::from(byte)).wrapping_mul(PRIME);
+            }
+        }
+    }
+    format!("{hash:016x}")
+}
