@@ -1,4 +1,4 @@
-//! The bundled files are built in, and the macro that does it cannot tell Cargo when they change.
+//! `include_dir!` builds `rules/` into the library, but cannot tell Cargo when a file is added there.
 
 fn main() {
     println!("cargo::rerun-if-changed=rules");

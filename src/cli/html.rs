@@ -7,6 +7,9 @@ use clap::Args;
 use super::files::{Use, claim};
 use super::output::{Outcome, note};
 use crate::inspect::{Input, RunConfig};
+use crate::source::{Error, replace};
+#[cfg(feature = "studio")]
+use crate::studio::export;
 
 #[derive(Args)]
 pub(super) struct Html {
@@ -20,19 +23,14 @@ impl Html {
         self.html.is_some()
     }
 
-    /// Any mistake is found before the run. Its inputs must have been read.
+    /// Checks before the run that the page can be written. Call it after the run's inputs have been read, so that it can
+    /// refuse to overwrite one.
     pub fn claim(&self) -> Outcome {
         let Some(path) = &self.html else { return Ok(()) };
-        if !path
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm"))
-            && path.exists()
-        {
-            return Err(crate::Error::usage(format!(
-                "`{}` is not a web page, and is left as it is",
-                path.display()
-            ))
-            .into());
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension != "html" && extension != "htm" && path.exists() {
+            let message = format!("`{}` is not a web page, and is left as it is", path.display());
+            return Err(Error::usage(message).into());
         }
         Ok(claim(path, "--html", Use::Replace)?)
     }
@@ -42,19 +40,16 @@ impl Html {
         self.write(&format!("{}, game {}", record.display(), number + 1), config, seed, Vec::new())
     }
 
-    /// Runs the cast with these answers, if a page is wanted. It must have been claimed.
+    /// If a page is wanted, repeats the run with these answers and writes it. Call [`Self::claim`] first.
     pub fn write(&self, title: &str, config: &RunConfig, seed: u64, answers: Vec<(u64, Input)>) -> Outcome {
         let Some(path) = &self.html else { return Ok(()) };
-        crate::source::replace(path, export(title, config, seed, answers)?.as_bytes())?;
+        replace(path, export(title, config, seed, answers)?.as_bytes())?;
         note(&format!("wrote {}", path.display()));
         Ok(())
     }
 }
 
-#[cfg(feature = "studio")]
-use crate::studio::export;
-
 #[cfg(not(feature = "studio"))]
 fn export(_: &str, _: &RunConfig, _: u64, _: Vec<(u64, Input)>) -> crate::source::Result<String> {
-    Err(crate::Error::usage("`--html` needs a gatta that was built with the feature `studio`"))
+    Err(Error::usage("`--html` needs a gatta that was built with the feature `studio`"))
 }

@@ -4,15 +4,15 @@ use std::process::Command;
 use std::time::Duration;
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::arguments::{Shared, Start, named};
 use super::output::{Outcome, note, print, print_json};
-use crate::Strategy;
+use crate::compile::Strategy;
 use crate::source::{Diagnostic, ErrorKind, reason};
-use crate::studio::{Server, Setup, Supervisor, serve_requests, stage, studio_loader};
+use crate::studio::{Server, Setup, Supervisor, load_setup, serve_requests, studio_loader};
 
-/// Set for the second process, which is this same command.
+/// Is set in the environment of the worker process, which runs this same command.
 const IS_WORKER: &str = "GATTA_STUDIO_WORKER";
 
 #[derive(Args)]
@@ -39,6 +39,12 @@ pub(super) struct Studio {
     start: Start,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Listening {
+    address: String,
+}
+
 impl Studio {
     pub fn execute(self, shared: &Shared) -> Outcome {
         let loader = studio_loader(shared.loader())?;
@@ -54,29 +60,30 @@ impl Studio {
             moves: given.moves.map(|moves| moves.text.clone()),
             ..Setup::default()
         };
-        let patience = Duration::from_secs(self.max_seconds.into());
+        let timeout = Duration::from_secs(self.max_seconds.into());
         if std::env::var_os(IS_WORKER).is_some() {
-            return Ok(serve_requests(loader, start, patience)?);
+            return Ok(serve_requests(loader, start, timeout)?);
         }
-        // A fault that has a place can be mended in the page, and any other cannot.
+        // The user can correct an error in the page only if it points into a file. Any other ends the command.
         if self.file.is_some()
-            && let Err(error) = stage(&loader, start)
-            && error.diagnostics().iter().all(|fault| fault.location().is_none())
+            && let Err(error) = load_setup(&loader, start)
+            && error.diagnostics().iter().all(|diagnostic| diagnostic.location().is_none())
         {
             return Err(error.into());
         }
         let mut worker = Command::new(std::env::current_exe()?);
         worker.args(std::env::args_os().skip(1)).env(IS_WORKER, "1");
         let port = self.port.unwrap_or(0);
-        let server = Server::bind(port, Supervisor::new(worker, patience)).map_err(|cause| {
+        let server = Server::bind(port, Supervisor::new(worker, timeout)).map_err(|cause| {
             Diagnostic::error(format!("cannot listen on port {port}: {}", reason(&cause)))
                 .with_help("give another `--port`, or none")
                 .into_error(ErrorKind::Load)
         })?;
         if shared.json {
-            print_json(&json!({ "address": server.address() }))?
+            let listening = Listening { address: server.address() };
+            print_json(&serde_json::to_value(listening).expect("a string is valid JSON"))?;
         } else {
-            print(&server.address())?
+            print(&server.address())?;
         }
         note("the studio is at that address until Ctrl-C");
         if !self.no_open && open::that_detached(server.launch_address()).is_err() {

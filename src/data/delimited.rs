@@ -1,267 +1,258 @@
-//! CSV and TSV.
+//! Reads a CSV or TSV file: finds its header, matches its columns to fields, and converts its cells.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
-
+use super::cell;
+use super::delimited_rows::{RawCell, Rows};
 use super::names::{field_named, misspelling, one_kind_of};
-use super::number::{Style, is_plain_number};
+use super::number::{NumberStyle, is_plain_number};
 use super::omissions::{lines_at, note_unused};
-use super::{TakeRow, cell};
+use super::row::{Cell, Row, RowSink};
 use crate::compile::{Compiled, Kind};
 use crate::source::{
-    DataFile, Diagnostic, Error, ErrorKind, Layout, Location, Result, Source, listing, plural,
+    DataFile, DataFormat, Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural,
 };
 use crate::value::Type;
 
 /// How many rows of titles and notes may lie above the header.
-const MOST_TITLES: usize = 50;
-/// Of the cells past these, only one is kept, to be refused.
-const MOST_COLUMNS: usize = 100_000;
+const MAX_ROWS_ABOVE: usize = 50;
 
-struct RawCell {
-    text: String,
-    range: Range<usize>,
-    /// It opens a quote, and does not end where that closes.
-    is_broken: bool,
+struct Header {
+    separator: u8,
+    rows_above: usize,
+    cells: Vec<RawCell>,
 }
 
-/// The rows that have anything in them.
-struct Rows<'s> {
-    text: &'s str,
-    offset: usize,
-    reader: Reader,
-    buffer: Vec<u8>,
+struct Table<'a> {
+    source: &'a Arc<Source>,
+    kind: &'a Kind,
+    header: Header,
+    /// The number of columns, without any unnamed ones at the right.
+    width: usize,
+    /// For each field, its column.
+    columns: Vec<Option<usize>>,
 }
 
 pub(super) fn read(
     program: &Compiled,
     source: &Arc<Source>,
-    (layout, file): (Layout, &DataFile),
-    take: TakeRow,
+    format: DataFormat,
+    file: &DataFile,
+    sink: RowSink,
 ) -> Result<()> {
-    let id = one_kind_of(program, file)?;
-    let kind = program.model.kind(id);
-    let text = source.text.as_str();
-    let refuse = |diagnostic: Diagnostic, range: Range<usize>| -> Error {
-        diagnostic.at(Location::new(source, range)).into_error(ErrorKind::Load)
-    };
-    let Some((separator, titles, header)) = find_header(text, layout, kind) else {
-        return Err(refuse(Diagnostic::error("this file is empty, and has not even a header"), 0..0));
-    };
-    let columns = columns(kind, &header).map_err(|(diagnostic, range)| refuse(diagnostic, range))?;
-    let rows = || Rows::new(text, separator).skip(titles + 1);
-
-    let fields = || kind.fields.iter().zip(&columns);
-    let styles = styles(kind, &columns, separator, rows());
-    let width = header.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
-    let raw = |row: &[RawCell]| &text[extent(row)];
-    let mut headers: Vec<usize> = Vec::new();
-    for row in rows() {
-        // Files that have been joined repeat their header.
-        if width > 1 && raw(&row) == raw(&header) {
-            headers.push(row[0].range.start);
+    let kind = one_kind_of(program, file)?;
+    let table = Table::new(source, program.model.kind(kind), format)?;
+    let styles = table.number_styles();
+    let header_text = &source.text[extent(&table.header.cells)];
+    let mut repeated_headers = Vec::new();
+    for row in table.rows() {
+        let range = extent(&row);
+        // Files that have been concatenated repeat their header.
+        if table.width > 1 && source.text[range.clone()] == *header_text {
+            repeated_headers.push(range.start);
             continue;
         }
-        check_shape(&row, width, separator).map_err(|(diagnostic, range)| refuse(diagnostic, range))?;
-        let cells = fields().enumerate().map(|(place, (field, column))| {
-            let given = column
-                .and_then(|column| row.get(column))
-                .filter(|cell| !cell.text.is_empty() || field.default.is_none());
-            let Some(RawCell { text, range, .. }) = given else { return Ok(None) };
-            let value = cell::read(program, text, &field.ty, styles[place], || kind.describe_field(place));
-            Ok(Some((value.map_err(|diagnostic| refuse(diagnostic, range.clone()))?, range.clone())))
-        });
-        take(id, cells.collect::<Result<_>>()?, extent(&row))?;
+        table.check_shape(&row)?;
+        sink(Row { kind, cells: table.cells(program, &row, &styles)?, range })?;
     }
-    let above: Vec<usize> = Rows::new(text, separator).take(titles).map(|row| row[0].range.start).collect();
-    if !above.is_empty() {
-        source.note_omission(&format!(
-            "what is above the header is passed over ({})",
-            lines_at(source, &above)
-        ));
-    }
-    if !headers.is_empty() {
-        let lines = lines_at(source, &headers);
-        source.note_omission(&format!(
-            "a row that repeats the header is passed over ({lines}); if it is data, put its cells in quotes"
-        ));
-    }
-    let mut unused: Vec<String> = Vec::new();
-    for (column, cell) in header[..width].iter().enumerate() {
-        let has_data = || rows().any(|row| row.get(column).is_some_and(|cell| !cell.text.is_empty()));
-        if !columns.contains(&Some(column)) && (!cell.text.is_empty() || unused.is_empty() && has_data()) {
-            unused.push(if cell.text.is_empty() { format!("#{}", column + 1) } else { cell.text.clone() });
-        }
-    }
-    note_unused(source, kind, "column", unused);
+    table.note_skipped_rows(&repeated_headers);
+    note_unused(source, table.kind, "column", table.unused_columns());
     Ok(())
 }
 
-/// For each field. A column of no type may hold codes that look like numbers, so it speaks only for itself.
-fn styles(
-    kind: &Kind,
-    columns: &[Option<usize>],
-    separator: u8,
-    rows: impl Iterator<Item = Vec<RawCell>>,
-) -> Vec<Style> {
-    let mut styles = vec![Style::between(separator); columns.len()];
-    let types = || kind.fields.iter().map(|field| &field.ty);
-    let has_numbers = types().any(|ty| ty.is_number() || *ty == Type::Any);
-    for row in rows.take_while(|_| has_numbers) {
-        for ((style, ty), column) in styles.iter_mut().zip(types()).zip(columns) {
-            let cell = column.and_then(|column| row.get(column));
-            cell.filter(|cell| ty.is_number() || is_plain_number(&cell.text))
-                .inspect(|cell| style.learn(cell.text.trim()));
-        }
+impl<'a> Table<'a> {
+    fn new(source: &'a Arc<Source>, kind: &'a Kind, format: DataFormat) -> Result<Self> {
+        let Some(header) = find_header(&source.text, format, kind) else {
+            return Err(error_at(
+                source,
+                0..0,
+                Diagnostic::error("this file is empty, and has not even a header"),
+            ));
+        };
+        let columns = match_columns(source, kind, &header.cells)?;
+        let width = header.cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
+        Ok(Self { source, kind, header, width, columns })
     }
-    let witnesses = || styles.iter().zip(types()).filter(|(_, ty)| ty.is_number()).map(|(style, _)| style);
-    styles.iter().map(|&style| witnesses().fold(style, Style::beside)).collect()
-}
 
-/// The separator, the number of rows above, and the row that names most of the fields. `None` for an empty file.
-fn find_header(text: &str, layout: Layout, kind: &Kind) -> Option<(u8, usize, Vec<RawCell>)> {
-    let separators = if layout == Layout::Tsv { *b"\t,;|" } else { *b",;\t|" };
-    let candidates = separators.into_iter().flat_map(|separator| {
-        Rows::new(text, separator)
-            .take(MOST_TITLES + 1)
-            .enumerate()
-            .map(move |(titles, row)| (separator, titles, row))
-    });
-    candidates.min_by_key(|(_, titles, row)| {
-        let named: Vec<usize> = row.iter().filter_map(|cell| field_named(kind, &cell.text)).collect();
-        let is_a_label = row.iter().any(|cell| cell.text.ends_with(':'));
-        ((0..kind.fields.len()).filter(|field| !named.contains(field)).count(), is_a_label, *titles)
-    })
-}
+    /// The rows below the header.
+    fn rows(&self) -> impl Iterator<Item = Vec<RawCell>> {
+        Rows::new(&self.source.text, self.header.separator).skip(self.header.rows_above + 1)
+    }
 
-type Refusal = (Diagnostic, Range<usize>);
+    fn cell_for<'r>(&self, field: usize, row: &'r [RawCell]) -> Option<&'r RawCell> {
+        row.get(self.columns[field]?)
+    }
 
-/// For each field, its column.
-fn columns(kind: &Kind, header: &[RawCell]) -> Result<Vec<Option<usize>>, Refusal> {
-    let mut columns = vec![None; kind.fields.len()];
-    for (column, cell) in header.iter().enumerate() {
-        if let Some(field) = field_named(kind, &cell.text)
-            && columns[field].replace(column).is_some()
-        {
-            return Err((
-                Diagnostic::error(format!("two columns are for {}", kind.describe_field(field))),
-                cell.range.clone(),
+    /// How each field's column writes its numbers. This takes a pass over the whole file.
+    fn number_styles(&self) -> Vec<NumberStyle> {
+        let fields = &self.kind.fields;
+        let mut styles = vec![NumberStyle::new(self.header.separator); fields.len()];
+        if !fields.iter().any(|field| field.ty.is_number() || field.ty == Type::Any) {
+            return styles;
+        }
+        for row in self.rows() {
+            for (index, field) in fields.iter().enumerate() {
+                if let Some(cell) = self.cell_for(index, &row)
+                    && (field.ty.is_number() || is_plain_number(&cell.text))
+                {
+                    styles[index].observe(cell.text.trim());
+                }
+            }
+        }
+        // An untyped column may hold codes that only look like numbers, so it is no evidence about other columns.
+        for (index, field) in fields.iter().enumerate() {
+            if field.ty.is_number() {
+                let numeric = styles[index];
+                for style in &mut styles {
+                    style.observe_column(&numeric);
+                }
+            }
+        }
+        styles
+    }
+
+    fn check_shape(&self, row: &[RawCell]) -> Result<()> {
+        if let Some(cell) = row.iter().find(|cell| cell.has_bad_quote) {
+            let error = Diagnostic::error("this quote is not closed at the end of its cell")
+                .with_help("put the whole cell in quotes, and double each quote inside it");
+            return Err(error_at(self.source, cell.range.start..cell.range.start + 1, error));
+        }
+        if let Some(extra) = row.iter().skip(self.width).find(|cell| !cell.text.is_empty()) {
+            let message =
+                format!("this row has {}, but the header has {}", plural(row.len(), "cell"), self.width);
+            let help = format!("a cell with {:?} in it goes in quotes", char::from(self.header.separator));
+            return Err(error_at(
+                self.source,
+                extra.range.clone(),
+                Diagnostic::error(message).with_help(help),
+            ));
+        }
+        Ok(())
+    }
+
+    /// The values of a row, in the order of the fields. An empty cell leaves a field to its default, if it has one.
+    fn cells(
+        &self,
+        program: &Compiled,
+        row: &[RawCell],
+        styles: &[NumberStyle],
+    ) -> Result<Vec<Option<Cell>>> {
+        let mut cells = Vec::with_capacity(self.columns.len());
+        for (index, field) in self.kind.fields.iter().enumerate() {
+            match self.cell_for(index, row) {
+                Some(raw) if !raw.text.is_empty() || field.default.is_none() => {
+                    let describe_field = || self.kind.describe_field(index);
+                    let value = cell::read(program, &raw.text, &field.ty, styles[index], describe_field)
+                        .map_err(|error| error_at(self.source, raw.range.clone(), error))?;
+                    cells.push(Some(Cell { value, range: raw.range.clone() }));
+                }
+                _ => cells.push(None),
+            }
+        }
+        Ok(cells)
+    }
+
+    /// `repeated_headers` are offsets in the source.
+    fn note_skipped_rows(&self, repeated_headers: &[usize]) {
+        let source = self.source;
+        if self.header.rows_above > 0 {
+            let above = Rows::new(&source.text, self.header.separator).take(self.header.rows_above);
+            let offsets: Vec<usize> = above.map(|row| row[0].range.start).collect();
+            let lines = lines_at(source, &offsets);
+            source.note_omission(&format!("what is above the header is passed over ({lines})"));
+        }
+        if !repeated_headers.is_empty() {
+            let lines = lines_at(source, repeated_headers);
+            source.note_omission(&format!(
+                "a row that repeats the header is passed over ({lines}); if it is data, put its cells in quotes"
             ));
         }
     }
-    let missing =
-        || kind.fields.iter().zip(&columns).filter(|(_, column)| column.is_none()).map(|(field, _)| field);
-    for (_, cell) in header.iter().enumerate().filter(|&(column, _)| !columns.contains(&Some(column))) {
-        if let Some(slip) = misspelling(&cell.text, missing().map(|field| field.name.as_str())) {
-            return Err((slip, cell.range.clone()));
+
+    /// The names of the columns that match no field.
+    fn unused_columns(&self) -> Vec<String> {
+        let has_data =
+            |column: usize| self.rows().any(|row| row.get(column).is_some_and(|cell| !cell.text.is_empty()));
+        let mut unused = Vec::new();
+        for (column, cell) in self.header.cells[..self.width].iter().enumerate() {
+            if self.columns.contains(&Some(column)) {
+                continue;
+            }
+            if !cell.text.is_empty() {
+                unused.push(cell.text.clone());
+            } else if unused.is_empty() && has_data(column) {
+                // Checking an unnamed column takes a pass over the file, so it stops once there is something to report.
+                unused.push(format!("#{}", column + 1));
+            }
         }
+        unused
     }
-    let required: Vec<&str> =
-        missing().filter(|field| field.default.is_none()).map(|field| &*field.name).collect();
-    let message = match () {
-        _ if columns.iter().all(Option::is_none) => format!("no row names the fields of `{}`", kind.name),
-        _ if !required.is_empty() => format!("the header has no column {}", listing(required, "or")),
-        _ => return Ok(columns),
-    };
-    let help = format!(
-        "a header for `{}` is `{}`, in any order",
-        kind.name,
-        kind.field_names().collect::<Vec<_>>().join(",")
-    );
-    Err((Diagnostic::error(message).with_help(help), extent(header)))
 }
 
-fn check_shape(row: &[RawCell], width: usize, separator: u8) -> Result<(), Refusal> {
-    if let Some(cell) = row.iter().find(|cell| cell.is_broken) {
-        let help = "put the whole cell in quotes, and double each quote inside it";
-        let refusal = Diagnostic::error("this quote is not closed at the end of its cell").with_help(help);
-        return Err((refusal, cell.range.start..cell.range.start + 1));
+/// Tries each separator on the first rows, and takes the row that names the most fields. `None` for an empty file.
+fn find_header(text: &str, format: DataFormat, kind: &Kind) -> Option<Header> {
+    let separators = if format == DataFormat::Tsv { *b"\t,;|" } else { *b",;\t|" };
+    let candidates = separators.into_iter().flat_map(|separator| {
+        let first_rows = Rows::new(text, separator).take(MAX_ROWS_ABOVE + 1);
+        first_rows.enumerate().map(move |(rows_above, cells)| Header { separator, rows_above, cells })
+    });
+    candidates.min_by_key(|header| {
+        let named: Vec<usize> =
+            header.cells.iter().filter_map(|cell| field_named(kind, &cell.text)).collect();
+        let missing_count = (0..kind.fields.len()).filter(|field| !named.contains(field)).count();
+        // A row such as `Name:, Ada` is more likely a note than the header.
+        let has_label = header.cells.iter().any(|cell| cell.text.ends_with(':'));
+        (missing_count, has_label, header.rows_above)
+    })
+}
+
+/// For each field, its column.
+fn match_columns(source: &Arc<Source>, kind: &Kind, header: &[RawCell]) -> Result<Vec<Option<usize>>> {
+    let mut columns = vec![None; kind.fields.len()];
+    let mut unmatched = Vec::new();
+    for (column, cell) in header.iter().enumerate() {
+        match field_named(kind, &cell.text) {
+            Some(field) if columns[field].is_some() => {
+                let error = Diagnostic::error(format!("two columns are for {}", kind.describe_field(field)));
+                return Err(error_at(source, cell.range.clone(), error));
+            }
+            Some(field) => columns[field] = Some(column),
+            None => unmatched.push(cell),
+        }
     }
-    let Some(extra) = row.iter().skip(width).find(|cell| !cell.text.is_empty()) else { return Ok(()) };
-    let refusal =
-        Diagnostic::error(format!("this row has {}, but the header has {width}", plural(row.len(), "cell")));
-    Err((
-        refusal.with_help(format!("a cell with {:?} in it goes in quotes", char::from(separator))),
-        extra.range.clone(),
-    ))
+
+    let mut missing = Vec::new();
+    let mut missing_without_default = Vec::new();
+    for (field, column) in kind.fields.iter().zip(&columns) {
+        if column.is_none() {
+            missing.push(field.name.as_str());
+            if field.default.is_none() {
+                missing_without_default.push(&field.name);
+            }
+        }
+    }
+    for cell in unmatched {
+        if let Some(error) = misspelling(&cell.text, &missing) {
+            return Err(error_at(source, cell.range.clone(), error));
+        }
+    }
+    let message = if missing.len() == kind.fields.len() {
+        format!("no row names the fields of `{}`", kind.name)
+    } else if !missing_without_default.is_empty() {
+        format!("the header has no column {}", listing(missing_without_default, "or"))
+    } else {
+        return Ok(columns);
+    };
+    let names: Vec<&str> = kind.field_names().collect();
+    let help = format!("a header for `{}` is `{}`, in any order", kind.name, names.join(","));
+    Err(error_at(source, extent(header), Diagnostic::error(message).with_help(help)))
 }
 
 fn extent(row: &[RawCell]) -> Range<usize> {
     row[0].range.start..row[row.len() - 1].range.end
 }
 
-impl<'s> Rows<'s> {
-    fn new(text: &'s str, separator: u8) -> Self {
-        Self {
-            text,
-            offset: 0,
-            reader: ReaderBuilder::new().delimiter(separator).build(),
-            buffer: vec![0; 256],
-        }
-    }
-
-    /// Also says whether the cell ends its row.
-    fn next_cell(&mut self, is_first: bool) -> Option<(RawCell, bool)> {
-        // The reader would not see a quote that has spaces before it.
-        let rest = self.text[self.offset..].trim_start_matches(|c| c == ' ' || is_first && c == '\n');
-        self.offset = self.text.len() - rest.len();
-        let start = self.offset;
-        let mut length = 0;
-        let (is_last, has_ending) = loop {
-            let (result, read, written) =
-                self.reader.read_field(&self.text.as_bytes()[self.offset..], &mut self.buffer[length..]);
-            self.offset = self.offset + read;
-            length = length + written;
-            match result {
-                ReadFieldResult::Field { record_end } => break (record_end, read > 0),
-                ReadFieldResult::End => return None,
-                ReadFieldResult::OutputFull => self.buffer.resize(2 * self.buffer.len(), 0),
-                ReadFieldResult::InputEmpty => {}
-            }
-        };
-        let whole = &self.text[start..self.offset - usize::from(has_ending)];
-        let raw = whole.trim_end();
-        let value = String::from_utf8_lossy(&self.buffer[..length]);
-        let is_quoted = raw.starts_with('"');
-        let text =
-            if is_quoted { value.strip_suffix(&whole[raw.len()..]).unwrap_or(&value) } else { value.trim() };
-        let is_broken = is_quoted && raw != quoted(text);
-        Some((RawCell { text: text.to_owned(), range: start..start + raw.len(), is_broken }, is_last))
-    }
-}
-
-impl Iterator for Rows<'_> {
-    type Item = Vec<RawCell>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let mut row: Vec<RawCell> = Vec::new();
-        loop {
-            let (cell, is_last) = self.next_cell(row.is_empty())?;
-            if row.len() < MOST_COLUMNS || row.len() == MOST_COLUMNS && !cell.text.is_empty() {
-                row.push(cell);
-            }
-            match is_last {
-                true if row.iter().all(|cell| cell.text.is_empty() && !cell.is_broken) => row.clear(),
-                true => return Some(row),
-                false => {}
-            }
-        }
-    }
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('"', "\"\""))
-}
-
-/// One row, with its line break.
-pub(super) fn line(cells: impl Iterator<Item = String>, separator: &str, quotes_all: bool) -> String {
-    let needs_quotes =
-        |text: &str| quotes_all || text.contains([',', ';', '\t', '\n', '"']) || text.trim() != text;
-    cells
-        .map(|text| if needs_quotes(&text) { quoted(&text) } else { text })
-        .collect::<Vec<_>>()
-        .join(separator)
-        + "\n"
+fn error_at(source: &Arc<Source>, range: Range<usize>, diagnostic: Diagnostic) -> Error {
+    diagnostic.at(Location::new(source, range)).into_error(ErrorKind::Load)
 }

@@ -1,6 +1,5 @@
 //! JSON and JSON Lines. Each value is kept as a slice of the source, so that an error can point at it.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
@@ -11,69 +10,71 @@ use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value as Json, json};
 
+use super::cell;
 use super::names::{field_named, kind_named, kinds_of, misspelling, one_kind_of, unknown_kind};
-use super::number::Style;
+use super::number::NumberStyle;
 use super::omissions::note_unused;
-use super::{Cell, TakeRow, cell};
+use super::row::{Cell, Row, RowSink};
 use crate::compile::{Compiled, Kind};
-use crate::source::{DataFile, Diagnostic, Error, ErrorKind, Layout, Location, Result, Source, plural};
+use crate::source::{DataFile, DataFormat, Diagnostic, Error, ErrorKind, Location, Result, Source, plural};
 use crate::syntax::facts::is_symbol;
 use crate::value::{DEEPEST_VALUE, Fact, KindId, Type, Value};
 
-struct Reader<'a> {
-    program: &'a Compiled,
-    source: &'a Arc<Source>,
+struct Reader<'s> {
+    program: &'s Compiled,
+    source: &'s Arc<Source>,
     /// The keys of rows that name no field, by the name of the kind.
-    unused: RefCell<BTreeMap<String, BTreeSet<String>>>,
+    unused_keys: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// The rows of one kind.
+struct Table<'s> {
+    kind: KindId,
+    rows: Vec<&'s RawValue>,
 }
 
 pub(super) fn read(
     program: &Compiled,
     source: &Arc<Source>,
-    (layout, file): (Layout, &DataFile),
-    take: TakeRow,
+    format: DataFormat,
+    file: &DataFile,
+    sink: RowSink,
 ) -> Result<()> {
-    let reader = Reader { program, source, unused: RefCell::default() };
-    let mut take_rows = |kind, rows: Vec<&RawValue>| {
-        rows.into_iter()
-            .try_for_each(|row| take(kind, reader.row(program.model.kind(kind), row)?, reader.range(row)))
-    };
-    if layout == Layout::Json && source.text.trim().is_empty() {
+    if format == DataFormat::Json && source.text.trim().is_empty() {
         return Err(Error::load("this file is empty, which is not JSON").or_at(Location::new(source, 0..0)));
     }
+    let mut reader = Reader { program, source, unused_keys: BTreeMap::new() };
     let named = kinds_of(program, file)?;
-    for whole in Deserializer::from_str(&source.text).into_iter::<&RawValue>() {
-        let whole = whole.map_err(|cause| reader.syntax_error(&cause))?;
-        let is_document = layout == Layout::Json;
-        match (is_document.then(|| reader.tables(whole, &named)).transpose()?.flatten(), named.first()) {
-            (Some(tables), _) => {
-                for (key, _) in
-                    entries(whole).into_iter().flatten().filter(|(_, value)| !value.get().starts_with('['))
-                {
+    for top_level in Deserializer::from_str(&source.text).into_iter::<&RawValue>() {
+        let top_level = top_level.map_err(|cause| reader.syntax_error(&cause))?;
+        if format == DataFormat::Json
+            && let Some(tables) = reader.tables(top_level, &named)?
+        {
+            reader.note_keys_without_rows(top_level);
+            for table in tables {
+                if file.kinds.is_empty() || named.contains(&table.kind) {
+                    reader.read_table(table, sink)?;
+                } else {
+                    let name = &program.model.kind(table.kind).name;
                     source.note_omission(&format!(
-                        "the key `{key}` is passed over, since it holds no list of rows"
+                        "the rows of `{name}` are passed over, since that kind was not named"
                     ));
                 }
-                for (kind, rows) in tables {
-                    if file.kinds.is_empty() || named.contains(&kind) {
-                        take_rows(kind, rows)?;
-                    } else {
-                        let name = &program.model.kind(kind).name;
-                        source.note_omission(&format!(
-                            "the rows of `{name}` are passed over, since that kind was not named"
-                        ));
-                    }
-                }
             }
-            (None, known) => {
-                let kind = known
-                    .filter(|_| named.len() == 1)
-                    .map_or_else(|| one_kind_of(program, file), |&kind| Ok(kind))?;
-                take_rows(kind, items(whole).filter(|_| is_document).unwrap_or_else(|| vec![whole]))?
-            }
+            continue;
         }
+        let kind = match named[..] {
+            [only] => only,
+            _ => one_kind_of(program, file)?,
+        };
+        // In JSON Lines, a list at the top level is one row.
+        let rows = match items(top_level) {
+            Some(rows) if format == DataFormat::Json => rows,
+            _ => vec![top_level],
+        };
+        reader.read_table(Table { kind, rows }, sink)?;
     }
-    for (name, keys) in reader.unused.take() {
+    for (name, keys) in reader.unused_keys {
         if let Some(kind) = program.model.kind_named(&name, program.owner) {
             note_unused(source, program.model.kind(kind), "key", keys.into_iter().collect());
         }
@@ -81,150 +82,202 @@ pub(super) fn read(
     Ok(())
 }
 
-type Tables<'s> = Vec<(KindId, Vec<&'s RawValue>)>;
-
 impl<'s> Reader<'s> {
-    /// `None` unless it is an object that holds lists of rows: one for each kind, or just one for the kind that is `named`.
-    fn tables(&self, whole: &'s RawValue, named: &[KindId]) -> Result<Option<Tables<'s>>> {
-        let Some(entries) = entries(whole) else { return Ok(None) };
-        let lists: Vec<_> =
-            entries.iter().filter_map(|(key, value)| Some((key, *value, items(value)?))).collect();
+    /// The tables of an object that holds lists of rows: a list for each kind, or a single list, under any key, for the
+    /// one kind that is `named`. `None` for any other value.
+    fn tables(&self, top_level: &'s RawValue, named: &[KindId]) -> Result<Option<Vec<Table<'s>>>> {
+        let Some(entries) = entries(top_level) else { return Ok(None) };
+        let is_kind = |key: &str| kind_named(self.program, key).is_some();
         let is_field =
             |key: &str| named.iter().any(|&kind| field_named(self.program.model.kind(kind), key).is_some());
-        match (named, &lists[..]) {
-            _ if entries.iter().any(|(key, value)| {
-                is_field(key) && !(kind_named(self.program, key).is_some() && items(value).is_some())
-            }) =>
-            {
-                Ok(None)
+        let mut lists = Vec::new();
+        let mut kind_without_list = None;
+        for (key, value) in &entries {
+            let rows = items(value);
+            if is_field(key) && !(is_kind(key) && rows.is_some()) {
+                // The object is itself a row.
+                return Ok(None);
             }
-            (&[kind], [(key, _, rows)]) if kind_named(self.program, key).is_none() => {
-                Ok(Some(vec![(kind, rows.clone())]))
+            if let Some(rows) = rows {
+                lists.push((key, *value, rows));
+            } else if kind_without_list.is_none() && is_kind(key) {
+                kind_without_list = Some((key, *value));
             }
-            (_, []) if !entries.is_empty() || !named.is_empty() => Ok(None),
-            _ => {
-                let is_stray = |(key, value): &&(String, &RawValue)| {
-                    items(value).is_none() && kind_named(self.program, key).is_some()
-                };
-                if let Some((key, value)) = entries.iter().find(is_stray) {
-                    return Err(self
-                        .refuse(Diagnostic::error(format!("the rows of `{key}` must be in a list")), value));
-                }
-                let table = |(key, value, rows): (&String, _, _)| {
-                    let kind = kind_named(self.program, key)
-                        .ok_or_else(|| self.refuse(unknown_kind(self.program, key), value));
-                    kind.map(|kind| (kind, rows))
-                };
-                lists.into_iter().map(table).collect::<Result<_>>().map(Some)
+        }
+        if let (&[kind], [(key, _, rows)]) = (named, &lists[..])
+            && !is_kind(key)
+        {
+            return Ok(Some(vec![Table { kind, rows: rows.clone() }]));
+        }
+        // `{}` is an empty set of tables, unless it could be a row of a named kind.
+        let is_empty_document = entries.is_empty() && named.is_empty();
+        if lists.is_empty() && !is_empty_document {
+            return Ok(None);
+        }
+        if let Some((key, value)) = kind_without_list {
+            return Err(self.error(value, format!("the rows of `{key}` must be in a list")));
+        }
+        let mut tables = Vec::new();
+        for (key, value, rows) in lists {
+            let Some(kind) = kind_named(self.program, key) else {
+                return Err(self.locate(value, unknown_kind(self.program, key)));
+            };
+            tables.push(Table { kind, rows });
+        }
+        Ok(Some(tables))
+    }
+
+    fn note_keys_without_rows(&self, object: &RawValue) {
+        for (key, value) in entries(object).unwrap_or_default() {
+            if !value.get().starts_with('[') {
+                self.source.note_omission(&format!(
+                    "the key `{key}` is passed over, since it holds no list of rows"
+                ));
             }
         }
     }
 
-    /// An object by the fields' names, or a list in their order.
-    fn row(&self, kind: &Kind, row: &RawValue) -> Result<Vec<Cell>> {
-        let mut given: Vec<Option<&RawValue>> = vec![None; kind.fields.len()];
-        match (entries(row), items(row)) {
-            (Some(entries), _) => self.match_keys(kind, &entries, &mut given)?,
-            (_, Some(items)) if items.len() == given.len() => given = items.into_iter().map(Some).collect(),
-            (None, None) if given.len() == 1 => given[0] = Some(row),
-            _ => {
-                let message = format!(
-                    "a row of `{}` is an object, or a list of {}",
-                    kind.signature(),
-                    plural(given.len(), "value")
-                );
-                return Err(self.refuse(Diagnostic::error(message), row));
+    fn read_table(&mut self, table: Table, sink: RowSink) -> Result<()> {
+        let kind = self.program.model.kind(table.kind);
+        for row in table.rows {
+            sink(Row { kind: table.kind, cells: self.cells(kind, row)?, range: self.range(row) })?;
+        }
+        Ok(())
+    }
+
+    /// A `null` leaves its field to the default.
+    fn cells(&mut self, kind: &Kind, row: &RawValue) -> Result<Vec<Option<Cell>>> {
+        let mut cells = Vec::with_capacity(kind.fields.len());
+        for (column, raw) in self.raw_fields(kind, row)?.into_iter().enumerate() {
+            match raw {
+                Some(raw) if raw.get() != "null" => {
+                    let value =
+                        self.value(raw, &kind.fields[column].ty, &|| kind.describe_field(column), 0)?;
+                    cells.push(Some(Cell { value, range: self.range(raw) }));
+                }
+                _ => cells.push(None),
             }
         }
-        let cell = |(column, raw): (usize, Option<&RawValue>)| {
-            let value = |raw| self.value(raw, &kind.fields[column].ty, &|| kind.describe_field(column), 0);
-            raw.filter(|raw| raw.get() != "null").map(|raw| Ok((value(raw)?, self.range(raw)))).transpose()
-        };
-        given.into_iter().enumerate().map(cell).collect()
+        Ok(cells)
+    }
+
+    /// A row is an object keyed by the fields' names, a list in their order, or the value of the only field.
+    fn raw_fields<'r>(&mut self, kind: &Kind, row: &'r RawValue) -> Result<Vec<Option<&'r RawValue>>> {
+        if let Some(entries) = entries(row) {
+            return self.match_keys(kind, &entries);
+        }
+        let count = kind.fields.len();
+        match items(row) {
+            Some(items) if items.len() == count => Ok(items.into_iter().map(Some).collect()),
+            None if count == 1 => Ok(vec![Some(row)]),
+            _ => {
+                let values = plural(count, "value");
+                Err(self.error(
+                    row,
+                    format!("a row of `{}` is an object, or a list of {values}", kind.signature()),
+                ))
+            }
+        }
     }
 
     fn match_keys<'r>(
-        &self,
+        &mut self,
         kind: &Kind,
         entries: &[(String, &'r RawValue)],
-        given: &mut [Option<&'r RawValue>],
-    ) -> Result<()> {
-        let mut others = Vec::new();
+    ) -> Result<Vec<Option<&'r RawValue>>> {
+        let mut given = vec![None; kind.fields.len()];
+        let mut unmatched = Vec::new();
         for (key, value) in entries {
             match field_named(kind, key) {
-                Some(field) if given[field].replace(value).is_some() => {
-                    return Err(self.refuse(
-                        Diagnostic::error(format!("{} is given twice", kind.describe_field(field))),
-                        value,
-                    ));
+                Some(field) if given[field].is_some() => {
+                    return Err(self.error(value, format!("{} is given twice", kind.describe_field(field))));
                 }
-                Some(_) => {}
+                Some(field) => given[field] = Some(*value),
                 None => {
-                    self.unused.borrow_mut().entry(kind.name.clone()).or_default().insert(key.clone());
-                    others.push((key, value));
+                    self.unused_keys.entry(kind.name.clone()).or_default().insert(key.clone());
+                    unmatched.push((key, *value));
                 }
             }
         }
-        let missing =
-            || kind.field_names().zip(&*given).filter(|(_, value)| value.is_none()).map(|(name, _)| name);
-        let slip = others
-            .into_iter()
-            .find_map(|(key, value)| Some(self.refuse(misspelling(key, missing())?, value)));
-        let stranger = entries.first().filter(|_| given.iter().all(Option::is_none) && !given.is_empty());
-        let no_field = |(_, value): &(_, &RawValue)| {
-            self.refuse(Diagnostic::error(format!("no key here is a field of `{}`", kind.signature())), value)
-        };
-        slip.or_else(|| stranger.map(no_field)).map_or(Ok(()), Err)
+        let Some(&(_, first_unmatched)) = unmatched.first() else { return Ok(given) };
+        let mut missing = Vec::new();
+        for (name, value) in kind.field_names().zip(&given) {
+            if value.is_none() {
+                missing.push(name);
+            }
+        }
+        for (key, value) in unmatched {
+            if let Some(error) = misspelling(key, &missing) {
+                return Err(self.locate(value, error));
+            }
+        }
+        if !given.is_empty() && missing.len() == given.len() {
+            return Err(
+                self.error(first_unmatched, format!("no key here is a field of `{}`", kind.signature()))
+            );
+        }
+        Ok(given)
     }
 
-    fn value(&self, raw: &RawValue, ty: &Type, target: &dyn Fn() -> String, depth: u16) -> Result<Value> {
-        let refuse = |message: &str| Err(self.refuse(Diagnostic::error(message), raw));
-        let string = |raw: &RawValue| {
-            serde_json::from_str::<String>(raw.get())
-                .map_err(|_| self.refuse(Diagnostic::error("this is not a string of whole characters"), raw))
-        };
-        let as_cell = |text: &str| {
-            cell::read(self.program, text, ty, Style::default(), target)
-                .map_err(|fault| self.refuse(fault, raw))
-        };
-        let parts = |parts: Vec<&RawValue>| {
-            parts
-                .into_iter()
-                .map(|part| self.value(part, &ty.item(), target, depth + 1))
-                .collect::<Result<Vec<_>>>()
-        };
+    fn value(
+        &self,
+        raw: &RawValue,
+        ty: &Type,
+        describe_field: &dyn Fn() -> String,
+        depth: u16,
+    ) -> Result<Value> {
         if depth > DEEPEST_VALUE {
-            return Err(self.refuse(
-                Diagnostic::fixed_limit(format!("this is nested more than {DEEPEST_VALUE} deep")),
-                raw,
-            ));
+            let error = Diagnostic::fixed_limit(format!("this is nested more than {DEEPEST_VALUE} deep"));
+            return Err(self.locate(raw, error));
         }
+        let as_cell = |text: &str| {
+            cell::read(self.program, text, ty, NumberStyle::default(), describe_field)
+                .map_err(|error| self.locate(raw, error))
+        };
+        // The first byte of a JSON value gives its type.
         match (raw.get().as_bytes()[0], ty) {
-            (b'"', Type::String) => string(raw).map(Value::String),
+            (b'"', Type::String) => Ok(Value::String(self.string(raw)?)),
             (b'"', Type::Any) => {
-                string(raw).map(|text| if is_symbol(&text) { Value::Symbol(text) } else { text.into() })
+                let text = self.string(raw)?;
+                Ok(if is_symbol(&text) { Value::Symbol(text) } else { Value::String(text) })
             }
-            (b'"', _) => as_cell(&string(raw)?),
-            (b'[', _) => parts(items(raw).unwrap_or_default()).map(Value::List),
-            (b'{', _) => match entries(raw).as_deref() {
-                Some([(key, text)]) if key == "string" => string(text).map(Value::String),
-                Some([(key, text)]) if key == "fact" => {
-                    cell::literal(&string(text)?).map_or_else(|| refuse("this is not a fact"), Ok)
+            (b'"', _) => as_cell(&self.string(raw)?),
+            (b'[', _) => {
+                let mut list = Vec::new();
+                for item in items(raw).unwrap_or_default() {
+                    list.push(self.value(item, &ty.item(), describe_field, depth + 1)?);
                 }
-                _ => refuse("a field cannot hold an object"),
+                Ok(Value::List(list))
+            }
+            (b'{', _) => match entries(raw).as_deref() {
+                Some([(key, text)]) if key == "string" => Ok(Value::String(self.string(text)?)),
+                Some([(key, text)]) if key == "fact" => {
+                    cell::literal(&self.string(text)?).ok_or_else(|| self.error(raw, "this is not a fact"))
+                }
+                _ => Err(self.error(raw, "a field cannot hold an object")),
             },
-            (b'n', _) => refuse("a list cannot hold `null`"),
+            (b'n', _) => Err(self.error(raw, "a list cannot hold `null`")),
             (b'-' | b'0'..=b'9', Type::Any) => Ok(number(raw.get())),
             _ => as_cell(raw.get()),
         }
     }
 
+    fn string(&self, raw: &RawValue) -> Result<String> {
+        serde_json::from_str(raw.get())
+            .map_err(|_| self.error(raw, "this is not a string of whole characters"))
+    }
+
+    /// A `RawValue` borrows from the source's text, so its address gives its offset.
     fn range(&self, part: &RawValue) -> Range<usize> {
         let start = part.get().as_ptr().addr() - self.source.text.as_ptr().addr();
         start..start + part.get().len()
     }
 
-    fn refuse(&self, diagnostic: Diagnostic, part: &RawValue) -> Error {
+    fn error(&self, part: &RawValue, message: impl Into<String>) -> Error {
+        self.locate(part, Diagnostic::error(message))
+    }
+
+    fn locate(&self, part: &RawValue, diagnostic: Diagnostic) -> Error {
         diagnostic.at(Location::new(self.source, self.range(part))).into_error(ErrorKind::Load)
     }
 
@@ -232,32 +285,37 @@ impl<'s> Reader<'s> {
         let text = &self.source.text;
         let line_start: usize =
             text.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
-        let at = (0..=(line_start + cause.column().saturating_sub(1)).min(text.len()))
-            .rfind(|&at| text.is_char_boundary(at))
-            .unwrap_or(0);
-        let whole = cause.to_string();
-        let message = format!("this is not JSON: {}", whole.split(" at line ").next().unwrap_or(&whole));
-        let help = text[at..]
-            .starts_with(['“', '”', '\''])
-            .then(|| "a string goes in straight double quotes".to_owned());
-        Diagnostic::error(message)
-            .at(Location::new(self.source, at..at))
-            .maybe_help(help)
-            .into_error(ErrorKind::Load)
+        let offset = text.floor_char_boundary(line_start + cause.column().saturating_sub(1));
+        let report = cause.to_string();
+        let reason = report.split(" at line ").next().unwrap_or(&report);
+        let mut error = Diagnostic::error(format!("this is not JSON: {reason}"));
+        if text[offset..].starts_with(['“', '”', '\'']) {
+            error = error.with_help("a string goes in straight double quotes");
+        }
+        error.at(Location::new(self.source, offset..offset)).into_error(ErrorKind::Load)
     }
 }
 
-/// JSON has no locale to guess. A number that no int or float holds exactly enough stays text.
+/// A whole number too large for an int stays text, as does a number too large for a float.
 fn number(text: &str) -> Value {
-    let float = text.parse::<f64>().ok().filter(|float| float.is_finite() && text.contains(['.', 'e', 'E']));
-    text.parse().map(Value::Int).ok().or(float.map(Value::Float)).unwrap_or_else(|| text.into())
+    if let Ok(int) = text.parse() {
+        return Value::Int(int);
+    }
+    match text.parse::<f64>() {
+        Ok(float) if float.is_finite() && text.contains(['.', 'e', 'E']) => Value::Float(float),
+        _ => text.into(),
+    }
 }
 
+/// `None` unless the value is a list.
 fn items(raw: &RawValue) -> Option<Vec<&RawValue>> {
-    raw.get().starts_with('[').then(|| serde_json::from_str(raw.get()).ok())?
+    if !raw.get().starts_with('[') {
+        return None;
+    }
+    serde_json::from_str(raw.get()).ok()
 }
 
-/// In order, and with any key that repeats.
+/// `None` unless the value is an object. Unlike a map, the list keeps a key that is repeated.
 fn entries(raw: &RawValue) -> Option<Vec<(String, &RawValue)>> {
     struct Entries;
 
@@ -269,29 +327,33 @@ fn entries(raw: &RawValue) -> Option<Vec<(String, &RawValue)>> {
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+            let mut entries = Vec::new();
+            while let Some(entry) = map.next_entry()? {
+                entries.push(entry);
+            }
+            Ok(entries)
         }
     }
 
-    raw.get().starts_with('{').then(|| Deserializer::from_str(raw.get()).deserialize_map(Entries).ok())?
+    if !raw.get().starts_with('{') {
+        return None;
+    }
+    Deserializer::from_str(raw.get()).deserialize_map(Entries).ok()
 }
 
-pub(super) fn row(kind: &Kind, fact: &Fact) -> Json {
-    kind.fields
-        .iter()
-        .zip(fact.fields())
-        .map(|(field, value)| (field.name.clone(), written(value, &field.ty)))
-        .collect()
+pub(super) fn to_object(kind: &Kind, fact: &Fact) -> Json {
+    let fields = kind.fields.iter().zip(fact.fields());
+    fields.map(|(field, value)| (field.name.clone(), to_json(value, &field.ty))).collect()
 }
 
-fn written(value: &Value, ty: &Type) -> Json {
+fn to_json(value: &Value, ty: &Type) -> Json {
     match value {
         Value::Int(int) => json!(int),
         Value::Float(float) => json!(float),
         Value::Bool(bool) => json!(bool),
         Value::String(text) if *ty == Type::Any && is_symbol(text) => json!({ "string": text }),
         Value::String(text) | Value::Symbol(text) => json!(text),
-        Value::List(items) => items.iter().map(|item| written(item, &ty.item())).collect(),
+        Value::List(items) => items.iter().map(|item| to_json(item, &ty.item())).collect(),
         Value::Fact(fact) => json!({ "fact": fact.to_string() }),
     }
 }

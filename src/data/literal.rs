@@ -1,10 +1,10 @@
-//! The one writer of facts and moves that are to be read again: in files, in JSON and in lines of play.
+//! Writes a fact or a move as text that reads back as the same value.
 
 use crate::compile::Compiled;
 use crate::value::{Fact, Value};
 
 impl Compiled {
-    /// As it displays, but for a symbol that would be read as a constant, or refused as a misspelt one.
+    /// The fact as it displays, except that a symbol which would be misread is written `symbol("NAME")`.
     pub fn literal(&self, fact: &Fact) -> String {
         format!("{}({})", fact.kind(), self.literals_of_values(fact.fields()))
     }
@@ -26,6 +26,7 @@ impl Compiled {
         written.join(", ")
     }
 
+    /// Whether the bare name would be read as a constant, or refused as a misspelt constant.
     fn is_misread(&self, name: &str) -> bool {
         let capitals = name.chars().filter(|c| c.is_uppercase()).count();
         let looks_constant = capitals >= 2 && !name.contains(char::is_lowercase);

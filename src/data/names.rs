@@ -1,4 +1,4 @@
-//! Matches the names in a table, and of its file, to kinds and fields.
+//! Matches the names in a table, and the name of its file, to kinds and fields.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -6,38 +6,39 @@ use crate::compile::{Class, Compiled, Kind};
 use crate::source::{DataFile, Diagnostic, ErrorKind, Result, did_you_mean, listing};
 use crate::value::KindId;
 
-/// The same for `first_name`, `First Name` and `firstName`.
-fn loosely(name: &str) -> String {
+/// Maps `first_name`, `First Name` and `firstName` to the same text.
+fn normalised(name: &str) -> String {
     name.nfc().filter(|&c| c != '_' && pest::unicode::XID_CONTINUE(c)).flat_map(char::to_lowercase).collect()
 }
 
-/// The one name that is `given` exactly, or else loosely.
-fn place_among<'n>(names: impl Iterator<Item = &'n str> + Clone, given: &str) -> Option<usize> {
-    names.clone().position(|name| name == given).or_else(|| {
-        let given = loosely(given);
-        let mut fitting = names.enumerate().filter(|(_, name)| loosely(name) == given);
-        fitting.next().filter(|_| fitting.next().is_none()).map(|(place, _)| place)
-    })
+/// The index of the name that equals `given`, or else of the only one that does so once both are normalised.
+fn find_name<'n>(names: impl Iterator<Item = &'n str> + Clone, given: &str) -> Option<usize> {
+    if let Some(index) = names.clone().position(|name| name == given) {
+        return Some(index);
+    }
+    let given = normalised(given);
+    let mut matching = names.enumerate().filter(|(_, name)| normalised(name) == given);
+    match (matching.next(), matching.next()) {
+        (Some((index, _)), None) => Some(index),
+        _ => None,
+    }
 }
 
 pub(super) fn field_named(kind: &Kind, given: &str) -> Option<usize> {
-    place_among(kind.fields.iter().map(|field| field.name.as_str()), given)
+    find_name(kind.fields.iter().map(|field| field.name.as_str()), given)
 }
 
-/// A plural will do.
+/// Also accepts the plural of the name.
 pub(super) fn kind_named(program: &Compiled, given: &str) -> Option<KindId> {
     let names = program.model.kinds.iter().map(|kind| kind.name.as_str());
     let ending_in_y = given.strip_suffix("ies").map(|stem| format!("{stem}y"));
     let singulars =
         [Some(given), ending_in_y.as_deref(), given.strip_suffix(['s', 'S']), given.strip_suffix("es")];
-    singulars
-        .into_iter()
-        .flatten()
-        .find_map(|name| place_among(names.clone(), name))
-        .map(|kind| KindId::new(kind))
+    let index = singulars.into_iter().flatten().find_map(|name| find_name(names.clone(), name))?;
+    Some(KindId::new(index))
 }
 
-/// Those that were given before the file's name, or else the one that it names, if any.
+/// The kinds in `KINDS=FILE`, or else the kind that the file is named after, if any.
 pub(super) fn kinds_of(program: &Compiled, file: &DataFile) -> Result<Vec<KindId>> {
     if file.kinds.is_empty() {
         let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
@@ -52,12 +53,12 @@ pub(super) fn kinds_of(program: &Compiled, file: &DataFile) -> Result<Vec<KindId
 pub(super) fn one_kind_of(program: &Compiled, file: &DataFile) -> Result<KindId> {
     let path = file.path.display();
     let example = declared_names(program).next().unwrap_or("KIND");
-    let refusal = match kinds_of(program, file)?[..] {
+    let error = match kinds_of(program, file)?[..] {
         [only] => return Ok(only),
         [] => Diagnostic::error(format!("the name of `{path}` does not say which kind of fact it holds")),
         _ => Diagnostic::error(format!("`{path}` can hold only one kind of fact")),
     };
-    Err(refusal.with_help(format!("give its kind, as in `{example}={path}`")).into_error(ErrorKind::Usage))
+    Err(error.with_help(format!("give its kind, as in `{example}={path}`")).into_error(ErrorKind::Usage))
 }
 
 pub(super) fn unknown_kind(program: &Compiled, name: &str) -> Diagnostic {
@@ -66,18 +67,16 @@ pub(super) fn unknown_kind(program: &Compiled, name: &str) -> Diagnostic {
         .with_help(did_you_mean(name, declared_names(program)).unwrap_or_else(all))
 }
 
-/// A column that is no field is passed over, unless it looks like a field that is missing.
-pub(super) fn misspelling<'k>(given: &str, missing: impl Iterator<Item = &'k str>) -> Option<Diagnostic> {
-    // As `Price (EUR)` has, for `price`.
-    let missing: Vec<&str> = missing.collect();
-    let stem = given.split(['(', '[']).next().unwrap_or(given);
-    let with_a_unit =
-        place_among(missing.iter().copied(), stem).map(|place| format!("did you mean `{}`?", missing[place]));
-    let help = with_a_unit.or_else(|| did_you_mean(&given.to_lowercase(), missing))?;
-    Some(
-        Diagnostic::error(format!("there is no field `{given}`"))
-            .with_help(format!("{help} If not, give that field too, or rename this")),
-    )
+/// The error for a name that matches no field, but looks like one of the `missing` ones. Other such names are skipped.
+pub(super) fn misspelling(given: &str, missing: &[&str]) -> Option<Diagnostic> {
+    // `Price (EUR)` probably means `price`.
+    let without_unit = given.split(['(', '[']).next().unwrap_or(given);
+    let suggestion = match find_name(missing.iter().copied(), without_unit) {
+        Some(index) => format!("did you mean `{}`?", missing[index]),
+        None => did_you_mean(&given.to_lowercase(), missing.iter().copied())?,
+    };
+    let help = format!("{suggestion} If not, give that field too, or rename this");
+    Some(Diagnostic::error(format!("there is no field `{given}`")).with_help(help))
 }
 
 fn declared_names(program: &Compiled) -> impl Iterator<Item = &str> {

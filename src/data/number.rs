@@ -1,77 +1,110 @@
 //! Numbers as spreadsheets write them: `1.5`, `1,5`, `1,234.5`, `1 234,5`.
+//!
+//! Most can be read in only one way. For one such as `1,234`, the other numbers of the file decide what the mark means.
 
-use crate::value::Value;
+use crate::value::{Type, Value};
 
-const MARKS: [char; 2] = ['.', ','];
 /// These only ever stand between thousands.
-const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '’', '_'];
+const THOUSANDS_SEPARATORS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '’', '_'];
 
-/// Which of [`MARKS`] are known to be decimal marks.
-type Evidence = [bool; 2];
+/// Which marks have been seen in a number that makes sense only if that mark is the decimal one.
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    point: bool,
+    comma: bool,
+}
+
+impl Evidence {
+    /// `None` if there is no evidence, or if it conflicts.
+    fn decimal_mark(self) -> Option<char> {
+        match (self.point, self.comma) {
+            (true, false) => Some('.'),
+            (false, true) => Some(','),
+            _ => None,
+        }
+    }
+}
 
 /// What is known of how one column writes its numbers.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Style {
-    own: Evidence,
-    /// From the file's other columns of numbers.
-    others: Evidence,
-    separator: u8,
+pub(super) struct NumberStyle {
+    in_column: Evidence,
+    /// From all the columns that are declared to hold numbers.
+    in_file: Evidence,
+    cell_separator: u8,
 }
 
-/// A number such as `1,234`, which is one thousand times larger in some countries than in others.
+/// The error for a number such as `1,234`, which is a thousand times larger in some countries than in others.
 pub(super) struct Ambiguous;
 
-impl Style {
-    pub fn between(separator: u8) -> Self {
-        Self { separator, ..Self::default() }
+impl NumberStyle {
+    pub fn new(cell_separator: u8) -> Self {
+        Self { cell_separator, ..Self::default() }
     }
 
-    pub fn learn(&mut self, text: &str) {
-        if text.contains(MARKS) {
-            let [by_point, by_comma] = MARKS.map(|mark| read(text, mark).is_some());
-            self.own = either(self.own, [by_point && !by_comma, by_comma && !by_point]);
+    /// Takes evidence from one cell of this column.
+    pub fn observe(&mut self, text: &str) {
+        if !text.contains(['.', ',']) {
+            return;
+        }
+        match (parse(text, '.'), parse(text, ',')) {
+            (Some(_), None) => self.in_column.point = true,
+            (None, Some(_)) => self.in_column.comma = true,
+            _ => {}
         }
     }
 
-    pub fn beside(self, other: &Self) -> Self {
-        Self { others: either(self.others, other.own), ..self }
+    /// Takes evidence from a column of the same file.
+    pub fn observe_column(&mut self, other: &Self) {
+        self.in_file.point |= other.in_column.point;
+        self.in_file.comma |= other.in_column.comma;
     }
 
-    pub fn number(self, text: &str, is_whole: bool) -> Result<Option<Value>, Ambiguous> {
-        let number = match MARKS.map(|mark| read(text, mark)) {
-            [Some(by_point), Some(by_comma)] if by_point != by_comma => {
-                let mark = usize::from(text.contains(','));
-                let (decimal, grouped) = if mark == 0 { (by_point, by_comma) } else { (by_comma, by_point) };
-                Some(if self.is_decimal(mark, is_whole).ok_or(Ambiguous)? { decimal } else { grouped })
+    /// `None` if the text is not a number that a field of this type could hold exactly.
+    pub fn number(self, text: &str, ty: &Type) -> Result<Option<Value>, Ambiguous> {
+        let number = match (parse(text, '.'), parse(text, ',')) {
+            (Some(by_point), Some(by_comma)) if by_point != by_comma => {
+                let mark = if text.contains(',') { ',' } else { '.' };
+                let decimal_mark = self.decimal_mark(mark, ty).ok_or(Ambiguous)?;
+                Some(if decimal_mark == '.' { by_point } else { by_comma })
             }
-            [by_point, by_comma] => by_point.or(by_comma),
+            (by_point, by_comma) => by_point.or(by_comma),
         };
-        // So large a float may have been rounded to a whole number.
-        Ok(number.filter(
-            |number| !matches!(number, Value::Float(float) if is_whole && float.abs() >= 2f64.powi(53)),
-        ))
-    }
-
-    /// Of the one mark in a number that can be read both ways. A guess must not make a number a thousand times larger or smaller.
-    fn is_decimal(self, mark: usize, is_whole: bool) -> Option<bool> {
-        let verdict = |evidence: Evidence| (evidence[0] != evidence[1]).then_some(evidence[mark]);
-        let by_separator = (usize::from(self.separator == b';') == mark, self.separator == b'\t');
-        match (verdict(self.own), verdict(self.others), by_separator) {
-            (Some(is_decimal), ..) => Some(is_decimal),
-            _ if self.own == [true; 2] => None,
-            (_, Some(false), (false, _) | (_, true)) => Some(false),
-            (_, Some(true), _) | (_, None, (true, _)) => (!is_whole).then_some(true),
-            (_, None, (false, _)) => (is_whole && mark == 1).then_some(false),
-            (_, Some(false), _) => None,
+        // From 2^53 up every float is whole, so this one may have been rounded.
+        if ty.is_int()
+            && let Some(Value::Float(float)) = number
+            && float.abs() >= 2f64.powi(53)
+        {
+            return Ok(None);
         }
+        Ok(number)
+    }
+
+    /// The decimal mark to use for a number that has one `mark` and can be read both ways. A wrong guess would be
+    /// out by a factor of a thousand, so this is `None` when in doubt.
+    fn decimal_mark(self, mark: char, ty: &Type) -> Option<char> {
+        if self.in_column.point || self.in_column.comma {
+            return self.in_column.decimal_mark();
+        }
+        // Spreadsheets separate cells by `;` in the countries where the comma is the decimal mark.
+        let by_separator = if self.cell_separator == b';' { ',' } else { '.' };
+        let by_file = self.in_file.decimal_mark();
+        let guess = by_file.unwrap_or(by_separator);
+        let is_safe = if guess == mark {
+            // The number would have decimals, which an int should not.
+            !ty.is_int()
+        } else if by_file.is_some() {
+            // The separator must agree, unless it is a tab, which every country uses.
+            guess == by_separator || self.cell_separator == b'\t'
+        } else {
+            ty.is_int() && mark == ','
+        };
+        if is_safe { Some(guess) } else { None }
     }
 }
 
-fn either(a: Evidence, b: Evidence) -> Evidence {
-    [a[0] || b[0], a[1] || b[1]]
-}
-
-/// Whether a field of no type takes this for a number. A code such as `007`, `+977` or `12E3`, or one too long for an int, is text.
+/// Whether a field with no declared type takes this for a number. A code such as `007`, `+977` or `12E3`, or one
+/// too long for an int, is text.
 pub(super) fn is_plain_number(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text);
     let is_padded = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
@@ -79,33 +112,39 @@ pub(super) fn is_plain_number(text: &str) -> bool {
     let is_code = digits.contains('E') && !digits.contains(['.', ',', '+', '-']);
     let is_float = |text: &str| text.replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite);
     digits.starts_with(|c: char| c.is_ascii_digit())
-        && !digits.ends_with(MARKS)
+        && !digits.ends_with(['.', ','])
         && !is_code
         && !is_padded
         && !is_too_long
         && is_float(text)
 }
 
-fn read(text: &str, mark: char) -> Option<Value> {
+fn parse(text: &str, decimal_mark: char) -> Option<Value> {
     if let Ok(int) = text.parse() {
         return Some(Value::Int(int));
     }
-    let (sign, size) = text
-        .strip_prefix(['-', '−'])
-        .map_or(("", text.strip_prefix('+').unwrap_or(text)), |size| ("-", size));
-    let (whole, rest) = size.split_at(size.find([mark, 'e', 'E']).unwrap_or(size.len()));
-    let groups: Vec<&str> = whole.split(|c| MARKS.contains(&c) || GAPS.contains(&c)).collect();
-    let is_grouped = (1..=3).contains(&groups[0].len())
+    let (sign, unsigned) = match text.strip_prefix(['-', '−']) {
+        Some(unsigned) => ("-", unsigned),
+        None => ("", text.strip_prefix('+').unwrap_or(text)),
+    };
+    let whole_length = unsigned.find([decimal_mark, 'e', 'E']).unwrap_or(unsigned.len());
+    let (whole, rest) = unsigned.split_at(whole_length);
+    let groups: Vec<&str> =
+        whole.split(|c| c == '.' || c == ',' || THOUSANDS_SEPARATORS.contains(&c)).collect();
+    let is_in_thousands = (1..=3).contains(&groups[0].len())
         && !whole.starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
-    let digits = groups.concat();
-    if !(groups.len() == 1 || is_grouped) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+    if groups.len() > 1 && !is_in_thousands {
         return None;
     }
-    let plain = format!("{sign}{digits}{}", rest.replacen(mark, ".", 1));
-    plain
-        .parse()
-        .map(Value::Int)
-        .ok()
-        .or_else(|| plain.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float))
+    let digits = groups.concat();
+    if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let plain = format!("{sign}{digits}{}", rest.replacen(decimal_mark, ".", 1));
+    if let Ok(int) = plain.parse() {
+        return Some(Value::Int(int));
+    }
+    let float: f64 = plain.parse().ok()?;
+    if float.is_finite() { Some(Value::Float(float)) } else { None }
 }

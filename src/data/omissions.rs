@@ -1,7 +1,6 @@
-//! Notes on what the reading of a table passes over, so that nothing is dropped in silence.
+//! Reports the parts of a table that were skipped, so that nothing is dropped silently.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
@@ -9,15 +8,23 @@ use crate::compile::{Kind, Model};
 use crate::source::{Source, plural};
 use crate::value::{KindId, Word, mix};
 
-const MOST_LISTED: usize = 5;
+const MAX_LISTED: usize = 5;
 
 /// Finds the rows of one file that repeat an earlier row's fact or key.
 #[derive(Default)]
 pub(super) struct Repeats {
     /// From a hash of a row's kind and key, to a hash of all its fields.
     seen: FxHashMap<u64, u64>,
-    /// Where they start, by their kind and by whether they change the earlier fact.
-    found: BTreeMap<(KindId, bool), Vec<usize>>,
+    /// The offsets of the rows that repeat.
+    found: BTreeMap<(KindId, Repeat), Vec<usize>>,
+}
+
+/// How much of an earlier row a row repeats.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Repeat {
+    WholeFact,
+    /// The later row replaces the earlier one.
+    KeyOnly,
 }
 
 impl Repeats {
@@ -25,26 +32,28 @@ impl Repeats {
         let columns = model.kind(kind).unique_columns();
         let key = columns.iter().fold(kind.0.into(), |hash, &column| mix(hash, fields[column].bits()));
         let all = fields.iter().fold(0, |hash, field| mix(hash, field.bits()));
-        match self.seen.entry(key) {
-            Entry::Vacant(entry) => drop(entry.insert(all)),
-            Entry::Occupied(mut entry) => {
-                let replaces = entry.insert(all) != all;
-                self.found.entry((kind, replaces)).or_default().push(offset);
-            }
+        if let Some(earlier) = self.seen.insert(key, all) {
+            let repeat = if earlier == all { Repeat::WholeFact } else { Repeat::KeyOnly };
+            self.found.entry((kind, repeat)).or_default().push(offset);
         }
     }
 
     pub fn note(&self, model: &Model, source: &Source) {
-        for (&(kind, replaces), offsets) in &self.found {
+        for (&(kind, repeat), offsets) in &self.found {
             let name = &model.kind(kind).name;
             let rows = plural(offsets.len(), "row");
             let lines = lines_at(source, offsets);
             let verb = if offsets.len() == 1 { "repeats" } else { "repeat" };
-            source.note_omission(&if replaces {
-                format!("{rows} {verb} another's key, and the last stands ({lines}); to keep all, widen the `key` of `{name}`")
+            let note = if repeat == Repeat::KeyOnly {
+                format!(
+                    "{rows} {verb} another's key, and the last stands ({lines}); to keep all, widen the `key` of `{name}`"
+                )
             } else {
-                format!("{rows} {verb} another, and facts are a set ({lines}); to count each, give `{name}` a field that tells them apart")
-            });
+                format!(
+                    "{rows} {verb} another, and facts are a set ({lines}); to count each, give `{name}` a field that tells them apart"
+                )
+            };
+            source.note_omission(&note);
         }
     }
 }
@@ -72,9 +81,11 @@ pub(super) fn note_unused(source: &Source, kind: &Kind, noun: &str, names: Vec<S
     source.note_omission(&message);
 }
 
+/// "a, b and c", or "a, b, c, d, e and 9 more".
 fn first_few(mut items: Vec<String>) -> String {
-    if items.len() > MOST_LISTED + 1 {
-        let more = items.drain(MOST_LISTED..).count();
+    if items.len() > MAX_LISTED + 1 {
+        let more = items.len() - MAX_LISTED;
+        items.truncate(MAX_LISTED);
         items.push(format!("{more} more"));
     }
     let last = items.pop().unwrap_or_default();

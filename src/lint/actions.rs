@@ -1,32 +1,37 @@
-//! `whole_random`: a range holds only whole numbers. `overridden_action`: of a firing's endings, only the last counts.
+//! `whole_random`: `random` is given a range as if it could draw a fraction.
+//! `overridden_action`: a firing has several endings, such as `win` or `choose`, of which only the last counts.
 
-use super::{Finding, Lint, Subject};
+use super::context::Context;
+use super::finding::{Finding, Lint};
 use crate::compile::ir::{Action, Effect};
 use crate::eval::Verb;
 use crate::source::Diagnostic;
 use crate::syntax::ast::{Call, Expr, Form, Infix};
 use crate::syntax::walk::Part;
 
-pub(super) fn check(subject: &Subject) -> Vec<Finding> {
+pub(super) fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if subject.model.callable("random", subject.owner).is_none() {
-        for declaration in &subject.text.own {
+    // A function of the user's hides the built-in one.
+    if context.model.callable("random", context.owner).is_none() {
+        for declaration in &context.text.own {
             declaration.item.walk(&mut |part| {
-                if let Part::Call(call) = part {
-                    findings.extend(check_random(call));
+                if let Part::Call(call) = part
+                    && let Some(finding) = check_random(call)
+                {
+                    findings.push(finding);
                 }
             });
         }
     }
-    for rule in subject.rules() {
-        check_endings(subject, &rule.actions, &mut findings);
+    for rule in context.rules() {
+        check_endings(context, &rule.actions, &mut findings);
         for action in with_nested(&rule.actions) {
             match &action.effect {
                 Effect::If(_, then, otherwise) => {
-                    check_endings(subject, then, &mut findings);
-                    check_endings(subject, otherwise, &mut findings);
+                    check_endings(context, then, &mut findings);
+                    check_endings(context, otherwise, &mut findings);
                 }
-                Effect::For(_, body) => check_endings(subject, body, &mut findings),
+                Effect::For(_, body) => check_endings(context, body, &mut findings),
                 _ => {}
             }
         }
@@ -40,7 +45,7 @@ fn check_random(call: &Call) -> Option<Finding> {
     if call.name.text != "random" {
         return None;
     }
-    let has_float = [low, high].iter().any(|end| matches!(end.form, Form::Float(_)));
+    let has_float = matches!(low.form, Form::Float(_)) || matches!(high.form, Form::Float(_));
     let message = match (literal(low), literal(high)) {
         (Some(low), Some(high)) if !inclusive && high == low + 1.0 => {
             format!("this is always {low}: a range holds only whole numbers, and not its end")
@@ -60,12 +65,12 @@ fn literal(expr: &Expr) -> Option<f64> {
     }
 }
 
-/// Looks for the last ending that a block is sure to reach, and for any before it.
-fn check_endings(subject: &Subject, block: &[Action], findings: &mut Vec<Finding>) {
-    let Some(place) = block.iter().rposition(|action| ending(action).is_some()) else { return };
-    let last = &block[place];
-    let has_two_players = subject.model.game.as_ref().is_some_and(|game| game.players.len() == 2);
-    for earlier in with_nested(&block[..place]) {
+/// Finds the last ending that stands directly in a block, and reports every ending before it.
+fn check_endings(context: &Context, block: &[Action], findings: &mut Vec<Finding>) {
+    let Some(index) = block.iter().rposition(|action| ending(action).is_some()) else { return };
+    let last = &block[index];
+    let has_two_players = context.model.game.as_ref().is_some_and(|game| game.players.len() == 2);
+    for earlier in with_nested(&block[..index]) {
         // Between two players, `win a, lose b` says the same thing twice.
         let may_agree = has_two_players
             && matches!(
@@ -75,9 +80,9 @@ fn check_endings(subject: &Subject, block: &[Action], findings: &mut Vec<Finding
         if ending(earlier).is_some() && !may_agree {
             let warning = Diagnostic::warning(format!(
                 "{} has no effect: only the last counts",
-                subject.quote(earlier.span)
+                context.quote(earlier.span)
             ))
-            .related(subject.locate(last.span), "this overrides it");
+            .related(context.locate(last.span), "this overrides it");
             findings.push(Finding::new(Lint::OverriddenAction, earlier.span, warning));
         }
     }
@@ -92,6 +97,7 @@ fn ending(action: &Action) -> Option<Verb> {
     }
 }
 
+/// The actions of a block and of the blocks inside it, in the order of the source.
 fn with_nested(block: &[Action]) -> Vec<&Action> {
     let mut all = Vec::new();
     for action in block {

@@ -2,14 +2,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::effects::{Term, all_actions, ends_the_run, kind_of_target, patterns, slots_read, unconverted};
-use super::{Finding, Lint, Subject};
+use super::context::Context;
+use super::finding::{Finding, Lint};
+use crate::compile::effects::{
+    Term, all_actions, ends_the_run, kind_of_target, patterns, slots_read, unconverted,
+};
 use crate::compile::ir::{Action, Effect, Expr, Node, Pattern, Role, RuleDef, Shape, Slot, Target, Test};
-use crate::compile::{Owner, Polarity, Strategy, visit_all};
+use crate::compile::{Polarity, visit_all};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::KindId;
 
+/// An action that changes a matched fact at every firing, so that the same pattern matches it again.
 struct Loop {
     action: Span,
     pattern: Span,
@@ -17,8 +21,8 @@ struct Loop {
     column: usize,
 }
 
-/// What another rule needs to have, and to do, to break a loop.
-struct Profile<'a> {
+/// What a rule reads and writes, which decides whether it can break another rule's loop.
+struct Footprint<'a> {
     rule: &'a RuleDef,
     reads: Vec<KindId>,
     /// `None` if it ends the run, or may change any kind.
@@ -26,41 +30,37 @@ struct Profile<'a> {
     own_loop: Option<Loop>,
 }
 
-pub(super) fn check(subject: &Subject) -> Vec<Finding> {
-    let ordinary = subject.rules().filter(|rule| matches!(rule.role, Role::Ordinary));
-    let profiles: Vec<Profile> = ordinary.map(|rule| profile(subject, rule)).collect();
-    // A rule that reads a derived kind, which is filed under `None`, may be watching any other through it.
-    let mut watchers: FxHashMap<Option<KindId>, Vec<usize>> = FxHashMap::default();
-    for (place, profile) in profiles.iter().enumerate().filter(|(_, profile)| profile.own_loop.is_none()) {
-        for &kind in &profile.reads {
-            watchers
-                .entry(Some(kind).filter(|_| !subject.model.kind(kind).is_derived))
-                .or_default()
-                .push(place);
-        }
-    }
-    let mut findings = Vec::new();
-    for (place, looping) in profiles.iter().enumerate() {
-        let Some(found) = &looping.own_loop else { continue };
-        let can_stop_it = |&other_place: &usize| {
-            let other = &profiles[other_place];
-            let wins_a_tie = other_place < place || !goes_in_order(subject);
-            let can_win = other.rule.priority > looping.rule.priority
-                || other.rule.priority == looping.rule.priority && wins_a_tie
-                || [other, looping].iter().any(|one| subject.text.is_declaration_settable(one.rule.span));
-            can_win
-                && other
-                    .writes
-                    .as_ref()
-                    .is_none_or(|kinds| kinds.iter().any(|kind| looping.reads.contains(kind)))
-        };
-        if [Some(found.kind), None].iter().filter_map(|kind| watchers.get(kind)).flatten().any(can_stop_it) {
+pub(super) fn check(context: &Context) -> Vec<Finding> {
+    let ordinary = context.rules().filter(|rule| matches!(rule.role, Role::Ordinary));
+    let footprints: Vec<Footprint> = ordinary.map(|rule| footprint(context, rule)).collect();
+    // The indexes of the rules that have no loop, by the kinds that they read.
+    let mut readers: FxHashMap<KindId, Vec<usize>> = FxHashMap::default();
+    // A rule that reads a derived kind may depend on any other kind through it.
+    let mut readers_of_derived = Vec::new();
+    for (index, footprint) in footprints.iter().enumerate() {
+        if footprint.own_loop.is_some() {
             continue;
         }
-        let field = &subject.model.kind(found.kind).fields[found.column].name;
+        for &kind in &footprint.reads {
+            if context.model.kind(kind).is_derived {
+                readers_of_derived.push(index);
+            } else {
+                readers.entry(kind).or_default().push(index);
+            }
+        }
+    }
+
+    let mut findings = Vec::new();
+    for (index, looping) in footprints.iter().enumerate() {
+        let Some(found) = &looping.own_loop else { continue };
+        let mut others = readers.get(&found.kind).into_iter().flatten().chain(&readers_of_derived);
+        if others.any(|&other| can_break_loop(context, &footprints, other, index)) {
+            continue;
+        }
+        let field = &context.model.kind(found.kind).fields[found.column].name;
         let warning = Diagnostic::warning(format!("{} retriggers itself without end", looping.rule.title()))
             .label(format!("this changes `{field}`, which makes a new match"))
-            .related(subject.locate(found.pattern), "this matches the changed fact too")
+            .related(context.locate(found.pattern), "this matches the changed fact too")
             .with_help(format!(
                 "add a condition that bounds `{field}`, or retract what has been dealt with; for a total, use `sum` or `count`"
             ));
@@ -69,89 +69,115 @@ pub(super) fn check(subject: &Subject) -> Vec<Finding> {
     findings
 }
 
-/// Whether the earlier of two rules of one priority always fires first.
-pub(super) fn goes_in_order(subject: &Subject) -> bool {
-    match (subject.owner, subject.model.strategy) {
-        (_, Some(strategy)) => strategy == Strategy::Order,
-        (Owner::Policy, None) => true,
-        (Owner::Base, None) => subject.model.game.is_some(),
+/// Whether another rule can fire before the looping one, and then end the run or change what that one reads.
+fn can_break_loop(
+    context: &Context,
+    footprints: &[Footprint],
+    other_index: usize,
+    looping_index: usize,
+) -> bool {
+    let other = &footprints[other_index];
+    let looping = &footprints[looping_index];
+    let wins_a_tie = other_index < looping_index || !context.fires_in_order();
+    let can_fire_first = other.rule.priority > looping.rule.priority
+        || other.rule.priority == looping.rule.priority && wins_a_tie
+        || context.text.is_declaration_settable(other.rule.span)
+        || context.text.is_declaration_settable(looping.rule.span);
+    let interferes = match &other.writes {
+        Some(kinds) => kinds.iter().any(|kind| looping.reads.contains(kind)),
+        None => true,
+    };
+    can_fire_first && interferes
+}
+
+fn footprint<'a>(context: &Context, rule: &'a RuleDef) -> Footprint<'a> {
+    let reads = context.summaries.of(|visitor| visit_all(&rule.conditions, Polarity::Both, visitor));
+    let writes = kinds_written(rule);
+    let own_loop = match &writes {
+        Some(writes) if !reads.whole_position => find_loop(context, rule, writes),
+        _ => None,
+    };
+    Footprint { rule, reads: reads.kind_list(), writes, own_loop }
+}
+
+/// A kind for each action that changes a fact. `None` if the rule ends the run, or may change any kind.
+fn kinds_written(rule: &RuleDef) -> Option<Vec<KindId>> {
+    let mut kinds = Vec::new();
+    for (effect, _) in all_actions(&rule.actions) {
+        match effect {
+            Effect::Assert(kind, _) | Effect::Derive(kind, _) => kinds.push(*kind),
+            Effect::Retract(target) | Effect::Modify(target, _) => kinds.push(kind_of_target(target)?),
+            Effect::AssertValue(_) => return None,
+            _ if ends_the_run(effect) => return None,
+            _ => {}
+        }
     }
+    Some(kinds)
 }
 
-fn profile<'a>(subject: &Subject, rule: &'a RuleDef) -> Profile<'a> {
-    let reads = subject.summaries.of(|visitor| visit_all(&rule.conditions, Polarity::Both, visitor));
-    let written = |(effect, _): (&Effect, bool)| match effect {
-        Effect::Assert(kind, _) | Effect::Derive(kind, _) => Some(Some(*kind)),
-        Effect::Retract(target) | Effect::Modify(target, _) => Some(kind_of_target(target)),
-        Effect::AssertValue(_) => Some(None),
-        _ => ends_the_run(effect).then_some(None),
-    };
-    let writes: Option<Vec<KindId>> = all_actions(&rule.actions).into_iter().filter_map(written).collect();
-    let own_loop = writes.as_ref().filter(|_| !reads.whole_position).and_then(|writes| {
-        rule.actions.iter().find_map(|action| {
-            patterns(&rule.conditions).find_map(|(condition, pattern)| {
-                let column = moving_column(subject, rule, action, pattern)?;
-                let found = Loop { action: action.span, pattern: condition.span, kind: pattern.kind, column };
-                leaves_the_rest_alone(subject, rule, pattern, writes).then_some(found)
-            })
-        })
-    });
-    Profile { rule, reads: reads.kind_list(), writes, own_loop }
+fn find_loop(context: &Context, rule: &RuleDef, writes: &[KindId]) -> Option<Loop> {
+    for action in &rule.actions {
+        for (condition, pattern) in patterns(&rule.conditions) {
+            if let Some(column) = ever_changing_column(context, rule, action, pattern)
+                && leaves_the_rest_alone(context, rule, pattern, writes)
+            {
+                return Some(Loop {
+                    action: action.span,
+                    pattern: condition.span,
+                    kind: pattern.kind,
+                    column,
+                });
+            }
+        }
+    }
+    None
 }
 
-/// A field of the matched fact that the action changes at every firing, if no condition can come to fail by its changes.
-fn moving_column(subject: &Subject, rule: &RuleDef, action: &Action, pattern: &Pattern) -> Option<usize> {
-    let kind = subject.model.kind(pattern.kind);
-    let is_kept = |column: usize, value: &Expr| {
-        Term::of(value).is_some_and(|term| Some(term) == Term::in_field(&pattern.fields[column]))
-    };
-    let mut changes: Vec<(usize, &Expr)> = match &action.effect {
-        Effect::Modify(Target::Matched(_, row), changes) if *row == pattern.row => {
-            changes.iter().map(|(column, value)| (column.as_index(), value)).collect()
-        }
-        Effect::Assert(asserted, values)
-            if *asserted == pattern.kind
-                && kind.key.as_ref()?.iter().all(|&column| is_kept(column, &values[column])) =>
-        {
-            values.iter().enumerate().collect()
-        }
-        _ => return None,
-    };
-    changes.retain(|&(column, value)| !is_kept(column, value));
+/// A column of the matched fact that the action changes at every firing, if no condition can come to fail as it does.
+fn ever_changing_column(
+    context: &Context,
+    rule: &RuleDef,
+    action: &Action,
+    pattern: &Pattern,
+) -> Option<usize> {
+    let changes = changes_to(context, action, pattern)?;
     let mut changing: FxHashSet<Slot> = pattern.fact.into_iter().collect();
     for &(column, _) in &changes {
         match pattern.fields[column] {
             Shape::Any => {}
-            Shape::Bind(slot) => drop(changing.insert(slot)),
+            Shape::Bind(slot) => {
+                changing.insert(slot);
+            }
             Shape::Equal(_) | Shape::List(_) => return None,
         }
     }
-    // `?n >= 0` goes on holding as `?n` grows, and `?n < 9` as it shrinks.
-    let is_outrun = |comparison, a: &Expr, b: &Expr, changing: &FxHashSet<Slot>| {
-        let (high, low) = match comparison {
-            Comparison::Greater | Comparison::AtLeast => (a, b),
-            Comparison::Less | Comparison::AtMost => (b, a),
-            Comparison::Equal | Comparison::NotEqual => return false,
-        };
-        [(high, low, 1), (low, high, -1)].into_iter().any(|(side, limit, sign)| {
-            let moves_away = |&(column, value): &(usize, &Expr)| {
-                is_kept(column, side) && direction(value, &|part| is_kept(column, part)) == Some(sign)
-            };
-            changes.iter().any(moves_away) && !limit.variables().iter().any(|slot| changing.contains(slot))
-        })
-    };
+
     let mut lets = FxHashMap::default();
     for condition in &rule.conditions {
-        let is_affected = slots_read(condition).iter().any(|slot| changing.contains(slot));
+        if !slots_read(condition).iter().any(|slot| changing.contains(slot)) {
+            continue;
+        }
         match &condition.test {
             // Anything but arithmetic may come to have no value, and so fail.
-            Test::Let(Shape::Bind(slot), value @ Expr { node: Node::Arithmetic(..), .. }) if is_affected => {
+            Test::Let(Shape::Bind(slot), value @ Expr { node: Node::Arithmetic(..), .. }) => {
                 changing.insert(*slot);
                 lets.insert(*slot, value);
             }
-            Test::Compare(comparison, a, b) if is_affected && is_outrun(*comparison, a, b, &changing) => {}
-            _ if is_affected => return None,
-            _ => {}
+            Test::Compare(comparison, a, b) => {
+                let (high, low) = match comparison {
+                    Comparison::Greater | Comparison::AtLeast => (a, b),
+                    Comparison::Less | Comparison::AtMost => (b, a),
+                    Comparison::Equal | Comparison::NotEqual => return None,
+                };
+                // `?n >= 0` goes on holding as `?n` grows, and `?n < 9` as it shrinks.
+                let is_fixed = |side: &Expr| !side.variables().iter().any(|slot| changing.contains(slot));
+                let keeps_holding = is_fixed(low) && is_stepped(pattern, &changes, high, 1)
+                    || is_fixed(high) && is_stepped(pattern, &changes, low, -1);
+                if !keeps_holding {
+                    return None;
+                }
+            }
+            _ => return None,
         }
     }
     for action in &rule.actions {
@@ -159,17 +185,58 @@ fn moving_column(subject: &Subject, rule: &RuleDef, action: &Action, pattern: &P
             lets.insert(*slot, value);
         }
     }
-    let moves = |&(column, value): &(usize, &Expr)| {
+
+    let kind = context.model.kind(pattern.kind);
+    for (column, value) in changes {
         let is_old = |expr: &Expr| match &unconverted(expr).node {
             Node::Member(fact, field) => {
                 pattern.fact.is_some_and(|slot| fact.variable() == Some(slot))
-                    && subject.model.heap.text(*field) == kind.fields[column].name
+                    && context.model.heap.text(*field) == kind.fields[column].name
             }
-            _ => is_kept(column, expr),
+            _ => is_matched_value(pattern, column, expr),
         };
-        never_settles(value, &is_old, &lets)
+        if never_settles(value, &is_old, &lets) {
+            return Some(column);
+        }
+    }
+    None
+}
+
+/// The columns of the matched fact that the action gives new values, with those values. The action must modify that
+/// fact, or assert one with the same key.
+fn changes_to<'a>(
+    context: &Context,
+    action: &'a Action,
+    pattern: &Pattern,
+) -> Option<Vec<(usize, &'a Expr)>> {
+    let mut changes: Vec<(usize, &Expr)> = match &action.effect {
+        Effect::Modify(Target::Matched(_, row), changes) if *row == pattern.row => {
+            changes.iter().map(|(column, value)| (column.as_index(), value)).collect()
+        }
+        Effect::Assert(kind, values) if *kind == pattern.kind => {
+            let key = context.model.kind(*kind).key.as_ref()?;
+            if !key.iter().all(|&column| is_matched_value(pattern, column, &values[column])) {
+                return None;
+            }
+            values.iter().enumerate().collect()
+        }
+        _ => return None,
     };
-    changes.into_iter().find(moves).map(|(column, _)| column)
+    changes.retain(|&(column, value)| !is_matched_value(pattern, column, value));
+    Some(changes)
+}
+
+/// Whether `expr` is the variable or the constant that the pattern has in this column.
+fn is_matched_value(pattern: &Pattern, column: usize, expr: &Expr) -> bool {
+    Term::of(expr).is_some_and(|term| Some(term) == Term::in_field(&pattern.fields[column]))
+}
+
+/// Whether `expr` is the value of a column to which one of the changes adds a constant with this sign.
+fn is_stepped(pattern: &Pattern, changes: &[(usize, &Expr)], expr: &Expr, sign: i64) -> bool {
+    changes.iter().any(|&(column, value)| {
+        let is_old = |part: &Expr| is_matched_value(pattern, column, part);
+        is_old(expr) && direction(value, &is_old) == Some(sign)
+    })
 }
 
 /// 1 for a new value such as `?n + 2`, and -1 for one such as `?n - 2`.
@@ -195,26 +262,27 @@ fn never_settles(new: &Expr, is_old: &dyn Fn(&Expr) -> bool, lets: &FxHashMap<Sl
         Node::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, a, b) => carries(a) != carries(b),
         Node::Arithmetic(Arithmetic::Multiply, a, b) => grows(b) && carries(a) || grows(a) && carries(b),
         Node::Arithmetic(Arithmetic::Remainder, a, _) => never_settles(a, is_old, lets),
+        // `not ?flag` flips for ever.
         Node::Holds(conditions) => {
-            match conditions.iter().map(|condition| &condition.test).collect::<Vec<_>>()[..] {
-                [Test::Not(inner)] => {
-                    matches!(&inner[..], [only] if matches!(&only.test, Test::IsTrue(flag) if is_old(flag)))
-                }
-                _ => false,
-            }
+            let [only] = &conditions[..] else { return false };
+            let Test::Not(negated) = &only.test else { return false };
+            let [inner] = &negated[..] else { return false };
+            matches!(&inner.test, Test::IsTrue(flag) if is_old(flag))
         }
         _ => false,
     }
 }
 
-/// Whether the firing changes that kind just once, and nothing that the other conditions read.
-fn leaves_the_rest_alone(subject: &Subject, rule: &RuleDef, pattern: &Pattern, writes: &[KindId]) -> bool {
-    let others =
-        rule.conditions.iter().filter(|other| other.pattern().is_none_or(|it| it.row != pattern.row));
-    let reads = subject.summaries.of(|visitor| others.for_each(|other| other.visit(Polarity::Both, visitor)));
-    writes.iter().filter(|&&kind| kind == pattern.kind).count() == 1
-        && reads
-            .kind_list()
-            .iter()
-            .all(|kind| !writes.contains(kind) && !subject.model.kind(*kind).is_derived)
+/// Whether the rule changes the pattern's kind just once, and changes nothing that its other conditions read.
+fn leaves_the_rest_alone(context: &Context, rule: &RuleDef, pattern: &Pattern, writes: &[KindId]) -> bool {
+    let other_reads = context.summaries.of(|visitor| {
+        for condition in &rule.conditions {
+            if condition.pattern().is_none_or(|other| other.row != pattern.row) {
+                condition.visit(Polarity::Both, visitor);
+            }
+        }
+    });
+    let may_change = |kind: &KindId| writes.contains(kind) || context.model.kind(*kind).is_derived;
+    let write_count = writes.iter().filter(|&&kind| kind == pattern.kind).count();
+    write_count == 1 && !other_reads.kind_list().iter().any(may_change)
 }

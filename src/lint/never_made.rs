@@ -2,41 +2,33 @@
 
 use std::collections::BTreeSet;
 
-use super::{Finding, Lint, Subject};
-use crate::compile::{Class, Polarity, Visit, visit_all};
+use super::context::Context;
+use super::finding::{Finding, Lint};
+use crate::compile::Class;
 use crate::source::Diagnostic;
 
-pub(super) fn check(subject: &Subject) -> Vec<Finding> {
-    let model = subject.model;
-    let mut read = BTreeSet::new();
-    if subject.contents.awaits_data {
+pub(super) fn check(context: &Context) -> Vec<Finding> {
+    if context.contents.awaits_data {
         return Vec::new();
     }
-    let mut note = |part: Visit, _| {
-        if let Visit::Pattern(pattern) = part {
-            read.insert(pattern.kind);
-        }
+    let mut kinds_read = BTreeSet::new();
+    context.for_each_pattern(|pattern| {
+        kinds_read.insert(pattern.kind);
+    });
+    let help = match context.model.policy {
+        Some(_) => "assert it in `init` or in a rule",
+        None => "assert it in `init` or in a rule; if it comes from a data file, check with `--facts FILE`",
     };
-    for rule in &model.rules {
-        visit_all(&rule.conditions, Polarity::Both, &mut note);
-        rule.actions.iter().for_each(|action| action.visit(&mut note));
-    }
-    for body in model.functions.iter().filter_map(|function| function.body.as_ref()) {
-        body.visit(Polarity::Both, &mut note);
-    }
-    let finding = |id| {
-        let kind = model.kind(id);
-        if kind.class != Class::Declared(subject.owner) || subject.contents.is_made(id) {
-            return None;
+    let mut findings = Vec::new();
+    for id in kinds_read {
+        let kind = context.model.kind(id);
+        if kind.class == Class::Declared(context.owner)
+            && !context.contents.is_made(id)
+            && let Some(span) = kind.span
+        {
+            let warning = Diagnostic::warning(format!("`{}` is read, but nothing ever makes one", kind.name));
+            findings.push(Finding::new(Lint::NeverMade, span, warning.with_help(help)));
         }
-        let help = match model.policy {
-            Some(_) => "assert it in `init` or in a rule",
-            None => {
-                "assert it in `init` or in a rule; if it comes from a data file, check with `--facts FILE`"
-            }
-        };
-        let warning = Diagnostic::warning(format!("`{}` is read, but nothing ever makes one", kind.name));
-        Some(Finding::new(Lint::NeverMade, kind.span?, warning.with_help(help)))
-    };
-    read.into_iter().filter_map(finding).collect()
+    }
+    findings
 }

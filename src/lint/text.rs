@@ -6,35 +6,39 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compile::{Model, Owner};
 use crate::source::{Source, Span};
-use crate::syntax::ast::{Declaration, Expr, Form, Item, Role};
+use crate::syntax::ast::{Declaration, Expr, Form, Item, Role, Rule};
 use crate::syntax::parse_file;
 use crate::syntax::walk::Part;
 
-pub(super) struct Text<'a> {
+pub(super) struct ProgramText<'a> {
     /// The files being checked, with their numbers.
     pub files: Vec<(u32, Arc<Source>)>,
+    /// The declarations in those files.
     pub own: Vec<Declaration>,
-    /// A policy's game.
+    /// For a policy, the declarations of its game.
     game: &'a [Declaration],
-    /// Where a constant is named, sorted; and those of the places that `--set` can change.
+    /// Where a constant is named, sorted.
     constants: Vec<Span>,
+    /// Where something is named whose value `--set` can change, sorted.
     settable: Vec<Span>,
     /// The names of the kinds whose fields, and of the rules whose priority, `--set` can change.
     settable_declarations: FxHashSet<Span>,
 }
 
-impl<'a> Text<'a> {
+impl<'a> ProgramText<'a> {
     /// Parses the files again, so that a load for a run need not keep their trees.
     pub fn new(model: &'a Model, owner: Owner, first_file: u32) -> Self {
-        let files: Vec<_> = (first_file..model.sources.len())
-            .map(|file| (file, model.sources.locate(Span { file, start: 0, end: 0 }).source))
-            .collect();
+        let mut files = Vec::new();
+        let mut own = Vec::new();
+        for file in first_file..model.sources.len() {
+            let source = model.sources.locate(Span { file, start: 0, end: 0 }).source;
+            let (declarations, _) = parse_file(&source, file, model.limits.nesting);
+            own.extend(declarations);
+            files.push((file, source));
+        }
         let mut text = Self {
-            own: files
-                .iter()
-                .flat_map(|(file, source)| parse_file(source, *file, model.limits.nesting).0)
-                .collect(),
             files,
+            own,
             game: if owner == Owner::Policy { &model.game_text } else { &[] },
             constants: Vec::new(),
             settable: Vec::new(),
@@ -45,33 +49,59 @@ impl<'a> Text<'a> {
         let mut settable = Vec::new();
         for declaration in text.all() {
             for_each_name(&declaration.item, |name, span| {
-                constants.extend(model.constant(name, owner).map(|_| span));
-                settable.extend(names.contains(name).then_some(span));
+                if model.constant(name, owner).is_some() {
+                    constants.push(span);
+                }
+                if names.contains(name) {
+                    settable.push(span);
+                }
             });
         }
         constants.sort();
         settable.sort();
         text.constants = constants;
         text.settable = settable;
-        let varies = |declaration: &Declaration| match &declaration.item {
-            Item::Fact(kind) => text.is_settable(declaration.span).then_some(kind.name.span),
-            Item::Rule(rule) => match &rule.role {
-                Role::Ordinary { priority: Some(priority) } => {
-                    text.is_settable(priority.span).then_some(rule.name.span)
-                }
-                _ => None,
-            },
-            _ => None,
-        };
-        text.settable_declarations = text.all().filter_map(varies).collect();
+        text.settable_declarations = text.find_settable_declarations();
         text
+    }
+
+    fn find_settable_declarations(&self) -> FxHashSet<Span> {
+        let mut names = FxHashSet::default();
+        for declaration in self.all() {
+            match &declaration.item {
+                Item::Fact(kind) if self.is_settable(declaration.span) => {
+                    names.insert(kind.name.span);
+                }
+                Item::Rule(Rule { name, role: Role::Ordinary { priority: Some(priority) }, .. })
+                    if self.is_settable(priority.span) =>
+                {
+                    names.insert(name.span);
+                }
+                _ => {}
+            }
+        }
+        names
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Declaration> {
         self.game.iter().chain(&self.own)
     }
 
-    /// The parameters, and the constants and functions that rest on them.
+    /// The members of enums, and the players of a game.
+    pub fn declared_symbols(&self) -> Vec<&str> {
+        let mut symbols = Vec::new();
+        for declaration in self.all() {
+            let names = match &declaration.item {
+                Item::Enum(declared) => &declared.members,
+                Item::Game(game) => &game.players,
+                _ => continue,
+            };
+            symbols.extend(names.iter().map(|name| name.text.as_str()));
+        }
+        symbols
+    }
+
+    /// The parameters, and the constants and functions that depend on them.
     fn settable_names(&self) -> FxHashSet<&str> {
         let mut users: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
         let mut pending = Vec::new();
@@ -90,11 +120,12 @@ impl<'a> Text<'a> {
         let mut names = FxHashSet::default();
         while let Some(name) = pending.pop() {
             names.insert(name);
-            pending.extend(users.remove(name).into_iter().flatten());
+            pending.extend(users.remove(name).unwrap_or_default());
         }
         names
     }
 
+    /// Whether `--set` can change the value of anything in the span.
     pub fn is_settable(&self, span: Span) -> bool {
         has_one_within(&self.settable, span)
     }
@@ -109,10 +140,10 @@ impl<'a> Text<'a> {
     }
 }
 
-fn for_each_name<'a>(item: &'a Item, mut each: impl FnMut(&'a str, Span)) {
+fn for_each_name<'a>(item: &'a Item, mut visit: impl FnMut(&'a str, Span)) {
     item.walk(&mut |part| match part {
-        Part::Expr(Expr { form: Form::Word(word), span }) => each(word, *span),
-        Part::Call(call) => each(&call.name.text, call.name.span),
+        Part::Expr(Expr { form: Form::Word(word), span }) => visit(word, *span),
+        Part::Call(call) => visit(&call.name.text, call.name.span),
         Part::Expr(_) => {}
     });
 }

@@ -3,17 +3,18 @@
 
 use indexmap::IndexMap;
 
-use super::marks::{known_symbols, slips};
-use super::{Finding, Lint, Subject};
+use super::context::Context;
+use super::finding::{Finding, Lint};
+use super::unmarked::{find_unmarked, known_symbols};
 use crate::compile::Owner;
 use crate::source::{Diagnostic, Span, did_you_mean};
-use crate::syntax::ast::{Expr, Field, Form, Infix, Item, Role, Rule};
+use crate::syntax::ast::{Declaration, Expr, Field, Form, Infix, Item, Role, Rule};
 use crate::syntax::walk::Part;
 
-pub(super) fn check(subject: &Subject) -> Vec<Finding> {
+pub(super) fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let symbols = known_symbols(subject);
-    for declaration in &subject.text.own {
+    let symbols = known_symbols(context);
+    for declaration in &context.text.own {
         let parameters: &[Field] = match &declaration.item {
             Item::Function(function) if function.body.is_some() => &function.parameters,
             Item::Query(query) => &query.parameters,
@@ -21,77 +22,101 @@ pub(super) fn check(subject: &Subject) -> Vec<Finding> {
             Item::Rule(_) | Item::Init(_) | Item::Game(_) | Item::Constant(_) => &[],
             _ => continue,
         };
-        let mut uses: IndexMap<&str, Vec<Span>> = IndexMap::new();
-        // `for ?i in 1..=3` is how to say "three times".
-        let mut counters = Vec::new();
-        for Field { name, .. } in parameters {
-            uses.entry(&name.text).or_default().push(name.span);
-        }
-        declaration.item.walk(&mut |part| match part {
-            Part::Expr(Expr { form: Form::Variable(name), span }) => {
-                uses.entry(name).or_default().push(*span)
-            }
-            Part::Expr(Expr { form: Form::BindFact(name, _), .. }) => {
-                uses.entry(&name.text).or_default().push(name.span)
-            }
-            Part::Expr(Expr { form: Form::Infix(Infix::In, item, list), .. })
-                if matches!(list.form, Form::Infix(Infix::Range { .. }, ..)) =>
-            {
-                counters.push(item.span)
-            }
-            _ => {}
-        });
-        let names: Vec<&str> = uses.keys().copied().collect();
-        let slips = slips(subject, declaration, &names, &symbols);
-        for slip in &slips {
-            if uses[slip.variable.as_str()].len() > 1 {
-                let warning = Diagnostic::warning(&slip.message).with_help(&slip.help);
-                findings.push(Finding::new(Lint::UnmarkedVariable, slip.span, warning));
+        let variables = Variables::of(declaration, parameters);
+        let names: Vec<&str> = variables.uses.keys().copied().collect();
+        let unmarked = find_unmarked(context, declaration, &names, &symbols);
+        // If the variable is used only once, the warning about that mentions the unmarked use.
+        for found in &unmarked {
+            if variables.uses[found.variable.as_str()].len() > 1 {
+                let warning = Diagnostic::warning(&found.message).with_help(&found.help);
+                findings.push(Finding::new(Lint::UnmarkedVariable, found.span, warning));
             }
         }
-        for (name, places) in &uses {
-            let (&[span], false) = (&places[..], name.starts_with("?_")) else { continue };
-            let warning = Diagnostic::warning(format!("`{name}` is used only once"));
-            if let Some(slip) = slips.iter().find(|slip| slip.variable == *name) {
-                let warning = warning.related(subject.locate(slip.span), &slip.message).with_help(&slip.help);
-                findings.push(Finding::new(Lint::UnusedVariable, span, warning));
+        for (&name, spans) in &variables.uses {
+            let [span] = spans[..] else { continue };
+            if name.starts_with("?_") {
                 continue;
             }
-            let bare = &name[1..];
-            let others = uses.keys().map(|other| &other[1..]).filter(|other| !are_of_a_series(bare, other));
-            let plain = format!("if its value does not matter, write `_` or `?_{bare}`");
-            let help = match did_you_mean(bare, others) {
-                Some(guess) => guess.replacen('`', "`?", 1),
-                None if counters.contains(&span) => continue,
-                None if parameters.iter().any(|parameter| parameter.name.span == span) => {
-                    format!("remove the parameter, or call it `?_{bare}`")
-                }
-                None if subject.locate(span).source.text[span.end as usize..]
-                    .trim_start()
-                    .starts_with("<-") =>
-                {
-                    let verbs = if subject.owner == Owner::Policy {
-                        "`choose`, `score`, `retract` or `modify`"
-                    } else {
-                        "`retract` or `modify`"
-                    };
-                    format!("was {verbs} forgotten? If not, leave out `{name} <-`")
-                }
-                None => plain,
-            };
-            findings.push(Finding::new(Lint::UnusedVariable, span, warning.with_help(help)));
+            let warning = Diagnostic::warning(format!("`{name}` is used only once"));
+            if let Some(found) = unmarked.iter().find(|found| found.variable == name) {
+                let warning =
+                    warning.related(context.locate(found.span), &found.message).with_help(&found.help);
+                findings.push(Finding::new(Lint::UnusedVariable, span, warning));
+            } else if let Some(help) = variables.help_for_single_use(context, name, span) {
+                findings.push(Finding::new(Lint::UnusedVariable, span, warning.with_help(help)));
+            }
         }
     }
     findings
 }
 
+/// The variables of one declaration.
+struct Variables<'a> {
+    parameters: &'a [Field],
+    /// By name, with its `?`.
+    uses: IndexMap<&'a str, Vec<Span>>,
+    /// The uses that count through a range, as in `for ?i in 1..=3`.
+    counters: Vec<Span>,
+}
+
+impl<'a> Variables<'a> {
+    fn of(declaration: &'a Declaration, parameters: &'a [Field]) -> Self {
+        let mut uses: IndexMap<&str, Vec<Span>> = IndexMap::new();
+        let mut counters = Vec::new();
+        for Field { name, .. } in parameters {
+            uses.entry(&name.text).or_default().push(name.span);
+        }
+        declaration.item.walk(&mut |part| {
+            let Part::Expr(Expr { form, span }) = part else { return };
+            match form {
+                Form::Variable(name) => uses.entry(name).or_default().push(*span),
+                Form::BindFact(name, _) => uses.entry(&name.text).or_default().push(name.span),
+                Form::Infix(Infix::In, item, list)
+                    if matches!(list.form, Form::Infix(Infix::Range { .. }, ..)) =>
+                {
+                    counters.push(item.span);
+                }
+                _ => {}
+            }
+        });
+        Self { parameters, uses, counters }
+    }
+
+    /// `None` if the single use needs no warning.
+    fn help_for_single_use(&self, context: &Context, name: &str, span: Span) -> Option<String> {
+        let bare = &name[1..];
+        let others = self.uses.keys().map(|other| &other[1..]).filter(|other| !are_of_a_series(bare, other));
+        if let Some(suggestion) = did_you_mean(bare, others) {
+            return Some(suggestion.replacen('`', "`?", 1));
+        }
+        // `for ?i in 1..=3` is how to say "three times".
+        if self.counters.contains(&span) {
+            return None;
+        }
+        if self.parameters.iter().any(|parameter| parameter.name.span == span) {
+            return Some(format!("remove the parameter, or call it `?_{bare}`"));
+        }
+        let source = context.locate(span).source;
+        if source.text[span.end as usize..].trim_start().starts_with("<-") {
+            let verbs = match context.owner {
+                Owner::Policy => "`choose`, `score`, `retract` or `modify`",
+                Owner::Base => "`retract` or `modify`",
+            };
+            return Some(format!("was {verbs} forgotten? If not, leave out `{name} <-`"));
+        }
+        Some(format!("if its value does not matter, write `_` or `?_{bare}`"))
+    }
+}
+
 /// Whether two names differ on purpose: `row1` and `row2`, or `peg_a` and `peg_b`.
 pub(super) fn are_of_a_series(a: &str, b: &str) -> bool {
     let unnumbered = |name: &str| name.replace(char::is_numeric, "");
-    fn stem(name: &str) -> Option<&str> {
-        let (at, last) = name.char_indices().last()?;
-        let stem = &name[..at];
-        (stem.ends_with('_') || at > 0 && last.is_uppercase()).then_some(stem)
-    }
     unnumbered(a) == unnumbered(b) || stem(a).is_some() && stem(a) == stem(b)
+}
+
+/// The name without its last letter, if that letter is set apart, as in `peg_a` and `pegA`.
+fn stem(name: &str) -> Option<&str> {
+    let (offset, last) = name.char_indices().last()?;
+    let stem = &name[..offset];
+    if stem.ends_with('_') || offset > 0 && last.is_uppercase() { Some(stem) } else { None }
 }

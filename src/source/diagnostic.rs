@@ -1,10 +1,10 @@
-//! One fault, with its place and advice.
+//! One error or warning, with its location and advice, and how it is rendered.
 
 use std::fmt;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Error, ErrorKind, Location};
+use super::Location;
 
 /// One error or warning.
 ///
@@ -30,10 +30,10 @@ struct Parts {
 enum Severity {
     #[default]
     Error,
-    /// An error that makes its [`Error`] of the kind [`ErrorKind::Limit`].
+    /// An error that reports a limit. An `Error` that starts with one has the kind `Limit`.
     Limit,
     Warning,
-    /// An answer to a question, which is no fault.
+    /// An answer to a question such as `whynot`. Nothing is wrong.
     Finding,
 }
 
@@ -42,11 +42,12 @@ impl Diagnostic {
         Self(Box::new(Parts { message: message.into(), ..Parts::default() }))
     }
 
-    /// `flag` is what follows `--max-`.
+    /// A limit that the user can raise. `flag` is what follows `--max-`.
     pub(crate) fn limit(message: impl Into<String>, flag: &str) -> Self {
         Self::fixed_limit(message).with_help(format!("if that is meant, raise the limit with `--max-{flag}`"))
     }
 
+    /// A limit that no flag raises.
     pub(crate) fn fixed_limit(message: impl Into<String>) -> Self {
         Self(Box::new(Parts { severity: Severity::Limit, message: message.into(), ..Parts::default() }))
     }
@@ -63,14 +64,14 @@ impl Diagnostic {
         Self(Box::new(Parts { severity: Severity::Finding, message: message.into(), ..Parts::default() }))
     }
 
-    /// The same places and notes, as an error that says something else.
+    /// Makes this an error with a new message. The locations and notes stay.
     pub(crate) fn recast(mut self, message: impl Into<String>) -> Self {
         self.0.severity = Severity::Error;
         self.0.message = message.into();
         self
     }
 
-    /// What to write under its own place.
+    /// Sets the text that is written under the primary location.
     pub(crate) fn label(mut self, label: impl Into<String>) -> Self {
         self.0.label = Some(label.into());
         self
@@ -100,16 +101,12 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn into_error(self, kind: ErrorKind) -> Error {
-        Error::new(kind, vec![self])
-    }
-
     /// What is wrong, in one line.
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
-    /// Where it is wrong, if the fault has a place.
+    /// Where the problem is, if it has a location.
     pub fn location(&self) -> Option<&Location> {
         self.0.location.as_ref()
     }
@@ -123,11 +120,14 @@ impl Diagnostic {
         &self.0.notes
     }
 
-    /// Its places with their labels, its own first.
+    /// Each location with its label, the primary one first.
     pub(crate) fn marks(&self) -> impl Iterator<Item = (&Location, Option<&str>)> {
-        let related =
-            self.0.related.iter().map(|(at, label)| (at, Some(label.as_str()).filter(|it| !it.is_empty())));
-        self.0.location.iter().map(|at| (at, self.0.label.as_deref())).chain(related)
+        let primary = self.0.location.iter().map(|location| (location, self.0.label.as_deref()));
+        let related = self.0.related.iter().map(|(location, label)| {
+            let label = if label.is_empty() { None } else { Some(label.as_str()) };
+            (location, label)
+        });
+        primary.chain(related)
     }
 
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
@@ -138,40 +138,53 @@ impl Diagnostic {
             Severity::Finding => Level::INFO.no_name(),
         };
         let mut group = Group::with_title(level.primary_title(&parts.message));
-        let kind = |place| {
-            if place == 0 && parts.location.is_some() {
-                AnnotationKind::Primary
-            } else {
-                AnnotationKind::Context
-            }
-        };
-        let mut marks: Vec<Mark> =
-            self.marks().enumerate().map(|(place, (at, label))| (at, kind(place), label)).collect();
-        let files: Vec<&str> = marks.iter().map(|mark| mark.0.file()).collect();
-        marks.sort_by_key(|mark| files.iter().position(|&file| file == mark.0.file()));
-        for same_file in marks.chunk_by(|a, b| a.0.file() == b.0.file()) {
+        for same_file in self.marks_by_file().chunk_by(|a, b| a.location.file() == b.location.file()) {
             group = group.element(snippet(same_file));
         }
-        let group = group
-            .elements(parts.notes.iter().map(|note| Level::NOTE.message(printable(note))))
-            .elements(parts.help.iter().map(|help| Level::HELP.message(printable(help))));
+        for note in &parts.notes {
+            group = group.element(Level::NOTE.message(printable(note)));
+        }
+        if let Some(help) = &parts.help {
+            group = group.element(Level::HELP.message(printable(help)));
+        }
         renderer.render(&[group])
+    }
+
+    /// The marks grouped by file, with the files in order of first mention.
+    fn marks_by_file(&self) -> Vec<Mark<'_>> {
+        let mut marks = Vec::new();
+        for (location, label) in self.marks() {
+            let is_primary = marks.is_empty() && self.0.location.is_some();
+            let kind = if is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
+            marks.push(Mark { location, kind, label });
+        }
+        let files: Vec<&str> = marks.iter().map(|mark| mark.location.file()).collect();
+        marks.sort_by_key(|mark| files.iter().position(|&file| file == mark.location.file()));
+        marks
     }
 }
 
-type Mark<'a> = (&'a Location, AnnotationKind, Option<&'a str>);
+/// A range of source text to underline.
+struct Mark<'a> {
+    location: &'a Location,
+    kind: AnnotationKind,
+    label: Option<&'a str>,
+}
 
-/// Only the marked lines go to the renderer, so that a huge file costs nothing.
+/// The renderer gets only the lines from the first mark to the last, so that a huge file does not slow it down.
 fn snippet<'a>(marks: &[Mark<'a>]) -> Snippet<'a, Annotation<'a>> {
-    let source = &marks[0].0.source;
-    let first = marks.iter().map(|mark| mark.0.range.start).min().unwrap_or(0);
-    let last = marks.iter().map(|mark| mark.0.range.end).max().unwrap_or(0);
+    let source = &marks[0].location.source;
+    let first = marks.iter().map(|mark| mark.location.range.start).min().unwrap_or(0);
+    let last = marks.iter().map(|mark| mark.location.range.end).max().unwrap_or(0);
     let (line, start) = source.line_at(first);
     let end = source.text[last..].find('\n').map_or(source.text.len(), |length| last + length);
-    let annotations = marks.iter().map(|(at, kind, label)| {
-        kind.span(at.range.start - start..at.range.end - start).label(label.map(printable))
-    });
-    Snippet::source(&source.text[start..end]).line_start(line).path(&source.name).annotations(annotations)
+    let mut snippet = Snippet::source(&source.text[start..end]).line_start(line).path(&source.name);
+    for mark in marks {
+        let range = &mark.location.range;
+        let annotation = mark.kind.span(range.start - start..range.end - start);
+        snippet = snippet.annotation(annotation.label(mark.label.map(printable)));
+    }
+    snippet
 }
 
 /// Notes quote users' text, which must not reach a terminal as control codes.

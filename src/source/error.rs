@@ -6,7 +6,7 @@ use super::{Diagnostic, Location};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// One or more faults that stopped a load or a run.
+/// One or more errors that stopped a load or a run.
 ///
 /// It displays as a compiler's report does, with the source line and the span.
 ///
@@ -21,7 +21,7 @@ pub struct Error {
     diagnostics: Box<[Diagnostic]>,
 }
 
-/// The broad cause of an [`Error`], which has an example.
+/// The broad cause of an [`Error`]. See that type for an example.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -59,7 +59,7 @@ impl Error {
         self
     }
 
-    /// Says first what it was that failed.
+    /// Starts each message with the name of what failed.
     pub(crate) fn about(self, subject: &str) -> Self {
         let prefixed = |diagnostic: Diagnostic| {
             let message = format!("{subject}: {}", diagnostic.message());
@@ -68,12 +68,12 @@ impl Error {
         Self { diagnostics: self.diagnostics.into_iter().map(prefixed).collect(), ..self }
     }
 
-    /// Gives a place to the faults that have none.
+    /// Gives this location to the diagnostics that have none.
     pub(crate) fn or_at(self, location: Location) -> Self {
-        let place = |diagnostic: Diagnostic| {
+        let located = |diagnostic: Diagnostic| {
             if diagnostic.location().is_some() { diagnostic } else { diagnostic.at(location.clone()) }
         };
-        Self { diagnostics: self.diagnostics.into_iter().map(place).collect(), ..self }
+        Self { diagnostics: self.diagnostics.into_iter().map(located).collect(), ..self }
     }
 
     /// The broad cause.
@@ -81,9 +81,15 @@ impl Error {
         self.kind
     }
 
-    /// Each fault, in the order of the source.
+    /// Each diagnostic, in the order of the source.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn into_error(self, kind: ErrorKind) -> Error {
+        Error::new(kind, vec![self])
     }
 }
 
@@ -103,7 +109,7 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-/// What the system said, less its error number.
+/// The operating system's message, without its error number.
 pub(crate) fn reason(cause: &std::io::Error) -> String {
     let text = cause.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_lowercase()

@@ -1,21 +1,24 @@
-//! Source text and places in it, errors that point at those places, and reading and replacing files.
+//! Source text and locations in it, errors that point at those locations, and reading and replacing files.
 
+mod data_file;
 mod diagnostic;
+mod encoding;
 mod error;
-mod layout;
+mod options;
 mod read;
-mod reading;
 mod suggest;
 mod text;
+#[cfg(feature = "cli")]
 mod write;
 
+pub(crate) use data_file::{DataFile, DataFormat};
 pub use diagnostic::Diagnostic;
 pub use error::{Error, ErrorKind};
 pub(crate) use error::{Result, reason};
-pub(crate) use layout::{DataFile, Layout};
+pub(crate) use options::{ReadObserver, ReadOptions};
 pub(crate) use read::{MOST_MEGABYTES, read_bytes, read_text};
-pub(crate) use reading::{ReadObserver, ReadOptions};
 pub(crate) use suggest::{did_you_mean, listing, plural};
 pub use text::Location;
 pub(crate) use text::{Source, Sources, Span};
+#[cfg(feature = "cli")]
 pub(crate) use write::{cannot_write, check_writable, replace, resolve};

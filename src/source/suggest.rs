@@ -1,21 +1,27 @@
-//! Phrases that messages share.
+//! Phrases that messages share: spelling suggestions, lists and plurals.
 
-/// The candidate that `word` is most likely a slip for.
-pub(crate) fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST_WORD: usize = 64;
+/// The candidate that `word` is most likely a misspelling of. A third of its letters may be wrong, counted by
+/// edit distance with transpositions (optimal string alignment).
+fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const MAX_WORD_LENGTH: usize = 64;
     let length = word.chars().count();
-    if length > LONGEST_WORD {
+    if length > MAX_WORD_LENGTH {
         return None;
     }
-    let lowered = word.to_lowercase();
-    let allowed = (length / 3).max(1);
-    candidates
-        .into_iter()
-        .filter(|&candidate| candidate != word && candidate.len() <= 4 * LONGEST_WORD)
-        .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= allowed && distance < length)
-        .min()
-        .map(|(_, candidate)| candidate)
+    let lowercase = word.to_lowercase();
+    let max_distance = (length / 3).max(1);
+    let mut close = Vec::new();
+    for candidate in candidates {
+        if candidate == word || candidate.len() > 4 * MAX_WORD_LENGTH {
+            continue;
+        }
+        let distance = strsim::osa_distance(&lowercase, &candidate.to_lowercase());
+        if distance <= max_distance && distance < length {
+            close.push((distance, candidate));
+        }
+    }
+    let (_, closest) = close.into_iter().min()?;
+    Some(closest)
 }
 
 pub(crate) fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
@@ -28,7 +34,7 @@ pub(crate) fn listing(words: impl IntoIterator<Item = impl AsRef<str>>, conjunct
     match quoted.as_slice() {
         [] => "none".to_owned(),
         [only] => only.clone(),
-        [most @ .., last] => format!("{} {conjunction} {last}", most.join(", ")),
+        [others @ .., last] => format!("{} {conjunction} {last}", others.join(", ")),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Source text, and places in it.
+//! Source text, and locations in it.
 
 use std::fmt;
 use std::ops::Range;
@@ -8,9 +8,9 @@ use std::sync::{Arc, OnceLock};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{DataFile, Layout, ReadObserver};
+use super::{DataFile, DataFormat, ReadObserver};
 
-/// A run of bytes in one of a program's [`Sources`].
+/// A range of bytes in one of a program's [`Sources`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Span {
     pub file: u32,
@@ -28,40 +28,41 @@ impl Span {
     }
 }
 
-/// One file's text, without a byte-order mark or carriage returns. Unless it is a table, it is in NFC.
+/// One file's text, without a byte-order mark or carriage returns. Unless it is a table, it is normalised to
+/// Unicode's NFC, so that names which look alike compare equal.
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
-    /// For facts that are not written in the language.
-    pub table: Option<(Layout, DataFile)>,
+    /// The format and the name of a CSV, TSV or JSON file. `None` for text in the rule language.
+    pub table: Option<(DataFormat, DataFile)>,
     /// Whether a word in capitals that names no constant is a symbol, as in a memory file.
     pub has_bare_symbols: bool,
     observer: Option<&'static dyn ReadObserver>,
     has_omissions: AtomicBool,
     line_starts: OnceLock<Vec<usize>>,
-    /// What this is an [excerpt](Self::excerpt) of.
+    /// The source that this one is an [excerpt](Self::excerpt) of.
     whole: Option<Arc<Source>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self::tidied(name.into(), text.into(), None))
+        Arc::new(Self::normalised(name.into(), text.into(), None))
     }
 
     pub fn data(file: DataFile, text: String, observer: Option<&'static dyn ReadObserver>) -> Arc<Self> {
         let name = file.path.display().to_string();
-        let layout = file.layout_of(&text);
-        Arc::new(Self {
-            observer,
-            ..Self::tidied(name, text, (layout != Layout::Facts).then_some((layout, file)))
-        })
+        let table = match file.guess_format(&text) {
+            DataFormat::Facts => None,
+            format => Some((format, file)),
+        };
+        Arc::new(Self { observer, ..Self::normalised(name, text, table) })
     }
 
     pub fn with_bare_symbols(&self) -> Arc<Self> {
-        Arc::new(Self { has_bare_symbols: true, ..Self::plain(self.name.clone(), self.text.clone()) })
+        Arc::new(Self { has_bare_symbols: true, ..Self::verbatim(self.name.clone(), self.text.clone()) })
     }
 
-    fn plain(name: String, text: String) -> Self {
+    fn verbatim(name: String, text: String) -> Self {
         Self {
             name,
             text,
@@ -74,12 +75,12 @@ impl Source {
         }
     }
 
-    /// Whether anyone would hear of an omission.
-    pub fn is_heard(&self) -> bool {
+    /// Whether omissions are reported to anyone.
+    pub fn has_observer(&self) -> bool {
         self.observer.is_some()
     }
 
-    /// Says that reading it has left something out.
+    /// Records and reports that part of the file was skipped.
     pub fn note_omission(&self, what: &str) {
         self.mark_as_incomplete();
         if let Some(observer) = self.observer {
@@ -87,7 +88,7 @@ impl Source {
         }
     }
 
-    /// The text does not hold all that the file does.
+    /// Records that the facts read from this file do not capture all of it.
     pub fn mark_as_incomplete(&self) {
         self.has_omissions.store(true, Ordering::Relaxed);
     }
@@ -96,7 +97,7 @@ impl Source {
         self.has_omissions.load(Ordering::Relaxed)
     }
 
-    fn tidied(name: String, mut text: String, table: Option<(Layout, DataFile)>) -> Self {
+    fn normalised(name: String, mut text: String, table: Option<(DataFormat, DataFile)>) -> Self {
         if !text.is_ascii() {
             let unmarked = text.trim_start_matches('\u{feff}');
             // In a table, NFC could join an escape to the accent after it. Its cells are normalised instead.
@@ -107,17 +108,18 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self { table, ..Self::plain(name, text) }
+        Self { table, ..Self::verbatim(name, text) }
     }
 
-    /// Some parts, in order, with spaces for the rest. It reads as a text of its own, but its places are in this one.
+    /// A copy that keeps only `parts`, which are in order, and has spaces between them. The offsets do not change,
+    /// so the copy can be parsed by itself while its errors point into this source.
     pub fn excerpt(self: &Arc<Self>, name: &str, parts: impl IntoIterator<Item = Span>) -> Arc<Self> {
         let mut text = String::new();
         for part in parts {
             text.push_str(&" ".repeat(part.start as usize - text.len()));
             text.push_str(&self.text[part.range()]);
         }
-        Arc::new(Self { whole: Some(Arc::clone(self)), ..Self::plain(name.to_owned(), text) })
+        Arc::new(Self { whole: Some(Arc::clone(self)), ..Self::verbatim(name.to_owned(), text) })
     }
 
     /// The number, from 1, of the line that holds `offset`, and where that line starts.
@@ -165,7 +167,7 @@ impl Sources {
     }
 }
 
-/// A place in a file. It displays as `file:line:column`.
+/// A position in a file. It displays as `file:line:column`.
 ///
 /// ```
 /// let error = gatta::Loader::new().file("slip.rules", "fact tea()\ninit { tae() }").program("slip.rules").err().unwrap();
@@ -187,6 +189,7 @@ impl Location {
         &self.source.name
     }
 
+    /// Whether `part` lies within this location.
     pub(crate) fn holds(&self, part: &Self) -> bool {
         Arc::ptr_eq(&self.source, &part.source)
             && self.range.start <= part.range.start

@@ -7,6 +7,7 @@ use atomic_write_file::AtomicWriteFile;
 
 use super::{Error, Result, reason};
 
+/// Writes a temporary file, and renames it over the old one.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut file = open(path)?;

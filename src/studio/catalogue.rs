@@ -1,39 +1,95 @@
 //! What the studio's menu offers: the lessons, the bundled games and the folder's files.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
-use super::Setup;
+use super::request::Setup;
 use crate::load::{Loader, bundled_games, course};
-use crate::source::read_text;
+use crate::source::{ReadOptions, read_text};
 
-/// The course's files seem to be in a folder of this name.
+/// The course's files are built in, and are named as if they were in this folder.
 const COURSE: &str = "(course)";
 
-pub(super) fn with_course(loader: Loader) -> Loader {
-    course::files()
-        .into_iter()
-        .fold(loader, |loader, (name, text)| loader.file(Path::new(COURSE).join(name), text))
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Catalogue {
+    /// What the command line asked for.
+    start: Setup,
+    lessons: Vec<Lesson>,
+    games: Vec<&'static str>,
+    files: Vec<RuleFile>,
 }
 
-pub(super) fn catalogue(start: &Setup) -> Json {
-    let lessons = course::lessons().into_iter().map(|(name, text)| {
-        let [example, exercise, solution] = ["", "exercises/", "solutions/"].map(|folder| format!("{COURSE}/{folder}{name}.rules"));
-        let title = text.lines().next().unwrap_or(name).trim_start_matches(['#', ' ']);
-        json!({ "title": title, "html": as_html(text), "example": example, "exercise": exercise, "solution": solution })
-    });
-    let files = rule_files().into_iter().map(|path| {
-        let text = read_text(&path, crate::source::ReadOptions::quiet(1)).unwrap_or_default();
+/// A lesson of the course, with the names of its three files.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Lesson {
+    title: String,
+    html: String,
+    example: String,
+    exercise: String,
+    solution: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct RuleFile {
+    name: String,
+    /// The game, as it is written after `policy for`.
+    policy_for: Option<String>,
+    /// The `.facts` file of the same name, if there is one.
+    facts: Option<String>,
+}
+
+pub(super) fn with_course(mut loader: Loader) -> Loader {
+    for (name, text) in course::files() {
+        loader = loader.file(Path::new(COURSE).join(name), text);
+    }
+    loader
+}
+
+impl Catalogue {
+    pub fn new(start: &Setup) -> Self {
+        Self {
+            start: start.clone(),
+            lessons: course::lessons().into_iter().map(|(name, text)| Lesson::new(name, text)).collect(),
+            games: bundled_games(),
+            files: rule_files().iter().map(|path| RuleFile::new(path)).collect(),
+        }
+    }
+}
+
+impl Lesson {
+    fn new(name: &str, markdown: &str) -> Self {
+        let heading = markdown.lines().next().unwrap_or(name);
+        Self {
+            title: heading.trim_start_matches(['#', ' ']).to_owned(),
+            html: as_html(markdown),
+            example: format!("{COURSE}/{name}.rules"),
+            exercise: format!("{COURSE}/exercises/{name}.rules"),
+            solution: format!("{COURSE}/solutions/{name}.rules"),
+        }
+    }
+}
+
+impl RuleFile {
+    fn new(path: &Path) -> Self {
+        const MAX_MEGABYTES: usize = 1;
+        let text = read_text(path, ReadOptions::quiet(MAX_MEGABYTES)).unwrap_or_default();
         let game = text.lines().find_map(|line| line.strip_prefix("policy for ")?.split_whitespace().next());
-        let facts = Some(path.with_extension("facts")).filter(|facts| facts.is_file());
-        json!({ "name": path.to_string_lossy(), "policy_for": game, "facts": facts.as_ref().map(|facts| facts.to_string_lossy()) })
-    });
-    json!({ "catalogue": { "start": start, "lessons": lessons.collect::<Json>(), "games": bundled_games(), "files": files.collect::<Json>() } })
+        let facts = path.with_extension("facts");
+        Self {
+            name: path.display().to_string(),
+            policy_for: game.map(str::to_owned),
+            facts: if facts.is_file() { Some(facts.display().to_string()) } else { None },
+        }
+    }
 }
 
-/// Links go, since the pages that they lead to are not here.
+/// Links become plain text, since the studio does not serve the pages that they lead to.
 fn as_html(markdown: &str) -> String {
     let is_link = |event: &Event| matches!(event, Event::Start(Tag::Link { .. }) | Event::End(TagEnd::Link));
     let mut page = String::new();
@@ -44,28 +100,30 @@ fn as_html(markdown: &str) -> String {
     page
 }
 
-/// The nearest first. Links are not followed, and neither are hidden folders.
+/// A breadth-first search from the current folder. It skips symbolic links, and whatever is hidden.
 fn rule_files() -> Vec<PathBuf> {
-    const MOST_FOLDERS: usize = 200;
-    const MOST_FILES: usize = 300;
-    let mut folders = vec![PathBuf::new()];
+    const MAX_FOLDERS: usize = 200;
+    const MAX_FILES: usize = 300;
+    let mut folders = VecDeque::from([PathBuf::new()]);
     let mut files = Vec::new();
-    for place in 0..MOST_FOLDERS {
-        let Some(folder) = folders.get(place).cloned() else { break };
-        let mut entries: Vec<_> =
-            Path::new(".").join(&folder).read_dir().into_iter().flatten().flatten().collect();
+    for _ in 0..MAX_FOLDERS {
+        let Some(folder) = folders.pop_front() else { break };
+        let Ok(entries) = Path::new(".").join(&folder).read_dir() else { continue };
+        let mut entries: Vec<_> = entries.flatten().collect();
         entries.sort_by_key(|entry| entry.file_name());
-        for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        for entry in entries {
+            let Ok(file_type) = entry.file_type() else { continue };
+            if entry.file_name().to_string_lossy().starts_with('.') {
+                continue;
+            }
             let path = folder.join(entry.file_name());
-            match entry.file_type() {
-                Ok(found) if found.is_dir() => folders.push(path),
-                Ok(found) if found.is_file() && path.extension().is_some_and(|it| it == "rules") => {
-                    files.push(path)
-                }
-                _ => {}
+            if file_type.is_dir() {
+                folders.push_back(path);
+            } else if file_type.is_file() && path.extension().is_some_and(|extension| extension == "rules") {
+                files.push(path);
             }
         }
     }
-    files.truncate(MOST_FILES);
+    files.truncate(MAX_FILES);
     files
 }

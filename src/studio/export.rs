@@ -1,19 +1,56 @@
 //! `--html`: a whole run as one page, with the answers to the questions that its reader may ask.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
-use serde_json::{Map, Value as Json, json};
+use serde::Serialize;
+use serde_json::Value as Json;
 
-use super::{frame, outline, page, views};
+use super::finding::{Finding, findings};
+use super::frame::{Frame, Timeline};
+use super::heat::{Heat, heat};
+use super::outline::Outline;
+use super::page;
+use super::why::{WhyTree, why, why_not};
 use crate::inspect::{Input, RunConfig, Session};
-use crate::source::{Error, Result, Source};
+use crate::source::Result;
 
-const MOST_CYCLES: u64 = 1_000_000;
-const MOST_FRAMES: usize = 1_000;
-/// Each frame and each question copies the facts, so a run with many gets fewer. This is in facts copied.
-const EFFORT: usize = 5_000_000;
-const MOST_QUESTIONS: usize = 10_000;
+const MAX_CYCLES: u64 = 1_000_000;
+const MAX_FRAMES: usize = 1_000;
+const MAX_QUESTIONS: usize = 10_000;
+/// Each frame and each question copies the facts, so a run with many facts gets fewer of both.
+const MAX_FACTS_COPIED: usize = 5_000_000;
+
+/// What an exported page has in place of a server.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Recording {
+    title: String,
+    outline: Outline,
+    timeline: Timeline,
+    note: Option<String>,
+    errors: Vec<Finding>,
+    /// The cycles that were recorded.
+    cycles: Vec<u64>,
+    /// For each of those, the index of its `Moment` in the pool.
+    moments: Vec<usize>,
+    /// Each distinct value, once. A list or an object holds the indexes of its parts.
+    #[cfg_attr(test, ts(type = "unknown[]"))]
+    pool: Vec<Json>,
+}
+
+/// One recorded cycle.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Moment {
+    frame: Frame,
+    /// By fact, for those that have changed. The page looks for the rest in earlier moments.
+    trees: BTreeMap<String, Vec<WhyTree>>,
+    /// By rule.
+    why_nots: BTreeMap<String, Vec<Finding>>,
+    heat: Option<Heat>,
+    is_heat_as_before: bool,
+}
 
 /// `answers` are those that the run's questions were given, each with its cycle.
 pub(crate) fn export(
@@ -23,122 +60,149 @@ pub(crate) fn export(
     answers: Vec<(u64, Input)>,
 ) -> Result<String> {
     let mut session = Session::new(config, seed)?;
-    let failure = finish(&mut session, answers).err();
+    let errors = match run_to_end(&mut session, answers) {
+        Ok(()) => Vec::new(),
+        Err(error) => findings(error.diagnostics()),
+    };
     let last = session.now();
-    let weight = session.snapshot(None)?.machine.weight().max(1);
-    let cycles = chosen_cycles(&session, (EFFORT / weight).clamp(4, MOST_FRAMES));
-    let outline = outline::outline(config, None);
-    let rules: BTreeSet<&str> = items(&outline["rules"]).filter_map(|rule| rule["name"].as_str()).collect();
-    let questions = (EFFORT / weight).min(MOST_QUESTIONS);
-    let mut recorder =
-        Recorder { pool: Pool::default(), explained: BTreeSet::new(), whys: questions, why_nots: questions };
+    let max_copies = MAX_FACTS_COPIED / session.snapshot(None)?.machine.weight().max(1);
+    let cycles = cycles_to_record(&session, max_copies.clamp(4, MAX_FRAMES));
+    let outline = Outline::new(config, None);
+
+    let mut recorder = Recorder {
+        rules: outline.rules.iter().map(|rule| rule.name.clone()).collect(),
+        previous_facts: BTreeSet::new(),
+        whys_left: max_copies.min(MAX_QUESTIONS),
+        why_nots_left: max_copies.min(MAX_QUESTIONS),
+    };
+    let mut pool = Pool::default();
     let mut moments = Vec::new();
     for &cycle in &cycles {
         session.go_to(cycle)?;
-        let moment = recorder.moment(&session, &rules)?;
-        moments.push(recorder.pool.add(&moment));
+        let moment =
+            serde_json::to_value(recorder.moment(&session)?).expect("every map has strings for keys");
+        moments.push(pool.add(&moment));
     }
-    let omitted = last + 1 - cycles.len() as u64;
-    let note = (omitted > 0)
-        .then(|| format!("To stay small, this page leaves out {omitted} of the run's {last} cycles."));
-    Ok(page::assemble(&json!({
-        "title": title,
-        "outline": outline,
-        "timeline": frame::timeline(&session),
-        "note": note,
-        "errors": views::findings(failure.as_ref().map_or(&[], Error::diagnostics)),
-        "cycles": cycles,
-        "moments": moments,
-        "pool": recorder.pool.0.into_iter().collect::<Json>(),
-    })))
+
+    let note = match last + 1 - cycles.len() as u64 {
+        0 => None,
+        omitted => Some(format!("To stay small, this page leaves out {omitted} of the run's {last} cycles.")),
+    };
+    let recording = Recording {
+        title: title.to_owned(),
+        outline,
+        timeline: Timeline::new(&session),
+        note,
+        errors,
+        cycles,
+        moments,
+        pool: pool.values.into_iter().collect(),
+    };
+    Ok(page::with_recording(&serde_json::to_string(&recording).expect("every map has strings for keys")))
 }
 
-fn finish(session: &mut Session, answers: Vec<(u64, Input)>) -> Result<()> {
+fn run_to_end(session: &mut Session, answers: Vec<(u64, Input)>) -> Result<()> {
     for (cycle, answer) in answers {
         session.go_to(cycle)?;
         session.give(answer)?;
     }
-    session.go_to(MOST_CYCLES).map(drop)
+    session.go_to(MAX_CYCLES)?;
+    Ok(())
 }
 
-/// Every cycle if there is room. Else a game loses its policies' firings, then all but the start of each move;
-/// and what is still too long loses its middle.
-fn chosen_cycles(session: &Session, most: usize) -> Vec<u64> {
+/// Every cycle, if there is room. Otherwise this drops the policies' firings, then all but the cycle before each move,
+/// and then the middle of the run, until the rest fits.
+fn cycles_to_record(session: &Session, max: usize) -> Vec<u64> {
     let mut cycles: Vec<u64> = (0..=session.now()).collect();
-    if cycles.len() > most {
+    if cycles.len() > max {
         cycles.retain(|&cycle| !session.is_a_thought(cycle) || cycle == session.now());
     }
-    if cycles.len() > most && !session.moves().is_empty() {
-        let starts = session
-            .moves()
-            .iter()
-            .map(|&(cycle, _)| cycles[cycles.partition_point(|&kept| kept < cycle) - 1]);
-        cycles = starts.chain([0, session.now()]).collect::<BTreeSet<_>>().into_iter().collect();
+    if cycles.len() > max && !session.moves().is_empty() {
+        let mut kept = BTreeSet::from([0, session.now()]);
+        for &(move_cycle, _) in session.moves() {
+            let count_before = cycles.partition_point(|&cycle| cycle < move_cycle);
+            kept.insert(cycles[count_before - 1]);
+        }
+        cycles = kept.into_iter().collect();
     }
-    if cycles.len() > most {
-        cycles.drain(most * 3 / 4..cycles.len() - most / 4);
+    if cycles.len() > max {
+        cycles.drain(max * 3 / 4..cycles.len() - max / 4);
     }
     cycles
 }
 
 struct Recorder {
-    pool: Pool,
-    /// The facts whose trees an earlier moment has. The page looks back for those.
-    explained: BTreeSet<String>,
-    /// How many more of each question may be answered.
-    whys: usize,
-    why_nots: usize,
+    rules: BTreeSet<String>,
+    /// The facts that the previous moment showed.
+    previous_facts: BTreeSet<String>,
+    whys_left: usize,
+    why_nots_left: usize,
 }
 
 impl Recorder {
-    fn moment(&mut self, session: &Session, rules: &BTreeSet<&str>) -> Result<Json> {
-        let frame = frame::frame(session)?;
-        let asked = |text: &str| Source::new("the question", text);
-        let present = items(&frame["kinds"]).flat_map(|kind| items(&kind["facts"])).filter_map(Json::as_str);
-        let present: BTreeSet<String> = present.map(str::to_owned).collect();
-        let changed = ["added", "removed"]
-            .into_iter()
-            .flat_map(|list| items(&frame["last"][list]))
-            .filter_map(Json::as_str);
-        let news: BTreeSet<&str> =
-            present.difference(&self.explained).map(String::as_str).chain(changed).collect();
-        let trees = news
-            .into_iter()
-            .take(self.whys)
-            .filter_map(|fact| Some((fact.to_owned(), views::trees(session, &asked(fact)).ok()?)));
-        let trees: Map<_, _> = trees.collect();
-        let why_not = |&rule: &&str| {
-            Some((rule.to_owned(), views::findings(&session.why_not(&asked(rule), None).ok()?)))
-        };
-        let why_nots: Map<_, _> = rules.iter().take(self.why_nots).filter_map(why_not).collect();
-        (self.whys, self.why_nots) = (self.whys - trees.len(), self.why_nots.saturating_sub(rules.len()));
-        self.explained = present;
-        let mover = frame["table"]["mover"].as_u64().filter(|_| !session.is_a_thought(session.now()));
-        let adviser = mover.and_then(|seat| session.players()[seat as usize].as_ref());
-        // A policy that fails does so in the run too, which reports it.
-        let heat = frame::heat(session, adviser.map(|player| &player.policy)).ok().flatten();
+    fn moment(&mut self, session: &Session) -> Result<Moment> {
+        let frame = Frame::new(session)?;
+        let trees = self.explain_changed_facts(session, &frame);
+        let why_nots = self.explain_rules(session);
         let is_heat_as_before = session.is_a_thought(session.now());
-        Ok(
-            json!({ "frame": frame, "trees": trees, "why_nots": why_nots, "heat": heat, "is_heat_as_before": is_heat_as_before }),
-        )
+        let mut heat_map = None;
+        if !is_heat_as_before
+            && let Some(game) = &frame.table
+            && let Some(seat) = game.mover
+            && let Some(player) = &session.players()[seat]
+        {
+            // A policy that fails here fails in the run too, and is reported there.
+            heat_map = heat(session, Some(&player.policy)).unwrap_or(None);
+        }
+        Ok(Moment { frame, trees, why_nots, heat: heat_map, is_heat_as_before })
+    }
+
+    fn explain_changed_facts(&mut self, session: &Session, frame: &Frame) -> BTreeMap<String, Vec<WhyTree>> {
+        let present: BTreeSet<String> = frame.kinds.iter().flat_map(|kind| &kind.facts).cloned().collect();
+        let mut changed: BTreeSet<&String> = present.difference(&self.previous_facts).collect();
+        if let Some(last) = &frame.last {
+            changed.extend(&last.added);
+            changed.extend(&last.removed);
+        }
+        let mut trees = BTreeMap::new();
+        for fact in changed.into_iter().take(self.whys_left) {
+            if let Ok(answer) = why(session, fact) {
+                trees.insert(fact.clone(), answer);
+            }
+        }
+        self.whys_left -= trees.len();
+        self.previous_facts = present;
+        trees
+    }
+
+    fn explain_rules(&mut self, session: &Session) -> BTreeMap<String, Vec<Finding>> {
+        let mut answers = BTreeMap::new();
+        for rule in self.rules.iter().take(self.why_nots_left) {
+            if let Ok(answer) = why_not(session, rule) {
+                answers.insert(rule.clone(), answer);
+            }
+        }
+        self.why_nots_left = self.why_nots_left.saturating_sub(self.rules.len());
+        answers
     }
 }
 
-fn items(list: &Json) -> impl Iterator<Item = &Json> {
-    list.as_array().into_iter().flatten()
+/// Hash consing of JSON: each distinct value is stored once, and a list or an object holds the indexes of its parts.
+/// One frame is much like the last, so most parts are shared.
+#[derive(Default)]
+struct Pool {
+    values: IndexSet<Json>,
 }
 
-/// Holds each distinct value once, since one frame is much like the last. In a list or an object, the parts are places here.
-#[derive(Default)]
-struct Pool(IndexSet<Json>);
-
 impl Pool {
+    /// Returns the value's index.
     fn add(&mut self, value: &Json) -> usize {
         let flat = match value {
             Json::Array(parts) => parts.iter().map(|part| self.add(part)).collect(),
             Json::Object(parts) => parts.iter().map(|(key, part)| (key.clone(), self.add(part))).collect(),
             plain => plain.clone(),
         };
-        self.0.insert_full(flat).0
+        let (index, _) = self.values.insert_full(flat);
+        index
     }
 }

@@ -1,26 +1,35 @@
 //! The studio: a page that shows the recognise-act cycle, and the server behind it.
 //!
-//! The page holds the whole state, as a [`protocol::Recipe`], and sends it with each request. The engine runs in a
-//! second process that keeps the last run only as a cache. So the server can kill a runaway, and nothing is lost.
+//! The page holds the whole state, as a [`request::Recipe`], and sends it with each request. The rules run in a worker
+//! process, which keeps the last run only as a cache. So the server can kill a worker that takes too long, and lose nothing.
+//!
+//! A request goes from `server.rs` through `supervisor.rs` to `worker.rs`. Its JSON is defined in `request.rs`, and the
+//! answer's in `reply.rs`. The page's TypeScript types are generated from those, by the test in `typescript.rs`.
 
 mod catalogue;
-mod contest;
 mod export;
+mod finding;
 mod frame;
+mod game_frame;
+mod heat;
+mod loading;
+mod matches;
 mod outline;
 mod page;
-mod protocol;
+mod reply;
+mod request;
 mod run;
 mod saving;
 mod server;
-mod staging;
 mod supervisor;
-mod views;
-mod workbench;
+#[cfg(test)]
+mod typescript;
+mod why;
+mod worker;
 
 pub(crate) use export::export;
-pub(crate) use protocol::Setup;
+pub(crate) use loading::load_setup;
+pub(crate) use request::Setup;
 pub(crate) use server::Server;
-pub(crate) use staging::stage;
 pub(crate) use supervisor::Supervisor;
-pub(crate) use workbench::{serve_requests, studio_loader};
+pub(crate) use worker::{serve_requests, studio_loader};

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
-use super::views::place;
+use super::finding::Place;
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, Strategy};
 use crate::game::{Game, Position};
@@ -16,79 +16,150 @@ use crate::load::bundled_policies;
 use crate::policy::Policy;
 use crate::source::Source;
 
-/// Past this the graph could not be read, and its cost is quadratic.
-const MOST_RULES: usize = 100;
+/// A larger graph would be unreadable, and takes quadratic time to build.
+const MAX_RULES: usize = 100;
+const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 
-pub(super) fn outline(config: &RunConfig, adviser: Option<&Policy>) -> Json {
-    let (programs, facts, strategy, game): (Vec<&Compiled>, _, _, _) = match config {
-        RunConfig::Program { program, strategy, facts } => {
-            (vec![&program.0], facts, Some(strategy.or(program.0.model.strategy).unwrap_or_default()), None)
-        }
-        RunConfig::Game { game, seats, setup, .. } => {
-            let policies =
-                adviser.into_iter().chain(seats.iter().flatten()).filter_map(|policy| policy.rules.as_ref());
-            (
-                policies.map(|rules| &*rules.program).chain([game.program()]).collect(),
-                &setup.facts,
-                None,
-                Some(game),
-            )
-        }
-    };
-    // A policy's own files come after its game's, and are the ones to show first.
-    let shared = game.map_or(0, |game| game.program().model.sources.len() as usize);
-    let own = programs.iter().flat_map(|program| program.model.sources.iter().skip(shared));
-    let base = game.iter().flat_map(|game| game.program().model.sources.iter());
-    let (rules, feeds) = graph(&programs);
-    json!({
-        "documents": documents(own.chain(base).chain(facts)),
-        "rules": rules,
-        "feeds": feeds,
-        "strategy": strategy.map(|strategy| strategy.to_string()),
-        "strategies": Strategy::NAMED.map(|(name, _)| name),
-        "game": game.map(about_game),
-    })
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Outline {
+    documents: Vec<SourceFile>,
+    pub rules: Vec<RuleOutline>,
+    feeds: Vec<Feed>,
+    strategy: Option<String>,
+    strategies: Vec<&'static str>,
+    game: Option<GameOutline>,
 }
 
-pub(super) fn documents<'s>(sources: impl Iterator<Item = &'s Arc<Source>>) -> Json {
-    const LARGEST: usize = 1 << 20;
-    let by_name: IndexMap<&str, &str> = sources.map(|source| (&*source.name, &*source.text)).collect();
-    let files = by_name
-        .into_iter()
-        .filter(|(name, text)| text.len() <= LARGEST && Path::new(name).extension().is_some());
-    files
-        .map(|(name, text)| json!({ "name": name, "text": text, "is_on_disk": Path::new(name).is_file() }))
-        .collect()
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct SourceFile {
+    name: String,
+    text: String,
+    is_on_disk: bool,
 }
 
-/// The rules of all the programs, each once, and which feed which.
-fn graph(programs: &[&Compiled]) -> (Json, Json) {
-    let mut rules = IndexMap::new();
-    let mut feeds = BTreeMap::<_, BTreeSet<&str>>::new();
-    for program in programs.iter().rev() {
-        let mut own = program.rules_where(|rule| !matches!(rule.role, Role::Init));
-        own.truncate(MOST_RULES);
-        let mut number = |&rule| {
-            let declared = program.definition(rule);
-            let at = program.code.sources.locate(declared.span);
-            let about = json!({ "name": declared.name, "doc": declared.doc, "place": place(&at), "is_move": declared.as_move().is_some() });
-            rules.insert_full(at.to_string(), about).0
-        };
-        let numbers: Vec<usize> = own.iter().map(&mut number).collect();
-        for (from, to, kinds) in program.model.feeds(&own) {
-            feeds.entry((numbers[from], numbers[to])).or_default().extend(kinds);
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct RuleOutline {
+    pub name: String,
+    doc: String,
+    place: Place,
+    is_move: bool,
+}
+
+/// An edge of the graph: one rule writes kinds that another reads. `from` and `to` are indexes of `rules`.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Feed {
+    from: usize,
+    to: usize,
+    kinds: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct GameOutline {
+    name: String,
+    players: Vec<String>,
+    policies: Vec<&'static str>,
+    pieces: Vec<String>,
+}
+
+impl Outline {
+    pub fn new(config: &RunConfig, adviser: Option<&Policy>) -> Self {
+        match config {
+            RunConfig::Program { program, strategy, facts } => {
+                let compiled: &Compiled = &program.0;
+                let strategy = strategy.or(compiled.model.strategy).unwrap_or_default();
+                let documents = documents(compiled.model.sources.iter().chain(facts));
+                Self { strategy: Some(strategy.to_string()), ..Self::of_programs(&[compiled], documents) }
+            }
+            RunConfig::Game { game, seats, setup, .. } => {
+                let game_sources = &game.program().model.sources;
+                let mut programs: Vec<&Compiled> = Vec::new();
+                let mut sources = Vec::new();
+                for policy in adviser.into_iter().chain(seats.iter().flatten()) {
+                    let Some(rules) = &policy.rules else { continue };
+                    programs.push(&rules.program);
+                    // A policy's sources start with its game's. Its own files are the ones to show first.
+                    sources.extend(rules.program.model.sources.iter().skip(game_sources.len() as usize));
+                }
+                programs.push(game.program());
+                sources.extend(game_sources.iter());
+                sources.extend(&setup.facts);
+                Self {
+                    game: Some(GameOutline::new(game)),
+                    ..Self::of_programs(&programs, documents(sources))
+                }
+            }
         }
     }
-    let feeds =
-        feeds.into_iter().map(|((from, to), kinds)| json!({ "from": from, "to": to, "kinds": kinds }));
-    (rules.into_values().collect(), feeds.collect())
+
+    /// A rule that is in several of the programs is listed once.
+    fn of_programs(programs: &[&Compiled], documents: Vec<SourceFile>) -> Self {
+        let mut rules_by_location = IndexMap::new();
+        let mut edges: BTreeMap<(usize, usize), BTreeSet<&str>> = BTreeMap::new();
+        for program in programs.iter().rev() {
+            let mut ids = program.rules_where(|rule| !matches!(rule.role, Role::Init));
+            ids.truncate(MAX_RULES);
+            let mut indexes = Vec::new();
+            for &id in &ids {
+                let definition = program.definition(id);
+                let location = program.code.sources.locate(definition.span);
+                let rule = RuleOutline {
+                    name: definition.name.clone(),
+                    doc: definition.doc.clone(),
+                    place: Place::new(&location),
+                    is_move: definition.as_move().is_some(),
+                };
+                let (index, _) = rules_by_location.insert_full(location.to_string(), rule);
+                indexes.push(index);
+            }
+            for (from, to, kinds) in program.model.feeds(&ids) {
+                edges.entry((indexes[from], indexes[to])).or_default().extend(kinds);
+            }
+        }
+        let mut feeds = Vec::new();
+        for ((from, to), kinds) in edges {
+            feeds.push(Feed { from, to, kinds: kinds.into_iter().map(str::to_owned).collect() });
+        }
+        Self {
+            documents,
+            rules: rules_by_location.into_values().collect(),
+            feeds,
+            strategy: None,
+            strategies: Strategy::NAMED.iter().map(|&(name, _)| name).collect(),
+            game: None,
+        }
+    }
 }
 
-fn about_game(game: &Game) -> Json {
-    json!({
-        "name": game.name(),
-        "players": game.players(),
-        "policies": ([vec!["random"], bundled_policies(game.name()), bundled_policies("any")].concat()),
-        "pieces": Position::new(game).and_then(|mut start| start.pieces()).unwrap_or_default(),
-    })
+/// Each source once, except those that are too large to edit, and those whose names show that they are not files.
+pub(super) fn documents<'s>(sources: impl IntoIterator<Item = &'s Arc<Source>>) -> Vec<SourceFile> {
+    let by_name: IndexMap<&str, &str> =
+        sources.into_iter().map(|source| (&*source.name, &*source.text)).collect();
+    let mut files = Vec::new();
+    for (name, text) in by_name {
+        let path = Path::new(name);
+        if text.len() <= MAX_DOCUMENT_BYTES && path.extension().is_some() {
+            files.push(SourceFile {
+                name: name.to_owned(),
+                text: text.to_owned(),
+                is_on_disk: path.is_file(),
+            });
+        }
+    }
+    files
+}
+
+impl GameOutline {
+    fn new(game: &Game) -> Self {
+        Self {
+            name: game.name().to_owned(),
+            players: game.players().into_iter().map(str::to_owned).collect(),
+            policies: [vec!["random"], bundled_policies(game.name()), bundled_policies("any")].concat(),
+            pieces: Position::new(game).and_then(|mut start| start.pieces()).unwrap_or_default(),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The one way in which the studio writes.
+//! Saves a file from the editor. The studio writes nowhere else.
 
 use std::path::Path;
 
@@ -13,18 +13,18 @@ pub(super) fn save(name: &str, text: &str, base: Option<&str>) -> Result<()> {
     if !path.extension().is_some_and(|extension| extension == "rules" || extension == "facts") {
         return Err(Error::usage("the studio saves only `.rules` and `.facts` files"));
     }
-    let old = path.exists().then(|| read_text(&path, ReadOptions::quiet(MOST_MEGABYTES))).transpose()?;
-    if old.as_ref().is_some_and(|old| Some(Source::new(name, old).text.as_str()) != base) {
+    if !path.exists() {
+        return replace(&path, text.as_bytes());
+    }
+    let old = read_text(&path, ReadOptions::quiet(MOST_MEGABYTES))?;
+    // The page was sent the text as a `Source` normalises it.
+    if base != Some(Source::new(name, &old).text.as_str()) {
         let state = if base.is_some() { "has been changed by something else" } else { "is there already" };
         return Err(Diagnostic::error(format!("`{name}` {state}, and is left as it is"))
             .with_help("save under another name")
             .into_error(ErrorKind::Usage));
     }
-    // The page has only line feeds.
-    let text = if old.is_some_and(|old| old.contains("\r\n")) {
-        text.replace('\n', "\r\n")
-    } else {
-        text.to_owned()
-    };
+    // The page has only line feeds, and the file keeps the line endings that it had.
+    let text = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text.to_owned() };
     replace(&path, text.as_bytes())
 }

@@ -12,9 +12,10 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 
-use super::{Supervisor, page};
+use super::page;
+use super::supervisor::Supervisor;
 
-const LARGEST_REQUEST: usize = 16 << 20;
+const MAX_REQUEST_BYTES: usize = 16 << 20;
 
 pub(crate) struct Server {
     listener: TcpListener,
@@ -24,7 +25,7 @@ pub(crate) struct Server {
 struct Site {
     port: u16,
     token: String,
-    /// A command's arguments can be read by other users, so a browser is launched with this, which works once.
+    /// A command's arguments can be read by other users, so a browser is launched with this secret, which works once.
     ticket: String,
     is_ticket_spent: AtomicBool,
     supervisor: Mutex<Supervisor>,
@@ -35,12 +36,11 @@ impl Server {
     pub fn bind(port: u16, supervisor: Supervisor) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         let port = listener.local_addr()?.port();
-        let is_ticket_spent = AtomicBool::new(false);
         let site = Site {
             port,
             token: page::secret(),
             ticket: page::secret(),
-            is_ticket_spent,
+            is_ticket_spent: AtomicBool::new(false),
             supervisor: Mutex::new(supervisor),
         };
         Ok(Self { listener, site: Arc::new(site) })
@@ -59,19 +59,18 @@ impl Server {
         let routes = Router::new()
             .route("/", get(|| async { Html(page::live()) }))
             .route("/api", post(relay))
-            .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
+            .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
             .layer(from_fn_with_state(Arc::clone(&self.site), guard))
             .with_state(self.site);
         self.listener.set_nonblocking(true)?;
-        tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime
             .block_on(async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes).await })
     }
 }
 
 async fn relay(State(site): State<Arc<Site>>, body: String) -> Response {
-    // JSON has line breaks only as white space.
+    // The worker reads one request a line. In JSON a raw line break can only be white space.
     let request = body.replace(['\n', '\r'], " ");
     let ask = move || site.supervisor.lock().unwrap_or_else(PoisonError::into_inner).ask(&request);
     match tokio::task::spawn_blocking(ask).await {
@@ -81,18 +80,16 @@ async fn relay(State(site): State<Arc<Site>>, body: String) -> Response {
 }
 
 async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    let mut response = match () {
-        _ if !site.is_own_page(&request) => {
-            (StatusCode::FORBIDDEN, "The studio answers only its own page, at 127.0.0.1.\n").into_response()
-        }
-        _ if carries(&request, "token", &site.token) => next.run(request).await,
-        _ if carries(&request, "ticket", &site.ticket)
-            && !site.is_ticket_spent.swap(true, Ordering::Relaxed) =>
-        {
-            Redirect::to(&format!("/?token={}", site.token)).into_response()
-        }
-        _ => (StatusCode::FORBIDDEN, "Open the whole address that `gatta studio` printed, with its token.\n")
-            .into_response(),
+    let mut response = if !site.is_own_page(&request) {
+        forbidden("The studio answers only its own page, at 127.0.0.1.\n")
+    } else if has_secret(&request, "token", &site.token) {
+        next.run(request).await
+    } else if has_secret(&request, "ticket", &site.ticket)
+        && !site.is_ticket_spent.swap(true, Ordering::Relaxed)
+    {
+        Redirect::to(&format!("/?token={}", site.token)).into_response()
+    } else {
+        forbidden("Open the whole address that `gatta studio` printed, with its token.\n")
     };
     for (name, value) in [
         (header::CACHE_CONTROL, "no-store"),
@@ -106,8 +103,12 @@ async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> R
     response
 }
 
+fn forbidden(message: &'static str) -> Response {
+    (StatusCode::FORBIDDEN, message).into_response()
+}
+
 impl Site {
-    /// The Host stops a name that an attacker has pointed at this machine, and the Origin stops another site's script.
+    /// Checking `Host` stops DNS rebinding, and checking `Origin` stops a request from another site's script.
     fn is_own_page(&self, request: &Request) -> bool {
         let is_ours = |value: &HeaderValue, scheme: &str| {
             let port = if self.port == 80 { String::new() } else { format!(":{}", self.port) };
@@ -119,13 +120,13 @@ impl Site {
     }
 }
 
-fn carries(request: &Request, name: &str, secret: &str) -> bool {
+fn has_secret(request: &Request, name: &str, secret: &str) -> bool {
     let mut pairs =
         request.uri().query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('='));
     pairs.find(|(given, _)| *given == name).is_some_and(|(_, value)| is_same_secret(value, secret))
 }
 
-/// Takes as long wherever the two differ.
+/// A constant-time comparison, so that the time taken does not reveal how much of a guess was right.
 fn is_same_secret(given: &str, secret: &str) -> bool {
     given.len() == secret.len()
         && given.bytes().zip(secret.bytes()).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0

@@ -1,38 +1,36 @@
-//! Keeps the process that runs the rules, and kills it if a request takes too long.
+//! Starts the worker process, and kills it if a request takes too long.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use serde_json::json;
-
-use super::views::finding;
+use super::reply::Reply;
 use crate::source::{Diagnostic, plural, reason};
 
 pub(crate) struct Supervisor {
     command: Command,
-    patience: Duration,
-    worker: Option<Worker>,
+    timeout: Duration,
+    worker: Option<WorkerProcess>,
 }
 
-struct Worker {
+struct WorkerProcess {
     process: Child,
     answers: Receiver<String>,
 }
 
 impl Supervisor {
     /// `command` starts a process that calls [`serve_requests`](super::serve_requests).
-    pub fn new(command: Command, patience: Duration) -> Self {
-        Self { command, patience, worker: None }
+    pub fn new(command: Command, timeout: Duration) -> Self {
+        Self { command, timeout, worker: None }
     }
 
     /// `request` is JSON on one line, and so is the answer.
     pub(super) fn ask(&mut self, request: &str) -> String {
-        let fault = match self.send(request) {
+        let error = match self.send(request) {
             Ok(Ok(answer)) => return answer,
             Ok(Err(RecvTimeoutError::Timeout)) => {
-                let limit = plural(self.patience.as_secs() as usize, "second");
+                let limit = plural(self.timeout.as_secs() as usize, "second");
                 Diagnostic::error(format!("this took more than {limit}, and was stopped"))
                     .with_help("if that is meant, start the studio with a higher `--max-seconds`")
             }
@@ -42,34 +40,40 @@ impl Supervisor {
             Err(cause) => Diagnostic::error(format!("cannot run the rules: {}", reason(&cause))),
         };
         self.worker = None;
-        json!({ "errors": [finding(&fault)] }).to_string()
+        Reply::failed(&[error]).to_json()
     }
 
     fn send(&mut self, request: &str) -> io::Result<Result<String, RecvTimeoutError>> {
         let worker = match &mut self.worker {
             Some(worker) => worker,
-            none => none.insert(Worker::start(&mut self.command)?),
+            none => none.insert(WorkerProcess::start(&mut self.command)?),
         };
         writeln!(worker.process.stdin.as_ref().expect("it was started with a pipe"), "{request}")?;
-        Ok(worker.answers.recv_timeout(self.patience))
+        Ok(worker.answers.recv_timeout(self.timeout))
     }
 }
 
-impl Worker {
+impl WorkerProcess {
     fn start(command: &mut Command) -> io::Result<Self> {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = process.stdout.take().expect("it was started with a pipe");
         let (sender, answers) = mpsc::channel();
         std::thread::spawn(move || {
-            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            for line in BufReader::new(output).lines().map_while(Result::ok) {
+                if sender.send(line).is_err() {
+                    break;
+                }
+            }
         });
         Ok(Self { process, answers })
     }
 }
 
-impl Drop for Worker {
+impl Drop for WorkerProcess {
     fn drop(&mut self) {
-        // It may have ended already.
-        drop(self.process.kill().and_then(|()| self.process.wait()));
+        // Errors are ignored, because the process may have ended already.
+        if self.process.kill().is_ok() {
+            let _ = self.process.wait();
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The tree of a `.rules` file, as it was written.
+//! The abstract syntax tree (AST) of a `.rules` file. Names are still text, and nothing has a type yet.
 
 use crate::source::Span;
 
@@ -34,7 +34,7 @@ pub(crate) enum Item {
     Network(Learner),
     Ties(Name),
     Board(Board),
-    Test(Box<super::test::Test>),
+    Test(Box<Test>),
 }
 
 #[derive(Debug, Clone)]
@@ -110,9 +110,9 @@ pub(crate) struct Game {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Board {
-    /// Each variable with its values: the rows, unless there is just one row, and then the columns.
+    /// Each variable with its values: rows first, then columns. A board of one row has only the columns.
     pub axes: Vec<(Name, Expr)>,
-    /// Each with the conditions after its `for`.
+    /// Each line, with the conditions after its `for`.
     pub lines: Vec<(BoardLine, Vec<Expr>)>,
 }
 
@@ -139,6 +139,45 @@ pub(crate) enum Target {
     Path(Name),
 }
 
+/// A `test` block. Its facts, moves and conditions are kept as spans, because they are parsed later by the code that
+/// parses them for the command line.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Test {
+    pub name: Name,
+    /// What follows `for`.
+    pub game: Option<Target>,
+    /// Each parameter, with its value.
+    pub settings: Vec<(Name, Span)>,
+    /// Each fact, with the name of its kind.
+    pub given: Vec<(Name, Span)>,
+    /// Each question, with the choice that answers it.
+    pub answers: Vec<(String, String)>,
+    /// The string after `board`.
+    pub picture: Option<Name>,
+    pub turn: Option<Name>,
+    pub moves: Vec<Span>,
+    pub expectations: Vec<Expectation>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Expectation {
+    /// All that follows `expect`.
+    pub span: Span,
+    /// Whether the claim has a `not` before it.
+    pub is_denied: bool,
+    pub claim: Claim,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Claim {
+    Conditions,
+    Move(Vec<Span>),
+    Resign,
+    Legal(Span),
+    Print(String),
+    Score(Span, Comparison, Span),
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Action {
     pub span: Span,
@@ -147,7 +186,7 @@ pub(crate) struct Action {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum ActionForm {
-    /// `name(...)` alone: a fact in `init`, or else `print(x)` and its kin.
+    /// `name(...)` alone: a fact in `init`, or an action written as a call, such as `print(x)`.
     Bare(Call),
     Assert(Expr),
     Derive(Expr),
@@ -161,7 +200,7 @@ pub(crate) enum ActionForm {
         subtracts: bool,
         amount: Expr,
     },
-    /// `print x`, `win p`, `halt` and their kin.
+    /// A keyword with at most one operand, such as `print x`, `win p` or `halt`.
     Verb(Name, Option<Expr>),
 }
 
@@ -180,11 +219,12 @@ pub(crate) enum Form {
     /// A string with `{}` in it, as its pieces.
     Format(Vec<Expr>),
     Word(String),
-    /// The name keeps its `?`.
+    /// The name includes its `?`.
     Variable(String),
     Wildcard,
     List(Vec<Expr>),
     Call(Call),
+    /// `?f <- kind(...)`.
     BindFact(Name, Call),
     Index(Box<Expr>, Box<Expr>),
     Member(Box<Expr>, Name),
@@ -287,7 +327,7 @@ pub(crate) enum Verb {
 }
 
 impl Verb {
-    /// The action's keyword, for those that a trace shows as actions.
+    /// The keyword that a trace shows. `None` for a verb that a trace does not show as an action.
     pub fn traced_keyword(self) -> Option<&'static str> {
         match self {
             Self::Print | Self::KeepTurn => None,

@@ -1,40 +1,46 @@
 //! Builds a `board`.
 
 use super::ast::{Board, BoardLine};
-use super::reader::{Pair, Parts, Reader};
-use super::{Parsed, Rule};
+use super::builder::{AstBuilder, Children, Parsed};
+use super::grammar::{Pair, Rule};
 
-impl Reader<'_> {
-    pub fn board(&mut self, mut parts: Parts) -> Parsed<Board> {
+impl AstBuilder<'_> {
+    pub fn board(&mut self, mut children: Children) -> Parsed<Board> {
         let mut axes = Vec::new();
-        while let Some(axis) = parts.optional(Rule::axis) {
-            let mut parts = Parts::of(axis);
-            axes.push((self.name(&parts.any()), self.expression(parts.required(Rule::expression))?));
+        while let Some(axis) = children.optional(Rule::axis) {
+            let mut children = Children::of(axis);
+            let variable = self.name(&children.expect_next());
+            let values = self.expression(children.required(Rule::expression))?;
+            axes.push((variable, values));
         }
         let mut lines = Vec::new();
-        for line in parts {
-            let conditions = self.tail(&line, Rule::over).map(|list| self.expressions(list)).transpose()?;
-            lines.push((self.board_line(line)?, conditions.unwrap_or_default()));
+        for line in children {
+            let conditions = match clause_value(&line, Rule::over) {
+                Some(list) => self.expressions(list)?,
+                None => Vec::new(),
+            };
+            lines.push((self.board_line(line)?, conditions));
         }
         Ok(Board { axes, lines })
     }
 
     fn board_line(&mut self, line: Pair) -> Parsed<BoardLine> {
-        let mut parts = Parts::of(line.clone());
+        let mut children = Children::of(line.clone());
         Ok(match line.as_rule() {
             Rule::show => BoardLine::Show {
-                text: self.expression(parts.required(Rule::expression))?,
-                colour: self.tail(&line, Rule::colour).map(|colour| self.expression(colour)).transpose()?,
-                times: self.tail(&line, Rule::times).map(|variable| self.name(&variable)),
+                text: self.expression(children.required(Rule::expression))?,
+                colour: self.optional_expression(clause_value(&line, Rule::colour))?,
+                times: clause_value(&line, Rule::times).map(|variable| self.name(&variable)),
             },
-            Rule::play => BoardLine::Play(self.call(parts.required(Rule::call))?),
-            Rule::caption => BoardLine::Caption(self.expression(parts.required(Rule::expression))?),
-            _ => BoardLine::Pause(self.names(parts)),
+            Rule::play => BoardLine::Play(self.call(children.required(Rule::call))?),
+            Rule::caption => BoardLine::Caption(self.expression(children.required(Rule::expression))?),
+            _ => BoardLine::Pause(self.names(children)),
         })
     }
+}
 
-    /// What follows the keyword of a line's optional clause.
-    fn tail<'i>(&self, line: &Pair<'i>, clause: Rule) -> Option<Pair<'i>> {
-        Parts::of(Parts::of(line.clone()).find(|part| part.as_rule() == clause)?).nth(1)
-    }
+/// What follows the keyword in an optional clause of a line, such as `red` in `colour red`.
+fn clause_value<'i>(line: &Pair<'i>, rule: Rule) -> Option<Pair<'i>> {
+    let clause = Children::of(line.clone()).find(|child| child.as_rule() == rule)?;
+    Children::of(clause).nth(1)
 }

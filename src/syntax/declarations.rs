@@ -1,61 +1,67 @@
 //! Builds declarations.
 
 use super::ast::{self, Declaration, Expr, Field, Form, Item, Name, Role, Target};
-use super::reader::{Pair, Parts, Reader};
-use super::{Parsed, Rule};
+use super::builder::{AstBuilder, Children, Parsed};
+use super::grammar::{Pair, Rule};
+use super::scanner::line_comments;
 
-impl Reader<'_> {
+impl AstBuilder<'_> {
     pub fn declaration(&mut self, pair: Pair) -> Parsed<Declaration> {
         let span = self.tight_span(&pair);
         let doc = doc_comment(&self.source.text[self.offset..span.start as usize]);
-        Ok(Declaration { doc, span, item: self.item(Parts::of(pair).any(), None)? })
+        Ok(Declaration { doc, span, item: self.item(Children::of(pair).expect_next(), None)? })
     }
 
     fn item(&mut self, pair: Pair, native: Option<Name>) -> Parsed<Item> {
         let rule = pair.as_rule();
-        let mut parts = Parts::of(pair);
-        let keyword = parts.any().as_rule();
+        let mut children = Children::of(pair);
+        let keyword = children.expect_next().as_rule();
         Ok(match rule {
             Rule::native_decl => {
-                let hook = self.plain_string(parts.any())?;
-                self.item(parts.any(), Some(hook))?
+                let hook = self.plain_string(children.expect_next())?;
+                self.item(children.expect_next(), Some(hook))?
             }
-            Rule::board_decl => Item::Board(self.board(parts)?),
-            Rule::test_decl => Item::Test(Box::new(self.test(parts)?)),
-            Rule::use_decl => Item::Use(self.plain_string(parts.any())?),
+            Rule::board_decl => Item::Board(self.board(children)?),
+            Rule::test_decl => Item::Test(Box::new(self.test(children)?)),
+            Rule::use_decl => Item::Use(self.plain_string(children.expect_next())?),
             Rule::const_decl | Rule::param_decl => {
-                let Field { name, annotation, default } = self.field(parts)?;
+                let Field { name, annotation, default } = self.field(children)?;
                 let value = default.expect("the grammar requires a value");
                 Item::Constant(ast::Constant { name, is_param: rule == Rule::param_decl, annotation, value })
             }
-            Rule::enum_decl => {
-                Item::Enum(ast::Enum { name: self.name(&parts.any()), members: self.names(parts) })
-            }
-            Rule::fact_decl => Item::Fact(self.fact_kind(parts)?),
+            Rule::enum_decl => Item::Enum(ast::Enum {
+                name: self.name(&children.expect_next()),
+                members: self.names(children),
+            }),
+            Rule::fact_decl => Item::Fact(self.fact_kind(children)?),
             Rule::fn_decl | Rule::native_fn => Item::Function(ast::Function {
-                name: self.name(&parts.required(Rule::name)),
+                name: self.name(&children.required(Rule::name)),
                 is_memo: keyword == Rule::kw_memo,
-                parameters: self.parameters(&mut parts)?,
-                result: self.wrapped(parts.optional(Rule::result))?,
-                body: parts.next().map(|body| self.primary(body)).transpose()?,
+                parameters: self.parameters(&mut children)?,
+                result: self.annotation(children.optional(Rule::result))?,
+                body: children.next().map(|body| self.primary(body)).transpose()?,
                 native,
             }),
             Rule::query_decl => Item::Query(ast::Query {
-                name: self.name(&parts.any()),
-                parameters: self.parameters(&mut parts)?,
-                body: self.primary(parts.any())?,
+                name: self.name(&children.expect_next()),
+                parameters: self.parameters(&mut children)?,
+                body: self.primary(children.expect_next())?,
             }),
-            Rule::init_decl => Item::Init(self.action_block(parts.any())?),
-            Rule::rule_decl | Rule::move_decl => Item::Rule(self.rule(keyword, parts)?),
-            Rule::strategy_decl => Item::Strategy(self.name(&parts.any())),
-            Rule::search_decl => Item::Search(self.call(parts.any())?),
-            Rule::evolve_decl => Item::Evolve(ast::Learner { call: self.call(parts.any())?, native }),
-            Rule::network_decl => Item::Network(ast::Learner { call: self.call(parts.any())?, native }),
-            Rule::ties_decl => Item::Ties(self.name(&parts.any())),
-            Rule::game_decl => Item::Game(self.game(parts, native)?),
+            Rule::init_decl => Item::Init(self.action_block(children.expect_next())?),
+            Rule::rule_decl | Rule::move_decl => Item::Rule(self.rule(keyword, children)?),
+            Rule::strategy_decl => Item::Strategy(self.name(&children.expect_next())),
+            Rule::search_decl => Item::Search(self.call(children.expect_next())?),
+            Rule::evolve_decl => {
+                Item::Evolve(ast::Learner { call: self.call(children.expect_next())?, native })
+            }
+            Rule::network_decl => {
+                Item::Network(ast::Learner { call: self.call(children.expect_next())?, native })
+            }
+            Rule::ties_decl => Item::Ties(self.name(&children.expect_next())),
+            Rule::game_decl => Item::Game(self.game(children, native)?),
             Rule::policy_decl => {
-                parts.required(Rule::kw_for);
-                Item::Policy(match parts.any() {
+                children.required(Rule::kw_for);
+                Item::Policy(match children.expect_next() {
                     path if path.as_rule() == Rule::string => Target::Path(self.plain_string(path)?),
                     any if any.as_str() == "any" => Target::Any,
                     game => Target::Bundled(self.name(&game)),
@@ -65,62 +71,64 @@ impl Reader<'_> {
         })
     }
 
-    fn fact_kind(&mut self, mut parts: Parts) -> Parsed<ast::FactKind> {
-        let name = self.name(&parts.any());
+    fn fact_kind(&mut self, mut children: Children) -> Parsed<ast::FactKind> {
+        let name = self.name(&children.expect_next());
         let mut fields = Vec::new();
-        while let Some(field) = parts.optional(Rule::field) {
-            fields.push(self.field(Parts::of(field))?);
+        while let Some(field) = children.optional(Rule::field) {
+            fields.push(self.field(Children::of(field))?);
         }
-        let key = parts.optional(Rule::key).map(|key| self.names(Parts::of(key)));
-        let lasts = parts.optional(Rule::lasts).and_then(|lasts| self.names(Parts::of(lasts)).pop());
+        let key = children.optional(Rule::key).map(|key| self.names(Children::of(key)));
+        let lasts = children.optional(Rule::lasts).and_then(|lasts| self.names(Children::of(lasts)).pop());
         Ok(ast::FactKind { name, fields, key, lasts })
     }
 
-    fn field(&mut self, mut parts: Parts) -> Parsed<Field> {
+    fn field(&mut self, mut children: Children) -> Parsed<Field> {
         Ok(Field {
-            name: self.name(&parts.any()),
-            annotation: self.wrapped(parts.optional(Rule::annotation))?,
-            default: parts.next().map(|value| self.expression(value)).transpose()?,
+            name: self.name(&children.expect_next()),
+            annotation: self.annotation(children.optional(Rule::annotation))?,
+            default: self.optional_expression(children.next())?,
         })
     }
 
-    fn parameters(&mut self, parts: &mut Parts) -> Parsed<Vec<Field>> {
-        let parameters = parts.optional(Rule::parameters).into_iter().flat_map(Parts::of);
-        parameters.map(|parameter| self.field(Parts::of(parameter))).collect()
+    fn parameters(&mut self, children: &mut Children) -> Parsed<Vec<Field>> {
+        let Some(list) = children.optional(Rule::parameters) else { return Ok(Vec::new()) };
+        Children::of(list).map(|parameter| self.field(Children::of(parameter))).collect()
     }
 
-    fn rule(&mut self, keyword: Rule, mut parts: Parts) -> Parsed<ast::Rule> {
-        let name = self.name(&parts.any());
-        let parameters = self.parameters(&mut parts)?;
-        let marker = parts.optional(Rule::kw_priority).or_else(|| parts.optional(Rule::kw_weight));
-        let figure = marker.map(|_| self.expression(parts.any())).transpose()?;
+    fn rule(&mut self, keyword: Rule, mut children: Children) -> Parsed<ast::Rule> {
+        let name = self.name(&children.expect_next());
+        let parameters = self.parameters(&mut children)?;
+        // The grammar allows only a priority on a rule, and only a weight on a move.
+        let has_clause =
+            children.optional(Rule::kw_priority).is_some() || children.optional(Rule::kw_weight).is_some();
+        let value = if has_clause { Some(self.expression(children.expect_next())?) } else { None };
         let role = match keyword {
-            Rule::kw_rule => Role::Ordinary { priority: figure },
-            _ => Role::Move { is_chance: keyword == Rule::kw_chance, parameters, weight: figure },
+            Rule::kw_rule => Role::Ordinary { priority: value },
+            _ => Role::Move { is_chance: keyword == Rule::kw_chance, parameters, weight: value },
         };
-        let mut body = Parts::of(parts.any());
+        let mut body = Children::of(children.expect_next());
         let conditions = match body.optional(Rule::kw_when) {
-            Some(_) => self.expressions(body.any())?,
+            Some(_) => self.expressions(body.expect_next())?,
             None => Vec::new(),
         };
         Ok(ast::Rule { name, role, conditions, actions: self.actions(body.required(Rule::actions))? })
     }
 
-    fn game(&mut self, mut parts: Parts, native: Option<Name>) -> Parsed<ast::Game> {
-        let name = self.name(&parts.any());
+    fn game(&mut self, mut children: Children, native: Option<Name>) -> Parsed<ast::Game> {
+        let name = self.name(&children.expect_next());
         let mut game = ast::Game { name, players: Vec::new(), stuck: None, measures: Vec::new(), native };
-        for entry in parts {
+        for entry in children {
             let rule = entry.as_rule();
-            let mut parts = Parts::of(entry);
+            let mut children = Children::of(entry);
             match rule {
-                Rule::players => game.players.extend(self.names(parts)),
-                Rule::stuck => game.stuck = self.names(parts).pop(),
+                Rule::players => game.players.extend(self.names(children)),
+                Rule::stuck => game.stuck = self.names(children).pop(),
                 _ => game.measures.push(ast::Function {
-                    name: self.name(&parts.required(Rule::name)),
+                    name: self.name(&children.required(Rule::name)),
                     is_memo: false,
                     parameters: Vec::new(),
                     result: None,
-                    body: Some(self.expression(parts.any())?),
+                    body: Some(self.expression(children.expect_next())?),
                     native: None,
                 }),
             }
@@ -128,26 +136,34 @@ impl Reader<'_> {
         Ok(game)
     }
 
-    pub fn names(&self, parts: Parts) -> Vec<Name> {
-        parts.filter(|part| part.as_rule() == Rule::name).map(|name| self.name(&name)).collect()
+    pub fn names(&self, children: Children) -> Vec<Name> {
+        children.filter(|child| child.as_rule() == Rule::name).map(|name| self.name(&name)).collect()
     }
 
-    /// The expression inside an optional part, such as the type after a `:`.
-    pub fn wrapped(&mut self, part: Option<Pair>) -> Parsed<Option<Expr>> {
-        part.map(|part| self.expression(Parts::of(part).any())).transpose()
+    /// The type in an optional `: TYPE` or `-> TYPE`.
+    fn annotation(&mut self, clause: Option<Pair>) -> Parsed<Option<Expr>> {
+        self.optional_expression(clause.map(|clause| Children::of(clause).expect_next()))
     }
 
+    /// A string that may not hold `{...}`.
     pub fn plain_string(&mut self, pair: Pair) -> Parsed<Name> {
         let span = self.span(&pair);
-        match self.string(Parts::of(pair))? {
+        match self.string(Children::of(pair))? {
             Form::Text(text) => Ok(Name { text, span }),
             _ => Err(self.error(span, "this text is read before anything runs, so it cannot hold `{...}`")),
         }
     }
 }
 
-/// The text of the `///` lines in the gap before a declaration.
+/// The text of the `///` comments in the gap before a declaration. As in Rust, `////` starts an ordinary comment.
 fn doc_comment(gap: &str) -> String {
-    let lines = gap.lines().filter_map(|line| line.trim_start().strip_prefix("///"));
-    lines.filter(|line| !line.starts_with('/')).map(str::trim).collect::<Vec<_>>().join("\n")
+    let mut lines = Vec::new();
+    for comment in line_comments(gap) {
+        if let Some(line) = gap[comment].strip_prefix("///")
+            && !line.starts_with('/')
+        {
+            lines.push(line.trim());
+        }
+    }
+    lines.join("\n")
 }

@@ -1,14 +1,18 @@
 //! Builds expressions and conditions.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use super::ast::{Argument, Arithmetic, Call, Comparison, Expr, Form, Infix, Name};
-use super::reader::{Pair, Parts, Reader, exact_capacity};
-use super::{Parsed, Rule};
-use crate::source::Span;
+use pest::iterators::Pairs;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-/// Operators, loosest first.
+use super::ast::{Argument, Arithmetic, Call, Comparison, Expr, Form, Infix, Name};
+use super::builder::{AstBuilder, Children, Parsed, exact_capacity};
+use super::grammar::{Pair, Rule};
+use crate::source::Span;
+
+/// The operators, loosest first. The grammar gives an expression as a flat list of operands and operators, and this
+/// Pratt parser (top-down operator precedence) makes a tree of them.
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
     let left = |rule| Op::infix(rule, Assoc::Left);
     PrattParser::new()
@@ -25,28 +29,37 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
         .op(Op::postfix(Rule::index) | Op::postfix(Rule::member))
 });
 
-impl Reader<'_> {
+impl AstBuilder<'_> {
     pub fn expression(&mut self, pair: Pair) -> Parsed<Expr> {
         let span = self.span(&pair);
-        let mut parts = pair.into_inner();
+        let mut children = pair.into_inner();
         // A chain of operators makes a tree as deep as the chain is long.
-        self.nested(parts.len().div_ceil(2), span, |reader| match parts.len() {
-            1 => reader.primary(parts.next().expect("one part")),
-            _ => reader.operators(parts),
+        self.nested(children.len().div_ceil(2), span, |builder| match children.len() {
+            1 => builder.primary(children.next().expect("one child")),
+            _ => builder.operators(children),
         })
     }
 
-    pub fn expressions(&mut self, list: Pair) -> Parsed<Vec<Expr>> {
-        Parts::of(list).map(|item| self.expression(item)).collect::<Parsed<_>>().map(exact_capacity)
+    pub fn optional_expression(&mut self, pair: Option<Pair>) -> Parsed<Option<Expr>> {
+        match pair {
+            Some(pair) => Ok(Some(self.expression(pair)?)),
+            None => Ok(None),
+        }
     }
 
-    fn operators(&mut self, parts: pest::iterators::Pairs<Rule>) -> Parsed<Expr> {
-        let reader = std::cell::RefCell::new(self);
+    pub fn expressions(&mut self, list: Pair) -> Parsed<Vec<Expr>> {
+        let expressions = Children::of(list).map(|item| self.expression(item)).collect::<Parsed<_>>()?;
+        Ok(exact_capacity(expressions))
+    }
+
+    fn operators(&mut self, children: Pairs<Rule>) -> Parsed<Expr> {
+        // The four callbacks all need the builder, and never run at the same time.
+        let builder = RefCell::new(self);
         PRECEDENCE
-            .map_primary(|pair| reader.borrow_mut().primary(pair))
+            .map_primary(|pair| builder.borrow_mut().primary(pair))
             .map_prefix(|sign, operand| {
                 let operand = Box::new(operand?);
-                let span = reader.borrow().span(&sign).to(operand.span);
+                let span = builder.borrow().span(&sign).to(operand.span);
                 let form = match sign.as_str() {
                     "not" => Form::Not(operand),
                     "exists" => Form::Exists(operand),
@@ -54,14 +67,14 @@ impl Reader<'_> {
                 };
                 Ok(Expr { span, form })
             })
-            .map_postfix(|operand, tail| reader.borrow_mut().postfix(operand?, tail))
-            .map_infix(|left, sign, right| reader.borrow().infix(left?, &sign, right?))
-            .parse(parts)
+            .map_postfix(|operand, suffix| builder.borrow_mut().postfix(operand?, suffix))
+            .map_infix(|left, sign, right| builder.borrow().infix(left?, &sign, right?))
+            .parse(children)
     }
 
-    fn postfix(&mut self, operand: Expr, tail: Pair) -> Parsed<Expr> {
-        let span = operand.span.to(self.span(&tail));
-        let inner = Parts::of(tail).any();
+    fn postfix(&mut self, operand: Expr, suffix: Pair) -> Parsed<Expr> {
+        let span = operand.span.to(self.span(&suffix));
+        let inner = Children::of(suffix).expect_next();
         let form = match inner.as_rule() {
             Rule::name => Form::Member(Box::new(operand), self.name(&inner)),
             _ => Form::Index(Box::new(operand), Box::new(self.expression(inner)?)),
@@ -70,7 +83,7 @@ impl Reader<'_> {
     }
 
     fn infix(&self, left: Expr, sign: &Pair, right: Expr) -> Parsed<Expr> {
-        // Brackets around the left side widen its span past its own left side.
+        // `(a < b) == c` is allowed. The tree has no brackets, but there the left side starts before `a` does.
         if let Form::Infix(Infix::Compare(_) | Infix::In, first, _) = &left.form
             && sign.as_rule() == Rule::comparison
             && first.span.start == left.span.start
@@ -87,75 +100,89 @@ impl Reader<'_> {
         let mut span = self.span(&pair);
         let rule = pair.as_rule();
         let text = pair.as_str();
-        let mut parts = Parts::of(pair.clone());
+        let mut children = Children::of(pair.clone());
         let form = match rule {
             Rule::number | Rule::least_int => self.number(text, span)?,
             Rule::variable => Form::Variable(text.to_owned()),
             Rule::word => Form::Word(text.to_owned()),
             Rule::wildcard => Form::Wildcard,
             Rule::boolean => Form::Bool(text == "true"),
-            Rule::string => self.string(parts)?,
+            Rule::string => self.string(children)?,
             Rule::call => Form::Call(self.call(pair)?),
-            Rule::fact_binding => Form::BindFact(self.name(&parts.any()), self.call(parts.any())?),
-            Rule::list => Form::List(parts.next().map_or(Ok(Vec::new()), |items| self.expressions(items))?),
-            Rule::group => Form::Group(self.expressions(parts.any())?),
-            Rule::parenthesised => self.expression(parts.any())?.form,
+            Rule::fact_binding => {
+                Form::BindFact(self.name(&children.expect_next()), self.call(children.expect_next())?)
+            }
+            Rule::list => match children.next() {
+                Some(items) => Form::List(self.expressions(items)?),
+                None => Form::List(Vec::new()),
+            },
+            Rule::group => Form::Group(self.expressions(children.expect_next())?),
+            Rule::parenthesised => self.expression(children.expect_next())?.form,
             Rule::binding => {
-                let (shape, value) = self.binding(parts)?;
+                let (shape, value) = self.binding(children)?;
                 span = span.to(value.span);
                 Form::Let(Box::new(shape), Box::new(value))
             }
-            Rule::conditional => self.nested(1, span, |reader| {
-                let test = reader.expressions(parts.required(Rule::strict_list))?;
-                let then = reader.primary(parts.any())?;
-                parts.required(Rule::kw_else);
-                Ok(Form::If(test, Box::new(then), Box::new(reader.primary(parts.any())?)))
+            Rule::conditional => self.nested(1, span, |builder| {
+                let test = builder.expressions(children.required(Rule::strict_list))?;
+                let then = builder.primary(children.expect_next())?;
+                children.required(Rule::kw_else);
+                Ok(Form::If(test, Box::new(then), Box::new(builder.primary(children.expect_next())?)))
             })?,
             Rule::forall => {
-                let each = self.expressions(parts.required(Rule::strict_list))?;
-                Form::Forall(each, Box::new(self.expression(parts.any())?))
+                let conditions = self.expressions(children.required(Rule::strict_list))?;
+                Form::Forall(conditions, Box::new(self.expression(children.expect_next())?))
             }
             _ => unreachable!("{rule:?} is not a primary"),
         };
         Ok(Expr { span, form })
     }
 
-    pub fn binding(&mut self, mut parts: Parts) -> Parsed<(Expr, Expr)> {
-        Ok((self.shape(parts.required(Rule::shape))?, self.expression(parts.any())?))
+    pub fn binding(&mut self, mut children: Children) -> Parsed<(Expr, Expr)> {
+        let shape = self.shape(children.required(Rule::shape))?;
+        let value = self.expression(children.expect_next())?;
+        Ok((shape, value))
     }
 
+    /// The left side of a `let`: a variable, `_`, or a list of shapes.
     fn shape(&mut self, pair: Pair) -> Parsed<Expr> {
         let span = self.span(&pair);
         if !pair.as_str().starts_with('[') {
-            return self.primary(Parts::of(pair).any());
+            return self.primary(Children::of(pair).expect_next());
         }
         let items =
-            self.nested(1, span, |reader| Parts::of(pair).map(|item| reader.shape(item)).collect())?;
+            self.nested(1, span, |builder| Children::of(pair).map(|item| builder.shape(item)).collect())?;
         Ok(Expr { span, form: Form::List(items) })
     }
 
     pub fn call(&mut self, pair: Pair) -> Parsed<Call> {
         let span = self.span(&pair);
-        let mut parts = Parts::of(pair);
-        let name = self.name(&parts.any());
-        let mut inside = Parts::of(parts.any());
+        let mut children = Children::of(pair);
+        let name = self.name(&children.expect_next());
+        let mut inside = Children::of(children.expect_next());
         let arguments = self.arguments(&mut inside)?;
-        let over = inside.next().map(|over| self.expressions(Parts::of(over).required(Rule::strict_list)));
-        Ok(Call { name, arguments: exact_capacity(arguments), over: over.transpose()?, span })
+        let over = match inside.next() {
+            Some(over) => Some(self.expressions(Children::of(over).required(Rule::strict_list))?),
+            None => None,
+        };
+        Ok(Call { name, arguments: exact_capacity(arguments), over, span })
     }
 
-    pub fn arguments(&mut self, inside: &mut Parts) -> Parsed<Vec<Argument>> {
+    pub fn arguments(&mut self, inside: &mut Children) -> Parsed<Vec<Argument>> {
         let mut arguments = Vec::new();
         while let Some(argument) = inside.optional(Rule::argument) {
-            let mut parts = Parts::of(argument);
-            let label = parts.optional(Rule::label).map(|label| {
-                let text = label.as_str().split([':', ' ', '\t', '\n', '/']).next().unwrap_or_default();
-                let start = self.span(&label);
-                Name { text: text.to_owned(), span: Span { end: start.start + text.len() as u32, ..start } }
-            });
-            arguments.push(Argument { label, value: self.expression(parts.any())? });
+            let mut children = Children::of(argument);
+            let label = children.optional(Rule::label).map(|label| self.label(&label));
+            arguments.push(Argument { label, value: self.expression(children.expect_next())? });
         }
         Ok(arguments)
+    }
+
+    /// The name in `name:`, without the colon or any gap before it.
+    fn label(&self, pair: &Pair) -> Name {
+        let text = pair.as_str().split([':', ' ', '\t', '\n', '/']).next().unwrap_or_default();
+        let whole = self.span(pair);
+        Name { text: text.to_owned(), span: Span { end: whole.start + text.len() as u32, ..whole } }
     }
 
     fn number(&self, text: &str, span: Span) -> Parsed<Form> {
@@ -168,30 +195,23 @@ impl Reader<'_> {
         form.ok_or_else(|| self.error(span, "this number is too large").note("ints and floats have 64 bits"))
     }
 
-    pub fn string(&mut self, parts: Parts) -> Parsed<Form> {
+    pub fn string(&mut self, children: Children) -> Parsed<Form> {
         let mut pieces: Vec<Expr> = Vec::new();
         let mut is_plain = true;
-        for part in parts {
-            let span = self.span(&part);
-            let mut bytes = [0; 4];
-            let text: &str = match (part.as_rule(), part.as_str()) {
-                (Rule::interpolation, _) => {
-                    pieces.push(self.expression(Parts::of(part).any())?);
+        for child in children {
+            let span = self.span(&child);
+            let mut buffer = [0; 4];
+            let text: &str = match child.as_rule() {
+                Rule::interpolation => {
+                    pieces.push(self.expression(Children::of(child).expect_next())?);
                     is_plain = false;
                     continue;
                 }
-                (Rule::escape, "\\n") => "\n",
-                (Rule::escape, "\\t") => "\t",
-                (Rule::escape, "\\r") => "\r",
-                (Rule::escape, code) if code.starts_with("\\u") => {
-                    let character =
-                        u32::from_str_radix(&code[3..code.len() - 1], 16).ok().and_then(char::from_u32);
-                    character
-                        .ok_or_else(|| self.error(span, "no character has this number"))?
-                        .encode_utf8(&mut bytes)
-                }
-                (Rule::escape, pair) => &pair[1..],
-                (_, text) => text,
+                Rule::escape => match unescape(child.as_str()) {
+                    Some(character) => character.encode_utf8(&mut buffer),
+                    None => return Err(self.error(span, "no character has this number")),
+                },
+                _ => child.as_str(),
             };
             match pieces.last_mut() {
                 Some(Expr { form: Form::Text(earlier), .. }) => earlier.push_str(text),
@@ -202,6 +222,21 @@ impl Reader<'_> {
             return Ok(pieces.pop().map_or(Form::Text(String::new()), |only| only.form));
         }
         Ok(Form::Format(pieces))
+    }
+}
+
+/// The character that an escape stands for. `None` if a `\u{...}` is not a Unicode scalar value.
+fn unescape(escape: &str) -> Option<char> {
+    if let Some(rest) = escape.strip_prefix("\\u{") {
+        let code = u32::from_str_radix(rest.trim_end_matches('}'), 16).ok()?;
+        return char::from_u32(code);
+    }
+    match escape {
+        "\\n" => Some('\n'),
+        "\\t" => Some('\t'),
+        "\\r" => Some('\r'),
+        // `\"`, `\\`, `{{` and `}}` stand for their second character.
+        _ => escape.chars().nth(1),
     }
 }
 

@@ -1,20 +1,23 @@
 //! Reads a `.facts` file one fact at a time.
 //!
-//! Data files run to millions of facts, nearly all of them flat. Those are scanned here
-//! without a tree; anything else goes to the grammar, which remains the definition.
+//! Data files run to millions of facts, nearly all of them *flat*: every field is an int, a word or a string without
+//! escapes. A fast path reads those without building a tree. Any other fact goes to the grammar, which is the definition.
 
 use std::sync::Arc;
 
 use super::ast::Call;
-use super::reader::{Reader, skip_gap};
-use super::{Parsed, Rule, first_pair};
+use super::builder::{AstBuilder, Parsed};
+use super::grammar::Rule;
+use super::keywords::is_reserved;
+use super::parse::first_pair;
+use super::scanner::skip_gap;
 use crate::source::Source;
 
 /// A field of a flat fact.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Atom<'s> {
     Int(i64),
-    /// Starts with a small letter. It may still name a constant.
+    /// Starts with a lowercase letter. It may still name a constant.
     Word(&'s str),
     Text(&'s str),
 }
@@ -37,6 +40,7 @@ impl<'s> FactScanner<'s> {
     /// Moves to the next fact, and returns where it starts.
     #[inline]
     pub fn next_start(&mut self) -> Option<usize> {
+        // The common case: the next fact starts the next line.
         if let [b'\n', b'a'..=b'z', ..] = self.source.text.as_bytes()[self.offset..] {
             self.offset += 1;
             return Some(self.offset);
@@ -46,7 +50,7 @@ impl<'s> FactScanner<'s> {
             rest = rest.strip_prefix(',').map_or(rest, skip_gap);
         }
         self.offset = self.source.text.len() - rest.len();
-        (!rest.is_empty()).then_some(self.offset)
+        if rest.is_empty() { None } else { Some(self.offset) }
     }
 
     /// Offers the next fact to `accept` if it is flat, and moves past it if that returns true.
@@ -64,36 +68,44 @@ impl<'s> FactScanner<'s> {
         accepted
     }
 
-    /// Reads the next fact through the grammar. After an error it skips to the next line.
+    /// Reads the next fact through the grammar. After a syntax error it skips to the next line.
     pub fn parse(&mut self) -> Parsed<Call> {
         let start = self.offset;
-        let pair = first_pair(Rule::next_fact, self.source, start).inspect_err(|error| {
-            let fault = error.location().map_or(start, |at| at.range.start).max(start);
-            let text = &self.source.text;
-            self.offset = text[fault..].find('\n').map_or(text.len(), |length| fault + length + 1);
-        })?;
-        self.offset += pair.as_span().end();
-        Reader::new(self.source, self.file, start).call(pair)
+        match first_pair(Rule::next_fact, self.source, start) {
+            Ok(pair) => {
+                self.offset += pair.as_span().end();
+                AstBuilder::new(self.source, self.file, start).call(pair)
+            }
+            Err(error) => {
+                let error_offset = error.location().map_or(start, |location| location.range.start).max(start);
+                let text = &self.source.text;
+                let line_break = text[error_offset..].find('\n');
+                self.offset = line_break.map_or(text.len(), |length| error_offset + length + 1);
+                Err(error)
+            }
+        }
     }
 }
 
-/// Its name, and where it ends.
+/// Reads a flat fact's fields into `atoms`, and returns its name and where it ends.
 #[inline]
 fn flat_fact<'s>(text: &'s str, start: usize, atoms: &mut Vec<Atom<'s>>) -> Option<(&'s str, usize)> {
     let bytes = text.as_bytes();
-    let (name, mut at) = word(text, start)?;
-    (*bytes.get(at)? == b'(').then_some(())?;
+    let (name, mut offset) = word(text, start)?;
+    if *bytes.get(offset)? != b'(' {
+        return None;
+    }
     loop {
-        at += 1;
-        while bytes.get(at)?.is_ascii_whitespace() {
-            at += 1;
+        offset += 1;
+        while bytes.get(offset)?.is_ascii_whitespace() {
+            offset += 1;
         }
-        let (atom, end) = atom(text, at)?;
+        let (atom, end) = atom(text, offset)?;
         atoms.push(atom);
-        at = end;
-        match bytes.get(at)? {
+        offset = end;
+        match bytes.get(offset)? {
             b',' => {}
-            b')' => return Some((name, at + 1)),
+            b')' => return Some((name, offset + 1)),
             _ => return None,
         }
     }
@@ -101,24 +113,27 @@ fn flat_fact<'s>(text: &'s str, start: usize, atoms: &mut Vec<Atom<'s>>) -> Opti
 
 #[inline(always)]
 fn atom(text: &str, start: usize) -> Option<(Atom<'_>, usize)> {
-    /// So many always fit in an int.
-    const MOST_DIGITS: usize = 18;
+    /// This many digits always fit in an int.
+    const MAX_SAFE_DIGITS: usize = 18;
     let bytes = text.as_bytes();
     match bytes[start] {
         b'"' => {
             let end = start + 1 + text[start + 1..].find(['"', '\\', '{', '}'])?;
-            (bytes[end] == b'"').then(|| (Atom::Text(&text[start + 1..end]), end + 1))
+            if bytes[end] != b'"' {
+                return None;
+            }
+            Some((Atom::Text(&text[start + 1..end]), end + 1))
         }
         first @ (b'-' | b'0'..=b'9') => {
-            let digits = start + usize::from(first == b'-');
+            let digits_start = start + usize::from(first == b'-');
             let mut int = 0i64;
-            let mut end = digits;
+            let mut end = digits_start;
             while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
                 int = int.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
-                end = end + 1;
+                end += 1;
             }
-            match end - digits {
-                1..=MOST_DIGITS => Some((Atom::Int(if first == b'-' { -int } else { int }), end)),
+            match end - digits_start {
+                1..=MAX_SAFE_DIGITS => Some((Atom::Int(if first == b'-' { -int } else { int }), end)),
                 _ => Some((Atom::Int(text[start..end].parse().ok()?), end)),
             }
         }
@@ -128,7 +143,7 @@ fn atom(text: &str, start: usize) -> Option<(Atom<'_>, usize)> {
 
 #[inline(always)]
 fn word(text: &str, start: usize) -> Option<(&str, usize)> {
-    static IS_PART: [bool; 256] = {
+    static IS_WORD_BYTE: [bool; 256] = {
         let mut table = [false; 256];
         let mut byte = 0u8;
         while byte < 128 {
@@ -139,36 +154,17 @@ fn word(text: &str, start: usize) -> Option<(&str, usize)> {
     };
     let bytes = text.as_bytes();
     let mut end = start + 1;
-    bytes.get(start)?.is_ascii_lowercase().then_some(())?;
-    while bytes.get(end).is_some_and(|&byte| IS_PART[usize::from(byte)]) {
+    if !bytes.get(start)?.is_ascii_lowercase() {
+        return None;
+    }
+    while bytes.get(end).is_some_and(|&byte| IS_WORD_BYTE[usize::from(byte)]) {
         end += 1;
     }
-    Some((&text[start..end], end)).filter(|(word, _)| !is_reserved(word))
+    let word = &text[start..end];
+    if is_reserved(word) { None } else { Some((word, end)) }
 }
 
-#[inline]
-pub(super) fn is_reserved(word: &str) -> bool {
-    matches!(
-        word,
-        "when"
-            | "then"
-            | "not"
-            | "and"
-            | "or"
-            | "if"
-            | "else"
-            | "let"
-            | "for"
-            | "in"
-            | "exists"
-            | "forall"
-            | "otherwise"
-            | "true"
-            | "false"
-    )
-}
-
-/// Whether a symbol with this text can be written, and so read back.
+/// Whether this text can be written as a bare symbol.
 pub(crate) fn is_symbol(text: &str) -> bool {
     let mut chars = text.chars();
     chars.next().is_some_and(|first| first == '_' || pest::unicode::XID_START(first))

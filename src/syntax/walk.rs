@@ -1,6 +1,6 @@
-//! One walk over all that a declaration says.
+//! A pre-order traversal of every expression and call in a declaration.
 
-use super::ast::{Action, ActionForm, BoardLine, Call, Expr, Field, Form, Item, Learner, Role};
+use super::ast::{Action, ActionForm, Argument, BoardLine, Call, Expr, Field, Form, Item, Learner, Role};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Part<'a> {
@@ -8,53 +8,81 @@ pub(crate) enum Part<'a> {
     Call(&'a Call),
 }
 
-type Walker<'w, 'a> = &'w mut dyn FnMut(Part<'a>);
+type Visitor<'w, 'a> = &'w mut dyn FnMut(Part<'a>);
 
-fn walk_all<'a>(exprs: impl IntoIterator<Item = &'a Expr>, walker: Walker<'_, 'a>) {
-    exprs.into_iter().for_each(|expr| expr.walk(walker));
+fn walk_all<'a>(exprs: impl IntoIterator<Item = &'a Expr>, visit: Visitor<'_, 'a>) {
+    for expr in exprs {
+        expr.walk(visit);
+    }
 }
 
-fn walk_fields<'a>(fields: &'a [Field], walker: Walker<'_, 'a>) {
-    walk_all(fields.iter().flat_map(|field| field.annotation.iter().chain(&field.default)), walker);
+fn walk_fields<'a>(fields: &'a [Field], visit: Visitor<'_, 'a>) {
+    for field in fields {
+        walk_all(&field.annotation, visit);
+        walk_all(&field.default, visit);
+    }
+}
+
+fn walk_arguments<'a>(arguments: &'a [Argument], visit: Visitor<'_, 'a>) {
+    for argument in arguments {
+        argument.value.walk(visit);
+    }
+}
+
+fn walk_actions<'a>(actions: &'a [Action], visit: Visitor<'_, 'a>) {
+    for action in actions {
+        action.walk(visit);
+    }
 }
 
 impl Item {
-    pub fn walk<'a>(&'a self, walker: Walker<'_, 'a>) {
+    pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
         match self {
-            Self::Constant(constant) => walk_all(constant.annotation.iter().chain([&constant.value]), walker),
-            Self::Fact(kind) => walk_fields(&kind.fields, walker),
+            Self::Constant(constant) => {
+                walk_all(&constant.annotation, visit);
+                constant.value.walk(visit);
+            }
+            Self::Fact(kind) => walk_fields(&kind.fields, visit),
             Self::Function(function) => {
-                walk_fields(&function.parameters, walker);
-                walk_all(function.result.iter().chain(&function.body), walker);
+                walk_fields(&function.parameters, visit);
+                walk_all(&function.result, visit);
+                walk_all(&function.body, visit);
             }
             Self::Search(call) | Self::Evolve(Learner { call, .. }) | Self::Network(Learner { call, .. }) => {
-                walk_all(call.arguments.iter().map(|option| &option.value), walker)
+                walk_arguments(&call.arguments, visit)
             }
             Self::Query(query) => {
-                walk_fields(&query.parameters, walker);
-                query.body.walk(walker);
+                walk_fields(&query.parameters, visit);
+                query.body.walk(visit);
             }
-            Self::Init(actions) => actions.iter().for_each(|action| action.walk(walker)),
+            Self::Init(actions) => walk_actions(actions, visit),
             Self::Rule(rule) => {
                 match &rule.role {
-                    Role::Ordinary { priority } => walk_all(priority, walker),
+                    Role::Ordinary { priority } => walk_all(priority, visit),
                     Role::Move { parameters, weight, .. } => {
-                        walk_fields(parameters, walker);
-                        walk_all(weight, walker);
+                        walk_fields(parameters, visit);
+                        walk_all(weight, visit);
                     }
                 }
-                walk_all(&rule.conditions, walker);
-                rule.actions.iter().for_each(|action| action.walk(walker));
+                walk_all(&rule.conditions, visit);
+                walk_actions(&rule.actions, visit);
             }
-            Self::Game(game) => walk_all(game.measures.iter().flat_map(|measure| &measure.body), walker),
+            Self::Game(game) => {
+                for measure in &game.measures {
+                    walk_all(&measure.body, visit);
+                }
+            }
             Self::Board(board) => {
-                walk_all(board.axes.iter().map(|(_, values)| values), walker);
+                walk_all(board.axes.iter().map(|(_, values)| values), visit);
                 for (line, conditions) in &board.lines {
-                    walk_all(conditions, walker);
+                    walk_all(conditions, visit);
                     match line {
-                        BoardLine::Show { text, colour, .. } => walk_all(colour.iter().chain([text]), walker),
-                        BoardLine::Play(call) => call.walk(walker),
-                        BoardLine::Caption(text) => text.walk(walker),
+                        BoardLine::Show { text, colour, .. } => {
+                            walk_all(colour, visit);
+                            text.walk(visit);
+                        }
+                        BoardLine::Play(call) => call.walk(visit),
+                        BoardLine::Caption(text) => text.walk(visit),
                         BoardLine::Pause(_) => {}
                     }
                 }
@@ -70,53 +98,66 @@ impl Item {
 }
 
 impl Action {
-    pub fn walk<'a>(&'a self, walker: Walker<'_, 'a>) {
+    pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
         match &self.form {
-            ActionForm::Bare(call) => call.walk(walker),
+            ActionForm::Bare(call) => call.walk(visit),
             ActionForm::Assert(fact) | ActionForm::Derive(fact) | ActionForm::Retract(fact) => {
-                fact.walk(walker)
+                fact.walk(visit)
             }
             ActionForm::Modify(fact, changes) => {
-                walk_all([fact].into_iter().chain(changes.iter().map(|change| &change.value)), walker)
+                fact.walk(visit);
+                walk_arguments(changes, visit);
             }
             ActionForm::Let(a, b) | ActionForm::Score { target: a, amount: b, .. } => {
-                walk_all([a, b], walker)
+                a.walk(visit);
+                b.walk(visit);
             }
             ActionForm::If(test, then, otherwise) => {
-                walk_all(test, walker);
-                then.iter().chain(otherwise).for_each(|action| action.walk(walker));
+                walk_all(test, visit);
+                walk_actions(then, visit);
+                walk_actions(otherwise, visit);
             }
-            ActionForm::For(each, body) => {
-                walk_all(each, walker);
-                body.iter().for_each(|action| action.walk(walker));
+            ActionForm::For(conditions, body) => {
+                walk_all(conditions, visit);
+                walk_actions(body, visit);
             }
-            ActionForm::Verb(_, operand) => walk_all(operand, walker),
+            ActionForm::Verb(_, operand) => walk_all(operand, visit),
         }
     }
 }
 
 impl Call {
-    pub fn walk<'a>(&'a self, walker: Walker<'_, 'a>) {
-        walker(Part::Call(self));
-        walk_all(
-            self.arguments.iter().map(|argument| &argument.value).chain(self.over.iter().flatten()),
-            walker,
-        );
+    pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
+        visit(Part::Call(self));
+        walk_arguments(&self.arguments, visit);
+        if let Some(conditions) = &self.over {
+            walk_all(conditions, visit);
+        }
     }
 }
 
 impl Expr {
-    pub fn walk<'a>(&'a self, walker: Walker<'_, 'a>) {
-        walker(Part::Expr(self));
+    pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
+        visit(Part::Expr(self));
         match &self.form {
-            Form::Format(items) | Form::List(items) | Form::Group(items) => walk_all(items, walker),
-            Form::Call(call) | Form::BindFact(_, call) => call.walk(walker),
-            Form::Index(a, b) | Form::Infix(_, a, b) | Form::Let(a, b) => walk_all([&**a, b], walker),
-            Form::Member(inner, _) | Form::Negate(inner) | Form::Not(inner) | Form::Exists(inner) => {
-                inner.walk(walker)
+            Form::Format(items) | Form::List(items) | Form::Group(items) => walk_all(items, visit),
+            Form::Call(call) | Form::BindFact(_, call) => call.walk(visit),
+            Form::Index(a, b) | Form::Infix(_, a, b) | Form::Let(a, b) => {
+                a.walk(visit);
+                b.walk(visit);
             }
-            Form::If(test, then, otherwise) => walk_all(test.iter().chain([&**then, otherwise]), walker),
-            Form::Forall(each, goal) => walk_all(each.iter().chain([&**goal]), walker),
+            Form::Member(inner, _) | Form::Negate(inner) | Form::Not(inner) | Form::Exists(inner) => {
+                inner.walk(visit)
+            }
+            Form::If(test, then, otherwise) => {
+                walk_all(test, visit);
+                then.walk(visit);
+                otherwise.walk(visit);
+            }
+            Form::Forall(conditions, goal) => {
+                walk_all(conditions, visit);
+                goal.walk(visit);
+            }
             Form::Int(_)
             | Form::Float(_)
             | Form::Bool(_)

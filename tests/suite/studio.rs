@@ -15,7 +15,7 @@ struct Studio {
     server: Child,
     host: String,
     token: String,
-    /// It is started in `inside`, beside which is `secret.rules`.
+    /// Holds `secret.rules`, and the folder `inside`, in which the server runs.
     folder: Folder,
 }
 
@@ -23,7 +23,8 @@ impl Studio {
     fn start(flags: &str) -> Self {
         let folder = Folder::with(&[("secret.rules", "classified nonsense")]);
         let inside = folder.path().join("inside");
-        fs::create_dir(&inside).and_then(|()| fs::write(inside.join("a.rules"), GREETING)).unwrap();
+        fs::create_dir(&inside).unwrap();
+        fs::write(inside.join("a.rules"), GREETING).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_gatta"));
         command.args(["studio", "--no-open"]).args(flags.split_whitespace()).current_dir(inside);
         let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
@@ -33,11 +34,12 @@ impl Studio {
         Self { server, host: host.to_owned(), token: token.to_owned(), folder }
     }
 
-    fn fetch(&self, start: &str, headers: &str, body: &str) -> (u16, String) {
+    /// Returns the status and the body.
+    fn fetch(&self, request_line: &str, headers: &str, body: &str) -> (u16, String) {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         let length = body.len();
         let request = format!(
-            "{start} HTTP/1.1\r\n{headers}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{body}"
+            "{request_line} HTTP/1.1\r\n{headers}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{body}"
         );
         stream.write_all(request.as_bytes()).unwrap();
         let response = std::io::read_to_string(stream).unwrap();
@@ -45,9 +47,9 @@ impl Studio {
     }
 
     fn ask(&self, request: Value) -> Value {
-        let start = format!("POST /api?token={}", self.token);
+        let request_line = format!("POST /api?token={}", self.token);
         let host = format!("Host: {}", self.host);
-        serde_json::from_str(&self.fetch(&start, &host, &request.to_string()).1).unwrap()
+        serde_json::from_str(&self.fetch(&request_line, &host, &request.to_string()).1).unwrap()
     }
 
     fn open(&self, main: &str, text: Option<&str>) -> Value {
@@ -58,7 +60,8 @@ impl Studio {
 
 impl Drop for Studio {
     fn drop(&mut self) {
-        self.server.kill().and_then(|()| self.server.wait()).unwrap();
+        self.server.kill().unwrap();
+        self.server.wait().unwrap();
     }
 }
 
@@ -71,20 +74,20 @@ fn only_its_own_page_with_the_token_is_answered() {
     let studio = Studio::start("");
     let token = &studio.token;
     let own = format!("Host: {}", studio.host);
-    let status = |start: &str, headers: &str| studio.fetch(start, headers, "").0;
+    let status = |request_line: &str, headers: &str| studio.fetch(request_line, headers, "").0;
     assert_eq!(status(&format!("GET /?token={token}"), &own), 200);
     assert_eq!(
         status(&format!("POST /api?token={token}"), &format!("{own}\r\nOrigin: http://{}", studio.host)),
         200
     );
-    for start in [
+    for request_line in [
         "GET /",
         "GET /?token=",
         "GET /?ticket=",
         "POST /api",
         &format!("POST /api?token={}", "0".repeat(32)),
     ] {
-        assert_eq!(status(start, &own), 403, "{start}");
+        assert_eq!(status(request_line, &own), 403, "{request_line}");
     }
     for headers in [
         "Host: example.invalid".to_owned(),
@@ -177,4 +180,14 @@ fn a_failed_run_is_exported_and_no_other_file_is_replaced() {
     assert!(fs::read_to_string(folder.path().join("a.html")).unwrap().contains("by zero"));
     assert!(folder.gatta("run a.rules --html a.rules").error(2).contains("is not a web page"));
     assert_eq!(fs::read_to_string(folder.path().join("a.rules")).unwrap(), rules);
+}
+
+#[test]
+fn the_page_is_given_the_keywords() {
+    let folder = Folder::with(&[("a.rules", GREETING)]);
+    folder.gatta("run a.rules --html a.html");
+    let page = folder.read("a.html");
+    let (_, after) = page.split_once("data-keywords=\"").unwrap();
+    let (keywords, _) = after.split_once('"').unwrap();
+    assert!(keywords.split(' ').any(|keyword| keyword == "rule"), "{keywords}");
 }

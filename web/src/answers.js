@@ -49,17 +49,17 @@ function findingView({ message, marks, notes, help }, style) {
 }
 
 /**
- * @param {Lineage} lineage
+ * @param {WhyTree} tree
  * @returns {HTMLElement}
  */
-function lineageView({ text, is_fact: isFact, account, place, bindings, supports }) {
+function whyTreeView({ text, is_fact: isFact, account, place, bindings, supports }) {
   return el(
     "li",
     {},
     isFact ? factButton(text) : el("code", {}, text),
     place ? placeLink(place, account) : el("span", { class: "faint" }, " ", ...prose(account)),
     bindings && bindingsView(`with ${bindings}`),
-    supports.length > 0 && el("ul", {}, ...supports.map(lineageView)),
+    supports.length > 0 && el("ul", {}, ...supports.map(whyTreeView)),
   );
 }
 
@@ -95,7 +95,7 @@ export function showAnswer({ errors = [], findings = [], trees, tests }, style =
     button("Close", close, { class: "close" }),
     ...errors.map((error) => findingView(error, "wrong")),
     ...findings.map((finding) => findingView(finding, "holds")),
-    trees && el("ul", { class: "tree" }, ...trees.map(lineageView)),
+    trees && el("ul", { class: "tree" }, ...trees.map(whyTreeView)),
     ...(tests ? testViews(tests) : []),
   ]);
   state.marks = marksOf(findings, style);

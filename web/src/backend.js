@@ -36,11 +36,11 @@ export async function send(action, recipe = state.recipe) {
 
 /**
  * @param {unknown[]} pool
- * @param {number} place
+ * @param {number} index
  * @returns {unknown}
  */
-function unpool(pool, place) {
-  const value = pool[place];
+function unpool(pool, index) {
+  const value = pool[index];
   if (Array.isArray(value)) return value.map((part) => unpool(pool, part));
   if (value === null || typeof value !== "object") return value;
   return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, unpool(pool, part)]));

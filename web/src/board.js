@@ -10,7 +10,7 @@ import { state } from "./state.js";
 let picked = [];
 /** @type {Drawing["squares"][]} the board before it last changed, and since */
 let boards = [];
-/** @type {Table | null} */
+/** @type {GameFrame | null} */
 let shownTable = null;
 
 /** @type {(click: Spot[] | undefined, spot: Spot) => boolean} */

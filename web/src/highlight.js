@@ -2,14 +2,8 @@
 
 import { el } from "./dom.js";
 
-const KEYWORDS = [
-  "and answer assert avoid before board caption chance choose colour const derive draw else enum evolve exists expect",
-  "fact false fn for forall game given halt if in init key lasts let lose measure memo modify move moves native network",
-  "not or otherwise param pause play players policy print priority query resign retract rule score search set show",
-  "strategy stuck test then ties true use weight when win",
-]
-  .join(" ")
-  .replaceAll(" ", "|");
+/** The Rust that assembles the page fills these in, from src/syntax/keywords.rs. */
+const KEYWORDS = (document.body.dataset.keywords ?? "").replaceAll(" ", "|");
 
 const TOKEN = new RegExp(
   [

@@ -1,28 +1,30 @@
-//! What the builders of the tree share: spans, names and the cap on nesting.
+//! The state and the helpers that every part of building the AST shares.
 
 use std::sync::Arc;
 
 use super::ast::Name;
-use super::{Parsed, Rule};
+use super::grammar::{Pair, Rule};
 use crate::source::{Diagnostic, Location, Source, Span};
 
-pub(super) type Pair<'i> = pest::iterators::Pair<'i, Rule>;
+pub(super) type Parsed<T> = Result<T, Diagnostic>;
 
 /// Every later pass recurses over the tree, so its depth is capped here, once.
 pub(crate) const DEEPEST_NESTING: usize = 500;
 
-pub(super) struct Reader<'s> {
+/// Builds the AST by recursive descent over pest's parse tree, with a method for each construct. The grammar has already
+/// checked the shape, so the methods report only what a grammar cannot, such as a number that is too large.
+pub(super) struct AstBuilder<'s> {
     pub source: &'s Arc<Source>,
     file: u32,
     /// Where in the source pest's input began.
     pub offset: usize,
-    pub depth: usize,
-    pub deepest: usize,
+    depth: usize,
+    pub max_depth: usize,
 }
 
-impl<'s> Reader<'s> {
+impl<'s> AstBuilder<'s> {
     pub fn new(source: &'s Arc<Source>, file: u32, offset: usize) -> Self {
-        Self { source, file, offset, depth: 0, deepest: DEEPEST_NESTING }
+        Self { source, file, offset, depth: 0, max_depth: DEEPEST_NESTING }
     }
 
     pub fn span(&self, pair: &Pair) -> Span {
@@ -49,18 +51,16 @@ impl<'s> Reader<'s> {
         Diagnostic::error(message).at(Location::new(self.source, span.range()))
     }
 
-    /// Runs `build` as if it stood `levels` deeper in the tree.
+    /// Runs `build` with the depth raised by `levels`, or fails if that passes the cap.
     pub fn nested<T>(
         &mut self,
         levels: usize,
         span: Span,
         build: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
-        if self.depth + levels > self.deepest {
-            return Err(too_deep(
-                Location::new(self.source, span.start as usize..span.start as usize),
-                self.deepest,
-            ));
+        if self.depth + levels > self.max_depth {
+            let start = span.start as usize;
+            return Err(too_deep(Location::new(self.source, start..start), self.max_depth));
         }
         self.depth += levels;
         let built = build(self);
@@ -69,34 +69,34 @@ impl<'s> Reader<'s> {
     }
 }
 
-pub(super) fn too_deep(at: Location, deepest: usize) -> Diagnostic {
-    Diagnostic::limit(format!("brackets and operators are nested more than {deepest} deep"), "nesting")
+pub(super) fn too_deep(at: Location, max_depth: usize) -> Diagnostic {
+    Diagnostic::limit(format!("brackets and operators are nested more than {max_depth} deep"), "nesting")
         .at(at)
         .note("some of the parts could be named, with `let` or a function")
 }
 
-/// The children of a pair, less punctuation, taken from the left.
-pub(super) struct Parts<'i>(std::iter::Peekable<pest::iterators::Pairs<'i, Rule>>);
+/// The children of a pair, without punctuation, taken from the left.
+pub(super) struct Children<'i>(std::iter::Peekable<pest::iterators::Pairs<'i, Rule>>);
 
-impl<'i> Parts<'i> {
+impl<'i> Children<'i> {
     pub fn of(pair: Pair<'i>) -> Self {
         Self(pair.into_inner().peekable())
     }
 
-    /// The next part, if it is a `rule`.
+    /// Takes the next child, if it matched `rule`.
     pub fn optional(&mut self, rule: Rule) -> Option<Pair<'i>> {
         self.skip_punctuation();
         self.0.next_if(|pair| pair.as_rule() == rule)
     }
 
-    /// The next part that is a `rule`, which the grammar promises.
+    /// Skips to the next child that matched `rule`, and takes it. The grammar must guarantee one.
     pub fn required(&mut self, rule: Rule) -> Pair<'i> {
-        self.0.find(|pair| pair.as_rule() == rule).expect("the grammar requires this part")
+        self.0.find(|pair| pair.as_rule() == rule).expect("the grammar requires this child")
     }
 
-    /// The next part, of any sort, which the grammar promises.
-    pub fn any(&mut self) -> Pair<'i> {
-        self.next().expect("the grammar requires another part")
+    /// Takes the next child. The grammar must guarantee one.
+    pub fn expect_next(&mut self) -> Pair<'i> {
+        self.next().expect("the grammar requires another child")
     }
 
     fn skip_punctuation(&mut self) {
@@ -121,7 +121,7 @@ impl<'i> Parts<'i> {
     }
 }
 
-impl<'i> Iterator for Parts<'i> {
+impl<'i> Iterator for Children<'i> {
     type Item = Pair<'i>;
 
     fn next(&mut self) -> Option<Pair<'i>> {
@@ -130,23 +130,7 @@ impl<'i> Iterator for Parts<'i> {
     }
 }
 
-/// The text after any leading spaces and comments.
-pub(super) fn skip_gap(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start_matches([' ', '\n', '\t']);
-        let comment_end = match text.as_bytes() {
-            [b'/', b'/', ..] => text.find('\n').unwrap_or(text.len()),
-            [b'/', b'*', ..] => match text[2..].find("*/") {
-                Some(length) => length + 4,
-                None => return text,
-            },
-            _ => return text,
-        };
-        text = &text[comment_end..];
-    }
-}
-
-/// Most lists in a tree hold one or two large items, and a `Vec` starts with room for four.
+/// Drops spare capacity. Most lists in a tree hold one or two large items, and a `Vec` starts with room for four.
 pub(crate) fn exact_capacity<T>(items: Vec<T>) -> Vec<T> {
     let mut exact = Vec::with_capacity(items.len());
     exact.extend(items);

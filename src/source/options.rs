@@ -1,22 +1,22 @@
-//! How users' files are read, and who hears of it.
+//! How users' files are read, and who is notified.
 
 use std::path::Path;
 
 use encoding_rs::Encoding;
 
-/// The library never prints, so whoever wants the notes passes one of these.
+/// Is notified as files are read. The library never prints, so a caller that wants the notes supplies one.
 pub(crate) trait ReadObserver: Sync {
     /// The file is an input of this run.
     fn opened(&self, path: &Path);
 
-    /// Something was passed over or guessed. A file may be read many times, so a note may come again.
+    /// Something was skipped or guessed. A file may be read many times, so a note may be repeated.
     fn note(&self, line: &str);
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct ReadOptions {
     pub most_megabytes: usize,
-    /// For a file with no byte-order mark, in place of a guess.
+    /// The encoding of files that have no byte-order mark. If `None`, it is guessed.
     pub encoding: Option<&'static Encoding>,
     pub observer: Option<&'static dyn ReadObserver>,
 }

@@ -1,13 +1,14 @@
-//! Places where a variable was probably meant: `name` for `?name`, and `"?name"` for `"{?name}"`.
+//! Finds where a variable was probably meant: `name` for `?name`, and `"?name"` for `"{?name}"`.
 
 use rustc_hash::FxHashSet;
 
-use super::Subject;
+use super::context::Context;
 use crate::source::Span;
-use crate::syntax::ast::{Declaration, Expr, Form, Item};
+use crate::syntax::ast::{Declaration, Expr, Form};
 use crate::syntax::walk::Part;
 
-pub(super) struct Slip {
+/// A word or a string that looks like a variable without its `?` or its braces.
+pub(super) struct Unmarked {
     /// With its `?`.
     pub variable: String,
     pub span: Span,
@@ -16,18 +17,16 @@ pub(super) struct Slip {
 }
 
 /// The words that are surely symbols: something declares them, or uses them where no variable has the name.
-pub(super) fn known_symbols<'a>(subject: &Subject<'a>) -> FxHashSet<&'a str> {
-    let mut symbols: FxHashSet<&str> = subject.data.symbols.iter().map(String::as_str).collect();
-    for declaration in subject.text.all() {
-        match &declaration.item {
-            Item::Enum(declared) => symbols.extend(declared.members.iter().map(|name| name.text.as_str())),
-            Item::Game(game) => symbols.extend(game.players.iter().map(|name| name.text.as_str())),
-            _ => {}
-        }
+pub(super) fn known_symbols<'a>(context: &Context<'a>) -> FxHashSet<&'a str> {
+    let mut symbols: FxHashSet<&str> = context.data.symbols.iter().map(String::as_str).collect();
+    symbols.extend(context.text.declared_symbols());
+    for declaration in context.text.all() {
         let mut variables = FxHashSet::default();
         let mut words = Vec::new();
         declaration.item.walk(&mut |part| match part {
-            Part::Expr(Expr { form: Form::Variable(name), .. }) => drop(variables.insert(&name[1..])),
+            Part::Expr(Expr { form: Form::Variable(name), .. }) => {
+                variables.insert(&name[1..]);
+            }
             Part::Expr(Expr { form: Form::Word(word), .. }) => words.push(word.as_str()),
             // A pair such as `has(colour, ?colour)` names a property and its value.
             Part::Call(call) => {
@@ -48,41 +47,42 @@ pub(super) fn known_symbols<'a>(subject: &Subject<'a>) -> FxHashSet<&'a str> {
 }
 
 /// `variables` are the declaration's, each with its `?`.
-pub(super) fn slips(
-    subject: &Subject,
+pub(super) fn find_unmarked(
+    context: &Context,
     declaration: &Declaration,
     variables: &[&str],
     symbols: &FxHashSet<&str>,
-) -> Vec<Slip> {
-    let mut slips = Vec::new();
+) -> Vec<Unmarked> {
+    let mut found = Vec::new();
     declaration.item.walk(&mut |part| {
         let Part::Expr(Expr { form, span }) = part else { return };
         for &variable in variables {
-            let (message, help) = match form {
+            let mut report = |message, help| {
+                found.push(Unmarked { variable: variable.to_owned(), span: *span, message, help });
+            };
+            match form {
                 Form::Word(word)
                     if variable[1..] == *word
                         && !symbols.contains(word.as_str())
-                        && !is_declared(subject, word) =>
+                        && !context.is_type_or_constant(word) =>
                 {
-                    (format!("`{word}` lacks its `?`, so it is a symbol"), format!("write `{variable}`"))
+                    report(
+                        format!("`{word}` lacks its `?`, so it is a symbol"),
+                        format!("write `{variable}`"),
+                    );
                 }
-                Form::Text(text) if mentions(text, variable) => (
+                Form::Text(text) if mentions(text, variable) => report(
                     format!("`{variable}` in a string is only text"),
                     format!("for its value, write `{{{variable}}}`"),
                 ),
-                _ => continue,
-            };
-            slips.push(Slip { variable: variable.to_owned(), span: *span, message, help });
+                _ => {}
+            }
         }
     });
-    slips
+    found
 }
 
-fn is_declared(subject: &Subject, word: &str) -> bool {
-    super::symbols::TYPE_NAMES.contains(&word) || subject.model.constant(word, subject.owner).is_some()
-}
-
-/// As a whole word, and not as a label such as `?x = ` or in a web address.
+/// Whether the text has the variable as a whole word, other than as a label such as `?x = ` or in a web address.
 fn mentions(text: &str, variable: &str) -> bool {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(variable).any(|(at, _)| {

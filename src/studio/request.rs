@@ -1,4 +1,4 @@
-//! What the page sends. It is private to one build of gatta, and `web/src/types.d.ts` has the other side.
+//! What the page sends. The protocol is private to one build of gatta, since the page is built into it.
 
 use std::collections::BTreeMap;
 
@@ -15,6 +15,7 @@ pub(super) struct Request {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub(super) enum Action {
     Catalogue,
@@ -29,13 +30,14 @@ pub(super) enum Action {
         base: Option<String>,
     },
     #[serde(untagged)]
-    OnRun(OnRun),
+    RunAction(RunAction),
 }
 
-/// What needs a run.
+/// An action on the run that is open.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "do", rename_all = "snake_case")]
-pub(super) enum OnRun {
+pub(super) enum RunAction {
     Go { cycle: u64 },
     Run { until: Until },
     Move { text: String },
@@ -48,6 +50,7 @@ pub(super) enum OnRun {
 }
 
 #[derive(Deserialize, Clone, Copy, PartialEq)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Until {
     /// A player has moved, and the position has settled.
@@ -57,40 +60,48 @@ pub(super) enum Until {
 
 /// All that it takes to repeat a run up to one cycle.
 #[derive(Serialize, Deserialize, Clone, PartialEq)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Recipe {
     pub setup: Setup,
     pub choices: Vec<Choice>,
-    /// Everyone's, each with its cycle.
+    /// Every move that was played, by anyone, with its cycle.
     pub moves: Vec<(u64, String)>,
     pub cycle: u64,
 }
 
-/// What is run.
+/// What is run. The page may leave fields out.
 #[derive(Serialize, Deserialize, Clone, Default, PartialEq)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
 #[serde(default)]
 pub(crate) struct Setup {
     /// A file, or a bundled game.
     pub main: String,
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub facts: Vec<String>,
     /// The texts that differ from their files.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub edits: BTreeMap<String, String>,
     pub strategy: Option<String>,
     /// In decimal, since a number in JavaScript has too few bits.
     pub seed: String,
-    /// The seats that are left out get their usual players.
+    /// The seats that are left out get their default players.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub seats: Vec<String>,
     pub adviser: Option<String>,
     pub picture: Option<String>,
     pub turn: Option<String>,
     pub moves: Option<String>,
     /// How many games came before this one.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub games_played: u64,
-    /// For each player that learns, by name: what it learnt in those.
+    /// For each player that learns, by name: what it learnt in the earlier games.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub memories: BTreeMap<String, String>,
 }
 
-/// A move, or the answer to a question.
+/// What the user entered: a move, or the answer to a question.
 #[derive(Serialize, Deserialize, Clone, PartialEq)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Choice {
     pub cycle: u64,
     pub question: Option<String>,
@@ -98,7 +109,7 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    pub fn of((cycle, input): (u64, &Input)) -> Option<Self> {
+    pub fn new(cycle: u64, input: &Input) -> Option<Self> {
         match input.clone() {
             Input::Move(text) => Some(Self { cycle, question: None, text }),
             Input::Answer(question, text) => Some(Self { cycle, question: Some(question), text }),

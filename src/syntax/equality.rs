@@ -1,4 +1,4 @@
-//! Two trees are equal if they say the same, wherever and however they are laid out.
+//! Structural equality of trees, which ignores spans, and so layout and comments.
 
 use super::ast::{Action, Call, Constant, Expr, Function, Game, Name};
 
@@ -12,7 +12,7 @@ macro_rules! equal_by {
     )*};
 }
 
-// `memo` and `native` change only speed.
+// `memo` and `native` are left out because they change only speed.
 equal_by! {
     Name: text;
     Expr: form;
@@ -22,10 +22,12 @@ equal_by! {
     Game: players, stuck, measures;
 }
 
-/// A parameter's default is only one of the values that it may be given.
+/// A parameter's default is ignored, since `--set` can give it any other value.
 impl PartialEq for Constant {
     fn eq(&self, other: &Self) -> bool {
-        (&self.name, self.is_param, &self.annotation) == (&other.name, other.is_param, &other.annotation)
+        self.name == other.name
+            && self.is_param == other.is_param
+            && self.annotation == other.annotation
             && (self.is_param || self.value == other.value)
     }
 }

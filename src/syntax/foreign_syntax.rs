@@ -1,17 +1,17 @@
-//! Advice for habits from other languages. Each shows what to type instead, in a form that loads.
+//! Advice for syntax from other languages, chiefly CLIPS. Each piece of advice shows what to type instead, in a form that loads.
 
 const FROM_CLIPS: &str = "this looks like CLIPS; here a template is `fact light(colour)`, and a rule is \
     `rule stop { when light(red) then print \"stop\" }`";
 
-/// `before` runs from the start of the declaration to the fault, and `rest` from there on.
-/// `open` is where in `before` its innermost unclosed bracket is.
+/// `before` runs from the start of the declaration to the error, and `rest` from there on.
+/// `open` is the offset of the innermost unclosed bracket in `before`.
 pub(super) fn advice(before: &str, rest: &str, open: Option<usize>) -> Option<String> {
     if rest.starts_with([';', '(']) && rest.lines().any(|line| line.trim_start().starts_with("(def")) {
         return Some(FROM_CLIPS.to_owned());
     }
     salience(before, rest)
         .or_else(|| bare_parameter(before, rest, open?))
-        .or_else(|| in_a_pattern(before, rest, open?))
+        .or_else(|| connective_in_pattern(before, rest, open?))
         .or_else(|| print_list(before, rest))
 }
 
@@ -23,21 +23,22 @@ fn is_word(text: &str) -> bool {
     !text.is_empty() && text.chars().all(is_in_word)
 }
 
+/// `(declare (salience 10))` or `salience 10`.
 fn salience(before: &str, rest: &str) -> Option<String> {
-    let (line, _) = rest.split_once('\n').unwrap_or((rest, ""));
-    let (lead, after) = line.split_once("salience")?;
-    if !["", "(", "declare", "(declare", "declare (", "(declare ("].contains(&lead.trim()) {
+    let line = rest.lines().next()?;
+    let (prefix, after) = line.split_once("salience")?;
+    if !["", "(", "declare", "(declare", "declare (", "(declare ("].contains(&prefix.trim()) {
         return None;
     }
     let after = after.trim_start_matches([' ', ':', '=', '(']);
-    let number = after.split(|c: char| !c.is_ascii_digit() && c != '-').next().filter(|it| !it.is_empty());
+    let number = after.split(|c: char| !c.is_ascii_digit() && c != '-').next()?;
     let (_, header) = before.rsplit_once("rule ")?;
     let name = header.trim_start().split(|c| !is_in_word(c)).next()?;
-    let number = number.unwrap_or("10");
+    let number = if number.is_empty() { "10" } else { number };
     Some(format!("salience is `priority`, before the brace: `rule {name} priority {number}`"))
 }
 
-/// `fn f(n)`.
+/// A parameter without its `?`, as in `fn f(n)`.
 fn bare_parameter(before: &str, rest: &str, open: usize) -> Option<String> {
     let keyword = before[..open].split_whitespace().nth_back(1)?;
     let name = rest.split(|c| !is_in_word(c)).next()?;
@@ -48,35 +49,40 @@ fn bare_parameter(before: &str, rest: &str, open: usize) -> Option<String> {
     Some(format!("a parameter is a variable: write `?{name}`"))
 }
 
-/// `p(a | b)` and `p(?x & ~a)`.
-fn in_a_pattern(before: &str, rest: &str, open: usize) -> Option<String> {
-    let is_single = rest.starts_with(['|', '&']) && !rest[1..].starts_with(['|', '&']);
+/// The connective constraints of CLIPS, as in `p(a | b)` and `p(?x & ~a)`.
+fn connective_in_pattern(before: &str, rest: &str, open: usize) -> Option<String> {
+    let is_connective = rest.starts_with(['|', '&']) && !rest[1..].starts_with(['|', '&']);
     let name = before[..open].rsplit(|c| !is_in_word(c)).next()?;
-    if !is_single || name.is_empty() || !before[open..].starts_with('(') || before.trim_end().ends_with(')') {
+    if !is_connective
+        || name.is_empty()
+        || !before[open..].starts_with('(')
+        || before.trim_end().ends_with(')')
+    {
         return None;
     }
     let inside = format!("{}{}", &before[open + 1..], rest.split(')').next()?);
     let mut fields: Vec<&str> = inside.split(',').map(str::trim).collect();
-    let place = fields.iter().position(|field| field.contains(['|', '&']))?;
-    let choices: Vec<&str> = fields[place].split('|').map(str::trim).collect();
-    let lead = before[..open - name.len()].trim_end();
-    let last_word = lead.rsplit(|c| !is_in_word(c)).next()?;
+    let index = fields.iter().position(|field| field.contains(['|', '&']))?;
+    let choices: Vec<&str> = fields[index].split('|').map(str::trim).collect();
+    let prefix = before[..open - name.len()].trim_end();
+    let last_word = prefix.rsplit(|c| !is_in_word(c)).next()?;
     if ["assert", "derive", "retract"].contains(&last_word) {
         return Some(
             "an action takes one fact; for several, write `for ?x in [a, b] { assert p(?x) }`".to_owned(),
         );
     }
-    let is_alone = fields.iter().filter(|field| field.contains(['|', '&'])).count() == 1;
-    let is_plain = is_alone
+    // The pattern is rewritten for the user only if the result is sure to mean the same.
+    let is_only_connective = fields.iter().filter(|field| field.contains(['|', '&'])).count() == 1;
+    let can_rewrite = is_only_connective
         && !["not", "exists"].contains(&last_word)
         && !before.contains("?value")
         && !inside.contains("?value");
-    if !is_plain || !choices.iter().all(|choice| is_word(choice.trim_matches('"'))) {
+    if !can_rewrite || !choices.iter().all(|choice| is_word(choice.trim_matches('"'))) {
         return Some(
             "bind a variable, and test it after the pattern: `light(?colour), ?colour != red`; after `not`, put both in braces".to_owned(),
         );
     }
-    fields[place] = "?value";
+    fields[index] = "?value";
     Some(format!(
         "bind a variable, and test it: `{name}({}), ?value in [{}]`",
         fields.join(", "),
@@ -91,19 +97,19 @@ fn print_list(before: &str, rest: &str) -> Option<String> {
         return None;
     }
     let mut text = String::new();
-    let first_piece = add_piece(first.trim_start(), &mut text)?;
-    if !first_piece.trim_matches([' ', ',', '\n']).is_empty() || rest.split('\n').next()?.contains(" = ") {
+    let after_first = add_piece(first.trim_start(), &mut text)?;
+    if !after_first.trim_matches([' ', ',', '\n']).is_empty() || rest.split('\n').next()?.contains(" = ") {
         return None;
     }
-    let mut left = rest;
-    while let Some(after) = add_piece(left, &mut text) {
-        left = after.trim_start_matches([' ', ',']);
+    let mut remaining = rest;
+    while let Some(after) = add_piece(remaining, &mut text) {
+        remaining = after.trim_start_matches([' ', ',']);
     }
-    let next_word = left.split(|c| !is_in_word(c)).next()?;
-    let is_whole = left.is_empty()
-        || left.starts_with(['\n', '}'])
-        || !next_word.is_empty() && !left[next_word.len()..].starts_with('(');
-    if !is_whole {
+    let next_word = remaining.split(|c| !is_in_word(c)).next()?;
+    let has_read_all = remaining.is_empty()
+        || remaining.starts_with(['\n', '}'])
+        || !next_word.is_empty() && !remaining[next_word.len()..].starts_with('(');
+    if !has_read_all {
         return Some(
             "`print` takes one value, so put them in one string, as in `print \"next is {?n + 1}\"`"
                 .to_owned(),
@@ -112,10 +118,13 @@ fn print_list(before: &str, rest: &str) -> Option<String> {
     Some(format!("`print` takes one value, so put them in one string: `print \"{text}\"`"))
 }
 
-/// Adds the string or the variable that `source` begins with, and gives what follows it.
+/// Appends to `text` the string or the variable that `source` begins with, and returns what follows it.
 fn add_piece<'s>(source: &'s str, text: &mut String) -> Option<&'s str> {
     if let Some(inside) = source.strip_prefix('"') {
-        let (piece, after) = inside.split_once('"').filter(|(piece, _)| !piece.ends_with('\\'))?;
+        let (piece, after) = inside.split_once('"')?;
+        if piece.ends_with('\\') {
+            return None;
+        }
         text.push_str(piece);
         return Some(after);
     }

@@ -1,0 +1,95 @@
+//! What the server sends back.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::catalogue::Catalogue;
+use super::finding::{Finding, findings};
+use super::frame::{Frame, Timeline};
+use super::heat::Heat;
+use super::matches::MatchReport;
+use super::outline::{Outline, SourceFile};
+use super::request::Recipe;
+use super::why::WhyTree;
+use crate::source::Diagnostic;
+
+/// The JSON has only a variant's fields, and not its name. The page acts on whichever keys are there.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ServerReply"))]
+#[serde(untagged)]
+pub(super) enum Reply {
+    Catalogue {
+        catalogue: Box<Catalogue>,
+    },
+    Opened(Box<Opened>),
+    /// The files that have the errors are included, so that the user can correct them.
+    NotOpened {
+        errors: Vec<Finding>,
+        documents: Vec<SourceFile>,
+    },
+    Progress(Box<Progress>),
+    Why {
+        trees: Vec<WhyTree>,
+    },
+    WhyNot {
+        findings: Vec<Finding>,
+    },
+    Heat {
+        heat: Option<Heat>,
+    },
+    Match {
+        #[serde(rename = "match")]
+        report: MatchReport,
+    },
+    Tests {
+        tests: Vec<TestResult>,
+    },
+    #[cfg_attr(test, ts(skip))]
+    Saved {},
+    Failed {
+        errors: Vec<Finding>,
+    },
+}
+
+/// Where a run has got to.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Progress {
+    pub recipe: Recipe,
+    pub frame: Frame,
+    pub timeline: Timeline,
+    /// For each player that learns, by name: what it has learnt, for its next game.
+    pub memories: BTreeMap<String, String>,
+    pub note: Option<String>,
+    pub errors: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Opened {
+    #[serde(flatten)]
+    pub progress: Progress,
+    /// The edited rules could not reach the point where the user was.
+    pub is_short: bool,
+    pub outline: Outline,
+    pub warnings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct TestResult {
+    pub name: String,
+    pub failures: Vec<Finding>,
+}
+
+impl Reply {
+    pub fn failed(diagnostics: &[Diagnostic]) -> Self {
+        Self::Failed { errors: findings(diagnostics) }
+    }
+
+    /// On one line.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("every map has strings for keys")
+    }
+}

@@ -1,0 +1,105 @@
+//! Answers the page's requests. This is the process that the server may kill.
+
+use std::io::{self, BufRead, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::catalogue::{Catalogue, with_course};
+use super::finding::findings;
+use super::loading::with_edits;
+use super::outline::documents;
+use super::reply::Reply;
+use super::request::{Action, Recipe, Request, Setup};
+use super::run::Run;
+use super::saving;
+use crate::eval::Limits;
+use crate::load::{Loader, Sandbox};
+use crate::source::{Error, Result};
+
+/// Gives the loader the course's files, confines it to the current folder, and lowers its default limits. So rules that
+/// never stop reach a limit, whose error names them, before the worker is killed.
+pub(crate) fn studio_loader(loader: Loader) -> Result<Loader> {
+    let limits = Limits { firings: 200_000, steps: 100_000_000, facts: 2_000_000, ..Limits::default() };
+    let sandbox = Sandbox::around_current_folder()?;
+    Ok(with_course(loader.sandboxed(sandbox).with_default_limits(limits)))
+}
+
+/// Reads a request from each line of standard input, and writes its answer on one line.
+pub(crate) fn serve_requests(loader: Loader, start: Setup, timeout: Duration) -> io::Result<()> {
+    let (sender, requests) = mpsc::channel();
+    std::thread::spawn(move || {
+        for line in io::stdin().lock().lines().map_while(io::Result::ok) {
+            if sender.send(line).is_err() {
+                break;
+            }
+        }
+        // The server has gone, and a run that is under way must not outlive it.
+        std::process::exit(0);
+    });
+    let mut worker = Worker { loader, start, time_budget: timeout / 5, cached: None };
+    for line in requests {
+        let reply = worker.answer(&line).unwrap_or_else(|error| Reply::failed(error.diagnostics()));
+        writeln!(io::stdout(), "{}", reply.to_json())?;
+    }
+    Ok(())
+}
+
+struct Worker {
+    loader: Loader,
+    start: Setup,
+    /// The time for each part of a request that can stop early. It is well within the supervisor's timeout.
+    time_budget: Duration,
+    cached: Option<Run>,
+}
+
+impl Worker {
+    fn answer(&mut self, request: &str) -> Result<Reply> {
+        let Request { recipe, action } =
+            serde_json::from_str(request).map_err(|cause| Error::usage(format!("bad request: {cause}")))?;
+        match action {
+            Action::Catalogue => Ok(Reply::Catalogue { catalogue: Box::new(Catalogue::new(&self.start)) }),
+            Action::Save { name, text, base } => {
+                self.cached = None;
+                saving::save(&name, &text, base.as_deref())?;
+                Ok(Reply::Saved {})
+            }
+            Action::Open { setup } => match self.open(&setup, recipe) {
+                Ok(reply) => Ok(reply),
+                Err(error) => Ok(self.not_opened(&setup, &error)),
+            },
+            Action::RunAction(action) => {
+                let recipe = recipe.ok_or_else(|| Error::usage("nothing is open"))?;
+                self.run_of(recipe)?.answer(action)
+            }
+        }
+    }
+
+    fn open(&mut self, setup: &Setup, earlier: Option<Recipe>) -> Result<Reply> {
+        let mut run = Run::new(&self.loader, setup.clone(), self.time_budget)?;
+        let old = earlier.and_then(|recipe| self.run_of(recipe).ok());
+        let reply = run.open(old.as_deref())?;
+        self.cached = Some(run);
+        Ok(reply)
+    }
+
+    fn not_opened(&self, setup: &Setup, error: &Error) -> Reply {
+        let main = with_edits(&self.loader, setup).source(&setup.main).ok();
+        let with_errors =
+            error.diagnostics().iter().filter_map(|diagnostic| Some(&diagnostic.location()?.source));
+        Reply::NotOpened {
+            errors: findings(error.diagnostics()),
+            documents: documents(main.iter().chain(with_errors)),
+        }
+    }
+
+    /// The cached run if the recipe describes it, or else a run that is rebuilt from the recipe.
+    fn run_of(&mut self, recipe: Recipe) -> Result<&mut Run> {
+        if let Some(cached) = self.cached.take()
+            && let Some(run) = cached.seek(&recipe)?
+        {
+            return Ok(self.cached.insert(run));
+        }
+        let run = Run::repeat(&self.loader, recipe, self.time_budget)?;
+        Ok(self.cached.insert(run))
+    }
+}

@@ -1,0 +1,8 @@
+//! The parser that pest generates, with its enum `Rule`, which has a variant for each rule of the grammar.
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/rules.pest"]
+pub(super) struct Grammar;
+
+/// A node of pest's parse tree: a rule of the grammar, and the text that it matched.
+pub(super) type Pair<'i> = pest::iterators::Pair<'i, Rule>;
