@@ -16,7 +16,7 @@ let shownTable = null;
 /** @type {(click: Spot[] | undefined, spot: Spot) => boolean} */
 const covers = (click, [row, column]) => Boolean(click?.some((spot) => spot[0] === row && spot[1] === column));
 
-/** @returns {Move[]} those that begin with the clicks so far */
+/** @returns {LegalMove[]} those that begin with the clicks so far */
 function candidates() {
   return (state.frame?.table?.moves ?? []).filter(({ clicks }) =>
     picked.every((spot, place) => covers(clicks[place], spot)),

@@ -1,0 +1,256 @@
+// Generated from src/studio/. Do not edit it; run: GATTA_UPDATE_TYPES=1 cargo test --lib studio::typescript
+
+type Action = { "do": "catalogue" } | { "do": "open", setup: Setup, } | { "do": "save", name: string, text: string, base: string | null, } | RunAction;
+
+type AgendaRow = { rule: string, place: Place, priority: number, bindings: string,
+/**
+ * The criterion by which the first row goes before this one.
+ */
+loses_on: string | null, };
+
+type Catalogue = {
+/**
+ * What the command line asked for.
+ */
+start: Setup, lessons: Array<Lesson>, games: Array<string>, files: Array<RuleFile>, };
+
+/**
+ * What the user entered: a move, or the answer to a question.
+ */
+type Choice = { cycle: number, question: string | null, text: string, };
+
+type Drawing = { title: string, rows: Array<string>, columns: Array<string>, squares: Array<Array<Square>>, captions: Array<string>, };
+
+/**
+ * An edge of the graph: one rule writes kinds that another reads. `from` and `to` are indexes of `rules`.
+ */
+type Feed = { from: number, to: number, kinds: Array<string>, };
+
+/**
+ * An error, a warning, or the answer to a question.
+ */
+type Finding = { message: string, marks: Array<FindingMark>, notes: Array<string>, help: string | null, };
+
+type FindingMark = { place: Place, label: string | null, quote: string, };
+
+type Frame = { cycle: number, kinds: Array<KindFacts>, last: LastCycle | null, agenda: Array<AgendaRow>, is_agenda_cut: boolean,
+/**
+ * Errors in conditions, which would stop the next cycle.
+ */
+faults: Array<Finding>, printed: Array<string>, prompt: Question | null, table: GameFrame | null, };
+
+type GameFrame = { situation: string,
+/**
+ * The seat that is to move.
+ */
+mover: number | null, is_over: boolean, board: Drawing | null, policy_boards: Array<Drawing>, moves: Array<LegalMove>, };
+
+type GameOutline = { name: string, players: Array<string>, policies: Array<string>, pieces: Array<string>, };
+
+type Heat = {
+/**
+ * What the adviser would play, and why.
+ */
+verdict: string, ratings: Array<Rating>, };
+
+type KindFacts = { name: string, count: number,
+/**
+ * There may be fewer than `count`.
+ */
+facts: Array<string>, };
+
+/**
+ * What the cycle that has just ended did.
+ */
+type LastCycle = { rule: string | null, place: Place | null, bindings: string, matched: Array<string>, added: Array<string>, removed: Array<string>, remarks: Array<string>, };
+
+type LegalMove = { text: string,
+/**
+ * For each click that the move takes, the squares that will do, as a row and a column from 0.
+ */
+clicks: Array<Array<[number, number]>>, };
+
+/**
+ * A lesson of the course, with the names of its three files.
+ */
+type Lesson = { title: string, html: string, example: string, exercise: string, solution: string, };
+
+type MatchReport = { games: number,
+/**
+ * Fewer games were played than were asked for.
+ */
+is_cut: boolean, players: Array<PlayerReport>, measures: Array<string>, };
+
+/**
+ * One recorded cycle.
+ */
+type Moment = { frame: Frame,
+/**
+ * By fact, for those that have changed. The page looks for the rest in earlier moments.
+ */
+trees: { [key in string]: Array<WhyTree> },
+/**
+ * By rule.
+ */
+why_nots: { [key in string]: Array<Finding> }, heat: Heat | null, is_heat_as_before: boolean, };
+
+type Opened = {
+/**
+ * The edited rules could not reach the point where the user was.
+ */
+is_short: boolean, outline: Outline, warnings: Array<Finding>, recipe: Recipe, frame: Frame, timeline: Timeline,
+/**
+ * For each player that learns, by name: what it has learnt, for its next game.
+ */
+memories: { [key in string]: string }, note: string | null, errors: Array<Finding>, };
+
+type Outline = { documents: Array<SourceFile>, rules: Array<RuleOutline>, feeds: Array<Feed>, strategy: string | null, strategies: Array<string>, game: GameOutline | null, };
+
+/**
+ * A range of text in a file.
+ */
+type Place = { file: string, from: Point, to: Point, };
+
+type PlayerReport = { name: string, results: Results,
+/**
+ * The learning curve, which is empty for a player that does not learn.
+ */
+curve: Array<Stretch>, };
+
+/**
+ * A line from 1, and a column from 0 in UTF-16 code units, which is how JavaScript indexes a string.
+ */
+type Point = [number, number];
+
+/**
+ * Where a run has got to.
+ */
+type Progress = { recipe: Recipe, frame: Frame, timeline: Timeline,
+/**
+ * For each player that learns, by name: what it has learnt, for its next game.
+ */
+memories: { [key in string]: string }, note: string | null, errors: Array<Finding>, };
+
+/**
+ * A question that a rule asks the user.
+ */
+type Question = { question: string, choices: Array<string>, printed: Array<string>, answer: string | null, reason: Finding, };
+
+type Rating = { move: string,
+/**
+ * The few characters to show on the move's square.
+ */
+figure: string, level: number, summary: string, reasons: Array<string>, };
+
+/**
+ * All that it takes to repeat a run up to one cycle.
+ */
+type Recipe = { setup: Setup, choices: Array<Choice>,
+/**
+ * Every move that was played, by anyone, with its cycle.
+ */
+moves: Array<[number, string]>, cycle: number, };
+
+/**
+ * What an exported page has in place of a server.
+ */
+type Recording = { title: string, outline: Outline, timeline: Timeline, note: string | null, errors: Array<Finding>,
+/**
+ * The cycles that were recorded.
+ */
+cycles: Array<number>,
+/**
+ * For each of those, the index of its `Moment` in the pool.
+ */
+moments: Array<number>,
+/**
+ * Each distinct value, once. A list or an object holds the indexes of its parts.
+ */
+pool: unknown[], };
+
+/**
+ * Wins, draws and losses.
+ */
+type Results = [number, number, number];
+
+type RuleFile = { name: string,
+/**
+ * The game, as it is written after `policy for`.
+ */
+policy_for: string | null,
+/**
+ * The `.facts` file of the same name, if there is one.
+ */
+facts: string | null, };
+
+type RuleOutline = { name: string, doc: string, place: Place, is_move: boolean, };
+
+/**
+ * An action on the run that is open.
+ */
+type RunAction = { "do": "go", cycle: number, } | { "do": "run", until: Until, } | { "do": "move", text: string, } | { "do": "answer", text: string, } | { "do": "why", text: string, } | { "do": "why_not", text: string, } | { "do": "heat" } | { "do": "match", games: number, } | { "do": "test" };
+
+/**
+ * The JSON has only a variant's fields, and not its name. The page acts on whichever keys are there.
+ */
+type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { errors: Array<Finding>, };
+
+/**
+ * What is run. The page may leave fields out.
+ */
+type Setup = {
+/**
+ * A file, or a bundled game.
+ */
+main: string, facts?: Array<string>,
+/**
+ * The texts that differ from their files.
+ */
+edits?: { [key in string]: string }, strategy?: string | null,
+/**
+ * In decimal, since a number in JavaScript has too few bits.
+ */
+seed: string,
+/**
+ * The seats that are left out get their default players.
+ */
+seats?: Array<string>, adviser?: string | null, picture?: string | null, turn?: string | null, moves?: string | null,
+/**
+ * How many games came before this one.
+ */
+games_played?: number,
+/**
+ * For each player that learns, by name: what it learnt in the earlier games.
+ */
+memories?: { [key in string]: string }, };
+
+type SourceFile = { name: string, text: string, is_on_disk: boolean, };
+
+/**
+ * Its text and its colour.
+ */
+type Square = [string, string | null];
+
+/**
+ * The results of some consecutive games.
+ */
+type Stretch = { first: number, last: number, results: Results, };
+
+type TestResult = { name: string, failures: Array<Finding>, };
+
+type Timeline = { furthest: number,
+/**
+ * The latest moves, each with its cycle.
+ */
+moves: Array<[number, string]>, };
+
+type Until = "move" | "end";
+
+/**
+ * A fact or a condition, with where it came from and what supports it.
+ */
+type WhyTree = { text: string, is_fact: boolean,
+/**
+ * Where it came from, in words.
+ */
+account: string, place: Place | null, bindings: string, supports: Array<WhyTree>, };
