@@ -1,24 +1,24 @@
 //! Hooks that an embedding program writes, over owned values.
 
-use crate::eval::FunctionId;
-use crate::value::KindId;
 use std::sync::Arc;
 
-use super::{Build, Hook};
+use super::check::Reference;
+use super::hook::{Builder, Hook};
+use crate::compile::ir::Node;
 use crate::compile::{Class, Model, Owner};
 use crate::data::{import_fact, import_value};
-use crate::eval::{Code, Fault, Machine, NativeFunction, Verb, misfit};
+use crate::eval::{Code, Fault, FunctionId, Machine, NativeFunction, Verb, misfit};
 use crate::game::{GameTwin, Move, Moves, Referee};
 use crate::memory::FactRef;
-use crate::source::{Diagnostic, ErrorKind, Result};
-use crate::value::{Fact, Value, Word};
+use crate::source::{Diagnostic, Error, ErrorKind, Result};
+use crate::value::{Fact, KindId, Type, Value, Word};
 
 /// What a hook can read. [`GameHook`] has an example.
 pub struct Context<'a> {
     model: &'a Model,
     owner: Owner,
     machine: &'a Machine,
-    /// A hook with no body is taken to depend on nothing else.
+    /// True for a function with no body, whose result the engine takes to depend on the position alone.
     sees_only_the_game: bool,
 }
 
@@ -30,12 +30,11 @@ impl Context<'_> {
 
     /// The facts of a kind, in the order of values. A function with no body sees only a game's facts.
     pub fn facts(&self, kind: &str) -> Vec<Fact> {
-        let is_visible = |&kind: &KindId| {
-            !self.sees_only_the_game || self.model.game.is_some() && self.model.kind(kind).is_positional()
-        };
-        let Some(kind) = self.model.kind_named(kind, self.owner).filter(is_visible) else {
+        let Some(kind) = self.model.kind_named(kind, self.owner) else { return Vec::new() };
+        let is_of_the_game = self.model.game.is_some() && self.model.kind(kind).is_positional();
+        if self.sees_only_the_game && !is_of_the_game {
             return Vec::new();
-        };
+        }
         let Machine { memory, heap, .. } = self.machine;
         let export =
             |row| heap.export_fact(self.model.kind(kind).symbol, memory.fields(FactRef { kind, row }));
@@ -91,7 +90,8 @@ pub trait GameHook: Send + Sync {
 pub struct Turn<'a> {
     referee: &'a Referee,
     machine: &'a mut Machine,
-    outcome: Result<(), Fault>,
+    /// Why the move is an error, if it is.
+    fault: Option<Fault>,
 }
 
 impl Turn<'_> {
@@ -102,22 +102,23 @@ impl Turn<'_> {
 
     /// As `assert` does.
     pub fn assert(&mut self, fact: &Fact) {
-        self.change(fact, |machine, kind, fields| machine.assert(kind, fields).map(drop));
+        self.change(fact, |machine, kind, fields| {
+            machine.assert(kind, fields)?;
+            Ok(())
+        });
     }
 
     /// As `retract` does.
     pub fn retract(&mut self, fact: &Fact) {
         self.change(fact, |machine, kind, fields| {
-            machine
-                .memory
-                .find(kind, fields)
-                .into_iter()
-                .for_each(|row| machine.memory.retract(FactRef { kind, row }, &machine.heap));
+            if let Some(row) = machine.memory.find(kind, fields) {
+                machine.memory.retract(FactRef { kind, row }, &machine.heap);
+            }
             Ok(())
         });
     }
 
-    /// The place that `random` would pick in a list of `count` items.
+    /// The index that `random` would pick in a list of `count` items.
     pub fn random(&mut self, count: usize) -> usize {
         self.machine.random.below(count)
     }
@@ -140,7 +141,7 @@ impl Turn<'_> {
     fn end(&mut self, verb: Verb, player: &str) {
         match self.referee.seat_of(player) {
             Ok(seat) => self.referee.end(self.machine, verb, self.referee.program.game().players[seat]),
-            Err(error) => self.outcome = Err(error.into()),
+            Err(error) => self.fault = Some(error.into()),
         }
     }
 
@@ -152,7 +153,9 @@ impl Turn<'_> {
             }
             make(self.machine, kind, &fields)
         });
-        self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(made);
+        if self.fault.is_none() {
+            self.fault = made.err();
+        }
     }
 }
 
@@ -166,21 +169,17 @@ impl Hook {
         call: impl Fn(&Context, &[Value]) -> Option<Value> + Send + Sync + 'static,
     ) -> Self {
         let call = Arc::new(call);
-        let build = move |model: &mut Model, owner, function| {
-            Some(Arc::new(OwnFunction { model: model.clone(), owner, function, call: Arc::clone(&call) }) as _)
-        };
-        Self {
-            name: name.to_owned(),
-            written_against: written_against.to_owned(),
-            copies: &[],
-            build: Build::Function(Arc::new(build)),
-        }
+        let builder = Builder::function(move |model, owner, function| {
+            Some(OwnFunction { model: model.clone(), owner, function, call: Arc::clone(&call) })
+        });
+        Self::new(name, &Reference::own(written_against), builder)
     }
 
     /// The twin of a game. `written_against` is the whole game; its `board` does not count.
     pub fn game(name: &str, written_against: &str, hook: impl GameHook + 'static) -> Self {
         let hook = Arc::new(hook);
-        Self::native_game(name, written_against, move |_| Some(OwnGame(Arc::clone(&hook))))
+        let builder = Builder::game(move |_| Some(OwnGame(Arc::clone(&hook))));
+        Self::new(name, &Reference::own(written_against), builder)
     }
 }
 
@@ -190,6 +189,7 @@ impl<'a> Context<'a> {
     }
 }
 
+/// Adapts a user's closure to the machine: words become values on the way in, and back on the way out.
 struct OwnFunction<F> {
     model: Model,
     owner: Owner,
@@ -200,22 +200,24 @@ struct OwnFunction<F> {
 impl<F: Fn(&Context, &[Value]) -> Option<Value> + Send + Sync> NativeFunction for OwnFunction<F> {
     fn call(&self, _: &Code, machine: &mut Machine, arguments: &[Word]) -> Result<Option<Word>, Fault> {
         let declared = &self.model.functions[self.function.index()];
-        let has_no_body =
-            declared.body.iter().any(|body| matches!(body.node, crate::compile::ir::Node::Native));
+        let has_no_body = declared.body.as_ref().is_some_and(|body| matches!(body.node, Node::Native));
         let arguments: Vec<Value> = arguments.iter().map(|&word| machine.heap.export(word)).collect();
         let context =
             Context { model: &self.model, owner: self.owner, machine, sees_only_the_game: has_no_body };
         let Some(result) = (self.call)(&context, &arguments) else { return Ok(None) };
         let word = import_value(&self.model, &mut machine.heap, &result)?;
-        if declared.result == crate::value::Type::Any {
+        if declared.result == Type::Any {
             return Ok(Some(word));
         }
-        let target = || format!("the result of the hook of `{}`", declared.name);
-        let stored = declared.result.store(word, &mut machine.heap);
-        stored.map(Some).ok_or_else(|| misfit(&target(), &declared.result, word, &machine.heap).into())
+        let Some(stored) = declared.result.store(word, &mut machine.heap) else {
+            let target = format!("the result of the hook of `{}`", declared.name);
+            return Err(misfit(&target, &declared.result, word, &machine.heap).into());
+        };
+        Ok(Some(stored))
     }
 }
 
+/// Adapts a user's [`GameHook`] to the referee.
 struct OwnGame<H>(Arc<H>);
 
 impl<H: GameHook + 'static> GameTwin for OwnGame<H> {
@@ -235,11 +237,11 @@ impl<H: GameHook + 'static> GameTwin for OwnGame<H> {
     fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool> {
         let before = machine.checkpoint();
         let chosen = referee.export(machine, chosen);
-        let mut turn = Turn { referee, machine, outcome: Ok(()) };
+        let mut turn = Turn { referee, machine, fault: None };
         let has_played = self.0.play(&mut turn, &chosen).is_some();
-        turn.outcome.map_err(|fault| {
-            crate::Error::from(fault).with_note(format!("in the game's hook, playing `{chosen}`"))
-        })?;
+        if let Some(fault) = turn.fault {
+            return Err(Error::from(fault).with_note(format!("in the game's hook, playing `{chosen}`")));
+        }
         if !has_played {
             machine.roll_back(&before);
         }

@@ -1,14 +1,10 @@
-//! Copies a lesson's declarations into the policy that is written from it, so that this stands alone.
+//! Copies a spec's declarations into the policy that is learnt from it, so that the policy needs no other file.
 
 use rustc_hash::FxHashSet;
 
-use super::LearnerSpec;
+use super::spec::LearnerSpec;
 use crate::syntax::ast::{Declaration, Expr, Form, Item};
 use crate::syntax::walk::Part;
-
-pub(super) fn bears_on_learning(declaration: &Declaration) -> bool {
-    !matches!(declaration.item, Item::Test(_) | Item::Board(_) | Item::Policy(_))
-}
 
 impl LearnerSpec {
     /// The constants, functions and queries that these names lead to, as they are written, each followed by an empty line.
@@ -19,9 +15,10 @@ impl LearnerSpec {
             if !reached.insert(name) {
                 continue;
             }
-            for declaration in
-                self.declarations.iter().filter(|declaration| name_of(declaration) == Some(name))
-            {
+            for declaration in &self.declarations {
+                if name_of(declaration) != Some(name) {
+                    continue;
+                }
                 declaration.item.walk(&mut |part| match part {
                     Part::Call(call) => pending.push(&call.name.text),
                     Part::Expr(Expr { form: Form::Word(word), .. }) => pending.push(word),
@@ -29,44 +26,45 @@ impl LearnerSpec {
                 });
             }
         }
-        let kept = self
-            .declarations
-            .iter()
-            .filter(|declaration| name_of(declaration).is_some_and(|name| reached.contains(name)));
-        kept.map(|declaration| format!("{}{}\n\n", commented(&declaration.doc), self.written(declaration)))
-            .collect()
+        let mut listing = String::new();
+        for declaration in &self.declarations {
+            if name_of(declaration).is_some_and(|name| reached.contains(name)) {
+                listing += &format!("{}{}\n\n", doc_comment(&declaration.doc), self.source_of(declaration));
+            }
+        }
+        listing
     }
 
-    fn written(&self, declaration: &Declaration) -> String {
+    fn source_of(&self, declaration: &Declaration) -> String {
         let location = self.program().model.sources.locate(declaration.span);
         let mut text = location.source.text[location.range.clone()].to_owned();
-        // Its default would not be what was learnt with.
+        // A parameter's default becomes the value that it had during learning.
         if let Item::Constant(constant) = &declaration.item
             && let Some(parameter) =
                 self.policy.parameters().iter().find(|parameter| parameter.name == constant.name.text)
         {
-            text.replace_range(
-                (constant.value.span.start - declaration.span.start) as usize..,
-                &parameter.value.to_string(),
-            );
+            let default_start = (constant.value.span.start - declaration.span.start) as usize;
+            text.replace_range(default_start.., &parameter.value.to_string());
         }
         text
     }
 
-    /// A name that nothing has taken.
+    /// `wanted`, or if that is declared already, the first of `wanted_2`, `wanted_3` and so on that is not.
     pub(super) fn fresh_name(&self, wanted: &str) -> String {
         let model = &self.program().model;
         let owner = self.program().owner;
-        let is_free =
-            |name: &String| model.callable(name, owner).is_none() && model.constant(name, owner).is_none();
-        (1..)
-            .map(|number| if number == 1 { wanted.to_owned() } else { format!("{wanted}_{number}") })
-            .find(is_free)
-            .unwrap_or_default()
+        let mut name = wanted.to_owned();
+        let mut number = 1;
+        while model.callable(&name, owner).is_some() || model.constant(&name, owner).is_some() {
+            number += 1;
+            name = format!("{wanted}_{number}");
+        }
+        name
     }
 }
 
-pub(super) fn commented(doc: &str) -> String {
+/// A text as `///` lines.
+pub(super) fn doc_comment(doc: &str) -> String {
     doc.lines().map(|line| format!("/// {line}").trim_end().to_owned() + "\n").collect()
 }
 

@@ -46,13 +46,11 @@ fn playouts_are_the_same_without_hooks() {
     let full_column = "--board '#....../#....../#....../#....../#....../#....../#.3+56.'";
     for start in ["", "--set blank_rows=1", "--moves 'deal(5) drop(2) deal(1)'", full_column] {
         let command = format!("match drop7 random --games 100 --seed 5 --json {start}");
-        let [hooked, plain] = ["", "--no-hooks"].map(|flag| gatta(&format!("{command} {flag}")).json());
+        let hooked = gatta(&command).json();
+        let plain = gatta(&format!("{command} --no-hooks")).json();
         assert!(hooked["measures"]["points"].is_object());
-        assert_eq!(
-            (&hooked["measures"], &hooked["players"]),
-            (&plain["measures"], &plain["players"]),
-            "{start}"
-        );
+        assert_eq!(hooked["measures"], plain["measures"], "{start}");
+        assert_eq!(hooked["players"], plain["players"], "{start}");
     }
 }
 
@@ -66,11 +64,12 @@ fn an_edited_copy_plays_by_the_edit() {
     let rules = std::fs::read_to_string(root().join("rules/drop7/game.rules")).unwrap();
     let folder =
         Folder::with(&[("same.rules", &rules), ("mine.rules", &rules.replace("ROUND = 5", "ROUND = 1"))]);
-    let [same, mine] =
-        ["same", "mine"].map(|name| folder.gatta(&format!("match {name}.rules random --seed 1 --json")));
+    let same = folder.gatta("match same.rules random --seed 1 --json");
+    let mine = folder.gatta("match mine.rules random --seed 1 --json");
     assert_eq!(same.stderr, "");
     assert!(mine.stderr.contains("the hook `drop7` is off"), "{}", mine.stderr);
-    let [same, mine] = [same, mine].map(|ran| ran.json()["measures"].clone());
+    let same = &same.json()["measures"];
+    let mine = &mine.json()["measures"];
     assert_ne!(same["rounds"], same["drops"]);
     assert_eq!(mine["rounds"], mine["drops"]);
     assert!(mine["drops"]["mean"].as_f64().unwrap() < 10.0);
@@ -96,10 +95,9 @@ fn features_source() -> String {
 }
 
 /// What a policy prints at each decision of some games, which are played at random.
-fn printed(source: &str, uses_hooks: bool) -> Vec<String> {
+fn printed(loader: Loader, source: &str) -> Vec<String> {
     let game = Loader::new().game("drop7").unwrap();
-    let policy =
-        Loader::new().use_hooks(uses_hooks).file("mine.rules", source).policy("mine.rules", &game).unwrap();
+    let policy = loader.file("mine.rules", source).policy("mine.rules", &game).unwrap();
     assert!(policy.warnings().is_empty(), "{:?}", policy.warnings());
     let mut lines = Vec::new();
     for seed in 0..24 {
@@ -123,8 +121,8 @@ fn every_feature_agrees_with_its_twin() {
     let prints: String = names.iter().map(|name| format!("print \"{name} {{{name}()}}\"\n")).collect();
     let source =
         format!("{source}\nrule report {{ then {prints} choose random(collect(?m for legal(?m))) }}");
-    let [hooked, plain] = [true, false].map(|uses_hooks| printed(&source, uses_hooks));
-    assert_eq!(hooked, plain);
+    let plain = printed(Loader::new().use_hooks(false), &source);
+    assert_eq!(printed(Loader::new(), &source), plain);
     assert_eq!(names.len(), 14);
     for name in names {
         assert!(
@@ -138,10 +136,51 @@ fn every_feature_agrees_with_its_twin() {
 fn features_plays_by_edited_weights_with_its_hooks_on() {
     let source = features_source();
     let folder = Folder::with(&[("mine.rules", &source.replace("* solid()", "* -9 * solid()"))]);
-    let [bundled, mine] = ["features", "./mine.rules"].map(|policy| {
+    let mean_rounds = |policy: &str| {
         let ran = folder.gatta(&format!("match drop7 {policy}:samples=1 --games 20 --seed 1 --json"));
         assert_eq!(ran.stderr, "");
         ran.json()["measures"]["rounds"]["mean"].as_f64().unwrap()
-    });
+    };
+    let bundled = mean_rounds("features");
+    let mine = mean_rounds("./mine.rules");
     assert!(bundled > mine + 2.0, "{bundled} and {mine}");
+}
+
+#[test]
+fn harmless_edits_change_no_result_of_a_hook() {
+    let read = |file: &str| std::fs::read_to_string(root().join("rules/drop7").join(file)).unwrap();
+    let edited = |file: &str| read(file).replace("?row", "?level").replace("?face", "?shown");
+    let folder = Folder::with(&[
+        (
+            "game.rules",
+            &format!("fact spare(n: int)  fn spares() {{ count(spare(_)) }}\n{}", edited("game.rules")),
+        ),
+        ("features.rules", &format!("fact note(n: int)\n{}", edited("features.rules"))),
+        ("modern.rules", &edited("learn/modern.rules").replace("../features", "features")),
+        ("train.rules", &edited("learn/train.rules")),
+    ]);
+    for (command, key) in [
+        ("match game.rules features.rules:samples=1 --games 2", "measures"),
+        (
+            "evolve game.rules --with modern.rules --generations 1 --population 5 --games 1 --test-games 4 --fresh",
+            "unseen",
+        ),
+        ("train game.rules --with train.rules --games 1 --test-games 2 --fresh", "unseen"),
+    ] {
+        let hooked = folder.gatta(&format!("{command} --seed 1 --json"));
+        assert!(!hooked.stderr.contains("hook"), "{}", hooked.stderr);
+        let plain = folder.gatta(&format!("{command} --seed 1 --json --no-hooks")).json();
+        assert!(plain[key].is_object(), "{command}");
+        assert_eq!(hooked.json()[key], plain[key], "{command}");
+    }
+}
+
+#[test]
+fn shadowing_a_built_in_switches_the_hook_off() {
+    let rules = std::fs::read_to_string(root().join("rules/drop7/game.rules")).unwrap();
+    let folder = Folder::with(&[("mine.rules", &format!("fn ceil(?n: float) -> int {{ 0 }}\n{rules}"))]);
+    let ran = folder.gatta("match mine.rules random --games 2 --seed 1 --json");
+    assert!(ran.stderr.contains("the hook `drop7` is off"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("fn ceil"), "{}", ran.stderr);
+    assert_eq!(ran.json()["measures"]["rounds"]["mean"], 0.0);
 }

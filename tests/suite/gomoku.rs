@@ -1,4 +1,4 @@
-//! Gomoku, its `weights` policy, and their hooks.
+//! Gomoku, its hook, and its `weights` policy.
 
 use gatta::{Decision, Loader, Options, Player, Position};
 use serde_json::Value;
@@ -28,9 +28,9 @@ fn board(rows: &[&str]) -> String {
 
 /// What `explain` says, which the hooks must not change.
 fn explain(arguments: &str) -> Value {
-    let [hooked, plain] = ["", "--no-hooks"]
-        .map(|flag| gatta(&format!("explain gomoku {arguments} --seed 1 --json {flag}")).json());
-    assert_eq!(hooked, plain);
+    let command = format!("explain gomoku {arguments} --seed 1 --json");
+    let hooked = gatta(&command).json();
+    assert_eq!(hooked, gatta(&format!("{command} --no-hooks")).json());
     hooked
 }
 
@@ -107,15 +107,23 @@ fn random_games_have_the_known_length_and_winner() {
     assert!((report["players"][0]["wins"].as_f64().unwrap() / 1000.0 - 51.0).abs() < 0.69, "{report}");
 }
 
-/// The results of a match, which the hooks must not change, and which must come with no note.
-fn same_either_way(folder: &Folder, arguments: &str) -> Value {
-    let [hooked, plain] = ["", "--no-hooks"].map(|flag| {
+/// The parts of a match's report that do not depend on the clock.
+#[derive(Debug, PartialEq)]
+struct Results {
+    mean_length: Value,
+    players: Value,
+}
+
+/// The results of a match, which the hooks must not change, and which must come with no warning.
+fn same_either_way(folder: &Folder, arguments: &str) -> Results {
+    let results = |flag: &str| {
         let ran = folder.gatta(&format!("match {arguments} --seed 7 --json {flag}"));
         assert!(!ran.stderr.contains("hook"), "{}", ran.stderr);
         let report = ran.json();
-        serde_json::json!({ "mean_length": report["mean_length"], "players": report["players"] })
-    });
-    assert_eq!(hooked, plain, "{arguments}");
+        Results { mean_length: report["mean_length"].clone(), players: report["players"].clone() }
+    };
+    let hooked = results("");
+    assert_eq!(hooked, results("--no-hooks"), "{arguments}");
     hooked
 }
 
@@ -163,8 +171,7 @@ fn hooks_change_no_move_and_no_fact() {
         (15, false, "weights"),
         (20, true, "weights"),
     ] {
-        let [hooked, plain] = [true, false].map(|hooks| {
-            let loader = Loader::new().use_hooks(hooks);
+        let positions = |loader: Loader| {
             let game =
                 loader.clone().set("SIZE", size).set("EXACTLY_FIVE", exactly_five).game("gomoku").unwrap();
             let policy = loader.policy(name, &game).unwrap();
@@ -180,8 +187,8 @@ fn hooks_change_no_move_and_no_fact() {
                 seen.push((position.facts(), position.legal_moves()));
             }
             seen
-        });
-        assert!(hooked == plain, "{name} on {size}");
+        };
+        assert!(positions(Loader::new()) == positions(Loader::new().use_hooks(false)), "{name} on {size}");
     }
 }
 
@@ -199,23 +206,21 @@ fn an_edited_game_plays_by_the_edit() {
     let same = same_either_way(&folder, "same.rules random random --games 21");
     let edited = folder.gatta("match edited.rules random random --games 21 --seed 7 --json");
     assert!(edited.stderr.contains("hook") && edited.stderr.contains("gomoku"), "{}", edited.stderr);
-    assert_eq!(edited.json()["players"][0]["wins"], same["players"][0]["losses"]);
+    assert_eq!(edited.json()["players"][0]["wins"], same.players[0]["losses"]);
 }
 
 #[test]
 fn an_edited_policy_weighs_by_the_edit() {
     let folder = Folder::with(&[("edited.rules", &bundled("weights.rules").replace("1 + run(", "2 + run("))]);
     let edited = folder.gatta(&format!("explain gomoku edited.rules {} --turn x --json", board(&["X"])));
-    assert!(edited.stderr.contains("hook") && edited.stderr.contains("gomoku."), "{}", edited.stderr);
+    assert!(!edited.stderr.contains("hook"), "`weights` has no twin to switch off: {}", edited.stderr);
     assert_eq!(weight(&edited.json(), 1, 2), 3.0 + 625.0 + 90.0);
 }
 
 #[test]
 fn the_tutorials_policy_beats_weights() {
-    let read = |path| std::fs::read_to_string(crate::support::root().join(path)).unwrap();
+    let read = |path| std::fs::read_to_string(root().join(path)).unwrap();
     assert!(read("docs/policies.md").contains(&read("docs/policies/windows.rules")));
-    let report =
-        crate::support::gatta("match gomoku docs/policies/windows.rules weights --games 6 --seed 1 --json")
-            .json();
+    let report = gatta("match gomoku docs/policies/windows.rules weights --games 6 --seed 1 --json").json();
     assert!(report["players"][0]["wins"].as_u64() >= Some(5), "{report}");
 }

@@ -40,6 +40,16 @@ fn comments_layout_and_other_declarations_do_not_matter() {
 }
 
 #[test]
+fn renaming_a_variable_or_adding_unused_declarations_does_not_matter() {
+    let unused = "fact spare(n: int)  enum Spare { near }  const SPARE = 1  query spares(?n) { spare(?n) }";
+    for edited in
+        [SOURCE.replace("?n", "?steps"), SOURCE.replacen("?n", "?steps", 2), unused.to_owned() + SOURCE]
+    {
+        assert_eq!(gaps(loader(), &edited).unwrap(), ("[-1, 10]".into(), 0), "{edited}");
+    }
+}
+
+#[test]
 fn an_edit_to_anything_reached_switches_it_off() {
     for (old, new, expected) in [
         ("- count", "+ count", "[13, 12]"),
@@ -107,6 +117,7 @@ impl GameHook for Marked {
     }
 }
 
+/// Plays `go(n)`, and gives the fact that shows whether the hook or the rules played it.
 fn who_plays(loader: Loader, text: &str, options: Options, n: i32) -> Result<String, Error> {
     let game = loader.hook(Hook::game("g", GAME, Marked)).file("g.rules", text).game("g.rules")?;
     let mut position = Position::with_options(&game, options)?;
@@ -128,4 +139,44 @@ fn a_game_uses_its_twin_only_where_nothing_would_show_it() {
     let mut limits = Limits::default();
     limits.firings = 5;
     assert_eq!(who_plays(Loader::new().limits(limits), GAME, Options::new(), 1).unwrap(), "by(rules)");
+}
+
+#[test]
+fn a_games_twin_survives_renaming_and_unused_declarations_but_not_new_rules() {
+    let played_by = |text: String| who_plays(Loader::new(), &text, Options::new(), 1).unwrap();
+    assert_eq!(played_by(GAME.replace("?n", "?count")), "by(hook)");
+    for unused in [
+        "fact spare(n: int)",
+        "fn spare() { count(by(_)) }",
+        "const SPARE = 1",
+        "param SPARE = 1",
+        "enum Spare { rules }",
+        "query spare(?who) { by(?who) }",
+    ] {
+        assert_eq!(played_by(format!("{unused} {GAME}")), "by(hook)", "{unused}");
+        assert_eq!(played_by(format!("{GAME} {unused}")), "by(hook)", "{unused}");
+    }
+    for addition in ["move stay() { then draw }", "init { }", "rule idle { when by(nobody) then draw }"] {
+        assert_eq!(played_by(format!("{GAME} {addition}")), "by(rules)", "{addition}");
+    }
+    assert_eq!(played_by(format!("const rules = constant {GAME}")), "by(constant)");
+}
+
+#[test]
+fn a_games_twin_may_read_a_constant_that_no_rule_uses() {
+    let source = format!("const HINT = 1 {GAME}");
+    let warnings = |text: String| {
+        let loader = Loader::new().hook(Hook::game("g", &source, Marked)).file("g.rules", text);
+        loader.game("g.rules").unwrap().warnings().len()
+    };
+    assert_eq!(warnings(source.clone()), 0);
+    assert_eq!(warnings(source.replace("HINT = 1", "HINT = 2")), 1);
+}
+
+#[test]
+fn a_name_without_a_twin_runs_the_body_and_says_nothing() {
+    let ran = run("native \"gomoku.joined\" fn one() -> int { 1 }  init { print one() }", "");
+    assert_eq!(ran.stderr, "");
+    assert_eq!(ran.output(), "1\n");
+    assert!(run("native \"gomoku.joined\" fn one() -> int", "").error(1).contains("no Rust of its own"));
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::support::{Folder, gatta, root};
 
 const SMALL: &str = "--depth 5 --population 10 --games 3 --test-games 8";
+const NO_WARNINGS: Value = Value::Array(Vec::new());
 
 fn read(folder: &Folder, name: &str) -> Vec<u8> {
     fs::read(folder.path().join(name)).unwrap()
@@ -41,19 +42,13 @@ fn evolution_is_the_same_with_the_twin_without_it_and_on_any_threads() {
 fn the_written_policy_plays_exactly_as_its_tree_did() {
     for flags in ["--depth 8", "--depth 7 --mode column", "--depth 1", "--with modern"] {
         let folder = Folder::with(&[]);
-        let evolved = folder.gatta(&format!("evolve drop7 --population 10 --games 5 --test-games 20 --generations 2 --seed 7 {flags} --json")).json();
+        let command = "evolve drop7 --population 10 --games 5 --test-games 20 --generations 2 --seed 7";
+        let evolved = folder.gatta(&format!("{command} {flags} --json")).json();
         let played = folder.gatta("match drop7 evolved.rules --games 20 --seed 7 --json").json();
         let rounds = &played["measures"]["rounds"];
-        assert_eq!(
-            (&rounds["mean"], &rounds["se"]),
-            (&evolved["unseen"]["mean"], &evolved["unseen"]["se"]),
-            "{flags}"
-        );
-        assert_eq!(
-            folder.gatta("check evolved.rules --json").json()["warnings"],
-            serde_json::json!([]),
-            "{flags}"
-        );
+        assert_eq!(rounds["mean"], evolved["unseen"]["mean"], "{flags}");
+        assert_eq!(rounds["se"], evolved["unseen"]["se"], "{flags}");
+        assert_eq!(folder.gatta("check evolved.rules --json").json()["warnings"], NO_WARNINGS, "{flags}");
     }
 }
 
@@ -64,14 +59,12 @@ fn stopped_by(signal: &str, folder: &Folder, arguments: &str, lines: usize) -> O
         command.args(arguments.split(' ')).current_dir(folder.path()).stderr(Stdio::piped()).spawn().unwrap();
     let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
     progress.nth(lines).unwrap().unwrap();
-    assert!(
-        Command::new("sh")
-            .args(["-c", &format!("kill -{signal} {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    progress.for_each(drop);
+    let kill = format!("kill -{signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    // The child would block if nobody read the rest of its reports.
+    for line in progress {
+        line.unwrap();
+    }
     child.wait().unwrap().code()
 }
 
@@ -83,10 +76,8 @@ fn a_resumed_evolution_ends_as_an_unbroken_one() {
     let endless = format!("evolve drop7 {SMALL} --generations 1000000");
     assert_eq!(stopped_by("INT", &broken, &format!("{endless} --seed 5"), 1), Some(130));
     assert_eq!(stopped_by("KILL", &broken, &endless, 2), None);
-    let done = serde_json::from_slice::<Value>(&read(&broken, "evolved.checkpoint")).unwrap()["history"]
-        .as_array()
-        .unwrap()
-        .len();
+    let checkpoint: Value = serde_json::from_slice(&read(&broken, "evolved.checkpoint")).unwrap();
+    let done = checkpoint["history"].as_array().unwrap().len();
     let command = format!("evolve drop7 {SMALL} --generations {} --seed 5", done + 3);
     let resumed = broken.gatta(&command);
     assert!(resumed.stderr.contains(&format!("going on from generation {done}")), "{}", resumed.stderr);
@@ -105,7 +96,9 @@ fn training_is_the_same_with_the_twin_without_it_and_when_resumed() {
         assert!(!ran.stderr.contains("is off"), "{}", ran.stderr);
         (ran.output(), read(folder, "trained.weights"))
     };
-    let [fast, plain, broken] = [(); 3].map(|()| Folder::with(&[]));
+    let fast = Folder::with(&[]);
+    let plain = Folder::with(&[]);
+    let broken = Folder::with(&[]);
     let short = "train drop7 --games 6 --test-games 2 --seed 1";
     assert!(weights(&fast, short) == weights(&plain, &format!("{short} --no-hooks")));
     let explained = |flags| {
@@ -137,18 +130,18 @@ fn both_learn_to_beat_random_at_tictactoe() {
 #[test]
 fn a_users_game_and_declaration_need_no_rust() {
     let game = fs::read_to_string(root().join("rules/pebbles/game.rules")).unwrap();
-    let lesson =
+    let spec =
         "policy for \"nim.rules\"  param MODULUS: int = 4  network outlook(features: [rest], hidden: 16)
         query rest(?r: 0..=3) { pile(?n), let ?r = ?n % MODULUS }";
-    let folder = Folder::with(&[("nim.rules", &game), ("lesson.rules", lesson)]);
-    folder.gatta("train nim.rules --with lesson.rules --games 2000 --seed 1").output();
+    let folder = Folder::with(&[("nim.rules", &game), ("spec.rules", spec)]);
+    folder.gatta("train nim.rules --with spec.rules --games 2000 --seed 1").output();
     assert_eq!(
         folder.gatta("audit nim.rules trained.rules --as second --set pebbles=9 --json").json()["losses"],
         0
     );
-    assert_eq!(folder.gatta("check trained.rules --json").json()["warnings"], serde_json::json!([]));
+    assert_eq!(folder.gatta("check trained.rules --json").json()["warnings"], NO_WARNINGS);
     fs::create_dir(folder.path().join("out")).unwrap();
-    folder.gatta("train nim.rules --with lesson.rules --games 2 --test-games 2 --out out/n").output();
+    folder.gatta("train nim.rules --with spec.rules --games 2 --test-games 2 --out out/n").output();
     assert!(String::from_utf8(read(&folder, "out/n.rules")).unwrap().contains("policy for \"../nim.rules\""));
 }
 
@@ -239,4 +232,42 @@ fn stored_files_still_load() {
         "{}",
         trained.stderr
     );
+}
+
+/// A folder with the stored files that `gatta evolve` needs.
+fn stored_evolution() -> Folder {
+    let folder = Folder::with(&[]);
+    for name in ["evolved.checkpoint", "genes.rules", "game.rules"] {
+        fs::copy(root().join("tests/data/learning").join(name), folder.path().join(name)).unwrap();
+    }
+    folder
+}
+
+const STORED_EVOLUTION: &str =
+    "evolve game.rules --with genes.rules --games 4 --generations 2 --test-games 2";
+
+#[test]
+fn a_stored_checkpoint_is_written_back_byte_for_byte() {
+    let folder = stored_evolution();
+    let stored = folder.read("evolved.checkpoint");
+    folder.gatta(STORED_EVOLUTION).output();
+    assert_eq!(folder.read("evolved.checkpoint"), stored);
+}
+
+#[test]
+fn a_wrong_checkpoint_is_refused_with_the_reason() {
+    for (old, new, message) in [
+        (r#""version":1,"rules""#, r#""version":2,"laws""#, "version 2, and needs a newer gatta"),
+        ("gatta evolution", "gatta record", "is not a checkpoint"),
+        (r#""rules":"0"#, r#""rules":"1"#, "other rules or parameters"),
+        (r#""depth":3"#, r#""depth":4"#, r#"other settings: {"mode":"score","depth":4,"#),
+        ("f0 f0 3 1", "f9 f0 3 1", "damaged"),
+        ("f0 f0 3 1", "f0 3 1", "damaged"),
+        (r#""0.575""#, r#""much""#, "damaged"),
+    ] {
+        let folder = stored_evolution();
+        folder.write("evolved.checkpoint", folder.read("evolved.checkpoint").replace(old, new));
+        let ran = folder.gatta(STORED_EVOLUTION);
+        assert!(ran.status != 0 && ran.stderr.contains(message), "{new}: {}", ran.stderr);
+    }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use gatta::{Decision, Loader, Player, Position};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{Folder, gatta, root};
 
@@ -20,9 +20,9 @@ fn edited(old: &str, new: &str) -> Folder {
     Folder::with(&[("mine.rules", &source().replacen(old, new, 1))])
 }
 
-/// What a policy prints in each position of a random game, with the hooks on or off.
-fn printed(text: &str, size: usize, exactly_five: bool, uses_hooks: bool) -> Vec<String> {
-    let loader = Loader::new().file("probe.rules", text).use_hooks(uses_hooks);
+/// What a policy prints in each position of a random game, as this loader loads it.
+fn printed(loader: Loader, text: &str, size: usize, exactly_five: bool) -> Vec<String> {
+    let loader = loader.file("probe.rules", text);
     let game = loader.clone().set("size", size).set("exactly_five", exactly_five).game("gomoku").unwrap();
     let policy = loader.policy("probe.rules", &game).unwrap();
     let mut position = Position::new(&game).unwrap();
@@ -55,8 +55,9 @@ fn shapes_and_worth_agree_with_their_twins() {
            }";
     let mut all = String::new();
     for (size, exactly_five) in [(5, false), (7, true), (8, false), (9, true)] {
-        let hooked = printed(&text, size, exactly_five, true);
-        assert_eq!(hooked, printed(&text, size, exactly_five, false), "{size} {exactly_five}");
+        let hooked = printed(Loader::new(), &text, size, exactly_five);
+        let plain = printed(Loader::new().use_hooks(false), &text, size, exactly_five);
+        assert_eq!(hooked, plain, "{size} {exactly_five}");
         all.extend(hooked);
     }
     for shape in
@@ -69,15 +70,17 @@ fn shapes_and_worth_agree_with_their_twins() {
 #[test]
 fn neither_hooks_nor_threads_change_a_match() {
     for exactly_five in [false, true] {
-        let [first, rest @ ..] = ["--threads 1", "--threads 2", "--no-hooks"].map(|flag| {
+        let results = |flag: &str| {
             let game = format!("gomoku --set size=7 --set exactly_five={exactly_five}");
             let ran =
                 gatta(&format!("match {game} threats:nodes=300 random --games 2 --seed 3 --json {flag}"));
             assert!(!ran.stderr.contains("hook"), "{}", ran.stderr);
             let report = ran.json();
-            json!([report["mean_length"], report["players"][0]["wins"]])
-        });
-        assert_eq!(rest, [first.clone(), first]);
+            [report["mean_length"].clone(), report["players"][0]["wins"].clone()]
+        };
+        let on_one_thread = results("--threads 1");
+        assert_eq!(results("--threads 2"), on_one_thread);
+        assert_eq!(results("--no-hooks"), on_one_thread);
     }
 }
 
@@ -126,6 +129,30 @@ fn editing_a_table_changes_the_play_with_the_hooks_on() {
     };
     let perverse = "const WORTH = [[[open_two], -50, -50], [[wide_two], -50, -50]]\nconst OLD = [";
     assert_ne!(explain(edited("const WORTH = [", perverse)), explain(edited("", "")));
+}
+
+#[test]
+fn the_searches_run_in_a_copy_with_renamed_variables_and_unused_declarations() {
+    let game = fs::read_to_string(root().join("rules/gomoku/game.rules")).unwrap();
+    let folder = Folder::with(&[
+        ("game.rules", &format!("fact spare(n: int)\n{}", game.replace("?player", "?side"))),
+        ("mine.rules", &format!("fn spare_count() {{ 1 }}\n{}", source().replace("?mover", "?side"))),
+    ]);
+    let moves = |game: &str, policy: &str| {
+        let ran = folder.gatta(&format!("explain {game} {policy}:nodes=500 {QUIET} --seed 1 --json"));
+        assert!(!ran.stderr.contains("hook"), "{}", ran.stderr);
+        let explained = ran.json();
+        let moves = explained["moves"].as_array().unwrap();
+        moves.iter().map(|listed| [listed["move"].clone(), listed["score"].clone()]).collect::<Vec<_>>()
+    };
+    assert_eq!(moves("game.rules", "mine.rules"), moves("gomoku", "threats"));
+}
+
+#[test]
+fn an_edit_to_worth_warns_that_the_search_ignores_it() {
+    let folder = edited("- look_up(?table, DEFENCE", "+ look_up(?table, DEFENCE");
+    let said = folder.gatta("check mine.rules").stderr;
+    assert!(said.contains("the edit to `worth` cannot change what `look_ahead` finds"), "{said}");
 }
 
 #[test]

@@ -1,93 +1,92 @@
 //! A learning curve, as CSV and as SVG.
 
-use std::fmt::Write;
-
 pub(super) struct Curve {
-    /// The first is drawn across, and the next `lines` up.
+    /// The names of the figures in each row. The first is the x axis.
     pub columns: &'static [&'static str],
+    /// How many of the columns after the first are drawn.
     pub lines: usize,
     pub rows: Vec<Vec<f64>>,
     pub title: String,
 }
 
-const SIZE: (f64, f64) = (640.0, 360.0);
-/// The plot's left, top, right and bottom.
-const FRAME: [f64; 4] = [56.0, 44.0, 616.0, 312.0];
+const WIDTH: f64 = 640.0;
+const HEIGHT: f64 = 360.0;
+// The edges of the plot.
+const LEFT: f64 = 56.0;
+const TOP: f64 = 44.0;
+const RIGHT: f64 = 616.0;
+const BOTTOM: f64 = 312.0;
 const COLOURS: [&str; 2] = ["#0b5cad", "#c2570c"];
 
 impl Curve {
     pub fn csv(&self) -> String {
-        let row = |row: &Vec<f64>| {
-            row.iter().map(|&figure| ((figure * 1e4).round() / 1e4).to_string()).collect::<Vec<_>>().join(",")
-                + "\n"
-        };
-        self.columns.join(",") + "\n" + &self.rows.iter().map(row).collect::<String>()
+        let mut csv = self.columns.join(",") + "\n";
+        for row in &self.rows {
+            let figures: Vec<String> =
+                row.iter().map(|figure| ((figure * 1e4).round() / 1e4).to_string()).collect();
+            csv += &(figures.join(",") + "\n");
+        }
+        csv
     }
 
     pub fn svg(&self) -> String {
-        let [left, top, right, bottom] = FRAME;
-        let (width, height) = SIZE;
-        let across = ticks(self.rows.iter().map(|row| row[0]).chain([0.0]));
-        let up = ticks(self.rows.iter().flat_map(|row| row[1..=self.lines].iter().copied()));
-        let scaled = |ticks: &[f64], value: f64, from: f64, to: f64| {
-            from + (to - from) * (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0])
-        };
-        let x = |value| scaled(&across, value, left, right);
-        let y = |value| scaled(&up, value, bottom, top);
+        let x_ticks = ticks(self.rows.iter().map(|row| row[0]).chain([0.0]));
+        let y_ticks = ticks(self.rows.iter().flat_map(|row| row[1..=self.lines].iter().copied()));
+        let x = |value| coordinate(value, &x_ticks, LEFT, RIGHT);
+        let y = |value| coordinate(value, &y_ticks, BOTTOM, TOP);
+        let colours = &COLOURS[..self.lines];
         let mut svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\" font-size=\"12\">\n\
-             <rect width=\"{width}\" height=\"{height}\" fill=\"white\"/>\n"
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {HEIGHT}\" font-family=\"sans-serif\" font-size=\"12\">\n\
+             <rect width=\"{WIDTH}\" height=\"{HEIGHT}\" fill=\"white\"/>\n"
         );
-        let mut text = |x: f64, y: f64, anchor: &str, colour: &str, text: &str| {
-            let text = text.replace('&', "&amp;").replace('<', "&lt;").replace(char::is_control, " ");
-            let _ = writeln!(
-                svg,
-                "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" fill=\"{colour}\">{text}</text>"
-            );
-        };
-        text(left, 24.0, "start", "black", &self.title);
-        text((left + right) / 2.0, height - 10.0, "middle", "black", self.columns[0]);
-        across.iter().for_each(|&tick| text(x(tick), bottom + 18.0, "middle", "#555", &tick.to_string()));
-        up.iter().for_each(|&tick| text(left - 8.0, y(tick) + 4.0, "end", "#555", &tick.to_string()));
-        (0..self.lines).for_each(|line| {
-            text(
-                right,
-                18.0 + 15.0 * line as f64,
-                "end",
-                COLOURS[line],
-                &self.columns[line + 1].replace('_', " "),
-            )
-        });
-        for &tick in &up {
-            let _ = writeln!(svg, "<path d=\"M{left} {:.1}H{right}\" stroke=\"#ddd\"/>", y(tick));
+        svg += &label(LEFT, 24.0, "start", "black", &self.title);
+        svg += &label((LEFT + RIGHT) / 2.0, HEIGHT - 10.0, "middle", "black", self.columns[0]);
+        for &tick in &x_ticks {
+            svg += &label(x(tick), BOTTOM + 18.0, "middle", "#555", &tick.to_string());
         }
-        for (line, colour) in COLOURS.iter().enumerate().take(self.lines) {
+        for &tick in &y_ticks {
+            svg += &label(LEFT - 8.0, y(tick) + 4.0, "end", "#555", &tick.to_string());
+        }
+        for (line, colour) in colours.iter().enumerate() {
+            let legend = self.columns[line + 1].replace('_', " ");
+            svg += &label(RIGHT, 18.0 + 15.0 * line as f64, "end", colour, &legend);
+        }
+        for &tick in &y_ticks {
+            svg += &format!("<path d=\"M{LEFT} {:.1}H{RIGHT}\" stroke=\"#ddd\"/>\n", y(tick));
+        }
+        for (line, colour) in colours.iter().enumerate() {
             let points: Vec<String> =
                 self.rows.iter().map(|row| format!("{:.1},{:.1}", x(row[0]), y(row[line + 1]))).collect();
-            let _ = writeln!(
-                svg,
-                "<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\"/>",
-                points.join(" ")
+            let points = points.join(" ");
+            svg += &format!(
+                "<polyline points=\"{points}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\"/>\n"
             );
         }
         svg + "</svg>\n"
     }
 }
 
-/// At least two round figures, evenly spaced, that enclose these.
+/// Where a value lies on an axis whose first tick is at `from`, and whose last is at `to`.
+fn coordinate(value: f64, ticks: &[f64], from: f64, to: f64) -> f64 {
+    from + (to - from) * (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0])
+}
+
+fn label(x: f64, y: f64, anchor: &str, colour: &str, text: &str) -> String {
+    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace(char::is_control, " ");
+    format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" fill=\"{colour}\">{text}</text>\n")
+}
+
+/// At least two round figures, evenly spaced, that enclose these values.
 fn ticks(values: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
     let low = values.clone().reduce(f64::min).unwrap_or(0.0);
     let high = values.reduce(f64::max).unwrap_or(1.0);
     let rough = (high - low).max(1e-3 * high.abs().max(1.0)) / 6.0;
     let unit = 10_f64.powf(rough.log10().floor());
-    let step = [1.0, 2.0, 5.0, 10.0]
-        .map(|times| times * unit)
-        .into_iter()
-        .find(|&step| step >= rough)
-        .unwrap_or(unit);
+    let round_steps = [unit, 2.0 * unit, 5.0 * unit, 10.0 * unit];
+    let step = round_steps.into_iter().find(|&step| step >= rough).unwrap_or(unit);
     let first = (low / step).floor() as i64;
     let last = (high / step).ceil() as i64;
-    (first..=last.max(first + 1)).map(|place| (place as f64 * step * 1e9).round() / 1e9).collect()
+    (first..=last.max(first + 1)).map(|index| (index as f64 * step * 1e9).round() / 1e9).collect()
 }
 
 #[cfg(test)]

@@ -3,24 +3,28 @@
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
-use serde_json::json;
+use serde::Serialize;
 
 use super::chart::Curve;
-use super::files::{Files, SIGNATURE};
-use super::{CHECKPOINT_INTERVAL, Learning, Progress, Signals, verdict};
+use super::files::{CHECKPOINT_INTERVAL, LearnerFiles, SIGNATURE};
+use super::flags::LearnerFlags;
+use super::progress::{Progress, Signals};
+use super::report::{UnseenScore, print_report};
+use crate::arena::Spread;
 use crate::cli::arguments::Shared;
-use crate::cli::output::{Failure, INTERRUPTED, Outcome, note, print, print_json};
+use crate::cli::output::{Failure, INTERRUPTED, Outcome, note, print};
 use crate::compile::EvolveModel;
-use crate::learn::evolve::{Evolution, Mode, Settings};
+use crate::learn::evolve::{Evolution, Mode, Operators, Settings};
 use crate::source::{Error, Result};
 
 /// The most genes that a population may hold.
-const MOST_GENES: usize = 100_000_000;
+const MAX_GENES: usize = 100_000_000;
+const DEFAULT_GAMES: u64 = 100;
 
 #[derive(Args)]
 pub(in crate::cli) struct Evolve {
     #[command(flatten)]
-    learning: Learning,
+    flags: LearnerFlags,
     /// How many generations there are to be in all
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..))]
     generations: u32,
@@ -34,7 +38,7 @@ pub(in crate::cli) struct Evolve {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(5..=100_000))]
     population: Option<u32>,
     /// How many games each program plays in each generation
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_GAMES, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     games: u64,
     /// Whether a program earns points for moves that most others do not make [default: on, under the classic operators]
     #[arg(long, value_enum)]
@@ -53,25 +57,29 @@ enum Switch {
     Off,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Report {
+    policy: String,
+    seed: u64,
+    generations: usize,
+    unseen: UnseenScore,
+}
+
 impl Evolve {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let spec = self.learning.spec(shared, "evolve")?;
-        let model =
-            spec.model().evolve.as_ref().ok_or_else(|| {
-                Error::usage(format!("`{}` has no `evolve` declaration", spec.policy.name()))
-            })?;
+        let spec = self.flags.spec(shared, "evolve")?;
+        let Some(model) = &spec.model().evolve else {
+            return Err(Error::usage(format!("`{}` has no `evolve` declaration", spec.policy.name())).into());
+        };
         let settings = self.settings(model)?;
-        let files = Files::new(&self.learning, "evolved.rules")?;
+        let files = LearnerFiles::new(&self.flags, "evolved.rules")?;
         let checkpoint = files.checkpoint()?;
-        let earlier = checkpoint
-            .as_deref()
-            .map(Evolution::seed_of)
-            .transpose()
-            .map_err(|error| files.cannot_resume(error))?;
-        let seed = earlier.map_or_else(|| shared.seed().value, |earlier| shared.seed_or(earlier));
-        let threads = shared
-            .threads
-            .map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
+        let seed = files.seed(shared, checkpoint.as_deref(), Evolution::seed_of)?;
+        let threads = match shared.threads {
+            Some(threads) => usize::from(threads),
+            None => std::thread::available_parallelism().map_or(1, usize::from),
+        };
         let mut evolution = Evolution::new(&spec, model, settings, seed, threads)?;
         if let Some(bytes) = &checkpoint {
             evolution.restore(bytes).map_err(|error| files.cannot_resume(error))?;
@@ -81,27 +89,23 @@ impl Evolve {
                 files.path("checkpoint").display()
             ));
         }
-        self.run(&mut evolution, &files, &spec.aim())?;
-        let games = self.learning.test_games;
+        let objective = spec.objective();
+        self.run(&mut evolution, &files, &objective)?;
+
+        let games = self.flags.test_games;
         let command = self.command(shared, &evolution);
-        let heading = |score: &_| {
-            format!("{SIGNATURE}genetic programming: {}.\n\n    {command}", verdict(&spec, score, games))
+        let heading = |score: &Spread| {
+            let summary = UnseenScore::new(score, games).summary(&objective);
+            format!("{SIGNATURE}genetic programming: {summary}.\n\n    {command}")
         };
-        let (text, score) = evolution.conclude(games, &self.learning.target(&files.policy), heading)?;
+        let (text, score) = evolution.winning_policy(games, &self.flags.target(&files.policy), heading)?;
         files.write_policy(&text)?;
-        if !shared.json {
-            return print(&format!(
-                "{}\nwrote {}, by `{command}`",
-                verdict(&spec, &score, games),
-                files.policy.display()
-            ));
+        let unseen = UnseenScore::new(&score, games);
+        let policy = files.policy.display().to_string();
+        if shared.json {
+            return print_report(&Report { policy, seed, generations: evolution.history.len(), unseen });
         }
-        print_json(&json!({
-            "policy": files.policy.display().to_string(),
-            "seed": seed,
-            "generations": evolution.history.len(),
-            "unseen": { "games": games, "mean": score.mean(), "se": score.standard_error() },
-        }))
+        print(&format!("{}\nwrote {policy}, by `{command}`", unseen.summary(&objective)))
     }
 
     fn settings(&self, model: &EvolveModel) -> Result<Settings> {
@@ -110,75 +114,95 @@ impl Evolve {
             depth: self.depth.or(model.depth).unwrap_or(10),
             population: self.population.map(|count| count as usize).or(model.population).unwrap_or(100),
             games: self.games,
-            has_deviation: self.deviation.map_or(!model.is_modern, |switch| switch == Switch::On),
-            is_modern: model.is_modern,
+            rewards_deviation: self.deviation.map_or(!model.is_modern, |switch| switch == Switch::On),
+            operators: if model.is_modern { Operators::Modern } else { Operators::Classic },
             size_penalty: model.size_penalty,
         };
-        if !settings.is_modern && settings.population << settings.depth > MOST_GENES {
+        if settings.operators == Operators::Classic && settings.population << settings.depth > MAX_GENES {
             return Err(Error::usage(format!(
-                "so many trees of that depth would have more than {MOST_GENES} nodes"
+                "so many trees of that depth would have more than {MAX_GENES} nodes"
             )));
         }
         Ok(settings)
     }
 
-    /// Whatever ends it, the generations so far are saved.
-    fn run(&self, evolution: &mut Evolution, files: &Files, aim: &str) -> Outcome {
+    /// Evolves until there are enough generations. Those so far are saved even after an error or a signal.
+    fn run(&self, evolution: &mut Evolution, files: &LearnerFiles, objective: &str) -> Outcome {
         let signals = Signals::catch()?;
         let progress = Progress::new();
-        let mut saved = Instant::now();
-        let save = |evolution: &Evolution| {
-            let rows =
-                evolution.history.iter().zip(1..).map(|(one, number)| {
-                    vec![f64::from(number), one.unseen, one.mean, one.diversity, one.size]
-                });
-            let columns =
-                &["generation", "best_on_unseen_games", "population_mean", "diversity", "mean_size"];
-            files.save(
-                &evolution.checkpoint(),
-                &Curve { columns, lines: 2, rows: rows.collect(), title: aim.to_owned() },
-            )
-        };
-        let mut advanced = Ok(true);
-        while evolution.history.len() < self.generations as usize && matches!(advanced, Ok(true)) {
-            advanced = evolution.advance(&signals.0);
-            if let Some(last) = evolution.history.last().filter(|_| matches!(advanced, Ok(true))) {
-                let done = evolution.history.len();
-                let all = self.generations;
-                let line = format!(
-                    "generation {done}/{all}: best {:.2} on unseen games, mean {:.2}, diversity {:.2}",
-                    last.unseen, last.mean, last.diversity
-                );
-                progress.report(done as f64 / f64::from(all), line);
-            }
-            if saved.elapsed() >= CHECKPOINT_INTERVAL {
-                saved = save(evolution).map(|()| Instant::now())?;
+        let total = self.generations as usize;
+        let mut last_saved = Instant::now();
+        let mut failure = None;
+        while evolution.history.len() < total {
+            let number = evolution.history.len() + 1;
+            let generation = match evolution.advance(&signals.interrupted) {
+                Ok(Some(generation)) => generation,
+                Ok(None) => break,
+                Err(error) => {
+                    failure = Some(error);
+                    break;
+                }
+            };
+            let line = format!(
+                "generation {number}/{total}: best {:.2} on unseen games, mean {:.2}, diversity {:.2}",
+                generation.unseen, generation.mean, generation.diversity
+            );
+            progress.report(number as f64 / total as f64, line);
+            if last_saved.elapsed() >= CHECKPOINT_INTERVAL {
+                save(evolution, files, objective)?;
+                last_saved = Instant::now();
             }
         }
+        // The bar must be cleared before anything else is printed.
         drop(progress);
-        save(evolution)?;
-        if !advanced? {
-            note(&format!(
-                "interrupted after generation {}; the same command goes on from there",
-                evolution.history.len()
-            ));
+        save(evolution, files, objective)?;
+        if let Some(error) = failure {
+            return Err(error.into());
+        }
+        let done = evolution.history.len();
+        if done < total {
+            note(&format!("interrupted after generation {done}; the same command goes on from there"));
             return Err(Failure::Reported(INTERRUPTED));
         }
         Ok(())
     }
 
-    /// One that gives the same policy.
+    /// A command that would give the same policy.
     fn command(&self, shared: &Shared, evolution: &Evolution) -> String {
-        let flags = [
-            (self.mode == ModeName::Column).then(|| " --mode column".to_owned()),
-            self.depth.map(|depth| format!(" --depth {depth}")),
-            self.population.map(|population| format!(" --population {population}")),
-            (self.games != 100).then(|| format!(" --games {}", self.games)),
-            self.deviation
-                .map(|switch| format!(" --deviation {}", if switch == Switch::On { "on" } else { "off" })),
-        ];
-        let start = self.learning.command("evolve", shared);
-        let flags = flags.into_iter().flatten().collect::<String>();
-        format!("{start}{flags} --generations {} --seed {}", evolution.history.len(), evolution.seed)
+        let mut command = self.flags.command("evolve", shared);
+        if self.mode == ModeName::Column {
+            command += " --mode column";
+        }
+        if let Some(depth) = self.depth {
+            command += &format!(" --depth {depth}");
+        }
+        if let Some(population) = self.population {
+            command += &format!(" --population {population}");
+        }
+        if self.games != DEFAULT_GAMES {
+            command += &format!(" --games {}", self.games);
+        }
+        match self.deviation {
+            Some(Switch::On) => command += " --deviation on",
+            Some(Switch::Off) => command += " --deviation off",
+            None => {}
+        }
+        format!("{command} --generations {} --seed {}", evolution.history.len(), evolution.seed)
     }
+}
+
+/// Writes the checkpoint and the learning curve.
+fn save(evolution: &Evolution, files: &LearnerFiles, objective: &str) -> Result<()> {
+    let mut rows = Vec::new();
+    for (generation, number) in evolution.history.iter().zip(1..) {
+        rows.push(vec![
+            f64::from(number),
+            generation.unseen,
+            generation.mean,
+            generation.diversity,
+            generation.size,
+        ]);
+    }
+    let columns = &["generation", "best_on_unseen_games", "population_mean", "diversity", "mean_size"];
+    files.save(&evolution.checkpoint(), &Curve { columns, lines: 2, rows, title: objective.to_owned() })
 }

@@ -1,28 +1,36 @@
 //! The files that a learner writes. Each is replaced whole, or not at all.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::Learning;
 use super::chart::Curve;
+use super::flags::LearnerFlags;
+use crate::cli::arguments::Shared;
 use crate::cli::files::{Use, claim};
 use crate::cli::output::note;
+use crate::policy::Policy;
 use crate::source::{Diagnostic, Error, ErrorKind, MOST_MEGABYTES, Result, read_bytes, replace};
 use crate::value::mix;
 
-/// How a learnt policy's first line goes on, by which it is known to be safe to replace.
-pub(super) const SIGNATURE: &str = crate::Policy::LEARNT;
+/// A checkpoint is saved when this long has passed since the last.
+pub(super) const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 
+/// The first words of a learnt policy's description. A file that lacks them is never replaced.
+pub(super) const SIGNATURE: &str = Policy::LEARNT;
+
+/// The start of a learnt policy's last line.
 const CHECKSUM: &str = "// As it was learnt, its checksum is ";
 
-pub(super) struct Files {
+/// A policy, and the checkpoint, curve and weights beside it, which differ from it in their extensions.
+pub(super) struct LearnerFiles {
     pub policy: PathBuf,
     is_fresh: bool,
 }
 
-impl Files {
-    /// Checks now that they can be written, and that nobody's own work is in the way.
-    pub fn new(learning: &Learning, usual: &str) -> Result<Self> {
-        let mut policy = learning.out.clone().unwrap_or(usual.into());
+impl LearnerFiles {
+    /// Checks now that the files can be written, and that nobody's own work is in the way.
+    pub fn new(flags: &LearnerFlags, default_name: &str) -> Result<Self> {
+        let mut policy = flags.out.clone().unwrap_or(default_name.into());
         if policy.extension().is_none_or(|extension| extension != "rules") {
             policy.as_mut_os_string().push(".rules");
         }
@@ -31,8 +39,9 @@ impl Files {
                 .with_help("give another name by `--out`")
                 .into_error(ErrorKind::Usage)
         };
-        let text = if policy.exists() { read_bytes(&policy, MOST_MEGABYTES)? } else { Vec::new() };
-        if !text.is_empty() && !is_learnt(&String::from_utf8_lossy(&text)) {
+        let bytes = read_or_empty(&policy)?;
+        let text = String::from_utf8_lossy(&bytes);
+        if !text.is_empty() && !is_learnt(&text) {
             return Err(in_the_way(&policy, "a learnt policy"));
         }
         if text.is_empty() && !policy.with_extension("checkpoint").exists() {
@@ -41,7 +50,7 @@ impl Files {
                 return Err(in_the_way(path, "from an earlier run"));
             }
         }
-        if is_edited(&String::from_utf8_lossy(&text)) == Some(true) {
+        if Integrity::of(&text) == Integrity::Edited {
             let message = format!(
                 "`{}` has been edited since it was learnt, so it has been left as it is",
                 policy.display()
@@ -50,7 +59,7 @@ impl Files {
             return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
         }
         claim(&policy, "--out", Use::Update)?;
-        Ok(Self { policy, is_fresh: learning.fresh })
+        Ok(Self { policy, is_fresh: flags.fresh })
     }
 
     pub fn path(&self, extension: &str) -> PathBuf {
@@ -61,10 +70,11 @@ impl Files {
         replace(&self.path(extension), bytes)
     }
 
-    /// Ends the policy with its checksum. The one that is there is kept under another name, unless it is known to be unedited.
+    /// Writes the policy, and its checksum after it. Any policy that is there already is kept under another name,
+    /// unless its checksum shows that nobody has edited it.
     pub fn write_policy(&self, text: &str) -> Result<()> {
-        let old = if self.policy.exists() { read_bytes(&self.policy, MOST_MEGABYTES)? } else { Vec::new() };
-        if !old.is_empty() && is_edited(&String::from_utf8_lossy(&old)) != Some(false) {
+        let old = read_or_empty(&self.policy)?;
+        if !old.is_empty() && Integrity::of(&String::from_utf8_lossy(&old)) != Integrity::Intact {
             let mut names = (1..).map(|number| self.path(&format!("old{number}.rules")));
             let copy = names.find(|name| !name.exists()).expect("some number is free");
             replace(&copy, &old)?;
@@ -77,7 +87,7 @@ impl Files {
         self.write("rules", format!("{text}\n{CHECKSUM}{}\n", checksum(text)).as_bytes())
     }
 
-    /// The checkpoint first, since the curve can be made again from that.
+    /// The checkpoint is written first, since the curve can be made again from it.
     pub fn save(&self, checkpoint: &[u8], curve: &Curve) -> Result<()> {
         self.write("checkpoint", checkpoint)?;
         self.write("csv", curve.csv().as_bytes())?;
@@ -87,7 +97,22 @@ impl Files {
     /// The checkpoint to go on from, if there is one.
     pub fn checkpoint(&self) -> Result<Option<Vec<u8>>> {
         let path = self.path("checkpoint");
-        (!self.is_fresh && path.exists()).then(|| read_bytes(&path, MOST_MEGABYTES)).transpose()
+        if self.is_fresh || !path.exists() {
+            return Ok(None);
+        }
+        Ok(Some(read_bytes(&path, MOST_MEGABYTES)?))
+    }
+
+    /// The seed of `--seed`. Without that flag, the seed of the checkpoint, which `seed_of` reads; or else a new one.
+    pub fn seed(
+        &self,
+        shared: &Shared,
+        checkpoint: Option<&[u8]>,
+        seed_of: fn(&[u8]) -> Result<u64>,
+    ) -> Result<u64> {
+        let Some(bytes) = checkpoint else { return Ok(shared.seed().value) };
+        let earlier = seed_of(bytes).map_err(|error| self.cannot_resume(error))?;
+        Ok(shared.seed_or(earlier))
     }
 
     pub fn cannot_resume(&self, error: Error) -> Error {
@@ -96,7 +121,11 @@ impl Files {
     }
 }
 
-/// A learnt policy's description also gives the command that made it.
+fn read_or_empty(path: &Path) -> Result<Vec<u8>> {
+    if path.exists() { read_bytes(path, MOST_MEGABYTES) } else { Ok(Vec::new()) }
+}
+
+/// Whether a policy's description has the signature, and the command that made it.
 fn is_learnt(text: &str) -> bool {
     let command = |line: &str| {
         ["evolve", "train"].iter().any(|verb| line.starts_with(&format!("///     gatta {verb} ")))
@@ -104,10 +133,22 @@ fn is_learnt(text: &str) -> bool {
     text.starts_with(&format!("/// {SIGNATURE}")) && text.lines().any(command)
 }
 
-/// `None` if it has no checksum.
-fn is_edited(text: &str) -> Option<bool> {
-    let (policy, written) = text.rsplit_once(CHECKSUM)?;
-    Some(checksum(policy) != written.trim())
+/// What a policy's checksum says of it.
+#[derive(PartialEq)]
+enum Integrity {
+    Intact,
+    Edited,
+    NoChecksum,
+}
+
+impl Integrity {
+    fn of(text: &str) -> Self {
+        match text.rsplit_once(CHECKSUM) {
+            Some((policy, written)) if checksum(policy) == written.trim() => Self::Intact,
+            Some(_) => Self::Edited,
+            None => Self::NoChecksum,
+        }
+    }
 }
 
 /// Spacing does not count, since an editor may change line endings by itself.

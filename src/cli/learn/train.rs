@@ -4,24 +4,27 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::chart::Curve;
-use super::files::{Files, SIGNATURE};
-use super::{CHECKPOINT_INTERVAL, Learning, Progress, Signals, verdict};
+use super::files::{CHECKPOINT_INTERVAL, LearnerFiles, SIGNATURE};
+use super::flags::LearnerFlags;
+use super::progress::{Progress, Signals};
+use super::report::{UnseenScore, print_report};
 use crate::cli::arguments::Shared;
-use crate::cli::output::{Failure, INTERRUPTED, Outcome, grouped, note, print, print_json};
-use crate::learn::network::{Point, Training};
-use crate::source::Error;
+use crate::cli::output::{Failure, INTERRUPTED, Outcome, grouped, note, print};
+use crate::learn::network::{CurvePoint, Training};
+use crate::source::{Error, Result};
 
-/// The curve has about this many points, each from at most this many unseen games.
-const POINTS: f64 = 40.0;
-const GAMES_FOR_A_POINT: u64 = 200;
+/// The learning curve has about this many points.
+const CURVE_POINTS: f64 = 40.0;
+/// The most unseen games that one point is measured on.
+const MAX_GAMES_FOR_A_POINT: u64 = 200;
 
 #[derive(Args)]
 pub(in crate::cli) struct Train {
     #[command(flatten)]
-    learning: Learning,
+    flags: LearnerFlags,
     /// How long to train for, in all
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
     seconds: u64,
@@ -30,21 +33,25 @@ pub(in crate::cli) struct Train {
     games: Option<u64>,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Report {
+    policy: String,
+    weights: String,
+    seed: u64,
+    games: u64,
+    unseen: UnseenScore,
+}
+
 impl Train {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let spec = self.learning.spec(shared, "train")?;
-        let model =
-            spec.model().network.as_ref().ok_or_else(|| {
-                Error::usage(format!("`{}` has no `network` declaration", spec.policy.name()))
-            })?;
-        let files = Files::new(&self.learning, "trained.rules")?;
+        let spec = self.flags.spec(shared, "train")?;
+        let Some(model) = &spec.model().network else {
+            return Err(Error::usage(format!("`{}` has no `network` declaration", spec.policy.name())).into());
+        };
+        let files = LearnerFiles::new(&self.flags, "trained.rules")?;
         let checkpoint = files.checkpoint()?;
-        let earlier = checkpoint
-            .as_deref()
-            .map(Training::seed_of)
-            .transpose()
-            .map_err(|error| files.cannot_resume(error))?;
-        let seed = earlier.map_or_else(|| shared.seed().value, |earlier| shared.seed_or(earlier));
+        let seed = files.seed(shared, checkpoint.as_deref(), Training::seed_of)?;
         let mut training = Training::new(&spec, model, seed)?;
         if let Some(bytes) = &checkpoint {
             training.restore(bytes).map_err(|error| files.cannot_resume(error))?;
@@ -56,99 +63,100 @@ impl Train {
                 path.display()
             ));
         }
-        self.run(&mut training, &files, &spec.aim())?;
-        let games = self.learning.test_games;
-        let weights = files.path("weights");
-        let score = training.test(games)?;
-        let budget = self
-            .games
-            .map_or(format!("--seconds {}", self.seconds), |_| format!("--games {}", training.games));
-        let command = format!("{} {budget} --seed {seed}", self.learning.command("train", shared));
-        let result = format!("at depth 1, {}", verdict(&spec, &score, games));
+        let objective = spec.objective();
+        self.run(&mut training, &files, &objective)?;
+
+        let unseen = UnseenScore::new(&training.test(self.flags.test_games)?, self.flags.test_games);
+        let budget = match self.games {
+            Some(_) => format!("--games {}", training.games),
+            None => format!("--seconds {}", self.seconds),
+        };
+        let command = format!("{} {budget} --seed {seed}", self.flags.command("train", shared));
+        let result = format!("at depth 1, {}", unseen.summary(&objective));
         let heading = format!(
             "{SIGNATURE}a value network, in {} games of its own play.\n\nIt gave, {result}.\n\n    {command}",
             grouped(training.games)
         );
-        let beside = weights.file_name().unwrap_or_default().to_string_lossy();
+        let weights_path = files.path("weights");
+        let weights_name = weights_path.file_name().unwrap_or_default().to_string_lossy();
         files.write("weights", &training.weights())?;
-        files.write_policy(&training.listing(&self.learning.target(&files.policy), &heading, &beside))?;
-        if !shared.json {
-            return print(&format!(
-                "{result}\nwrote {} and {}, by `{command}`",
-                files.policy.display(),
-                weights.display()
-            ));
+        files.write_policy(&training.listing(&self.flags.target(&files.policy), &heading, &weights_name))?;
+        let policy = files.policy.display().to_string();
+        let weights = weights_path.display().to_string();
+        if shared.json {
+            return print_report(&Report { policy, weights, seed, games: training.games, unseen });
         }
-        print_json(&json!({
-            "policy": files.policy.display().to_string(),
-            "weights": weights.display().to_string(),
-            "seed": seed,
-            "games": training.games,
-            "unseen": { "games": games, "mean": score.mean(), "se": score.standard_error() },
-        }))
+        print(&format!("{result}\nwrote {policy} and {weights}, by `{command}`"))
     }
 
-    /// From 0 to 1.
-    fn share(&self, training: &Training) -> f64 {
-        self.games
-            .map_or(training.seconds / self.seconds as f64, |games| training.games as f64 / games as f64)
+    /// How much of the games or the time has been used, from 0 to 1.
+    fn fraction_done(&self, training: &Training) -> f64 {
+        match self.games {
+            Some(games) => training.games as f64 / games as f64,
+            None => training.seconds / self.seconds as f64,
+        }
     }
 
-    /// Whatever ends it, the training so far is saved.
-    fn run(&self, training: &mut Training, files: &Files, aim: &str) -> Outcome {
+    /// Trains until the games or the time are used up. The training so far is saved even after an error or a signal.
+    fn run(&self, training: &mut Training, files: &LearnerFiles, objective: &str) -> Outcome {
         let signals = Signals::catch()?;
         let progress = Progress::new();
-        let save = |training: &Training| {
-            let rows =
-                training.curve.iter().map(|point| vec![point.games as f64, point.unseen, point.seconds]);
-            let curve = Curve {
-                columns: &["games", "on_unseen_games", "seconds"],
-                lines: 1,
-                rows: rows.collect(),
-                title: format!("{aim}, at depth 1"),
-            };
-            files.save(&training.checkpoint(), &curve)
-        };
         let started = Instant::now();
-        let before = training.seconds;
-        let mut saved = Instant::now();
-        let mut learnt = Ok(());
-        while self.share(training) < 1.0 && learnt.is_ok() && !signals.0.load(Ordering::Relaxed) {
-            let share = self.share(training);
-            learnt = training.learn_one_game(share);
-            training.seconds = before + started.elapsed().as_secs_f64();
-            if learnt.is_ok() && (self.share(training) * POINTS).floor() > (share * POINTS).floor() {
-                // Against the clock, testing must not crowd out training.
-                let since = training.games - training.curve.last().map_or(0, |point| point.games);
-                let least = if self.games.is_some() { 30 } else { 1 };
-                let unseen = match training.test((since / 2).clamp(least, GAMES_FOR_A_POINT)) {
-                    Ok(score) => score.mean(),
-                    Err(error) => return save(training).and(Err(error)).map_err(Into::into),
-                };
-                training.curve.push(Point { games: training.games, seconds: training.seconds, unseen });
-                progress.report(
-                    share,
-                    format!(
-                        "{} games in {:.0} s: {unseen:.2} on unseen games",
-                        grouped(training.games),
-                        training.seconds
-                    ),
-                );
+        let earlier_seconds = training.seconds;
+        let mut last_saved = Instant::now();
+        let mut result = Ok(());
+        while self.fraction_done(training) < 1.0
+            && result.is_ok()
+            && !signals.interrupted.load(Ordering::Relaxed)
+        {
+            let before = self.fraction_done(training);
+            result = training.learn_one_game(before);
+            training.seconds = earlier_seconds + started.elapsed().as_secs_f64();
+            let after = self.fraction_done(training);
+            let is_point_due = (after * CURVE_POINTS).floor() > (before * CURVE_POINTS).floor();
+            if result.is_ok() && is_point_due {
+                result = self.add_point(training, &progress, before);
             }
-            if saved.elapsed() >= CHECKPOINT_INTERVAL {
-                saved = save(training).map(|()| Instant::now())?;
+            if last_saved.elapsed() >= CHECKPOINT_INTERVAL {
+                save(training, files, objective)?;
+                last_saved = Instant::now();
             }
         }
+        // The bar must be cleared before anything else is printed.
         drop(progress);
-        save(training)?;
-        learnt?;
-        if self.share(training) < 1.0 {
-            note(&format!(
-                "interrupted after {} games; the same command goes on from there",
-                grouped(training.games)
-            ));
+        save(training, files, objective)?;
+        result?;
+        if self.fraction_done(training) < 1.0 {
+            let games = grouped(training.games);
+            note(&format!("interrupted after {games} games; the same command goes on from there"));
             return Err(Failure::Reported(INTERRUPTED));
         }
         Ok(())
     }
+
+    /// Tests the network, adds the score to the learning curve, and reports it.
+    fn add_point(&self, training: &mut Training, progress: &Progress, fraction_done: f64) -> Result<()> {
+        // When training is timed, testing must not crowd it out.
+        let min_games = if self.games.is_some() { 30 } else { 1 };
+        let since_last = training.games - training.curve.last().map_or(0, |point| point.games);
+        let unseen = training.test((since_last / 2).clamp(min_games, MAX_GAMES_FOR_A_POINT))?.mean();
+        let games = training.games;
+        let seconds = training.seconds;
+        training.curve.push(CurvePoint { games, seconds, unseen });
+        let line = format!("{} games in {seconds:.0} s: {unseen:.2} on unseen games", grouped(games));
+        progress.report(fraction_done, line);
+        Ok(())
+    }
+}
+
+/// Writes the checkpoint and the learning curve.
+fn save(training: &Training, files: &LearnerFiles, objective: &str) -> Result<()> {
+    let rows = training.curve.iter().map(|point| vec![point.games as f64, point.unseen, point.seconds]);
+    let curve = Curve {
+        columns: &["games", "on_unseen_games", "seconds"],
+        lines: 1,
+        rows: rows.collect(),
+        title: format!("{objective}, at depth 1"),
+    };
+    files.save(&training.checkpoint(), &curve)
 }

@@ -6,14 +6,20 @@
 /// The board is this many cells wide and high.
 pub(crate) const SIZE: usize = 7;
 
+/// The faces of the two sorts of blank.
+pub(super) const SOLID: u8 = 8;
+pub(super) const CRACKED: u8 = 9;
+
 pub(super) const BOTTOM_ROW: u64 = 0x0001_0101_0101_0101;
 const TOP_ROW: u64 = BOTTOM_ROW << (SIZE - 1);
 const EVERY_CELL: u64 = BOTTOM_ROW * 0x7F;
 
-/// A cell's face is 0 if it is empty, a disc's number, 8 for a solid blank or 9 for a cracked one.
+/// A bit-sliced bitboard. A cell's *face* is 0 if it is empty, a disc's number, 8 for a solid blank or 9 for a
+/// cracked one.
 ///
-/// Plane `i` is the cells whose face has bit `i` set. So the last plane is the blanks, and those of
-/// them that are also in the first are cracked.
+/// Plane `i` is the set of cells whose face has bit `i` set. So plane 3 is the blanks, and a blank that is also in
+/// plane 0 is cracked. Heights and run lengths are sliced the same way, so a few bitwise operations compare every
+/// disc's number with them at once.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Board {
     planes: [u64; 4],
@@ -23,7 +29,10 @@ pub(crate) struct Board {
 #[inline]
 pub(crate) fn cells(mut set: u64) -> impl Iterator<Item = (usize, usize)> {
     std::iter::from_fn(move || {
-        let bit = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        if set == 0 {
+            return None;
+        }
+        let bit = set.trailing_zeros() as usize;
         set &= set - 1;
         Some((bit % 8, bit / 8))
     })
@@ -58,7 +67,11 @@ impl Board {
     /// The cells that hold a disc with this face, which is not 0.
     #[inline]
     pub fn showing(&self, face: u8) -> u64 {
-        (0..4).fold(!0, |all, i| all & if face >> i & 1 == 1 { self.planes[i] } else { !self.planes[i] })
+        let mut cells = !0;
+        for (i, plane) in self.planes.into_iter().enumerate() {
+            cells &= if face >> i & 1 == 1 { plane } else { !plane };
+        }
+        cells
     }
 
     /// The numbered discs that are less than their column's height.
@@ -73,10 +86,15 @@ impl Board {
         self.less_than(run_lengths(self.occupied()))
     }
 
-    /// Of the binary digits in which a number and a size differ, the highest decides.
+    /// The numbered discs that are less than a bit-sliced size. The highest digit in which the two differ decides.
     #[inline]
     fn less_than(&self, size: [u64; 3]) -> u64 {
-        let less = (0..3).fold(0, |less, i| !self.planes[i] & size[i] | !(self.planes[i] ^ size[i]) & less);
+        let mut less = 0;
+        for (number_digit, size_digit) in self.planes.into_iter().zip(size) {
+            let digit_is_less = !number_digit & size_digit;
+            let digits_are_equal = !(number_digit ^ size_digit);
+            less = digit_is_less | (digits_are_equal & less);
+        }
         self.occupied() & !self.blanks() & less
     }
 
@@ -106,7 +124,8 @@ impl Board {
     #[inline]
     pub fn is_settled(&self) -> bool {
         let occupied = self.occupied();
-        occupied >> 1 & EVERY_CELL & !occupied == 0 && self.matches() == 0
+        let gaps_under_discs = (occupied >> 1) & EVERY_CELL & !occupied;
+        gaps_under_discs == 0 && self.matches() == 0
     }
 
     /// The numbered discs that equal their column's height or their run's length.
@@ -121,7 +140,10 @@ impl Board {
     /// Plays out one wave, in which these discs vanish. `draw` numbers each blank that opens.
     #[inline]
     pub fn wave(&mut self, vanishing: u64, draw: &mut impl FnMut() -> u8) {
-        let [below, above, left, right] = [vanishing >> 1, vanishing << 1, vanishing >> 8, vanishing << 8];
+        let below = vanishing >> 1;
+        let above = vanishing << 1;
+        let left = vanishing >> 8;
+        let right = vanishing << 8;
         let hit = self.planes[3] & (below | above | left | right);
         let hit_twice = (below & above) | (left & right) | ((below | above) & (left | right));
         let opened = hit & (self.planes[0] | hit_twice);
@@ -132,11 +154,11 @@ impl Board {
         self.remove(vanishing);
     }
 
-    /// Each pass closes up the lowest of these cells in every column.
+    /// Empties these cells, and lets the discs above them fall. Each pass closes the lowest gap in every column.
     #[inline]
     fn remove(&mut self, mut gone: u64) {
         while gone != 0 {
-            // A column's spare bit stops the borrow from longer the next column.
+            // A column's spare bit stops the borrow from reaching the next column.
             let stops = gone | TOP_ROW << 1;
             let staying = (stops - BOTTOM_ROW) & !stops;
             let falling = EVERY_CELL & !staying;
@@ -168,10 +190,11 @@ fn heights(occupied: u64) -> [u64; 3] {
 fn run_lengths(occupied: u64) -> [u64; 3] {
     let mut starts = occupied & !(occupied << 8);
     // Item `n` has the leftmost cell of each run that is longer than `n`.
-    let longer: [u64; SIZE + 1] = std::array::from_fn(|n| {
+    let mut longer = [0; SIZE + 1];
+    for (n, runs) in longer.iter_mut().enumerate() {
         starts &= occupied >> (8 * n);
-        starts
-    });
+        *runs = starts;
+    }
     let mut digits = [0; 3];
     for length in 1..=SIZE {
         // Runs do not overlap, so multiplying spreads each start across its run without a carry.

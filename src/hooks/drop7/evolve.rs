@@ -12,58 +12,51 @@ use crate::learn::evolve::{Circuit, EvolveTwin, Mode};
 use crate::memory::digest_of;
 use crate::value::{Heap, Word};
 
-pub(super) struct Twin {
+pub(super) struct Drop7Evolve {
     kinds: Kinds,
     functions: Vec<Function>,
     terminals: Vec<Terminal>,
     hashes: Hashes,
 }
 
-/// `after` draws from a stream that is named by the position's hash and the move's, so the twin must know those too.
+/// The hashes that the engine would give to facts and moves. `after` seeds its random stream with the hashes of
+/// the position and the move, so the twin needs them to make the same draws.
 struct Hashes {
     heap: Heap,
-    /// By row, column and face.
+    /// The hash of each `disc` fact, at its [`disc_index`].
     discs: Vec<u64>,
     /// The symbols that name `hand`, `dropped` and `earned`.
     totals: [Word; 3],
-    /// Of the facts that never change.
+    /// The sum of the hashes of `player` and `turn`, which never change.
     status: u64,
     moves: [u64; SIZE],
 }
 
-impl Twin {
+impl Drop7Evolve {
     pub fn new(model: &mut Model) -> Option<Self> {
-        let kinds = Kinds::new(model)?;
+        let kinds = Kinds::for_policy(model)?;
         let drop = model.kind_named("drop", Owner::Base)?;
         let name = model.kind(drop).symbol;
-        let moves = (1..=SIZE)
-            .map(|column| model.heap.fact(drop, name, &[Word::index(column)]).ok())
-            .collect::<Option<Vec<Word>>>()?;
+        let mut moves = Vec::new();
+        for column in 1..=SIZE {
+            moves.push(model.heap.fact(drop, name, &[Word::index(column)]).ok()?);
+        }
         let evolve = model.policy.as_ref()?.evolve.as_ref()?;
-        let game = model.game.as_ref()?;
-        let hash = |kind, fields: &[Word]| digest_of(model.kind(kind).symbol, fields, &model.heap) as u64;
-        let disc = |place: usize| {
-            hash(kinds.disc, &[place / 70 + 1, place / 10 % 7 + 1, place % 10].map(Word::index))
-        };
+        if !evolve.columns.is_empty() && evolve.columns != moves {
+            return None;
+        }
         let name = |&function: &FunctionId| model.functions[function.index()].name.as_str();
-        (evolve.columns.is_empty() || evolve.columns == moves).then_some(())?;
         Some(Self {
             functions: evolve.functions.iter().map(name).map(Function::named).collect::<Option<_>>()?,
             terminals: evolve.terminals.iter().map(name).map(Terminal::named).collect::<Option<_>>()?,
-            hashes: Hashes {
-                heap: model.heap.clone(),
-                discs: (0..SIZE * SIZE * 10).map(disc).collect(),
-                totals: [kinds.hand, kinds.dropped, kinds.earned].map(|kind| model.kind(kind).symbol),
-                status: hash(game.player, &game.players).wrapping_add(hash(game.turn, &game.players)),
-                moves: std::array::from_fn(|column| model.heap.hash(moves[column])),
-            },
+            hashes: Hashes::new(model, &kinds, &moves)?,
             kinds,
         })
     }
 
-    /// `random` is the player's stream.
+    /// The column that a program drops in. `random` is the player's stream.
     #[inline]
-    fn column(
+    fn choose_column(
         &self,
         circuit: &mut Circuit,
         mode: Mode,
@@ -81,52 +74,84 @@ impl Twin {
             tables: if reads_the_board { Tables::new(state) } else { Tables::default() },
             has_move: mode == Mode::Score,
             look_ahead: || self.hashes.look_ahead(state, hand, seed),
-            afterwards: None,
+            next_states: None,
         });
-        let first = values[0].rem_euclid(SIZE as i32) as usize;
-        let last = SIZE - 1;
         let column = match mode {
-            Mode::Score => state.columns().max_by_key(|&column| (values[column], last - column)),
-            Mode::Column => state.columns().min_by_key(|column| (column + SIZE - first) % SIZE),
+            // Of equal scores, the leftmost wins.
+            Mode::Score => state.columns().max_by_key(|&column| (values[column], SIZE - 1 - column)),
+            // The first column with room, from the one that is named, wrapping round.
+            Mode::Column => {
+                let named = values[0].rem_euclid(SIZE as i32) as usize;
+                state.columns().min_by_key(|column| (column + SIZE - named) % SIZE)
+            }
         };
         column.expect("a game that is not over has a move")
     }
 }
 
+/// How many faces a cell can have, counting 0 for an empty one.
+const FACES: usize = 10;
+
+fn disc_index(row: usize, column: usize, face: usize) -> usize {
+    (row * SIZE + column) * FACES + face
+}
+
 impl Hashes {
-    fn position(&self, state: &State, hand: u8) -> u64 {
-        let discs = cells(state.board.occupied()).map(|(row, column)| {
-            self.discs[70 * row + 10 * column + usize::from(state.board.face(row, column))]
-        });
-        let totals = self.totals.iter().zip([hand.into(), state.drops, state.points]);
-        let totals =
-            totals.map(|(&kind, total)| digest_of(kind, &[Word::index(total as usize)], &self.heap) as u64);
-        discs.chain(totals).fold(self.status, u64::wrapping_add)
+    /// `moves` are the drops, from the left.
+    fn new(model: &Model, kinds: &Kinds, moves: &[Word]) -> Option<Self> {
+        let game = model.game.as_ref()?;
+        let hash = |kind, fields: &[Word]| digest_of(model.kind(kind).symbol, fields, &model.heap) as u64;
+        let mut discs = vec![0; SIZE * SIZE * FACES];
+        for row in 0..SIZE {
+            for column in 0..SIZE {
+                for face in 0..FACES {
+                    let fields = [row + 1, column + 1, face].map(Word::index);
+                    discs[disc_index(row, column, face)] = hash(kinds.disc, &fields);
+                }
+            }
+        }
+        Some(Self {
+            heap: model.heap.clone(),
+            discs,
+            totals: [kinds.hand, kinds.dropped, kinds.earned].map(|kind| model.kind(kind).symbol),
+            status: hash(game.player, &game.players).wrapping_add(hash(game.turn, &game.players)),
+            moves: std::array::from_fn(|column| model.heap.hash(moves[column])),
+        })
     }
 
-    /// A full column is left as it is.
+    /// A position's hash is the sum of those of its facts.
+    fn position(&self, state: &State, hand: u8) -> u64 {
+        let mut sum = self.status;
+        for (row, column) in cells(state.board.occupied()) {
+            let face = state.board.face(row, column).into();
+            sum = sum.wrapping_add(self.discs[disc_index(row, column, face)]);
+        }
+        for (&kind, total) in self.totals.iter().zip([hand.into(), state.drops, state.points]) {
+            sum = sum.wrapping_add(digest_of(kind, &[Word::index(total as usize)], &self.heap) as u64);
+        }
+        sum
+    }
+
+    /// The state after a drop in each column, as `after` would see it. A full column's is the state before.
     fn look_ahead(&self, before: &State, hand: u8, seed: u64) -> [State; SIZE] {
         let mut states = [*before; SIZE];
+        // Most drops open no blank, so the hash and the streams are made only when a draw needs them.
         let mut position = None;
         for column in before.columns() {
-            let mut guess = None;
-            let mut stream = || {
-                look_ahead_stream(
-                    seed,
-                    *position.get_or_insert_with(|| self.position(before, hand)),
-                    self.moves[column],
-                    0,
-                )
-            };
+            let mut stream = None;
             states[column].play(column, hand, || {
-                random_number(|count| guess.get_or_insert_with(&mut stream).below(count))
+                let stream = stream.get_or_insert_with(|| {
+                    let position = *position.get_or_insert_with(|| self.position(before, hand));
+                    look_ahead_stream(seed, position, self.moves[column], 0)
+                });
+                random_number(|count| stream.below(count))
             });
         }
         states
     }
 }
 
-impl EvolveTwin for Twin {
+impl EvolveTwin for Drop7Evolve {
     fn play(
         &self,
         circuit: &mut Circuit,
@@ -138,7 +163,7 @@ impl EvolveTwin for Twin {
         let mut hand = self.kinds.hand(&start.machine);
         while !state.is_over {
             let number = hand.take().unwrap_or_else(|| random_number(|count| game.below(count)));
-            let column = self.column(circuit, mode, &state, number, &mut seats[0]);
+            let column = self.choose_column(circuit, mode, &state, number, &mut seats[0]);
             state.play(column, number, || random_number(|count| game.below(count)));
         }
         Some(state.rounds() as f64)
@@ -151,8 +176,9 @@ impl EvolveTwin for Twin {
         position: &Position,
         mut draws: Draws,
     ) -> Option<usize> {
-        let (state, hand) = self.kinds.read(&position.machine).zip(self.kinds.hand(&position.machine))?;
-        let column = self.column(circuit, mode, &state, hand, &mut draws.seats[0]);
+        let state = self.kinds.read(&position.machine)?;
+        let hand = self.kinds.hand(&position.machine)?;
+        let column = self.choose_column(circuit, mode, &state, hand, &mut draws.seats[0]);
         state.columns().position(|open| open == column)
     }
 }

@@ -1,4 +1,4 @@
-//! Between a position's facts and the simulator's state.
+//! Converts between a position's facts and the simulator's state.
 
 use super::bitboard::{Board, SIZE, cells};
 use super::simulator::State;
@@ -8,7 +8,7 @@ use crate::memory::FactRef;
 use crate::value::{KindId, Word};
 
 /// Totals beyond this are left to the rules, so that no game can outgrow a small int.
-const LARGEST_TOTAL: u64 = 1 << 48;
+const MAX_TOTAL: u64 = 1 << 48;
 
 /// The kinds of fact that the game declares.
 pub(super) struct Kinds {
@@ -16,8 +16,8 @@ pub(super) struct Kinds {
     pub hand: KindId,
     pub dropped: KindId,
     pub earned: KindId,
-    /// Those that are gone once a move has settled.
-    pub notes: [KindId; 4],
+    /// The kinds that have no facts once a move has settled.
+    pub transient: [KindId; 4],
 }
 
 impl Kinds {
@@ -28,8 +28,15 @@ impl Kinds {
             hand: kind("hand")?,
             dropped: kind("dropped")?,
             earned: kind("earned")?,
-            notes: [kind("wave")?, kind("matched")?, kind("hit")?, kind("rise_due")?],
+            transient: [kind("wave")?, kind("matched")?, kind("hit")?, kind("rise_due")?],
         })
+    }
+
+    /// For a learner, whose functions read `disc` and `hand`. `None` if its policy shadows either.
+    pub fn for_policy(model: &Model) -> Option<Self> {
+        let kinds = Self::new(model)?;
+        let sees = |name, kind| model.kind_named(name, Owner::Policy) == Some(kind);
+        (sees("disc", kinds.disc) && sees("hand", kinds.hand)).then_some(kinds)
     }
 
     /// The state of a game that is not over. `None` for facts that play could not have left.
@@ -37,18 +44,22 @@ impl Kinds {
     pub fn read(&self, machine: &Machine) -> Option<State> {
         let total = |kind| {
             let total = u64::try_from(only_field(machine, kind)?.as_small()?).ok()?;
-            (total <= LARGEST_TOTAL).then_some(total)
+            (total <= MAX_TOTAL).then_some(total)
         };
         let drops = total(self.dropped)?;
         let points = total(self.earned)?;
         let board = board_of(machine, self.disc);
-        let has_notes = self.notes.iter().any(|&kind| !machine.memory.table(kind).is_empty());
-        (!has_notes && board.is_settled()).then_some(State { board, drops, points, is_over: false })
+        let is_mid_move = self.transient.iter().any(|&kind| !machine.memory.table(kind).is_empty());
+        if is_mid_move || !board.is_settled() {
+            return None;
+        }
+        Some(State { board, drops, points, is_over: false })
     }
 
     #[inline]
     pub fn is_full(&self, machine: &Machine, column: usize) -> bool {
-        machine.memory.table(self.disc).holder_of_key(&[SIZE, column + 1].map(Word::index)).is_some()
+        let top_cell = [Word::index(SIZE), Word::index(column + 1)];
+        machine.memory.table(self.disc).holder_of_key(&top_cell).is_some()
     }
 
     /// The number of the disc in hand.

@@ -1,41 +1,49 @@
-//! Drop7's twin: a simulator on bitboards, and what joins it to the game's facts.
+//! Drop7's twins: a simulator on bitboards, and what joins it to the game, to `features` and to the learners.
 
 mod bitboard;
+mod board_features;
 mod evolve;
 mod facts;
+mod feature_extractor;
+mod feature_hooks;
 mod network;
 mod primitives;
-mod sight;
 mod simulator;
 #[cfg(test)]
 mod tests;
-mod trait_hooks;
-mod traits;
 mod twin;
 
 use std::sync::Arc;
 
-use super::Hook;
+use super::check::Reference;
+use super::hook::{Builder, Hook};
 use crate::compile::Model;
 use crate::learn::Twins;
+use evolve::Drop7Evolve;
+use network::Drop7Network;
+use twin::Drop7Game;
+
+const GAME: &str = include_str!("../../../rules/drop7/game.rules");
+const FEATURES: &str = include_str!("../../../rules/drop7/features.rules");
+const EVOLVE: &str = include_str!("../../../rules/drop7/learn/evolve.rules");
+const MODERN: &str = include_str!("../../../rules/drop7/learn/modern.rules");
+const TRAIN: &str = include_str!("../../../rules/drop7/learn/train.rules");
 
 pub(super) fn hooks() -> Vec<Hook> {
-    let game = include_str!("written_against.rules");
-    let primitives =
-        [game, include_str!("traits_written_against.rules"), include_str!("evolve_written_against.rules")];
-    let evolve =
-        |model: &mut Model| Some(Twins { evolve: Some(Arc::new(evolve::Twin::new(model)?)), network: None });
-    let network =
-        |model: &mut Model| Some(Twins { evolve: None, network: Some(Arc::new(network::Twin::new(model)?)) });
+    let primitives = Reference::bundled(&[GAME, FEATURES, EVOLVE, MODERN]);
     let mut hooks = vec![
-        Hook::native_game("drop7", game, twin::Twin::new),
-        Hook::native_learner("drop7.evolve", &primitives, evolve),
-        Hook::native_learner(
-            "drop7.network",
-            &[game, include_str!("network_written_against.rules")],
-            network,
-        ),
+        Hook::new("drop7", &Reference::bundled(&[GAME]), Builder::game(Drop7Game::new)),
+        Hook::new("drop7.evolve", &primitives, Builder::Learner(evolve_twin)),
+        Hook::new("drop7.network", &Reference::bundled(&[GAME, TRAIN]), Builder::Learner(network_twin)),
     ];
-    hooks.extend(trait_hooks::hooks());
+    hooks.extend(feature_hooks::hooks(&Reference::bundled(&[GAME, FEATURES])));
     hooks
+}
+
+fn evolve_twin(model: &mut Model) -> Option<Twins> {
+    Some(Twins { evolve: Some(Arc::new(Drop7Evolve::new(model)?)), network: None })
+}
+
+fn network_twin(model: &mut Model) -> Option<Twins> {
+    Some(Twins { evolve: None, network: Some(Arc::new(Drop7Network::new(model)?)) })
 }

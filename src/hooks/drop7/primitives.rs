@@ -2,7 +2,8 @@
 
 use std::array::from_fn;
 
-use super::bitboard::{SIZE, cells};
+use super::bitboard::{SIZE, SOLID, cells};
+use super::board_features::{self, Feature};
 use super::simulator::State;
 use crate::learn::evolve::{Lanes, Primitives};
 
@@ -26,8 +27,8 @@ pub(super) enum Terminal {
     Column,
     Row,
     Hand,
-    /// A figure of the state that the move leads to.
-    After(fn(&State) -> i32),
+    /// A feature of the state that the move leads to.
+    After(Feature),
 }
 
 impl Function {
@@ -60,12 +61,7 @@ impl Terminal {
             "row_pos" => Self::Row,
             "curr_disc" => Self::Hand,
             "ends_the_game" => Self::After(|state| state.is_over.into()),
-            _ => Self::After(
-                super::traits::TRAITS
-                    .iter()
-                    .find(|(known, _)| Some(*known) == name.strip_suffix("_after"))?
-                    .1,
-            ),
+            _ => Self::After(board_features::named(name.strip_suffix("_after")?)?),
         })
     }
 }
@@ -73,9 +69,12 @@ impl Terminal {
 /// What the functions that read the board look up.
 #[derive(Default)]
 pub(super) struct Tables {
+    /// By row and column.
     faces: [[u8; 8]; 8],
+    /// For each column, the length of the run that a disc dropped there would be in; 0 if the column is full.
     runs: Lanes,
-    blocks: Lanes,
+    /// For each column, 1 if its top disc is a blank.
+    top_is_blank: Lanes,
 }
 
 impl Tables {
@@ -83,15 +82,16 @@ impl Tables {
     pub fn new(state: &State) -> Self {
         let mut tables = Self::default();
         let heights = heights(state);
-        cells(state.board.occupied())
-            .for_each(|(row, column)| tables.faces[row][column] = state.board.face(row, column));
+        for (row, column) in cells(state.board.occupied()) {
+            tables.faces[row][column] = state.board.face(row, column);
+        }
         for (column, &height) in heights[..SIZE].iter().enumerate() {
-            let is_beside = |other: &&i32| **other > height;
-            let run = heights[..column].iter().rev().take_while(is_beside).count()
-                + 1
-                + heights[column + 1..SIZE].iter().take_while(is_beside).count();
-            tables.runs[column] = if height as usize == SIZE { 0 } else { run as i32 };
-            tables.blocks[column] = i32::from(height > 0 && tables.faces[height as usize - 1][column] >= 8);
+            let is_taller = |other: &&i32| **other > height;
+            let left = heights[..column].iter().rev().take_while(is_taller).count();
+            let right = heights[column + 1..SIZE].iter().take_while(is_taller).count();
+            let height = height as usize;
+            tables.runs[column] = if height == SIZE { 0 } else { (left + 1 + right) as i32 };
+            tables.top_is_blank[column] = i32::from(height > 0 && tables.faces[height - 1][column] >= SOLID);
         }
         tables
     }
@@ -101,18 +101,19 @@ fn heights(state: &State) -> Lanes {
     from_fn(|column| state.board.height(column) as i32)
 }
 
-/// One decision. A lane is a column.
+/// The primitives' values in one position. Lane `i` is for a drop in column `i`.
 pub(super) struct Decision<'a, F> {
     pub functions: &'a [Function],
     pub terminals: &'a [Terminal],
     pub state: &'a State,
     pub hand: u8,
     pub tables: Tables,
-    /// In column mode no move is being scored, and what depends on one is 0.
+    /// In column mode no move is being scored, and a terminal that depends on the move is 0.
     pub has_move: bool,
     /// Gives the state after each drop. It is called at most once.
     pub look_ahead: F,
-    pub afterwards: Option<[State; SIZE]>,
+    /// What `look_ahead` gave, once a terminal has needed it.
+    pub next_states: Option<[State; SIZE]>,
 }
 
 impl<F: FnMut() -> [State; SIZE]> Primitives for Decision<'_, F> {
@@ -123,19 +124,20 @@ impl<F: FnMut() -> [State; SIZE]> Primitives for Decision<'_, F> {
             _ if !self.has_move => [0; 8],
             Terminal::Column => from_fn(|column| column as i32),
             Terminal::Row => heights(self.state),
-            Terminal::After(figure) => {
-                let states = self.afterwards.get_or_insert_with(&mut self.look_ahead);
-                from_fn(|column| states.get(column).map_or(0, figure))
+            Terminal::After(feature) => {
+                let states = self.next_states.get_or_insert_with(&mut self.look_ahead);
+                from_fn(|column| states.get(column).map_or(0, feature))
             }
         }
     }
 
     #[inline(always)]
     fn apply(&self, function: u8, a: &Lanes, b: &Lanes) -> Lanes {
+        // The `& 7` changes nothing, but spares the bounds checks.
         let wrapped = |lanes: &Lanes| lanes.map(|value| value.rem_euclid(SIZE as i32) as usize & 7);
         match self.functions[usize::from(function)] {
             Function::DiscsInPartRow => wrapped(a).map(|column| self.tables.runs[column]),
-            Function::LastDiscIsBlock => wrapped(a).map(|column| self.tables.blocks[column]),
+            Function::LastDiscIsBlock => wrapped(a).map(|column| self.tables.top_is_blank[column]),
             Function::MainBoard => {
                 let rows = wrapped(a);
                 let columns = wrapped(b);

@@ -1,4 +1,4 @@
-//! Whole moves of Drop7 on a bitboard. This knows nothing of facts, and its caller supplies the luck.
+//! Whole moves of Drop7 on a bitboard. This knows nothing of facts, and its caller supplies the random draws.
 
 use super::bitboard::{Board, SIZE, cells};
 
@@ -7,7 +7,7 @@ pub(super) const ROUND: u64 = 5;
 const RISE_BONUS: u64 = 17_000;
 const CLEAR_BONUS: u64 = 70_000;
 
-/// What a disc earns in each wave: floor(7 n^2.5), which is the whole root of 49 n^5.
+/// What a disc earns in each wave: floor(7 n^2.5), which is the integer square root of 49 n^5.
 /// Every wave takes a disc, and a move meets at most a full board and one rise.
 pub(super) const WAVE_POINTS: [u64; SIZE * SIZE + SIZE] = {
     let mut points = [0; SIZE * SIZE + SIZE];
@@ -40,30 +40,30 @@ impl State {
         cells(self.board.openings()).map(|(_, column)| column)
     }
 
-    /// The one of those at a place.
+    /// The column of the legal move with this index.
     #[inline]
-    pub fn column_at(&self, place: usize) -> usize {
+    pub fn column_at(&self, index: usize) -> usize {
         if self.board.has_full_column() {
-            self.columns().nth(place).expect("a place is below the count")
+            self.columns().nth(index).expect("the index is that of a legal move")
         } else {
-            place
+            index
         }
     }
 
     /// Drops a disc into a column that is not full. `draw` numbers each blank that opens.
     #[inline]
     pub fn play(&mut self, column: usize, number: u8, draw: impl FnMut() -> u8) {
-        self.play_watched(column, number, draw, |_| ());
+        self.play_observed(column, number, draw, |_| ());
     }
 
-    /// The same, showing `watch` the discs that vanish in each wave.
+    /// As [`play`](Self::play), and gives `on_wave` the discs that vanish in each wave.
     #[inline]
-    pub fn play_watched(
+    pub fn play_observed(
         &mut self,
         column: usize,
         number: u8,
         mut draw: impl FnMut() -> u8,
-        mut watch: impl FnMut(u64),
+        mut on_wave: impl FnMut(u64),
     ) {
         debug_assert!(!self.is_over && self.board.height(column) < SIZE);
         self.board.set(self.board.height(column), column, number);
@@ -73,10 +73,12 @@ impl State {
         loop {
             let matches = self.board.matches();
             if matches != 0 {
-                watch(matches);
+                on_wave(matches);
                 self.board.wave(matches, &mut draw);
                 self.points += u64::from(matches.count_ones()) * WAVE_POINTS[waves];
-                self.points += if self.board.occupied() == 0 { CLEAR_BONUS } else { 0 };
+                if self.board.occupied() == 0 {
+                    self.points += CLEAR_BONUS;
+                }
                 waves += 1;
             } else if is_rise_due && !self.board.has_full_column() {
                 self.board.rise();
@@ -90,21 +92,18 @@ impl State {
     }
 
     /// Drops discs at random until the game is over, starting with the one in hand if there is one.
-    /// `luck(n)` and `pick(n)` are uniform in `0..n`: one numbers the discs, and the other picks the columns.
+    /// `chance(n)` and `pick(n)` are uniform in `0..n`: one numbers the discs, and the other picks the columns.
     pub fn play_out(
         mut self,
         mut hand: Option<u8>,
-        mut luck: impl FnMut(usize) -> usize,
+        mut chance: impl FnMut(usize) -> usize,
         mut pick: impl FnMut(usize) -> usize,
     ) -> Self {
         while !self.is_over {
-            let number = hand.take().unwrap_or_else(|| random_number(&mut luck));
-            let column = self.column_at(pick(if self.board.has_full_column() {
-                self.columns().count()
-            } else {
-                SIZE
-            }));
-            self.play(column, number, || random_number(&mut luck));
+            let number = hand.take().unwrap_or_else(|| random_number(&mut chance));
+            let legal = if self.board.has_full_column() { self.columns().count() } else { SIZE };
+            let column = self.column_at(pick(legal));
+            self.play(column, number, || random_number(&mut chance));
         }
         self
     }

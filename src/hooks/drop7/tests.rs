@@ -36,17 +36,24 @@ fn numbers(json: &Json) -> Vec<u64> {
 }
 
 /// The row, column and face of each disc in a picture, counting from 0.
-fn discs(picture: &Json) -> impl Iterator<Item = [usize; 3]> {
-    let rows = picture.as_str().unwrap().rsplit('/').enumerate();
-    rows.flat_map(|(row, line)| {
-        line.chars().zip(0..).map(move |(c, column)| [row, column, FACES.find(c).unwrap()])
-    })
-    .filter(|&[.., face]| face != 0)
+fn discs(picture: &Json) -> Vec<[usize; 3]> {
+    let mut discs = Vec::new();
+    for (row, line) in picture.as_str().unwrap().rsplit('/').enumerate() {
+        for (column, letter) in line.chars().enumerate() {
+            let face = FACES.find(letter).unwrap();
+            if face != 0 {
+                discs.push([row, column, face]);
+            }
+        }
+    }
+    discs
 }
 
 fn board(picture: &Json) -> Board {
     let mut board = Board::default();
-    discs(picture).for_each(|[row, column, face]| board.set(row, column, face as u8));
+    for [row, column, face] in discs(picture) {
+        board.set(row, column, face as u8);
+    }
     board
 }
 
@@ -71,16 +78,19 @@ fn check(game: &Game, case: &Json, options: Options) {
     let played = position.play(&Fact::new("drop", [number(&case["column"]) as i64]));
     if expect.is_null() {
         assert!(played.unwrap_err().to_string().contains("not a legal move"), "{name}");
-        return assert_eq!(position.facts(), before, "{name}");
+        assert_eq!(position.facts(), before, "{name}");
+        return;
     }
     played.unwrap();
     let disc = |[row, column, face]: [usize; 3]| format!("disc({}, {}, {face})", row + 1, column + 1);
-    let mut expected: Vec<String> = discs(&expect["board"]).map(disc).collect();
+    let mut expected: Vec<String> = discs(&expect["board"]).into_iter().map(disc).collect();
     let drops = number(&case["drops"]) + 1;
     assert_eq!(drops % 5, number(&expect["drops"]) % 5, "{name}");
     expected.extend([format!("dropped({drops})"), format!("earned({})", expect["points"])]);
-    let ending: &[&str] = if expect["over"] == true { &["lost(solo)", "over()"] } else { &[] };
-    expected.extend(ending.iter().chain(&["player(solo)", "turn(solo)"]).map(|&fact| fact.to_owned()));
+    if expect["over"] == true {
+        expected.extend(["lost(solo)".to_owned(), "over()".to_owned()]);
+    }
+    expected.extend(["player(solo)".to_owned(), "turn(solo)".to_owned()]);
     assert_eq!(position.facts().iter().map(Fact::to_string).collect::<Vec<_>>(), expected, "{name}");
     assert!(position.machine.random.script.is_empty(), "{name} drew too little");
     assert_eq!(position.machine.random.seed(), stream.seed(), "{name} drew too much");
@@ -91,11 +101,11 @@ fn the_rules_give_every_known_case() {
     let game = game(false);
     for case in cases() {
         let waves = Arc::new(Mutex::new(Vec::new()));
-        let heard = Arc::clone(&waves);
+        let recorded = Arc::clone(&waves);
         let count_waves = move |event: &Event| match event {
-            Event::Fired(firing) if firing.rule == "match" => heard.lock().unwrap().push(0),
+            Event::Fired(firing) if firing.rule == "match" => recorded.lock().unwrap().push(0),
             Event::Fired(firing) if firing.rule == "vanish" => {
-                *heard.lock().unwrap().last_mut().unwrap() += 1
+                *recorded.lock().unwrap().last_mut().unwrap() += 1
             }
             _ => {}
         };
@@ -109,7 +119,9 @@ fn the_rules_give_every_known_case() {
 #[test]
 fn the_twin_gives_every_known_case() {
     let game = game(true);
-    cases().iter().for_each(|case| check(&game, case, Options::new()));
+    for case in cases() {
+        check(&game, &case, Options::new());
+    }
 }
 
 #[test]
@@ -137,34 +149,28 @@ fn the_simulator_gives_every_known_case() {
         }
         let mut draws = numbers(&case["draws"]).into_iter();
         let mut waves = Vec::new();
-        state.play_watched(
+        state.play_observed(
             column,
             number(&case["disc"]) as u8,
             || draws.next().unwrap() as u8,
             |vanishing| waves.push(u64::from(vanishing.count_ones())),
         );
-        assert_eq!(
-            (state.board, state.points, state.is_over, waves, draws.next()),
-            (
-                board(&expect["board"]),
-                number(&expect["points"]),
-                expect["over"] == true,
-                numbers(&expect["waves"]),
-                None
-            ),
-            "{name}"
-        );
+        assert_eq!(state.board, board(&expect["board"]), "{name}");
+        assert_eq!(state.points, number(&expect["points"]), "{name}");
+        assert_eq!(state.is_over, expect["over"] == true, "{name}");
+        assert_eq!(waves, numbers(&expect["waves"]), "{name}");
+        assert_eq!(draws.next(), None, "{name}");
     }
 }
 
 #[test]
-fn whole_roots_give_the_points_that_the_rules_powers_do() {
+fn integer_roots_give_the_points_that_the_rules_powers_do() {
     for (points, wave) in WAVE_POINTS.into_iter().zip(1..) {
         assert_eq!(points, (7.0 * f64::from(wave).powf(2.5)).floor() as u64, "wave {wave}");
     }
 }
 
-/// Play never gives floating discs, odd totals or stray notes, but `--facts` can.
+/// Play never gives floating discs, odd totals or leftover facts of a move, but `--facts` can.
 #[test]
 fn the_twin_follows_the_rules_from_any_facts() {
     let extras = [
@@ -176,23 +182,29 @@ fn the_twin_follows_the_rules_from_any_facts() {
         "matched(1, 1)",
         "hit(1, 2, [0, 1]) hit(7, 7, [])",
     ];
-    let games = [game(true), game(false)];
+    let hooked_game = game(true);
+    let plain_game = game(false);
     for (seed, extra) in (0..140).zip(extras.iter().cycle()) {
         let mut random = Stream::new(&[seed]);
         let mut facts = (*extra).to_owned();
         let gaps = random.below(20);
-        for (row, column) in (1..=SIZE).flat_map(|row| (1..=SIZE).map(move |column| (row, column))) {
-            let face = 1 + random.below(9 + gaps);
-            facts.extend((face <= 9).then(|| format!(" disc({row}, {column}, {face})")));
+        for row in 1..=SIZE {
+            for column in 1..=SIZE {
+                let face = 1 + random.below(9 + gaps);
+                if face <= 9 {
+                    facts += &format!(" disc({row}, {column}, {face})");
+                }
+            }
         }
-        let mut positions =
-            games.each_ref().map(|game| arranged(game, &facts, None, Options::new().seed(seed)));
+        let mut hooked = arranged(&hooked_game, &facts, None, Options::new().seed(seed));
+        let mut plain = arranged(&plain_game, &facts, None, Options::new().seed(seed));
         loop {
-            let [hooked, plain] =
-                positions.each_ref().map(|position| (position.facts(), position.legal_moves()));
-            assert_eq!(hooked, plain, "from {facts}");
-            let Some(chosen) = plain.1.get(random.below(plain.1.len())) else { break };
-            positions.iter_mut().for_each(|position| position.play(chosen).unwrap());
+            let moves = plain.legal_moves();
+            assert_eq!(hooked.facts(), plain.facts(), "from {facts}");
+            assert_eq!(hooked.legal_moves(), moves, "from {facts}");
+            let Some(chosen) = moves.get(random.below(moves.len())) else { break };
+            hooked.play(chosen).unwrap();
+            plain.play(chosen).unwrap();
         }
     }
 }

@@ -11,13 +11,13 @@ use crate::game::{Draws, Ending, GameTwin, Move, Moves, Outcome, Referee};
 use crate::source::Result;
 use crate::value::{KindId, Word};
 
-pub(super) struct Twin {
+pub(super) struct Drop7Game {
     kinds: Kinds,
     deal: KindId,
     drop: KindId,
 }
 
-impl Twin {
+impl Drop7Game {
     /// `BLANK_ROWS` changes only the start position, so every value of it will do.
     pub fn new(model: &mut Model) -> Option<Self> {
         let kind = |name| model.kind_named(name, Owner::Base);
@@ -25,12 +25,13 @@ impl Twin {
     }
 }
 
-impl GameTwin for Twin {
+impl GameTwin for Drop7Game {
     fn list_moves(&self, _: &Referee, machine: &mut Machine, moves: &mut Moves) -> Result<bool> {
         moves.is_chance = self.kinds.hand(machine).is_none();
+        // Chance may deal any of seven numbers, and the player may drop in any of seven columns that has room.
         let kind = if moves.is_chance { self.deal } else { self.drop };
-        let legal = (0..SIZE).filter(|&place| moves.is_chance || !self.kinds.is_full(machine, place));
-        moves.list.extend(legal.map(|place| Move { kind, fields: smallvec![Word::index(place + 1)] }));
+        let legal = (0..SIZE).filter(|&index| moves.is_chance || !self.kinds.is_full(machine, index));
+        moves.list.extend(legal.map(|index| Move { kind, fields: smallvec![Word::index(index + 1)] }));
         Ok(true)
     }
 
@@ -40,12 +41,12 @@ impl GameTwin for Twin {
             machine.memory.assert(self.kinds.hand, &chosen.fields, &machine.heap);
             return Ok(true);
         }
-        let (Some(before), Some(number)) = (self.kinds.read(machine), self.kinds.hand(machine)) else {
-            return Ok(false);
-        };
+        let Some(before) = self.kinds.read(machine) else { return Ok(false) };
+        let Some(number) = self.kinds.hand(machine) else { return Ok(false) };
         let mut after = before;
         let random = &mut machine.random;
-        after.play(chosen.fields[0].as_index() - 1, number, || random_number(|count| random.below(count)));
+        let column = chosen.fields[0].as_index() - 1;
+        after.play(column, number, || random_number(|count| random.below(count)));
         self.kinds.write(machine, &before, &after);
         if after.is_over {
             referee.end(machine, Verb::Lose, referee.program.game().players[0]);

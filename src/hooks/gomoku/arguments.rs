@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use super::engine::{Budget, Entry, Shape, Values};
+use super::engine::{Budget, ScoreRow, ScoreTable, Shape};
 use crate::eval::{Fault, Machine};
 use crate::value::{Heap, Word};
 
@@ -24,16 +24,20 @@ pub(super) const SHAPE_NAMES: [&str; Shape::ALL.len()] = [
 ];
 
 /// With each row given once, values within this cannot overflow a sum over the largest board.
-pub(super) const LARGEST_VALUE: i64 = 10_000;
+pub(super) const MAX_VALUE: i64 = 10_000;
 
+/// An int in a range. `what` names it in the error.
 pub(super) fn number(heap: &Heap, word: Word, what: &str, range: RangeInclusive<i64>) -> Result<i64, Fault> {
-    heap.as_int(word).filter(|number| range.contains(number)).ok_or_else(|| {
-        let wanted = match range.into_inner() {
-            (least, i64::MAX) => format!("{least} or more"),
-            (least, most) => format!("from {least} to {most}"),
-        };
-        Fault::new(format!("{what} must be {wanted}, but is {}", heap.show(word)))
-    })
+    if let Some(number) = heap.as_int(word)
+        && range.contains(&number)
+    {
+        return Ok(number);
+    }
+    let wanted = match range.into_inner() {
+        (min, i64::MAX) => format!("{min} or more"),
+        (min, max) => format!("from {min} to {max}"),
+    };
+    Err(Fault::new(format!("{what} must be {wanted}, but is {}", heap.show(word))))
 }
 
 pub(super) fn depth(heap: &Heap, word: Word) -> Result<i32, Fault> {
@@ -62,38 +66,42 @@ pub(super) fn budget(machine: &Machine, nodes: Word, share: Word) -> Result<Budg
         }
         None => Budget::nodes((nodes as f64 * share) as u64),
     };
-    budget.room = machine.limits.room_for_a_cache();
+    budget.max_table_bytes = machine.limits.room_for_a_cache();
     Ok(budget)
 }
 
-/// `shapes` are the symbols of [`SHAPE_NAMES`].
-pub(super) fn table(heap: &Heap, shapes: &[Word], list: Word) -> Result<Values, Fault> {
-    let mut entries: Vec<Entry> = Vec::new();
-    for &row in heap.parts(list) {
-        let entry = entry(heap, shapes, row).ok_or_else(|| {
-            Fault::new(format!(
+/// Reads a list of rows such as `[[three, open_two], 9, 8]`. `shapes` are the symbols of [`SHAPE_NAMES`].
+pub(super) fn table(heap: &Heap, shapes: &[Word], list: Word) -> Result<ScoreTable, Fault> {
+    let mut rows: Vec<ScoreRow> = Vec::new();
+    for &word in heap.parts(list) {
+        let Some(row) = read_row(heap, shapes, word) else {
+            return Err(Fault::new(format!(
                 "{} is not a row of a table: it needs a list of one or two shapes, \
-                 and two ints from -{LARGEST_VALUE} to {LARGEST_VALUE}",
-                heap.show(row)
-            ))
-        })?;
-        if entries.iter().any(|earlier| (earlier.shape, earlier.second) == (entry.shape, entry.second)) {
-            return Err(Fault::new(format!("a table has two rows for {}", heap.show(heap.parts(row)[0]))));
+                 and two ints from -{MAX_VALUE} to {MAX_VALUE}",
+                heap.show(word)
+            )));
+        };
+        if rows.iter().any(|earlier| earlier.shape == row.shape && earlier.second == row.second) {
+            return Err(Fault::new(format!("a table has two rows for {}", heap.show(heap.parts(word)[0]))));
         }
-        entries.push(entry);
+        rows.push(row);
     }
-    Ok(Values::new(&entries))
+    Ok(ScoreTable::new(&rows))
 }
 
-fn entry(heap: &Heap, shapes: &[Word], row: Word) -> Option<Entry> {
-    let shape = |word| shapes.iter().position(|&shape| shape == word).map(|place| Shape::ALL[place]);
+fn read_row(heap: &Heap, shapes: &[Word], row: Word) -> Option<ScoreRow> {
+    let shape = |word| shapes.iter().position(|&shape| shape == word).map(|index| Shape::ALL[index]);
     let value =
-        |word: Word| word.as_small().filter(|value| value.abs() <= LARGEST_VALUE).map(|value| value as i32);
+        |word: Word| word.as_small().filter(|value| value.abs() <= MAX_VALUE).map(|value| value as i32);
     let &[named, attack, defence] = heap.parts(row) else { return None };
-    let (shape, second) = match *heap.parts(named) {
-        [only] => (shape(only)?, None),
-        [a, b] => (shape(a)?.max(shape(b)?), Some(shape(a)?.min(shape(b)?))),
-        _ => return None,
-    };
-    Some(Entry { shape, second, values: [value(attack)?, value(defence)?] })
+    let values = [value(attack)?, value(defence)?];
+    match *heap.parts(named) {
+        [only] => Some(ScoreRow { shape: shape(only)?, second: None, values }),
+        [a, b] => {
+            let a = shape(a)?;
+            let b = shape(b)?;
+            Some(ScoreRow { shape: a.max(b), second: Some(a.min(b)), values })
+        }
+        _ => None,
+    }
 }

@@ -1,9 +1,11 @@
 //! Reads lines of stones straight from the `cell` facts.
 
 use crate::compile::{Model, Owner};
-use crate::memory::Memory;
+use crate::eval::Machine;
+use crate::memory::{Memory, Row};
 use crate::value::{KindId, Word};
 
+/// The four ways that a line can lie, each as a step `[down, right]`.
 pub(super) const AXES: [[i64; 2]; 4] = [[0, 1], [1, 0], [1, 1], [1, -1]];
 
 /// The game's kinds and parameters, as they were loaded.
@@ -15,34 +17,12 @@ pub(super) struct Grid {
     pub exactly_five: bool,
 }
 
-/// The stones of one colour that lie beyond a cell, in one direction.
-#[derive(Clone, Copy)]
-pub(super) struct Ray {
-    from: [i64; 2],
-    step: [i64; 2],
-    stone: Word,
-}
-
-impl Ray {
-    /// `None` unless the step is to a neighbour. Other steps may overflow or never end, which the rules report.
-    pub fn from_arguments(arguments: &[Word]) -> Option<Self> {
-        let &[row, col, down, right, stone] = arguments else { return None };
-        let from = [row.as_small()?, col.as_small()?];
-        let step = [down.as_small()?, right.as_small()?];
-        (step[0].abs().max(step[1].abs()) == 1).then_some(Self { from, step, stone })
-    }
-
-    fn reversed(self) -> Self {
-        Self { step: self.step.map(|step| -step), ..self }
-    }
-}
-
 impl Grid {
     pub fn new(model: &mut Model) -> Option<Self> {
         Self::seen_by(model, Owner::Base)
     }
 
-    /// A policy may have declared the same names itself, with other values.
+    /// The grid that an owner's text sees. A policy may shadow the game's names with its own.
     pub fn seen_by(model: &mut Model, owner: Owner) -> Option<Self> {
         Some(Self {
             cell: model.kind_named("cell", owner)?,
@@ -52,31 +32,35 @@ impl Grid {
         })
     }
 
-    /// Whether the cell that many steps along a ray holds a mark. Off the board, none does.
+    /// Every `cell` fact in no order, as its row and column from 0, and its mark.
     #[inline]
-    fn holds(&self, memory: &Memory, ray: Ray, steps: usize, mark: Word) -> bool {
-        let along = |axis: usize| Word::small(ray.from[axis] + steps as i64 * ray.step[axis]);
-        along(0).zip(along(1)).is_some_and(|(row, col)| memory.find(self.cell, &[row, col, mark]).is_some())
+    pub fn cells<'m>(&self, machine: &'m Machine) -> impl Iterator<Item = (usize, usize, Word)> + use<'m> {
+        let table = machine.memory.table(self.cell);
+        (0..table.height()).map(Row::new).filter(|&row| table.is_live(row)).map(|row| {
+            let fields = table.fields(row);
+            (fields[0].as_index() - 1, fields[1].as_index() - 1, fields[2])
+        })
     }
 
+    /// Whether a cell holds a mark. Off the board, none does.
     #[inline]
-    fn run(&self, memory: &Memory, ray: Ray) -> usize {
-        (1..).take_while(|&steps| self.holds(memory, ray, steps, ray.stone)).count()
+    fn holds(&self, memory: &Memory, row: i64, col: i64, mark: Word) -> bool {
+        let Some(row) = Word::small(row) else { return false };
+        let Some(col) = Word::small(col) else { return false };
+        memory.find(self.cell, &[row, col, mark]).is_some()
     }
 
-    pub fn joined(&self, memory: &Memory, ray: Ray) -> usize {
-        self.run(memory, ray) + self.run(memory, ray.reversed())
-    }
-
-    pub fn is_blocked_four(&self, memory: &Memory, ray: Ray) -> bool {
-        let is_open = |ray| self.holds(memory, ray, self.run(memory, ray) + 1, self.empty);
-        self.joined(memory, ray) == 3 && !is_open(ray) && !is_open(ray.reversed())
-    }
-
-    pub fn makes_five(&self, memory: &Memory, from: [i64; 2], stone: Word) -> bool {
-        AXES.into_iter().any(|step| {
-            let length = self.joined(memory, Ray { from, step, stone }) + 1;
-            length == 5 || length > 5 && !self.exactly_five
+    /// Whether a stone on this cell is part of a winning line. Rows and columns count from 1.
+    pub fn makes_five(&self, memory: &Memory, row: i64, col: i64, stone: Word) -> bool {
+        // How many stones of the colour follow the cell, unbroken, in one direction.
+        let run = |down: i64, right: i64| {
+            (1..)
+                .take_while(|steps| self.holds(memory, row + steps * down, col + steps * right, stone))
+                .count()
+        };
+        AXES.into_iter().any(|[down, right]| {
+            let length = run(down, right) + 1 + run(-down, -right);
+            length == 5 || (length > 5 && !self.exactly_five)
         })
     }
 }

@@ -1,48 +1,50 @@
 //! A whole random game, on a compact copy of the board.
 
-use super::grid::Grid;
-use super::stones::{LARGEST, Stones};
-use super::vacancies::Vacancies;
-use crate::eval::Machine;
-use crate::game::{Draws, Outcome, Referee};
+use smallvec::smallvec;
 
-/// Each seat's outcome, and the number of moves. It declines a board that is too wide, or has cells missing.
+use super::empty_cells::EmptyCells;
+use super::grid::Grid;
+use super::stones::{MAX_SIZE, Stones};
+use crate::eval::Machine;
+use crate::game::{Draws, Ending, Outcome, Referee};
+
+/// Plays at random to the end of the game. It declines a board that is too wide, or has cells missing.
 pub(super) fn play_out<const SEGMENTS: usize>(
     grid: &Grid,
     referee: &Referee,
     machine: &Machine,
     draws: &mut Draws,
-) -> Option<([Outcome; 2], usize)> {
-    if !(1..=Vacancies::<SEGMENTS>::WIDTH).contains(&grid.size) {
+) -> Option<Ending> {
+    if !(1..=EmptyCells::<SEGMENTS>::WIDTH).contains(&grid.size) {
         return None;
     }
     let mut stones = [Stones::NONE; 2];
-    let mut empty = [u32::MAX >> (LARGEST - grid.size); LARGEST];
-    let second = referee.program.game().players[1];
+    let mut empty = [u32::MAX >> (MAX_SIZE - grid.size); MAX_SIZE];
+    let second_player = referee.program.game().players[1];
     let mut cells = 0;
     for (row, col, mark) in grid.cells(machine) {
         cells += 1;
         if mark != grid.empty {
             empty[row] &= !(1 << col);
-            stones[usize::from(mark == second)].add(row, col, grid.exactly_five);
+            stones[usize::from(mark == second_player)].add(row, col, grid.exactly_five);
         }
     }
     if cells != grid.size * grid.size {
         return None;
     }
 
-    let mut vacancies = Vacancies::<SEGMENTS>::new(&empty[..grid.size]);
-    let most = vacancies.count();
+    let mut empty_cells = EmptyCells::<SEGMENTS>::new(&empty[..grid.size]);
+    let max_length = empty_cells.count();
     let mut seat = referee.turn(machine);
     let streams = draws.seats.first_chunk_mut::<2>()?;
-    for length in 1..=most {
-        let (row, col) = vacancies.take(streams[seat].below(vacancies.count()));
+    for length in 1..=max_length {
+        let (row, col) = empty_cells.take(streams[seat].below(empty_cells.count()));
         if stones[seat].add(row, col, grid.exactly_five) {
             let mut outcomes = [Outcome::Loss; 2];
             outcomes[seat] = Outcome::Win;
-            return Some((outcomes, length));
+            return Some(Ending { outcomes: outcomes.into(), length, measures: smallvec![] });
         }
         seat = 1 - seat;
     }
-    Some(([Outcome::Draw; 2], most))
+    Some(Ending { outcomes: [Outcome::Draw; 2].into(), length: max_length, measures: smallvec![] })
 }

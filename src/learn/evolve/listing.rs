@@ -1,117 +1,151 @@
 //! Writes the winner as an ordinary policy, which plays as the tree did.
 
-use super::Mode;
-use super::circuit::{Circuit, Folder, Node};
+use super::circuit::{Circuit, ConstantFolder, Node};
 use super::population::Evolution;
+use super::settings::Mode;
 use crate::arena::Spread;
-use crate::learn::listing::commented;
+use crate::learn::listing::doc_comment;
 use crate::source::Result;
+use crate::value::Value;
 
-/// A branch that is longer than this when written out, or is used twice, gets a name.
-const WIDEST: usize = 70;
+/// A branch gets a `let` of its own if it is longer than this when written out, or is used twice.
+const MAX_INLINE_LENGTH: usize = 70;
+
+/// The body of the evolved function, as it is being written.
+#[derive(Default)]
+struct Body<'a> {
+    /// For each node so far, the expression or the variable that gives its value.
+    texts: Vec<String>,
+    lets: Vec<String>,
+    /// The names of the primitives that it calls.
+    primitives: Vec<&'a str>,
+    reads_move: bool,
+}
+
+impl Body<'_> {
+    /// Adds a `let`, and gives its variable.
+    fn bind(&mut self, name: &str, value: &str) -> String {
+        self.lets.push(format!("  let ?{name} = {value}\n"));
+        format!("?{name}")
+    }
+}
 
 impl Evolution<'_> {
-    /// The winner's policy, and its score on unseen games. `target` is what follows `policy for`, and `heading` makes its `///` comment.
-    pub fn conclude(
+    /// The winner's policy, and its score on so many unseen games. `target` is what follows `policy for`, and
+    /// `heading` makes the policy's `///` comment from the score.
+    pub fn winning_policy(
         &self,
         games: u64,
         target: &str,
         heading: impl FnOnce(&Spread) -> String,
     ) -> Result<(String, Spread)> {
         let winner = self.winner()?;
-        let mut trials = self.trials()?;
+        let mut evaluator = self.evaluator()?;
         let score = self.test(winner, games)?;
-        let circuit = Circuit::new(winner, &mut trials);
-        let (function, names) = self.function(&circuit, &trials);
-        let rule = match (self.settings.mode, &self.model.name) {
-            (Mode::Score, name) => {
-                format!(
-                    "/// The first of the highest scores is played.\nrule play {{\n  when legal(?move)\n  then score ?move += {name}(?move)\n}}\n"
-                )
-            }
-            (Mode::Column, name) => {
-                let heap = &self.spec.program().model.heap;
-                let columns = self.spec.fresh_name("COLUMNS");
-                let list = self.model.columns.iter().map(|&column| heap.export(column));
-                format!(
-                    "const {columns}: [fact] = {}\n\n/// The value names a column. If that cannot be played, the next is.\n\
-                     rule play {{\n  when\n    not over()\n    ?step in 0..len({columns})\n    \
-                     let ?move = {columns}[({name}() + ?step) % len({columns})]\n    legal(?move)\n  then choose ?move\n}}\n",
-                    crate::Value::List(list.collect())
-                )
-            }
-        };
-        let heading = commented(&heading(&score));
-        let primitives = self.spec.listing_of(names);
+        let circuit = Circuit::new(winner, &mut evaluator);
+        let body = self.body(&circuit, &evaluator);
+        let heading = doc_comment(&heading(&score));
+        let rule = self.playing_rule();
+        let function = self.evolved_function(&circuit, &body);
+        let primitives = self.spec.listing_of(body.primitives);
         Ok((format!("{heading}policy for {target}\nties first\n\n{rule}\n{primitives}{function}"), score))
     }
 
-    /// The evolved function, and the names of the primitives that it calls.
-    fn function(&self, circuit: &Circuit, folder: &impl Folder) -> (String, Vec<&str>) {
-        let functions = &self.spec.program().model.functions;
-        let is_scoring = self.settings.mode == Mode::Score;
-        let mut uses = vec![0; circuit.nodes.len()];
-        for node in &circuit.nodes {
-            if let Node::Apply(function, a, b) = *node {
-                uses[a as usize] += 1;
-                uses[b as usize] += usize::from(!folder.is_unary(function));
+    /// The rule that picks a move by the evolved function.
+    fn playing_rule(&self) -> String {
+        let name = &self.model.name;
+        match self.settings.mode {
+            Mode::Score => format!(
+                "/// The first of the highest scores is played.\n\
+                 rule play {{\n  when legal(?move)\n  then score ?move += {name}(?move)\n}}\n"
+            ),
+            Mode::Column => {
+                let heap = &self.spec.program().model.heap;
+                let columns = self.spec.fresh_name("COLUMNS");
+                let moves =
+                    Value::List(self.model.columns.iter().map(|&column| heap.export(column)).collect());
+                format!(
+                    "const {columns}: [fact] = {moves}\n\n\
+                     /// The value names a column. If that cannot be played, the next is.\n\
+                     rule play {{\n  when\n    not over()\n    ?step in 0..len({columns})\n    \
+                     let ?move = {columns}[({name}() + ?step) % len({columns})]\n    legal(?move)\n  then choose ?move\n}}\n"
+                )
             }
         }
-        let mut texts = Vec::<String>::new();
-        let mut lets = String::new();
-        let mut names = Vec::new();
-        let mut reads_move = false;
-        for (place, node) in circuit.nodes.iter().enumerate() {
-            let (text, name) = match *node {
-                Node::Constant(constant) => (constant.to_string(), None),
-                Node::Terminal(terminal) => {
-                    match &functions[self.model.terminals[usize::from(terminal)].index()] {
-                        declared if !declared.parameters.is_empty() && !is_scoring => ("0".to_owned(), None),
-                        declared => {
-                            names.push(declared.name.as_str());
-                            reads_move |= !declared.parameters.is_empty();
-                            let call = format!(
-                                "{}({})",
-                                declared.name,
-                                if declared.parameters.is_empty() { "" } else { "?move" }
-                            );
-                            (
-                                call,
-                                Some(if declared.name == "move" {
-                                    format!("_{place}")
-                                } else {
-                                    declared.name.clone()
-                                }),
-                            )
-                        }
-                    }
-                }
+    }
+
+    fn evolved_function(&self, circuit: &Circuit, body: &Body) -> String {
+        let parameter = match self.settings.mode {
+            Mode::Score if body.reads_move => "?move: fact",
+            Mode::Score => "?_move: fact",
+            Mode::Column => "",
+        };
+        let name = &self.model.name;
+        let lets = body.lets.concat();
+        let value = &body.texts[circuit.root.index()];
+        format!(
+            "/// The tree that was evolved, simplified.\nfn {name}({parameter}) -> int {{\n{lets}  {value}\n}}\n"
+        )
+    }
+
+    fn body(&self, circuit: &Circuit, folder: &impl ConstantFolder) -> Body<'_> {
+        let functions = &self.spec.program().model.functions;
+        let uses = use_counts(circuit, folder);
+        let mut body = Body::default();
+        for (index, &node) in circuit.nodes.iter().enumerate() {
+            let text = match node {
+                Node::Constant(constant) => constant.to_string(),
+                Node::Terminal(terminal) => self.terminal(terminal, index, &mut body),
                 Node::Apply(function, a, b) => {
                     let name = &functions[self.model.functions[usize::from(function)].index()].name;
-                    let [a, b] = [a, b].map(|operand| &texts[operand as usize]);
-                    names.push(name);
+                    body.primitives.push(name);
+                    let a = &body.texts[a.index()];
+                    let b = &body.texts[b.index()];
                     let call = if folder.is_unary(function) {
                         format!("{name}({a})")
                     } else {
                         format!("{name}({a}, {b})")
                     };
-                    let is_named = place as u32 != circuit.root && (uses[place] > 1 || call.len() > WIDEST);
-                    (call, is_named.then(|| (1 + lets.lines().count()).to_string()))
+                    if index != circuit.root.index() && (uses[index] > 1 || call.len() > MAX_INLINE_LENGTH) {
+                        let number = body.lets.len() + 1;
+                        body.bind(&number.to_string(), &call)
+                    } else {
+                        call
+                    }
                 }
             };
-            texts.push(name.map_or(text.clone(), |name| {
-                lets += &format!("  let ?{name} = {text}\n");
-                format!("?{name}")
-            }));
+            body.texts.push(text);
         }
-        let parameter = if is_scoring { if reads_move { "?move: fact" } else { "?_move: fact" } } else { "" };
-        let name = &self.model.name;
-        let value = &texts[circuit.root as usize];
-        (
-            format!(
-                "/// The tree that was evolved, simplified.\nfn {name}({parameter}) -> int {{\n{lets}  {value}\n}}\n"
-            ),
-            names,
-        )
+        body
     }
+
+    /// Binds a terminal's value to a variable of the same name, and gives that. `node` is the terminal's index in the circuit.
+    fn terminal<'s>(&'s self, terminal: u8, node: usize, body: &mut Body<'s>) -> String {
+        let declared =
+            &self.spec.program().model.functions[self.model.terminals[usize::from(terminal)].index()];
+        let name = declared.name.as_str();
+        let takes_move = !declared.parameters.is_empty();
+        if takes_move && self.settings.mode == Mode::Column {
+            return "0".to_owned();
+        }
+        body.primitives.push(name);
+        body.reads_move |= takes_move;
+        let call = if takes_move { format!("{name}(?move)") } else { format!("{name}()") };
+        // `?move` is taken by the function's parameter.
+        if name == "move" { body.bind(&format!("_{node}"), &call) } else { body.bind(name, &call) }
+    }
+}
+
+/// For each node, how many operands are that node.
+fn use_counts(circuit: &Circuit, folder: &impl ConstantFolder) -> Vec<usize> {
+    let mut uses = vec![0; circuit.nodes.len()];
+    for &node in &circuit.nodes {
+        if let Node::Apply(function, a, b) = node {
+            uses[a.index()] += 1;
+            if !folder.is_unary(function) {
+                uses[b.index()] += 1;
+            }
+        }
+    }
+    uses
 }

@@ -1,60 +1,130 @@
-//! An evolution, one generation at a time. Every draw comes from the seed and the generation's number, so it can be
-//! stopped and resumed, on any number of threads, and end the same.
+//! An evolution, one generation at a time.
 
+use std::num::ParseFloatError;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-use super::Settings;
 use super::breeding::{first_generation, next_generation};
+use super::fitness::FitnessEvaluator;
+use super::settings::{Mode, Settings};
 use super::tree::Tree;
-use super::trials::Trials;
 use crate::arena::Spread;
 use crate::compile::EvolveModel;
 use crate::eval::Stream;
 use crate::game::{Moves, Pick, Position, play_to_end};
-use crate::learn::{LearnerSpec, spread};
+use crate::learn::player::spread_of;
+use crate::learn::spec::LearnerSpec;
 use crate::source::{Error, Result};
 
 /// How many positions the programs' choices are compared on.
-const BOARDS: usize = 100;
-/// How many of the last generation's best play more games, to settle which is the winner; and how many times more.
+const SAMPLE_POSITIONS: usize = 100;
+/// How many of the last generation's best play more games, to settle which is the winner.
 const FINALISTS: usize = 10;
+/// A finalist plays this many times the games of one generation.
+const FINAL_GAMES_FACTOR: u64 = 10;
 
-/// The purposes that have streams of their own.
+/// Each purpose has a random stream of its own.
 #[derive(Clone, Copy)]
 #[repr(u64)]
-enum Draw {
+enum Purpose {
     Breeding = 1 << 32,
     Games,
-    Boards,
+    SamplePositions,
     Final,
 }
 
+/// Generational genetic programming.
+///
+/// In each generation every program plays the same games. Its fitness is its total score, plus any reward for
+/// deviating from the others, less a penalty for its size. The programs are ranked by fitness, and the next
+/// generation is bred from that ranking. Every draw comes from the seed and the generation's number, so an
+/// evolution can be stopped and resumed, on any number of threads, and end the same.
 pub(crate) struct Evolution<'a> {
     pub(super) spec: &'a LearnerSpec,
     pub(super) model: &'a EvolveModel,
     pub settings: Settings,
     pub seed: u64,
-    /// Best first, once a generation has been tried.
+    /// The last generation, best first. It is empty before the first.
     pub(super) trees: Vec<Tree>,
     pub history: Vec<Generation>,
-    boards: Vec<Position>,
+    /// The positions on which diversity and deviation are measured.
+    samples: Vec<Position>,
     threads: usize,
 }
 
-/// One point of the learning curve.
-#[derive(Debug, Clone, PartialEq)]
+/// One point of the learning curve. It is stored as four strings, so that no digit is lost.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "[String; 4]", try_from = "[String; 4]")]
 pub(crate) struct Generation {
-    /// The mean score of the program that ranked first, on twice its usual number of games, which training never plays.
+    /// The mean score of the program that ranked first, on games that breeding never plays: twice a generation's number.
     pub unseen: f64,
-    /// That of the whole population, on this generation's games.
+    /// The mean score of the whole population, on this generation's games.
     pub mean: f64,
-    /// The chance that two programs pick different moves on a board. Clones have none.
+    /// The chance that two programs pick different moves in a sample position. It is 0 among clones.
     pub diversity: f64,
     /// The mean number of genes.
     pub size: f64,
+}
+
+impl From<Generation> for [String; 4] {
+    fn from(Generation { unseen, mean, diversity, size }: Generation) -> Self {
+        [unseen, mean, diversity, size].map(|figure| figure.to_string())
+    }
+}
+
+impl TryFrom<[String; 4]> for Generation {
+    type Error = ParseFloatError;
+
+    fn try_from([unseen, mean, diversity, size]: [String; 4]) -> Result<Self, Self::Error> {
+        Ok(Self {
+            unseen: unseen.parse()?,
+            mean: mean.parse()?,
+            diversity: diversity.parse()?,
+            size: size.parse()?,
+        })
+    }
+}
+
+/// How one program did in a generation.
+struct Performance {
+    total_score: f64,
+    /// The index of the move that it picked in each sample position.
+    picks: Vec<usize>,
+}
+
+/// How many programs picked each move, by the index of the sample position and of the move.
+struct Votes {
+    counts: FxHashMap<(usize, usize), usize>,
+    programs: usize,
+}
+
+impl Votes {
+    fn count(performances: &[Performance]) -> Self {
+        let mut counts = FxHashMap::default();
+        for performance in performances {
+            for (position, &pick) in performance.picks.iter().enumerate() {
+                *counts.entry((position, pick)).or_default() += 1;
+            }
+        }
+        Self { counts, programs: performances.len() }
+    }
+
+    /// How many of a program's picks were made by fewer than half of the programs.
+    fn deviation(&self, picks: &[usize]) -> usize {
+        let is_minority =
+            |&(position, &pick): &(usize, &usize)| 2 * self.counts[&(position, pick)] < self.programs;
+        picks.iter().enumerate().filter(is_minority).count()
+    }
+
+    /// The share of pairs of programs that disagree, over so many positions.
+    fn diversity(&self, positions: usize) -> f64 {
+        let agreeing_pairs: usize = self.counts.values().map(|count| count * (count - 1)).sum();
+        let pairs = positions.max(1) * self.programs * (self.programs - 1);
+        1.0 - agreeing_pairs as f64 / pairs as f64
+    }
 }
 
 impl<'a> Evolution<'a> {
@@ -65,125 +135,130 @@ impl<'a> Evolution<'a> {
         seed: u64,
         threads: usize,
     ) -> Result<Self> {
-        if settings.mode == super::Mode::Column && model.columns.is_empty() {
+        if settings.mode == Mode::Column && model.columns.is_empty() {
             return Err(Error::usage(
                 "column mode needs the moves to be numbered: give `columns: [...]` in the `evolve` declaration",
             ));
         }
-        let boards = random_boards(spec, Stream::new(&[seed, Draw::Boards as u64]))?;
-        Ok(Self { spec, model, settings, seed, trees: Vec::new(), history: Vec::new(), boards, threads })
+        let samples = sample_positions(spec, Stream::new(&[seed, Purpose::SamplePositions as u64]))?;
+        Ok(Self { spec, model, settings, seed, trees: Vec::new(), history: Vec::new(), samples, threads })
     }
 
-    fn stream(&self, purpose: Draw) -> Stream {
+    fn stream(&self, purpose: Purpose) -> Stream {
         Stream::new(&[self.seed, purpose as u64, self.history.len() as u64])
     }
 
-    /// Breeds and tries one generation. If it is interrupted it says false, and nothing has changed.
-    pub fn advance(&mut self, interrupted: &AtomicBool) -> Result<bool> {
-        let settings = &self.settings;
-        let mut random = self.stream(Draw::Breeding);
-        let seed = self.stream(Draw::Games).seed();
-        let trees = match self.trees.is_empty() {
-            true => first_generation(self.model, settings, &mut random),
-            false => next_generation(self.model, settings, self.trees.clone(), &mut random),
+    /// Breeds and ranks one generation, and gives its figures. If it is interrupted it gives `None`, and changes nothing.
+    pub fn advance(&mut self, interrupted: &AtomicBool) -> Result<Option<&Generation>> {
+        let games = self.settings.games;
+        let mut random = self.stream(Purpose::Breeding);
+        let seed = self.stream(Purpose::Games).seed();
+        let trees = if self.trees.is_empty() {
+            first_generation(self.model, &self.settings, &mut random)
+        } else {
+            next_generation(self.model, &self.settings, self.trees.clone(), &mut random)
         };
-        let try_one = |trials: &mut Trials, tree: &Tree| {
-            Ok((
-                trials.scores(tree, seed, settings.games)?.iter().sum::<f64>(),
-                trials.picks(tree, &self.boards)?,
-            ))
+        let perform = |evaluator: &mut FitnessEvaluator, tree: &Tree| {
+            let total_score = evaluator.scores(tree, seed, games)?.iter().sum();
+            Ok(Performance { total_score, picks: evaluator.picks(tree, &self.samples)? })
         };
-        let Some(tried) = self.each(&trees, interrupted, try_one)? else { return Ok(false) };
-        let mut votes = FxHashMap::<(usize, usize), usize>::default();
-        tried
-            .iter()
-            .flat_map(|(_, picks)| picks.iter().copied().enumerate())
-            .for_each(|choice| *votes.entry(choice).or_default() += 1);
-        let fitness = |place: usize| {
-            let (total, picks) = &tried[place];
-            let deviation = picks
-                .iter()
-                .copied()
-                .enumerate()
-                .filter(|choice| settings.has_deviation && 2 * votes[choice] < trees.len())
-                .count();
-            total + deviation as f64
-                - settings.size_penalty * settings.games as f64 * trees[place].0.len() as f64
-        };
-        let mut ranking: Vec<(f64, usize)> = (0..trees.len()).map(|place| (fitness(place), place)).collect();
-        ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let agreeing_pairs = votes.values().map(|count| count * (count - 1)).sum::<usize>() as f64;
-        self.trees = ranking.iter().map(|&(_, place)| trees[place].clone()).collect();
+        let Some(performances) = self.in_parallel(&trees, interrupted, perform)? else { return Ok(None) };
+
+        let votes = Votes::count(&performances);
+        let mut ranking = Vec::new();
+        for (tree, performance) in trees.iter().zip(&performances) {
+            ranking.push((self.fitness(tree, performance, &votes), tree));
+        }
+        ranking.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        self.trees = ranking.into_iter().map(|(_, tree)| tree.clone()).collect();
         self.history.push(Generation {
-            unseen: self.test(&self.trees[0], 2 * settings.games)?.mean(),
-            mean: spread(tried.iter().map(|(total, _)| total / self.settings.games as f64)).mean(),
-            diversity: 1.0
-                - agreeing_pairs / (self.boards.len().max(1) * trees.len() * (trees.len() - 1)) as f64,
-            size: spread(trees.iter().map(|tree| tree.0.len() as f64)).mean(),
+            unseen: self.test(&self.trees[0], 2 * games)?.mean(),
+            mean: spread_of(performances.iter().map(|performance| performance.total_score / games as f64))
+                .mean(),
+            diversity: votes.diversity(self.samples.len()),
+            size: spread_of(trees.iter().map(|tree| tree.0.len() as f64)).mean(),
         });
-        Ok(true)
+        Ok(self.history.last())
+    }
+
+    fn fitness(&self, tree: &Tree, performance: &Performance, votes: &Votes) -> f64 {
+        let settings = &self.settings;
+        let deviation = if settings.rewards_deviation { votes.deviation(&performance.picks) } else { 0 };
+        let penalty = settings.size_penalty * settings.games as f64 * tree.0.len() as f64;
+        performance.total_score + deviation as f64 - penalty
     }
 
     /// The program that plays best, of those that ranked highest. Rank alone rewards luck, and being different.
     pub(super) fn winner(&self) -> Result<&Tree> {
         let finalists = &self.trees[..FINALISTS.min(self.trees.len())];
-        let seed = self.stream(Draw::Final).seed();
-        let total = |trials: &mut Trials, tree: &Tree| {
-            Ok(trials.scores(tree, seed, FINALISTS as u64 * self.settings.games)?.iter().sum::<f64>())
+        let seed = self.stream(Purpose::Final).seed();
+        let games = FINAL_GAMES_FACTOR * self.settings.games;
+        let total = |evaluator: &mut FitnessEvaluator, tree: &Tree| {
+            Ok(evaluator.scores(tree, seed, games)?.iter().sum::<f64>())
         };
-        let totals = self.each(finalists, &AtomicBool::new(false), total)?.unwrap_or_default();
-        Ok(&finalists[(0..totals.len()).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0)])
+        let totals = self.in_parallel(finalists, &AtomicBool::new(false), total)?.unwrap_or_default();
+        // `max_by` gives the last of equals, and the first is wanted.
+        let best = (0..totals.len()).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b]));
+        Ok(&finalists[best.unwrap_or(0)])
     }
 
-    /// On the games of a match with the evolution's own seed, which training never uses as it is.
+    /// A program's scores in a match with the evolution's own seed. Breeding never plays those games, since it
+    /// derives other seeds from that one.
     pub(super) fn test(&self, tree: &Tree, games: u64) -> Result<Spread> {
-        Ok(spread(self.trials()?.scores(tree, self.seed, games)?))
+        Ok(spread_of(self.evaluator()?.scores(tree, self.seed, games)?))
     }
 
-    pub(super) fn trials(&self) -> Result<Trials<'a>> {
-        Trials::new(self.spec, self.model, self.settings.mode)
+    pub(super) fn evaluator(&self) -> Result<FitnessEvaluator<'a>> {
+        FitnessEvaluator::new(self.spec, self.model, self.settings.mode)
     }
 
-    /// `None` if it was interrupted.
-    fn each<T: Send>(
+    /// Runs `job` for each tree, on several threads, and gives the results in order. `None` if it was interrupted.
+    fn in_parallel<T: Send>(
         &self,
         trees: &[Tree],
         interrupted: &AtomicBool,
-        try_one: impl Fn(&mut Trials, &Tree) -> Result<T> + Sync,
+        job: impl Fn(&mut FitnessEvaluator, &Tree) -> Result<T> + Sync,
     ) -> Result<Option<Vec<T>>> {
         let next = AtomicUsize::new(0);
         let results = Mutex::new(Vec::new());
         let work = || {
-            let mut trials = self.trials();
-            while let place = next.fetch_add(1, Ordering::Relaxed)
-                && place < trees.len()
-                && !interrupted.load(Ordering::Relaxed)
-            {
-                let result = trials
-                    .as_mut()
-                    .map_err(|error| error.clone())
-                    .and_then(|trials| try_one(trials, &trees[place]));
+            let mut evaluator = self.evaluator();
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                if index >= trees.len() || interrupted.load(Ordering::Relaxed) {
+                    return;
+                }
+                let result = match &mut evaluator {
+                    Ok(evaluator) => job(evaluator, &trees[index]),
+                    Err(error) => Err(error.clone()),
+                };
+                // After an error, no thread takes another tree.
                 if result.is_err() {
                     next.store(trees.len(), Ordering::Relaxed);
                 }
-                results.lock().expect("no worker panics").push((place, result));
+                results.lock().expect("no worker panics").push((index, result));
             }
         };
-        std::thread::scope(|scope| (0..self.threads.min(trees.len())).for_each(|_| drop(scope.spawn(work))));
+        std::thread::scope(|scope| {
+            for _ in 0..self.threads.min(trees.len()) {
+                scope.spawn(work);
+            }
+        });
         let mut results = results.into_inner().expect("no worker panics");
-        results.sort_by_key(|&(place, _)| place);
+        results.sort_by_key(|&(index, _)| index);
         let results = results.into_iter().map(|(_, result)| result).collect::<Result<Vec<T>>>()?;
         Ok((results.len() == trees.len()).then_some(results))
     }
 }
 
 /// One position from each of some random games, with a player to move.
-fn random_boards(spec: &LearnerSpec, mut random: Stream) -> Result<Vec<Position>> {
-    let mut boards = Vec::new();
-    for _ in 0..BOARDS {
+fn sample_positions(spec: &LearnerSpec, mut random: Stream) -> Result<Vec<Position>> {
+    let mut samples = Vec::new();
+    for _ in 0..SAMPLE_POSITIONS {
         let mut position = spec.start(Stream::new(&[random.seed()]))?;
         let mut moves = position.legal.clone();
         let mut length = position.length_so_far();
+        // The length of the game at each of the players' turns.
         let mut turns: Vec<usize> = Vec::new();
         let mut players = |position: &mut Position, moves: &Moves| {
             turns.push(position.history.len());
@@ -192,8 +267,8 @@ fn random_boards(spec: &LearnerSpec, mut random: Stream) -> Result<Vec<Position>
         play_to_end(&mut position, &mut moves, &mut players, &mut length, usize::MAX)?;
         if let Some(&plies) = turns.get(random.below(turns.len())) {
             position.rewind(plies);
-            boards.push(position);
+            samples.push(position);
         }
     }
-    Ok(boards)
+    Ok(samples)
 }

@@ -1,59 +1,87 @@
 //! Writes the policy that plays by a trained network.
 
-use super::Training;
-use crate::learn::listing::commented;
+use super::training::Training;
+use crate::eval::FunctionId;
+use crate::learn::listing::doc_comment;
 use crate::syntax::ast::Item;
 use crate::value::Value;
 
 impl Training<'_> {
-    /// `target` is what follows `policy for`, `heading` its `///` comment, and `weights` the file beside it.
+    /// The policy's text. `target` is what follows `policy for`, `heading` is its `///` comment, and `weights` is the
+    /// name of the file beside it.
     pub fn listing(&self, target: &str, heading: &str, weights: &str) -> String {
-        let spec = self.spec;
-        let model = self.model;
-        let functions = &self.spec.program().model.functions;
-        let name = &functions[model.function.index()].name;
-        let worth = spec.fresh_name("worth");
-        let depth = spec.fresh_name("DEPTH");
-        let features: Vec<&str> = model.features.iter().map(|feature| feature.name.as_str()).collect();
-        let output = model.output.as_ref().map(|&(function, _)| functions[function.index()].name.as_str());
-        let evaluation = match (spec.policy.game.players().len(), spec.policy.game.0.measure_names().first())
-        {
-            (1, Some(measure)) => format!(
-                "/// What has been reached, and what the network expects is still to come.\nfn {worth}(?_me: symbol) -> float {{ {measure}() + {name}() }}"
-            ),
-            _ => format!(
-                "/// The network speaks for the player to move.\nfn {worth}(?me: symbol) -> float {{ if turn(?me) {{ {name}() }} else {{ -{name}() }} }}"
-            ),
-        };
-        let declared = spec.declarations.iter().find_map(|declaration| match &declaration.item {
-            Item::Network(learner) => Some((&declaration.doc, &learner.native)),
-            _ => None,
-        });
-        let (doc, native) =
-            declared.map_or((String::new(), None), |(doc, native)| (commented(doc), native.as_ref()));
-        let (samples_param, samples_option) = match (model.samples, spec.fresh_name("SAMPLES")) {
-            (1, _) => Default::default(),
-            (count, samples) => (
-                format!(
-                    "/// How many guesses at a move's draws it averages over.\nparam {samples}: int = {count}\n\n"
-                ),
-                format!("samples: {samples}, "),
-            ),
-        };
-        let options = [
-            Some(format!("features: [{}]", features.join(", "))),
-            output.map(|output| format!("output: {output}")),
-            Some(format!("hidden: {}", model.hidden)),
-            Some(format!("weights: {}", Value::from(weights))),
+        let evaluate = self.spec.fresh_name("worth");
+        let used = self.feature_names().into_iter().chain(self.output_name());
+        let sections = [
+            format!("{}policy for {target}", doc_comment(heading)),
+            self.search(&evaluate),
+            self.evaluation(&evaluate),
+            self.network(weights),
+            self.spec.listing_of(used).trim_end().to_owned(),
         ];
-        format!(
-            "{}policy for {target}\n\n/// How many moves it looks ahead.\nparam {depth}: int = {}\n\n\
-             {samples_param}search expectimax(depth: {depth}, {samples_option}evaluate: {worth})\n\n{evaluation}\n\n{doc}{}network {name}(\n  {},\n)\n\n{}\n",
-            commented(heading),
-            model.depth,
-            native.map_or(String::new(), |hook| format!("native {}\n", Value::from(hook.text.as_str()))),
-            options.into_iter().flatten().collect::<Vec<_>>().join(",\n  "),
-            spec.listing_of(features.iter().copied().chain(output)).trim_end(),
-        )
+        sections.join("\n\n") + "\n"
+    }
+
+    /// The `search` declaration, after its parameters.
+    fn search(&self, evaluate: &str) -> String {
+        let depth = self.spec.fresh_name("DEPTH");
+        let mut text =
+            format!("/// How many moves it looks ahead.\nparam {depth}: int = {}\n\n", self.model.depth);
+        let mut options = format!("depth: {depth}");
+        if self.model.samples != 1 {
+            let samples = self.spec.fresh_name("SAMPLES");
+            text += "/// How many guesses at a move's draws it averages over.\n";
+            text += &format!("param {samples}: int = {}\n\n", self.model.samples);
+            options += &format!(", samples: {samples}");
+        }
+        format!("{text}search expectimax({options}, evaluate: {evaluate})")
+    }
+
+    /// The function that the search evaluates positions by.
+    fn evaluation(&self, name: &str) -> String {
+        let network = self.function_name(self.model.function);
+        match self.spec.scoring_measure() {
+            Some(measure) => format!(
+                "/// What has been reached, and what the network expects is still to come.\n\
+                 fn {name}(?_me: symbol) -> float {{ {measure}() + {network}() }}"
+            ),
+            None => format!(
+                "/// The network speaks for the player to move.\n\
+                 fn {name}(?me: symbol) -> float {{ if turn(?me) {{ {network}() }} else {{ -{network}() }} }}"
+            ),
+        }
+    }
+
+    /// The `network` declaration, with the comment and the hook that it has in the spec.
+    fn network(&self, weights: &str) -> String {
+        let mut text = String::new();
+        for declaration in &self.spec.declarations {
+            if let Item::Network(network) = &declaration.item {
+                text += &doc_comment(&declaration.doc);
+                if let Some(hook) = &network.native {
+                    text += &format!("native {}\n", Value::from(hook.text.as_str()));
+                }
+            }
+        }
+        text += &format!("network {}(\n", self.function_name(self.model.function));
+        text += &format!("  features: [{}],\n", self.feature_names().join(", "));
+        if let Some(output) = self.output_name() {
+            text += &format!("  output: {output},\n");
+        }
+        text += &format!("  hidden: {},\n", self.model.hidden);
+        text += &format!("  weights: {},\n)", Value::from(weights));
+        text
+    }
+
+    fn feature_names(&self) -> Vec<&str> {
+        self.model.features.iter().map(|feature| feature.name.as_str()).collect()
+    }
+
+    fn output_name(&self) -> Option<&str> {
+        self.model.output.as_ref().map(|&(function, _)| self.function_name(function))
+    }
+
+    fn function_name(&self, function: FunctionId) -> &str {
+        &self.spec.program().model.functions[function.index()].name
     }
 }

@@ -4,21 +4,15 @@ mod environment;
 mod inputs;
 mod listing;
 mod net;
+mod rules_environment;
 mod training;
+mod twin;
+mod value_function;
 mod weights;
 
-pub(crate) use environment::{Environment, Transition};
-pub(crate) use inputs::{Inputs, attach};
-pub(crate) use training::{Point, Training};
-
-use crate::eval::Machine;
-use crate::game::Position;
-
-/// A faster way to a network's inputs, and to whole games of training. Either method may decline.
-pub(crate) trait NetworkTwin: Send + Sync {
-    /// Fills `inputs`, which is empty, as the queries would, in the same order.
-    fn read(&self, machine: &Machine, inputs: &mut Inputs) -> bool;
-
-    /// For games that all start from this position.
-    fn environment(&self, start: &Position) -> Option<Box<dyn Environment>>;
-}
+pub(crate) use environment::{Choice, Environment, Transition};
+pub(crate) use inputs::Inputs;
+pub(crate) use training::Training;
+pub(crate) use twin::NetworkTwin;
+pub(crate) use value_function::attach;
+pub(crate) use weights::CurvePoint;

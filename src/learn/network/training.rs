@@ -1,24 +1,32 @@
-//! TD(λ): the network plays by its own values, and each value is then moved toward what followed it.
+//! Trains a network on its own play.
 
-use serde_json::{Value, json};
-
-use super::environment::{Environment, MachineReader, PlainEnvironment, Transition};
+use super::environment::{Choice, Environment, Transition};
 use super::net::Net;
-use super::weights;
+use super::rules_environment::{MachineReader, RulesEnvironment};
+use super::weights::{self, CurvePoint, SavedTraining, WeightsFile};
 use crate::arena::Spread;
 use crate::compile::NetworkModel;
 use crate::eval::Stream;
-use crate::learn::{LearnerSpec, spread};
+use crate::learn::player::spread_of;
+use crate::learn::spec::LearnerSpec;
 use crate::source::{Error, Result};
 
+/// How much of a target comes from what followed in the game, and not from the next position's value.
 const LAMBDA: f32 = 0.5;
-/// The share of an error that one step corrects, at the start of training and at its end.
-const RATES: (f64, f64) = (0.3, 0.005);
-/// How often a move is picked at random in a game that has no luck of its own, where play would otherwise repeat itself.
+/// The share of an error that one step corrects. It falls geometrically from the first to the last.
+const FIRST_RATE: f64 = 0.3;
+const LAST_RATE: f64 = 0.005;
+/// How often a move is picked at random in a game that has no chance, where play would otherwise repeat itself.
 const EXPLORATION: f64 = 0.15;
 /// Sets the streams of training apart from those of any match.
-const TRAINING: u64 = 1 << 40;
+const TRAINING_STREAM: u64 = 1 << 40;
 
+/// Temporal-difference learning, TD(λ), of the values of *afterstates*: the positions that moves lead to.
+///
+/// The network plays a whole game against itself, greedily or ε-greedily. Then, from the last move back to the first,
+/// each afterstate's value is moved toward its λ-return: the next reward, plus a blend of the next afterstate's value
+/// and that one's own λ-return. Each step is divided by the gradient's squared norm, as in normalised least mean
+/// squares, so that one learning rate suits any number of features.
 pub(crate) struct Training<'a> {
     pub(super) spec: &'a LearnerSpec,
     pub(super) model: &'a NetworkModel,
@@ -26,19 +34,21 @@ pub(crate) struct Training<'a> {
     pub games: u64,
     /// Kept by the caller, which has the clock.
     pub seconds: f64,
-    pub curve: Vec<Point>,
+    pub curve: Vec<CurvePoint>,
     net: Net,
     environment: Box<dyn Environment + 'a>,
-    /// The game under way, as each move left it; and whether that move was an exploration. Later items are spare.
-    moves: Vec<(Transition, bool)>,
+    /// The moves of the game under way. Any beyond its length are left from earlier games, for their allocations.
+    episode: Vec<Step>,
+    /// Where the moves that are only simulated are described.
+    scratch: Transition,
 }
 
-/// One point of the learning curve.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Point {
-    pub games: u64,
-    pub seconds: f64,
-    pub unseen: f64,
+/// One move of a game of training.
+#[derive(Default)]
+struct Step {
+    transition: Transition,
+    /// Whether the move was picked at random.
+    is_exploration: bool,
 }
 
 impl<'a> Training<'a> {
@@ -46,19 +56,9 @@ impl<'a> Training<'a> {
         if spec.program().game().players.len() > 2 {
             return Err(Error::usage("a network can be trained for a game of one player or two"));
         }
-        let start = spec.start(Stream::new(&[0]))?;
-        let twin = spec
-            .twins
-            .network
-            .as_ref()
-            .filter(|_| !start.machine.random.was_used())
-            .and_then(|twin| twin.environment(&start));
-        let environment: Box<dyn Environment> = match twin {
-            Some(environment) => environment,
-            None => Box::new(PlainEnvironment::new(MachineReader::new(spec, model)?)?),
-        };
+        let environment = environment(spec, model)?;
         let mut net = Net::for_model(model);
-        net.scatter(&mut Stream::new(&[seed, TRAINING]));
+        net.initialise(&mut Stream::new(&[seed, TRAINING_STREAM]));
         Ok(Self {
             spec,
             model,
@@ -68,140 +68,176 @@ impl<'a> Training<'a> {
             curve: Vec::new(),
             net,
             environment,
-            moves: Vec::new(),
+            episode: Vec::new(),
+            scratch: Transition::default(),
         })
     }
 
     /// Plays one game against itself, and learns from it. `progress` runs from 0 to 1 over the whole training.
     pub fn learn_one_game(&mut self, progress: f64) -> Result<()> {
-        let mut random = Stream::new(&[self.seed, TRAINING, self.games, 1]);
-        let explores = !self.spec.policy.game.0.has_chance() && !self.spec.policy.game.0.draws;
-        self.environment.begin(Stream::new(&[self.seed, TRAINING, self.games, 0]))?;
-        let mut length = 0;
-        while let Some((_, count)) = self.environment.deal()? {
-            let is_exploring = explores && random.fraction() < EXPLORATION;
-            let place = if is_exploring {
-                random.below(count)
-            } else {
-                self.best_move(count, 1, length, &mut random)?
-            };
-            self.moves.resize_with(self.moves.len().max(length + 1), Default::default);
-            self.environment.play(place, &mut self.moves[length].0)?;
-            self.moves[length].1 = is_exploring;
-            length += 1;
-        }
-        let rate = (RATES.0 * (RATES.1 / RATES.0).powf(progress.clamp(0.0, 1.0))) as f32;
-        let mut target = Some(self.environment.last_reward()?);
-        for (transition, was_exploring) in self.moves[..length].iter().rev() {
+        let length = self.play_episode()?;
+        let rate = (FIRST_RATE * (LAST_RATE / FIRST_RATE).powf(progress.clamp(0.0, 1.0))) as f32;
+        let mut target = Some(self.environment.final_reward()?);
+        for Step { transition, is_exploration } in self.episode[..length].iter().rev() {
             let mut blend = 0.0;
             if transition.sign != 0.0 {
-                self.net.climb(&transition.inputs, |value, steepness| {
+                self.net.gradient_step(&transition.inputs, |value, squared_norm| {
                     let error = target.map_or(0.0, |target| target - value);
                     blend = value + LAMBDA * error;
-                    rate * error / steepness
+                    rate * error / squared_norm
                 });
             }
             // What follows a random move says nothing of the position before it.
-            target = Some(transition.reward + transition.sign * blend).filter(|_| !was_exploring);
+            target = if *is_exploration { None } else { Some(transition.reward + transition.sign * blend) };
         }
         self.games += 1;
         Ok(())
     }
 
-    /// `spare` is the place of an item of `moves` that is not in use.
-    fn best_move(&mut self, count: usize, samples: u32, spare: usize, random: &mut Stream) -> Result<usize> {
-        self.moves.resize_with(self.moves.len().max(spare + 1), Default::default);
-        let transition = &mut self.moves[spare].0;
-        let guesses = Stream::new(&[random.seed()]);
-        let mut best = (f32::NEG_INFINITY, 0);
-        for place in (0..count).filter(|_| count > 1) {
-            let mut total = 0.0;
-            let mut taken = 0.0;
-            for sample in 0..samples {
-                let mut guess = guesses.clone();
-                guess.stratify(sample, samples);
-                self.environment.foresee(place, &mut guess, transition)?;
-                let to_come = if transition.sign == 0.0 { 0.0 } else { self.net.value(&transition.inputs) };
-                total = total + transition.reward + transition.sign * to_come;
-                taken = taken + 1.0;
-                if !guess.was_used() {
-                    break;
-                }
+    /// Plays one game into `episode`, and gives its length.
+    fn play_episode(&mut self) -> Result<usize> {
+        let mut random = Stream::new(&[self.seed, TRAINING_STREAM, self.games, 1]);
+        let referee = &self.spec.policy.game.0;
+        let is_deterministic = !referee.has_chance() && !referee.draws;
+        self.environment.reset(Stream::new(&[self.seed, TRAINING_STREAM, self.games, 0]))?;
+        let mut length = 0;
+        while let Some(Choice { moves, .. }) = self.environment.next_turn()? {
+            let is_exploration = is_deterministic && random.fraction() < EXPLORATION;
+            let index =
+                if is_exploration { random.below(moves) } else { self.best_move(moves, 1, &mut random)? };
+            if length == self.episode.len() {
+                self.episode.push(Step::default());
             }
-            if total / taken > best.0 {
-                best = (total / taken, place);
-            }
+            let step = &mut self.episode[length];
+            step.is_exploration = is_exploration;
+            self.environment.play(index, &mut step.transition)?;
+            length += 1;
         }
-        Ok(best.1)
+        Ok(length)
     }
 
-    /// Its scores at depth 1, in games that training never plays; against `random`, if the game is for two.
+    /// The index of the first move with the highest expected value, of so many legal moves.
+    fn best_move(&mut self, moves: usize, samples: u32, random: &mut Stream) -> Result<usize> {
+        // Every move is tried on the same draws, so that none is favoured by luck.
+        let draws = Stream::new(&[random.seed()]);
+        if moves == 1 {
+            return Ok(0);
+        }
+        let mut best = 0;
+        let mut best_value = f32::NEG_INFINITY;
+        for index in 0..moves {
+            let value = self.expected_value(index, samples, &draws)?;
+            if value > best_value {
+                best = index;
+                best_value = value;
+            }
+        }
+        Ok(best)
+    }
+
+    /// A move's reward plus the value of its afterstate, averaged over stratified samples of its draws.
+    fn expected_value(&mut self, index: usize, samples: u32, draws: &Stream) -> Result<f32> {
+        let transition = &mut self.scratch;
+        let mut total = 0.0;
+        let mut taken = 0.0;
+        for sample in 0..samples {
+            let mut draws = draws.clone();
+            draws.stratify(sample, samples);
+            self.environment.simulate(index, &mut draws, transition)?;
+            let to_come = if transition.sign == 0.0 { 0.0 } else { self.net.value(&transition.inputs) };
+            total += transition.reward;
+            total += transition.sign * to_come;
+            taken += 1.0;
+            // A move that draws nothing has only one outcome.
+            if !draws.was_used() {
+                break;
+            }
+        }
+        Ok(total / taken)
+    }
+
+    /// The network's scores at depth 1, in games that training never plays; against `random`, if the game is for two.
     pub fn test(&mut self, games: u64) -> Result<Spread> {
-        let seats = self.spec.program().game().players.len();
-        let is_measured = !self.spec.program().game().measures.is_empty();
+        let is_measured = self.spec.scoring_measure().is_some();
         let mut scores = Vec::new();
         for number in 0..games {
-            let mut draws = self.spec.draws(self.seed, number);
-            let own = number as usize % seats;
-            let mut total = 0.0;
-            let mut last = Transition::default();
-            self.environment.begin(draws.game)?;
-            let mut side = 1.0;
-            while let Some((seat, count)) = self.environment.deal()? {
-                let place = if seat == own {
-                    self.best_move(count, self.model.samples, 0, &mut draws.seats[seat])?
-                } else {
-                    draws.seats[seat].below(count)
-                };
-                self.environment.play(place, &mut last)?;
-                side = if seat == own { 1.0 } else { -1.0 };
-                total += side * f64::from(last.reward);
-            }
-            total += side * f64::from(last.sign * self.environment.last_reward()?);
-            scores.push(if seats == 1 && is_measured { total } else { (total + 1.0) / 2.0 });
+            let reward = self.play_test_game(number)?;
+            // A result of -1, 0 or 1 becomes a score of 0, a half or 1.
+            scores.push(if is_measured { reward } else { (reward + 1.0) / 2.0 });
         }
-        Ok(spread(scores))
+        Ok(spread_of(scores))
     }
 
+    /// The network's total reward in game `number` of a match with the training's seed.
+    fn play_test_game(&mut self, number: u64) -> Result<f64> {
+        let mut draws = self.spec.draws(self.seed, number);
+        let own_seat = number as usize % draws.seats.len();
+        let mut total = 0.0;
+        let mut last = Transition::default();
+        // 1 if the network made the last move, and -1 if its opponent did.
+        let mut mover_sign = 1.0;
+        self.environment.reset(draws.game)?;
+        while let Some(Choice { seat, moves }) = self.environment.next_turn()? {
+            let random = &mut draws.seats[seat];
+            let index = if seat == own_seat {
+                self.best_move(moves, self.model.samples, random)?
+            } else {
+                random.below(moves)
+            };
+            self.environment.play(index, &mut last)?;
+            mover_sign = if seat == own_seat { 1.0 } else { -1.0 };
+            total += mover_sign * f64::from(last.reward);
+        }
+        Ok(total + mover_sign * f64::from(last.sign * self.environment.final_reward()?))
+    }
+
+    /// The file of weights.
     pub fn weights(&self) -> Vec<u8> {
-        weights::write(self.model, &self.net, Value::Null)
+        weights::write(self.model, &self.net, None)
     }
 
     pub fn checkpoint(&self) -> Vec<u8> {
-        let curve = self
-            .curve
-            .iter()
-            .map(|point| json!([point.games, point.seconds, point.unseen]))
-            .collect::<Value>();
-        let training = json!({ "rules": self.spec.fingerprint(), "seed": self.seed, "games": self.games, "seconds": self.seconds, "curve": curve });
-        weights::write(self.model, &self.net, training)
+        let saved = SavedTraining {
+            rules: self.spec.fingerprint(),
+            seed: self.seed,
+            games: self.games,
+            seconds: self.seconds,
+            curve: self.curve.clone(),
+        };
+        weights::write(self.model, &self.net, Some(saved))
     }
 
     /// The seed that a checkpoint was made with.
     pub fn seed_of(bytes: &[u8]) -> Result<u64> {
-        weights::split(bytes)?.0["training"]["seed"].as_u64().ok_or_else(weights::damaged)
+        Ok(WeightsFile::read(bytes)?.into_training()?.seed)
     }
 
+    /// Goes on from a checkpoint, which must have this training's rules and seed.
     pub fn restore(&mut self, bytes: &[u8]) -> Result<()> {
-        let (net, saved) = weights::read(self.model, bytes)?;
-        if saved["rules"] != self.spec.fingerprint() {
+        let file = WeightsFile::read(bytes)?;
+        let net = file.net(self.model)?;
+        let saved = file.into_training()?;
+        if saved.rules != self.spec.fingerprint() {
             return Err(Error::usage("it was made with other rules or parameters"));
         }
-        if saved["seed"] != self.seed {
-            return Err(Error::usage(format!("it was made with the seed {}", saved["seed"])));
+        if saved.seed != self.seed {
+            return Err(Error::usage(format!("it was made with the seed {}", saved.seed)));
         }
-        let point = |one: &Value| {
-            Some(Point { games: one[0].as_u64()?, seconds: one[1].as_f64()?, unseen: one[2].as_f64()? })
-        };
-        let state = || {
-            Some((
-                saved["games"].as_u64()?,
-                saved["seconds"].as_f64()?,
-                saved["curve"].as_array()?.iter().map(point).collect::<Option<_>>()?,
-            ))
-        };
-        (self.games, self.seconds, self.curve) = state().ok_or_else(weights::damaged)?;
+        self.games = saved.games;
+        self.seconds = saved.seconds;
+        self.curve = saved.curve;
         self.net = net;
         Ok(())
     }
+}
+
+/// The environment of the hook's twin if it has one for this game, and else that of the rules.
+fn environment<'a>(spec: &'a LearnerSpec, model: &'a NetworkModel) -> Result<Box<dyn Environment + 'a>> {
+    if let Some(start) = spec.fixed_start()?
+        && let Some(twin) = &spec.twins.network
+        && let Some(environment) = twin.environment(&start)
+    {
+        return Ok(environment);
+    }
+    Ok(Box::new(RulesEnvironment::new(MachineReader::new(spec, model)?)?))
 }

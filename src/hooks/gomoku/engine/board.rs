@@ -1,23 +1,22 @@
 //! A board that keeps every empty cell's shapes up to date, as stones are put down and taken back.
 
-use super::cell_set::CellSet;
+use std::array::from_fn;
+
+use super::cell_set::{Cell, CellSet};
 use super::combination::{Combinations, Threat};
+use super::score_table::ScoreTable;
 use super::shape::{Lines, Shape};
-use super::values::Values;
 
 /// The margin of walls round the board, which spares every test for an edge.
 pub(super) const MARGIN: usize = 5;
 
 /// The widest board whose cells, with the margin, fit in a [`CellSet`].
-pub const LARGEST: usize = 56;
-const _: () = assert!(cells_for(LARGEST) <= CellSet::CAPACITY);
+pub const MAX_SIZE: usize = 56;
+const _: () = assert!(cells_for(MAX_SIZE) <= CellSet::CAPACITY);
 
 const fn cells_for(size: usize) -> usize {
     (size + 2 * MARGIN) * (size + MARGIN) + 2 * MARGIN
 }
-
-/// A place on the board or in its margin, in reading order.
-pub type Cell = usize;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mark {
@@ -26,43 +25,51 @@ pub enum Mark {
     Wall,
 }
 
-/// What lies round a cell. Only an empty cell's is kept up to date.
+/// What lies round a cell. It is kept up to date only while the cell is empty.
 #[derive(Clone, Copy, Default)]
 struct Surroundings {
     /// For each axis, a key to [`Lines`].
     keys: [u32; 4],
-    /// For each side, its shape on every axis; the number of that combination; and its threat.
+    /// For each side, its shape on every axis, in four bits each.
     codes: [u16; 2],
+    /// For each side, the number that [`Combinations`] gives to its code.
     numbers: [u16; 2],
     threats: [Threat; 2],
 }
 
-/// What a combination of shapes means to the board.
+/// The score and the threat of a combination of shapes.
 #[derive(Clone, Copy)]
-struct Meaning {
-    worth: [i32; 2],
+struct Rating {
+    /// For the side that is to move, and for the other.
+    score: [i32; 2],
     threat: Threat,
 }
 
+/// A board with incremental evaluation.
+///
+/// Each empty cell keeps a key for each of the four lines through it, and a table gives the shape that a stone
+/// would make on such a line. A move changes the keys of the few cells that are in line with it, and so the totals
+/// of scores, the sets of threats and the Zobrist hash need only those cells' changes. A trail undoes them.
 pub struct Board {
     size: usize,
     /// The step along each axis.
     steps: [usize; 4],
     lines: &'static Lines,
     combinations: &'static Combinations,
-    meanings: Vec<Meaning>,
+    /// By the number of a combination.
+    ratings: Vec<Rating>,
     marks: Vec<Mark>,
     surroundings: Vec<Surroundings>,
     /// For each side, the empty cells that would make each threat.
     threats: [[CellSet; Threat::COUNT]; 2],
-    /// For each side, the sum over the empty cells: if it is to move, and if not.
-    worth: [[i32; 2]; 2],
+    /// For each side, the sum of its scores over the empty cells: if it is to move, and if not.
+    score: [[i32; 2]; 2],
     hash: u64,
-    /// The stones that have been played since it was made.
+    /// The stones that have been played since the board was made.
     pub(super) played: Vec<Cell>,
     /// What those stones overwrote.
     trail: Vec<(u32, Surroundings)>,
-    /// From before each of them, the length of the trail and the worth.
+    /// From before each of those stones, the length of the trail and the scores.
     saved: Vec<(usize, [[i32; 2]; 2])>,
 }
 
@@ -71,23 +78,23 @@ impl Board {
     pub fn new(
         size: usize,
         exactly_five: bool,
-        worth: &Values,
+        scores: &ScoreTable,
         marks: impl Iterator<Item = (usize, usize, Mark)>,
     ) -> Self {
         let cells = cells_for(size);
         let stride = size + MARGIN;
         let combinations = Combinations::get();
-        let meanings = combinations.all.iter().zip(&worth.0);
+        let ratings = combinations.all.iter().zip(&scores.0);
         let mut board = Self {
             size,
             steps: [1, stride, stride + 1, stride - 1],
             lines: Lines::get(exactly_five),
             combinations,
-            meanings: meanings.map(|(&(_, threat), &worth)| Meaning { worth, threat }).collect(),
+            ratings: ratings.map(|(&(_, threat), &score)| Rating { score, threat }).collect(),
             marks: vec![Mark::Wall; cells],
             surroundings: vec![Surroundings::default(); cells],
-            threats: [(); 2].map(|()| std::array::from_fn(|_| CellSet::new(cells))),
-            worth: [[0; 2]; 2],
+            threats: from_fn(|_| from_fn(|_| CellSet::new(cells))),
+            score: [[0; 2]; 2],
             hash: 0,
             played: Vec::new(),
             trail: Vec::new(),
@@ -99,38 +106,44 @@ impl Board {
         }
         for cell in 0..cells {
             if board.is_empty(cell) {
-                board.survey(cell);
-                board.count(cell, 1);
+                board.compute_surroundings(cell);
+                board.tally(cell, 1);
             }
         }
         board
     }
 
-    fn survey(&mut self, cell: Cell) {
-        let keys = [0, 1, 2, 3].map(|axis| {
-            let bits = |&(steps, bits): &(isize, [u32; 2])| match self.marks[self.along(cell, axis, steps)] {
-                Mark::Empty => 0,
-                Mark::Stone(side) => bits[usize::from(side)],
-                Mark::Wall => bits[0] | bits[1],
-            };
-            self.lines.neighbours.iter().map(bits).sum()
-        });
-        let codes = [0, 1].map(|side| {
-            (0..4).fold(0, |code, axis| with_shape(code, axis, self.lines.shapes(keys[axis])[side]))
-        });
-        let numbers = codes.map(|code| self.combinations.number(code) as u16);
-        self.surroundings[cell] =
-            Surroundings { keys, codes, numbers, threats: codes.map(|code| self.threat_of(code)) };
+    fn compute_surroundings(&mut self, cell: Cell) {
+        let mut around = Surroundings::default();
+        for axis in 0..4 {
+            for &(steps, bits) in &self.lines.neighbours {
+                around.keys[axis] |= match self.marks[self.along(cell, axis, steps)] {
+                    Mark::Empty => 0,
+                    Mark::Stone(side) => bits[usize::from(side)],
+                    Mark::Wall => bits[0] | bits[1],
+                };
+            }
+        }
+        for side in 0..2 {
+            let mut code = 0;
+            for (axis, key) in around.keys.into_iter().enumerate() {
+                code = with_shape(code, axis, self.lines.shapes(key)[side]);
+            }
+            around.codes[side] = code;
+            around.numbers[side] = self.combinations.number(code) as u16;
+            around.threats[side] = self.threat_of(code);
+        }
+        self.surroundings[cell] = around;
     }
 
     pub fn play(&mut self, cell: Cell, side: usize) {
-        self.saved.push((self.trail.len(), self.worth));
+        self.saved.push((self.trail.len(), self.score));
         self.played.push(cell);
-        self.count(cell, -1);
+        self.tally(cell, -1);
         self.marks[cell] = Mark::Stone(side as u8);
-        self.hash ^= scramble(2 * cell + side);
+        self.hash ^= zobrist_key(2 * cell + side);
         let lines = self.lines;
-        let mut worth = self.worth;
+        let mut score = self.score;
         for axis in 0..4 {
             for &(steps, bits) in &lines.neighbours {
                 let neighbour = self.along(cell, axis, -steps);
@@ -143,56 +156,58 @@ impl Board {
                 for (side, shape) in lines.shapes(around.keys[axis]).into_iter().enumerate() {
                     around.codes[side] = with_shape(around.codes[side], axis, shape);
                     let number = self.combinations.number(around.codes[side]);
-                    let old = self.meanings[usize::from(around.numbers[side])];
-                    let new = self.meanings[number];
+                    let old = self.ratings[usize::from(around.numbers[side])];
+                    let new = self.ratings[number];
                     around.numbers[side] = number as u16;
                     around.threats[side] = new.threat;
-                    worth[side] = [0, 1].map(|turn| worth[side][turn] + new.worth[turn] - old.worth[turn]);
-                    refile(&mut self.threats[side], neighbour, old.threat, new.threat);
+                    score[side][0] += new.score[0] - old.score[0];
+                    score[side][1] += new.score[1] - old.score[1];
+                    move_between_sets(&mut self.threats[side], neighbour, old.threat, new.threat);
                 }
             }
         }
-        self.worth = worth;
+        self.score = score;
     }
 
     /// Takes back the last stone, which must be this one.
     pub fn undo(&mut self, cell: Cell, side: usize) {
-        let (start, worth) = self.saved.pop().expect("a stone has been played");
+        let (start, score) = self.saved.pop().expect("a stone has been played");
         for &(neighbour, old) in &self.trail[start..] {
             let new = std::mem::replace(&mut self.surroundings[neighbour as usize], old);
             if new.threats != old.threats {
                 for (side, threats) in self.threats.iter_mut().enumerate() {
-                    refile(threats, neighbour as usize, new.threats[side], old.threats[side]);
+                    move_between_sets(threats, neighbour as usize, new.threats[side], old.threats[side]);
                 }
             }
         }
         self.trail.truncate(start);
         self.played.pop();
-        self.count(cell, 1);
+        self.tally(cell, 1);
         self.marks[cell] = Mark::Empty;
-        self.hash ^= scramble(2 * cell + side);
-        self.worth = worth;
+        self.hash ^= zobrist_key(2 * cell + side);
+        self.score = score;
     }
 
     /// Adds an empty cell to the totals, or with a sign of -1 takes it out.
     #[inline]
-    fn count(&mut self, cell: Cell, sign: i32) {
+    fn tally(&mut self, cell: Cell, sign: i32) {
         for (side, number) in self.surroundings[cell].numbers.into_iter().enumerate() {
-            let Meaning { worth, threat } = self.meanings[usize::from(number)];
-            self.worth[side] = [0, 1].map(|turn| self.worth[side][turn] + sign * worth[turn]);
+            let Rating { score, threat } = self.ratings[usize::from(number)];
+            self.score[side][0] += sign * score[0];
+            self.score[side][1] += sign * score[1];
             self.threats[side][threat as usize].toggle(cell);
         }
     }
 
     /// The static value of the position, to the side that is to move.
     #[inline]
-    pub fn worth(&self, side: usize) -> i32 {
-        self.worth[side][0] - self.worth[1 - side][1]
+    pub fn evaluate(&self, side: usize) -> i32 {
+        self.score[side][0] - self.score[1 - side][1]
     }
 
-    /// What an empty cell makes for the side to move, and denies the other, by a table.
+    /// A move's score for ordering: what it makes for the side to move, plus what it denies to the other.
     #[inline]
-    pub(super) fn urgency(&self, cell: Cell, side: usize, table: &Values) -> i32 {
+    pub(super) fn move_score(&self, cell: Cell, side: usize, table: &ScoreTable) -> i32 {
         let value = |side: usize| table.0[usize::from(self.surroundings[cell].numbers[side])];
         value(side)[0] + value(1 - side)[1]
     }
@@ -210,18 +225,21 @@ impl Board {
 
     #[inline]
     fn threat_of(&self, code: u16) -> Threat {
-        self.meanings[self.combinations.number(code)].threat
+        self.ratings[self.combinations.number(code)].threat
     }
 
     /// Calls `found` with each other cell where an enemy stone would stop a side's open four on this one.
-    pub(super) fn spoilers(&self, cell: Cell, side: usize, mut found: impl FnMut(Cell)) {
+    pub(super) fn for_each_blocker(&self, cell: Cell, side: usize, mut found: impl FnMut(Cell)) {
         let Surroundings { keys, codes, .. } = self.surroundings[cell];
-        for axis in (0..4).filter(|axis| codes[side] >> (4 * axis) & 0xf >= Shape::Four as u16) {
+        for (axis, key) in keys.into_iter().enumerate() {
+            if (codes[side] >> (4 * axis)) & 0xf < Shape::Four as u16 {
+                continue;
+            }
             for &(steps, bits) in &self.lines.neighbours {
                 let neighbour = self.along(cell, axis, steps);
-                let shape = self.lines.shapes(keys[axis] | bits[1 - side])[side];
-                let is_spoilt = self.threat_of(with_shape(codes[side], axis, shape)) < Threat::OpenFour;
-                if is_spoilt && self.is_empty(neighbour) {
+                let shape = self.lines.shapes(key | bits[1 - side])[side];
+                let is_blocked = self.threat_of(with_shape(codes[side], axis, shape)) < Threat::OpenFour;
+                if is_blocked && self.is_empty(neighbour) {
                     found(neighbour);
                 }
             }
@@ -249,10 +267,10 @@ impl Board {
         &self.marks
     }
 
-    /// Tells apart the positions that one search can reach, with a side to move.
+    /// The Zobrist hash of the side to move and the stones in `played`. It tells apart only the positions of one search.
     #[inline]
     pub(super) fn key(&self, side: usize) -> u64 {
-        self.hash ^ scramble(side)
+        self.hash ^ zobrist_key(side)
     }
 
     pub fn size(&self) -> usize {
@@ -270,21 +288,22 @@ impl Board {
 
 /// Moves a cell from one threat's set to another's.
 #[inline]
-fn refile(threats: &mut [CellSet; Threat::COUNT], cell: Cell, from: Threat, to: Threat) {
+fn move_between_sets(threats: &mut [CellSet; Threat::COUNT], cell: Cell, from: Threat, to: Threat) {
     if from != to {
         threats[from as usize].toggle(cell);
         threats[to as usize].toggle(cell);
     }
 }
 
+/// A code, with the shape on one axis replaced.
 #[inline]
 fn with_shape(code: u16, axis: usize, shape: u16) -> u16 {
     code & !(0xf << (4 * axis)) | shape << (4 * axis)
 }
 
-/// Stands in for a table of random numbers.
+/// A hash function that stands in for Zobrist's table of random numbers.
 #[inline]
-fn scramble(number: usize) -> u64 {
+fn zobrist_key(number: usize) -> u64 {
     let mixed = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     mixed ^ mixed >> 31

@@ -2,47 +2,49 @@
 
 use std::time::Instant;
 
-/// How many positions pass between looks at the clock. It is well under a millisecond's worth.
-const BETWEEN_LOOKS: u64 = 128;
+/// So many positions take well under a millisecond.
+const NODES_BETWEEN_CLOCK_CHECKS: u64 = 128;
 
-/// Roughly how many positions are visited in a millisecond.
-const PACE: u64 = 1_500;
+/// A rough rate, which sizes the transposition table of a timed search.
+const NODES_PER_MILLISECOND: u64 = 1_500;
 
 pub struct Budget {
     spent: u64,
-    most: u64,
+    max_nodes: u64,
     deadline: Option<Instant>,
-    /// The most bytes for a table.
-    pub room: usize,
+    pub max_table_bytes: usize,
 }
 
 impl Budget {
-    pub fn nodes(most: u64) -> Self {
-        Self { spent: 0, most, deadline: None, room: usize::MAX }
+    pub fn nodes(max_nodes: u64) -> Self {
+        Self { spent: 0, max_nodes, deadline: None, max_table_bytes: usize::MAX }
     }
 
     pub fn until(deadline: Instant) -> Self {
-        Self { spent: 0, most: u64::MAX, deadline: Some(deadline), room: usize::MAX }
+        Self { spent: 0, max_nodes: u64::MAX, deadline: Some(deadline), max_table_bytes: usize::MAX }
     }
 
     /// Counts a position.
     #[inline]
     pub(super) fn spend(&mut self) {
         self.spent += 1;
-        if self.spent % BETWEEN_LOOKS == 1 && self.deadline.is_some_and(|end| Instant::now() >= end) {
-            self.most = 0;
+        if self.spent % NODES_BETWEEN_CLOCK_CHECKS == 1
+            && self.deadline.is_some_and(|end| Instant::now() >= end)
+        {
+            self.max_nodes = 0;
         }
     }
 
-    /// Once it is, it stays so.
+    /// Once a budget is spent, it stays spent.
     #[inline]
     pub(super) fn is_spent(&self) -> bool {
-        self.spent >= self.most
+        self.spent >= self.max_nodes
     }
 
-    /// About how many positions it allows.
-    pub(super) fn extent(&self) -> u64 {
-        let by_time = |end: Instant| end.saturating_duration_since(Instant::now()).as_millis() as u64;
-        self.deadline.map_or(self.most, |end| by_time(end).saturating_mul(PACE))
+    /// About how many positions the budget allows.
+    pub(super) fn expected_nodes(&self) -> u64 {
+        let Some(deadline) = self.deadline else { return self.max_nodes };
+        let milliseconds = deadline.saturating_duration_since(Instant::now()).as_millis() as u64;
+        milliseconds.saturating_mul(NODES_PER_MILLISECOND)
     }
 }

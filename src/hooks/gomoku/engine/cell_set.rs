@@ -1,7 +1,9 @@
 //! A set of cells, a bit each.
 
-use super::board::Cell;
+/// The index of a cell of the board or of its margin, in reading order.
+pub type Cell = usize;
 
+/// A two-level bitset.
 #[derive(Clone)]
 pub struct CellSet {
     words: Vec<u64>,
@@ -18,10 +20,10 @@ impl CellSet {
 
     #[inline]
     pub fn toggle(&mut self, cell: Cell) {
-        let place = cell / 64;
-        let word = &mut self.words[cell / 64];
+        let index = cell / 64;
+        let word = &mut self.words[index];
         *word ^= 1 << (cell % 64);
-        self.occupied = self.occupied & !(1 << place) | u64::from(*word != 0) << place;
+        self.occupied = self.occupied & !(1 << index) | u64::from(*word != 0) << index;
     }
 
     #[inline]
@@ -33,13 +35,13 @@ impl CellSet {
     /// Inserts `length` cells in a row, which must be fewer than 64.
     #[inline]
     pub fn insert_run(&mut self, first: Cell, length: usize) {
-        let place = first / 64;
+        let index = first / 64;
         let run = ((1u128 << length) - 1) << (first % 64);
-        self.words[place] |= run as u64;
-        self.occupied |= 1 << place;
+        self.words[index] |= run as u64;
+        self.occupied |= 1 << index;
         if run >> 64 != 0 {
-            self.words[place + 1] |= (run >> 64) as u64;
-            self.occupied |= 2 << place;
+            self.words[index + 1] |= (run >> 64) as u64;
+            self.occupied |= 2 << index;
         }
     }
 
@@ -61,21 +63,24 @@ impl CellSet {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Cell> {
         let mut occupied = self.occupied;
-        let mut place = 0;
+        let mut index = 0;
         let mut word = 0;
         std::iter::from_fn(move || {
             if word == 0 {
-                place = take_lowest(&mut occupied)?;
-                word = self.words[place];
+                index = take_lowest(&mut occupied)?;
+                word = self.words[index];
             }
-            Some(place * 64 + take_lowest(&mut word)?)
+            Some(index * 64 + take_lowest(&mut word)?)
         })
     }
 }
 
 #[inline]
 fn take_lowest(bits: &mut u64) -> Option<usize> {
-    let lowest = (*bits != 0).then(|| bits.trailing_zeros() as usize)?;
+    if *bits == 0 {
+        return None;
+    }
+    let lowest = bits.trailing_zeros() as usize;
     *bits &= *bits - 1;
     Some(lowest)
 }

@@ -26,6 +26,7 @@ pub enum Threat {
 impl Threat {
     pub const COUNT: usize = 8;
 
+    /// The shapes are sorted, best first.
     fn of([best, second, ..]: [Shape; 4]) -> Self {
         match best {
             Shape::Five => Self::Five,
@@ -43,7 +44,7 @@ impl Threat {
 
 /// Numbers the ways to pick four shapes. Their order does not matter, so there are only 1,365.
 pub struct Combinations {
-    /// For each *code*, which has four bits for the shape on each axis.
+    /// The number for each *code*, which has four bits for the shape on each axis.
     numbers: Box<[u16; 1 << 16]>,
     /// Each combination's shapes, best first, and its threat.
     pub all: Vec<([Shape; 4], Threat)>,
@@ -59,15 +60,15 @@ impl Combinations {
         let mut numbers = Box::new([0; 1 << 16]);
         let mut all = Vec::new();
         for code in 0..numbers.len() {
-            let mut places = [0, 4, 8, 12].map(|shift| code >> shift & 0xf);
-            places.sort_unstable_by(|a, b| b.cmp(a));
-            if places[0] >= Shape::ALL.len() {
+            let mut indexes = [0, 4, 8, 12].map(|shift| code >> shift & 0xf);
+            indexes.sort_unstable_by(|a, b| b.cmp(a));
+            if indexes[0] >= Shape::ALL.len() {
                 continue;
             }
             // No arrangement has a lower code than the sorted one, which is therefore numbered first.
-            let sorted = places.iter().rev().fold(0, |code, place| code << 4 | place);
+            let sorted = indexes.iter().rev().fold(0, |code, index| code << 4 | index);
             if sorted == code {
-                let shapes = places.map(|place| Shape::ALL[place]);
+                let shapes = indexes.map(|index| Shape::ALL[index]);
                 numbers[code] = all.len() as u16;
                 all.push((shapes, Threat::of(shapes)));
             }

@@ -1,25 +1,28 @@
 //! Moves that leave no choice: fives, fours, and the answers to them and to open threes.
 
-use super::board::{Board, Cell};
+use super::board::Board;
 use super::budget::Budget;
+use super::cell_set::Cell;
 use super::combination::Threat;
 
 /// How many fours in a row the quick search tries.
-const MOST_FOURS: usize = 12;
+const MAX_FOURS: usize = 12;
 
 /// What the fives and fours on the board dictate to the side that is to move.
 pub enum ForcedMove {
-    /// It wins by starting here, in so many moves of both sides.
+    /// The side wins by starting on this cell, in this many plies.
     Win(Cell, i32),
-    /// It faces two fives, and this blocks only one.
+    /// The opponent can make five on two cells, and this blocks only one.
     Lose(Cell),
+    /// The opponent can make five on this cell alone.
     Block(Cell),
+    /// Nobody can make five, and the side cannot make an open four.
     Free,
 }
 
 impl Board {
     #[inline]
-    pub(super) fn duty(&self, side: usize) -> ForcedMove {
+    pub(super) fn forced_move(&self, side: usize) -> ForcedMove {
         if let Some(five) = self.cells(side, Threat::Five).first() {
             return ForcedMove::Win(five, 1);
         }
@@ -27,10 +30,10 @@ impl Board {
         match theirs.next() {
             Some(five) if theirs.next().is_some() => ForcedMove::Lose(five),
             Some(five) => ForcedMove::Block(five),
-            None => self
-                .cells(side, Threat::OpenFour)
-                .first()
-                .map_or(ForcedMove::Free, |four| ForcedMove::Win(four, 3)),
+            None => match self.cells(side, Threat::OpenFour).first() {
+                Some(four) => ForcedMove::Win(four, 3),
+                None => ForcedMove::Free,
+            },
         }
     }
 
@@ -52,35 +55,38 @@ impl Board {
 
     /// One stone cannot stop two open threes, so they win in five moves unless the other side can make a four.
     #[inline]
-    pub(super) fn winning_fork(&self, side: usize) -> Option<Cell> {
-        let has_no_four = || !self.faces_three(side) && self.fours(1 - side).next().is_none();
-        self.cells(side, Threat::TwoThrees).first().filter(|_| has_no_four())
+    pub(super) fn winning_double_three(&self, side: usize) -> Option<Cell> {
+        let cell = self.cells(side, Threat::TwoThrees).first()?;
+        if self.faces_three(side) || self.fours(1 - side).next().is_some() {
+            return None;
+        }
+        Some(cell)
     }
 
-    /// Adds every move that leaves the other side no open four to make. Any other but a four loses.
+    /// Adds every move that leaves the other side no open four to make. Any other move loses, unless it makes a four.
     pub(super) fn add_defences(&self, side: usize, moves: &mut Vec<Cell>) {
         let start = moves.len();
         let mut dangers = self.cells(1 - side, Threat::OpenFour).iter();
         let Some(first) = dangers.next() else { return };
         moves.push(first);
-        self.spoilers(first, 1 - side, |cell| moves.push(cell));
+        self.for_each_blocker(first, 1 - side, |cell| moves.push(cell));
         for danger in dangers {
-            // Those that stop this one too are swapped to the front.
+            // The moves that also stop this danger are swapped to the front, and the rest are dropped.
             let mut kept = start;
             let mut keep = |cell| {
-                if let Some(place) = moves[kept..].iter().position(|&listed| listed == cell) {
-                    moves.swap(kept, kept + place);
+                if let Some(index) = moves[kept..].iter().position(|&listed| listed == cell) {
+                    moves.swap(kept, kept + index);
                     kept += 1;
                 }
             };
             keep(danger);
-            self.spoilers(danger, 1 - side, keep);
+            self.for_each_blocker(danger, 1 - side, keep);
             moves.truncate(kept);
         }
     }
 
     /// Adds the defences, and the fours that put the danger off.
-    pub(super) fn add_answers(&self, side: usize, moves: &mut Vec<Cell>) {
+    pub(super) fn add_replies_to_three(&self, side: usize, moves: &mut Vec<Cell>) {
         let start = moves.len();
         self.add_defences(side, moves);
         let end = moves.len();
@@ -91,61 +97,68 @@ impl Board {
         }
     }
 
-    /// A win by fours and perhaps a last fork, as its first move and its length. It is quick enough for every position of a
-    /// search because it tries only fours that build on the last, and so it misses a few.
+    /// The first move and the length in plies of a win by fours, which may end in a double three.
+    ///
+    /// It tries only fours that are in line with the one before. So it misses a few wins, but is quick enough to run
+    /// at every position of a search.
     #[inline]
     pub(super) fn quick_win(&mut self, side: usize, budget: &mut Budget) -> Option<(Cell, i32)> {
-        self.win_by_fours(side, None, MOST_FOURS, budget)
+        self.win_by_fours(side, None, MAX_FOURS, budget)
     }
 
     fn win_by_fours(
         &mut self,
         side: usize,
         last: Option<Cell>,
-        left: usize,
+        fours_left: usize,
         budget: &mut Budget,
     ) -> Option<(Cell, i32)> {
         let mut fours = [0; 16];
         let mut count = 0;
-        match self.duty(side) {
+        match self.forced_move(side) {
             ForcedMove::Win(cell, length) => return Some((cell, length)),
-            _ if left == 0 || budget.is_spent() => return None,
+            _ if fours_left == 0 || budget.is_spent() => return None,
             ForcedMove::Block(cell) if self.threat(cell, side) >= Threat::Four => {
-                (fours[0], count) = (cell, 1)
+                fours[0] = cell;
+                count = 1;
             }
             ForcedMove::Block(_) | ForcedMove::Lose(_) => return None,
             ForcedMove::Free => {
-                if let Some(fork) = self.winning_fork(side) {
-                    return Some((fork, 5));
+                if let Some(double_three) = self.winning_double_three(side) {
+                    return Some((double_three, 5));
                 }
                 let all = self.cells(side, Threat::FourAndMore).iter();
                 let related = all.filter(|&four| last.is_none_or(|last| self.are_in_line(four, last)));
                 for (slot, four) in fours.iter_mut().zip(related) {
                     *slot = four;
-                    count = count + 1;
+                    count += 1;
                 }
             }
         }
-        fours[..count].iter().find_map(|&four| {
+        for &four in &fours[..count] {
             budget.spend();
             self.play(four, side);
-            let length = match self.duty(1 - side) {
+            let length = match self.forced_move(1 - side) {
                 ForcedMove::Lose(_) => Some(3),
-                ForcedMove::Block(block) if self.can_go_on(side) => {
+                ForcedMove::Block(block) if self.has_follow_up(side) => {
                     self.play(block, 1 - side);
-                    let rest = self.win_by_fours(side, Some(four), left - 1, budget);
+                    let rest = self.win_by_fours(side, Some(four), fours_left - 1, budget);
                     self.undo(block, 1 - side);
                     rest.map(|(_, length)| length + 2)
                 }
                 _ => None,
             };
             self.undo(four, side);
-            Some((four, length?))
-        })
+            if let Some(length) = length {
+                return Some((four, length));
+            }
+        }
+        None
     }
 
+    /// Whether a side has any threat that `win_by_fours` could go on with.
     #[inline]
-    fn can_go_on(&self, side: usize) -> bool {
+    fn has_follow_up(&self, side: usize) -> bool {
         !self.cells(side, Threat::FourAndMore).is_empty()
             || !self.cells(side, Threat::TwoThrees).is_empty()
             || self.faces_three(1 - side)

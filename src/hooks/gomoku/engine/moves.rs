@@ -1,14 +1,14 @@
 //! Which moves the main search considers, when nothing has to be answered.
 
-use super::board::{Board, Cell, MARGIN, Mark};
-use super::cell_set::CellSet;
+use super::board::{Board, MARGIN, Mark};
+use super::cell_set::{Cell, CellSet};
 
 /// The cells within a radius of some stone.
 pub struct Neighbourhood {
     radius: isize,
-    /// Round the stones that were there when the search began.
+    /// The cells round the stones that were there when the search began.
     at_root: CellSet,
-    now: CellSet,
+    current: CellSet,
 }
 
 impl Neighbourhood {
@@ -20,23 +20,28 @@ impl Neighbourhood {
                 surround(&mut at_root, board, cell, radius);
             }
         }
-        Self { radius, now: at_root.clone(), at_root }
+        Self { radius, current: at_root.clone(), at_root }
     }
 
     /// Adds the empty cells that are near a stone, and those further off that make or block a threat.
     pub fn add_moves(&mut self, board: &Board, moves: &mut Vec<Cell>) {
-        self.now.copy_from(&self.at_root);
+        self.current.copy_from(&self.at_root);
         for &stone in &board.played {
-            surround(&mut self.now, board, stone, self.radius);
+            surround(&mut self.current, board, stone, self.radius);
         }
         for side in 0..2 {
-            let threats = board.fours(side).chain(board.threes(side));
-            threats.for_each(|cell| self.now.insert(cell));
+            for cell in board.fours(side) {
+                self.current.insert(cell);
+            }
+            for cell in board.threes(side) {
+                self.current.insert(cell);
+            }
         }
-        moves.extend(self.now.iter().filter(|&cell| board.is_empty(cell)));
+        moves.extend(self.current.iter().filter(|&cell| board.is_empty(cell)));
     }
 }
 
+/// Adds the square of cells round a stone, a row at a time.
 fn surround(set: &mut CellSet, board: &Board, stone: Cell, radius: isize) {
     for down in -radius..=radius {
         let middle = board.along(stone, 1, down);
@@ -46,7 +51,10 @@ fn surround(set: &mut CellSet, board: &Board, stone: Cell, radius: isize) {
 
 /// The empty cell nearest the middle, for when no stone has an empty cell near it.
 pub fn most_central(board: &Board) -> Option<Cell> {
-    let distance = |&cell: &Cell| board.row_and_col(cell).map(|at| at.abs_diff(board.size() / 2).pow(2));
+    let middle = board.size() / 2;
     let empty = (0..board.marks().len()).filter(|&cell| board.is_empty(cell));
-    empty.min_by_key(|cell| distance(cell).iter().sum::<usize>())
+    empty.min_by_key(|&cell| {
+        let [row, col] = board.row_and_col(cell);
+        row.abs_diff(middle).pow(2) + col.abs_diff(middle).pow(2)
+    })
 }

@@ -25,11 +25,13 @@ impl Shape {
         [Dead, One, OpenOne, Two, OpenTwo, WideTwo, Three, OpenThree, WideThree, Four, OpenFour, Five]
     };
 
-    /// The line has 11 cells, a bit each, and the new stone goes on bit 5.
+    /// The shape that a new stone makes, as the rules' `shape` defines it. The line has 11 cells, a bit each, and
+    /// the stone goes on bit 5. A *span* is five cells in a row that include the new stone.
     pub fn of(own: u32, blocked: u32, exactly_five: bool) -> Self {
         let own = own | 1 << 5;
         let blocked = blocked & !(1 << 5);
         let span = |first: usize| 0b11111 << first;
+        // How many stones the span that starts at each bit has, or 0 if it can never be a five.
         let mut stones = [0; 6];
         for (first, stones) in stones.iter_mut().enumerate().skip(1) {
             let overflows = exactly_five && own & 0b100_0001 << (first - 1) != 0;
@@ -37,11 +39,13 @@ impl Shape {
                 *stones = (own & span(first)).count_ones();
             }
         }
-        let most = stones.into_iter().max().unwrap_or(0);
-        let best = || (1..=5).filter(|&first| stones[first] == most);
+        let max_stones = stones.into_iter().max().unwrap_or(0);
+        let best = || (1..=5).filter(|&first| stones[first] == max_stones);
         let gaps = best().fold(0, |gaps, first| gaps | span(first) & !own).count_ones();
-        let room = best().filter(|&first| first < 5 && stones[first + 1] == most && own >> first & 1 == 0);
-        match (most, room.count()) {
+        // Where two neighbouring spans share all their stones, there is room for an open four.
+        let room =
+            best().filter(|&first| first < 5 && stones[first + 1] == max_stones && own >> first & 1 == 0);
+        match (max_stones, room.count()) {
             (5, _) => Self::Five,
             (4, _) if gaps > 1 => Self::OpenFour,
             (4, _) => Self::Four,
@@ -73,12 +77,13 @@ impl Lines {
         let reach = 4 + usize::from(exactly_five);
         let width = 2 * reach;
         let low = (1 << reach) - 1;
+        // Opens a gap in a key's bits for the cell itself, which gives a line for `Shape::of`.
         let spread = |bits: usize| ((bits & low | (bits & !low) << 1) << (5 - reach)) as u32;
-        let mut known = vec![None; 1 << (2 * width)];
+        let mut cache = vec![None; 1 << (2 * width)];
         let mut shape = |mine: usize, blocked: usize| {
             let own = mine & !blocked;
-            let work_out = || Shape::of(spread(own), spread(blocked), exactly_five);
-            *known[own | blocked << width].get_or_insert_with(work_out) as u8
+            let compute = || Shape::of(spread(own), spread(blocked), exactly_five);
+            *cache[own | blocked << width].get_or_insert_with(compute) as u8
         };
         let both = |key: usize| {
             let first = key & ((1 << width) - 1);
@@ -91,16 +96,10 @@ impl Lines {
         Self { neighbours, shapes: (0..1 << (2 * width)).map(both).collect() }
     }
 
-    /// Each side's shape, as its place in [`Shape::ALL`].
+    /// Each side's shape, as its index in [`Shape::ALL`].
     #[inline]
     pub fn shapes(&self, key: u32) -> [u16; 2] {
         let both = u16::from(self.shapes[key as usize]);
         [both & 0xf, both >> 4]
     }
-}
-
-/// Builds the tables now, so that no move's time is spent on them.
-pub fn prepare(exactly_five: bool) {
-    Lines::get(exactly_five);
-    super::combination::Combinations::get();
 }

@@ -1,13 +1,14 @@
-//! The engine against plain twins: a board that is built afresh, and wins that are played out.
+//! The engine against naive versions: a board that is built afresh, and wins that are played out.
 
-use super::board::{Board, Cell, Mark};
+use super::board::{Board, Mark};
+use super::cell_set::Cell;
 use super::combination::Threat;
-use super::{Budget, Entry, Plan, Shape, ThreatKinds, Values, forced_win, look_ahead};
+use super::{Budget, ScoreRow, ScoreTable, SearchSettings, Shape, ThreatKinds, forced_win, look_ahead};
 use crate::eval::Stream;
 
-fn values() -> Values {
-    let entry = |shape| Entry { shape, second: None, values: [(shape as i32).pow(2), shape as i32] };
-    Values::new(&Shape::ALL.map(entry))
+fn values() -> ScoreTable {
+    let entry = |shape| ScoreRow { shape, second: None, values: [(shape as i32).pow(2), shape as i32] };
+    ScoreTable::new(&Shape::ALL.map(entry))
 }
 
 fn empty_cells(board: &Board) -> Vec<Cell> {
@@ -44,7 +45,7 @@ fn assert_as_if_fresh(board: &Board, exactly_five: bool) {
     let marks = cells.map(|(row, col)| (row, col, board.marks()[board.cell(row, col)]));
     let fresh = Board::new(size, exactly_five, &values(), marks);
     for side in 0..2 {
-        assert_eq!(board.worth(side), fresh.worth(side));
+        assert_eq!(board.evaluate(side), fresh.evaluate(side));
         for threat in [
             Threat::Three,
             Threat::ThreeAndMore,
@@ -126,18 +127,21 @@ fn wins(board: &mut Board, exactly_five: bool, attack: &impl Fn(&mut Board) -> O
     has_won
 }
 
-/// Plays out the first few wins that need these weapons.
-fn play_out_wins(weapons: ThreatKinds, depth: i32, stones: usize, wanted: usize) {
-    let find = |board: &mut Board, weapons, depth| forced_win(board, 0, weapons, depth, Budget::nodes(4_000));
-    let attack =
-        |board: &mut Board| find(board, ThreatKinds::Fours, 12).or_else(|| find(board, weapons, depth + 2));
+/// Plays out the first few wins that need these kinds of threat.
+fn play_out_wins(threat_kinds: ThreatKinds, depth: i32, stones: usize, wanted: usize) {
+    let find = |board: &mut Board, threat_kinds, depth| {
+        forced_win(board, 0, threat_kinds, depth, Budget::nodes(4_000))
+    };
+    let attack = |board: &mut Board| {
+        find(board, ThreatKinds::Fours, 12).or_else(|| find(board, threat_kinds, depth + 2))
+    };
     let mut random = Stream::new(&[3]);
     let mut found = 0;
     for case in 0..3_000 {
         let mut board = random_board(8, case % 2 == 0, stones, &mut random);
-        let plainer_depth = if weapons == ThreatKinds::Fours { 1 } else { 12 };
+        let plainer_depth = if threat_kinds == ThreatKinds::Fours { 1 } else { 12 };
         if find(&mut board, ThreatKinds::Fours, plainer_depth).is_none()
-            && find(&mut board, weapons, depth).is_some()
+            && find(&mut board, threat_kinds, depth).is_some()
         {
             assert!(wins(&mut board, case % 2 == 0, &attack), "case {case}");
             found += 1;
@@ -161,14 +165,15 @@ fn a_win_by_threes_beats_every_reply() {
 
 #[test]
 fn the_search_has_a_move_on_any_budget_and_leaves_the_board_as_it_was() {
-    let plan = Plan { urgency: values(), radius: 1, widths: vec![4, 8], margin: 50, depth: 20 };
+    let settings =
+        SearchSettings { move_order: values(), radius: 1, widths: vec![4, 8], margin: 50, depth: 20 };
     let mut random = Stream::new(&[4]);
     for case in 0..120 {
         let size = 1 + case % 9;
         let mut board = random_board(size, case % 2 == 0, random.below(size * size), &mut random);
         let empty = empty_cells(&board);
         let key = board.key(0);
-        let ranking = look_ahead(&mut board, case / 2 % 2, &plan, Budget::nodes([0, 7, 500][case % 3]));
+        let ranking = look_ahead(&mut board, case / 2 % 2, &settings, Budget::nodes([0, 7, 500][case % 3]));
         assert!(ranking.iter().all(|(cell, _)| empty.contains(cell)), "case {case}");
         assert!(ranking[1..].iter().all(|&(_, value)| value < ranking[0].1), "case {case}");
         assert_eq!((empty_cells(&board), board.key(0)), (empty, key));

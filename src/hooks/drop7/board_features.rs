@@ -1,15 +1,12 @@
 //! The features of a settled board that `features` weighs, counted on bitboards.
 
-use super::bitboard::{BOTTOM_ROW, Board, SIZE};
+use super::bitboard::{BOTTOM_ROW, Board, CRACKED, SIZE, SOLID};
 use super::simulator::State;
 
-const SOLID: u8 = 8;
-const CRACKED: u8 = 9;
+pub(super) type Feature = fn(&State) -> i32;
 
-type Trait = fn(&State) -> i32;
-
-/// Each function of traits_written_against.rules that has a twin, by name. They read only the board.
-pub(super) const TRAITS: &[(&str, Trait)] = &[
+/// Each `native` function of `rules/drop7/features.rules`, by name. They read only the board.
+pub(super) const FEATURES: &[(&str, Feature)] = &[
     ("numbered", |state| count(numbered(&state.board))),
     ("solid", |state| count(state.board.showing(SOLID))),
     ("cracked", |state| count(state.board.showing(CRACKED))),
@@ -32,6 +29,10 @@ pub(super) const TRAITS: &[(&str, Trait)] = &[
     }),
     ("reachable_blanks", |State { board, .. }| blanks_beside(board, numbered(board) & !trapped(board))),
 ];
+
+pub(super) fn named(name: &str) -> Option<Feature> {
+    FEATURES.iter().find(|(known, _)| *known == name).map(|&(_, feature)| feature)
+}
 
 fn count(cells: u64) -> i32 {
     cells.count_ones() as i32
@@ -58,17 +59,25 @@ fn landings(board: &Board) -> impl Iterator<Item = (usize, usize)> {
     (0..SIZE).map(|column| (board.height(column), column)).filter(|&(row, _)| row < SIZE)
 }
 
+/// The discs whose number is one more than their column's height.
 fn ripe_in_column(board: &Board) -> u64 {
-    landings(board).fold(0, |ripe, (row, column)| ripe | board.showing(row as u8 + 1) & 0xFF << (8 * column))
+    let mut ripe = 0;
+    for (row, column) in landings(board) {
+        ripe |= board.showing(row as u8 + 1) & (0xFF << (8 * column));
+    }
+    ripe
 }
 
+/// The discs whose number is the length that one more disc would give their run.
 fn ripe_in_row(board: &Board) -> u64 {
-    landings(board).fold(0, |ripe, (row, column)| {
+    let mut ripe = 0;
+    for (row, column) in landings(board) {
         // With a whole byte of ones for each disc in the row, a run is a stretch of ones.
         let line = ((board.occupied() >> row & BOTTOM_ROW) | 1 << (8 * column)) * 0xFF;
         let left = (line << (56 - 8 * column)).leading_ones() as usize / 8 - 1;
         let length = left + (line >> (8 * column)).trailing_ones() as usize / 8;
         let run = BOTTOM_ROW >> (8 * (SIZE - length)) << (8 * (column - left) + row);
-        ripe | board.showing(length as u8) & run
-    })
+        ripe |= board.showing(length as u8) & run;
+    }
+    ripe
 }

@@ -1,0 +1,14 @@
+//! The checksum in checkpoints and files of weights.
+
+use crate::value::mix;
+
+/// Sixteen hexadecimal digits. Stored files hold them, so this function must never change.
+pub(super) fn checksum(bytes: &[u8]) -> String {
+    let mut sum = bytes.len() as u64;
+    for chunk in bytes.chunks(8) {
+        let mut word = [0; 8];
+        word[..chunk.len()].copy_from_slice(chunk);
+        sum = mix(sum, u64::from_le_bytes(word));
+    }
+    format!("{sum:016x}")
+}
