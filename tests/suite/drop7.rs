@@ -159,19 +159,27 @@ fn harmless_edits_change_no_result_of_a_hook() {
         ("modern.rules", &edited("learn/modern.rules").replace("../features", "features")),
         ("train.rules", &edited("learn/train.rules")),
     ]);
-    for (command, key) in [
-        ("match game.rules features.rules:samples=1 --games 2", "measures"),
-        (
-            "evolve game.rules --with modern.rules --generations 1 --population 5 --games 1 --test-games 4 --fresh",
-            "unseen",
-        ),
-        ("train game.rules --with train.rules --games 1 --test-games 2 --fresh", "unseen"),
-    ] {
-        let hooked = folder.gatta(&format!("{command} --seed 1 --json"));
-        assert!(!hooked.stderr.contains("hook"), "{}", hooked.stderr);
-        let plain = folder.gatta(&format!("{command} --seed 1 --json --no-hooks")).json();
-        assert!(plain[key].is_object(), "{command}");
-        assert_eq!(hooked.json()[key], plain[key], "{command}");
+    let report = |command: String| {
+        let ran = folder.gatta(&format!("{command} --seed 1 --json"));
+        assert!(!ran.stderr.contains("hook"), "{}", ran.stderr);
+        ran.json()
+    };
+    let measures = |flag| {
+        report(format!("match game.rules features.rules:samples=1 --games 2 {flag}"))["measures"].clone()
+    };
+    assert!(measures("").is_object());
+    assert_eq!(measures(""), measures("--no-hooks"));
+
+    // Learning by the rules is slow, and the tests of the learners compare the bundled files' hooks with it.
+    for (verb, spec, flags) in
+        [("evolve", "modern", "--generations 1 --population 5"), ("train", "train", "")]
+    {
+        let unseen = |files: String| {
+            report(format!("{verb} {files} {flags} --games 1 --test-games 4 --fresh"))["unseen"].clone()
+        };
+        let bundled = unseen(format!("drop7 --with {spec}"));
+        assert!(bundled.is_object());
+        assert_eq!(unseen(format!("game.rules --with {spec}.rules")), bundled, "{verb}");
     }
 }
 
