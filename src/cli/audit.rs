@@ -1,15 +1,17 @@
 //! `gatta audit`.
 
+use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, counted, grouped, print, print_json, table};
 use super::seating::seat_policy;
 use crate::inspect::{self, Auditor};
 use crate::policy::Tracer;
+use crate::source::{Error, listing};
 
 #[derive(Args)]
 pub(super) struct Audit {
@@ -41,8 +43,8 @@ impl Audit {
             (Some(player), _) => game.0.seat_of(player)?,
             (None, [_]) => 0,
             (None, players) => {
-                let choices = crate::source::listing(players.iter().map(|name| format!("--as {name}")), "or");
-                return Err(crate::Error::usage(format!("say whom the policy plays: {choices}")).into());
+                let choices = listing(players.iter().map(|name| format!("--as {name}")), "or");
+                return Err(Error::usage(format!("say whom the policy plays: {choices}")).into());
             }
         };
         let policy = shared.policy(&self.policy, &game)?;
@@ -52,21 +54,35 @@ impl Audit {
         let auditor = Auditor {
             player: &player,
             seat,
-            most_lines: self.lines.unwrap_or(if shared.json { 1000 } else { 10 }),
-            most_work: self.max_work.saturating_mul(1_000_000),
+            max_lines: self.lines.unwrap_or(if shared.json { 1000 } else { 10 }),
+            max_work: self.max_work.saturating_mul(1_000_000),
         };
         let audit = auditor.audit(position)?;
         if shared.json {
-            let lines: Vec<&str> = audit.losing_lines.iter().map(|line| line.moves.as_str()).collect();
-            return print_json(&json!({
-                "wins": audit.tally.wins,
-                "draws": audit.tally.draws,
-                "losses": audit.tally.losses,
-                "losing_lines": lines,
-                "losing_lines_omitted": audit.tally.losses - lines.len() as u64,
-            }));
+            return print_json(&serde_json::to_value(AuditJson::new(&audit)).map_err(io::Error::from)?);
         }
         print(&as_text(&audit, &format!("{} as {}", self.policy, game.players()[seat])))
+    }
+}
+
+#[derive(Serialize)]
+struct AuditJson<'a> {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    losing_lines: Vec<&'a str>,
+    losing_lines_omitted: u64,
+}
+
+impl<'a> AuditJson<'a> {
+    fn new(audit: &'a inspect::Audit) -> Self {
+        Self {
+            wins: audit.tally.wins,
+            draws: audit.tally.draws,
+            losses: audit.tally.losses,
+            losing_lines: audit.losing_lines.iter().map(|line| line.moves.as_str()).collect(),
+            losing_lines_omitted: audit.tally.losses - audit.losing_lines.len() as u64,
+        }
     }
 }
 
@@ -93,7 +109,7 @@ fn as_text(audit: &inspect::Audit, subject: &str) -> String {
     text
 }
 
-/// As a shell reads it.
+/// Quotes the moves for a shell.
 fn quoted(moves: &str) -> String {
     if moves.contains('"') { format!("'{}'", moves.replace('\'', r"'\''")) } else { format!("\"{moves}\"") }
 }

@@ -1,18 +1,18 @@
 //! `gatta check`.
 
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 use clap::Args;
 use rustc_hash::FxHashSet;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::arguments::Shared;
 use super::output::{Failure, Outcome, note, print_json, report, status, warn};
-use crate::Diagnostic;
-use crate::lint::{Data, Lint};
-use crate::source::{Result, Source, plural};
+use crate::load::Warning;
+use crate::source::{Diagnostic, Location, Result, Source, plural};
 
-/// The exit status when warnings are denied: that of a file that does not load.
+/// The exit status when warnings are denied. A file that does not load gives the same.
 const DENIED: u8 = 1;
 
 #[derive(Args)]
@@ -35,18 +35,17 @@ pub(super) struct Check {
 #[derive(Default)]
 struct Findings<'a> {
     errors: Vec<(&'a str, Diagnostic)>,
-    /// The loader's warnings belong to no lint.
-    warnings: Vec<(&'a str, Option<Lint>, Diagnostic)>,
+    warnings: Vec<(&'a str, Warning)>,
     slow_parts: Vec<(&'a str, Diagnostic)>,
 }
 
 impl Check {
     pub fn execute(self, shared: &Shared) -> Outcome {
         let mut findings = Findings::default();
-        let mut worst = 0;
+        let mut exit_status = 0;
         for file in &self.files {
             if let Err(error) = self.examine(file, shared, &mut findings) {
-                worst = worst.max(status(&error));
+                exit_status = exit_status.max(status(&error));
                 for fault in error.diagnostics() {
                     findings.errors.push((file, fault.clone()));
                 }
@@ -54,14 +53,14 @@ impl Check {
         }
         findings.drop_repeats();
         if self.deny_warnings && !findings.warnings.is_empty() {
-            worst = worst.max(DENIED);
+            exit_status = exit_status.max(DENIED);
         }
         if shared.json {
-            print_json(&self.json(&findings))?;
+            print_json(&serde_json::to_value(self.json(&findings)).map_err(io::Error::from)?)?;
         } else {
             self.print(findings);
         }
-        if worst == 0 { Ok(()) } else { Err(Failure::Reported(worst)) }
+        if exit_status == 0 { Ok(()) } else { Err(Failure::Reported(exit_status)) }
     }
 
     fn examine<'a>(&self, file: &'a str, shared: &Shared, findings: &mut Findings<'a>) -> Result<()> {
@@ -71,13 +70,8 @@ impl Check {
         for path in &self.facts {
             facts.push(Source::read_data(path, shared.reading())?);
         }
-        let data = Data::new(Path::new(file).with_extension("facts").is_file());
-        let lints = loaded.lints(&facts, data)?;
-        for warning in loaded.warnings() {
-            findings.warnings.push((file, None, warning));
-        }
-        for (lint, warning) in lints {
-            findings.warnings.push((file, Some(lint), warning));
+        for warning in loaded.all_warnings(file, &facts)? {
+            findings.warnings.push((file, warning));
         }
         if self.speed {
             for part in loader.slow_parts(&loaded)? {
@@ -87,28 +81,36 @@ impl Check {
         Ok(())
     }
 
-    fn json(&self, findings: &Findings) -> Value {
+    fn json<'a>(&self, findings: &'a Findings) -> CheckJson<'a> {
         let mut warnings = Vec::new();
-        for (file, lint, warning) in &findings.warnings {
-            let mut entry = as_json(file, warning);
-            entry["lint"] = json!(lint.map(Lint::name));
-            warnings.push(entry);
+        for (file, warning) in &findings.warnings {
+            warnings.push(WarningJson {
+                diagnostic: DiagnosticJson::new(file, &warning.diagnostic),
+                lint: warning.lint,
+            });
         }
-        let errors: Vec<Value> = findings.errors.iter().map(|(file, error)| as_json(file, error)).collect();
-        let mut json = json!({ "errors": errors, "warnings": warnings });
+        let errors = findings.errors.iter().map(|(file, error)| DiagnosticJson::new(file, error)).collect();
+        let mut json = CheckJson { errors, warnings, speed: None };
         if self.speed {
-            json["compiled"] = json!(findings.errors.is_empty() && findings.slow_parts.is_empty());
-            json["slow"] = findings.slow_parts.iter().map(|(file, part)| as_json(file, part)).collect();
+            json.speed = Some(SpeedJson {
+                compiled: findings.errors.is_empty() && findings.slow_parts.is_empty(),
+                slow: findings
+                    .slow_parts
+                    .iter()
+                    .map(|(file, part)| DiagnosticJson::new(file, part))
+                    .collect(),
+            });
         }
         json
     }
 
     fn print(&self, findings: Findings) {
         let errors: Vec<Diagnostic> = findings.errors.into_iter().map(|(_, error)| error).collect();
-        let warnings: Vec<Diagnostic> = findings.warnings.into_iter().map(|(.., warning)| warning).collect();
+        let warnings: Vec<Diagnostic> =
+            findings.warnings.into_iter().map(|(_, warning)| warning.diagnostic).collect();
         warn(&warnings);
         for (_, part) in &findings.slow_parts {
-            // A lowered limit is a warning too.
+            // A part that is slow because of a lowered limit is among the warnings already.
             if warnings.iter().all(|warning| warning.message() != part.message()) {
                 warn(std::slice::from_ref(part));
             }
@@ -129,24 +131,58 @@ impl Check {
 }
 
 impl Findings<'_> {
-    /// Several of the files may use the same one.
+    /// Several of the checked files may use one file, whose warnings then come once for each.
     fn drop_repeats(&mut self) {
         let identity =
             |found: &Diagnostic| (found.location().map(ToString::to_string), found.message().to_owned());
         let mut seen = FxHashSet::default();
-        self.warnings.retain(|(.., warning)| seen.insert(identity(warning)));
+        self.warnings.retain(|(_, warning)| seen.insert(identity(&warning.diagnostic)));
         seen.clear();
         self.slow_parts.retain(|(_, part)| seen.insert(identity(part)));
     }
 }
 
-fn as_json(checked: &str, diagnostic: &Diagnostic) -> Value {
-    let place = diagnostic.location();
-    json!({
-        "message": diagnostic.message(),
-        "file": place.map_or(checked, |place| place.file()),
-        "line": place.map(|place| place.line()),
-        "column": place.map(|place| place.column()),
-        "help": diagnostic.help(),
-    })
+#[derive(Serialize)]
+struct CheckJson<'a> {
+    errors: Vec<DiagnosticJson<'a>>,
+    warnings: Vec<WarningJson<'a>>,
+    /// Its keys are there only with `--speed`.
+    #[serde(flatten)]
+    speed: Option<SpeedJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct SpeedJson<'a> {
+    compiled: bool,
+    slow: Vec<DiagnosticJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct WarningJson<'a> {
+    #[serde(flatten)]
+    diagnostic: DiagnosticJson<'a>,
+    lint: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct DiagnosticJson<'a> {
+    message: &'a str,
+    file: &'a str,
+    line: Option<usize>,
+    column: Option<usize>,
+    help: Option<&'a str>,
+}
+
+impl<'a> DiagnosticJson<'a> {
+    /// A diagnostic with no location is put down to the file that was being checked.
+    fn new(checked_file: &'a str, diagnostic: &'a Diagnostic) -> Self {
+        let location = diagnostic.location();
+        Self {
+            message: diagnostic.message(),
+            file: location.map_or(checked_file, Location::file),
+            line: location.map(Location::line),
+            column: location.map(Location::column),
+            help: diagnostic.help(),
+        }
+    }
 }

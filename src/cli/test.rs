@@ -1,16 +1,18 @@
 //! `gatta test`.
 
+use std::io;
+
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::arguments::Shared;
 use super::output::{Failure, Out, Outcome, print_json, report, status};
-use crate::Diagnostic;
-use crate::source::{Error, plural};
-use crate::testing::{TestCase, TestFile};
+use crate::source::{Diagnostic, Location, plural};
+pub(super) use crate::testing::DEFAULT_SEED as SEED;
+use crate::testing::{TestFile, TestResult};
 
-/// A test gives the same result every time, unless `--seed` asks for other draws.
-pub(super) const SEED: u64 = 0;
+/// The exit status when a test fails.
+const FAILED: u8 = 1;
 
 #[derive(Args)]
 pub(super) struct Test {
@@ -27,54 +29,61 @@ impl Test {
         let loader = shared.loader();
         let seed = shared.seed_or(SEED);
         let filter = self.filter.as_deref().unwrap_or_default().to_lowercase();
-        let mut results = Vec::new();
-        let mut errors = Vec::<Error>::new();
         let mut out = Out::new();
-        let mut failed = 0;
+        let mut results = Vec::new();
+        let mut errors = Vec::new();
+        let mut unloaded_files = 0;
+        let mut exit_status = 0;
         for file in self.find_files()? {
-            let cases =
-                loader.tests(&file, &|name| name.to_lowercase().contains(&filter)).unwrap_or_else(|error| {
-                    errors.push(error);
-                    Vec::new()
-                });
+            let cases = match loader.tests(&file, &|name| name.to_lowercase().contains(&filter)) {
+                Ok(cases) => cases,
+                Err(error) => {
+                    errors.extend_from_slice(error.diagnostics());
+                    unloaded_files += 1;
+                    exit_status = exit_status.max(status(&error));
+                    continue;
+                }
+            };
             if !shared.json && !cases.is_empty() {
                 out.line(&file.to_string())?;
             }
             for case in cases {
-                let failures = case.failures(seed);
-                failed += usize::from(!failures.is_empty());
+                let result = case.run(seed);
                 if !shared.json {
-                    out.line(&text(&case, &failures))?;
+                    out.line(&result.to_string())?;
                 }
-                results.push(as_json(&case, &failures));
+                results.push(result);
             }
         }
-        let passed = results.len() - failed;
-        let faults = errors.iter().flat_map(Error::diagnostics);
+        let passed = results.iter().filter(|result| result.passed()).count();
+        let failed = results.len() - passed;
         if shared.json {
-            let errors: Vec<_> = faults.map(finding_as_json).collect();
-            print_json(&json!({ "passed": passed, "failed": failed, "tests": results, "errors": errors }))?;
+            let tests = results.iter().map(TestJson::new).collect();
+            let errors = errors.iter().map(FindingJson::new).collect();
+            let json = TestRunJson { passed, failed, tests, errors };
+            print_json(&serde_json::to_value(json).map_err(io::Error::from)?)?;
         } else {
             out.flush()?;
             if !errors.is_empty() {
-                report(&faults.cloned().collect::<Vec<_>>());
+                report(&errors);
             }
-            out.line(&self.summary(passed, failed, errors.len()))?;
+            out.line(&self.summary(passed, failed, unloaded_files))?;
             out.flush()?;
         }
         // A mistyped name or filter must not pass for success.
-        let is_bad = failed > 0 || results.is_empty();
-        match errors.iter().map(status).chain(is_bad.then_some(1)).max() {
-            Some(worst) => Err(Failure::Reported(worst)),
-            None => Ok(()),
+        if failed > 0 || results.is_empty() {
+            exit_status = exit_status.max(FAILED);
         }
+        if exit_status == 0 { Ok(()) } else { Err(Failure::Reported(exit_status)) }
     }
 
     fn find_files(&self) -> Outcome<Vec<TestFile>> {
         let mut files = Vec::new();
         for name in &self.files {
             for file in TestFile::named(name)? {
-                files.extend((!files.contains(&file)).then_some(file));
+                if !files.contains(&file) {
+                    files.push(file);
+                }
             }
         }
         Ok(files)
@@ -91,31 +100,53 @@ impl Test {
     }
 }
 
-fn text(case: &TestCase, failures: &[Diagnostic]) -> String {
-    if failures.is_empty() {
-        return format!("  ok      {}", case.name);
+#[derive(Serialize)]
+struct TestRunJson<'a> {
+    passed: usize,
+    failed: usize,
+    tests: Vec<TestJson<'a>>,
+    errors: Vec<FindingJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct TestJson<'a> {
+    name: &'a str,
+    file: &'a str,
+    line: usize,
+    passed: bool,
+    findings: Vec<FindingJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct FindingJson<'a> {
+    message: &'a str,
+    file: Option<&'a str>,
+    line: Option<usize>,
+    column: Option<usize>,
+    text: String,
+}
+
+impl<'a> TestJson<'a> {
+    fn new(result: &'a TestResult) -> Self {
+        Self {
+            name: &result.name,
+            file: result.location.file(),
+            line: result.location.line(),
+            passed: result.passed(),
+            findings: result.failures.iter().map(FindingJson::new).collect(),
+        }
     }
-    let reports: String = failures.iter().map(|failure| format!("\n{failure}\n")).collect();
-    format!("  FAILED  {}\n{reports}", case.name)
 }
 
-fn as_json(case: &TestCase, failures: &[Diagnostic]) -> serde_json::Value {
-    json!({
-        "name": case.name,
-        "file": case.location.file(),
-        "line": case.location.line(),
-        "passed": failures.is_empty(),
-        "findings": failures.iter().map(finding_as_json).collect::<Vec<_>>(),
-    })
-}
-
-fn finding_as_json(finding: &Diagnostic) -> serde_json::Value {
-    let place = finding.location();
-    json!({
-        "message": finding.message(),
-        "file": place.map(|place| place.file()),
-        "line": place.map(|place| place.line()),
-        "column": place.map(|place| place.column()),
-        "text": finding.to_string(),
-    })
+impl<'a> FindingJson<'a> {
+    fn new(finding: &'a Diagnostic) -> Self {
+        let location = finding.location();
+        Self {
+            message: finding.message(),
+            file: location.map(Location::file),
+            line: location.map(Location::line),
+            column: location.map(Location::column),
+            text: finding.to_string(),
+        }
+    }
 }

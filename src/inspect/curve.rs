@@ -3,11 +3,13 @@
 use crate::arena::{GameResult, Tally};
 use crate::game::Outcome;
 
-/// Stretches end at games 5, 10, 20, 50, 100, 200 and so on, since learning is fastest at first.
+/// A learning curve: results, summed over stretches of games.
+///
+/// The stretches end at games 5, 10, 20, 50, 100, 200 and so on, since learning is fastest at first.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Curve {
     pub stretches: Vec<Stretch>,
-    /// Games count from 1.
+    /// The number of the last game that was lost, from 1.
     pub last_loss: Option<u64>,
 }
 
@@ -20,14 +22,16 @@ pub(crate) struct Stretch {
 }
 
 impl Curve {
-    /// Gives a game to the curves of those who played it. `curves` is by player, with `None` for one that does not learn.
+    /// Adds a game to the curves of its players. `curves` is by player, with `None` for one that does not learn.
     pub fn add_game(curves: &mut [Option<Self>], result: &GameResult) {
         for &(player, outcome) in &result.seats {
-            curves[player].iter_mut().for_each(|curve| curve.add(outcome, result.measures.first().copied()));
+            if let Some(curve) = &mut curves[player] {
+                curve.add(outcome, result.measures.first().copied());
+            }
         }
     }
 
-    /// Takes the next game's outcome, and its first measure if the game has one.
+    /// Adds the next game's outcome, and its first measure if the game has one.
     pub fn add(&mut self, outcome: Outcome, measure: Option<f64>) {
         let played = self.stretches.last().map_or(0, |stretch| stretch.last_game);
         if played == 0 || ends_a_stretch(played) {

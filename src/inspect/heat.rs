@@ -1,59 +1,61 @@
-//! Scores as heat: a level for each, figures that fit in a square, and the rules behind them.
+//! What a heat map shows of each move: a level, a figure that fits in a square, and the rules behind its score.
 
-use super::{Explanation, MoveExplanation};
+use super::explanation::{Explanation, MoveExplanation, Reason, ReasonKind};
 use crate::engine::Firing;
-use crate::eval::Verb;
 use crate::value::Fact;
 
 /// Levels run from 0 to this.
-pub(crate) const HOTTEST: usize = 9;
+pub(crate) const MAX_LEVEL: usize = 9;
 
 /// One move on a heat map.
 pub(crate) struct Rating {
-    /// Among the legal moves.
+    /// The move's index among the legal ones.
     pub place: usize,
     /// The score in a few characters.
     pub figure: String,
     pub level: usize,
     /// The move, its score in full, and whether it is chosen or avoided.
     pub summary: String,
-    /// The weightiest first.
+    /// One line for each rule, the one that counts most first.
     pub reasons: Vec<String>,
 }
 
 impl Explanation {
     /// The chosen move first, and then the others from best to worst.
-    pub fn ratings(&self, moves: &[Fact]) -> Vec<Rating> {
+    pub(crate) fn ratings(&self, moves: &[Fact]) -> Vec<Rating> {
         let scale = Scale::of(self);
-        let rate = |place: usize| {
-            let appraisal = &self.moves[place];
-            let (level, remark) = match (self.chosen == Some(place), appraisal.is_avoided) {
-                (true, _) => (HOTTEST, ", and is chosen"),
-                (false, true) => (0, ", but is avoided"),
-                (false, false) if appraisal.is_unsearched => (0, ""),
-                (false, false) => (scale.level(appraisal.score), ""),
-            };
-            let verdict = if appraisal.is_unsearched {
-                "was not searched".to_owned()
+        let mut ratings = Vec::new();
+        for index in self.ranking() {
+            let candidate = &self.moves[index];
+            let is_chosen = self.chosen == Some(index);
+            let mut summary = if candidate.is_unsearched {
+                format!("{} was not searched", moves[index])
             } else {
-                format!("scores {}", in_full(appraisal.score))
+                format!("{} scores {}", moves[index], in_full(candidate.score))
             };
-            Rating {
-                place,
-                figure: if appraisal.is_avoided { "no".to_owned() } else { brief_value(appraisal) },
-                level,
-                summary: format!("{} {verdict}{remark}", moves[place]),
-                reasons: reasons_for(appraisal),
+            if is_chosen {
+                summary += ", and is chosen";
+            } else if candidate.is_avoided {
+                summary += ", but is avoided";
             }
-        };
-        self.ranking().into_iter().map(rate).collect()
+            let level = if is_chosen {
+                MAX_LEVEL
+            } else if candidate.is_avoided || candidate.is_unsearched {
+                0
+            } else {
+                scale.level(candidate.score)
+            };
+            let figure = if candidate.is_avoided { "no".to_owned() } else { brief_value(candidate) };
+            ratings.push(Rating { place: index, figure, level, summary, reasons: reasons_for(candidate) });
+        }
+        ratings
     }
 }
 
 /// The levels of one decision's scores.
 ///
-/// By size alone, one huge score would make all the others look alike, and by rank alone it
-/// would not stand out. So a level is half of each.
+/// On a scale by size, one huge score would make all the others look alike. On a scale by rank, that score
+/// would not stand out. So a level is the mean of the two.
 pub(crate) struct Scale {
     /// Distinct, lowest first.
     scores: Vec<f64>,
@@ -63,8 +65,8 @@ impl Scale {
     /// Avoided moves are left out, or one of them could take the hottest level from the best move.
     pub fn of(explanation: &Explanation) -> Self {
         let candidates =
-            explanation.moves.iter().filter(|appraisal| !appraisal.is_avoided && !appraisal.is_unsearched);
-        Self::new(candidates.map(|appraisal| appraisal.score))
+            explanation.moves.iter().filter(|candidate| !candidate.is_avoided && !candidate.is_unsearched);
+        Self::new(candidates.map(|candidate| candidate.score))
     }
 
     fn new(scores: impl IntoIterator<Item = f64>) -> Self {
@@ -74,68 +76,80 @@ impl Scale {
         Self { scores }
     }
 
-    /// Only the best score is [`HOTTEST`]. If all are equal, none is: they are all 0.
+    /// Only the best score is [`MAX_LEVEL`]. If all the scores are equal, every level is 0.
     pub fn level(&self, score: f64) -> usize {
         let [lowest, .., highest] = self.scores[..] else { return 0 };
         if score >= highest {
-            return HOTTEST;
+            return MAX_LEVEL;
         }
         let rank = self.scores.partition_point(|&other| other < score) as f64;
         // Halved, so that the differences cannot overflow.
         let by_size = (score / 2.0 - lowest / 2.0) / (highest / 2.0 - lowest / 2.0);
         let heat = (rank / (self.scores.len() - 1) as f64 + by_size) / 2.0;
-        ((heat * HOTTEST as f64).round() as usize).min(HOTTEST - 1)
+        ((heat * MAX_LEVEL as f64).round() as usize).min(MAX_LEVEL - 1)
     }
 }
 
 /// A move's score in brief. A result that a search has proved is `W3` for a win in 3 moves, or `L2`.
-pub(crate) fn brief_value(appraisal: &MoveExplanation) -> String {
-    match appraisal.value.as_deref().and_then(|words| words.split_once(" in ")) {
+pub(crate) fn brief_value(candidate: &MoveExplanation) -> String {
+    match candidate.value.as_deref().and_then(|words| words.split_once(" in ")) {
         Some(("wins", moves)) => format!("W{moves}"),
         Some(("loses", moves)) => format!("L{moves}"),
-        _ if appraisal.is_unsearched => "?".to_owned(),
-        _ => brief(appraisal.score),
+        _ if candidate.is_unsearched => "?".to_owned(),
+        _ => brief(candidate.score),
     }
 }
 
 /// A score in about four characters, and a sign: `16`, `0.25`, `625`, `16k`, `3.1M`.
-pub(crate) fn brief(score: f64) -> String {
+fn brief(score: f64) -> String {
+    const MAX_WIDTH: usize = 4;
+    const UNITS: [(f64, &str); 4] = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
     let sign = if score < 0.0 { "-" } else { "" };
-    let size = score.abs();
+    let mut size = score.abs();
     if size == 0.0 {
         return "0".to_owned();
     }
     if !(0.005..999.5e12).contains(&size) {
         return format!("{sign}{size:.0e}");
     }
-    let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
-    let unit = units.into_iter().find(|(unit, _)| size >= 9999.5 && size >= unit * 0.9995);
-    let (size, suffix) = unit.map_or((size, ""), |(unit, suffix)| (size / unit, suffix));
-    let mut digits = (0..=2).rev().map(|decimals| format!("{size:.decimals$}"));
-    let digits = digits.find(|digits| digits.len() + suffix.len() <= 4).unwrap_or_default();
-    let digits =
-        if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
-    format!("{sign}{digits}{suffix}")
+    let mut suffix = "";
+    if size >= 9999.5
+        && let Some((unit, letter)) = UNITS.into_iter().find(|(unit, _)| size >= unit * 0.9995)
+    {
+        size /= unit;
+        suffix = letter;
+    }
+    let mut roundings = (0..=2).rev().map(|decimals| format!("{size:.decimals$}"));
+    let digits = roundings.find(|digits| digits.len() + suffix.len() <= MAX_WIDTH).unwrap_or_default();
+    format!("{sign}{}{suffix}", without_trailing_zeros(&digits))
+}
+
+fn without_trailing_zeros(digits: &str) -> &str {
+    if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }
 }
 
 /// One line for each rule, with the sum of what it gave.
-pub(crate) fn reasons_for(appraisal: &MoveExplanation) -> Vec<String> {
-    let mut sums: Vec<(&Firing, Verb, f64)> = Vec::new();
-    for reason in &appraisal.reasons {
-        match sums.iter_mut().find(|sum| sum.0.rule == reason.firing.rule && sum.1 == reason.verb) {
-            Some(sum) => sum.2 += reason.amount,
-            None => sums.push((&reason.firing, reason.verb, reason.amount)),
+pub(crate) fn reasons_for(candidate: &MoveExplanation) -> Vec<String> {
+    let mut sums: Vec<Reason> = Vec::new();
+    for reason in &candidate.reasons {
+        match sums.iter_mut().find(|sum| sum.firing.rule == reason.firing.rule && sum.kind == reason.kind) {
+            Some(sum) => sum.amount += reason.amount,
+            None => sums.push(reason.clone()),
         }
     }
-    let weight =
-        |&(_, verb, amount): &(_, Verb, f64)| if verb == Verb::Score { amount.abs() } else { f64::MAX };
-    sums.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-    let line = |(firing, verb, amount): (&Firing, Verb, f64)| match verb {
-        Verb::Score => format!("{}{} {}", if amount < 0.0 { "" } else { "+" }, in_full(amount), cite(firing)),
-        Verb::Avoid => format!("avoided by {}", cite(firing)),
-        _ => cite(firing),
-    };
-    sums.into_iter().map(line).collect()
+    let importance = |sum: &Reason| if sum.kind == ReasonKind::Score { sum.amount.abs() } else { f64::MAX };
+    sums.sort_by(|a, b| importance(b).total_cmp(&importance(a)));
+    let mut lines = Vec::new();
+    for Reason { firing, kind, amount } in sums {
+        let rule = cite(&firing);
+        lines.push(match kind {
+            ReasonKind::Score if amount < 0.0 => format!("{} {rule}", in_full(amount)),
+            ReasonKind::Score => format!("+{} {rule}", in_full(amount)),
+            ReasonKind::Avoid => format!("avoided by {rule}"),
+            ReasonKind::Choose => rule,
+        });
+    }
+    lines
 }
 
 /// A rule's name, and the first paragraph of its `///` text.
@@ -144,11 +158,13 @@ pub(crate) fn cite(firing: &Firing) -> String {
     if doc.is_empty() { firing.rule.clone() } else { format!("{}: {}", firing.rule, doc.join(" ")) }
 }
 
+/// A score to three decimal places, unless it is very large or very small.
 pub(crate) fn in_full(score: f64) -> String {
     if score != 0.0 && !(0.001..1e15).contains(&score.abs()) {
         return brief(score);
     }
-    format!("{:.3}", score + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
+    // Adding 0 turns -0 into 0.
+    without_trailing_zeros(&format!("{:.3}", score + 0.0)).to_owned()
 }
 
 #[cfg(test)]

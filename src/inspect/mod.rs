@@ -1,18 +1,41 @@
-//! Looks into a run or a decision. Data goes in and data comes out; nothing here prints.
+//! Explains a run or a decision: `why`, `whynot`, the agenda, `explain`, audits and the debugger's session.
+//! Every answer is data, and nothing here prints.
+//!
+//! [`snapshot`] answers questions about one moment, and the `journal` says what happened before it.
+//! The debugger's [`session`] and the library's `History` each keep a journal, and each has its own way
+//! to get a snapshot of an earlier moment.
 
+mod agenda;
 mod audit;
+mod bindings;
 mod curve;
+mod derivation;
 mod explanation;
 pub(crate) mod exports;
+mod figures;
+mod finding;
 pub(crate) mod heat;
+mod history;
+mod journal;
+mod last_match;
+mod provenance;
+mod questions;
+mod rewind;
 pub(crate) mod session;
 pub(crate) mod snapshot;
-mod subject;
+mod why;
 
+pub(crate) use agenda::Agenda;
 pub(crate) use audit::{Audit, Auditor};
+pub(crate) use bindings::written;
 pub(crate) use curve::{Curve, Stretch};
-pub(crate) use explanation::{DecidedBy, Explanation, MoveExplanation, Reason};
-pub(crate) use session::{
-    Breakpoint, CycleSummary, Ended, GameView, Input, Origin, Provenance, RunConfig, Session, Step,
+pub(crate) use explanation::{
+    DecidedBy, Detail, Explanation, MoveExplanation, Reason, SearchSummary, TieBreak,
 };
-pub(crate) use snapshot::{Snapshot, written};
+pub(crate) use figures::as_integer;
+pub(crate) use finding::diagnostics_of;
+pub(crate) use provenance::{Origin, Provenance};
+pub(crate) use session::{
+    Breakpoint, CycleSummary, Ended, GameView, Input, Progress, RunConfig, Session, Step,
+};
+pub(crate) use why::DEFAULT_WHY_DEPTH;

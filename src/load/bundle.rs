@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::files::Origin;
-use crate::source::{Diagnostic, did_you_mean, listing};
+use super::origin::Origin;
+use crate::source::{Diagnostic, Error, did_you_mean, listing};
 
 static RULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
 
@@ -50,29 +50,52 @@ pub(crate) fn is_path(name: &str) -> bool {
     name.contains('/') || name.ends_with(".rules")
 }
 
+pub(super) fn no_such_file(origin: &Origin) -> Error {
+    Error::load(format!("there is no bundled file `{origin}`"))
+}
+
+/// A file of this name if there is one, and else a bundled game.
+pub(crate) fn file_or_game(name: &str) -> Origin {
+    let is_bundled = !Path::new(name).exists() && bundled_games().contains(&name);
+    if is_bundled { game_origin(name) } else { Origin::Disk(name.into()) }
+}
+
 pub(crate) fn find_game(name: &str) -> Result<Origin, Diagnostic> {
-    match bundled_games() {
-        _ if is_path(name) => Ok(Origin::Disk(name.into())),
-        games if games.contains(&name) => Ok(game_origin(name)),
-        games => Err(unknown(format!("there is no bundled game `{name}`"), name, &games)),
+    if is_path(name) {
+        return Ok(Origin::Disk(name.into()));
     }
+    let games = bundled_games();
+    if games.contains(&name) {
+        return Ok(game_origin(name));
+    }
+    Err(unknown(format!("there is no bundled game `{name}`"), name, &games))
 }
 
 pub(crate) fn find_policy(name: &str, game: &str) -> Result<Origin, Diagnostic> {
     if is_path(name) {
         return Ok(Origin::Disk(name.into()));
     }
-    let folder = [game, ANY].into_iter().find(|folder| bundled_policies(folder).contains(&name));
-    folder.map(|folder| Origin::Bundle(PathBuf::from(format!("{folder}/{name}.rules")))).ok_or_else(|| {
-        let known = [bundled_policies(game), bundled_policies(ANY), vec!["random"]].concat();
-        unknown(format!("`{game}` has no bundled policy `{name}`"), name, &known)
-    })
+    for folder in [game, ANY] {
+        if bundled_policies(folder).contains(&name) {
+            return Ok(policy_origin(folder, name));
+        }
+    }
+    let known = [bundled_policies(game), bundled_policies(ANY), vec!["random"]].concat();
+    Err(unknown(format!("`{game}` has no bundled policy `{name}`"), name, &known))
+}
+
+pub(crate) fn policy_origin(folder: &str, name: &str) -> Origin {
+    Origin::Bundle(PathBuf::from(format!("{folder}/{name}.rules")))
 }
 
 fn unknown(message: String, name: &str, known: &[&str]) -> Diagnostic {
     let file = format!("{name}.rules");
-    let help = (Path::new(&file).is_file().then(|| format!("to mean the file, write `{file}`")))
-        .or_else(|| did_you_mean(name, known.iter().copied()))
-        .unwrap_or_else(|| format!("choose {}, or give the path of a `.rules` file", listing(known, "or")));
+    let help = if Path::new(&file).is_file() {
+        format!("to mean the file, write `{file}`")
+    } else if let Some(suggestion) = did_you_mean(name, known.iter().copied()) {
+        suggestion
+    } else {
+        format!("choose {}, or give the path of a `.rules` file", listing(known, "or"))
+    };
     Diagnostic::error(message).with_help(help)
 }

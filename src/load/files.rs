@@ -1,22 +1,17 @@
 //! Reads a file and all that it uses, each once.
 
-use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Sandbox, bundle};
+use super::bundle;
+use super::origin::{Origin, without_dots};
+use super::sandbox::Sandbox;
 use crate::eval::Limits;
 use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span};
-use crate::syntax::ast::{Declaration, Item, Target};
+use crate::syntax::ast::{Declaration, Item, Name, Target};
 use crate::syntax::{MOST_ERRORS, parse_file};
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
-    Disk(PathBuf),
-    Bundle(PathBuf),
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Files {
@@ -27,54 +22,16 @@ pub(crate) struct Files {
     pub observer: Option<&'static dyn ReadObserver>,
 }
 
-/// A file, with the declarations of those that it uses put in their places.
+/// A compilation unit: a file, with each `use` replaced by the declarations of the file that it names.
 #[derive(Default)]
 pub(crate) struct Unit {
     pub sources: Sources,
     pub declarations: Vec<Declaration>,
-    /// Those of the file itself. A file that it uses keeps its tests to itself.
+    /// The tests of the file itself, and not those of the files that it uses.
     pub tests: Vec<Declaration>,
     origins: FxHashMap<u32, Origin>,
     seen: FxHashSet<Origin>,
     errors: Vec<Diagnostic>,
-}
-
-impl Origin {
-    /// The file that a path written in this one means.
-    pub fn join(&self, relative: &str) -> Self {
-        let beside = |path: &Path| path.parent().unwrap_or(Path::new("")).join(relative);
-        match self {
-            Self::Disk(path) => Self::Disk(beside(path)),
-            Self::Bundle(path) => Self::Bundle(without_dots(&beside(path))),
-        }
-    }
-
-    /// The same for every way of naming one file.
-    fn identity(&self) -> Self {
-        match self {
-            Self::Disk(path) => Self::Disk(path.canonicalize().unwrap_or_else(|_| without_dots(path))),
-            Self::Bundle(_) => self.clone(),
-        }
-    }
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Disk(path) => path.display().fmt(f),
-            Self::Bundle(path) => write!(f, "rules/{}", path.display()),
-        }
-    }
-}
-
-pub(crate) fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components().filter(|part| *part != Component::CurDir) {
-        if !(part == Component::ParentDir && plain.file_name().is_some() && plain.pop()) {
-            plain.push(part);
-        }
-    }
-    plain
 }
 
 impl Files {
@@ -85,14 +42,19 @@ impl Files {
     /// `name` is an origin as it displays, which may be a file on the disk or in the bundle.
     pub fn edit(&mut self, name: &str, text: &str) {
         self.add(Path::new(name), text.to_owned());
-        self.given.extend(name.strip_prefix("rules/").map(|path| (Origin::Bundle(path.into()), text.into())));
+        if let Some(path) = name.strip_prefix("rules/") {
+            self.given.insert(Origin::Bundle(path.into()), text.into());
+        }
     }
 
-    pub fn check_fence(&self, path: &Path) -> Result<()> {
-        self.sandbox.as_ref().map_or(Ok(()), |sandbox| sandbox.admit(path).map(drop))
+    pub fn check_sandbox(&self, path: &Path) -> Result<()> {
+        if let Some(sandbox) = &self.sandbox {
+            sandbox.admit(path)?;
+        }
+        Ok(())
     }
 
-    /// `sources` are those that its spans are numbered after.
+    /// The unit's files are added after `sources`, which for a policy are the files of its game.
     pub fn read(&self, origin: &Origin, sources: Sources) -> Result<Unit> {
         let mut unit = Unit { sources, ..Unit::default() };
         self.include(origin, &mut unit, 0)?;
@@ -101,13 +63,13 @@ impl Files {
     }
 
     fn include(&self, origin: &Origin, unit: &mut Unit, depth: usize) -> Result<()> {
-        let deepest = self.limits.use_depth.min(Limits::DEEPEST);
-        if depth > deepest {
+        let max_depth = self.limits.use_depth.min(Limits::DEEPEST);
+        if depth > max_depth {
             let refusal =
-                Diagnostic::limit(format!("files use each other more than {deepest} deep"), "use-depth");
+                Diagnostic::limit(format!("files use each other more than {max_depth} deep"), "use-depth");
             return Err(refusal.into_error(ErrorKind::Limit));
         }
-        if !unit.seen.insert(origin.identity()) {
+        if !unit.seen.insert(origin.canonical()) {
             return Ok(());
         }
         let source = self.source(origin)?;
@@ -116,37 +78,42 @@ impl Files {
         let (declarations, errors) = parse_file(&source, file, self.limits.nesting.min(Limits::DEEPEST));
         unit.errors.extend(errors);
         for declaration in declarations {
-            if matches!(declaration.item, Item::Test(_)) {
-                unit.tests.extend((depth == 0).then_some(declaration));
-                continue;
-            }
-            let Item::Use(path) = &declaration.item else {
-                unit.declarations.push(declaration);
-                continue;
-            };
-            if let Err(error) = self.include(&origin.join(&path.text), unit, depth + 1) {
-                unit.errors.extend_from_slice(error.or_at(unit.sources.locate(path.span)).diagnostics());
+            match &declaration.item {
+                Item::Test(_) if depth == 0 => unit.tests.push(declaration),
+                Item::Test(_) => {}
+                Item::Use(path) => {
+                    if let Err(error) = self.include(&origin.join(&path.text), unit, depth + 1) {
+                        unit.errors
+                            .extend_from_slice(error.or_at(unit.sources.locate(path.span)).diagnostics());
+                    }
+                }
+                _ => unit.declarations.push(declaration),
             }
         }
         Ok(())
     }
 
     pub fn source(&self, origin: &Origin) -> Result<Arc<Source>> {
-        let text = match origin {
-            Origin::Disk(path) => match self.given.get(&Origin::Disk(without_dots(path))) {
-                Some(text) => text,
-                None => {
-                    let reading =
-                        ReadOptions { observer: self.observer, ..ReadOptions::quiet(self.limits.file_size) };
-                    return self.check_fence(path).and_then(|()| Source::read(path, reading));
-                }
-            },
-            Origin::Bundle(path) => {
-                (self.given.get(origin).map(|text| &**text).or_else(|| bundle::text(path)))
-                    .ok_or_else(|| Error::load(format!("there is no bundled file `{origin}`")))?
-            }
+        let given = match origin {
+            Origin::Disk(path) => self.given.get(&Origin::Disk(without_dots(path))),
+            Origin::Bundle(_) => self.given.get(origin),
         };
-        Ok(Source::new(origin.to_string(), text))
+        if let Some(text) = given {
+            return Ok(Source::new(origin.to_string(), &**text));
+        }
+        match origin {
+            Origin::Disk(path) => {
+                self.check_sandbox(path)?;
+                Source::read(
+                    path,
+                    ReadOptions { observer: self.observer, ..ReadOptions::quiet(self.limits.file_size) },
+                )
+            }
+            Origin::Bundle(path) => {
+                let text = bundle::text(path).ok_or_else(|| bundle::no_such_file(origin))?;
+                Ok(Source::new(origin.to_string(), text))
+            }
+        }
     }
 }
 
@@ -157,6 +124,12 @@ impl Unit {
 
     pub fn origin_of(&self, span: Span) -> Option<&Origin> {
         self.origins.get(&span.file)
+    }
+
+    /// Finds the bundled game that is named somewhere in this unit.
+    pub fn bundled_game(&self, name: &Name) -> Result<Origin> {
+        bundle::find_game(&name.text)
+            .map_err(|unknown| unknown.at(self.sources.locate(name.span)).into_error(ErrorKind::Load))
     }
 
     /// What follows `policy for`, and the file that says it.

@@ -2,21 +2,30 @@
 
 pub(crate) mod bundle;
 pub(crate) mod course;
-pub(crate) mod files;
+mod files;
 mod learner_spec;
+mod loaded;
+mod origin;
 mod player;
+mod policy;
 #[cfg(feature = "cli")]
 pub(crate) mod replay;
 mod sandbox;
 mod speed;
+mod stack;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use bundle::{bundled_games, bundled_policies};
-use files::{Files, Origin, Unit};
+pub(crate) use bundle::{bundled_games, bundled_policies, file_or_game};
+use files::Files;
+pub(crate) use files::Unit;
+pub(crate) use loaded::Loaded;
+pub use loaded::Warning;
+pub(crate) use origin::Origin;
 pub(crate) use player::{HUMAN, setting, split_player};
 pub(crate) use sandbox::Sandbox;
+pub(crate) use stack::{STACK_BYTES, on_a_deep_stack};
 
 use crate::compile::{Compiled, Matcher, Model, Owner, emit, resolve};
 use crate::engine::Program;
@@ -24,14 +33,9 @@ use crate::eval::Limits;
 use crate::flat::Backend;
 use crate::game::{Game, GameTwin};
 use crate::hooks::{Hook, Hooks};
-use crate::learn::Twins;
-use crate::lint::{Data, Lint, lint};
 use crate::policy::Policy;
-use crate::source::{DataFile, Diagnostic, Error, ErrorKind, ReadObserver, Result, Source};
+use crate::source::{DataFile, Diagnostic, Error, ErrorKind, ReadObserver, Result, Source, Sources};
 use crate::syntax::ast::Target;
-
-/// Parsing and compiling recurse over text as deeply as it nests, and a search as deeply as it looks.
-pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 /// What a `policy for any` is checked against when it is given no game.
 const ANY_GAME: &str = "game any { players first, second }";
@@ -39,6 +43,7 @@ const ANY_GAME: &str = "game any { players first, second }";
 /// Loads programs, games and policies.
 ///
 /// A game or a policy is a path if it contains `/` or ends in `.rules`, and else a bundled name.
+/// Loading starts no thread. It runs on the caller's, on a stack of its own if the caller's is too small.
 ///
 /// ```
 /// let loader = gatta::Loader::new();
@@ -56,40 +61,6 @@ pub struct Loader {
     is_profiled: bool,
     is_interpreted: bool,
     backend: Backend,
-}
-
-/// A file of any sort.
-#[derive(Clone)]
-pub(crate) enum Loaded {
-    Program(Program),
-    Game(Game),
-    Policy(Policy),
-}
-
-impl Loaded {
-    pub fn warnings(&self) -> Vec<Diagnostic> {
-        match self {
-            Self::Program(program) => program.warnings().to_vec(),
-            Self::Game(game) => game.warnings().to_vec(),
-            Self::Policy(policy) => [policy.game.warnings(), policy.warnings()].concat(),
-        }
-    }
-
-    /// What the lints find, if the rules are run on these `.facts` files. A policy's game is not linted.
-    pub fn lints(&self, facts: &[Arc<Source>], mut data: Data) -> Result<Vec<(Lint, Diagnostic)>> {
-        let (base, policy): (&Compiled, _) = match self {
-            Self::Program(program) => (&program.0, None),
-            Self::Game(game) => (game.program(), None),
-            Self::Policy(policy) => (policy.game.program(), policy.rules.as_ref()),
-        };
-        on_a_deep_stack(|| {
-            facts.iter().try_for_each(|source| data.read(base, source))?;
-            Ok(match policy {
-                Some(rules) => lint(&rules.program.model, Owner::Policy, base.model.sources.len(), &data),
-                None => lint(&base.model, Owner::Base, 0, &data),
-            })
-        })
-    }
 }
 
 impl Loader {
@@ -157,7 +128,7 @@ impl Loader {
         Self { backend: Backend::MachineCode, ..self }
     }
 
-    /// Has each rule's cost measured. A game's twin is then left off, since it runs no rule.
+    /// Measures each rule's cost. A game's twin is then left off, since it runs no rule.
     pub(crate) fn profiled(self, is_profiled: bool) -> Self {
         Self { is_profiled, ..self }
     }
@@ -168,29 +139,40 @@ impl Loader {
         self
     }
 
-    /// Reads nothing from outside the fence.
+    /// Reads nothing from outside the sandbox.
     pub(crate) fn sandboxed(mut self, sandbox: Sandbox) -> Self {
         self.files.sandbox = Some(sandbox);
         self
     }
 
-    /// Lowers the limits that are still at their defaults, and leaves the hooks on. The caller must watch the clock.
+    /// Lowers the limits that are still at their defaults, and leaves the hooks on. Hooks do not enforce the
+    /// lower limits exactly, so the caller must bound the time itself.
     pub(crate) fn with_default_limits(mut self, lower: Limits) -> Self {
-        let usual = Limits::default();
+        let default = Limits::default();
         let own = &mut self.files.limits;
         self.hooks.ignore_limits = own.lowered_for_hooks().is_none();
-        own.firings = if own.firings == usual.firings { lower.firings } else { own.firings };
-        own.steps = if own.steps == usual.steps { lower.steps } else { own.steps };
-        own.facts = if own.facts == usual.facts { lower.facts } else { own.facts };
+        if own.firings == default.firings {
+            own.firings = lower.firings;
+        }
+        if own.steps == default.steps {
+            own.steps = lower.steps;
+        }
+        if own.facts == default.facts {
+            own.facts = lower.facts;
+        }
         self
     }
 
-    /// What `--facts` names.
+    /// A copy that has these settings in place of its own.
+    pub(crate) fn with_settings(&self, settings: Vec<(String, String)>) -> Self {
+        Self { settings, ..self.clone() }
+    }
+
+    /// Reads a file of facts, named as `--facts` takes it.
     pub(crate) fn data(&self, written: &str) -> Result<Arc<Source>> {
         let file = DataFile::new(Path::new(written));
-        self.files
-            .source(&Origin::Disk(file.path.clone()))
-            .map(|source| Source::data(file, source.text.clone(), None))
+        let source = self.files.source(&Origin::Disk(file.path.clone()))?;
+        Ok(Source::data(file, source.text.clone(), None))
     }
 
     /// The text of a file or a bundled game, whether or not it loads.
@@ -200,12 +182,12 @@ impl Loader {
 
     /// Loads a file that is neither a game nor a policy.
     pub fn program(&self, path: impl AsRef<Path>) -> Result<Program> {
-        match self.any(Origin::Disk(path.as_ref().to_owned()))? {
+        let path = path.as_ref();
+        match self.load(Origin::Disk(path.to_owned()))? {
             Loaded::Program(program) => Ok(program),
-            _ => Err(Error::usage(format!(
-                "`{}` is a game or a policy, not a plain program",
-                path.as_ref().display()
-            ))),
+            _ => {
+                Err(Error::usage(format!("`{}` is a game or a policy, not a plain program", path.display())))
+            }
         }
     }
 
@@ -217,73 +199,62 @@ impl Loader {
     /// Loads a policy, checked against `game`. `random` is a policy for every game.
     pub fn policy(&self, name: &str, game: &Game) -> Result<Policy> {
         if name == "random" {
-            let refusal = |(name, _): &(String, String)| {
-                Err(Error::usage(format!("`random` has no parameter `{name}`")))
-            };
-            return self.settings.first().map_or_else(|| Ok(Policy::new("random", game, None)), refusal);
+            if let Some((parameter, _)) = self.settings.first() {
+                return Err(Error::usage(format!("`random` has no parameter `{parameter}`")));
+            }
+            return Ok(Policy::new("random", game, None));
         }
         let origin =
             bundle::find_policy(name, game.name()).map_err(|unknown| unknown.into_error(ErrorKind::Usage))?;
         on_a_deep_stack(|| self.compile_policy(name, self.policy_unit(name, &origin, game)?, game))
     }
 
-    fn policy_unit(&self, name: &str, origin: &Origin, game: &Game) -> Result<Unit> {
-        let unit = self.files.read(origin, game.program().model.sources.clone())?;
-        if unit.target().is_none() {
-            let help = format!("a policy begins `policy for {}`", game.name());
-            return Err(Diagnostic::error(format!("`{name}` is not a policy"))
-                .with_help(help)
-                .into_error(ErrorKind::Load));
-        }
-        Ok(unit)
-    }
-
     /// Loads a file, or a bundled game. A policy is checked against the game that it names.
     pub(crate) fn runnable(&self, name: &str) -> Result<Loaded> {
-        self.any(file_or_game(name))
+        self.load(file_or_game(name))
     }
 
     pub(crate) fn game_at(&self, origin: Origin) -> Result<Game> {
         on_a_deep_stack(|| {
-            let unit = self.files.read(&origin, Default::default())?;
+            let unit = self.files.read(&origin, Sources::default())?;
             if !unit.is_game() {
                 let help = "a game declares its players: `game name { players first, second }`";
                 return Err(Diagnostic::error(format!("`{origin}` is not a game"))
                     .with_help(help)
                     .into_error(ErrorKind::Load));
             }
-            self.compile_base(unit).map(|(program, twin)| self.new_game(program, twin))
+            let (program, twin) = self.compile_base(unit)?;
+            Ok(self.new_game(program, twin))
         })
     }
 
-    pub(crate) fn any(&self, origin: Origin) -> Result<Loaded> {
+    /// Loads a file of any sort.
+    pub(crate) fn load(&self, origin: Origin) -> Result<Loaded> {
         on_a_deep_stack(|| {
-            let unit = self.files.read(&origin, Default::default())?;
+            let unit = self.files.read(&origin, Sources::default())?;
             let Some((target, declared_in)) = unit.target() else {
                 let (program, twin) = self.compile_base(unit)?;
-                return Ok(if program.model.game.is_some() {
-                    Loaded::Game(self.new_game(program, twin))
-                } else {
-                    Loaded::Program(Program(Arc::new(program)))
-                });
+                if program.model.game.is_some() {
+                    return Ok(Loaded::Game(self.new_game(program, twin)));
+                }
+                return Ok(Loaded::Program(Program(Arc::new(program))));
             };
-            let unset = Self { settings: Vec::new(), ..self.clone() };
+            // The settings are for the policy, and not for its game.
+            let game_loader = self.with_settings(Vec::new());
             let game = match target {
-                Target::Any => unset.file("any game", ANY_GAME).game_at(Origin::Disk("any game".into()))?,
-                Target::Path(path) => unset
+                Target::Any => {
+                    game_loader.file("any game", ANY_GAME).game_at(Origin::Disk("any game".into()))?
+                }
+                Target::Path(path) => game_loader
                     .game_at(declared_in.join(&path.text))
                     .map_err(|error| error.or_at(unit.sources.locate(path.span)))?,
-                Target::Bundled(name) => {
-                    unset.game_at(bundle::find_game(&name.text).map_err(|unknown| {
-                        unknown.at(unit.sources.locate(name.span)).into_error(ErrorKind::Load)
-                    })?)?
-                }
+                Target::Bundled(name) => game_loader.game_at(unit.bundled_game(name)?)?,
             };
-            let unit = self.files.read(&origin, game.program().model.sources.clone())?;
-            self.compile_policy(&origin.to_string(), unit, &game).map(Loaded::Policy)
+            self.policy_at(&origin, &game).map(Loaded::Policy)
         })
     }
 
+    /// Compiles a program or a game, and gives a game's native twin if it is on.
     fn compile_base(&self, unit: Unit) -> Result<(Compiled, Option<Arc<dyn GameTwin>>)> {
         let mut model = Model::new(self.files.limits);
         model.sources = unit.sources;
@@ -292,90 +263,7 @@ impl Loader {
         if model.game.is_some() {
             model.game_text = unit.declarations.into();
         }
-        Ok((
-            emit(model, Owner::Base, self.matcher).profiled(self.is_profiled),
-            twin.filter(|_| !self.is_profiled),
-        ))
+        let program = emit(model, Owner::Base, self.matcher).profiled(self.is_profiled);
+        Ok((program, if self.is_profiled { None } else { twin }))
     }
-
-    pub(crate) fn compile_policy(&self, name: &str, unit: Unit, game: &Game) -> Result<Policy> {
-        self.compile_with_twins(name, unit, game).map(|(policy, _)| policy)
-    }
-
-    fn compile_with_twins(&self, name: &str, unit: Unit, game: &Game) -> Result<(Policy, Twins)> {
-        let mut model = game.program().model.clone();
-        model.sources = unit.sources.clone();
-        let mut model =
-            resolve(model, Owner::Policy, &unit.declarations, &self.settings).map_err(|error| match unit
-                .target()
-            {
-                Some((Target::Bundled(meant), _)) if meant.text != game.name() => error.with_note(format!(
-                    "this is a policy for `{}`, but it was given the game `{}`",
-                    meant.text,
-                    game.name()
-                )),
-                Some((Target::Path(meant), declared_in))
-                    if !game
-                        .program()
-                        .model
-                        .sources
-                        .starts_with(&declared_in.join(&meant.text).to_string()) =>
-                {
-                    error.with_note(format!(
-                        "this is a policy for \"{}\", and it was given the game `{}`",
-                        meant.text,
-                        game.name()
-                    ))
-                }
-                _ => error,
-            })?;
-        if let Some((Target::Bundled(meant), _)) = unit
-            .target()
-            .filter(|(target, _)| !matches!(target, Target::Bundled(meant) if meant.text == game.name()))
-        {
-            bundle::find_game(&meant.text)
-                .map_err(|unknown| unknown.at(unit.sources.locate(meant.span)).into_error(ErrorKind::Load))?;
-        }
-        let twins = self.hooks.bind(&mut model, Owner::Policy, &unit.declarations)?.learner;
-        self.attach_weights(&mut model, &unit, &twins)?;
-        let program = emit(model, Owner::Policy, game.program().matcher);
-        let rollout = self.rollout(&program.model, &unit, game)?;
-        let policy = Policy {
-            rollout,
-            ..Policy::new(name, game, Some(program.profiled(game.program().profiler.is_some())))
-        };
-        Ok((policy, twins))
-    }
-
-    /// The policy that a search names for its rollouts. A path is relative to the file that names it.
-    fn rollout(&self, model: &Model, unit: &Unit, game: &Game) -> Result<Option<Box<Policy>>> {
-        let search = model.policy.as_ref().and_then(|policy| policy.search.as_ref());
-        let Some((name, span)) = search.and_then(|search| search.rollout.as_ref()) else { return Ok(None) };
-        let at_it = |error: Error| error.or_at(unit.sources.locate(*span));
-        if self.is_for_rollouts {
-            return Err(at_it(Error::load(
-                "a policy that plays rollouts cannot have a rollout policy of its own",
-            )));
-        }
-        let loader = Self { settings: Vec::new(), is_for_rollouts: true, ..self.clone() };
-        let path = unit
-            .origin_of(*span)
-            .filter(|_| bundle::is_path(name))
-            .map(|origin| origin.join(name).to_string());
-        loader.policy(path.as_ref().unwrap_or(name), game).map(|policy| Some(Box::new(policy))).map_err(at_it)
-    }
-}
-
-pub(crate) fn file_or_game(name: &str) -> Origin {
-    let is_bundled = !Path::new(name).exists() && bundled_games().contains(&name);
-    if is_bundled { bundle::game_origin(name) } else { Origin::Disk(name.into()) }
-}
-
-pub(crate) fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let worker =
-            worker.map_err(|cause| Error::load(format!("cannot start a thread to load in: {cause}")))?;
-        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
 }

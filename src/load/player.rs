@@ -9,21 +9,26 @@ use crate::source::{Error, Result};
 pub(crate) const HUMAN: &str = "human";
 
 impl Loader {
-    /// The policy is named as it was written. Settings that this loader has are for the game, and are left out.
+    /// Loads a policy with the settings that follow its name, and names it as it was written.
+    /// This loader's own settings are for the game, so they are left out.
     pub(crate) fn player(&self, written: &str, game: &Game) -> Result<Policy> {
-        let (name, settings) = split_player(written);
+        let (name, texts) = split_player(written);
         if name == HUMAN {
             return Err(Error::usage("this needs a policy; `human` can take a seat only in `gatta play`"));
         }
-        let settings = settings.iter().map(|text| {
-            setting(text).map_err(|reason| Error::usage(format!("in the player `{written}`, {reason}")))
-        });
-        let loader = Self { settings: settings.collect::<Result<_>>()?, ..self.clone() };
-        Ok(Policy { name: written.to_owned(), ..loader.policy(name, game)? })
+        let mut settings = Vec::new();
+        for text in texts {
+            settings.push(
+                setting(text)
+                    .map_err(|reason| Error::usage(format!("in the player `{written}`, {reason}")))?,
+            );
+        }
+        let policy = self.with_settings(settings).policy(name, game)?;
+        Ok(Policy { name: written.to_owned(), ..policy })
     }
 
-    /// The game's first bundled policy that learns, or else the first whose rules explain its hints.
-    /// An edited copy of a game may no longer suit them all, so those that do not load are passed over.
+    /// The default opponent and adviser: the game's first bundled policy that learns, or else the first whose rules
+    /// explain its hints. A policy that does not load is skipped, since an edited copy of a game may not suit them all.
     pub(crate) fn house_policy(&self, game: &Game) -> Option<Policy> {
         let policies =
             bundled_policies(game.name()).into_iter().filter_map(|name| self.player(name, game).ok());
@@ -31,23 +36,43 @@ impl Loader {
     }
 }
 
-/// The policy, and its settings. A path may hold a `:` too, and a value a `,`.
+/// Splits off the policy's name from its settings. A path may hold a `:` too, and a value may hold a `,`.
 pub(crate) fn split_player(written: &str) -> (&str, Vec<&str>) {
-    let after_path = written.find(".rules:").map(|at| at + ".rules".len());
-    let Some(colon) = after_path.or_else(|| written.find(':').filter(|_| !written.ends_with(".rules")))
-    else {
-        return (written, Vec::new());
+    let colon = match written.find(".rules:") {
+        Some(extension) => Some(extension + ".rules".len()),
+        None if written.ends_with(".rules") => None,
+        None => written.find(':'),
     };
-    let mut depth = 0;
-    let mut is_quoted = false;
-    let settings = written[colon + 1..].split(|c| {
-        is_quoted ^= c == '"';
-        depth += i32::from(!is_quoted && "[(".contains(c)) - i32::from(!is_quoted && "])".contains(c));
-        c == ',' && depth == 0 && !is_quoted
-    });
-    (&written[..colon], settings.collect())
+    match colon {
+        Some(colon) => (&written[..colon], split_settings(&written[colon + 1..])),
+        None => (written, Vec::new()),
+    }
 }
 
+/// Splits at each comma that is outside quotes and brackets.
+fn split_settings(text: &str) -> Vec<&str> {
+    let mut settings = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    let mut is_quoted = false;
+    for (offset, c) in text.char_indices() {
+        match c {
+            '"' => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            '[' | '(' => depth += 1,
+            ']' | ')' => depth -= 1,
+            ',' if depth == 0 => {
+                settings.push(&text[start..offset]);
+                start = offset + 1;
+            }
+            _ => {}
+        }
+    }
+    settings.push(&text[start..]);
+    settings
+}
+
+/// Reads `NAME=VALUE`.
 pub(crate) fn setting(text: &str) -> Result<(String, String), String> {
     let (name, value) =
         text.split_once('=').ok_or_else(|| format!("`{text}` should be written NAME=VALUE"))?;

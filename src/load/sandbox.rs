@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::without_dots;
+use super::origin::without_dots;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, reason};
 
 #[derive(Clone)]
@@ -14,24 +14,24 @@ impl Sandbox {
         folder.map(Self).map_err(|cause| Error::load(format!("cannot read this folder: {}", reason(&cause))))
     }
 
-    /// Where a path really leads. The file need not exist. Of what is outside, the error tells nothing.
+    /// Where a path really leads, if that is inside. The file need not exist, and the error does not say whether it does.
     pub fn admit(&self, path: &Path) -> Result<PathBuf> {
-        let whole = self.0.join(path);
-        // A broken link counts as there, and leads nowhere.
-        let existing = whole.ancestors().find(|part| part.symlink_metadata().is_ok());
-        let real = existing.and_then(|part| {
-            let mut real = part.canonicalize().ok()?;
-            let rest = whole.strip_prefix(part).ok()?;
-            real.extend(rest);
-            (real == without_dots(&real)).then_some(real)
-        });
-        real.filter(|real| real.starts_with(&self.0)).ok_or_else(|| {
-            Diagnostic::error(format!(
-                "`{}` is outside the folder that the studio was started in",
-                path.display()
-            ))
+        if let Some(real) = resolve(&self.0.join(path))
+            && real.starts_with(&self.0)
+        {
+            return Ok(real);
+        }
+        let message = format!("`{}` is outside the folder that the studio was started in", path.display());
+        Err(Diagnostic::error(message)
             .with_help("start it in a folder that holds all the files")
-            .into_error(ErrorKind::Load)
-        })
+            .into_error(ErrorKind::Load))
     }
+}
+
+/// Follows the links in the part of a path that exists. `None` for a broken link, or a `..` after that part.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    let mut real = existing.canonicalize().ok()?;
+    real.extend(path.strip_prefix(existing).ok()?);
+    if real == without_dots(&real) { Some(real) } else { None }
 }

@@ -1,8 +1,10 @@
-//! Decides whether a game is compiled, and says what is not.
+//! Decides whether a game is compiled to flat code, and reports the parts that are not.
 
 use std::sync::Arc;
 
-use super::{Loaded, Loader, on_a_deep_stack};
+use super::Loader;
+use super::loaded::Loaded;
+use super::stack::on_a_deep_stack;
 use crate::compile::{Compiled, Matcher};
 use crate::flat::{Compiler, game_meets_a_limit, trial_start};
 use crate::game::{Game, GameTwin, Referee};
@@ -13,7 +15,7 @@ use crate::source::{Diagnostic, Result, Span};
 impl Loader {
     pub(super) fn new_game(&self, mut program: Compiled, twin: Option<Arc<dyn GameTwin>>) -> Game {
         let mut compiler: Option<Arc<dyn GameTwin>> = None;
-        if self.choice_against_compiling(&program, twin.is_some()).is_none() {
+        if self.option_against_compiling(&program, twin.is_some()).is_none() {
             match self.limit_against_compiling(&program) {
                 Some(warning) => program.model.warnings.push(warning),
                 None => compiler = Some(Arc::new(Compiler::for_game(self.backend))),
@@ -22,8 +24,8 @@ impl Loader {
         Game::new(Referee::new(program, twin, compiler))
     }
 
-    /// The user asked for these, so they need no warning.
-    fn choice_against_compiling(&self, game: &Compiled, has_hook: bool) -> Option<Diagnostic> {
+    /// The option that keeps a game from being compiled. The user chose it, so only `check --speed` reports it.
+    fn option_against_compiling(&self, game: &Compiled, has_hook: bool) -> Option<Diagnostic> {
         let (cause, fix) = if self.is_interpreted {
             ("`--no-compile` was given", "leave it out")
         } else if self.matcher == Matcher::Naive {
@@ -68,12 +70,15 @@ impl Loader {
         if let Some(compiler) = Compiler::of(&game.0) {
             let mut parts = compiler.slow_parts(&game.0);
             if trial_start(game).is_some_and(|start| game_meets_a_limit(&start)) {
-                parts.push(outgrown("a trial game", game.program()));
+                parts.push(too_large("a trial game", game.program()));
             }
             return parts;
         }
-        let choice = self.choice_against_compiling(game.program(), game.0.twin.is_some());
-        choice.or_else(|| self.limit_against_compiling(game.program())).into_iter().collect()
+        let option = self.option_against_compiling(game.program(), game.0.twin.is_some());
+        match option.or_else(|| self.limit_against_compiling(game.program())) {
+            Some(reason) => vec![reason],
+            None => Vec::new(),
+        }
     }
 }
 
@@ -83,7 +88,7 @@ fn add_slow_parts(policy: &Policy, parts: &mut Vec<Diagnostic>) {
     {
         parts.extend(compiler.slow_parts(rules));
         if trial_start(&policy.game).is_some_and(|start| policy.meets_a_limit_at(&start)) {
-            parts.push(outgrown("a trial decision", &rules.program));
+            parts.push(too_large("a trial decision", &rules.program));
         }
     }
     if let Some(rollout) = &policy.rollout {
@@ -91,8 +96,8 @@ fn add_slow_parts(policy: &Policy, parts: &mut Vec<Diagnostic>) {
     }
 }
 
-/// It points at the file, since the code that declines has no place.
-fn outgrown(trial: &str, program: &Compiled) -> Diagnostic {
+/// The warning points at the whole file, since compiled code does not say which rule it declined at.
+fn too_large(trial: &str, program: &Compiled) -> Diagnostic {
     let file = program.model.sources.len() - 1;
     Diagnostic::warning(format!("{trial} was too large for compiled code, so the register machine takes over there"))
         .at(program.code.sources.locate(Span { file, ..Span::default() }))

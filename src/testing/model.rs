@@ -9,11 +9,11 @@ use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, Span
 use crate::syntax::ast::{Comparison, Expr, Form, Infix};
 use crate::syntax::{parse_conditions, parse_expression, test as written};
 
-/// Its texts are excerpts of its file, so whatever reads them reports places in that file.
+/// Its texts are excerpts of its file, so an error in one of them has a location in that file.
 pub(crate) struct Test {
-    /// The program's or the game's.
+    /// The `given` facts of the program or the game.
     pub facts: Arc<Source>,
-    /// The policy's own.
+    /// The `given` facts that are the policy's own.
     pub memory: Arc<Source>,
     pub answers: Vec<(String, String)>,
     pub picture: Option<Arc<Source>>,
@@ -24,7 +24,8 @@ pub(crate) struct Test {
 
 pub(crate) struct Expectation {
     pub location: Location,
-    pub is_denied: bool,
+    /// Whether it is written `expect not`.
+    pub is_negated: bool,
     pub claim: Claim,
 }
 
@@ -37,21 +38,21 @@ pub(crate) enum Claim {
     Score(Score),
 }
 
-/// `score MOVE == BAR`.
+/// `score MOVE == BOUND`.
 pub(crate) struct Score {
     pub scored: Arc<Source>,
     comparison: Comparison,
-    bar: Arc<Source>,
+    bound: Arc<Source>,
     span: Span,
 }
 
 impl Score {
     /// The comparison, for a move that has this score.
     pub fn question(&self, program: &Compiled, score: f64) -> Result<Question> {
-        Question::new(program, &self.bar, &[], |source, file| {
+        Question::new(program, &self.bound, &[], |source, file| {
             let span = Span { file, ..self.span };
-            let sides = [Expr { span, form: Form::Float(score) }, parse_expression(source, file)?];
-            let [left, right] = sides.map(Box::new);
+            let left = Box::new(Expr { span, form: Form::Float(score) });
+            let right = Box::new(parse_expression(source, file)?);
             Ok(vec![Expr { span, form: Form::Infix(Infix::Compare(self.comparison), left, right) }])
         })
     }
@@ -65,43 +66,45 @@ struct Checker<'a> {
 impl Test {
     pub fn new(program: &Compiled, file: &Arc<Source>, test: &written::Test) -> Result<Self> {
         let checker = Checker { program, file };
-        let positional = [test.picture.as_ref().map(|it| it.span), test.turn.as_ref().map(|it| it.span)];
-        for span in positional.into_iter().flatten().chain(test.moves.first().copied()) {
-            checker.needs_a_game(span)?;
+        if let Some(picture) = &test.picture {
+            checker.require_game(picture.span)?;
         }
-        let is_own = |name: &str| {
-            let kind = program.model.kind_named(name, program.owner);
-            kind.is_some_and(|kind| program.model.kind(kind).class == Class::Declared(Owner::Policy))
-        };
-        let [facts, memory] = [false, true].map(|are_own| {
-            let given = test.given.iter().filter(|(kind, _)| is_own(&kind.text) == are_own);
-            checker.excerpt(given.map(|&(_, span)| span))
-        });
+        if let Some(player) = &test.turn {
+            checker.require_game(player.span)?;
+        }
+        if let Some(&first_move) = test.moves.first() {
+            checker.require_game(first_move)?;
+        }
+
+        let mut fact_spans = Vec::new();
+        let mut memory_spans = Vec::new();
+        for (name, span) in &test.given {
+            let kind = program.model.kind_named(&name.text, program.owner);
+            if kind.is_some_and(|kind| program.model.kind(kind).class == Class::Declared(Owner::Policy)) {
+                memory_spans.push(*span);
+            } else {
+                fact_spans.push(*span);
+            }
+        }
+        let facts = checker.excerpt(fact_spans);
+        let memory = checker.excerpt(memory_spans);
+        let moves = checker.excerpt(test.moves.iter().copied());
         checker.check_given(&facts, Owner::Base)?;
         checker.check_given(&memory, Owner::Policy)?;
-        let moves = checker.excerpt(test.moves.iter().copied());
-        read_facts(program, &mut program.machine(), &moves, |_, kind, _| match program.model.kind(kind) {
-            declared if declared.class == Class::Move => Ok(()),
-            declared => Err(Fault::new(format!("`{}` is not a move", declared.name))),
-        })?;
-        let picture = test.picture.as_ref().map(|picture| {
-            let inside = Span { start: picture.span.start + 1, end: picture.span.end - 1, ..picture.span };
-            let has_escapes = file.text[inside.range()] != picture.text;
-            if has_escapes {
-                Source::new("the test's board", &picture.text)
-            } else {
-                checker.excerpt([inside])
-            }
-        });
-        let expectations = test.expectations.iter().map(|expectation| checker.expectation(expectation));
+        checker.check_moves(&moves)?;
+
+        let mut expectations = Vec::new();
+        for expectation in &test.expectations {
+            expectations.push(checker.expectation(expectation)?);
+        }
         Ok(Self {
             facts,
             memory,
             answers: test.answers.clone(),
-            picture,
+            picture: test.picture.as_ref().map(|picture| checker.picture(&picture.text, picture.span)),
             turn: test.turn.as_ref().map(|player| player.text.clone()),
-            moves: (!test.moves.is_empty()).then_some(moves),
-            expectations: expectations.collect::<Result<_>>()?,
+            moves: if test.moves.is_empty() { None } else { Some(moves) },
+            expectations,
         })
     }
 }
@@ -112,47 +115,73 @@ impl Checker<'_> {
         read_facts(self.program, &mut self.program.machine(), facts, |_, kind, _| {
             let declared = model.kind(kind);
             let is_turn = model.game.as_ref().is_some_and(|game| game.turn == kind);
-            match declared.protection(writer).filter(|_| !is_turn) {
-                Some(reason) => Err(Fault::new(reason)),
-                None if writer == Owner::Policy && declared.lasts == Lasts::Decision => Err(Fault::new(
-                    format!("`{}` is forgotten before each decision, so it cannot be given", declared.name),
-                )),
-                None => Ok(()),
+            if !is_turn && let Some(reason) = declared.protection(writer) {
+                return Err(Fault::new(reason));
             }
+            if writer == Owner::Policy && declared.lasts == Lasts::Decision {
+                let name = &declared.name;
+                return Err(Fault::new(format!(
+                    "`{name}` is forgotten before each decision, so it cannot be given"
+                )));
+            }
+            Ok(())
         })
+    }
+
+    fn check_moves(&self, moves: &Arc<Source>) -> Result<()> {
+        read_facts(self.program, &mut self.program.machine(), moves, |_, kind, _| {
+            let declared = self.program.model.kind(kind);
+            if declared.class != Class::Move {
+                return Err(Fault::new(format!("`{}` is not a move", declared.name)));
+            }
+            Ok(())
+        })
+    }
+
+    /// `text` is the value of the string at `span`. If it has escapes, it cannot be an excerpt of the file.
+    fn picture(&self, text: &str, span: Span) -> Arc<Source> {
+        let inside_quotes = Span { start: span.start + 1, end: span.end - 1, ..span };
+        if self.file.text[inside_quotes.range()] == *text {
+            self.excerpt([inside_quotes])
+        } else {
+            Source::new("the test's board", text)
+        }
     }
 
     fn expectation(&self, expected: &written::Expectation) -> Result<Expectation> {
         let span = expected.span;
         match expected.claim {
             written::Claim::Conditions | written::Claim::Print(_) => {}
-            written::Claim::Legal(_) => self.needs_a_game(span)?,
+            written::Claim::Legal(_) => self.require_game(span)?,
             _ if self.program.owner == Owner::Policy => {}
             _ => return Err(self.error(span, "only a policy decides, and this file is not one")),
         }
         let claim = match &expected.claim {
-            written::Claim::Conditions => Claim::Conditions(Box::new(Question::new(
-                self.program,
-                &self.excerpt([span]),
-                &[],
-                parse_conditions,
-            )?)),
+            written::Claim::Conditions => {
+                let question = Question::new(self.program, &self.excerpt([span]), &[], parse_conditions)?;
+                Claim::Conditions(Box::new(question))
+            }
             written::Claim::Move(moves) => {
                 Claim::Move(moves.iter().map(|&span| self.move_pattern(span)).collect::<Result<_>>()?)
             }
             written::Claim::Resign => Claim::Resign,
             written::Claim::Legal(span) => Claim::Legal(self.move_pattern(*span)?),
             written::Claim::Print(line) => Claim::Print(line.clone()),
-            &written::Claim::Score(scored, comparison, bar) => {
-                let score =
-                    Score { scored: self.move_pattern(scored)?, comparison, bar: self.excerpt([bar]), span };
+            &written::Claim::Score(scored, comparison, bound) => {
+                let score = Score {
+                    scored: self.move_pattern(scored)?,
+                    comparison,
+                    bound: self.excerpt([bound]),
+                    span,
+                };
+                // Compiling the comparison for any score checks the bound.
                 score.question(self.program, 0.0)?;
                 Claim::Score(score)
             }
         };
         Ok(Expectation {
             location: Location::new(self.file, span.range()),
-            is_denied: expected.is_denied,
+            is_negated: expected.is_denied,
             claim,
         })
     }
@@ -166,7 +195,7 @@ impl Checker<'_> {
         }
     }
 
-    fn needs_a_game(&self, span: Span) -> Result<()> {
+    fn require_game(&self, span: Span) -> Result<()> {
         match self.program.model.game {
             Some(_) => Ok(()),
             None => Err(self.error(span, "this needs a game, and the file is a plain program")),

@@ -2,24 +2,24 @@
 
 use std::sync::atomic::Ordering;
 
+use super::command::Until;
 use super::debugger::Debugger;
-use crate::Event;
 use crate::cli::output::{Outcome, grouped};
 use crate::cli::{ask, trace};
-use crate::inspect::{Ended, Step};
+use crate::engine::Event;
+use crate::inspect::{Ended, Progress, Step};
 use crate::source::{Error, listing};
 
-/// One command pauses after this many cycles, since each is remembered and the run may be a runaway.
-const LONGEST_RUN: u64 = 2_000_000;
-/// Likewise, but between two moves of a game.
-const LONGEST_TURN: u64 = 100_000;
+/// One command pauses after this many cycles, since the journal keeps each one and the run may be a runaway.
+const MAX_RUN_CYCLES: u64 = 2_000_000;
+/// The same, between two moves of a game.
+const MAX_TURN_CYCLES: u64 = 100_000;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Until {
-    Cycles(u64),
-    /// A player has moved, and the position has settled.
-    Settled,
-    TheEnd,
+/// Whether a command got as far as it was asked to.
+#[derive(PartialEq)]
+enum Arrival {
+    Arrived,
+    StoppedEarly,
 }
 
 impl Debugger<'_> {
@@ -30,7 +30,7 @@ impl Debugger<'_> {
             );
         }
         for _ in 0..moves {
-            if !self.advance(Until::Settled)? {
+            if self.advance(Until::Settled)? == Arrival::StoppedEarly {
                 break;
             }
         }
@@ -38,58 +38,73 @@ impl Debugger<'_> {
     }
 
     pub fn go(&mut self, until: Until) -> Outcome {
-        self.advance(until).map(drop)
+        self.advance(until)?;
+        Ok(())
     }
 
-    /// Says whether it got there.
-    fn advance(&mut self, until: Until) -> Outcome<bool> {
+    fn advance(&mut self, until: Until) -> Outcome<Arrival> {
         let start = self.session.now();
-        let mut pause = start + if self.session.situation().is_some() { LONGEST_TURN } else { LONGEST_RUN };
+        let is_game = self.session.situation().is_some();
+        let is_stepping = matches!(until, Until::Cycles(_));
+        let mut pause_at = start + if is_game { MAX_TURN_CYCLES } else { MAX_RUN_CYCLES };
         let mut has_moved = self.session.is_settling();
         while until != Until::Cycles(self.session.now() - start) {
-            let step = match self.session.step() {
-                Ok(Ok(step)) => step,
-                Ok(Err(Ended::Asking(_))) => {
-                    self.was_running = until == Until::TheEnd;
-                    return self.show_prompt().map(|()| false);
-                }
-                Ok(Err(ended)) => {
-                    return self
-                        .say(&format!("at cycle {}, {ended}", grouped(self.session.now())))
-                        .map(|()| false);
-                }
-                Err(error) => {
-                    return Err(error
-                        .with_note(format!("the run stays at cycle {}", grouped(self.session.now())))
-                        .into());
-                }
-            };
+            let Some(step) = self.next_step(until)? else { return Ok(Arrival::StoppedEarly) };
             let hit = self.breakpoint_hit(&step)?;
-            if hit.is_some() || matches!(until, Until::Cycles(_)) {
-                self.show_step(&step)?
+            if hit.is_some() || is_stepping {
+                self.show_step(&step)?;
             } else {
-                self.show_outline(&step)?
+                self.show_outline(&step)?;
             }
             if let Some(number) = hit {
-                return self.say(&format!("stopped at breakpoint {number}")).map(|()| false);
+                return self.stop_early(&format!("stopped at breakpoint {number}"));
             }
             if step.played.is_some() {
-                has_moved = has_moved || !step.is_chance;
-                pause = step.cycle + LONGEST_TURN;
+                has_moved |= !step.is_chance;
+                pause_at = step.cycle + MAX_TURN_CYCLES;
             }
             if until == Until::Settled && has_moved && !self.session.is_settling() {
-                return self.say(&self.whereabouts()).map(|()| true);
+                self.say(&self.status())?;
+                break;
             }
-            if step.cycle >= pause && !matches!(until, Until::Cycles(_)) {
+            if step.cycle >= pause_at && !is_stepping {
                 let rules = listing(self.session.busiest_rules(), "and");
                 let cycle = grouped(step.cycle);
-                return self.say(&format!("paused at cycle {cycle}, as this may be a runaway: {rules} kept firing; `run` goes on")).map(|()| false);
+                return self.stop_early(&format!(
+                    "paused at cycle {cycle}, as this may be a runaway: {rules} kept firing; `run` goes on"
+                ));
             }
             if self.interrupted.load(Ordering::Relaxed) {
-                return self.say(&format!("interrupted {}", self.whereabouts())).map(|()| false);
+                return self.stop_early(&format!("interrupted {}", self.status()));
             }
         }
-        Ok(true)
+        Ok(Arrival::Arrived)
+    }
+
+    fn stop_early(&mut self, reason: &str) -> Outcome<Arrival> {
+        self.say(reason)?;
+        Ok(Arrival::StoppedEarly)
+    }
+
+    /// Makes one cycle. If there is none, it tells the user why and gives `None`.
+    fn next_step(&mut self, until: Until) -> Outcome<Option<Step>> {
+        match self.session.advance() {
+            Ok(Progress::Stepped(step)) => return Ok(Some(step)),
+            Ok(Progress::Ended(Ended::Asking(_))) => {
+                self.was_running = until == Until::TheEnd;
+                self.show_prompt()?;
+            }
+            Ok(Progress::Ended(ended)) => self.show_end(&ended)?,
+            Err(error) => {
+                let note = format!("the run stays at cycle {}", grouped(self.session.now()));
+                return Err(error.with_note(note).into());
+            }
+        }
+        Ok(None)
+    }
+
+    fn show_end(&mut self, ended: &Ended) -> Outcome {
+        self.say(&format!("at cycle {}, {ended}", grouped(self.session.now())))
     }
 
     fn show_prompt(&mut self) -> Outcome {
@@ -98,7 +113,7 @@ impl Debugger<'_> {
         self.say(&format!("at cycle {cycle}, a rule waits for `answer` or `why`: {}", ask::wording(&prompt)))
     }
 
-    /// Goes on with the `run` that the question stopped, or else makes that one cycle.
+    /// Goes on with the `run` that the question stopped, or else makes only the cycle that asked.
     pub fn answer(&mut self, text: &str) -> Outcome {
         self.session.answer(text)?;
         let was_running = std::mem::take(&mut self.was_running);
@@ -108,21 +123,22 @@ impl Debugger<'_> {
     pub fn go_to(&mut self, cycle: u64) -> Outcome {
         const STRIDE: u64 = 10_000;
         self.was_running = false;
-        // Cycles that are new take time, so those are made in strides that can be interrupted.
         let mut ended = if cycle <= self.session.now() {
             self.session.go_back_to(cycle)?
         } else {
             self.session.go_to(cycle.min(self.session.furthest()))?
         };
+        // New cycles take time, so they are made in strides, between which the user can interrupt.
         while ended.is_none() && self.session.now() < cycle && !self.interrupted.load(Ordering::Relaxed) {
             ended = self.session.go_to(cycle.min(self.session.now() + STRIDE))?;
         }
-        self.say(&ended.map_or_else(
-            || self.whereabouts(),
-            |ended| format!("at cycle {}, {ended}", grouped(self.session.now())),
-        ))
+        match ended {
+            Some(ended) => self.show_end(&ended),
+            None => self.say(&self.status()),
+        }
     }
 
+    /// The number of the first breakpoint that a step hits.
     fn breakpoint_hit(&mut self, step: &Step) -> Outcome<Option<usize>> {
         for (number, breakpoint) in &mut self.breakpoints {
             let note =
@@ -135,26 +151,31 @@ impl Debugger<'_> {
     }
 
     fn show_step(&mut self, step: &Step) -> Outcome {
-        let lines: Vec<String> =
-            step.remark.iter().cloned().chain(step.events.iter().map(trace::describe)).collect();
+        let mut lines = Vec::new();
+        if let Some(remark) = &step.remark {
+            lines.push(remark.clone());
+        }
+        lines.extend(step.events.iter().map(trace::describe));
         self.say(&format!("{} {}", step.cycle, lines.join("\n")))?;
-        step.events.iter().try_for_each(|event| self.show_printed(event))
+        self.show_printed(step)
     }
 
-    /// Only the moves, and what is printed.
+    /// Shows only a move, and what is printed.
     fn show_outline(&mut self, step: &Step) -> Outcome {
         if let Some(played) = &step.played {
             self.say(&format!("{} {}", step.cycle, step.remark.as_ref().unwrap_or(played)))?;
         }
-        step.events.iter().try_for_each(|event| self.show_printed(event))
+        self.show_printed(step)
     }
 
-    pub fn show_printed(&mut self, event: &Event) -> Outcome {
-        match event {
-            Event::Init(firing) | Event::Fired(firing) | Event::Moved(_, firing) => {
-                firing.printed.iter().try_for_each(|line| self.say(line))
+    fn show_printed(&mut self, step: &Step) -> Outcome {
+        for event in &step.events {
+            if let Event::Init(firing) | Event::Fired(firing) | Event::Moved(_, firing) = event {
+                for line in &firing.printed {
+                    self.say(line)?;
+                }
             }
-            _ => Ok(()),
         }
+        Ok(())
     }
 }

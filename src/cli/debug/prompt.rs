@@ -9,7 +9,7 @@ use rustyline::{CompletionType, Config, Context, Editor, Helper};
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
-use super::command::{COMMANDS, Line};
+use super::command::{Line, command_names};
 use super::debugger::Debugger;
 use crate::cli::output::Outcome;
 
@@ -24,7 +24,7 @@ pub(super) fn converse(mut debugger: Debugger) -> Outcome {
         if !line.is_empty() {
             debugger.say(&format!("{}{line}", debugger.prompt()))?;
         }
-        if !debugger.obey(&line)? {
+        if debugger.execute_line(&line)?.is_break() {
             break;
         }
     }
@@ -32,7 +32,7 @@ pub(super) fn converse(mut debugger: Debugger) -> Outcome {
 }
 
 fn with_editing(mut debugger: Debugger) -> Outcome {
-    // The first Ctrl-C stops a run between cycles. A second ends a cycle that is stuck, and the program.
+    // The first Ctrl-C stops a run between cycles. A second ends the program, in case a cycle is stuck.
     flag::register_conditional_default(SIGINT, debugger.interrupted.clone())?;
     flag::register(SIGINT, debugger.interrupted.clone())?;
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
@@ -41,44 +41,38 @@ fn with_editing(mut debugger: Debugger) -> Outcome {
     loop {
         editor.set_helper(Some(Names(debugger.names())));
         match editor.readline(&debugger.prompt()) {
-            Ok(line)
-                if line.trim().is_empty()
-                    && matches!(
-                        Line::read(&last),
-                        Ok(Some(Line { command: "step" | "back" | "next", .. }))
-                    ) => {}
+            Ok(line) if line.trim().is_empty() && is_repeatable(&last) => {}
             Ok(line) => last = line,
             Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => return Ok(()),
             Err(other) => return Err(io::Error::other(other).into()),
         }
-        if !debugger.obey(&last)? {
+        if debugger.execute_line(&last)?.is_break() {
             return Ok(());
         }
     }
 }
 
-/// Those of the rules, and those of the kinds with their `(`.
+/// Whether an empty line repeats this one.
+fn is_repeatable(text: &str) -> bool {
+    matches!(Line::read(text), Ok(Some(Line { command: "step" | "back" | "next", .. })))
+}
+
+/// The names that can follow a command.
 struct Names(Vec<String>);
 
 impl Names {
     /// Where the word before the cursor starts, and what it could become.
     fn completions(&self, before: &str) -> (usize, Vec<String>) {
         let head = before.trim_end_matches(|c: char| c == '_' || pest::unicode::XID_CONTINUE(c));
-        let commands = COMMANDS.iter().map(|(name, ..)| *name).chain(["help"]);
-        let known: Vec<&str> = if matches!(head.trim(), "" | "help") {
-            commands.collect()
+        let word = &before[head.len()..];
+        let mut names = if matches!(head.trim(), "" | "help") {
+            command_names().map(str::to_owned).collect()
         } else {
-            self.0.iter().map(String::as_str).collect()
+            self.0.clone()
         };
-        (
-            head.len(),
-            known
-                .into_iter()
-                .filter(|name| name.starts_with(&before[head.len()..]))
-                .map(str::to_owned)
-                .collect(),
-        )
+        names.retain(|name| name.starts_with(word));
+        (head.len(), names)
     }
 }
 

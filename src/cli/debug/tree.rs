@@ -1,25 +1,16 @@
-//! `why`'s answer, as text.
+//! The `why` command, which prints a tree for each fact.
 
-use crate::inspect::{Origin, Provenance};
+use super::command::Line;
+use super::debugger::Debugger;
+use crate::cli::output::Outcome;
+use crate::inspect::DEFAULT_WHY_DEPTH;
 
-pub(super) fn draw(provenance: &Provenance) -> String {
-    let mut text = String::new();
-    add(provenance, "", "", &mut text);
-    text.trim_end().to_owned()
-}
-
-/// `lead` goes before its first line, and `indent` before the rest.
-fn add(provenance: &Provenance, lead: &str, indent: &str, text: &mut String) {
-    *text += &format!("{lead}{}  {}\n", provenance.text, provenance.origin);
-    if let Origin::Fired { bindings, .. } = provenance.origin.cause()
-        && !bindings.is_empty()
-    {
-        *text +=
-            &format!("{indent}{}  with {bindings}\n", if provenance.supports.is_empty() { ' ' } else { '│' });
-    }
-    for (place, support) in provenance.supports.iter().enumerate() {
-        let (branch, trunk) =
-            if place + 1 == provenance.supports.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
-        add(support, &format!("{indent}{branch}"), &format!("{indent}{trunk}"), text);
+impl Debugger<'_> {
+    pub fn why(&mut self, line: &Line, at: Option<u64>, depth: Option<u64>) -> Outcome {
+        let depth = depth.map_or(DEFAULT_WHY_DEPTH, |depth| depth as usize);
+        for tree in self.session.why(&line.subject()?, at, depth)? {
+            self.say(&tree.to_string())?;
+        }
+        Ok(())
     }
 }

@@ -1,24 +1,22 @@
 //! `gatta explain`.
 
+mod json;
 mod map;
-mod text;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::{Map, Value, json};
 
+use self::json::ExplanationJson;
 use self::map::HeatMap;
 use super::arguments::{Shared, Start};
 use super::output::{Outcome, note, print, print_json};
 use super::profile::{Profile, Profiling};
 use super::seating::seat_policy;
 use super::trace::Trace;
-use crate::Firing;
-use crate::compile::Ties;
-use crate::eval::Verb;
-use crate::inspect::{DecidedBy, Explanation, Reason};
+use crate::game::Position;
+use crate::inspect::{DecidedBy, Detail, Explanation};
 use crate::source::{Diagnostic, ErrorKind};
 
 #[derive(Args)]
@@ -62,108 +60,50 @@ impl Explain {
                 .into());
         }
         let sink = tracer.of_policy(&policy, Some(position.turn()));
-        let explanation = player.explain_to(&position, sink).inspect_err(|_| seed.report_if(true));
+        let result = player.explain_to(&position, sink);
+        if result.is_err() {
+            seed.report_if(true);
+        }
         tracer.flush()?;
         let profile = Profile::new(game.program(), std::slice::from_ref(&policy));
-        let explanation = explanation.inspect_err(|_| profile.iter().for_each(Profile::show))?;
+        if result.is_err()
+            && let Some(profile) = &profile
+        {
+            profile.show();
+        }
+        let explanation = result?;
         seed.report_if(explanation.was_random || position.machine.random.was_used());
-        explanation.printed.iter().for_each(|line| note(line));
-        let moves = position.legal_moves();
-        let mover = game.players()[position.turn()];
+        for line in &explanation.printed {
+            note(line);
+        }
         if shared.json {
-            return print_json(&Profile::add_to(
-                profile.as_ref(),
-                as_json(&explanation, &position.referee.program.literals(&moves), mover, &drawn),
-            ));
+            let json =
+                ExplanationJson::new(&explanation, game.program(), game.players()[position.turn()], &drawn);
+            let json = serde_json::to_value(json).map_err(io::Error::from)?;
+            return print_json(&Profile::add_to(profile.as_ref(), json));
         }
-        let subject = format!("{}, as {mover},", self.policy);
-        print(&text::verdict(&explanation, &moves, &subject))?;
-        let mut is_mapped = false;
-        if let Some(drawing) = position.drawing()? {
-            let map = HeatMap::new(&drawing, &position.clicks()?, &explanation);
-            writeln!(anstream::stdout(), "{}", map.render())?;
-            is_mapped = map.is_complete();
+        self.print(&explanation, &mut position)?;
+        if let Some(profile) = &profile {
+            profile.show();
         }
-        print(&text::scores(&explanation, &moves, self.all, is_mapped))?;
-        // The rate goes to standard error, so that the seed decides all of the output.
-        if let DecidedBy::Search(found) = &explanation.decided_by {
-            note(&text::speed(found));
-        }
-        profile.iter().for_each(Profile::show);
         Ok(())
     }
-}
 
-fn as_json(explanation: &Explanation, moves: &[String], mover: &str, drawn: &[String]) -> Value {
-    let appraisals = explanation.ranking().into_iter().map(|place| {
-        let appraisal = &explanation.moves[place];
-        json!({
-            "move": moves[place],
-            "score": if appraisal.is_unsearched { Value::Null } else { number(appraisal.score) },
-            "value": appraisal.value,
-            "avoided": appraisal.is_avoided,
-            "reasons": appraisal.reasons.iter().map(reason_json).collect::<Vec<_>>(),
-            "reasons_omitted": appraisal.reasons_omitted,
-        })
-    });
-    let (decided_by, rule) = match &explanation.decided_by {
-        DecidedBy::Rule(firing) => ("rule", firing_json(firing)),
-        DecidedBy::Search(_) => ("search", Value::Null),
-        DecidedBy::BestScore => ("score", Value::Null),
-        DecidedBy::Tie(_, Ties::First) => ("first_of_tie", Value::Null),
-        DecidedBy::Tie(_, Ties::Random) => ("random_of_tie", Value::Null),
-    };
-    let search = match &explanation.decided_by {
-        DecidedBy::Search(found) => json!({
-            "method": found.method.name(),
-            "nodes": found.work,
-            "depth": found.depth,
-            "line": found.line,
-            "total_nodes": found.total_work,
-            "seconds": found.elapsed.as_secs_f64(),
-            "nodes_per_second": found.rate(),
-        }),
-        _ => Value::Null,
-    };
-    json!({
-        "player": mover,
-        "chance": drawn,
-        "chosen": explanation.chosen.map(|place| &moves[place]),
-        "decided_by": decided_by,
-        "deciding_rule": rule,
-        "search": search,
-        "moves": appraisals.collect::<Vec<_>>(),
-    })
-}
-
-fn reason_json(reason: &Reason) -> Value {
-    let mut entry = firing_json(&reason.firing);
-    entry["action"] = action(reason).into();
-    entry["amount"] = number(reason.amount);
-    entry
-}
-
-fn firing_json(firing: &Firing) -> Value {
-    let bindings = firing.bindings.iter().map(|(name, value)| (name.clone(), value.to_string().into()));
-    json!({
-        "rule": firing.rule,
-        "doc": firing.doc,
-        "file": firing.location.file(),
-        "line": firing.location.line(),
-        "bindings": bindings.collect::<Map<_, _>>(),
-    })
-}
-
-fn action(reason: &Reason) -> &'static str {
-    match reason.verb {
-        Verb::Choose => "choose",
-        Verb::Avoid => "avoid",
-        _ => "score",
+    fn print(&self, explanation: &Explanation, position: &mut Position) -> Outcome {
+        print(&format!("{}\n", explanation.verdict()))?;
+        let mut detail = if self.all { Detail::All } else { Detail::EveryScore };
+        if let Some(drawing) = position.drawing()? {
+            let map = HeatMap::new(&drawing, &position.clicks()?, explanation);
+            writeln!(anstream::stdout(), "{}", map.render())?;
+            if map.is_complete() && !self.all {
+                detail = Detail::BestMoves;
+            }
+        }
+        print(&explanation.score_table(detail))?;
+        // The search's speed goes to standard error, so that the seed decides all of standard output.
+        if let DecidedBy::Search(search) = &explanation.decided_by {
+            note(&search.to_string());
+        }
+        Ok(())
     }
-}
-
-/// A whole score is an integer, as far as a float can hold one exactly.
-fn number(score: f64) -> Value {
-    const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
-    if score.fract() == 0.0 && score.abs() <= LARGEST_EXACT { (score as i64).into() } else { score.into() }
 }

@@ -1,76 +1,76 @@
 //! Stops a run when a rule fires, or a fact comes or goes.
 
-use crate::compile::ir::Slot;
 use std::sync::Arc;
 
-use super::{Session, Step};
-use crate::compile::ir::{Expr, Node, Shape, Test};
+use super::Session;
+use super::step::Step;
+use crate::compile::ir::{Expr, Node, RuleDef, Shape, Slot, Test};
 use crate::compile::{Compiled, Probe, Question};
 use crate::data::import_value;
-use crate::engine::{Change, Event};
+use crate::engine::{Change, Event, Firing};
+use crate::eval::Machine;
 use crate::inspect::snapshot::as_pattern;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean};
 use crate::syntax::ast::Form;
 use crate::syntax::parse_breakpoint;
-use crate::value::{Type, Value};
+use crate::value::{Fact, Type, Value};
 
 /// `RULE` or `PATTERN`, and then perhaps `if CONDITIONS`.
 pub(crate) struct Breakpoint {
     pub source: Arc<Source>,
-    /// One for each program in which it makes sense.
-    traps: Vec<Trap>,
+    /// One for each program in which the text makes sense.
+    watches: Vec<Watch>,
 }
 
-struct Trap {
+/// A breakpoint, compiled for one program.
+struct Watch {
     program: Arc<Compiled>,
-    /// Of the rule, or of the kind of fact.
-    name: String,
-    /// A rule's variables, which the probe is given. For a fact it is given the list of its fields.
-    variables: Option<Vec<String>>,
+    target: Target,
+    /// Tests the breakpoint's pattern and conditions.
     probe: Probe,
 }
 
+enum Target {
+    /// The probe is given the values of the rule's variables.
+    Rule { name: String, variables: Vec<String> },
+    /// The name of a kind. The probe is given the list of a fact's fields.
+    Kind(String),
+}
+
 impl Breakpoint {
-    /// It is good until the session is reloaded.
+    /// It is valid until the session is reloaded.
     pub fn new(session: &Session, source: &Arc<Source>) -> Result<Self> {
-        let mut traps = Vec::new();
-        let mut error = None;
+        let mut watches = Vec::new();
+        let mut best_error = None;
         for program in session.programs() {
-            match Trap::new(program, source) {
-                Ok(trap) => traps.push(trap),
-                Err(other)
-                    if error.is_none()
-                        || other.kind() != ErrorKind::Usage
-                        || other.diagnostics()[0].help().is_some() =>
-                {
-                    error = Some(other)
+            match Watch::new(&program, source) {
+                Ok(watch) => watches.push(watch),
+                Err(error) => {
+                    let is_specific =
+                        error.kind() != ErrorKind::Usage || error.diagnostics()[0].help().is_some();
+                    if best_error.is_none() || is_specific {
+                        best_error = Some(error);
+                    }
                 }
-                Err(_) => {}
             }
         }
-        error.filter(|_| traps.is_empty()).map_or_else(|| Ok(Self { source: Arc::clone(source), traps }), Err)
+        match best_error {
+            Some(error) if watches.is_empty() => Err(error),
+            _ => Ok(Self { source: Arc::clone(source), watches }),
+        }
     }
 
     /// `step` is the one that the session has just made. Conditions see the facts that it left.
     pub fn is_hit(&mut self, session: &mut Session, step: &Step) -> Result<bool> {
-        for trap in &mut self.traps {
-            let candidates = trap.candidates(step);
-            let is_hit = !candidates.is_empty()
-                && session.run_state.with_facts(step, |program, machine| {
-                    let mut is_hit = false;
-                    for values in candidates.iter().filter(|_| Arc::ptr_eq(program, &trap.program)) {
-                        let given =
-                            values.iter().map(|value| import_value(&program.model, &mut machine.heap, value));
-                        let given = given.collect::<Result<Vec<_>, _>>()?;
-                        machine.reset_step_budget();
-                        trap.probe.run(machine, &given, |_, _| {
-                            is_hit = true;
-                            false
-                        })?;
-                    }
-                    Ok::<_, Error>(is_hit)
-                })?;
-            if is_hit {
+        for watch in &mut self.watches {
+            let candidates = watch.candidates(step);
+            if candidates.is_empty() {
+                continue;
+            }
+            if session
+                .run_state
+                .with_facts(step, |program, machine| watch.accepts(&candidates, program, machine))?
+            {
                 return Ok(true);
             }
         }
@@ -78,99 +78,152 @@ impl Breakpoint {
     }
 }
 
-impl Trap {
-    fn new(program: Arc<Compiled>, source: &Arc<Source>) -> Result<Self> {
+impl Watch {
+    fn new(program: &Arc<Compiled>, source: &Arc<Source>) -> Result<Self> {
+        let model = &program.model;
         let (subject, _) = parse_breakpoint(source, 0).map_err(|error| error.into_error(ErrorKind::Load))?;
-        let word = if let Form::Word(word) = &subject.form { Some(word) } else { None };
-        if let Some(rule) =
-            program.model.rules.iter().rfind(|rule| Some(&rule.name) == word && rule.owner == program.owner)
-        {
-            let slots = rule.variables.iter().map(|&slot| &rule.slots[slot.index()]);
-            let given: Vec<(String, Type)> = slots.map(|slot| (slot.name.clone(), slot.ty.clone())).collect();
-            let question =
-                Question::new(
-                    &program,
-                    source,
-                    &given,
-                    |source, file| Ok(parse_breakpoint(source, file)?.1),
-                )?;
-            let (name, variables) =
-                (rule.name.clone(), Some(given.into_iter().map(|(name, _)| name).collect()));
-            return Ok(Self::of(program, name, variables, &question));
-        }
-        let refusal = |help| {
-            let message = format!("`{}` is neither a rule nor a fact", &source.text[subject.span.range()]);
-            Diagnostic::error(message).maybe_help(help).into_error(ErrorKind::Usage)
-        };
-        if let Some(word) = word.filter(|word| program.model.kind_named(word, program.owner).is_none()) {
-            let rules = program.model.rules.iter().map(|rule| rule.name.as_str());
-            return Err(refusal(did_you_mean(
-                word,
-                rules.chain(program.model.callable_names(program.owner)),
-            )));
-        }
-        let mut question = Question::new(&program, source, &[(String::new(), Type::Any)], |source, file| {
-            let (subject, conditions) = parse_breakpoint(source, file)?;
-            Ok([as_pattern(&program, subject)].into_iter().chain(conditions).collect())
-        })?;
-        let first = question.conditions.first_mut().ok_or_else(|| refusal(None))?;
-        let pattern =
-            first.pattern().filter(|pattern| pattern.fact.is_none()).ok_or_else(|| refusal(None))?.clone();
-        // A fact that has gone cannot be looked up, so the pattern is matched against its fields.
-        first.test = Test::Let(
-            Shape::List(pattern.fields),
-            Expr { node: Node::Variable(Slot(0)), ty: Type::Any, span: first.span },
-        );
-        let name = program.model.kind(pattern.kind).name.clone();
-        Ok(Self::of(program, name, None, &question))
-    }
-
-    fn of(program: Arc<Compiled>, name: String, variables: Option<Vec<String>>, question: &Question) -> Self {
-        let probe = Probe::new(&program, &question.model, &question.slots, &question.conditions, &[]);
-        Self { program, name, variables, probe }
-    }
-
-    /// What to give the probe, for each part of a step that has the right name.
-    fn candidates(&self, step: &Step) -> Vec<Vec<Value>> {
-        let mut facts = Vec::new();
-        for event in &step.events {
-            if let (Event::Moved(chosen, _), None) = (event, &self.variables) {
-                facts.push(chosen);
+        let text = &source.text[subject.span.range()];
+        if let Form::Word(word) = &subject.form {
+            if let Some(rule) =
+                model.rules.iter().rfind(|rule| rule.name == *word && rule.owner == program.owner)
+            {
+                return Self::on_rule(program, source, rule);
             }
-            match (event, &self.variables) {
-                (Event::Fired(firing) | Event::Moved(_, firing), Some(variables))
-                    if firing.rule == self.name =>
+            if model.kind_named(word, program.owner).is_none() {
+                let rules = model.rules.iter().map(|rule| rule.name.as_str());
+                let help = did_you_mean(word, rules.chain(model.callable_names(program.owner)));
+                return Err(unknown_subject(text, help));
+            }
+        }
+        Self::on_fact(program, source)?.ok_or_else(|| unknown_subject(text, None))
+    }
+
+    fn on_rule(program: &Arc<Compiled>, source: &Arc<Source>, rule: &RuleDef) -> Result<Self> {
+        let mut variables = Vec::new();
+        let mut given = Vec::new();
+        for slot in &rule.variables {
+            let variable = &rule.slots[slot.index()];
+            variables.push(variable.name.clone());
+            given.push((variable.name.clone(), variable.ty.clone()));
+        }
+        let question = Question::new(program, source, &given, |source, file| {
+            let (_, conditions) = parse_breakpoint(source, file)?;
+            Ok(conditions)
+        })?;
+        Ok(Self::compile(program, Target::Rule { name: rule.name.clone(), variables }, &question))
+    }
+
+    /// `None` if the subject is not a pattern.
+    fn on_fact(program: &Arc<Compiled>, source: &Arc<Source>) -> Result<Option<Self>> {
+        let mut question = Question::new(program, source, &[(String::new(), Type::Any)], |source, file| {
+            let (subject, mut conditions) = parse_breakpoint(source, file)?;
+            conditions.insert(0, as_pattern(program, subject));
+            Ok(conditions)
+        })?;
+        let Some(first) = question.conditions.first_mut() else { return Ok(None) };
+        let pattern = match first.pattern() {
+            Some(pattern) if pattern.fact.is_none() => pattern.clone(),
+            _ => return Ok(None),
+        };
+        // A fact that has gone cannot be looked up, so the pattern is matched against the list of its fields.
+        let fields = Expr { node: Node::Variable(Slot(0)), ty: Type::Any, span: first.span };
+        first.test = Test::Let(Shape::List(pattern.fields), fields);
+        let target = Target::Kind(program.model.kind(pattern.kind).name.clone());
+        Ok(Some(Self::compile(program, target, &question)))
+    }
+
+    fn compile(program: &Arc<Compiled>, target: Target, question: &Question) -> Self {
+        let probe = Probe::new(program, &question.model, &question.slots, &question.conditions, &[]);
+        Self { program: Arc::clone(program), target, probe }
+    }
+
+    /// The values to give the probe, for each firing or fact of a step that has the target's name.
+    fn candidates(&self, step: &Step) -> Vec<Vec<Value>> {
+        let mut candidates = Vec::new();
+        match &self.target {
+            Target::Rule { name, variables } => {
+                if let Some(firing) = step.firing()
+                    && firing.rule == *name
+                    && let Some(values) = values_of(variables, firing)
                 {
-                    let value = |name: &String| {
-                        firing
-                            .bindings
-                            .iter()
-                            .find(|(known, _)| known == name)
-                            .map(|(_, value)| value.clone())
-                    };
-                    return Vec::from_iter(variables.iter().map(value).collect::<Option<Vec<Value>>>());
+                    candidates.push(values);
                 }
-                (Event::Withdrawn(fact), None) => facts.push(fact),
-                (
-                    Event::Fired(crate::Firing { changes, .. })
-                    | Event::Moved(_, crate::Firing { changes, .. })
-                    | Event::Changed(changes, _),
-                    None,
-                ) => {
-                    for change in changes {
-                        match change {
-                            Change::Added(fact) | Change::Removed(fact) => facts.push(fact),
-                            Change::Modified(before, after) => facts.extend([before, after]),
-                        }
+            }
+            Target::Kind(name) => {
+                for fact in facts_changed_by(step) {
+                    if fact.kind() == name {
+                        candidates.push(vec![Value::List(fact.fields().to_vec())]);
                     }
                 }
-                _ => {}
             }
         }
-        facts
-            .into_iter()
-            .filter(|fact| fact.kind() == self.name)
-            .map(|fact| vec![Value::List(fact.fields().to_vec())])
-            .collect()
+        candidates
     }
+
+    /// Whether the probe has a match for any of the candidates.
+    fn accepts(
+        &mut self,
+        candidates: &[Vec<Value>],
+        program: &Arc<Compiled>,
+        machine: &mut Machine,
+    ) -> Result<bool> {
+        if !Arc::ptr_eq(program, &self.program) {
+            return Ok(false);
+        }
+        let mut has_match = false;
+        for values in candidates {
+            let mut given = Vec::new();
+            for value in values {
+                given.push(import_value(&program.model, &mut machine.heap, value)?);
+            }
+            machine.reset_step_budget();
+            self.probe.run(machine, &given, |_, _| {
+                has_match = true;
+                false
+            })?;
+        }
+        Ok(has_match)
+    }
+}
+
+fn unknown_subject(text: &str, help: Option<String>) -> Error {
+    let message = format!("`{text}` is neither a rule nor a fact");
+    Diagnostic::error(message).maybe_help(help).into_error(ErrorKind::Usage)
+}
+
+/// `None` if the firing lacks one of the variables, as that of another program's rule may.
+fn values_of(variables: &[String], firing: &Firing) -> Option<Vec<Value>> {
+    let mut values = Vec::new();
+    for variable in variables {
+        let (_, value) = firing.bindings.iter().find(|(name, _)| name == variable)?;
+        values.push(value.clone());
+    }
+    Some(values)
+}
+
+/// The facts that came or went in a step, and its move.
+fn facts_changed_by(step: &Step) -> Vec<&Fact> {
+    let mut facts = Vec::new();
+    for event in &step.events {
+        let changes = match event {
+            Event::Init(_) => continue,
+            Event::Withdrawn(fact) => {
+                facts.push(fact);
+                continue;
+            }
+            Event::Moved(chosen, firing) => {
+                facts.push(chosen);
+                &firing.changes
+            }
+            Event::Fired(firing) => &firing.changes,
+            Event::Changed(changes, _) => changes,
+        };
+        for change in changes {
+            match change {
+                Change::Added(fact) | Change::Removed(fact) => facts.push(fact),
+                Change::Modified(before, after) => facts.extend([before, after]),
+            }
+        }
+    }
+    facts
 }

@@ -1,78 +1,93 @@
-//! A run that can be stepped, forwards and backwards.
-//!
-//! A run depends only on its seed and on what the user did to it, so going back is replaying from
-//! a snapshot. The journal remembers what happened, for `why`.
+//! The debugger's session: a run that can be stepped forwards and backwards.
 
 mod breakpoint;
-mod choices;
 mod cycle_summary;
-mod journal;
-mod last_match;
-pub(crate) mod questions;
+mod event_log;
+mod inputs;
 mod reload;
-pub(crate) mod run_state;
+mod run_config;
+mod run_state;
 mod saved_states;
-pub(crate) mod stepper;
+mod step;
+mod stepper;
 mod view;
 mod why;
+mod why_not;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use breakpoint::Breakpoint;
-pub(crate) use choices::GameView;
 pub(crate) use cycle_summary::CycleSummary;
-pub(crate) use run_state::{Ended, Input, RunConfig, Step};
-pub(crate) use why::{Origin, Provenance};
+pub(crate) use inputs::GameView;
+pub(crate) use run_config::RunConfig;
+pub(crate) use run_state::{Input, RunState};
+pub(crate) use step::{Ended, Progress, Step};
+pub(crate) use stepper::{GameStepper, Phase};
 
-use super::Snapshot;
+use super::journal::{Decision, Journal, Occasion};
+use super::snapshot::{Answer, Snapshot};
 use crate::compile::Compiled;
 use crate::engine::{ConflictSet, Event};
 use crate::eval::check_headroom;
 use crate::game::Position;
 use crate::source::{Error, Result, Source};
 use crate::value::Fact;
-use journal::Journal;
-use run_state::RunState;
 use saved_states::SavedStates;
 
-/// A cycle is one firing, or in a game one move. "At cycle n" is after n of them, and after any input given there.
+/// A time-travel debugger that works by checkpoint and replay.
+///
+/// A run depends only on its seed and on the user's inputs. So the session saves a copy of the run now and then,
+/// and goes back by replaying from the nearest copy. Its journal records what happened, for `why`.
+///
+/// A cycle is one firing, or in a game one move. "At cycle n" is after n cycles, and after any input given there.
 pub(crate) struct Session {
     run_state: RunState,
     now: u64,
-    /// Where the session began: after the moves that it was given.
+    /// The cycle at which the session began, which is after the moves of its setup.
     first: u64,
     inputs: BTreeMap<u64, Vec<Input>>,
     saved_states: SavedStates,
     journal: Journal,
-    /// The journal's size when it was last found to fit.
+    /// The journal's size when it was last checked against the limit on memory.
     bytes_checked: usize,
-    /// What `init` and the files did, and what the given moves printed.
-    pub opening: Vec<Event>,
+    /// What the `init` blocks printed.
+    pub printed_by_init: Vec<String>,
+}
+
+/// The answer to a question that may have been about a policy's own facts.
+pub(crate) struct Dated<T> {
+    pub answer: T,
+    /// The cycle that the answer is from, if the question made sense only in an earlier decision.
+    pub earlier_cycle: Option<u64>,
 }
 
 impl Session {
     pub fn new(config: &RunConfig, seed: u64) -> Result<Self> {
-        let (run_state, preamble, given) = RunState::new(config, seed)?;
+        let (run_state, opening) = RunState::new(config, seed)?;
         let mut journal = Journal::default();
-        preamble.iter().for_each(|(_, events)| journal.record_words(0, events));
-        preamble.iter().for_each(|(seat, events)| journal.record_events(0, *seat, events, false));
+        for part in &opening.events {
+            journal.record_output(0, &part.events);
+            journal.record_changes(0, part.seat, &part.events, Occasion::Start);
+        }
+        let mut printed_by_init = Vec::new();
+        for event in opening.events.into_iter().flat_map(|part| part.events) {
+            if let Event::Init(firing) = event {
+                printed_by_init.extend(firing.printed);
+            }
+        }
         let mut session = Self {
             saved_states: SavedStates::new(run_state.clone()),
             run_state,
             now: 0,
-            first: given,
+            first: opening.cycles_of_setup,
             inputs: BTreeMap::new(),
             journal,
             bytes_checked: 0,
-            opening: preamble
-                .into_iter()
-                .flat_map(|(_, events)| events)
-                .filter(|event| matches!(event, Event::Init(_)))
-                .collect(),
+            printed_by_init,
         };
-        session.go_to(given)?;
+        session.go_to(session.first)?;
         Ok(session)
     }
 
@@ -85,27 +100,58 @@ impl Session {
         self.journal.len()
     }
 
-    /// Makes one cycle, or says why there is none. After an error it stays where it was.
-    pub fn step(&mut self) -> Result<Result<Step, Ended>> {
-        if self.now == self.journal.len() {
-            self.check_journal()?;
+    /// Makes one cycle, or says why there is none. After an error the session stays where it was.
+    pub fn advance(&mut self) -> Result<Progress> {
+        let is_new = self.now == self.journal.len();
+        if is_new {
+            self.check_journal_size()?;
         }
-        let mut step = match self.run_state.advance(true)? {
-            Ok(step) => step,
+        let mut step = match self.run_state.advance()? {
+            Progress::Stepped(step) => step,
             ended => return Ok(ended),
         };
         self.now += 1;
         step.cycle = self.now;
-        if self.now > self.journal.len() {
-            self.journal.record(&step);
+        if is_new {
+            self.record(&step);
         }
-        self.run_state.repeat(self.inputs.get(&self.now))?;
-        self.saved_states.offer(self.now, &self.run_state, step.decider.is_some());
-        Ok(Ok(step))
+        self.run_state.apply_all(inputs_at(&self.inputs, self.now))?;
+        // A decision may have taken a search, which is too slow to replay.
+        if step.decider.is_some() {
+            self.saved_states.save(self.now, &self.run_state);
+        } else {
+            self.saved_states.save_if_due(self.now, &self.run_state);
+        }
+        Ok(Progress::Stepped(step))
+    }
+
+    /// [`advance`](Self::advance), in the form that the studio matches on.
+    pub fn step(&mut self) -> Result<Result<Step, Ended>> {
+        Ok(match self.advance()? {
+            Progress::Stepped(step) => Ok(step),
+            Progress::Ended(ended) => Err(ended),
+        })
+    }
+
+    fn record(&mut self, step: &Step) {
+        let journal = &mut self.journal;
+        if let Some(seat) = step.decider {
+            let end = step.cycle - 1;
+            journal.decisions.push(Decision { seat, start: journal.start_of_decision(end), end });
+        }
+        if let Some(played) = &step.played {
+            journal.moves.push((step.cycle, played.clone()));
+        }
+        if let Some(remark) = &step.remark {
+            journal.remarks.push((step.cycle, remark.clone()));
+        }
+        journal.begin_cycle(step.seat, step.firing());
+        journal.record_changes(step.cycle, step.seat, &step.events, Occasion::Cycle);
+        journal.record_output(step.cycle, &step.events);
     }
 
     /// The journal grows with every new cycle, and counts toward the limit on memory.
-    fn check_journal(&mut self) -> Result<()> {
+    fn check_journal_size(&mut self) -> Result<()> {
         const GROWTH_BETWEEN_CHECKS: usize = 2 << 20;
         let bytes = self.journal.bytes_used();
         if bytes > self.bytes_checked + GROWTH_BETWEEN_CHECKS {
@@ -116,7 +162,7 @@ impl Session {
         Ok(())
     }
 
-    /// Goes to any cycle, or as near to it as the run lasts. Later inputs are kept, and are repeated on the way forward.
+    /// Goes to any cycle, or says why the run ends before it. Later inputs are kept, and are repeated on the way forward.
     pub fn go_to(&mut self, cycle: u64) -> Result<Option<Ended>> {
         let known = cycle.min(self.journal.len());
         if known != self.now {
@@ -124,58 +170,86 @@ impl Session {
             self.now = known;
         }
         while self.now < cycle {
-            if let Err(ended) = self.step()? {
+            if let Progress::Ended(ended) = self.advance()? {
                 return Ok(Some(ended));
             }
         }
         Ok(None)
     }
 
-    /// `cycle` must have been reached before. The present is lent, not copied.
+    /// `cycle` must have been reached before. The present state is borrowed, and any other is replayed.
     fn state_at(&self, cycle: u64) -> Result<Cow<'_, RunState>> {
         if cycle == self.now {
             return Ok(Cow::Borrowed(&self.run_state));
         }
-        let (mut at, nearest) = self.saved_states.at_or_before(cycle);
-        let mut run_state = if (at.unwrap_or(0)..=cycle).contains(&self.now) {
-            at = Some(self.now);
-            self.run_state.clone()
+        let (mut start, saved) = self.saved_states.at_or_before(cycle);
+        let mut run_state;
+        if (start..cycle).contains(&self.now) {
+            start = self.now;
+            run_state = self.run_state.clone();
         } else {
-            nearest.clone()
-        };
-        if at.is_none() {
-            run_state.repeat(self.inputs.get(&0))?;
+            run_state = saved.clone();
+            // Only the state of cycle 0 is saved without its inputs.
+            if start == 0 {
+                run_state.apply_all(inputs_at(&self.inputs, 0))?;
+            }
         }
-        for at in at.unwrap_or(0) + 1..=cycle {
-            run_state.advance_again()?;
-            run_state.repeat(self.inputs.get(&at))?;
+        for next in start + 1..=cycle {
+            self.replay_cycle(&mut run_state, next)?;
         }
         Ok(Cow::Owned(run_state))
     }
 
-    /// The present moment, or any that has been reached.
-    pub fn snapshot(&self, at: Option<u64>) -> Result<Snapshot> {
-        Ok(self.state_at(self.reached(at)?)?.snapshot())
+    /// Takes `run_state` from the cycle before this one to this one.
+    fn replay_cycle(&self, run_state: &mut RunState, cycle: u64) -> Result<()> {
+        run_state.advance_again()?;
+        run_state.apply_all(inputs_at(&self.inputs, cycle))
     }
 
-    /// The first `most` of what waits to fire.
-    pub fn agenda(&self, most: usize, at: Option<u64>) -> Result<ConflictSet> {
-        let run_state = self.state_at(self.reached(at)?)?;
-        if run_state.ending().is_some() {
-            Ok(ConflictSet::default())
-        } else {
-            run_state.snapshot().agenda(most)
+    /// The moment that a question is about: `now`, if `check` accepts the question there. A policy's names make
+    /// sense only while it decides, so otherwise it is the end of the latest decision in which `check` does.
+    fn state_for_question<T>(
+        &self,
+        now: u64,
+        check: impl Fn(&mut Snapshot) -> Result<T>,
+    ) -> Result<(u64, Cow<'_, RunState>)> {
+        let run_state = self.state_at(now)?;
+        let Err(mut error) = check(&mut run_state.snapshot()) else { return Ok((now, run_state)) };
+        let deciding_seat = run_state.deciding_seat();
+        let mut seats_tried = Vec::new();
+        for decision in self.journal.decisions.iter().rev() {
+            if decision.end >= now || seats_tried.contains(&decision.seat) {
+                continue;
+            }
+            seats_tried.push(decision.seat);
+            let cycle = self.last_open_cycle(decision)?;
+            let earlier = self.state_at(cycle)?;
+            match check(&mut earlier.snapshot()) {
+                Ok(_) => return Ok((cycle, earlier)),
+                // A policy knows more names than its game does, so its error has the better suggestion.
+                Err(other) if deciding_seat.is_none() => error = other,
+                Err(_) => {}
+            }
         }
+        if let Some(stepper) = run_state.stepper() {
+            let is_yet_to_decide = |seat| {
+                stepper.runner(seat).is_some() && !seats_tried.contains(&seat) && deciding_seat != Some(seat)
+            };
+            if (0..stepper.players.len()).any(is_yet_to_decide) {
+                error =
+                    error.with_note("a policy's own rules and facts can be asked about once it is its turn");
+            }
+        }
+        Err(error)
     }
 
-    /// Also gives the cycle that it looked at, if a policy's own facts took it back to an earlier one.
-    pub fn facts_matching(&self, pattern: &Arc<Source>, at: Option<u64>) -> Result<(Vec<Fact>, Option<u64>)> {
-        let asked = self.reached(at)?;
-        let (cycle, run_state) =
-            self.state_that_reads(asked, |snapshot| snapshot.fact_pattern(pattern).map(drop))?;
-        Ok((run_state.snapshot().facts_matching(pattern)?, (cycle != asked).then_some(cycle)))
+    /// The last cycle of a decision at which no firing had ended it.
+    fn last_open_cycle(&self, decision: &Decision) -> Result<u64> {
+        let was_ended = self.state_at(decision.end)?.ending().is_some();
+        Ok(if was_ended { decision.end - 1 } else { decision.end })
     }
 
+    /// The cycle that `at` names, or the present one.
     fn reached(&self, at: Option<u64>) -> Result<u64> {
         let cycle = at.unwrap_or(self.now);
         let last = self.journal.len();
@@ -187,23 +261,56 @@ impl Session {
         Ok(cycle)
     }
 
+    /// The present moment, or any that has been reached.
+    pub fn snapshot(&self, at: Option<u64>) -> Result<Snapshot> {
+        Ok(self.state_at(self.reached(at)?)?.snapshot())
+    }
+
+    /// The first `max` activations that wait to fire.
+    pub fn agenda(&self, max: usize, at: Option<u64>) -> Result<ConflictSet> {
+        let run_state = self.state_at(self.reached(at)?)?;
+        if run_state.ending().is_some() {
+            return Ok(ConflictSet::default());
+        }
+        run_state.snapshot().agenda(max)
+    }
+
+    pub fn facts_matching(&self, pattern: &Arc<Source>, at: Option<u64>) -> Result<Dated<Vec<Fact>>> {
+        let asked = self.reached(at)?;
+        let (cycle, run_state) = self.state_for_question(asked, |snapshot| snapshot.fact_pattern(pattern))?;
+        let answer = run_state.snapshot().facts_matching(pattern)?;
+        Ok(Dated { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
+    }
+
+    /// The first `max` matches of some conditions.
+    pub fn query(&self, text: &Arc<Source>, at: Option<u64>, max: usize) -> Result<Dated<Answer>> {
+        let asked = self.reached(at)?;
+        let (cycle, run_state) = self.state_for_question(asked, |snapshot| snapshot.question(text))?;
+        let answer = run_state.snapshot().query(text, max)?;
+        Ok(Dated { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
+    }
+
     /// The program; or the game, and then each policy on top of it.
     pub fn programs(&self) -> Vec<Arc<Compiled>> {
         self.run_state.programs()
     }
 
-    /// A game's position as it stands at a cycle. While a move settles, only its facts are current.
+    /// A game's position at a cycle. While a move settles, only the position's facts are of that cycle.
     pub fn position(&self, at: Option<u64>) -> Result<Option<Position>> {
-        Ok(self.state_at(self.reached(at)?)?.stepper().map(stepper::GameStepper::shown_position))
+        Ok(self.state_at(self.reached(at)?)?.stepper().map(GameStepper::shown_position))
     }
 
     /// Whether a move has been given or played whose firings are still to come.
     pub fn is_settling(&self) -> bool {
-        self.run_state.stepper().is_some_and(stepper::GameStepper::is_settling)
+        self.run_state.stepper().is_some_and(GameStepper::is_settling)
     }
 
-    /// What a game is doing, as in "x (block) is deciding".
+    /// What a game is doing, as in "x (block) is deciding". `None` for a program.
     pub fn situation(&self) -> Option<String> {
-        self.run_state.stepper().map(stepper::GameStepper::situation)
+        self.run_state.stepper().map(GameStepper::situation)
     }
+}
+
+fn inputs_at(inputs: &BTreeMap<u64, Vec<Input>>, cycle: u64) -> &[Input] {
+    inputs.get(&cycle).map_or(&[], Vec::as_slice)
 }

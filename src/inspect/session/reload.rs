@@ -1,59 +1,67 @@
 //! Brings a new session, of edited rules, to the point that an old one was at.
 
-use super::{Ended, Input, Session};
-use crate::source::{Error, Result};
+use super::Session;
+use super::run_state::Input;
+use super::step::{Ended, Progress};
+use super::stepper::RESIGN;
+use crate::source::Result;
 
 /// How a reload went.
 #[derive(Debug, Default)]
-pub(crate) struct Reached {
+pub(crate) struct ReloadReport {
     /// The first cycle that is not as it was.
     pub differs_from: Option<u64>,
-    /// For a game: the cycles whose moves the edited rules would not have made, and which were made for them.
+    /// The cycles of a game at which the old move was forced, since the edited rules would have made another.
     pub forced: Vec<u64>,
-    /// What stopped it short.
-    pub obstacle: Option<Result<Ended, Error>>,
+    shortfall: Option<String>,
 }
 
-impl Reached {
-    /// Why it stopped short, in words.
+impl ReloadReport {
+    /// What kept the session from reaching the old one's cycle, in words.
     pub fn shortfall(&self) -> Option<String> {
-        let words = |obstacle: &Result<Ended>| {
-            obstacle
-                .as_ref()
-                .map_or_else(|error| error.diagnostics()[0].message().to_owned(), Ended::to_string)
-        };
-        self.obstacle.as_ref().map(words)
+        self.shortfall.clone()
     }
 }
 
+/// Where [`Session::run_up_to_a_move`] stopped.
+enum Pause {
+    /// The next cycle would be this move.
+    BeforeMove(String),
+    /// It has made all the cycles that it was allowed.
+    AtLimit,
+    /// There is no next cycle, as when a human is to move.
+    AtEnd,
+}
+
 impl Session {
-    /// A program is run for as many cycles, with the same inputs. A game is given the same moves, and then
-    /// goes as far into the turn as before, short of making its move. `self` must be new.
-    /// Once `is_late`, the moves are made without letting the policies think.
-    pub fn follow(&mut self, old: &Session, is_late: &dyn Fn() -> bool) -> Reached {
-        let mut reached = Reached::default();
-        let followed = if self.run_state.stepper().is_some() {
-            self.follow_game(old, &mut reached.forced, is_late)
+    /// A program is run for as many cycles as before, with the same inputs. A game is given the same moves, and
+    /// then goes as far into the turn as before, short of making its move. `self` must be new.
+    /// Once `is_late` is true, the moves are made without letting the policies decide.
+    pub fn follow(&mut self, old: &Session, is_late: &dyn Fn() -> bool) -> ReloadReport {
+        let mut report = ReloadReport::default();
+        let result = if self.run_state.stepper().is_some() {
+            self.follow_game(old, &mut report.forced, is_late)
         } else {
             self.follow_program(old)
         };
-        reached.obstacle = followed.transpose();
-        let said = |session: &Session, cycle| {
-            (
-                session.journal.rule(cycle).map(|(name, _)| name.clone()),
-                session.journal.entry(cycle).bindings.clone(),
-            )
+        report.shortfall = match result {
+            Ok(ended) => ended.map(|ended| ended.to_string()),
+            Err(error) => Some(error.diagnostics()[0].message().to_owned()),
         };
-        reached.differs_from =
-            (1..=self.now.min(old.now)).find(|&cycle| said(self, cycle) != said(old, cycle));
-        reached
+        report.differs_from = (1..=self.now.min(old.now)).find(|&cycle| {
+            self.journal.rule_name(cycle) != old.journal.rule_name(cycle)
+                || self.journal.entry(cycle).bindings != old.journal.entry(cycle).bindings
+        });
+        report
     }
 
     fn follow_program(&mut self, old: &Session) -> Result<Option<Ended>> {
         for (&cycle, inputs) in old.inputs.range(..=old.now) {
-            // What was typed when the run had gone quiet still applies if it now does so sooner.
+            // If the edited program ends before this cycle, the inputs are given at its end.
             self.go_to(cycle)?;
-            inputs.iter().try_for_each(|input| self.give(input.clone()).map(drop))?;
+            for input in inputs {
+                self.give(input.clone())?;
+            }
         }
         self.go_to(old.now)
     }
@@ -64,59 +72,82 @@ impl Session {
         forced: &mut Vec<u64>,
         is_late: &dyn Fn() -> bool,
     ) -> Result<Option<Ended>> {
-        let moves = old.journal.moves.iter().filter(|&&(cycle, _)| old.first < cycle && cycle <= old.now);
-        let edits = old
-            .inputs
-            .range(..=old.now)
-            .flat_map(|(&cycle, inputs)| inputs.iter().map(move |input| (cycle, input.clone())));
-        let mut script: Vec<(u64, Input)> =
-            moves.map(|(cycle, played)| (*cycle, Input::Move(played.clone()))).collect();
-        script.extend(
-            edits.filter(|(_, input)| !matches!(input, Input::Move(text) if text.trim() != "resign")),
-        );
-        script.sort_by_key(|&(cycle, _)| cycle);
+        let script = old.moves_and_edits();
         for (_, input) in &script {
             self.settle()?;
-            let Input::Move(wanted) = input else {
-                self.give(input.clone())?;
-                continue;
-            };
-            if is_late() {
-                self.impose(wanted)?;
-                continue;
-            }
-            match self.up_to_a_move(u64::MAX)? {
-                Ok(Some(played)) if played == *wanted => {}
-                natural => {
-                    self.give(input.clone())?;
-                    forced.extend(natural.is_ok().then_some(self.now + 1));
+            match input {
+                Input::Move(wanted) if is_late() => self.impose(wanted)?,
+                Input::Move(wanted) => self.follow_move(wanted, forced)?,
+                edit => {
+                    self.give(edit.clone())?;
                 }
             }
-            if wanted != "resign"
-                || !self.run_state.stepper().is_some_and(|stepper| stepper.position.is_over())
-            {
-                self.step()?.ok();
-            }
         }
-        let since = script.last().map_or(old.first, |&(cycle, _)| cycle);
         if old.now < old.first {
             return self.go_to(old.now);
         }
-        // The old session had settled its last move, however many firings that now takes.
-        while self.is_settling() && !old.is_settling() {
-            self.step()?.ok();
+        // If the old session had settled its last move, so does this one, however many firings that takes.
+        if !old.is_settling() {
+            self.settle()?;
         }
-        // Likewise the last runs of the policies that had looked at the result.
-        let finished = |session: &Session| {
-            session
-                .run_state
-                .stepper()
-                .filter(|stepper| stepper.position.is_over())
-                .map(|stepper| stepper.finished)
+        // The same goes for the runs that the policies make once the game is over.
+        while let Some(done) = self.seats_finished()
+            && old.seats_finished().is_some_and(|wanted| done < wanted)
+        {
+            if let Progress::Ended(_) = self.advance()? {
+                break;
+            }
+        }
+        let turn_began = if old.is_settling() {
+            script.last().map_or(old.first, |&(cycle, _)| cycle)
+        } else {
+            old.journal.start_of_decision(old.now)
         };
-        while finished(self).is_some_and(|count| Some(count) < finished(old)) && self.step()?.is_ok() {}
-        let turn_began = if old.is_settling() { since } else { old.journal.start_of_run(old.now) };
-        self.up_to_a_move(old.now - turn_began).map(|_| None)
+        self.run_up_to_a_move(old.now - turn_began)?;
+        Ok(None)
+    }
+
+    /// Every move and every other input up to the present, in order, each with its cycle.
+    fn moves_and_edits(&self) -> Vec<(u64, Input)> {
+        let mut script = Vec::new();
+        for (cycle, played) in &self.journal.moves {
+            if self.first < *cycle && *cycle <= self.now {
+                script.push((*cycle, Input::Move(played.clone())));
+            }
+        }
+        for (cycle, input) in self.inputs() {
+            // The journal has the user's moves too, except for a resignation.
+            let is_in_journal = matches!(input, Input::Move(text) if text.trim() != RESIGN);
+            if cycle <= self.now && !is_in_journal {
+                script.push((cycle, input.clone()));
+            }
+        }
+        script.sort_by_key(|&(cycle, _)| cycle);
+        script
+    }
+
+    /// Lets whoever is due decide, and then plays `wanted` whatever was decided.
+    fn follow_move(&mut self, wanted: &str, forced: &mut Vec<u64>) -> Result<()> {
+        let pause = self.run_up_to_a_move(u64::MAX)?;
+        let agrees = matches!(&pause, Pause::BeforeMove(played) if played == wanted);
+        if !agrees {
+            self.give(Input::Move(wanted.to_owned()))?;
+            if !matches!(pause, Pause::AtEnd) {
+                forced.push(self.now + 1);
+            }
+        }
+        // A resignation that is given as an input takes effect at once.
+        let is_over = self.run_state.stepper().is_some_and(|stepper| stepper.position.is_over());
+        if wanted != RESIGN || !is_over {
+            self.advance()?;
+        }
+        Ok(())
+    }
+
+    /// `None` unless the game is over.
+    fn seats_finished(&self) -> Option<usize> {
+        let stepper = self.run_state.stepper()?;
+        if stepper.position.is_over() { Some(stepper.seats_finished) } else { None }
     }
 
     /// Makes a move for whoever is due, and settles it.
@@ -128,22 +159,19 @@ impl Session {
 
     fn settle(&mut self) -> Result<()> {
         while self.is_settling() {
-            self.step()?.ok();
+            self.advance()?;
         }
         Ok(())
     }
 
-    /// Makes at most `most` cycles, and stops before any that is a move, which it names.
-    fn up_to_a_move(&mut self, most: u64) -> Result<Result<Option<String>, Ended>> {
-        for _ in 0..most {
-            match self.step()? {
-                Ok(step) if step.played.is_some() => {
-                    return self.go_to(self.now - 1).map(|_| Ok(step.played));
-                }
-                Ok(_) => {}
-                Err(ended) => return Ok(Err(ended)),
+    fn run_up_to_a_move(&mut self, max_cycles: u64) -> Result<Pause> {
+        for _ in 0..max_cycles {
+            let Progress::Stepped(step) = self.advance()? else { return Ok(Pause::AtEnd) };
+            if let Some(played) = step.played {
+                self.go_to(self.now - 1)?;
+                return Ok(Pause::BeforeMove(played));
             }
         }
-        Ok(Ok(None))
+        Ok(Pause::AtLimit)
     }
 }

@@ -1,176 +1,232 @@
 //! A game, one firing at a time.
-//!
-//! Settling cannot pause, so a move is rehearsed whole on a copy of the facts, and its firings are then
-//! shown one by one by rolling that copy back to where each began.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::run_state::{Ended, Heard, Step, hearing};
+use super::event_log::EventLog;
+use super::run_config::Preparation;
+use super::step::{Ended, Opening, Progress, SeatEvents, Step};
 use crate::compile::{Class, Compiled, Owner, Ties};
 use crate::data::import_fact;
 use crate::engine::{Event, EventSink, Options};
 use crate::eval::{Machine, Stream, Verb};
 use crate::game::{Game, Moves, Position, ReplaySetup, Script, Setup, seeds};
 use crate::memory::{FactRef, Mark};
-use crate::policy::{Player, Policy, PolicyRun};
+use crate::policy::{MoveScores, Player, Policy, PolicyRun};
 use crate::source::{Error, ErrorKind, Result};
 use crate::value::Fact;
 
 pub(super) const RESIGN: &str = "resign";
 
+/// The game loop as a state machine, which makes one cycle for each call of [`advance`](Self::advance).
+///
+/// A policy's rules can pause between firings, but the settling of a position cannot. So a move is first played
+/// whole on a copy of the facts, and its firings are then shown one by one, by rolling that copy back along the
+/// undo trail to where each began.
 #[derive(Clone)]
 pub(crate) struct GameStepper {
-    /// While a move is shown, this is already past it.
+    /// While a move's firings are being shown, this is already past the move.
     pub position: Position,
-    /// `None` is a human.
+    /// By seat. `None` is a human.
     pub players: Vec<Option<Player>>,
     pub phase: Phase,
-    /// How many seats have had their last run.
-    pub finished: usize,
-    /// Its moves are made whatever the players decide, until the user changes something.
+    /// Once the game is over, each policy runs once more. The seats before this one have done so.
+    pub seats_finished: usize,
+    /// The moves of a record. They are made whatever the players decide, until the user changes something.
     script: Script,
 }
 
 #[derive(Clone)]
 pub(crate) enum Phase {
-    /// Chance, a human or `random` is to move, or all is over.
+    /// Chance, a human or `random` is to move, or the game is over.
     Ready,
-    /// A policy's rules are running. Its stream was `random` before they began.
-    Thinking { seat: usize, policy_run: Box<PolicyRun>, random: Stream },
-    /// `machine` is as the last of the steps leaves it.
-    Showing { machine: Arc<Machine>, steps: VecDeque<(Mark, Arc<Step>)>, failure: Option<Error> },
+    /// A policy's rules are running.
+    Deciding {
+        seat: usize,
+        policy_run: Box<PolicyRun>,
+        /// The player's stream, as it was before the rules began.
+        random: Stream,
+    },
+    /// The firings of a move are being shown.
+    Settling {
+        /// The facts as the last of the steps leaves them.
+        machine: Arc<Machine>,
+        /// The steps still to show, each with the undo trail's mark before it.
+        steps: VecDeque<(Mark, Arc<Step>)>,
+        /// The error that follows the last step.
+        failure: Option<Error>,
+    },
+}
+
+/// What the user does to some facts.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edit {
+    Assert,
+    Retract,
+}
+
+/// A move that is about to be played.
+struct Choice {
+    /// Its index among the legal moves. `None` is a resignation.
+    index: Option<usize>,
+    /// The end of the remark about it, as in ", as its rules chose".
+    reason: String,
+    /// The seat whose policy's rules decided on it.
+    decider: Option<usize>,
+}
+
+/// What came of giving a policy one cycle.
+enum PolicyProgress {
+    Stepped(Step),
+    Chose(Choice),
+}
+
+impl Choice {
+    fn without_rules(index: Option<usize>, reason: &str) -> Self {
+        Self { index, reason: reason.to_owned(), decider: None }
+    }
 }
 
 impl GameStepper {
-    /// `name` is the seed and the game's number, which give the streams that a match would.
+    /// The game has the random streams that game `number` of a match with this seed would have.
     pub fn new(
         game: &Game,
         seats: &[Option<Policy>],
         setup: &Setup,
-        [seed, number]: [u64; 2],
+        seed: u64,
+        number: u64,
         replay_setup: &ReplaySetup,
-        prepare: &dyn Fn(&mut Player) -> Result<()>,
-    ) -> Result<(Self, Vec<Heard>, u64)> {
-        let mut position = Position::blank(game, seeds::game_stream(seed, number), EventSink::default());
+        prepare: Option<&Preparation>,
+    ) -> Result<(Self, Opening)> {
+        let log = EventLog::default();
+        let mut position = Position::blank(game, seeds::game_stream(seed, number), log.sink_with_marks());
+        let failure = match position.arrange(setup) {
+            Ok(()) => None,
+            // The user can step up to an error in the rules.
+            Err(error) if matches!(error.kind(), ErrorKind::Run | ErrorKind::Limit) => Some(error),
+            Err(error) => return Err(error),
+        };
         let mut players = Vec::new();
-        let mut inits = Vec::new();
-        let (started, events) = hearing(|sink| {
-            position.sink = EventSink { marks: Some(Vec::new()), ..sink };
-            match position.arrange(setup) {
-                Err(error) if matches!(error.kind(), ErrorKind::Run | ErrorKind::Limit) => {
-                    return Ok((Some(error), false));
-                }
-                arranged => arranged?,
-            }
+        let mut events = Vec::new();
+        let mut has_moves = false;
+        if failure.is_none() {
             // In a match, each policy's `init` runs once, and sees the start of the first game.
-            let first_start = (number > 0 && position.machine.random.was_used())
-                .then(|| Position::arranged(game, seeds::game_stream(seed, 0), EventSink::default(), setup))
-                .transpose()?;
+            let first_start = if number > 0 && position.machine.random.was_used() {
+                Some(Position::arranged(game, seeds::game_stream(seed, 0), EventSink::default(), setup)?)
+            } else {
+                None
+            };
+            let start = first_start.as_ref().unwrap_or(&position);
             for (seat, policy) in seats.iter().enumerate() {
-                let start = first_start.as_ref().unwrap_or(&position);
-                let entrant = *replay_setup.seating.get(seat).unwrap_or(&seat);
-                let (player, events) = hearing(|sink| {
-                    let options = Options {
-                        listener: sink.listener,
-                        ..Options::new().seed(seeds::entrant_seed(seed, entrant))
-                    };
-                    policy.as_ref().map(|policy| Player::with_options(policy, start, options)).transpose()
-                });
-                let mut player = player?;
-                if let Some(player) = &mut player {
-                    player.sink = EventSink::default();
-                    player.random = seeds::seat_stream(seed, number, seat);
-                    prepare(player)?;
+                let Some(policy) = policy else {
+                    players.push(None);
+                    continue;
+                };
+                let entrant = replay_setup.seating.get(seat).copied().unwrap_or(seat);
+                let (mut player, init_events) =
+                    new_player(policy, start, seeds::entrant_seed(seed, entrant))?;
+                player.random = seeds::seat_stream(seed, number, seat);
+                if let Some(prepare) = prepare {
+                    prepare(&mut player)?;
                 }
-                players.push(player);
-                inits.push((Some(seat), events));
+                players.push(Some(player));
+                events.push(SeatEvents { seat: Some(seat), events: init_events });
             }
-            setup.moves.iter().try_for_each(|moves| position.play_written(moves))?;
-            Ok::<_, Error>((None, setup.moves.is_some()))
-        });
-        let (failure, has_moves) = started?;
-        let marks = std::mem::take(&mut position.sink).marks.unwrap_or_default();
+            if let Some(moves) = &setup.moves {
+                position.play_written(moves)?;
+                has_moves = true;
+            }
+        }
+        let sink = std::mem::take(&mut position.sink);
         let machine = position.machine.clone();
-        let mut stepper =
-            Self { position, players, phase: Phase::Ready, finished: 0, script: replay_setup.script.clone() };
-        inits.insert(
-            0,
-            (None, stepper.show(machine, marks.into_iter().map(|(_, mark)| mark), events, failure)),
-        );
-        let given = match &stepper.phase {
-            Phase::Showing { steps, .. } if has_moves => steps.len() as u64,
+        let script = replay_setup.script.clone();
+        let mut stepper = Self { position, players, phase: Phase::Ready, seats_finished: 0, script };
+        let game_events = stepper.queue_steps(machine, sink, log.into_events(), failure);
+        events.insert(0, SeatEvents { seat: None, events: game_events });
+        let cycles_of_setup = match &stepper.phase {
+            Phase::Settling { steps, .. } if has_moves => steps.len() as u64,
             _ => 0,
         };
-        Ok((stepper, inits, given))
+        Ok((stepper, Opening { events, cycles_of_setup }))
     }
 
-    /// Makes each firing a step to show, and returns the events before the first.
-    fn show(
+    /// Makes each firing a step to show, and returns the events before the first. `sink` has the firings' marks.
+    fn queue_steps(
         &mut self,
         machine: Machine,
-        mut marks: impl Iterator<Item = Mark>,
+        sink: EventSink,
         events: Vec<Event>,
         failure: Option<Error>,
     ) -> Vec<Event> {
-        let mut preamble = Vec::new();
+        let mut marks = sink.marks.unwrap_or_default().into_iter();
+        let mut before_first = Vec::new();
         let mut steps = Vec::<(Mark, Step)>::new();
         for event in events {
-            let mark = matches!(event, Event::Init(_) | Event::Fired(_) | Event::Moved(..))
-                .then(|| marks.next())
-                .flatten();
-            let played = if let Event::Moved(chosen, _) = &event { Some(chosen.to_string()) } else { None };
-            match (mark.filter(|_| !matches!(event, Event::Init(_))), steps.last_mut()) {
-                (Some(mark), _) => {
-                    steps.push((mark, Step { events: vec![event], played, ..Step::default() }))
-                }
-                (None, Some((_, step))) => step.events.push(event),
-                (None, None) => preamble.push(event),
+            let has_mark = matches!(event, Event::Init(_) | Event::Fired(_) | Event::Moved(..));
+            if has_mark
+                && let Some((_, mark)) = marks.next()
+                && !matches!(event, Event::Init(_))
+            {
+                let played =
+                    if let Event::Moved(chosen, _) = &event { Some(chosen.to_string()) } else { None };
+                steps.push((mark, Step { events: vec![event], played, ..Step::default() }));
+            } else if let Some((_, step)) = steps.last_mut() {
+                step.events.push(event);
+            } else {
+                before_first.push(event);
             }
         }
-        if let (Some((_, step)), unshown @ 1..) = (steps.last_mut(), marks.count()) {
+        let unshown = marks.len();
+        if unshown > 0
+            && let Some((_, step)) = steps.last_mut()
+        {
             step.remark = Some(format!("{unshown} more firings follow, which are too many to step through"));
         }
         let steps = steps.into_iter().map(|(mark, step)| (mark, Arc::new(step))).collect();
-        self.phase = Phase::Showing { machine: Arc::new(machine), steps, failure };
-        self.move_on();
-        preamble
+        self.phase = Phase::Settling { machine: Arc::new(machine), steps, failure };
+        self.start_next_phase();
+        before_first
     }
 
-    /// Runs `act` on a copy of the position, to be shown, and then on the position itself.
-    fn rehearse(
+    /// Changes the position twice: by `on_copy` on a copy of its facts, which gives the steps to show, and then by
+    /// `on_position` in earnest. Returns the events before the first step.
+    fn change_position(
         &mut self,
-        act: impl Fn(&Position, &mut Machine, &mut EventSink) -> Result<()>,
-        commit: impl FnOnce(&mut Position) -> Result<()>,
+        on_copy: impl FnOnce(&Position, &mut Machine, &mut EventSink) -> Result<()>,
+        on_position: impl FnOnce(&mut Position) -> Result<()>,
     ) -> Vec<Event> {
         let mut machine = self.position.machine.clone();
-        let ((result, marks), events) = hearing(|sink| {
-            let mut sink = EventSink { marks: Some(Vec::new()), ..sink };
-            (act(&self.position, &mut machine, &mut sink), sink.marks.unwrap_or_default())
-        });
-        let failure = result.and_then(|()| commit(&mut self.position)).err();
+        let log = EventLog::default();
+        let mut sink = log.sink_with_marks();
+        let mut result = on_copy(&self.position, &mut machine, &mut sink);
+        if result.is_ok() {
+            result = on_position(&mut self.position);
+        }
         self.position.sink.printed.clear();
-        self.show(machine, marks.into_iter().map(|(_, mark)| mark), events, failure)
+        self.queue_steps(machine, sink, log.into_events(), result.err())
     }
 
-    /// Once all is shown, starts the next policy's run.
-    fn move_on(&mut self) {
-        if matches!(&self.phase, Phase::Showing { steps, failure, .. } if !steps.is_empty() || failure.is_some())
+    /// Once nothing is left to show, starts the run of the next policy that is due.
+    fn start_next_phase(&mut self) {
+        if let Phase::Settling { steps, failure, .. } = &self.phase
+            && (!steps.is_empty() || failure.is_some())
         {
             return;
         }
         self.phase = Phase::Ready;
-        let due = match self.position.is_over() {
-            true => self.finished..self.players.len(),
-            false if self.position.is_chance_due() => 0..0,
-            false => self.position.turn()..self.position.turn() + 1,
+        let seats_due = if self.position.is_over() {
+            self.seats_finished..self.players.len()
+        } else if self.position.is_chance_due() {
+            return;
+        } else {
+            self.position.turn()..self.position.turn() + 1
         };
-        for seat in due {
+        for seat in seats_due {
             let Some(Player { runner: Some(runner), random, .. }) = &mut self.players[seat] else { continue };
             let before = random.clone();
             self.phase = match runner.begin(&self.position, seat, random) {
-                Ok(policy_run) => Phase::Thinking { seat, policy_run: Box::new(policy_run), random: before },
-                Err(error) => Phase::Showing {
+                Ok(policy_run) => Phase::Deciding { seat, policy_run: Box::new(policy_run), random: before },
+                Err(error) => Phase::Settling {
                     machine: Arc::new(self.position.machine.clone()),
                     steps: VecDeque::new(),
                     failure: Some(error),
@@ -180,172 +236,228 @@ impl GameStepper {
         }
     }
 
-    pub fn advance(&mut self) -> Result<Result<Step, Ended>> {
-        let turn = self.position.turn();
-        let count = self.position.legal.list.len();
-        if !self.is_settling() && self.script.ends_in_a_draw_at(&self.position) {
-            return Ok(Err(Ended::GameOver("it was drawn by `--draw-after`".to_owned())));
+    /// Makes one cycle: a firing of the game's rules, a firing of a policy's, or a move.
+    pub fn advance(&mut self) -> Result<Progress> {
+        if let Phase::Settling { steps, failure, .. } = &mut self.phase {
+            let Some((_, step)) = steps.pop_front() else {
+                return Err(failure.clone().expect("this phase ends when it has no step and no failure"));
+            };
+            self.start_next_phase();
+            return Ok(Progress::Stepped(Arc::unwrap_or_clone(step)));
         }
-        let recorded = if self.is_settling() { None } else { self.script.next(&self.position) };
-        let (picked, why, decider) = match (&mut self.phase, &mut self.players.get_mut(turn)) {
-            (Phase::Showing { steps, failure, .. }, _) => {
-                let Some((_, step)) = steps.pop_front() else {
-                    return Err(failure.clone().expect("nothing else is left to show"));
-                };
-                self.move_on();
-                return Ok(Ok(Arc::unwrap_or_clone(step)));
+        if self.script.ends_in_a_draw_at(&self.position) {
+            return Ok(Progress::Ended(Ended::GameOver("it was drawn by `--draw-after`".to_owned())));
+        }
+        let recorded = self.script.next(&self.position);
+        let turn = self.position.turn();
+        let mut choice = if let Phase::Deciding { seat, .. } = self.phase {
+            match self.advance_policy(seat)? {
+                PolicyProgress::Stepped(step) => return Ok(Progress::Stepped(step)),
+                PolicyProgress::Chose(choice) => choice,
             }
-            (&mut Phase::Thinking { seat, .. }, _) => match self.think(seat)? {
-                Ok(step) => return Ok(Ok(step)),
-                Err((picked, why)) => (picked, why, Some(seat)),
-            },
-            _ if self.position.is_over() => return Ok(Err(Ended::GameOver(self.result()))),
-            _ if self.position.is_chance_due() => {
-                (Some(self.position.legal.draw(&mut self.position.machine.random)), String::new(), None)
-            }
-            (_, Some(Some(player))) if player.policy.external.is_none() => {
-                (Some(player.random.below(count)), String::new(), None)
-            }
-            _ => match recorded {
-                Some(recorded) => (recorded, ", as recorded".to_owned(), None),
-                None => return Ok(Err(Ended::HumanToMove(self.name(turn)))),
-            },
+        } else if self.position.is_over() {
+            return Ok(Progress::Ended(Ended::GameOver(self.result())));
+        } else if self.position.is_chance_due() {
+            Choice::without_rules(Some(self.position.legal.draw(&mut self.position.machine.random)), "")
+        } else if let Some(Some(player)) = self.players.get_mut(turn)
+            && player.policy.external.is_none()
+        {
+            Choice::without_rules(Some(player.random.below(self.position.legal.list.len())), "")
+        } else if let Some(recorded) = recorded {
+            Choice::without_rules(recorded, ", as recorded")
+        } else {
+            return Ok(Progress::Ended(Ended::HumanToMove(self.name(turn))));
         };
-        let (picked, why) = match recorded.filter(|&recorded| recorded != picked) {
-            Some(recorded) => {
-                let own = picked.map(|place| self.position.export(&self.position.legal.list[place]));
-                let own = own.map_or(RESIGN.to_owned(), |own| format!("play {own}"));
-                (recorded, format!(", as recorded; here it would {own}{why}"))
-            }
-            None => (picked, why),
-        };
-        let is_chance = self.position.is_chance_due();
-        let mover = if is_chance { "chance".to_owned() } else { self.title(turn) };
-        let events = self.play(picked);
-        let step = match picked {
-            Some(_) => self.advance()?.unwrap_or_default(),
-            None => Step { events, played: Some(RESIGN.to_owned()), ..Step::default() },
-        };
-        let deed = step
-            .played
-            .as_ref()
-            .filter(|_| picked.is_some())
-            .map_or("resigns".to_owned(), |played| format!("plays {played}"));
-        Ok(Ok(Step { remark: Some(format!("{mover} {deed}{why}")), decider, is_chance, ..step }))
+        if let Some(recorded) = recorded
+            && recorded != choice.index
+        {
+            let own = match choice.index {
+                Some(index) => format!("play {}", self.position.export(&self.position.legal.list[index])),
+                None => RESIGN.to_owned(),
+            };
+            choice.reason = format!(", as recorded; here it would {own}{}", choice.reason);
+            choice.index = recorded;
+        }
+        self.play_choice(choice).map(Progress::Stepped)
     }
 
-    /// One cycle of a policy; or else its move and the reason for it.
-    fn think(&mut self, seat: usize) -> Result<Result<Step, (Option<usize>, String)>> {
-        let (Phase::Thinking { policy_run, .. }, Some(Player { runner: Some(runner), random, .. })) =
-            (&mut self.phase, &mut self.players[seat])
-        else {
-            unreachable!("only a policy thinks")
+    /// Plays a move, and gives its first step.
+    fn play_choice(&mut self, choice: Choice) -> Result<Step> {
+        let is_chance = self.position.is_chance_due();
+        let mover = if is_chance { "chance".to_owned() } else { self.title(self.position.turn()) };
+        let events = self.play(choice.index);
+        let mut step = Step::default();
+        let mut action = "resigns".to_owned();
+        if choice.index.is_none() {
+            step.events = events;
+            step.played = Some(RESIGN.to_owned());
+        } else if let Progress::Stepped(first) = self.advance()? {
+            step = first;
+            if let Some(played) = &step.played {
+                action = format!("plays {played}");
+            }
+        }
+        let remark = Some(format!("{mover} {action}{}", choice.reason));
+        Ok(Step { remark, decider: choice.decider, is_chance, ..step })
+    }
+
+    /// Fires one of a policy's rules. If none is left, the policy searches and chooses its move.
+    fn advance_policy(&mut self, seat: usize) -> Result<PolicyProgress> {
+        let Phase::Deciding { policy_run, .. } = &mut self.phase else {
+            unreachable!("a policy is deciding")
         };
-        let (has_fired, events) = hearing(|mut sink| runner.fire(policy_run, &mut sink, |_, _| {}));
-        if has_fired? {
-            return Ok(Ok(Step { seat: Some(seat), events, ..Step::default() }));
+        let Some(Player { runner: Some(runner), random, .. }) = &mut self.players[seat] else {
+            unreachable!("only a player with rules decides")
+        };
+        let log = EventLog::default();
+        if runner.fire(policy_run, &mut log.sink(), |_, _| {})? {
+            let step = Step { seat: Some(seat), events: log.into_events(), ..Step::default() };
+            return Ok(PolicyProgress::Stepped(step));
         }
         if self.position.is_over() {
             let remark = Some(format!("{} has looked at the result", self.title(seat)));
-            self.finished = seat + 1;
-            self.move_on();
-            return Ok(Ok(Step { remark, ..Step::default() }));
+            self.seats_finished = seat + 1;
+            self.start_next_phase();
+            return Ok(PolicyProgress::Stepped(Step { remark, ..Step::default() }));
         }
         runner.search(&self.position, &mut policy_run.move_scores)?;
-        let move_scores = &policy_run.move_scores;
         let ties = runner.referee.policy().ties;
-        let tied = move_scores.finalists(Ties::Random).len();
-        let picked = move_scores.pick(ties, random);
-        let best = picked.map_or(0.0, |place| move_scores.scores[place]);
-        let why = match (move_scores.verdict, tied, ties) {
-            (Some((Verb::Choose, _)), ..) => ", as its rules chose".to_owned(),
-            (Some((Verb::Resign, _)), ..) => String::new(),
-            _ if move_scores.findings.is_some() => ", as its search found best".to_owned(),
-            (_, 1, _) => format!(", which has the best score, {best}"),
-            (_, _, Ties::First) => format!(", the first of {tied} moves that score {best}"),
-            (_, _, Ties::Random) => format!(", drawn from {tied} moves that score {best}"),
-        };
-        Ok(Err((picked, why)))
+        let index = policy_run.move_scores.pick(ties, random);
+        let reason = reason_for_choice(&policy_run.move_scores, index, ties);
+        Ok(PolicyProgress::Chose(Choice { index, reason, decider: Some(seat) }))
     }
 
-    /// `None` resigns.
-    fn play(&mut self, place: Option<usize>) -> Vec<Event> {
-        let act = |position: &Position, machine: &mut Machine, sink: &mut EventSink| match place {
-            Some(place) => position.referee.advance(machine, sink, &position.legal.list[place], None),
-            None => position.referee.declare(machine, sink, Verb::Lose, position.turn()),
-        };
-        self.rehearse(act, |position| match place {
-            Some(place) => position.play_listed(place),
-            None => position.resign(),
-        })
+    /// Fires up to `max` of the deciding policy's rules, and says how many fired.
+    pub fn fire_policy_rules(&mut self, max: u64, sink: &mut EventSink) -> Result<u64> {
+        let mut firings = 0;
+        if let Phase::Deciding { seat, policy_run, .. } = &mut self.phase
+            && let Some(Player { runner: Some(runner), .. }) = &mut self.players[*seat]
+        {
+            while firings < max && runner.fire(policy_run, sink, |_, _| {})? {
+                firings += 1;
+            }
+        }
+        Ok(firings)
     }
 
-    /// Makes this the move of whoever is due.
+    /// Plays the legal move with this index, or resigns for `None`.
+    fn play(&mut self, index: Option<usize>) -> Vec<Event> {
+        match index {
+            Some(index) => self.change_position(
+                |position, machine, sink| {
+                    position.referee.advance(machine, sink, &position.legal.list[index], None)
+                },
+                |position| position.play_listed(index),
+            ),
+            None => self.change_position(
+                |position, machine, sink| {
+                    position.referee.declare(machine, sink, Verb::Lose, position.turn())
+                },
+                Position::resign,
+            ),
+        }
+    }
+
+    /// Plays this move for whoever is due.
     pub fn force(&mut self, text: &str) -> Result<Vec<Event>> {
-        self.check_at_rest()?;
-        let place = (text.trim() != RESIGN).then(|| self.position.read_move(text)).transpose()?;
-        // The rules' later draws come from the same stream as chance's.
+        self.check_between_moves()?;
+        let index = if text.trim() == RESIGN { None } else { Some(self.position.read_move(text)?) };
+        // Chance's draw is used up even so, since the rules' later draws come from the same stream.
         if self.position.is_chance_due() {
             self.script.draw(&mut self.position);
         }
-        Ok(self.play(place))
+        Ok(self.play(index))
     }
 
-    fn check_at_rest(&self) -> Result<()> {
-        match () {
-            _ if self.is_settling() => {
-                Err(Error::usage("a move is still settling; step on to its end, or back to before it"))
-            }
-            _ if self.position.is_over() => Err(Error::usage("the game is over")),
-            _ => Ok(()),
+    fn check_between_moves(&self) -> Result<()> {
+        if matches!(self.phase, Phase::Settling { .. }) {
+            return Err(Error::usage("a move is still settling; step on to its end, or back to before it"));
         }
+        if self.position.is_over() {
+            return Err(Error::usage("the game is over"));
+        }
+        Ok(())
     }
 
-    /// Changes a deciding policy's own facts, or else the position, after which the decision starts again.
-    pub fn edit(&mut self, facts: &[Fact], are_added: bool) -> Result<Heard> {
+    /// Changes a deciding policy's own facts; or else changes the position, and the decision starts again.
+    pub(super) fn edit(&mut self, facts: &[Fact], edit: Edit) -> Result<SeatEvents> {
         self.script = Script::default();
-        let edit = |program: &Compiled, machine: &mut Machine| {
-            for fact in facts {
-                let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;
-                let is_turn = are_added && program.owner == Owner::Base && kind == program.game().turn;
-                if let Some(reason) = program.model.kind(kind).protection(program.owner).filter(|_| !is_turn)
-                {
-                    return Err(Error::usage(reason));
-                }
-                match machine.memory.find(kind, &fields) {
-                    Some(row) if !are_added => machine.memory.retract(FactRef { kind, row }, &machine.heap),
-                    _ if are_added => drop(machine.assert(kind, &fields)?),
-                    _ => {}
-                }
-            }
-            Ok(())
-        };
-        if let Phase::Thinking { seat, policy_run, .. } = &mut self.phase
+        if let Phase::Deciding { seat, policy_run, .. } = &mut self.phase
             && let Some(Player { runner: Some(runner), .. }) = &mut self.players[*seat]
-            && let (program, machine) = (&*runner.referee.program, &mut runner.machine)
-            && facts.iter().any(|fact| {
-                let kind = program.model.kind_named(fact.kind(), Owner::Policy);
-                kind.is_some_and(|kind| program.model.kind(kind).class == Class::Declared(Owner::Policy))
-            })
+            && facts.iter().any(|fact| is_policy_fact(&runner.referee.program, fact))
         {
+            let program = &*runner.referee.program;
+            let machine = &mut runner.machine;
             let mark = machine.memory.mark();
-            edit(program, machine)?;
-            let ((), events) = hearing(|sink| {
-                sink.announce_changes(program, machine, mark, || None);
-                policy_run.cycle.notice_changes(program, machine, &sink);
-            });
-            return Ok((Some(*seat), events));
+            edit_facts(program, machine, facts, edit)?;
+            let log = EventLog::default();
+            let sink = log.sink();
+            sink.announce_changes(program, machine, mark, || None);
+            policy_run.cycle.notice_changes(program, machine, &sink);
+            return Ok(SeatEvents { seat: Some(*seat), events: log.into_events() });
         }
-        self.check_at_rest()?;
-        edit(&self.position.referee.program, &mut self.position.machine.clone())?;
+        self.check_between_moves()?;
         let referee = Arc::clone(&self.position.referee);
-        let amend = |machine: &mut Machine, sink: &mut EventSink, moves: &mut Moves| {
+        // A wrong fact is refused here. An error in the settling that follows is one to step up to.
+        edit_facts(&referee.program, &mut self.position.machine.clone(), facts, edit)?;
+        let edit_and_settle = |machine: &mut Machine, sink: &mut EventSink, moves: &mut Moves| {
             let mark = machine.memory.mark();
-            edit(&referee.program, machine)?;
+            edit_facts(&referee.program, machine, facts, edit)?;
             referee.settle_changes(machine, sink, mark)?;
             referee.conclude(machine, sink, Some(moves))
         };
-        let commit = |Position { machine, sink, legal, .. }: &mut Position| amend(machine, sink, legal);
-        Ok((None, self.rehearse(|_, machine, sink| amend(machine, sink, &mut Moves::default()), commit)))
+        let events = self.change_position(
+            |_, machine, sink| edit_and_settle(machine, sink, &mut Moves::default()),
+            |position| edit_and_settle(&mut position.machine, &mut position.sink, &mut position.legal),
+        );
+        Ok(SeatEvents { seat: None, events })
     }
+}
+
+/// A player that has run its `init`, and the events of that.
+fn new_player(policy: &Policy, start: &Position, seed: u64) -> Result<(Player, Vec<Event>)> {
+    let log = EventLog::default();
+    let options = Options { listener: log.sink().listener, ..Options::new().seed(seed) };
+    let mut player = Player::with_options(policy, start, options)?;
+    player.sink = EventSink::default();
+    Ok((player, log.into_events()))
+}
+
+fn reason_for_choice(scores: &MoveScores, chosen: Option<usize>, ties: Ties) -> String {
+    match scores.verdict {
+        Some((Verb::Choose, _)) => return ", as its rules chose".to_owned(),
+        Some((Verb::Resign, _)) => return String::new(),
+        _ => {}
+    }
+    if scores.findings.is_some() {
+        return ", as its search found best".to_owned();
+    }
+    let tied = scores.finalists(Ties::Random).len();
+    let best = chosen.map_or(0.0, |index| scores.scores[index]);
+    match ties {
+        _ if tied == 1 => format!(", which has the best score, {best}"),
+        Ties::First => format!(", the first of {tied} moves that score {best}"),
+        Ties::Random => format!(", drawn from {tied} moves that score {best}"),
+    }
+}
+
+fn is_policy_fact(program: &Compiled, fact: &Fact) -> bool {
+    let kind = program.model.kind_named(fact.kind(), Owner::Policy);
+    kind.is_some_and(|kind| program.model.kind(kind).class == Class::Declared(Owner::Policy))
+}
+
+fn edit_facts(program: &Compiled, machine: &mut Machine, facts: &[Fact], edit: Edit) -> Result<()> {
+    for fact in facts {
+        let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;
+        let sets_turn = edit == Edit::Assert && program.owner == Owner::Base && kind == program.game().turn;
+        if !sets_turn && let Some(reason) = program.model.kind(kind).protection(program.owner) {
+            return Err(Error::usage(reason));
+        }
+        if edit == Edit::Assert {
+            machine.assert(kind, &fields)?;
+        } else if let Some(row) = machine.memory.find(kind, &fields) {
+            machine.memory.retract(FactRef { kind, row }, &machine.heap);
+        }
+    }
+    Ok(())
 }

@@ -2,33 +2,43 @@
 
 use std::sync::Arc;
 
-use super::run_state::Ended;
+use super::step::Ended;
 use super::stepper::{GameStepper, Phase};
 use crate::compile::Compiled;
 use crate::eval::{Machine, Verb};
 use crate::game::{Outcome, Position};
-use crate::inspect::{Explanation, Snapshot};
+use crate::inspect::explanation::Explanation;
+use crate::inspect::snapshot::Snapshot;
 use crate::policy::PolicyRunner;
 use crate::source::Result;
 
 impl GameStepper {
     pub fn is_settling(&self) -> bool {
-        matches!(self.phase, Phase::Showing { .. })
+        matches!(self.phase, Phase::Settling { .. })
     }
 
     /// The seat whose policy's rules are running.
-    pub fn thinker(&self) -> Option<usize> {
-        if let Phase::Thinking { seat, .. } = self.phase { Some(seat) } else { None }
+    pub fn deciding_seat(&self) -> Option<usize> {
+        if let Phase::Deciding { seat, .. } = self.phase { Some(seat) } else { None }
     }
 
     pub fn runner(&self, seat: usize) -> Option<&PolicyRunner> {
         self.players.get(seat)?.as_ref()?.runner.as_deref()
     }
 
+    fn runners(&self) -> impl Iterator<Item = &PolicyRunner> {
+        self.players.iter().flatten().filter_map(|player| player.runner.as_deref())
+    }
+
+    /// The game's facts as they are before the next step.
     fn shown_machine(&self) -> Machine {
-        let Phase::Showing { machine, steps, .. } = &self.phase else { return self.position.machine.clone() };
+        let Phase::Settling { machine, steps, .. } = &self.phase else {
+            return self.position.machine.clone();
+        };
         let mut machine = Machine::clone(machine);
-        steps.front().into_iter().for_each(|&(mark, _)| machine.memory.roll_back(mark, &machine.heap));
+        if let Some(&(mark, _)) = steps.front() {
+            machine.memory.roll_back(mark, &machine.heap);
+        }
         machine
     }
 
@@ -37,47 +47,43 @@ impl GameStepper {
     }
 
     pub fn snapshot_of_game(&self) -> Snapshot {
-        let referee = Arc::clone(&self.position.referee);
-        let mut machine = self.shown_machine();
-        // So that a question can name the legal moves, as a policy can.
-        for listed in self.position.legal.list.iter().filter(|_| !self.is_settling()) {
-            machine.memory.assert(listed.kind, &listed.fields, &machine.heap);
-        }
-        Snapshot { program: Arc::clone(&referee.program), machine, cycle: None, referee: Some(referee) }
+        let legal_moves = if self.is_settling() { &[] } else { &self.position.legal.list[..] };
+        Snapshot::of_game(&self.position.referee, self.shown_machine(), legal_moves)
     }
 
+    /// The deciding policy's facts, which include the game's; or else only the game's.
     pub fn snapshot(&self) -> Snapshot {
-        let (Phase::Thinking { policy_run, .. }, Some(runner)) =
-            (&self.phase, self.thinker().and_then(|seat| self.runner(seat)))
-        else {
-            return self.snapshot_of_game();
-        };
-        Snapshot {
-            program: Arc::clone(&runner.referee.program),
-            machine: runner.machine.clone(),
-            cycle: Some(policy_run.cycle.clone()),
-            referee: Some(Arc::clone(&runner.referee)),
+        if let Phase::Deciding { seat, policy_run, .. } = &self.phase
+            && let Some(runner) = self.runner(*seat)
+        {
+            return Snapshot {
+                program: Arc::clone(&runner.referee.program),
+                machine: runner.machine.clone(),
+                cycle: Some(policy_run.cycle.clone()),
+                referee: Some(Arc::clone(&runner.referee)),
+            };
         }
+        self.snapshot_of_game()
     }
 
-    /// The whole of a decision that has only just begun.
+    /// Explains the decision that is under way, which must have only just begun.
     pub fn explanation(&self) -> Result<Option<Explanation>> {
-        let Phase::Thinking { seat, random, .. } = &self.phase else { return Ok(None) };
-        let player = self.players[*seat].clone().filter(|_| !self.position.is_over());
-        player
-            .map(|player| crate::Player { random: random.clone(), ..player }.explain(&self.position))
-            .transpose()
+        let Phase::Deciding { seat, random, .. } = &self.phase else { return Ok(None) };
+        if self.position.is_over() {
+            return Ok(None);
+        }
+        let Some(mut player) = self.players[*seat].clone() else { return Ok(None) };
+        player.random = random.clone();
+        player.explain(&self.position).map(Some)
     }
 
-    /// What has ended the decision.
-    pub fn verdict(&self) -> Option<String> {
-        let Phase::Thinking { policy_run, .. } = &self.phase else { return None };
+    /// What has ended the decision, in words, if a rule has.
+    pub fn ending(&self) -> Option<String> {
+        let Phase::Deciding { policy_run, .. } = &self.phase else { return None };
         Some(match policy_run.move_scores.verdict? {
-            (Verb::Choose, Some(place)) => {
-                format!(
-                    "another firing has chosen {}, which ends the decision",
-                    self.position.export(&self.position.legal.list[place])
-                )
+            (Verb::Choose, Some(index)) => {
+                let chosen = self.position.export(&self.position.legal.list[index]);
+                format!("another firing has chosen {chosen}, which ends the decision")
             }
             (Verb::Halt, _) => Ended::Halt.to_string(),
             _ => "another firing has ended the decision".to_owned(),
@@ -85,21 +91,17 @@ impl GameStepper {
     }
 
     pub fn programs(&self) -> Vec<Arc<Compiled>> {
-        let policies =
-            (0..self.players.len()).filter_map(|seat| self.runner(seat)).map(|runner| &runner.referee);
-        [&self.position.referee]
-            .into_iter()
-            .chain(policies)
-            .map(|referee| Arc::clone(&referee.program))
-            .collect()
+        let mut programs = vec![Arc::clone(&self.position.referee.program)];
+        for runner in self.runners() {
+            programs.push(Arc::clone(&runner.referee.program));
+        }
+        programs
     }
 
     pub fn weight(&self) -> usize {
-        let runners = (0..self.players.len())
-            .filter_map(|seat| self.runner(seat))
-            .map(|runner| runner.machine.weight());
-        let unshown = if let Phase::Showing { steps, .. } = &self.phase { steps.len() } else { 0 };
-        self.position.machine.weight() + runners.sum::<usize>() + unshown
+        let policies: usize = self.runners().map(|runner| runner.machine.weight()).sum();
+        let unshown = if let Phase::Settling { steps, .. } = &self.phase { steps.len() } else { 0 };
+        self.position.machine.weight() + policies + unshown
     }
 
     pub fn name(&self, seat: usize) -> String {
@@ -114,31 +116,35 @@ impl GameStepper {
     }
 
     pub fn result(&self) -> String {
-        let seats = 0..self.position.referee.program.game().players.len();
-        let with = |outcome| {
-            seats
-                .clone()
-                .filter(|&seat| self.position.outcome(seat) == Some(outcome))
-                .map(|seat| self.name(seat))
-                .collect::<Vec<_>>()
-        };
-        match (&with(Outcome::Win)[..], &with(Outcome::Loss)[..]) {
-            ([], []) => "it is drawn".to_owned(),
-            ([], losers) => format!("{} lost", losers.join(" and ")),
-            (winners, _) => format!("{} won", winners.join(" and ")),
+        let mut winners = Vec::new();
+        let mut losers = Vec::new();
+        for seat in 0..self.position.referee.program.game().players.len() {
+            match self.position.outcome(seat) {
+                Some(Outcome::Win) => winners.push(self.name(seat)),
+                Some(Outcome::Loss) => losers.push(self.name(seat)),
+                _ => {}
+            }
+        }
+        if !winners.is_empty() {
+            format!("{} won", winners.join(" and "))
+        } else if !losers.is_empty() {
+            format!("{} lost", losers.join(" and "))
+        } else {
+            "it is drawn".to_owned()
         }
     }
 
     pub fn situation(&self) -> String {
-        match (self.thinker(), self.position.is_over()) {
-            _ if self.is_settling() => "the position is settling".to_owned(),
-            (Some(seat), true) => {
+        let is_over = self.position.is_over();
+        match self.phase {
+            Phase::Settling { .. } => "the position is settling".to_owned(),
+            Phase::Deciding { seat, .. } if is_over => {
                 format!("{}, and {} is looking at the result", self.result(), self.title(seat))
             }
-            (Some(seat), false) => format!("{} is deciding", self.title(seat)),
-            (None, true) => Ended::GameOver(self.result()).to_string(),
-            (None, false) if self.position.is_chance_due() => "chance is to move".to_owned(),
-            (None, false) => format!("{} is to move", self.title(self.position.turn())),
+            Phase::Deciding { seat, .. } => format!("{} is deciding", self.title(seat)),
+            Phase::Ready if is_over => Ended::GameOver(self.result()).to_string(),
+            Phase::Ready if self.position.is_chance_due() => "chance is to move".to_owned(),
+            Phase::Ready => format!("{} is to move", self.title(self.position.turn())),
         }
     }
 }

@@ -1,63 +1,82 @@
 //! Finds the first condition that has no match, and says what it needed.
-//!
-//! Many partial matches may reach that condition. The one that is shown is the one that came nearest.
 
-use super::evaluator::{Evaluator, Match, Start, as_forall, compared, in_columns};
-use super::nearest::{differing, gap_between, nearest};
-use super::written;
+use super::evaluator::{Evaluator, Match, PartialMatch, as_forall, compared, in_columns};
+use super::nearest::{differences, gap_between, nearest};
 use crate::compile::Class;
 use crate::compile::ir::{Condition, Expr, Node, Pattern, Shape, Slot, Test};
 use crate::engine::bindings;
 use crate::eval::Builtin;
+use crate::inspect::bindings::written;
 use crate::source::{Diagnostic, Location, Result, did_you_mean, listing};
 use crate::value::Word;
 
-/// Counting stops here.
-const MOST_COUNTED: usize = 100_000;
+/// A condition's matches are counted up to this many.
+const MAX_COUNTED: usize = 100_000;
 /// How many partial matches are tried for the nearest miss.
-const SAMPLE: usize = 1_000;
+const SAMPLE_SIZE: usize = 1_000;
 
+/// How many facts are compared, in all, to find the nearest.
+const MAX_COMPARED: usize = 2_000_000;
 /// How many calls deep a failure is followed.
-const DEEPEST_CALL: usize = 3;
+const MAX_CALL_DEPTH: usize = 3;
 
+/// Where a list of conditions fails: the "picky" operator of why-not provenance.
+///
+/// Longer and longer prefixes of the list are matched, until one has no match. Many partial matches may reach
+/// the last condition of that prefix, and the one that is shown is the one that came nearest to passing it.
 #[derive(Default)]
 pub(crate) struct Diagnosis {
-    /// Each written condition that has a match, with how many matches survive it.
-    pub survivors: Vec<(Location, usize)>,
-    /// The condition that fails, and then the parts of it that are to blame. Empty if all hold.
-    pub culprits: Vec<(Location, String)>,
+    /// Each written condition that has a match, with how many matches get past it.
+    pub match_counts: Vec<(Location, usize)>,
+    /// The condition that fails and then the parts of it that are to blame, each with a label. Empty if all hold.
+    pub failures: Vec<(Location, String)>,
     notes: Vec<String>,
     help: Option<String>,
 }
 
 impl Diagnosis {
     pub fn holds(&self) -> bool {
-        self.culprits.is_empty()
+        self.failures.is_empty()
     }
 
     pub fn describe(self, headline: impl Into<String>) -> Diagnostic {
-        let mut culprits = self.culprits.into_iter();
         let mut finding = Diagnostic::finding(headline).maybe_help(self.help);
-        if let Some((location, label)) = culprits.next() {
+        let mut failures = self.failures.into_iter();
+        if let Some((location, label)) = failures.next() {
             finding = finding.at(location).label(label);
         }
-        let survivors = self.survivors.into_iter().map(|(location, count)| match count {
-            1 => (location, "1 match".to_owned()),
-            MOST_COUNTED.. => (location, format!("{MOST_COUNTED} matches or more")),
-            _ => (location, format!("{count} matches")),
-        });
-        let finding = survivors
-            .chain(culprits)
-            .fold(finding, |finding, (location, label)| finding.related(location, label));
-        self.notes.into_iter().fold(finding, Diagnostic::note)
+        for (location, count) in self.match_counts {
+            let label = match count {
+                1 => "1 match".to_owned(),
+                MAX_COUNTED.. => format!("{MAX_COUNTED} matches or more"),
+                _ => format!("{count} matches"),
+            };
+            finding = finding.related(location, label);
+        }
+        for (location, label) in failures {
+            finding = finding.related(location, label);
+        }
+        for note in self.notes {
+            finding = finding.note(note);
+        }
+        finding
     }
 }
 
 /// Partial matches that have reached a condition, and the variables that they have bound.
 #[derive(Clone)]
 struct Reached {
-    starts: Vec<Start>,
+    starts: Vec<PartialMatch>,
     variables: Vec<Slot>,
+}
+
+impl Reached {
+    /// The matches `starts`, which extend these ones through the conditions `passed`.
+    fn extended(&self, starts: Vec<PartialMatch>, passed: &[Condition]) -> Self {
+        let mut variables = self.variables.clone();
+        variables.extend(passed.iter().flat_map(Condition::bound));
+        Self { starts, variables }
+    }
 }
 
 impl Evaluator<'_> {
@@ -65,88 +84,79 @@ impl Evaluator<'_> {
     pub fn diagnose(
         &mut self,
         variables: &[Slot],
-        start: Start,
+        start: PartialMatch,
         conditions: &[Condition],
     ) -> Result<Diagnosis> {
         let mut diagnosis = Diagnosis::default();
         let reached = Reached { starts: vec![start], variables: variables.to_vec() };
-        diagnosis.survivors = self.find_failure(&reached, conditions, &mut diagnosis)?;
+        diagnosis.match_counts = self.find_failure(&reached, conditions, &mut diagnosis)?;
         Ok(diagnosis)
     }
 
+    /// Adds the first condition that fails to `out`, and gives the match counts of those before it.
     fn find_failure(
         &mut self,
         from: &Reached,
         conditions: &[Condition],
         out: &mut Diagnosis,
     ) -> Result<Vec<(Location, usize)>> {
-        let mut survivors = Vec::new();
-        for (place, condition) in conditions.iter().enumerate() {
-            let count: usize = self.counts(&from.starts, &conditions[..=place], MOST_COUNTED)?.iter().sum();
+        let mut match_counts = Vec::new();
+        for (index, condition) in conditions.iter().enumerate() {
+            let count: usize = self.counts(&from.starts, &conditions[..=index], MAX_COUNTED)?.iter().sum();
             if count == 0 {
-                let above = &conditions[..place];
-                let reached = Reached {
-                    starts: self
-                        .matches(&from.starts, above, &[], SAMPLE)?
-                        .into_iter()
-                        .map(|found| found.slots)
-                        .collect(),
-                    variables: from
-                        .variables
-                        .iter()
-                        .copied()
-                        .chain(above.iter().flat_map(Condition::bound))
-                        .collect(),
-                };
-                self.blame(&reached, condition, out)?;
+                let passed = &conditions[..index];
+                let sample = self.matches(&from.starts, passed, &[], SAMPLE_SIZE)?;
+                let starts = sample.into_iter().map(|found| found.slots).collect();
+                self.blame(&from.extended(starts, passed), condition, out)?;
                 break;
             }
-            // One written condition may have become several.
-            if conditions.get(place + 1).is_none_or(|next| next.span != condition.span) {
-                survivors.push((self.locate(condition.span), count));
+            // One written condition may have been compiled to several.
+            if conditions.get(index + 1).is_none_or(|next| next.span != condition.span) {
+                match_counts.push((self.locate(condition.span), count));
             }
         }
-        Ok(survivors)
+        Ok(match_counts)
     }
 
+    /// Adds a condition that fails to `out`, and after it any of its parts that are to blame.
     fn blame(&mut self, reached: &Reached, condition: &Condition, out: &mut Diagnosis) -> Result<()> {
-        let place = out.culprits.len();
-        out.culprits.push((self.locate(condition.span), String::new()));
-        out.culprits[place].1 = match &condition.test {
-            Test::Pattern(pattern) => self.missing_fact(reached, pattern, out)?,
+        let index = out.failures.len();
+        let label = match &condition.test {
+            Test::Pattern(pattern) => self.explain_pattern(reached, pattern, out)?,
             Test::Compare(op, a, b) => {
                 let sides = self.nearest_by(reached, &[a.clone(), b.clone()], out, |evaluator, sides| {
                     gap_between(sides[0], sides[1], &evaluator.machine.heap)
                 })?;
-                match sides[..] {
-                    [Word::NOTHING, _] => "fails: the left side has no value".to_owned(),
-                    [_, Word::NOTHING] => "fails: the right side has no value".to_owned(),
-                    _ => format!(
-                        "fails: it needs {} {} {}",
-                        self.show(sides[0]),
-                        op.sign(),
-                        self.show(sides[1])
-                    ),
+                match (sides[0], sides[1]) {
+                    (Word::NOTHING, _) => "fails: the left side has no value".to_owned(),
+                    (_, Word::NOTHING) => "fails: the right side has no value".to_owned(),
+                    (left, right) => {
+                        format!("fails: it needs {} {} {}", self.show(left), op.sign(), self.show(right))
+                    }
                 }
             }
             Test::Let(shape, source) | Test::Each { shape, source, .. } => {
-                self.misfit(reached, shape, source, matches!(condition.test, Test::Each { .. }), out)?
+                self.explain_binding(reached, &condition.test, shape, source, out)?
             }
             Test::Exists(inner) | Test::IsTrue(Expr { node: Node::Holds(inner), .. }) => {
                 self.find_failure(reached, inner, out)?;
                 "no match".to_owned()
             }
             Test::Distinct { branches, .. } => {
-                branches.iter().try_for_each(|branch| self.find_failure(reached, branch, out).map(drop))?;
-                if branches.len() > 1 { "no branch has a match" } else { "no match" }.to_owned()
+                for branch in branches {
+                    self.find_failure(reached, branch, out)?;
+                }
+                let label = if branches.len() > 1 { "no branch has a match" } else { "no match" };
+                label.to_owned()
             }
-            Test::Not(inner) => self.blocked(reached, inner, out)?,
-            Test::IsTrue(test) => self.untrue(reached, test, out)?,
+            Test::Not(inner) => self.explain_negation(reached, inner, out)?,
+            Test::IsTrue(test) => self.explain_false(reached, test, out)?,
         };
+        out.failures.insert(index, (self.locate(condition.span), label));
         Ok(())
     }
 
-    /// The values of `exprs` in the partial match for which they are nearest, which is noted.
+    /// The values of `exprs` in the partial match that gives the least `distance`, whose bindings go in a note.
     fn nearest_by<D: Ord>(
         &mut self,
         reached: &Reached,
@@ -154,7 +164,7 @@ impl Evaluator<'_> {
         out: &mut Diagnosis,
         distance: impl Fn(&Self, &[Word]) -> D,
     ) -> Result<Vec<Word>> {
-        let mut found = self.matches(&reached.starts, &[], exprs, SAMPLE)?;
+        let mut found = self.matches(&reached.starts, &[], exprs, SAMPLE_SIZE)?;
         found.dedup_by(|a, b| a.outputs == b.outputs);
         let Match { slots, outputs } = found
             .into_iter()
@@ -165,44 +175,46 @@ impl Evaluator<'_> {
     }
 
     fn note_bindings(&self, reached: &Reached, slots: &[Word], out: &mut Diagnosis) {
-        let named = written(&bindings(self.program, self.machine, &self.slots, &reached.variables, slots));
-        let note =
-            format!("{} {named}", if reached.starts.len() > 1 { "the nearest miss has" } else { "here" });
-        if !named.is_empty() && !out.notes.contains(&note) {
+        let values = written(&bindings(self.program, self.machine, &self.slots, &reached.variables, slots));
+        let lead = if reached.starts.len() > 1 { "the nearest miss has" } else { "here" };
+        let note = format!("{lead} {values}");
+        if !values.is_empty() && !out.notes.contains(&note) {
             out.notes.push(note);
         }
     }
 
-    fn missing_fact(&mut self, reached: &Reached, pattern: &Pattern, out: &mut Diagnosis) -> Result<String> {
-        const MOST_COMPARED: usize = 2_000_000;
+    fn explain_pattern(
+        &mut self,
+        reached: &Reached,
+        pattern: &Pattern,
+        out: &mut Diagnosis,
+    ) -> Result<String> {
         let kind = pattern.kind;
-        let declared = self.model.kind(pattern.kind);
-        let wanted = |values: &[Word]| in_columns(pattern, values);
+        let declared = self.model.kind(kind);
         let mut reached = reached.clone();
-        reached.starts.truncate(1 + MOST_COMPARED / (1 + self.machine.memory.table(kind).height()));
-        let distance = |evaluator: &Self, values: &[Word]| {
-            nearest(evaluator.machine, kind, declared, &wanted(values)).first().map(|near| near.0)
-        };
-        let wanted = wanted(&self.nearest_by(&reached, &compared(pattern), out, distance)?);
+        reached.starts.truncate(1 + MAX_COMPARED / (1 + self.machine.memory.table(kind).height()));
+        let values = self.nearest_by(&reached, &compared(pattern), out, |evaluator, values| {
+            let near = nearest(evaluator.machine, kind, declared, &in_columns(pattern, values));
+            near.first().map(|&(distance, _)| distance)
+        })?;
+        let wanted = in_columns(pattern, &values);
         if let Some(column) = wanted.iter().position(|&field| field == Some(Word::NOTHING)) {
             return Ok(format!("fails: its `{}` has no value", declared.fields[column].name));
         }
         let near = nearest(self.machine, kind, declared, &wanted);
         let heap = &self.machine.heap;
         for &(_, fact) in &near {
-            let differences: Vec<_> = differing(self.machine.memory.fields(fact), &wanted, heap).collect();
-            let fields =
-                listing(differences.iter().map(|&(column, ..)| &declared.fields[column].name), "and");
-            out.notes.push(format!(
-                "nearest: {}, which differs in {fields}",
-                self.machine.export(&self.program.code, fact)
-            ));
-            // A symbol that the rule spells out may be a slip; one from a variable is not.
-            let is_written = |column: usize| matches!(&pattern.fields[column], Shape::Equal(value) if value.constant().is_some());
-            let mut slips = differences.iter().filter(|difference| is_written(difference.0));
-            out.help = out.help.take().or_else(|| {
-                slips.find_map(|&(_, there, wanted)| did_you_mean(heap.text(wanted), [heap.text(there)]))
-            });
+            let mut names = Vec::new();
+            for difference in differences(self.machine.memory.fields(fact), &wanted, heap) {
+                names.push(&declared.fields[difference.column].name);
+                // A symbol that is written in the rule may be misspelt. One from a variable is not.
+                let is_written = matches!(&pattern.fields[difference.column], Shape::Equal(value) if value.constant().is_some());
+                if is_written && out.help.is_none() {
+                    out.help = did_you_mean(heap.text(difference.wanted), [heap.text(difference.found)]);
+                }
+            }
+            let fact = self.machine.export(&self.program.code, fact);
+            out.notes.push(format!("nearest: {fact}, which differs in {}", listing(names, "and")));
         }
         let noun = if declared.class == Class::Move { "legal move" } else { "fact" };
         if near.is_empty() {
@@ -213,12 +225,13 @@ impl Evaluator<'_> {
         Ok(format!("no match: it needs the {noun} {}({})", declared.name, fields.join(", ")))
     }
 
-    fn misfit(
+    /// For a `let` or an `in`, whose `source` does not give a value of its `shape`.
+    fn explain_binding(
         &mut self,
         reached: &Reached,
+        test: &Test,
         shape: &Shape,
         source: &Expr,
-        is_each: bool,
         out: &mut Diagnosis,
     ) -> Result<String> {
         let mut exprs = vec![source.clone()];
@@ -226,83 +239,82 @@ impl Evaluator<'_> {
             exprs.push(expected.clone());
         }
         let values = self.nearest_by(reached, &exprs, out, |_, _| ())?;
+        if values[0] == Word::NOTHING {
+            return Ok("fails: it has no value".to_owned());
+        }
         let value = self.show(values[0]);
-        Ok(match (values[0], values.get(1), is_each) {
-            (Word::NOTHING, ..) => "fails: it has no value".to_owned(),
-            (_, Some(&expected), true) => format!("no match: {} is not in {value}", self.show(expected)),
-            (_, Some(&expected), false) => {
-                format!("no match: it needs {}, but has {value}", self.show(expected))
-            }
-            (list, None, true) if self.machine.heap.parts(list).is_empty() => {
+        let expected = values.get(1).map(|&expected| self.show(expected));
+        Ok(match (test, expected) {
+            (Test::Each { .. }, Some(expected)) => format!("no match: {expected} is not in {value}"),
+            (Test::Each { .. }, None) if self.machine.heap.parts(values[0]).is_empty() => {
                 "no match: the list is empty".to_owned()
             }
-            (_, None, true) => format!("no match: no item of {value} fits"),
-            (_, None, false) => format!("no match: {value} does not fit"),
+            (Test::Each { .. }, None) => format!("no match: no item of {value} fits"),
+            (_, Some(expected)) => format!("no match: it needs {expected}, but has {value}"),
+            (_, None) => format!("no match: {value} does not fit"),
         })
     }
 
-    /// For a `not`, or a `forall`.
-    fn blocked(&mut self, reached: &Reached, inner: &[Condition], out: &mut Diagnosis) -> Result<String> {
-        let counts = self.counts(&reached.starts, inner, SAMPLE)?;
+    /// For a `not` or a `forall`. The partial match that is shown is the one with the fewest counterexamples.
+    fn explain_negation(
+        &mut self,
+        reached: &Reached,
+        inner: &[Condition],
+        out: &mut Diagnosis,
+    ) -> Result<String> {
+        let counts = self.counts(&reached.starts, inner, SAMPLE_SIZE)?;
         let (start, _) =
             reached.starts.iter().zip(counts).min_by_key(|&(_, count)| count).expect("a match reached this");
-        let Some(Match { slots, .. }) = self.matches(std::slice::from_ref(start), inner, &[], 1)?.pop()
-        else {
-            return Ok("fails".to_owned());
-        };
+        let Some(counterexample) = self.first_match(start, inner)? else { return Ok("fails".to_owned()) };
         if let Some((each, goal)) = as_forall(inner) {
-            let variables =
-                reached.variables.iter().copied().chain(each.iter().flat_map(Condition::bound)).collect();
-            self.find_failure(&Reached { starts: vec![slots], variables }, goal, out)?;
+            self.find_failure(&reached.extended(vec![counterexample], each), goal, out)?;
             return Ok("does not hold for all".to_owned());
         }
-        self.note_bindings(reached, &slots, out);
-        let facts: Vec<String> = self
-            .witnesses(&slots, inner)?
-            .iter()
-            .filter_map(|witness| Some(witness.fact()?.to_string()))
-            .collect();
-        Ok(if facts.is_empty() {
-            "fails: what it denies is true".to_owned()
-        } else {
-            format!("blocked by {}", facts.join(", "))
-        })
+        self.note_bindings(reached, &counterexample, out);
+        let mut facts = Vec::new();
+        for witness in self.witnesses(&counterexample, inner)? {
+            if let Some(fact) = witness.fact() {
+                facts.push(fact.to_string());
+            }
+        }
+        if facts.is_empty() {
+            return Ok("fails: what it denies is true".to_owned());
+        }
+        Ok(format!("blocked by {}", facts.join(", ")))
     }
 
-    fn untrue(&mut self, reached: &Reached, test: &Expr, out: &mut Diagnosis) -> Result<String> {
-        let parts = match &test.node {
-            Node::Call(_, parts) | Node::Builtin(Builtin::InList | Builtin::InRange, parts) => parts.clone(),
+    /// For an expression that is false. A call of a query is followed into its conditions.
+    fn explain_false(&mut self, reached: &Reached, test: &Expr, out: &mut Diagnosis) -> Result<String> {
+        let mut exprs = match &test.node {
+            Node::Call(_, operands) | Node::Builtin(Builtin::InList | Builtin::InRange, operands) => {
+                operands.clone()
+            }
             Node::After { chosen, .. } => vec![(**chosen).clone()],
             _ => Vec::new(),
         };
-        let values = self.nearest_by(reached, &[parts, vec![test.clone()]].concat(), out, |_, _| ())?;
-        let (&result, values) = values.split_last().expect("the test itself is one");
-        let shown: Vec<String> = values.iter().map(|&value| self.show(value)).collect();
+        exprs.push(test.clone());
+        let mut operands = self.nearest_by(reached, &exprs, out, |_, _| ())?;
+        if operands.pop() == Some(Word::NOTHING) {
+            return Ok("fails: it has no value".to_owned());
+        }
+        let shown: Vec<String> = operands.iter().map(|&operand| self.show(operand)).collect();
         Ok(match (&test.node, &shown[..]) {
-            _ if result == Word::NOTHING => "fails: it has no value".to_owned(),
             (Node::Call(function, _), _) => {
-                if let Some((mut inside, Expr { node: Node::Holds(body), .. })) =
-                    self.enter(*function, DEEPEST_CALL)
+                if let Some((mut inside, body)) = self.enter(*function, MAX_CALL_DEPTH)
+                    && let Node::Holds(conditions) = &body.node
                 {
-                    let reached = Reached {
-                        starts: vec![values.to_vec()],
-                        variables: (0..values.len()).map(Slot::new).collect(),
-                    };
-                    inside.find_failure(&reached, body, out)?;
+                    let variables = (0..operands.len()).map(Slot::new).collect();
+                    inside.find_failure(&Reached { starts: vec![operands], variables }, conditions, out)?;
                 }
-                format!(
-                    "fails: {}({}) is false",
-                    self.model.functions[function.index()].name,
-                    shown.join(", ")
-                )
+                let name = &self.model.functions[function.index()].name;
+                format!("fails: {name}({}) is false", shown.join(", "))
             }
             (Node::After { .. }, [chosen]) => format!("fails: it is false after {chosen}"),
             (_, [item, list]) => format!("fails: {item} is not in {list}"),
             (_, [item, low, high, _]) => {
-                format!(
-                    "fails: {item} is not in {low}..{}{high}",
-                    if values[3] == Word::TRUE { "=" } else { "" }
-                )
+                let is_inclusive = operands[3] == Word::TRUE;
+                let dots = if is_inclusive { "..=" } else { ".." };
+                format!("fails: {item} is not in {low}{dots}{high}")
             }
             _ => "fails: it is false".to_owned(),
         })

@@ -1,65 +1,65 @@
 //! Whether a test's conditions hold, and if not, why not.
 
-use super::evaluator::Evaluator;
-use super::{FactPattern, Past, Snapshot};
+use super::Snapshot;
+use super::evaluator::{Evaluator, PartialMatch};
+use super::fact_pattern::FactPattern;
+use super::why_not::Past;
+use crate::compile::ir::Condition;
 use crate::compile::{Class, Question};
+use crate::inspect::finding::diagnostics_of;
 use crate::source::{Diagnostic, Result, Source};
-use crate::value::{Fact, Word};
+use crate::value::Word;
 
 impl Snapshot {
-    /// Empty if the conditions hold. Else the one that fails, and then why no rule made the fact that it lacks.
+    /// Empty if the conditions hold. Otherwise the condition that fails, and then why no rule made the fact that it needs.
     pub fn unmet(&mut self, question: &Question, headline: &str, past: &dyn Past) -> Result<Vec<Diagnostic>> {
-        let mut evaluator =
-            Evaluator::new(&self.program, &question.model, &mut self.machine, question.slots.clone());
-        if !evaluator.matches(&[Vec::new()], &question.conditions, &[], 1)?.is_empty() {
+        let mut evaluator = self.evaluator_of(question);
+        if evaluator.first_match(&[], &question.conditions)?.is_some() {
             return Ok(Vec::new());
         }
-        let mut findings =
-            vec![evaluator.diagnose(&[], Vec::new(), &question.conditions)?.describe("").recast(headline)];
-        let lacking = evaluator
-            .lacking(question)?
-            .and_then(|text| self.fact_pattern(&Source::new("the missing fact", text)).ok());
-        if let Some(fact_pattern) = lacking {
-            let mut reasons = match fact_pattern.class {
-                Class::Move => self.why_illegal(&fact_pattern)?.unwrap_or_default(),
-                // Then it is the pattern's shape that fails, and no fact is lacking.
-                _ if self.has(&fact_pattern) => return Ok(findings),
-                _ => self.why_not_made(&fact_pattern, past)?,
-            };
-            if reasons.is_empty() && matches!(fact_pattern.class, Class::Declared(_)) {
-                reasons.push(Diagnostic::finding(format!("no rule can make `{fact_pattern}`")));
-            }
-            findings.extend(reasons);
+        let diagnosis = evaluator.diagnose(&[], PartialMatch::new(), &question.conditions)?;
+        let mut findings = vec![diagnosis.describe("").recast(headline)];
+        if let Some(text) = evaluator.needed_fact(&question.conditions)?
+            && let Ok(pattern) = self.fact_pattern(&Source::new("the missing fact", text))
+        {
+            findings.extend(self.why_missing(&pattern, past)?);
         }
         Ok(findings)
     }
 
-    /// Whether a sketch fits a fact or a move, which need not be in this scene.
-    pub fn fits(&self, fact_pattern: &FactPattern, fact: &Fact) -> bool {
-        let mut fields = fact_pattern.fields.iter().zip(fact.fields());
-        self.program.model.kind(fact_pattern.kind).name == fact.kind()
-            && fields
-                .all(|(wanted, value)| wanted.is_none_or(|word| self.machine.heap.export(word) == *value))
+    fn why_missing(&mut self, pattern: &FactPattern, past: &dyn Past) -> Result<Vec<Diagnostic>> {
+        if pattern.class == Class::Move {
+            return Ok(diagnostics_of(self.legality(pattern)?.reasons()));
+        }
+        // No fact is missing, so the condition failed on the shape of a field.
+        if self.has(pattern) {
+            return Ok(Vec::new());
+        }
+        let mut reasons = diagnostics_of(self.why_not_made(pattern, past)?);
+        if reasons.is_empty() && matches!(pattern.class, Class::Declared(_)) {
+            reasons.push(Diagnostic::finding(format!("no rule can make `{pattern}`")));
+        }
+        Ok(reasons)
     }
 }
 
 impl Evaluator<'_> {
-    /// If the condition that fails is a pattern: what the first match to reach it needed.
-    fn lacking(&mut self, question: &Question) -> Result<Option<String>> {
-        let conditions = &question.conditions;
-        let mut reached = Vec::new();
-        for (place, condition) in conditions.iter().enumerate() {
-            if let Some(found) = self.matches(&[Vec::new()], &conditions[..=place], &[], 1)?.pop() {
-                reached = found.slots;
+    /// If the first condition that fails is a pattern: the fact that the first match to reach it needed, as text.
+    fn needed_fact(&mut self, conditions: &[Condition]) -> Result<Option<String>> {
+        let mut reached = PartialMatch::new();
+        for (index, condition) in conditions.iter().enumerate() {
+            if let Some(found) = self.first_match(&[], &conditions[..=index])? {
+                reached = found;
                 continue;
             }
             let Some(pattern) = condition.pattern() else { break };
-            let wanted = self.wanted_by(&reached, pattern)?.into_iter();
-            let text = |field: Option<Word>| match field {
-                None | Some(Word::NOTHING) => "_".to_owned(),
-                Some(word) => self.machine.heap.export(word).to_string(),
-            };
-            let fields: Vec<String> = wanted.map(text).collect();
+            let mut fields = Vec::new();
+            for wanted in self.wanted_by(&reached, pattern)? {
+                fields.push(match wanted {
+                    None | Some(Word::NOTHING) => "_".to_owned(),
+                    Some(word) => self.machine.heap.export(word).to_string(),
+                });
+            }
             return Ok(Some(format!("{}({})", self.model.kind(pattern.kind).name, fields.join(", "))));
         }
         Ok(None)

@@ -1,24 +1,27 @@
-//! The facts that the truth of conditions rests on, wherever in them those are read.
-//!
-//! They are those that a part matched, and those that kept a part from matching. Any fact whose
-//! removal could change the result is among them, unless a [`Witness::More`] stands for it.
+//! The facts that the truth of some conditions depends on, wherever in the conditions they are read.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::Snapshot;
-use super::evaluator::{Evaluator, Start, as_forall, compared, set};
+use super::evaluator::{Evaluator, PartialMatch, as_forall, compared, set};
 use crate::compile::ir::{Condition, Expr, FunctionId, Node, Shape, Test};
-use crate::compile::{Polarity, RuleId, Summaries, Visit};
+use crate::compile::{Compiled, Polarity, RuleId, Summaries, Visit};
 use crate::data::import_value;
 use crate::eval::Aggregate;
-use crate::source::{Result, Span};
+use crate::source::{Location, Result, Span};
 use crate::value::{Fact, Value, Word};
 
 /// How many matches of one aggregate or `forall` are followed.
-const MOST_MATCHES: usize = 12;
+const MAX_MATCHES: usize = 12;
 /// How many calls of functions are followed in all.
-const MOST_CALLS: usize = 100;
+const MAX_CALLS: usize = 100;
 
+/// One part of a match's why-provenance.
+///
+/// The witnesses are the facts that a part of the conditions matched, and those that kept a part from matching.
+/// Any fact whose removal could change the result is among them, unless a [`Witness::More`] stands for it.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Witness {
     Fact(Fact),
@@ -63,14 +66,21 @@ impl Collector {
     }
 }
 
+/// The rule of a program that is written at a location.
+pub(crate) fn rule_at(program: &Compiled, location: &Location) -> Option<RuleId> {
+    let is_in_file = |span| Arc::ptr_eq(&program.code.sources.locate(span).source, &location.source);
+    program.rules_where(|rule| rule.span.range() == location.range && is_in_file(rule.span)).pop()
+}
+
 impl Snapshot {
-    /// What a match of a rule rests on, apart from the facts of its own patterns.
-    pub fn inner_witnesses(&mut self, rule: RuleId, values: &[(String, Value)]) -> Result<Vec<Witness>> {
-        let program = std::sync::Arc::clone(&self.program);
+    /// What the match with these values depends on, apart from the facts of its own patterns.
+    pub fn inner_witnesses(&mut self, rule: &Location, values: &[(String, Value)]) -> Result<Vec<Witness>> {
+        let Some(rule) = rule_at(&self.program, rule) else { return Ok(Vec::new()) };
+        let program = Arc::clone(&self.program);
         let declared = program.definition(rule);
         let mut evaluator = self.evaluator(rule);
         let mut conditions = declared.conditions.clone();
-        let mut start = Start::new();
+        let mut start = PartialMatch::new();
         for &slot in &declared.variables {
             let info = &declared.slots[slot.index()];
             if info.row.is_none()
@@ -80,25 +90,25 @@ impl Snapshot {
                 evaluator.pin(&mut conditions, slot);
             }
         }
-        let Some(found) = evaluator.matches(&[start], &conditions, &[], 1)?.pop() else {
+        let Some(found) = evaluator.first_match(&start, &conditions)? else {
             return Ok(Vec::new());
         };
         let mut collector = Collector::new(&evaluator);
         for condition in &declared.conditions {
-            evaluator.add_inner(&found.slots, condition, &mut collector)?;
+            evaluator.add_inner(&found, condition, &mut collector)?;
         }
         Ok(collector.found)
     }
 
-    /// What the first match of a rule rests on. `None` if it has none.
+    /// What the first match of a rule depends on. `None` if it has none.
     pub fn witnesses_of_a_match(&mut self, rule: RuleId) -> Result<Option<Vec<Witness>>> {
-        let program = std::sync::Arc::clone(&self.program);
+        let program = Arc::clone(&self.program);
         let conditions = &program.definition(rule).conditions;
         let mut evaluator = self.evaluator(rule);
-        let Some(found) = evaluator.matches(&[Start::new()], conditions, &[], 1)?.pop() else {
+        let Some(found) = evaluator.first_match(&[], conditions)? else {
             return Ok(None);
         };
-        evaluator.witnesses(&found.slots, conditions).map(Some)
+        evaluator.witnesses(&found, conditions).map(Some)
     }
 }
 
@@ -121,7 +131,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    /// For a condition that holds.
+    /// Adds the witnesses of a condition that holds, apart from the fact of its own pattern.
     fn add_inner(&mut self, slots: &[Word], condition: &Condition, out: &mut Collector) -> Result<()> {
         match &condition.test {
             Test::Exists(inner) => {
@@ -151,7 +161,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    /// What the expressions of a pattern, a comparison or a binding read.
+    /// Adds what the expressions of a pattern, a comparison or a binding read.
     fn add_operands(&mut self, slots: &[Word], condition: &Condition, out: &mut Collector) -> Result<()> {
         let operands: Vec<Expr> = match &condition.test {
             Test::Pattern(pattern) => compared(pattern),
@@ -168,20 +178,22 @@ impl Evaluator<'_> {
         self.add_read_by_each(slots, &operands, out)
     }
 
-    /// The facts that keep conditions from having more matches than they have.
+    /// Adds the facts that keep conditions from having more matches than they have.
     fn add_blockers(&mut self, slots: &[Word], conditions: &[Condition], out: &mut Collector) -> Result<()> {
-        for (place, condition) in conditions.iter().enumerate() {
+        for (index, condition) in conditions.iter().enumerate() {
             if !out.can_be_blocked(condition) {
                 continue;
             }
-            let mut reaching = conditions[..place].to_vec();
+            let mut reaching = conditions[..index].to_vec();
             if condition.bound().is_empty() && condition.pattern().is_none() {
                 reaching.push(Condition { test: Test::Not(vec![condition.clone()]), span: condition.span });
             }
-            let partials = self.matches(&[slots.to_vec()], &reaching, &[], MOST_MATCHES + 1)?;
-            for partial in partials.iter().take(MOST_MATCHES) {
+            let partials = self.matches(&[slots.to_vec()], &reaching, &[], MAX_MATCHES + 1)?;
+            for partial in partials.iter().take(MAX_MATCHES) {
                 match &condition.test {
-                    Test::Not(inner) => drop(self.add_first(&partial.slots, inner, out)?),
+                    Test::Not(inner) => {
+                        self.add_first(&partial.slots, inner, out)?;
+                    }
                     Test::Exists(inner) => self.add_blockers(&partial.slots, inner, out)?,
                     Test::Distinct { branches, .. } => {
                         for branch in branches {
@@ -191,26 +203,26 @@ impl Evaluator<'_> {
                     _ => self.add_operands(&partial.slots, condition, out)?,
                 }
             }
-            if partials.len() > MOST_MATCHES {
+            if partials.len() > MAX_MATCHES {
                 out.add(Witness::More(self.locate(condition.span).text()));
             }
         }
         Ok(())
     }
 
-    /// Gives the first match, if there is one.
+    /// Adds the witnesses of the first match, and gives that match.
     fn add_first(
         &mut self,
         slots: &[Word],
         conditions: &[Condition],
         out: &mut Collector,
-    ) -> Result<Option<Start>> {
-        let Some(found) = self.matches(&[slots.to_vec()], conditions, &[], 1)?.pop() else { return Ok(None) };
-        self.add_all(&found.slots, conditions, out)?;
-        Ok(Some(found.slots))
+    ) -> Result<Option<PartialMatch>> {
+        let Some(found) = self.first_match(slots, conditions)? else { return Ok(None) };
+        self.add_all(&found, conditions, out)?;
+        Ok(Some(found))
     }
 
-    /// `item` is worked out for each match.
+    /// Adds the witnesses of the first few matches, and what `item` reads in each. `whole` is the span of it all.
     fn add_each(
         &mut self,
         slots: &[Word],
@@ -219,14 +231,14 @@ impl Evaluator<'_> {
         whole: Span,
         out: &mut Collector,
     ) -> Result<()> {
-        let matches = self.matches(&[slots.to_vec()], conditions, &[], MOST_MATCHES + 1)?;
-        for found in matches.iter().take(MOST_MATCHES) {
+        let matches = self.matches(&[slots.to_vec()], conditions, &[], MAX_MATCHES + 1)?;
+        for found in matches.iter().take(MAX_MATCHES) {
             self.add_all(&found.slots, conditions, out)?;
             if let Some(item) = item {
                 self.add_read_by(&found.slots, item, out)?;
             }
         }
-        if matches.len() > MOST_MATCHES {
+        if matches.len() > MAX_MATCHES {
             out.add(Witness::More(self.locate(whole).text()));
         }
         Ok(())
@@ -239,6 +251,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
+    /// Adds the facts that an expression reads.
     fn add_read_by(&mut self, slots: &[Word], expr: &Expr, out: &mut Collector) -> Result<()> {
         if !out.reads_facts(|visitor| expr.visit(Polarity::Both, visitor)) {
             return Ok(());
@@ -318,7 +331,7 @@ impl Evaluator<'_> {
         if out.summaries.function(function).kinds.is_empty() {
             return Ok(());
         }
-        if out.calls.len() >= MOST_CALLS {
+        if out.calls.len() >= MAX_CALLS {
             out.add(Witness::More(self.locate(call).text()));
             return Ok(());
         }
@@ -326,7 +339,7 @@ impl Evaluator<'_> {
         if arguments.contains(&Word::NOTHING) || !out.calls.insert((function, arguments.clone())) {
             return Ok(());
         }
-        match self.enter(function, MOST_CALLS) {
+        match self.enter(function, MAX_CALLS) {
             Some((mut inside, body)) => inside.add_read_by(&arguments, body, out),
             None => Ok(()),
         }

@@ -1,7 +1,8 @@
-//! The actions that could make a fact or favour a move, each as the conditions that it would take.
+//! Finds the actions that could make a fact or favour a move, and the conditions under which each would.
 
-use super::evaluator::{Evaluator, Start, set};
-use super::{FactPattern, Snapshot};
+use super::Snapshot;
+use super::evaluator::{Evaluator, PartialMatch, set};
+use super::fact_pattern::FactPattern;
 use crate::compile::ir::{
     Action, Condition, Effect, Expr, Node, Role, RuleDef, Shape, Slot, SlotInfo, Target, Test,
 };
@@ -12,13 +13,16 @@ use crate::syntax::ast::Comparison;
 use crate::value::{KindId, Type, View, Word};
 
 /// A rule's conditions, narrowed to the matches in which one action does what is wanted.
+///
+/// This is one step of backward chaining. The wanted fact is unified with the action, which gives values to some
+/// of the rule's variables, and each `if`, `for` and `let` on the way to the action becomes one more condition.
 #[derive(Clone)]
 pub(super) struct Goal {
     pub conditions: Vec<Condition>,
-    pub start: Start,
-    /// The variables that `start` gives.
+    pub start: PartialMatch,
+    /// The variables that have their values in `start`.
     pub pinned: Vec<Slot>,
-    /// The variables whose values rest on a draw, and so might be anything.
+    /// The variables whose values depend on a random draw or an answer, and so might be anything.
     drawn: Vec<Slot>,
 }
 
@@ -26,17 +30,17 @@ impl Goal {
     pub fn new(declared: &RuleDef) -> Self {
         Self {
             conditions: declared.conditions.clone(),
-            start: Start::new(),
+            start: PartialMatch::new(),
             pinned: Vec::new(),
             drawn: Vec::new(),
         }
     }
 
-    /// A condition that rests on a draw might go either way, so it rules nothing out and is left out.
+    /// Adds conditions. One that depends on a draw might go either way, so it rules nothing out and is left out.
     fn and(&self, conditions: impl IntoIterator<Item = Condition>) -> Self {
         let mut goal = self.clone();
         for condition in conditions {
-            if goal.draws(|visitor| condition.visit(Polarity::Both, visitor)) {
+            if goal.depends_on_a_draw(|visitor| condition.visit(Polarity::Both, visitor)) {
                 goal.drawn.extend(condition.bound());
             } else {
                 goal.conditions.push(condition);
@@ -45,7 +49,7 @@ impl Goal {
         goal
     }
 
-    fn draws<'a>(&self, walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> bool {
+    fn depends_on_a_draw<'a>(&self, walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> bool {
         let mut draws = false;
         walk(&mut |part, _| {
             draws |= matches!(part, Visit::Expr(Expr { node: Node::Random(_) | Node::Ask(..), .. }))
@@ -78,12 +82,11 @@ impl Evaluator<'_> {
             }
             Node::Random(list) | Node::Ask(_, list) => {
                 let wanted = self.hidden_value(goal, word, expr.span);
-                let place = self.hidden_slot(expr.span);
-                let test = Test::Each { shape: Shape::Equal(wanted), source: (**list).clone(), place };
+                let test = self.any_item(Shape::Equal(wanted), list, expr.span);
                 *goal = goal.and([Condition { test, span: expr.span }]);
                 return true;
             }
-            _ if goal.draws(|visitor| expr.visit(Polarity::Both, visitor)) => return true,
+            _ if goal.depends_on_a_draw(|visitor| expr.visit(Polarity::Both, visitor)) => return true,
             _ => {}
         }
         let test = Test::Compare(Comparison::Equal, expr.clone(), self.hidden_value(goal, word, expr.span));
@@ -91,93 +94,99 @@ impl Evaluator<'_> {
         true
     }
 
-    /// For each action that could make the sketched fact, or choose or score the sketched move: its place and its goal.
-    pub fn goals(
+    /// Adds the span and the goal of each action that could make the wanted fact, or choose or score the wanted move.
+    pub fn add_goals(
         &mut self,
         goal: &Goal,
         actions: &[Action],
-        fact_pattern: &FactPattern,
+        wanted_fact: &FactPattern,
         out: &mut Vec<(Span, Goal)>,
     ) {
         let mut goal = goal.clone();
         for Action { effect, span } in actions {
-            let mut narrowed = goal.clone();
-            let mut fits = |evaluator: &mut Self, column: usize, value: &Expr| {
-                fact_pattern.fields[column].is_none_or(|word| evaluator.require(&mut narrowed, value, word))
-            };
-            let can_make = match effect {
-                Effect::Assert(kind, fields) | Effect::Derive(kind, fields) => {
-                    *kind == fact_pattern.kind
-                        && fields.iter().enumerate().all(|(column, value)| fits(self, column, value))
-                }
-                Effect::Modify(Target::Matched(kind, row), changes) if *kind == fact_pattern.kind => {
-                    self.modifies_into(&mut narrowed, *row, changes, fact_pattern, *span)
-                }
-                Effect::Modify(Target::Value(fact), changes) => {
-                    let is_wanted = |column: usize| fact_pattern.fields[column].is_some();
-                    may_be_of(fact, fact_pattern.kind)
-                        && changed_columns(self.model, fact_pattern.kind, changes).into_iter().any(is_wanted)
-                }
-                Effect::AssertValue(value) if fact_pattern.class != Class::Move => {
-                    self.is_sketched(&mut narrowed, value, fact_pattern)
-                }
-                Effect::Signal(Verb::Choose | Verb::Score, parts) if fact_pattern.class == Class::Move => {
-                    self.is_sketched(&mut narrowed, &parts[0], fact_pattern)
-                }
-                Effect::Signal(verb @ (Verb::Win | Verb::Lose | Verb::Draw), parts) => {
-                    self.ends_so(&mut narrowed, *verb, parts, fact_pattern)
-                }
+            match effect {
                 Effect::Let(shape, value) => {
                     let test = match &value.node {
-                        // It could draw any item.
-                        Node::Random(list) | Node::Ask(_, list) => Test::Each {
-                            shape: shape.clone(),
-                            source: (**list).clone(),
-                            place: self.hidden_slot(*span),
-                        },
+                        Node::Random(list) | Node::Ask(_, list) => self.any_item(shape.clone(), list, *span),
                         _ => Test::Let(shape.clone(), value.clone()),
                     };
                     goal = goal.and([Condition { test, span: *span }]);
-                    false
                 }
                 Effect::If(test, then, otherwise) => {
-                    self.goals(&goal.and(test.iter().cloned()), then, fact_pattern, out);
-                    self.goals(
-                        &goal.and([Condition { test: Test::Not(test.clone()), span: test[0].span }]),
-                        otherwise,
-                        fact_pattern,
-                        out,
-                    );
-                    false
+                    self.add_goals(&goal.and(test.iter().cloned()), then, wanted_fact, out);
+                    let negated = Condition { test: Test::Not(test.clone()), span: test[0].span };
+                    self.add_goals(&goal.and([negated]), otherwise, wanted_fact, out);
                 }
                 Effect::For(each, body) => {
-                    self.goals(&goal.and(each.iter().cloned()), body, fact_pattern, out);
-                    false
+                    self.add_goals(&goal.and(each.iter().cloned()), body, wanted_fact, out)
                 }
-                _ => false,
-            };
-            out.extend(can_make.then_some((*span, narrowed)));
+                _ => {
+                    let mut narrowed = goal.clone();
+                    if self.can_make(&mut narrowed, effect, wanted_fact, *span) {
+                        out.push((*span, narrowed));
+                    }
+                }
+            }
         }
     }
 
-    /// The fields that a `modify` leaves alone must be as sketched already. If that is all of those
-    /// that matter, the fact was there before, and so the `modify` cannot make it.
-    fn modifies_into(
+    /// Narrows a goal to the matches in which one action makes the wanted fact. False if it never does.
+    fn can_make(&mut self, goal: &mut Goal, effect: &Effect, wanted_fact: &FactPattern, span: Span) -> bool {
+        match effect {
+            Effect::Assert(kind, fields) | Effect::Derive(kind, fields) if *kind == wanted_fact.kind => {
+                for (value, &wanted) in fields.iter().zip(&wanted_fact.fields) {
+                    if let Some(word) = wanted
+                        && !self.require(goal, value, word)
+                    {
+                        return false;
+                    }
+                }
+                true
+            }
+            Effect::Modify(Target::Matched(kind, row), changes) if *kind == wanted_fact.kind => {
+                self.can_modify_into(goal, *row, changes, wanted_fact, span)
+            }
+            Effect::Modify(Target::Value(fact), changes) if may_be_of(fact, wanted_fact.kind) => {
+                let columns = changed_columns(self.model, wanted_fact.kind, changes);
+                columns.into_iter().any(|column| wanted_fact.fields[column].is_some())
+            }
+            Effect::AssertValue(value) if wanted_fact.class != Class::Move => {
+                self.require_fact(goal, value, wanted_fact)
+            }
+            Effect::Signal(Verb::Choose | Verb::Score, parts) if wanted_fact.class == Class::Move => {
+                self.require_fact(goal, &parts[0], wanted_fact)
+            }
+            Effect::Signal(verb @ (Verb::Win | Verb::Lose | Verb::Draw), parts) => {
+                self.can_end_as(goal, *verb, parts, wanted_fact)
+            }
+            _ => false,
+        }
+    }
+
+    /// Stands for a draw from a list, or a choice from it, which could give any item.
+    fn any_item(&mut self, shape: Shape, list: &Expr, span: Span) -> Test {
+        Test::Each { shape, source: list.clone(), place: self.hidden_slot(span) }
+    }
+
+    /// The fields that a `modify` leaves alone must have the wanted values already. If it changes none of the
+    /// wanted fields, then such a fact was there before, and so the `modify` cannot make one.
+    fn can_modify_into(
         &mut self,
         goal: &mut Goal,
         row: Slot,
         changes: &[(Word, Expr)],
-        fact_pattern: &FactPattern,
+        wanted_fact: &FactPattern,
         span: Span,
     ) -> bool {
         let mut changes_one = false;
-        for (column, &wanted) in fact_pattern.fields.iter().enumerate() {
+        for (column, &wanted) in wanted_fact.fields.iter().enumerate() {
             let Some(word) = wanted else { continue };
             let change = changes.iter().find(|(changed, _)| changed.as_index() == column);
             changes_one |= change.is_some();
-            let value = change
-                .map(|(_, value)| value.clone())
-                .or_else(|| self.matched_field(goal, row, column, span));
+            let value = match change {
+                Some((_, value)) => Some(value.clone()),
+                None => self.matched_field(goal, row, column, span),
+            };
             match value {
                 Some(value) if !self.require(goal, &value, word) => return false,
                 Some(_) => {}
@@ -199,6 +208,7 @@ impl Evaluator<'_> {
         }
     }
 
+    /// A new variable that holds `word`, which may be in this heap and not among the constants.
     fn hidden_value(&mut self, goal: &mut Goal, word: Word, span: Span) -> Expr {
         let slot = self.hidden_slot(span);
         set(&mut goal.start, slot, word);
@@ -210,36 +220,41 @@ impl Evaluator<'_> {
         Slot::new(self.slots.len() - 1)
     }
 
-    fn is_sketched(&mut self, goal: &mut Goal, value: &Expr, fact_pattern: &FactPattern) -> bool {
-        let Some(fields) = fact_pattern.fields.iter().copied().collect::<Option<Vec<Word>>>() else {
+    /// Narrows a goal to the matches in which `value` is the wanted fact. A pattern with a `_` narrows nothing.
+    fn require_fact(&mut self, goal: &mut Goal, value: &Expr, wanted_fact: &FactPattern) -> bool {
+        let Some(fields) = wanted_fact.fields.iter().copied().collect::<Option<Vec<Word>>>() else {
             return true;
         };
         // For `?move <- place(?row, ?col)`, pinning the fields finds the failure where it is written.
         let row = value.variable().and_then(|slot| self.slots[slot.index()].row);
         if let Some((kind, row)) = row {
-            return kind == fact_pattern.kind
+            return kind == wanted_fact.kind
                 && fields.iter().enumerate().all(|(column, &word)| {
                     self.matched_field(goal, row, column, value.span)
                         .is_none_or(|field| self.require(goal, &field, word))
                 });
         }
         let fact =
-            self.machine.heap.fact(fact_pattern.kind, self.model.kind(fact_pattern.kind).symbol, &fields);
+            self.machine.heap.fact(wanted_fact.kind, self.model.kind(wanted_fact.kind).symbol, &fields);
         fact.is_ok_and(|fact| self.require(goal, value, fact))
     }
 
-    /// Whether a `win`, `lose` or `draw` could give the sketched `won`, `lost`, `drawn` or `over`.
-    fn ends_so(&mut self, goal: &mut Goal, verb: Verb, parts: &[Expr], fact_pattern: &FactPattern) -> bool {
+    /// Whether a `win`, `lose` or `draw` could give the wanted `won`, `lost`, `drawn` or `over`.
+    fn can_end_as(&mut self, goal: &mut Goal, verb: Verb, parts: &[Expr], wanted_fact: &FactPattern) -> bool {
         let Some(game) = &self.model.game else { return false };
-        let (own, others) = if verb == Verb::Win { (game.won, game.lost) } else { (game.lost, game.won) };
-        match (parts, &fact_pattern.fields[..]) {
-            _ if fact_pattern.kind == game.over => true,
-            ([], _) => fact_pattern.kind == game.drawn,
-            ([player], &[Some(wanted)]) if fact_pattern.kind == own => self.require(goal, player, wanted),
-            ([player], &[Some(wanted)]) if fact_pattern.kind == others && game.players.len() == 2 => {
-                self.require(goal, player, game.players[usize::from(game.players[0] == wanted)])
+        let own = if verb == Verb::Win { game.won } else { game.lost };
+        let others = if verb == Verb::Win { game.lost } else { game.won };
+        if wanted_fact.kind == game.over {
+            return true;
+        }
+        match (parts, &wanted_fact.fields[..]) {
+            ([], _) => wanted_fact.kind == game.drawn,
+            ([player], &[Some(wanted)]) if wanted_fact.kind == own => self.require(goal, player, wanted),
+            ([player], &[Some(wanted)]) if wanted_fact.kind == others && game.players.len() == 2 => {
+                let opponent = if game.players[0] == wanted { game.players[1] } else { game.players[0] };
+                self.require(goal, player, opponent)
             }
-            _ => fact_pattern.kind == own || fact_pattern.kind == others,
+            _ => wanted_fact.kind == own || wanted_fact.kind == others,
         }
     }
 
@@ -275,28 +290,28 @@ fn changed_columns(model: &Model, kind: KindId, changes: &[(Word, Expr)]) -> Vec
 }
 
 impl Snapshot {
-    /// The names of the sketch's given fields that no rule changes, if rules change some other field.
-    pub fn unchanged_fields(&self, fact_pattern: &FactPattern) -> Vec<String> {
+    /// The names of the pattern's given fields that no rule changes, if rules change some other field.
+    pub fn unchanged_fields(&self, wanted_fact: &FactPattern) -> Vec<String> {
         let model = &self.program.model;
         let mut changed: Vec<usize> = Vec::new();
         let rules = model.rules.iter().filter(|rule| !matches!(rule.role, Role::Init));
         for (effect, _) in rules.flat_map(|rule| all_actions(&rule.actions)) {
             match effect {
-                Effect::Modify(Target::Matched(kind, _), changes) if *kind == fact_pattern.kind => {
+                Effect::Modify(Target::Matched(kind, _), changes) if *kind == wanted_fact.kind => {
                     changed.extend(changed_columns(model, *kind, changes));
                 }
-                Effect::Modify(Target::Value(fact), changes) if may_be_of(fact, fact_pattern.kind) => {
-                    changed.extend(changed_columns(model, fact_pattern.kind, changes));
+                Effect::Modify(Target::Value(fact), changes) if may_be_of(fact, wanted_fact.kind) => {
+                    changed.extend(changed_columns(model, wanted_fact.kind, changes));
                 }
-                Effect::Assert(kind, _) | Effect::Derive(kind, _) if *kind == fact_pattern.kind => {
+                Effect::Assert(kind, _) | Effect::Derive(kind, _) if *kind == wanted_fact.kind => {
                     return Vec::new();
                 }
                 _ => {}
             }
         }
         let mut names = Vec::new();
-        for (column, field) in model.kind(fact_pattern.kind).fields.iter().enumerate() {
-            if fact_pattern.fields[column].is_some() && !changed.is_empty() && !changed.contains(&column) {
+        for (column, field) in model.kind(wanted_fact.kind).fields.iter().enumerate() {
+            if wanted_fact.fields[column].is_some() && !changed.is_empty() && !changed.contains(&column) {
                 names.push(field.name.clone());
             }
         }

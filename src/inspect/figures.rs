@@ -1,0 +1,31 @@
+//! Numbers as people read them.
+
+/// `1 node`, or `1,000 nodes`.
+pub(crate) fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// `1,234,567`.
+pub(crate) fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+/// A whole score as an integer, unless it is too large for a float to hold exactly.
+pub(crate) fn as_integer(score: f64) -> Option<i64> {
+    const MAX_EXACT: f64 = (1_u64 << 53) as f64;
+    if score.fract() == 0.0 && score.abs() <= MAX_EXACT { Some(score as i64) } else { None }
+}
+
+/// `3,125,736`, `-0.25` or `0.333333333`.
+pub(super) fn figure(score: f64) -> String {
+    if let Some(whole) = as_integer(score) {
+        let sign = if whole < 0 { "-" } else { "" };
+        return format!("{sign}{}", grouped(whole.unsigned_abs()));
+    }
+    let rounded = format!("{score:.8e}").parse().unwrap_or(score);
+    format!("{rounded:?}")
+}
