@@ -22,7 +22,7 @@ init { stock(2) }
 rule check { when order(?n, _), paid(?n), not held(?n) then derive ready(?n) }
 rule report priority 1 { when paid(2), not banned(2) then assert total(sum(?price for order(_, ?price))) }
 rule ship {
-  when ready(?n), ?order <- order(?n, _), stock(?left), ?left >= count(order(?n, _))
+  when ready(?n), ?order <- order(?n, _), stock(?left), ?left >= count(order(_, _))
   then retract ?order, assert stock(?left - 1), assert shipped(?n)
 }
 ";
@@ -71,11 +71,12 @@ fn why_gives_the_firings_and_facts_behind_a_fact() {
     assert_eq!((name.as_str(), location.line(), *firing), ("ship", 12, 3));
     assert!(bindings.contains(&("?left".to_owned(), Value::Int(2))));
 
-    let [ready, ordered, stock] = &why.derivation.supports[..] else { panic!("{why}") };
+    let [ready, ordered, stock, counted] = &why.derivation.supports[..] else { panic!("{why}") };
     assert_eq!(
         [&ready.fact, &ordered.fact, &stock.fact],
         [&fact("ready", 2), &order(2, 3.0), &fact("stock", 2)]
     );
+    assert_eq!(counted.fact, order(1, 1.5));
     assert_eq!(ready.absences, ["not held(?n)"]);
     assert!(ready.is_complete);
     assert!(matches!(ordered.cause, Cause::Caller { firings: 0, .. }));
@@ -85,7 +86,7 @@ fn why_gives_the_firings_and_facts_behind_a_fact() {
 #[test]
 fn why_finds_what_an_aggregate_read_though_it_is_gone() {
     let text = "fact item(n: int)  fact total(n: int)  fact go()
-        rule add priority 1 { when go(), ?sum = sum(?n for item(?n)) then assert total(?sum) }
+        rule add priority 1 { when go(), let ?sum = sum(?n for item(?n)) then assert total(?sum) }
         rule clear { when ?go <- go(), ?item <- item(1) then retract ?go, retract ?item, assert item(9) }";
     let (mut adder, sums) = recorded(&program(text));
     for fact in [fact("item", 1), fact("item", 2), Fact::new("go", [0; 0])] {
@@ -369,7 +370,7 @@ fn lint_names_each_warning_as_check_does() {
         .iter()
         .map(|warning| (warning.lint, warning.diagnostic.location().unwrap().line()))
         .collect();
-    assert_eq!(found, [(Some("unused_variable"), 2), (Some("never_made"), 3)]);
+    assert_eq!(found, [(Some("never_made"), 1), (Some("unused_variable"), 2)]);
     let printed = Folder::with(&[("a.rules", text)]).gatta("check a.rules").stderr;
     assert!(printed.starts_with(&format!("{}\n\n{}\n\n", warnings[0], warnings[1])), "{printed}");
     assert!(Loader::new().lint("tictactoe").unwrap().is_empty());
