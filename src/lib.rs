@@ -26,9 +26,6 @@
 //!
 //! The library never prints, and no input makes it panic or run for ever: see [`Error`] and [`Limits`].
 
-// Some items serve only the command line or the studio.
-#![cfg_attr(not(feature = "studio"), allow(dead_code, unused_imports))]
-
 mod arena;
 #[cfg(feature = "cli")]
 mod cli;
@@ -38,6 +35,7 @@ mod engine;
 mod eval;
 mod flat;
 mod game;
+#[cfg(feature = "cli")]
 mod gomocup;
 mod hooks;
 mod inspect;
@@ -56,7 +54,6 @@ mod syntax;
 mod testing;
 mod value;
 
-pub use arena::exports::*;
 pub use arena::{Match, Measure, Report, Tally};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -66,9 +63,13 @@ pub use engine::{Change, Engine, Event, Firing, Options, Pattern, Program, Promp
 pub use eval::{Cancel, Limits};
 pub use game::{Game, Outcome, Position};
 pub use hooks::{Context, GameHook, Hook, Turn};
-pub use inspect::exports::*;
+pub use inspect::{
+    Agenda, AgendaEntry, Cause, Criterion, DecidedBy, Derivation, Explanation, Finding, FindingKind, History,
+    MoveExplanation, Reason, ReasonKind, Removal, SearchSummary, TieBreak, Why, WhyNot,
+};
 pub use load::{Loader, Warning};
-pub use policy::{Decision, Player, Policy};
+pub use policy::{Agent, Decision, Player, Policy};
+pub use search::{PuzzleStrategy, Solution, Solver};
 pub use source::{Diagnostic, Error, ErrorKind, Location};
 pub use testing::TestResult;
 pub use value::{Fact, Value};

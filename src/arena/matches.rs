@@ -40,7 +40,7 @@ pub struct Match {
     /// Whether each result lists its game's moves.
     pub(crate) keeps_moves: bool,
     /// Whether the caller wants what the players learn. Its own worker then plays every game, and finishes each one that it begins.
-    pub(crate) keeps_lessons: bool,
+    pub(crate) saves_memory: bool,
     /// Set by Ctrl-C. The match ends with the games that it has, and does not wait for a long move.
     pub(crate) interrupted: Arc<AtomicBool>,
     /// Unlike `interrupted`, this reaches into the players' rules and searches.
@@ -66,7 +66,7 @@ impl Match {
             draw_after: None,
             suspensions: Suspensions::default(),
             keeps_moves: false,
-            keeps_lessons: false,
+            saves_memory: false,
             interrupted: Arc::default(),
             cancel: None,
             tracer: Tracer::default(),
@@ -138,8 +138,8 @@ impl Match {
     }
 
     /// Whether the caller's thread plays the games, and so cannot leave in the middle of a move.
-    pub(crate) fn is_played_in_place(&self) -> bool {
-        self.keeps_lessons || self.tracer.0.is_some()
+    pub(crate) fn is_played_on_this_thread(&self) -> bool {
+        self.saves_memory || self.tracer.0.is_some()
     }
 
     pub(crate) fn is_interrupted(&self) -> bool {

@@ -1,10 +1,9 @@
 //! Matches between policies: who plays whom, the threads that play the games, and ratings and reports.
 
-pub(crate) mod exports;
+mod curve;
 mod matches;
 #[cfg(feature = "cli")]
 pub(crate) mod openings;
-mod play;
 mod pool;
 mod rating;
 #[cfg(feature = "cli")]
@@ -12,20 +11,22 @@ pub(crate) mod record;
 mod repeats;
 mod report;
 mod result;
+mod run;
+mod running_mean;
 mod schedule;
 mod scorer;
 mod seats;
-mod spread;
 mod suspensions;
 mod tally;
 mod worker;
 
+pub(crate) use curve::{Curve, Stretch};
 pub use matches::Match;
 pub(crate) use rating::Estimate;
 pub use report::{Measure, Report};
 pub(crate) use result::{Details, GameResult};
+pub(crate) use running_mean::RunningMean;
 pub(crate) use schedule::{Schedule, Seating};
 pub(crate) use scorer::Scorer;
-pub(crate) use spread::Spread;
 pub use tally::Tally;
 pub(crate) use worker::MatchWorker;

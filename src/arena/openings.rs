@@ -7,6 +7,7 @@ use super::matches::Match;
 use crate::game::{Game, Position, seeds};
 use crate::policy::Tracer;
 use crate::source::{Diagnostic, Error, ErrorKind, Location, ReadOptions, Result, Source};
+use crate::syntax::line_comments;
 
 /// Translates a line from some game's own notation into moves as `--moves` takes them.
 /// It returns `None` for a line that is not in that notation.
@@ -32,7 +33,10 @@ pub(crate) fn load(path: &Path, match_: &mut Match, options: ReadOptions, notati
             }
             continue;
         }
-        let uncommented = text.split_once("//").map_or(text, |(moves, _)| moves.trim_end());
+        let uncommented = match line_comments(text).next() {
+            Some(comment) => text[..comment.start].trim_end(),
+            None => text,
+        };
         let moves = match notation(uncommented, &match_.game) {
             Some(translated) => translated.map_err(|error| error.or_at(location.clone()))?,
             None => text.to_owned(),

@@ -39,7 +39,7 @@ pub(crate) struct Fixture {
 
 impl Schedule {
     /// A JSON number cannot hold every larger integer exactly.
-    pub const MOST_GAMES: u64 = 1 << 53;
+    pub const MAX_GAMES: u64 = 1 << 53;
 
     /// `games` is for each pairing. There must be a seat, and a player for every seat.
     pub fn new(seats: usize, players: usize, games: u64, seating: Seating, openings: usize) -> Result<Self> {

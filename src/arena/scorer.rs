@@ -4,8 +4,8 @@ use super::rating::{Estimate, Sample};
 use super::repeats::Repeats;
 use super::report::{Conduct, Measure, Pairing, Report};
 use super::result::GameResult;
+use super::running_mean::RunningMean;
 use super::schedule::Schedule;
-use super::spread::Spread;
 use super::tally::Tally;
 
 /// Keeps the running totals of a match. It takes the games in order, so that its sums round the same way at any thread count.
@@ -23,7 +23,7 @@ struct Totals {
     games: u64,
     moves: u64,
     players: Vec<PlayerTotals>,
-    measures: Vec<(String, Spread)>,
+    measures: Vec<(String, RunningMean)>,
     repeats: Repeats,
 }
 
@@ -83,7 +83,7 @@ impl Totals {
             let tally = Tally { name: name.clone(), ..Tally::default() };
             players.push(PlayerTotals { tally, ..PlayerTotals::default() });
         }
-        let measures = measures.iter().map(|name| (name.clone(), Spread::default())).collect();
+        let measures = measures.iter().map(|name| (name.clone(), RunningMean::default())).collect();
         Self { games: 0, moves: 0, players, measures, repeats: Repeats::default() }
     }
 

@@ -9,7 +9,7 @@ use super::schedule::{Fixture, Schedule};
 use super::seats::Seats;
 use crate::eval::Fault;
 use crate::flat::{FlatState, StateCache, declined};
-use crate::game::{Draws, Ending, Finish, GameState, Length, Moves, Position, play_to_end, seeds};
+use crate::game::{Ending, Finish, GameState, GameStreams, Moves, PlyCount, Position, play_to_end, seeds};
 use crate::policy::Player;
 use crate::source::{Error, ErrorKind, Result};
 
@@ -40,7 +40,7 @@ struct Played {
 }
 
 impl Played {
-    fn of(state: &mut impl GameState, length: &Length) -> Result<Self> {
+    fn of(state: &mut impl GameState, length: &PlyCount) -> Result<Self> {
         let fingerprint = if state.random().was_used() { None } else { Some(length.choices) };
         Ok(Self { ending: Ending::of(state, length)?, fingerprint })
     }
@@ -164,7 +164,7 @@ impl MatchWorker {
     ) -> Option<Played> {
         let are_random = seating.iter().all(|&player| self.players[player].policy.is_random());
         let seats = seating.iter().map(|&player| self.players[player].random.clone()).collect();
-        let draws = Draws { game: self.position.machine.random.clone(), seats };
+        let draws = GameStreams { game: self.position.machine.random.clone(), seats };
         let max_plies = self.position.length_so_far().left().min(moves_left);
         if are_random
             && self.position.referee.twin.is_some()
@@ -271,7 +271,7 @@ impl MatchWorker {
 }
 
 /// Puts the players back as they were when the game began.
-fn reset_players(players: &mut [Player], seating: &[usize], draws: &Draws) {
+fn reset_players(players: &mut [Player], seating: &[usize], draws: &GameStreams) {
     for (&player, stream) in seating.iter().zip(&draws.seats) {
         players[player].random = stream.clone();
         players[player].sink.printed.clear();

@@ -15,7 +15,7 @@ use crate::game::{Setup, seeds};
 use crate::gomocup::{ENGINE_PREFIX, external_engine};
 use crate::load::replay::ReplayLoader;
 use crate::load::setting;
-use crate::source::{Error, MOST_MEGABYTES, ReadOptions, Result, Source};
+use crate::source::{Error, MAX_FILE_MEGABYTES, ReadOptions, Result, Source};
 use crate::{Game, Limits, Loader, Matcher, Policy, Position};
 
 #[derive(Args)]
@@ -83,13 +83,13 @@ struct LimitFlags {
     #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().nodes)]
     max_nodes: u64,
     /// Megabytes in a file that is read
-    #[arg(long, global = true, hide_short_help = true, value_name = "MB", default_value_t = Limits::default().file_size, value_parser = up_to(MOST_MEGABYTES))]
+    #[arg(long, global = true, hide_short_help = true, value_name = "MB", default_value_t = Limits::default().file_size, value_parser = up_to(MAX_FILE_MEGABYTES))]
     max_file_size: usize,
     /// Brackets and operators inside each other
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().nesting, value_parser = up_to(Limits::DEEPEST))]
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().nesting, value_parser = up_to(Limits::MAX_LOAD_DEPTH))]
     max_nesting: usize,
     /// Files that `use` each other, in a chain
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().use_depth, value_parser = up_to(Limits::DEEPEST))]
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().use_depth, value_parser = up_to(Limits::MAX_LOAD_DEPTH))]
     max_use_depth: usize,
 }
 

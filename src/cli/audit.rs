@@ -1,6 +1,5 @@
 //! `gatta audit`.
 
-use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -59,7 +58,7 @@ impl Audit {
         };
         let audit = auditor.audit(position)?;
         if shared.json {
-            return print_json(&serde_json::to_value(AuditJson::new(&audit)).map_err(io::Error::from)?);
+            return print_json(&AuditJson::new(&audit));
         }
         print(&as_text(&audit, &format!("{} as {}", self.policy, game.players()[seat])))
     }

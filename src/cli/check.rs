@@ -1,6 +1,5 @@
 //! `gatta check`.
 
-use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -56,7 +55,7 @@ impl Check {
             exit_status = exit_status.max(DENIED);
         }
         if shared.json {
-            print_json(&serde_json::to_value(self.json(&findings)).map_err(io::Error::from)?)?;
+            print_json(&self.json(&findings))?;
         } else {
             self.print(findings);
         }

@@ -20,7 +20,7 @@ static CLAIMS: Mutex<Claims> =
 
 /// What an output does with the file that is there.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Use {
+pub(super) enum WriteMode {
     /// The file is written once, and must not be an input.
     Replace,
     /// The file is written while the run goes on, and must not be an input. It may be a pipe or a device.
@@ -69,9 +69,9 @@ pub(super) fn add_input(path: &Path) {
 }
 
 /// Reserves a file for `flag` to write. The run's inputs must have been read already.
-pub(super) fn claim(path: &Path, flag: &'static str, usage: Use) -> Result<()> {
+pub(super) fn claim(path: &Path, flag: &'static str, usage: WriteMode) -> Result<()> {
     // A pipe or a device has nothing to lose.
-    if usage == Use::Grow && path.exists() && !path.is_file() {
+    if usage == WriteMode::Grow && path.exists() && !path.is_file() {
         return Ok(());
     }
     check_writable(path)?;
@@ -81,7 +81,7 @@ pub(super) fn claim(path: &Path, flag: &'static str, usage: Use) -> Result<()> {
         let cause = format!("is given to both `{other}` and `{flag}`");
         return Err(refusal(path, &cause, "give each a file of its own"));
     }
-    if usage != Use::Update && claims.inputs.contains(&resolved) {
+    if usage != WriteMode::Update && claims.inputs.contains(&resolved) {
         return Err(refusal(path, "is read by this run", &format!("give `{flag}` another name")));
     }
     for format in PROTECTED_FORMATS {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::files::{Use, claim};
+use super::files::{WriteMode, claim};
 use super::output::{Outcome, note};
 use crate::inspect::{Input, RunConfig};
 use crate::source::{Error, replace};
@@ -32,7 +32,7 @@ impl Html {
             let message = format!("`{}` is not a web page, and is left as it is", path.display());
             return Err(Error::usage(message).into());
         }
-        Ok(claim(path, "--html", Use::Replace)?)
+        Ok(claim(path, "--html", WriteMode::Replace)?)
     }
 
     pub fn write_replay(&self, record: &Path, number: u64, config: &RunConfig, seed: u64) -> Outcome {

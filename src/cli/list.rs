@@ -48,7 +48,7 @@ impl List {
     pub fn execute(self, shared: &Shared) -> Outcome {
         let catalogue = Catalogue::load()?;
         if shared.json {
-            return print_json(&serde_json::to_value(catalogue).expect("every key is a string"));
+            return print_json(&catalogue);
         }
         let mut rows = Vec::new();
         for game in &catalogue.games {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{Use, are_the_same, claim};
+use super::files::{WriteMode, are_the_same, claim};
 use super::inputs::InputObserver;
 use crate::Player;
 pub(super) use crate::policy::memory_file::MemoryFile;
@@ -14,7 +14,7 @@ pub(super) fn claim_all(paths: &[PathBuf]) -> Result<()> {
         if paths[..index].iter().any(|other| are_the_same(path, other)) {
             return Err(Error::usage(format!("two players cannot share `{}`", path.display())));
         }
-        claim(path, "--memory", Use::Grow)?;
+        claim(path, "--memory", WriteMode::Grow)?;
     }
     Ok(())
 }

@@ -12,8 +12,8 @@ use serde::Serialize;
 
 use super::files::has_outputs;
 use super::waiting::lock_terminal;
-pub(super) use crate::arena::record::{counted, grouped};
 use crate::source::{Diagnostic, Error, ErrorKind, plural, reason};
+pub(super) use crate::source::{counted, grouped};
 
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
 

@@ -38,7 +38,7 @@ impl Perft {
         let sequences = sequences.inspect_err(|_| Profile::show_if_any(profile.as_ref()))?;
         if shared.json {
             let json = PerftJson { sequences: &sequences, profile: profile.as_ref() };
-            return print_json(&serde_json::to_value(json).expect("every key is a string"));
+            return print_json(&json);
         }
         let mut rows = vec![vec!["depth".to_owned(), "sequences".to_owned()]];
         for (depth, &count) in sequences.iter().enumerate() {

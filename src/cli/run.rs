@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::arguments::{Shared, Start, arrange, named};
 use super::ask;
-use super::files::{Use, are_the_same, claim};
+use super::files::{WriteMode, are_the_same, claim};
 use super::html::Html;
 use super::output::{Failure, Out, Outcome, print_json, warn};
 use super::profile::{Profile, Profiling};
@@ -81,7 +81,7 @@ impl Run {
             flushes: self.trace.is_wanted(),
             shown_early: 0,
         };
-        let loaded = self.profiling.loader(shared).runnable(&self.file)?;
+        let loaded = self.profiling.loader(shared).load_named(&self.file)?;
         warn(&loaded.warnings());
         match loaded {
             Loaded::Program(program) => self.run_program(&program, shared, &mut printer),
@@ -196,7 +196,7 @@ impl Run {
                 let message = format!("`{path}` is given twice; list its kinds together, as in `a,b=FILE`");
                 return Err(Error::usage(message).into());
             }
-            let mut used = Use::Replace;
+            let mut used = WriteMode::Replace;
             for source in &setup.facts {
                 if !are_the_same(Path::new(&source.name), &file.path) {
                     continue;
@@ -209,7 +209,7 @@ impl Run {
                     let refusal = Diagnostic::error(message).with_help("give `--out` another name");
                     return Err(refusal.into_error(ErrorKind::Usage).into());
                 }
-                used = Use::Update;
+                used = WriteMode::Update;
             }
             claim(&file.path, "--out", used)?;
             exports.push((file.path, export));
@@ -234,7 +234,7 @@ impl Run {
         if let Some(output) = &printer.kept {
             let json =
                 RunJson { stop: name, firings, output, facts: list_facts(), profile: profile.as_ref() };
-            print_json(&serde_json::to_value(json).expect("every key is a string"))?;
+            print_json(&json)?;
         } else if self.show_facts {
             printer.print(&mut list_facts())?;
         }
@@ -295,7 +295,7 @@ fn run_to_end(
             step = engine.step();
             let is_running = matches!(step, Ok(None));
             if engine.firings() == LONG_RUN + 1 && is_running {
-                warn(engine.cycle.firing_limit.suspicion(&program.0).as_slice());
+                warn(engine.cycle.firing_limit.long_run_warning(&program.0).as_slice());
             }
             if !is_running || !engine.sink.printed.is_empty() || printer.flushes {
                 break;

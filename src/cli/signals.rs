@@ -12,10 +12,10 @@ use crate::Match;
 /// A signal ends the match with the games that it has. Where that may take a while, a second Ctrl-C ends the process.
 pub(super) fn catch_for_match(match_: &Match) -> io::Result<()> {
     let interrupted = || Arc::clone(&match_.interrupted);
-    if match_.is_played_in_place() {
+    if match_.is_played_on_this_thread() {
         flag::register_conditional_default(SIGINT, interrupted())?;
     }
-    if match_.keeps_lessons {
+    if match_.saves_memory {
         catch_hang_up(interrupted())?;
     }
     #[cfg(unix)]

@@ -153,7 +153,7 @@ fn print_as_json(game: &Game, solution: &Solution, attempts: &[Attempt]) -> Outc
         expected: solution.expected,
         strategies: strategies.collect(),
     };
-    print_json(&serde_json::to_value(json).expect("every key is a string"))
+    print_json(&json)
 }
 
 fn describe_game(game: &Game, position: &Position, solution: &Solution) -> String {

@@ -81,7 +81,7 @@ impl Studio {
         })?;
         if shared.json {
             let listening = Listening { address: server.address() };
-            print_json(&serde_json::to_value(listening).expect("a string is valid JSON"))?;
+            print_json(&listening)?;
         } else {
             print(&server.address())?;
         }

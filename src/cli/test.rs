@@ -1,7 +1,5 @@
 //! `gatta test`.
 
-use std::io;
-
 use clap::Args;
 use serde::Serialize;
 
@@ -61,7 +59,7 @@ impl Test {
             let tests = results.iter().map(TestJson::new).collect();
             let errors = errors.iter().map(FindingJson::new).collect();
             let json = TestRunJson { passed, failed, tests, errors };
-            print_json(&serde_json::to_value(json).map_err(io::Error::from)?)?;
+            print_json(&json)?;
         } else {
             out.flush()?;
             if !errors.is_empty() {

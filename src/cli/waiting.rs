@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::arena::record::grouped;
 use crate::eval::work_so_far;
+use crate::source::grouped;
 
 /// How long the terminal must have been quiet before the line is shown.
 const QUIET_TIME: Duration = Duration::from_secs(1);

@@ -61,7 +61,7 @@ pub(crate) struct Rule {
     /// Given a match whose rows are live, emits the match again if it still holds.
     pub recheck: Routine,
     /// The plan that has no seed, and so finds every match.
-    pub whole: PlanId,
+    pub unseeded_plan: PlanId,
     /// For a move: emits the matches that give one particular move. The caller puts that move's fields
     /// in the registers after the first `match_size`.
     pub find: Routine,

@@ -23,7 +23,7 @@ pub(crate) struct GameModel {
 /// What happens to a player who has no legal move.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stuck {
-    Draws,
+    GameStreams,
     Loses,
     Wins,
 }
@@ -32,7 +32,7 @@ impl Stuck {
     /// The action that gives the stuck player this outcome.
     pub fn verb(self) -> Verb {
         match self {
-            Self::Draws => Verb::Draw,
+            Self::GameStreams => Verb::Draw,
             Self::Loses => Verb::Lose,
             Self::Wins => Verb::Win,
         }

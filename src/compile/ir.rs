@@ -279,6 +279,8 @@ impl RuleDef {
 pub(crate) struct FunctionDef {
     pub name: String,
     pub is_memo: bool,
+    /// Whether it is declared `native` with no body.
+    pub is_external: bool,
     /// The parameters occupy the first slots.
     pub parameters: Vec<(String, Type)>,
     pub result: Type,

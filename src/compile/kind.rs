@@ -10,7 +10,7 @@ use crate::source::Span;
 pub(crate) struct Kind {
     pub schema: Schema,
     pub class: Class,
-    pub lasts: Lasts,
+    pub lasts: Lifetime,
     pub is_derived: bool,
     /// `None` for a built-in kind.
     pub span: Option<Span>,
@@ -38,7 +38,7 @@ pub(crate) enum Class {
 
 /// The lifetime of a policy's facts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Lasts {
+pub(crate) enum Lifetime {
     Decision,
     Game,
     Forever,

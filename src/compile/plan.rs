@@ -13,7 +13,7 @@ use crate::value::Word;
 /// patterns to it. As in TREAT, no join results are cached between seeds. As in semi-naive evaluation, the
 /// plans of a rule find each combination of facts once: a plan joins no fact newer than its *cap*, the
 /// seed's time tag, and the patterns written above the seed's join only older facts. As in LEAPS, a plan can
-/// be suspended at one of its [`Stop`]s, and resumed when the agenda needs its next match.
+/// be suspended at one of its [`ResumePoint`]s, and resumed when the agenda needs its next match.
 pub(crate) struct Plan {
     pub rule: RuleId,
     pub routine: Routine,
@@ -22,13 +22,13 @@ pub(crate) struct Plan {
     /// The register for the cap.
     pub cap: Register,
     /// Indexes into [`Rule::patterns`](super::Rule::patterns), in join order.
-    pub reached: Vec<usize>,
+    pub join_order: Vec<usize>,
     /// Patterns before this index match only facts older than the cap, so each match is found once.
     pub strictly_older: usize,
     /// The points at which the plan can be suspended, outermost first.
-    pub stops: Vec<Stop>,
+    pub stops: Vec<ResumePoint>,
     /// The address after the `Pause` that comes before the first stop.
-    pub arrival: Address,
+    pub first_pause: Address,
 }
 
 impl Plan {
@@ -43,7 +43,7 @@ impl Plan {
 }
 
 /// A point at which a plan can be suspended, to wait on the agenda as a partial match.
-pub(crate) struct Stop {
+pub(crate) struct ResumePoint {
     pub resume: Address,
     /// How many of [`Plan::reached`] are matched at this point.
     pub matched: usize,

@@ -6,7 +6,7 @@ use crate::eval::FunctionId;
 use crate::source::Span;
 
 /// The maximum depth. A search recurses once for each move, on the stack of whatever thread calls it.
-pub(crate) const DEEPEST_SEARCH: u32 = 200;
+pub(crate) const MAX_SEARCH_DEPTH: u32 = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Method {

@@ -7,7 +7,7 @@ use super::ids::{PlanId, WatchId};
 use super::ir::{Condition, Pattern, RuleDef};
 use super::model::Model;
 use crate::memory::{Change, Memory};
-use crate::value::{Heap, KindId, Word, stir};
+use crate::value::{Heap, KindId, Word, fast_mix};
 
 /// What the matcher must do when a fact may match a pattern.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -178,7 +178,7 @@ fn as_phase(pattern: &Pattern, model: &Model) -> Option<Phase> {
 pub(crate) fn hash_all(words: impl Iterator<Item = Word>, heap: &Heap) -> u64 {
     let mut hash = 0x243F_6A88_85A3_08D3;
     for word in words {
-        hash = stir(hash, heap.hash(word));
+        hash = fast_mix(hash, heap.hash(word));
     }
     hash
 }

@@ -83,7 +83,7 @@ fn new_resolver(program: &Compiled, source: &Arc<Source>) -> Resolver<'static> {
     let mut model = program.model.clone();
     model.sources.add(Arc::clone(source));
     let mut resolver = Resolver::new(model, program.owner, &[]);
-    resolver.takes_bare_symbols = source.has_bare_symbols;
+    resolver.allows_bare_symbols = source.has_bare_symbols;
     resolver.reads_data = true;
     resolver
 }
@@ -95,14 +95,14 @@ fn evaluate_fact(
     heap: &mut Heap,
     fields: &mut Vec<Word>,
 ) -> Option<KindId> {
-    let faults_before = resolver.faults;
+    let faults_before = resolver.error_count;
     let owner = resolver.owner;
     let mut lowerer = Lowerer::new(resolver, owner);
     let (kind, values) = lowerer.fact_to_store(call)?;
     let slots = lowerer.into_slots();
     fields.clear();
     for (column, value) in values.iter().enumerate() {
-        if resolver.faults != faults_before {
+        if resolver.error_count != faults_before {
             return None;
         }
         let word = resolver.evaluate(value, &slots)?;
@@ -115,7 +115,7 @@ fn evaluate_fact(
             }
         }
     }
-    if resolver.faults == faults_before { Some(kind) } else { None }
+    if resolver.error_count == faults_before { Some(kind) } else { None }
 }
 
 /// Flat facts that wait to be stored, with caches of the names that have been looked up.

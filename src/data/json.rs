@@ -18,7 +18,7 @@ use super::row::{Cell, Row, RowSink};
 use crate::compile::{Compiled, Kind};
 use crate::source::{DataFile, DataFormat, Diagnostic, Error, ErrorKind, Location, Result, Source, plural};
 use crate::syntax::facts::is_symbol;
-use crate::value::{DEEPEST_VALUE, Fact, KindId, Type, Value};
+use crate::value::{Fact, KindId, MAX_VALUE_DEPTH, Type, Value};
 
 struct Reader<'s> {
     program: &'s Compiled,
@@ -226,8 +226,8 @@ impl<'s> Reader<'s> {
         describe_field: &dyn Fn() -> String,
         depth: u16,
     ) -> Result<Value> {
-        if depth > DEEPEST_VALUE {
-            let error = Diagnostic::fixed_limit(format!("this is nested more than {DEEPEST_VALUE} deep"));
+        if depth > MAX_VALUE_DEPTH {
+            let error = Diagnostic::fixed_limit(format!("this is nested more than {MAX_VALUE_DEPTH} deep"));
             return Err(self.locate(raw, error));
         }
         let as_cell = |text: &str| {

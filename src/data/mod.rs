@@ -16,5 +16,5 @@ mod row;
 mod writing;
 
 pub(crate) use import::{import_fact, import_value};
-pub(crate) use reading::{read_facts, read_placed_facts};
+pub(crate) use reading::{read_facts, read_facts_with_ranges};
 pub(crate) use writing::{Export, as_facts};

@@ -19,11 +19,11 @@ pub(crate) fn read_facts(
     source: &Arc<Source>,
     mut accept: impl FnMut(&mut Machine, KindId, &[Word]) -> Result<(), Fault>,
 ) -> Result<()> {
-    read_placed_facts(program, machine, source, |machine, kind, fields, _| accept(machine, kind, fields))
+    read_facts_with_ranges(program, machine, source, |machine, kind, fields, _| accept(machine, kind, fields))
 }
 
 /// Like [`read_facts`], but `accept` also gets the range of each fact in the source.
-pub(crate) fn read_placed_facts(
+pub(crate) fn read_facts_with_ranges(
     program: &Compiled,
     machine: &mut Machine,
     source: &Arc<Source>,

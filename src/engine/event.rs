@@ -57,7 +57,7 @@ pub struct Firing {
     /// The lines that it printed.
     pub printed: Vec<String>,
     /// Its actions that change no fact, such as `score` and `win`, in order. `print` is not among them.
-    pub(crate) said: Vec<Signal>,
+    pub(crate) signals: Vec<Signal>,
     /// The conflict set that it was selected from, if the sink asks for that.
     pub(crate) conflict_set: Option<ConflictSet>,
 }

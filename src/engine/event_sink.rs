@@ -81,7 +81,7 @@ impl EventSink {
                 conflict_set: self.conflict_set.take(),
                 ..firing
             };
-            self.tell(&event(program, machine, activation, firing));
+            self.notify(&event(program, machine, activation, firing));
         }
     }
 
@@ -90,26 +90,41 @@ impl EventSink {
     pub fn report_withdrawals(&self, program: &Compiled, machine: &Machine, mark: Mark) {
         if self.listener.is_some() {
             for change in machine.memory.changes_since(mark).iter().filter(|change| !change.added) {
-                self.tell(&Event::Withdrawn(machine.export(&program.code, change.fact)));
+                self.notify(&Event::Withdrawn(machine.export(&program.code, change.fact)));
             }
         }
     }
 
     /// Reports the changes since `mark`, which no rule made.
     #[inline]
-    pub fn announce_changes(
+    pub fn report_changes(
         &self,
         program: &Compiled,
         machine: &Machine,
         mark: Mark,
         location: impl FnOnce() -> Option<Location>,
     ) {
-        if self.listener.is_some() && machine.memory.mark() != mark {
-            self.tell(&Event::Changed(changes(program, machine, mark), location()));
+        if let Some(event) = self.changes_event(program, machine, mark, location) {
+            self.notify(&event);
         }
     }
 
-    pub fn tell(&self, event: &Event) {
+    /// The event that `report_changes` would send. `None` if there is no listener or no change.
+    #[inline]
+    pub fn changes_event(
+        &self,
+        program: &Compiled,
+        machine: &Machine,
+        mark: Mark,
+        location: impl FnOnce() -> Option<Location>,
+    ) -> Option<Event> {
+        if self.listener.is_none() || machine.memory.mark() == mark {
+            return None;
+        }
+        Some(Event::Changed(changes(program, machine, mark), location()))
+    }
+
+    pub fn notify(&self, event: &Event) {
         if let Some(listener) = &self.listener {
             listener.lock().unwrap_or_else(PoisonError::into_inner)(event);
         }
@@ -133,7 +148,7 @@ fn describe(
         bindings: bindings(program, machine, &declared.slots, &declared.variables, &activation.registers),
         matched: activation.facts(program).map(|fact| machine.export(&program.code, fact)).collect(),
         changes: changes(program, machine, before.mark),
-        said: machine.signals[before.signals..]
+        signals: machine.signals[before.signals..]
             .iter()
             .filter_map(|signal| describe_signal(machine, signal))
             .collect(),

@@ -4,7 +4,7 @@ use super::bindings::add_context;
 use super::{Activation, EventSink, run_profiled};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, Owner, RuleId};
-use crate::eval::{BYTES_OF_A_MATCH, Fault, Frame, Machine, Op, Routine};
+use crate::eval::{BYTES_PER_MATCH, Fault, Frame, Machine, Op, Routine, Verb};
 use crate::source::{Error, Result};
 use crate::value::Word;
 
@@ -18,10 +18,46 @@ pub(crate) fn act(program: &Compiled, machine: &mut Machine, activation: &Activa
 /// After an error the caller rolls back.
 #[inline(always)]
 pub(super) fn run_actions(program: &Compiled, machine: &mut Machine, activation: &Activation) -> Result<()> {
+    let first_signal = machine.signals.len();
     let mut frame = machine.enter(program.rule(activation.rule).actions, &activation.registers);
     let result = resume(program, machine, activation.rule, &mut frame);
     machine.leave(frame);
     result?;
+    if machine.signals.len() > first_signal {
+        perform_host_actions(program, machine, activation, first_signal)?;
+    }
+    Ok(())
+}
+
+/// They cannot be undone, so they wait until every other action has succeeded.
+#[inline(never)]
+fn perform_host_actions(
+    program: &Compiled,
+    machine: &Machine,
+    activation: &Activation,
+    first_signal: usize,
+) -> Result<()> {
+    for signal in &machine.signals[first_signal..] {
+        if signal.verb != Verb::Perform {
+            continue;
+        }
+        let function = &program.code.functions[signal.amount.as_index()];
+        let arguments = machine.heap.parts(signal.subject);
+        let performed = function.native.as_ref().and_then(|native| native.perform(machine, arguments));
+        let not_an_action =
+            || Err(Fault::new(format!("`{}` is a function, and not an action", function.name)));
+        if let Err(fault) = performed.unwrap_or_else(not_an_action) {
+            let declared = program.definition(activation.rule);
+            let error = fault.at(program.code.sources.locate(declared.span));
+            let shown: Vec<String> = arguments.iter().map(|&word| machine.heap.show(word)).collect();
+            return Err(error.with_note(format!(
+                "in `{}({})`, called by {}",
+                function.name,
+                shown.join(", "),
+                declared.title()
+            )));
+        }
+    }
     Ok(())
 }
 
@@ -106,13 +142,13 @@ pub(crate) fn all_matches(
     rule: RuleId,
 ) -> Result<Vec<Activation>> {
     let frame = machine.enter(program.rule(rule).in_order, &[]);
-    let max_matches = machine.limits.facts.min(machine.limits.bytes() / BYTES_OF_A_MATCH + 1);
+    let max_matches = machine.limits.facts.min(machine.limits.bytes() / BYTES_PER_MATCH + 1);
     let mut matches = Vec::new();
     search(program, machine, rule, frame, |found| {
         matches.push(Activation::new(program, rule, found));
         matches.len() <= max_matches
     })?;
-    if let Err(fault) = machine.limits.check_memory(matches.len() * BYTES_OF_A_MATCH) {
+    if let Err(fault) = machine.limits.check_memory(matches.len() * BYTES_PER_MATCH) {
         return Err(fault.at(program.code.sources.locate(program.definition(rule).span)));
     }
     if matches.len() > max_matches { Err(too_many_matches(program, rule)) } else { Ok(matches) }

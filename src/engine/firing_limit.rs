@@ -43,7 +43,7 @@ impl FiringLimit {
     }
 
     /// The warning for a run that has just passed [`LONG_RUN`]. There is none if the user has changed the limit, and so expects a long run.
-    pub fn suspicion(&self, program: &Compiled) -> Option<Diagnostic> {
+    pub fn long_run_warning(&self, program: &Compiled) -> Option<Diagnostic> {
         let counts = self.most_frequent();
         let &(first, _) = counts.first()?;
         if program.model.limits.firings != Limits::default().firings {

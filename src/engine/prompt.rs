@@ -61,7 +61,8 @@ impl Prompt {
 
     /// The error for a question that nobody will answer.
     pub(crate) fn unanswered(&self, help: &str) -> Error {
-        let diagnostic = self.reason.clone().recast(format!("there is no answer to \"{}\"", self.question));
+        let diagnostic =
+            self.reason.clone().reworded_as_error(format!("there is no answer to \"{}\"", self.question));
         diagnostic.with_help(help).into_error(ErrorKind::Run)
     }
 }

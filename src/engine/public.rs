@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Cycle, EventSink, Options, Pattern, Prompt, Queries, run_init};
 use crate::compile::{Class, Compiled, Owner, Parameter, RuleId};
-use crate::data::{import_fact, read_placed_facts};
+use crate::data::{import_fact, read_facts_with_ranges};
 use crate::eval::{Fault, Machine, Stream, Verb};
 use crate::memory::FactRef;
 use crate::source::{Diagnostic, Error, Location, ReadOptions, Result, Source};
@@ -240,13 +240,22 @@ impl Engine {
         let program = &*self.program;
         let sink = &self.sink;
         let before = self.machine.checkpoint();
-        read_placed_facts(program, &mut self.machine, source, |machine, kind, fields, place| {
+        // The listener is told only once the whole source has loaded, since an error undoes it all.
+        let mut events = Vec::new();
+        read_facts_with_ranges(program, &mut self.machine, source, |machine, kind, fields, range| {
             let mark = machine.memory.mark();
             assert_if_writable(program, machine, kind, fields)?;
-            sink.announce_changes(program, machine, mark, || Some(Location::new(source, place)));
+            if let Some(event) =
+                sink.changes_event(program, machine, mark, || Some(Location::new(source, range)))
+            {
+                events.push(event);
+            }
             Ok(())
         })
         .inspect_err(|_| self.machine.roll_back(&before))?;
+        for event in &events {
+            self.sink.notify(event);
+        }
         self.change(|_, _| Ok(()))
     }
 
@@ -257,7 +266,7 @@ impl Engine {
     ) -> Result<T> {
         let before = self.machine.checkpoint();
         let made = make(&self.program, &mut self.machine).inspect_err(|_| self.machine.roll_back(&before))?;
-        self.sink.announce_changes(&self.program, &self.machine, before.mark, || None);
+        self.sink.report_changes(&self.program, &self.machine, before.mark, || None);
         self.machine.reset_step_budget();
         self.cycle.firing_limit.begin_run();
         self.cycle.match_changes(&self.program, &mut self.machine, &self.sink);

@@ -10,7 +10,7 @@ use super::pattern::no_such;
 use crate::compile::ir::Slot;
 use crate::compile::{Callable, Compiled, Probe, Question};
 use crate::data::import_value;
-use crate::eval::{Fault, Machine, misfit};
+use crate::eval::{Fault, Machine, type_mismatch};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean, plural};
 use crate::syntax::parse_conditions;
 use crate::value::{Fact, Type, Value, Word};
@@ -119,7 +119,7 @@ pub(crate) fn call_function(
         // An untyped parameter takes `2.0` as it is, where a field would store `2`.
         let stored = if *ty == Type::Any { Some(word) } else { ty.store(word, &mut machine.heap) };
         let Some(stored) = stored else {
-            let error = misfit(&format!("`{parameter}` of `{name}`"), ty, word, &machine.heap);
+            let error = type_mismatch(&format!("`{parameter}` of `{name}`"), ty, word, &machine.heap);
             return Err(error.into_error(ErrorKind::Usage));
         };
         words.push(stored);

@@ -107,8 +107,8 @@ pub(super) fn range(low: Word, high: Word, inclusive: bool, heap: &mut Heap) -> 
     let low = whole_number(low, "a range", heap)?;
     let high = whole_number(high, "a range", heap)?;
     let count = (i128::from(high) - i128::from(low) + i128::from(inclusive)).max(0);
-    if count > heap.longest as i128 {
-        return Err(TooLarge::Long(heap.longest).into());
+    if count > heap.max_length as i128 {
+        return Err(TooLarge::Long(heap.max_length).into());
     }
     let items: Vec<Word> = (0..count as i64).map(|index| heap.int(low + index)).collect();
     Ok(heap.list(&items)?)

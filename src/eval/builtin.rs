@@ -260,8 +260,8 @@ fn print_all(items: &[Word], separator: &str, heap: &mut Heap) -> Result<Word, F
             text.push_str(separator);
         }
         heap.print(item, &mut text);
-        if text.len() > heap.longest {
-            return Err(TooLarge::Long(heap.longest).into());
+        if text.len() > heap.max_length {
+            return Err(TooLarge::Long(heap.max_length).into());
         }
     }
     Ok(heap.string(&text)?)

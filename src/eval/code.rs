@@ -97,4 +97,9 @@ pub(crate) trait NativeFunction: Send + Sync {
     /// The arguments and the result are in the forms of their declared types. `None` leaves the
     /// call to the function's body. It must leave the facts as it found them.
     fn call(&self, code: &Code, machine: &mut Machine, arguments: &[Word]) -> Result<Option<Word>, Fault>;
+
+    /// Carries it out as an action. `None` if it is not one.
+    fn perform(&self, _: &Machine, _arguments: &[Word]) -> Option<Result<(), Fault>> {
+        None
+    }
 }

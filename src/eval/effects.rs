@@ -13,7 +13,7 @@ type Fields = SmallVec<[Word; 8]>;
 
 /// Says that `word` cannot go where `target` needs a `ty`.
 #[cold]
-pub(crate) fn misfit(target: &str, ty: &Type, word: Word, heap: &Heap) -> Diagnostic {
+pub(crate) fn type_mismatch(target: &str, ty: &Type, word: Word, heap: &Heap) -> Diagnostic {
     if word == Word::NOTHING {
         return no_value();
     }
@@ -41,7 +41,7 @@ impl Schema {
 
     #[cold]
     fn refuse(&self, column: usize, word: Word, heap: &Heap) -> Fault {
-        misfit(&self.describe_field(column), &self.fields[column].ty, word, heap).into()
+        type_mismatch(&self.describe_field(column), &self.fields[column].ty, word, heap).into()
     }
 
     pub fn describe_field(&self, column: usize) -> String {
@@ -250,7 +250,7 @@ impl Machine {
 
     fn writable_kind(&self, code: &Code, fact: Word, guard: GuardId) -> Result<KindId, Fault> {
         let View::Fact(kind, ..) = self.heap.view(fact) else {
-            return Err(misfit("what an action changes", &Type::Fact(None), fact, &self.heap).into());
+            return Err(type_mismatch("what an action changes", &Type::Fact(None), fact, &self.heap).into());
         };
         match &code.guards[guard.index()][kind.index()] {
             Some(reason) => Err(Fault::new(reason.clone())),

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::arithmetic::{holds, whole_number};
-use super::effects::misfit;
+use super::effects::type_mismatch;
 use super::{
     Address, Ahead, Args, Builtin, Code, Fault, Frame, FunctionId, Machine, Op, Operand, Routine, arithmetic,
 };
@@ -133,7 +133,9 @@ impl Machine {
                         Some(stored) => stored,
                         None if word == Word::NOTHING => word,
                         None => {
-                            return Err(misfit(&conversion.target, &conversion.ty, word, &self.heap).into());
+                            return Err(
+                                type_mismatch(&conversion.target, &conversion.ty, word, &self.heap).into()
+                            );
                         }
                     };
                 }

@@ -2,7 +2,7 @@
 
 use super::Fault;
 use super::headroom::system_limit;
-use crate::syntax::DEEPEST_NESTING;
+use crate::syntax::MAX_NESTING;
 
 /// How far a program may go before it is stopped. All are on by default.
 ///
@@ -51,7 +51,7 @@ impl Default for Limits {
             moves: 100_000,
             nodes: 20_000_000,
             file_size: 512,
-            nesting: DEEPEST_NESTING,
+            nesting: MAX_NESTING,
             use_depth: 100,
         }
     }
@@ -59,7 +59,7 @@ impl Default for Limits {
 
 impl Limits {
     /// The loader's stack has room for so much nesting, or so long a chain of files.
-    pub(crate) const DEEPEST: usize = 2_000;
+    pub(crate) const MAX_LOAD_DEPTH: usize = 2_000;
 
     pub(crate) fn bytes(&self) -> usize {
         self.memory.saturating_mul(1 << 20)

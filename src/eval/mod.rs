@@ -28,7 +28,7 @@ pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
 pub use cancel::Cancel;
 pub(crate) use code::{Cap, Code, Conversion, Function, NativeFunction, Scan};
-pub(crate) use effects::misfit;
+pub(crate) use effects::type_mismatch;
 pub(crate) use fault::Fault;
 pub(crate) use headroom::{check_headroom, check_room_for, count_work, work_so_far};
 pub use limits::Limits;
@@ -36,6 +36,6 @@ pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, PendingSi
 pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine};
 pub(crate) use random::Stream;
 pub(crate) use script::ScriptedDraws;
-pub(crate) use usage::BYTES_OF_A_MATCH;
+pub(crate) use usage::BYTES_PER_MATCH;
 
 pub(crate) use crate::syntax::ast::Verb;

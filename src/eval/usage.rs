@@ -8,7 +8,7 @@ use crate::value::{KindId, Word};
 
 /// The system is asked how much is left each time that the total has grown by so many bytes.
 const GROWTH_BETWEEN_PROBES: usize = 8 << 20;
-pub(crate) const BYTES_OF_A_MATCH: usize = 320;
+pub(crate) const BYTES_PER_MATCH: usize = 320;
 
 impl Machine {
     /// Gives the next cycle its full allowance of steps. Look-ahead uses the allowance of the cycle that it is in.
@@ -120,7 +120,7 @@ impl Machine {
         let running = words * size_of::<Word>() + self.calls.len() * size_of::<Call>();
         let signals = size_of_val(&self.signals[..]);
         let stored = self.heap.bytes_used() + self.memory.bytes_used();
-        let found = self.memo.len() * BYTES_PER_MEMO_ENTRY + self.usage.matches * BYTES_OF_A_MATCH;
+        let found = self.memo.len() * BYTES_PER_MEMO_ENTRY + self.usage.matches * BYTES_PER_MATCH;
         running + signals + stored + found + self.usage.held_outside
     }
 

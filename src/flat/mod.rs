@@ -25,5 +25,5 @@ mod twin;
 
 pub(crate) use backend::Backend;
 pub(crate) use compiler::{Compiler, StateCache};
-pub(crate) use state::{FlatState, Said, declined};
+pub(crate) use state::{FlatState, PolicyOutput, declined};
 pub(crate) use trial::{game_meets_a_limit, trial_start};

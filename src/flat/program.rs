@@ -46,7 +46,7 @@ pub(super) fn game_schema(referee: &Referee, hints: &Hints) -> Schema {
     let mut heap = schema.heap.clone();
     let layout = Layout::new(&referee.program.model, &schema, hints, &mut heap);
     let mut lowerer = Lowerer::new(referee, &layout, hints, heap);
-    schema.moves = lowerer.code_moves();
+    schema.moves = lowerer.infer_move_coding();
     schema.heap = lowerer.finish().1;
     schema
 }

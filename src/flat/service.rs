@@ -32,7 +32,7 @@ pub(super) enum Service {
     /// Returns the int that equals a value, or [`NOT_WHOLE`].
     Whole,
     /// Returns the index of a value in this sorted set, or -1.
-    PlaceIn(Arc<[Word]>),
+    IndexIn(Arc<[Word]>),
     /// Returns the length of a list, or -1 for any other value.
     Length,
     /// Takes a list or a fact, and an index. Returns the item or the field there.
@@ -109,7 +109,7 @@ impl Service {
         let has_parts =
             matches!(self, Self::Fact(_) | Self::Member(_) | Self::Length | Self::Part | Self::Append);
         let converts = matches!(self, Self::Store(_) | Self::Probe(_) | Self::BoxInt | Self::Whole);
-        computes || has_parts || converts || matches!(self, Self::PlaceIn(_) | Self::EncodeMove)
+        computes || has_parts || converts || matches!(self, Self::IndexIn(_) | Self::EncodeMove)
     }
 
     /// Whether leaving out the call could be observed: it can fail, draw or signal.

@@ -12,7 +12,7 @@ use super::lower::{GameRoutines, PolicyRoutines, SearchRoutines};
 use super::program::Program;
 use super::run::{Executable, Runner, Runtime, Server, Verdicts, memory_with};
 use crate::eval::{Stream, Verb};
-use crate::game::{Draws, Ending, GameState, Length, Moves, Outcome, SearchState, weighted_draw};
+use crate::game::{Ending, GameState, GameStreams, Moves, Outcome, PlyCount, SearchState, weighted_draw};
 use crate::source::{Error, Result};
 use crate::value::Word;
 
@@ -86,7 +86,7 @@ pub(crate) struct Saved {
 }
 
 /// The result of one run of a policy's rules. A move is named by its index among the legal ones.
-pub(crate) struct Said {
+pub(crate) struct PolicyOutput {
     pub scores: Vec<f64>,
     pub is_avoided: Vec<bool>,
     pub verdict: Option<(Verb, Option<usize>)>,
@@ -246,15 +246,15 @@ impl FlatState {
         self.call_for_float(routine, arg)
     }
 
-    pub fn length_so_far(&self) -> Length {
-        Length::new(self.plies, self.program.model().limits.moves)
+    pub fn length_so_far(&self) -> PlyCount {
+        PlyCount::new(self.plies, self.program.model().limits.moves)
     }
 
     /// Makes machine code at once for every routine that a search calls, without waiting for it to get hot.
     pub fn make_machine_code(&mut self) {
         let SearchRoutines { evaluate, order, width } = self.search;
         let game = &self.game;
-        let for_moves = [game.count, game.list, game.advance, game.advance_and_list, game.advance_by_place];
+        let for_moves = [game.count, game.list, game.advance, game.advance_and_list, game.advance_by_index];
         let for_search = [evaluate, order, width].into_iter().flatten();
         for routine in for_moves.into_iter().chain(for_search) {
             self.runner.make_machine_code(routine, &self.program);
@@ -285,7 +285,7 @@ impl FlatState {
     }
 
     /// One run of the policy's rules, at a position that has `count` legal moves.
-    pub fn run_rules(&mut self, count: usize) -> Result<Said> {
+    pub fn run_rules(&mut self, count: usize) -> Result<PolicyOutput> {
         let Some(PolicyRoutines { rules: Ok(rules), .. }) = self.program.policy else {
             return Err(declined());
         };
@@ -301,7 +301,11 @@ impl FlatState {
             self.call(rules, 0)?;
         }
         let Verdicts { scores, is_avoided, verdict, .. } = &mut self.runtime.verdicts;
-        Ok(Said { scores: std::mem::take(scores), is_avoided: std::mem::take(is_avoided), verdict: *verdict })
+        Ok(PolicyOutput {
+            scores: std::mem::take(scores),
+            is_avoided: std::mem::take(is_avoided),
+            verdict: *verdict,
+        })
     }
 
     /// Plays to the end at random. Where the legal moves are kept as masks, they are counted and never
@@ -329,7 +333,7 @@ impl FlatState {
                 by_players += 1;
                 seats[self.turn()].below(count)
             };
-            count = self.call(self.game.advance_by_place, index as i64)? as usize;
+            count = self.call(self.game.advance_by_index, index as i64)? as usize;
             plies += 1;
         }
         let outcomes = (0..self.seats()).filter_map(|seat| self.outcome(seat)).collect();
@@ -454,7 +458,12 @@ impl GameState for FlatState {
     }
 
     #[inline]
-    fn play_out(&mut self, draws: &mut Draws, max_plies: usize, deadline: Option<Instant>) -> Option<Ending> {
+    fn play_out(
+        &mut self,
+        draws: &mut GameStreams,
+        max_plies: usize,
+        deadline: Option<Instant>,
+    ) -> Option<Ending> {
         let start = self.save();
         self.runtime.random.clone_from(&draws.game);
         let ending = self.play_at_random(&mut draws.seats, max_plies, deadline);

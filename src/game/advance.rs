@@ -1,7 +1,7 @@
 //! Plays a move, passes the turn, and ends the game.
 
 use super::settle::Settling;
-use super::{Draws, Ending, Move, Moves, Referee};
+use super::{Ending, GameStreams, Move, Moves, Referee};
 use crate::engine::{Activation, EventSink, act};
 use crate::eval::{Checkpoint, Machine, Verb};
 use crate::memory::Mark;
@@ -56,7 +56,7 @@ impl Referee {
 
     /// Settles a position that was settled at `mark`, and has since been changed from outside its rules.
     pub fn settle_changes(&self, machine: &mut Machine, sink: &mut EventSink, mark: Mark) -> Result<()> {
-        sink.announce_changes(&self.program, machine, mark, || None);
+        sink.report_changes(&self.program, machine, mark, || None);
         Settling::after(self, mark).run(machine, sink)?;
         Ok(())
     }
@@ -87,7 +87,7 @@ impl Referee {
 
     /// The rest of a random game, if the game's hook can play it. The streams may advance even if it cannot.
     #[inline]
-    pub(super) fn play_out(&self, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
+    pub(super) fn play_out(&self, machine: &Machine, draws: &mut GameStreams) -> Option<Ending> {
         if self.is_over(machine) {
             return None;
         }

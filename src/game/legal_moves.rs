@@ -104,7 +104,7 @@ impl Referee {
             let compiled = self.program.rule(rule);
             let found = match self.program.matcher {
                 Matcher::Lazy => {
-                    self.plan_matches(machine, compiled.whole, Row(0), machine.memory.clock())?
+                    self.plan_matches(machine, compiled.unseeded_plan, Row(0), machine.memory.clock())?
                 }
                 Matcher::Naive => {
                     first_match(&self.program, machine, rule, compiled.in_order, &[])?.is_some()

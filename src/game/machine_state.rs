@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::{Draws, Ending, GameState, Move, Moves, Outcome, Referee, SearchState};
+use super::{Ending, GameState, GameStreams, Move, Moves, Outcome, Referee, SearchState};
 use crate::compile::{SearchModel, Width};
 use crate::engine::{EventSink, run_profiled};
-use crate::eval::{Checkpoint, Fault, FunctionId, Machine, Stream, Verb, misfit};
+use crate::eval::{Checkpoint, Fault, FunctionId, Machine, Stream, Verb, type_mismatch};
 use crate::source::{Error, Result};
 use crate::value::{KindId, Type, Word};
 
@@ -46,7 +46,12 @@ impl<'a> MachineState<'a> {
         if let (Some(word), Some((name, ty))) = (argument, declared.parameters.first()) {
             stored = ty.store(word, &mut self.machine.heap);
             if stored.is_none() {
-                return Err(self.misfit(function, &format!("`{name}` of `{}`", declared.name), ty, word));
+                return Err(self.type_mismatch(
+                    function,
+                    &format!("`{name}` of `{}`", declared.name),
+                    ty,
+                    word,
+                ));
             }
         }
         self.machine.reset_step_budget();
@@ -64,17 +69,17 @@ impl<'a> MachineState<'a> {
             None if result == Word::FALSE => Ok(0.0),
             None => {
                 let target = format!("the result of `{}`", declared.name);
-                Err(self.misfit(function, &target, &Type::Number, result))
+                Err(self.type_mismatch(function, &target, &Type::Number, result))
             }
         }
     }
 
     #[cold]
-    fn misfit(&self, function: FunctionId, target: &str, ty: &Type, word: Word) -> Error {
+    fn type_mismatch(&self, function: FunctionId, target: &str, ty: &Type, word: Word) -> Error {
         let program = &*self.referee.program;
         let body = program.model.functions[function.index()].body.as_ref();
         let span = body.map_or(self.search().span, |body| body.span);
-        Fault::from(misfit(target, ty, word, &self.machine.heap)).at(program.code.sources.locate(span))
+        Fault::from(type_mismatch(target, ty, word, &self.machine.heap)).at(program.code.sources.locate(span))
     }
 }
 
@@ -145,7 +150,7 @@ impl GameState for MachineState<'_> {
     }
 
     #[inline]
-    fn play_out(&mut self, draws: &mut Draws, _: usize, _: Option<Instant>) -> Option<Ending> {
+    fn play_out(&mut self, draws: &mut GameStreams, _: usize, _: Option<Instant>) -> Option<Ending> {
         self.referee.play_out(self.machine, draws)
     }
 }

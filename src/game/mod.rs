@@ -33,12 +33,12 @@ pub(crate) use moves::{Move, Moves, weighted_draw};
 pub(crate) use outcome::Ending;
 pub use outcome::Outcome;
 pub(crate) use playout::{
-    Finish, LONGEST_ROLLOUT, Length, Pick, Picker, RandomPlayers, play_chance, play_listed, play_to_end,
+    Finish, MAX_ROLLOUT_PLIES, Pick, Picker, PlyCount, RandomPlayers, play_chance, play_listed, play_to_end,
 };
 pub use position::Position;
 pub use public::Game;
 pub(crate) use referee::{GameTwin, Referee};
 pub(crate) use script::{ReplaySetup, Script};
-pub(crate) use seeds::Draws;
+pub(crate) use seeds::GameStreams;
 pub(crate) use setup::Setup;
 pub(crate) use state::{GameState, SearchState};

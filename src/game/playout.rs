@@ -3,10 +3,10 @@
 use super::{Ending, GameState, Moves};
 use crate::eval::{Fault, Stream};
 use crate::source::{Error, Result};
-use crate::value::stir;
+use crate::value::fast_mix;
 
 /// A rollout that goes on for longer than this counts as drawn.
-pub(crate) const LONGEST_ROLLOUT: usize = 2_000;
+pub(crate) const MAX_ROLLOUT_PLIES: usize = 2_000;
 
 /// What the player who is due does.
 #[derive(Clone, Copy)]
@@ -42,17 +42,17 @@ impl<S: GameState> Picker<S> for RandomPlayers<'_> {
 
 /// Counts a game's plies and enforces the `moves` limit, so that a [`GameState`] need not.
 #[derive(Clone, Copy)]
-pub(crate) struct Length {
+pub(crate) struct PlyCount {
     /// Since the start position, chance's moves included.
     pub plies: usize,
-    /// The players' moves since [`Length::new`].
+    /// The players' moves since [`PlyCount::new`].
     pub by_players: usize,
     pub limit: usize,
-    /// A hash of the players' choices since [`Length::new`].
+    /// A hash of the players' choices since [`PlyCount::new`].
     pub choices: u64,
 }
 
-impl Length {
+impl PlyCount {
     pub fn new(plies: usize, limit: usize) -> Self {
         Self { plies, by_players: 0, limit, choices: 0 }
     }
@@ -94,7 +94,7 @@ pub(crate) fn play_to_end<S: GameState>(
     state: &mut S,
     moves: &mut Moves<S::Move>,
     players: &mut impl Picker<S>,
-    length: &mut Length,
+    length: &mut PlyCount,
     max_plies: usize,
 ) -> Result<Finish> {
     let last = length.plies.saturating_add(max_plies);
@@ -108,7 +108,7 @@ pub(crate) fn play_to_end<S: GameState>(
         }
         match players.pick(state, moves)? {
             Pick::Move(index) => {
-                length.choices = stir(length.choices, index as u64 + 1);
+                length.choices = fast_mix(length.choices, index as u64 + 1);
                 play_listed(state, moves, index, length)?;
             }
             Pick::Resign => {
@@ -125,7 +125,7 @@ pub(crate) fn play_to_end<S: GameState>(
 pub(crate) fn play_chance<S: GameState>(
     state: &mut S,
     moves: &mut Moves<S::Move>,
-    length: &mut Length,
+    length: &mut PlyCount,
 ) -> Result<()> {
     while moves.is_chance {
         let index = moves.draw(state.random());
@@ -140,7 +140,7 @@ pub(crate) fn play_listed<S: GameState>(
     state: &mut S,
     moves: &mut Moves<S::Move>,
     index: usize,
-    length: &mut Length,
+    length: &mut PlyCount,
 ) -> Result<()> {
     length.count(moves.is_chance)?;
     let chosen = moves.list[index].clone();
@@ -149,7 +149,7 @@ pub(crate) fn play_listed<S: GameState>(
 
 impl Ending {
     /// Reads a game that is over.
-    pub fn of(state: &mut impl GameState, length: &Length) -> Result<Self> {
+    pub fn of(state: &mut impl GameState, length: &PlyCount) -> Result<Self> {
         let outcomes = (0..state.seats()).filter_map(|seat| state.outcome(seat)).collect();
         Ok(Self { outcomes, length: length.by_players, measures: state.measures()? })
     }

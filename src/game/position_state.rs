@@ -4,14 +4,14 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::{Draws, Ending, GameState, Length, Move, Moves, Outcome, Position};
+use super::{Ending, GameState, GameStreams, Move, Moves, Outcome, PlyCount, Position};
 use crate::eval::Stream;
 use crate::source::Result;
 
 impl Position {
     /// A count of the game's plies that goes on from here.
-    pub(crate) fn length_so_far(&self) -> Length {
-        Length::new(self.history.len(), self.machine.limits.moves)
+    pub(crate) fn length_so_far(&self) -> PlyCount {
+        PlyCount::new(self.history.len(), self.machine.limits.moves)
     }
 }
 
@@ -81,7 +81,7 @@ impl GameState for Position {
     }
 
     #[inline]
-    fn play_out(&mut self, draws: &mut Draws, _: usize, _: Option<Instant>) -> Option<Ending> {
+    fn play_out(&mut self, draws: &mut GameStreams, _: usize, _: Option<Instant>) -> Option<Ending> {
         // A hook's playout fires no rules, so a listener would miss them.
         if self.sink.is_watching() {
             return None;

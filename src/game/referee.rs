@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{Draws, Ending, Move, Moves, Outcome, Stratum};
+use super::{Ending, GameStreams, Move, Moves, Outcome, Stratum};
 use crate::compile::ir::Role;
 use crate::compile::{Class, Compiled, Owner, RuleId};
 use crate::eval::{Fault, Machine, Verb};
@@ -19,7 +19,7 @@ use crate::value::{KindId, Word};
 pub(crate) struct Referee {
     pub program: Arc<Compiled>,
     /// The rules that settle a move, in the order that they are tried.
-    pub settlers: Vec<RuleId>,
+    pub settling_rules: Vec<RuleId>,
     /// For each rule, its index in `settlers`.
     pub(super) precedence: Vec<u32>,
     pub strata: Vec<Stratum>,
@@ -47,7 +47,7 @@ pub(crate) trait GameTwin: Any + Send + Sync {
     fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool>;
 
     /// Plays to the end at random, without changing the facts. `None` declines.
-    fn play_out(&self, _: &Referee, _: &Machine, _: &mut Draws) -> Option<Ending> {
+    fn play_out(&self, _: &Referee, _: &Machine, _: &mut GameStreams) -> Option<Ending> {
         None
     }
 }
@@ -55,16 +55,16 @@ pub(crate) trait GameTwin: Any + Send + Sync {
 impl Referee {
     /// A referee with no hook and no compiler.
     pub fn plain(program: Arc<Compiled>) -> Self {
-        let mut settlers = program.rules_where(|rule| {
+        let mut settling_rules = program.rules_where(|rule| {
             rule.owner == Owner::Base && matches!(rule.role, Role::Ordinary) && rule.derives.is_empty()
         });
-        settlers.sort_by_key(|&rule| Reverse(program.rule(rule).level));
+        settling_rules.sort_by_key(|&rule| Reverse(program.rule(rule).level));
         let mut precedence = vec![0; program.rules.len()];
-        for (index, rule) in settlers.iter().enumerate() {
+        for (index, rule) in settling_rules.iter().enumerate() {
             precedence[rule.index()] = index as u32;
         }
         Self {
-            settlers,
+            settling_rules,
             precedence,
             strata: Stratum::all(&program),
             chance_rules: program
@@ -113,7 +113,7 @@ impl Referee {
     pub fn turn(&self, machine: &Machine) -> usize {
         let game = self.program.game();
         let table = machine.memory.table(game.turn);
-        let Some(row) = table.holder_of_key(&[]) else { return 0 };
+        let Some(row) = table.row_with_key(&[]) else { return 0 };
         game.player_type.ordinal(table.fields(row)[0]).unwrap_or(0)
     }
 

@@ -9,7 +9,7 @@ use crate::eval::Stream;
 
 /// The random streams of one game.
 #[derive(Clone)]
-pub(crate) struct Draws {
+pub(crate) struct GameStreams {
     /// For chance and the rules' `random`.
     pub game: Stream,
     /// In a random playout, a player picks the legal move at `seats[seat].below(count)`.
@@ -35,9 +35,9 @@ pub(crate) fn seat_stream(seed: u64, number: u64, seat: usize) -> Stream {
 
 /// All the streams of game `number` of a match.
 #[inline]
-pub(crate) fn game_draws(seed: u64, number: u64, seats: usize) -> Draws {
+pub(crate) fn game_draws(seed: u64, number: u64, seats: usize) -> GameStreams {
     let seats = (0..seats).map(|seat| seat_stream(seed, number, seat));
-    Draws { game: game_stream(seed, number), seats: seats.collect() }
+    GameStreams { game: game_stream(seed, number), seats: seats.collect() }
 }
 
 /// The seed of a match's player, by its index in the order that the players were given.
@@ -65,7 +65,7 @@ pub(crate) fn look_ahead_stream(decision_seed: u64, position: u64, chosen: u64, 
 
 /// Resets every stream for the rollout with this seed.
 #[inline]
-pub(crate) fn reseed_rollout(draws: &mut Draws, seed: u64) {
+pub(crate) fn reseed_rollout(draws: &mut GameStreams, seed: u64) {
     draws.game = Stream::new(&[seed, 0]);
     for (seat, stream) in draws.seats.iter_mut().enumerate() {
         *stream = Stream::new(&[seed, 1 + seat as u64]);

@@ -68,7 +68,7 @@ impl<'r> Settling<'r> {
     }
 
     fn invalidate_all(&mut self) {
-        let count = self.referee.settlers.len() as u32;
+        let count = self.referee.settling_rules.len() as u32;
         self.candidates = (0..count).map(|precedence| Candidate { precedence, seed: None }).collect();
         self.is_stale.fill(true);
     }
@@ -145,7 +145,7 @@ impl<'r> Settling<'r> {
                 }
             });
         }
-        if self.candidates.len() > MAX_CANDIDATES + self.referee.settlers.len() {
+        if self.candidates.len() > MAX_CANDIDATES + self.referee.settling_rules.len() {
             for candidate in &mut self.candidates {
                 candidate.seed = None;
             }
@@ -175,7 +175,7 @@ impl<'r> Settling<'r> {
             if !may_match {
                 continue;
             }
-            let rule = self.referee.settlers[precedence as usize];
+            let rule = self.referee.settling_rules[precedence as usize];
             if let Some(found) = first_match(program, machine, rule, program.rule(rule).in_order, &[])? {
                 // The rule may have other matches, which no later change will point to.
                 self.candidates.push(Candidate { precedence, seed: None });
@@ -208,7 +208,7 @@ impl Referee {
     /// The matches of the game's ordinary rules, in the order that they would be tried.
     pub fn conflict_set(&self, machine: &mut Machine, max_matches: usize) -> Result<ConflictSet> {
         let mut waiting = Vec::new();
-        for &rule in &self.settlers {
+        for &rule in &self.settling_rules {
             if waiting.len() > max_matches || self.is_over(machine) {
                 break;
             }

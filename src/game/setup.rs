@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::settle::Settling;
 use super::{Moves, Referee};
 use crate::compile::Owner;
-use crate::data::read_placed_facts;
+use crate::data::read_facts_with_ranges;
 use crate::engine::{EventSink, run_init};
 use crate::eval::{Fault, Machine};
 use crate::memory::Mark;
@@ -35,22 +35,22 @@ impl Referee {
             machine.memory.assert(game.player, &[player], &machine.heap);
         }
         self.set_turn(machine, 0);
-        sink.announce_changes(&self.program, machine, Mark::COMMITTED, || None);
+        sink.report_changes(&self.program, machine, Mark::COMMITTED, || None);
         run_init(&self.program, machine, Owner::Base, sink)?;
         let mark = machine.memory.mark();
         self.apply_ending(machine, 0);
         machine.signals.clear();
-        sink.announce_changes(&self.program, machine, mark, || None);
+        sink.report_changes(&self.program, machine, mark, || None);
         self.replace_facts(machine, sink, &setup.facts)?;
         if let Some(picture) = &setup.picture {
             let mark = machine.memory.mark();
             self.read_picture(machine, picture)?;
-            sink.announce_changes(&self.program, machine, mark, || Some(Location::new(picture, 0..0)));
+            sink.report_changes(&self.program, machine, mark, || Some(Location::new(picture, 0..0)));
         }
         if let Some(player) = &setup.turn {
             let mark = machine.memory.mark();
             self.set_turn(machine, self.seat_of(player)?);
-            sink.announce_changes(&self.program, machine, mark, || None);
+            sink.report_changes(&self.program, machine, mark, || None);
         }
         let firings = Settling::from_scratch(self, machine).run(machine, sink)?;
         self.conclude(machine, sink, Some(moves))?;
@@ -60,7 +60,7 @@ impl Referee {
     fn replace_facts(&self, machine: &mut Machine, sink: &EventSink, sources: &[Arc<Source>]) -> Result<()> {
         let mut replaced = Vec::new();
         for source in sources {
-            read_placed_facts(&self.program, machine, source, |machine, kind, fields, span| {
+            read_facts_with_ranges(&self.program, machine, source, |machine, kind, fields, span| {
                 let mark = machine.memory.mark();
                 if kind != self.program.game().turn
                     && let Some(reason) = self.program.model.kind(kind).protection(Owner::Base)
@@ -72,7 +72,7 @@ impl Referee {
                     machine.memory.clear(kind, &machine.heap);
                 }
                 machine.assert(kind, fields)?;
-                sink.announce_changes(&self.program, machine, mark, || Some(Location::new(source, span)));
+                sink.report_changes(&self.program, machine, mark, || Some(Location::new(source, span)));
                 Ok(())
             })?;
         }

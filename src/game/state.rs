@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::{Draws, Ending, Moves, Outcome};
+use super::{Ending, GameStreams, Moves, Outcome};
 use crate::eval::Stream;
 use crate::source::Result;
 
@@ -73,7 +73,7 @@ pub(crate) trait GameState {
     #[inline]
     fn play_out(
         &mut self,
-        _draws: &mut Draws,
+        _draws: &mut GameStreams,
         _max_plies: usize,
         _deadline: Option<Instant>,
     ) -> Option<Ending> {

@@ -4,8 +4,6 @@
 //! input and output. gatta can take either side: [`Engine`] answers a manager with the moves of a policy, and
 //! [`external_engine`] makes another program a player in gatta's own games.
 
-#![cfg(feature = "cli")]
-
 mod board;
 mod clock;
 mod engine;

@@ -1,11 +1,13 @@
 //! Attaches a twin to each `native` declaration, or explains why its hook is off.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::bundled;
 use super::check::{Mismatch, RuleSet, Subject};
 use super::hook::{Builder, FunctionBuilder, Hook};
+use super::host::{BoundHost, Host};
 use crate::compile::{Callable, Model, Owner};
 use crate::eval::FunctionId;
 use crate::game::GameTwin;
@@ -18,6 +20,8 @@ use crate::syntax::ast::{Declaration, Function, Item, Name};
 pub(crate) struct Hooks {
     /// A later hook replaces an earlier one of the same name, or a bundled one.
     pub own: Vec<Hook>,
+    /// By name. One is used only for a function that has no body, and then before any hook.
+    pub hosts: BTreeMap<String, Host>,
     pub are_off: bool,
     pub ignore_limits: bool,
 }
@@ -66,6 +70,9 @@ impl Hooks {
             if has_rules && self.leaves_to_the_rules(native, model) {
                 continue;
             }
+            if !has_rules && self.attach_host(native, item, owner, model) {
+                continue;
+            }
             let attached = self.find(&native.text).and_then(|hook| {
                 Binding { hook, native, loaded: &loaded, owner }.attach(item, model, &mut twins)
             });
@@ -80,6 +87,18 @@ impl Hooks {
             model.warnings.push(refusal.explain(Diagnostic::warning(message), native, model));
         }
         Ok(twins)
+    }
+
+    /// Returns false if no host function or action has this name.
+    fn attach_host(&self, native: &Name, item: &Item, owner: Owner, model: &mut Model) -> bool {
+        let Some(host) = self.hosts.get(&native.text) else { return false };
+        let Item::Function(declared) = item else { return false };
+        let Some(&Callable::Function(function)) = model.callable(&declared.name.text, owner) else {
+            return false;
+        };
+        let bound = BoundHost { host: host.clone(), model: model.clone(), function };
+        model.functions[function.index()].native = Some(Arc::new(bound));
+        true
     }
 
     /// Whether the rules are to run whatever they say. If a limit is the cause, the model gets one warning.
@@ -108,7 +127,11 @@ impl Hooks {
         if bundled::NAMES_WITHOUT_TWINS.contains(&name) {
             return Err(Refusal::because("it has no Rust of its own, and runs the function's body"));
         }
-        let names = known().map(|hook| hook.name.as_str()).chain(bundled::NAMES_WITHOUT_TWINS);
+        if self.hosts.contains_key(name) {
+            return Err(Refusal::because("it is a host function or action, whose declaration has no body"));
+        }
+        let hooks = known().map(|hook| hook.name.as_str()).chain(bundled::NAMES_WITHOUT_TWINS);
+        let names = hooks.chain(self.hosts.keys().map(String::as_str));
         Err(Refusal {
             help: did_you_mean(name, names),
             ..Refusal::because("no hook of that name is registered")

@@ -5,7 +5,7 @@
 //!
 //! - `binding` finds the hook that each `native` names, and attaches its twin or explains why it cannot.
 //! - `check` compares the loaded rules with a reference.
-//! - `public` has the hooks that an embedding program writes.
+//! - `public` has the hooks that an embedding program writes, and `host` its functions and actions that are no twins.
 //! - `drop7` and `gomoku` have the bundled ones.
 
 mod binding;
@@ -14,10 +14,12 @@ mod check;
 mod drop7;
 mod gomoku;
 mod hook;
+mod host;
 mod public;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use binding::{Hooks, slow_under_limit};
 pub use hook::Hook;
+pub(crate) use host::Host;
 pub use public::{Context, GameHook, Turn};

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use super::check::Reference;
 use super::hook::{Builder, Hook};
+use super::host::{exported, import_result};
 use crate::compile::ir::Node;
 use crate::compile::{Class, Model, Owner};
-use crate::data::{import_fact, import_value};
-use crate::eval::{Code, Fault, FunctionId, Machine, NativeFunction, Verb, misfit};
+use crate::data::import_fact;
+use crate::eval::{Code, Fault, FunctionId, Machine, NativeFunction, Verb};
 use crate::game::{GameTwin, Move, Moves, Referee};
 use crate::memory::FactRef;
 use crate::source::{Diagnostic, Error, ErrorKind, Result};
-use crate::value::{Fact, KindId, Type, Value, Word};
+use crate::value::{Fact, KindId, Value, Word};
 
 /// What a hook can read. [`GameHook`] has an example.
 pub struct Context<'a> {
@@ -201,19 +202,11 @@ impl<F: Fn(&Context, &[Value]) -> Option<Value> + Send + Sync> NativeFunction fo
     fn call(&self, _: &Code, machine: &mut Machine, arguments: &[Word]) -> Result<Option<Word>, Fault> {
         let declared = &self.model.functions[self.function.index()];
         let has_no_body = declared.body.as_ref().is_some_and(|body| matches!(body.node, Node::Native));
-        let arguments: Vec<Value> = arguments.iter().map(|&word| machine.heap.export(word)).collect();
+        let arguments = exported(machine, arguments);
         let context =
             Context { model: &self.model, owner: self.owner, machine, sees_only_the_game: has_no_body };
         let Some(result) = (self.call)(&context, &arguments) else { return Ok(None) };
-        let word = import_value(&self.model, &mut machine.heap, &result)?;
-        if declared.result == Type::Any {
-            return Ok(Some(word));
-        }
-        let Some(stored) = declared.result.store(word, &mut machine.heap) else {
-            let target = format!("the result of the hook of `{}`", declared.name);
-            return Err(misfit(&target, &declared.result, word, &machine.heap).into());
-        };
-        Ok(Some(stored))
+        import_result(&self.model, self.function, machine, &result).map(Some)
     }
 }
 

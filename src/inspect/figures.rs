@@ -1,18 +1,6 @@
-//! Numbers as people read them.
+//! Scores as people read them.
 
-/// `1 node`, or `1,000 nodes`.
-pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-/// `1,234,567`.
-pub(crate) fn grouped(number: u64) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
-    }
-}
+use crate::source::grouped;
 
 /// A whole score as an integer, unless it is too large for a float to hold exactly.
 pub(crate) fn as_integer(score: f64) -> Option<i64> {

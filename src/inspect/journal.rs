@@ -258,7 +258,7 @@ impl Journal {
                     self.bytes_of_text += line.len();
                     self.printed.push((cycle, line.clone()));
                 }
-                for signal in &firing.said {
+                for signal in &firing.signals {
                     self.remarks.push((cycle, signal.to_string()));
                 }
             }

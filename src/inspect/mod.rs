@@ -8,10 +8,8 @@
 mod agenda;
 mod audit;
 mod bindings;
-mod curve;
 mod derivation;
 mod explanation;
-pub(crate) mod exports;
 mod figures;
 mod finding;
 pub(crate) mod heat;
@@ -25,17 +23,18 @@ pub(crate) mod session;
 pub(crate) mod snapshot;
 mod why;
 
-pub(crate) use agenda::Agenda;
+pub use agenda::{Agenda, AgendaEntry, Criterion};
 pub(crate) use audit::{Audit, Auditor};
 pub(crate) use bindings::written;
-pub(crate) use curve::{Curve, Stretch};
-pub(crate) use explanation::{
-    DecidedBy, Detail, Explanation, MoveExplanation, Reason, SearchSummary, TieBreak,
-};
+pub use derivation::{Cause, Derivation, Removal, Why};
+pub(crate) use explanation::Detail;
+pub use explanation::{DecidedBy, Explanation, MoveExplanation, Reason, ReasonKind, SearchSummary, TieBreak};
 pub(crate) use figures::as_integer;
 pub(crate) use finding::diagnostics_of;
+pub use finding::{Finding, FindingKind, WhyNot};
+pub use history::History;
 pub(crate) use provenance::{Origin, Provenance};
 pub(crate) use session::{
-    Breakpoint, CycleSummary, Ended, GameView, Input, Progress, RunConfig, Session, Step,
+    Breakpoint, CycleSummary, Ended, GameView, Input, RunConfig, Session, Step, StepResult,
 };
 pub(crate) use why::DEFAULT_WHY_DEPTH;

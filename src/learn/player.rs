@@ -1,9 +1,9 @@
 //! Plays and scores a learner's games by the rules, with no twin.
 
 use super::spec::LearnerSpec;
-use crate::arena::Spread;
+use crate::arena::RunningMean;
 use crate::eval::Stream;
-use crate::game::{Draws, GameState, Length, Moves, Outcome, Pick, Position, play_to_end};
+use crate::game::{GameState, GameStreams, Moves, Outcome, Pick, PlyCount, Position, play_to_end};
 use crate::policy::{Player, PolicyRunner};
 use crate::source::Result;
 
@@ -27,7 +27,7 @@ impl<'a> LearnerPlayer<'a> {
         number: u64,
         mut pick: impl FnMut(&mut PolicyRunner, &Position) -> Result<usize>,
     ) -> Result<f64> {
-        let Draws { game, mut seats } = self.spec.draws(seed, number);
+        let GameStreams { game, mut seats } = self.spec.draws(seed, number);
         let mut position = self.spec.start(game)?;
         // As in a match, the players change seats from one game to the next.
         let own = (seats.len() - number as usize % seats.len()) % seats.len();
@@ -42,7 +42,7 @@ impl<'a> LearnerPlayer<'a> {
 /// Plays a game to its end, and gives the score of the seat `own`. There `learner` picks, given that seat's stream.
 fn play_against_random<S: GameState>(
     state: &mut S,
-    mut length: Length,
+    mut length: PlyCount,
     streams: &mut [Stream],
     own: usize,
     mut learner: impl FnMut(&mut S, &Moves<S::Move>, &mut Stream) -> Result<usize>,
@@ -72,8 +72,8 @@ pub(super) fn measure(state: &mut impl GameState) -> Result<Option<f64>> {
 }
 
 /// The mean and the standard error of some scores.
-pub(super) fn spread_of(scores: impl IntoIterator<Item = f64>) -> Spread {
-    let mut spread = Spread::default();
+pub(super) fn spread_of(scores: impl IntoIterator<Item = f64>) -> RunningMean {
+    let mut spread = RunningMean::default();
     for score in scores {
         spread.add(score);
     }

@@ -8,7 +8,7 @@ use super::network::NetworkTwin;
 use crate::compile::{Compiled, PolicyModel};
 use crate::engine::EventSink;
 use crate::eval::Stream;
-use crate::game::{Draws, Position, Setup, seeds};
+use crate::game::{GameStreams, Position, Setup, seeds};
 use crate::policy::Policy;
 use crate::source::Result;
 use crate::syntax::ast::{Declaration, Item};
@@ -66,7 +66,7 @@ impl LearnerSpec {
     }
 
     /// The streams of game `number` of a match with this seed.
-    pub(super) fn draws(&self, seed: u64, number: u64) -> Draws {
+    pub(super) fn draws(&self, seed: u64, number: u64) -> GameStreams {
         seeds::game_draws(seed, number, self.program().game().players.len())
     }
 

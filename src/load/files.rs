@@ -11,7 +11,7 @@ use super::sandbox::Sandbox;
 use crate::eval::Limits;
 use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span};
 use crate::syntax::ast::{Declaration, Item, Name, Target};
-use crate::syntax::{MOST_ERRORS, parse_file};
+use crate::syntax::{MAX_ERRORS, parse_file};
 
 #[derive(Clone, Default)]
 pub(crate) struct Files {
@@ -58,12 +58,12 @@ impl Files {
     pub fn read(&self, origin: &Origin, sources: Sources) -> Result<Unit> {
         let mut unit = Unit { sources, ..Unit::default() };
         self.include(origin, &mut unit, 0)?;
-        unit.errors.truncate(MOST_ERRORS);
+        unit.errors.truncate(MAX_ERRORS);
         if unit.errors.is_empty() { Ok(unit) } else { Err(Error::new(ErrorKind::Load, unit.errors)) }
     }
 
     fn include(&self, origin: &Origin, unit: &mut Unit, depth: usize) -> Result<()> {
-        let max_depth = self.limits.use_depth.min(Limits::DEEPEST);
+        let max_depth = self.limits.use_depth.min(Limits::MAX_LOAD_DEPTH);
         if depth > max_depth {
             let refusal =
                 Diagnostic::limit(format!("files use each other more than {max_depth} deep"), "use-depth");
@@ -75,7 +75,8 @@ impl Files {
         let source = self.source(origin)?;
         let file = unit.sources.add(Arc::clone(&source));
         unit.origins.insert(file, origin.clone());
-        let (declarations, errors) = parse_file(&source, file, self.limits.nesting.min(Limits::DEEPEST));
+        let (declarations, errors) =
+            parse_file(&source, file, self.limits.nesting.min(Limits::MAX_LOAD_DEPTH));
         unit.errors.extend(errors);
         for declaration in declarations {
             match &declaration.item {

@@ -3,6 +3,7 @@
 pub(crate) mod bundle;
 pub(crate) mod course;
 mod files;
+mod host;
 mod learner_spec;
 mod loaded;
 mod origin;
@@ -210,7 +211,7 @@ impl Loader {
     }
 
     /// Loads a file, or a bundled game. A policy is checked against the game that it names.
-    pub(crate) fn runnable(&self, name: &str) -> Result<Loaded> {
+    pub(crate) fn load_named(&self, name: &str) -> Result<Loaded> {
         self.load(file_or_game(name))
     }
 

@@ -29,7 +29,7 @@ impl Loader {
 
     /// The default opponent and adviser: the game's first bundled policy that learns, or else the first whose rules
     /// explain its hints. A policy that does not load is skipped, since an edited copy of a game may not suit them all.
-    pub(crate) fn house_policy(&self, game: &Game) -> Option<Policy> {
+    pub(crate) fn default_policy(&self, game: &Game) -> Option<Policy> {
         let policies =
             bundled_policies(game.name()).into_iter().filter_map(|name| self.player(name, game).ok());
         policies.min_by_key(|policy| (!policy.learns(), policy.is_opaque()))

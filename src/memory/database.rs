@@ -97,14 +97,14 @@ impl Memory {
     /// The fact with exactly these fields, which are in their stored form.
     pub fn find(&self, kind: KindId, fields: &[Word]) -> Option<Row> {
         let table = self.table(kind);
-        table.holder_of_key(fields).filter(|&row| table.is_live(row) && table.fields(row) == fields)
+        table.row_with_key(fields).filter(|&row| table.is_live(row) && table.fields(row) == fields)
     }
 
     /// Adds a fact unless it is there. If another has the same key, this counts as modifying that one.
     #[inline]
     pub fn assert(&mut self, kind: KindId, fields: &[Word], heap: &Heap) -> Row {
         let table = self.table(kind);
-        match table.holder_of_key(fields) {
+        match table.row_with_key(fields) {
             None => self.append(kind, fields, heap),
             Some(row) if table.fields(row) == fields => row,
             Some(row) => self.replace(FactRef { kind, row }, fields, heap),
@@ -117,7 +117,7 @@ impl Memory {
         if self.fields(fact) == fields {
             return;
         }
-        if let Some(row) = self.table(fact.kind).holder_of_key(fields).filter(|&row| row != fact.row) {
+        if let Some(row) = self.table(fact.kind).row_with_key(fields).filter(|&row| row != fact.row) {
             self.retract(FactRef { row, ..fact }, heap);
         }
         self.replace(fact, fields, heap);

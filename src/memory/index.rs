@@ -6,7 +6,7 @@
 use super::buckets::Buckets;
 use super::row::Rows;
 use super::{NO_ROW, Row, Schema};
-use crate::value::{Type, Word, stir};
+use crate::value::{Type, Word, fast_mix};
 
 /// Keys with more possible values than this are hashed.
 const MAX_DENSE_KEYS: usize = 1 << 13;
@@ -230,7 +230,7 @@ fn has_key(columns: &[usize], fields: &[Word], key: &impl Fn(usize, usize) -> Wo
 fn hash(columns: &[usize], key: &impl Fn(usize, usize) -> Word) -> u32 {
     let mut hash = 0x243F_6A88_85A3_08D3;
     for (part, &column) in columns.iter().enumerate() {
-        hash = stir(hash, key(part, column).bits());
+        hash = fast_mix(hash, key(part, column).bits());
     }
-    (stir(hash, 0) >> 32) as u32
+    (fast_mix(hash, 0) >> 32) as u32
 }

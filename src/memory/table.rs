@@ -134,7 +134,7 @@ impl Table {
     }
 
     #[inline]
-    pub fn holder_of_key(&self, fields: &[Word]) -> Option<Row> {
+    pub fn row_with_key(&self, fields: &[Word]) -> Option<Row> {
         Some(self.indexes[UNIQUE].newest(&self.rows, |_, column| fields[column])).filter(|&row| row != NO_ROW)
     }
 

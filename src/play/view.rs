@@ -1,10 +1,9 @@
 //! What a session has to show, as plain data.
 
 use crate::arena::Tally;
-use crate::arena::record::counted;
 use crate::game::{Drawing, Position, Spot};
 use crate::inspect::heat::Rating;
-use crate::source::{Error, Result};
+use crate::source::{Error, Result, counted};
 use crate::value::Fact;
 
 /// What came of one command.

@@ -11,7 +11,7 @@ use crate::compile::Strategy;
 use crate::flat::{FlatState, declined};
 use crate::game::seeds::decision_streams;
 use crate::game::{GameState, Pick, Position};
-use crate::search::{Budget, Findings};
+use crate::search::{Budget, SearchResult};
 use crate::source::Result;
 
 /// Where a decision gets its position from.
@@ -98,7 +98,7 @@ impl Player {
             {
                 let candidates = shuffled_candidates(&move_scores, policy.ties, state.random());
                 let findings = if let [only] = candidates[..] {
-                    Findings::new(model.method, only)
+                    SearchResult::new(model.method, only)
                 } else {
                     let budget = Budget::new(model, &runner.machine);
                     runner.search_flat_state(state, model, &candidates, &move_scores.scores, budget)?

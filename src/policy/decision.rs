@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::compile::{RuleId, Ties};
 use crate::eval::{Machine, Stream, Verb};
-use crate::flat::Said;
-use crate::search::Findings;
+use crate::flat::PolicyOutput;
+use crate::search::SearchResult;
 use crate::value::{Fact, Word};
 
 /// What a player does on its turn. [`Player`](crate::Player) has an example.
@@ -29,11 +29,11 @@ pub(crate) struct MoveScores {
     /// The rule that took a score past the largest float.
     pub overflowed_by: Option<RuleId>,
     /// What the policy's search found among the moves that were left.
-    pub findings: Option<Findings>,
+    pub findings: Option<SearchResult>,
 }
 
-impl From<Said> for MoveScores {
-    fn from(Said { scores, is_avoided, verdict }: Said) -> Self {
+impl From<PolicyOutput> for MoveScores {
+    fn from(PolicyOutput { scores, is_avoided, verdict }: PolicyOutput) -> Self {
         Self { scores, is_avoided, verdict, ..Self::default() }
     }
 }
@@ -48,14 +48,14 @@ impl MoveScores {
         }
     }
 
-    pub fn place_of(&self, listed: Word) -> Option<usize> {
+    pub fn index_of(&self, listed: Word) -> Option<usize> {
         self.indexes.get(&listed).copied()
     }
 
     /// Applies one firing's signals. They can name an illegal move only once the game is over.
     pub fn apply_signals(&mut self, machine: &Machine, rule: RuleId) {
         for signal in &machine.signals {
-            let index = self.place_of(signal.subject);
+            let index = self.index_of(signal.subject);
             match (signal.verb, index) {
                 (Verb::Score, Some(index)) => {
                     self.scores[index] += machine.heap.as_number(signal.amount).unwrap_or(0.0);

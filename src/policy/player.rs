@@ -8,7 +8,7 @@ use super::decision::{Decision, MoveScores};
 use super::external::Forfeit;
 use super::public::Policy;
 use super::runner::PolicyRunner;
-use crate::compile::{Lasts, Strategy};
+use crate::compile::{Lifetime, Strategy};
 use crate::engine::{EventSink, Options};
 use crate::eval::{Cancel, Fault, Stream};
 use crate::game::{Position, seeds};
@@ -186,13 +186,13 @@ impl Player {
     /// Gets ready for another game, and learns nothing from this one.
     pub(crate) fn forget_game(&mut self) -> Result<()> {
         let Some(runner) = &mut self.runner else { return Ok(()) };
-        runner.forget(Lasts::Game)
+        runner.forget(Lifetime::Game)
     }
 
     /// The policy's facts that last for ever, in the order of values.
     pub fn memory(&self) -> Vec<Fact> {
         let Some(runner) = &self.runner else { return Vec::new() };
-        runner.referee.program.export_all(&runner.machine, |kind| kind.lasts == Lasts::Forever)
+        runner.referee.program.export_all(&runner.machine, |kind| kind.lasts == Lifetime::Forever)
     }
 
     /// The lines that the policy printed since the last call.

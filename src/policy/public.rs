@@ -6,7 +6,7 @@ use super::agent::{Agent, DynAgent, FnAgent};
 use super::decision::Decision;
 use super::external::ExternalPlayer;
 use crate::compile::ir::Node;
-use crate::compile::{Compiled, Lasts, Parameter};
+use crate::compile::{Compiled, Lifetime, Parameter};
 use crate::flat::Compiler;
 use crate::game::{Game, GameTwin, Position, Referee};
 use crate::source::Diagnostic;
@@ -120,7 +120,7 @@ impl Policy {
     /// Whether it has facts that outlast a game.
     pub(crate) fn learns(&self) -> bool {
         let Some(referee) = &self.rules else { return false };
-        referee.program.model.kinds.iter().any(|kind| kind.lasts == Lasts::Forever)
+        referee.program.model.kinds.iter().any(|kind| kind.lasts == Lifetime::Forever)
     }
 
     /// Whether it is the player `random`.

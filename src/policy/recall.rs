@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::player::Player;
-use crate::compile::Lasts;
+use crate::compile::Lifetime;
 use crate::data::read_facts;
 use crate::flat::StateCache;
 use crate::source::{Diagnostic, Result, Source, listing};
@@ -13,7 +13,7 @@ impl Player {
     pub(crate) fn remembered_kinds(&self) -> Vec<&str> {
         let Some(referee) = &self.policy.rules else { return Vec::new() };
         let kinds = referee.program.model.kinds.iter();
-        kinds.filter(|kind| kind.lasts == Lasts::Forever).map(|kind| kind.name.as_str()).collect()
+        kinds.filter(|kind| kind.lasts == Lifetime::Forever).map(|kind| kind.name.as_str()).collect()
     }
 
     /// Loads the facts of `source`. They replace all the facts of each kind that is `listed` or that `source` mentions.
@@ -23,14 +23,15 @@ impl Player {
         let Some(runner) = &mut self.runner else { return Ok(()) };
         let program = &*runner.referee.program;
         let mut machine = runner.machine.clone();
-        let mut replaced =
-            program.model.kinds_where(|kind| kind.lasts == Lasts::Forever && listed.contains(&&*kind.name));
+        let mut replaced = program
+            .model
+            .kinds_where(|kind| kind.lasts == Lifetime::Forever && listed.contains(&&*kind.name));
         for &kind in &replaced {
             machine.memory.clear(kind, &machine.heap);
         }
         read_facts(program, &mut machine, source, |machine, kind, fields| {
             let declared = program.model.kind(kind);
-            if declared.lasts != Lasts::Forever {
+            if declared.lasts != Lifetime::Forever {
                 let message = format!("`{}` is not a fact that this policy keeps for ever", declared.name);
                 return Err(Diagnostic::error(message).with_help(format!("it keeps {remembered}")).into());
             }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashSet;
 
 use super::decision::MoveScores;
-use crate::compile::{Class, Lasts, Owner, Strategy};
+use crate::compile::{Class, Lifetime, Owner, Strategy};
 use crate::engine::{Cycle, EventSink, run_init};
 use crate::eval::{Fault, Machine, Stream};
 use crate::flat::{FlatState, StateCache};
@@ -91,7 +91,7 @@ impl PolicyRunner {
         self.machine.signals.clear();
         let memory = &self.machine.memory;
         let mut facts = memory.facts_of(&self.own_kinds);
-        facts.retain(|fact| program.model.kind(fact.kind).lasts != Lasts::Forever);
+        facts.retain(|fact| program.model.kind(fact.kind).lasts != Lifetime::Forever);
         facts.sort_by_key(|&fact| memory.tag(fact));
         self.initial = facts.into_iter().map(|fact| (fact.kind, memory.fields(fact).to_vec())).collect();
         Ok(())
@@ -136,7 +136,7 @@ impl PolicyRunner {
         if !std::mem::take(&mut self.is_clock_running) {
             self.start_clock();
         }
-        self.forget(Lasts::Decision)?;
+        self.forget(Lifetime::Decision)?;
         let legal = self.observe(position, Some(seat), random)?;
         let move_scores = MoveScores::new(&legal);
         Ok(PolicyRun { cycle: Cycle::new(&self.referee.program, self.strategy), move_scores })
@@ -163,7 +163,7 @@ impl PolicyRunner {
     }
 
     /// Puts the kinds that last no longer than `lifetime` back as `init` left them.
-    pub(super) fn forget(&mut self, lifetime: Lasts) -> Result<()> {
+    pub(super) fn forget(&mut self, lifetime: Lifetime) -> Result<()> {
         let has_expired = |kind: KindId| self.referee.program.model.kind(kind).lasts <= lifetime;
         for &kind in &self.own_kinds {
             if has_expired(kind) {

@@ -12,7 +12,7 @@ use crate::flat::{FlatState, declined};
 use crate::game::{GameState, MachineState, Position};
 use crate::search::alphabeta::{self, Wanted};
 use crate::search::mcts::{self, RolloutPolicy};
-use crate::search::{Budget, Findings, Objective};
+use crate::search::{Budget, Objective, SearchResult};
 use crate::source::{Error, Result};
 
 impl PolicyRunner {
@@ -45,9 +45,9 @@ impl PolicyRunner {
         position: &Position,
         candidates: &[usize],
         scores: &[f64],
-    ) -> Result<Findings> {
+    ) -> Result<SearchResult> {
         if candidates.len() == 1 && !self.is_thorough {
-            return Ok(Findings::new(model.method, candidates[0]));
+            return Ok(SearchResult::new(model.method, candidates[0]));
         }
         let budget = Budget::new(model, &self.machine);
         if let Some(findings) = self.search_compiled(model, position, candidates, scores, &budget) {
@@ -68,7 +68,7 @@ impl PolicyRunner {
         candidates: &[usize],
         scores: &[f64],
         budget: Budget,
-    ) -> Result<Findings> {
+    ) -> Result<SearchResult> {
         let config = self.alphabeta_config(model);
         let mut state = MachineState::for_search(&self.referee, &mut self.machine);
         alphabeta::search(&mut state, model, candidates, scores, budget, config)
@@ -81,7 +81,7 @@ impl PolicyRunner {
         real: &Position,
         candidates: &[usize],
         budget: Budget,
-    ) -> Result<Findings> {
+    ) -> Result<SearchResult> {
         if self.is_audited() {
             return Err(Error::load(
                 "a policy that searches by `mcts` cannot be audited, since it might play any move",
@@ -113,7 +113,7 @@ impl PolicyRunner {
         candidates: &[usize],
         scores: &[f64],
         budget: &Budget,
-    ) -> Option<Findings> {
+    ) -> Option<SearchResult> {
         // An audit dictates the random draws, which only the register machine allows.
         let is_random = self.referee.draws || model.method == Method::Mcts;
         if self.plays_out_by_hook() || self.is_audited() && is_random {
@@ -140,7 +140,7 @@ impl PolicyRunner {
         candidates: &[usize],
         scores: &[f64],
         budget: Budget,
-    ) -> Result<Findings> {
+    ) -> Result<SearchResult> {
         if model.method != Method::Mcts {
             return alphabeta::search(state, model, candidates, scores, budget, self.alphabeta_config(model));
         }

@@ -4,14 +4,14 @@
 
 pub(crate) mod alphabeta;
 mod budget;
-mod findings;
 mod key_map;
 pub(crate) mod mcts;
 mod objective;
 mod perft;
+mod search_result;
 mod solve;
 
 pub(crate) use budget::Budget;
-pub(crate) use findings::Findings;
 pub(crate) use objective::Objective;
+pub(crate) use search_result::SearchResult;
 pub use solve::{PuzzleStrategy, Solution, Solver};

@@ -65,7 +65,7 @@ impl Diagnostic {
     }
 
     /// Makes this an error with a new message. The locations and notes stay.
-    pub(crate) fn recast(mut self, message: impl Into<String>) -> Self {
+    pub(crate) fn reworded_as_error(mut self, message: impl Into<String>) -> Self {
         self.0.severity = Severity::Error;
         self.0.message = message.into();
         self

@@ -63,7 +63,7 @@ impl Error {
     pub(crate) fn about(self, subject: &str) -> Self {
         let prefixed = |diagnostic: Diagnostic| {
             let message = format!("{subject}: {}", diagnostic.message());
-            diagnostic.recast(message)
+            diagnostic.reworded_as_error(message)
         };
         Self { diagnostics: self.diagnostics.into_iter().map(prefixed).collect(), ..self }
     }

@@ -16,8 +16,8 @@ pub use diagnostic::Diagnostic;
 pub use error::{Error, ErrorKind};
 pub(crate) use error::{Result, reason};
 pub(crate) use options::{ReadObserver, ReadOptions};
-pub(crate) use read::{MOST_MEGABYTES, read_bytes, read_text};
-pub(crate) use suggest::{did_you_mean, listing, plural};
+pub(crate) use read::{MAX_FILE_MEGABYTES, read_bytes, read_text};
+pub(crate) use suggest::{counted, did_you_mean, grouped, listing, plural};
 pub use text::Location;
 pub(crate) use text::{Source, Sources, Span};
 #[cfg(feature = "cli")]

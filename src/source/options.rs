@@ -15,14 +15,14 @@ pub(crate) trait ReadObserver: Sync {
 
 #[derive(Clone, Copy)]
 pub(crate) struct ReadOptions {
-    pub most_megabytes: usize,
+    pub max_megabytes: usize,
     /// The encoding of files that have no byte-order mark. If `None`, it is guessed.
     pub encoding: Option<&'static Encoding>,
     pub observer: Option<&'static dyn ReadObserver>,
 }
 
 impl ReadOptions {
-    pub fn quiet(most_megabytes: usize) -> Self {
-        Self { most_megabytes, encoding: None, observer: None }
+    pub fn quiet(max_megabytes: usize) -> Self {
+        Self { max_megabytes, encoding: None, observer: None }
     }
 }

@@ -11,11 +11,11 @@ use super::encoding::{Decoded, decode, guess_encoding};
 use super::{DataFile, Diagnostic, Error, ErrorKind, Location, ReadOptions, Result, Source, reason};
 
 /// Spans count bytes in 32 bits, and a byte can become three in UTF-8.
-pub(crate) const MOST_MEGABYTES: usize = 1_300;
+pub(crate) const MAX_FILE_MEGABYTES: usize = 1_300;
 
 pub(crate) fn read_bytes(path: &Path, max_megabytes: usize) -> Result<Vec<u8>> {
     let name = path.display();
-    let max_megabytes = max_megabytes.min(MOST_MEGABYTES);
+    let max_megabytes = max_megabytes.min(MAX_FILE_MEGABYTES);
     match read_at_most(path, (max_megabytes as u64) << 20) {
         Ok(Some(bytes)) => Ok(bytes),
         Ok(None) => {
@@ -52,7 +52,7 @@ pub(crate) fn read_text(path: &Path, options: ReadOptions) -> Result<String> {
 /// `advice` ends the note that is sent when the encoding is guessed to be Windows-1252.
 fn read_and_decode(path: &Path, options: ReadOptions, advice: &str) -> Result<(String, &'static Encoding)> {
     let name = path.display().to_string();
-    let bytes = read_bytes(path, options.most_megabytes)?;
+    let bytes = read_bytes(path, options.max_megabytes)?;
     // The signatures of a zip archive, such as `.xlsx`, and of the older Office formats.
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         let message = format!("`{name}` is a workbook, a document or an archive, and not text");

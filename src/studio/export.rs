@@ -115,7 +115,7 @@ fn run_to_end(session: &mut Session, answers: Vec<(u64, Input)>) -> Result<()> {
 fn cycles_to_record(session: &Session, max: usize) -> Vec<u64> {
     let mut cycles: Vec<u64> = (0..=session.now()).collect();
     if cycles.len() > max {
-        cycles.retain(|&cycle| !session.is_a_thought(cycle) || cycle == session.now());
+        cycles.retain(|&cycle| !session.is_policy_firing(cycle) || cycle == session.now());
     }
     if cycles.len() > max && !session.moves().is_empty() {
         let mut kept = BTreeSet::from([0, session.now()]);
@@ -144,7 +144,7 @@ impl Recorder {
         let frame = Frame::new(session)?;
         let trees = self.explain_changed_facts(session, &frame);
         let why_nots = self.explain_rules(session);
-        let is_heat_as_before = session.is_a_thought(session.now());
+        let is_heat_as_before = session.is_policy_firing(session.now());
         let mut heat_map = None;
         if !is_heat_as_before
             && let Some(game) = &frame.table

@@ -92,7 +92,7 @@ impl Frame {
         };
         let prompt = session.prompt()?.map(|(prompt, answer)| Question::new(prompt, answer));
         let kinds = facts_by_kind(&session.snapshot(None)?.facts());
-        let table = match session.table()? {
+        let table = match session.game_view()? {
             Some(view) => Some(GameFrame::new(view)?),
             None => None,
         };

@@ -30,7 +30,7 @@ struct Rating {
 
 /// `None` unless a player is to move, and the adviser has rules.
 pub(super) fn heat(session: &Session, adviser: Option<&Policy>) -> Result<Option<Heat>> {
-    let Some(view) = session.table()? else { return Ok(None) };
+    let Some(view) = session.game_view()? else { return Ok(None) };
     let Some(adviser) = adviser else { return Ok(None) };
     if view.mover.is_none() || adviser.rules.is_none() {
         return Ok(None);

@@ -31,7 +31,7 @@ pub(crate) fn load_setup(loader: &Loader, mut setup: Setup) -> Result<LoadedSetu
     let loader = with_edits(loader, &setup);
     let seed = setup.seed.parse().map_err(|_| Error::usage("a seed is a whole number, 0 or more"))?;
     let facts = setup.facts.iter().map(|name| loader.data(name)).collect::<Result<_>>()?;
-    let (game, opened_policy) = match loader.runnable(&setup.main)? {
+    let (game, opened_policy) = match loader.load_named(&setup.main)? {
         Loaded::Program(program) => {
             let strategy = setup.strategy.as_deref().map(str::parse).transpose()?;
             setup.seats = Vec::new();
@@ -92,7 +92,7 @@ fn fill_seats(setup: &mut Setup, opened_policy: Option<String>, loader: &Loader,
     if setup.seats.len() < count || setup.adviser.is_none() {
         let seated = || setup.seats.iter().find(|name| ![HUMAN, "random"].contains(&name.as_str())).cloned();
         let default =
-            opened_policy.or_else(seated).or_else(|| loader.house_policy(game).map(|policy| policy.name));
+            opened_policy.or_else(seated).or_else(|| loader.default_policy(game).map(|policy| policy.name));
         let default = default.unwrap_or_else(|| "random".to_owned());
         if setup.seats.is_empty() {
             setup.seats.push(HUMAN.to_owned());

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::loading::LoadedSetup;
-use crate::arena::{Match, MatchWorker, Scorer, Tally};
-use crate::inspect::{Curve, RunConfig};
+use crate::arena::{Curve, Match, MatchWorker, Scorer, Tally};
+use crate::inspect::RunConfig;
 use crate::policy::Policy;
 use crate::source::{Error, Result};
 
@@ -65,7 +65,7 @@ pub(super) fn play(loaded: &LoadedSetup, games: u64, time_limit: Duration) -> Re
     let mut series =
         Match::new(game, policies).games(games.clamp(1, MAX_GAMES)).seed(loaded.seed).fixed_seats(true);
     series.setup = setup.clone();
-    series.keeps_lessons = true;
+    series.saves_memory = true;
 
     let schedule = series.schedule()?;
     let started = Instant::now();
@@ -75,7 +75,7 @@ pub(super) fn play(loaded: &LoadedSetup, games: u64, time_limit: Duration) -> Re
     for policy in &series.policies {
         curves.push(if policy.learns() { Some(Curve::default()) } else { None });
     }
-    series.play_at(&mut MatchWorker::new(&series)?, 0..schedule.games, |result| {
+    series.play_games(&mut MatchWorker::new(&series)?, 0..schedule.games, |result| {
         scorer.add(&result);
         Curve::add_game(&mut curves, &result);
         series.interrupted.store(started.elapsed() > time_limit, Ordering::Relaxed);

@@ -12,7 +12,7 @@ use super::outline::Outline;
 use super::reply::{Opened, Progress, Reply, TestResult};
 use super::request::{Choice, Recipe, RunAction, Setup, Until};
 use super::why::{why, why_not};
-use crate::inspect::{Ended, Input, Session};
+use crate::inspect::{Ended, Input, Session, StepResult};
 use crate::lint::Data;
 use crate::load::{Loader, split_player};
 use crate::source::{Diagnostic, Result, listing};
@@ -140,7 +140,7 @@ impl Run {
     fn answer_question(&mut self, text: &str) -> Result<Option<Note>> {
         self.session.answer(text)?;
         // The next frame shows it if the run has ended, or has another question.
-        let _ = self.session.step()?;
+        self.session.advance()?;
         Ok(None)
     }
 
@@ -150,15 +150,15 @@ impl Run {
         let last = session.now() + max_cycles;
         let mut has_moved = false;
         while session.now() < last && started.elapsed() < time_limit {
-            match session.step()? {
-                Ok(step) => has_moved |= step.played.is_some() && !step.is_chance,
-                Err(ended) => return Ok(note_on_ending(ended)),
+            match session.advance()? {
+                StepResult::Stepped(step) => has_moved |= step.played.is_some() && !step.is_chance,
+                StepResult::Ended(ended) => return Ok(note_on_ending(ended)),
             }
             // Stop when a player is next to move. So chance's moves are played too, and at the end of a game so are
             // the policies' final runs.
             if until == Until::Move
                 && has_moved
-                && session.table()?.is_some_and(|table| table.mover.is_some())
+                && session.game_view()?.is_some_and(|table| table.mover.is_some())
             {
                 return Ok(None);
             }
@@ -235,7 +235,7 @@ impl Run {
         let facts: Vec<_> = setup.facts.iter().filter_map(|name| loader.data(name).ok()).collect();
         let mut warnings = Vec::new();
         for name in self.own_files() {
-            let Ok(file) = loader.runnable(&name) else { continue };
+            let Ok(file) = loader.load_named(&name) else { continue };
             warnings.extend(file.warnings());
             if let Ok(lints) = file.lints(&facts, Data::default()) {
                 warnings.extend(lints.into_iter().map(|(_, warning)| warning));

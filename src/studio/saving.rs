@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::load::Sandbox;
 use crate::source::{
-    Diagnostic, Error, ErrorKind, MOST_MEGABYTES, ReadOptions, Result, Source, read_text, replace,
+    Diagnostic, Error, ErrorKind, MAX_FILE_MEGABYTES, ReadOptions, Result, Source, read_text, replace,
 };
 
 /// Replaces a file only if it still reads as `base`, so that nobody's changes are lost.
@@ -16,7 +16,7 @@ pub(super) fn save(name: &str, text: &str, base: Option<&str>) -> Result<()> {
     if !path.exists() {
         return replace(&path, text.as_bytes());
     }
-    let old = read_text(&path, ReadOptions::quiet(MOST_MEGABYTES))?;
+    let old = read_text(&path, ReadOptions::quiet(MAX_FILE_MEGABYTES))?;
     // The page was sent the text as a `Source` normalises it.
     if base != Some(Source::new(name, &old).text.as_str()) {
         let state = if base.is_some() { "has been changed by something else" } else { "is there already" };

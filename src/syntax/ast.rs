@@ -164,7 +164,7 @@ pub(crate) struct Expectation {
     /// All that follows `expect`.
     pub span: Span,
     /// Whether the claim has a `not` before it.
-    pub is_denied: bool,
+    pub is_negated: bool,
     pub claim: Claim,
 }
 
@@ -320,6 +320,8 @@ pub(crate) enum Verb {
     Draw,
     /// The game asserted `turn`.
     KeepTurn,
+    /// Calls an action of the embedding program. Its operands are the list of arguments, and the function's number.
+    Perform,
     Choose,
     Resign,
     Score,
@@ -330,7 +332,7 @@ impl Verb {
     /// The keyword that a trace shows. `None` for a verb that a trace does not show as an action.
     pub fn traced_keyword(self) -> Option<&'static str> {
         match self {
-            Self::Print | Self::KeepTurn => None,
+            Self::Print | Self::KeepTurn | Self::Perform => None,
             Self::Halt => Some("halt"),
             Self::Win => Some("win"),
             Self::Lose => Some("lose"),

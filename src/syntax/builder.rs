@@ -9,7 +9,7 @@ use crate::source::{Diagnostic, Location, Source, Span};
 pub(super) type Parsed<T> = Result<T, Diagnostic>;
 
 /// Every later pass recurses over the tree, so its depth is capped here, once.
-pub(crate) const DEEPEST_NESTING: usize = 500;
+pub(crate) const MAX_NESTING: usize = 500;
 
 /// Builds the AST by recursive descent over pest's parse tree, with a method for each construct. The grammar has already
 /// checked the shape, so the methods report only what a grammar cannot, such as a number that is too large.
@@ -24,7 +24,7 @@ pub(super) struct AstBuilder<'s> {
 
 impl<'s> AstBuilder<'s> {
     pub fn new(source: &'s Arc<Source>, file: u32, offset: usize) -> Self {
-        Self { source, file, offset, depth: 0, max_depth: DEEPEST_NESTING }
+        Self { source, file, offset, depth: 0, max_depth: MAX_NESTING }
     }
 
     pub fn span(&self, pair: &Pair) -> Span {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::advice::advice;
-use super::builder::{DEEPEST_NESTING, too_deep};
+use super::builder::{MAX_NESTING, too_deep};
 use super::foreign_syntax;
 use super::grammar::Rule;
 use super::scanner::{skip_gap, unclosed_bracket};
@@ -17,7 +17,7 @@ pub(super) fn describe(source: &Arc<Source>, parse_start: usize, error: &Error<R
     let ErrorVariant::ParsingError { positives: rules, .. } = &error.variant else {
         // pest stopped itself before the stack ran out.
         let start = text.len() - skip_gap(&text[parse_start..]).len();
-        return too_deep(Location::new(source, start..start), DEEPEST_NESTING);
+        return too_deep(Location::new(source, start..start), MAX_NESTING);
     };
     let (InputLocation::Pos(position) | InputLocation::Span((position, _))) = error.location;
     let offset = parse_start + position;

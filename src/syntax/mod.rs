@@ -22,6 +22,6 @@ mod scanner;
 pub(crate) mod test;
 pub(crate) mod walk;
 
-pub(crate) use builder::{DEEPEST_NESTING, exact_capacity};
-pub(crate) use parse::{MOST_ERRORS, parse_breakpoint, parse_conditions, parse_expression, parse_file};
+pub(crate) use builder::{MAX_NESTING, exact_capacity};
+pub(crate) use parse::{MAX_ERRORS, parse_breakpoint, parse_conditions, parse_expression, parse_file};
 pub(crate) use scanner::{has_comment, line_comments, skip_gap};

@@ -12,7 +12,7 @@ use super::{expected, keywords};
 use crate::source::{Diagnostic, Source};
 
 /// Later errors are mostly consequences of the first few.
-pub(crate) const MOST_ERRORS: usize = 20;
+pub(crate) const MAX_ERRORS: usize = 20;
 
 /// Parses every declaration of a file. After a syntax error it skips to the next line that starts a declaration
 /// (panic-mode recovery), so that one run reports several errors.
@@ -24,7 +24,7 @@ pub(crate) fn parse_file(
     let mut declarations = Vec::new();
     let mut errors = Vec::new();
     let mut offset = 0;
-    while offset < source.text.len() && errors.len() < MOST_ERRORS {
+    while offset < source.text.len() && errors.len() < MAX_ERRORS {
         let mut builder = AstBuilder::new(source, file, offset);
         builder.max_depth = max_depth;
         match Grammar::parse(Rule::next_declaration, &source.text[offset..]) {

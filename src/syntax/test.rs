@@ -76,8 +76,8 @@ impl AstBuilder<'_> {
             _ => last.clone(),
         };
         let span = self.span(&children[0]).to(self.span(&last));
-        let is_denied = children[0].as_rule() == Rule::kw_not;
-        let claim = if is_denied { &children[1..] } else { &children[..] };
+        let is_negated = children[0].as_rule() == Rule::kw_not;
+        let claim = if is_negated { &children[1..] } else { &children[..] };
         let (first, rest) = claim.split_first().expect("something follows `not`");
         let claim = match first.as_rule() {
             // The moves alternate with `or`.
@@ -88,7 +88,7 @@ impl AstBuilder<'_> {
             Rule::score_claim => self.score(Children::of(first.clone()))?,
             _ => Claim::Conditions,
         };
-        Ok(Expectation { span, is_denied, claim })
+        Ok(Expectation { span, is_negated, claim })
     }
 
     fn score(&self, mut children: Children) -> Parsed<Claim> {

@@ -10,7 +10,7 @@ use crate::load::{Loaded, Loader, Origin, Unit, file_or_game, on_a_deep_stack};
 use crate::policy::Policy;
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Sources};
 use crate::syntax::ast::{Item, Target};
-use crate::syntax::{MOST_ERRORS, test as written};
+use crate::syntax::{MAX_ERRORS, test as written};
 
 pub(crate) struct TestCase {
     pub name: String,
@@ -31,14 +31,14 @@ struct TestedFile<'a> {
 impl Loader {
     /// Loads a file of any sort, and also reports what is wrong in its tests, without running them.
     pub(crate) fn load_with_tests(&self, name: &str) -> Result<Loaded> {
-        let loaded = self.runnable(name)?;
+        let loaded = self.load_named(name)?;
         let mut errors = Vec::new();
         for case in self.with_settings(Vec::new()).tests(&TestFile(file_or_game(name)), &|_| true)? {
             if let Err(error) = case.prepared {
                 errors.extend_from_slice(error.diagnostics());
             }
         }
-        errors.truncate(MOST_ERRORS);
+        errors.truncate(MAX_ERRORS);
         if errors.is_empty() { Ok(loaded) } else { Err(Error::new(ErrorKind::Load, errors)) }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::compile::{Class, Compiled, Lasts, Owner, Question};
+use crate::compile::{Class, Compiled, Lifetime, Owner, Question};
 use crate::data::read_facts;
 use crate::eval::Fault;
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, Span};
@@ -118,7 +118,7 @@ impl Checker<'_> {
             if !is_turn && let Some(reason) = declared.protection(writer) {
                 return Err(Fault::new(reason));
             }
-            if writer == Owner::Policy && declared.lasts == Lasts::Decision {
+            if writer == Owner::Policy && declared.lasts == Lifetime::Decision {
                 let name = &declared.name;
                 return Err(Fault::new(format!(
                     "`{name}` is forgotten before each decision, so it cannot be given"
@@ -181,7 +181,7 @@ impl Checker<'_> {
         };
         Ok(Expectation {
             location: Location::new(self.file, span.range()),
-            is_negated: expected.is_denied,
+            is_negated: expected.is_negated,
             claim,
         })
     }

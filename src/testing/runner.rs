@@ -8,7 +8,7 @@ use crate::data::read_facts;
 use crate::engine::{Engine, Event, EventSink, Stop};
 use crate::eval::Stream;
 use crate::game::{Game, ReplaySetup, Setup};
-use crate::inspect::session::{GameStepper, Phase, Progress, RunConfig, RunState};
+use crate::inspect::session::{GameStepper, Phase, RunConfig, RunState, StepResult};
 use crate::load::{Loaded, on_a_deep_stack};
 use crate::policy::{Player, Policy};
 use crate::source::{Diagnostic, Result, Source};
@@ -109,7 +109,7 @@ fn game_config(game: &Game, test: &Test) -> RunConfig {
 /// The seat that is to move once chance has; or in a finished game, the seat that moved last.
 fn seat_to_test(game: &Game, test: &Test, seed: u64) -> Result<usize> {
     let (mut run_state, _) = RunState::new(&game_config(game, test), seed)?;
-    while let Progress::Stepped(_) = run_state.advance()? {}
+    while let StepResult::Stepped(_) = run_state.advance()? {}
     let position = &run_state.stepper().expect("this is a game").position;
     if position.is_over()
         && let Some(last_mover) = position.history.iter().rev().find_map(|ply| ply.seat)
@@ -167,7 +167,7 @@ impl TestRunner {
 
     fn advance_while(&mut self, condition: impl Fn(&GameStepper) -> bool) -> Result<()> {
         while self.run_state.stepper().is_some_and(&condition) {
-            let Progress::Stepped(step) = self.run_state.advance()? else { break };
+            let StepResult::Stepped(step) = self.run_state.advance()? else { break };
             self.keep_output(step.events);
         }
         Ok(())

@@ -11,7 +11,7 @@ pub(crate) fn mix(hash: u64, value: u64) -> u64 {
 
 /// A faster and weaker [`mix`], for hashes that no user sees.
 #[inline(always)]
-pub(crate) fn stir(hash: u64, value: u64) -> u64 {
+pub(crate) fn fast_mix(hash: u64, value: u64) -> u64 {
     let product = u128::from(hash ^ value) * 0x9E37_79B9_7F4A_7C15;
     product as u64 ^ (product >> 64) as u64
 }

@@ -12,7 +12,7 @@ use super::word::Tag;
 use super::{KindId, View, Word, mix};
 
 /// Comparing and printing recurse over a value, so its depth is capped.
-pub(crate) const DEEPEST_VALUE: u16 = 200;
+pub(crate) const MAX_VALUE_DEPTH: u16 = 200;
 
 /// A value that the heap refused to make.
 #[derive(Debug, Clone, Copy)]
@@ -57,14 +57,14 @@ pub(crate) struct Heap {
     used: usize,
     used_after_sweep: usize,
     /// The limit on a list's items and a string's bytes.
-    pub longest: usize,
+    pub max_length: usize,
     /// By the symbol that names a kind. Exported facts carry them.
     pub(super) field_names: Arc<FxHashMap<Word, Arc<Vec<String>>>>,
 }
 
 impl Heap {
-    pub fn new(longest: usize) -> Self {
-        let longest = longest.min(u32::MAX as usize);
+    pub fn new(max_length: usize) -> Self {
+        let max_length = max_length.min(u32::MAX as usize);
         Self {
             items: Vec::new(),
             indexes: HashTable::new(),
@@ -72,7 +72,7 @@ impl Heap {
             permanent: 0,
             used: 0,
             used_after_sweep: 0,
-            longest,
+            max_length,
             field_names: Arc::default(),
         }
     }
@@ -214,8 +214,8 @@ impl Heap {
     }
 
     pub fn string(&mut self, text: &str) -> Result<Word, TooLarge> {
-        if text.len() > self.longest {
-            return Err(TooLarge::Long(self.longest));
+        if text.len() > self.max_length {
+            return Err(TooLarge::Long(self.max_length));
         }
         Ok(self.intern_text(Tag::String, text))
     }
@@ -273,11 +273,11 @@ impl Heap {
             size += inner.map_or(1, |item| item.size.max(1) as usize);
             depth = depth.max(inner.map_or(0, |item| item.depth));
         }
-        if size > self.longest {
-            return Err(TooLarge::Long(self.longest));
+        if size > self.max_length {
+            return Err(TooLarge::Long(self.max_length));
         }
-        if depth >= DEEPEST_VALUE {
-            return Err(TooLarge::Deep(DEEPEST_VALUE));
+        if depth >= MAX_VALUE_DEPTH {
+            return Err(TooLarge::Deep(MAX_VALUE_DEPTH));
         }
         Ok(self.add(Item {
             tag,

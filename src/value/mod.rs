@@ -12,8 +12,8 @@ mod owned;
 mod types;
 mod word;
 
-pub(crate) use hash::{mix, stir};
-pub(crate) use heap::{DEEPEST_VALUE, Heap, TooLarge};
+pub(crate) use hash::{fast_mix, mix};
+pub(crate) use heap::{Heap, MAX_VALUE_DEPTH, TooLarge};
 pub(crate) use id::{KindId, id_type};
 pub(crate) use order::whole;
 pub use owned::{Fact, Value};

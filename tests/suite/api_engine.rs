@@ -1,6 +1,7 @@
 //! Reading and changing an engine's facts from Rust, and cancelling its run.
 
 use std::collections::HashSet;
+use std::sync::mpsc;
 
 use gatta::{
     Cancel, Engine, ErrorKind, Event, Fact, Loader, Options, Pattern, Position, Program, Stop, Value,
@@ -174,4 +175,85 @@ fn a_long_call_is_cancelled() {
     let worker = std::thread::spawn(move || engine.call("fib", &[90.into()]));
     cancel.cancel();
     assert_eq!(worker.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled);
+}
+
+#[test]
+fn a_listener_is_told_nothing_of_text_that_is_refused() {
+    let (sender, events) = mpsc::channel();
+    let options = Options::new().listener(move |event| sender.send(event.clone()).unwrap());
+    let mut engine = Engine::with_options(&program("fact n(n: int)"), options).unwrap();
+    assert!(engine.assert_text("n(1) n(oops)").is_err());
+    assert_eq!(events.try_iter().count(), 0);
+    engine.assert_text("n(1)").unwrap();
+    assert_eq!(events.try_iter().count(), 1);
+}
+
+const HOSTED: &str = r#"native "send" fn send(?n: int, ?unit: float)  native "half" fn half(?n: int) -> int
+    fact job(n: int)  fact done(n: int)"#;
+
+/// `send` refuses 13, and `half` an odd number. The list is of what has been sent.
+fn hosted(rules: &str) -> (Result<Engine, gatta::Error>, mpsc::Receiver<String>) {
+    let (sender, sent) = mpsc::channel();
+    let loader = Loader::new()
+        .host_action("send", move |arguments| match arguments {
+            [Value::Int(13), _] => Err("unlucky".into()),
+            _ => Ok(sender.send(format!("{} {}", arguments[0], arguments[1]))?),
+        })
+        .host_function("half", |arguments| match arguments[0].as_int() {
+            Some(0) => Ok("zero".into()),
+            Some(n) if n % 2 == 0 => Ok((n / 2).into()),
+            _ => Err("odd".into()),
+        });
+    let program = loader.file("t.rules", format!("{HOSTED} {rules}")).program("t.rules");
+    (program.and_then(|program| Engine::new(&program)), sent)
+}
+
+#[test]
+fn host_actions_run_once_in_order_and_only_if_the_firing_succeeds() {
+    let (engine, sent) = hosted(
+        r#"init { send(0, 1), job(4) }
+        rule r { when job(?n) then send(?n, 1), let ?go = ask("Go?", [yes]), send(unit: 2, n: half(?n)), assert done(?n) }"#,
+    );
+    let mut engine = engine.unwrap();
+    assert_eq!(engine.run().unwrap(), Stop::Ask);
+    engine.agenda(10).unwrap();
+    engine.why_not("done(4)").unwrap();
+    assert_eq!(sent.try_iter().collect::<Vec<_>>(), ["0 1.0"]);
+    engine.answer("yes").unwrap();
+    engine.run().unwrap();
+    assert_eq!(sent.try_iter().collect::<Vec<_>>(), ["4 1.0", "2 2.0"]);
+}
+
+#[test]
+fn a_hosts_error_undoes_the_firing_and_can_be_skipped() {
+    let (engine, sent) = hosted(
+        "init { job(2), job(26), job(3) }  rule r { when job(?n) then assert done(?n), send(half(?n), 1) }",
+    );
+    let mut engine = engine.unwrap();
+    for expected in ["`half` failed: odd", "`send` failed: unlucky"] {
+        let error = engine.run().unwrap_err();
+        assert!(error.kind() == ErrorKind::Run && error.to_string().contains(expected), "{error}");
+        engine.skip().unwrap();
+    }
+    engine.run().unwrap();
+    assert_eq!(written(&engine.facts_of("done").unwrap()), "done(2)");
+    assert_eq!(sent.try_iter().collect::<Vec<_>>(), ["1 1.0"]);
+}
+
+#[test]
+fn a_misused_host_is_an_error() {
+    for (rules, says) in [
+        ("init { print send(1, 1) }", "`send` is an action"),
+        ("init { half(2) }", "`half` is a function"),
+        ("init { print half(0) }", "must be an int"),
+        ("init { send(one, 1) }", "must be an int"),
+        (r#"native "sned" fn other()"#, "did you mean `send`?"),
+    ] {
+        let error = hosted(rules).0.err().unwrap().to_string();
+        assert!(error.contains(says), "{rules}: {error}");
+    }
+    let policy = r#"policy for tictactoe  native "log" fn log()  rule r { then log() }"#;
+    let loader = Loader::new().host_action("log", |_| Ok(())).file("p.rules", policy);
+    let error = loader.policy("p.rules", &loader.game("tictactoe").unwrap()).err().unwrap();
+    assert!(error.to_string().contains("only a plain program"), "{error}");
 }

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::numbers::counted;
 use super::plan::MatchPlan;
 use super::reader::Reader;
 use super::scoreboard::{Results, Scoreboard};
 use super::shard::Shard;
-use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, Result, listing};
+use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, Result, counted, listing};
 
 const PARTIAL_HELP: &str = "`--partial` reports the games that there are";
 

@@ -20,8 +20,8 @@ impl MatchPlan {
     /// `source` is the name or the path that the game was loaded by.
     pub fn new(match_: &Match, source: &str, sweep: Vec<Axis>, shard: Shard) -> Result<Self> {
         let plan = Self { header: Header::new(match_, source, sweep, shard), schedule: match_.schedule()? };
-        if plan.total_games() > Schedule::MOST_GAMES {
-            let message = format!("a match can have at most {} games in all", Schedule::MOST_GAMES);
+        if plan.total_games() > Schedule::MAX_GAMES {
+            let message = format!("a match can have at most {} games in all", Schedule::MAX_GAMES);
             return Err(Error::usage(message));
         }
         Ok(plan)
@@ -41,7 +41,7 @@ impl MatchPlan {
             .map_err(|_| wrong_key("players"))?;
         let plan = Self { header, schedule };
         let has_too_many_rows = plan.header.row_count() > Axis::MAX_COMBINATIONS;
-        if has_too_many_rows || !(1..=Schedule::MOST_GAMES).contains(&plan.total_games()) {
+        if has_too_many_rows || !(1..=Schedule::MAX_GAMES).contains(&plan.total_games()) {
             return Err(wrong_key("games"));
         }
         Ok(plan)

@@ -10,11 +10,10 @@ use serde_json::Value;
 use super::game_line::GameLine;
 use super::header::{FORMAT, MAX_VERSION};
 use super::json::parse_line;
-use super::numbers::counted;
 use super::plan::MatchPlan;
 use super::shard::Shard;
 use crate::arena::GameResult;
-use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, Result, reason};
+use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, Result, counted, reason};
 
 const MAX_LINE_BYTES: u64 = 1 << 28;
 

@@ -1,8 +1,7 @@
 //! From games to a report.
 
 use super::plan::MatchPlan;
-use crate::arena::{GameResult, Report, Scorer};
-use crate::inspect::Curve;
+use crate::arena::{Curve, GameResult, Report, Scorer};
 
 /// Adds up the games of one row. A match and a merge of its records both use it, which is why their reports agree.
 pub(crate) struct Scoreboard {

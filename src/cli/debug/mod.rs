@@ -17,12 +17,11 @@ use super::memory::MemoryFile;
 use super::output::{Outcome, warn};
 use crate::arena::openings;
 use crate::game::{ReplaySetup, Setup};
-use crate::gomocup;
 use crate::inspect::RunConfig;
 use crate::load::replay::Replay;
 use crate::load::{HUMAN, Loaded};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, listing, plural};
-use crate::{Game, Match, Player, Policy, Strategy};
+use crate::{Game, Match, Player, Policy, Strategy, gomocup};
 use debugger::Debugger;
 
 #[derive(Args)]
@@ -102,7 +101,7 @@ impl Debug {
     /// Reads every file afresh.
     fn config(&self, file: &str, shared: &Shared, seed: u64) -> Result<RunConfig> {
         let loaded = if self.players.is_empty() {
-            let loaded = shared.loader().runnable(file)?;
+            let loaded = shared.loader().load_named(file)?;
             warn(&loaded.warnings());
             loaded
         } else {

@@ -7,7 +7,7 @@ use super::debugger::Debugger;
 use crate::cli::output::{Outcome, grouped};
 use crate::cli::{ask, trace};
 use crate::engine::Event;
-use crate::inspect::{Ended, Progress, Step};
+use crate::inspect::{Ended, Step, StepResult};
 use crate::source::{Error, listing};
 
 /// One command pauses after this many cycles, since the journal keeps each one and the run may be a runaway.
@@ -89,12 +89,12 @@ impl Debugger<'_> {
     /// Makes one cycle. If there is none, it tells the user why and gives `None`.
     fn next_step(&mut self, until: Until) -> Outcome<Option<Step>> {
         match self.session.advance() {
-            Ok(Progress::Stepped(step)) => return Ok(Some(step)),
-            Ok(Progress::Ended(Ended::Asking(_))) => {
+            Ok(StepResult::Stepped(step)) => return Ok(Some(step)),
+            Ok(StepResult::Ended(Ended::Asking(_))) => {
                 self.was_running = until == Until::TheEnd;
                 self.show_prompt()?;
             }
-            Ok(Progress::Ended(ended)) => self.show_end(&ended)?,
+            Ok(StepResult::Ended(ended)) => self.show_end(&ended)?,
             Err(error) => {
                 let note = format!("the run stays at cycle {}", grouped(self.session.now()));
                 return Err(error.with_note(note).into());

@@ -3,7 +3,7 @@
 mod json;
 mod map;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -79,8 +79,7 @@ impl Explain {
         if shared.json {
             let json =
                 ExplanationJson::new(&explanation, game.program(), game.players()[position.turn()], &drawn);
-            let json = serde_json::to_value(json).map_err(io::Error::from)?;
-            return print_json(&Profile::add_to(profile.as_ref(), json));
+            return print_json(&Profile::add_to(profile.as_ref(), serde_json::to_value(json)?));
         }
         self.print(&explanation, &mut position)?;
         if let Some(profile) = &profile {

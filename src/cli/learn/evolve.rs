@@ -9,10 +9,10 @@ use super::chart::Curve;
 use super::files::{CHECKPOINT_INTERVAL, LearnerFiles, SIGNATURE};
 use super::flags::LearnerFlags;
 use super::progress::{Progress, Signals};
-use super::report::{UnseenScore, print_report};
-use crate::arena::Spread;
+use super::report::UnseenScore;
+use crate::arena::RunningMean;
 use crate::cli::arguments::Shared;
-use crate::cli::output::{Failure, INTERRUPTED, Outcome, note, print};
+use crate::cli::output::{Failure, INTERRUPTED, Outcome, note, print, print_json};
 use crate::compile::EvolveModel;
 use crate::learn::evolve::{Evolution, Mode, Operators, Settings};
 use crate::source::{Error, Result};
@@ -94,7 +94,7 @@ impl Evolve {
 
         let games = self.flags.test_games;
         let command = self.command(shared, &evolution);
-        let heading = |score: &Spread| {
+        let heading = |score: &RunningMean| {
             let summary = UnseenScore::new(score, games).summary(&objective);
             format!("{SIGNATURE}genetic programming: {summary}.\n\n    {command}")
         };
@@ -103,7 +103,7 @@ impl Evolve {
         let unseen = UnseenScore::new(&score, games);
         let policy = files.policy.display().to_string();
         if shared.json {
-            return print_report(&Report { policy, seed, generations: evolution.history.len(), unseen });
+            return print_json(&Report { policy, seed, generations: evolution.history.len(), unseen });
         }
         print(&format!("{}\nwrote {policy}, by `{command}`", unseen.summary(&objective)))
     }

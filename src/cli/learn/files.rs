@@ -6,10 +6,10 @@ use std::time::Duration;
 use super::chart::Curve;
 use super::flags::LearnerFlags;
 use crate::cli::arguments::Shared;
-use crate::cli::files::{Use, claim};
+use crate::cli::files::{WriteMode, claim};
 use crate::cli::output::note;
 use crate::policy::Policy;
-use crate::source::{Diagnostic, Error, ErrorKind, MOST_MEGABYTES, Result, read_bytes, replace};
+use crate::source::{Diagnostic, Error, ErrorKind, MAX_FILE_MEGABYTES, Result, read_bytes, replace};
 use crate::value::mix;
 
 /// A checkpoint is saved when this long has passed since the last.
@@ -58,7 +58,7 @@ impl LearnerFiles {
             let help = "rename it, and run the same command again; or give another name by `--out`";
             return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
         }
-        claim(&policy, "--out", Use::Update)?;
+        claim(&policy, "--out", WriteMode::Update)?;
         Ok(Self { policy, is_fresh: flags.fresh })
     }
 
@@ -100,7 +100,7 @@ impl LearnerFiles {
         if self.is_fresh || !path.exists() {
             return Ok(None);
         }
-        Ok(Some(read_bytes(&path, MOST_MEGABYTES)?))
+        Ok(Some(read_bytes(&path, MAX_FILE_MEGABYTES)?))
     }
 
     /// The seed of `--seed`. Without that flag, the seed of the checkpoint, which `seed_of` reads; or else a new one.
@@ -122,7 +122,7 @@ impl LearnerFiles {
 }
 
 fn read_or_empty(path: &Path) -> Result<Vec<u8>> {
-    if path.exists() { read_bytes(path, MOST_MEGABYTES) } else { Ok(Vec::new()) }
+    if path.exists() { read_bytes(path, MAX_FILE_MEGABYTES) } else { Ok(Vec::new()) }
 }
 
 /// Whether a policy's description has the signature, and the command that made it.

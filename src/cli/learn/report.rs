@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::arena::Spread;
-use crate::cli::output::{Outcome, print};
+use crate::arena::RunningMean;
 
 /// The score on games that the learner never played.
 #[derive(Serialize)]
@@ -15,7 +14,7 @@ pub(super) struct UnseenScore {
 }
 
 impl UnseenScore {
-    pub fn new(score: &Spread, games: u64) -> Self {
+    pub fn new(score: &RunningMean, games: u64) -> Self {
         Self { games, mean: score.mean(), standard_error: score.standard_error() }
     }
 
@@ -26,9 +25,4 @@ impl UnseenScore {
         let margin = 1.96 * standard_error;
         format!("{objective}: {mean:.digits$} ± {margin:.digits$} (95%) in {games} unseen games")
     }
-}
-
-/// Prints what `--json` asks for.
-pub(super) fn print_report(report: &impl Serialize) -> Outcome {
-    print(&serde_json::to_string(report).expect("a report is plain data"))
 }

@@ -10,9 +10,9 @@ use super::chart::Curve;
 use super::files::{CHECKPOINT_INTERVAL, LearnerFiles, SIGNATURE};
 use super::flags::LearnerFlags;
 use super::progress::{Progress, Signals};
-use super::report::{UnseenScore, print_report};
+use super::report::UnseenScore;
 use crate::cli::arguments::Shared;
-use crate::cli::output::{Failure, INTERRUPTED, Outcome, grouped, note, print};
+use crate::cli::output::{Failure, INTERRUPTED, Outcome, grouped, note, print, print_json};
 use crate::learn::network::{CurvePoint, Training};
 use crate::source::{Error, Result};
 
@@ -84,7 +84,7 @@ impl Train {
         let policy = files.policy.display().to_string();
         let weights = weights_path.display().to_string();
         if shared.json {
-            return print_report(&Report { policy, weights, seed, games: training.games, unseen });
+            return print_json(&Report { policy, weights, seed, games: training.games, unseen });
         }
         print(&format!("{result}\nwrote {policy} and {weights}, by `{command}`"))
     }

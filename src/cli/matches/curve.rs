@@ -1,7 +1,7 @@
 //! A learning curve, as a chart in text.
 
+use crate::arena::{Curve, Stretch};
 use crate::cli::output::{grouped, table};
-use crate::inspect::{Curve, Stretch};
 
 const BAR_WIDTH: u64 = 30;
 

@@ -3,9 +3,8 @@
 use serde::Serialize;
 
 use crate::Report;
-use crate::arena::Estimate;
 use crate::arena::record::{Header, MatchPlan, Results, Shard, pairs_as_object};
-use crate::inspect::Curve;
+use crate::arena::{Curve, Estimate};
 
 #[derive(Serialize)]
 pub(super) struct ReportJson {

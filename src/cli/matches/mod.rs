@@ -12,7 +12,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::arguments::{Seed, Shared, Start};
-use super::files::{Use, claim};
+use super::files::{WriteMode, claim};
 use super::inputs::InputObserver;
 use super::memory::{self, MemoryFile};
 use super::output::{self, Failure, INTERRUPTED, Outcome, counted, grouped, note};
@@ -42,7 +42,7 @@ pub(super) struct MatchCommand {
     #[arg(required = true, value_name = "PLAYER")]
     players: Vec<String>,
     /// How many games to play; in a round robin, for each pairing [default: 100, or each opening from every side]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=Schedule::MOST_GAMES))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=Schedule::MAX_GAMES))]
     games: Option<u64>,
     /// Keep each player in the seat that it is given in; otherwise every order of seats is played
     #[arg(long)]
@@ -145,11 +145,11 @@ impl MatchCommand {
         }
         match_.time = self.time.map(|time| Duration::from_millis(time.into()));
         match_.keeps_moves = self.record.is_some();
-        match_.keeps_lessons = !self.memory.is_empty();
+        match_.saves_memory = !self.memory.is_empty();
         match_.draw_after = self.draw_after.map(|moves| moves as usize);
         memory::claim_all(&self.memory)?;
         if let Some(path) = &self.record {
-            claim(path, "--record", Use::Grow)?;
+            claim(path, "--record", WriteMode::Grow)?;
         }
         match_.tracer = self.trace.of_game(&game, &match_.policies)?;
         if let Some(threads) = shared.threads {
@@ -208,7 +208,7 @@ impl MatchRun<'_> {
     fn play_row(&mut self, row: usize, worker: &mut MatchWorker, progress: &Progress) -> Result<()> {
         progress.note(&worker.take_output());
         let mut scoreboard = Scoreboard::new(&self.plan, row);
-        let played = self.match_.play_at(worker, self.plan.shard_games(row), |result| {
+        let played = self.match_.play_games(worker, self.plan.shard_games(row), |result| {
             if let Some(details) = &result.details {
                 progress.note(&details.printed);
             }

@@ -59,7 +59,7 @@ impl New {
             Starter::Course { folder } => new_course(&folder)?,
         };
         if shared.json {
-            return print_json(&serde_json::to_value(created).expect("every key is a string"));
+            return print_json(&created);
         }
         print(&format!("wrote {}; now try:\n  {}", created.file, created.next.join("\n  ")))
     }

@@ -122,6 +122,6 @@ impl PolicyLoader for Shared {
     }
 
     fn default_policy(&self, game: &Game) -> Option<Policy> {
-        self.policy_loader().house_policy(game)
+        self.policy_loader().default_policy(game)
     }
 }

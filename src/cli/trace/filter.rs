@@ -79,7 +79,7 @@ impl Filter {
 
     /// Whether the firing changes a fact of a wanted kind, or scores, avoids or chooses a move of one.
     fn wants_firing(&self, firing: &Firing) -> bool {
-        let mut subjects = firing.said.iter().filter_map(|signal| signal.subject.as_ref());
+        let mut subjects = firing.signals.iter().filter_map(|signal| signal.subject.as_ref());
         firing.changes.iter().any(|change| self.wants_change(change))
             || subjects.any(|subject| matches!(subject, Value::Fact(fact) if self.wants_fact(fact)))
     }

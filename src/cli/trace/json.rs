@@ -147,7 +147,7 @@ fn firing_json(firing: &Firing) -> FiringJson<'_> {
         bindings: &firing.bindings,
         matched: firing.matched.iter().map(Fact::to_string).collect(),
         changes: firing.changes.iter().map(change_json).collect(),
-        actions: firing.said.iter().map(signal_json).collect(),
+        actions: firing.signals.iter().map(signal_json).collect(),
         printed: &firing.printed,
         agenda,
     }

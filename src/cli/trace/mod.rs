@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clap::{Args, ValueEnum};
-pub(super) use text::{describe, describe_conflict_set};
+pub(super) use text::describe;
 
 use self::filter::Filter;
 use self::writer::{Format, Origin, Writer};

@@ -30,7 +30,7 @@ pub(super) fn numbered(event: &Event, omitted: usize) -> String {
 }
 
 /// The activations in the order that they would fire, and why each loses to the first.
-pub(in crate::cli) fn describe_conflict_set(set: &ConflictSet) -> String {
+fn describe_conflict_set(set: &ConflictSet) -> String {
     if set.entries.is_empty() {
         return "no rule is waiting to fire".to_owned();
     }
@@ -84,7 +84,7 @@ fn firing_lines(name: &str, firing: &Firing, changes: Vec<String>) -> Vec<String
         lines.push(bindings(&firing.bindings));
     }
     lines.extend(changes);
-    lines.extend(firing.said.iter().map(Signal::to_string));
+    lines.extend(firing.signals.iter().map(Signal::to_string));
     lines
 }
 

@@ -12,7 +12,7 @@ use clap::ValueEnum;
 use super::filter::Filter;
 use super::text::MAX_LOADED_SHOWN;
 use super::{json, text};
-use crate::cli::files::{Use, claim};
+use crate::cli::files::{WriteMode, claim};
 use crate::cli::output::{despite_closed_pipe, for_terminal};
 use crate::engine::{Change, Event};
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, reason};
@@ -75,7 +75,7 @@ fn create(path: &Path) -> Result<File> {
             .with_help("`--trace-file` names the file to write, such as `trace.txt` or `trace.jsonl`")
             .into_error(ErrorKind::Usage));
     }
-    claim(path, "--trace-file", Use::Grow)?;
+    claim(path, "--trace-file", WriteMode::Grow)?;
     File::create(path)
         .map_err(|cause| Error::load(format!("cannot write `{}`: {}", path.display(), reason(&cause))))
 }

@@ -5,7 +5,7 @@ use super::equations::{Equations, is_enumeration, nested_enumerations};
 use super::safety::is_simple_filter;
 use super::scans::{Columns, Order};
 use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Test};
-use crate::compile::{Plan, PlanId, Polarity, RuleId, Stop};
+use crate::compile::{Plan, PlanId, Polarity, ResumePoint, RuleId};
 use crate::eval::{Address, Cap, Op, Operand, Register, Routine};
 
 /// A plan's seed. The numbers are indexes into the rule's conditions.
@@ -75,10 +75,10 @@ impl<'m> Emitter<'m> {
                 routine: Routine::default(),
                 input: cap,
                 cap,
-                reached: Vec::new(),
+                join_order: Vec::new(),
                 strictly_older: 0,
                 stops: Vec::new(),
-                arrival: Address(0),
+                first_pause: Address(0),
             };
             let progress = rule.conditions.iter().map(|_| Progress::Waiting).collect();
             let equations = Equations::new(rule);
@@ -319,9 +319,13 @@ impl<'m> Planner<'_, 'm> {
     fn add_stop(&mut self, scan: Option<u32>) {
         if self.plan.stops.is_empty() {
             self.emitter.push(Op::Pause);
-            self.plan.arrival = self.emitter.here();
+            self.plan.first_pause = self.emitter.here();
         }
-        self.plan.stops.push(Stop { resume: self.emitter.here(), matched: self.plan.reached.len(), scan });
+        self.plan.stops.push(ResumePoint {
+            resume: self.emitter.here(),
+            matched: self.plan.join_order.len(),
+            scan,
+        });
     }
 
     /// Writes the look-up or the loop for one pattern.
@@ -372,7 +376,7 @@ impl<'m> Planner<'_, 'm> {
     fn finish_pattern(&mut self, index: usize, pattern: &Pattern) {
         self.emitter.bind_fact(pattern, self.again);
         self.equations.bound.extend(self.rule.conditions[index].bound());
-        self.plan.reached.push(self.pattern_number(index));
+        self.plan.join_order.push(self.pattern_number(index));
     }
 
     /// The index among the rule's patterns of the pattern that is condition `index`.

@@ -33,7 +33,7 @@ impl<'m> Emitter<'m> {
             rule.in_order = self.in_order(declared, &[]);
         }
         if self.matcher == Matcher::Lazy && !matches!(declared.role, Role::Init) {
-            rule.whole = self.plan(id, Start::Nothing);
+            rule.unseeded_plan = self.plan(id, Start::Nothing);
         }
         match &declared.role {
             Role::Init => {}

@@ -2,9 +2,9 @@
 
 use super::builtins::is_builtin;
 use super::lowerer::Lowerer;
-use crate::compile::ir::{Action, Effect, Expr, Target};
+use crate::compile::ir::{Action, Effect, Expr, Node, Target};
 use crate::compile::{Callable, Class, Owner};
-use crate::eval::{Builtin, Verb};
+use crate::eval::{Builtin, FunctionId, Verb};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Argument, Call, Form, Name};
 use crate::value::{KindId, Type, Word};
@@ -99,6 +99,11 @@ impl Lowerer<'_, '_> {
         if is_fact && self.is_in_init {
             return self.assertion(call);
         }
+        if let Some(Callable::Function(function)) = self.callee(call)
+            && self.resolver.model.functions[function.index()].is_external
+        {
+            return self.host_action(function, call);
+        }
         let operand = match call.arguments.as_slice() {
             [Argument { label: None, value }] if call.over.is_none() => Some(value.clone()),
             _ => None,
@@ -125,6 +130,17 @@ impl Lowerer<'_, '_> {
             }
         };
         self.effect(&ast::Action { span, form })
+    }
+
+    fn host_action(&mut self, function: FunctionId, call: &Call) -> Option<Effect> {
+        if self.viewer != Owner::Base {
+            self.error(call.span, "only a plain program can have a host action");
+            return None;
+        }
+        let Node::Call(_, arguments) = self.function_call(function, call).node else { return None };
+        let list = self.builtin(Builtin::List, arguments, Type::list_of(Type::Any), call.span);
+        let number = self.constant(Word::index(function.index()), call.span);
+        Some(Effect::Signal(Verb::Perform, vec![list, number]))
     }
 
     fn assertion(&mut self, call: &Call) -> Option<Effect> {

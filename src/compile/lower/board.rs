@@ -110,6 +110,7 @@ impl Lowerer<'_, '_> {
         functions.push(FunctionDef {
             name: name.to_owned(),
             is_memo: false,
+            is_external: false,
             parameters: parameters.collect(),
             result: Type::Any,
             slots: self.slots.clone(),

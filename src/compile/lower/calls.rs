@@ -99,7 +99,7 @@ impl Lowerer<'_, '_> {
         format!("a kind of fact is declared like this: `fact {name}(field, other)`")
     }
 
-    fn function_call(&mut self, function: FunctionId, call: &Call) -> Expr {
+    pub(super) fn function_call(&mut self, function: FunctionId, call: &Call) -> Expr {
         let declared = &self.resolver.model.functions[function.index()];
         let parameters = declared.parameters.clone();
         let ty = declared.result.clone();

@@ -3,7 +3,7 @@
 use super::lowerer::{Lowerer, placeholder};
 use crate::compile::ir::{Expr, Node, Slot};
 use crate::compile::model::Constant;
-use crate::eval::{Builtin, Fault, misfit};
+use crate::eval::{Builtin, Fault, type_mismatch};
 use crate::source::{Diagnostic, Span, did_you_mean};
 use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{TooLarge, Type, Word};
@@ -176,7 +176,7 @@ impl Lowerer<'_, '_> {
                 .reject(span, Diagnostic::error(message).with_help(format!("did you mean `?{word}`?")));
         }
         if looks_constant
-            && !self.resolver.takes_bare_symbols
+            && !self.resolver.allows_bare_symbols
             && !model.is_declared_symbol(symbol, self.viewer)
         {
             let help = format!(
@@ -190,7 +190,7 @@ impl Lowerer<'_, '_> {
         if let Type::Enum(declared) = expected
             && declared.ordinal(symbol).is_none()
         {
-            let diagnostic = misfit("the symbol here", expected, symbol, &model.heap);
+            let diagnostic = type_mismatch("the symbol here", expected, symbol, &model.heap);
             return self.reject(span, diagnostic);
         }
         self.constant(symbol, span)

@@ -7,7 +7,7 @@
 use super::lowerer::{Lowerer, placeholder};
 use crate::compile::Owner;
 use crate::compile::ir::{Condition, Expr, Shape, Slot, Test};
-use crate::eval::{Aggregate, FunctionId, misfit};
+use crate::eval::{Aggregate, FunctionId, type_mismatch};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Call, Form, Query};
 use crate::value::{Type, Word};
@@ -45,7 +45,7 @@ impl Lowerer<'_, '_> {
         }
         let name = &query.name;
         let function = self.hidden_function(&name.text, Aggregate::Collect, values, conditions, name.span);
-        if self.resolver.faults == 0 { Some(function) } else { None }
+        if self.resolver.error_count == 0 { Some(function) } else { None }
     }
 
     /// Appends one use of a query to `out`.
@@ -146,7 +146,7 @@ impl Lowerer<'_, '_> {
         let outer_viewer = std::mem::replace(&mut self.viewer, owner);
         let was_in_action = std::mem::replace(&mut self.is_in_action, false);
         self.query_stack.push(query.name.span);
-        let faults = self.resolver.faults;
+        let error_count = self.resolver.error_count;
         let mut body = self.pass_arguments(query, passed, span);
         body.extend(self.conditions([&query.body]));
         let inner_scope = std::mem::replace(&mut self.scope, outer_scope);
@@ -158,7 +158,7 @@ impl Lowerer<'_, '_> {
         for (parameter, argument) in query.parameters.iter().zip(passed) {
             let Some(slot) = inner_scope.find(&parameter.name.text) else {
                 if let Argument::Output(written) = argument
-                    && self.resolver.faults == faults
+                    && self.resolver.error_count == error_count
                 {
                     self.report_unbound_output(&parameter.name.text, written.span);
                 }
@@ -211,7 +211,7 @@ impl Lowerer<'_, '_> {
             && declared.ordinal(symbol).is_none()
             && self.scope.is_outermost()
         {
-            let diagnostic = misfit("the symbol here", ty, symbol, self.heap());
+            let diagnostic = type_mismatch("the symbol here", ty, symbol, self.heap());
             self.report(span, diagnostic);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::lowerer::Lowerer;
 use crate::compile::ir::{Expr, Node};
-use crate::eval::{Builtin, Conversion, arithmetic, misfit};
+use crate::eval::{Builtin, Conversion, arithmetic, type_mismatch};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Arithmetic, Form};
 use crate::value::{Heap, Type, View, Word};
@@ -50,7 +50,7 @@ impl Lowerer<'_, '_> {
         match ty.store(word, self.heap()) {
             Some(stored) => Expr { node: Node::Constant(stored), ty: ty.clone(), ..expr },
             None => {
-                let diagnostic = misfit(target, ty, word, self.heap());
+                let diagnostic = type_mismatch(target, ty, word, self.heap());
                 self.reject(expr.span, diagnostic)
             }
         }

@@ -9,7 +9,7 @@ use crate::compile::ir::{Expr, FunctionId, Node, SlotInfo};
 use crate::compile::lower::{Lowerer, type_of};
 use crate::compile::model::Constant;
 use crate::compile::{Owner, Parameter, Polarity, Visit};
-use crate::eval::{Machine, misfit};
+use crate::eval::{Machine, type_mismatch};
 use crate::memory::Memory;
 use crate::source::{Diagnostic, ErrorKind, Source, Span, did_you_mean, listing};
 use crate::syntax::{ast, parse_expression};
@@ -101,11 +101,11 @@ impl Resolver<'_> {
         target: &str,
         viewer: Owner,
     ) -> Option<Word> {
-        let faults = self.faults;
+        let error_count = self.error_count;
         let mut lowerer = Lowerer::new(self, viewer);
         let expr = lowerer.converted(written, ty, target);
         let slots = lowerer.into_slots();
-        if self.faults > faults { None } else { self.evaluate(&expr, &slots) }
+        if self.error_count > error_count { None } else { self.evaluate(&expr, &slots) }
     }
 
     /// Evaluates a lowered expression. Having no value is an error.
@@ -118,8 +118,8 @@ impl Resolver<'_> {
             return Some(word);
         }
         // After an error, "no value" may be just the placeholder for the faulty expression.
-        if self.faults == 0 {
-            self.report(expr.span, misfit("", &Type::Any, word, &self.model.heap));
+        if self.error_count == 0 {
+            self.report(expr.span, type_mismatch("", &Type::Any, word, &self.model.heap));
         }
         None
     }
@@ -161,7 +161,7 @@ impl Resolver<'_> {
                 Diagnostic::error("this is worked out at load, so it cannot read facts").with_help(help),
             );
         }
-        if self.faults == 0 { Some(functions) } else { None }
+        if self.error_count == 0 { Some(functions) } else { None }
     }
 }
 

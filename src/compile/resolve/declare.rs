@@ -8,7 +8,7 @@ use super::resolver::{Resolver, Task, Work};
 use crate::compile::choice::one_of;
 use crate::compile::ir::{FunctionDef, FunctionId};
 use crate::compile::model::{Constant, Named};
-use crate::compile::{Callable, Class, Kind, Lasts, Owner, Strategy, Ties};
+use crate::compile::{Callable, Class, Kind, Lifetime, Owner, Strategy, Ties};
 use crate::memory::{Field, Schema};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Declaration, Form, Item, Name, Role};
@@ -88,9 +88,9 @@ impl<'a> Resolver<'a> {
                 self.error(word.span, "only a policy's facts have a lifetime");
             }
             let lifetimes =
-                [("decision", Lasts::Decision), ("game", Lasts::Game), ("forever", Lasts::Forever)];
+                [("decision", Lifetime::Decision), ("game", Lifetime::Game), ("forever", Lifetime::Forever)];
             self.model.kinds[kind.index()].lasts =
-                self.choice(word, "lifetime", &lifetimes).unwrap_or(Lasts::Decision);
+                self.choice(word, "lifetime", &lifetimes).unwrap_or(Lifetime::Decision);
         }
     }
 
@@ -120,7 +120,7 @@ impl<'a> Resolver<'a> {
         let kind = Kind {
             schema: Schema { name: name.to_owned(), symbol, fields, key: None },
             class,
-            lasts: Lasts::Decision,
+            lasts: Lifetime::Decision,
             is_derived: false,
             span,
         };
@@ -136,6 +136,7 @@ impl<'a> Resolver<'a> {
         self.model.functions.push(FunctionDef {
             name: declared.name.text.clone(),
             is_memo: declared.is_memo,
+            is_external: declared.body.is_none(),
             parameters,
             result: Type::Any,
             slots: Vec::new(),

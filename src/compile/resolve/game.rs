@@ -43,7 +43,7 @@ impl<'a> Resolver<'a> {
             self.report(game.name.span, Diagnostic::error("this game has no players").with_help(help));
         }
         let player_type = Type::Enum(Arc::new(Enum::new("player".to_owned(), players.clone())));
-        let outcomes = [("draws", Stuck::Draws), ("loses", Stuck::Loses), ("wins", Stuck::Wins)];
+        let outcomes = [("draws", Stuck::GameStreams), ("loses", Stuck::Loses), ("wins", Stuck::Wins)];
         let stuck = game.stuck.as_ref().and_then(|word| self.choice(word, "outcome", &outcomes));
         let who = [("p", player_type.clone())];
         let player = self.add_kind("player", &who, Class::Status, None);
@@ -59,7 +59,7 @@ impl<'a> Resolver<'a> {
             doc: doc.to_owned(),
             players,
             player_type,
-            stuck: stuck.unwrap_or(Stuck::Draws),
+            stuck: stuck.unwrap_or(Stuck::GameStreams),
             measures: game.measures.iter().map(|measure| self.declare_function(measure)).collect(),
             player,
             turn,

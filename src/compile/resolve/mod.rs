@@ -43,7 +43,7 @@ pub(crate) fn resolve(
         resolver.define(declaration);
     }
     resolver.check_settings();
-    if resolver.faults > 0 {
+    if resolver.error_count > 0 {
         return resolver.finish();
     }
 

@@ -4,7 +4,7 @@ use super::resolver::Resolver;
 use crate::compile::ir::{Expr, FunctionDef, FunctionId, Node};
 use crate::compile::learners::Feature;
 use crate::compile::lower::Lowerer;
-use crate::compile::{Callable, DEEPEST_SEARCH, NetworkModel, Owner, UNIT_BLOCK};
+use crate::compile::{Callable, MAX_SEARCH_DEPTH, NetworkModel, Owner, UNIT_BLOCK};
 use crate::source::{Diagnostic, did_you_mean};
 use crate::syntax::ast::{self, Call, Form, Name};
 use crate::value::{Type, Word};
@@ -24,6 +24,7 @@ impl Resolver<'_> {
         self.model.functions.push(FunctionDef {
             name: name.text.clone(),
             is_memo: false,
+            is_external: false,
             parameters: Vec::new(),
             result: Type::Float,
             slots: Vec::new(),
@@ -71,7 +72,7 @@ impl Resolver<'_> {
                     }
                 }
                 "samples" => network.samples = self.count(name, value, 1..=1_000)? as u32,
-                "depth" => network.depth = self.count(name, value, 1..=DEEPEST_SEARCH.into())? as u32,
+                "depth" => network.depth = self.count(name, value, 1..=MAX_SEARCH_DEPTH.into())? as u32,
                 _ => {
                     let word = self.constant_of(value, &Type::String, "`weights`", Owner::Policy)?;
                     network.weights = Some((self.model.heap.text(word).to_owned(), value.span));

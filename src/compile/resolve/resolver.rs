@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::compile::ir::FunctionId;
 use crate::compile::{Model, Owner};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Span};
-use crate::syntax::{MOST_ERRORS, ast};
+use crate::syntax::{MAX_ERRORS, ast};
 use crate::value::KindId;
 
 /// Resolving a declaration recurses into those that it depends on, so the depth is limited.
@@ -29,9 +29,9 @@ pub(crate) struct Resolver<'a> {
     /// Removes duplicate errors, which arise because a query is lowered again at each use.
     reported: FxHashSet<(Span, String)>,
     /// The number of errors so far, duplicates included.
-    pub faults: usize,
+    pub error_count: usize,
     /// Whether a word in capitals that names no constant is a symbol.
-    pub takes_bare_symbols: bool,
+    pub allows_bare_symbols: bool,
     /// In data, `kind(...)` is always a fact, and never a test of whether it is there.
     pub reads_data: bool,
 }
@@ -64,8 +64,8 @@ impl<'a> Resolver<'a> {
             depth: 0,
             errors: Vec::new(),
             reported: FxHashSet::default(),
-            faults: 0,
-            takes_bare_symbols: false,
+            error_count: 0,
+            allows_bare_symbols: false,
             reads_data: false,
         }
     }
@@ -109,21 +109,21 @@ impl<'a> Resolver<'a> {
 
     /// Keeps a diagnostic without giving it a location. `span` only sorts it among the others.
     pub fn record(&mut self, span: Span, kind: ErrorKind, diagnostic: Diagnostic) {
-        self.faults += 1;
+        self.error_count += 1;
         if self.reported.insert((span, diagnostic.message().to_owned())) {
             self.errors.push((span, kind, diagnostic));
         }
     }
 
     pub fn has_given_up(&self) -> bool {
-        self.errors.len() >= MOST_ERRORS
+        self.errors.len() >= MAX_ERRORS
     }
 
     /// The model, or the errors in source order.
     pub fn finish(mut self) -> Result<Model> {
         self.errors.sort_by_key(|(span, ..)| *span);
         let Some(&(_, kind, _)) = self.errors.first() else { return Ok(self.model) };
-        let diagnostics = self.errors.into_iter().take(MOST_ERRORS).map(|(.., error)| error).collect();
+        let diagnostics = self.errors.into_iter().take(MAX_ERRORS).map(|(.., error)| error).collect();
         Err(Error::new(kind, diagnostics))
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::resolver::Resolver;
 use crate::compile::ir::{Effect, FunctionId, Role, Target};
-use crate::compile::{Class, DEEPEST_SEARCH, Method, Owner, SearchModel, Summaries, Width, all_actions};
+use crate::compile::{Class, MAX_SEARCH_DEPTH, Method, Owner, SearchModel, Summaries, Width, all_actions};
 use crate::syntax::ast::{Call, Declaration, Expr, Item};
 use crate::value::Type;
 
@@ -33,7 +33,7 @@ impl Resolver<'_> {
         let mut search = SearchModel {
             span: call.span,
             method: self.choice(&call.name, "search", &Method::NAMED)?,
-            depth: DEEPEST_SEARCH,
+            depth: MAX_SEARCH_DEPTH,
             work: None,
             time: None,
             evaluate: None,
@@ -109,7 +109,7 @@ impl Resolver<'_> {
         // For a budget or a width, 0 is no limit, so that a parameter can switch it off.
         let limit = |count: u64| if count == 0 { None } else { Some(count) };
         match name {
-            "depth" => search.depth = self.count(name, value, 1..=DEEPEST_SEARCH.into())? as u32,
+            "depth" => search.depth = self.count(name, value, 1..=MAX_SEARCH_DEPTH.into())? as u32,
             "samples" => search.samples = self.count(name, value, 1..=10_000)? as u32,
             "nodes" => search.work = limit(self.count(name, value, 0..=i64::MAX)?),
             "playouts" => search.work = Some(self.count(name, value, 1..=i64::MAX)?),

@@ -4,7 +4,7 @@ use super::resolver::{Resolver, Task};
 use crate::compile::ir::FunctionId;
 use crate::compile::lower::Lowerer;
 use crate::compile::model::Constant;
-use crate::compile::{Lasts, Owner};
+use crate::compile::{Lifetime, Owner};
 use crate::source::{Diagnostic, did_you_mean};
 use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{KindId, Type};
@@ -33,7 +33,7 @@ impl Resolver<'_> {
         let declared = self.model.kind(kind);
         if let Some(span) = declared.span
             && declared.is_derived
-            && (declared.key.is_some() || declared.lasts != Lasts::Decision)
+            && (declared.key.is_some() || declared.lasts != Lifetime::Decision)
         {
             let message =
                 format!("`{}` is derived, so it can have neither a key nor a lifetime", declared.name);

@@ -67,8 +67,9 @@ impl Entry {
     #[inline]
     pub fn matched<'p>(&self, program: &'p Compiled) -> impl Iterator<Item = (KindId, Slot)> + use<'p> {
         let patterns = &program.rule(self.activation.rule).patterns;
-        let reached =
-            self.partial(program).map_or(&[][..], |(plan, stop)| &plan.reached[..plan.stops[stop].matched]);
+        let reached = self
+            .partial(program)
+            .map_or(&[][..], |(plan, stop)| &plan.join_order[..plan.stops[stop].matched]);
         reached.iter().map(|&pattern| patterns[pattern])
     }
 

@@ -192,7 +192,7 @@ impl LazyMatcher {
     /// Matches a rule again from its first condition, and discards its suspended plans.
     fn rematch(&mut self, program: &Compiled, machine: &mut Machine, rule: RuleId) -> Result<()> {
         self.epochs[rule.index()] = self.epochs[rule.index()].wrapping_add(1);
-        self.seed(program, machine, program.rule(rule).whole, Row(0), machine.memory.clock())
+        self.seed(program, machine, program.rule(rule).unseeded_plan, Row(0), machine.memory.clock())
     }
 
     /// A fact has changed that a rule reads inside a `not`, an aggregate or a function.

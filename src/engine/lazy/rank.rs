@@ -5,7 +5,7 @@
 
 use super::entry::{Entry, Rank};
 use crate::compile::ir::Slot;
-use crate::compile::{Compiled, Plan, RuleId, Stop, Strategy};
+use crate::compile::{Compiled, Plan, ResumePoint, RuleId, Strategy};
 use crate::engine::activation::is_ageless;
 use crate::memory::Memory;
 use crate::value::KindId;
@@ -35,13 +35,13 @@ pub(super) fn partial(
     program: &Compiled,
     memory: &Memory,
     plan: &Plan,
-    stop: &Stop,
+    stop: &ResumePoint,
     entry: &mut Entry,
 ) {
     let Entry { rank, activation, birth, .. } = entry;
     let cap = activation.registers[plan.cap.index()].as_index() as u64;
     fill(rank, strategy, program, (plan.rule, *birth), true, |index, (kind, register)| {
-        let reached = plan.reached.iter().position(|&reached| reached == index).unwrap_or(usize::MAX);
+        let reached = plan.join_order.iter().position(|&reached| reached == index).unwrap_or(usize::MAX);
         if reached < stop.matched {
             return memory.tag(activation.fact((kind, register)));
         }

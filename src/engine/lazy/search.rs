@@ -68,7 +68,7 @@ impl LazyMatcher {
                 has_found |= self.add_match(program, machine, plan.rule, frame, birth)?;
             } else if self.must_finish(program, plan.rule) {
                 continue;
-            } else if frame.next == plan.arrival {
+            } else if frame.next == plan.first_pause {
                 self.suspend(program, machine, id, 0, frame, birth);
                 break;
             } else if has_found && rank::uses_tags(self.strategy) {

@@ -54,7 +54,7 @@ impl Builder {
 
     /// Notes the outcome of a test, and what follows from it.
     pub(super) fn assume(&mut self, test: Arg, outcome: bool) {
-        let is_boolean = Interval::TRUTH.contains(self.range(test));
+        let is_boolean = Interval::BOOLEAN.contains(self.range(test));
         if is_boolean || !outcome {
             self.refine(test, Interval::only(i64::from(outcome)));
         }
@@ -96,7 +96,7 @@ impl Builder {
     }
 
     fn is_boolean(&self, arg: Arg) -> bool {
-        Interval::TRUTH.contains(self.range(arg))
+        Interval::BOOLEAN.contains(self.range(arg))
     }
 
     /// Value numbering: reuses the result of an equal instruction in a dominator, or else emits a new one.

@@ -14,11 +14,11 @@ pub(in crate::flat) struct Interval {
 
 impl Interval {
     pub const ALL: Self = Self::new(i64::MIN, i64::MAX);
-    pub const TRUTH: Self = Self::new(0, 1);
+    pub const BOOLEAN: Self = Self::new(0, 1);
     /// The ints that a `Word` holds by itself, and that a float holds exactly.
     pub const SMALL: Self = Self::new(-(1 << 51), (1 << 51) - 1);
     /// The assumed range of an int of unknown size. The product of two does not overflow.
-    pub const USUAL: Self = Self::new(-(1 << 31), 1 << 31);
+    pub const ASSUMED: Self = Self::new(-(1 << 31), 1 << 31);
 
     pub const fn new(low: i64, high: i64) -> Self {
         Self { low, high }
@@ -70,7 +70,7 @@ impl Interval {
     /// An interval that contains every result of `op` on operands in `a` and `b`.
     pub fn of(op: Op, a: Self, b: Self) -> Self {
         let are_non_negative = a.low >= 0 && b.low >= 0;
-        let true_only_if = |is_possible: bool| if is_possible { Self::TRUTH } else { Self::only(0) };
+        let true_only_if = |is_possible: bool| if is_possible { Self::BOOLEAN } else { Self::only(0) };
         let overflows = |op: Op| true_only_if(Self::exact(op, a, b).is_none());
         match op {
             Op::Add | Op::Subtract | Op::Multiply => Self::exact(op, a, b).unwrap_or(Self::ALL),
@@ -92,14 +92,14 @@ impl Interval {
             Op::Max => Self::new(a.low.max(b.low), a.high.max(b.high)),
             Op::Equal => true_only_if(a.meet(b).is_some()),
             Op::NotEqual if a.meet(b).is_none() => Self::only(1),
-            Op::NotEqual => Self::TRUTH,
+            Op::NotEqual => Self::BOOLEAN,
             Op::Less if a.high < b.low => Self::only(1),
             Op::Less => true_only_if(a.low < b.high),
             Op::AtMost if a.high <= b.low => Self::only(1),
             Op::AtMost => true_only_if(a.low <= b.high),
             Op::Below if are_non_negative => Self::of(Op::Less, a, b),
             Op::Below => true_only_if(a.high >= 0 || b.low < 0),
-            Op::FloatEqual | Op::FloatLess | Op::FloatAtMost => Self::TRUTH,
+            Op::FloatEqual | Op::FloatLess | Op::FloatAtMost => Self::BOOLEAN,
             Op::AddOverflows => overflows(Op::Add),
             Op::SubtractOverflows => overflows(Op::Subtract),
             Op::MultiplyOverflows => overflows(Op::Multiply),

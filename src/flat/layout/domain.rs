@@ -23,7 +23,7 @@ impl Domain {
     /// All that a type allows. An `int` is assumed to lie within `ints`.
     pub fn of(ty: &Type, ints: Interval, heap: &Heap) -> Self {
         match ty {
-            Type::Range(low, high) if Interval::USUAL.contains(Interval::new(*low, *high)) => {
+            Type::Range(low, high) if Interval::ASSUMED.contains(Interval::new(*low, *high)) => {
                 Self::Range(Interval::new(*low, *high))
             }
             Type::Range(low, high) => Self::Int(Interval::new(*low, *high)),
@@ -61,7 +61,7 @@ impl Domain {
         match self {
             Self::Range(range) => Some(within(*range)? - range.low),
             Self::Int(range) => within(*range),
-            Self::Set(words) => place_in(words, word, heap),
+            Self::Set(words) => index_in(words, word, heap),
             Self::Word => Some(word.bits() as i64),
         }
     }
@@ -93,7 +93,7 @@ pub(in crate::flat) fn sorted_set(mut words: Vec<Word>, heap: &Heap) -> Vec<Word
 
 /// The index in a sorted set of the value that equals `word`.
 #[inline]
-pub(in crate::flat) fn place_in(words: &[Word], word: Word, heap: &Heap) -> Option<i64> {
+pub(in crate::flat) fn index_in(words: &[Word], word: Word, heap: &Heap) -> Option<i64> {
     // Comparing bits is much cheaper than comparing values, and most sets are small.
     const MAX_SCANNED: usize = 16;
     if let Some(index) = words.iter().take(MAX_SCANNED).position(|&member| member == word) {

@@ -35,6 +35,6 @@ impl Hints {
 
     /// The assumed range of an int of unknown size.
     pub fn ints(&self) -> Interval {
-        if self.failures(Reason::LargeInt) == 0 { Interval::USUAL } else { Interval::ALL }
+        if self.failures(Reason::LargeInt) == 0 { Interval::ASSUMED } else { Interval::ALL }
     }
 }

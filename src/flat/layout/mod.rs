@@ -13,12 +13,14 @@ mod schema;
 
 use std::ops::Range;
 
-pub(super) use domain::{Domain, place_in, sorted_set};
+pub(super) use domain::{Domain, index_in, sorted_set};
 pub(super) use hints::Hints;
 pub(super) use kind_schema::KindSchema;
 pub(super) use moves::{MoveCoding, MoveKind};
 pub(super) use observer::MAX_TRIAL_FIRINGS;
-pub(super) use relation::{Codes, Dense, DenseField, FEW_ROWS, MOST_MASK_WORDS, Relation, Sparse, Storage};
+pub(super) use relation::{
+    Codes, Dense, DenseField, MAX_MASK_WORDS, MAX_SCANNED_ROWS, Relation, Sparse, Storage,
+};
 pub(super) use schema::{Schema, written_kinds};
 
 use crate::compile::{Class, Model, Owner};
@@ -46,15 +48,15 @@ pub(super) mod address {
     pub const SHOWN_COUNT: u32 = 8;
     /// A service's arguments, and a function's results after the first.
     pub const ARGUMENTS: u32 = 9;
-    pub const MOST_ARGUMENTS: usize = 55;
+    pub const MAX_ARGUMENTS: usize = 55;
     /// The legal moves as masks, in a game that keeps them as masks.
     pub const MASKS: u32 = 64;
     pub const MASKS_END: u32 = 512;
     /// The legal moves as a list, and their weights.
     pub const MOVES: u32 = MASKS_END;
-    pub const MOST_MOVES: u32 = 8_192;
-    pub const WEIGHTS: u32 = MOVES + MOST_MOVES;
-    pub const STACK: u32 = WEIGHTS + MOST_MOVES;
+    pub const MAX_MOVES: u32 = 8_192;
+    pub const WEIGHTS: u32 = MOVES + MAX_MOVES;
+    pub const STACK: u32 = WEIGHTS + MAX_MOVES;
     pub const STACK_END: u32 = STACK + 40_000;
     pub const QUEUE: u32 = STACK_END;
     pub const QUEUE_END: u32 = QUEUE + 40_000;

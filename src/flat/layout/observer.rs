@@ -118,7 +118,7 @@ impl Observer {
                 _ => return None,
             };
             let range = Interval::new(range.low - margin, range.high + margin);
-            return if Interval::USUAL.contains(range) { Some(Domain::Range(range)) } else { None };
+            return if Interval::ASSUMED.contains(range) { Some(Domain::Range(range)) } else { None };
         }
         match failures {
             0 => {}

@@ -10,9 +10,9 @@ use crate::compile::Kind;
 use crate::value::{Heap, Word};
 
 /// A bitset of up to this many words is worked on whole, as a mask.
-pub(in crate::flat) const MOST_MASK_WORDS: usize = 8;
+pub(in crate::flat) const MAX_MASK_WORDS: usize = 8;
 /// Up to this many rows, a linear scan is used in place of a binary search.
-pub(in crate::flat) const FEW_ROWS: usize = 24;
+pub(in crate::flat) const MAX_SCANNED_ROWS: usize = 24;
 /// A kind with more possible keys than this is stored as rows.
 const MAX_CELLS: usize = 16_384;
 /// A field with more values than this has no planes.
@@ -154,8 +154,11 @@ impl Relation {
         // Rows are sorted by all their columns, so only key columns at the front can narrow the search.
         let leading = self.key.iter().enumerate().take_while(|&(index, &column)| index == column).count();
         let count = memory[sparse.count as usize] as usize;
-        let mut rows =
-            if count > FEW_ROWS { self.rows_with(sparse, &key[..leading], memory, heap) } else { 0..count };
+        let mut rows = if count > MAX_SCANNED_ROWS {
+            self.rows_with(sparse, &key[..leading], memory, heap)
+        } else {
+            0..count
+        };
         rows.find(|&row| {
             let codes = self.row(sparse, row, memory);
             self.key.iter().zip(key).all(|(&column, &code)| codes[column] == code)
@@ -297,7 +300,7 @@ impl Dense {
         let mut fields = Vec::new();
         for column in (0..schema.domains.len()).filter(|column| !key.contains(column)) {
             let size = schema.domains[column].size().unwrap_or(usize::MAX);
-            let has_planes = cells > 1 && size <= MAX_PLANES && width <= MOST_MASK_WORDS;
+            let has_planes = cells > 1 && size <= MAX_PLANES && width <= MAX_MASK_WORDS;
             let is_bytes = cells > 1 && size <= 256;
             let has_array = !has_planes || size > 3;
             let array_words = if is_bytes { cells.div_ceil(8) } else { cells };

@@ -159,7 +159,7 @@ impl Lowerer<'_> {
     /// Records the length of the log at the point where these conditions are matched.
     fn record_log_length(&mut self, conditions: &[Condition]) {
         for pattern in conditions.iter().filter_map(Condition::pattern) {
-            let length = self.code.load_scratch(Address::at(address::LOG_LENGTH), Interval::USUAL);
+            let length = self.code.load_scratch(Address::at(address::LOG_LENGTH), Interval::ASSUMED);
             self.frame.matched_at.insert(pattern.row, length);
         }
     }
@@ -287,7 +287,7 @@ impl Lowerer<'_> {
         }
         let since = self.frame.matched_at.get(&row).copied().unwrap_or(Arg::ZERO);
         let args = [&[since], &key[..]].concat();
-        let is_found = self.service(Service::Follow(kind, key.len()), &args, Interval::TRUTH);
+        let is_found = self.service(Service::Follow(kind, key.len()), &args, Interval::BOOLEAN);
         self.code.require(is_found, gone);
         let key = (0..key.len()).map(|index| self.extra_result(index, Interval::ALL)).collect();
         Some(Located { kind, key, fields: None })

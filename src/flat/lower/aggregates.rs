@@ -161,12 +161,12 @@ impl Lowerer<'_> {
             self.fill_gap(site.gap, |lowerer| {
                 let item = &site.values[0];
                 let (has_value, _) = lowerer.split_maybe(item);
-                let had_values = lowerer.code.read(have_values, Interval::TRUTH);
+                let had_values = lowerer.code.read(have_values, Interval::BOOLEAN);
                 let still_have = lowerer.code.and(had_values, has_value);
                 lowerer.code.assign(have_values, still_have);
                 let before = lowerer.read_local(&best);
                 let is_better = lowerer.is_better(extremum, item, &before);
-                let was_found = lowerer.code.read(is_found, Interval::TRUTH);
+                let was_found = lowerer.code.read(is_found, Interval::BOOLEAN);
                 let is_first = lowerer.code.not(was_found);
                 let replaces = lowerer.code.or(is_first, is_better);
                 lowerer.code.assign(is_found, Arg::ONE);
@@ -176,8 +176,8 @@ impl Lowerer<'_> {
                 lowerer.code.place(next);
             });
         }
-        let is_found = self.code.read(is_found, Interval::TRUTH);
-        let have_values = self.code.read(have_values, Interval::TRUTH);
+        let is_found = self.code.read(is_found, Interval::BOOLEAN);
+        let have_values = self.code.read(have_values, Interval::BOOLEAN);
         let has_value = self.code.and(is_found, have_values);
         let best = self.read_local(&best);
         self.select_value(has_value, best, Value::NOTHING)

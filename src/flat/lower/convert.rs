@@ -164,7 +164,7 @@ impl Lowerer<'_> {
 
     fn can_unbox(&self, ty: &Type) -> bool {
         match ty {
-            Type::Int | Type::Range(..) => self.int_range == Interval::USUAL,
+            Type::Int | Type::Range(..) => self.int_range == Interval::ASSUMED,
             _ => matches!(ty, Type::Bool | Type::Enum(_) | Type::Float),
         }
     }
@@ -188,7 +188,7 @@ impl Lowerer<'_> {
                 self.decode(code, &domain, ty)
             }
             _ => {
-                let fits = self.code.is_within(word, Interval::USUAL);
+                let fits = self.code.is_within(word, Interval::ASSUMED);
                 self.code.guard(fits, Reason::LargeInt);
                 Value::Int(word)
             }
@@ -226,7 +226,7 @@ impl Lowerer<'_> {
             (_, Domain::Set(words)) => {
                 let word = self.boxed(value);
                 let range = Interval::new(-1, words.len() as i64 - 1);
-                let code = self.service(Service::PlaceIn(words.clone()), &[word], range);
+                let code = self.service(Service::IndexIn(words.clone()), &[word], range);
                 (self.code.compute(Op::AtMost, Arg::ZERO, code), code)
             }
             (Value::Int(_), Domain::Word) if *ty == Type::Any => (Arg::ONE, self.boxed(value)),

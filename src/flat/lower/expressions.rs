@@ -214,7 +214,7 @@ impl<'p> Lowerer<'p> {
     }
 
     fn draw(&mut self, count: Arg) -> Arg {
-        let max_length = self.machine.heap.longest as i64;
+        let max_length = self.machine.heap.max_length as i64;
         let can_pick = self.code.is_within(count, Interval::new(1, max_length));
         self.code.guard(can_pick, Reason::Error);
         let max_count = self.code.range(count).high.clamp(1, max_length);
@@ -228,9 +228,11 @@ impl<'p> Lowerer<'p> {
             Value::Constant(_) | Value::Table(_) => self.int_of_words(list, |heap, word| {
                 Some(heap.as_list(word).map_or(-1, |items| items.len() as i64))
             }),
-            Value::Word(word) => {
-                self.service(Service::Length, &[*word], Interval::new(-1, self.machine.heap.longest as i64))
-            }
+            Value::Word(word) => self.service(
+                Service::Length,
+                &[*word],
+                Interval::new(-1, self.machine.heap.max_length as i64),
+            ),
             _ => Arg::Constant(-1),
         }
     }

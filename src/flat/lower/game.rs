@@ -16,9 +16,9 @@ impl GameOperation {
     /// The ranges of the parameters, and the range of the result.
     fn signature(self) -> (&'static [Interval], Interval) {
         match self {
-            Self::End => (&[Interval::USUAL], DIRTY),
+            Self::End => (&[Interval::ASSUMED], DIRTY),
             Self::Derive | Self::Settle => (&[DIRTY], DIRTY),
-            Self::IsLegal => (&[Interval::ALL], Interval::TRUTH),
+            Self::IsLegal => (&[Interval::ALL], Interval::BOOLEAN),
             Self::Stuck | Self::Resign | Self::Count | Self::List => (&[], COUNT),
             Self::Play | Self::Advance | Self::AdvanceAndCount | Self::AdvanceAndList => (&[CODE], COUNT),
             Self::AdvanceByIndex => (&[COUNT], COUNT),
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
             advance: self.operation_routine(GameOperation::Advance).into_result()?,
             advance_and_count: self.operation_routine(GameOperation::AdvanceAndCount).into_result()?,
             advance_and_list: self.operation_routine(GameOperation::AdvanceAndList).into_result()?,
-            advance_by_place: self.operation_routine(GameOperation::AdvanceByIndex).into_result()?,
+            advance_by_index: self.operation_routine(GameOperation::AdvanceByIndex).into_result()?,
             measures: self.measure_routines(),
         })
     }

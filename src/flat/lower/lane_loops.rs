@@ -103,8 +103,10 @@ impl<'p> Lowerer<'p> {
 
     /// Lowers a count, or the sum of a constant, to population counts.
     pub(super) fn count_by_masks(&mut self, item: &Expr, conditions: &[Condition]) -> Option<Arg> {
-        let weight =
-            item.constant()?.as_small().filter(|&weight| Interval::USUAL.contains(Interval::only(weight)))?;
+        let weight = item
+            .constant()?
+            .as_small()
+            .filter(|&weight| Interval::ASSUMED.contains(Interval::only(weight)))?;
         if self.is_filter(conditions.first()?) || self.context.term.is_some() {
             return None;
         }

@@ -11,7 +11,7 @@ use super::patterns::{Given, MAX_UNROLLED_CELLS};
 use super::value::Value;
 use crate::compile::ir::{Condition, Expr, Shape, Slot, Test};
 use crate::flat::code::{Address, Arg, Interval, Op};
-use crate::flat::layout::MOST_MASK_WORDS;
+use crate::flat::layout::MAX_MASK_WORDS;
 use crate::value::{KindId, Word};
 
 /// A shorter loop is faster unrolled.
@@ -50,7 +50,7 @@ impl<'p> Lowerer<'p> {
         let relation = self.layout.find(pattern.kind)?;
         let dense = relation.dense()?;
         let is_in_order = !demand.is_ordered() || self.is_stored_in_order(pattern);
-        if dense.cells <= MAX_UNROLLED_CELLS || dense.width > MOST_MASK_WORDS || !is_in_order {
+        if dense.cells <= MAX_UNROLLED_CELLS || dense.width > MAX_MASK_WORDS || !is_in_order {
             return None;
         }
         let given = self.given_fields(pattern);
@@ -142,7 +142,7 @@ impl<'p> Lowerer<'p> {
             // Directions are better as alternatives, since each is then a shift.
             let is_directions = count >= 32 && !matches!(shape, Shape::Bind(_));
             let always_matches = items.iter().all(|&item| self.always_matches(shape, item));
-            let is_too_large = count * items.len() > 64 * MOST_MASK_WORDS || index == MAX_LISTS;
+            let is_too_large = count * items.len() > 64 * MAX_MASK_WORDS || index == MAX_LISTS;
             if is_too_large || items.is_empty() || is_directions || !always_matches {
                 break;
             }

@@ -12,7 +12,7 @@ use crate::value::{KindId, Type};
 
 const FUEL_TO_LOOK_AHEAD: i64 = 32;
 /// The row of a move among those that a policy sees, or -1.
-const ROWS: Interval = Interval::new(-1, address::MOST_MOVES as i64);
+const ROWS: Interval = Interval::new(-1, address::MAX_MOVES as i64);
 
 impl<'p> Lowerer<'p> {
     /// Saves the position, plays the move, evaluates `value` and restores the position.
@@ -61,7 +61,7 @@ impl<'p> Lowerer<'p> {
         }
         let is_move = kind != policy.legal && kind != policy.odds;
         let done = self.code.block();
-        let first = self.code.load_scratch(Address::at(address::SHOWN), Interval::USUAL);
+        let first = self.code.load_scratch(Address::at(address::SHOWN), Interval::ASSUMED);
         let count = self.code.load_scratch(Address::at(address::SHOWN_COUNT), Interval::new(0, ROWS.high));
         let mut low = Arg::ZERO;
         let mut high = self.code.add(count, -1);

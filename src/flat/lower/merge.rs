@@ -99,13 +99,13 @@ impl Lowerer<'_> {
             }
             Repr::Float => Value::float(next(self, Interval::ALL)),
             Repr::Number => {
-                Value::Number { float: next(self, Interval::ALL), is_int: next(self, Interval::TRUTH) }
+                Value::Number { float: next(self, Interval::ALL), is_int: next(self, Interval::BOOLEAN) }
             }
             Repr::List(reprs) => Value::List(self.assemble_all(reprs, next).into()),
             Repr::Fact(kind, reprs) => Value::Fact(*kind, self.assemble_all(reprs, next).into()),
             Repr::Word => Value::Word(next(self, Interval::ALL)),
             Repr::Maybe(inner) => {
-                Value::Maybe(next(self, Interval::TRUTH), Rc::new(self.assemble(inner, next)))
+                Value::Maybe(next(self, Interval::BOOLEAN), Rc::new(self.assemble(inner, next)))
             }
         }
     }

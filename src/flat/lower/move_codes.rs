@@ -19,7 +19,7 @@ const MAX_TABULATED_BITS: u32 = 9;
 impl Lowerer<'_> {
     /// Chooses how moves are packed. Where a field's type does not bound its values, the domain is inferred from the
     /// code that would list the moves.
-    pub fn code_moves(&mut self) -> MoveCoding {
+    pub fn infer_move_coding(&mut self) -> MoveCoding {
         let mut kinds = self.referee.move_kinds.clone();
         kinds.sort_by_key(|&kind| &self.model.kind(kind).name);
         let mut coding = MoveCoding::default();

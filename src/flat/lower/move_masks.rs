@@ -23,7 +23,7 @@ use crate::value::Word;
 const MAX_ALTERNATIVES: usize = 32;
 /// With at most this many players, a rule may get a copy for each.
 const MAX_SEATS: usize = 4;
-const COUNT: Interval = Interval::new(0, address::MOST_MOVES as i64);
+const COUNT: Interval = Interval::new(0, address::MAX_MOVES as i64);
 const CODE: Interval = Interval::new(0, i64::MAX);
 
 /// A rule that has been lowered to masks.
@@ -202,7 +202,7 @@ impl Lowerer<'_> {
         if all.is_empty() {
             self.code.jump(listed);
         } else if self.referee.has_chance() {
-            let is_chance = self.code.load_scratch(Address::at(address::IS_CHANCE), Interval::TRUTH);
+            let is_chance = self.code.load_scratch(Address::at(address::IS_CHANCE), Interval::BOOLEAN);
             let is_players = self.code.not(is_chance);
             self.code.require(is_players, listed);
         }
@@ -217,7 +217,7 @@ impl Lowerer<'_> {
     }
 
     fn code_in_table(&mut self, masks: MoveMasks, lane: Arg, alternative: Arg) -> Arg {
-        let table = self.code.load_scratch(Address::at(masks.table_pointer()), Interval::USUAL);
+        let table = self.code.load_scratch(Address::at(masks.table_pointer()), Interval::ASSUMED);
         let row = self.code.compute(Op::Multiply, lane, masks.alternatives as i64);
         let row = self.code.add(table, row);
         let at = self.code.add(row, alternative);

@@ -16,7 +16,7 @@ use crate::flat::layout::address;
 use crate::flat::service::Service;
 use crate::value::Word;
 
-const LISTED: Interval = Interval::new(0, address::MOST_MOVES as i64);
+const LISTED: Interval = Interval::new(0, address::MAX_MOVES as i64);
 /// In a game of two players, each gets its own code for listing moves if that has at most this many instructions.
 const MAX_SPLIT_SIZE: usize = 2_500;
 
@@ -172,7 +172,7 @@ impl<'p> Lowerer<'p> {
                 self.each_match(&rule.conditions, Demand::Unordered, &mut |lowerer| {
                     lowerer.code.assign(is_found, Arg::ONE)
                 });
-                let is_found = self.code.read(is_found, Interval::TRUTH);
+                let is_found = self.code.read(is_found, Interval::BOOLEAN);
                 self.code.require(is_found, none);
             } else {
                 let looping = self.emit_filters(&rule.conditions, none);
@@ -232,7 +232,7 @@ impl<'p> Lowerer<'p> {
         let game = self.referee.program.game();
         let done = self.code.block();
         if any_action(&rule.actions, |effect| matches!(effect, Effect::Signal(Verb::KeepTurn, _))) {
-            let keeps_turn = self.code.read(result.keeps_turn, Interval::TRUTH);
+            let keeps_turn = self.code.read(result.keeps_turn, Interval::BOOLEAN);
             let passes = self.code.not(keeps_turn);
             self.code.require(passes, done);
         }

@@ -8,7 +8,7 @@ use super::tables::Tabulate;
 use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::eval::{arithmetic, holds};
 use crate::flat::code::{Arg, Interval, Op, Reason};
-use crate::flat::layout::{place_in, sorted_set};
+use crate::flat::layout::{index_in, sorted_set};
 use crate::flat::service::Service;
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::{Heap, Type, Word};
@@ -160,7 +160,7 @@ impl Lowerer<'_> {
                 return self.is_true(&table);
             }
             let words = [self.boxed(&operands[0]), self.boxed(&operands[1])];
-            self.service(Service::Compare(op), &words, Interval::TRUTH)
+            self.service(Service::Compare(op), &words, Interval::BOOLEAN)
         });
         Value::from_flag(self.code.and(have_values, test))
     }
@@ -215,8 +215,8 @@ impl Lowerer<'_> {
         }
         let mut words = sorted_set(words, &self.machine.heap);
         words.dedup_by(|a, b| self.machine.heap.equal(*a, *b));
-        let x = self.int_of_words(a, |heap, word| place_in(&words, word, heap));
-        let y = self.int_of_words(b, |heap, word| place_in(&words, word, heap));
+        let x = self.int_of_words(a, |heap, word| index_in(&words, word, heap));
+        let y = self.int_of_words(b, |heap, word| index_in(&words, word, heap));
         (x, y)
     }
 
@@ -264,7 +264,7 @@ impl Lowerer<'_> {
             }
             _ => {
                 let word = self.boxed(value);
-                self.service(Service::IsTrue, &[word], Interval::TRUTH)
+                self.service(Service::IsTrue, &[word], Interval::BOOLEAN)
             }
         }
     }

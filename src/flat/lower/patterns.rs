@@ -6,7 +6,7 @@ use super::lowerer::Lowerer;
 use super::value::Value;
 use crate::compile::ir::{Pattern, Shape};
 use crate::flat::code::{Address, Arg, BlockId, Interval, Op};
-use crate::flat::layout::{Dense, DenseField, FEW_ROWS, Sparse, Storage};
+use crate::flat::layout::{Dense, DenseField, MAX_SCANNED_ROWS, Sparse, Storage};
 use crate::flat::service::Service;
 use crate::value::KindId;
 
@@ -274,7 +274,7 @@ impl<'p> Lowerer<'p> {
         let counts = Interval::new(0, sparse.capacity as i64);
         let mut first = Arg::ZERO;
         let mut count = self.code.load(Address::at(sparse.count), counts);
-        if !prefix.is_empty() && sparse.capacity > FEW_ROWS {
+        if !prefix.is_empty() && sparse.capacity > MAX_SCANNED_ROWS {
             let rows =
                 self.service(Service::RowsWith(kind, prefix.len()), &prefix, Interval::new(0, i64::MAX));
             first = self.code.and(rows, i64::from(u32::MAX));

@@ -12,7 +12,7 @@ use super::lowerer::Lowerer;
 use super::routines::{Obstacle, PolicyRoutines, SearchRoutines};
 use super::value::Value;
 use crate::compile::ir::{Effect, FunctionId, Role};
-use crate::compile::{DEEPEST_SEARCH, Lasts, Owner, RuleId, SearchModel, Strategy, Width};
+use crate::compile::{Lifetime, MAX_SEARCH_DEPTH, Owner, RuleId, SearchModel, Strategy, Width};
 use crate::eval::Verb;
 use crate::flat::code::{Arg, Interval, RoutineId};
 use crate::flat::layout::{address, written_kinds};
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
             routines.order = Some(lowered.into_result()?);
         }
         if let Some(Width::Function(width)) = search.width {
-            let depths = Interval::new(0, DEEPEST_SEARCH.into());
+            let depths = Interval::new(0, MAX_SEARCH_DEPTH.into());
             let lowered =
                 self.new_routine(&[depths], |lowerer, args| lowerer.score(width, &[Value::Int(args[0])]));
             routines.width = Some(lowered.into_result()?);
@@ -110,7 +110,7 @@ impl Lowerer<'_> {
         let program = &self.referee.program;
         let inits =
             program.rules_where(|rule| rule.owner == Owner::Policy && matches!(rule.role, Role::Init));
-        if declared.lasts != Lasts::Decision {
+        if declared.lasts != Lifetime::Decision {
             let reason = format!("this rule changes `{}`, which outlasts a decision", declared.name);
             return obstacle(
                 rules[last_writer],
@@ -142,7 +142,7 @@ impl Lowerer<'_> {
         let result = self.begin_firings(Arg::ZERO);
         let require_undecided = |lowerer: &mut Self, decided| {
             let is_decided =
-                if can_decide { lowerer.code.read(result.ending, Interval::TRUTH) } else { Arg::ZERO };
+                if can_decide { lowerer.code.read(result.ending, Interval::BOOLEAN) } else { Arg::ZERO };
             let is_open = lowerer.code.not(is_decided);
             lowerer.code.require(is_open, decided);
         };

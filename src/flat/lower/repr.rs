@@ -35,9 +35,9 @@ impl Repr {
             Self::Set(words) => vec![Interval::below(words.len())],
             Self::Int(range) => vec![*range],
             Self::Float | Self::Word => vec![Interval::ALL],
-            Self::Number => vec![Interval::ALL, Interval::TRUTH],
+            Self::Number => vec![Interval::ALL, Interval::BOOLEAN],
             Self::List(parts) | Self::Fact(_, parts) => parts.iter().flat_map(Self::ranges).collect(),
-            Self::Maybe(inner) => [vec![Interval::TRUTH], inner.ranges()].concat(),
+            Self::Maybe(inner) => [vec![Interval::BOOLEAN], inner.ranges()].concat(),
         }
     }
 }

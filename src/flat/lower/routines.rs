@@ -55,7 +55,7 @@ pub(in crate::flat) struct GameRoutines {
     pub advance: RoutineId,
     pub advance_and_count: RoutineId,
     pub advance_and_list: RoutineId,
-    pub advance_by_place: RoutineId,
+    pub advance_by_index: RoutineId,
     /// Each returns a float.
     pub measures: Vec<Result<RoutineId, Obstacle>>,
 }

@@ -11,7 +11,7 @@ use crate::flat::service::Service;
 impl Lowerer<'_> {
     /// Emits a call of the runtime. A pure service is called through a cache.
     pub(super) fn service(&mut self, service: Service, args: &[Arg], range: Interval) -> Arg {
-        if args.len() > address::MOST_ARGUMENTS {
+        if args.len() > address::MAX_ARGUMENTS {
             self.code.decline(Reason::Limit);
         }
         let id = self.output.intern_service(service);

@@ -56,7 +56,7 @@ impl Lowerer<'_> {
         let polarities =
             |rule: RuleId| self.rule_reads[rule.index()].kinds.iter().filter(move |(read, _)| *read == kind);
         let mut bits = 0;
-        for (index, &rule) in self.referee.settlers.iter().enumerate() {
+        for (index, &rule) in self.referee.settling_rules.iter().enumerate() {
             if polarities(rule).any(|&(_, polarity)| change.can_enable(polarity)) {
                 bits |= rule_bit(index);
             }
@@ -87,11 +87,11 @@ impl Lowerer<'_> {
     pub(super) fn settle(&mut self, dirty: Arg) {
         let result = self.begin_firings(dirty);
         self.update_derived_facts(result.dirty);
-        let settlers = &self.referee.settlers;
+        let settling_rules = &self.referee.settling_rules;
         let done = self.code.block();
         let head = self.code.begin_loop(true);
         self.require_not_over(done);
-        for (index, &rule) in settlers.iter().enumerate() {
+        for (index, &rule) in settling_rules.iter().enumerate() {
             let rule = &self.model.rules[rule.index()];
             let clean = self.code.block();
             let no_match = self.code.block();
@@ -113,7 +113,7 @@ impl Lowerer<'_> {
             self.code.repeat(head);
             self.code.place(no_match);
             // A shared bit is cleared only by the last rule that has it.
-            if index + 1 < RULE_BITS || index + 1 == settlers.len() {
+            if index + 1 < RULE_BITS || index + 1 == settling_rules.len() {
                 self.update_dirty(result.dirty, Op::And, (!rule_bit(index)).into());
             }
             self.code.place(clean);
@@ -127,7 +127,7 @@ impl Lowerer<'_> {
             return;
         }
         let continues = self.code.block();
-        let ending = self.code.read(result.ending, Interval::USUAL);
+        let ending = self.code.read(result.ending, Interval::ASSUMED);
         self.code.require(ending, continues);
         let dirty = self.call_operation(GameOperation::End, &[ending]);
         self.update_dirty(result.dirty, Op::Or, dirty);
@@ -205,7 +205,7 @@ impl Lowerer<'_> {
             self.each_match(&rule.conditions, Demand::Unordered, &mut |lowerer| lowerer.fire(rule, result));
         }
         if stratum.is_recursive {
-            let has_grown = self.code.read(result.has_derived, Interval::TRUTH);
+            let has_grown = self.code.read(result.has_derived, Interval::BOOLEAN);
             self.code.require(has_grown, done);
             self.code.repeat(head);
         }

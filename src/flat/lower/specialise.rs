@@ -136,7 +136,7 @@ impl Lowerer<'_> {
                 }
                 repr = lowerer.widened(&repr, &declared.result);
             }
-            if round >= MAX_GUESSES || repr.ranges().len() > address::MOST_ARGUMENTS {
+            if round >= MAX_GUESSES || repr.ranges().len() > address::MAX_ARGUMENTS {
                 repr = Repr::Word;
             }
             let results = lowerer.flatten(&value, &repr);
@@ -180,7 +180,7 @@ impl Lowerer<'_> {
         }
         let reads_seed = reads.looks_ahead && self.referee.draws;
         let service = Service::Recall { routine: routine.0, arguments: args.len(), memory, reads_seed };
-        let is_known = self.service(service, args, Interval::TRUTH);
+        let is_known = self.service(service, args, Interval::BOOLEAN);
         let unknown = self.code.block();
         self.code.require(is_known, unknown);
         let first = self.extra_result(0, Interval::ALL);

@@ -5,7 +5,7 @@ use super::lowerer::Lowerer;
 use super::tables::{Axis, Tabulate};
 use super::value::{Table, Value};
 use crate::flat::code::{Address, Arg, Interval, Op, Reason};
-use crate::flat::layout::{Dense, DenseField, Domain, MOST_MASK_WORDS, Storage};
+use crate::flat::layout::{Dense, DenseField, Domain, MAX_MASK_WORDS, Storage};
 use crate::flat::service::Service;
 use crate::value::{KindId, Word};
 
@@ -68,7 +68,7 @@ impl<'p> Lowerer<'p> {
 
     fn bit_of(&mut self, dense: &Dense, base: u32, plane: Arg, cell: Arg) -> Arg {
         let at = self.bit_address(dense, base, plane, cell);
-        let word = self.code.load(at, if dense.cells == 1 { Interval::TRUTH } else { Interval::ALL });
+        let word = self.code.load(at, if dense.cells == 1 { Interval::BOOLEAN } else { Interval::ALL });
         self.code.bit(word, cell)
     }
 
@@ -134,7 +134,7 @@ impl<'p> Lowerer<'p> {
         for (&column, &stride) in relation.key.iter().zip(&dense.strides) {
             let size = relation.size(column);
             fields[column] = match self.code.known(cell) {
-                Arg::Register(index) if dense.width <= MOST_MASK_WORDS => {
+                Arg::Register(index) if dense.width <= MAX_MASK_WORDS => {
                     let heap = &mut self.machine.heap;
                     let word =
                         |cell: usize| relation.domains[column].decode((cell / stride % size) as i64, heap);
@@ -176,7 +176,7 @@ impl<'p> Lowerer<'p> {
             Domain::of(&self.model.kind(kind).fields[column].ty, self.int_range, &self.machine.heap);
         let reason = if *domain != declared {
             Reason::Outgrown(kind, column as u16)
-        } else if *domain == Domain::Int(Interval::USUAL) {
+        } else if *domain == Domain::Int(Interval::ASSUMED) {
             Reason::LargeInt
         } else {
             Reason::Error

@@ -232,7 +232,7 @@ impl Lowerer<'_> {
         }
         let (index, low) = self.index_of(axes);
         let is_total = known.len() == entries.len();
-        if range == Interval::TRUTH && is_total {
+        if range == Interval::BOOLEAN && is_total {
             let ones: Vec<i64> =
                 known.iter().filter(|(_, entry)| *entry == 1).map(|(offset, _)| *offset).collect();
             let run = Interval::new(low + ones[0], low + ones[ones.len() - 1]);
@@ -246,7 +246,7 @@ impl Lowerer<'_> {
             let result = self.code.add(scaled, intercept);
             return if is_total { self.code.refine(result, range) } else { result };
         }
-        if range == Interval::TRUTH && entries.len() <= 64 {
+        if range == Interval::BOOLEAN && entries.len() <= 64 {
             let bits = known.iter().fold(0, |bits, (offset, entry)| bits | entry << offset);
             return self.code.bit(Arg::Constant(bits), offset);
         }

@@ -20,7 +20,7 @@ impl Server<'_> {
         are_weighted: bool,
         memory: &mut [i64],
     ) -> Result<usize, Reason> {
-        let (codes, weights) = memory[address::MOVES as usize..].split_at_mut(address::MOST_MOVES as usize);
+        let (codes, weights) = memory[address::MOVES as usize..].split_at_mut(address::MAX_MOVES as usize);
         if !are_weighted && codes[..count].is_sorted_by(|a, b| a < b) {
             return Ok(count);
         }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::interpreter::Services;
 use crate::eval::{Stream, Verb, arithmetic, holds};
 use crate::flat::code::{DECLINED, REASON, Reason, ServiceId};
-use crate::flat::layout::{Codes, Relation, Sparse, Storage, address, place_in};
+use crate::flat::layout::{Codes, Relation, Sparse, Storage, address, index_in};
 use crate::flat::program::Program;
 use crate::flat::service::{NOT_WHOLE, Service};
 use crate::game::seeds::look_ahead_stream;
@@ -166,7 +166,7 @@ impl<'s> Server<'s> {
                 Some(NOT_WHOLE) => return Err(Reason::Limit),
                 whole => whole.unwrap_or(NOT_WHOLE),
             },
-            Service::PlaceIn(ref members) => place_in(members, word(first), heap).unwrap_or(-1),
+            Service::IndexIn(ref members) => index_in(members, word(first), heap).unwrap_or(-1),
             Service::Length => heap.as_list(word(first)).map_or(-1, |items| items.len() as i64),
             Service::Part => heap.parts(word(first)).get(second as usize).ok_or(Reason::Limit)?.bits() as i64,
             Service::Enqueue { width, sort } => self.enqueue(first as usize, width, sort, memory)? as i64,

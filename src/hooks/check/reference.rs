@@ -110,7 +110,8 @@ fn shared_names<'a>(reference: &RuleSet<'a>, loaded: &RuleSet<'a>) -> Vec<Mentio
 }
 
 fn parse(text: &str) -> Result<Vec<Declaration>, String> {
-    let (declarations, errors) = parse_file(&Source::new("a hook's reference", text), 0, Limits::DEEPEST);
+    let (declarations, errors) =
+        parse_file(&Source::new("a hook's reference", text), 0, Limits::MAX_LOAD_DEPTH);
     match errors.first() {
         Some(error) => Err(error.message().to_owned()),
         None => Ok(declarations),

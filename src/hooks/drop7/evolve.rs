@@ -7,7 +7,7 @@ use super::simulator::{State, random_number};
 use crate::compile::{Model, Owner};
 use crate::eval::{FunctionId, Stream};
 use crate::game::seeds::{decision_streams, look_ahead_stream};
-use crate::game::{Draws, Position};
+use crate::game::{GameStreams, Position};
 use crate::learn::evolve::{Circuit, EvolveTwin, Mode};
 use crate::memory::digest_of;
 use crate::value::{Heap, Word};
@@ -157,7 +157,7 @@ impl EvolveTwin for Drop7Evolve {
         circuit: &mut Circuit,
         mode: Mode,
         start: &Position,
-        Draws { mut game, mut seats }: Draws,
+        GameStreams { mut game, mut seats }: GameStreams,
     ) -> Option<f64> {
         let mut state = self.kinds.read(&start.machine)?;
         let mut hand = self.kinds.hand(&start.machine);
@@ -174,7 +174,7 @@ impl EvolveTwin for Drop7Evolve {
         circuit: &mut Circuit,
         mode: Mode,
         position: &Position,
-        mut draws: Draws,
+        mut draws: GameStreams,
     ) -> Option<usize> {
         let state = self.kinds.read(&position.machine)?;
         let hand = self.kinds.hand(&position.machine)?;

@@ -59,7 +59,7 @@ impl Kinds {
     #[inline]
     pub fn is_full(&self, machine: &Machine, column: usize) -> bool {
         let top_cell = [Word::index(SIZE), Word::index(column + 1)];
-        machine.memory.table(self.disc).holder_of_key(&top_cell).is_some()
+        machine.memory.table(self.disc).row_with_key(&top_cell).is_some()
     }
 
     /// The number of the disc in hand.
@@ -78,7 +78,7 @@ impl Kinds {
             let fields = [row + 1, column + 1, face.into()].map(Word::index);
             if face != 0 {
                 memory.assert(self.disc, &fields, heap);
-            } else if let Some(row) = memory.table(self.disc).holder_of_key(&fields) {
+            } else if let Some(row) = memory.table(self.disc).row_with_key(&fields) {
                 memory.retract(FactRef { kind: self.disc, row }, heap);
             }
         }
@@ -102,5 +102,5 @@ pub(super) fn board_of(machine: &Machine, disc: KindId) -> Board {
 #[inline]
 fn only_field(machine: &Machine, kind: KindId) -> Option<Word> {
     let table = machine.memory.table(kind);
-    table.holder_of_key(&[]).map(|row| table.fields(row)[0])
+    table.row_with_key(&[]).map(|row| table.fields(row)[0])
 }

@@ -7,7 +7,7 @@ use super::facts::Kinds;
 use super::simulator::random_number;
 use crate::compile::{Model, Owner};
 use crate::eval::{Machine, Verb};
-use crate::game::{Draws, Ending, GameTwin, Move, Moves, Outcome, Referee};
+use crate::game::{Ending, GameStreams, GameTwin, Move, Moves, Outcome, Referee};
 use crate::source::Result;
 use crate::value::{KindId, Word};
 
@@ -54,9 +54,9 @@ impl GameTwin for Drop7Game {
         Ok(true)
     }
 
-    fn play_out(&self, _: &Referee, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
+    fn play_out(&self, _: &Referee, machine: &Machine, draws: &mut GameStreams) -> Option<Ending> {
         let start = self.kinds.read(machine)?;
-        let Draws { game, seats } = draws;
+        let GameStreams { game, seats } = draws;
         let player = &mut seats[0];
         let end =
             start.play_out(self.kinds.hand(machine), |count| game.below(count), |count| player.below(count));

@@ -6,14 +6,14 @@ use super::empty_cells::EmptyCells;
 use super::grid::Grid;
 use super::stones::{MAX_SIZE, Stones};
 use crate::eval::Machine;
-use crate::game::{Draws, Ending, Outcome, Referee};
+use crate::game::{Ending, GameStreams, Outcome, Referee};
 
 /// Plays at random to the end of the game. It declines a board that is too wide, or has cells missing.
 pub(super) fn play_out<const SEGMENTS: usize>(
     grid: &Grid,
     referee: &Referee,
     machine: &Machine,
-    draws: &mut Draws,
+    draws: &mut GameStreams,
 ) -> Option<Ending> {
     if !(1..=EmptyCells::<SEGMENTS>::WIDTH).contains(&grid.size) {
         return None;

@@ -8,7 +8,7 @@ use super::playout::play_out;
 use super::stones::MAX_SIZE;
 use crate::compile::Owner;
 use crate::eval::{Machine, Verb};
-use crate::game::{Draws, Ending, GameTwin, Move, Moves, Referee};
+use crate::game::{Ending, GameStreams, GameTwin, Move, Moves, Referee};
 use crate::source::Result;
 use crate::value::Word;
 
@@ -47,7 +47,7 @@ impl GameTwin for Grid {
         Ok(true)
     }
 
-    fn play_out(&self, referee: &Referee, machine: &Machine, draws: &mut Draws) -> Option<Ending> {
+    fn play_out(&self, referee: &Referee, machine: &Machine, draws: &mut GameStreams) -> Option<Ending> {
         if self.size <= EmptyCells::<16>::WIDTH {
             play_out::<16>(self, referee, machine, draws)
         } else {

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::budget::Budget;
-use crate::compile::Lasts;
+use crate::compile::Lifetime;
 use crate::engine::EventSink;
 use crate::eval::{ScriptedDraws, Stream};
 use crate::game::Position;
@@ -47,7 +47,7 @@ impl AuditedPlayer {
         }
         runner.machine.script = Some(ScriptedDraws::default());
         let model = &runner.referee.program.model;
-        let lasting = model.kinds_where(|kind| kind.lasts > Lasts::Decision);
+        let lasting = model.kinds_where(|kind| kind.lasts > Lifetime::Decision);
         let archive = model.heap.clone();
         let mut audited = Self { runner, lasting, archive, state: Rc::new([]) };
         audited.save_state()?;

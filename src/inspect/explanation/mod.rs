@@ -13,7 +13,7 @@ use crate::engine::{Event, EventSink, Firing};
 use crate::eval::{Machine, Verb};
 use crate::game::Position;
 use crate::policy::{Decision, MoveScores, Player};
-use crate::search::Findings;
+use crate::search::SearchResult;
 use crate::source::{Error, Result};
 use crate::value::Fact;
 
@@ -258,7 +258,7 @@ impl DecidedBy {
 }
 
 impl SearchSummary {
-    fn new(findings: &Findings) -> Self {
+    fn new(findings: &SearchResult) -> Self {
         Self {
             method: findings.method.name(),
             nodes: findings.work,
@@ -304,7 +304,7 @@ impl ReasonKind {
 fn sink_keeping_last_firing(slot: Arc<Mutex<Option<Arc<Firing>>>>, inner: EventSink) -> EventSink {
     let settings = inner.clone();
     let listener = move |event: &Event| {
-        inner.tell(event);
+        inner.notify(event);
         if let Event::Fired(firing) = event {
             *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(firing.clone()));
         }
@@ -314,7 +314,7 @@ fn sink_keeping_last_firing(slot: Arc<Mutex<Option<Arc<Firing>>>>, inner: EventS
 
 fn add_reasons(moves: &mut [MoveExplanation], firing: &Arc<Firing>, machine: &Machine, scores: &MoveScores) {
     for signal in &machine.signals {
-        let Some(index) = scores.place_of(signal.subject) else { continue };
+        let Some(index) = scores.index_of(signal.subject) else { continue };
         let kind = match signal.verb {
             Verb::Score => ReasonKind::Score,
             Verb::Avoid => ReasonKind::Avoid,

@@ -9,7 +9,8 @@ use super::{DecidedBy, Explanation, MoveExplanation, Reason, ReasonKind, SearchS
 use crate::compile::Method;
 use crate::engine::Firing;
 use crate::inspect::bindings::written;
-use crate::inspect::figures::{counted, figure, grouped};
+use crate::inspect::figures::figure;
+use crate::source::{counted, grouped};
 use crate::value::{Fact, Value};
 
 /// Short of [`Detail::All`]: up to this many moves are all given with their reasons, and else the best few are.

@@ -55,7 +55,7 @@ impl Session {
     }
 
     /// Whether a cycle that has been reached is the firing of a policy's rule.
-    pub fn is_a_thought(&self, cycle: u64) -> bool {
+    pub fn is_policy_firing(&self, cycle: u64) -> bool {
         cycle > 0 && self.journal.entry(cycle).seat().is_some()
     }
 

@@ -73,7 +73,7 @@ impl Session {
     }
 
     /// The game as it stands before any pending move. `None` for a program.
-    pub fn table(&self) -> Result<Option<GameView>> {
+    pub fn game_view(&self) -> Result<Option<GameView>> {
         let run_state = self.state_before_pending()?;
         let Some(stepper) = run_state.stepper() else { return Ok(None) };
         let position = stepper.shown_position();

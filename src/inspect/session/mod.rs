@@ -23,7 +23,7 @@ pub(crate) use cycle_summary::CycleSummary;
 pub(crate) use inputs::GameView;
 pub(crate) use run_config::RunConfig;
 pub(crate) use run_state::{Input, RunState};
-pub(crate) use step::{Ended, Progress, Step};
+pub(crate) use step::{Ended, Step, StepResult};
 pub(crate) use stepper::{GameStepper, Phase};
 
 use super::journal::{Decision, Journal, Occasion};
@@ -101,13 +101,13 @@ impl Session {
     }
 
     /// Makes one cycle, or says why there is none. After an error the session stays where it was.
-    pub fn advance(&mut self) -> Result<Progress> {
+    pub fn advance(&mut self) -> Result<StepResult> {
         let is_new = self.now == self.journal.len();
         if is_new {
             self.check_journal_size()?;
         }
         let mut step = match self.run_state.advance()? {
-            Progress::Stepped(step) => step,
+            StepResult::Stepped(step) => step,
             ended => return Ok(ended),
         };
         self.now += 1;
@@ -122,15 +122,7 @@ impl Session {
         } else {
             self.saved_states.save_if_due(self.now, &self.run_state);
         }
-        Ok(Progress::Stepped(step))
-    }
-
-    /// [`advance`](Self::advance), in the form that the studio matches on.
-    pub fn step(&mut self) -> Result<Result<Step, Ended>> {
-        Ok(match self.advance()? {
-            Progress::Stepped(step) => Ok(step),
-            Progress::Ended(ended) => Err(ended),
-        })
+        Ok(StepResult::Stepped(step))
     }
 
     fn record(&mut self, step: &Step) {
@@ -170,7 +162,7 @@ impl Session {
             self.now = known;
         }
         while self.now < cycle {
-            if let Progress::Ended(ended) = self.advance()? {
+            if let StepResult::Ended(ended) = self.advance()? {
                 return Ok(Some(ended));
             }
         }

@@ -2,7 +2,7 @@
 
 use super::Session;
 use super::run_state::Input;
-use super::step::{Ended, Progress};
+use super::step::{Ended, StepResult};
 use super::stepper::RESIGN;
 use crate::source::Result;
 
@@ -94,7 +94,7 @@ impl Session {
         while let Some(done) = self.seats_finished()
             && old.seats_finished().is_some_and(|wanted| done < wanted)
         {
-            if let Progress::Ended(_) = self.advance()? {
+            if let StepResult::Ended(_) = self.advance()? {
                 break;
             }
         }
@@ -166,7 +166,7 @@ impl Session {
 
     fn run_up_to_a_move(&mut self, max_cycles: u64) -> Result<Pause> {
         for _ in 0..max_cycles {
-            let Progress::Stepped(step) = self.advance()? else { return Ok(Pause::AtEnd) };
+            let StepResult::Stepped(step) = self.advance()? else { return Ok(Pause::AtEnd) };
             if let Some(played) = step.played {
                 self.go_to(self.now - 1)?;
                 return Ok(Pause::BeforeMove(played));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::event_log::EventLog;
 use super::run_config::RunConfig;
-use super::step::{Ended, Opening, Progress, SeatEvents, Step};
+use super::step::{Ended, Opening, SeatEvents, Step, StepResult};
 use super::stepper::{Edit, GameStepper};
 use crate::compile::Compiled;
 use crate::engine::{Engine, Event, EventSink, Options, Prompt, Stop};
@@ -56,7 +56,7 @@ impl RunState {
     }
 
     /// Makes one cycle.
-    pub fn advance(&mut self) -> Result<Progress> {
+    pub fn advance(&mut self) -> Result<StepResult> {
         let engine = match self {
             Self::Game(stepper) => return stepper.advance(),
             Self::Program(engine) => engine,
@@ -66,8 +66,8 @@ impl RunState {
         let ended = step_engine(engine);
         engine.sink = EventSink::default();
         Ok(match ended? {
-            Some(ended) => Progress::Ended(ended),
-            None => Progress::Stepped(Step { events: log.into_events(), ..Step::default() }),
+            Some(ended) => StepResult::Ended(ended),
+            None => StepResult::Stepped(Step { events: log.into_events(), ..Step::default() }),
         })
     }
 
@@ -75,7 +75,7 @@ impl RunState {
     pub fn advance_again(&mut self) -> Result<()> {
         let has_stepped = match self {
             Self::Program(engine) => step_engine(engine)?.is_none(),
-            Self::Game(stepper) => matches!(stepper.advance()?, Progress::Stepped(_)),
+            Self::Game(stepper) => matches!(stepper.advance()?, StepResult::Stepped(_)),
         };
         if has_stepped { Ok(()) } else { Err(Error::usage("the run does not repeat itself")) }
     }

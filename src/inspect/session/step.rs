@@ -6,7 +6,7 @@ use crate::engine::{Event, Firing};
 use crate::inspect::questions::HALTED;
 
 /// What came of trying to make one cycle.
-pub(crate) enum Progress {
+pub(crate) enum StepResult {
     Stepped(Step),
     Ended(Ended),
 }

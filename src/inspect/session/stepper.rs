@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::event_log::EventLog;
 use super::run_config::Preparation;
-use super::step::{Ended, Opening, Progress, SeatEvents, Step};
+use super::step::{Ended, Opening, SeatEvents, Step, StepResult};
 use crate::compile::{Class, Compiled, Owner, Ties};
 use crate::data::import_fact;
 use crate::engine::{Event, EventSink, Options};
@@ -237,26 +237,26 @@ impl GameStepper {
     }
 
     /// Makes one cycle: a firing of the game's rules, a firing of a policy's, or a move.
-    pub fn advance(&mut self) -> Result<Progress> {
+    pub fn advance(&mut self) -> Result<StepResult> {
         if let Phase::Settling { steps, failure, .. } = &mut self.phase {
             let Some((_, step)) = steps.pop_front() else {
                 return Err(failure.clone().expect("this phase ends when it has no step and no failure"));
             };
             self.start_next_phase();
-            return Ok(Progress::Stepped(Arc::unwrap_or_clone(step)));
+            return Ok(StepResult::Stepped(Arc::unwrap_or_clone(step)));
         }
         if self.script.ends_in_a_draw_at(&self.position) {
-            return Ok(Progress::Ended(Ended::GameOver("it was drawn by `--draw-after`".to_owned())));
+            return Ok(StepResult::Ended(Ended::GameOver("it was drawn by `--draw-after`".to_owned())));
         }
         let recorded = self.script.next(&self.position);
         let turn = self.position.turn();
         let mut choice = if let Phase::Deciding { seat, .. } = self.phase {
             match self.advance_policy(seat)? {
-                PolicyProgress::Stepped(step) => return Ok(Progress::Stepped(step)),
+                PolicyProgress::Stepped(step) => return Ok(StepResult::Stepped(step)),
                 PolicyProgress::Chose(choice) => choice,
             }
         } else if self.position.is_over() {
-            return Ok(Progress::Ended(Ended::GameOver(self.result())));
+            return Ok(StepResult::Ended(Ended::GameOver(self.result())));
         } else if self.position.is_chance_due() {
             Choice::without_rules(Some(self.position.legal.draw(&mut self.position.machine.random)), "")
         } else if let Some(Some(player)) = self.players.get_mut(turn)
@@ -266,7 +266,7 @@ impl GameStepper {
         } else if let Some(recorded) = recorded {
             Choice::without_rules(recorded, ", as recorded")
         } else {
-            return Ok(Progress::Ended(Ended::HumanToMove(self.name(turn))));
+            return Ok(StepResult::Ended(Ended::HumanToMove(self.name(turn))));
         };
         if let Some(recorded) = recorded
             && recorded != choice.index
@@ -278,7 +278,7 @@ impl GameStepper {
             choice.reason = format!(", as recorded; here it would {own}{}", choice.reason);
             choice.index = recorded;
         }
-        self.play_choice(choice).map(Progress::Stepped)
+        self.play_choice(choice).map(StepResult::Stepped)
     }
 
     /// Plays a move, and gives its first step.
@@ -291,7 +291,7 @@ impl GameStepper {
         if choice.index.is_none() {
             step.events = events;
             step.played = Some(RESIGN.to_owned());
-        } else if let Progress::Stepped(first) = self.advance()? {
+        } else if let StepResult::Stepped(first) = self.advance()? {
             step = first;
             if let Some(played) = &step.played {
                 action = format!("plays {played}");
@@ -392,8 +392,8 @@ impl GameStepper {
             edit_facts(program, machine, facts, edit)?;
             let log = EventLog::default();
             let sink = log.sink();
-            sink.announce_changes(program, machine, mark, || None);
-            policy_run.cycle.notice_changes(program, machine, &sink);
+            sink.report_changes(program, machine, mark, || None);
+            policy_run.cycle.match_changes(program, machine, &sink);
             return Ok(SeatEvents { seat: Some(*seat), events: log.into_events() });
         }
         self.check_between_moves()?;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Session;
-use super::step::Progress;
-use crate::compile::{Compiled, Lasts};
+use super::step::StepResult;
+use crate::compile::{Compiled, Lifetime};
 use crate::inspect::journal::Record;
 use crate::inspect::provenance::Provenance;
 use crate::inspect::snapshot::Witness;
@@ -64,7 +64,7 @@ impl Replay for SessionReplay<'_> {
         let mut run_state = self.session.state_at(cycle - 1)?.into_owned();
         let mut before = run_state.snapshot();
         // The journal has the bindings only as text, so the firing is made again for their values.
-        if let Progress::Stepped(step) = run_state.advance()?
+        if let StepResult::Stepped(step) = run_state.advance()?
             && let Some(firing) = step.firing()
         {
             return before.inner_witnesses(rule, &firing.bindings).map(Some);
@@ -82,7 +82,7 @@ impl Replay for SessionReplay<'_> {
         let Some(kind) = program.model.kind_named(journal.kind_name(addition.fact), program.owner) else {
             return false;
         };
-        program.model.kind(kind).lasts == Lasts::Decision
+        program.model.kind(kind).lasts == Lifetime::Decision
             && addition.cycle <= journal.start_of_decision(until)
     }
 }

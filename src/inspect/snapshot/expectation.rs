@@ -18,7 +18,7 @@ impl Snapshot {
             return Ok(Vec::new());
         }
         let diagnosis = evaluator.diagnose(&[], PartialMatch::new(), &question.conditions)?;
-        let mut findings = vec![diagnosis.describe("").recast(headline)];
+        let mut findings = vec![diagnosis.describe("").reworded_as_error(headline)];
         if let Some(text) = evaluator.needed_fact(&question.conditions)?
             && let Ok(pattern) = self.fact_pattern(&Source::new("the missing fact", text))
         {

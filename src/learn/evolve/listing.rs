@@ -3,7 +3,7 @@
 use super::circuit::{Circuit, ConstantFolder, Node};
 use super::population::Evolution;
 use super::settings::Mode;
-use crate::arena::Spread;
+use crate::arena::RunningMean;
 use crate::learn::listing::doc_comment;
 use crate::source::Result;
 use crate::value::Value;
@@ -37,8 +37,8 @@ impl Evolution<'_> {
         &self,
         games: u64,
         target: &str,
-        heading: impl FnOnce(&Spread) -> String,
-    ) -> Result<(String, Spread)> {
+        heading: impl FnOnce(&RunningMean) -> String,
+    ) -> Result<(String, RunningMean)> {
         let winner = self.winner()?;
         let mut evaluator = self.evaluator()?;
         let score = self.test(winner, games)?;

@@ -11,7 +11,7 @@ use super::breeding::{first_generation, next_generation};
 use super::fitness::FitnessEvaluator;
 use super::settings::{Mode, Settings};
 use super::tree::Tree;
-use crate::arena::Spread;
+use crate::arena::RunningMean;
 use crate::compile::EvolveModel;
 use crate::eval::Stream;
 use crate::game::{Moves, Pick, Position, play_to_end};
@@ -204,7 +204,7 @@ impl<'a> Evolution<'a> {
 
     /// A program's scores in a match with the evolution's own seed. Breeding never plays those games, since it
     /// derives other seeds from that one.
-    pub(super) fn test(&self, tree: &Tree, games: u64) -> Result<Spread> {
+    pub(super) fn test(&self, tree: &Tree, games: u64) -> Result<RunningMean> {
         Ok(spread_of(self.evaluator()?.scores(tree, self.seed, games)?))
     }
 

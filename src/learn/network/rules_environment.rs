@@ -4,7 +4,7 @@ use super::environment::{Choice, Environment, Transition};
 use super::inputs::Inputs;
 use crate::compile::NetworkModel;
 use crate::eval::Stream;
-use crate::game::{GameState, Length, Moves, Outcome, Position, play_chance, play_listed};
+use crate::game::{GameState, Moves, Outcome, PlyCount, Position, play_chance, play_listed};
 use crate::learn::player::{LearnerPlayer, measure};
 use crate::learn::spec::LearnerSpec;
 use crate::source::Result;
@@ -13,7 +13,7 @@ use crate::source::Result;
 pub(super) trait InputReader {
     type State: GameState;
 
-    fn start(&mut self, chance: Stream) -> Result<(Self::State, Length)>;
+    fn start(&mut self, chance: Stream) -> Result<(Self::State, PlyCount)>;
 
     /// The inputs of a position that is not over, as the player to move sees it.
     fn read(&mut self, state: &mut Self::State, inputs: &mut Inputs) -> Result<()>;
@@ -35,7 +35,7 @@ impl<'a> MachineReader<'a> {
 impl InputReader for MachineReader<'_> {
     type State = Position;
 
-    fn start(&mut self, chance: Stream) -> Result<(Position, Length)> {
+    fn start(&mut self, chance: Stream) -> Result<(Position, PlyCount)> {
         let position = self.spec.start(chance)?;
         let length = position.length_so_far();
         Ok((position, length))
@@ -54,7 +54,7 @@ pub(super) struct RulesEnvironment<R: InputReader> {
     reader: R,
     state: R::State,
     moves: Moves<<R::State as GameState>::Move>,
-    length: Length,
+    length: PlyCount,
     /// The measure that has been rewarded so far.
     earned: f64,
 }

@@ -4,7 +4,7 @@ use super::environment::{Choice, Environment, Transition};
 use super::net::Net;
 use super::rules_environment::{MachineReader, RulesEnvironment};
 use super::weights::{self, CurvePoint, SavedTraining, WeightsFile};
-use crate::arena::Spread;
+use crate::arena::RunningMean;
 use crate::compile::NetworkModel;
 use crate::eval::Stream;
 use crate::learn::player::spread_of;
@@ -157,7 +157,7 @@ impl<'a> Training<'a> {
     }
 
     /// The network's scores at depth 1, in games that training never plays; against `random`, if the game is for two.
-    pub fn test(&mut self, games: u64) -> Result<Spread> {
+    pub fn test(&mut self, games: u64) -> Result<RunningMean> {
         let is_measured = self.spec.scoring_measure().is_some();
         let mut scores = Vec::new();
         for number in 0..games {

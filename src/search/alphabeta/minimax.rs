@@ -4,14 +4,14 @@ use super::config::Config;
 use super::score::{FULL_WINDOW, Score, Window};
 use super::table::{Entry, Horizon, Lookup, TranspositionTable};
 use super::win_value::WinValue;
-use crate::compile::{DEEPEST_SEARCH, SearchModel, Width};
+use crate::compile::{MAX_SEARCH_DEPTH, SearchModel, Width};
 use crate::game::{Moves, Outcome, SearchState};
 use crate::search::budget::{Abort, Budget};
 use crate::search::objective::Objective;
 use crate::source::Result;
 
 /// Chance's moves do not count towards the depth, so this bounds the recursion.
-pub(super) const MAX_PLIES: usize = 2 * DEEPEST_SEARCH as usize;
+pub(super) const MAX_PLIES: usize = 2 * MAX_SEARCH_DEPTH as usize;
 
 /// An index that no move has.
 const NO_MOVE: usize = usize::MAX;

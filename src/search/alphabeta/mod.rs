@@ -8,8 +8,8 @@ mod table;
 mod win_value;
 
 use super::budget::{Abort, Budget};
-use super::findings::Findings;
 use super::objective::Objective;
+use super::search_result::SearchResult;
 use crate::compile::SearchModel;
 use crate::game::SearchState;
 use crate::source::Result;
@@ -27,7 +27,7 @@ pub(crate) fn search<S: SearchState>(
     rule_scores: &[f64],
     budget: Budget,
     config: Config,
-) -> Result<Findings> {
+) -> Result<SearchResult> {
     let mut minimax = Minimax::new(state, model, budget, config);
     minimax.state.list_moves(&mut minimax.levels[0].moves)?;
     let start = minimax.state.save();
@@ -47,9 +47,9 @@ struct Root<'a, S: SearchState> {
 }
 
 impl<S: SearchState> Root<'_, S> {
-    fn search(&mut self) -> Result<Findings> {
+    fn search(&mut self) -> Result<SearchResult> {
         let model = self.minimax.model;
-        let mut findings = Findings::new(model.method, self.candidates[0]);
+        let mut findings = SearchResult::new(model.method, self.candidates[0]);
         for depth in 1..=model.depth {
             let horizon_hits = self.minimax.horizon_hits;
             let has_searched = findings.depth.is_some();
@@ -114,7 +114,7 @@ impl<S: SearchState> Root<'_, S> {
 
     /// Pruning shows only that the other moves are no better than the best. This finds the exact score
     /// of each, and then either the moves that tie or the principal variation.
-    fn score_every_move(&mut self, findings: &mut Findings) -> Result<()> {
+    fn score_every_move(&mut self, findings: &mut SearchResult) -> Result<()> {
         const MIN_WORK: u64 = 300_000;
         let Some(reached) = findings.depth else { return Ok(()) };
         let wants_every_tie = self.config.wanted == Wanted::EveryTie;
@@ -155,7 +155,7 @@ impl<S: SearchState> Root<'_, S> {
     }
 
     /// Starts a new budget, and adds what the last one spent to the total.
-    fn extend_budget(&mut self, allowance: u64, findings: &mut Findings) {
+    fn extend_budget(&mut self, allowance: u64, findings: &mut SearchResult) {
         findings.total_work += self.minimax.budget.spent;
         self.minimax.budget = self.minimax.budget.extension(allowance);
     }

@@ -56,13 +56,13 @@ pub(super) struct Entry {
     pub is_upper_bound: bool,
     /// Whether every line ended within the depth, so that a deeper search would find the same.
     pub is_exhaustive: bool,
-    /// No search is deeper than `DEEPEST_SEARCH`, which fits.
+    /// No search is deeper than `MAX_SEARCH_DEPTH`, which fits.
     pub depth: u8,
     /// An index into the position's moves.
     pub best_move: u32,
 }
 
-const _: () = assert!(crate::compile::DEEPEST_SEARCH <= u8::MAX as u32);
+const _: () = assert!(crate::compile::MAX_SEARCH_DEPTH <= u8::MAX as u32);
 
 impl TranspositionTable {
     pub fn new(max_bytes: usize) -> Self {

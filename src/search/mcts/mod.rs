@@ -6,11 +6,11 @@ mod tree;
 pub(crate) use rollout::RolloutPolicy;
 
 use super::budget::{Abort, Budget};
-use super::findings::Findings;
 use super::objective::Objective;
+use super::search_result::SearchResult;
 use crate::compile::SearchModel;
 use crate::eval::Stream;
-use crate::game::{GameState, Length, Moves, play_chance, play_listed};
+use crate::game::{GameState, Moves, PlyCount, play_chance, play_listed};
 use crate::source::Result;
 use rollout::Rollouts;
 use tree::{NodeId, ROOT, Tree};
@@ -24,7 +24,7 @@ pub(crate) struct Config {
     /// Whether to give each move's value and the principal variation, and not just a move.
     pub is_thorough: bool,
     /// The length of the real game, since the `moves` limit holds for the game and a playout together.
-    pub length: Length,
+    pub length: PlyCount,
 }
 
 /// Picks among `candidates`, which are indexes into the state's moves. Every random draw comes from `seed`.
@@ -37,7 +37,7 @@ pub(crate) fn search<'a, S: GameState>(
     policy: Option<&'a mut dyn RolloutPolicy<S>>,
     mut budget: Budget,
     config: Config,
-) -> Result<Findings> {
+) -> Result<SearchResult> {
     let mut root_moves: Moves<S::Move> = Moves::default();
     state.list_moves(&mut root_moves)?;
     let root = state.key();
@@ -61,7 +61,7 @@ pub(crate) fn search<'a, S: GameState>(
         uct.state.restore(&start);
     }
     let best = uct.tree.most_visited(ROOT).map_or(candidates[0], |edge| edge.move_index as usize);
-    let mut findings = Findings::new(model.method, best);
+    let mut findings = SearchResult::new(model.method, best);
     findings.work = budget.spent;
     findings.total_work = budget.spent;
     if config.is_thorough {
@@ -116,7 +116,7 @@ impl<S: GameState> Uct<'_, S> {
     }
 
     /// Selection and expansion. It stops at the end of the game, at a repeated position, or at one with no edges yet.
-    fn descend(&mut self) -> Result<Length> {
+    fn descend(&mut self) -> Result<PlyCount> {
         let mut length = self.config.length;
         let mut node = ROOT;
         self.path.clear();

@@ -2,7 +2,7 @@
 
 use crate::eval::Stream;
 use crate::game::{
-    Draws, Finish, GameState, LONGEST_ROLLOUT, Length, Moves, Outcome, Pick, Picker, RandomPlayers,
+    Finish, GameState, GameStreams, MAX_ROLLOUT_PLIES, Moves, Outcome, Pick, Picker, PlyCount, RandomPlayers,
     play_to_end, seeds,
 };
 use crate::search::budget::Budget;
@@ -20,7 +20,7 @@ pub(super) struct Rollouts<'a, S: GameState> {
     /// Without one, the moves are random.
     policy: Option<&'a mut dyn RolloutPolicy<S>>,
     objective: Objective,
-    draws: Draws,
+    draws: GameStreams,
     /// For each seat: 1 for a win, 0 for a loss and a half for a draw. Or else the first measure.
     rewards: Vec<f64>,
 }
@@ -35,14 +35,14 @@ impl<'a, S: GameState> Rollouts<'a, S> {
         &mut self,
         state: &mut S,
         moves: &mut Moves<S::Move>,
-        mut length: Length,
+        mut length: PlyCount,
         seed: u64,
         budget: &Budget,
     ) -> Result<Option<&[f64]>> {
         self.rewards.clear();
         if self.policy.is_none() {
             seeds::reseed_rollout(&mut self.draws, seed);
-            let max_plies = length.left().min(LONGEST_ROLLOUT);
+            let max_plies = length.left().min(MAX_ROLLOUT_PLIES);
             if let Some(ending) = state.play_out(&mut self.draws, max_plies, budget.deadline) {
                 if self.objective == Objective::Win {
                     self.rewards.extend(ending.outcomes.iter().copied().map(reward));
@@ -60,10 +60,10 @@ impl<'a, S: GameState> Rollouts<'a, S> {
             let mut in_time = |state: &mut S, moves: &Moves<S::Move>| {
                 if budget.is_late() { Ok(Pick::CallOff) } else { policy.pick(state, moves) }
             };
-            play_to_end(state, moves, &mut in_time, &mut length, LONGEST_ROLLOUT)?
+            play_to_end(state, moves, &mut in_time, &mut length, MAX_ROLLOUT_PLIES)?
         } else {
             let mut players = RandomPlayers(&mut self.draws.seats);
-            play_to_end(state, moves, &mut players, &mut length, LONGEST_ROLLOUT)?
+            play_to_end(state, moves, &mut players, &mut length, MAX_ROLLOUT_PLIES)?
         };
         if finish == Finish::CalledOff {
             return Ok(None);

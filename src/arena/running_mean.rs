@@ -2,13 +2,13 @@
 
 /// A running mean and variance, by Welford's method.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Spread {
+pub(crate) struct RunningMean {
     count: f64,
     sum: f64,
     squared_deviations: f64,
 }
 
-impl Spread {
+impl RunningMean {
     pub fn add(&mut self, value: f64) {
         let earlier_mean = self.mean();
         self.count += 1.0;

@@ -1,6 +1,6 @@
 //! A learner's results as a match goes on.
 
-use crate::arena::{GameResult, Tally};
+use super::{GameResult, Tally};
 use crate::game::Outcome;
 
 /// A learning curve: results, summed over stretches of games.

@@ -8,7 +8,7 @@ use crate::compile::Method;
 ///
 /// A *thorough* search, as for an explanation, also fills in `elapsed`, `values` and `line`.
 #[derive(Debug, Clone)]
-pub(crate) struct Findings {
+pub(crate) struct SearchResult {
     pub method: Method,
     /// The move to play. For an audit, every move that is as good.
     pub best: Vec<usize>,
@@ -26,7 +26,7 @@ pub(crate) struct Findings {
     pub line: Vec<String>,
 }
 
-impl Findings {
+impl SearchResult {
     /// A move that was picked with no work.
     pub fn new(method: Method, best: usize) -> Self {
         Self {

@@ -21,7 +21,7 @@ impl Match {
         let names = self.policies.iter().map(|policy| policy.name.clone());
         let mut scorer = Scorer::new(&schedule, names, self.game.0.measure_names(), 1);
         let played = MatchWorker::new(self).and_then(|mut worker| {
-            self.play_at(&mut worker, 0..schedule.games, |result| {
+            self.play_games(&mut worker, 0..schedule.games, |result| {
                 scorer.add(&result);
                 Ok(())
             })
@@ -36,13 +36,13 @@ impl Match {
     }
 
     /// Plays these games of the schedule, and gives their results to `accept` in the order of their numbers.
-    pub(crate) fn play_at(
+    pub(crate) fn play_games(
         &self,
         worker: &mut MatchWorker,
         numbers: Range<u64>,
         accept: impl FnMut(GameResult) -> Result<()>,
     ) -> Result<()> {
-        if self.is_played_in_place() {
+        if self.is_played_on_this_thread() {
             return self.play_on_this_thread(worker, numbers, accept);
         }
         let max_threads = if self.policies.iter().any(Policy::learns) { 1 } else { MAX_THREADS };
@@ -59,7 +59,7 @@ impl Match {
     ) -> Result<()> {
         // A learner must finish each game that it begins, even after an interruption.
         let never = AtomicBool::new(false);
-        let should_stop = if self.keeps_lessons { &never } else { &*self.interrupted };
+        let should_stop = if self.saves_memory { &never } else { &*self.interrupted };
         for number in numbers {
             if self.is_interrupted() || self.tracer.flush().is_err() {
                 break;
