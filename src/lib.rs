@@ -26,6 +26,10 @@
 //!
 //! The library never prints, and no input makes it panic or run for ever: see [`Error`] and [`Limits`].
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 mod arena;
 #[cfg(feature = "cli")]
 mod cli;

@@ -45,7 +45,7 @@ impl Plan {
 /// A point at which a plan can be suspended, to wait on the agenda as a partial match.
 pub(crate) struct ResumePoint {
     pub resume: Address,
-    /// How many of [`Plan::reached`] are matched at this point.
+    /// How many of [`Plan::join_order`] are matched at this point.
     pub matched: usize,
     /// The scan of the next pattern, if the stop is at the head of that pattern's loop.
     pub scan: Option<u32>,
