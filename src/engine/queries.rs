@@ -58,11 +58,10 @@ impl Queries {
         };
         let mut matches: Vec<Vec<Word>> = Vec::new();
         let max_matches = machine.limits.facts;
-        undisturbed(machine, |machine| {
-            compiled.probe.run(machine, &arguments, |registers, _| {
-                matches.push(compiled.slots.iter().map(|slot| registers[slot.index()]).collect());
-                matches.len() <= max_matches
-            })
+        machine.reset_step_budget();
+        compiled.probe.run(machine, &arguments, |registers, _| {
+            matches.push(compiled.slots.iter().map(|slot| registers[slot.index()]).collect());
+            matches.len() <= max_matches
         })?;
         if matches.len() > max_matches {
             return Err(Fault::limit(format!("`{name}` has more than {max_matches} matches"), "facts").into());
@@ -124,15 +123,7 @@ pub(crate) fn call_function(
         };
         words.push(stored);
     }
-    let result = undisturbed(machine, |machine| machine.apply(&program.code, function, &words))?;
-    Ok((result != Word::NOTHING).then(|| machine.heap.export(result)))
-}
-
-/// Runs code with a budget of steps of its own, and restores the random stream, so that reading changes no later firing.
-fn undisturbed<T>(machine: &mut Machine, run: impl FnOnce(&mut Machine) -> T) -> T {
-    let random = machine.random.clone();
     machine.reset_step_budget();
-    let result = run(machine);
-    machine.random = random;
-    result
+    let result = machine.apply(&program.code, function, &words)?;
+    Ok((result != Word::NOTHING).then(|| machine.heap.export(result)))
 }

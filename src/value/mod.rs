@@ -15,7 +15,6 @@ mod word;
 pub(crate) use hash::{fast_mix, mix};
 pub(crate) use heap::{Heap, MAX_VALUE_DEPTH, TooLarge};
 pub(crate) use id::{KindId, id_type};
-pub(crate) use order::whole;
 pub use owned::{Fact, Value};
 pub(crate) use types::{Enum, Type};
-pub(crate) use word::{View, Word};
+pub(crate) use word::{View, Word, whole};

@@ -4,13 +4,6 @@ use std::cmp::Ordering;
 
 use super::{Heap, View, Word};
 
-/// The int that equals `float`, if one does.
-#[inline]
-pub(crate) fn whole(float: f64) -> Option<i64> {
-    let int = float as i64;
-    (int as f64 == float && int != i64::MAX).then_some(int)
-}
-
 /// Exact, where converting the int to a float would round.
 fn compare_mixed(int: i64, float: f64) -> Ordering {
     (int as f64).total_cmp(&float).then_with(|| i128::from(int).cmp(&(float as i128)))

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::order::whole;
+use super::whole;
 use super::{Heap, KindId, View, Word};
 
 #[derive(Debug, Clone, PartialEq)]

@@ -124,3 +124,10 @@ impl Word {
         (SYMBOL..=LIST).contains(&(self.0 >> 48)).then_some(self.0 as u32 as usize)
     }
 }
+
+/// The int that equals `float`, if one does.
+#[inline]
+pub(crate) fn whole(float: f64) -> Option<i64> {
+    let int = float as i64;
+    (int as f64 == float && int != i64::MAX).then_some(int)
+}

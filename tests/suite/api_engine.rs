@@ -110,17 +110,6 @@ fn queries_take_any_of_their_parameters_and_see_later_facts() {
 }
 
 #[test]
-fn a_call_changes_no_later_draw() {
-    let text = "fn roll() { random(1..=1000000) }  rule r { then print roll() }";
-    let mut plain = engine(text);
-    let mut read = engine(text);
-    read.call("roll", &[]).unwrap();
-    plain.run().unwrap();
-    read.run().unwrap();
-    assert_eq!(read.take_output(), plain.take_output());
-}
-
-#[test]
 fn a_position_answers_queries_and_calls() {
     let text = "game g { players solo }  fact pile(size: int)  init { pile(3), pile(8) }
         move pass() { then draw }  query big(?size) { pile(?size), ?size > 5 }  fn total() { sum(?n for pile(?n)) }";
