@@ -1,5 +1,6 @@
 //! Matches between policies: who plays whom, the threads that play the games, and ratings and reports.
 
+#[cfg(feature = "cli")]
 mod curve;
 mod matches;
 #[cfg(feature = "cli")]
@@ -20,13 +21,20 @@ mod suspensions;
 mod tally;
 mod worker;
 
+#[cfg(feature = "cli")]
 pub(crate) use curve::{Curve, Stretch};
 pub use matches::Match;
+#[cfg(feature = "cli")]
 pub(crate) use rating::Estimate;
 pub use report::{Measure, Report};
+#[cfg(feature = "cli")]
 pub(crate) use result::{Details, GameResult};
+#[cfg(feature = "cli")]
 pub(crate) use running_mean::RunningMean;
+#[cfg(feature = "cli")]
 pub(crate) use schedule::{Schedule, Seating};
+#[cfg(feature = "cli")]
 pub(crate) use scorer::Scorer;
 pub use tally::Tally;
+#[cfg(feature = "cli")]
 pub(crate) use worker::MatchWorker;

@@ -14,6 +14,7 @@ pub(crate) struct Estimate {
 /// The normal quantile for 95%.
 const Z: f64 = 1.959_963_984_540_054;
 
+#[cfg(feature = "cli")]
 impl Estimate {
     /// From a score, the difference in rating that predicts it. It is infinite at 0% and 100%.
     pub fn elo(self) -> Self {
@@ -153,6 +154,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(feature = "cli")]
     fn without_draws_the_interval_is_wilsons() {
         for (wins, losses, expected) in
             [(50, 50, "0.4038 0.5962"), (10, 0, "0.7225 1.0000"), (0, 10, "0.0000 0.2775")]

@@ -12,6 +12,7 @@ pub(crate) type Group = SmallVec<[usize; 2]>;
 pub(crate) enum Seating {
     Fixed,
     /// Only the rotations of the given order. Records of version 1 were played so.
+    #[cfg(feature = "cli")]
     Rotating,
     EveryOrder,
 }
@@ -39,6 +40,7 @@ pub(crate) struct Fixture {
 
 impl Schedule {
     /// A JSON number cannot hold every larger integer exactly.
+    #[cfg(feature = "cli")]
     pub const MAX_GAMES: u64 = 1 << 53;
 
     /// `games` is for each pairing. There must be a seat, and a player for every seat.
@@ -55,6 +57,7 @@ impl Schedule {
         }
         let orders = match seating {
             Seating::Fixed => 1,
+            #[cfg(feature = "cli")]
             Seating::Rotating => seats as u64,
             Seating::EveryOrder => (1..=seats as u64).fold(1, u64::saturating_mul),
         };
@@ -80,6 +83,7 @@ impl Schedule {
     }
 
     /// The first game that begins with an opening.
+    #[cfg(feature = "cli")]
     pub fn first_with(&self, opening: usize) -> u64 {
         self.games_of_an_opening().saturating_mul(opening as u64)
     }

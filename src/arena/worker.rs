@@ -260,6 +260,7 @@ impl MatchWorker {
     }
 
     /// What the `init` blocks printed.
+    #[cfg(feature = "cli")]
     pub fn take_output(&mut self) -> Vec<String> {
         // A random start is made for each game, and its output belongs to that game.
         let mut lines = if self.has_random_start { Vec::new() } else { self.position.take_output() };

@@ -2,7 +2,9 @@
 
 use super::ids::RuleId;
 use crate::eval::FunctionId;
-use crate::value::{KindId, Type, Word};
+#[cfg(feature = "cli")]
+use crate::value::KindId;
+use crate::value::{Type, Word};
 
 /// How to draw a position as a grid, and which move a square stands for.
 ///
@@ -10,6 +12,7 @@ use crate::value::{KindId, Type, Word};
 /// to read a picture back into facts.
 #[derive(Clone)]
 pub(crate) struct BoardModel {
+    #[cfg(feature = "cli")]
     pub title: String,
     pub rows: AxisModel,
     pub columns: AxisModel,
@@ -32,6 +35,7 @@ pub(crate) struct AxisModel {
 #[derive(Clone)]
 pub(crate) struct Show {
     /// Gives `[text, colour, times]`, with `false` for what is left out, or no value.
+    #[cfg(feature = "cli")]
     pub draw: FunctionId,
     pub is_pile: bool,
     /// For a line that can be read back from a picture: a function for the facts that the line draws now,
@@ -40,13 +44,16 @@ pub(crate) struct Show {
     pub inverse: Option<[FunctionId; 2]>,
 }
 
-/// A `play` line, which maps a square to moves.
+/// A `play` line, which maps a square to moves. Without a front end it is only checked, and nothing is kept.
 #[derive(Clone)]
 pub(crate) struct Play {
+    #[cfg(feature = "cli")]
     pub kind: KindId,
     /// The fields of the move that this line names.
+    #[cfg(feature = "cli")]
     pub fields: Vec<usize>,
     /// Gives a list with, for each match, the list of values of those fields.
+    #[cfg(feature = "cli")]
     pub values: FunctionId,
 }
 

@@ -11,6 +11,7 @@ pub(crate) const UNIT_BLOCK: usize = 16;
 #[derive(Clone)]
 pub(crate) struct EvolveModel {
     /// The name of the function that is evolved.
+    #[cfg(feature = "cli")]
     pub name: String,
     /// The inner nodes of a tree. Each takes one int or two.
     pub functions: Vec<FunctionId>,

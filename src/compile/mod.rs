@@ -52,7 +52,9 @@ pub(crate) use plan::{Plan, ResumePoint, Watch};
 pub(crate) use policy::{PolicyModel, Ties};
 pub(crate) use question::Question;
 pub(crate) use resolve::{resolve, resolver};
-pub(crate) use rule_profile::{Cost, RuleProfile};
+#[cfg(feature = "cli")]
+pub(crate) use rule_profile::Cost;
+pub(crate) use rule_profile::RuleProfile;
 pub(crate) use search::{MAX_SEARCH_DEPTH, Method, SearchModel, Width};
 pub use strategy::Strategy;
 pub(crate) use triggers::{Trigger, hash_all};

@@ -3,7 +3,7 @@
 use super::ids::{PlanId, RuleId};
 use super::ir::Slot;
 use super::visit::Polarity;
-use crate::eval::{Address, Frame, Machine, Register, Routine};
+use crate::eval::{Address, Frame, Machine, Register, Routine, ScanId};
 use crate::memory::Row;
 use crate::value::Word;
 
@@ -48,7 +48,7 @@ pub(crate) struct ResumePoint {
     /// How many of [`Plan::reached`] are matched at this point.
     pub matched: usize,
     /// The scan of the next pattern, if the stop is at the head of that pattern's loop.
-    pub scan: Option<u32>,
+    pub scan: Option<ScanId>,
 }
 
 /// A nested pattern: one under `not`, `exists`, `or`, a query, an aggregate or a function.

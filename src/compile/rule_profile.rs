@@ -15,6 +15,7 @@ pub(crate) struct RuleProfile {
 }
 
 /// The totals of one or more profiles.
+#[cfg(feature = "cli")]
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Cost {
     pub firings: u64,
@@ -34,6 +35,7 @@ impl RuleProfile {
     }
 
     /// The sum of `cost` and this profile's counts.
+    #[cfg(feature = "cli")]
     pub fn added_to(&self, cost: Cost) -> Cost {
         Cost {
             firings: cost.firings + self.firings.load(Relaxed),

@@ -77,6 +77,7 @@ fn wrong_type(text: &str, ty: &Type, field: &str) -> Diagnostic {
 
 /// Text that [`read`] takes back as the same value, and that no spreadsheet takes for a formula. `may_be_empty` says
 /// whether an empty cell would be read back as an empty string.
+#[cfg(feature = "cli")]
 pub(super) fn to_text(program: &Compiled, value: &Value, ty: &Type, may_be_empty: bool) -> String {
     let is_misread =
         |text: &str| *ty == Type::Any && (is_plain_number(text) || read_untyped(program, text) != *value);

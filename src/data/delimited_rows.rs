@@ -89,6 +89,7 @@ fn quoted(text: &str) -> String {
 }
 
 /// One row, with its line break. A cell is quoted only if it has to be.
+#[cfg(feature = "cli")]
 pub(super) fn line(cells: &[String], separator: &str) -> String {
     let mut written = Vec::new();
     for text in cells {
@@ -99,6 +100,7 @@ pub(super) fn line(cells: &[String], separator: &str) -> String {
 }
 
 /// Like [`line`], but every cell is quoted.
+#[cfg(feature = "cli")]
 pub(super) fn quoted_line(cells: &[String], separator: &str) -> String {
     let written: Vec<String> = cells.iter().map(|text| quoted(text)).collect();
     written.join(separator) + "\n"

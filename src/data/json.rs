@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use serde::Deserializer as _;
 use serde::de::{MapAccess, Visitor};
+use serde_json::Deserializer;
 use serde_json::value::RawValue;
-use serde_json::{Deserializer, Value as Json, json};
 
 use super::cell;
 use super::names::{field_named, kind_named, kinds_of, misspelling, one_kind_of, unknown_kind};
@@ -18,7 +18,7 @@ use super::row::{Cell, Row, RowSink};
 use crate::compile::{Compiled, Kind};
 use crate::source::{DataFile, DataFormat, Diagnostic, Error, ErrorKind, Location, Result, Source, plural};
 use crate::syntax::facts::is_symbol;
-use crate::value::{Fact, KindId, MAX_VALUE_DEPTH, Type, Value};
+use crate::value::{KindId, MAX_VALUE_DEPTH, Type, Value};
 
 struct Reader<'s> {
     program: &'s Compiled,
@@ -339,21 +339,4 @@ fn entries(raw: &RawValue) -> Option<Vec<(String, &RawValue)>> {
         return None;
     }
     Deserializer::from_str(raw.get()).deserialize_map(Entries).ok()
-}
-
-pub(super) fn to_object(kind: &Kind, fact: &Fact) -> Json {
-    let fields = kind.fields.iter().zip(fact.fields());
-    fields.map(|(field, value)| (field.name.clone(), to_json(value, &field.ty))).collect()
-}
-
-fn to_json(value: &Value, ty: &Type) -> Json {
-    match value {
-        Value::Int(int) => json!(int),
-        Value::Float(float) => json!(float),
-        Value::Bool(bool) => json!(bool),
-        Value::String(text) if *ty == Type::Any && is_symbol(text) => json!({ "string": text }),
-        Value::String(text) | Value::Symbol(text) => json!(text),
-        Value::List(items) => items.iter().map(|item| to_json(item, &ty.item())).collect(),
-        Value::Fact(fact) => json!({ "fact": fact.to_string() }),
-    }
 }

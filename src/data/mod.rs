@@ -13,8 +13,10 @@ mod number;
 mod omissions;
 mod reading;
 mod row;
+#[cfg(feature = "cli")]
 mod writing;
 
 pub(crate) use import::{import_fact, import_value};
 pub(crate) use reading::{read_facts, read_facts_with_ranges};
+#[cfg(feature = "cli")]
 pub(crate) use writing::{Export, as_facts};

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use serde_json::{Value as Json, json};
+
 use super::names::{kinds_of, one_kind_of};
 use super::reading::read_facts;
-use super::{cell, delimited_rows, json};
+use super::{cell, delimited_rows};
 use crate::compile::{Compiled, Kind, Owner};
 use crate::eval::Machine;
 use crate::source::{DataFile, DataFormat, Diagnostic, Error, ErrorKind, Result, Source};
+use crate::syntax::facts::is_symbol;
 use crate::syntax::has_comment;
-use crate::value::{Fact, KindId};
+use crate::value::{Fact, KindId, Type, Value};
 
 /// Which of a program's kinds to write to a file, and in which format.
 pub(crate) struct Export<'p> {
@@ -80,7 +83,7 @@ impl<'p> Export<'p> {
     }
 
     fn table(&self, kind: &Kind, facts: &[Fact]) -> String {
-        let objects = || facts.iter().map(|fact| json::to_object(kind, fact));
+        let objects = || facts.iter().map(|fact| to_object(kind, fact));
         match self.format {
             DataFormat::Facts => facts.iter().map(|fact| self.program.literal(fact) + "\n").collect(),
             DataFormat::JsonLines => objects().map(|row| format!("{row}\n")).collect(),
@@ -129,4 +132,21 @@ pub(crate) fn as_facts(program: &Compiled, source: &Arc<Source>) -> Result<Arc<S
         Ok(())
     })?;
     Ok(Source::new(source.name.clone(), text))
+}
+
+fn to_object(kind: &Kind, fact: &Fact) -> Json {
+    let fields = kind.fields.iter().zip(fact.fields());
+    fields.map(|(field, value)| (field.name.clone(), to_json(value, &field.ty))).collect()
+}
+
+fn to_json(value: &Value, ty: &Type) -> Json {
+    match value {
+        Value::Int(int) => json!(int),
+        Value::Float(float) => json!(float),
+        Value::Bool(bool) => json!(bool),
+        Value::String(text) if *ty == Type::Any && is_symbol(text) => json!({ "string": text }),
+        Value::String(text) | Value::Symbol(text) => json!(text),
+        Value::List(items) => items.iter().map(|item| to_json(item, &ty.item())).collect(),
+        Value::Fact(fact) => json!({ "fact": fact.to_string() }),
+    }
 }

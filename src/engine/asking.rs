@@ -2,7 +2,6 @@
 
 use super::{Engine, Prompt};
 use crate::compile::ir::RuleDef;
-use crate::eval::OpenQuestion;
 use crate::source::{Diagnostic, Error, Result, Span};
 
 impl Engine {
@@ -43,9 +42,15 @@ impl Engine {
     pub(super) fn pause_if_asking(&mut self, failure: Error) -> Result<()> {
         let Some(answers) = &mut self.machine.answers else { return Err(failure) };
         answers.used = 0;
-        let Some(OpenQuestion { text, choices, printed }) = answers.open.take() else { return Err(failure) };
+        let Some(open) = answers.open.take() else { return Err(failure) };
         let reason = self.reason(&failure.diagnostics()[0]);
-        self.prompt = Some(Box::new(Prompt { question: text, choices, reason, printed }));
+        self.prompt = Some(Box::new(Prompt {
+            question: open.text,
+            choices: open.choices,
+            reason,
+            #[cfg(feature = "cli")]
+            printed: open.printed,
+        }));
         Ok(())
     }
 

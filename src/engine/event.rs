@@ -1,8 +1,9 @@
 //! The events that a listener is given.
 
-use std::fmt;
-
+#[cfg(feature = "cli")]
 use super::ConflictSet;
+#[cfg(feature = "cli")]
+use super::signal::Signal;
 use crate::source::Location;
 use crate::value::{Fact, Value};
 
@@ -57,20 +58,11 @@ pub struct Firing {
     /// The lines that it printed.
     pub printed: Vec<String>,
     /// Its actions that change no fact, such as `score` and `win`, in order. `print` is not among them.
+    #[cfg(feature = "cli")]
     pub(crate) signals: Vec<Signal>,
     /// The conflict set that it was selected from, if the sink asks for that.
+    #[cfg(feature = "cli")]
     pub(crate) conflict_set: Option<ConflictSet>,
-}
-
-/// An action that changes no fact.
-#[derive(Debug, Clone)]
-pub(crate) struct Signal {
-    /// Its keyword.
-    pub action: &'static str,
-    /// The move or the player that it names.
-    pub subject: Option<Value>,
-    /// Only a `score` has one.
-    pub amount: Option<Value>,
 }
 
 /// One change to the facts. [`Event`] has an example.
@@ -83,18 +75,4 @@ pub enum Change {
     Modified(Fact, Fact),
     /// A fact was retracted.
     Removed(Fact),
-}
-
-/// As it would be written: `score place(1, 1) += 3`.
-impl fmt::Display for Signal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.action)?;
-        if let Some(subject) = &self.subject {
-            write!(f, " {subject}")?;
-        }
-        if let Some(amount) = &self.amount {
-            write!(f, " += {amount}")?;
-        }
-        Ok(())
-    }
 }

@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Activation, Change, ConflictSet, Event, Firing, Signal, bindings};
+#[cfg(feature = "cli")]
+use super::signal::describe_signal;
+use super::{Activation, Change, ConflictSet, Event, Firing, bindings};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, RuleId};
-use crate::eval::{Checkpoint, Machine, PendingSignal, Verb};
+use crate::eval::{Checkpoint, Machine, Verb};
 use crate::memory::{self, FactRef, Mark};
 use crate::source::Location;
 
@@ -78,6 +80,7 @@ impl EventSink {
             let firing = describe(program, machine, activation, before, number);
             let firing = Firing {
                 printed: self.printed[first_line..].to_vec(),
+                #[cfg(feature = "cli")]
                 conflict_set: self.conflict_set.take(),
                 ..firing
             };
@@ -148,22 +151,15 @@ fn describe(
         bindings: bindings(program, machine, &declared.slots, &declared.variables, &activation.registers),
         matched: activation.facts(program).map(|fact| machine.export(&program.code, fact)).collect(),
         changes: changes(program, machine, before.mark),
+        #[cfg(feature = "cli")]
         signals: machine.signals[before.signals..]
             .iter()
             .filter_map(|signal| describe_signal(machine, signal))
             .collect(),
         printed: Vec::new(),
+        #[cfg(feature = "cli")]
         conflict_set: None,
     }
-}
-
-fn describe_signal(machine: &Machine, signal: &PendingSignal) -> Option<Signal> {
-    let action = signal.verb.traced_keyword()?;
-    Some(Signal {
-        action,
-        subject: signal.verb.has_subject().then(|| machine.heap.export(signal.subject)),
-        amount: signal.verb.has_amount().then(|| machine.heap.export(signal.amount)),
-    })
 }
 
 fn event(program: &Compiled, machine: &Machine, activation: &Activation, firing: Firing) -> Event {

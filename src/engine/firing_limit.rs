@@ -3,8 +3,12 @@
 use std::cmp::Reverse;
 
 use crate::compile::{Compiled, RuleId};
-use crate::eval::{Fault, Limits};
-use crate::source::{Diagnostic, Error, Result, listing};
+use crate::eval::Fault;
+#[cfg(feature = "cli")]
+use crate::eval::Limits;
+#[cfg(feature = "cli")]
+use crate::source::Diagnostic;
+use crate::source::{Error, Result, listing};
 
 /// A run of this many firings gets a warning.
 pub(crate) const LONG_RUN: u64 = 1_000_000;
@@ -43,6 +47,7 @@ impl FiringLimit {
     }
 
     /// The warning for a run that has just passed [`LONG_RUN`]. There is none if the user has changed the limit, and so expects a long run.
+    #[cfg(feature = "cli")]
     pub fn long_run_warning(&self, program: &Compiled) -> Option<Diagnostic> {
         let counts = self.most_frequent();
         let &(first, _) = counts.first()?;

@@ -23,21 +23,26 @@ mod prompt;
 mod public;
 mod queries;
 mod reading;
+#[cfg(feature = "cli")]
+mod signal;
 mod sort_key;
 
 pub(crate) use activation::{Activation, Registers};
 pub(crate) use bindings::bindings;
 pub(crate) use conflict::{AgendaEntry, ConflictSet, Waiting};
 pub(crate) use cycle::Cycle;
-pub(crate) use event::Signal;
 pub use event::{Change, Event, Firing};
 pub(crate) use event_sink::{EventSink, Listener, LookAheadSinks};
 pub(crate) use firing::{act, all_matches, first_match, run_init, search, too_many_matches};
-pub(crate) use firing_limit::{FiringLimit, LONG_RUN};
+pub(crate) use firing_limit::FiringLimit;
+#[cfg(feature = "cli")]
+pub(crate) use firing_limit::LONG_RUN;
 pub use options::Options;
 pub use pattern::Pattern;
 pub(crate) use profiler::run_profiled;
 pub use prompt::Prompt;
 pub use public::{Engine, Program, Stop};
 pub(crate) use queries::{Queries, call_function};
+#[cfg(feature = "cli")]
+pub(crate) use signal::Signal;
 pub(crate) use sort_key::Criterion;

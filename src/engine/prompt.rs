@@ -13,6 +13,7 @@ pub struct Prompt {
     /// The answer to "why": it displays as the rule that asks, with its `///` text and its bindings.
     pub reason: Diagnostic,
     /// What the firing has printed so far. It is output again when the firing ends.
+    #[cfg(feature = "cli")]
     pub(crate) printed: Vec<String>,
 }
 

@@ -16,5 +16,6 @@ pub(crate) struct OpenQuestion {
     pub text: String,
     pub choices: Vec<String>,
     /// What the firing had printed by then.
+    #[cfg(feature = "cli")]
     pub printed: Vec<String>,
 }

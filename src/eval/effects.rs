@@ -75,15 +75,14 @@ impl Machine {
             answers.used += 1;
             return Ok(items[index]);
         }
-        let mut printed = Vec::new();
-        for signal in &self.signals {
-            if signal.verb == Verb::Print {
-                printed.push(self.heap.printed(signal.subject));
-            }
-        }
         let fault = Fault::new(format!("nobody has answered \"{text}\""));
         answers.given.truncate(answers.used);
-        answers.open = Some(OpenQuestion { text, choices, printed });
+        answers.open = Some(OpenQuestion {
+            text,
+            choices,
+            #[cfg(feature = "cli")]
+            printed: printed_lines(&self.signals, &self.heap),
+        });
         Err(fault)
     }
 
@@ -266,4 +265,15 @@ impl Machine {
 
 fn missing_fact(fact: impl std::fmt::Display) -> Fault {
     Fault::new(format!("cannot modify `{fact}`: it is not there"))
+}
+
+#[cfg(feature = "cli")]
+fn printed_lines(signals: &[PendingSignal], heap: &Heap) -> Vec<String> {
+    let mut printed = Vec::new();
+    for signal in signals {
+        if signal.verb == Verb::Print {
+            printed.push(heap.printed(signal.subject));
+        }
+    }
+    printed
 }

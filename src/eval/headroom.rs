@@ -88,6 +88,7 @@ pub(crate) fn count_work(amount: u64) {
 }
 
 /// By every thread.
+#[cfg(feature = "cli")]
 pub(crate) fn work_so_far() -> u64 {
     WORK.load(Ordering::Relaxed)
 }

@@ -192,18 +192,18 @@ impl Machine {
                 }
 
                 Op::Examine { scan, fail } => {
-                    unless!(self.examine(code, &code.scans[scan as usize], base), fail)
+                    unless!(self.examine(code, &code.scans[scan.index()], base), fail)
                 }
                 Op::Lookup { scan, fail } => {
-                    unless!(self.look_up(code, &code.scans[scan as usize], base), fail)
+                    unless!(self.look_up(code, &code.scans[scan.index()], base), fail)
                 }
-                Op::Open { scan } => self.open(code, &code.scans[scan as usize], base),
+                Op::Open { scan } => self.open(code, &code.scans[scan.index()], base),
                 Op::Next { scan, fail } => {
-                    unless!(self.advance(code, &code.scans[scan as usize], base)?, fail)
+                    unless!(self.advance(code, &code.scans[scan.index()], base)?, fail)
                 }
-                Op::OpenSorted { scan } => self.open_sorted(code, &code.scans[scan as usize], base)?,
+                Op::OpenSorted { scan } => self.open_sorted(code, &code.scans[scan.index()], base)?,
                 Op::NextSorted { scan, fail } => {
-                    unless!(self.advance_sorted(&code.scans[scan as usize], base), fail)
+                    unless!(self.advance_sorted(&code.scans[scan.index()], base), fail)
                 }
 
                 Op::BeginGather { mark } => register!(mark) = Word::index(self.gathered.len()),

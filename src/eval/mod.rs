@@ -30,10 +30,12 @@ pub use cancel::Cancel;
 pub(crate) use code::{Cap, Code, Conversion, Function, NativeFunction, Scan};
 pub(crate) use effects::type_mismatch;
 pub(crate) use fault::Fault;
-pub(crate) use headroom::{check_headroom, check_room_for, count_work, work_so_far};
+#[cfg(feature = "cli")]
+pub(crate) use headroom::work_so_far;
+pub(crate) use headroom::{check_headroom, check_room_for, count_work};
 pub use limits::Limits;
 pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, PendingSignal};
-pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine};
+pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine, ScanId};
 pub(crate) use random::Stream;
 pub(crate) use script::ScriptedDraws;
 pub(crate) use usage::BYTES_PER_MATCH;

@@ -20,8 +20,13 @@ id_type! {
 }
 
 id_type! {
-/// An index into `Code::guards`.
-GuardId
+    /// An index into `Code::guards`.
+    GuardId
+}
+
+id_type! {
+    /// An index into `Code::scans`.
+    ScanId
 }
 
 /// A register, or a constant of the program.
@@ -154,27 +159,27 @@ pub(crate) enum Op {
 
     /// Matches the row that is already in the scan's row register.
     Examine {
-        scan: u32,
+        scan: ScanId,
         fail: Address,
     },
     /// Finds the one row that a unique key can have.
     Lookup {
-        scan: u32,
+        scan: ScanId,
         fail: Address,
     },
     Open {
-        scan: u32,
+        scan: ScanId,
     },
     Next {
-        scan: u32,
+        scan: ScanId,
         fail: Address,
     },
     /// Queues the rows in match order.
     OpenSorted {
-        scan: u32,
+        scan: ScanId,
     },
     NextSorted {
-        scan: u32,
+        scan: ScanId,
         fail: Address,
     },
 

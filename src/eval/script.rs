@@ -22,6 +22,7 @@ impl ScriptedDraws {
     }
 
     /// Gets ready for the next run. Once every sequence has been tried, it resets and returns false.
+    #[cfg(feature = "cli")]
     pub fn advance(&mut self) -> bool {
         self.used = 0;
         while let Some((result, count)) = self.draws.pop() {

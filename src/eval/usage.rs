@@ -4,7 +4,9 @@ use super::call_stack::{BYTES_PER_MEMO_ENTRY, Call, Memo};
 use super::machine::STEPS_BETWEEN_CHECKS;
 use super::{Fault, Machine, check_headroom, check_room_for, count_work};
 use crate::memory::Compaction;
-use crate::value::{KindId, Word};
+#[cfg(feature = "cli")]
+use crate::value::KindId;
+use crate::value::Word;
 
 /// The system is asked how much is left each time that the total has grown by so many bytes.
 const GROWTH_BETWEEN_PROBES: usize = 8 << 20;
@@ -80,6 +82,7 @@ impl Machine {
     }
 
     /// Refuses if the system has no room to write these kinds as text. A field takes `overhead` beside its value.
+    #[cfg(feature = "cli")]
     pub fn check_room_to_write(&self, kinds: &[KindId], overhead: usize) -> Result<(), Fault> {
         // As a value, as text, and in a buffer that may double.
         const COPIES: usize = 4;

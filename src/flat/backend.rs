@@ -7,7 +7,7 @@ pub(crate) enum Backend {
     #[default]
     Tiered,
     /// Never.
-    #[cfg(test)]
+    #[cfg(all(test, feature = "cli"))]
     Interpreter,
     /// For every routine, at its first call.
     MachineCode,

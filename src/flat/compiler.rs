@@ -5,12 +5,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use super::guesses::{Failures, Guesses, lock};
+#[cfg(feature = "cli")]
 use super::lower::Obstacle;
 use super::program::{Program, game_schema};
 use super::run::Executable;
 use super::{Backend, FlatState};
 use crate::game::Referee;
-use crate::source::{Diagnostic, Result};
+#[cfg(feature = "cli")]
+use crate::source::Diagnostic;
+use crate::source::Result;
 
 /// The just-in-time compiler of one game or policy.
 ///
@@ -28,7 +31,7 @@ pub(crate) struct Compiler {
     pub(super) spare_states: Mutex<Vec<StateCache>>,
     /// Whether some machine has run long enough to repay compiling the game as its twin.
     pub(super) is_twin: AtomicBool,
-    #[cfg(test)]
+    #[cfg(all(test, feature = "cli"))]
     pub(super) jobs: Mutex<super::tests::Jobs>,
 }
 
@@ -41,7 +44,7 @@ impl Compiler {
             executable: Mutex::default(),
             spare_states: Mutex::default(),
             is_twin: AtomicBool::new(false),
-            #[cfg(test)]
+            #[cfg(all(test, feature = "cli"))]
             jobs: Mutex::default(),
         }
     }
@@ -85,6 +88,7 @@ impl Compiler {
 
     /// Each part that is left to the register machine, with the reason and a fix. A policy's do not
     /// include its game's.
+    #[cfg(feature = "cli")]
     pub fn slow_parts(&self, referee: &Referee) -> Vec<Diagnostic> {
         let program = self.executable(referee).program;
         let mut parts: Vec<(&str, Option<&Obstacle>)> = Vec::new();
@@ -142,7 +146,7 @@ impl StateCache {
             let state = self.state.as_mut()?;
             let result = job(state).ok();
             if result.is_some() || state.is_current() {
-                #[cfg(test)]
+                #[cfg(all(test, feature = "cli"))]
                 super::tests::count_job(referee, state, result.is_some());
                 return result;
             }
@@ -150,6 +154,7 @@ impl StateCache {
     }
 
     /// Whether the last job that declined had run out of fuel, stack or room.
+    #[cfg(feature = "cli")]
     pub fn has_met_a_limit(&self) -> bool {
         self.state.as_ref().is_some_and(|state| state.has_met_a_limit())
     }

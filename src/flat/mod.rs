@@ -17,13 +17,15 @@ mod program;
 mod run;
 mod service;
 mod state;
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests;
 mod transfer;
+#[cfg(feature = "cli")]
 mod trial;
 mod twin;
 
 pub(crate) use backend::Backend;
 pub(crate) use compiler::{Compiler, StateCache};
 pub(crate) use state::{FlatState, PolicyOutput, declined};
+#[cfg(feature = "cli")]
 pub(crate) use trial::{game_meets_a_limit, trial_start};

@@ -87,7 +87,7 @@ impl Program {
     pub fn work_before_machine_code(&self, routine: RoutineId) -> u64 {
         match self.backend {
             Backend::Tiered => INTERPRETED_BEFORE_MACHINE_CODE * self.sizes[routine.index()],
-            #[cfg(test)]
+            #[cfg(all(test, feature = "cli"))]
             Backend::Interpreter => u64::MAX,
             Backend::MachineCode => 0,
         }

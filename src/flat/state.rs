@@ -165,7 +165,7 @@ impl FlatState {
         self.program.guesses.are_current()
     }
 
-    #[cfg(test)]
+    #[cfg(all(test, feature = "cli"))]
     pub(super) fn has_machine_code(&self) -> bool {
         self.runner.has_machine_code()
     }
@@ -182,11 +182,13 @@ impl FlatState {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub(super) fn has_run_out_of_firings(&self) -> bool {
         self.memory[address::FIRINGS as usize] < 0
     }
 
     /// Whether the last call that declined had run out of fuel, stack or room.
+    #[cfg(feature = "cli")]
     pub(super) fn has_met_a_limit(&self) -> bool {
         Reason::decode(self.memory[REASON as usize]) == Reason::Limit
     }

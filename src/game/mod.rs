@@ -10,6 +10,7 @@ mod legal_moves;
 mod machine_state;
 mod measures;
 mod moves;
+#[cfg(feature = "cli")]
 mod notation;
 mod outcome;
 mod playout;
@@ -25,7 +26,9 @@ mod settle;
 mod setup;
 mod state;
 
+#[cfg(feature = "cli")]
 pub(crate) use crate::compile::Colour;
+#[cfg(feature = "cli")]
 pub(crate) use board::{Drawing, Spot, Square, draw_board, padded};
 pub(crate) use derivation::Stratum;
 pub(crate) use machine_state::MachineState;

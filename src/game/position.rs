@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::playout::too_many_moves;
+#[cfg(feature = "cli")]
 use super::settle::Settling;
 use super::{Game, Move, Moves, Outcome, Referee, Setup, seeds};
 use crate::compile::Kind;
@@ -230,6 +231,7 @@ impl Position {
     }
 
     /// Makes it a seat's turn without a move, and settles. After an error the position is not to be used.
+    #[cfg(feature = "cli")]
     pub(crate) fn give_turn(&mut self, seat: usize) -> Result<()> {
         let mark = self.machine.memory.mark();
         self.referee.set_turn(&mut self.machine, seat);

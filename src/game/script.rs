@@ -25,18 +25,6 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    pub fn new(moves: Vec<String>, ends_in_resignation: bool) -> Self {
-        let mut plies: Vec<Option<String>> = moves.into_iter().map(Some).collect();
-        if ends_in_resignation {
-            plies.push(None);
-        }
-        Self { plies: plies.into(), checked: 0, is_adjudicated: false }
-    }
-
-    pub fn adjudicated(self, is_adjudicated: bool) -> Self {
-        Self { is_adjudicated, ..self }
-    }
-
     /// Whether the position is the one at which the match called it a draw.
     pub fn ends_in_a_draw_at(&mut self, position: &Position) -> bool {
         self.is_adjudicated && position.history.len() == self.plies.len() && self.is_followed(position)
@@ -57,10 +45,6 @@ impl Script {
         true
     }
 
-    pub fn plies(&self) -> &[Option<String>] {
-        &self.plies
-    }
-
     /// The index of the next recorded move among the legal ones, or `Some(None)` for a resignation.
     /// `None` if the script has ended, or the game has left it.
     pub fn next(&mut self, position: &Position) -> Option<Option<usize>> {
@@ -70,6 +54,25 @@ impl Script {
         }
         let Some(text) = &self.plies[played] else { return Some(None) };
         position.legal.list.iter().position(|listed| is_written(position, listed, text)).map(Some)
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Script {
+    pub fn new(moves: Vec<String>, ends_in_resignation: bool) -> Self {
+        let mut plies: Vec<Option<String>> = moves.into_iter().map(Some).collect();
+        if ends_in_resignation {
+            plies.push(None);
+        }
+        Self { plies: plies.into(), checked: 0, is_adjudicated: false }
+    }
+
+    pub fn adjudicated(self, is_adjudicated: bool) -> Self {
+        Self { is_adjudicated, ..self }
+    }
+
+    pub fn plies(&self) -> &[Option<String>] {
+        &self.plies
     }
 
     /// The index of chance's move. It is drawn even if the script has one, because the rules' later

@@ -16,7 +16,7 @@ mod gomoku;
 mod hook;
 mod host;
 mod public;
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests;
 
 pub(crate) use binding::{Hooks, slow_under_limit};

@@ -48,22 +48,8 @@ pub(super) struct Journal {
     locations: Vec<(String, Location)>,
     /// The rules in `locations`, by the address of their source and their offset in it.
     rule_locations: FxHashMap<(usize, usize), LocationId>,
-    /// Each move, with its cycle. This list and the next three are in the order of their cycles.
-    pub moves: Vec<(u64, String)>,
-    pub decisions: Vec<Decision>,
-    pub printed: Vec<(u64, String)>,
-    /// A remark says who moved and why, or reports an action such as `score`.
-    pub remarks: Vec<(u64, String)>,
-    /// The size of the facts, bindings and printed lines.
+    /// The size of the facts and bindings.
     bytes_of_text: usize,
-}
-
-/// A policy's decision: from the cycle at which it began to the last cycle before its move.
-#[derive(Clone, Copy)]
-pub(super) struct Decision {
-    pub seat: usize,
-    pub start: u64,
-    pub end: u64,
 }
 
 pub(super) struct Entry {
@@ -127,6 +113,7 @@ impl Journal {
     }
 
     /// An estimate.
+    #[cfg(feature = "cli")]
     pub fn bytes_used(&self) -> usize {
         const BYTES_PER_CYCLE: usize = 200;
         self.entries.len() * BYTES_PER_CYCLE + self.bytes_of_text
@@ -250,21 +237,6 @@ impl Journal {
         });
     }
 
-    /// Records what the firings printed, and their actions that change no fact.
-    pub fn record_output(&mut self, cycle: u64, events: &[Event]) {
-        for event in events {
-            if let Event::Init(firing) | Event::Fired(firing) | Event::Moved(_, firing) = event {
-                for line in &firing.printed {
-                    self.bytes_of_text += line.len();
-                    self.printed.push((cycle, line.clone()));
-                }
-                for signal in &firing.signals {
-                    self.remarks.push((cycle, signal.to_string()));
-                }
-            }
-        }
-    }
-
     pub fn record_changes(&mut self, cycle: u64, seat: Option<usize>, events: &[Event], occasion: Occasion) {
         let outsider = if occasion == Occasion::Input { Actor::User } else { Actor::Referee };
         for event in events {
@@ -340,15 +312,12 @@ impl Journal {
     }
 
     /// Forgets what came after a cycle.
+    #[cfg(feature = "cli")]
     pub fn truncate(&mut self, cycle: u64) {
         while let Some(record) = self.records.pop_if(|record| record.cycle > cycle) {
             self.latest[record.fact.index()] = record.previous;
         }
         self.entries.truncate(cycle as usize);
         self.matched.truncate(self.entries.last().map_or(0, |entry| entry.matched.end as usize));
-        for list in [&mut self.moves, &mut self.printed, &mut self.remarks] {
-            list.truncate(list.partition_point(|&(at, _)| at <= cycle));
-        }
-        self.decisions.retain(|decision| decision.end < cycle);
     }
 }

@@ -2,16 +2,18 @@
 //! Every answer is data, and nothing here prints.
 //!
 //! [`snapshot`] answers questions about one moment, and the `journal` says what happened before it.
-//! The debugger's [`session`] and the library's `History` each keep a journal, and each has its own way
-//! to get a snapshot of an earlier moment.
+//! The debugger's `session` and the library's `History` each keep a journal, and each has its own way
+//! to get a snapshot of an earlier moment. [`stepping`] makes the cycles of a session or of a rule test.
 
 mod agenda;
+#[cfg(feature = "cli")]
 mod audit;
 mod bindings;
 mod derivation;
 mod explanation;
 mod figures;
 mod finding;
+#[cfg(feature = "cli")]
 pub(crate) mod heat;
 mod history;
 mod journal;
@@ -19,22 +21,33 @@ mod last_match;
 mod provenance;
 mod questions;
 mod rewind;
+#[cfg(feature = "cli")]
 pub(crate) mod session;
 pub(crate) mod snapshot;
+pub(crate) mod stepping;
 mod why;
 
 pub use agenda::{Agenda, AgendaEntry, Criterion};
+#[cfg(feature = "cli")]
 pub(crate) use audit::{Audit, Auditor};
+#[cfg(feature = "cli")]
 pub(crate) use bindings::written;
 pub use derivation::{Cause, Derivation, Removal, Why};
+#[cfg(feature = "cli")]
 pub(crate) use explanation::Detail;
 pub use explanation::{DecidedBy, Explanation, MoveExplanation, Reason, ReasonKind, SearchSummary, TieBreak};
+#[cfg(feature = "cli")]
 pub(crate) use figures::as_integer;
 pub(crate) use finding::diagnostics_of;
 pub use finding::{Finding, FindingKind, WhyNot};
 pub use history::History;
+#[cfg(feature = "studio")]
 pub(crate) use provenance::{Origin, Provenance};
-pub(crate) use session::{
-    Breakpoint, CycleSummary, Ended, GameView, Input, RunConfig, Session, Step, StepResult,
-};
+#[cfg(feature = "cli")]
+pub(crate) use session::{Breakpoint, Session};
+#[cfg(feature = "studio")]
+pub(crate) use session::{CycleSummary, GameView};
+#[cfg(feature = "cli")]
+pub(crate) use stepping::{Ended, Input, RunConfig, Step, StepResult};
+#[cfg(feature = "cli")]
 pub(crate) use why::DEFAULT_WHY_DEPTH;

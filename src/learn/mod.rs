@@ -1,13 +1,21 @@
 //! Policies that are learnt: by genetic programming, or as a value network. This layer knows no particular game.
 //!
-//! A [`LearnerSpec`] is a policy file that declares what a learner may use. The learners run its functions and queries
+//! A `LearnerSpec` is a policy file that declares what a learner may use. The learners run its functions and queries
 //! as they are written, or through a hook's twin, which gives the same results.
+//! Only the command line learns. Without it, all that is left is what a trained network needs to play.
 
 mod checksum;
+#[cfg(feature = "cli")]
 pub(crate) mod evolve;
+#[cfg(feature = "cli")]
 mod listing;
 pub(crate) mod network;
+#[cfg(feature = "cli")]
 mod player;
+#[cfg(feature = "cli")]
 mod spec;
+mod twins;
 
-pub(crate) use spec::{LearnerSpec, Twins};
+#[cfg(feature = "cli")]
+pub(crate) use spec::LearnerSpec;
+pub(crate) use twins::Twins;

@@ -1,10 +1,7 @@
 //! What a learner is given.
 
-use std::sync::Arc;
-
 use super::checksum::checksum;
-use super::evolve::EvolveTwin;
-use super::network::NetworkTwin;
+use super::twins::Twins;
 use crate::compile::{Compiled, PolicyModel};
 use crate::engine::EventSink;
 use crate::eval::Stream;
@@ -19,13 +16,6 @@ pub(crate) struct LearnerSpec {
     pub policy: Policy,
     pub declarations: Vec<Declaration>,
     pub twins: Twins,
-}
-
-/// What a learner's hook supplies.
-#[derive(Clone, Default)]
-pub(crate) struct Twins {
-    pub evolve: Option<Arc<dyn EvolveTwin>>,
-    pub network: Option<Arc<dyn NetworkTwin>>,
 }
 
 impl LearnerSpec {

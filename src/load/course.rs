@@ -6,6 +6,7 @@ static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs/course");
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/course");
 
 /// Each lesson's name, as `1_facts`, and its Markdown, in order.
+#[cfg(feature = "studio")]
 pub(crate) fn lessons() -> Vec<(&'static str, &'static str)> {
     let pages = pages().into_iter().filter(|(name, _)| name.starts_with(|c: char| c.is_ascii_digit()));
     pages.map(|(name, text)| (name.trim_end_matches(".md"), text)).collect()

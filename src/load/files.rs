@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bundle;
 use super::origin::{Origin, without_dots};
+#[cfg(feature = "studio")]
 use super::sandbox::Sandbox;
 use crate::eval::Limits;
 use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span};
@@ -17,6 +18,7 @@ use crate::syntax::{MAX_ERRORS, parse_file};
 pub(crate) struct Files {
     /// The texts that stand in for files.
     given: FxHashMap<Origin, Arc<str>>,
+    #[cfg(feature = "studio")]
     pub sandbox: Option<Sandbox>,
     pub limits: Limits,
     pub observer: Option<&'static dyn ReadObserver>,
@@ -40,6 +42,7 @@ impl Files {
     }
 
     /// `name` is an origin as it displays, which may be a file on the disk or in the bundle.
+    #[cfg(feature = "studio")]
     pub fn edit(&mut self, name: &str, text: &str) {
         self.add(Path::new(name), text.to_owned());
         if let Some(path) = name.strip_prefix("rules/") {
@@ -47,6 +50,7 @@ impl Files {
         }
     }
 
+    #[cfg(feature = "studio")]
     pub fn check_sandbox(&self, path: &Path) -> Result<()> {
         if let Some(sandbox) = &self.sandbox {
             sandbox.admit(path)?;
@@ -104,6 +108,7 @@ impl Files {
         }
         match origin {
             Origin::Disk(path) => {
+                #[cfg(feature = "studio")]
                 self.check_sandbox(path)?;
                 Source::read(
                     path,

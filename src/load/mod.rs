@@ -1,19 +1,28 @@
 //! Finds a program's files, reads them, and has them compiled.
 
 pub(crate) mod bundle;
+#[cfg(feature = "cli")]
 pub(crate) mod course;
 mod files;
+#[cfg(feature = "studio")]
+mod for_studio;
 mod host;
+#[cfg(feature = "cli")]
 mod learner_spec;
 mod loaded;
 mod origin;
+#[cfg(feature = "cli")]
 mod player;
 mod policy;
 #[cfg(feature = "cli")]
 pub(crate) mod replay;
+#[cfg(feature = "studio")]
 mod sandbox;
+#[cfg(feature = "cli")]
+mod slow_parts;
 mod speed;
 mod stack;
+mod weights;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,9 +33,13 @@ pub(crate) use files::Unit;
 pub(crate) use loaded::Loaded;
 pub use loaded::Warning;
 pub(crate) use origin::Origin;
+#[cfg(feature = "cli")]
 pub(crate) use player::{HUMAN, setting, split_player};
+#[cfg(feature = "studio")]
 pub(crate) use sandbox::Sandbox;
-pub(crate) use stack::{STACK_BYTES, on_a_deep_stack};
+#[cfg(feature = "cli")]
+pub(crate) use stack::STACK_BYTES;
+pub(crate) use stack::on_a_deep_stack;
 
 use crate::compile::{Compiled, Matcher, Model, Owner, emit, resolve};
 use crate::engine::Program;
@@ -35,7 +48,9 @@ use crate::flat::Backend;
 use crate::game::{Game, GameTwin};
 use crate::hooks::{Hook, Hooks};
 use crate::policy::Policy;
-use crate::source::{DataFile, Diagnostic, Error, ErrorKind, ReadObserver, Result, Source, Sources};
+#[cfg(feature = "cli")]
+use crate::source::ReadObserver;
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Sources};
 use crate::syntax::ast::Target;
 
 /// What a `policy for any` is checked against when it is given no game.
@@ -111,11 +126,6 @@ impl Loader {
         Self { is_interpreted: !is_compiled, ..self }
     }
 
-    pub(crate) fn observer(mut self, observer: &'static dyn ReadObserver) -> Self {
-        self.files.observer = Some(observer);
-        self
-    }
-
     #[cfg(test)]
     pub(crate) fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
@@ -129,56 +139,19 @@ impl Loader {
         Self { backend: Backend::MachineCode, ..self }
     }
 
-    /// Measures each rule's cost. A game's twin is then left off, since it runs no rule.
-    pub(crate) fn profiled(self, is_profiled: bool) -> Self {
-        Self { is_profiled, ..self }
-    }
-
-    /// As [`file`](Self::file), but the name may also be that of a bundled file.
-    pub(crate) fn edited(mut self, name: &str, text: &str) -> Self {
-        self.files.edit(name, text);
-        self
-    }
-
-    /// Reads nothing from outside the sandbox.
-    pub(crate) fn sandboxed(mut self, sandbox: Sandbox) -> Self {
-        self.files.sandbox = Some(sandbox);
-        self
-    }
-
-    /// Lowers the limits that are still at their defaults, and leaves the hooks on. Hooks do not enforce the
-    /// lower limits exactly, so the caller must bound the time itself.
-    pub(crate) fn with_default_limits(mut self, lower: Limits) -> Self {
-        let default = Limits::default();
-        let own = &mut self.files.limits;
-        self.hooks.ignore_limits = own.lowered_for_hooks().is_none();
-        if own.firings == default.firings {
-            own.firings = lower.firings;
-        }
-        if own.steps == default.steps {
-            own.steps = lower.steps;
-        }
-        if own.facts == default.facts {
-            own.facts = lower.facts;
-        }
-        self
-    }
-
     /// A copy that has these settings in place of its own.
     pub(crate) fn with_settings(&self, settings: Vec<(String, String)>) -> Self {
         Self { settings, ..self.clone() }
     }
 
-    /// Reads a file of facts, named as `--facts` takes it.
-    pub(crate) fn data(&self, written: &str) -> Result<Arc<Source>> {
-        let file = DataFile::new(Path::new(written));
-        let source = self.files.source(&Origin::Disk(file.path.clone()))?;
-        Ok(Source::data(file, source.text.clone(), None))
-    }
-
-    /// The text of a file or a bundled game, whether or not it loads.
-    pub(crate) fn source(&self, name: &str) -> Result<Arc<Source>> {
-        self.files.source(&file_or_game(name))
+    /// A copy of this loader that overrides these parameters too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_overrides(&self, settings: &[(String, String)]) -> Self {
+        let mut loader = self.clone();
+        for (name, value) in settings {
+            loader = loader.set(name, value);
+        }
+        loader
     }
 
     /// Loads a file that is neither a game nor a policy.
@@ -266,5 +239,18 @@ impl Loader {
         }
         let program = emit(model, Owner::Base, self.matcher).profiled(self.is_profiled);
         Ok((program, if self.is_profiled { None } else { twin }))
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Loader {
+    pub(crate) fn observer(mut self, observer: &'static dyn ReadObserver) -> Self {
+        self.files.observer = Some(observer);
+        self
+    }
+
+    /// Measures each rule's cost. A game's twin is then left off, since it runs no rule.
+    pub(crate) fn profiled(self, is_profiled: bool) -> Self {
+        Self { is_profiled, ..self }
     }
 }

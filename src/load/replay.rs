@@ -214,14 +214,3 @@ impl Replay {
         Ok(position)
     }
 }
-
-impl Loader {
-    /// A copy of this loader that overrides these parameters too.
-    pub(crate) fn with_overrides(&self, settings: &[(String, String)]) -> Self {
-        let mut loader = self.clone();
-        for (name, value) in settings {
-            loader = loader.set(name, value);
-        }
-        loader
-    }
-}

@@ -1,10 +1,12 @@
 //! Decisions on compiled code. Whenever compiled code declines, the register machine decides afresh.
 
 use std::sync::Arc;
+#[cfg(feature = "cli")]
 use std::time::Duration;
 
 use super::decision::MoveScores;
 use super::player::Player;
+#[cfg(feature = "cli")]
 use super::public::Policy;
 use super::search::shuffled_candidates;
 use crate::compile::Strategy;
@@ -117,6 +119,7 @@ impl Player {
     }
 }
 
+#[cfg(feature = "cli")]
 impl Policy {
     /// Whether compiled code runs out of fuel, stack or memory in a short decision at this position.
     pub(crate) fn meets_a_limit_at(&self, position: &Position) -> bool {

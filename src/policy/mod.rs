@@ -1,6 +1,7 @@
 //! Policies and the players that play by them: decisions, look-ahead, and what a player remembers.
 
 mod agent;
+#[cfg(feature = "cli")]
 mod board;
 mod compiled;
 mod decision;
@@ -10,6 +11,7 @@ mod look_ahead;
 pub(crate) mod memory_file;
 mod player;
 mod public;
+#[cfg(feature = "cli")]
 mod recall;
 mod rollout;
 mod runner;
@@ -19,8 +21,12 @@ mod tracer;
 pub use agent::Agent;
 pub use decision::Decision;
 pub(crate) use decision::MoveScores;
-pub(crate) use external::{ExternalPlayer, Forfeit};
+#[cfg(feature = "cli")]
+pub(crate) use external::ExternalPlayer;
+pub(crate) use external::Forfeit;
 pub use player::Player;
 pub use public::Policy;
 pub(crate) use runner::{PolicyRun, PolicyRunner};
-pub(crate) use tracer::{Observer, Tracer};
+#[cfg(feature = "cli")]
+pub(crate) use tracer::Observer;
+pub(crate) use tracer::Tracer;

@@ -107,6 +107,7 @@ impl Player {
     }
 
     /// Lowers its limit on memory, which also sizes its search's tables.
+    #[cfg(feature = "cli")]
     pub(crate) fn limit_memory(&mut self, megabytes: usize) {
         if let Some(runner) = &mut self.runner {
             runner.machine.limits.memory = megabytes.min(runner.referee.program.model.limits.memory);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::agent::{Agent, DynAgent, FnAgent};
 use super::decision::Decision;
 use super::external::ExternalPlayer;
+#[cfg(feature = "cli")]
 use crate::compile::ir::Node;
 use crate::compile::{Compiled, Lifetime, Parameter};
 use crate::flat::Compiler;
@@ -36,9 +37,6 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// How the description of a policy that a learner wrote begins.
-    pub(crate) const LEARNT: &str = "Learnt by ";
-
     pub(crate) fn new(name: &str, game: &Game, program: Option<Compiled>) -> Self {
         let compiler = Compiler::for_policy(&game.0).map(|compiler| Arc::new(compiler) as Arc<dyn GameTwin>);
         Self {
@@ -109,14 +107,6 @@ impl Policy {
         self.rules.as_ref().map_or(&[], |referee| &referee.program.model.warnings)
     }
 
-    /// Whether its choices come from a search, a hook or a learner, so that its rules do not show why it made them.
-    pub(crate) fn is_opaque(&self) -> bool {
-        let Some(referee) = &self.rules else { return self.agent.is_some() };
-        let mut bodies = referee.program.model.functions.iter().filter_map(|function| function.body.as_ref());
-        let has_native_function = bodies.any(|body| matches!(body.node, Node::Native));
-        self.doc().starts_with(Self::LEARNT) || referee.policy().search.is_some() || has_native_function
-    }
-
     /// Whether it has facts that outlast a game.
     pub(crate) fn learns(&self) -> bool {
         let Some(referee) = &self.rules else { return false };
@@ -127,6 +117,20 @@ impl Policy {
     #[inline]
     pub(crate) fn is_random(&self) -> bool {
         self.rules.is_none() && self.external.is_none() && self.agent.is_none()
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Policy {
+    /// How the description of a policy that a learner wrote begins.
+    pub(crate) const LEARNT: &str = "Learnt by ";
+
+    /// Whether its choices come from a search, a hook or a learner, so that its rules do not show why it made them.
+    pub(crate) fn is_opaque(&self) -> bool {
+        let Some(referee) = &self.rules else { return self.agent.is_some() };
+        let mut bodies = referee.program.model.functions.iter().filter_map(|function| function.body.as_ref());
+        let has_native_function = bodies.any(|body| matches!(body.node, Node::Native));
+        self.doc().starts_with(Self::LEARNT) || referee.policy().search.is_some() || has_native_function
     }
 
     /// Whether it is declared `policy for any`.

@@ -179,6 +179,7 @@ impl PolicyRunner {
     }
 
     /// The legal moves, as values in its own machine.
+    #[cfg(feature = "cli")]
     pub fn legal_values(&mut self, position: &Position) -> Result<Vec<Word>> {
         let mut values = Vec::with_capacity(position.legal.list.len());
         for listed in &position.legal.list {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::player::Player;
 use super::public::Policy;
 use crate::engine::{EventSink, Options};
+#[cfg(feature = "cli")]
 use crate::game::Position;
+#[cfg(feature = "cli")]
 use crate::source::Result;
 
 /// Makes the event sinks of a trace.
@@ -38,6 +40,7 @@ impl Tracer {
     }
 
     /// A new player, whose `init` is traced.
+    #[cfg(feature = "cli")]
     pub fn player(&self, policy: &Policy, start: &Position, seed: u64) -> Result<Player> {
         Player::with_options(policy, start, self.options(policy).seed(seed))
     }

@@ -16,7 +16,11 @@ pub use diagnostic::Diagnostic;
 pub use error::{Error, ErrorKind};
 pub(crate) use error::{Result, reason};
 pub(crate) use options::{ReadObserver, ReadOptions};
-pub(crate) use read::{MAX_FILE_MEGABYTES, read_bytes, read_text};
+#[cfg(feature = "cli")]
+pub(crate) use read::MAX_FILE_MEGABYTES;
+pub(crate) use read::read_bytes;
+#[cfg(feature = "studio")]
+pub(crate) use read::read_text;
 pub(crate) use suggest::{counted, did_you_mean, grouped, listing, plural};
 pub use text::Location;
 pub(crate) use text::{Source, Sources, Span};

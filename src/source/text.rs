@@ -58,6 +58,7 @@ impl Source {
         Arc::new(Self { observer, ..Self::normalised(name, text, table) })
     }
 
+    #[cfg(feature = "cli")]
     pub fn with_bare_symbols(&self) -> Arc<Self> {
         Arc::new(Self { has_bare_symbols: true, ..Self::verbatim(self.name.clone(), self.text.clone()) })
     }
@@ -93,6 +94,7 @@ impl Source {
         self.has_omissions.store(true, Ordering::Relaxed);
     }
 
+    #[cfg(feature = "cli")]
     pub fn has_omissions(&self) -> bool {
         self.has_omissions.load(Ordering::Relaxed)
     }
@@ -153,6 +155,7 @@ impl Sources {
         self.0.len() as u32
     }
 
+    #[cfg(feature = "studio")]
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.0.iter()
     }

@@ -328,6 +328,7 @@ pub(crate) enum Verb {
     Avoid,
 }
 
+#[cfg(feature = "cli")]
 impl Verb {
     /// The keyword that a trace shows. `None` for a verb that a trace does not show as an action.
     pub fn traced_keyword(self) -> Option<&'static str> {

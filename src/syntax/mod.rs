@@ -23,5 +23,9 @@ pub(crate) mod test;
 pub(crate) mod walk;
 
 pub(crate) use builder::{MAX_NESTING, exact_capacity};
-pub(crate) use parse::{MAX_ERRORS, parse_breakpoint, parse_conditions, parse_expression, parse_file};
-pub(crate) use scanner::{has_comment, line_comments, skip_gap};
+#[cfg(feature = "cli")]
+pub(crate) use parse::parse_breakpoint;
+pub(crate) use parse::{MAX_ERRORS, parse_conditions, parse_expression, parse_file};
+#[cfg(feature = "cli")]
+pub(crate) use scanner::has_comment;
+pub(crate) use scanner::{line_comments, skip_gap};

@@ -79,6 +79,7 @@ pub(crate) fn parse_conditions(source: &Arc<Source>, file: u32) -> Parsed<Vec<Ex
 }
 
 /// Parses `SUBJECT`, or `SUBJECT if CONDITIONS`.
+#[cfg(feature = "cli")]
 pub(crate) fn parse_breakpoint(source: &Arc<Source>, file: u32) -> Parsed<(Expr, Vec<Expr>)> {
     let mut pairs = Grammar::parse(Rule::whole_breakpoint, &source.text)
         .map_err(|error| expected::describe(source, 0, &error))?;

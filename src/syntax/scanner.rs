@@ -125,6 +125,7 @@ pub(crate) fn line_comments(text: &str) -> impl Iterator<Item = Range<usize>> {
     Scanner::new(text).filter(|token| token.kind == TokenKind::LineComment).map(|token| token.range)
 }
 
+#[cfg(any(test, feature = "cli"))]
 pub(crate) fn has_comment(text: &str) -> bool {
     Scanner::new(text).any(|token| matches!(token.kind, TokenKind::LineComment | TokenKind::BlockComment))
 }

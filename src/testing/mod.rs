@@ -10,6 +10,8 @@ mod model;
 mod public;
 mod runner;
 
+#[cfg(feature = "cli")]
 pub(crate) use files::TestFile;
+#[cfg(feature = "cli")]
 pub(crate) use public::DEFAULT_SEED;
 pub use public::TestResult;

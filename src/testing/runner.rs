@@ -8,7 +8,7 @@ use crate::data::read_facts;
 use crate::engine::{Engine, Event, EventSink, Stop};
 use crate::eval::Stream;
 use crate::game::{Game, ReplaySetup, Setup};
-use crate::inspect::session::{GameStepper, Phase, RunConfig, RunState, StepResult};
+use crate::inspect::stepping::{GameStepper, Phase, RunConfig, RunState};
 use crate::load::{Loaded, on_a_deep_stack};
 use crate::policy::{Player, Policy};
 use crate::source::{Diagnostic, Result, Source};
@@ -109,7 +109,7 @@ fn game_config(game: &Game, test: &Test) -> RunConfig {
 /// The seat that is to move once chance has; or in a finished game, the seat that moved last.
 fn seat_to_test(game: &Game, test: &Test, seed: u64) -> Result<usize> {
     let (mut run_state, _) = RunState::new(&game_config(game, test), seed)?;
-    while let StepResult::Stepped(_) = run_state.advance()? {}
+    while run_state.advance()?.is_some() {}
     let position = &run_state.stepper().expect("this is a game").position;
     if position.is_over()
         && let Some(last_mover) = position.history.iter().rev().find_map(|ply| ply.seat)
@@ -154,7 +154,7 @@ impl TestRunner {
     fn new(config: &RunConfig, seed: u64, test: &Test) -> Result<Self> {
         let (run_state, opening) = RunState::new(config, seed)?;
         let mut runner = Self { run_state, printed: Vec::new(), decision: None };
-        for part in opening.events {
+        for part in opening {
             runner.keep_output(part.events);
         }
         if let RunState::Program(engine) = &mut runner.run_state {
@@ -167,7 +167,7 @@ impl TestRunner {
 
     fn advance_while(&mut self, condition: impl Fn(&GameStepper) -> bool) -> Result<()> {
         while self.run_state.stepper().is_some_and(&condition) {
-            let StepResult::Stepped(step) = self.run_state.advance()? else { break };
+            let Some(step) = self.run_state.advance()? else { break };
             self.keep_output(step.events);
         }
         Ok(())

@@ -6,6 +6,7 @@
 
 mod actions;
 pub(crate) mod effects;
+#[cfg(feature = "studio")]
 mod feeds;
 mod reads;
 mod strata;

@@ -88,6 +88,7 @@ impl Summaries {
 
 impl Model {
     /// For each of these functions, whether its result depends on nothing but its arguments.
+    #[cfg(feature = "cli")]
     pub fn are_pure(&self, functions: &[FunctionId]) -> Vec<bool> {
         let summaries = Summaries::new(self);
         functions.iter().map(|&function| summaries.function(function).is_pure()).collect()

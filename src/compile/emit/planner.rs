@@ -6,7 +6,7 @@ use super::safety::is_simple_filter;
 use super::scans::{Columns, Order};
 use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Test};
 use crate::compile::{Plan, PlanId, Polarity, ResumePoint, RuleId};
-use crate::eval::{Address, Cap, Op, Operand, Register, Routine};
+use crate::eval::{Address, Cap, Op, Operand, Register, Routine, ScanId};
 
 /// A plan's seed. The numbers are indexes into the rule's conditions.
 #[derive(Clone, Copy)]
@@ -316,7 +316,7 @@ impl<'m> Planner<'_, 'm> {
     }
 
     /// The plan pauses before its first stop, so that the matcher can rank it without running any loop.
-    fn add_stop(&mut self, scan: Option<u32>) {
+    fn add_stop(&mut self, scan: Option<ScanId>) {
         if self.plan.stops.is_empty() {
             self.emitter.push(Op::Pause);
             self.plan.first_pause = self.emitter.here();

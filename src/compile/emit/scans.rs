@@ -3,7 +3,7 @@
 use super::assembler::{Emitter, Label};
 use crate::compile::Matcher;
 use crate::compile::ir::{Pattern, Shape};
-use crate::eval::{Cap, Op, Operand, Register, Scan};
+use crate::eval::{Cap, Op, Operand, Register, Scan, ScanId};
 use crate::memory::{EVERY_ROW, UNIQUE};
 use crate::value::KindId;
 
@@ -93,7 +93,7 @@ impl<'m> Emitter<'m> {
 
     /// Adds a scan for a pattern, and returns its number. The known columns that the chosen index covers
     /// are the key, and the others are checked row by row.
-    pub fn scan(&mut self, pattern: &Pattern, columns: Columns, cap: Option<Cap>) -> u32 {
+    pub fn scan(&mut self, pattern: &Pattern, columns: Columns, cap: Option<Cap>) -> ScanId {
         let kind = pattern.kind;
         let Columns { known: mut checks, binds } = columns;
         let known: Vec<usize> = checks.iter().map(|&(column, _)| column).collect();
@@ -119,13 +119,13 @@ impl<'m> Emitter<'m> {
     }
 
     /// Whether a scan finds at most one row, and so needs no loop.
-    pub fn is_lookup(&self, scan: u32) -> bool {
-        self.code.scans[scan as usize].index == UNIQUE
+    pub fn is_lookup(&self, scan: ScanId) -> bool {
+        self.code.scans[scan.index()].index == UNIQUE
     }
 
-    fn add_scan(&mut self, scan: Scan) -> u32 {
+    fn add_scan(&mut self, scan: Scan) -> ScanId {
         self.code.scans.push(scan);
-        self.code.scans.len() as u32 - 1
+        ScanId::new(self.code.scans.len() - 1)
     }
 
     /// The number and the columns of the index to use when these columns are known.

@@ -55,9 +55,14 @@ impl Lowerer<'_, '_> {
             counter = self.scope.find(&name.text);
         }
         let inverse = self.inverse(&text, &conditions, counter);
-        let draw =
-            self.hidden_function("show", Aggregate::First, vec![text, colour, count], conditions, span);
-        Show { draw, is_pile: times.is_some(), inverse }
+        // This is added even with no front end to draw, since the lints look at what every function reads.
+        self.hidden_function("show", Aggregate::First, vec![text, colour, count], conditions, span);
+        Show {
+            #[cfg(feature = "cli")]
+            draw: self.last_function(),
+            is_pile: times.is_some(),
+            inverse,
+        }
     }
 
     pub fn play(mut self, call: &Call, written: &[ast::Expr]) -> Option<Play> {
@@ -80,8 +85,15 @@ impl Lowerer<'_, '_> {
                 values.push(self.checked(given, &ty, &target));
             }
         }
-        let values = self.hidden_function("play", Aggregate::Collect, values, conditions, call.span);
-        Some(Play { kind, fields, values })
+        self.hidden_function("play", Aggregate::Collect, values, conditions, call.span);
+        Some(Play {
+            #[cfg(feature = "cli")]
+            kind,
+            #[cfg(feature = "cli")]
+            fields,
+            #[cfg(feature = "cli")]
+            values: self.last_function(),
+        })
     }
 
     pub fn caption(mut self, text: &ast::Expr, written: &[ast::Expr]) -> FunctionId {
@@ -106,8 +118,7 @@ impl Lowerer<'_, '_> {
         let item = Box::new(self.builtin(Builtin::List, parts, Type::list_of(Type::Any), span));
         let parameters =
             self.slots[..self.hidden_parameters].iter().map(|slot| (slot.name.clone(), slot.ty.clone()));
-        let functions = &mut self.resolver.model.functions;
-        functions.push(FunctionDef {
+        self.resolver.model.functions.push(FunctionDef {
             name: name.to_owned(),
             is_memo: false,
             is_external: false,
@@ -117,7 +128,12 @@ impl Lowerer<'_, '_> {
             body: Some(Expr { node: Node::Aggregate(aggregate, item, conditions), ty: Type::Any, span }),
             native: None,
         });
-        FunctionId::new(functions.len() - 1)
+        self.last_function()
+    }
+
+    /// The function that was added last.
+    fn last_function(&self) -> FunctionId {
+        FunctionId::new(self.resolver.model.functions.len() - 1)
     }
 
     /// The two functions of [`Show::inverse`]. The first matches the line's patterns against the facts.

@@ -19,17 +19,22 @@ impl Resolver<'_> {
             } else if self.model.boards[self.owner as usize].is_some() {
                 self.error(span, "another board is declared already");
             } else {
-                self.model.boards[self.owner as usize] = self.board(board, &declaration.doc);
+                self.model.boards[self.owner as usize] = self.board(
+                    board,
+                    #[cfg(feature = "cli")]
+                    &declaration.doc,
+                );
             }
         }
     }
 
-    fn board(&mut self, declared: &ast::Board, doc: &str) -> Option<BoardModel> {
+    fn board(&mut self, declared: &ast::Board, #[cfg(feature = "cli")] doc: &str) -> Option<BoardModel> {
         self.check_distinct(declared.axes.iter().map(|(name, _)| name));
         let mut axes =
             declared.axes.iter().map(|(name, values)| self.axis(name, values)).collect::<Option<Vec<_>>>()?;
         let one_row = AxisModel { name: String::new(), values: vec![Word::index(1)], ty: Type::Int };
         let mut board = BoardModel {
+            #[cfg(feature = "cli")]
             title: doc.lines().next().unwrap_or("").to_owned(),
             columns: axes.pop()?,
             rows: axes.pop().unwrap_or(one_row),

@@ -19,6 +19,7 @@ impl Resolver<'_> {
             self.error(call.name.span, message);
         }
         let mut evolve = EvolveModel {
+            #[cfg(feature = "cli")]
             name: call.name.text.clone(),
             functions: Vec::new(),
             terminals: Vec::new(),

@@ -76,7 +76,7 @@ impl Entry {
     /// The loop that a partial match waits in.
     pub fn scan<'p>(&self, program: &'p Compiled) -> Option<&'p Scan> {
         let (plan, stop) = self.partial(program)?;
-        Some(&program.code.scans[plan.stops[stop].scan? as usize])
+        Some(&program.code.scans[plan.stops[stop].scan?.index()])
     }
 
     #[inline(never)]

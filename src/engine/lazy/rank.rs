@@ -47,7 +47,7 @@ pub(super) fn partial(
         }
         let newest = match stop.scan {
             Some(scan) if reached == stop.matched => {
-                memory.tag(activation.fact((kind, Slot(program.code.scans[scan as usize].cursor.0))))
+                memory.tag(activation.fact((kind, Slot(program.code.scans[scan.index()].cursor.0))))
             }
             _ => memory.table(kind).newest_tag(),
         };

@@ -104,7 +104,7 @@ impl LazyMatcher {
         let plan = program.plan(id);
         let registers = machine.registers(frame);
         let cursor =
-            |stop: usize| plan.stops[stop].scan.map(|scan| program.code.scans[scan as usize].cursor.index());
+            |stop: usize| plan.stops[stop].scan.map(|scan| program.code.scans[scan.index()].cursor.index());
         if cursor(stop).is_some_and(|cursor| registers[cursor] == EXHAUSTED) {
             return;
         }

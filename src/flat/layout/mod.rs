@@ -17,6 +17,7 @@ pub(super) use domain::{Domain, index_in, sorted_set};
 pub(super) use hints::Hints;
 pub(super) use kind_schema::KindSchema;
 pub(super) use moves::{MoveCoding, MoveKind};
+#[cfg(feature = "cli")]
 pub(super) use observer::MAX_TRIAL_FIRINGS;
 pub(super) use relation::{
     Codes, Dense, DenseField, MAX_MASK_WORDS, MAX_SCANNED_ROWS, Relation, Sparse, Storage,

@@ -87,7 +87,7 @@ impl Runner {
     }
 
     /// Whether any routine has run as machine code.
-    #[cfg(test)]
+    #[cfg(all(test, feature = "cli"))]
     pub fn has_machine_code(&self) -> bool {
         #[cfg(feature = "jit")]
         return !self.entries.is_empty();

@@ -1,10 +1,14 @@
 //! A game's `board`: drawing a position, reading a picture back into facts, and mapping squares to moves.
 
+#[cfg(feature = "cli")]
 mod clicks;
+#[cfg(feature = "cli")]
 mod drawing;
+#[cfg(feature = "cli")]
 mod frames;
 mod picture;
 mod renderer;
 
-pub(crate) use drawing::{Drawing, Spot, Square, padded};
-pub(crate) use renderer::draw_board;
+#[cfg(feature = "cli")]
+pub(crate) use drawing::{Drawing, Square, draw_board, padded};
+pub(crate) use renderer::Spot;

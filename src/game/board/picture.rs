@@ -7,7 +7,9 @@ use super::Spot;
 use super::renderer::{BLANK, BoardRenderer, plain_text};
 use crate::compile::{Owner, Show};
 use crate::eval::{FunctionId, Machine};
-use crate::game::{Position, Referee};
+#[cfg(feature = "studio")]
+use crate::game::Position;
+use crate::game::Referee;
 use crate::memory::FactRef;
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, listing, plural};
 use crate::syntax::facts::is_symbol;
@@ -54,6 +56,7 @@ impl Referee {
     }
 }
 
+#[cfg(feature = "studio")]
 impl Position {
     /// The texts that a picture can have in its squares. Only the first few squares are sampled.
     pub(crate) fn pieces(&mut self) -> Result<Vec<String>> {

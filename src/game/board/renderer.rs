@@ -1,14 +1,22 @@
-//! Draws a position, by calling the functions that its `board` was compiled to.
+//! Calls the functions that a `board` was compiled to, square by square.
 
-use super::drawing::{Axis, Drawing, Spot, Square};
-use crate::compile::{AxisModel, BoardModel, Colour, Compiled, Owner, Show};
+use crate::compile::{AxisModel, BoardModel, Compiled, Owner};
 use crate::eval::{FunctionId, Machine};
-use crate::game::Position;
 use crate::source::Result;
 use crate::value::{Heap, Word};
 
 /// What a square holds if no `show` line draws it.
 pub(super) const BLANK: &str = ".";
+
+/// A row and a column, from 0 at the top left.
+pub(crate) type Spot = (usize, usize);
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Axis {
+    /// The axis's variable, without the `?`. If a board names only columns, its one row has no name or label.
+    pub name: String,
+    pub labels: Vec<String>,
+}
 
 /// A board, and the machine whose facts it shows.
 pub(super) struct BoardRenderer<'a> {
@@ -39,29 +47,6 @@ impl<'a> BoardRenderer<'a> {
         Ok(self.machine.heap.parts(list).to_vec())
     }
 
-    fn draw(&mut self) -> Result<Drawing> {
-        let board = self.board;
-        let mut squares = vec![Vec::new(); board.rows.values.len()];
-        for (row, column) in self.spots() {
-            squares[row].push(self.square((row, column))?);
-        }
-        let mut captions = Vec::new();
-        for &caption in &board.captions {
-            let lines = self.call(caption, (0, 0), Word::FALSE)?;
-            let heap = &self.machine.heap;
-            for line in lines {
-                captions.push(plain_text(heap.parts(line)[0], heap));
-            }
-        }
-        Ok(Drawing {
-            title: without_controls(&board.title),
-            rows: self.axis(&board.rows),
-            columns: self.axis(&board.columns),
-            squares,
-            captions,
-        })
-    }
-
     pub fn axis(&self, axis: &AxisModel) -> Axis {
         let labels = if axis.name.is_empty() {
             vec![String::new(); axis.values.len()]
@@ -70,29 +55,6 @@ impl<'a> BoardRenderer<'a> {
         };
         Axis { name: axis.name.trim_start_matches('?').to_owned(), labels }
     }
-
-    /// The first `show` line that matches a square draws it.
-    fn square(&mut self, spot: Spot) -> Result<Square> {
-        for show in &self.board.shows {
-            if let Some(square) = self.shown_by(show, spot)? {
-                return Ok(square);
-            }
-        }
-        Ok(Square { text: BLANK.to_owned(), colour: None })
-    }
-
-    fn shown_by(&mut self, show: &Show, (row, column): Spot) -> Result<Option<Square>> {
-        let [text, colour, times] = self.call(show.draw, (row, column), Word::FALSE)?[..] else {
-            return Ok(None);
-        };
-        let heap = &self.machine.heap;
-        // A pile fills only the first `times` columns of its row.
-        if heap.as_int(times).is_some_and(|times| column as i64 >= times) {
-            return Ok(None);
-        }
-        let named = Colour::NAMED.iter().find(|(name, _)| *name == heap.text(colour));
-        Ok(Some(Square { text: plain_text(text, heap), colour: named.map(|&(_, colour)| colour) }))
-    }
 }
 
 pub(super) fn plain_text(word: Word, heap: &Heap) -> String {
@@ -100,19 +62,6 @@ pub(super) fn plain_text(word: Word, heap: &Heap) -> String {
 }
 
 /// A drawing is printed on terminals, which would obey a control code.
-fn without_controls(text: &str) -> String {
+pub(super) fn without_controls(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
-}
-
-/// Draws the facts of `machine` on the board of the game or the policy. `None` if it declares no board.
-pub(crate) fn draw_board(program: &Compiled, owner: Owner, machine: &mut Machine) -> Result<Option<Drawing>> {
-    let Some(mut renderer) = BoardRenderer::new(program, owner, machine) else { return Ok(None) };
-    Ok(Some(renderer.draw()?))
-}
-
-impl Position {
-    /// `None` if the game has no board.
-    pub(crate) fn drawing(&mut self) -> Result<Option<Drawing>> {
-        draw_board(&self.referee.program, Owner::Base, &mut self.machine)
-    }
 }

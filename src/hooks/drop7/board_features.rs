@@ -30,6 +30,7 @@ pub(super) const FEATURES: &[(&str, Feature)] = &[
     ("reachable_blanks", |State { board, .. }| blanks_beside(board, numbered(board) & !trapped(board))),
 ];
 
+#[cfg(feature = "cli")]
 pub(super) fn named(name: &str) -> Option<Feature> {
     FEATURES.iter().find(|(known, _)| *known == name).map(|&(_, feature)| feature)
 }

@@ -2,14 +2,18 @@
 
 mod bitboard;
 mod board_features;
+#[cfg(feature = "cli")]
+mod environment;
+#[cfg(feature = "cli")]
 mod evolve;
 mod facts;
 mod feature_extractor;
 mod feature_hooks;
 mod network;
+#[cfg(feature = "cli")]
 mod primitives;
 mod simulator;
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests;
 mod twin;
 
@@ -19,6 +23,7 @@ use super::check::Reference;
 use super::hook::{Builder, Hook};
 use crate::compile::Model;
 use crate::learn::Twins;
+#[cfg(feature = "cli")]
 use evolve::Drop7Evolve;
 use network::Drop7Network;
 use twin::Drop7Game;
@@ -40,10 +45,21 @@ pub(super) fn hooks() -> Vec<Hook> {
     hooks
 }
 
+#[cfg(feature = "cli")]
 fn evolve_twin(model: &mut Model) -> Option<Twins> {
     Some(Twins { evolve: Some(Arc::new(Drop7Evolve::new(model)?)), network: None })
 }
 
+/// Only the command line evolves policies. Without it the hook is still known, and has nothing to supply.
+#[cfg(not(feature = "cli"))]
+fn evolve_twin(_: &mut Model) -> Option<Twins> {
+    Some(Twins::default())
+}
+
 fn network_twin(model: &mut Model) -> Option<Twins> {
-    Some(Twins { evolve: None, network: Some(Arc::new(Drop7Network::new(model)?)) })
+    Some(Twins {
+        #[cfg(feature = "cli")]
+        evolve: None,
+        network: Some(Arc::new(Drop7Network::new(model)?)),
+    })
 }

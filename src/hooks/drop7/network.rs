@@ -1,13 +1,16 @@
 //! The network's twin: its inputs, and its games of training, on the simulator.
 
+#[cfg(feature = "cli")]
+use super::environment::SimulatedEnvironment;
 use super::facts::Kinds;
 use super::feature_extractor::FeatureExtractor;
-use super::simulator::{State, random_number};
 use crate::compile::Model;
-use crate::eval::{Machine, Stream};
+use crate::eval::Machine;
+#[cfg(feature = "cli")]
 use crate::game::Position;
-use crate::learn::network::{Choice, Environment, Inputs, NetworkTwin, Transition};
-use crate::source::Result;
+#[cfg(feature = "cli")]
+use crate::learn::network::Environment;
+use crate::learn::network::{Inputs, NetworkTwin};
 
 pub(super) struct Drop7Network {
     kinds: Kinds,
@@ -30,73 +33,12 @@ impl NetworkTwin for Drop7Network {
         true
     }
 
+    #[cfg(feature = "cli")]
     fn environment(&self, start: &Position) -> Option<Box<dyn Environment>> {
         if self.kinds.hand(&start.machine).is_some() {
             return None;
         }
         let start = self.kinds.read(&start.machine)?;
-        Some(Box::new(SimulatedEnvironment {
-            extractor: self.extractor.clone(),
-            start,
-            state: start,
-            hand: 0,
-            chance: Stream::new(&[]),
-        }))
-    }
-}
-
-struct SimulatedEnvironment {
-    extractor: FeatureExtractor,
-    start: State,
-    state: State,
-    hand: u8,
-    chance: Stream,
-}
-
-impl SimulatedEnvironment {
-    /// The state after the legal move with this index, which is also described in `transition`.
-    #[inline]
-    fn successor(&self, index: usize, random: &mut Stream, transition: &mut Transition) -> State {
-        let mut state = self.state;
-        state.play(state.column_at(index), self.hand, || random_number(|count| random.below(count)));
-        transition.reward = (state.rounds() - self.state.rounds()) as f32;
-        transition.sign = f32::from(!state.is_over);
-        if !state.is_over {
-            self.extractor.read(&state, &mut transition.inputs);
-        }
-        state
-    }
-}
-
-impl Environment for SimulatedEnvironment {
-    fn reset(&mut self, chance: Stream) -> Result<()> {
-        self.state = self.start;
-        self.chance = chance;
-        Ok(())
-    }
-
-    fn next_turn(&mut self) -> Result<Option<Choice>> {
-        if self.state.is_over {
-            return Ok(None);
-        }
-        self.hand = random_number(|count| self.chance.below(count));
-        Ok(Some(Choice { seat: 0, moves: self.state.columns().count() }))
-    }
-
-    fn simulate(&mut self, index: usize, draws: &mut Stream, transition: &mut Transition) -> Result<()> {
-        self.successor(index, draws, transition);
-        Ok(())
-    }
-
-    fn play(&mut self, index: usize, transition: &mut Transition) -> Result<()> {
-        let mut chance = self.chance.clone();
-        self.state = self.successor(index, &mut chance, transition);
-        self.chance = chance;
-        Ok(())
-    }
-
-    /// A deal never ends the game.
-    fn final_reward(&mut self) -> Result<f32> {
-        Ok(0.0)
+        Some(Box::new(SimulatedEnvironment::new(self.extractor.clone(), start)))
     }
 }

@@ -6,6 +6,7 @@ mod text;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+#[cfg(feature = "cli")]
 pub(crate) use text::Detail;
 
 use crate::compile::Ties;

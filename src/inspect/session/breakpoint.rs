@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::Session;
-use super::step::Step;
 use crate::compile::ir::{Expr, Node, RuleDef, Shape, Slot, Test};
 use crate::compile::{Compiled, Probe, Question};
 use crate::data::import_value;
 use crate::engine::{Change, Event, Firing};
 use crate::eval::Machine;
 use crate::inspect::snapshot::as_pattern;
+use crate::inspect::stepping::Step;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean};
 use crate::syntax::ast::Form;
 use crate::syntax::parse_breakpoint;

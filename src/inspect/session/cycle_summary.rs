@@ -1,6 +1,4 @@
-//! What has happened so far, read back from the journal.
-
-use std::collections::BTreeMap;
+//! What has happened so far, read back from the journal and the transcript.
 
 use super::Session;
 use crate::inspect::journal::Fate;
@@ -32,8 +30,8 @@ impl Session {
             let list = if record.fate == Fate::Added { &mut added } else { &mut removed };
             list.push(journal.text(record.fact));
         }
-        let earlier_remarks = up_to(&journal.remarks, cycle - 1).len();
-        let remarks = &up_to(&journal.remarks, cycle)[earlier_remarks..];
+        let earlier_remarks = up_to(&self.transcript.remarks, cycle - 1).len();
+        let remarks = &up_to(&self.transcript.remarks, cycle)[earlier_remarks..];
         Some(CycleSummary {
             rule: journal.rule(cycle),
             bindings: &journal.entry(cycle).bindings,
@@ -46,31 +44,17 @@ impl Session {
 
     /// The lines printed so far, each with its cycle.
     pub fn printed(&self) -> &[(u64, String)] {
-        up_to(&self.journal.printed, self.now)
+        up_to(&self.transcript.printed, self.now)
     }
 
     /// Every move up to the furthest cycle, each with its cycle.
     pub fn moves(&self) -> &[(u64, String)] {
-        &self.journal.moves
+        &self.transcript.moves
     }
 
     /// Whether a cycle that has been reached is the firing of a policy's rule.
     pub fn is_policy_firing(&self, cycle: u64) -> bool {
         cycle > 0 && self.journal.entry(cycle).seat().is_some()
-    }
-
-    /// The rules that have fired most often lately, which are the likely cause of a runaway.
-    pub fn busiest_rules(&self) -> Vec<&str> {
-        const WINDOW: usize = 1_000;
-        const MAX_RULES: usize = 3;
-        let mut counts = BTreeMap::<&str, usize>::new();
-        for name in (1..=self.now).rev().take(WINDOW).filter_map(|cycle| self.journal.rule_name(cycle)) {
-            *counts.entry(name).or_default() += 1;
-        }
-        let mut rules: Vec<&str> = counts.keys().copied().collect();
-        rules.sort_by_key(|rule| std::cmp::Reverse(counts[rule]));
-        rules.truncate(MAX_RULES);
-        rules
     }
 }
 

@@ -5,25 +5,11 @@
 
 use std::borrow::Cow;
 
-use super::run_state::{Input, RunState};
-use super::step::Ended;
-use super::stepper::RESIGN;
 use super::{Session, inputs_at};
 use crate::engine::{Event, Prompt};
-use crate::game::{Drawing, Position};
-use crate::inspect::explanation::Explanation;
 use crate::inspect::journal::Occasion;
-use crate::policy::{Player, Policy};
+use crate::inspect::stepping::{Ended, Input, RESIGN, RunState};
 use crate::source::{Error, Result};
-
-pub(crate) struct GameView {
-    pub position: Position,
-    pub situation: String,
-    /// The seat that can move now.
-    pub mover: Option<usize>,
-    pub is_over: bool,
-    pub policy_boards: Vec<Drawing>,
-}
 
 impl Session {
     /// Changes the run at this cycle, and forgets all that followed. After an error nothing has changed.
@@ -72,49 +58,6 @@ impl Session {
         self.go_to(cycle)
     }
 
-    /// The game as it stands before any pending move. `None` for a program.
-    pub fn game_view(&self) -> Result<Option<GameView>> {
-        let run_state = self.state_before_pending()?;
-        let Some(stepper) = run_state.stepper() else { return Ok(None) };
-        let position = stepper.shown_position();
-        let can_move = !(stepper.is_settling() || position.is_over() || position.is_chance_due());
-        let mut policy_boards = Vec::new();
-        for player in stepper.players.iter().flatten() {
-            if let Some(drawing) = player.drawing(&position)? {
-                policy_boards.push(drawing);
-            }
-        }
-        Ok(Some(GameView {
-            situation: stepper.situation(),
-            mover: if can_move { Some(position.turn()) } else { None },
-            is_over: position.is_over() && !stepper.is_settling(),
-            policy_boards,
-            position,
-        }))
-    }
-
-    /// How a policy would decide for the player to move. If that policy has a seat, it uses what it has learnt.
-    pub fn advice(&self, adviser: &Policy) -> Result<Option<Explanation>> {
-        let run_state = self.state_before_pending()?;
-        let Some(stepper) = run_state.stepper() else { return Ok(None) };
-        let is_adviser = |player: &Player| player.policy.name() == adviser.name();
-        if let Some(seat) = stepper.deciding_seat()
-            && stepper.players[seat].as_ref().is_some_and(is_adviser)
-        {
-            return stepper.explanation();
-        }
-        if let Some(seated) = stepper.players.iter().flatten().find(|player| is_adviser(player)) {
-            return seated.explain(&stepper.position).map(Some);
-        }
-        let player = Player::new(adviser, &Position::new(&adviser.game)?)?;
-        player.explain(&stepper.position).map(Some)
-    }
-
-    /// The players, by seat.
-    pub fn players(&self) -> &[Option<Player>] {
-        self.run_state.stepper().map_or(&[], |stepper| &stepper.players)
-    }
-
     fn inputs_here(&self) -> &[Input] {
         inputs_at(&self.inputs, self.now)
     }
@@ -131,7 +74,7 @@ impl Session {
         inputs.len() - pending
     }
 
-    fn state_before_pending(&self) -> Result<Cow<'_, RunState>> {
+    pub(super) fn state_before_pending(&self) -> Result<Cow<'_, RunState>> {
         self.state_with(self.inputs_in_effect())
     }
 
@@ -162,6 +105,7 @@ impl Session {
         inputs_here.push(input);
         self.saved_states.drop_from(self.now);
         self.journal.truncate(self.now);
+        self.transcript.truncate(self.now);
         self.journal.record_changes(self.now, caused.seat, &caused.events, Occasion::Input);
         Ok(caused.events)
     }

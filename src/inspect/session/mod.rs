@@ -1,16 +1,14 @@
 //! The debugger's session: a run that can be stepped forwards and backwards.
 
 mod breakpoint;
+#[cfg(feature = "studio")]
 mod cycle_summary;
-mod event_log;
+#[cfg(feature = "studio")]
+mod game_view;
 mod inputs;
 mod reload;
-mod run_config;
-mod run_state;
 mod saved_states;
-mod step;
-mod stepper;
-mod view;
+mod transcript;
 mod why;
 mod why_not;
 
@@ -19,15 +17,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use breakpoint::Breakpoint;
+#[cfg(feature = "studio")]
 pub(crate) use cycle_summary::CycleSummary;
-pub(crate) use inputs::GameView;
-pub(crate) use run_config::RunConfig;
-pub(crate) use run_state::{Input, RunState};
-pub(crate) use step::{Ended, Step, StepResult};
-pub(crate) use stepper::{GameStepper, Phase};
+#[cfg(feature = "studio")]
+pub(crate) use game_view::GameView;
 
-use super::journal::{Decision, Journal, Occasion};
+use super::journal::{Journal, Occasion};
 use super::snapshot::{Answer, Snapshot};
+use super::stepping::{Ended, GameStepper, Input, RunConfig, RunState, Step, StepResult};
 use crate::compile::Compiled;
 use crate::engine::{ConflictSet, Event};
 use crate::eval::check_headroom;
@@ -35,6 +32,7 @@ use crate::game::Position;
 use crate::source::{Error, Result, Source};
 use crate::value::Fact;
 use saved_states::SavedStates;
+use transcript::{Decision, Transcript};
 
 /// A time-travel debugger that works by checkpoint and replay.
 ///
@@ -50,6 +48,7 @@ pub(crate) struct Session {
     inputs: BTreeMap<u64, Vec<Input>>,
     saved_states: SavedStates,
     journal: Journal,
+    transcript: Transcript,
     /// The journal's size when it was last checked against the limit on memory.
     bytes_checked: usize,
     /// What the `init` blocks printed.
@@ -67,23 +66,25 @@ impl Session {
     pub fn new(config: &RunConfig, seed: u64) -> Result<Self> {
         let (run_state, opening) = RunState::new(config, seed)?;
         let mut journal = Journal::default();
-        for part in &opening.events {
-            journal.record_output(0, &part.events);
+        let mut transcript = Transcript::default();
+        for part in &opening {
+            transcript.record_output(0, &part.events);
             journal.record_changes(0, part.seat, &part.events, Occasion::Start);
         }
         let mut printed_by_init = Vec::new();
-        for event in opening.events.into_iter().flat_map(|part| part.events) {
+        for event in opening.into_iter().flat_map(|part| part.events) {
             if let Event::Init(firing) = event {
                 printed_by_init.extend(firing.printed);
             }
         }
         let mut session = Self {
             saved_states: SavedStates::new(run_state.clone()),
+            first: run_state.cycles_of_setup(config),
             run_state,
             now: 0,
-            first: opening.cycles_of_setup,
             inputs: BTreeMap::new(),
             journal,
+            transcript,
             bytes_checked: 0,
             printed_by_init,
         };
@@ -106,9 +107,8 @@ impl Session {
         if is_new {
             self.check_journal_size()?;
         }
-        let mut step = match self.run_state.advance()? {
-            StepResult::Stepped(step) => step,
-            ended => return Ok(ended),
+        let Some(mut step) = self.run_state.advance()? else {
+            return Ok(StepResult::Ended(self.run_state.why_ended()));
         };
         self.now += 1;
         step.cycle = self.now;
@@ -127,25 +127,26 @@ impl Session {
 
     fn record(&mut self, step: &Step) {
         let journal = &mut self.journal;
+        let transcript = &mut self.transcript;
         if let Some(seat) = step.decider {
             let end = step.cycle - 1;
-            journal.decisions.push(Decision { seat, start: journal.start_of_decision(end), end });
+            transcript.decisions.push(Decision { seat, start: journal.start_of_decision(end), end });
         }
         if let Some(played) = &step.played {
-            journal.moves.push((step.cycle, played.clone()));
+            transcript.moves.push((step.cycle, played.clone()));
         }
         if let Some(remark) = &step.remark {
-            journal.remarks.push((step.cycle, remark.clone()));
+            transcript.remarks.push((step.cycle, remark.clone()));
         }
         journal.begin_cycle(step.seat, step.firing());
         journal.record_changes(step.cycle, step.seat, &step.events, Occasion::Cycle);
-        journal.record_output(step.cycle, &step.events);
+        transcript.record_output(step.cycle, &step.events);
     }
 
     /// The journal grows with every new cycle, and counts toward the limit on memory.
     fn check_journal_size(&mut self) -> Result<()> {
         const GROWTH_BETWEEN_CHECKS: usize = 2 << 20;
-        let bytes = self.journal.bytes_used();
+        let bytes = self.journal.bytes_used() + self.transcript.bytes_printed;
         if bytes > self.bytes_checked + GROWTH_BETWEEN_CHECKS {
             self.programs()[0].model.limits.check_memory(bytes)?;
             check_headroom(bytes)?;
@@ -209,7 +210,7 @@ impl Session {
         let Err(mut error) = check(&mut run_state.snapshot()) else { return Ok((now, run_state)) };
         let deciding_seat = run_state.deciding_seat();
         let mut seats_tried = Vec::new();
-        for decision in self.journal.decisions.iter().rev() {
+        for decision in self.transcript.decisions.iter().rev() {
             if decision.end >= now || seats_tried.contains(&decision.seat) {
                 continue;
             }
@@ -280,6 +281,20 @@ impl Session {
         let (cycle, run_state) = self.state_for_question(asked, |snapshot| snapshot.question(text))?;
         let answer = run_state.snapshot().query(text, max)?;
         Ok(Dated { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
+    }
+
+    /// The rules that have fired most often lately, which are the likely cause of a runaway.
+    pub fn busiest_rules(&self) -> Vec<&str> {
+        const WINDOW: usize = 1_000;
+        const MAX_RULES: usize = 3;
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for name in (1..=self.now).rev().take(WINDOW).filter_map(|cycle| self.journal.rule_name(cycle)) {
+            *counts.entry(name).or_default() += 1;
+        }
+        let mut rules: Vec<&str> = counts.keys().copied().collect();
+        rules.sort_by_key(|rule| std::cmp::Reverse(counts[rule]));
+        rules.truncate(MAX_RULES);
+        rules
     }
 
     /// The program; or the game, and then each policy on top of it.

@@ -1,9 +1,7 @@
 //! Brings a new session, of edited rules, to the point that an old one was at.
 
 use super::Session;
-use super::run_state::Input;
-use super::step::{Ended, StepResult};
-use super::stepper::RESIGN;
+use crate::inspect::stepping::{Ended, Input, RESIGN, StepResult};
 use crate::source::Result;
 
 /// How a reload went.
@@ -110,7 +108,7 @@ impl Session {
     /// Every move and every other input up to the present, in order, each with its cycle.
     fn moves_and_edits(&self) -> Vec<(u64, Input)> {
         let mut script = Vec::new();
-        for (cycle, played) in &self.journal.moves {
+        for (cycle, played) in &self.transcript.moves {
             if self.first < *cycle && *cycle <= self.now {
                 script.push((*cycle, Input::Move(played.clone())));
             }

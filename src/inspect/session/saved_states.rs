@@ -1,6 +1,6 @@
 //! The checkpoints that a session replays from.
 
-use super::run_state::RunState;
+use crate::inspect::stepping::RunState;
 
 /// In facts and waiting matches, each of which takes about a hundred bytes.
 const MAX_WEIGHT: usize = 2_500_000;

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::Session;
-use super::step::StepResult;
 use crate::compile::{Compiled, Lifetime};
 use crate::inspect::journal::Record;
 use crate::inspect::provenance::Provenance;
@@ -64,7 +63,7 @@ impl Replay for SessionReplay<'_> {
         let mut run_state = self.session.state_at(cycle - 1)?.into_owned();
         let mut before = run_state.snapshot();
         // The journal has the bindings only as text, so the firing is made again for their values.
-        if let StepResult::Stepped(step) = run_state.advance()?
+        if let Some(step) = run_state.advance()?
             && let Some(firing) = step.firing()
         {
             return before.inner_witnesses(rule, &firing.bindings).map(Some);

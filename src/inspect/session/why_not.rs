@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Session;
-use super::run_state::RunState;
 use crate::compile::{Class, RuleId};
 use crate::inspect::finding::diagnostics_of;
 use crate::inspect::last_match::last_match;
 use crate::inspect::snapshot::{FactPattern, Legality, Past, Snapshot};
+use crate::inspect::stepping::RunState;
 use crate::source::{Diagnostic, Error, Result, Source};
 use crate::syntax::facts::is_symbol;
 
@@ -51,7 +51,7 @@ impl Session {
             snapshot.fact_pattern(subject)?;
             return Ok(());
         }
-        let has_earlier_decision = self.journal.decisions.iter().any(|decision| decision.end < now);
+        let has_earlier_decision = self.transcript.decisions.iter().any(|decision| decision.end < now);
         if has_earlier_decision && snapshot.is_too_late_for(name) {
             return Err(Error::usage(format!("the game is over, so `{name}` has no move to match")));
         }
@@ -123,14 +123,14 @@ impl Moment<'_> {
 
     /// Empty unless the move was legal in the last decision, and was not played.
     fn why_not_in_last_decision(&self, subject: &Arc<Source>) -> Result<Vec<Diagnostic>> {
-        let journal = &self.session.journal;
-        let Some(decision) = journal.decisions.iter().rfind(|decision| decision.end < self.cycle) else {
+        let transcript = &self.session.transcript;
+        let Some(decision) = transcript.decisions.iter().rfind(|decision| decision.end < self.cycle) else {
             return Ok(Vec::new());
         };
         let earlier = self.session.moment(self.session.last_open_cycle(decision)?)?;
         let mut snapshot = earlier.run_state.snapshot();
         let pattern = snapshot.fact_pattern(subject)?;
-        let was_played = journal.moves.contains(&(decision.end + 1, pattern.to_string()));
+        let was_played = transcript.moves.contains(&(decision.end + 1, pattern.to_string()));
         if was_played || matches!(snapshot.legality(&pattern)?, Legality::Illegal(_)) {
             return Ok(Vec::new());
         }

@@ -7,6 +7,7 @@ use super::Snapshot;
 use super::nearest::differences;
 use crate::compile::ir::Pattern;
 use crate::compile::{Class, Compiled, Question};
+#[cfg(feature = "cli")]
 use crate::memory::FactRef;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Source};
 use crate::syntax::ast::{Argument, Call, Expr, Form, Name};
@@ -24,6 +25,7 @@ pub(crate) struct FactPattern {
     text: String,
 }
 
+#[cfg(feature = "cli")]
 impl FactPattern {
     /// Whether it gives every field.
     pub fn is_ground(&self) -> bool {
@@ -68,6 +70,7 @@ impl Snapshot {
     }
 
     /// The facts that match a pattern, in the order of values.
+    #[cfg(feature = "cli")]
     pub fn facts_matching(&mut self, text: &Arc<Source>) -> Result<Vec<Fact>> {
         let question = self.compile_pattern(text)?;
         let pattern = first_pattern(&question, text)?;

@@ -6,25 +6,28 @@ mod expectation;
 mod fact_pattern;
 mod goals;
 mod nearest;
+#[cfg(feature = "cli")]
+mod query;
 mod why_not;
 mod witnesses;
 
 use std::sync::Arc;
 
+#[cfg(feature = "cli")]
 pub(crate) use fact_pattern::{FactPattern, as_pattern};
-pub(crate) use why_not::{Legality, NoHistory, Past};
+#[cfg(feature = "cli")]
+pub(crate) use query::Answer;
+#[cfg(feature = "cli")]
+pub(crate) use why_not::Legality;
+pub(crate) use why_not::{NoHistory, Past};
 pub(crate) use witnesses::{Witness, rule_at};
 
-use super::bindings::Bindings;
-use crate::compile::ir::Condition;
-use crate::compile::{Class, Compiled, Question, RuleId};
-use crate::data::read_facts;
-use crate::engine::{ConflictSet, Cycle, Engine, bindings};
+use crate::compile::{Compiled, Question, RuleId};
+use crate::engine::{ConflictSet, Cycle, Engine};
 use crate::eval::Machine;
 use crate::game::{Move, Referee};
 use crate::source::{Diagnostic, ErrorKind, Result, Source, did_you_mean};
 use crate::syntax::parse_conditions;
-use crate::value::Fact;
 use evaluator::Evaluator;
 
 /// A copy of the facts at one moment, so that no question can disturb the run.
@@ -36,13 +39,6 @@ pub(crate) struct Snapshot {
     /// The recognise-act cycle of a program or a policy. A game has none.
     pub cycle: Option<Cycle>,
     pub referee: Option<Arc<Referee>>,
-}
-
-/// The answer to a query.
-pub(crate) enum Answer {
-    Matches(Vec<Bindings>),
-    /// With the reason.
-    NoMatch(Diagnostic),
 }
 
 impl Snapshot {
@@ -68,22 +64,6 @@ impl Snapshot {
         }
     }
 
-    /// Every fact but the legal moves, in the order of values.
-    pub fn facts(&self) -> Vec<Fact> {
-        self.program.export_all(&self.machine, |kind| kind.class != Class::Move)
-    }
-
-    /// Reads facts from text, and does not assert them.
-    pub fn read_facts(&mut self, source: &Arc<Source>) -> Result<Vec<Fact>> {
-        let program = &*self.program;
-        let mut facts = Vec::new();
-        read_facts(program, &mut self.machine, source, |machine, kind, fields| {
-            facts.push(machine.heap.export_fact(program.model.kind(kind).symbol, fields));
-            Ok(())
-        })?;
-        Ok(facts)
-    }
-
     /// The first `max` activations that wait to fire.
     pub fn agenda(&mut self, max: usize) -> Result<ConflictSet> {
         match (&self.cycle, &self.referee) {
@@ -97,26 +77,15 @@ impl Snapshot {
         Question::new(&self.program, conditions, &[], parse_conditions)
     }
 
-    /// The first `max` matches of some conditions.
-    pub fn query(&mut self, text: &Arc<Source>, max: usize) -> Result<Answer> {
+    /// Why some conditions have no match. `None` if they have one.
+    fn why_no_match(&mut self, text: &Arc<Source>) -> Result<Option<Diagnostic>> {
         let question = self.question(text)?;
         let mut evaluator = self.evaluator_of(&question);
-        let matches = evaluator.matches(&[Vec::new()], &question.conditions, &[], max)?;
-        if matches.is_empty() {
-            let diagnosis = evaluator.diagnose(&[], Vec::new(), &question.conditions)?;
-            return Ok(Answer::NoMatch(diagnosis.describe("no match")));
+        if !evaluator.matches(&[Vec::new()], &question.conditions, &[], 1)?.is_empty() {
+            return Ok(None);
         }
-        let mut all = Vec::new();
-        for found in matches {
-            all.push(bindings(
-                &self.program,
-                &self.machine,
-                &question.slots,
-                &question.variables,
-                &found.slots,
-            ));
-        }
-        Ok(Answer::Matches(all))
+        let diagnosis = evaluator.diagnose(&[], Vec::new(), &question.conditions)?;
+        Ok(Some(diagnosis.describe("no match")))
     }
 
     /// The rules or moves of this name. A policy's rules hide those of its game.
@@ -137,21 +106,6 @@ impl Snapshot {
         Err(Diagnostic::error(format!("there is no rule `{name}`"))
             .maybe_help(help)
             .into_error(ErrorKind::Usage))
-    }
-
-    /// Whether the game is over, and the rule of this name needs a legal move to match.
-    pub fn is_too_late_for(&self, name: &str) -> bool {
-        if !self.referee.as_ref().is_some_and(|referee| referee.is_over(&self.machine)) {
-            return false;
-        }
-        let model = &self.program.model;
-        let is_move = |kind| {
-            model.kind(kind).class == Class::Move
-                || model.policy.as_ref().is_some_and(|policy| policy.legal == kind)
-        };
-        let conditions =
-            model.rules.iter().filter(|rule| rule.name == name).flat_map(|rule| &rule.conditions);
-        conditions.filter_map(Condition::pattern).any(|pattern| is_move(pattern.kind))
     }
 
     fn evaluator(&mut self, rule: RuleId) -> Evaluator<'_> {

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::Snapshot;
 use super::diagnosis::Diagnosis;
 use super::evaluator::{Evaluator, Match};
 use super::fact_pattern::FactPattern;
 use super::goals::Goal;
-use super::{Answer, Snapshot};
 use crate::compile::ir::{Expr, Node, Role, RuleDef};
 use crate::compile::{Class, Owner, RuleId};
 use crate::engine::{AgendaEntry, ConflictSet, bindings};
@@ -135,11 +135,9 @@ impl Snapshot {
         }
         let pattern = self.fact_pattern(subject)?;
         if !pattern.is_exact {
-            return Ok(vec![match self.query(subject, 1)? {
-                Answer::Matches(_) => is_there(text),
-                Answer::NoMatch(reason) => {
-                    Finding::new(FindingKind::NoMatch { condition: text.to_owned() }, reason)
-                }
+            return Ok(vec![match self.why_no_match(subject)? {
+                None => is_there(text),
+                Some(reason) => Finding::new(FindingKind::NoMatch { condition: text.to_owned() }, reason),
             }]);
         }
         if pattern.class != Class::Move {

@@ -2,6 +2,7 @@
 
 use super::inputs::Inputs;
 use crate::compile::{NetworkModel, UNIT_BLOCK};
+#[cfg(feature = "cli")]
 use crate::eval::Stream;
 
 type Block = [f32; UNIT_BLOCK];
@@ -48,6 +49,7 @@ impl Net {
 
     /// Sets small random weights, so that the units learn different things, and biases that start every unit above
     /// zero. The outputs start alike, so that what the units learn for one serves the others.
+    #[cfg(feature = "cli")]
     pub fn initialise(&mut self, random: &mut Stream) {
         let mut within = |bound: f32| (random.fraction() as f32 * 2.0 - 1.0) * bound;
         self.hidden_weights.fill_with(|| within(0.03));
@@ -87,6 +89,7 @@ impl Net {
 
     /// Adds a multiple of the value's gradient to the weights. `step` is given the value and the gradient's squared
     /// norm, and gives the multiple.
+    #[cfg(feature = "cli")]
     #[inline]
     pub fn gradient_step(&mut self, inputs: &Inputs, step: impl FnOnce(f32, f32) -> f32) {
         let hidden = self.hidden;
@@ -119,7 +122,7 @@ impl Net {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use super::{Inputs, Net, Stream};
 

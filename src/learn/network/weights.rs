@@ -79,6 +79,7 @@ impl Shape {
     }
 }
 
+#[cfg(feature = "cli")]
 pub(super) fn write(model: &NetworkModel, net: &Net, training: Option<SavedTraining>) -> Vec<u8> {
     let floats: Vec<u8> = net.weights().flat_map(|weight| weight.to_le_bytes()).collect();
     let header = Header { shape: Shape::of(model), checksum: checksum(&floats), training };
@@ -138,6 +139,7 @@ impl<'a> WeightsFile<'a> {
     }
 
     /// It is an error if the file is not a checkpoint.
+    #[cfg(feature = "cli")]
     pub fn into_training(self) -> Result<SavedTraining> {
         self.header.training.ok_or_else(damaged)
     }

@@ -1,4 +1,4 @@
-//! What a session is to run.
+//! What a session or a rule test is to run.
 
 use std::sync::Arc;
 
@@ -30,6 +30,7 @@ pub(crate) enum RunConfig {
 
 pub(super) type Preparation = dyn Fn(&mut Player) -> Result<()> + Send + Sync;
 
+#[cfg(feature = "cli")]
 impl RunConfig {
     /// Whether the seed can matter.
     pub fn may_draw(&self) -> bool {

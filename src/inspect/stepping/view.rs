@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use super::step::Ended;
 use super::stepper::{GameStepper, Phase};
-use crate::compile::Compiled;
 use crate::eval::{Machine, Verb};
-use crate::game::{Outcome, Position};
 use crate::inspect::explanation::Explanation;
+use crate::inspect::questions::HALTED;
 use crate::inspect::snapshot::Snapshot;
 use crate::policy::PolicyRunner;
 use crate::source::Result;
@@ -26,12 +24,8 @@ impl GameStepper {
         self.players.get(seat)?.as_ref()?.runner.as_deref()
     }
 
-    fn runners(&self) -> impl Iterator<Item = &PolicyRunner> {
-        self.players.iter().flatten().filter_map(|player| player.runner.as_deref())
-    }
-
     /// The game's facts as they are before the next step.
-    fn shown_machine(&self) -> Machine {
+    pub(super) fn shown_machine(&self) -> Machine {
         let Phase::Settling { machine, steps, .. } = &self.phase else {
             return self.position.machine.clone();
         };
@@ -40,10 +34,6 @@ impl GameStepper {
             machine.memory.roll_back(mark, &machine.heap);
         }
         machine
-    }
-
-    pub fn shown_position(&self) -> Position {
-        Position { machine: self.shown_machine(), ..self.position.clone() }
     }
 
     pub fn snapshot_of_game(&self) -> Snapshot {
@@ -85,23 +75,9 @@ impl GameStepper {
                 let chosen = self.position.export(&self.position.legal.list[index]);
                 format!("another firing has chosen {chosen}, which ends the decision")
             }
-            (Verb::Halt, _) => Ended::Halt.to_string(),
+            (Verb::Halt, _) => HALTED.to_owned(),
             _ => "another firing has ended the decision".to_owned(),
         })
-    }
-
-    pub fn programs(&self) -> Vec<Arc<Compiled>> {
-        let mut programs = vec![Arc::clone(&self.position.referee.program)];
-        for runner in self.runners() {
-            programs.push(Arc::clone(&runner.referee.program));
-        }
-        programs
-    }
-
-    pub fn weight(&self) -> usize {
-        let policies: usize = self.runners().map(|runner| runner.machine.weight()).sum();
-        let unshown = if let Phase::Settling { steps, .. } = &self.phase { steps.len() } else { 0 };
-        self.position.machine.weight() + policies + unshown
     }
 
     pub fn name(&self, seat: usize) -> String {
@@ -113,38 +89,5 @@ impl GameStepper {
     pub fn title(&self, seat: usize) -> String {
         let player = self.players.get(seat).and_then(Option::as_ref);
         format!("{} ({})", self.name(seat), player.map_or("human", |player| player.policy.name()))
-    }
-
-    pub fn result(&self) -> String {
-        let mut winners = Vec::new();
-        let mut losers = Vec::new();
-        for seat in 0..self.position.referee.program.game().players.len() {
-            match self.position.outcome(seat) {
-                Some(Outcome::Win) => winners.push(self.name(seat)),
-                Some(Outcome::Loss) => losers.push(self.name(seat)),
-                _ => {}
-            }
-        }
-        if !winners.is_empty() {
-            format!("{} won", winners.join(" and "))
-        } else if !losers.is_empty() {
-            format!("{} lost", losers.join(" and "))
-        } else {
-            "it is drawn".to_owned()
-        }
-    }
-
-    pub fn situation(&self) -> String {
-        let is_over = self.position.is_over();
-        match self.phase {
-            Phase::Settling { .. } => "the position is settling".to_owned(),
-            Phase::Deciding { seat, .. } if is_over => {
-                format!("{}, and {} is looking at the result", self.result(), self.title(seat))
-            }
-            Phase::Deciding { seat, .. } => format!("{} is deciding", self.title(seat)),
-            Phase::Ready if is_over => Ended::GameOver(self.result()).to_string(),
-            Phase::Ready if self.position.is_chance_due() => "chance is to move".to_owned(),
-            Phase::Ready => format!("{} is to move", self.title(self.position.turn())),
-        }
     }
 }

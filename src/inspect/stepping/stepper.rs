@@ -5,18 +5,16 @@ use std::sync::Arc;
 
 use super::event_log::EventLog;
 use super::run_config::Preparation;
-use super::step::{Ended, Opening, SeatEvents, Step, StepResult};
-use crate::compile::{Class, Compiled, Owner, Ties};
-use crate::data::import_fact;
+use super::step::{SeatEvents, Step};
+use crate::compile::Ties;
 use crate::engine::{Event, EventSink, Options};
 use crate::eval::{Machine, Stream, Verb};
-use crate::game::{Game, Moves, Position, ReplaySetup, Script, Setup, seeds};
-use crate::memory::{FactRef, Mark};
+use crate::game::{Game, Position, ReplaySetup, Script, Setup, seeds};
+use crate::memory::Mark;
 use crate::policy::{MoveScores, Player, Policy, PolicyRun};
 use crate::source::{Error, ErrorKind, Result};
-use crate::value::Fact;
 
-pub(super) const RESIGN: &str = "resign";
+pub(crate) const RESIGN: &str = "resign";
 
 /// The game loop as a state machine, which makes one cycle for each call of [`advance`](Self::advance).
 ///
@@ -33,7 +31,7 @@ pub(crate) struct GameStepper {
     /// Once the game is over, each policy runs once more. The seats before this one have done so.
     pub seats_finished: usize,
     /// The moves of a record. They are made whatever the players decide, until the user changes something.
-    script: Script,
+    pub(super) script: Script,
 }
 
 #[derive(Clone)]
@@ -58,21 +56,12 @@ pub(crate) enum Phase {
     },
 }
 
-/// What the user does to some facts.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Edit {
-    Assert,
-    Retract,
-}
-
 /// A move that is about to be played.
 struct Choice {
     /// Its index among the legal moves. `None` is a resignation.
     index: Option<usize>,
     /// The end of the remark about it, as in ", as its rules chose".
     reason: String,
-    /// The seat whose policy's rules decided on it.
-    decider: Option<usize>,
 }
 
 /// What came of giving a policy one cycle.
@@ -82,8 +71,8 @@ enum PolicyProgress {
 }
 
 impl Choice {
-    fn without_rules(index: Option<usize>, reason: &str) -> Self {
-        Self { index, reason: reason.to_owned(), decider: None }
+    fn new(index: Option<usize>, reason: &str) -> Self {
+        Self { index, reason: reason.to_owned() }
     }
 }
 
@@ -97,7 +86,7 @@ impl GameStepper {
         number: u64,
         replay_setup: &ReplaySetup,
         prepare: Option<&Preparation>,
-    ) -> Result<(Self, Opening)> {
+    ) -> Result<(Self, Vec<SeatEvents>)> {
         let log = EventLog::default();
         let mut position = Position::blank(game, seeds::game_stream(seed, number), log.sink_with_marks());
         let failure = match position.arrange(setup) {
@@ -108,7 +97,6 @@ impl GameStepper {
         };
         let mut players = Vec::new();
         let mut events = Vec::new();
-        let mut has_moves = false;
         if failure.is_none() {
             // In a match, each policy's `init` runs once, and sees the start of the first game.
             let first_start = if number > 0 && position.machine.random.was_used() {
@@ -130,11 +118,14 @@ impl GameStepper {
                     prepare(&mut player)?;
                 }
                 players.push(Some(player));
-                events.push(SeatEvents { seat: Some(seat), events: init_events });
+                events.push(SeatEvents {
+                    #[cfg(feature = "cli")]
+                    seat: Some(seat),
+                    events: init_events,
+                });
             }
             if let Some(moves) = &setup.moves {
                 position.play_written(moves)?;
-                has_moves = true;
             }
         }
         let sink = std::mem::take(&mut position.sink);
@@ -142,12 +133,15 @@ impl GameStepper {
         let script = replay_setup.script.clone();
         let mut stepper = Self { position, players, phase: Phase::Ready, seats_finished: 0, script };
         let game_events = stepper.queue_steps(machine, sink, log.into_events(), failure);
-        events.insert(0, SeatEvents { seat: None, events: game_events });
-        let cycles_of_setup = match &stepper.phase {
-            Phase::Settling { steps, .. } if has_moves => steps.len() as u64,
-            _ => 0,
-        };
-        Ok((stepper, Opening { events, cycles_of_setup }))
+        events.insert(
+            0,
+            SeatEvents {
+                #[cfg(feature = "cli")]
+                seat: None,
+                events: game_events,
+            },
+        );
+        Ok((stepper, events))
     }
 
     /// Makes each firing a step to show, and returns the events before the first. `sink` has the firings' marks.
@@ -190,7 +184,7 @@ impl GameStepper {
 
     /// Changes the position twice: by `on_copy` on a copy of its facts, which gives the steps to show, and then by
     /// `on_position` in earnest. Returns the events before the first step.
-    fn change_position(
+    pub(super) fn change_position(
         &mut self,
         on_copy: impl FnOnce(&Position, &mut Machine, &mut EventSink) -> Result<()>,
         on_position: impl FnOnce(&mut Position) -> Result<()>,
@@ -237,36 +231,37 @@ impl GameStepper {
     }
 
     /// Makes one cycle: a firing of the game's rules, a firing of a policy's, or a move.
-    pub fn advance(&mut self) -> Result<StepResult> {
+    /// There is none if the game has ended, or a human is to move.
+    pub fn advance(&mut self) -> Result<Option<Step>> {
         if let Phase::Settling { steps, failure, .. } = &mut self.phase {
             let Some((_, step)) = steps.pop_front() else {
                 return Err(failure.clone().expect("this phase ends when it has no step and no failure"));
             };
             self.start_next_phase();
-            return Ok(StepResult::Stepped(Arc::unwrap_or_clone(step)));
+            return Ok(Some(Arc::unwrap_or_clone(step)));
         }
         if self.script.ends_in_a_draw_at(&self.position) {
-            return Ok(StepResult::Ended(Ended::GameOver("it was drawn by `--draw-after`".to_owned())));
+            return Ok(None);
         }
         let recorded = self.script.next(&self.position);
         let turn = self.position.turn();
         let mut choice = if let Phase::Deciding { seat, .. } = self.phase {
             match self.advance_policy(seat)? {
-                PolicyProgress::Stepped(step) => return Ok(StepResult::Stepped(step)),
+                PolicyProgress::Stepped(step) => return Ok(Some(step)),
                 PolicyProgress::Chose(choice) => choice,
             }
         } else if self.position.is_over() {
-            return Ok(StepResult::Ended(Ended::GameOver(self.result())));
+            return Ok(None);
         } else if self.position.is_chance_due() {
-            Choice::without_rules(Some(self.position.legal.draw(&mut self.position.machine.random)), "")
+            Choice::new(Some(self.position.legal.draw(&mut self.position.machine.random)), "")
         } else if let Some(Some(player)) = self.players.get_mut(turn)
             && player.policy.external.is_none()
         {
-            Choice::without_rules(Some(player.random.below(self.position.legal.list.len())), "")
+            Choice::new(Some(player.random.below(self.position.legal.list.len())), "")
         } else if let Some(recorded) = recorded {
-            Choice::without_rules(recorded, ", as recorded")
+            Choice::new(recorded, ", as recorded")
         } else {
-            return Ok(StepResult::Ended(Ended::HumanToMove(self.name(turn))));
+            return Ok(None);
         };
         if let Some(recorded) = recorded
             && recorded != choice.index
@@ -278,27 +273,36 @@ impl GameStepper {
             choice.reason = format!(", as recorded; here it would {own}{}", choice.reason);
             choice.index = recorded;
         }
-        self.play_choice(choice).map(StepResult::Stepped)
+        self.play_choice(choice).map(Some)
     }
 
     /// Plays a move, and gives its first step.
     fn play_choice(&mut self, choice: Choice) -> Result<Step> {
         let is_chance = self.position.is_chance_due();
         let mover = if is_chance { "chance".to_owned() } else { self.title(self.position.turn()) };
+        #[cfg(feature = "cli")]
+        let decider = self.deciding_seat();
         let events = self.play(choice.index);
         let mut step = Step::default();
         let mut action = "resigns".to_owned();
         if choice.index.is_none() {
             step.events = events;
             step.played = Some(RESIGN.to_owned());
-        } else if let StepResult::Stepped(first) = self.advance()? {
+        } else if let Some(first) = self.advance()? {
             step = first;
             if let Some(played) = &step.played {
                 action = format!("plays {played}");
             }
         }
         let remark = Some(format!("{mover} {action}{}", choice.reason));
-        Ok(Step { remark, decider: choice.decider, is_chance, ..step })
+        Ok(Step {
+            remark,
+            #[cfg(feature = "cli")]
+            decider,
+            #[cfg(feature = "cli")]
+            is_chance,
+            ..step
+        })
     }
 
     /// Fires one of a policy's rules. If none is left, the policy searches and chooses its move.
@@ -311,7 +315,12 @@ impl GameStepper {
         };
         let log = EventLog::default();
         if runner.fire(policy_run, &mut log.sink(), |_, _| {})? {
-            let step = Step { seat: Some(seat), events: log.into_events(), ..Step::default() };
+            let step = Step {
+                #[cfg(feature = "cli")]
+                seat: Some(seat),
+                events: log.into_events(),
+                ..Step::default()
+            };
             return Ok(PolicyProgress::Stepped(step));
         }
         if self.position.is_over() {
@@ -324,7 +333,7 @@ impl GameStepper {
         let ties = runner.referee.policy().ties;
         let index = policy_run.move_scores.pick(ties, random);
         let reason = reason_for_choice(&policy_run.move_scores, index, ties);
-        Ok(PolicyProgress::Chose(Choice { index, reason, decider: Some(seat) }))
+        Ok(PolicyProgress::Chose(Choice { index, reason }))
     }
 
     /// Fires up to `max` of the deciding policy's rules, and says how many fired.
@@ -341,7 +350,7 @@ impl GameStepper {
     }
 
     /// Plays the legal move with this index, or resigns for `None`.
-    fn play(&mut self, index: Option<usize>) -> Vec<Event> {
+    pub(super) fn play(&mut self, index: Option<usize>) -> Vec<Event> {
         match index {
             Some(index) => self.change_position(
                 |position, machine, sink| {
@@ -356,61 +365,6 @@ impl GameStepper {
                 Position::resign,
             ),
         }
-    }
-
-    /// Plays this move for whoever is due.
-    pub fn force(&mut self, text: &str) -> Result<Vec<Event>> {
-        self.check_between_moves()?;
-        let index = if text.trim() == RESIGN { None } else { Some(self.position.read_move(text)?) };
-        // Chance's draw is used up even so, since the rules' later draws come from the same stream.
-        if self.position.is_chance_due() {
-            self.script.draw(&mut self.position);
-        }
-        Ok(self.play(index))
-    }
-
-    fn check_between_moves(&self) -> Result<()> {
-        if matches!(self.phase, Phase::Settling { .. }) {
-            return Err(Error::usage("a move is still settling; step on to its end, or back to before it"));
-        }
-        if self.position.is_over() {
-            return Err(Error::usage("the game is over"));
-        }
-        Ok(())
-    }
-
-    /// Changes a deciding policy's own facts; or else changes the position, and the decision starts again.
-    pub(super) fn edit(&mut self, facts: &[Fact], edit: Edit) -> Result<SeatEvents> {
-        self.script = Script::default();
-        if let Phase::Deciding { seat, policy_run, .. } = &mut self.phase
-            && let Some(Player { runner: Some(runner), .. }) = &mut self.players[*seat]
-            && facts.iter().any(|fact| is_policy_fact(&runner.referee.program, fact))
-        {
-            let program = &*runner.referee.program;
-            let machine = &mut runner.machine;
-            let mark = machine.memory.mark();
-            edit_facts(program, machine, facts, edit)?;
-            let log = EventLog::default();
-            let sink = log.sink();
-            sink.report_changes(program, machine, mark, || None);
-            policy_run.cycle.match_changes(program, machine, &sink);
-            return Ok(SeatEvents { seat: Some(*seat), events: log.into_events() });
-        }
-        self.check_between_moves()?;
-        let referee = Arc::clone(&self.position.referee);
-        // A wrong fact is refused here. An error in the settling that follows is one to step up to.
-        edit_facts(&referee.program, &mut self.position.machine.clone(), facts, edit)?;
-        let edit_and_settle = |machine: &mut Machine, sink: &mut EventSink, moves: &mut Moves| {
-            let mark = machine.memory.mark();
-            edit_facts(&referee.program, machine, facts, edit)?;
-            referee.settle_changes(machine, sink, mark)?;
-            referee.conclude(machine, sink, Some(moves))
-        };
-        let events = self.change_position(
-            |_, machine, sink| edit_and_settle(machine, sink, &mut Moves::default()),
-            |position| edit_and_settle(&mut position.machine, &mut position.sink, &mut position.legal),
-        );
-        Ok(SeatEvents { seat: None, events })
     }
 }
 
@@ -439,25 +393,4 @@ fn reason_for_choice(scores: &MoveScores, chosen: Option<usize>, ties: Ties) -> 
         Ties::First => format!(", the first of {tied} moves that score {best}"),
         Ties::Random => format!(", drawn from {tied} moves that score {best}"),
     }
-}
-
-fn is_policy_fact(program: &Compiled, fact: &Fact) -> bool {
-    let kind = program.model.kind_named(fact.kind(), Owner::Policy);
-    kind.is_some_and(|kind| program.model.kind(kind).class == Class::Declared(Owner::Policy))
-}
-
-fn edit_facts(program: &Compiled, machine: &mut Machine, facts: &[Fact], edit: Edit) -> Result<()> {
-    for fact in facts {
-        let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;
-        let sets_turn = edit == Edit::Assert && program.owner == Owner::Base && kind == program.game().turn;
-        if !sets_turn && let Some(reason) = program.model.kind(kind).protection(program.owner) {
-            return Err(Error::usage(reason));
-        }
-        if edit == Edit::Assert {
-            machine.assert(kind, &fields)?;
-        } else if let Some(row) = machine.memory.find(kind, &fields) {
-            machine.memory.retract(FactRef { kind, row }, &machine.heap);
-        }
-    }
-    Ok(())
 }

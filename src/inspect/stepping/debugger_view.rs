@@ -1,0 +1,130 @@
+//! What only the debugger asks about a run.
+
+use std::sync::Arc;
+
+use super::ended::Ended;
+use super::run_config::RunConfig;
+use super::run_state::RunState;
+use super::step::Step;
+use super::stepper::{GameStepper, Phase};
+use crate::compile::Compiled;
+use crate::engine::{Prompt, Stop};
+use crate::eval::Machine;
+use crate::game::{Outcome, Position};
+use crate::policy::PolicyRunner;
+
+impl RunState {
+    /// How many cycles the moves of the setup take. The run must have just been made from `config`.
+    pub fn cycles_of_setup(&self, config: &RunConfig) -> u64 {
+        if let RunConfig::Game { setup, .. } = config
+            && setup.moves.is_some()
+            && let Self::Game(stepper) = self
+            && let Phase::Settling { steps, failure: None, .. } = &stepper.phase
+        {
+            return steps.len() as u64;
+        }
+        0
+    }
+
+    /// The question that the next cycle would stop at.
+    pub fn prompt(&self) -> Option<Prompt> {
+        let Self::Program(engine) = self else { return None };
+        if !engine.program.model.asks() {
+            return None;
+        }
+        let mut copy = engine.clone();
+        match copy.step() {
+            Ok(Some(Stop::Ask)) => copy.prompt().cloned(),
+            _ => None,
+        }
+    }
+
+    /// Calls `look` with the facts that a step has just left. A program's facts are not copied.
+    pub fn with_facts<T>(&mut self, step: &Step, look: impl FnOnce(&Arc<Compiled>, &mut Machine) -> T) -> T {
+        match self {
+            Self::Program(engine) => look(&engine.program, &mut engine.machine),
+            Self::Game(stepper) => {
+                let mut snapshot =
+                    if step.seat.is_some() { stepper.snapshot() } else { stepper.snapshot_of_game() };
+                look(&snapshot.program, &mut snapshot.machine)
+            }
+        }
+    }
+
+    pub fn programs(&self) -> Vec<Arc<Compiled>> {
+        match self {
+            Self::Program(engine) => vec![Arc::clone(&engine.program)],
+            Self::Game(stepper) => stepper.programs(),
+        }
+    }
+
+    /// The seat whose policy's rules are running.
+    pub fn deciding_seat(&self) -> Option<usize> {
+        self.stepper()?.deciding_seat()
+    }
+
+    /// Roughly its size, in hundreds of bytes.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Program(engine) => engine.machine.weight() + 3 * engine.cycle.weight(),
+            Self::Game(stepper) => stepper.weight(),
+        }
+    }
+}
+
+impl GameStepper {
+    fn runners(&self) -> impl Iterator<Item = &PolicyRunner> {
+        self.players.iter().flatten().filter_map(|player| player.runner.as_deref())
+    }
+
+    pub fn shown_position(&self) -> Position {
+        Position { machine: self.shown_machine(), ..self.position.clone() }
+    }
+
+    pub fn programs(&self) -> Vec<Arc<Compiled>> {
+        let mut programs = vec![Arc::clone(&self.position.referee.program)];
+        for runner in self.runners() {
+            programs.push(Arc::clone(&runner.referee.program));
+        }
+        programs
+    }
+
+    pub fn weight(&self) -> usize {
+        let policies: usize = self.runners().map(|runner| runner.machine.weight()).sum();
+        let unshown = if let Phase::Settling { steps, .. } = &self.phase { steps.len() } else { 0 };
+        self.position.machine.weight() + policies + unshown
+    }
+
+    pub fn result(&self) -> String {
+        let mut winners = Vec::new();
+        let mut losers = Vec::new();
+        for seat in 0..self.position.referee.program.game().players.len() {
+            match self.position.outcome(seat) {
+                Some(Outcome::Win) => winners.push(self.name(seat)),
+                Some(Outcome::Loss) => losers.push(self.name(seat)),
+                _ => {}
+            }
+        }
+        if !winners.is_empty() {
+            format!("{} won", winners.join(" and "))
+        } else if !losers.is_empty() {
+            format!("{} lost", losers.join(" and "))
+        } else {
+            "it is drawn".to_owned()
+        }
+    }
+
+    pub fn situation(&self) -> String {
+        let is_over = self.position.is_over();
+        match self.phase {
+            Phase::Settling { .. } => "the position is settling".to_owned(),
+            Phase::Deciding { seat, .. } if is_over => {
+                format!("{}, and {} is looking at the result", self.result(), self.title(seat))
+            }
+            Phase::Deciding { seat, .. } => format!("{} is deciding", self.title(seat)),
+            Phase::Ready if is_over => Ended::GameOver(self.result()).to_string(),
+            Phase::Ready if self.position.is_chance_due() => "chance is to move".to_owned(),
+            Phase::Ready => format!("{} is to move", self.title(self.position.turn())),
+        }
+    }
+}
