@@ -62,7 +62,7 @@ pub use arena::{Match, Measure, Report, Tally};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use compile::{Matcher, Parameter, Strategy};
+pub use compile::{MatcherKind as Matcher, Parameter, Strategy};
 pub use engine::{Change, Engine, Event, Firing, Options, Pattern, Program, Prompt, Stop};
 pub use eval::{Cancel, Limits};
 pub use game::{Game, Outcome, Position};

@@ -26,7 +26,7 @@ pub struct Report {
     /// The game's measures, as declared.
     pub measures: Vec<Measure>,
     /// For each player.
-    pub(crate) conduct: Vec<Conduct>,
+    pub(crate) conduct: Vec<ForfeitsAndTimes>,
     /// For each player, its share of the points. `None` before any game.
     pub(crate) scores: Vec<Option<Estimate>>,
     /// Present if the match played the same few games again and again.
@@ -45,30 +45,30 @@ pub(crate) struct Pairing {
 
 /// How one player kept to the rules and the clock.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Conduct {
+pub(crate) struct ForfeitsAndTimes {
     /// In milliseconds, if the match is timed.
     pub longest_move: u64,
     pub forfeits: u64,
     /// The first few distinct reasons for its forfeits.
-    pub reasons: Vec<Reason>,
+    pub reasons: Vec<ForfeitCount>,
 }
 
 /// A reason for forfeits, and the games that it cost.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Reason {
+pub(crate) struct ForfeitCount {
     pub text: String,
     pub games: u64,
     pub first_game: u64,
 }
 
-impl Conduct {
+impl ForfeitsAndTimes {
     pub(super) fn add_forfeit(&mut self, text: &str, game: u64) {
         const MAX_REASONS: usize = 10;
         self.forfeits += 1;
         if let Some(known) = self.reasons.iter_mut().find(|known| known.text == text) {
             known.games += 1;
         } else if self.reasons.len() < MAX_REASONS {
-            self.reasons.push(Reason { text: text.to_owned(), games: 1, first_game: game });
+            self.reasons.push(ForfeitCount { text: text.to_owned(), games: 1, first_game: game });
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::rating::{Estimate, Sample};
 use super::repeats::Repeats;
-use super::report::{Conduct, Measure, Pairing, Report};
+use super::report::{ForfeitsAndTimes, Measure, Pairing, Report};
 use super::result::GameResult;
 use super::running_mean::RunningMean;
 use super::schedule::Schedule;
@@ -30,7 +30,7 @@ struct Totals {
 #[derive(Default)]
 struct PlayerTotals {
     tally: Tally,
-    conduct: Conduct,
+    conduct: ForfeitsAndTimes,
     all: Sample,
     /// Without the games that repeat an earlier one, for as long as those are tracked.
     distinct: Sample,

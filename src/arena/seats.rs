@@ -31,11 +31,11 @@ impl Picker<Position> for Seats<'_> {
     #[inline]
     fn pick(&mut self, position: &mut Position, _: &Moves) -> Result<Pick> {
         if self.should_stop.load(Ordering::Relaxed) {
-            return Ok(Pick::CallOff);
+            return Ok(Pick::Abandon);
         }
         if self.moves_left == 0 {
             self.details.was_adjudicated = true;
-            return Ok(Pick::CallOff);
+            return Ok(Pick::Abandon);
         }
         self.moves_left -= 1;
         let mover = self.seating[position.turn()];

@@ -9,7 +9,7 @@ use super::schedule::{Fixture, Schedule};
 use super::seats::Seats;
 use crate::eval::Fault;
 use crate::flat::{FlatState, StateCache, declined};
-use crate::game::{Ending, Finish, GameState, GameStreams, Moves, PlyCount, Position, play_to_end, seeds};
+use crate::game::{Ending, GameState, GameStreams, LoopExit, Moves, PlyCount, Position, play_to_end, seeds};
 use crate::policy::Player;
 use crate::source::{Error, ErrorKind, Result};
 
@@ -189,7 +189,8 @@ impl MatchWorker {
                 reset_players(players, seating, &draws);
                 play_compiled(state, players, seating, moves_left, should_stop)?
             };
-            // Only play on the position keeps the game's output and its players' in order.
+            // Compiled code cannot interleave what the game and the players print. If anything printed, replay this
+            // game, and play later ones, on the `Position`.
             *needs_position =
                 !state.printed().is_empty() || players.iter().any(|player| !player.sink.printed.is_empty());
             if *needs_position { Err(declined()) } else { Ok(played) }
@@ -217,7 +218,7 @@ impl MatchWorker {
         let mut length = position.length_so_far();
         let mut seats =
             Seats { players: &mut self.players, seating, config, moves_left, should_stop, details };
-        if play_to_end(position, &mut moves, &mut seats, &mut length, usize::MAX)? == Finish::CalledOff {
+        if play_to_end(position, &mut moves, &mut seats, &mut length, usize::MAX)? == LoopExit::Abandoned {
             if !details.was_adjudicated {
                 return Ok(None);
             }

@@ -49,7 +49,7 @@ impl From<serde_json::Error> for Failure {
 pub(super) fn finish(outcome: Outcome) -> ExitCode {
     ExitCode::from(match outcome {
         Ok(()) => 0,
-        // Whoever was reading has seen enough.
+        // The reader has closed the pipe, as `head` does.
         Err(Failure::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe && !has_outputs() => 0,
         Err(Failure::Io(cause)) => {
             return finish(Err(Error::load(format!("cannot write: {}", reason(&cause))).into()));

@@ -90,12 +90,9 @@ impl Profile {
         Some(Self(entries))
     }
 
-    /// Puts the profile, if there is one, in a command's JSON.
-    pub fn add_to(profile: Option<&Self>, mut results: serde_json::Value) -> serde_json::Value {
-        if let Some(profile) = profile {
-            results["profile"] = serde_json::to_value(profile).expect("every key is a string");
-        }
-        results
+    /// A command's JSON, with the profile if there is one.
+    pub fn add_to<T: Serialize>(profile: Option<&Self>, results: T) -> WithProfile<'_, T> {
+        WithProfile { results, profile }
     }
 
     pub fn show_if_any(profile: Option<&Self>) {
@@ -229,4 +226,12 @@ impl Entry {
             seconds: self.cost.nanoseconds as f64 / 1e9,
         }
     }
+}
+
+#[derive(Serialize)]
+pub(super) struct WithProfile<'a, T> {
+    #[serde(flatten)]
+    results: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<&'a Profile>,
 }

@@ -4,7 +4,7 @@ use super::game::GameModel;
 use super::ids::{PlanId, RuleId, WatchId};
 use super::ir::{RuleDef, Slot};
 use super::kind::{Kind, Owner};
-use super::matcher::Matcher;
+use super::matcher::MatcherKind;
 use super::model::Model;
 use super::plan::{Plan, Watch};
 use super::rule_profile::RuleProfile;
@@ -23,7 +23,7 @@ pub(crate) struct Compiled {
     pub model: Model,
     /// `Policy` if this is a policy on top of its game.
     pub owner: Owner,
-    pub matcher: Matcher,
+    pub matcher: MatcherKind,
     pub code: Code,
     pub rules: Vec<Rule>,
     pub plans: Vec<Plan>,

@@ -14,7 +14,7 @@ use crate::source::{Error, ErrorKind};
 /// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Matcher {
+pub enum MatcherKind {
     /// Starts from what changed, joins through indexes, and finishes only the matches that it needs.
     #[default]
     Lazy,
@@ -22,7 +22,7 @@ pub enum Matcher {
     Naive,
 }
 
-impl FromStr for Matcher {
+impl FromStr for MatcherKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {

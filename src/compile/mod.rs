@@ -45,7 +45,7 @@ pub(crate) use game::{GameModel, Stuck};
 pub(crate) use ids::{PlanId, RuleId, WatchId};
 pub(crate) use kind::{Class, Kind, Lifetime, Owner};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
-pub use matcher::Matcher;
+pub use matcher::MatcherKind;
 pub use model::Parameter;
 pub(crate) use model::{Callable, Model};
 pub(crate) use plan::{Plan, ResumePoint, Watch};

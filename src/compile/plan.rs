@@ -20,13 +20,13 @@ pub(crate) struct Plan {
     /// The register for the seed's row.
     pub input: Register,
     /// The register for the cap.
-    pub cap: Register,
+    pub max_tag: Register,
     /// Indexes into [`Rule::patterns`](super::Rule::patterns), in join order.
     pub join_order: Vec<usize>,
     /// Patterns before this index match only facts older than the cap, so each match is found once.
     pub strictly_older: usize,
     /// The points at which the plan can be suspended, outermost first.
-    pub stops: Vec<ResumePoint>,
+    pub resume_points: Vec<ResumePoint>,
     /// The address after the `Pause` that comes before the first stop.
     pub first_pause: Address,
 }
@@ -34,10 +34,10 @@ pub(crate) struct Plan {
 impl Plan {
     /// A frame that runs the plan with `row` as its seed.
     #[inline(always)]
-    pub fn enter(&self, machine: &mut Machine, row: Row, cap: u64) -> Frame {
+    pub fn enter(&self, machine: &mut Machine, row: Row, max_tag: u64) -> Frame {
         let frame = machine.enter(self.routine, &[]);
         machine.set(&frame, self.input, Word::index(row.index()));
-        machine.set(&frame, self.cap, Word::index(cap as usize));
+        machine.set(&frame, self.max_tag, Word::index(max_tag as usize));
         frame
     }
 }

@@ -4,7 +4,7 @@ use super::Activation;
 use super::lazy::LazyMatcher;
 use super::matcher::Matcher;
 use super::naive::NaiveMatcher;
-use crate::compile::{self, Compiled, Strategy};
+use crate::compile::{Compiled, MatcherKind, Strategy};
 use crate::eval::Machine;
 use crate::source::Result;
 
@@ -18,8 +18,8 @@ pub(super) enum AnyMatcher {
 impl AnyMatcher {
     pub fn new(program: &Compiled, strategy: Strategy) -> Self {
         match program.matcher {
-            compile::Matcher::Naive => Self::Naive(NaiveMatcher::new(program, strategy)),
-            compile::Matcher::Lazy => Self::Lazy(Box::new(LazyMatcher::new(program, strategy))),
+            MatcherKind::Naive => Self::Naive(NaiveMatcher::new(program, strategy)),
+            MatcherKind::Lazy => Self::Lazy(Box::new(LazyMatcher::new(program, strategy))),
         }
     }
 }

@@ -72,7 +72,7 @@ fn deciding_criterion(
     let sort_key = |one: &Waiting| SortKey::new(program, &machine.memory, &one.activation, one.birth);
     match sort_key(winner).compare(&sort_key(loser), strategy) {
         Some((_, criterion)) => criterion,
-        None if strategy == Strategy::Random => Criterion::Draw,
+        None if strategy == Strategy::Random => Criterion::Random,
         None if winner.activation.rule == loser.activation.rule => Criterion::MatchOrder,
         None => Criterion::RuleOrder,
     }

@@ -34,7 +34,7 @@ impl Cycle {
     }
 
     /// How many matches it stores.
-    pub fn weight(&self) -> usize {
+    pub fn match_count(&self) -> usize {
         self.matcher.match_count()
     }
 
@@ -49,7 +49,7 @@ impl Cycle {
     ) -> Result<bool> {
         machine.check_cancelled()?;
 
-        // Match. Only the first cycle has work to do here: each later one was matched by `match_changes`.
+        // Match. The first cycle matches every rule. Later ones find that done: see the end of this function.
         self.match_first(program, machine)?;
         if let Some(max_entries) = sink.conflict_set_wanted {
             sink.conflict_set = self.conflict_set(program, machine, max_entries).ok();
@@ -77,6 +77,7 @@ impl Cycle {
         machine.signals.clear();
         self.matcher.mark_fired(program, machine);
 
+        // Match the changes, ready for the next cycle.
         self.match_changes(program, machine, sink);
         Ok(true)
     }
@@ -121,8 +122,8 @@ impl Cycle {
     /// Frees dead rows and values, if enough have gathered. No code may be running.
     pub fn reclaim(&mut self, program: &Compiled, machine: &mut Machine, sink: &EventSink) {
         if !self.has_started {
-            machine.tidy(std::iter::empty());
-        } else if machine.wants_sweep(self.weight()) {
+            machine.commit_and_reclaim(std::iter::empty());
+        } else if machine.wants_sweep(self.match_count()) {
             // Only the matcher knows which values its matches hold, and it reclaims after each update.
             self.match_changes(program, machine, sink);
         }

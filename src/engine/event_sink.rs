@@ -21,7 +21,7 @@ pub(crate) struct EventSink {
     pub listener: Option<Listener>,
     /// Lines that nobody has taken yet.
     pub printed: Vec<String>,
-    /// If wanted: each firing's rule, and where the trail stood before it.
+    /// If `Some`, collects each firing's rule and the undo trail's mark from just before it.
     pub marks: Option<Vec<(RuleId, Mark)>>,
     /// How much of the conflict set to report with each firing.
     pub conflict_set_wanted: Option<usize>,

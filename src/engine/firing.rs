@@ -29,7 +29,7 @@ pub(super) fn run_actions(program: &Compiled, machine: &mut Machine, activation:
     Ok(())
 }
 
-/// They cannot be undone, so they wait until every other action has succeeded.
+/// Runs the firing's host actions. They cannot be undone, so they run only after every other action has succeeded.
 #[inline(never)]
 fn perform_host_actions(
     program: &Compiled,

@@ -45,7 +45,7 @@ impl Matcher for NaiveMatcher {
 
     /// An activation that no longer holds is forgotten, and so may fire again if it comes back.
     fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
-        machine.tidy(self.holding.keys().flat_map(|identity| identity.0.iter().copied()));
+        machine.commit_and_reclaim(self.holding.keys().flat_map(|identity| identity.0.iter().copied()));
         let mut held_before = std::mem::take(&mut self.holding);
         self.conflict_set.clear();
         for &rule in &self.rules {

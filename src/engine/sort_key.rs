@@ -34,7 +34,7 @@ pub(crate) enum Criterion {
     LessSpecific,
     RuleOrder,
     MatchOrder,
-    Draw,
+    Random,
 }
 
 impl SortKey {
@@ -69,7 +69,7 @@ impl SortKey {
             Older => other.birth.cmp(&self.birth),
             MoreSpecific => self.specificity.cmp(&other.specificity),
             LessSpecific => other.specificity.cmp(&self.specificity),
-            RuleOrder | MatchOrder | Draw => Ordering::Equal,
+            RuleOrder | MatchOrder | Random => Ordering::Equal,
         };
         criteria.iter().map(|&criterion| (order(criterion), criterion)).find(|(order, _)| order.is_ne())
     }
@@ -83,7 +83,7 @@ impl Criterion {
             Self::Recency | Self::MoreFacts | Self::FirstPattern | Self::Newer | Self::Older => "recency",
             Self::MoreSpecific | Self::LessSpecific => "specificity",
             Self::RuleOrder | Self::MatchOrder => "order",
-            Self::Draw => "chance",
+            Self::Random => "chance",
         }
     }
 }
@@ -102,7 +102,7 @@ impl fmt::Display for Criterion {
             Self::LessSpecific => "tests less",
             Self::RuleOrder => "is written first",
             Self::MatchOrder => "is an earlier match of the same rule",
-            Self::Draw => "was drawn at random",
+            Self::Random => "was drawn at random",
         };
         write!(f, "{}: the winner {detail}", self.name())
     }

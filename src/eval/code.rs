@@ -19,12 +19,12 @@ pub(crate) struct Scan {
     pub binds: Box<[(usize, Register)]>,
     pub row: Register,
     pub cursor: Register,
-    pub cap: Option<Cap>,
+    pub max_tag: Option<MaxTag>,
 }
 
 /// Only facts with tags up to the one in `register` are seen, or only below it if `strict`.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Cap {
+pub(crate) struct MaxTag {
     pub register: Register,
     pub strict: bool,
 }

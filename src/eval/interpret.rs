@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::arithmetic::{holds, whole_number};
 use super::effects::type_mismatch;
 use super::{
-    Address, Ahead, Args, Builtin, Code, Fault, Frame, FunctionId, Machine, Op, Operand, Routine, arithmetic,
+    Address, Args, Builtin, Code, Fault, Frame, FunctionId, LookAheadRequest, Machine, Op, Operand, Routine,
+    arithmetic,
 };
 use crate::memory::{FactRef, Row};
 use crate::source::{Error, Result};
@@ -239,8 +240,10 @@ impl Machine {
                     self.looking_ahead.push(self.checkpoint());
                     let look_ahead =
                         self.look_ahead.clone().ok_or_else(|| Fault::new("`after` cannot be used here"))?;
-                    look_ahead
-                        .play(self, Ahead { chosen: read!(chosen), sample: read!(sample), lists_moves })?;
+                    look_ahead.play(
+                        self,
+                        LookAheadRequest { chosen: read!(chosen), sample: read!(sample), lists_moves },
+                    )?;
                 }
                 Op::LookBack => {
                     let checkpoint = self.looking_ahead.pop().expect("look-ahead is bracketed");

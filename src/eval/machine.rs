@@ -79,7 +79,7 @@ pub(crate) struct Usage {
 /// Gives `after` and the signals their meaning. This layer knows neither.
 pub(crate) trait LookAhead: Send + Sync {
     /// Changes the facts as `after` asks. The machine undoes it afterwards.
-    fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault>;
+    fn play(&self, machine: &mut Machine, ahead: LookAheadRequest) -> Result<(), Fault>;
 
     fn check_signal(&self, machine: &Machine, verb: Verb, subject: Word) -> Result<(), Fault>;
 
@@ -91,7 +91,7 @@ pub(crate) trait LookAhead: Send + Sync {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Ahead {
+pub(crate) struct LookAheadRequest {
     pub chosen: Word,
     pub sample: Word,
     /// Whether the expression reads what can be chosen next.
@@ -205,7 +205,7 @@ impl Machine {
     }
 
     /// Roughly the size of a copy, in hundreds of bytes.
-    pub fn weight(&self) -> usize {
+    pub fn copy_cost(&self) -> usize {
         self.memory.count() + self.memo.len() + self.heap.bytes_used() / 100
     }
 

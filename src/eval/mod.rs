@@ -27,14 +27,14 @@ pub(crate) use answers::{Answers, OpenQuestion};
 pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
 pub use cancel::Cancel;
-pub(crate) use code::{Cap, Code, Conversion, Function, NativeFunction, Scan};
+pub(crate) use code::{Code, Conversion, Function, MaxTag, NativeFunction, Scan};
 pub(crate) use effects::type_mismatch;
 pub(crate) use fault::Fault;
 #[cfg(feature = "cli")]
 pub(crate) use headroom::work_so_far;
 pub(crate) use headroom::{check_headroom, check_room_for, count_work};
 pub use limits::Limits;
-pub(crate) use machine::{Ahead, Checkpoint, Frame, LookAhead, Machine, PendingSignal};
+pub(crate) use machine::{Checkpoint, Frame, LookAhead, LookAheadRequest, Machine, PendingSignal};
 pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine, ScanId};
 pub(crate) use random::Stream;
 pub(crate) use script::ScriptedDraws;

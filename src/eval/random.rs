@@ -35,7 +35,10 @@ impl Stream {
     /// Stratified sampling. Makes this one of several copies whose draws spread evenly over what can be drawn, so that a mean
     /// over the copies has less noise. Within each, `below` stays uniform and independent.
     pub fn stratify(&mut self, sample: u32, samples: u32) {
-        self.stratum = NonZeroU32::new(samples).filter(|_| samples > 1).map(|samples| (sample, samples));
+        self.stratum = match NonZeroU32::new(samples) {
+            Some(count) if samples > 1 => Some((sample, count)),
+            _ => None,
+        };
     }
 
     /// Uniform in `0..count`. A choice of one draws nothing.
@@ -105,7 +108,9 @@ mod tests {
                 (0..samples).map(|sample| stratified(1, sample, samples)).collect();
             for _ in 0..20 {
                 let mut times = vec![0; count];
-                streams.iter_mut().for_each(|stream| times[stream.below(count)] += 1);
+                for stream in &mut streams {
+                    times[stream.below(count)] += 1;
+                }
                 assert_eq!(times, vec![samples as usize / count; count]);
             }
         }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Args, Cap, Code, Fault, Machine, Operand, Scan};
+use super::{Args, Code, Fault, Machine, MaxTag, Operand, Scan};
 use crate::memory::{NO_ROW, Row, Table};
 use crate::value::{Heap, TooLarge, Type, Word};
 
@@ -17,11 +17,12 @@ impl Scan {
         base: usize,
         heap: &Heap,
     ) -> bool {
-        let is_old_enough = |cap: Cap| {
-            table.tag(row) + u64::from(cap.strict) <= stack[base + cap.register.index()].as_index() as u64
+        let is_old_enough = |max_tag: MaxTag| {
+            table.tag(row) + u64::from(max_tag.strict)
+                <= stack[base + max_tag.register.index()].as_index() as u64
         };
         table.is_live(row)
-            && self.cap.is_none_or(is_old_enough)
+            && self.max_tag.is_none_or(is_old_enough)
             && self.passes_checks(code, table.fields(row), stack, base, heap)
     }
 

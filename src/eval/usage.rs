@@ -134,7 +134,7 @@ impl Machine {
     }
 
     /// Commits, and reclaims dead rows and values if that is due. Nothing may hold a row.
-    pub fn tidy(&mut self, roots: impl Iterator<Item = Word>) {
+    pub fn commit_and_reclaim(&mut self, roots: impl Iterator<Item = Word>) {
         self.memory.commit();
         if self.wants_sweep(0) {
             self.memory.compact(Compaction::Full);

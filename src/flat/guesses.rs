@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::code::Reason;
-use super::layout::Hints;
+use super::code::DeclineReason;
+use super::layout::FailureCounts;
 
 /// The guesses that have failed, about a game or about a policy's own kinds. All threads share it.
 #[derive(Default)]
 pub(super) struct Failures {
-    hints: Mutex<Hints>,
+    hints: Mutex<FailureCounts>,
     /// Goes up whenever `hints` changes, so that a change can be noticed without the lock.
     version: AtomicU32,
 }
@@ -17,7 +17,7 @@ pub(super) struct Failures {
 /// What was known of the failures when a program was compiled.
 #[derive(Clone)]
 pub(super) struct Guesses {
-    pub hints: Hints,
+    pub hints: FailureCounts,
     /// The game's failures and then the policy's, each with its version at that time.
     sources: Vec<(Arc<Failures>, u32)>,
     /// How many kinds the game has. The kinds after those are the policy's.
@@ -26,7 +26,7 @@ pub(super) struct Guesses {
 
 impl Guesses {
     pub fn of_game(failures: &Arc<Failures>, game_kinds: usize) -> Self {
-        let mut guesses = Self { hints: Hints::default(), sources: Vec::new(), game_kinds };
+        let mut guesses = Self { hints: FailureCounts::default(), sources: Vec::new(), game_kinds };
         guesses.add_source(failures);
         guesses
     }
@@ -50,9 +50,11 @@ impl Guesses {
     }
 
     /// Records why flat code declined, if compiling again could help.
-    pub fn record_failure(&self, reason: Reason) {
+    pub fn record_failure(&self, reason: DeclineReason) {
         let (failures, _) = match reason {
-            Reason::Full(kind) | Reason::Outgrown(kind, _) if kind.index() >= self.game_kinds => {
+            DeclineReason::Full(kind) | DeclineReason::Outgrown(kind, _)
+                if kind.index() >= self.game_kinds =>
+            {
                 &self.sources[1]
             }
             _ => &self.sources[0],

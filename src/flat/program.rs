@@ -8,7 +8,7 @@ use super::Backend;
 use super::code::{Routine, RoutineId};
 use super::guesses::Guesses;
 use super::hash::NhHasher;
-use super::layout::{Hints, Layout, Schema};
+use super::layout::{FailureCounts, Layout, Schema};
 use super::lower::{GameRoutines, Lowerer, Obstacle, Output, PolicyRoutines};
 use super::service::Service;
 use crate::compile::{Compiled, Model};
@@ -41,7 +41,7 @@ pub(super) struct Program {
 
 /// Infers a game's schema. The coding of its moves depends on what the move rules can bind, so those are
 /// lowered once on a provisional layout.
-pub(super) fn game_schema(referee: &Referee, hints: &Hints) -> Schema {
+pub(super) fn game_schema(referee: &Referee, hints: &FailureCounts) -> Schema {
     let mut schema = Schema::infer(referee, hints);
     let mut heap = schema.heap.clone();
     let layout = Layout::new(&referee.program.model, &schema, hints, &mut heap);

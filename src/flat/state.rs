@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::code::{DECLINED, REASON, Reason, RoutineId};
+use super::code::{DECLINED, DeclineReason, REASON, RoutineId};
 use super::layout::{CHUNK_WORDS, address};
 use super::lower::{GameRoutines, PolicyRoutines, SearchRoutines};
 use super::program::Program;
-use super::run::{Executable, Runner, Runtime, Server, Verdicts, memory_with};
+use super::run::{Executable, PolicySignals, Runner, Runtime, Server, memory_with};
 use crate::eval::{Stream, Verb};
 use crate::game::{Ending, GameState, GameStreams, Moves, Outcome, PlyCount, SearchState, weighted_draw};
 use crate::source::{Error, Result};
@@ -177,7 +177,7 @@ impl FlatState {
         header[address::FIRINGS as usize] = self.firings;
         let mut server = Server { program: &self.program, runtime: &mut self.runtime };
         match self.runner.call(routine, arg, &mut self.memory, &mut server) {
-            DECLINED => Err(self.decline(Reason::decode(self.memory[REASON as usize]))),
+            DECLINED => Err(self.decline(DeclineReason::decode(self.memory[REASON as usize]))),
             result => Ok(result),
         }
     }
@@ -190,11 +190,11 @@ impl FlatState {
     /// Whether the last call that declined had run out of fuel, stack or room.
     #[cfg(feature = "cli")]
     pub(super) fn has_met_a_limit(&self) -> bool {
-        Reason::decode(self.memory[REASON as usize]) == Reason::Limit
+        DeclineReason::decode(self.memory[REASON as usize]) == DeclineReason::Limit
     }
 
     #[cold]
-    pub(super) fn decline(&self, reason: Reason) -> Error {
+    pub(super) fn decline(&self, reason: DeclineReason) -> Error {
         self.program.guesses.record_failure(reason);
         declined()
     }
@@ -291,18 +291,18 @@ impl FlatState {
         let Some(PolicyRoutines { rules: Ok(rules), .. }) = self.program.policy else {
             return Err(declined());
         };
-        self.runtime.verdicts.scores = vec![0.0; count];
-        self.runtime.verdicts.is_avoided = vec![false; count];
-        self.runtime.verdicts.verdict = None;
+        self.runtime.policy_signals.scores = vec![0.0; count];
+        self.runtime.policy_signals.is_avoided = vec![false; count];
+        self.runtime.policy_signals.verdict = None;
         if let Some(rules) = rules {
-            self.runtime.verdicts.is_deciding = !self.is_over();
-            self.runtime.verdicts.fired.clear();
+            self.runtime.policy_signals.is_deciding = !self.is_over();
+            self.runtime.policy_signals.fired.clear();
             if self.show_moves()? != count {
                 return Err(declined());
             }
             self.call(rules, 0)?;
         }
-        let Verdicts { scores, is_avoided, verdict, .. } = &mut self.runtime.verdicts;
+        let PolicySignals { scores, is_avoided, verdict, .. } = &mut self.runtime.policy_signals;
         Ok(PolicyOutput {
             scores: std::mem::take(scores),
             is_avoided: std::mem::take(is_avoided),

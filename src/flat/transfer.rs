@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::FlatState;
-use super::code::Reason;
+use super::code::DeclineReason;
 use super::layout::{Codes, Domain, address};
 use super::run::{Runtime, memory_with};
 use super::state::{Loaded, declined};
@@ -165,7 +165,7 @@ impl FlatState {
         let Move { kind, fields } = chosen.import(heap, &mut self.runtime.heap)?;
         let code =
             self.program.layout.moves.encode(kind, &fields, self.program.model(), &mut self.runtime.heap);
-        code.ok_or_else(|| self.decline(Reason::Outgrown(kind, 0)))
+        code.ok_or_else(|| self.decline(DeclineReason::Outgrown(kind, 0)))
     }
 
     fn load_kind(&mut self, kind: KindId, machine: &Machine) -> Result<()> {
@@ -189,17 +189,17 @@ impl FlatState {
                 let field = self.runtime.heap.import(from, field)?;
                 match (domain.encode(field, &self.runtime.heap), domain) {
                     (Some(code), _) => codes.push(code),
-                    (None, Domain::Int(_)) => return Err(self.decline(Reason::LargeInt)),
-                    (None, _) => return Err(self.decline(Reason::Outgrown(kind, column as u16))),
+                    (None, Domain::Int(_)) => return Err(self.decline(DeclineReason::LargeInt)),
+                    (None, _) => return Err(self.decline(DeclineReason::Outgrown(kind, column as u16))),
                 }
             }
             if !relation.insert(&codes, &mut self.memory, &self.runtime.heap) {
-                return Err(self.decline(Reason::Full(kind)));
+                return Err(self.decline(DeclineReason::Full(kind)));
             }
             count += 1;
         }
         if relation.dense().is_some_and(|dense| dense.present.is_none() && count != dense.cells) {
-            return Err(self.decline(Reason::Full(kind)));
+            return Err(self.decline(DeclineReason::Full(kind)));
         }
         Ok(())
     }

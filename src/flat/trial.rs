@@ -3,7 +3,7 @@
 use super::layout::MAX_TRIAL_FIRINGS;
 use super::{StateCache, declined};
 use crate::engine::EventSink;
-use crate::game::seeds::{game_draws, lone_game_stream};
+use crate::game::seeds::{game_streams, lone_game_stream};
 use crate::game::{Game, GameState, Position, Setup};
 
 const MAX_TRIAL_PLIES: usize = 200;
@@ -24,7 +24,7 @@ pub(crate) fn game_meets_a_limit(start: &Position) -> bool {
     let completed = cache.attempt(&start.referee, |state| {
         state.firings = MAX_TRIAL_FIRINGS as i64;
         state.load_position(start)?;
-        let mut draws = game_draws(0, 0, state.seats());
+        let mut draws = game_streams(0, 0, state.seats());
         let ending = state.play_out(&mut draws, MAX_TRIAL_PLIES, None);
         // The trial's own limit on firings says nothing about a real game.
         if ending.is_some() || state.has_run_out_of_firings() { Ok(()) } else { Err(declined()) }

@@ -2,7 +2,7 @@
 
 use super::{Move, Moves, Referee};
 use crate::compile::ir::MoveDef;
-use crate::compile::{Matcher, RuleId};
+use crate::compile::{MatcherKind, RuleId};
 use crate::engine::{Activation, Registers, first_match, search, too_many_matches};
 use crate::eval::{Fault, Machine};
 use crate::memory::Row;
@@ -103,10 +103,10 @@ impl Referee {
         for &rule in rules {
             let compiled = self.program.rule(rule);
             let found = match self.program.matcher {
-                Matcher::Lazy => {
+                MatcherKind::Lazy => {
                     self.plan_matches(machine, compiled.unseeded_plan, Row(0), machine.memory.clock())?
                 }
-                Matcher::Naive => {
+                MatcherKind::Naive => {
                     first_match(&self.program, machine, rule, compiled.in_order, &[])?.is_some()
                 }
             };

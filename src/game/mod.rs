@@ -36,7 +36,7 @@ pub(crate) use moves::{Move, Moves, weighted_draw};
 pub(crate) use outcome::Ending;
 pub use outcome::Outcome;
 pub(crate) use playout::{
-    Finish, MAX_ROLLOUT_PLIES, Pick, Picker, PlyCount, RandomPlayers, play_chance, play_listed, play_to_end,
+    LoopExit, MAX_ROLLOUT_PLIES, Pick, Picker, PlyCount, RandomPlayers, play_chance, play_listed, play_to_end,
 };
 pub use position::Position;
 pub use public::Game;

@@ -15,7 +15,7 @@ pub(crate) enum Pick {
     Move(usize),
     Resign,
     /// The game is abandoned, and has no result.
-    CallOff,
+    Abandon,
 }
 
 /// Decides for every seat. It is asked only when a player is due, and leaves the position as it is.
@@ -81,10 +81,10 @@ pub(super) fn too_many_moves(plies: usize) -> Error {
 
 /// Why [`play_to_end`] returned.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Finish {
+pub(crate) enum LoopExit {
     Over,
     TooLong,
-    CalledOff,
+    Abandoned,
 }
 
 /// Plays on until the game is over, or a player is due after `max_plies` more plies.
@@ -96,15 +96,15 @@ pub(crate) fn play_to_end<S: GameState>(
     players: &mut impl Picker<S>,
     length: &mut PlyCount,
     max_plies: usize,
-) -> Result<Finish> {
+) -> Result<LoopExit> {
     let last = length.plies.saturating_add(max_plies);
     loop {
         play_chance(state, moves, length)?;
         if state.is_over() {
-            return Ok(Finish::Over);
+            return Ok(LoopExit::Over);
         }
         if length.plies >= last {
-            return Ok(Finish::TooLong);
+            return Ok(LoopExit::TooLong);
         }
         match players.pick(state, moves)? {
             Pick::Move(index) => {
@@ -115,7 +115,7 @@ pub(crate) fn play_to_end<S: GameState>(
                 state.resign()?;
                 moves.clear();
             }
-            Pick::CallOff => return Ok(Finish::CalledOff),
+            Pick::Abandon => return Ok(LoopExit::Abandoned),
         }
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Referee {
     pub program: Arc<Compiled>,
     /// The rules that settle a move, in the order that they are tried.
     pub settling_rules: Vec<RuleId>,
-    /// For each rule, its index in `settlers`.
+    /// For each rule, its index in `settling_rules`.
     pub(super) precedence: Vec<u32>,
     pub strata: Vec<Stratum>,
     pub chance_rules: Vec<RuleId>,
@@ -72,7 +72,7 @@ impl Referee {
             move_rules: program
                 .rules_where(|rule| rule.as_move().is_some_and(|declared| !declared.is_chance)),
             move_kinds: program.model.kinds_where(|kind| kind.class == Class::Move),
-            draws: program.model.game_draws(),
+            draws: program.model.game_calls_random(),
             program,
             twin: None,
             compiled: None,

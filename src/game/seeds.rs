@@ -35,7 +35,7 @@ pub(crate) fn seat_stream(seed: u64, number: u64, seat: usize) -> Stream {
 
 /// All the streams of game `number` of a match.
 #[inline]
-pub(crate) fn game_draws(seed: u64, number: u64, seats: usize) -> GameStreams {
+pub(crate) fn game_streams(seed: u64, number: u64, seats: usize) -> GameStreams {
     let seats = (0..seats).map(|seat| seat_stream(seed, number, seat));
     GameStreams { game: game_stream(seed, number), seats: seats.collect() }
 }

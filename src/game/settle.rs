@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Referee;
-use crate::compile::{Matcher, Owner, PlanId, RuleId, Strategy, Trigger};
+use crate::compile::{MatcherKind, Owner, PlanId, RuleId, Strategy, Trigger};
 use crate::engine::{Activation, ConflictSet, EventSink, FiringLimit, Waiting, act, first_match, search};
 use crate::eval::Machine;
 use crate::memory::{Change, Mark, Row};
@@ -32,7 +32,7 @@ pub(super) struct Settling<'r> {
 /// A rule that may have a match.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
-    /// The rule's index in [`Referee::settlers`].
+    /// The rule's index in [`Referee::settling_rules`].
     precedence: u32,
     /// `None` if the rule must be searched from scratch.
     seed: Option<Seed>,
@@ -123,7 +123,7 @@ impl<'r> Settling<'r> {
     fn read_changes(&mut self, machine: &Machine) {
         let program = &*self.referee.program;
         let memory = &machine.memory;
-        if program.matcher == Matcher::Naive {
+        if program.matcher == MatcherKind::Naive {
             self.invalidate_all();
             return;
         }

@@ -9,8 +9,8 @@ use super::{Ending, GameStreams, Moves, Outcome};
 use crate::eval::Stream;
 use crate::source::Result;
 
-/// A settled position on which moves are made and unmade. Every algorithm that walks a game tree is
-/// written once, over this trait, whatever holds the position.
+/// A settled position on which moves are made and unmade. Outside `hooks/`, every algorithm that walks a game
+/// tree is written once, over this trait, whatever holds the position.
 ///
 /// The caller keeps the lists of moves, so that it can reuse them. After an error the position is
 /// undefined until a save is restored, and a caller that gives up need not release its saves.

@@ -130,7 +130,8 @@ impl Board {
         };
         for stone in &self.stones[played..] {
             self.give_turn(&mut position, stone.side)?;
-            // The stones may be out of order, so that a row of six is a winning five on the way.
+            // The stones may come in any order, so replaying them can make a five that later becomes a harmless
+            // six. If the game ends early, place them all at once.
             if position.play(&stone.cell.as_move()).is_err() || position.is_over() {
                 return self.to_position_at_once(&Game(start.referee.clone()));
             }

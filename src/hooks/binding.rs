@@ -101,7 +101,8 @@ impl Hooks {
         true
     }
 
-    /// Whether the rules are to run whatever they say. If a limit is the cause, the model gets one warning.
+    /// Whether to skip this hook and run the rules, even if the rules match it. If a lowered limit is the cause, it
+    /// warns once.
     fn leaves_to_the_rules(&self, native: &Name, model: &mut Model) -> bool {
         let name = native.text.as_str();
         if self.are_off || (bundled::NAMES_WITHOUT_TWINS.contains(&name) && !self.is_own(name)) {

@@ -61,7 +61,7 @@ impl Criterion {
             }
             Exact::MoreSpecific | Exact::LessSpecific => Self::Specificity,
             Exact::RuleOrder | Exact::MatchOrder => Self::Order,
-            Exact::Draw => Self::Chance,
+            Exact::Random => Self::Chance,
         }
     }
 }

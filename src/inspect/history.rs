@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::bindings::Bindings;
 use super::derivation::{Cause, Derivation, Removal, Why};
 use super::finding::WhyNot;
-use super::journal::{Actor, Fate, Journal, Occasion, Record};
+use super::journal::{Actor, ChangeKind, EventPhase, FactChange, Journal};
 use super::last_match::last_match;
 use super::provenance::{Origin, Provenance};
 use super::questions::ask_why_not;
 use super::rewind::Rewind;
-use super::snapshot::{Past, Snapshot, Witness};
+use super::snapshot::{RunHistory, Snapshot, Witness};
 use super::why::{DEFAULT_WHY_DEPTH, Replay, TreeBuilder, never_there};
 use crate::compile::{Compiled, RuleId};
 use crate::data::import_fact;
@@ -40,14 +40,14 @@ struct Recording {
     /// The bindings of each firing, in order. The journal has them only as text.
     bindings: Vec<Bindings>,
     /// What the latest change was part of, and so what any withdrawal that follows is part of.
-    occasion: Occasion,
+    phase: EventPhase,
 }
 
 impl History {
     /// An empty history.
     pub fn new() -> Self {
         let journal = Journal::keeping_values();
-        Self(Arc::new(Mutex::new(Recording { journal, bindings: Vec::new(), occasion: Occasion::Start })))
+        Self(Arc::new(Mutex::new(Recording { journal, bindings: Vec::new(), phase: EventPhase::Start })))
     }
 
     /// The listener that fills this history. A listener of your own can pass each event on to it.
@@ -140,13 +140,13 @@ impl Recording {
             Event::Fired(firing) | Event::Moved(_, firing) => {
                 self.journal.begin_cycle(None, Some(firing));
                 self.bindings.push(firing.bindings.clone());
-                self.occasion = Occasion::Cycle;
+                self.phase = EventPhase::Cycle;
             }
-            Event::Init(_) => self.occasion = Occasion::Start,
-            Event::Changed(..) => self.occasion = Occasion::Input,
+            Event::Init(_) => self.phase = EventPhase::Start,
+            Event::Changed(..) => self.phase = EventPhase::Input,
             Event::Withdrawn(_) => {}
         }
-        self.journal.record_changes(self.journal.len(), None, std::slice::from_ref(event), self.occasion);
+        self.journal.record_changes(self.journal.len(), None, std::slice::from_ref(event), self.phase);
     }
 
     fn why(&self, engine: &Engine, fact: &Fact) -> Result<Why> {
@@ -198,18 +198,18 @@ impl Recording {
         Some(derivation)
     }
 
-    fn removal(&self, record: Record) -> Option<Removal> {
+    fn removal(&self, record: FactChange) -> Option<Removal> {
         let cause = self.cause(record)?;
-        match record.fate {
-            Fate::Added => None,
-            Fate::Removed => Some(Removal::Retracted(cause)),
-            Fate::Became(other) => Some(Removal::Modified(self.journal.value(other).clone(), cause)),
-            Fate::Withdrawn => Some(Removal::Withdrawn(cause)),
+        match record.change_kind {
+            ChangeKind::Added => None,
+            ChangeKind::Removed => Some(Removal::Retracted(cause)),
+            ChangeKind::Became(other) => Some(Removal::Modified(self.journal.value(other).clone(), cause)),
+            ChangeKind::Withdrawn => Some(Removal::Withdrawn(cause)),
         }
     }
 
     /// `None` for a change that only a game can make.
-    fn cause(&self, record: Record) -> Option<Cause> {
+    fn cause(&self, record: FactChange) -> Option<Cause> {
         Some(match record.actor {
             Actor::Firing => {
                 let (name, location) = self.journal.rule(record.cycle)?.clone();
@@ -248,7 +248,7 @@ struct EnginePast<'a> {
     journal: &'a Journal,
 }
 
-impl Past for EnginePast<'_> {
+impl RunHistory for EnginePast<'_> {
     fn ending(&self) -> Option<String> {
         self.engine.ending()
     }

@@ -17,7 +17,7 @@ id_type! {
 }
 
 id_type! {
-    /// A [`Record`], by the order of events.
+    /// A [`FactChange`], by the order of events.
     RecordId
 }
 
@@ -26,7 +26,7 @@ id_type! {
     LocationId
 }
 
-/// An append-only log of a run: an [`Entry`] for each cycle, and a [`Record`] for each change to a fact.
+/// An append-only log of a run: an [`Entry`] for each cycle, and a [`FactChange`] for each change to a fact.
 ///
 /// Each record links to the previous record of the same fact, so a fact's history is a linked list. A fact is
 /// identified by its text, which is stored once. A million firings take a few hundred megabytes.
@@ -39,7 +39,7 @@ pub(super) struct Journal {
     keeps_values: bool,
     /// For each fact, its last record.
     latest: Vec<Option<RecordId>>,
-    records: Vec<Record>,
+    records: Vec<FactChange>,
     /// One for each cycle, from 1.
     entries: Vec<Entry>,
     /// The facts that each cycle's firing matched, end to end.
@@ -62,16 +62,16 @@ pub(super) struct Entry {
 
 /// One thing that happened to one fact.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Record {
+pub(super) struct FactChange {
     pub fact: FactId,
     previous: Option<RecordId>,
     pub cycle: u64,
-    pub fate: Fate,
+    pub change_kind: ChangeKind,
     pub actor: Actor,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Fate {
+pub(super) enum ChangeKind {
     Added,
     Removed,
     Became(FactId),
@@ -91,7 +91,7 @@ pub(super) enum Actor {
 
 /// When some events happened. It gives the [`Actor`] of an event that does not name one.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Occasion {
+pub(super) enum EventPhase {
     /// Before cycle 1.
     Start,
     Cycle,
@@ -170,32 +170,32 @@ impl Journal {
         self.facts.get_index_of(&(None, Box::from(text))).map(FactId::new)
     }
 
-    pub fn records(&self) -> &[Record] {
+    pub fn records(&self) -> &[FactChange] {
         &self.records
     }
 
-    pub fn records_of(&self, cycle: u64) -> &[Record] {
+    pub fn records_of(&self, cycle: u64) -> &[FactChange] {
         let start = self.records.partition_point(|record| record.cycle < cycle);
         let end = self.records.partition_point(|record| record.cycle <= cycle);
         &self.records[start..end]
     }
 
     /// What happened to a fact up to and at a cycle, latest first.
-    pub fn history(&self, fact: FactId, until: u64) -> impl Iterator<Item = Record> {
+    pub fn history(&self, fact: FactId, until: u64) -> impl Iterator<Item = FactChange> {
         let record = |id: Option<RecordId>| id.map(|id| self.records[id.index()]);
         std::iter::successors(record(self.latest[fact.index()]), move |later| record(later.previous))
             .skip_while(move |record| record.cycle > until)
     }
 
     /// The last thing that happened to a fact up to and at a cycle.
-    pub fn last_record(&self, seat: Option<usize>, text: &str, until: u64) -> Option<Record> {
+    pub fn last_record(&self, seat: Option<usize>, text: &str, until: u64) -> Option<FactChange> {
         self.history(self.find(seat, text)?, until).next()
     }
 
     /// If a fact's last record removes it: the cycle, and the name of the rule if a firing did it.
     pub fn removal_of(&self, seat: Option<usize>, text: &str, until: u64) -> Option<(u64, Option<String>)> {
         let record = self.last_record(seat, text, until)?;
-        if record.fate == Fate::Added {
+        if record.change_kind == ChangeKind::Added {
             return None;
         }
         let rule = if record.actor == Actor::Firing { self.rule_name(record.cycle) } else { None };
@@ -237,8 +237,8 @@ impl Journal {
         });
     }
 
-    pub fn record_changes(&mut self, cycle: u64, seat: Option<usize>, events: &[Event], occasion: Occasion) {
-        let outsider = if occasion == Occasion::Input { Actor::User } else { Actor::Referee };
+    pub fn record_changes(&mut self, cycle: u64, seat: Option<usize>, events: &[Event], phase: EventPhase) {
+        let default_actor = if phase == EventPhase::Input { Actor::User } else { Actor::Referee };
         for event in events {
             let (changes, actor) = match event {
                 Event::Fired(firing) | Event::Moved(_, firing) => (&firing.changes, Actor::Firing),
@@ -246,11 +246,11 @@ impl Journal {
                     (&firing.changes, Actor::Init(self.add_location("", &firing.location)))
                 }
                 Event::Changed(changes, Some(line)) => (changes, Actor::File(self.add_location("", line))),
-                Event::Changed(changes, None) => (changes, outsider),
+                Event::Changed(changes, None) => (changes, default_actor),
                 Event::Withdrawn(fact) => {
                     let fact = self.intern(seat, fact);
-                    let actor = if occasion == Occasion::Cycle { Actor::Firing } else { outsider };
-                    self.add(fact, cycle, Fate::Withdrawn, actor);
+                    let actor = if phase == EventPhase::Cycle { Actor::Firing } else { default_actor };
+                    self.add(fact, cycle, ChangeKind::Withdrawn, actor);
                     continue;
                 }
             };
@@ -264,17 +264,17 @@ impl Journal {
         match change {
             Change::Added(fact) => {
                 let fact = self.intern(seat, fact);
-                self.add(fact, cycle, Fate::Added, actor);
+                self.add(fact, cycle, ChangeKind::Added, actor);
             }
             Change::Modified(before, after) => {
                 let before = self.intern(seat, before);
                 let after = self.intern(seat, after);
-                self.add(before, cycle, Fate::Became(after), actor);
-                self.add(after, cycle, Fate::Added, actor);
+                self.add(before, cycle, ChangeKind::Became(after), actor);
+                self.add(after, cycle, ChangeKind::Added, actor);
             }
             Change::Removed(fact) => {
                 let fact = self.intern(seat, fact);
-                self.add(fact, cycle, Fate::Removed, actor);
+                self.add(fact, cycle, ChangeKind::Removed, actor);
             }
         }
     }
@@ -306,9 +306,9 @@ impl Journal {
         FactId::new(index)
     }
 
-    fn add(&mut self, fact: FactId, cycle: u64, fate: Fate, actor: Actor) {
+    fn add(&mut self, fact: FactId, cycle: u64, change_kind: ChangeKind, actor: Actor) {
         let previous = self.latest[fact.index()].replace(RecordId::new(self.records.len()));
-        self.records.push(Record { fact, previous, cycle, fate, actor });
+        self.records.push(FactChange { fact, previous, cycle, change_kind, actor });
     }
 
     /// Forgets what came after a cycle.

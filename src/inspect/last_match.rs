@@ -1,6 +1,6 @@
 //! When a rule last matched, and what ended that match.
 
-use super::journal::{Fate, Journal, Record};
+use super::journal::{ChangeKind, FactChange, Journal};
 use super::provenance::Origin;
 use super::snapshot::{Snapshot, Witness, rule_at};
 use crate::compile::{Owner, RuleId};
@@ -26,7 +26,7 @@ pub(super) fn last_match(
     }
     let declared = snapshot.program.definition(rule);
     let location = snapshot.program.code.sources.locate(declared.span);
-    let cycles = (MAX_COPIED / (1 + snapshot.machine.weight())).clamp(1, MAX_CYCLES);
+    let cycles = (MAX_COPIED / (1 + snapshot.machine.copy_cost())).clamp(1, MAX_CYCLES);
     let mut first = now.saturating_sub(cycles as u64);
     if declared.owner == Owner::Policy {
         first = first.max(journal.start_of_decision(now));
@@ -58,12 +58,12 @@ fn change_that_ended_it(
     cycle: u64,
     witnesses: &[Witness],
     kinds_read: &[&str],
-) -> Option<Record> {
+) -> Option<FactChange> {
     let facts: Vec<String> = witnesses.iter().filter_map(Witness::fact).map(ToString::to_string).collect();
     let mut relevant = Vec::new();
     for &record in journal.records_of(cycle) {
         let text = journal.text(record.fact);
-        if record.fate != Fate::Added && facts.iter().any(|fact| fact == text) {
+        if record.change_kind != ChangeKind::Added && facts.iter().any(|fact| fact == text) {
             return Some(record);
         }
         if kinds_read.contains(&journal.kind_name(record.fact)) {
@@ -72,22 +72,22 @@ fn change_that_ended_it(
     }
     match relevant[..] {
         [only] => Some(only),
-        [change, result] if change.fate == Fate::Became(result.fact) => Some(change),
+        [change, result] if change.change_kind == ChangeKind::Became(result.fact) => Some(change),
         _ => None,
     }
 }
 
-fn describe_change(journal: &Journal, record: Record) -> String {
+fn describe_change(journal: &Journal, record: FactChange) -> String {
     let fact = journal.text(record.fact);
     let actor = match Origin::of(journal, record) {
         Origin::Fired { rule, .. } => format!("`{rule}`"),
         Origin::ByHand(_) => "you".to_owned(),
         _ => "the game".to_owned(),
     };
-    match record.fate {
-        Fate::Added => format!("{actor} asserted `{fact}`"),
-        Fate::Removed => format!("{actor} retracted `{fact}`"),
-        Fate::Became(other) => format!("{actor} changed `{fact}` to `{}`", journal.text(other)),
-        Fate::Withdrawn => format!("`{fact}` lost its support"),
+    match record.change_kind {
+        ChangeKind::Added => format!("{actor} asserted `{fact}`"),
+        ChangeKind::Removed => format!("{actor} retracted `{fact}`"),
+        ChangeKind::Became(other) => format!("{actor} changed `{fact}` to `{}`", journal.text(other)),
+        ChangeKind::Withdrawn => format!("`{fact}` lost its support"),
     }
 }

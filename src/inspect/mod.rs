@@ -48,6 +48,6 @@ pub(crate) use session::{Breakpoint, Session};
 #[cfg(feature = "studio")]
 pub(crate) use session::{CycleSummary, GameView};
 #[cfg(feature = "cli")]
-pub(crate) use stepping::{Ended, Input, RunConfig, Step, StepResult};
+pub(crate) use stepping::{EndReason, Input, RunConfig, Step, StepResult};
 #[cfg(feature = "cli")]
 pub(crate) use why::DEFAULT_WHY_DEPTH;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::journal::{Actor, Journal, Record};
+use super::journal::{Actor, FactChange, Journal};
 use crate::source::Location;
 
 #[derive(Debug, Clone)]
@@ -12,7 +12,7 @@ pub(crate) struct Provenance {
     pub origin: Origin,
     pub supports: Vec<Provenance>,
     /// The change that this node is about, if the journal has it.
-    pub(super) record: Option<Record>,
+    pub(super) record: Option<FactChange>,
 }
 
 #[derive(Debug, Clone)]
@@ -46,7 +46,7 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    pub(super) fn of(journal: &Journal, record: Record) -> Self {
+    pub(super) fn of(journal: &Journal, record: FactChange) -> Self {
         let cycle = record.cycle;
         match record.actor {
             Actor::Firing => {

@@ -2,7 +2,7 @@
 
 use super::agenda::Agenda;
 use super::finding::WhyNot;
-use super::snapshot::{NoHistory, Past, Snapshot};
+use super::snapshot::{NoHistory, RunHistory, Snapshot};
 use crate::engine::{ConflictSet, Engine};
 use crate::game::Position;
 use crate::load::on_a_deep_stack;
@@ -86,7 +86,7 @@ impl Position {
     }
 }
 
-pub(super) fn ask_why_not(mut snapshot: Snapshot, subject: &str, past: &dyn Past) -> Result<WhyNot> {
+pub(super) fn ask_why_not(mut snapshot: Snapshot, subject: &str, past: &dyn RunHistory) -> Result<WhyNot> {
     let findings = on_a_deep_stack(|| snapshot.why_not(&Source::new("whynot", subject), past))?;
     Ok(WhyNot { findings })
 }

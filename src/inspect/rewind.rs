@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::journal::{Fate, Journal, Record};
+use super::journal::{ChangeKind, FactChange, Journal};
 use super::snapshot::Snapshot;
 use crate::compile::Compiled;
 use crate::data::import_fact;
@@ -37,25 +37,25 @@ impl<'a> Rewind<'a> {
         while self.applied > wanted {
             self.applied -= 1;
             let record = records[self.applied];
-            if record.fate == Fate::Added { self.retract(record)? } else { self.assert(record)? }
+            if record.change_kind == ChangeKind::Added { self.retract(record)? } else { self.assert(record)? }
         }
         while self.applied < wanted {
             let record = records[self.applied];
             self.applied += 1;
-            if record.fate == Fate::Added { self.assert(record)? } else { self.retract(record)? }
+            if record.change_kind == ChangeKind::Added { self.assert(record)? } else { self.retract(record)? }
         }
         self.snapshot.machine.memory.commit();
         Ok(())
     }
 
-    fn assert(&mut self, record: Record) -> Result<()> {
+    fn assert(&mut self, record: FactChange) -> Result<()> {
         let Snapshot { program, machine, .. } = &mut self.snapshot;
         let (kind, fields) = import_fact(program, &mut machine.heap, self.journal.value(record.fact))?;
         machine.memory.assert(kind, &fields, &machine.heap);
         Ok(())
     }
 
-    fn retract(&mut self, record: Record) -> Result<()> {
+    fn retract(&mut self, record: FactChange) -> Result<()> {
         let Snapshot { program, machine, .. } = &mut self.snapshot;
         let (kind, fields) = import_fact(program, &mut machine.heap, self.journal.value(record.fact))?;
         if let Some(row) = machine.memory.find(kind, &fields) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::journal::{Actor, FactId, Fate, Journal, Record};
+use super::journal::{Actor, ChangeKind, FactChange, FactId, Journal};
 use super::provenance::{Origin, Provenance};
 use super::snapshot::{Witness, rule_at};
 use crate::compile::ir::{Condition, Node, Test};
@@ -26,7 +26,7 @@ pub(super) trait Replay {
     fn inner_witnesses(&mut self, cycle: u64, rule: &Location) -> Result<Option<Vec<Witness>>>;
 
     /// Whether a policy had forgotten the fact that this firing added, by the cycle `until`.
-    fn was_forgotten(&self, _addition: Record, _until: u64) -> bool {
+    fn was_forgotten(&self, _addition: FactChange, _until: u64) -> bool {
         false
     }
 }
@@ -62,13 +62,17 @@ impl<'a> TreeBuilder<'a> {
         cycle: u64,
     ) -> Result<Option<[Provenance; 2]>> {
         let Some(last) = self.journal.last_record(seat, text, cycle) else { return Ok(None) };
-        let how = match last.fate {
-            Fate::Added => "forgotten when its lifetime ended".to_owned(),
-            Fate::Removed => "removed".to_owned(),
-            Fate::Became(other) => format!("changed to {}", self.journal.text(other)),
-            Fate::Withdrawn => "withdrawn, having lost its support,".to_owned(),
+        let how = match last.change_kind {
+            ChangeKind::Added => "forgotten when its lifetime ended".to_owned(),
+            ChangeKind::Removed => "removed".to_owned(),
+            ChangeKind::Became(other) => format!("changed to {}", self.journal.text(other)),
+            ChangeKind::Withdrawn => "withdrawn, having lost its support,".to_owned(),
         };
-        let by = if last.fate == Fate::Added { Origin::Given } else { Origin::of(self.journal, last) };
+        let by = if last.change_kind == ChangeKind::Added {
+            Origin::Given
+        } else {
+            Origin::of(self.journal, last)
+        };
         let mut removal = Provenance::leaf(text.to_owned(), Origin::Gone { how, by: Box::new(by) });
         removal.record = Some(last);
         Ok(Some([removal, self.tree(last.fact, cycle, 0)?]))
@@ -135,8 +139,9 @@ impl<'a> TreeBuilder<'a> {
     }
 
     /// The record that accounts for a fact's being there at the cycle `until`.
-    fn addition(&self, fact: FactId, until: u64) -> Option<Record> {
-        let mut additions = self.journal.history(fact, until).filter(|record| record.fate == Fate::Added);
+    fn addition(&self, fact: FactId, until: u64) -> Option<FactChange> {
+        let mut additions =
+            self.journal.history(fact, until).filter(|record| record.change_kind == ChangeKind::Added);
         let latest = additions.next()?;
         // Each decision starts from the facts that `init` gave, whatever earlier decisions did to them.
         if latest.actor == Actor::Firing

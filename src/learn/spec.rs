@@ -57,7 +57,7 @@ impl LearnerSpec {
 
     /// The streams of game `number` of a match with this seed.
     pub(super) fn draws(&self, seed: u64, number: u64) -> GameStreams {
-        seeds::game_draws(seed, number, self.program().game().players.len())
+        seeds::game_streams(seed, number, self.program().game().players.len())
     }
 
     /// The start of a game whose chance draws from `random`.

@@ -8,13 +8,13 @@ use crate::source::{Diagnostic, Source, Span, did_you_mean, listing};
 use crate::syntax::{line_comments, skip_gap};
 
 /// The lines on which each lint is allowed.
-pub(super) struct Allowances<'a> {
+pub(super) struct AllowedLints<'a> {
     sources: FxHashMap<u32, &'a Source>,
     /// Each is a lint, a file and a line.
     allowed: FxHashSet<(Lint, u32, usize)>,
 }
 
-impl<'a> Allowances<'a> {
+impl<'a> AllowedLints<'a> {
     /// A comment covers its own line, or the next line of code if it stands alone. If a declaration starts on that
     /// line, it covers the whole declaration. Also returns a finding for each name that is not a lint's.
     pub fn read(text: &'a ProgramText) -> (Self, Vec<Finding>) {

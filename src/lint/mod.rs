@@ -22,7 +22,7 @@ use rustc_hash::FxHashSet;
 
 use crate::compile::{Model, Owner};
 use crate::source::Diagnostic;
-use allow::Allowances;
+use allow::AllowedLints;
 use context::Context;
 pub(crate) use data::Data;
 use finding::Finding;
@@ -45,7 +45,7 @@ const CHECKS: [fn(&Context) -> Vec<Finding>; 8] = [
 pub(crate) fn lint(model: &Model, owner: Owner, first_file: u32, data: &Data) -> Vec<(Lint, Diagnostic)> {
     let text = ProgramText::new(model, owner, first_file);
     let context = Context::new(model, owner, &text, data);
-    let (allowances, mut findings) = Allowances::read(&text);
+    let (allowed_lints, mut findings) = AllowedLints::read(&text);
     for check in CHECKS {
         findings.extend(check(&context));
     }
@@ -56,7 +56,7 @@ pub(crate) fn lint(model: &Model, owner: Owner, first_file: u32, data: &Data) ->
     let mut warnings = Vec::new();
     for Finding { lint, span, warning } in findings {
         let is_first = seen.insert(span);
-        if span.file < first_file || !is_first || allowances.allows(lint, span) {
+        if span.file < first_file || !is_first || allowed_lints.allows(lint, span) {
             continue;
         }
         let mut warning = warning.at(context.locate(span));

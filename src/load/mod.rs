@@ -41,7 +41,7 @@ pub(crate) use sandbox::Sandbox;
 pub(crate) use stack::STACK_BYTES;
 pub(crate) use stack::on_a_deep_stack;
 
-use crate::compile::{Compiled, Matcher, Model, Owner, emit, resolve};
+use crate::compile::{Compiled, MatcherKind, Model, Owner, emit, resolve};
 use crate::engine::Program;
 use crate::eval::Limits;
 use crate::flat::Backend;
@@ -71,7 +71,7 @@ const ANY_GAME: &str = "game any { players first, second }";
 pub struct Loader {
     pub(crate) files: Files,
     pub(crate) settings: Vec<(String, String)>,
-    matcher: Matcher,
+    matcher: MatcherKind,
     hooks: Hooks,
     is_for_rollouts: bool,
     is_profiled: bool,
@@ -80,7 +80,7 @@ pub struct Loader {
 }
 
 impl Loader {
-    /// Reads from the disk, with the default [`Limits`] and [`Matcher`].
+    /// Reads from the disk, with the default [`Limits`] and [`MatcherKind`].
     pub fn new() -> Self {
         Self::default()
     }
@@ -104,7 +104,7 @@ impl Loader {
     }
 
     /// The matcher of a program or a game. A policy has that of its game.
-    pub fn matcher(self, matcher: Matcher) -> Self {
+    pub fn matcher(self, matcher: MatcherKind) -> Self {
         Self { matcher, ..self }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Loader;
-use crate::compile::{Compiled, Matcher};
+use crate::compile::{Compiled, MatcherKind};
 use crate::flat::Compiler;
 use crate::game::{Game, GameTwin, Referee};
 use crate::hooks::slow_under_limit;
@@ -25,7 +25,7 @@ impl Loader {
     pub(super) fn option_against_compiling(&self, game: &Compiled, has_hook: bool) -> Option<Diagnostic> {
         let (cause, fix) = if self.is_interpreted {
             ("`--no-compile` was given", "leave it out")
-        } else if self.matcher == Matcher::Naive {
+        } else if self.matcher == MatcherKind::Naive {
             ("the naive matcher was asked for", "leave out `--matcher naive`")
         } else if self.is_profiled {
             ("they are being profiled", "leave out `--profile`")

@@ -31,7 +31,7 @@ impl Player {
         }
         let Some(runner) = &self.runner else { return true };
         runner.strategy == Strategy::Order
-            && !runner.is_thorough
+            && !runner.scores_every_move
             && !runner.is_audited()
             && !runner.plays_out_by_hook()
     }
@@ -48,8 +48,8 @@ impl Player {
     }
 
     /// One run of its rules and its search. `None` if compiled code declines, which leaves the player as it was.
-    pub(super) fn think_compiled(&mut self, position: &Position, seat: usize) -> Option<MoveScores> {
-        self.think_from(Origin::Position(position), seat, position.legal.list.len())
+    pub(super) fn score_moves_compiled(&mut self, position: &Position, seat: usize) -> Option<MoveScores> {
+        self.score_moves_from(Origin::Position(position), seat, position.legal.list.len())
     }
 
     /// Decides at a compiled position with `count` legal moves. An error only means that compiled code declines.
@@ -58,20 +58,20 @@ impl Player {
         let Some(runner) = &self.runner else { return Ok(Pick::Move(self.random.below(count))) };
         let ties = runner.referee.policy().ties;
         let seat = state.turn();
-        let move_scores = self.think_from(Origin::State(state), seat, count).ok_or_else(declined)?;
+        let move_scores = self.score_moves_from(Origin::State(state), seat, count).ok_or_else(declined)?;
         Ok(move_scores.pick(ties, &mut self.random).map_or(Pick::Resign, Pick::Move))
     }
 
     /// Runs the rules on a compiled final position. An error only means that compiled code declines.
     pub(crate) fn finish_compiled(&mut self, state: &mut FlatState, seat: usize) -> Result<()> {
         if self.runner.is_some() {
-            self.think_from(Origin::State(state), seat, 0).ok_or_else(declined)?;
+            self.score_moves_from(Origin::State(state), seat, 0).ok_or_else(declined)?;
         }
         Ok(())
     }
 
     /// `count` is the number of legal moves. A cancelled player declines, and the register machine reports why.
-    fn think_from(&mut self, mut origin: Origin, seat: usize, count: usize) -> Option<MoveScores> {
+    fn score_moves_from(&mut self, mut origin: Origin, seat: usize, count: usize) -> Option<MoveScores> {
         if !self.may_be_compiled() || self.is_cancelled() {
             return None;
         }
@@ -99,13 +99,13 @@ impl Player {
                 && !move_scores.is_decided()
             {
                 let candidates = shuffled_candidates(&move_scores, policy.ties, state.random());
-                let findings = if let [only] = candidates[..] {
+                let search_result = if let [only] = candidates[..] {
                     SearchResult::new(model.method, only)
                 } else {
                     let budget = Budget::new(model, &runner.machine);
                     runner.search_flat_state(state, model, &candidates, &move_scores.scores, budget)?
                 };
-                move_scores.findings = Some(findings);
+                move_scores.search_result = Some(search_result);
             }
             self.sink.printed.append(&mut printed);
             Ok(move_scores)
@@ -125,7 +125,7 @@ impl Policy {
     pub(crate) fn meets_a_limit_at(&self, position: &Position) -> bool {
         let Ok(mut player) = Player::new(self, position) else { return false };
         player.set_time(Some(Duration::from_millis(20)));
-        let has_declined = player.think_compiled(position, position.turn()).is_none();
+        let has_declined = player.score_moves_compiled(position, position.turn()).is_none();
         has_declined && player.runner.is_some_and(|runner| runner.compiled.has_met_a_limit())
     }
 }

@@ -29,7 +29,7 @@ pub(crate) struct MoveScores {
     /// The rule that took a score past the largest float.
     pub overflowed_by: Option<RuleId>,
     /// What the policy's search found among the moves that were left.
-    pub findings: Option<SearchResult>,
+    pub search_result: Option<SearchResult>,
 }
 
 impl From<PolicyOutput> for MoveScores {
@@ -74,8 +74,8 @@ impl MoveScores {
     /// Each move's score, or its value where a search found one.
     pub fn final_scores(&self) -> Vec<f64> {
         let mut scores = self.scores.clone();
-        let Some(findings) = &self.findings else { return scores };
-        for (score, found) in scores.iter_mut().zip(&findings.values) {
+        let Some(search_result) = &self.search_result else { return scores };
+        for (score, found) in scores.iter_mut().zip(&search_result.values) {
             if let Some((value, _)) = found {
                 *score = *value;
             }
@@ -96,8 +96,8 @@ impl MoveScores {
 
     /// The moves that could be played: none for a resignation, and several if a random draw must decide.
     pub fn finalists(&self, ties: Ties) -> Vec<usize> {
-        if let Some(findings) = &self.findings {
-            return findings.best.clone();
+        if let Some(search_result) = &self.search_result {
+            return search_result.best.clone();
         }
         match self.verdict {
             Some((Verb::Resign, _)) => Vec::new(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::compile::Class;
 use crate::engine::{EventSink, LookAheadSinks};
-use crate::eval::{Ahead, Fault, LookAhead, Machine, Verb};
+use crate::eval::{Fault, LookAhead, LookAheadRequest, Machine, Verb};
 use crate::game::{Move, Moves, Referee};
 use crate::source::Diagnostic;
 use crate::value::{View, Word};
@@ -13,7 +13,7 @@ const ADVICE_ON_REPEATS: &str =
     "`gatta solve` finds the exact value of such a game, and `search alphabeta(depth: N)` plays it";
 
 impl LookAhead for Referee {
-    fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault> {
+    fn play(&self, machine: &mut Machine, ahead: LookAheadRequest) -> Result<(), Fault> {
         self.play_ahead(machine, &mut EventSink::default(), ahead)
     }
 
@@ -43,7 +43,7 @@ struct Traced {
 }
 
 impl LookAhead for Traced {
-    fn play(&self, machine: &mut Machine, ahead: Ahead) -> Result<(), Fault> {
+    fn play(&self, machine: &mut Machine, ahead: LookAheadRequest) -> Result<(), Fault> {
         let mut sink = (self.sink_at_depth)(machine.depth_ahead());
         self.referee.play_ahead(machine, &mut sink, ahead)
     }
@@ -76,8 +76,13 @@ impl Referee {
     }
 
     #[inline]
-    fn play_ahead(&self, machine: &mut Machine, sink: &mut EventSink, ahead: Ahead) -> Result<(), Fault> {
-        let Ahead { chosen, sample, lists_moves } = ahead;
+    fn play_ahead(
+        &self,
+        machine: &mut Machine,
+        sink: &mut EventSink,
+        ahead: LookAheadRequest,
+    ) -> Result<(), Fault> {
+        let LookAheadRequest { chosen, sample, lists_moves } = ahead;
         let View::Fact(kind, _, fields) = machine.heap.view(chosen) else {
             return Err(illegal_after(machine, chosen));
         };

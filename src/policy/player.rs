@@ -146,23 +146,23 @@ impl Player {
             };
         }
         if let Some(agent) = self.policy.agent.as_deref_mut() {
-            return agent::pick(agent, position, &mut self.random).map_err(|error| self.blame(error));
+            return agent::pick(agent, position, &mut self.random).map_err(|error| self.name_in_error(error));
         }
         let Some(runner) = &self.runner else {
             return Ok(Some(self.random.below(position.legal.list.len())));
         };
         let ties = runner.referee.policy().ties;
-        let move_scores = self.think(position, position.turn())?;
+        let move_scores = self.score_moves(position, position.turn())?;
         Ok(move_scores.pick(ties, &mut self.random))
     }
 
     /// One run of its rules and its search, on compiled code unless that declines.
-    pub(crate) fn think(&mut self, position: &Position, seat: usize) -> Result<MoveScores> {
-        if let Some(move_scores) = self.think_compiled(position, seat) {
+    pub(crate) fn score_moves(&mut self, position: &Position, seat: usize) -> Result<MoveScores> {
+        if let Some(move_scores) = self.score_moves_compiled(position, seat) {
             return Ok(move_scores);
         }
         let Some(runner) = &mut self.runner else { return Ok(MoveScores::default()) };
-        runner.think(position, seat, &mut self.random, &mut self.sink, |_, _| {})
+        runner.score_moves(position, seat, &mut self.random, &mut self.sink, |_, _| {})
     }
 
     /// Runs the rules on the final position, so that they can learn, and gets ready for another game.
@@ -172,10 +172,10 @@ impl Player {
             external.finish_game();
         }
         if let Some(agent) = self.policy.agent.as_deref_mut() {
-            agent::finish_game(agent, position, seat).map_err(|error| self.blame(error))?;
+            agent::finish_game(agent, position, seat).map_err(|error| self.name_in_error(error))?;
         }
         if position.outcome(seat).is_some() {
-            self.think(position, seat).map_err(|error| {
+            self.score_moves(position, seat).map_err(|error| {
                 error.with_note(
                     "a policy's rules run once more when the game is over; `not over()` keeps a rule out of that",
                 )
@@ -207,7 +207,7 @@ impl Player {
     }
 
     /// Names this player in an error of its agent's, which has no rule to point at.
-    fn blame(&self, error: Error) -> Error {
+    fn name_in_error(&self, error: Error) -> Error {
         error.about(&format!("the player `{}`", self.policy.name))
     }
 

@@ -27,7 +27,7 @@ pub(crate) struct PolicyRunner {
     pub referee: Arc<Referee>,
     pub machine: Machine,
     /// Whether a search is to find every move's value and the principal variation, and not just a move.
-    pub is_thorough: bool,
+    pub scores_every_move: bool,
     /// Plays the rollouts of its search.
     pub(super) rollout_player: Option<Box<dyn RolloutPlayer>>,
     /// The time for each decision.
@@ -71,7 +71,7 @@ impl PolicyRunner {
         Self {
             referee: Arc::clone(referee),
             machine: program.machine(),
-            is_thorough: false,
+            scores_every_move: false,
             rollout_player: None,
             allowance: None,
             is_clock_running: false,
@@ -98,7 +98,7 @@ impl PolicyRunner {
     }
 
     /// One fresh run of the policy's rules. `watch` is called after each firing's signals are applied.
-    pub fn think(
+    pub fn score_moves(
         &mut self,
         position: &Position,
         seat: usize,
@@ -202,7 +202,7 @@ impl PolicyRunner {
         // `forget` asserts the initial facts again, so their values must survive a sweep of the heap.
         let initial_fields = self.initial.iter().flat_map(|(_, fields)| fields);
         machine.kept = initial_fields.copied().filter(|field| field.as_small().is_none()).collect();
-        machine.tidy(std::iter::empty());
+        machine.commit_and_reclaim(std::iter::empty());
         let (rules_stream, look_ahead_seed) = decision_streams(random);
         machine.random = rules_stream;
         machine.look_ahead_seed = look_ahead_seed;

@@ -10,7 +10,7 @@ use crate::engine::EventSink;
 use crate::eval::Stream;
 use crate::flat::{FlatState, declined};
 use crate::game::{GameState, MachineState, Position};
-use crate::search::alphabeta::{self, Wanted};
+use crate::search::alphabeta::{self, SearchGoal};
 use crate::search::mcts::{self, RolloutPolicy};
 use crate::search::{Budget, Objective, SearchResult};
 use crate::source::{Error, Result};
@@ -25,16 +25,16 @@ impl PolicyRunner {
             return Ok(());
         }
         let candidates = shuffled_candidates(move_scores, policy.ties, &mut self.machine.random);
-        let start = if self.is_thorough { Some(Instant::now()) } else { None };
+        let start = if self.scores_every_move { Some(Instant::now()) } else { None };
         let searched = self.search_among(model, position, &candidates, &move_scores.scores);
-        let mut findings = searched.map_err(|error| {
+        let mut search_result = searched.map_err(|error| {
             let location = referee.program.code.sources.locate(model.span);
             error.with_note(format!("in the search at {location}"))
         })?;
         if let Some(start) = start {
-            findings.elapsed = start.elapsed();
+            search_result.elapsed = start.elapsed();
         }
-        move_scores.findings = Some(findings);
+        move_scores.search_result = Some(search_result);
         Ok(())
     }
 
@@ -46,12 +46,12 @@ impl PolicyRunner {
         candidates: &[usize],
         scores: &[f64],
     ) -> Result<SearchResult> {
-        if candidates.len() == 1 && !self.is_thorough {
+        if candidates.len() == 1 && !self.scores_every_move {
             return Ok(SearchResult::new(model.method, candidates[0]));
         }
         let budget = Budget::new(model, &self.machine);
-        if let Some(findings) = self.search_compiled(model, position, candidates, scores, &budget) {
-            return Ok(findings);
+        if let Some(search_result) = self.search_compiled(model, position, candidates, scores, &budget) {
+            return Ok(search_result);
         }
         match model.method {
             Method::Mcts => self.search_by_mcts(model, position, candidates, budget),
@@ -91,7 +91,7 @@ impl PolicyRunner {
         let config = mcts::Config {
             objective: Objective::of(&real.referee.program),
             calls_random: real.referee.draws,
-            is_thorough: self.is_thorough,
+            scores_every_move: self.scores_every_move,
             length: real.length_so_far(),
         };
         if let Some(player) = self.rollout_player.as_deref_mut() {
@@ -121,7 +121,7 @@ impl PolicyRunner {
         }
         let referee = Arc::clone(&self.referee);
         let mut cache = std::mem::take(&mut self.compiled);
-        let findings = cache.attempt(&referee, |state| {
+        let search_result = cache.attempt(&referee, |state| {
             if !state.has_search() {
                 return Err(declined());
             }
@@ -130,7 +130,7 @@ impl PolicyRunner {
             self.search_flat_state(state, model, candidates, scores, budget.clone())
         });
         self.compiled = cache;
-        findings
+        search_result
     }
 
     pub(super) fn search_flat_state(
@@ -147,7 +147,7 @@ impl PolicyRunner {
         let config = mcts::Config {
             objective: Objective::of(&self.referee.program),
             calls_random: self.referee.draws,
-            is_thorough: self.is_thorough,
+            scores_every_move: self.scores_every_move,
             length: state.length_so_far(),
         };
         let seed = state.random().seed();
@@ -163,11 +163,11 @@ impl PolicyRunner {
             None => Objective::of(&referee.program),
         };
         let wanted = if self.is_audited() && referee.policy().ties != Ties::First {
-            Wanted::EveryTie
-        } else if self.is_thorough {
-            Wanted::Values
+            SearchGoal::EveryTie
+        } else if self.scores_every_move {
+            SearchGoal::Values
         } else {
-            Wanted::Move
+            SearchGoal::Move
         };
         alphabeta::Config { objective, calls_random: referee.draws, has_chance: referee.has_chance(), wanted }
     }

@@ -65,7 +65,7 @@ pub(crate) fn export(
         Err(error) => findings(error.diagnostics()),
     };
     let last = session.now();
-    let max_copies = MAX_FACTS_COPIED / session.snapshot(None)?.machine.weight().max(1);
+    let max_copies = MAX_FACTS_COPIED / session.snapshot(None)?.machine.copy_cost().max(1);
     let cycles = cycles_to_record(&session, max_copies.clamp(4, MAX_FRAMES));
     let outline = Outline::new(config, None);
 

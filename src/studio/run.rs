@@ -12,7 +12,7 @@ use super::outline::Outline;
 use super::reply::{Opened, Progress, Reply, TestResult};
 use super::request::{Choice, Recipe, RunAction, Setup, Until};
 use super::why::{why, why_not};
-use crate::inspect::{Ended, Input, Session, StepResult};
+use crate::inspect::{EndReason, Input, Session, StepResult};
 use crate::lint::Data;
 use crate::load::{Loader, split_player};
 use crate::source::{Diagnostic, Result, listing};
@@ -139,7 +139,7 @@ impl Run {
 
     fn answer_question(&mut self, text: &str) -> Result<Option<Note>> {
         self.session.answer(text)?;
-        // The next frame shows it if the run has ended, or has another question.
+        // The result is ignored: the next frame shows an ended run or a new question.
         self.session.advance()?;
         Ok(None)
     }
@@ -259,9 +259,9 @@ impl Run {
 }
 
 /// A pending question and the state of a game need no note, because the frame shows them.
-fn note_on_ending(ended: Ended) -> Option<Note> {
+fn note_on_ending(ended: EndReason) -> Option<Note> {
     match ended {
-        Ended::Quiet | Ended::Halt => Some(format!("The run has ended: {ended}.")),
+        EndReason::Quiet | EndReason::Halt => Some(format!("The run has ended: {ended}.")),
         _ => None,
     }
 }

@@ -193,14 +193,14 @@ impl TestRunner {
             && let Some(Player { runner: Some(runner), .. }) = &mut stepper.players[*seat]
             && !stepper.position.is_over()
         {
-            runner.is_thorough = true;
+            runner.scores_every_move = true;
             runner.search(&stepper.position, &mut policy_run.move_scores)?;
             self.decision = Some(Decision {
                 at_start,
                 firings,
                 finalists: policy_run.move_scores.finalists(runner.referee.policy().ties),
                 scores: policy_run.move_scores.final_scores(),
-                has_searched: policy_run.move_scores.findings.is_some(),
+                has_searched: policy_run.move_scores.search_result.is_some(),
                 was_random: runner.machine.random.was_used(),
             });
         }

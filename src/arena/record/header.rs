@@ -149,7 +149,8 @@ impl Header {
 
     /// The first key that shows two headers to be of different matches, such as `seed` or `game.digest`.
     pub(super) fn first_difference(&self, other: &Self) -> Option<String> {
-        // This comes first, since it makes the versions differ too.
+        // Check `draw_after` first: setting it also raises `version`, which would otherwise be named as the
+        // difference.
         if self.draw_after.flatten() != other.draw_after.flatten() {
             return Some("draw_after".to_owned());
         }

@@ -7,7 +7,7 @@ use super::debugger::Debugger;
 use crate::cli::output::{Outcome, grouped};
 use crate::cli::{ask, trace};
 use crate::engine::Event;
-use crate::inspect::{Ended, Step, StepResult};
+use crate::inspect::{EndReason, Step, StepResult};
 use crate::source::{Error, listing};
 
 /// One command pauses after this many cycles, since the journal keeps each one and the run may be a runaway.
@@ -17,7 +17,7 @@ const MAX_TURN_CYCLES: u64 = 100_000;
 
 /// Whether a command got as far as it was asked to.
 #[derive(PartialEq)]
-enum Arrival {
+enum MotionResult {
     Arrived,
     StoppedEarly,
 }
@@ -30,7 +30,7 @@ impl Debugger<'_> {
             );
         }
         for _ in 0..moves {
-            if self.advance(Until::Settled)? == Arrival::StoppedEarly {
+            if self.advance(Until::Settled)? == MotionResult::StoppedEarly {
                 break;
             }
         }
@@ -42,14 +42,14 @@ impl Debugger<'_> {
         Ok(())
     }
 
-    fn advance(&mut self, until: Until) -> Outcome<Arrival> {
+    fn advance(&mut self, until: Until) -> Outcome<MotionResult> {
         let start = self.session.now();
         let is_game = self.session.situation().is_some();
         let is_stepping = matches!(until, Until::Cycles(_));
         let mut pause_at = start + if is_game { MAX_TURN_CYCLES } else { MAX_RUN_CYCLES };
         let mut has_moved = self.session.is_settling();
         while until != Until::Cycles(self.session.now() - start) {
-            let Some(step) = self.next_step(until)? else { return Ok(Arrival::StoppedEarly) };
+            let Some(step) = self.next_step(until)? else { return Ok(MotionResult::StoppedEarly) };
             let hit = self.breakpoint_hit(&step)?;
             if hit.is_some() || is_stepping {
                 self.show_step(&step)?;
@@ -78,19 +78,19 @@ impl Debugger<'_> {
                 return self.stop_early(&format!("interrupted {}", self.status()));
             }
         }
-        Ok(Arrival::Arrived)
+        Ok(MotionResult::Arrived)
     }
 
-    fn stop_early(&mut self, reason: &str) -> Outcome<Arrival> {
+    fn stop_early(&mut self, reason: &str) -> Outcome<MotionResult> {
         self.say(reason)?;
-        Ok(Arrival::StoppedEarly)
+        Ok(MotionResult::StoppedEarly)
     }
 
     /// Makes one cycle. If there is none, it tells the user why and gives `None`.
     fn next_step(&mut self, until: Until) -> Outcome<Option<Step>> {
         match self.session.advance() {
             Ok(StepResult::Stepped(step)) => return Ok(Some(step)),
-            Ok(StepResult::Ended(Ended::Asking(_))) => {
+            Ok(StepResult::Ended(EndReason::Asking(_))) => {
                 self.was_running = until == Until::TheEnd;
                 self.show_prompt()?;
             }
@@ -103,7 +103,7 @@ impl Debugger<'_> {
         Ok(None)
     }
 
-    fn show_end(&mut self, ended: &Ended) -> Outcome {
+    fn show_end(&mut self, ended: &EndReason) -> Outcome {
         self.say(&format!("at cycle {}, {ended}", grouped(self.session.now())))
     }
 

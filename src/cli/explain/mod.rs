@@ -79,7 +79,7 @@ impl Explain {
         if shared.json {
             let json =
                 ExplanationJson::new(&explanation, game.program(), game.players()[position.turn()], &drawn);
-            return print_json(&Profile::add_to(profile.as_ref(), serde_json::to_value(json)?));
+            return print_json(&Profile::add_to(profile.as_ref(), json));
         }
         self.print(&explanation, &mut position)?;
         if let Some(profile) = &profile {

@@ -19,7 +19,7 @@ pub(in crate::cli) fn print_report(
         warn_of_repeats(&row.report);
     }
     if shared.json {
-        let report = serde_json::to_value(json::report(plan, rows))?;
+        let report = json::report(plan, rows);
         return print_json(&Profile::add_to(profile, report));
     }
     print(&text::report(plan, rows))?;

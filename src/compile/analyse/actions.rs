@@ -17,7 +17,7 @@ impl Model {
     }
 
     /// Whether the game's own actions call `random`.
-    pub fn game_draws(&self) -> bool {
+    pub fn game_calls_random(&self) -> bool {
         self.base_actions_contain(|node| matches!(node, Node::Random(_)))
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::compile::ir::{Slot, SlotInfo};
 use crate::compile::triggers::Triggers;
-use crate::compile::{Kind, Matcher, Model, Owner, Plan, Summaries, Watch};
+use crate::compile::{Kind, MatcherKind, Model, Owner, Plan, Summaries, Watch};
 use crate::eval::{Address, Args, Code, Function, Op, Operand, Register, Routine};
 use crate::source::Span;
 use crate::value::{Word, id_type};
@@ -29,7 +29,7 @@ impl Label {
 pub(super) struct Emitter<'m> {
     pub model: &'m Model,
     pub summaries: Summaries,
-    pub matcher: Matcher,
+    pub matcher: MatcherKind,
     pub code: Code,
     pub plans: Vec<Plan>,
     pub watches: Vec<Watch>,
@@ -55,7 +55,7 @@ pub(super) struct Emitter<'m> {
 }
 
 impl<'m> Emitter<'m> {
-    pub fn new(model: &'m Model, matcher: Matcher) -> Self {
+    pub fn new(model: &'m Model, matcher: MatcherKind) -> Self {
         let guard_of = |writer: Owner| model.kinds.iter().map(|kind| kind.protection(writer)).collect();
         let state_kinds =
             if model.game.is_some() { model.kinds_where(Kind::is_positional) } else { Vec::new() };

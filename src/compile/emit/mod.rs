@@ -20,14 +20,14 @@ mod scans;
 mod watches;
 
 use crate::compile::ir::{Expr, FunctionId, SlotInfo};
-use crate::compile::{Compiled, Matcher, Model, Owner};
+use crate::compile::{Compiled, MatcherKind, Model, Owner};
 use crate::eval::{Code, Routine};
 use crate::memory::{Memory, Table};
 use assembler::Emitter;
 pub(crate) use probe::Probe;
 
 /// Writes the code for a whole program. `owner` is `Policy` if the model is a policy on top of its game.
-pub(crate) fn emit(mut model: Model, owner: Owner, matcher: Matcher) -> Compiled {
+pub(crate) fn emit(mut model: Model, owner: Owner, matcher: MatcherKind) -> Compiled {
     model.heap.freeze();
     for kind in &model.kinds {
         model.heap.name_fields(kind.symbol, kind.field_names().map(str::to_owned).collect());
@@ -59,7 +59,7 @@ pub(super) fn emit_constant(
     slots: &[SlotInfo],
     functions: &[FunctionId],
 ) -> (Code, Routine) {
-    let mut emitter = Emitter::new(model, Matcher::Lazy);
+    let mut emitter = Emitter::new(model, MatcherKind::Lazy);
     for &function in functions {
         emitter.function(function);
     }

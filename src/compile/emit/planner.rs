@@ -6,7 +6,7 @@ use super::safety::is_simple_filter;
 use super::scans::{Columns, Order};
 use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Test};
 use crate::compile::{Plan, PlanId, Polarity, ResumePoint, RuleId};
-use crate::eval::{Address, Cap, Op, Operand, Register, Routine, ScanId};
+use crate::eval::{Address, MaxTag, Op, Operand, Register, Routine, ScanId};
 
 /// A plan's seed. The numbers are indexes into the rule's conditions.
 #[derive(Clone, Copy)]
@@ -66,18 +66,18 @@ impl<'m> Emitter<'m> {
     /// Writes a plan for a rule. Its frame holds the match, then the cap, then the temporaries.
     pub fn plan(&mut self, id: RuleId, start: Start<'m>) -> PlanId {
         let rule = &self.model.rules[id.index()];
-        let cap = Register::new(rule.match_size);
+        let max_tag = Register::new(rule.match_size);
         let mut finished = None;
         let routine = self.routine(&rule.slots, rule.match_size + 1, |emitter| {
             let done = emitter.label();
             let plan = Plan {
                 rule: id,
                 routine: Routine::default(),
-                input: cap,
-                cap,
+                input: max_tag,
+                max_tag,
                 join_order: Vec::new(),
                 strictly_older: 0,
-                stops: Vec::new(),
+                resume_points: Vec::new(),
                 first_pause: Address(0),
             };
             let progress = rule.conditions.iter().map(|_| Progress::Waiting).collect();
@@ -133,7 +133,7 @@ impl<'m> Planner<'_, 'm> {
     }
 
     fn is_in_stoppable_loop(&self) -> bool {
-        self.plan.stops.last().is_some_and(|stop| stop.scan.is_some())
+        self.plan.resume_points.last().is_some_and(|stop| stop.scan.is_some())
     }
 
     fn start_from_own(&mut self, index: usize) {
@@ -299,7 +299,7 @@ impl<'m> Planner<'_, 'm> {
 
     /// Allows no stop after this point. A plan that has none yet gets one here.
     fn end_stops(&mut self) {
-        if self.can_stop && self.plan.stops.is_empty() {
+        if self.can_stop && self.plan.resume_points.is_empty() {
             self.add_stop(None);
         }
         self.can_stop = false;
@@ -317,11 +317,11 @@ impl<'m> Planner<'_, 'm> {
 
     /// The plan pauses before its first stop, so that the matcher can rank it without running any loop.
     fn add_stop(&mut self, scan: Option<ScanId>) {
-        if self.plan.stops.is_empty() {
+        if self.plan.resume_points.is_empty() {
             self.emitter.push(Op::Pause);
             self.plan.first_pause = self.emitter.here();
         }
-        self.plan.stops.push(ResumePoint {
+        self.plan.resume_points.push(ResumePoint {
             resume: self.emitter.here(),
             matched: self.plan.join_order.len(),
             scan,
@@ -331,8 +331,8 @@ impl<'m> Planner<'_, 'm> {
     /// Writes the look-up or the loop for one pattern.
     fn join(&mut self, index: usize, pattern: &'m Pattern, columns: Columns) {
         let strict = self.pattern_number(index) < self.plan.strictly_older;
-        let cap = Cap { register: self.plan.cap, strict };
-        let scan = self.emitter.scan(pattern, columns, Some(cap));
+        let max_tag = MaxTag { register: self.plan.max_tag, strict };
+        let scan = self.emitter.scan(pattern, columns, Some(max_tag));
         if self.emitter.is_lookup(scan) {
             self.emitter.push(Op::Lookup { scan, fail: self.again.unpatched() });
         } else {

@@ -6,7 +6,7 @@ use super::assembler::Emitter;
 use super::planner::Start;
 use super::scans::Order;
 use crate::compile::ir::{Condition, Node, Role, RuleDef, Shape, Slot, Test};
-use crate::compile::{Class, Matcher, OrderPart, Owner, Polarity, Rule, RuleId, Trigger, visit_all};
+use crate::compile::{Class, MatcherKind, OrderPart, Owner, Polarity, Rule, RuleId, Trigger, visit_all};
 use crate::eval::{Builtin, Op, Operand, Register, Routine};
 use crate::value::KindId;
 
@@ -29,10 +29,10 @@ impl<'m> Emitter<'m> {
         self.action_only_facts = action_only_facts(declared);
         let mut rule = self.describe_matches(declared);
         let is_game_rule = declared.owner == Owner::Base && self.model.game.is_some();
-        if self.matcher == Matcher::Naive || is_game_rule {
+        if self.matcher == MatcherKind::Naive || is_game_rule {
             rule.in_order = self.in_order(declared, &[]);
         }
-        if self.matcher == Matcher::Lazy && !matches!(declared.role, Role::Init) {
+        if self.matcher == MatcherKind::Lazy && !matches!(declared.role, Role::Init) {
             rule.unseeded_plan = self.plan(id, Start::Nothing);
         }
         match &declared.role {
@@ -44,7 +44,7 @@ impl<'m> Emitter<'m> {
                 }
             }
             Role::Ordinary => {
-                if self.matcher == Matcher::Lazy {
+                if self.matcher == MatcherKind::Lazy {
                     self.seed_plans(id, declared);
                     rule.watches = self.watches(id, declared);
                 }

@@ -1,9 +1,9 @@
 //! Code for patterns, and index selection.
 
 use super::assembler::{Emitter, Label};
-use crate::compile::Matcher;
+use crate::compile::MatcherKind;
 use crate::compile::ir::{Pattern, Shape};
-use crate::eval::{Cap, Op, Operand, Register, Scan, ScanId};
+use crate::eval::{MaxTag, Op, Operand, Register, Scan, ScanId};
 use crate::memory::{EVERY_ROW, UNIQUE};
 use crate::value::KindId;
 
@@ -34,7 +34,7 @@ impl<'m> Emitter<'m> {
         let mut again = fail;
         if self.is_lookup(scan) {
             self.push(Op::Lookup { scan, fail: exhausted });
-        } else if order == Order::Match || self.matcher == Matcher::Naive {
+        } else if order == Order::Match || self.matcher == MatcherKind::Naive {
             self.push(Op::OpenSorted { scan });
             again = self.label_here();
             self.push(Op::NextSorted { scan, fail: exhausted });
@@ -50,7 +50,7 @@ impl<'m> Emitter<'m> {
     /// Whether a pattern's code might queue its rows to sort them.
     pub fn may_sort(&self, pattern: &Pattern, order: Order) -> bool {
         let is_given = |column: &usize| matches!(pattern.fields[*column], Shape::Equal(_));
-        self.matcher == Matcher::Naive
+        self.matcher == MatcherKind::Naive
             || (order == Order::Match && !self.model.kind(pattern.kind).unique_columns().iter().all(is_given))
     }
 
@@ -85,7 +85,7 @@ impl<'m> Emitter<'m> {
             binds: columns.binds.into(),
             row,
             cursor: row,
-            cap: None,
+            max_tag: None,
         };
         let scan = self.add_scan(scan);
         self.push(Op::Examine { scan, fail: fail.unpatched() });
@@ -93,7 +93,7 @@ impl<'m> Emitter<'m> {
 
     /// Adds a scan for a pattern, and returns its number. The known columns that the chosen index covers
     /// are the key, and the others are checked row by row.
-    pub fn scan(&mut self, pattern: &Pattern, columns: Columns, cap: Option<Cap>) -> ScanId {
+    pub fn scan(&mut self, pattern: &Pattern, columns: Columns, max_tag: Option<MaxTag>) -> ScanId {
         let kind = pattern.kind;
         let Columns { known: mut checks, binds } = columns;
         let known: Vec<usize> = checks.iter().map(|&(column, _)| column).collect();
@@ -114,7 +114,7 @@ impl<'m> Emitter<'m> {
             binds: binds.into(),
             row: pattern.row.register(),
             cursor,
-            cap,
+            max_tag,
         })
     }
 
@@ -134,10 +134,10 @@ impl<'m> Emitter<'m> {
     /// The naive matcher uses no index, so that comparing the two matchers also tests the indexes.
     fn index_for(&mut self, kind: KindId, known: Vec<usize>) -> (usize, Vec<usize>) {
         let unique = self.model.kind(kind).unique_columns();
-        if self.matcher == Matcher::Lazy && unique.iter().all(|column| known.contains(column)) {
+        if self.matcher == MatcherKind::Lazy && unique.iter().all(|column| known.contains(column)) {
             return (UNIQUE, unique);
         }
-        if self.matcher == Matcher::Naive || known.is_empty() {
+        if self.matcher == MatcherKind::Naive || known.is_empty() {
             return (EVERY_ROW, Vec::new());
         }
         // The other indexes are numbered from here.

@@ -173,9 +173,9 @@ impl Agenda {
             return Vec::new();
         }
         let mut counts = vec![0; program.rules.len()];
-        // Other entries go when one of their facts does. A plan that a watch started, and that has not
-        // passed its first stop, has no such fact.
-        let is_from_a_watch = |plan: &Plan| plan.input > plan.cap;
+        // Most entries are dropped when a fact that they matched is removed. A plan that a watch started has
+        // matched no fact before its first loop, so those pile up.
+        let is_from_a_watch = |plan: &Plan| plan.input > plan.max_tag;
         for entry in &self.heap {
             if let Some((plan, 0)) = entry.partial(program)
                 && is_from_a_watch(plan)

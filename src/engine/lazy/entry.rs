@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::store::{ActivationStore, RecordId};
+use super::store::{ActivationId, ActivationStore};
 use crate::compile::ir::Slot;
 use crate::compile::{Compiled, Plan, PlanId};
 use crate::engine::Activation;
@@ -28,9 +28,9 @@ pub(super) struct Entry {
 #[derive(Clone, Copy)]
 pub(super) enum State {
     /// An activation, with its record in the store if it needs one.
-    Complete(Option<RecordId>),
+    Complete(Option<ActivationId>),
     /// A plan that is suspended at one of its stops. It is out of date if the rule has a newer `epoch`.
-    Partial { plan: PlanId, stop: u32, epoch: u32 },
+    Partial { plan: PlanId, resume_point: u32, epoch: u32 },
 }
 
 impl Entry {
@@ -44,9 +44,9 @@ impl Entry {
         epochs: &[u32],
     ) -> bool {
         match self.state {
-            State::Complete(record) => {
+            State::Complete(stored) => {
                 self.activation.has_its_facts(program, memory)
-                    && record.is_none_or(|id| store.get(id).is_some())
+                    && stored.is_none_or(|id| store.get(id).is_some())
             }
             State::Partial { epoch, .. } => {
                 epoch == epochs[self.activation.rule.index()]
@@ -58,7 +58,7 @@ impl Entry {
     #[inline]
     pub fn partial<'p>(&self, program: &'p Compiled) -> Option<(&'p Plan, usize)> {
         match self.state {
-            State::Partial { plan, stop, .. } => Some((program.plan(plan), stop as usize)),
+            State::Partial { plan, resume_point, .. } => Some((program.plan(plan), resume_point as usize)),
             State::Complete(_) => None,
         }
     }
@@ -67,16 +67,16 @@ impl Entry {
     #[inline]
     pub fn matched<'p>(&self, program: &'p Compiled) -> impl Iterator<Item = (KindId, Slot)> + use<'p> {
         let patterns = &program.rule(self.activation.rule).patterns;
-        let reached = self
-            .partial(program)
-            .map_or(&[][..], |(plan, stop)| &plan.join_order[..plan.stops[stop].matched]);
+        let reached = self.partial(program).map_or(&[][..], |(plan, resume_point)| {
+            &plan.join_order[..plan.resume_points[resume_point].matched]
+        });
         reached.iter().map(|&pattern| patterns[pattern])
     }
 
     /// The loop that a partial match waits in.
     pub fn scan<'p>(&self, program: &'p Compiled) -> Option<&'p Scan> {
-        let (plan, stop) = self.partial(program)?;
-        Some(&program.code.scans[plan.stops[stop].scan?.index()])
+        let (plan, resume_point) = self.partial(program)?;
+        Some(&program.code.scans[plan.resume_points[resume_point].scan?.index()])
     }
 
     #[inline(never)]

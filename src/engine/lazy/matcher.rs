@@ -3,7 +3,7 @@
 use super::agenda::Agenda;
 use super::entry::State;
 use super::random_agenda::RandomAgenda;
-use super::store::{ActivationStore, Added, Dependency, RecordId};
+use super::store::{ActivationId, ActivationStore, Added, Dependency};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, PlanId, RuleId, Strategy, Trigger, WatchId};
 use crate::engine::Activation;
@@ -29,7 +29,7 @@ pub(in crate::engine) struct LazyMatcher {
     /// Used in place of `agenda` under the `random` strategy.
     pub(super) random_agenda: RandomAgenda,
     /// What `select` last drew from `random_agenda`.
-    drawn: RecordId,
+    drawn: ActivationId,
     /// For each rule, how often it has been rematched. Its partial matches from before then are out of date.
     pub(super) epochs: Vec<u32>,
     /// The derived kinds, lowest stratum first.
@@ -37,7 +37,7 @@ pub(in crate::engine) struct LazyMatcher {
     pub(super) cycle: u64,
     // The work lists of `update`. They are fields so that their allocations are reused.
     seeds: Vec<Seed>,
-    to_retest: Vec<RecordId>,
+    to_retest: Vec<ActivationId>,
     to_rematch: Vec<RuleId>,
 }
 
@@ -47,7 +47,7 @@ struct Seed {
     plan: PlanId,
     row: Row,
     /// The newest time tag that the plan may join with.
-    cap: u64,
+    max_tag: u64,
 }
 
 impl Matcher for LazyMatcher {
@@ -83,9 +83,9 @@ impl Matcher for LazyMatcher {
 
     #[inline]
     fn mark_fired(&mut self, program: &Compiled, machine: &mut Machine) {
-        if let Some(record) = self.pop_selected(program, machine) {
+        if let Some(stored) = self.pop_selected(program, machine) {
             let derived = std::mem::take(&mut machine.derived);
-            self.store.mark_fired(program, &machine.memory, record, derived);
+            self.store.mark_fired(program, &machine.memory, stored, derived);
         }
     }
 
@@ -106,13 +106,13 @@ impl Matcher for LazyMatcher {
         self.cycle = cycle;
         self.fill_work_lists(program, machine);
         if !self.to_retest.is_empty() {
-            for record in take_sorted(&mut self.to_retest) {
-                self.retest(program, machine, record)?;
+            for stored in take_sorted(&mut self.to_retest) {
+                self.retest(program, machine, stored)?;
             }
         }
         for index in 0..self.seeds.len() {
-            let Seed { plan, row, cap } = self.seeds[index];
-            self.seed(program, machine, plan, row, cap)?;
+            let Seed { plan, row, max_tag } = self.seeds[index];
+            self.seed(program, machine, plan, row, max_tag)?;
         }
         self.seeds.clear();
         if !self.to_rematch.is_empty() {
@@ -136,7 +136,7 @@ impl LazyMatcher {
             agenda: Agenda::default(),
             store: ActivationStore::default(),
             random_agenda: RandomAgenda::default(),
-            drawn: RecordId::default(),
+            drawn: ActivationId::default(),
             epochs: vec![0; program.rules.len()],
             strata: program.model.derived_strata(program.owner),
             cycle: 0,
@@ -148,22 +148,22 @@ impl LazyMatcher {
 
     /// Takes the selected activation off the agenda. Returns its record, if it needs one.
     #[inline]
-    fn pop_selected(&mut self, program: &Compiled, machine: &mut Machine) -> Option<RecordId> {
+    fn pop_selected(&mut self, program: &Compiled, machine: &mut Machine) -> Option<ActivationId> {
         if self.strategy == Strategy::Random {
             self.random_agenda.remove(program, machine, &self.store, self.drawn);
             return Some(self.drawn);
         }
         let entry = self.agenda.pop(program, machine);
-        let mut record = None;
+        let mut stored = None;
         if let State::Complete(Some(known)) = entry.state {
-            record = Some(known);
+            stored = Some(known);
         } else if !machine.derived.is_empty()
             && let Added::New(new) = self.store.add(program, machine, &entry.activation, entry.birth)
         {
-            record = Some(new);
+            stored = Some(new);
         }
         self.agenda.recycle(entry);
-        record
+        stored
     }
 
     #[inline]
@@ -181,7 +181,7 @@ impl LazyMatcher {
                 &machine.heap,
                 |trigger| match trigger {
                     Trigger::Seed(plan) => {
-                        self.seeds.push(Seed { plan, row: fact.row, cap: memory.tag(fact) })
+                        self.seeds.push(Seed { plan, row: fact.row, max_tag: memory.tag(fact) })
                     }
                     Trigger::Watch(id) => self.on_watched_change(program, machine, id, change),
                 },
@@ -214,7 +214,7 @@ impl LazyMatcher {
             return;
         }
         if let Some(plan) = watch.reseed {
-            self.seeds.push(Seed { plan, row: fact.row, cap: memory.clock() });
+            self.seeds.push(Seed { plan, row: fact.row, max_tag: memory.clock() });
         } else if self.to_rematch.last() != Some(&watch.rule) {
             self.to_rematch.push(watch.rule);
         }

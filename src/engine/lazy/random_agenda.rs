@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::store::{ActivationStore, RecordId};
+use super::store::{ActivationId, ActivationStore};
 use crate::compile::Compiled;
 use crate::eval::Machine;
 
@@ -13,7 +13,7 @@ const MAX_CHUNK_LENGTH: usize = 1024;
 /// For each priority, a sorted list in chunks, none of them empty.
 #[derive(Clone, Default)]
 pub(super) struct RandomAgenda {
-    levels: BTreeMap<u32, Vec<Vec<RecordId>>>,
+    levels: BTreeMap<u32, Vec<Vec<ActivationId>>>,
     len: usize,
 }
 
@@ -23,7 +23,7 @@ impl RandomAgenda {
     }
 
     /// Draws among the activations of the highest priority.
-    pub fn draw(&self, machine: &mut Machine) -> Option<RecordId> {
+    pub fn draw(&self, machine: &mut Machine) -> Option<ActivationId> {
         let (_, chunks) = self.levels.last_key_value()?;
         let mut index = machine.draw(chunks.iter().map(Vec::len).sum());
         for chunk in chunks {
@@ -35,7 +35,13 @@ impl RandomAgenda {
         None
     }
 
-    pub fn insert(&mut self, program: &Compiled, machine: &Machine, store: &ActivationStore, id: RecordId) {
+    pub fn insert(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        store: &ActivationStore,
+        id: ActivationId,
+    ) {
         let chunks = self.levels.entry(program.rule(store[id].activation.rule).level).or_default();
         self.len += 1;
         if chunks.is_empty() {
@@ -50,7 +56,13 @@ impl RandomAgenda {
         }
     }
 
-    pub fn remove(&mut self, program: &Compiled, machine: &Machine, store: &ActivationStore, id: RecordId) {
+    pub fn remove(
+        &mut self,
+        program: &Compiled,
+        machine: &Machine,
+        store: &ActivationStore,
+        id: ActivationId,
+    ) {
         let level = program.rule(store[id].activation.rule).level;
         let Some(chunks) = self.levels.get_mut(&level) else { return };
         let (chunk, index) = locate(program, machine, store, chunks, id);
@@ -70,11 +82,11 @@ fn locate(
     program: &Compiled,
     machine: &Machine,
     store: &ActivationStore,
-    chunks: &[Vec<RecordId>],
-    id: RecordId,
+    chunks: &[Vec<ActivationId>],
+    id: ActivationId,
 ) -> (usize, usize) {
     let sought = &store[id].activation;
-    let is_before = |other: &RecordId| {
+    let is_before = |other: &ActivationId| {
         store[*other].activation.in_order(sought, program, machine).then(other.cmp(&id)).is_lt()
     };
     let chunk = chunks.partition_point(|chunk| chunk.last().is_some_and(is_before)).min(chunks.len() - 1);

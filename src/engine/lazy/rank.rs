@@ -35,23 +35,23 @@ pub(super) fn partial(
     program: &Compiled,
     memory: &Memory,
     plan: &Plan,
-    stop: &ResumePoint,
+    resume_point: &ResumePoint,
     entry: &mut Entry,
 ) {
     let Entry { rank, activation, birth, .. } = entry;
-    let cap = activation.registers[plan.cap.index()].as_index() as u64;
+    let max_tag = activation.registers[plan.max_tag.index()].as_index() as u64;
     fill(rank, strategy, program, (plan.rule, *birth), true, |index, (kind, register)| {
         let reached = plan.join_order.iter().position(|&reached| reached == index).unwrap_or(usize::MAX);
-        if reached < stop.matched {
+        if reached < resume_point.matched {
             return memory.tag(activation.fact((kind, register)));
         }
-        let newest = match stop.scan {
-            Some(scan) if reached == stop.matched => {
+        let newest = match resume_point.scan {
+            Some(scan) if reached == resume_point.matched => {
                 memory.tag(activation.fact((kind, Slot(program.code.scans[scan.index()].cursor.0))))
             }
             _ => memory.table(kind).newest_tag(),
         };
-        newest.min(cap.saturating_sub(u64::from(index < plan.strictly_older)))
+        newest.min(max_tag.saturating_sub(u64::from(index < plan.strictly_older)))
     });
 }
 

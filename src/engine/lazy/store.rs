@@ -19,16 +19,16 @@ use crate::value::{Heap, Word};
 
 /// An id is never reused, so an old one just finds nothing.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct RecordId(u64);
+pub(super) struct ActivationId(u64);
 
 /// The result of [`ActivationStore::add`].
 pub(super) enum Added {
-    New(RecordId),
-    Known(RecordId),
+    New(ActivationId),
+    Known(ActivationId),
 }
 
 #[derive(Clone)]
-pub(super) struct Record {
+pub(super) struct StoredActivation {
     identity: Identity,
     pub activation: Activation,
     pub birth: u64,
@@ -47,10 +47,10 @@ pub(super) enum Dependency {
 
 #[derive(Clone, Default)]
 pub(super) struct ActivationStore {
-    records: FxHashMap<RecordId, Record>,
-    by_identity: FxHashMap<Identity, RecordId>,
-    dependents: FxHashMap<Dependency, SmallVec<[RecordId; 2]>>,
-    last_id: RecordId,
+    activations: FxHashMap<ActivationId, StoredActivation>,
+    by_identity: FxHashMap<Identity, ActivationId>,
+    dependents: FxHashMap<Dependency, SmallVec<[ActivationId; 2]>>,
+    last_id: ActivationId,
     /// Records made since the last sweep, and how many it left.
     added: usize,
     len_after_sweep: usize,
@@ -62,7 +62,7 @@ impl Dependency {
     }
 }
 
-impl Record {
+impl StoredActivation {
     /// One activation can be found again with other bindings: at another index of a list, or with `1.0` for `1`.
     pub fn has_same_bindings(&self, program: &Compiled, other: &Activation) -> bool {
         let rule = program.rule(other.rule);
@@ -78,22 +78,22 @@ impl Record {
     }
 }
 
-impl std::ops::Index<RecordId> for ActivationStore {
-    type Output = Record;
+impl std::ops::Index<ActivationId> for ActivationStore {
+    type Output = StoredActivation;
 
-    fn index(&self, id: RecordId) -> &Record {
-        &self.records[&id]
+    fn index(&self, id: ActivationId) -> &StoredActivation {
+        &self.activations[&id]
     }
 }
 
 impl ActivationStore {
     pub fn len(&self) -> usize {
-        self.records.len()
+        self.activations.len()
     }
 
     #[inline]
-    pub fn get(&self, id: RecordId) -> Option<&Record> {
-        self.records.get(&id)
+    pub fn get(&self, id: ActivationId) -> Option<&StoredActivation> {
+        self.activations.get(&id)
     }
 
     /// Records an activation, unless it has a record already.
@@ -105,7 +105,7 @@ impl ActivationStore {
         birth: u64,
     ) -> Added {
         let identity = activation.identity(program, machine);
-        let id = RecordId(self.last_id.0 + 1);
+        let id = ActivationId(self.last_id.0 + 1);
         match self.by_identity.entry(identity.clone()) {
             Entry::Occupied(known) => return Added::Known(*known.get()),
             Entry::Vacant(vacant) => vacant.insert(id),
@@ -119,43 +119,55 @@ impl ActivationStore {
                 .or_default()
                 .push(id);
         }
-        self.records.insert(
+        self.activations.insert(
             id,
-            Record { identity, activation: activation.clone(), birth, has_fired: false, derived: Vec::new() },
+            StoredActivation {
+                identity,
+                activation: activation.clone(),
+                birth,
+                has_fired: false,
+                derived: Vec::new(),
+            },
         );
         Added::New(id)
     }
 
-    pub fn remove(&mut self, id: RecordId) {
-        if let Some(record) = self.records.remove(&id) {
-            self.by_identity.remove(&record.identity);
+    pub fn remove(&mut self, id: ActivationId) {
+        if let Some(stored) = self.activations.remove(&id) {
+            self.by_identity.remove(&stored.identity);
         }
     }
 
-    pub fn depend_on_facts(&mut self, program: &Compiled, memory: &Memory, id: RecordId) {
-        for fact in self.records[&id].activation.facts(program) {
+    pub fn depend_on_facts(&mut self, program: &Compiled, memory: &Memory, id: ActivationId) {
+        for fact in self.activations[&id].activation.facts(program) {
             self.dependents.entry(Dependency::Matched(memory.tag(fact))).or_default().push(id);
         }
     }
 
-    pub fn mark_fired(&mut self, program: &Compiled, memory: &Memory, id: RecordId, derived: Vec<FactRef>) {
+    pub fn mark_fired(
+        &mut self,
+        program: &Compiled,
+        memory: &Memory,
+        id: ActivationId,
+        derived: Vec<FactRef>,
+    ) {
         if !derived.is_empty() {
             self.depend_on_facts(program, memory, id);
         }
         for &fact in &derived {
             self.dependents.entry(Dependency::Derived(memory.tag(fact))).or_default().push(id);
         }
-        if let Some(record) = self.records.get_mut(&id) {
-            record.has_fired = true;
-            record.derived = derived;
+        if let Some(stored) = self.activations.get_mut(&id) {
+            stored.has_fired = true;
+            stored.derived = derived;
         }
     }
 
     /// The records that depend on this, and are still here.
     #[inline]
-    pub fn dependents_of(&mut self, dependency: Dependency) -> &[RecordId] {
+    pub fn dependents_of(&mut self, dependency: Dependency) -> &[ActivationId] {
         let Some(ids) = self.dependents.get_mut(&dependency) else { return &[] };
-        ids.retain(|id| self.records.contains_key(id));
+        ids.retain(|id| self.activations.contains_key(id));
         ids
     }
 
@@ -166,34 +178,34 @@ impl ActivationStore {
 
     /// Drops the records that have lost a fact of their own.
     pub fn sweep(&mut self, program: &Compiled, memory: &Memory) {
-        self.records.retain(|_, record| record.activation.has_its_facts(program, memory));
-        self.by_identity.retain(|_, id| self.records.contains_key(id));
+        self.activations.retain(|_, stored| stored.activation.has_its_facts(program, memory));
+        self.by_identity.retain(|_, id| self.activations.contains_key(id));
         self.dependents.retain(|_, ids| {
-            ids.retain(|id| self.records.contains_key(id));
+            ids.retain(|id| self.activations.contains_key(id));
             !ids.is_empty()
         });
         // Iterating over a hash table takes time in proportion to its capacity.
-        self.records.shrink_to(2 * self.records.len() + 1024);
-        self.by_identity.shrink_to(2 * self.records.len() + 1024);
+        self.activations.shrink_to(2 * self.activations.len() + 1024);
+        self.by_identity.shrink_to(2 * self.activations.len() + 1024);
         self.dependents.shrink_to(2 * self.dependents.len() + 4096);
         self.added = 0;
-        self.len_after_sweep = self.records.len();
+        self.len_after_sweep = self.activations.len();
     }
 
     pub fn renumber(&mut self, program: &Compiled, renumbering: &Renumbering) {
-        for record in self.records.values_mut() {
-            for &pattern in &program.rule(record.activation.rule).patterns {
-                record.activation.renumber(pattern, renumbering);
+        for stored in self.activations.values_mut() {
+            for &pattern in &program.rule(stored.activation.rule).patterns {
+                stored.activation.renumber(pattern, renumbering);
             }
-            for fact in &mut record.derived {
+            for fact in &mut stored.derived {
                 fact.row = renumbering.apply(fact.kind, fact.row);
             }
         }
     }
 
     pub fn words(&self) -> impl Iterator<Item = Word> {
-        self.records
+        self.activations
             .values()
-            .flat_map(|record| record.activation.registers.iter().chain(&record.identity.0).copied())
+            .flat_map(|stored| stored.activation.registers.iter().chain(&stored.identity.0).copied())
     }
 }

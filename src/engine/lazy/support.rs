@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::LazyMatcher;
-use super::store::{Dependency, RecordId};
+use super::store::{ActivationId, Dependency};
 use crate::compile::{Compiled, Trigger};
 use crate::eval::Machine;
 use crate::memory::{Change, FactRef, Mark};
@@ -40,7 +40,7 @@ impl LazyMatcher {
         program: &Compiled,
         machine: &Machine,
         Change { fact, added }: Change,
-        suspects: &mut Vec<RecordId>,
+        suspects: &mut Vec<ActivationId>,
     ) {
         if !added {
             suspects.extend(self.store.dependents_of(Dependency::Matched(machine.memory.tag(fact))));
@@ -67,7 +67,7 @@ impl LazyMatcher {
         program: &Compiled,
         machine: &mut Machine,
         kinds: &[KindId],
-        mut suspects: Vec<RecordId>,
+        mut suspects: Vec<ActivationId>,
     ) -> Vec<FactRef> {
         let mut hidden = Vec::new();
         let mut seen = FxHashSet::default();
@@ -98,7 +98,7 @@ impl LazyMatcher {
             }
             for fact in derived {
                 machine.memory.set_hidden(fact, false, &machine.heap);
-                // The activations that hiding this fact could end are those that may now hold again.
+                // The fact is back, so retest the activations that hiding it had put in doubt.
                 self.add_suspects(program, machine, Change { fact, added: false }, &mut candidates);
             }
         }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Address, Arg, Block, BlockId, Exit, Instruction, Interval, Op, Reason, Register, Routine, RoutineId,
-    ServiceId, Variable,
+    Address, Arg, Block, BlockId, DeclineReason, Exit, Instruction, Interval, Op, Register, Routine,
+    RoutineId, ServiceId, Variable,
 };
 
 /// Emits the code of one routine, and optimises it on the fly by dominator-based value numbering.
@@ -79,7 +79,7 @@ pub(in crate::flat) struct Gap {
 }
 
 /// Code that is emitted tentatively, and is then kept or discarded.
-pub(in crate::flat) struct Trial {
+pub(in crate::flat) struct Speculation {
     gap: Gap,
     size: usize,
     effects: usize,
@@ -146,7 +146,7 @@ impl Builder {
     }
 
     pub fn block(&mut self) -> BlockId {
-        self.blocks.push(Block { instructions: Vec::new(), exit: Exit::Decline(Reason::Limit) });
+        self.blocks.push(Block { instructions: Vec::new(), exit: Exit::Decline(DeclineReason::Limit) });
         self.nodes.push(Node::default());
         BlockId::new(self.blocks.len() - 1)
     }
@@ -255,18 +255,18 @@ impl Builder {
         self.end(Exit::Return(result));
     }
 
-    pub fn decline(&mut self, reason: Reason) {
-        self.effects += usize::from(reason == Reason::Error && !self.is_dead());
+    pub fn decline(&mut self, reason: DeclineReason) {
+        self.effects += usize::from(reason == DeclineReason::Error && !self.is_dead());
         self.end(Exit::Decline(reason));
     }
 
     /// Declines if `test` is 0.
-    pub fn guard(&mut self, test: Arg, reason: Reason) {
+    pub fn guard(&mut self, test: Arg, reason: DeclineReason) {
         match self.known(test) {
             Arg::Constant(0) => self.decline(reason),
             Arg::Constant(_) => {}
             test => {
-                self.effects += usize::from(reason == Reason::Error && !self.is_dead());
+                self.effects += usize::from(reason == DeclineReason::Error && !self.is_dead());
                 self.push(Instruction::Guard { test, reason });
                 self.assume(test, true);
             }
@@ -300,8 +300,8 @@ impl Builder {
         gap.after
     }
 
-    pub fn begin_trial(&mut self) -> Option<Trial> {
-        Some(Trial {
+    pub fn begin_speculation(&mut self) -> Option<Speculation> {
+        Some(Speculation {
             gap: self.leave_gap()?,
             size: self.size,
             effects: self.effects,
@@ -309,16 +309,16 @@ impl Builder {
         })
     }
 
-    pub fn keep(&mut self, trial: Trial) {
-        self.blocks[trial.gap.before.block.index()].exit = Exit::Jump(trial.gap.after);
+    pub fn keep(&mut self, speculation: Speculation) {
+        self.blocks[speculation.gap.before.block.index()].exit = Exit::Jump(speculation.gap.after);
     }
 
-    pub fn discard(&mut self, trial: Trial) {
+    pub fn discard(&mut self, speculation: Speculation) {
         self.current = None;
-        self.size = trial.size;
-        self.effects = trial.effects;
-        self.lane_reads = trial.lane_reads;
-        self.resume(trial.gap.before);
+        self.size = speculation.size;
+        self.effects = speculation.effects;
+        self.lane_reads = speculation.lane_reads;
+        self.resume(speculation.gap.before);
     }
 
     fn new_epoch(&mut self) -> Epoch {

@@ -19,7 +19,7 @@ use crate::value::{KindId, id_type};
 /// causes a needless decline, which costs only time.
 pub(super) const DECLINED: i64 = 0x7FF7_DEC1_1BED_0001;
 
-/// The word of memory in which a failed guard leaves its [`Reason`].
+/// The word of memory in which a failed guard leaves its [`DeclineReason`].
 pub(super) const REASON: u32 = 0;
 
 /// How much nested calls may use of the thread's stack, in the units of [`Routine::frame`].
@@ -110,7 +110,7 @@ impl Address {
 
 /// Why flat code declined.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Reason {
+pub(super) enum DeclineReason {
     /// The rules would report an error here.
     Error,
     /// It ran out of fuel, stack or room.
@@ -123,7 +123,7 @@ pub(super) enum Reason {
     Outgrown(KindId, u16),
 }
 
-impl Reason {
+impl DeclineReason {
     /// Packs the variant into bits 0 to 7, the column into bits 8 to 23, and the kind above them.
     pub fn encode(self) -> i64 {
         match self {
@@ -175,7 +175,7 @@ pub(super) enum Instruction {
     },
     Guard {
         test: Arg,
-        reason: Reason,
+        reason: DeclineReason,
     },
     Call {
         to: Register,
@@ -195,7 +195,7 @@ pub(super) enum Exit {
     /// To the first block unless the operand is 0.
     Branch(Arg, BlockId, BlockId),
     Return(Arg),
-    Decline(Reason),
+    Decline(DeclineReason),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

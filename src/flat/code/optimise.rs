@@ -1,7 +1,7 @@
 //! The passes over a finished routine: dead-code elimination, jump threading, block merging and
 //! if-conversion.
 
-use super::{Arg, Block, BlockId, Exit, Instruction, Reason, Register, Routine};
+use super::{Arg, Block, BlockId, DeclineReason, Exit, Instruction, Register, Routine};
 
 /// Running this many instructions speculatively costs less than a branch that is hard to predict.
 const MAX_SPECULATED: usize = 8;
@@ -61,7 +61,7 @@ impl Routine {
     }
 
     fn take(&mut self, block: BlockId) -> Block {
-        let empty = Block { instructions: Vec::new(), exit: Exit::Decline(Reason::Limit) };
+        let empty = Block { instructions: Vec::new(), exit: Exit::Decline(DeclineReason::Limit) };
         std::mem::replace(&mut self.blocks[block.index()], empty)
     }
 

@@ -2,20 +2,20 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::flat::code::{Interval, Reason};
+use crate::flat::code::{DeclineReason, Interval};
 
 /// How often each guess has failed.
 #[derive(Debug, Clone, Default)]
-pub(in crate::flat) struct Hints(FxHashMap<Reason, u32>);
+pub(in crate::flat) struct FailureCounts(FxHashMap<DeclineReason, u32>);
 
-impl Hints {
+impl FailureCounts {
     /// Counts a failure if compiling again could help, and says whether it could.
-    pub fn record_failure(&mut self, reason: Reason) -> bool {
+    pub fn record_failure(&mut self, reason: DeclineReason) -> bool {
         let max_retries = match reason {
-            Reason::Error | Reason::Limit => 0,
-            Reason::LargeInt => 1,
-            Reason::Outgrown(..) => 3,
-            Reason::Full(_) => 5,
+            DeclineReason::Error | DeclineReason::Limit => 0,
+            DeclineReason::LargeInt => 1,
+            DeclineReason::Outgrown(..) => 3,
+            DeclineReason::Full(_) => 5,
         };
         let failures = self.0.entry(reason).or_default();
         if *failures >= max_retries {
@@ -29,12 +29,12 @@ impl Hints {
         self.0.extend(&other.0);
     }
 
-    pub fn failures(&self, reason: Reason) -> u32 {
+    pub fn failures(&self, reason: DeclineReason) -> u32 {
         self.0.get(&reason).copied().unwrap_or(0)
     }
 
     /// The assumed range of an int of unknown size.
     pub fn ints(&self) -> Interval {
-        if self.failures(Reason::LargeInt) == 0 { Interval::ASSUMED } else { Interval::ALL }
+        if self.failures(DeclineReason::LargeInt) == 0 { Interval::ASSUMED } else { Interval::ALL }
     }
 }

@@ -1,8 +1,8 @@
 //! What the layout needs to know about one kind.
 
-use super::{Domain, Hints};
+use super::{Domain, FailureCounts};
 use crate::compile::Model;
-use crate::flat::code::Reason;
+use crate::flat::code::DeclineReason;
 use crate::value::{Heap, KindId};
 
 #[derive(Clone)]
@@ -18,13 +18,13 @@ pub(in crate::flat) struct KindSchema {
 
 impl KindSchema {
     /// From the kind's declaration alone, without observing any game.
-    pub fn declared(model: &Model, kind: KindId, hints: &Hints) -> Self {
+    pub fn declared(model: &Model, kind: KindId, hints: &FailureCounts) -> Self {
         let fields = &model.kind(kind).fields;
         Self {
             domains: fields.iter().map(|field| Domain::of(&field.ty, hints.ints(), &model.heap)).collect(),
             is_changing: true,
             is_full: false,
-            capacity: 16 << (2 * hints.failures(Reason::Full(kind))),
+            capacity: 16 << (2 * hints.failures(DeclineReason::Full(kind))),
         }
     }
 

@@ -14,7 +14,7 @@ mod schema;
 use std::ops::Range;
 
 pub(super) use domain::{Domain, index_in, sorted_set};
-pub(super) use hints::Hints;
+pub(super) use hints::FailureCounts;
 pub(super) use kind_schema::KindSchema;
 pub(super) use moves::{MoveCoding, MoveKind};
 #[cfg(feature = "cli")]
@@ -88,7 +88,7 @@ pub(super) struct Layout {
 
 impl Layout {
     /// The values of the domains are added to `heap`, which must extend the program's own.
-    pub fn new(model: &Model, schema: &Schema, hints: &Hints, heap: &mut Heap) -> Self {
+    pub fn new(model: &Model, schema: &Schema, hints: &FailureCounts, heap: &mut Heap) -> Self {
         let mut relations: Vec<Option<Relation>> = vec![None; model.kinds.len()];
         let mut next = address::POSITION;
         let (changing, constant): (Vec<_>, Vec<_>) =

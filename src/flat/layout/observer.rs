@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Domain, Hints};
+use super::{Domain, FailureCounts};
 use crate::engine::EventSink;
 use crate::eval::{Machine, Stream};
-use crate::flat::code::{Interval, Reason};
+use crate::flat::code::{DeclineReason, Interval};
 use crate::game::{Moves, Referee, Setup};
 use crate::memory::Mark;
 use crate::value::{KindId, Word};
@@ -103,9 +103,9 @@ impl Observer {
     }
 
     /// Guesses a column's domain, more widely after each failure. `None` if no guess is left to make.
-    pub fn domain(&self, kind: KindId, column: usize, hints: &Hints) -> Option<Domain> {
+    pub fn domain(&self, kind: KindId, column: usize, hints: &FailureCounts) -> Option<Domain> {
         let heap = &self.machine.heap;
-        let failures = hints.failures(Reason::Outgrown(kind, column as u16));
+        let failures = hints.failures(DeclineReason::Outgrown(kind, column as u16));
         let mut words: Vec<Word> = self.seen.get(&(kind, column))?.iter().copied().collect();
         let ints: Option<Vec<Interval>> =
             words.iter().map(|word| word.as_small().map(Interval::only)).collect();

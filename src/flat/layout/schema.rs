@@ -6,10 +6,10 @@
 use rustc_hash::FxHashMap;
 
 use super::observer::Observer;
-use super::{Hints, KindSchema, MoveCoding, Relation};
+use super::{FailureCounts, KindSchema, MoveCoding, Relation};
 use crate::compile::ir::{Effect, Role, Target};
 use crate::compile::{Kind, Model, Owner, all_actions};
-use crate::flat::code::Reason;
+use crate::flat::code::DeclineReason;
 use crate::game::Referee;
 use crate::value::{Heap, KindId, Type};
 
@@ -24,7 +24,7 @@ pub(in crate::flat) struct Schema {
 
 impl Schema {
     /// Leaves `moves` empty.
-    pub fn infer(referee: &Referee, hints: &Hints) -> Self {
+    pub fn infer(referee: &Referee, hints: &FailureCounts) -> Self {
         let model = &referee.program.model;
         let mut observer = Observer::new(referee);
         let starting_counts = observer.start();
@@ -50,7 +50,7 @@ impl Schema {
             let cells = Relation::count_cells(&planned.domains, &model.kind(kind).unique_columns());
             let loses_facts = written.get(&kind) == Some(&true);
             planned.is_changing = written.contains_key(&kind);
-            let overflows = hints.failures(Reason::Full(kind));
+            let overflows = hints.failures(DeclineReason::Full(kind));
             planned.is_full = cells == Some(starting_counts[kind.index()]) && !loses_facts && overflows == 0;
             // Half as much again as was seen, and four times that after each overflow.
             planned.capacity = (max_count + max_count / 2 + 4) << (2 * overflows);

@@ -15,7 +15,7 @@ use super::value::Value;
 use crate::compile::Owner;
 use crate::compile::ir::{Action, Condition, Effect, Expr, RuleDef, Slot, Target};
 use crate::eval::Verb;
-use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason};
+use crate::flat::code::{Address, Arg, BlockId, DeclineReason, Interval, Op};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 use crate::value::{KindId, Type, Word};
@@ -213,7 +213,7 @@ impl Lowerer<'_> {
             return None;
         };
         if self.model.kind(kind).protection(self.firing().owner).is_some() {
-            self.code.decline(Reason::Error);
+            self.code.decline(DeclineReason::Error);
             return None;
         }
         Some((kind, fields))
@@ -249,7 +249,7 @@ impl Lowerer<'_> {
                 given[column] = None;
             }
             self.find_fact(kind, &given, is_free);
-            self.code.decline(Reason::Limit);
+            self.code.decline(DeclineReason::Limit);
             self.code.place(is_free);
         }
         self.count_down(address::FIRINGS, Arg::ONE);
@@ -347,7 +347,7 @@ impl Lowerer<'_> {
                 Some(field.as_index())
             };
             let Some(column) = column else {
-                return self.code.decline(Reason::Error);
+                return self.code.decline(DeclineReason::Error);
             };
             changes_key |= key_columns.contains(&column);
             fields[column] = value;

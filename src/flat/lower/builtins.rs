@@ -5,7 +5,7 @@ use super::merge::Merge;
 use super::tables::Tabulate;
 use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::eval::Builtin;
-use crate::flat::code::{Arg, Interval, Op, Reason};
+use crate::flat::code::{Arg, DeclineReason, Interval, Op};
 use crate::flat::service::Service;
 use crate::syntax::ast::Comparison;
 use crate::value::{Heap, Type, Word};
@@ -62,7 +62,7 @@ impl Lowerer<'_> {
             (Builtin::Sqrt, [a]) => {
                 let (float, _) = self.number(a)?;
                 let root = self.code.unary(Op::Sqrt, float);
-                self.guard_finite(root, Reason::Error);
+                self.guard_finite(root, DeclineReason::Error);
                 Some(Value::float(root))
             }
             (Builtin::Div, [a, b]) => {
@@ -101,7 +101,7 @@ impl Lowerer<'_> {
         let high = self.required_whole(high);
         for end in [low, high] {
             let fits = self.code.is_within(end, Interval::SMALL);
-            self.code.guard(fits, Reason::Limit);
+            self.code.guard(fits, DeclineReason::Limit);
         }
         let excluded = i64::from(is_inclusive.constant() != Some(Word::TRUE));
         (low, self.code.add(high, -excluded))
@@ -149,7 +149,7 @@ impl Lowerer<'_> {
     /// Declines unless the int is within `int_range`, so that later arithmetic on it need not check for overflow.
     pub(super) fn guard_int_range(&mut self, int: Arg) -> Arg {
         let fits = self.code.is_within(int, self.int_range);
-        self.code.guard(fits, Reason::LargeInt);
+        self.code.guard(fits, DeclineReason::LargeInt);
         int
     }
 
@@ -219,7 +219,7 @@ impl Lowerer<'_> {
     fn checked_index(&mut self, index: &Value, length: usize) -> Arg {
         let index = self.required_whole(index);
         let is_inside = self.code.is_within(index, Interval::below(length));
-        self.code.guard(is_inside, Reason::Error);
+        self.code.guard(is_inside, DeclineReason::Error);
         self.code.known(index)
     }
 }

@@ -11,7 +11,7 @@ use super::merge::{Local, Merge};
 use super::tables::Tabulate;
 use super::value::Value;
 use crate::compile::ir::{Expr, FunctionDef, FunctionId, Node};
-use crate::flat::code::{Arg, Interval, Op, Reason, STACK};
+use crate::flat::code::{Arg, DeclineReason, Interval, Op, STACK};
 use crate::source::Span;
 use crate::syntax::ast::Arithmetic;
 use crate::value::Type;
@@ -123,7 +123,7 @@ impl<'p> Lowerer<'p> {
             }
             let made = lowerer.code.read(calls, Interval::new(0, i64::from(i32::MAX)));
             let is_allowed = lowerer.code.compute(Op::Less, made, max_calls);
-            lowerer.code.guard(is_allowed, Reason::Limit);
+            lowerer.code.guard(is_allowed, DeclineReason::Limit);
             let made = lowerer.code.add(made, 1);
             lowerer.code.assign(calls, made);
             let before = lowerer.code.read(sum, Interval::ALL);

@@ -6,7 +6,7 @@ use super::lowerer::Lowerer;
 use super::tables::Tabulate;
 use super::value::Value;
 use crate::eval::Builtin;
-use crate::flat::code::{Arg, Interval, Op, Reason};
+use crate::flat::code::{Arg, DeclineReason, Interval, Op};
 use crate::flat::layout::Domain;
 use crate::flat::service::{NOT_WHOLE, Service};
 use crate::value::{Heap, Type, Word};
@@ -54,7 +54,7 @@ impl Lowerer<'_> {
             Value::Number { float, is_int } => Some((*float, *is_int)),
             Value::Int(int) => {
                 let is_exact = self.code.is_within(*int, Interval::SMALL);
-                self.code.guard(is_exact, Reason::Limit);
+                self.code.guard(is_exact, DeclineReason::Limit);
                 Some((self.code.unary(Op::ToFloat, *int), Arg::ONE))
             }
             _ if self.is_always(value, |_, word| word.as_small().is_some() || word.as_float().is_some()) => {
@@ -95,7 +95,7 @@ impl Lowerer<'_> {
     /// The int that the value equals. It is an error if there is none.
     pub(super) fn required_whole(&mut self, value: &Value) -> Arg {
         let (is_whole, int) = self.as_whole(value);
-        self.code.guard(is_whole, Reason::Error);
+        self.code.guard(is_whole, DeclineReason::Error);
         int
     }
 
@@ -178,24 +178,24 @@ impl Lowerer<'_> {
             Type::Bool => Value::from_flag(self.code.compute(Op::Equal, word, word_bits(Word::TRUE))),
             Type::Float => {
                 let float = self.code.compute(Op::Subtract, word, Word::FLOAT_OFFSET as i64);
-                self.guard_finite(float, Reason::Limit);
+                self.guard_finite(float, DeclineReason::Limit);
                 Value::float(float)
             }
             Type::Enum(_) => {
                 let domain = Domain::of(ty, self.int_range, &self.machine.heap);
                 let (is_member, code) = self.encode(&Value::Word(word), &domain, ty);
-                self.code.guard(is_member, Reason::Limit);
+                self.code.guard(is_member, DeclineReason::Limit);
                 self.decode(code, &domain, ty)
             }
             _ => {
                 let fits = self.code.is_within(word, Interval::ASSUMED);
-                self.code.guard(fits, Reason::LargeInt);
+                self.code.guard(fits, DeclineReason::LargeInt);
                 Value::Int(word)
             }
         }
     }
 
-    pub(super) fn guard_finite(&mut self, float: Arg, reason: Reason) {
+    pub(super) fn guard_finite(&mut self, float: Arg, reason: DeclineReason) {
         let magnitude = self.code.and(float, i64::MAX);
         let is_finite = self.code.compute(Op::Less, magnitude, Arg::float(f64::INFINITY));
         self.code.guard(is_finite, reason);
@@ -266,7 +266,7 @@ impl Lowerer<'_> {
                 let int = self.required_whole(value);
                 if let Type::Range(low, high) = *ty {
                     let fits = self.code.is_within(int, Interval::new(low, high));
-                    self.code.guard(fits, Reason::Error);
+                    self.code.guard(fits, DeclineReason::Error);
                 }
                 Value::Int(int)
             }
@@ -281,7 +281,7 @@ impl Lowerer<'_> {
                 self.list(items)
             }
             (Value::Maybe(has_value, inner), _) => {
-                self.code.guard(*has_value, Reason::Error);
+                self.code.guard(*has_value, DeclineReason::Error);
                 self.stored(inner, ty)
             }
             _ => {
@@ -297,7 +297,7 @@ impl Lowerer<'_> {
         let is_small = self.code.compute(Op::Less, magnitude, Arg::float(Interval::SMALL.high as f64));
         let is_float = self.code.not(is_int);
         let is_exact = self.code.or(is_float, is_small);
-        self.code.guard(is_exact, Reason::Limit);
+        self.code.guard(is_exact, DeclineReason::Limit);
         Value::Number { float, is_int: self.code.known(is_int) }
     }
 }

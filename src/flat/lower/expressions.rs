@@ -6,7 +6,7 @@ use super::merge::Merge;
 use super::value::Value;
 use crate::compile::ir::{Condition, Expr, Node, Shape};
 use crate::eval::Builtin;
-use crate::flat::code::{Arg, BlockId, Interval, Op, Reason};
+use crate::flat::code::{Arg, BlockId, DeclineReason, Interval, Op};
 use crate::flat::service::Service;
 use crate::value::{Type, Word};
 
@@ -162,7 +162,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn required_value(&mut self, expr: &Expr) -> Value {
         let value = self.value(expr);
         let (has_value, value) = self.split_maybe(&value);
-        self.code.guard(has_value, Reason::Error);
+        self.code.guard(has_value, DeclineReason::Error);
         value
     }
 
@@ -216,7 +216,7 @@ impl<'p> Lowerer<'p> {
     fn draw(&mut self, count: Arg) -> Arg {
         let max_length = self.machine.heap.max_length as i64;
         let can_pick = self.code.is_within(count, Interval::new(1, max_length));
-        self.code.guard(can_pick, Reason::Error);
+        self.code.guard(can_pick, DeclineReason::Error);
         let max_count = self.code.range(count).high.clamp(1, max_length);
         self.service(Service::Draw, &[count], Interval::new(0, max_count - 1))
     }
@@ -253,7 +253,7 @@ impl<'p> Lowerer<'p> {
             Value::Int(int) => self.code.unary(Op::ToFloat, *int),
             Value::Number { float, .. } => self.code.compute(Op::FloatAdd, *float, Arg::float(0.0)),
             Value::Maybe(has_value, inner) => {
-                self.code.guard(*has_value, Reason::Error);
+                self.code.guard(*has_value, DeclineReason::Error);
                 self.as_score(inner)
             }
             _ if self.is_always(value, |heap, word| heap.as_number(word).is_some()) => {

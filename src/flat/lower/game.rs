@@ -5,7 +5,7 @@ use super::routines::{GameOperation, GameRoutines, LoweredRoutine, Obstacle};
 use super::settle::DIRTY;
 use super::value::Value;
 use crate::eval::Verb;
-use crate::flat::code::{Arg, BlockId, Interval, Op, Reason, RoutineId};
+use crate::flat::code::{Arg, BlockId, DeclineReason, Interval, Op, RoutineId};
 
 /// An operation with at most this many instructions can be inlined.
 const MAX_INLINED_SIZE: usize = 400;
@@ -156,7 +156,7 @@ impl Lowerer<'_> {
         let game = self.referee.program.game();
         let player = self.stored(player, &game.player_type);
         if !matches!(player, Value::Constant(_) | Value::Table(_)) {
-            self.code.decline(Reason::Limit);
+            self.code.decline(DeclineReason::Limit);
             return Arg::ZERO;
         }
         self.int_of_words(&player, |_, word| game.player_type.ordinal(word).map(|seat| seat as i64))

@@ -7,7 +7,7 @@ use super::lowerer::Lowerer;
 use super::repr::Repr;
 use super::value::Value;
 use crate::compile::ir::Slot;
-use crate::flat::code::{Address, Arg, Gap, Interval, Op, Reason};
+use crate::flat::code::{Address, Arg, DeclineReason, Gap, Interval, Op};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 
@@ -121,7 +121,7 @@ impl Lowerer<'_> {
                 let top = lowerer.stack_top();
                 let has_room =
                     lowerer.code.compute(Op::AtMost, top, i64::from(address::STACK_END) - width as i64);
-                lowerer.code.guard(has_room, Reason::Limit);
+                lowerer.code.guard(has_room, DeclineReason::Limit);
                 for (arg, offset) in args.into_iter().zip(0..) {
                     lowerer.code.store_scratch(Address::word(offset, top), arg);
                 }

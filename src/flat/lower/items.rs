@@ -7,7 +7,7 @@ use super::tables::Tabulate;
 use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::compile::ir::{Condition, Expr, Node, Shape, Test};
 use crate::eval::Builtin;
-use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason, Register};
+use crate::flat::code::{Address, Arg, BlockId, DeclineReason, Interval, Op, Register};
 use crate::value::Word;
 
 /// The maximum number of pairs of an item and a list that are tried in building an inverted index.
@@ -67,7 +67,7 @@ impl<'p> Lowerer<'p> {
         let list = self.require_value(&list, done);
         let length = self.length(&list);
         let is_list = self.code.compute(Op::AtMost, Arg::ZERO, length);
-        self.code.guard(is_list, Reason::Error);
+        self.code.guard(is_list, DeclineReason::Error);
         let last = self.code.add(length, -1);
         let items = self.items(&list, MAX_ITEMS_IN_REGISTERS);
         self.unrolled(Arg::ZERO, last, &mut |lowerer, index| {

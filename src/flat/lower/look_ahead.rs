@@ -5,7 +5,7 @@ use super::patterns::{FactVisitor, Given};
 use super::routines::GameOperation;
 use super::value::Value;
 use crate::compile::ir::Expr;
-use crate::flat::code::{Address, Arg, Interval, Op, Reason};
+use crate::flat::code::{Address, Arg, DeclineReason, Interval, Op};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 use crate::value::{KindId, Type};
@@ -20,7 +20,7 @@ impl<'p> Lowerer<'p> {
         self.count_down(address::FUEL, FUEL_TO_LOOK_AHEAD.into());
         let code = self.move_code(chosen);
         let is_legal = self.call_operation(GameOperation::IsLegal, &[code]);
-        self.code.guard(is_legal, Reason::Error);
+        self.code.guard(is_legal, DeclineReason::Error);
         self.service(Service::Save, &[], Interval::ALL);
         if self.referee.draws {
             let sample = self.boxed(sample);

@@ -1,7 +1,7 @@
 //! Counted loops, loops over set bits, loop unrolling, and the fuel that bounds the long ones.
 
 use super::lowerer::Lowerer;
-use crate::flat::code::{Address, Arg, Interval, Op, Reason};
+use crate::flat::code::{Address, Arg, DeclineReason, Interval, Op};
 use crate::flat::layout::address;
 
 /// A nest of loops takes no fuel if its body can run at most this many times.
@@ -139,6 +139,6 @@ impl Lowerer<'_> {
         let left = self.code.compute(Op::Subtract, before, amount);
         self.code.store_scratch(Address::at(counter), left);
         let is_enough = self.code.compute(Op::AtMost, Arg::ZERO, left);
-        self.code.guard(is_enough, Reason::Limit);
+        self.code.guard(is_enough, DeclineReason::Limit);
     }
 }

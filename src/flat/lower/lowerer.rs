@@ -11,8 +11,8 @@ use super::value::Value;
 use crate::compile::ir::{Action, Condition, Expr, Slot};
 use crate::compile::{Model, Polarity, Reads, Summaries};
 use crate::eval::Machine;
-use crate::flat::code::{Arg, BlockId, Builder, Interval, Reason, Routine, RoutineId};
-use crate::flat::layout::{Hints, Layout};
+use crate::flat::code::{Arg, BlockId, Builder, DeclineReason, Interval, Routine, RoutineId};
+use crate::flat::layout::{FailureCounts, Layout};
 use crate::game::Referee;
 use crate::source::Span;
 use crate::value::Heap;
@@ -35,7 +35,7 @@ pub(in crate::flat) struct Lowerer<'p> {
     pub(super) referee: &'p Referee,
     pub(super) model: &'p Model,
     pub(super) layout: &'p Layout,
-    pub(super) hints: &'p Hints,
+    pub(super) hints: &'p FailureCounts,
     /// The range that an `int` of unknown size is assumed to lie within. Guards check the assumption.
     pub(super) int_range: Interval,
     pub(super) summaries: Summaries,
@@ -67,7 +67,7 @@ pub(in crate::flat) struct Lowerer<'p> {
 
 impl<'p> Lowerer<'p> {
     /// `heap` must hold the values of the layout's domains.
-    pub fn new(referee: &'p Referee, layout: &'p Layout, hints: &'p Hints, heap: Heap) -> Self {
+    pub fn new(referee: &'p Referee, layout: &'p Layout, hints: &'p FailureCounts, heap: Heap) -> Self {
         let model = &referee.program.model;
         let summaries = Summaries::new(model);
         let mut machine = referee.program.machine();
@@ -177,7 +177,7 @@ impl<'p> Lowerer<'p> {
         if !self.code.is_dead() && self.context.obstacle.is_none() {
             self.context.obstacle = Some(Obstacle { span, reason: reason.into(), fix });
         }
-        self.code.decline(Reason::Limit);
+        self.code.decline(DeclineReason::Limit);
         Value::NOTHING
     }
 
@@ -185,7 +185,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn place_error(&mut self, block: BlockId) {
         let current = self.code.suspend();
         self.code.place(block);
-        self.code.decline(Reason::Error);
+        self.code.decline(DeclineReason::Error);
         if let Some(current) = current {
             self.code.resume(current);
         }
@@ -231,13 +231,13 @@ impl<'p> Lowerer<'p> {
 
     /// Keeps the code from `emit` only if `emit` returns `Some`. That code must not jump to a block outside itself.
     pub(super) fn try_emit<T>(&mut self, emit: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let trial = self.code.begin_trial()?;
+        let speculation = self.code.begin_speculation()?;
         let obstacle = self.context.obstacle.clone();
         let result = emit(self);
         if result.is_some() {
-            self.code.keep(trial);
+            self.code.keep(speculation);
         } else {
-            self.code.discard(trial);
+            self.code.discard(speculation);
             self.context.obstacle = obstacle;
         }
         result
@@ -245,10 +245,10 @@ impl<'p> Lowerer<'p> {
 
     /// Runs `emit` for its result alone, and discards the code. `None` at a dead point.
     pub(super) fn dry_run<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let trial = self.code.begin_trial()?;
+        let speculation = self.code.begin_speculation()?;
         let obstacle = self.context.obstacle.clone();
         let result = emit(self);
-        self.code.discard(trial);
+        self.code.discard(speculation);
         self.context.obstacle = obstacle;
         Some(result)
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::lowerer::Lowerer;
 use super::repr::Repr;
 use super::value::Value;
-use crate::flat::code::{Arg, Interval, Pending, Reason, Variable};
+use crate::flat::code::{Arg, DeclineReason, Interval, Pending, Variable};
 use crate::value::Word;
 
 /// Branches that each end with some values, and have yet to be merged. Merging does the work of the phi nodes of SSA
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
             return ints;
         }
         debug_assert!(self.code.is_dead(), "{value:?} cannot be represented as {repr:?}");
-        self.code.decline(Reason::Limit);
+        self.code.decline(DeclineReason::Limit);
         placeholders(repr)
     }
 
@@ -53,7 +53,7 @@ impl Lowerer<'_> {
             Repr::Int(range) => {
                 let int = self.int(value)?;
                 let fits = self.code.is_within(int, *range);
-                self.code.guard(fits, Reason::LargeInt);
+                self.code.guard(fits, DeclineReason::LargeInt);
                 vec![int]
             }
             Repr::Float => {

@@ -6,7 +6,7 @@ use super::lowerer::Lowerer;
 use super::repr::Repr;
 use super::tables::Tabulate;
 use super::value::{Table, Value};
-use crate::flat::code::{Arg, BlockId, Interval, Op, Reason};
+use crate::flat::code::{Arg, BlockId, DeclineReason, Interval, Op};
 use crate::flat::layout::{Domain, MoveCoding, MoveKind};
 use crate::flat::service::Service;
 use crate::value::{KindId, Type, Word};
@@ -33,7 +33,7 @@ impl Lowerer<'_> {
                 domains = self.field_reprs(kind).iter().map(domain_of).collect();
                 domains.resize(fields.len(), Domain::Word);
             }
-            if self.hints.failures(Reason::Outgrown(kind, 0)) > 0 {
+            if self.hints.failures(DeclineReason::Outgrown(kind, 0)) > 0 {
                 domains.fill(Domain::Word);
             }
             coding.kinds.push(MoveKind::new(kind, domains));

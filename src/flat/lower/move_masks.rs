@@ -16,7 +16,7 @@ use super::value::Value;
 use super::vectorise::{Alternative, Coverage};
 use crate::compile::RuleId;
 use crate::compile::ir::{Condition, MoveDef, Test};
-use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason, Register, Variable};
+use crate::flat::code::{Address, Arg, BlockId, DeclineReason, Interval, Op, Register, Variable};
 use crate::flat::layout::address;
 use crate::value::Word;
 
@@ -74,7 +74,7 @@ impl Lowerer<'_> {
         }
         // Every copy of this code must leave the masks where the first does.
         if *self.move_masks.get_or_insert(all.clone()) != all {
-            self.code.decline(Reason::Limit);
+            self.code.decline(DeclineReason::Limit);
         }
         count
     }

@@ -11,7 +11,7 @@ use super::value::Value;
 use crate::compile::RuleId;
 use crate::compile::ir::{Condition, Effect, MoveDef, RuleDef, Test};
 use crate::eval::Verb;
-use crate::flat::code::{Address, Arg, BlockId, Interval, Op, Reason, Variable};
+use crate::flat::code::{Address, Arg, BlockId, DeclineReason, Interval, Op, Variable};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 use crate::value::Word;
@@ -139,10 +139,10 @@ impl<'p> Lowerer<'p> {
     fn add_move(&mut self, declared: &MoveDef, is_weighted: bool, count: Variable) {
         let fields = self.move_fields(declared);
         let (has_code, code) = self.pack_move(declared.kind, &fields);
-        self.code.guard(has_code, Reason::Outgrown(declared.kind, 0));
+        self.code.guard(has_code, DeclineReason::Outgrown(declared.kind, 0));
         let index = self.code.read(count, LISTED);
         let has_room = self.code.compute(Op::Less, index, LISTED.high);
-        self.code.guard(has_room, Reason::Limit);
+        self.code.guard(has_room, DeclineReason::Limit);
         self.code.store_scratch(Address::word(address::MOVES, index), code);
         if is_weighted {
             let weight = match &declared.weight {
@@ -222,7 +222,7 @@ impl<'p> Lowerer<'p> {
             lowerer.apply_ending(rule, result);
             lowerer.code.jump(done);
         });
-        self.code.decline(Reason::Error);
+        self.code.decline(DeclineReason::Error);
         self.code.place(done);
         self.code.read(result.dirty, DIRTY)
     }

@@ -7,7 +7,7 @@ use super::lowerer::Lowerer;
 use super::tables::Tabulate;
 use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::eval::{arithmetic, holds};
-use crate::flat::code::{Arg, Interval, Op, Reason};
+use crate::flat::code::{Arg, DeclineReason, Interval, Op};
 use crate::flat::layout::{index_in, sorted_set};
 use crate::flat::service::Service;
 use crate::syntax::ast::{Arithmetic, Comparison};
@@ -94,7 +94,7 @@ impl Lowerer<'_> {
         };
         let overflows = self.code.compute(test, a, b);
         let fits = self.code.not(overflows);
-        self.code.guard(fits, Reason::Error);
+        self.code.guard(fits, DeclineReason::Error);
         if op == Op::Add { self.code.add(a, b) } else { self.code.compute(op, a, b) }
     }
 
@@ -105,7 +105,7 @@ impl Lowerer<'_> {
             return None;
         }
         let is_positive = self.code.compute(Op::Less, Arg::ZERO, b);
-        self.code.guard(is_positive, Reason::Error);
+        self.code.guard(is_positive, DeclineReason::Error);
         let quotient = self.code.compute(Op::Divide, a, b);
         let multiple = self.code.compute(Op::Multiply, quotient, b);
         let rest = self.code.compute(Op::Subtract, a, multiple);
@@ -131,7 +131,7 @@ impl Lowerer<'_> {
         let (y, y_is_int) = self.number(b)?;
         let result = self.code.compute(float_op, x, y);
         // Division by zero gives an infinity or a NaN too.
-        self.guard_finite(result, Reason::Error);
+        self.guard_finite(result, DeclineReason::Error);
         let is_int = if op == Arithmetic::Divide { Arg::ZERO } else { self.code.and(x_is_int, y_is_int) };
         Some(self.exact_number(result, is_int))
     }
@@ -255,7 +255,7 @@ impl Lowerer<'_> {
         match value {
             Value::Constant(_) | Value::Table(_) => {
                 let (is_bool, test) = self.encode_words(value, |_, word| truth(word));
-                self.code.guard(is_bool, Reason::Error);
+                self.code.guard(is_bool, DeclineReason::Error);
                 test
             }
             Value::Maybe(has_value, inner) if self.is_always(inner, |_, word| truth(word).is_some()) => {

@@ -4,7 +4,7 @@ use super::caches::MAX_CACHED_ARGUMENTS;
 use super::lowerer::Lowerer;
 use super::routines::Cached;
 use super::value::Value;
-use crate::flat::code::{Address, Arg, Interval, Reason};
+use crate::flat::code::{Address, Arg, DeclineReason, Interval};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 
@@ -12,7 +12,7 @@ impl Lowerer<'_> {
     /// Emits a call of the runtime. A pure service is called through a cache.
     pub(super) fn service(&mut self, service: Service, args: &[Arg], range: Interval) -> Arg {
         if args.len() > address::MAX_ARGUMENTS {
-            self.code.decline(Reason::Limit);
+            self.code.decline(DeclineReason::Limit);
         }
         let id = self.output.intern_service(service);
         let service = &self.output.services[id.index()];

@@ -12,7 +12,7 @@ use super::value::Value;
 use crate::compile::ir::{Condition, Effect, RuleDef};
 use crate::compile::{Polarity, RuleId};
 use crate::eval::Verb;
-use crate::flat::code::{Arg, Interval, Op, Reason, Variable};
+use crate::flat::code::{Arg, DeclineReason, Interval, Op, Variable};
 use crate::flat::layout::address;
 use crate::game::Stratum;
 use crate::value::KindId;
@@ -155,7 +155,7 @@ impl Lowerer<'_> {
             }
         }
         self.any_match(&rule.conditions, no_match);
-        self.code.decline(Reason::Error);
+        self.code.decline(DeclineReason::Error);
         self.code.place(no_match);
     }
 

@@ -8,7 +8,7 @@ use super::repr::Repr;
 use super::routines::{Cached, LoweredRoutine, Specialisation, SpecialisationId};
 use super::value::Value;
 use crate::compile::ir::FunctionId;
-use crate::flat::code::{Address, Arg, Interval, Reason, RoutineId};
+use crate::flat::code::{Address, Arg, DeclineReason, Interval, RoutineId};
 use crate::flat::layout::address;
 use crate::flat::service::Service;
 
@@ -39,7 +39,7 @@ impl Lowerer<'_> {
         let first =
             if is_cached { self.cached(Cached::Routine(lowered.id), &args, range, call) } else { call(self) };
         let Some(result) = result else {
-            self.code.decline(Reason::Limit);
+            self.code.decline(DeclineReason::Limit);
             return Value::NOTHING;
         };
         let mut index = 0;

@@ -4,7 +4,7 @@ use super::convert::encode_word;
 use super::lowerer::Lowerer;
 use super::tables::{Axis, Tabulate};
 use super::value::{Table, Value};
-use crate::flat::code::{Address, Arg, Interval, Op, Reason};
+use crate::flat::code::{Address, Arg, DeclineReason, Interval, Op};
 use crate::flat::layout::{Dense, DenseField, Domain, MAX_MASK_WORDS, Storage};
 use crate::flat::service::Service;
 use crate::value::{KindId, Word};
@@ -175,11 +175,11 @@ impl<'p> Lowerer<'p> {
         let declared =
             Domain::of(&self.model.kind(kind).fields[column].ty, self.int_range, &self.machine.heap);
         let reason = if *domain != declared {
-            Reason::Outgrown(kind, column as u16)
+            DeclineReason::Outgrown(kind, column as u16)
         } else if *domain == Domain::Int(Interval::ASSUMED) {
-            Reason::LargeInt
+            DeclineReason::LargeInt
         } else {
-            Reason::Error
+            DeclineReason::Error
         };
         let (fits, code) = self.encode_column(kind, column, value);
         self.code.guard(fits, reason);
@@ -257,7 +257,7 @@ impl<'p> Lowerer<'p> {
         }
         match dense.present {
             Some(present) => self.clear_bit(dense, present, Arg::ZERO, cell),
-            None => self.code.decline(Reason::Full(kind)),
+            None => self.code.decline(DeclineReason::Full(kind)),
         }
     }
 

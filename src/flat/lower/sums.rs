@@ -17,7 +17,9 @@ use super::repr::Repr;
 use super::terms::{Input, MAX_ENTRIES, Term, Terms};
 use super::value::Value;
 use crate::compile::ir::{Condition, Expr, Slot, Test};
-use crate::flat::code::{Arg, BlockId, DECLINED, Instruction, Interval, Op, Reason, Routine, RoutineId};
+use crate::flat::code::{
+    Arg, BlockId, DECLINED, DeclineReason, Instruction, Interval, Op, Routine, RoutineId,
+};
 use crate::flat::run::{Interpreter, NoServices, memory_with};
 use crate::value::KindId;
 
@@ -150,7 +152,7 @@ impl<'p> Lowerer<'p> {
         if let Some(term) = &mut self.context.term {
             term.has_failed = true;
         }
-        self.code.decline(Reason::Limit);
+        self.code.decline(DeclineReason::Limit);
     }
 
     /// Counts another copy of a loop's body in a term.

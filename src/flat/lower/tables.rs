@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::lowerer::Lowerer;
 use super::value::{Table, Value};
-use crate::flat::code::{Address, Arg, Interval, Op, Reason, Register};
+use crate::flat::code::{Address, Arg, DeclineReason, Interval, Op, Register};
 use crate::value::{Heap, Word};
 
 /// The maximum number of entries in a table over an int, or over several registers.
@@ -161,7 +161,7 @@ impl Lowerer<'_> {
     /// Makes a value of the entries. It is an error at run time to reach an entry that is `None`.
     pub(super) fn table_of(&mut self, axes: &[Axis], entries: &[Option<Word>]) -> Value {
         let is_valid = self.are_some(axes, entries);
-        self.code.guard(is_valid, Reason::Error);
+        self.code.guard(is_valid, DeclineReason::Error);
         let Some(&filler) = entries.iter().flatten().next() else { return Value::NOTHING };
         let words: Rc<[Word]> = entries.iter().map(|entry| entry.unwrap_or(filler)).collect();
         if words.iter().all(|&word| word == filler) {

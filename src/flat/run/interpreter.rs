@@ -1,7 +1,7 @@
 //! Runs flat code without machine code. The interpreter is the definition of what flat code does.
 
 use crate::flat::code::{
-    Address, Arg, DECLINED, Exit, Instruction, REASON, Reason, Routine, RoutineId, STACK, ServiceId,
+    Address, Arg, DECLINED, DeclineReason, Exit, Instruction, REASON, Routine, RoutineId, STACK, ServiceId,
 };
 
 /// What flat code calls for the work that it cannot do itself.
@@ -56,7 +56,7 @@ impl Run<'_> {
         let routine = &self.routines[routine.index()];
         let stack = stack - routine.frame();
         if stack < 0 {
-            return self.decline(Reason::Limit);
+            return self.decline(DeclineReason::Limit);
         }
         let top = base + routine.is_variable.len();
         self.interpreter.registers.resize(top, 0);
@@ -140,7 +140,7 @@ impl Run<'_> {
     }
 
     #[cold]
-    fn decline(&mut self, reason: Reason) -> i64 {
+    fn decline(&mut self, reason: DeclineReason) -> i64 {
         self.memory[REASON as usize] = reason.encode();
         DECLINED
     }

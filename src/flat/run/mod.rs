@@ -13,4 +13,4 @@ mod translate;
 pub(super) use interpreter::{Interpreter, NoServices};
 pub(super) use memory::memory_with;
 pub(super) use runner::{Executable, Runner};
-pub(super) use runtime::{Runtime, Server, Verdicts};
+pub(super) use runtime::{PolicySignals, Runtime, Server};

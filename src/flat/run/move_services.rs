@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Server;
 use super::runtime::word;
 use crate::eval::Verb;
-use crate::flat::code::Reason;
+use crate::flat::code::DeclineReason;
 use crate::flat::layout::address::{self, SHOWN_WIDTH};
 use crate::value::{View, Word};
 
@@ -19,7 +19,7 @@ impl Server<'_> {
         count: usize,
         are_weighted: bool,
         memory: &mut [i64],
-    ) -> Result<usize, Reason> {
+    ) -> Result<usize, DeclineReason> {
         let (codes, weights) = memory[address::MOVES as usize..].split_at_mut(address::MAX_MOVES as usize);
         if !are_weighted && codes[..count].is_sorted_by(|a, b| a < b) {
             return Ok(count);
@@ -46,7 +46,7 @@ impl Server<'_> {
                 match self.runtime.heap.as_number(word(weights[index])) {
                     Some(0.0) => continue,
                     Some(weight) if weight > 0.0 => self.runtime.weights.push(weight),
-                    _ => return Err(Reason::Error),
+                    _ => return Err(DeclineReason::Error),
                 }
             }
             codes[kept] = code;
@@ -54,16 +54,16 @@ impl Server<'_> {
         }
         let total: f64 = self.runtime.weights.iter().sum();
         if are_weighted && count > 0 && !(total > 0.0 && total.is_finite()) {
-            return Err(Reason::Error);
+            return Err(DeclineReason::Error);
         }
         Ok(kept)
     }
 
     /// Puts a row on the stack for each listed move, in the order of values, for a policy to see.
-    pub fn show_moves(&mut self, count: usize, memory: &mut [i64]) -> Result<i64, Reason> {
+    pub fn show_moves(&mut self, count: usize, memory: &mut [i64]) -> Result<i64, DeclineReason> {
         let start = memory[address::TOP as usize] as usize;
         if start + count * SHOWN_WIDTH > address::STACK_END as usize {
-            return Err(Reason::Limit);
+            return Err(DeclineReason::Limit);
         }
         let is_chance = memory[address::IS_CHANCE as usize] != 0;
         let total: f64 = self.runtime.weights.iter().sum();
@@ -95,11 +95,11 @@ impl Server<'_> {
         Ok(0)
     }
 
-    pub(super) fn move_value(&mut self, code: i64) -> Result<Word, Reason> {
+    pub(super) fn move_value(&mut self, code: i64) -> Result<Word, DeclineReason> {
         let heap = &mut self.runtime.heap;
         let decoded = self.program.layout.moves.decode(code, heap);
         let name = self.program.model().kind(decoded.kind).symbol;
-        heap.fact(decoded.kind, name, &decoded.fields).map_err(|_| Reason::Error)
+        heap.fact(decoded.kind, name, &decoded.fields).map_err(|_| DeclineReason::Error)
     }
 
     #[inline]
@@ -130,22 +130,24 @@ impl Server<'_> {
         code: i64,
         amount: f64,
         memory: &[i64],
-    ) -> Result<i64, Reason> {
+    ) -> Result<i64, DeclineReason> {
         let names_a_move = matches!(verb, Verb::Choose | Verb::Score | Verb::Avoid);
         let row = if names_a_move { self.row_of_move(code, memory) } else { None };
         let index = row.map(|row| shown_rows(memory)[row][1] as usize);
-        let verdicts = &mut self.runtime.verdicts;
+        let policy_signals = &mut self.runtime.policy_signals;
         match (verb, index) {
-            (_, None) if names_a_move && verdicts.is_deciding => return Err(Reason::Error),
+            (_, None) if names_a_move && policy_signals.is_deciding => return Err(DeclineReason::Error),
             (Verb::Score, Some(index)) => {
-                verdicts.scores[index] += amount;
-                if verdicts.scores[index].is_infinite() {
-                    return Err(Reason::Error);
+                policy_signals.scores[index] += amount;
+                if policy_signals.scores[index].is_infinite() {
+                    return Err(DeclineReason::Error);
                 }
             }
-            (Verb::Avoid, Some(index)) => verdicts.is_avoided[index] = true,
-            (Verb::Choose | Verb::Resign, _) => verdicts.verdict = Some((verb, index)),
-            (Verb::Halt, _) if verdicts.verdict.is_none() => verdicts.verdict = Some((Verb::Halt, None)),
+            (Verb::Avoid, Some(index)) => policy_signals.is_avoided[index] = true,
+            (Verb::Choose | Verb::Resign, _) => policy_signals.verdict = Some((verb, index)),
+            (Verb::Halt, _) if policy_signals.verdict.is_none() => {
+                policy_signals.verdict = Some((Verb::Halt, None))
+            }
             _ => {}
         }
         Ok(0)

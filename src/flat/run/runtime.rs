@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::interpreter::Services;
 use crate::eval::{Stream, Verb, arithmetic, holds};
-use crate::flat::code::{DECLINED, REASON, Reason, ServiceId};
+use crate::flat::code::{DECLINED, DeclineReason, REASON, ServiceId};
 use crate::flat::layout::{Codes, Relation, Sparse, Storage, address, index_in};
 use crate::flat::program::Program;
 use crate::flat::service::{NOT_WHOLE, Service};
@@ -34,7 +34,7 @@ pub(in crate::flat) struct Runtime {
     pub printed: Vec<String>,
     /// The weights of chance's moves, from when they were last listed.
     pub weights: Vec<f64>,
-    pub verdicts: Verdicts,
+    pub policy_signals: PolicySignals,
     /// For each `after` that is under way, its stream. Its words of memory are in `saved`.
     saved_streams: Vec<Stream>,
     saved: Vec<i64>,
@@ -60,7 +60,7 @@ struct CachedDigest {
 
 /// The signals of a policy's rules in one decision. A move is named by its index among the legal ones.
 #[derive(Default)]
-pub(in crate::flat) struct Verdicts {
+pub(in crate::flat) struct PolicySignals {
     pub scores: Vec<f64>,
     pub is_avoided: Vec<bool>,
     pub verdict: Option<(Verb, Option<usize>)>,
@@ -85,7 +85,7 @@ impl Runtime {
             decision_seed: 0,
             printed: Vec::new(),
             weights: Vec::new(),
-            verdicts: Verdicts::default(),
+            policy_signals: PolicySignals::default(),
             saved_streams: Vec::new(),
             saved: Vec::new(),
             log: Vec::new(),
@@ -151,7 +151,7 @@ fn words(bits: &[i64]) -> Words {
 
 impl<'s> Server<'s> {
     #[inline(never)]
-    fn serve_others(&mut self, service: &Service, memory: &mut [i64]) -> Result<i64, Reason> {
+    fn serve_others(&mut self, service: &Service, memory: &mut [i64]) -> Result<i64, DeclineReason> {
         let first = memory[address::ARGUMENTS as usize];
         let second = memory[address::ARGUMENTS as usize + 1];
         let heap = &self.runtime.heap;
@@ -160,21 +160,23 @@ impl<'s> Server<'s> {
             Service::IsTrue => match word(first) {
                 Word::TRUE => 1,
                 Word::FALSE | Word::NOTHING => 0,
-                _ => return Err(Reason::Error),
+                _ => return Err(DeclineReason::Error),
             },
             Service::Whole => match heap.as_whole(word(first)) {
-                Some(NOT_WHOLE) => return Err(Reason::Limit),
+                Some(NOT_WHOLE) => return Err(DeclineReason::Limit),
                 whole => whole.unwrap_or(NOT_WHOLE),
             },
             Service::IndexIn(ref members) => index_in(members, word(first), heap).unwrap_or(-1),
             Service::Length => heap.as_list(word(first)).map_or(-1, |items| items.len() as i64),
-            Service::Part => heap.parts(word(first)).get(second as usize).ok_or(Reason::Limit)?.bits() as i64,
+            Service::Part => {
+                heap.parts(word(first)).get(second as usize).ok_or(DeclineReason::Limit)?.bits() as i64
+            }
             Service::Enqueue { width, sort } => self.enqueue(first as usize, width, sort, memory)? as i64,
             Service::Insert(kind) => {
                 let relation = self.program.layout.relation(kind);
                 let codes = Codes::from_slice(arguments(memory, relation.domains.len()));
                 if !relation.insert(&codes, memory, heap) {
-                    return Err(Reason::Full(kind));
+                    return Err(DeclineReason::Full(kind));
                 }
                 0
             }
@@ -219,19 +221,19 @@ impl<'s> Server<'s> {
                 let heap = &mut self.runtime.heap;
                 let stored = |&bits: &i64| Type::Any.store(word(bits), heap).unwrap_or(word(bits));
                 let values = arguments(memory, count).iter().map(stored).collect();
-                self.runtime.verdicts.fired.insert(values).into()
+                self.runtime.policy_signals.fired.insert(values).into()
             }
             Service::Recall { routine, arguments, memory: ref parts, reads_seed } => {
                 self.recall(routine, arguments, parts, reads_seed, memory).into()
             }
             Service::Remember(count) => self.remember(arguments(memory, count)),
             _ => {
-                let made = self.make_value(service, memory).ok_or(Reason::Error)?;
+                let made = self.make_value(service, memory).ok_or(DeclineReason::Error)?;
                 let megabytes = self.runtime.heap.bytes_used() >> 20;
                 let max_megabytes = self.program.model().limits.memory.min(MAX_HEAP_MEGABYTES);
                 memory[address::FUEL as usize] -= self.fuel_for(service, made, memory);
                 if megabytes > max_megabytes || memory[address::FUEL as usize] < 0 {
-                    return Err(Reason::Limit);
+                    return Err(DeclineReason::Limit);
                 }
                 made.bits() as i64
             }
@@ -309,12 +311,12 @@ impl<'s> Server<'s> {
         width: usize,
         sort: Option<u64>,
         memory: &mut [i64],
-    ) -> Result<usize, Reason> {
+    ) -> Result<usize, DeclineReason> {
         let end = memory[address::TOP as usize] as usize;
         memory[address::TOP as usize] = start as i64;
         let first = memory[address::QUEUE_TOP as usize] as usize;
         if first + (end - start) > address::QUEUE_END as usize {
-            return Err(Reason::Limit);
+            return Err(DeclineReason::Limit);
         }
         let (below, queue) = memory.split_at_mut(first);
         let mut count = (end - start) / width;
@@ -410,7 +412,7 @@ impl<'s> Server<'s> {
     }
 
     /// Look-ahead draws from a stream of its own, so it cannot see or disturb the game's.
-    pub fn reseed(&mut self, code: i64, sample: Word, memory: &[i64]) -> Result<i64, Reason> {
+    pub fn reseed(&mut self, code: i64, sample: Word, memory: &[i64]) -> Result<i64, DeclineReason> {
         let digest = self.digest(memory);
         if !self.runtime.move_hashes.contains_key(&code) {
             let chosen = self.move_value(code)?;

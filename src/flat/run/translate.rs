@@ -9,7 +9,7 @@ use cranelift_module::{FuncId, Module, default_libcall_names};
 use rustc_hash::FxHashMap;
 
 use crate::flat::code::{
-    Address, Arg, DECLINED, Exit, Instruction, Op, REASON, Reason, Register, Routine, RoutineId,
+    Address, Arg, DECLINED, DeclineReason, Exit, Instruction, Op, REASON, Register, Routine, RoutineId,
 };
 
 /// Every function takes memory, the context for services and the stack that is left, before its arguments.
@@ -118,7 +118,7 @@ struct Function<'f> {
     values: Vec<Option<Value>>,
     variables: Vec<Option<Variable>>,
     /// For each reason, the block that declines. The block for `None` keeps the reason that a callee left.
-    declines: FxHashMap<Option<Reason>, ir::Block>,
+    declines: FxHashMap<Option<DeclineReason>, ir::Block>,
     memory: Value,
     call: Value,
     stack: Value,
@@ -158,7 +158,7 @@ impl<'f> Function<'f> {
         // A routine that calls none can overrun by only its own frame.
         if !routine.callees().is_empty() {
             let has_stack = self.builder.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, self.stack, 0);
-            self.guard(has_stack, Some(Reason::Limit));
+            self.guard(has_stack, Some(DeclineReason::Limit));
         }
         let blocks: Vec<ir::Block> = routine.blocks.iter().map(|_| self.builder.create_block()).collect();
         self.builder.ins().jump(blocks[0], &[]);
@@ -198,7 +198,7 @@ impl<'f> Function<'f> {
         self.builder.finalize(self.translator.module.target_config());
     }
 
-    fn decline(&mut self, reason: Option<Reason>) -> ir::Block {
+    fn decline(&mut self, reason: Option<DeclineReason>) -> ir::Block {
         *self.declines.entry(reason).or_insert_with(|| {
             let block = self.builder.create_block();
             self.builder.set_cold_block(block);
@@ -206,7 +206,7 @@ impl<'f> Function<'f> {
         })
     }
 
-    fn guard(&mut self, test: Value, reason: Option<Reason>) {
+    fn guard(&mut self, test: Value, reason: Option<DeclineReason>) {
         let pass = self.builder.create_block();
         let decline = self.decline(reason);
         self.builder.ins().brif(test, pass, &[], decline, &[]);

@@ -85,8 +85,8 @@ fn walk(game: &Game, policy: &Policy, effort: Effort, lines: &mut Vec<String>) -
         if position.is_over() {
             break;
         }
-        let move_scores = player.think(&position, position.turn())?;
-        let search = move_scores.findings.as_ref().map(|found| (&found.best, found.work, found.depth));
+        let move_scores = player.score_moves(&position, position.turn())?;
+        let search = move_scores.search_result.as_ref().map(|found| (&found.best, found.work, found.depth));
         let said = (&move_scores.scores, &move_scores.is_avoided, move_scores.verdict);
         lines.push(format!("said {said:?}, searched {search:?}, printed {:?}", player.take_output()));
         let other = (effort.seed as usize + 7 * decision) % moves.len();

@@ -73,7 +73,8 @@ impl AuditedPlayer {
                 let mut firings = 0;
                 let mut sink = EventSink::default();
                 let scores =
-                    self.runner.think(position, seat, &mut unused_stream, &mut sink, |_, _| firings += 1)?;
+                    self.runner
+                        .score_moves(position, seat, &mut unused_stream, &mut sink, |_, _| firings += 1)?;
                 self.save_state()?;
                 let finalists = scores.finalists(ties);
                 if finalists.is_empty() {

@@ -37,7 +37,7 @@ impl Explanation {
             };
             return (reason, Some(firing));
         }
-        // If every move is avoided, avoiding rules none out.
+        // If every move is avoided, `avoid` excludes none of them.
         if let Some(avoid) = candidate.reasons.iter().find(|reason| reason.kind == ReasonKind::Avoid)
             && self.moves.iter().any(|other| !other.is_avoided)
         {

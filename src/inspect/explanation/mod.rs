@@ -188,7 +188,7 @@ impl Player {
             let printed = Vec::new();
             return Ok(Explanation { chosen, decided_by, moves, was_random: count > 1, printed, subject });
         };
-        runner.is_thorough = true;
+        runner.scores_every_move = true;
         let drew_in_init = runner.machine.random.was_used();
 
         // The listener gets each firing just before `on_firing` gets that firing's signals.
@@ -201,7 +201,7 @@ impl Player {
                 add_reasons(&mut moves, firing, machine, scores);
             }
         };
-        let scores = runner.think(position, position.turn(), &mut random, &mut sink, on_firing)?;
+        let scores = runner.score_moves(position, position.turn(), &mut random, &mut sink, on_firing)?;
         add_scores(&mut moves, &scores);
 
         let ties = runner.referee.policy().ties;
@@ -209,7 +209,7 @@ impl Player {
         let was_random = drew_in_init
             || runner.machine.random.was_used()
             || runner.referee.draws
-            || scores.findings.as_ref().is_some_and(|findings| findings.depth.is_none())
+            || scores.search_result.as_ref().is_some_and(|search_result| search_result.depth.is_none())
             || matches!(decided_by, DecidedBy::Tie(_, TieBreak::Random));
         let chosen = scores.pick(ties, &mut random);
         Ok(Explanation { chosen, decided_by, moves, was_random, printed: sink.printed, subject })
@@ -251,23 +251,23 @@ impl DecidedBy {
         if tied != 1 {
             return Self::Tie(tied, if ties == Ties::First { TieBreak::First } else { TieBreak::Random });
         }
-        match &scores.findings {
-            Some(findings) => Self::Search(SearchSummary::new(findings)),
+        match &scores.search_result {
+            Some(search_result) => Self::Search(SearchSummary::new(search_result)),
             None => Self::BestScore,
         }
     }
 }
 
 impl SearchSummary {
-    fn new(findings: &SearchResult) -> Self {
+    fn new(search_result: &SearchResult) -> Self {
         Self {
-            method: findings.method.name(),
-            nodes: findings.work,
-            total_nodes: findings.total_work,
-            elapsed: findings.elapsed,
-            nodes_per_second: findings.rate(),
-            depth: findings.depth,
-            line: findings.line.clone(),
+            method: search_result.method.name(),
+            nodes: search_result.work,
+            total_nodes: search_result.total_work,
+            elapsed: search_result.elapsed,
+            nodes_per_second: search_result.rate(),
+            depth: search_result.depth,
+            line: search_result.line.clone(),
         }
     }
 }
@@ -342,8 +342,8 @@ fn add_scores(moves: &mut [MoveExplanation], scores: &MoveScores) {
         let candidate = &mut moves[index];
         candidate.score = score;
         candidate.is_avoided = scores.is_avoided[index];
-        if let Some(findings) = &scores.findings {
-            if let Some(Some((_, words))) = findings.values.get(index) {
+        if let Some(search_result) = &scores.search_result {
+            if let Some(Some((_, words))) = search_result.values.get(index) {
                 candidate.value = Some(words.clone());
             }
             candidate.is_unsearched = candidate.value.is_none() && !candidate.is_avoided;

@@ -1,7 +1,7 @@
 //! What has happened so far, read back from the journal and the transcript.
 
 use super::Session;
-use crate::inspect::journal::Fate;
+use crate::inspect::journal::ChangeKind;
 use crate::source::Location;
 
 /// One cycle. Facts are written as in the language.
@@ -27,7 +27,7 @@ impl Session {
         let mut added = Vec::new();
         let mut removed = Vec::new();
         for record in journal.records_of(cycle) {
-            let list = if record.fate == Fate::Added { &mut added } else { &mut removed };
+            let list = if record.change_kind == ChangeKind::Added { &mut added } else { &mut removed };
             list.push(journal.text(record.fact));
         }
         let earlier_remarks = up_to(&self.transcript.remarks, cycle - 1).len();

@@ -7,8 +7,8 @@ use std::borrow::Cow;
 
 use super::{Session, inputs_at};
 use crate::engine::{Event, Prompt};
-use crate::inspect::journal::Occasion;
-use crate::inspect::stepping::{Ended, Input, RESIGN, RunState};
+use crate::inspect::journal::EventPhase;
+use crate::inspect::stepping::{EndReason, Input, RESIGN, RunState};
 use crate::source::{Error, Result};
 
 impl Session {
@@ -48,7 +48,7 @@ impl Session {
     }
 
     /// As [`go_to`](Self::go_to), but first drops the answers to a firing that has more to ask.
-    pub fn go_back_to(&mut self, cycle: u64) -> Result<Option<Ended>> {
+    pub fn go_back_to(&mut self, cycle: u64) -> Result<Option<EndReason>> {
         let kept = self.inputs_in_effect();
         if cycle <= self.now && kept < self.inputs_here().len() && self.run_state.prompt().is_some() {
             self.run_state = self.state_with(kept)?.into_owned();
@@ -106,7 +106,7 @@ impl Session {
         self.saved_states.drop_from(self.now);
         self.journal.truncate(self.now);
         self.transcript.truncate(self.now);
-        self.journal.record_changes(self.now, caused.seat, &caused.events, Occasion::Input);
+        self.journal.record_changes(self.now, caused.seat, &caused.events, EventPhase::Input);
         Ok(caused.events)
     }
 }

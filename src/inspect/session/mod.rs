@@ -22,9 +22,9 @@ pub(crate) use cycle_summary::CycleSummary;
 #[cfg(feature = "studio")]
 pub(crate) use game_view::GameView;
 
-use super::journal::{Journal, Occasion};
+use super::journal::{EventPhase, Journal};
 use super::snapshot::{Answer, Snapshot};
-use super::stepping::{Ended, GameStepper, Input, RunConfig, RunState, Step, StepResult};
+use super::stepping::{EndReason, GameStepper, Input, RunConfig, RunState, Step, StepResult};
 use crate::compile::Compiled;
 use crate::engine::{ConflictSet, Event};
 use crate::eval::check_headroom;
@@ -56,7 +56,7 @@ pub(crate) struct Session {
 }
 
 /// The answer to a question that may have been about a policy's own facts.
-pub(crate) struct Dated<T> {
+pub(crate) struct AnswerAtCycle<T> {
     pub answer: T,
     /// The cycle that the answer is from, if the question made sense only in an earlier decision.
     pub earlier_cycle: Option<u64>,
@@ -69,7 +69,7 @@ impl Session {
         let mut transcript = Transcript::default();
         for part in &opening {
             transcript.record_output(0, &part.events);
-            journal.record_changes(0, part.seat, &part.events, Occasion::Start);
+            journal.record_changes(0, part.seat, &part.events, EventPhase::Start);
         }
         let mut printed_by_init = Vec::new();
         for event in opening.into_iter().flat_map(|part| part.events) {
@@ -139,7 +139,7 @@ impl Session {
             transcript.remarks.push((step.cycle, remark.clone()));
         }
         journal.begin_cycle(step.seat, step.firing());
-        journal.record_changes(step.cycle, step.seat, &step.events, Occasion::Cycle);
+        journal.record_changes(step.cycle, step.seat, &step.events, EventPhase::Cycle);
         transcript.record_output(step.cycle, &step.events);
     }
 
@@ -156,7 +156,7 @@ impl Session {
     }
 
     /// Goes to any cycle, or says why the run ends before it. Later inputs are kept, and are repeated on the way forward.
-    pub fn go_to(&mut self, cycle: u64) -> Result<Option<Ended>> {
+    pub fn go_to(&mut self, cycle: u64) -> Result<Option<EndReason>> {
         let known = cycle.min(self.journal.len());
         if known != self.now {
             self.run_state = self.state_at(known)?.into_owned();
@@ -268,19 +268,19 @@ impl Session {
         run_state.snapshot().agenda(max)
     }
 
-    pub fn facts_matching(&self, pattern: &Arc<Source>, at: Option<u64>) -> Result<Dated<Vec<Fact>>> {
+    pub fn facts_matching(&self, pattern: &Arc<Source>, at: Option<u64>) -> Result<AnswerAtCycle<Vec<Fact>>> {
         let asked = self.reached(at)?;
         let (cycle, run_state) = self.state_for_question(asked, |snapshot| snapshot.fact_pattern(pattern))?;
         let answer = run_state.snapshot().facts_matching(pattern)?;
-        Ok(Dated { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
+        Ok(AnswerAtCycle { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
     }
 
     /// The first `max` matches of some conditions.
-    pub fn query(&self, text: &Arc<Source>, at: Option<u64>, max: usize) -> Result<Dated<Answer>> {
+    pub fn query(&self, text: &Arc<Source>, at: Option<u64>, max: usize) -> Result<AnswerAtCycle<Answer>> {
         let asked = self.reached(at)?;
         let (cycle, run_state) = self.state_for_question(asked, |snapshot| snapshot.question(text))?;
         let answer = run_state.snapshot().query(text, max)?;
-        Ok(Dated { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
+        Ok(AnswerAtCycle { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
     }
 
     /// The rules that have fired most often lately, which are the likely cause of a runaway.

@@ -1,7 +1,7 @@
 //! Brings a new session, of edited rules, to the point that an old one was at.
 
 use super::Session;
-use crate::inspect::stepping::{Ended, Input, RESIGN, StepResult};
+use crate::inspect::stepping::{EndReason, Input, RESIGN, StepResult};
 use crate::source::Result;
 
 /// How a reload went.
@@ -53,7 +53,7 @@ impl Session {
         report
     }
 
-    fn follow_program(&mut self, old: &Session) -> Result<Option<Ended>> {
+    fn follow_program(&mut self, old: &Session) -> Result<Option<EndReason>> {
         for (&cycle, inputs) in old.inputs.range(..=old.now) {
             // If the edited program ends before this cycle, the inputs are given at its end.
             self.go_to(cycle)?;
@@ -69,7 +69,7 @@ impl Session {
         old: &Session,
         forced: &mut Vec<u64>,
         is_late: &dyn Fn() -> bool,
-    ) -> Result<Option<Ended>> {
+    ) -> Result<Option<EndReason>> {
         let script = old.moves_and_edits();
         for (_, input) in &script {
             self.settle()?;

@@ -3,7 +3,7 @@
 use crate::inspect::stepping::RunState;
 
 /// In facts and waiting matches, each of which takes about a hundred bytes.
-const MAX_WEIGHT: usize = 2_500_000;
+const MAX_COPY_COST: usize = 2_500_000;
 const MAX_STATES: usize = 128;
 
 /// Copies of a run at intervals. When they grow too many or too large, every other one is dropped and the
@@ -32,7 +32,7 @@ impl SavedStates {
     pub fn save_if_due(&mut self, cycle: u64, run_state: &RunState) {
         let since = cycle.saturating_sub(self.last_cycle());
         // A copy must not cost more than the replaying that it saves.
-        if since >= self.interval && since >= run_state.weight() as u64 / 16 {
+        if since >= self.interval && since >= run_state.copy_cost() as u64 / 16 {
             self.save(cycle, run_state);
         }
     }
@@ -42,8 +42,8 @@ impl SavedStates {
             return;
         }
         self.later.push((cycle, run_state.clone()));
-        let weight: usize = self.later.iter().map(|(_, saved)| saved.weight()).sum();
-        if self.later.len() > MAX_STATES || weight > MAX_WEIGHT {
+        let copy_cost: usize = self.later.iter().map(|(_, saved)| saved.copy_cost()).sum();
+        if self.later.len() > MAX_STATES || copy_cost > MAX_COPY_COST {
             self.later = std::mem::take(&mut self.later).into_iter().skip(1).step_by(2).collect();
             self.interval = self.interval.saturating_mul(2);
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Session;
 use crate::compile::{Compiled, Lifetime};
-use crate::inspect::journal::Record;
+use crate::inspect::journal::FactChange;
 use crate::inspect::provenance::Provenance;
 use crate::inspect::snapshot::Witness;
 use crate::inspect::why::{Replay, TreeBuilder, never_there, nothing_to_explain};
@@ -56,7 +56,7 @@ impl Replay for SessionReplay<'_> {
 
     fn inner_witnesses(&mut self, cycle: u64, rule: &Location) -> Result<Option<Vec<Witness>>> {
         let (saved_at, saved) = self.session.saved_states.at_or_before(cycle - 1);
-        self.cycles_replayed += cycle - saved_at + saved.weight() as u64 / 8;
+        self.cycles_replayed += cycle - saved_at + saved.copy_cost() as u64 / 8;
         if self.cycles_replayed > MAX_REPLAYED {
             return Ok(None);
         }
@@ -71,7 +71,7 @@ impl Replay for SessionReplay<'_> {
         Ok(Some(Vec::new()))
     }
 
-    fn was_forgotten(&self, addition: Record, until: u64) -> bool {
+    fn was_forgotten(&self, addition: FactChange, until: u64) -> bool {
         let journal = &self.session.journal;
         let Some(seat) = journal.entry(addition.cycle).seat() else { return false };
         let Some(runner) = self.session.run_state.stepper().and_then(|stepper| stepper.runner(seat)) else {

@@ -7,7 +7,7 @@ use super::Session;
 use crate::compile::{Class, RuleId};
 use crate::inspect::finding::diagnostics_of;
 use crate::inspect::last_match::last_match;
-use crate::inspect::snapshot::{FactPattern, Legality, Past, Snapshot};
+use crate::inspect::snapshot::{FactPattern, Legality, RunHistory, Snapshot};
 use crate::inspect::stepping::RunState;
 use crate::source::{Diagnostic, Error, Result, Source};
 use crate::syntax::facts::is_symbol;
@@ -64,7 +64,7 @@ impl Session {
     }
 }
 
-impl Past for Moment<'_> {
+impl RunHistory for Moment<'_> {
     fn ending(&self) -> Option<String> {
         self.run_state.ending()
     }

@@ -107,7 +107,7 @@ impl Evaluator<'_> {
                 let passed = &conditions[..index];
                 let sample = self.matches(&from.starts, passed, &[], SAMPLE_SIZE)?;
                 let starts = sample.into_iter().map(|found| found.slots).collect();
-                self.blame(&from.extended(starts, passed), condition, out)?;
+                self.name_in_error(&from.extended(starts, passed), condition, out)?;
                 break;
             }
             // One written condition may have been compiled to several.
@@ -119,7 +119,7 @@ impl Evaluator<'_> {
     }
 
     /// Adds a condition that fails to `out`, and after it any of its parts that are to blame.
-    fn blame(&mut self, reached: &Reached, condition: &Condition, out: &mut Diagnosis) -> Result<()> {
+    fn name_in_error(&mut self, reached: &Reached, condition: &Condition, out: &mut Diagnosis) -> Result<()> {
         let index = out.failures.len();
         let label = match &condition.test {
             Test::Pattern(pattern) => self.explain_pattern(reached, pattern, out)?,

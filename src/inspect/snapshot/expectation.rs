@@ -3,7 +3,7 @@
 use super::Snapshot;
 use super::evaluator::{Evaluator, PartialMatch};
 use super::fact_pattern::FactPattern;
-use super::why_not::Past;
+use super::why_not::RunHistory;
 use crate::compile::ir::Condition;
 use crate::compile::{Class, Question};
 use crate::inspect::finding::diagnostics_of;
@@ -12,7 +12,12 @@ use crate::value::Word;
 
 impl Snapshot {
     /// Empty if the conditions hold. Otherwise the condition that fails, and then why no rule made the fact that it needs.
-    pub fn unmet(&mut self, question: &Question, headline: &str, past: &dyn Past) -> Result<Vec<Diagnostic>> {
+    pub fn unmet(
+        &mut self,
+        question: &Question,
+        headline: &str,
+        past: &dyn RunHistory,
+    ) -> Result<Vec<Diagnostic>> {
         let mut evaluator = self.evaluator_of(question);
         if evaluator.first_match(&[], &question.conditions)?.is_some() {
             return Ok(Vec::new());
@@ -27,7 +32,7 @@ impl Snapshot {
         Ok(findings)
     }
 
-    fn why_missing(&mut self, pattern: &FactPattern, past: &dyn Past) -> Result<Vec<Diagnostic>> {
+    fn why_missing(&mut self, pattern: &FactPattern, past: &dyn RunHistory) -> Result<Vec<Diagnostic>> {
         if pattern.class == Class::Move {
             return Ok(diagnostics_of(self.legality(pattern)?.reasons()));
         }

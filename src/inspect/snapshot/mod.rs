@@ -19,7 +19,7 @@ pub(crate) use fact_pattern::{FactPattern, as_pattern};
 pub(crate) use query::Answer;
 #[cfg(feature = "cli")]
 pub(crate) use why_not::Legality;
-pub(crate) use why_not::{NoHistory, Past};
+pub(crate) use why_not::{NoHistory, RunHistory};
 pub(crate) use witnesses::{Witness, rule_at};
 
 use crate::compile::{Compiled, Question, RuleId};

@@ -30,7 +30,7 @@ const MAX_GAME_AGENDA: usize = 10_000;
 const OWN_VERBS: [&str; 4] = ["assert", "derive", "choose", "score"];
 
 /// What a snapshot cannot know by itself: how the run came to it.
-pub(crate) trait Past {
+pub(crate) trait RunHistory {
     /// What has ended a program's run or a policy's decision, as in "a rule said `halt`".
     fn ending(&self) -> Option<String>;
 
@@ -55,7 +55,7 @@ pub(crate) struct NoHistory {
     pub ending: Option<String>,
 }
 
-impl Past for NoHistory {
+impl RunHistory for NoHistory {
     fn ending(&self) -> Option<String> {
         self.ending.clone()
     }
@@ -109,14 +109,14 @@ struct Rank {
 }
 
 /// What keeps a rule that matches from firing.
-struct Obstacle {
+struct Blocker {
     kind: FindingKind,
     /// The end of the headline, as in "but loses to `other`".
     words: String,
     notes: Vec<String>,
 }
 
-impl Obstacle {
+impl Blocker {
     fn new(kind: FindingKind, words: impl Into<String>) -> Self {
         Self { kind, words: words.into(), notes: Vec::new() }
     }
@@ -124,7 +124,7 @@ impl Obstacle {
 
 impl Snapshot {
     /// `subject` is a rule's name, a fact or a move.
-    pub fn why_not(&mut self, subject: &Arc<Source>, past: &dyn Past) -> Result<Vec<Finding>> {
+    pub fn why_not(&mut self, subject: &Arc<Source>, past: &dyn RunHistory) -> Result<Vec<Finding>> {
         let text = subject.text.trim();
         if is_symbol(text) {
             let mut findings = Vec::new();
@@ -154,7 +154,7 @@ impl Snapshot {
         })
     }
 
-    fn why_not_rule(&mut self, rule: RuleId, past: &dyn Past) -> Result<Finding> {
+    fn why_not_rule(&mut self, rule: RuleId, past: &dyn RunHistory) -> Result<Finding> {
         let program = Arc::clone(&self.program);
         let declared = program.definition(rule);
         let title = declared.title();
@@ -170,7 +170,7 @@ impl Snapshot {
         Ok(finding)
     }
 
-    fn why_not_fact(&mut self, pattern: &FactPattern, past: &dyn Past) -> Result<Vec<Finding>> {
+    fn why_not_fact(&mut self, pattern: &FactPattern, past: &dyn RunHistory) -> Result<Vec<Finding>> {
         let text = pattern.to_string();
         if self.has(pattern) {
             return Ok(vec![is_there(&text)]);
@@ -196,7 +196,7 @@ impl Snapshot {
     }
 
     /// One finding for each action that could make a fact, or could choose or score a move; the nearest miss first.
-    pub fn why_not_made(&mut self, pattern: &FactPattern, past: &dyn Past) -> Result<Vec<Finding>> {
+    pub fn why_not_made(&mut self, pattern: &FactPattern, past: &dyn RunHistory) -> Result<Vec<Finding>> {
         let program = Arc::clone(&self.program);
         let mut findings = Vec::new();
         for rule in program.rules_where(|rule| !matches!(rule.role, Role::Init)) {
@@ -276,7 +276,7 @@ impl Snapshot {
         headline: &str,
         attempt: Attempt,
         scope: Scope,
-        past: &dyn Past,
+        past: &dyn RunHistory,
     ) -> Result<Finding> {
         let program = Arc::clone(&self.program);
         let declared = program.definition(rule);
@@ -314,19 +314,19 @@ impl Snapshot {
     }
 
     /// `rank` is `None` if the match with these bindings is not on the agenda.
-    fn obstacle(&self, rule: RuleId, rank: Option<Rank>, bindings: &str, past: &dyn Past) -> Obstacle {
+    fn obstacle(&self, rule: RuleId, rank: Option<Rank>, bindings: &str, past: &dyn RunHistory) -> Blocker {
         let declared = self.program.definition(rule);
         if declared.as_move().is_some() {
-            return Obstacle::new(FindingKind::NotOnAgenda, "but is a move: it acts only when it is played");
+            return Blocker::new(FindingKind::NotOnAgenda, "but is a move: it acts only when it is played");
         }
         if declared.owner == Owner::Base
             && let Some(referee) = &self.referee
         {
             if referee.is_over(&self.machine) {
-                return Obstacle::new(FindingKind::GameOver, "but the game is over");
+                return Blocker::new(FindingKind::GameOver, "but the game is over");
             }
             if self.program.rule(rule).derives {
-                return Obstacle::new(
+                return Blocker::new(
                     FindingKind::NotOnAgenda,
                     "and its facts are derived as the position settles",
                 );
@@ -334,10 +334,10 @@ impl Snapshot {
         }
         let Some(rank) = rank else { return refraction(past.firing_of(&declared.name, bindings)) };
         if let Some(ending) = past.ending() {
-            return Obstacle::new(FindingKind::Halted, format!("but {ending}"));
+            return Blocker::new(FindingKind::Halted, format!("but {ending}"));
         }
         let Some(criterion) = rank.entry.loses_on else {
-            return Obstacle::new(FindingKind::FiresNext, "and fires next");
+            return Blocker::new(FindingKind::FiresNext, "and fires next");
         };
         let Rank { ahead, winner, .. } = rank;
         let mut fires_next = format!("`{}` ({}) fires next", winner.rule, winner.location);
@@ -350,7 +350,7 @@ impl Snapshot {
         }
         let words = format!("but loses to `{}`", winner.rule);
         let kind = FindingKind::Loses { winner: winner.rule, criterion: Criterion::of(criterion), ahead };
-        Obstacle { kind, words, notes }
+        Blocker { kind, words, notes }
     }
 
     /// The rank of the rule's best activation; or, given `among`, of its best with any of those bindings.
@@ -400,13 +400,13 @@ fn no_match(rule: &RuleDef, diagnosis: Diagnosis, headline: String) -> Finding {
     Finding::about_rule(&rule.name, FindingKind::NoMatch { condition }, diagnosis.describe(headline))
 }
 
-fn refraction(firing: Option<u64>) -> Obstacle {
+fn refraction(firing: Option<u64>) -> Blocker {
     let mut words = "but has fired already".to_owned();
     if let Some(cycle) = firing {
         words += &format!(", at cycle {cycle}");
     }
     let note = "a match fires once; it can fire again only after it has stopped holding, or one of its facts is modified";
-    Obstacle { kind: FindingKind::AlreadyFired { firing }, words, notes: vec![note.to_owned()] }
+    Blocker { kind: FindingKind::AlreadyFired { firing }, words, notes: vec![note.to_owned()] }
 }
 
 fn is_there(fact: &str) -> Finding {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ended::Ended;
+use super::ended::EndReason;
 use super::run_config::RunConfig;
 use super::run_state::RunState;
 use super::step::Step;
@@ -64,10 +64,10 @@ impl RunState {
     }
 
     /// Roughly its size, in hundreds of bytes.
-    pub fn weight(&self) -> usize {
+    pub fn copy_cost(&self) -> usize {
         match self {
-            Self::Program(engine) => engine.machine.weight() + 3 * engine.cycle.weight(),
-            Self::Game(stepper) => stepper.weight(),
+            Self::Program(engine) => engine.machine.copy_cost() + 3 * engine.cycle.match_count(),
+            Self::Game(stepper) => stepper.copy_cost(),
         }
     }
 }
@@ -89,10 +89,10 @@ impl GameStepper {
         programs
     }
 
-    pub fn weight(&self) -> usize {
-        let policies: usize = self.runners().map(|runner| runner.machine.weight()).sum();
+    pub fn copy_cost(&self) -> usize {
+        let policies: usize = self.runners().map(|runner| runner.machine.copy_cost()).sum();
         let unshown = if let Phase::Settling { steps, .. } = &self.phase { steps.len() } else { 0 };
-        self.position.machine.weight() + policies + unshown
+        self.position.machine.copy_cost() + policies + unshown
     }
 
     pub fn result(&self) -> String {
@@ -122,7 +122,7 @@ impl GameStepper {
                 format!("{}, and {} is looking at the result", self.result(), self.title(seat))
             }
             Phase::Deciding { seat, .. } => format!("{} is deciding", self.title(seat)),
-            Phase::Ready if is_over => Ended::GameOver(self.result()).to_string(),
+            Phase::Ready if is_over => EndReason::GameOver(self.result()).to_string(),
             Phase::Ready if self.position.is_chance_due() => "chance is to move".to_owned(),
             Phase::Ready => format!("{} is to move", self.title(self.position.turn())),
         }

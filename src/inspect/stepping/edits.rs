@@ -132,7 +132,8 @@ impl GameStepper {
         }
         self.check_between_moves()?;
         let referee = Arc::clone(&self.position.referee);
-        // A wrong fact is refused here. An error in the settling that follows is one to step up to.
+        // Try the edit on a copy, so that a bad fact is refused now. An error in the settling is reported when the
+        // user steps to it.
         edit_facts(&referee.program, &mut self.position.machine.clone(), facts, edit)?;
         let edit_and_settle = |machine: &mut Machine, sink: &mut EventSink, moves: &mut Moves| {
             let mark = machine.memory.mark();

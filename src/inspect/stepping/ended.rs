@@ -11,12 +11,12 @@ use crate::inspect::questions::HALTED;
 /// What came of trying to make one cycle.
 pub(crate) enum StepResult {
     Stepped(Step),
-    Ended(Ended),
+    Ended(EndReason),
 }
 
 /// Why there is no next cycle.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Ended {
+pub(crate) enum EndReason {
     Quiet,
     Halt,
     /// With the result, in words.
@@ -27,7 +27,7 @@ pub(crate) enum Ended {
     Asking(String),
 }
 
-impl fmt::Display for Ended {
+impl fmt::Display for EndReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Quiet => f.write_str("nothing is left to fire"),
@@ -41,7 +41,7 @@ impl fmt::Display for Ended {
 
 impl RunState {
     /// Why [`advance`](Self::advance) has just made no cycle.
-    pub fn why_ended(&mut self) -> Ended {
+    pub fn why_ended(&mut self) -> EndReason {
         match self {
             Self::Program(engine) => why_program_ended(engine),
             Self::Game(stepper) => why_game_ended(stepper),
@@ -49,22 +49,22 @@ impl RunState {
     }
 }
 
-fn why_program_ended(engine: &Engine) -> Ended {
+fn why_program_ended(engine: &Engine) -> EndReason {
     if engine.is_halting {
-        return Ended::Halt;
+        return EndReason::Halt;
     }
     match engine.prompt() {
-        Some(prompt) => Ended::Asking(prompt.question.clone()),
-        None => Ended::Quiet,
+        Some(prompt) => EndReason::Asking(prompt.question.clone()),
+        None => EndReason::Quiet,
     }
 }
 
-fn why_game_ended(stepper: &mut GameStepper) -> Ended {
+fn why_game_ended(stepper: &mut GameStepper) -> EndReason {
     if stepper.script.ends_in_a_draw_at(&stepper.position) {
-        Ended::GameOver("it was drawn by `--draw-after`".to_owned())
+        EndReason::GameOver("it was drawn by `--draw-after`".to_owned())
     } else if stepper.position.is_over() {
-        Ended::GameOver(stepper.result())
+        EndReason::GameOver(stepper.result())
     } else {
-        Ended::HumanToMove(stepper.name(stepper.position.turn()))
+        EndReason::HumanToMove(stepper.name(stepper.position.turn()))
     }
 }

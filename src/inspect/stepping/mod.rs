@@ -16,7 +16,7 @@ mod view;
 #[cfg(feature = "cli")]
 pub(crate) use edits::Input;
 #[cfg(feature = "cli")]
-pub(crate) use ended::{Ended, StepResult};
+pub(crate) use ended::{EndReason, StepResult};
 pub(crate) use run_config::RunConfig;
 pub(crate) use run_state::RunState;
 #[cfg(feature = "cli")]

@@ -37,7 +37,7 @@ impl RunConfig {
         match self {
             Self::Program { program, strategy, .. } => {
                 let model = &program.0.model;
-                strategy.or(model.strategy) == Some(Strategy::Random) || model.game_draws()
+                strategy.or(model.strategy) == Some(Strategy::Random) || model.game_calls_random()
             }
             Self::Game { game, seats, .. } => {
                 game.0.draws || game.0.has_chance() || seats.iter().any(Option::is_some)

@@ -383,7 +383,7 @@ fn reason_for_choice(scores: &MoveScores, chosen: Option<usize>, ties: Ties) -> 
         Some((Verb::Resign, _)) => return String::new(),
         _ => {}
     }
-    if scores.findings.is_some() {
+    if scores.search_result.is_some() {
         return ", as its search found best".to_owned();
     }
     let tied = scores.finalists(Ties::Random).len();

@@ -9,12 +9,12 @@ pub(crate) struct Config {
     pub calls_random: bool,
     /// Whether the game has `chance` moves.
     pub has_chance: bool,
-    pub wanted: Wanted,
+    pub wanted: SearchGoal,
 }
 
 /// What a search is to find.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Wanted {
+pub(crate) enum SearchGoal {
     Move,
     /// Every move that is as good as the best.
     EveryTie,

@@ -13,7 +13,7 @@ use super::search_result::SearchResult;
 use crate::compile::SearchModel;
 use crate::game::SearchState;
 use crate::source::Result;
-pub(crate) use config::{Config, Wanted};
+pub(crate) use config::{Config, SearchGoal};
 use minimax::{MAX_PLIES, Minimax};
 use score::{FULL_WINDOW, Score, Window};
 
@@ -32,9 +32,9 @@ pub(crate) fn search<S: SearchState>(
     minimax.state.list_moves(&mut minimax.levels[0].moves)?;
     let start = minimax.state.save();
     let mut root = Root { minimax, start, candidates, rule_scores, config };
-    let findings = root.search();
+    let search_result = root.search();
     root.minimax.state.release(root.start);
-    findings
+    search_result
 }
 
 /// The position that is to be decided. Its moves are those of level 0.
@@ -49,16 +49,16 @@ struct Root<'a, S: SearchState> {
 impl<S: SearchState> Root<'_, S> {
     fn search(&mut self) -> Result<SearchResult> {
         let model = self.minimax.model;
-        let mut findings = SearchResult::new(model.method, self.candidates[0]);
+        let mut search_result = SearchResult::new(model.method, self.candidates[0]);
         for depth in 1..=model.depth {
             let horizon_hits = self.minimax.horizon_hits;
-            let has_searched = findings.depth.is_some();
-            let mut searched = self.search_to(depth, &mut findings.best[0], has_searched);
+            let has_searched = search_result.depth.is_some();
+            let mut searched = self.search_to(depth, &mut search_result.best[0], has_searched);
             while searched.is_ok() && self.minimax.raise_win_value() {
-                searched = self.search_to(depth, &mut findings.best[0], true);
+                searched = self.search_to(depth, &mut search_result.best[0], true);
             }
             let Some(score) = unless_spent(searched)? else { break };
-            findings.depth = Some(depth);
+            search_result.depth = Some(depth);
             let saw_whole_tree = self.minimax.horizon_hits == horizon_hits;
             // Without chance, the first win that deepening finds is the quickest.
             let has_quickest_win =
@@ -67,12 +67,12 @@ impl<S: SearchState> Root<'_, S> {
                 break;
             }
         }
-        findings.work = self.minimax.budget.spent;
-        if self.config.wanted != Wanted::Move {
-            self.score_every_move(&mut findings)?;
+        search_result.work = self.minimax.budget.spent;
+        if self.config.wanted != SearchGoal::Move {
+            self.score_every_move(&mut search_result)?;
         }
-        findings.total_work += self.minimax.budget.spent;
-        Ok(findings)
+        search_result.total_work += self.minimax.budget.spent;
+        Ok(search_result)
     }
 
     /// The candidates to try, by the policy's `order` and then by its rules' scores.
@@ -114,13 +114,13 @@ impl<S: SearchState> Root<'_, S> {
 
     /// Pruning shows only that the other moves are no better than the best. This finds the exact score
     /// of each, and then either the moves that tie or the principal variation.
-    fn score_every_move(&mut self, findings: &mut SearchResult) -> Result<()> {
+    fn score_every_move(&mut self, search_result: &mut SearchResult) -> Result<()> {
         const MIN_WORK: u64 = 300_000;
-        let Some(reached) = findings.depth else { return Ok(()) };
-        let wants_every_tie = self.config.wanted == Wanted::EveryTie;
-        let chosen = findings.best[0];
+        let Some(reached) = search_result.depth else { return Ok(()) };
+        let wants_every_tie = self.config.wanted == SearchGoal::EveryTie;
+        let chosen = search_result.best[0];
         let mut scores: Vec<Option<Score>> = vec![None; self.minimax.levels[0].moves.list.len()];
-        self.extend_budget(MIN_WORK + 10 * findings.work, findings);
+        self.extend_budget(MIN_WORK + 10 * search_result.work, search_result);
         let mut indexes = self.shortlist(reached)?;
         indexes.sort_by_key(|&index| index != chosen);
         // A win ends the deepening early, and the other moves may need the rest of the depth.
@@ -142,21 +142,22 @@ impl<S: SearchState> Root<'_, S> {
         }
         if wants_every_tie {
             let is_tied = |index: usize| scores[index].is_some() && scores[index] == scores[chosen];
-            findings.best = (0..scores.len()).filter(|&index| index == chosen || is_tied(index)).collect();
+            search_result.best =
+                (0..scores.len()).filter(|&index| index == chosen || is_tied(index)).collect();
             return Ok(());
         }
         let describe = |score: Score| (score.as_number(), score.in_words(self.config.objective));
-        findings.values = scores.iter().map(|score| score.map(describe)).collect();
-        self.extend_budget(MIN_WORK + findings.work, findings);
-        let followed = self.follow_principal_variation(chosen, reached, &mut findings.line);
+        search_result.values = scores.iter().map(|score| score.map(describe)).collect();
+        self.extend_budget(MIN_WORK + search_result.work, search_result);
+        let followed = self.follow_principal_variation(chosen, reached, &mut search_result.line);
         self.minimax.state.restore(&self.start);
         unless_spent(followed)?;
         Ok(())
     }
 
     /// Starts a new budget, and adds what the last one spent to the total.
-    fn extend_budget(&mut self, allowance: u64, findings: &mut SearchResult) {
-        findings.total_work += self.minimax.budget.spent;
+    fn extend_budget(&mut self, allowance: u64, search_result: &mut SearchResult) {
+        search_result.total_work += self.minimax.budget.spent;
         self.minimax.budget = self.minimax.budget.extension(allowance);
     }
 

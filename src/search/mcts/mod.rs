@@ -22,7 +22,7 @@ pub(crate) struct Config {
     /// Whether the game's actions call `random`.
     pub calls_random: bool,
     /// Whether to give each move's value and the principal variation, and not just a move.
-    pub is_thorough: bool,
+    pub scores_every_move: bool,
     /// The length of the real game, since the `moves` limit holds for the game and a playout together.
     pub length: PlyCount,
 }
@@ -61,20 +61,20 @@ pub(crate) fn search<'a, S: GameState>(
         uct.state.restore(&start);
     }
     let best = uct.tree.most_visited(ROOT).map_or(candidates[0], |edge| edge.move_index as usize);
-    let mut findings = SearchResult::new(model.method, best);
-    findings.work = budget.spent;
-    findings.total_work = budget.spent;
-    if config.is_thorough {
-        findings.values = vec![None; uct.root_moves.list.len()];
+    let mut search_result = SearchResult::new(model.method, best);
+    search_result.work = budget.spent;
+    search_result.total_work = budget.spent;
+    if config.scores_every_move {
+        search_result.values = vec![None; uct.root_moves.list.len()];
         for edge in uct.tree.edges[..candidates.len()].iter().filter(|edge| edge.visits > 0) {
             let words = format!("a mean of {:.3} in {} playouts", edge.mean, edge.visits);
-            findings.values[edge.move_index as usize] = Some((edge.mean, words));
+            search_result.values[edge.move_index as usize] = Some((edge.mean, words));
         }
-        findings.line = uct.principal_variation()?;
+        search_result.line = uct.principal_variation()?;
         uct.state.restore(&start);
     }
     uct.state.release(start);
-    Ok(findings)
+    Ok(search_result)
 }
 
 /// UCT, which is Monte Carlo tree search with the UCB1 rule. Each playout has four steps. *Selection* goes

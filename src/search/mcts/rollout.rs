@@ -2,8 +2,8 @@
 
 use crate::eval::Stream;
 use crate::game::{
-    Finish, GameState, GameStreams, MAX_ROLLOUT_PLIES, Moves, Outcome, Pick, Picker, PlyCount, RandomPlayers,
-    play_to_end, seeds,
+    GameState, GameStreams, LoopExit, MAX_ROLLOUT_PLIES, Moves, Outcome, Pick, Picker, PlyCount,
+    RandomPlayers, play_to_end, seeds,
 };
 use crate::search::budget::Budget;
 use crate::search::objective::Objective;
@@ -27,7 +27,7 @@ pub(super) struct Rollouts<'a, S: GameState> {
 
 impl<'a, S: GameState> Rollouts<'a, S> {
     pub fn new(policy: Option<&'a mut dyn RolloutPolicy<S>>, objective: Objective, seats: usize) -> Self {
-        Self { policy, objective, draws: seeds::game_draws(0, 0, seats), rewards: Vec::new() }
+        Self { policy, objective, draws: seeds::game_streams(0, 0, seats), rewards: Vec::new() }
     }
 
     /// Gives the rewards, or `None` if time ran out. The state is left wherever the game got to.
@@ -58,14 +58,14 @@ impl<'a, S: GameState> Rollouts<'a, S> {
             policy.begin(state, self.draws.seats[0].clone())?;
             // A policy may be so slow that one rollout would overrun the deadline.
             let mut in_time = |state: &mut S, moves: &Moves<S::Move>| {
-                if budget.is_late() { Ok(Pick::CallOff) } else { policy.pick(state, moves) }
+                if budget.is_late() { Ok(Pick::Abandon) } else { policy.pick(state, moves) }
             };
             play_to_end(state, moves, &mut in_time, &mut length, MAX_ROLLOUT_PLIES)?
         } else {
             let mut players = RandomPlayers(&mut self.draws.seats);
             play_to_end(state, moves, &mut players, &mut length, MAX_ROLLOUT_PLIES)?
         };
-        if finish == Finish::CalledOff {
+        if finish == LoopExit::Abandoned {
             return Ok(None);
         }
         if self.objective == Objective::Win {

@@ -8,7 +8,7 @@ use crate::source::{Error, Result};
 /// Bounds the number of sweeps times the number of positions.
 const MAX_UPDATES: usize = 250_000_000;
 
-/// The rank of a position whose value no ending pays.
+/// The rank of a position from which no finished position with its value can be reached.
 const UNRANKED: usize = usize::MAX;
 
 /// Repeats one step of expectimax over every position until nothing changes. The positions of a cycle can

@@ -145,7 +145,7 @@ pub(super) fn lines(app: &App, mut area: Rect, buffer: &mut Buffer) {
         return render_rows(rows, &mut area, buffer);
     }
     let mut shown: Vec<&Line> = app.lines.iter().collect();
-    // The moves are in their own list too, so they give way to anything else.
+    // When space is short, drop the lines that report moves: the Moves panel shows them too.
     if has_messages && shown.len() > room {
         shown.retain(|line| !matches!(line, Line::Move(_)));
     }

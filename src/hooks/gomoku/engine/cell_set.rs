@@ -1,6 +1,7 @@
 //! A set of cells, a bit each.
 
-/// The index of a cell of the board or of its margin, in reading order.
+/// The index of a cell of the board or of its margin, in reading order. It is a plain number, since
+/// the search steps along a line by adding offsets to it.
 pub type Cell = usize;
 
 /// A two-level bitset.

@@ -2,7 +2,7 @@
 //! suspended on the agenda.
 
 use super::entry::{Entry, State};
-use super::store::{Added, RecordId};
+use super::store::{ActivationId, Added};
 use super::{LazyMatcher, rank};
 use crate::compile::{Compiled, PlanId, RuleId, Strategy};
 use crate::engine::firing::{is_paused, resume, too_many_matches};
@@ -24,17 +24,17 @@ impl LazyMatcher {
         machine: &mut Machine,
         id: PlanId,
         row: Row,
-        cap: u64,
+        max_tag: u64,
     ) -> Result<()> {
-        let frame = program.plan(id).enter(machine, row, cap);
+        let frame = program.plan(id).enter(machine, row, max_tag);
         self.run(program, machine, id, frame, self.cycle)
     }
 
     /// Resumes a suspended plan.
     pub(super) fn expand(&mut self, program: &Compiled, machine: &mut Machine, entry: &Entry) -> Result<()> {
-        let State::Partial { plan, stop, .. } = entry.state else { return Ok(()) };
+        let State::Partial { plan, resume_point, .. } = entry.state else { return Ok(()) };
         let mut frame = machine.enter(program.plan(plan).routine, &entry.activation.registers);
-        frame.next = program.plan(plan).stops[stop as usize].resume;
+        frame.next = program.plan(plan).resume_points[resume_point as usize].resume;
         self.run(program, machine, plan, frame, entry.birth)
     }
 
@@ -72,8 +72,8 @@ impl LazyMatcher {
                 self.suspend(program, machine, id, 0, frame, birth);
                 break;
             } else if has_found && rank::uses_tags(self.strategy) {
-                for stop in 0..plan.stops.len() {
-                    self.suspend(program, machine, id, stop, frame, birth);
+                for resume_point in 0..plan.resume_points.len() {
+                    self.suspend(program, machine, id, resume_point, frame, birth);
                 }
                 break;
             }
@@ -97,23 +97,35 @@ impl LazyMatcher {
         program: &Compiled,
         machine: &Machine,
         id: PlanId,
-        stop: usize,
+        resume_point: usize,
         frame: &Frame,
         birth: u64,
     ) {
         let plan = program.plan(id);
         let registers = machine.registers(frame);
-        let cursor =
-            |stop: usize| plan.stops[stop].scan.map(|scan| program.code.scans[scan.index()].cursor.index());
-        if cursor(stop).is_some_and(|cursor| registers[cursor] == EXHAUSTED) {
+        let cursor = |resume_point: usize| {
+            plan.resume_points[resume_point].scan.map(|scan| program.code.scans[scan.index()].cursor.index())
+        };
+        if cursor(resume_point).is_some_and(|cursor| registers[cursor] == EXHAUSTED) {
             return;
         }
-        let state = State::Partial { plan: id, stop: stop as u32, epoch: self.epochs[plan.rule.index()] };
+        let state = State::Partial {
+            plan: id,
+            resume_point: resume_point as u32,
+            epoch: self.epochs[plan.rule.index()],
+        };
         let mut entry = self.agenda.new_entry(plan.rule, registers, state, birth);
-        for outer in (0..stop).filter_map(cursor) {
+        for outer in (0..resume_point).filter_map(cursor) {
             entry.activation.registers[outer] = EXHAUSTED;
         }
-        rank::partial(self.strategy, program, &machine.memory, plan, &plan.stops[stop], &mut entry);
+        rank::partial(
+            self.strategy,
+            program,
+            &machine.memory,
+            plan,
+            &plan.resume_points[resume_point],
+            &mut entry,
+        );
         self.agenda.push(program, machine, entry);
     }
 
@@ -146,7 +158,7 @@ impl LazyMatcher {
         self.add_match_once(program, machine, id, frame, birth)
     }
 
-    /// The same, for a match that may have been found before.
+    /// Schedules a match that may have been found before, and returns whether it is new.
     #[inline(never)]
     fn add_match_once(
         &mut self,
@@ -159,8 +171,8 @@ impl LazyMatcher {
         let rule = program.rule(id);
         let activation = Activation::new(program, id, machine.registers(frame));
         match self.store.add(program, machine, &activation, birth) {
-            Added::New(record) => {
-                self.schedule(program, machine, record);
+            Added::New(stored) => {
+                self.schedule(program, machine, stored);
                 Ok(true)
             }
             Added::Known(known) => {
@@ -175,17 +187,17 @@ impl LazyMatcher {
         }
     }
 
-    fn schedule(&mut self, program: &Compiled, machine: &Machine, id: RecordId) {
+    fn schedule(&mut self, program: &Compiled, machine: &Machine, id: ActivationId) {
         if self.strategy == Strategy::Random {
             self.store.depend_on_facts(program, &machine.memory, id);
             return self.random_agenda.insert(program, machine, &self.store, id);
         }
-        let record = &self.store[id];
+        let stored = &self.store[id];
         let mut entry = self.agenda.new_entry(
-            record.activation.rule,
-            &record.activation.registers,
+            stored.activation.rule,
+            &stored.activation.registers,
             State::Complete(Some(id)),
-            record.birth,
+            stored.birth,
         );
         rank::complete(self.strategy, program, &machine.memory, &mut entry);
         self.agenda.push(program, machine, entry);
@@ -196,9 +208,9 @@ impl LazyMatcher {
         &self,
         program: &Compiled,
         machine: &mut Machine,
-        id: RecordId,
+        id: ActivationId,
     ) -> Result<Option<Activation>> {
-        let Some(activation) = self.store.get(id).map(|record| &record.activation) else { return Ok(None) };
+        let Some(activation) = self.store.get(id).map(|stored| &stored.activation) else { return Ok(None) };
         let rule = program.rule(activation.rule);
         if !activation.has_its_facts(program, &machine.memory) {
             return Ok(None);
@@ -210,14 +222,19 @@ impl LazyMatcher {
     }
 
     /// Forgets an activation that no longer holds. One that holds with other bindings is ranked again.
-    pub(super) fn retest(&mut self, program: &Compiled, machine: &mut Machine, id: RecordId) -> Result<()> {
+    pub(super) fn retest(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        id: ActivationId,
+    ) -> Result<()> {
         let now = self.recheck(program, machine, id)?;
-        let Some(record) = self.store.get(id) else { return Ok(()) };
-        if now.as_ref().is_some_and(|now| record.has_fired || record.has_same_bindings(program, now)) {
+        let Some(stored) = self.store.get(id) else { return Ok(()) };
+        if now.as_ref().is_some_and(|now| stored.has_fired || stored.has_same_bindings(program, now)) {
             return Ok(());
         }
-        let birth = record.birth;
-        if self.strategy == Strategy::Random && !record.has_fired {
+        let birth = stored.birth;
+        if self.strategy == Strategy::Random && !stored.has_fired {
             self.random_agenda.remove(program, machine, &self.store, id);
         }
         self.store.remove(id);
