@@ -164,11 +164,11 @@ impl MatchWorker {
     ) -> Option<Played> {
         let are_random = seating.iter().all(|&player| self.players[player].policy.is_random());
         let seats = seating.iter().map(|&player| self.players[player].random.clone()).collect();
-        let draws = GameStreams { game: self.position.machine.random.clone(), seats };
+        let streams = GameStreams { game: self.position.machine.random.clone(), seats };
         let max_plies = self.position.length_so_far().left().min(moves_left);
         if are_random
             && self.position.referee.twin.is_some()
-            && let Some(ending) = self.position.play_out(&mut draws.clone(), max_plies, None)
+            && let Some(ending) = self.position.play_out(&mut streams.clone(), max_plies, None)
             && ending.length <= moves_left
         {
             return Some(Played { ending, fingerprint: None });
@@ -183,10 +183,10 @@ impl MatchWorker {
         let played = self.compiled.attempt(&self.position.referee, |state| {
             state.load_position(&self.position)?;
             let played = if are_random {
-                let ending = state.play_out(&mut draws.clone(), max_plies, None).ok_or_else(declined)?;
+                let ending = state.play_out(&mut streams.clone(), max_plies, None).ok_or_else(declined)?;
                 Played { ending, fingerprint: None }
             } else {
-                reset_players(players, seating, &draws);
+                reset_players(players, seating, &streams);
                 play_compiled(state, players, seating, moves_left, should_stop)?
             };
             // Compiled code cannot interleave what the game and the players print. If anything printed, replay this
@@ -196,7 +196,7 @@ impl MatchWorker {
             if *needs_position { Err(declined()) } else { Ok(played) }
         });
         if played.is_none() {
-            reset_players(players, seating, &draws);
+            reset_players(players, seating, &streams);
         }
         played
     }
@@ -273,8 +273,8 @@ impl MatchWorker {
 }
 
 /// Puts the players back as they were when the game began.
-fn reset_players(players: &mut [Player], seating: &[usize], draws: &GameStreams) {
-    for (&player, stream) in seating.iter().zip(&draws.seats) {
+fn reset_players(players: &mut [Player], seating: &[usize], streams: &GameStreams) {
+    for (&player, stream) in seating.iter().zip(&streams.seats) {
         players[player].random = stream.clone();
         players[player].sink.printed.clear();
     }

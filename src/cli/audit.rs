@@ -49,7 +49,7 @@ impl Audit {
         let policy = shared.policy(&self.policy, &game)?;
         let (player, position) =
             seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &Tracer::default())?;
-        seed.report_if(!game.0.draws && position.machine.random.was_used());
+        seed.report_if(!game.0.calls_random && position.machine.random.was_used());
         let auditor = Auditor {
             player: &player,
             seat,

@@ -36,7 +36,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::load::STACK_BYTES;
+use crate::source::STACK_BYTES;
 use arguments::Shared;
 use output::{Failure, Outcome};
 

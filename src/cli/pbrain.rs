@@ -7,8 +7,8 @@ use std::{env, io};
 use super::arguments::Shared;
 use super::output::{Out, Outcome, start_diverting_notes, take_diverted_notes};
 use crate::gomocup::{DEFAULT_GAME, DEFAULT_POLICY, Engine, PolicyHost, RulesLoader};
-use crate::load::{STACK_BYTES, bundled_policies};
-use crate::source::{Error, Result};
+use crate::load::bundled_policies;
+use crate::source::{Error, Result, STACK_BYTES};
 use crate::{Game, Policy};
 
 const BINARY_PREFIX: &str = "pbrain-";

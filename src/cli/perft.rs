@@ -32,7 +32,7 @@ impl Perft {
         let game = self.profiling.game(shared, &self.game)?;
         let seed = shared.seed();
         let position = self.start.position(&game, seed, None)?;
-        seed.report_if(game.0.draws || position.machine.random.was_used());
+        seed.report_if(game.0.calls_random || position.machine.random.was_used());
         let sequences = position.perft(self.depth);
         let profile = Profile::new(game.program(), &[]);
         let sequences = sequences.inspect_err(|_| Profile::show_if_any(profile.as_ref()))?;

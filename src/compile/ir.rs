@@ -281,6 +281,9 @@ pub(crate) struct FunctionDef {
     pub is_memo: bool,
     /// Whether it is declared `native` with no body.
     pub is_external: bool,
+    /// Where it is first called as an action, and where first for its value.
+    pub first_action: Option<Span>,
+    pub first_value: Option<Span>,
     /// The parameters occupy the first slots.
     pub parameters: Vec<(String, Type)>,
     pub result: Type,

@@ -99,7 +99,7 @@ pub(super) fn line(cells: &[String], separator: &str) -> String {
     written.join(separator) + "\n"
 }
 
-/// Like [`line`], but every cell is quoted.
+/// Like [`line()`], but every cell is quoted.
 #[cfg(feature = "cli")]
 pub(super) fn quoted_line(cells: &[String], separator: &str) -> String {
     let written: Vec<String> = cells.iter().map(|text| quoted(text)).collect();

@@ -3,7 +3,7 @@
 use super::any_matcher::AnyMatcher;
 use super::firing::run_actions;
 use super::matcher::Matcher;
-use super::{ConflictSet, EventSink, FiringLimit, Waiting};
+use super::{Activation, ConflictSet, EventSink, FiringLimit, Waiting};
 use crate::compile::{Compiled, RuleId, Strategy};
 use crate::eval::Machine;
 use crate::source::{Error, Result};
@@ -66,9 +66,16 @@ impl Cycle {
         let rule = activation.rule;
 
         // Act.
+        if machine.answers.is_some() {
+            drop_answers_for_others(program, machine, activation);
+        }
         let allowed = self.firing_limit.check(program, machine.limits.firings, rule);
         if let Err(error) = allowed.and_then(|()| run_actions(program, machine, activation)) {
             machine.roll_back(&before);
+            if machine.answers.is_some() {
+                let asker = activation.identity(program, machine).0.to_vec();
+                machine.answers.get_or_insert_default().asker = Some(asker);
+            }
             return Err(error);
         }
         self.firing_limit.count(machine.limits.firings, rule);
@@ -196,4 +203,13 @@ impl Cycle {
         }
         Ok(())
     }
+}
+
+/// If the facts have changed since a question was answered, another activation may now be first, and ask the same.
+#[cold]
+fn drop_answers_for_others(program: &Compiled, machine: &mut Machine, activation: &Activation) {
+    let identity = activation.identity(program, machine);
+    machine
+        .answers
+        .take_if(|answers| answers.asker.as_ref().is_some_and(|asker| asker[..] != identity.0[..]));
 }

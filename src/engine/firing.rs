@@ -43,10 +43,9 @@ fn perform_host_actions(
         }
         let function = &program.code.functions[signal.amount.as_index()];
         let arguments = machine.heap.parts(signal.subject);
-        let performed = function.native.as_ref().and_then(|native| native.perform(machine, arguments));
-        let not_an_action =
-            || Err(Fault::new(format!("`{}` is a function, and not an action", function.name)));
-        if let Err(fault) = performed.unwrap_or_else(not_an_action) {
+        let action =
+            function.native.as_ref().expect("a function with no body does not load without its closure");
+        if let Err(fault) = action.perform(machine, arguments) {
             let declared = program.definition(activation.rule);
             let error = fault.at(program.code.sources.locate(declared.span));
             let shown: Vec<String> = arguments.iter().map(|&word| machine.heap.show(word)).collect();

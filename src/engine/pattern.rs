@@ -1,9 +1,9 @@
 //! Finds facts by the values of some of their fields.
 
-use crate::compile::{Callable, Compiled};
+use crate::compile::{Callable, Class, Compiled};
 use crate::eval::Machine;
 use crate::memory::{FactRef, Row};
-use crate::source::{Diagnostic, ErrorKind, Result, did_you_mean};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, did_you_mean};
 use crate::value::{Fact, Heap, KindId, Type, Value, Word, whole};
 
 /// A kind of fact or a `query`, by name, with values for some of its fields.
@@ -64,6 +64,9 @@ impl Pattern {
             return Err(no_such("fact", &self.name, program).into_error(ErrorKind::Usage));
         };
         let schema = model.kind(kind);
+        if schema.class == Class::Move {
+            return Err(Error::usage(format!("`{}` is a move, and `legal_moves` lists those", self.name)));
+        }
         let mut wanted = vec![None; schema.fields.len()];
         let mut can_match = true;
         for (field, value) in &self.fields {
@@ -99,6 +102,20 @@ pub(super) fn no_such(noun: &str, name: &str, program: &Compiled) -> Diagnostic 
         None => did_you_mean(name, program.model.callable_names(program.owner)),
     };
     Diagnostic::error(format!("there is no {noun} `{name}`")).maybe_help(help)
+}
+
+/// An error if no field of this type could hold the value. `target` names the field.
+pub(super) fn check_type(
+    program: &Compiled,
+    heap: &Heap,
+    ty: &Type,
+    value: &Value,
+    target: &str,
+) -> Result<()> {
+    match look_up(program, heap, ty, value) {
+        Lookup::WrongType => Err(wrong_type(target, ty, value).into_error(ErrorKind::Usage)),
+        Lookup::Stored(_) | Lookup::Absent => Ok(()),
+    }
 }
 
 fn wrong_type(target: &str, ty: &Type, value: &Value) -> Diagnostic {

@@ -8,7 +8,7 @@ use crate::compile::{Class, Compiled, Owner, Parameter, RuleId};
 use crate::data::{import_fact, read_facts_with_ranges};
 use crate::eval::{Fault, Machine, Stream, Verb};
 use crate::memory::FactRef;
-use crate::source::{Diagnostic, Error, Location, ReadOptions, Result, Source};
+use crate::source::{Diagnostic, Error, Location, ReadOptions, Result, Source, on_a_deep_stack};
 use crate::value::{Fact, KindId, Word};
 
 /// A loaded rule file. It never changes, and is cheap to clone and to share between threads.
@@ -223,17 +223,15 @@ impl Engine {
     /// Asserts facts that are written as in a `.facts` file, in order. If any is wrong, none is asserted.
     /// [`Pattern`] has an example.
     pub fn assert_text(&mut self, text: &str) -> Result<()> {
-        self.assert_source(&Source::new("the text", text))
+        on_a_deep_stack(|| self.assert_source(&Source::new("the text", text)))
     }
 
     /// Asserts the facts of a `.facts`, CSV, TSV, JSON or JSON Lines file, in order. If any is wrong, none is asserted.
     ///
     /// A table's kind is the name of its file, or is given before it: `guest=people.csv`.
     pub fn load_facts(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.assert_source(&Source::read_data(
-            path.as_ref(),
-            ReadOptions::quiet(self.machine.limits.file_size),
-        )?)
+        let source = Source::read_data(path.as_ref(), ReadOptions::quiet(self.machine.limits.file_size))?;
+        on_a_deep_stack(|| self.assert_source(&source))
     }
 
     pub(crate) fn assert_source(&mut self, source: &Arc<Source>) -> Result<()> {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Pattern;
-use super::pattern::no_such;
+use super::pattern::{check_type, no_such};
 use crate::compile::ir::Slot;
 use crate::compile::{Callable, Compiled, Probe, Question};
 use crate::data::import_value;
 use crate::eval::{Fault, Machine, type_mismatch};
-use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean, plural};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean, on_a_deep_stack, plural};
 use crate::syntax::parse_conditions;
 use crate::value::{Fact, Type, Value, Word};
 
@@ -26,6 +26,8 @@ struct CompiledQuery {
     probe: Probe,
     /// Where each match has the value of each parameter.
     slots: Vec<Slot>,
+    /// Each parameter's type, as declared or inferred. `Any` if that is not known.
+    types: Vec<Type>,
 }
 
 impl Queries {
@@ -41,8 +43,7 @@ impl Queries {
             .map(|parameter| parameter.name.text.trim_start_matches('?').to_owned())
             .collect();
         let mut given = Vec::new();
-        let mut arguments = Vec::new();
-        for (field, value) in &pattern.fields {
+        for (field, _) in &pattern.fields {
             let Some(index) = parameters.iter().position(|parameter| parameter == field) else {
                 let help = did_you_mean(field, parameters.iter().map(String::as_str));
                 let error =
@@ -50,12 +51,20 @@ impl Queries {
                 return Err(error.into_error(ErrorKind::Usage));
             };
             given.push(index);
-            arguments.push(import_value(&program.model, &mut machine.heap, value)?);
         }
         let compiled = match self.compiled.entry((name.clone(), given.clone())) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(CompiledQuery::new(program, name, &parameters, &given)?),
+            Entry::Vacant(new) => {
+                new.insert(on_a_deep_stack(|| CompiledQuery::new(program, name, &parameters, &given))?)
+            }
         };
+        let mut arguments = Vec::new();
+        for (&index, (field, value)) in given.iter().zip(&pattern.fields) {
+            let ty = &compiled.types[index];
+            check_type(program, &machine.heap, ty, value, &format!("`{field}` of `{name}`"))?;
+            let word = import_value(&program.model, &mut machine.heap, value)?;
+            arguments.push(ty.store(word, &mut machine.heap).unwrap_or(word));
+        }
         let mut matches: Vec<Vec<Word>> = Vec::new();
         let max_matches = machine.limits.facts;
         machine.reset_step_budget();
@@ -87,14 +96,26 @@ impl CompiledQuery {
         let bound: Vec<(String, Type)> =
             given.iter().map(|&index| (variables[index].clone(), Type::Any)).collect();
         let question = Question::new(program, &source, &bound, parse_conditions)?;
-        let mut slots = Vec::new();
-        for variable in &variables {
-            let slot = question.variables.iter().find(|slot| question.slots[slot.index()].name == *variable);
-            slots.push(*slot.expect("a query that compiles binds each of its parameters"));
-        }
+        let slots = slots_of(&question, &variables);
         let probe = Probe::new(program, &question.model, &question.slots, &question.conditions, &[]);
-        Ok(Self { probe, slots })
+        // With nothing given, the query binds each parameter, and so shows its type. Not every query can run so.
+        let types = match Question::new(program, &source, &[], parse_conditions) {
+            Ok(open) => {
+                slots_of(&open, &variables).iter().map(|slot| open.slots[slot.index()].ty.clone()).collect()
+            }
+            Err(_) => vec![Type::Any; variables.len()],
+        };
+        Ok(Self { probe, slots, types })
     }
+}
+
+fn slots_of(question: &Question, variables: &[String]) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    for variable in variables {
+        let slot = question.variables.iter().find(|slot| question.slots[slot.index()].name == *variable);
+        slots.push(*slot.expect("a query that compiles binds each of its parameters"));
+    }
+    slots
 }
 
 /// `None` is "no value".

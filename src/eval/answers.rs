@@ -1,6 +1,8 @@
 //! `ask`. The machine cannot wait, so a question with no answer fails its firing, which is undone
 //! and tried again once the answer is here.
 
+use crate::value::Word;
+
 /// The questions of one firing.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Answers {
@@ -9,6 +11,8 @@ pub(crate) struct Answers {
     /// How many of them the current attempt has used.
     pub used: usize,
     pub open: Option<OpenQuestion>,
+    /// The identity of the activation that last asked. The answers are for that one alone.
+    pub asker: Option<Vec<Word>>,
 }
 
 #[derive(Debug, Clone)]

@@ -98,8 +98,13 @@ pub(crate) trait NativeFunction: Send + Sync {
     /// call to the function's body. It must leave the facts as it found them.
     fn call(&self, code: &Code, machine: &mut Machine, arguments: &[Word]) -> Result<Option<Word>, Fault>;
 
-    /// Carries it out as an action. `None` if it is not one.
-    fn perform(&self, _: &Machine, _arguments: &[Word]) -> Option<Result<(), Fault>> {
-        None
+    /// Whether it is an action of the embedding program, which has no value.
+    fn is_action(&self) -> bool {
+        false
+    }
+
+    /// Carries out an action. The loader has checked that this is one.
+    fn perform(&self, _: &Machine, _arguments: &[Word]) -> Result<(), Fault> {
+        unreachable!("only an action is performed")
     }
 }

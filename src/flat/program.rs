@@ -31,7 +31,7 @@ pub(super) struct Program {
     pub game: Result<GameRoutines, Obstacle>,
     pub policy: Option<PolicyRoutines>,
     /// Whether the game's actions call `random`.
-    pub draws: bool,
+    pub calls_random: bool,
     pub guesses: Guesses,
     pub hasher: NhHasher,
     backend: Backend,
@@ -64,7 +64,7 @@ impl Program {
             compiled: Arc::clone(&referee.program),
             sizes: sizes_with_callees(&routines),
             hasher: NhHasher::new(),
-            draws: referee.draws,
+            calls_random: referee.calls_random,
             schema,
             layout,
             heap,

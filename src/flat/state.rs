@@ -52,7 +52,7 @@ pub(crate) struct FlatState {
     /// Whether the search's functions read the legal moves.
     reads_moves: bool,
     /// Whether the game's actions call `random`.
-    draws: bool,
+    calls_random: bool,
 }
 
 /// The addresses of the facts that every game has.
@@ -144,7 +144,7 @@ impl FlatState {
             firings: 0,
             samples: search.map_or(1, |search| search.samples),
             reads_moves: search.is_some_and(|search| search.reads_moves),
-            draws: program.draws,
+            calls_random: program.calls_random,
             program,
         };
         state.limit_calls(i64::MAX);
@@ -462,13 +462,13 @@ impl GameState for FlatState {
     #[inline]
     fn play_out(
         &mut self,
-        draws: &mut GameStreams,
+        streams: &mut GameStreams,
         max_plies: usize,
         deadline: Option<Instant>,
     ) -> Option<Ending> {
         let start = self.save();
-        self.runtime.random.clone_from(&draws.game);
-        let ending = self.play_at_random(&mut draws.seats, max_plies, deadline);
+        self.runtime.random.clone_from(&streams.game);
+        let ending = self.play_at_random(&mut streams.seats, max_plies, deadline);
         if ending.is_err() {
             self.restore(&start);
             self.empty_stacks();
@@ -487,7 +487,7 @@ impl SearchState for FlatState {
         sample: u32,
         next: Option<&mut Moves<i64>>,
     ) -> Result<()> {
-        if self.draws {
+        if self.calls_random {
             let mut server = Server { program: &self.program, runtime: &mut self.runtime };
             server.reseed(*chosen, Word::index(0), &self.memory).map_err(|reason| self.decline(reason))?;
             self.runtime.random.stratify(sample, self.samples);

@@ -24,8 +24,8 @@ pub(crate) fn game_meets_a_limit(start: &Position) -> bool {
     let completed = cache.attempt(&start.referee, |state| {
         state.firings = MAX_TRIAL_FIRINGS as i64;
         state.load_position(start)?;
-        let mut draws = game_streams(0, 0, state.seats());
-        let ending = state.play_out(&mut draws, MAX_TRIAL_PLIES, None);
+        let mut streams = game_streams(0, 0, state.seats());
+        let ending = state.play_out(&mut streams, MAX_TRIAL_PLIES, None);
         // The trial's own limit on firings says nothing about a real game.
         if ending.is_some() || state.has_run_out_of_firings() { Ok(()) } else { Err(declined()) }
     });

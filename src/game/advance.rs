@@ -87,11 +87,11 @@ impl Referee {
 
     /// The rest of a random game, if the game's hook can play it. The streams may advance even if it cannot.
     #[inline]
-    pub(super) fn play_out(&self, machine: &Machine, draws: &mut GameStreams) -> Option<Ending> {
+    pub(super) fn play_out(&self, machine: &Machine, streams: &mut GameStreams) -> Option<Ending> {
         if self.is_over(machine) {
             return None;
         }
-        self.twin.as_ref()?.play_out(self, machine, draws)
+        self.twin.as_ref()?.play_out(self, machine, streams)
     }
 
     /// Offers a legal move to the game's twin, and says whether the twin played it.

@@ -150,8 +150,8 @@ impl GameState for MachineState<'_> {
     }
 
     #[inline]
-    fn play_out(&mut self, draws: &mut GameStreams, _: usize, _: Option<Instant>) -> Option<Ending> {
-        self.referee.play_out(self.machine, draws)
+    fn play_out(&mut self, streams: &mut GameStreams, _: usize, _: Option<Instant>) -> Option<Ending> {
+        self.referee.play_out(self.machine, streams)
     }
 }
 
@@ -165,7 +165,7 @@ impl SearchState for MachineState<'_> {
     ) -> Result<()> {
         let referee = self.referee;
         let search = self.search();
-        if referee.draws || search.reads_played {
+        if referee.calls_random || search.reads_played {
             let value = referee.move_value(self.machine, chosen)?;
             referee.reseed_for(self.machine, value, Word::index(0));
             self.machine.random.stratify(sample, search.samples);

@@ -42,7 +42,7 @@ impl Referee {
 
     /// Look-ahead draws from a stream of its own, so it cannot see or disturb the game's.
     pub fn reseed_for(&self, machine: &mut Machine, chosen: Word, sample: Word) {
-        if self.draws {
+        if self.calls_random {
             let position = machine.memory.digest(&self.program.code.state_kinds) as u64;
             let chosen = machine.heap.hash(chosen);
             let sample = machine.heap.hash(sample);

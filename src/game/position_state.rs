@@ -81,11 +81,11 @@ impl GameState for Position {
     }
 
     #[inline]
-    fn play_out(&mut self, draws: &mut GameStreams, _: usize, _: Option<Instant>) -> Option<Ending> {
+    fn play_out(&mut self, streams: &mut GameStreams, _: usize, _: Option<Instant>) -> Option<Ending> {
         // A hook's playout fires no rules, so a listener would miss them.
         if self.sink.is_watching() {
             return None;
         }
-        self.referee.play_out(&self.machine, draws)
+        self.referee.play_out(&self.machine, streams)
     }
 }

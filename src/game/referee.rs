@@ -27,7 +27,7 @@ pub(crate) struct Referee {
     pub move_rules: Vec<RuleId>,
     pub move_kinds: Vec<KindId>,
     /// Whether the game's actions call `random`.
-    pub draws: bool,
+    pub calls_random: bool,
     /// The game's hook.
     pub twin: Option<Arc<dyn GameTwin>>,
     /// The game's compiler, which is the twin if there is no hook. `None` keeps to the register machine.
@@ -72,7 +72,7 @@ impl Referee {
             move_rules: program
                 .rules_where(|rule| rule.as_move().is_some_and(|declared| !declared.is_chance)),
             move_kinds: program.model.kinds_where(|kind| kind.class == Class::Move),
-            draws: program.model.game_calls_random(),
+            calls_random: program.model.game_calls_random(),
             program,
             twin: None,
             compiled: None,

@@ -65,9 +65,9 @@ pub(crate) fn look_ahead_stream(decision_seed: u64, position: u64, chosen: u64, 
 
 /// Resets every stream for the rollout with this seed.
 #[inline]
-pub(crate) fn reseed_rollout(draws: &mut GameStreams, seed: u64) {
-    draws.game = Stream::new(&[seed, 0]);
-    for (seat, stream) in draws.seats.iter_mut().enumerate() {
+pub(crate) fn reseed_rollout(streams: &mut GameStreams, seed: u64) {
+    streams.game = Stream::new(&[seed, 0]);
+    for (seat, stream) in streams.seats.iter_mut().enumerate() {
         *stream = Stream::new(&[seed, 1 + seat as u64]);
     }
 }

@@ -86,6 +86,7 @@ impl Hooks {
             let message = format!("the hook `{name}` is off, so the rules run instead");
             model.warnings.push(refusal.explain(Diagnostic::warning(message), native, model));
         }
+        check_uses(model)?;
         Ok(twins)
     }
 
@@ -138,6 +139,21 @@ impl Hooks {
             ..Refusal::because("no hook of that name is registered")
         })
     }
+}
+
+/// Refuses an action that is called for its value, and a function that is called as an action.
+fn check_uses(model: &Model) -> Result<()> {
+    for function in &model.functions {
+        let is_action = function.native.as_ref().is_some_and(|native| native.is_action());
+        let misuse = if is_action { function.first_value } else { function.first_action };
+        if let Some(span) = misuse {
+            let what =
+                if is_action { "an action, so it has no value" } else { "a function, and not an action" };
+            let error = Diagnostic::error(format!("`{}` is {what}", function.name));
+            return Err(error.at(model.sources.locate(span)).into_error(ErrorKind::Load));
+        }
+    }
+    Ok(())
 }
 
 /// The string after a declaration's `native`.

@@ -39,13 +39,18 @@ impl NativeFunction for BoundHost {
         let Host::Function(function) = &self.host else {
             return Err(Fault::new(format!("`{}` is an action, so it has no value", self.name())));
         };
+        machine.check_cancelled()?;
         let result = function(&exported(machine, arguments)).map_err(|message| self.failure(&message))?;
         import_result(&self.model, self.function, machine, &result).map(Some)
     }
 
-    fn perform(&self, machine: &Machine, arguments: &[Word]) -> Option<Result<(), Fault>> {
-        let Host::Action(action) = &self.host else { return None };
-        Some(action(&exported(machine, arguments)).map_err(|message| self.failure(&message)))
+    fn is_action(&self) -> bool {
+        matches!(self.host, Host::Action(_))
+    }
+
+    fn perform(&self, machine: &Machine, arguments: &[Word]) -> Result<(), Fault> {
+        let Host::Action(action) = &self.host else { unreachable!("only an action is performed") };
+        action(&exported(machine, arguments)).map_err(|message| self.failure(&message))
     }
 }
 

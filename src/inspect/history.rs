@@ -16,8 +16,7 @@ use super::why::{DEFAULT_WHY_DEPTH, Replay, TreeBuilder, never_there};
 use crate::compile::{Compiled, RuleId};
 use crate::data::import_fact;
 use crate::engine::{Engine, Event};
-use crate::load::on_a_deep_stack;
-use crate::source::{Error, Location, Result};
+use crate::source::{Error, Location, Result, on_a_deep_stack};
 use crate::value::Fact;
 
 /// How many changes one `why` may undo and redo, to find the facts that queries and aggregates read.
@@ -58,7 +57,8 @@ impl History {
 
     /// The firings and facts behind a fact; and if the fact is gone, what removed it.
     ///
-    /// It is an error if the fact has never been there, or if this is not the history of `engine`.
+    /// It is an error if the fact has never been there, or if the history has not as many firings as `engine`.
+    /// No other check is made that it is the history of that engine.
     ///
     /// ```
     /// use gatta::{Cause, Engine, Fact, History, Loader, Options, Removal};

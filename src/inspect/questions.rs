@@ -5,8 +5,7 @@ use super::finding::WhyNot;
 use super::snapshot::{NoHistory, RunHistory, Snapshot};
 use crate::engine::{ConflictSet, Engine};
 use crate::game::Position;
-use crate::load::on_a_deep_stack;
-use crate::source::{Result, Source};
+use crate::source::{Result, Source, on_a_deep_stack};
 
 /// Why there is no next firing after a `halt`.
 pub(super) const HALTED: &str = "a rule said `halt`";
@@ -34,6 +33,7 @@ impl Engine {
     }
 
     /// Says why a rule does not fire, or why a fact is missing. It copies the facts, and changes nothing.
+    /// It runs no host action, but may call the host functions that a rule's actions would.
     ///
     /// `subject` is a rule's name, or a fact with `_` for any field. [`History::why_not`](crate::History::why_not)
     /// also says what happened earlier in the run.

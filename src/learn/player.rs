@@ -27,7 +27,7 @@ impl<'a> LearnerPlayer<'a> {
         number: u64,
         mut pick: impl FnMut(&mut PolicyRunner, &Position) -> Result<usize>,
     ) -> Result<f64> {
-        let GameStreams { game, mut seats } = self.spec.draws(seed, number);
+        let GameStreams { game, mut seats } = self.spec.streams(seed, number);
         let mut position = self.spec.start(game)?;
         // As in a match, the players change seats from one game to the next.
         let own = (seats.len() - number as usize % seats.len()) % seats.len();

@@ -56,7 +56,7 @@ impl LearnerSpec {
     }
 
     /// The streams of game `number` of a match with this seed.
-    pub(super) fn draws(&self, seed: u64, number: u64) -> GameStreams {
+    pub(super) fn streams(&self, seed: u64, number: u64) -> GameStreams {
         seeds::game_streams(seed, number, self.program().game().players.len())
     }
 

@@ -57,6 +57,7 @@ impl Loader {
     ///
     /// A firing's host actions run in order, after all its other actions have succeeded. If one returns an error,
     /// the rest do not run and the firing's changes to the facts are undone. Trying the firing again repeats them all.
+    /// A cancellation does not come between them.
     pub fn host_action(
         mut self,
         name: impl Into<String>,

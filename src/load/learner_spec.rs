@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use super::origin::Origin;
-use super::stack::on_a_deep_stack;
 use super::{Loader, bundle};
 use crate::game::Game;
 use crate::learn::LearnerSpec;
-use crate::source::{Diagnostic, ErrorKind, Result};
+use crate::source::{Diagnostic, ErrorKind, Result, on_a_deep_stack};
 
 impl Loader {
     /// `name` is a path, or names a file in a bundled game's `learn` folder.

@@ -4,13 +4,12 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::stack::on_a_deep_stack;
 use crate::compile::{Compiled, Owner};
 use crate::engine::Program;
 use crate::game::Game;
 use crate::lint::{Data, Lint, lint};
 use crate::policy::Policy;
-use crate::source::{Diagnostic, Result, Source};
+use crate::source::{Diagnostic, Result, Source, on_a_deep_stack};
 
 #[derive(Clone)]
 pub(crate) enum Loaded {

@@ -21,7 +21,6 @@ mod sandbox;
 #[cfg(feature = "cli")]
 mod slow_parts;
 mod speed;
-mod stack;
 mod weights;
 
 use std::path::{Path, PathBuf};
@@ -37,9 +36,6 @@ pub(crate) use origin::Origin;
 pub(crate) use player::{HUMAN, setting, split_player};
 #[cfg(feature = "studio")]
 pub(crate) use sandbox::Sandbox;
-#[cfg(feature = "cli")]
-pub(crate) use stack::STACK_BYTES;
-pub(crate) use stack::on_a_deep_stack;
 
 use crate::compile::{Compiled, MatcherKind, Model, Owner, emit, resolve};
 use crate::engine::Program;
@@ -50,7 +46,7 @@ use crate::hooks::{Hook, Hooks};
 use crate::policy::Policy;
 #[cfg(feature = "cli")]
 use crate::source::ReadObserver;
-use crate::source::{Diagnostic, Error, ErrorKind, Result, Sources};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, Sources, on_a_deep_stack};
 use crate::syntax::ast::Target;
 
 /// What a `policy for any` is checked against when it is given no game.

@@ -2,12 +2,11 @@
 
 use super::Loader;
 use super::loaded::Loaded;
-use super::stack::on_a_deep_stack;
 use crate::compile::Compiled;
 use crate::flat::{Compiler, game_meets_a_limit, trial_start};
 use crate::game::Game;
 use crate::policy::Policy;
-use crate::source::{Diagnostic, Result, Span};
+use crate::source::{Diagnostic, Result, Span, on_a_deep_stack};
 
 impl Loader {
     /// Each part of a file that this loader has left to the register machine, with the reason and a fix.

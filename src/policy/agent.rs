@@ -122,7 +122,7 @@ pub(super) fn finish_game(agent: &mut dyn DynAgent, position: &Position, seat: u
 /// The position as an agent sees it. Looking ahead must neither foresee the real game's random draws
 /// nor send events to its listener, so a position that has either is copied.
 fn shown_position(real: &Position, seed: u64) -> Cow<'_, Position> {
-    let is_random = real.referee.draws || real.referee.has_chance();
+    let is_random = real.referee.calls_random || real.referee.has_chance();
     if !is_random && !real.sink.is_watching() {
         return Cow::Borrowed(real);
     }

@@ -146,7 +146,12 @@ impl Player {
             };
         }
         if let Some(agent) = self.policy.agent.as_deref_mut() {
-            return agent::pick(agent, position, &mut self.random).map_err(|error| self.name_in_error(error));
+            let picked = agent::pick(agent, position, &mut self.random);
+            // An agent that has seen the flag may return anything, just to stop.
+            if self.is_cancelled() {
+                return Err(Fault::cancelled().into());
+            }
+            return picked.map_err(|error| self.name_in_error(error));
         }
         let Some(runner) = &self.runner else {
             return Ok(Some(self.random.below(position.legal.list.len())));

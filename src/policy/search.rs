@@ -90,7 +90,7 @@ impl PolicyRunner {
         let seed = self.machine.random.seed();
         let config = mcts::Config {
             objective: Objective::of(&real.referee.program),
-            calls_random: real.referee.draws,
+            calls_random: real.referee.calls_random,
             scores_every_move: self.scores_every_move,
             length: real.length_so_far(),
         };
@@ -115,7 +115,7 @@ impl PolicyRunner {
         budget: &Budget,
     ) -> Option<SearchResult> {
         // An audit dictates the random draws, which only the register machine allows.
-        let is_random = self.referee.draws || model.method == Method::Mcts;
+        let is_random = self.referee.calls_random || model.method == Method::Mcts;
         if self.plays_out_by_hook() || self.is_audited() && is_random {
             return None;
         }
@@ -146,7 +146,7 @@ impl PolicyRunner {
         }
         let config = mcts::Config {
             objective: Objective::of(&self.referee.program),
-            calls_random: self.referee.draws,
+            calls_random: self.referee.calls_random,
             scores_every_move: self.scores_every_move,
             length: state.length_so_far(),
         };
@@ -169,7 +169,12 @@ impl PolicyRunner {
         } else {
             SearchGoal::Move
         };
-        alphabeta::Config { objective, calls_random: referee.draws, has_chance: referee.has_chance(), wanted }
+        alphabeta::Config {
+            objective,
+            calls_random: referee.calls_random,
+            has_chance: referee.has_chance(),
+            wanted,
+        }
     }
 
     /// Whether its search plays random games with a game's hook, which is faster than compiled rules.

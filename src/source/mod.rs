@@ -6,6 +6,7 @@ mod encoding;
 mod error;
 mod options;
 mod read;
+mod stack;
 mod suggest;
 mod text;
 #[cfg(feature = "cli")]
@@ -21,6 +22,9 @@ pub(crate) use read::MAX_FILE_MEGABYTES;
 pub(crate) use read::read_bytes;
 #[cfg(feature = "studio")]
 pub(crate) use read::read_text;
+#[cfg(feature = "cli")]
+pub(crate) use stack::STACK_BYTES;
+pub(crate) use stack::on_a_deep_stack;
 pub(crate) use suggest::{counted, did_you_mean, grouped, listing, plural};
 pub use text::Location;
 pub(crate) use text::{Source, Sources, Span};

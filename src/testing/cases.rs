@@ -6,9 +6,9 @@ use crate::compile::Compiled;
 use crate::engine::EventSink;
 use crate::eval::Stream;
 use crate::game::{Game, Position, Setup};
-use crate::load::{Loaded, Loader, Origin, Unit, file_or_game, on_a_deep_stack};
+use crate::load::{Loaded, Loader, Origin, Unit, file_or_game};
 use crate::policy::Policy;
-use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Sources};
+use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Sources, on_a_deep_stack};
 use crate::syntax::ast::{Item, Target};
 use crate::syntax::{MAX_ERRORS, test as written};
 

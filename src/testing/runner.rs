@@ -9,9 +9,9 @@ use crate::engine::{Engine, Event, EventSink, Stop};
 use crate::eval::Stream;
 use crate::game::{Game, ReplaySetup, Setup};
 use crate::inspect::stepping::{GameStepper, Phase, RunConfig, RunState};
-use crate::load::{Loaded, on_a_deep_stack};
+use crate::load::Loaded;
 use crate::policy::{Player, Policy};
-use crate::source::{Diagnostic, Result, Source};
+use crate::source::{Diagnostic, Result, Source, on_a_deep_stack};
 
 /// How many times a policy decides if its own rules draw at random, so that it cannot pass a test by luck.
 const ATTEMPTS: u64 = 100;

@@ -82,15 +82,18 @@ impl Fact {
         &self.fields
     }
 
-    /// The field of this name. A fact that the caller built with [`Fact::new`] has no names.
+    /// The field of this name. A fact that the caller built with [`Fact::new`], or that serde read, has no names.
     ///
     /// ```
-    /// let text = "fact guest(name, age)  init { guest(maya, 31) }";
+    /// let text = "fact seat(n)  fact guest(name, age, paid, likes, at: fact)  init { guest(maya, 31, true, [tea], seat(4)) }";
     /// let engine = gatta::Engine::new(&gatta::Loader::new().file("party.rules", text).program("party.rules")?)?;
     /// let guest = &engine.facts()[0];
     /// assert_eq!(guest.get("name").and_then(gatta::Value::as_str), Some("maya"));
     /// assert_eq!(guest.get("age").and_then(gatta::Value::as_int), Some(31));
     /// assert_eq!(guest.get("age").and_then(gatta::Value::as_float), Some(31.0));
+    /// assert_eq!(guest.get("paid").and_then(gatta::Value::as_bool), Some(true));
+    /// assert_eq!(guest.get("likes").and_then(gatta::Value::as_list).map(<[_]>::len), Some(1));
+    /// assert_eq!(guest.get("at").and_then(gatta::Value::as_fact).unwrap().get("n"), Some(&4.into()));
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn get(&self, field: &str) -> Option<&Value> {
@@ -144,7 +147,7 @@ impl Value {
         Self::Symbol(name.into())
     }
 
-    /// The number, if this is an `int`. [`Fact::get`] has an example of this and the next two.
+    /// The number, if this is an `int`. [`Fact::get`] has an example of this family of methods.
     pub fn as_int(&self) -> Option<i64> {
         match self {
             Self::Int(int) => Some(*int),
@@ -157,6 +160,30 @@ impl Value {
         match self {
             Self::Int(int) => Some(*int as f64),
             Self::Float(float) => Some(*float),
+            _ => None,
+        }
+    }
+
+    /// The truth, if this is a `bool`.
+    pub fn as_bool(&self) -> Option<bool> {
+        match self {
+            Self::Bool(bool) => Some(*bool),
+            _ => None,
+        }
+    }
+
+    /// The items, if this is a list.
+    pub fn as_list(&self) -> Option<&[Value]> {
+        match self {
+            Self::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The fact, if this is one.
+    pub fn as_fact(&self) -> Option<&Fact> {
+        match self {
+            Self::Fact(fact) => Some(fact),
             _ => None,
         }
     }

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::whole;
-use super::{Heap, KindId, View, Word};
+use super::{Heap, KindId, View, Word, whole};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Type {

@@ -70,6 +70,13 @@ fn a_wrong_pattern_is_an_error_and_not_an_empty_list() {
     }
     assert!(engine.retract_matching(&Pattern::new("made")).unwrap_err().to_string().contains("is derived"));
     assert!(engine.query(&Pattern::new("large").with("nmae", 1)).unwrap_err().to_string().contains("`name`"));
+    assert!(
+        engine
+            .query(&Pattern::new("large").with("name", "tea"))
+            .unwrap_err()
+            .to_string()
+            .contains("Value::symbol")
+    );
     assert!(engine.call("one", &[]).unwrap_err().to_string().contains("takes 1 argument"));
     assert!(engine.call("one", &["1".into()]).unwrap_err().to_string().contains("must be an int"));
     assert!(engine.assert_text("item(tea, small) item(rice, huge)").is_err());
@@ -232,8 +239,8 @@ fn a_hosts_error_undoes_the_firing_and_can_be_skipped() {
 #[test]
 fn a_misused_host_is_an_error() {
     for (rules, says) in [
-        ("init { print send(1, 1) }", "`send` is an action"),
-        ("init { half(2) }", "`half` is a function"),
+        ("rule r { when job(?n), send(?n, 1) then halt }", "`send` is an action"),
+        ("rule r { when job(?n) then half(?n) }", "`half` is a function"),
         ("init { print half(0) }", "must be an int"),
         ("init { send(one, 1) }", "must be an int"),
         (r#"native "sned" fn other()"#, "did you mean `send`?"),
@@ -245,4 +252,46 @@ fn a_misused_host_is_an_error() {
     let loader = Loader::new().host_action("log", |_| Ok(())).file("p.rules", policy);
     let error = loader.policy("p.rules", &loader.game("tictactoe").unwrap()).err().unwrap();
     assert!(error.to_string().contains("only a plain program"), "{error}");
+}
+
+#[test]
+fn an_answer_is_only_for_the_activation_that_asked() {
+    let mut engine = engine(
+        r#"fact v(n)  fact r(n, a)  init { v(1) }  rule q { when v(?n) then let ?a = ask("OK?", [yes, no]), assert r(?n, ?a) }"#,
+    );
+    assert_eq!(engine.run().unwrap(), Stop::Ask);
+    engine.answer("yes").unwrap();
+    engine.assert_text("v(2)").unwrap();
+    assert_eq!(engine.run().unwrap(), Stop::Ask);
+    engine.answer("no").unwrap();
+    engine.run().unwrap();
+    assert_eq!(written(&engine.facts_of("r").unwrap()), "r(2, no)");
+}
+
+#[test]
+fn deep_text_and_queries_need_no_deep_stack() {
+    let sum = vec!["?n"; 480].join(" + ");
+    let mut engine = engine(&format!(
+        "fact v(n)  fact w(n: int)  init {{ w(1) }}  query q(?sum) {{ w(?n), let ?sum = {sum} }}"
+    ));
+    let on_a_small_stack = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
+        engine.assert_text(&format!("v({}1{})", "[".repeat(190), "]".repeat(190))).unwrap();
+        engine.query(&Pattern::new("q")).unwrap()
+    });
+    assert_eq!(written(&on_a_small_stack.unwrap().join().unwrap()), "q(480)");
+}
+
+#[test]
+fn an_agent_that_resigns_to_stop_loses_no_game_and_is_not_explained() {
+    let game = Loader::new().game("tictactoe").unwrap();
+    let cancel = Cancel::new();
+    let from_agent = cancel.clone();
+    let quitter = gatta::Policy::from_fn("quitter", &game, move |_, _| {
+        from_agent.cancel();
+        Ok(gatta::Decision::Resign)
+    });
+    let start = Position::new(&game).unwrap();
+    assert!(gatta::Player::new(&quitter, &start).unwrap().explain(&start).is_err());
+    let report = gatta::Match::new(&game, [quitter.clone(), quitter]).cancel_by(&cancel).play().unwrap();
+    assert_eq!(report.games, 0);
 }

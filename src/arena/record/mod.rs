@@ -1,7 +1,7 @@
 //! Records of matches, as JSON Lines: a [`Header`], and then a line for each game. `docs/formats.md` has the keys.
 //!
 //! A report is made from the header and the games' results alone, by a [`Scoreboard`]. So a match can be cut into
-//! [`Shard`]s that run anywhere, and [`merge`] reports on their records exactly as on the whole match.
+//! [`Shard`]s that run anywhere, and [`merge()`] reports on their records exactly as on the whole match.
 
 mod digest;
 mod game_line;

@@ -15,7 +15,7 @@ pub(crate) struct Reads {
     /// Whether the code uses `after`.
     pub looks_ahead: bool,
     /// Whether the code uses `random` or `ask`, which must be evaluated exactly as often as they are written.
-    pub draws: bool,
+    pub calls_random: bool,
 }
 
 /// What each function reads, directly or through its callees.
@@ -70,7 +70,7 @@ impl Summaries {
                     reads.whole_position = true;
                     reads.looks_ahead = true;
                 }
-                Node::Random(_) | Node::Ask(..) => reads.draws = true,
+                Node::Random(_) | Node::Ask(..) => reads.calls_random = true,
                 Node::Call(function, _) => {
                     let callee = self.function(*function);
                     for &(kind, inner) in &callee.kinds {
@@ -108,7 +108,7 @@ impl Model {
 impl Reads {
     /// Whether the result depends on nothing but variables and constants.
     pub fn is_pure(&self) -> bool {
-        self.kinds.is_empty() && !self.whole_position && !self.draws
+        self.kinds.is_empty() && !self.whole_position && !self.calls_random
     }
 
     /// The kinds that are read, in order and each once.

@@ -147,8 +147,8 @@ impl<'m> Emitter<'m> {
         let args = self.register_args(&registers);
         self.push(Op::BeginGather { mark });
         for branch in branches {
-            let draws = self.summaries.of_conditions(branch).draws;
-            let order = if draws { Order::Match } else { Order::Any };
+            let calls_random = self.summaries.of_conditions(branch).calls_random;
+            let order = if calls_random { Order::Match } else { Order::Any };
             self.each_match(branch, order, |emitter| emitter.push(Op::Gather { args }));
         }
         self.push(Op::Queue { mark, width: args.count, distinct: true });

@@ -173,8 +173,8 @@ impl<'m> Emitter<'m> {
             Aggregate::Min | Aggregate::Max => !matches!(item.ty, Type::Any | Type::Number | Type::List(_)),
             Aggregate::First | Aggregate::Collect => false,
         };
-        let draws = self.summaries.of_expr(whole).draws;
-        let order = if is_commutative && !draws { Order::Any } else { Order::Match };
+        let calls_random = self.summaries.of_expr(whole).calls_random;
+        let order = if is_commutative && !calls_random { Order::Any } else { Order::Match };
         match aggregate {
             Aggregate::First => self.or_no_value(to, |emitter, fail| {
                 emitter.first_match(conditions, fail);

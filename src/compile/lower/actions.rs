@@ -137,6 +137,7 @@ impl Lowerer<'_, '_> {
             self.error(call.span, "only a plain program can have a host action");
             return None;
         }
+        self.resolver.model.functions[function.index()].first_action.get_or_insert(call.span);
         let Node::Call(_, arguments) = self.function_call(function, call).node else { return None };
         let list = self.builtin(Builtin::List, arguments, Type::list_of(Type::Any), call.span);
         let number = self.constant(Word::index(function.index()), call.span);

@@ -122,6 +122,8 @@ impl Lowerer<'_, '_> {
             name: name.to_owned(),
             is_memo: false,
             is_external: false,
+            first_action: None,
+            first_value: None,
             parameters: parameters.collect(),
             result: Type::Any,
             slots: self.slots.clone(),

@@ -16,7 +16,10 @@ impl Lowerer<'_, '_> {
                 self.fact_value(call)
             }
             Some(Callable::Kind(_) | Callable::Query(..)) => self.condition_as_value(written),
-            Some(Callable::Function(function)) => self.function_call(function, call),
+            Some(Callable::Function(function)) => {
+                self.resolver.model.functions[function.index()].first_value.get_or_insert(call.span);
+                self.function_call(function, call)
+            }
             None => self.builtin_call(call, expected),
         }
     }

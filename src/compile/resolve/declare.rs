@@ -137,6 +137,8 @@ impl<'a> Resolver<'a> {
             name: declared.name.text.clone(),
             is_memo: declared.is_memo,
             is_external: declared.body.is_none(),
+            first_action: None,
+            first_value: None,
             parameters,
             result: Type::Any,
             slots: Vec::new(),

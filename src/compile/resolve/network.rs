@@ -25,6 +25,8 @@ impl Resolver<'_> {
             name: name.text.clone(),
             is_memo: false,
             is_external: false,
+            first_action: None,
+            first_value: None,
             parameters: Vec::new(),
             result: Type::Float,
             slots: Vec::new(),

@@ -168,7 +168,7 @@ impl Lowerer<'_> {
     fn for_action(&mut self, each: &[Condition], body: &[Action]) {
         let retracted = retracted_pattern(each, body);
         let reads = self.reads_of(each);
-        let may_interfere = reads.draws
+        let may_interfere = reads.calls_random
             || reads.whole_position
             || reads.kind_list().into_iter().any(|kind| can_write(body, kind));
         // A lone pattern's fields are evaluated before its loop, and emptying a cell moves no other fact.

@@ -69,9 +69,9 @@ impl Lowerer<'_> {
         item: &Expr,
         conditions: &[Condition],
     ) -> Option<(Gap, Rows)> {
-        let draws = self.reads_of(conditions).draws || self.reads_of_expr(item).draws;
+        let calls_random = self.reads_of(conditions).calls_random || self.reads_of_expr(item).calls_random;
         // Only ints may come in any order: floats round as they are added, and `1` ties with `1.0`.
-        let is_commutative = item.ty.is_int() && aggregate != Aggregate::Collect && !draws;
+        let is_commutative = item.ty.is_int() && aggregate != Aggregate::Collect && !calls_random;
         let start = self.code.leave_gap()?;
         let mut rows = self.begin_rows();
         let demand = if is_commutative { Demand::Unordered } else { Demand::All };

@@ -246,7 +246,7 @@ impl<'p> Lowerer<'p> {
         let demand = if demand == Demand::Exists { Demand::Any } else { demand };
         let is_direct = match demand {
             Demand::Any => true,
-            _ if !self.is_in_order(branches, outputs) || self.reads_of(&branches[0]).draws => false,
+            _ if !self.is_in_order(branches, outputs) || self.reads_of(&branches[0]).calls_random => false,
             Demand::First if !self.context.is_probing => {
                 !self.has_effects(|lowerer| lowerer.each_match(&branches[0], Demand::All, &mut |_| {}))
             }
@@ -260,7 +260,7 @@ impl<'p> Lowerer<'p> {
         }
         let mut rows = self.begin_rows();
         for branch in branches {
-            let order = if self.reads_of(branch).draws { Demand::All } else { Demand::Unordered };
+            let order = if self.reads_of(branch).calls_random { Demand::All } else { Demand::Unordered };
             self.each_match(branch, order, &mut |lowerer| lowerer.add_row_of(&mut rows, outputs));
         }
         self.each_row(rows, RowOrder::Sorted, &mut |lowerer, values| {

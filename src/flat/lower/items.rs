@@ -116,7 +116,7 @@ impl<'p> Lowerer<'p> {
             && lines.iter().all(|&line| heap.as_list(line).is_some())
             && args[1].variable() == Some(*line)
             && !args[0].variables().contains(line)
-            && !self.reads_of_expr(&args[0]).draws
+            && !self.reads_of_expr(&args[0]).calls_random
             && !self.frame.prebound.contains_key(line)
             && self.context.term.is_none();
         if !is_indexable {

@@ -94,7 +94,7 @@ impl<'p> Lowerer<'p> {
             };
             vectorised.covered == conditions.len() && lowerer.code.size - before > MAX_SIZE_FOR_ALL_DIRECTIONS
         });
-        if is_expensive != Some(true) || self.reads_of(conditions).draws {
+        if is_expensive != Some(true) || self.reads_of(conditions).calls_random {
             return false;
         }
         self.each_item(shape, source, &mut |lowerer| lowerer.each_match(&rest, Demand::Exists, body));

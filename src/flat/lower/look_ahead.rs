@@ -22,7 +22,7 @@ impl<'p> Lowerer<'p> {
         let is_legal = self.call_operation(GameOperation::IsLegal, &[code]);
         self.code.guard(is_legal, DeclineReason::Error);
         self.service(Service::Save, &[], Interval::ALL);
-        if self.referee.draws {
+        if self.referee.calls_random {
             let sample = self.boxed(sample);
             self.service(Service::Reseed, &[code, sample], Interval::ALL);
         }

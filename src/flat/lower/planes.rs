@@ -85,7 +85,7 @@ impl<'p> Lowerer<'p> {
         let [field] = &dense.fields[..] else { return None };
         let slot = variable_in(first, field.column)?;
         let reads = self.reads_of(conditions);
-        let mut is_shared = !reads.draws && !reads.whole_position;
+        let mut is_shared = !reads.calls_random && !reads.whole_position;
         visit_all(conditions, Polarity::Both, &mut |part, _| match part {
             Visit::Pattern(pattern) if pattern.kind != player => {
                 is_shared &= pattern.kind == first.kind && variable_in(pattern, field.column) == Some(slot);

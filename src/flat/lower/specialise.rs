@@ -178,7 +178,7 @@ impl Lowerer<'_> {
             memory.push(address::POSITION as usize..self.layout.played as usize);
             memory.push(self.layout.changing_end as usize..self.layout.game_end as usize);
         }
-        let reads_seed = reads.looks_ahead && self.referee.draws;
+        let reads_seed = reads.looks_ahead && self.referee.calls_random;
         let service = Service::Recall { routine: routine.0, arguments: args.len(), memory, reads_seed };
         let is_known = self.service(service, args, Interval::BOOLEAN);
         let unknown = self.code.block();

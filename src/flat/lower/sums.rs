@@ -64,7 +64,7 @@ impl<'p> Lowerer<'p> {
         }
         let reads = [self.reads_of(conditions), self.reads_of_expr(item)];
         let kinds: Vec<KindId> = reads.iter().flat_map(|reads| reads.kind_list()).collect();
-        let is_plain = reads.iter().all(|reads| !reads.draws && !reads.whole_position);
+        let is_plain = reads.iter().all(|reads| !reads.calls_random && !reads.whole_position);
         if !is_plain || kinds.is_empty() || kinds.iter().any(|&kind| self.states_of(kind).is_none()) {
             return None;
         }

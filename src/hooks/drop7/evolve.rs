@@ -174,11 +174,11 @@ impl EvolveTwin for Drop7Evolve {
         circuit: &mut Circuit,
         mode: Mode,
         position: &Position,
-        mut draws: GameStreams,
+        mut streams: GameStreams,
     ) -> Option<usize> {
         let state = self.kinds.read(&position.machine)?;
         let hand = self.kinds.hand(&position.machine)?;
-        let column = self.choose_column(circuit, mode, &state, hand, &mut draws.seats[0]);
+        let column = self.choose_column(circuit, mode, &state, hand, &mut streams.seats[0]);
         state.columns().position(|open| open == column)
     }
 }

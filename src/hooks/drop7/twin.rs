@@ -54,9 +54,9 @@ impl GameTwin for Drop7Game {
         Ok(true)
     }
 
-    fn play_out(&self, _: &Referee, machine: &Machine, draws: &mut GameStreams) -> Option<Ending> {
+    fn play_out(&self, _: &Referee, machine: &Machine, streams: &mut GameStreams) -> Option<Ending> {
         let start = self.kinds.read(machine)?;
-        let GameStreams { game, seats } = draws;
+        let GameStreams { game, seats } = streams;
         let player = &mut seats[0];
         let end =
             start.play_out(self.kinds.hand(machine), |count| game.below(count), |count| player.below(count));

@@ -13,7 +13,7 @@ pub(super) fn play_out<const SEGMENTS: usize>(
     grid: &Grid,
     referee: &Referee,
     machine: &Machine,
-    draws: &mut GameStreams,
+    streams: &mut GameStreams,
 ) -> Option<Ending> {
     if !(1..=EmptyCells::<SEGMENTS>::WIDTH).contains(&grid.size) {
         return None;
@@ -36,9 +36,9 @@ pub(super) fn play_out<const SEGMENTS: usize>(
     let mut empty_cells = EmptyCells::<SEGMENTS>::new(&empty[..grid.size]);
     let max_length = empty_cells.count();
     let mut seat = referee.turn(machine);
-    let streams = draws.seats.first_chunk_mut::<2>()?;
+    let seat_streams = streams.seats.first_chunk_mut::<2>()?;
     for length in 1..=max_length {
-        let (row, col) = empty_cells.take(streams[seat].below(empty_cells.count()));
+        let (row, col) = empty_cells.take(seat_streams[seat].below(empty_cells.count()));
         if stones[seat].add(row, col, grid.exactly_five) {
             let mut outcomes = [Outcome::Loss; 2];
             outcomes[seat] = Outcome::Win;

@@ -47,11 +47,11 @@ impl GameTwin for Grid {
         Ok(true)
     }
 
-    fn play_out(&self, referee: &Referee, machine: &Machine, draws: &mut GameStreams) -> Option<Ending> {
+    fn play_out(&self, referee: &Referee, machine: &Machine, streams: &mut GameStreams) -> Option<Ending> {
         if self.size <= EmptyCells::<16>::WIDTH {
-            play_out::<16>(self, referee, machine, draws)
+            play_out::<16>(self, referee, machine, streams)
         } else {
-            play_out::<64>(self, referee, machine, draws)
+            play_out::<64>(self, referee, machine, streams)
         }
     }
 }

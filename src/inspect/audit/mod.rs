@@ -53,7 +53,7 @@ struct Branch<M> {
 
 impl Auditor<'_> {
     pub fn audit(&self, mut position: Position) -> Result<Audit> {
-        if position.referee.draws {
+        if position.referee.calls_random {
             let name = self.player.policy.game.name();
             return Err(Diagnostic::error(format!("`{name}` cannot be audited: its rules call `random`"))
                 .with_help("write the draw as a `chance` rule, whose outcomes can be listed")

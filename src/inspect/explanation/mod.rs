@@ -167,7 +167,7 @@ impl Player {
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn explain(&self, position: &Position) -> Result<Explanation> {
-        if self.policy.external.is_some() {
+        if self.policy.external.is_some() || self.policy.agent.is_some() {
             return Err(Error::usage(format!("`{}` has no rules to explain its moves", self.policy.name())));
         }
         self.explain_to(position, EventSink::default())
@@ -208,7 +208,7 @@ impl Player {
         let decided_by = DecidedBy::new(&scores, last_firing, ties);
         let was_random = drew_in_init
             || runner.machine.random.was_used()
-            || runner.referee.draws
+            || runner.referee.calls_random
             || scores.search_result.as_ref().is_some_and(|search_result| search_result.depth.is_none())
             || matches!(decided_by, DecidedBy::Tie(_, TieBreak::Random));
         let chosen = scores.pick(ties, &mut random);

@@ -50,12 +50,12 @@ impl Goal {
     }
 
     fn depends_on_a_draw<'a>(&self, walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> bool {
-        let mut draws = false;
+        let mut calls_random = false;
         walk(&mut |part, _| {
-            draws |= matches!(part, Visit::Expr(Expr { node: Node::Random(_) | Node::Ask(..), .. }))
+            calls_random |= matches!(part, Visit::Expr(Expr { node: Node::Random(_) | Node::Ask(..), .. }))
                 || part.variable().is_some_and(|slot| self.drawn.contains(&slot));
         });
-        draws
+        calls_random
     }
 }
 

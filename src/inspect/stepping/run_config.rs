@@ -40,7 +40,7 @@ impl RunConfig {
                 strategy.or(model.strategy) == Some(Strategy::Random) || model.game_calls_random()
             }
             Self::Game { game, seats, .. } => {
-                game.0.draws || game.0.has_chance() || seats.iter().any(Option::is_some)
+                game.0.calls_random || game.0.has_chance() || seats.iter().any(Option::is_some)
             }
         }
     }

@@ -50,7 +50,7 @@ impl<'a> FitnessEvaluator<'a> {
         for number in 0..games {
             if let Some((twin, circuit)) = &mut fast
                 && let Some(start) = &self.start
-                && let Some(score) = twin.play(circuit, self.mode, start, self.spec.draws(seed, number))
+                && let Some(score) = twin.play(circuit, self.mode, start, self.spec.streams(seed, number))
             {
                 scores.push(score);
                 continue;
@@ -68,14 +68,14 @@ impl<'a> FitnessEvaluator<'a> {
         let mut fast = self.twin_for(tree);
         let mut picks = Vec::new();
         for (position, number) in positions.iter().zip(0..) {
-            let mut draws = self.spec.draws(0, number);
+            let mut streams = self.spec.streams(0, number);
             if let Some((twin, circuit)) = &mut fast
-                && let Some(index) = twin.pick(circuit, self.mode, position, draws.clone())
+                && let Some(index) = twin.pick(circuit, self.mode, position, streams.clone())
             {
                 picks.push(index);
                 continue;
             }
-            self.player.runner.begin(position, position.turn(), &mut draws.seats[0])?;
+            self.player.runner.begin(position, position.turn(), &mut streams.seats[0])?;
             picks.push(pick(self.model, self.mode, tree, &mut self.player.runner, position)?);
         }
         Ok(picks)

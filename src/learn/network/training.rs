@@ -98,7 +98,7 @@ impl<'a> Training<'a> {
     fn play_episode(&mut self) -> Result<usize> {
         let mut random = Stream::new(&[self.seed, TRAINING_STREAM, self.games, 1]);
         let referee = &self.spec.policy.game.0;
-        let is_deterministic = !referee.has_chance() && !referee.draws;
+        let is_deterministic = !referee.has_chance() && !referee.calls_random;
         self.environment.reset(Stream::new(&[self.seed, TRAINING_STREAM, self.games, 0]))?;
         let mut length = 0;
         while let Some(Choice { moves, .. }) = self.environment.next_turn()? {
@@ -170,7 +170,7 @@ impl<'a> Training<'a> {
 
     /// The network's total reward in game `number` of a match with the training's seed.
     fn play_test_game(&mut self, number: u64) -> Result<f64> {
-        let mut draws = self.spec.draws(self.seed, number);
+        let mut draws = self.spec.streams(self.seed, number);
         let own_seat = number as usize % draws.seats.len();
         let mut total = 0.0;
         let mut last = Transition::default();

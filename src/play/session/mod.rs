@@ -175,7 +175,7 @@ impl Session {
 
     /// Whether the seed can matter.
     pub fn may_draw(&self) -> bool {
-        !self.state.players.is_empty() || self.game.0.draws || self.game.0.has_chance()
+        !self.state.players.is_empty() || self.game.0.calls_random || self.game.0.has_chance()
     }
 
     /// Whether every seat has a policy, so that the user only watches.

@@ -20,14 +20,14 @@ pub(super) struct Rollouts<'a, S: GameState> {
     /// Without one, the moves are random.
     policy: Option<&'a mut dyn RolloutPolicy<S>>,
     objective: Objective,
-    draws: GameStreams,
+    streams: GameStreams,
     /// For each seat: 1 for a win, 0 for a loss and a half for a draw. Or else the first measure.
     rewards: Vec<f64>,
 }
 
 impl<'a, S: GameState> Rollouts<'a, S> {
     pub fn new(policy: Option<&'a mut dyn RolloutPolicy<S>>, objective: Objective, seats: usize) -> Self {
-        Self { policy, objective, draws: seeds::game_streams(0, 0, seats), rewards: Vec::new() }
+        Self { policy, objective, streams: seeds::game_streams(0, 0, seats), rewards: Vec::new() }
     }
 
     /// Gives the rewards, or `None` if time ran out. The state is left wherever the game got to.
@@ -41,9 +41,9 @@ impl<'a, S: GameState> Rollouts<'a, S> {
     ) -> Result<Option<&[f64]>> {
         self.rewards.clear();
         if self.policy.is_none() {
-            seeds::reseed_rollout(&mut self.draws, seed);
+            seeds::reseed_rollout(&mut self.streams, seed);
             let max_plies = length.left().min(MAX_ROLLOUT_PLIES);
-            if let Some(ending) = state.play_out(&mut self.draws, max_plies, budget.deadline) {
+            if let Some(ending) = state.play_out(&mut self.streams, max_plies, budget.deadline) {
                 if self.objective == Objective::Win {
                     self.rewards.extend(ending.outcomes.iter().copied().map(reward));
                 } else {
@@ -52,17 +52,17 @@ impl<'a, S: GameState> Rollouts<'a, S> {
                 return Ok(Some(&self.rewards));
             }
         }
-        seeds::reseed_rollout(&mut self.draws, seed);
-        *state.random() = self.draws.game.clone();
+        seeds::reseed_rollout(&mut self.streams, seed);
+        *state.random() = self.streams.game.clone();
         let finish = if let Some(policy) = &mut self.policy {
-            policy.begin(state, self.draws.seats[0].clone())?;
+            policy.begin(state, self.streams.seats[0].clone())?;
             // A policy may be so slow that one rollout would overrun the deadline.
             let mut in_time = |state: &mut S, moves: &Moves<S::Move>| {
                 if budget.is_late() { Ok(Pick::Abandon) } else { policy.pick(state, moves) }
             };
             play_to_end(state, moves, &mut in_time, &mut length, MAX_ROLLOUT_PLIES)?
         } else {
-            let mut players = RandomPlayers(&mut self.draws.seats);
+            let mut players = RandomPlayers(&mut self.streams.seats);
             play_to_end(state, moves, &mut players, &mut length, MAX_ROLLOUT_PLIES)?
         };
         if finish == LoopExit::Abandoned {

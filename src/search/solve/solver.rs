@@ -98,7 +98,7 @@ impl Solver {
                 estimate = Some(function);
             }
         }
-        if referee.draws {
+        if referee.calls_random {
             let name = &referee.program.game().name;
             return Err(Diagnostic::error(format!("`{name}` cannot be solved: its rules call `random`"))
                 .with_help("a `chance` move can be, since its odds are known")

@@ -43,7 +43,7 @@ pub(super) fn run(session: Session, memory: Option<MemoryFile>) -> Outcome {
     let shared_memory = Arc::clone(&memory);
     thread::Builder::new().spawn(move || forward_input(&input_sender))?;
     let worker = thread::Builder::new()
-        .stack_size(crate::load::STACK_BYTES)
+        .stack_size(crate::source::STACK_BYTES)
         .spawn(move || serve(session, &shared_memory, &request_receiver, &update_sender))?;
     let mut app = App::new(std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
     app.is_paused = is_paused;

@@ -1,6 +1,6 @@
 //! A stack that is deep enough to load on, whatever thread the caller is on.
 
-use crate::source::{Error, Result};
+use super::{Error, Result};
 
 /// Parsing and compiling recurse as deeply as the text nests, and a search as deeply as it looks.
 pub(crate) const STACK_BYTES: usize = 256 << 20;
