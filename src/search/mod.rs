@@ -4,6 +4,8 @@
 
 pub(crate) mod alphabeta;
 mod budget;
+#[cfg(feature = "cli")]
+mod divide;
 mod key_map;
 pub(crate) mod mcts;
 mod objective;
@@ -12,6 +14,8 @@ mod search_result;
 mod solve;
 
 pub(crate) use budget::Budget;
+#[cfg(feature = "cli")]
+pub(crate) use divide::MoveCount;
 pub(crate) use objective::Objective;
 pub(crate) use search_result::SearchResult;
 pub use solve::{PuzzleStrategy, Solution, Solver};

@@ -17,10 +17,7 @@ impl Position {
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn perft(&self, depth: usize) -> Result<Vec<u64>> {
-        let max_moves = self.machine.limits.moves;
-        if depth > max_moves {
-            return Err(Fault::limit(format!("a game has at most {max_moves} moves"), "moves").into());
-        }
+        self.check_perft_depth(depth)?;
         let compiled = StateCache::default().attempt(&self.referee, |state| {
             state.load(&self.machine)?;
             perft(state, depth)
@@ -31,6 +28,14 @@ impl Position {
         let mut machine = self.machine.clone();
         perft(&mut MachineState::new(&self.referee, &mut machine), depth)
     }
+
+    pub(super) fn check_perft_depth(&self, depth: usize) -> Result<()> {
+        let max_moves = self.machine.limits.moves;
+        if depth > max_moves {
+            return Err(Fault::limit(format!("a game has at most {max_moves} moves"), "moves").into());
+        }
+        Ok(())
+    }
 }
 
 /// A position on the current line, and how many of its moves have been tried.
@@ -40,18 +45,28 @@ struct Level<Saved> {
 }
 
 /// How many sequences of 0, 1, ... `depth` moves can be played. Unless it fails, the state is left as it was.
+fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64>> {
+    if depth == 0 {
+        return Ok(vec![1]);
+    }
+    let mut first_moves = Moves::default();
+    state.list_moves(&mut first_moves)?;
+    perft_from(state, first_moves, depth)
+}
+
+/// Like [`perft`], for the sequences that begin with one of `first_moves`. `depth` must be at least 1.
 ///
 /// The search is depth first, on a stack of its own since a game may be very long. It uses bulk counting:
 /// the last ply's moves are counted and not played.
-fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64>> {
+pub(super) fn perft_from<S: GameState>(
+    state: &mut S,
+    first_moves: Moves<S::Move>,
+    depth: usize,
+) -> Result<Vec<u64>> {
     let mut counts: Vec<u64> = vec![0; depth + 1];
     counts[0] = 1;
-    if depth == 0 {
-        return Ok(counts);
-    }
     // The moves at each ply. A list outlives its level, so that its allocation is reused.
-    let mut lists: Vec<Moves<S::Move>> = vec![Moves::default()];
-    state.list_moves(&mut lists[0])?;
+    let mut lists: Vec<Moves<S::Move>> = vec![first_moves];
     counts[1] = lists[0].list.len() as u64;
     if depth == 1 {
         return Ok(counts);

@@ -75,6 +75,34 @@ fn perft_starts_from_the_given_position() {
 }
 
 #[test]
+fn perft_divides_its_count_among_the_first_moves() {
+    for flags in ["", "--no-compile"] {
+        let command = format!("perft tictactoe --json {flags}");
+        let divided = gatta(&format!("{command} --depth 6 --divide")).json();
+        assert_eq!(keys(&divided), ["sequences", "moves"]);
+        assert_eq!(divided["sequences"], json!([1, 9, 72, 504, 3024, 15120, 54720]));
+        let moves = divided["moves"].as_array().unwrap();
+        assert_eq!(moves.len(), 9);
+        for entry in moves {
+            let first = entry["move"].as_str().unwrap();
+            let below = gatta(&format!("{command} --depth 5 --moves '{first}'")).json();
+            assert_eq!(entry["count"], below["sequences"][5], "{first}");
+        }
+    }
+    let text = gatta("perft tictactoe --depth 2 --divide").output();
+    assert!(text.contains("\n\nmove         sequences\nplace(1, 1)          8\n"), "{text}");
+}
+
+#[test]
+fn perft_divides_shallow_counts_and_chance_moves() {
+    let divide = |arguments: &str| gatta(&format!("perft {arguments} --divide --json")).json();
+    assert_eq!(divide("tictactoe --depth 0"), json!({ "sequences": [1], "moves": [] }));
+    assert_eq!(divide("tictactoe --depth 1")["moves"][0], json!({ "move": "place(1, 1)", "count": 1 }));
+    let whole = gatta("perft drop7 --depth 3 --seed 1 --json").json();
+    assert_eq!(divide("drop7 --depth 3 --seed 1")["sequences"], whole["sequences"]);
+}
+
+#[test]
 fn the_exit_status_tells_the_sort_of_failure() {
     for (status, arguments) in [
         (1, "run absent.rules"),
