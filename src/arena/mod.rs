@@ -17,6 +17,8 @@ mod running_mean;
 mod schedule;
 mod scorer;
 mod seats;
+#[cfg(feature = "cli")]
+mod sprt;
 mod suspensions;
 mod tally;
 mod worker;
@@ -35,6 +37,8 @@ pub(crate) use running_mean::RunningMean;
 pub(crate) use schedule::{Schedule, Seating};
 #[cfg(feature = "cli")]
 pub(crate) use scorer::Scorer;
+#[cfg(feature = "cli")]
+pub(crate) use sprt::{EloBounds, Sprt, SprtResult, Verdict};
 pub use tally::Tally;
 #[cfg(feature = "cli")]
 pub(crate) use worker::MatchWorker;

@@ -1,7 +1,7 @@
 //! The threads of a match. They finish games in any order, and the results come out in the order of their numbers.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -41,15 +41,20 @@ struct InOrder<F> {
     /// The batches that wait for an earlier one, by their first game.
     waiting: BTreeMap<u64, Vec<Result<GameResult>>>,
     accept: F,
+    /// Whether `accept` has asked for no more results.
+    is_closed: bool,
 }
 
-impl<F: FnMut(GameResult) -> Result<()>> InOrder<F> {
+impl<F: FnMut(GameResult) -> Result<ControlFlow<()>>> InOrder<F> {
     fn add(&mut self, batch: Batch) -> Result<()> {
         self.waiting.insert(batch.first, batch.results);
         while let Some(results) = self.waiting.remove(&self.next) {
             self.next += results.len() as u64;
             for result in results {
-                (self.accept)(result?)?;
+                if self.is_closed {
+                    return Ok(());
+                }
+                self.is_closed = (self.accept)(result?)?.is_break();
             }
         }
         Ok(())
@@ -62,7 +67,7 @@ pub(super) fn play(
     worker: &MatchWorker,
     numbers: Range<u64>,
     count: usize,
-    accept: impl FnMut(GameResult) -> Result<()>,
+    accept: impl FnMut(GameResult) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let (job_sender, jobs) = mpsc::channel();
     let (batch_sender, batches) = mpsc::channel();
@@ -72,7 +77,7 @@ pub(super) fn play(
         should_stop: AtomicBool::new(false),
     });
     let threads = spawn(count, &shared, worker, batch_sender)?;
-    let mut results = InOrder { next: numbers.start, waiting: BTreeMap::new(), accept };
+    let mut results = InOrder { next: numbers.start, waiting: BTreeMap::new(), accept, is_closed: false };
     let mut played = dispatch(config, numbers, &threads, job_sender, &batches, &mut results);
     shared.should_stop.store(true, Ordering::Relaxed);
     if played.is_ok() && config.is_cancelled() {
@@ -113,13 +118,13 @@ fn dispatch(
     threads: &[JoinHandle<()>],
     jobs: Sender<Range<u64>>,
     batches: &Receiver<Batch>,
-    results: &mut InOrder<impl FnMut(GameResult) -> Result<()>>,
+    results: &mut InOrder<impl FnMut(GameResult) -> Result<ControlFlow<()>>>,
 ) -> Result<()> {
     let thread_count = threads.len() as u64;
     let max_size = if config.keeps_moves { 1 } else { MAX_BATCH_SIZE };
     let start = Instant::now();
     let mut next_to_send = numbers.start;
-    while results.next < numbers.end && !config.is_cancelled() {
+    while results.next < numbers.end && !results.is_closed && !config.is_cancelled() {
         // Waking a thread costs as much as many quick games. So a batch is sized to take about one
         // polling interval at the pace so far, but never much of what is left.
         let finished = results.next - numbers.start;
@@ -151,7 +156,7 @@ fn dispatch(
 /// Takes the games that were finished before a cancellation, until every thread has ended.
 fn collect_the_rest(
     batches: &Receiver<Batch>,
-    results: &mut InOrder<impl FnMut(GameResult) -> Result<()>>,
+    results: &mut InOrder<impl FnMut(GameResult) -> Result<ControlFlow<()>>>,
 ) -> Result<()> {
     for batch in batches {
         results.add(batch)?;

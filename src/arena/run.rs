@@ -1,6 +1,6 @@
 //! Plays a match, on a pool of threads or on the caller's.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::matches::Match;
@@ -40,7 +40,21 @@ impl Match {
         &self,
         worker: &mut MatchWorker,
         numbers: Range<u64>,
-        accept: impl FnMut(GameResult) -> Result<()>,
+        mut accept: impl FnMut(GameResult) -> Result<()>,
+    ) -> Result<()> {
+        self.play_games_until(worker, numbers, |result| {
+            accept(result)?;
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    /// Like [`play_games`](Self::play_games), but `accept` may end the match. Whatever the threads have
+    /// played beyond that game is dropped, errors included.
+    pub(crate) fn play_games_until(
+        &self,
+        worker: &mut MatchWorker,
+        numbers: Range<u64>,
+        accept: impl FnMut(GameResult) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         if self.is_played_on_this_thread() {
             return self.play_on_this_thread(worker, numbers, accept);
@@ -55,7 +69,7 @@ impl Match {
         &self,
         worker: &mut MatchWorker,
         numbers: Range<u64>,
-        mut accept: impl FnMut(GameResult) -> Result<()>,
+        mut accept: impl FnMut(GameResult) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         // A learner must finish each game that it begins, even after an interruption.
         let never = AtomicBool::new(false);
@@ -66,8 +80,8 @@ impl Match {
             }
             let Some(result) = worker.play(self, number, should_stop)? else { break };
             // Ctrl-C reaches external engines too, so a game that ends after it may not be a fair one.
-            if !should_stop.load(Ordering::Relaxed) {
-                accept(result)?;
+            if should_stop.load(Ordering::Relaxed) || accept(result)?.is_break() {
+                break;
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::arguments::Shared;
 use super::inputs::InputObserver;
 use super::matches::print_report;
 use super::output::{Outcome, counted, grouped, note};
-use crate::arena::record::{MissingGames, games_played, merge};
+use crate::arena::record::{MissingGames, games_played, merge, was_ended_by_sprt};
 
 #[derive(clap::Args)]
 pub(super) struct Merge {
@@ -23,7 +23,7 @@ impl Merge {
         let missing = if self.partial { MissingGames::Skip } else { MissingGames::Refuse };
         let (plan, rows) = merge(&self.records, missing, Some(&InputObserver))?;
         let played = games_played(&rows);
-        if played < plan.total_games() {
+        if played < plan.total_games() && !was_ended_by_sprt(&rows) {
             note(&format!(
                 "these are {} of the match's {}",
                 grouped(played),

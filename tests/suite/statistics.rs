@@ -97,3 +97,93 @@ fn a_replay_stops_where_the_match_called_a_draw() {
     let ran = crate::support::shell(&folder, "echo run | $0 debug --replay r.jsonl");
     assert!(ran.stdout.contains("the game is over: it was drawn by `--draw-after`"), "{ran:?}");
 }
+
+#[test]
+fn sprt_stops_at_the_same_game_on_any_threads_and_merges() {
+    let folder = Folder::with(&[]);
+    for (players, verdict) in [("block random", "better"), ("random block", "not_better")] {
+        let command = format!("match tictactoe {players} --sprt -20,20 --seed 1");
+        let report = folder.gatta(&format!("{command} --threads 1 --json")).json();
+        assert_eq!(report["sprt"]["verdict"], verdict);
+        assert!(report["sprt"]["llr"].as_f64().unwrap().abs() > 2.94, "{report}");
+        let games = report["games"].as_u64().unwrap();
+        assert!(games < 500 && games.is_multiple_of(2), "{report}");
+        assert_eq!(folder.gatta(&format!("{command} --threads 5 --json")).json(), report);
+
+        let played = folder.gatta(&format!("{command} --threads 3 --record r.jsonl"));
+        let merged = folder.gatta("merge r.jsonl");
+        assert_eq!(played.stderr, "");
+        assert_eq!(merged.stderr, "");
+        assert!(played.stdout.contains(&format!(" is {}: ", verdict.replace('_', " "))), "{played:?}");
+        assert_eq!(merged.output(), played.output());
+        assert_eq!(folder.gatta("merge r.jsonl --json").json(), report);
+
+        let record = folder.read("r.jsonl");
+        folder.write("short.jsonl", record.trim_end().rsplit_once('\n').unwrap().0);
+        assert!(folder.gatta("merge short.jsonl").error(1).contains("cut short"));
+        assert_eq!(folder.gatta("merge short.jsonl --partial --json").json()["sprt"]["verdict"], "undecided");
+        folder.write("fixed.jsonl", record.replace("\"fixed_seats\":false", "\"fixed_seats\":true"));
+        assert!(folder.gatta("merge fixed.jsonl").error(1).contains("sprt"));
+    }
+}
+
+#[test]
+fn sprt_is_undecided_at_its_cap_and_absent_without_its_flag() {
+    let folder = Folder::with(&[]);
+    let command = "match tictactoe random random --games 11 --seed 1 --record r.jsonl --json";
+    let report = folder.gatta(&format!("{command} --sprt 0,5")).json();
+    assert_eq!(report["games"], 11);
+    assert_eq!(report["sprt"]["verdict"], "undecided");
+    assert_eq!(folder.gatta("merge r.jsonl --json").json(), report);
+    assert!(folder.gatta(command).json().get("sprt").is_none());
+    assert!(!folder.read("r.jsonl").contains("sprt"));
+}
+
+#[test]
+fn sprt_decides_when_every_game_is_drawn() {
+    let report = gatta("match tictactoe random random --draw-after 2 --sprt 0,20 --seed 1 --json").json();
+    assert_eq!(report["sprt"]["verdict"], "not_better");
+    assert_eq!(report["games"], 100);
+}
+
+#[test]
+fn sprt_takes_no_evidence_from_repeated_games() {
+    let folder = Folder::of_faults();
+    let command = "match paired.rules paired_good.rules paired_poor.rules --sprt 0,50 --seed 1 --json";
+    for copies in [1, 200] {
+        folder.write("won.txt", "open(50)\n".repeat(copies));
+        let one_pair = folder.gatta(&format!("{command} --openings won.txt --games 2")).json();
+        let ran = folder.gatta(&format!("{command} --openings won.txt --record r.jsonl"));
+        assert!(ran.stderr.contains("repeat"), "{ran:?}");
+        let report = ran.json();
+        assert_eq!(report["players"][0]["losses"], 0);
+        assert_eq!(report["sprt"]["verdict"], "undecided");
+        assert_eq!(report["sprt"], one_pair["sprt"]);
+        assert!(report["games"].as_u64().unwrap() < 500, "{report}");
+        assert_eq!(folder.gatta("merge r.jsonl --json").json(), report);
+    }
+}
+
+#[test]
+fn sprt_refuses_what_it_cannot_test() {
+    let folder = Folder::of_faults();
+    folder.write("learner.rules", "policy for any\nfact seen(n: int) lasts forever");
+    for (arguments, reason) in [
+        ("tictactoe random random --sprt 5", "two Elo differences"),
+        ("tictactoe random random --sprt 0,5,9", "two Elo differences"),
+        ("tictactoe random random --sprt 5,5", "less than"),
+        ("tictactoe random random --sprt nan,5", "from -1000 to 1000"),
+        ("tictactoe random random --sprt 0,inf", "from -1000 to 1000"),
+        ("tictactoe random random random --sprt 0,5", "two players in two seats"),
+        ("drop7 random random --sprt 0,5", "two players in two seats"),
+        ("three.rules random random random --sprt 0,5", "two players in two seats"),
+        ("tictactoe random random --sprt 0,5 --fixed-seats", "--fixed-seats"),
+        ("tictactoe mcts random --sprt 0,5 --sweep playouts=1,2", "--sweep"),
+        ("tictactoe random random --sprt 0,5 --shard 1/2", "--shard"),
+        ("tictactoe random learner.rules --sprt 0,5", "which learns"),
+    ] {
+        let said = folder.gatta(&format!("match {arguments} --seed 1 --record refused.jsonl")).error(2);
+        assert!(said.contains(reason), "{arguments}: {said}");
+        assert!(!folder.path().join("refused.jsonl").exists());
+    }
+}

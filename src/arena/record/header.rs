@@ -7,7 +7,7 @@ use super::digest::{game_digest, policy_digest};
 use super::json::pairs_as_object;
 use super::shard::Shard;
 use super::sweep::Axis;
-use crate::arena::{Match, Seating};
+use crate::arena::{EloBounds, Match, Seating};
 use crate::game::{Game, Setup};
 use crate::policy::Policy;
 use crate::source::Source;
@@ -44,6 +44,9 @@ pub(crate) struct Header {
     /// Version 1 has no such key. Version 2 writes it always, as `null` if games are not drawn for their length.
     #[serde(skip_serializing_if = "Option::is_none")]
     draw_after: Option<Option<usize>>,
+    /// With a sequential test, `games` is only a cap.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sprt: Option<EloBounds>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,11 +79,17 @@ pub(crate) struct StartInfo {
 
 impl Header {
     /// `source` is the name or the path that the game was loaded by.
-    pub(super) fn new(match_: &Match, source: &str, sweep: Vec<Axis>, shard: Shard) -> Self {
+    pub(super) fn new(
+        match_: &Match,
+        source: &str,
+        sweep: Vec<Axis>,
+        shard: Shard,
+        sprt: Option<EloBounds>,
+    ) -> Self {
         let game = GameInfo::new(&match_.game, source);
         // With one or two seats, the rotations are all the orders that there are.
         let is_beyond_rotation = match_.seating() == Seating::EveryOrder && game.seats.len() > 2;
-        let needs_version_2 = is_beyond_rotation || match_.draw_after.is_some();
+        let needs_version_2 = is_beyond_rotation || match_.draw_after.is_some() || sprt.is_some();
         Self {
             format: FORMAT.to_owned(),
             version: if needs_version_2 { 2 } else { 1 },
@@ -96,6 +105,7 @@ impl Header {
             sweep,
             shard,
             draw_after: needs_version_2.then_some(match_.draw_after),
+            sprt,
         }
     }
 
@@ -117,6 +127,13 @@ impl Header {
     /// Elo's model is of two players.
     pub fn has_elo(&self) -> bool {
         self.game.seats.len() == 2
+    }
+
+    /// Whether the games are independent pairs between two players, as a sequential test needs.
+    pub(super) fn suits_sprt(&self) -> bool {
+        let has_pairs = self.has_elo() && self.players.len() == 2 && !self.fixed_seats;
+        let has_learner = self.players.iter().any(|player| player.learns);
+        has_pairs && !has_learner && self.sweep.is_empty() && self.shard == Shard::WHOLE
     }
 
     pub fn is_timed(&self) -> bool {
@@ -149,8 +166,11 @@ impl Header {
 
     /// The first key that shows two headers to be of different matches, such as `seed` or `game.digest`.
     pub(super) fn first_difference(&self, other: &Self) -> Option<String> {
-        // Check `draw_after` first: setting it also raises `version`, which would otherwise be named as the
+        // Check `sprt` and `draw_after` first: each also raises `version`, which would otherwise be named as the
         // difference.
+        if self.sprt != other.sprt {
+            return Some("sprt".to_owned());
+        }
         if self.draw_after.flatten() != other.draw_after.flatten() {
             return Some("draw_after".to_owned());
         }

@@ -95,6 +95,9 @@ impl ShardFile {
         scoreboard: &mut Scoreboard,
     ) -> Result<()> {
         for expected in self.shard.games(row, plan.schedule.games) {
+            if scoreboard.is_final() {
+                break;
+            }
             let number = plan.game_number(row, expected);
             match self.reader.next_game(plan)? {
                 Some(game) if game.row == row && game.result.number == expected => {

@@ -23,7 +23,7 @@ pub(crate) use merge::{MissingGames, merge};
 pub(crate) use plan::MatchPlan;
 pub(crate) use reader::{Reader, RecordedGame};
 pub(crate) use recorded_player::recorded_player;
-pub(crate) use scoreboard::{Results, Scoreboard, games_played};
+pub(crate) use scoreboard::{Results, Scoreboard, games_played, was_ended_by_sprt};
 pub(crate) use shard::Shard;
 pub(crate) use sweep::{SweepRequest, sweep_axes};
 pub(crate) use writer::{GameWriter, JsonLinesWriter, check_replaceable, file_begins_with};

@@ -6,7 +6,7 @@ use super::header::Header;
 use super::json::{LineResult, wrong_key};
 use super::shard::Shard;
 use super::sweep::Axis;
-use crate::arena::{Match, Schedule};
+use crate::arena::{EloBounds, Match, Schedule};
 use crate::source::{Error, Result};
 
 /// A header that describes a possible match, and the schedule that follows from it.
@@ -18,8 +18,15 @@ pub(crate) struct MatchPlan {
 
 impl MatchPlan {
     /// `source` is the name or the path that the game was loaded by.
-    pub fn new(match_: &Match, source: &str, sweep: Vec<Axis>, shard: Shard) -> Result<Self> {
-        let plan = Self { header: Header::new(match_, source, sweep, shard), schedule: match_.schedule()? };
+    pub fn new(
+        match_: &Match,
+        source: &str,
+        sweep: Vec<Axis>,
+        shard: Shard,
+        sprt: Option<EloBounds>,
+    ) -> Result<Self> {
+        let plan =
+            Self { header: Header::new(match_, source, sweep, shard, sprt), schedule: match_.schedule()? };
         if plan.total_games() > Schedule::MAX_GAMES {
             let message = format!("a match can have at most {} games in all", Schedule::MAX_GAMES);
             return Err(Error::usage(message));
@@ -36,6 +43,9 @@ impl MatchPlan {
         }
         if !header.sweep.iter().all(|axis| axis.is_valid(players)) {
             return Err(wrong_key("sweep"));
+        }
+        if header.sprt.is_some() && !header.suits_sprt() {
+            return Err(wrong_key("sprt"));
         }
         let schedule = Schedule::new(seats, players, header.games, header.seating(), header.openings.len())
             .map_err(|_| wrong_key("players"))?;

@@ -1,12 +1,13 @@
 //! From games to a report.
 
 use super::plan::MatchPlan;
-use crate::arena::{Curve, GameResult, Report, Scorer};
+use crate::arena::{Curve, GameResult, Report, Scorer, Sprt, SprtResult};
 
 /// Adds up the games of one row. A match and a merge of its records both use it, which is why their reports agree.
 pub(crate) struct Scoreboard {
     scorer: Scorer,
     curves: Vec<Option<Curve>>,
+    sprt: Option<Sprt>,
 }
 
 /// The results of one row.
@@ -14,6 +15,7 @@ pub(crate) struct Results {
     pub report: Report,
     /// Each player's learning curve, or `None` for a player that does not learn.
     pub curves: Vec<Option<Curve>>,
+    pub sprt: Option<SprtResult>,
 }
 
 impl Scoreboard {
@@ -28,19 +30,33 @@ impl Scoreboard {
                 first_game,
             ),
             curves: header.players.iter().map(|player| player.learns.then(Curve::default)).collect(),
+            sprt: header.sprt.map(|bounds| Sprt::new(bounds, &header.openings)),
         }
     }
 
     pub fn add(&mut self, result: &GameResult) {
         self.scorer.add(result);
         Curve::add_game(&mut self.curves, result);
+        if let Some(sprt) = &mut self.sprt {
+            sprt.add(result);
+        }
+    }
+
+    /// Whether a sequential test has ended the match.
+    pub fn is_final(&self) -> bool {
+        self.sprt.as_ref().is_some_and(|sprt| sprt.result.is_final())
     }
 
     pub fn into_results(self) -> Results {
-        Results { report: self.scorer.report(), curves: self.curves }
+        Results { report: self.scorer.report(), curves: self.curves, sprt: self.sprt.map(|sprt| sprt.result) }
     }
 }
 
 pub(crate) fn games_played(rows: &[Results]) -> u64 {
     rows.iter().map(|row| row.report.games).sum()
+}
+
+/// Whether a sequential test ended the match, which is then whole however few games it has.
+pub(crate) fn was_ended_by_sprt(rows: &[Results]) -> bool {
+    rows.iter().any(|row| row.sprt.is_some_and(|sprt| sprt.is_final()))
 }

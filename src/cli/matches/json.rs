@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::Report;
 use crate::arena::record::{Header, MatchPlan, Results, Shard, pairs_as_object};
-use crate::arena::{Curve, Estimate};
+use crate::arena::{Curve, Estimate, Verdict};
 
 #[derive(Serialize)]
 pub(super) struct ReportJson {
@@ -37,6 +37,14 @@ struct Summary {
     time_ms: Option<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pairings: Vec<PairingSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sprt: Option<SprtSummary>,
+}
+
+#[derive(Serialize)]
+struct SprtSummary {
+    verdict: Verdict,
+    llr: f64,
 }
 
 #[derive(Serialize)]
@@ -147,6 +155,7 @@ fn match_summary(header: &Header, results: &Results) -> Summary {
     let mut summary = games_summary(header, &results.report);
     summary.seed = Some(header.seed);
     summary.time_ms = header.time_ms;
+    summary.sprt = results.sprt.map(|sprt| SprtSummary { verdict: sprt.verdict(), llr: sprt.llr });
     for (player, curve) in summary.players.iter_mut().zip(&results.curves) {
         player.learning = curve.as_ref().map(learning);
     }
@@ -175,6 +184,7 @@ fn games_summary(header: &Header, report: &Report) -> Summary {
         distinct_games: report.repetition.map(|repetition| repetition.distinct),
         time_ms: None,
         pairings: Vec::new(),
+        sprt: None,
     }
 }
 

@@ -6,6 +6,7 @@ mod progress;
 mod report;
 mod text;
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -21,9 +22,9 @@ use super::signals::catch_for_match;
 use super::trace::Trace;
 use crate::arena::record::{
     GameWriter, JsonLinesWriter, MatchPlan, Results, Scoreboard, Shard, SweepRequest, games_played,
-    sweep_axes,
+    sweep_axes, was_ended_by_sprt,
 };
-use crate::arena::{MatchWorker, Schedule, openings};
+use crate::arena::{EloBounds, MatchWorker, Schedule, openings};
 use crate::data::as_facts;
 use crate::game::seeds;
 use crate::gomocup::{self, PsqFiles};
@@ -33,6 +34,9 @@ use crate::source::{Diagnostic, ErrorKind, Result};
 use crate::{Game, Match, Player, Policy, Position};
 use progress::Progress;
 pub(super) use report::print_report;
+
+/// The cap on the games of a sequential test, unless `--games` gives another.
+const DEFAULT_SPRT_GAMES: u64 = 1_000_000;
 
 #[derive(Args)]
 pub(super) struct MatchCommand {
@@ -44,6 +48,9 @@ pub(super) struct MatchCommand {
     /// How many games to play; in a round robin, for each pairing [default: 100, or each opening from every side]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=Schedule::MAX_GAMES))]
     games: Option<u64>,
+    /// Stop once the first player's lead is shown to be nearer to one of these Elo differences, with 5% errors. `--games` is then a cap, by default 1,000,000
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, conflicts_with_all = ["fixed_seats", "sweep", "shard"])]
+    sprt: Option<EloBounds>,
     /// Keep each player in the seat that it is given in; otherwise every order of seats is played
     #[arg(long)]
     fixed_seats: bool,
@@ -93,7 +100,7 @@ impl MatchCommand {
         let match_ = self.build_match(shared, seed)?;
         let requests: Vec<SweepRequest> = self.sweep.iter().map(|flag| parse_sweep(flag)).collect();
         let axes = sweep_axes(&requests, &match_.policies, |player| shared.policy(player, &match_.game))?;
-        let plan = MatchPlan::new(&match_, &self.game, axes, self.shard.unwrap_or(Shard::WHOLE))?;
+        let plan = MatchPlan::new(&match_, &self.game, axes, self.shard.unwrap_or(Shard::WHOLE), self.sprt)?;
         let mut run = MatchRun { match_, plan, shared, writer: None, rows: Vec::new() };
         let outcome = self.play(&mut run, seed);
 
@@ -108,7 +115,8 @@ impl MatchCommand {
             }
             return outcome;
         }
-        if played < planned {
+        let is_cut_short = played < planned && !was_ended_by_sprt(&run.rows);
+        if is_cut_short {
             let ending = if outcome.is_ok() { "interrupted" } else { "stopped" };
             let is_saved = !self.memory.is_empty() && outcome.is_ok();
             let saved = if is_saved { "; what was learnt has been saved" } else { "" };
@@ -116,12 +124,15 @@ impl MatchCommand {
         }
         print_report(&run.plan, &run.rows, profile.as_ref(), shared)?;
         outcome?;
-        if played < planned { Err(Failure::Reported(INTERRUPTED)) } else { Ok(()) }
+        if is_cut_short { Err(Failure::Reported(INTERRUPTED)) } else { Ok(()) }
     }
 
     fn build_match(&self, shared: &Shared, seed: Seed) -> Outcome<Match> {
         let game = self.profiling.game(shared, &self.game)?;
         let policies = load_players(shared, &self.players, &game)?;
+        if self.sprt.is_some() {
+            check_sprt_players(&game, &policies)?;
+        }
         if self.shard.is_some() {
             Shard::check_players(&policies)?;
             if seed.was_drawn {
@@ -142,6 +153,8 @@ impl MatchCommand {
         }
         if let Some(games) = self.games {
             match_.games = games;
+        } else if self.sprt.is_some() {
+            match_.games = DEFAULT_SPRT_GAMES;
         }
         match_.time = self.time.map(|time| Duration::from_millis(time.into()));
         match_.keeps_moves = self.record.is_some();
@@ -208,7 +221,7 @@ impl MatchRun<'_> {
     fn play_row(&mut self, row: usize, worker: &mut MatchWorker, progress: &Progress) -> Result<()> {
         progress.note(&worker.take_output());
         let mut scoreboard = Scoreboard::new(&self.plan, row);
-        let played = self.match_.play_games(worker, self.plan.shard_games(row), |result| {
+        let played = self.match_.play_games_until(worker, self.plan.shard_games(row), |result| {
             if let Some(details) = &result.details {
                 progress.note(&details.printed);
             }
@@ -217,7 +230,7 @@ impl MatchRun<'_> {
             if let Some(writer) = &mut self.writer {
                 writer.write_game(&self.plan, row, &result)?;
             }
-            Ok(())
+            Ok(if scoreboard.is_final() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         });
         self.rows.push(scoreboard.into_results());
         played
@@ -246,6 +259,25 @@ impl MatchRun<'_> {
 
 fn load_players(shared: &Shared, players: &[String], game: &Game) -> Result<Vec<Policy>> {
     players.iter().map(|written| shared.policy(written, game)).collect()
+}
+
+fn check_sprt_players(game: &Game, policies: &[Policy]) -> Result<()> {
+    let seats = game.players().len();
+    if seats != 2 || policies.len() != 2 {
+        let players = counted(policies.len() as u64, "player");
+        let seats = counted(seats as u64, "seat");
+        let message =
+            format!("`--sprt` needs two players in two seats, but this match has {players} and {seats}");
+        return Err(Diagnostic::error(message).into_error(ErrorKind::Usage));
+    }
+    if let Some(learner) = policies.iter().find(|policy| policy.learns()) {
+        return Err(Diagnostic::error(format!("`--sprt` cannot test `{}`, which learns", learner.name))
+            .with_help(
+                "a learner's strength changes from game to game; without `--sprt`, the report charts it",
+            )
+            .into_error(ErrorKind::Usage));
+    }
+    Ok(())
 }
 
 /// `NAME` or `NAME=1,2,3`, perhaps after a player's number and a colon.

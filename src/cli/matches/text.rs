@@ -2,8 +2,8 @@
 
 use super::curve;
 use crate::Report;
-use crate::arena::Estimate;
 use crate::arena::record::{Header, MatchPlan, Results, Shard};
+use crate::arena::{EloBounds, Estimate, SprtResult, Verdict};
 use crate::cli::output::{counted, grouped, table};
 
 pub(super) fn report(plan: &MatchPlan, rows: &[Results]) -> String {
@@ -20,7 +20,7 @@ pub(super) fn report(plan: &MatchPlan, rows: &[Results]) -> String {
     paragraphs.join("\n\n")
 }
 
-fn match_paragraphs(header: &Header, Results { report, curves }: &Results) -> Vec<String> {
+fn match_paragraphs(header: &Header, Results { report, curves, sprt }: &Results) -> Vec<String> {
     let games = counted(report.games, "game");
     let is_round_robin = !report.pairings.is_empty();
     let mut paragraphs = vec![
@@ -48,7 +48,26 @@ fn match_paragraphs(header: &Header, Results { report, curves }: &Results) -> Ve
             paragraphs.push(curve::chart(curve, &tally.name, first_measure));
         }
     }
+    if let Some(sprt) = sprt {
+        paragraphs.push(sprt_verdict(sprt, &report.players[0].name));
+    }
     paragraphs
+}
+
+fn sprt_verdict(sprt: &SprtResult, player: &str) -> String {
+    let EloBounds { low, high } = sprt.bounds;
+    let verdict = match sprt.verdict() {
+        Verdict::Better => format!("{player} is better: its lead is nearer to {high} Elo than to {low}"),
+        Verdict::NotBetter => {
+            format!("{player} is not better: its lead is nearer to {low} Elo than to {high}")
+        }
+        Verdict::Undecided if sprt.has_given_up => {
+            format!("undecided between {low} and {high} Elo, since the games only repeat")
+        }
+        Verdict::Undecided => format!("undecided between {low} and {high} Elo"),
+    };
+    let threshold = SprtResult::threshold();
+    format!("SPRT: {verdict}\nlog-likelihood ratio {:.2}; a verdict needs ±{threshold:.2}", sprt.llr)
 }
 
 /// A round robin lists its best player first.
