@@ -47,7 +47,7 @@ pub(crate) use kind::{Class, Kind, Lifetime, Owner};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
 pub use matcher::MatcherKind;
 pub use model::Parameter;
-pub(crate) use model::{Callable, Model};
+pub(crate) use model::{Callable, Inheritance, Model};
 pub(crate) use plan::{Plan, ResumePoint, Watch};
 pub(crate) use policy::{PolicyModel, Ties};
 pub(crate) use question::Question;

@@ -43,8 +43,19 @@ pub(crate) struct Model {
     pub boards: [Option<BoardModel>; 2],
     /// The text of a game, which a policy's hooks are checked against.
     pub game_text: Arc<[ast::Declaration]>,
+    /// `None` unless there is a policy, and it extends another.
+    pub inheritance: Option<Inheritance>,
     /// The policy's warnings if there is a policy, and otherwise the base's.
     pub warnings: Vec<Diagnostic>,
+}
+
+/// Which of a policy's text comes from the policies that it extends.
+#[derive(Clone)]
+pub(crate) struct Inheritance {
+    /// The files from this one on are inherited. The policy's own come before it.
+    pub first_file: u32,
+    /// The declarations that were read but are no part of the policy, such as those that it replaces.
+    pub omitted: Vec<Span>,
 }
 
 /// One scope of the symbol table.
@@ -114,8 +125,14 @@ impl Model {
             policy: None,
             boards: [None, None],
             game_text: Arc::new([]),
+            inheritance: None,
             warnings: Vec::new(),
         }
+    }
+
+    /// The number of files, apart from those that a policy inherits, which come last.
+    pub fn own_file_count(&self) -> u32 {
+        self.inheritance.as_ref().map_or(self.sources.len(), |inheritance| inheritance.first_file)
     }
 
     pub fn kind(&self, kind: KindId) -> &Kind {

@@ -42,6 +42,7 @@ const CHECKS: [fn(&Context) -> Vec<Finding>; 8] = [
 ];
 
 /// The warnings about `owner`'s files, which are those from `first_file` on, in the order of the source.
+/// The files that a policy inherits are analysed with it, but get no warnings.
 pub(crate) fn lint(model: &Model, owner: Owner, first_file: u32, data: &Data) -> Vec<(Lint, Diagnostic)> {
     let text = ProgramText::new(model, owner, first_file);
     let context = Context::new(model, owner, &text, data);
@@ -56,7 +57,8 @@ pub(crate) fn lint(model: &Model, owner: Owner, first_file: u32, data: &Data) ->
     let mut warnings = Vec::new();
     for Finding { lint, span, warning } in findings {
         let is_first = seen.insert(span);
-        if span.file < first_file || !is_first || allowed_lints.allows(lint, span) {
+        let is_own = (first_file..model.own_file_count()).contains(&span.file);
+        if !is_own || !is_first || allowed_lints.allows(lint, span) {
             continue;
         }
         let mut warning = warning.at(context.locate(span));

@@ -13,7 +13,7 @@ use crate::syntax::walk::Part;
 pub(super) struct ProgramText<'a> {
     /// The files being checked, with their numbers.
     pub files: Vec<(u32, Arc<Source>)>,
-    /// The declarations in those files.
+    /// The declarations in those files, apart from any that `extends` has left out.
     pub own: Vec<Declaration>,
     /// For a policy, the declarations of its game.
     game: &'a [Declaration],
@@ -35,6 +35,10 @@ impl<'a> ProgramText<'a> {
             let (declarations, _) = parse_file(&source, file, model.limits.nesting);
             own.extend(declarations);
             files.push((file, source));
+        }
+        if let Some(inheritance) = &model.inheritance {
+            let omitted: FxHashSet<&Span> = inheritance.omitted.iter().collect();
+            own.retain(|declaration| !omitted.contains(&declaration.span));
         }
         let mut text = Self {
             files,

@@ -9,6 +9,7 @@ use super::bundle;
 use super::origin::{Origin, without_dots};
 #[cfg(feature = "studio")]
 use super::sandbox::Sandbox;
+use crate::compile::Inheritance;
 use crate::eval::Limits;
 use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span};
 use crate::syntax::ast::{Declaration, Item, Name, Target};
@@ -31,6 +32,8 @@ pub(crate) struct Unit {
     pub declarations: Vec<Declaration>,
     /// The tests of the file itself, and not those of the files that it uses.
     pub tests: Vec<Declaration>,
+    /// Set once a policy's `extends` has been replaced by the declarations that it inherits.
+    pub inheritance: Option<Inheritance>,
     origins: FxHashMap<u32, Origin>,
     seen: FxHashSet<Origin>,
     errors: Vec<Diagnostic>,
@@ -61,9 +64,17 @@ impl Files {
     /// The unit's files are added after `sources`, which for a policy are the files of its game.
     pub fn read(&self, origin: &Origin, sources: Sources) -> Result<Unit> {
         let mut unit = Unit { sources, ..Unit::default() };
-        self.include(origin, &mut unit, 0)?;
-        unit.errors.truncate(MAX_ERRORS);
-        if unit.errors.is_empty() { Ok(unit) } else { Err(Error::new(ErrorKind::Load, unit.errors)) }
+        self.read_into(origin, &mut unit, 0)?;
+        Ok(unit)
+    }
+
+    /// Adds a file and all that it uses, even those that the unit has already. `depth` is how many files lead to it.
+    pub(super) fn read_into(&self, origin: &Origin, unit: &mut Unit, depth: usize) -> Result<()> {
+        unit.seen.clear();
+        self.include(origin, unit, depth)?;
+        let mut errors = std::mem::take(&mut unit.errors);
+        errors.truncate(MAX_ERRORS);
+        if errors.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Load, errors)) }
     }
 
     fn include(&self, origin: &Origin, unit: &mut Unit, depth: usize) -> Result<()> {
@@ -130,6 +141,20 @@ impl Unit {
 
     pub fn origin_of(&self, span: Span) -> Option<&Origin> {
         self.origins.get(&span.file)
+    }
+
+    /// The files that were read again later, because a policy and its base both use them.
+    pub(super) fn repeated_files(&self) -> FxHashSet<u32> {
+        let mut later = FxHashSet::default();
+        let mut repeated = FxHashSet::default();
+        for file in (0..self.sources.len()).rev() {
+            if let Some(origin) = self.origins.get(&file)
+                && !later.insert(origin.canonical())
+            {
+                repeated.insert(file);
+            }
+        }
+        repeated
     }
 
     /// Finds the bundled game that is named somewhere in this unit.

@@ -3,6 +3,7 @@
 pub(crate) mod bundle;
 #[cfg(feature = "cli")]
 pub(crate) mod course;
+mod extends;
 mod files;
 #[cfg(feature = "studio")]
 mod for_studio;
@@ -10,6 +11,7 @@ mod host;
 #[cfg(feature = "cli")]
 mod learner_spec;
 mod loaded;
+mod merge;
 mod origin;
 #[cfg(feature = "cli")]
 mod player;

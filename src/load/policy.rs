@@ -11,7 +11,7 @@ use crate::source::{Diagnostic, Error, ErrorKind, Result};
 use crate::syntax::ast::Target;
 
 impl Loader {
-    /// Reads a file that must be a policy.
+    /// Reads a file that must be a policy, with all that it inherits.
     pub(super) fn policy_unit(&self, name: &str, origin: &Origin, game: &Game) -> Result<Unit> {
         let unit = self.files.read(origin, game.program().model.sources.clone())?;
         if unit.target().is_none() {
@@ -20,7 +20,7 @@ impl Loader {
                 .with_help(help)
                 .into_error(ErrorKind::Load));
         }
-        Ok(unit)
+        self.inherit(unit, origin, game)
     }
 
     /// Loads a policy, and names it by its file.
@@ -37,6 +37,7 @@ impl Loader {
     pub(super) fn compile_with_twins(&self, name: &str, unit: Unit, game: &Game) -> Result<(Policy, Twins)> {
         let mut model = game.program().model.clone();
         model.sources = unit.sources.clone();
+        model.inheritance = unit.inheritance.clone();
         let mut model = resolve(model, Owner::Policy, &unit.declarations, &self.settings)
             .map_err(|error| note_wrong_game(error, &unit, game))?;
         // A policy may be given a game other than the one that it names, but that one must exist.

@@ -59,7 +59,7 @@ fn add_slow_parts(policy: &Policy, parts: &mut Vec<Diagnostic>) {
 
 /// The warning points at the whole file, since compiled code does not say which rule it declined at.
 fn too_large(trial: &str, program: &Compiled) -> Diagnostic {
-    let file = program.model.sources.len() - 1;
+    let file = program.model.own_file_count() - 1;
     Diagnostic::warning(format!("{trial} was too large for compiled code, so the register machine takes over there"))
         .at(program.code.sources.locate(Span { file, ..Span::default() }))
         .with_help("keep to 8,192 legal moves, calls that nest 1,000 deep, and 100 million steps for a move or an evaluation")

@@ -29,6 +29,7 @@ pub(crate) enum Item {
     Strategy(Name),
     Game(Game),
     Policy(Target),
+    Extends(BasePolicy),
     Search(Call),
     Evolve(Learner),
     Network(Learner),
@@ -135,6 +136,13 @@ pub(crate) struct Learner {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Target {
     Any,
+    Bundled(Name),
+    Path(Name),
+}
+
+/// What follows `extends`.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum BasePolicy {
     Bundled(Name),
     Path(Name),
 }

@@ -1,6 +1,6 @@
 //! Builds declarations.
 
-use super::ast::{self, Declaration, Expr, Field, Form, Item, Name, Role, Target};
+use super::ast::{self, BasePolicy, Declaration, Expr, Field, Form, Item, Name, Role, Target};
 use super::builder::{AstBuilder, Children, Parsed};
 use super::grammar::{Pair, Rule};
 use super::scanner::line_comments;
@@ -67,6 +67,10 @@ impl AstBuilder<'_> {
                     game => Target::Bundled(self.name(&game)),
                 })
             }
+            Rule::extends_decl => Item::Extends(match children.expect_next() {
+                path if path.as_rule() == Rule::string => BasePolicy::Path(self.plain_string(path)?),
+                name => BasePolicy::Bundled(self.name(&name)),
+            }),
             other => unreachable!("{other:?} is not a declaration"),
         })
     }

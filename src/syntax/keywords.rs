@@ -21,9 +21,10 @@ const RESERVED: [&str; 15] = [
 ];
 
 /// The keywords that start a declaration.
-pub(super) const DECLARATIONS: [&str; 22] = [
+pub(super) const DECLARATIONS: [&str; 23] = [
     "rule", "fact", "fn", "memo", "query", "init", "const", "param", "enum", "move", "chance", "use",
     "strategy", "game", "policy", "ties", "board", "native", "test", "search", "evolve", "network",
+    "extends",
 ];
 
 /// The keywords that start an action, apart from the reserved `let`, `if` and `for`.

@@ -88,6 +88,7 @@ impl Item {
                 }
             }
             Self::Use(_)
+            | Self::Extends(_)
             | Self::Enum(_)
             | Self::Strategy(_)
             | Self::Policy(_)

@@ -16,6 +16,7 @@ mod drop7;
 mod errors;
 mod examples;
 mod explanations;
+mod extends;
 #[cfg(target_os = "linux")]
 mod failures;
 #[cfg(target_os = "linux")]

@@ -59,6 +59,14 @@ impl<'a> Resolver<'a> {
             Item::Network(learner) => self.declare_network(&learner.call.name),
             Item::Strategy(name) => self.declare_strategy(name),
             Item::Ties(name) => self.declare_ties(name, declaration.span),
+            // The loader has replaced a policy's `extends` by the declarations that it inherits.
+            Item::Extends(_) => {
+                let help = "a policy begins `policy for GAME`; a program or a game includes a file by `use \"path\"`";
+                self.report(
+                    declaration.span,
+                    Diagnostic::error("only a policy has `extends`").with_help(help),
+                );
+            }
             Item::Use(_)
             | Item::Init(_)
             | Item::Game(_)

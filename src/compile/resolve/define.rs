@@ -32,6 +32,7 @@ impl Resolver<'_> {
                 self.model.rules.push(rule);
             }
             Item::Use(_)
+            | Item::Extends(_)
             | Item::Enum(_)
             | Item::Strategy(_)
             | Item::Policy(_)

@@ -174,6 +174,7 @@ impl<'a> Writer<'_, 'a> {
             }
             // These declare no name, and have no bearing on how a game is played.
             Item::Use(_)
+            | Item::Extends(_)
             | Item::Policy(_)
             | Item::Search(_)
             | Item::Evolve(_)
