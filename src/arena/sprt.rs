@@ -201,7 +201,8 @@ struct Pentanomial {
 
 impl Pentanomial {
     fn llr(&self, bounds: EloBounds) -> f64 {
-        self.misfit(expected_score(bounds.low)) - self.misfit(expected_score(bounds.high))
+        self.log_likelihood_loss(expected_score(bounds.low))
+            - self.log_likelihood_loss(expected_score(bounds.high))
     }
 
     /// The log-likelihood that is lost by requiring the mean score to be `mean`.
@@ -210,7 +211,7 @@ impl Pentanomial {
     /// `1 + multiplier * (score - mean)`, and gives any mass that is left to the score 0 or 1. The Lagrange
     /// multiplier maximises a concave function, so bisection on the slope finds it. No variance is estimated, so
     /// the result is finite even if every pair scores alike.
-    fn misfit(&self, mean: f64) -> f64 {
+    fn log_likelihood_loss(&self, mean: f64) -> f64 {
         const BISECTIONS: usize = 40;
         let terms: [(f64, f64); 5] = std::array::from_fn(|half_points| {
             (self.counts[half_points] as f64, half_points as f64 / 4.0 - mean)

@@ -49,7 +49,7 @@ impl Cycle {
     ) -> Result<bool> {
         machine.check_cancelled()?;
 
-        // Match. The first cycle matches every rule. Later ones find that done: see the end of this function.
+        // Match. The first cycle matches every rule. Each later cycle was matched at the end of the one before.
         self.match_first(program, machine)?;
         if let Some(max_entries) = sink.conflict_set_wanted {
             sink.conflict_set = self.conflict_set(program, machine, max_entries).ok();
@@ -73,8 +73,7 @@ impl Cycle {
         if let Err(error) = allowed.and_then(|()| run_actions(program, machine, activation)) {
             machine.roll_back(&before);
             if machine.answers.is_some() {
-                let asker = activation.identity(program, machine).0.to_vec();
-                machine.answers.get_or_insert_default().asker = Some(asker);
+                record_asker(program, machine, activation);
             }
             return Err(error);
         }
@@ -202,6 +201,15 @@ impl Cycle {
             }
         }
         Ok(())
+    }
+}
+
+/// Notes which activation the coming answer is for.
+#[cold]
+fn record_asker(program: &Compiled, machine: &mut Machine, activation: &Activation) {
+    let identity = activation.identity(program, machine);
+    if let Some(answers) = &mut machine.answers {
+        answers.asker = Some(identity.0.to_vec());
     }
 }
 

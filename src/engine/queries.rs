@@ -98,7 +98,7 @@ impl CompiledQuery {
         let question = Question::new(program, &source, &bound, parse_conditions)?;
         let slots = slots_of(&question, &variables);
         let probe = Probe::new(program, &question.model, &question.slots, &question.conditions, &[]);
-        // With nothing given, the query binds each parameter, and so shows its type. Not every query can run so.
+        // Compiled with no parameter given, the query infers the type of each. That fails if it needs one to be given.
         let types = match Question::new(program, &source, &[], parse_conditions) {
             Ok(open) => {
                 slots_of(&open, &variables).iter().map(|slot| open.slots[slot.index()].ty.clone()).collect()
@@ -146,5 +146,8 @@ pub(crate) fn call_function(
     }
     machine.reset_step_budget();
     let result = machine.apply(&program.code, function, &words)?;
-    Ok((result != Word::NOTHING).then(|| machine.heap.export(result)))
+    if result == Word::NOTHING {
+        return Ok(None);
+    }
+    Ok(Some(machine.heap.export(result)))
 }

@@ -1,7 +1,8 @@
 //! Events as text.
 
 use crate::cli::output::grouped;
-use crate::engine::{AgendaEntry, Change, ConflictSet, Event, Firing, Signal};
+use crate::engine::{Change, ConflictSet, Event, Firing, Signal};
+use crate::inspect::Agenda;
 use crate::source::Location;
 use crate::value::Value;
 
@@ -34,28 +35,7 @@ fn describe_conflict_set(set: &ConflictSet) -> String {
     if set.entries.is_empty() {
         return "no rule is waiting to fire".to_owned();
     }
-    let mut lines = Vec::new();
-    for (index, entry) in set.entries.iter().enumerate() {
-        lines.push(format!("{}. {}", index + 1, agenda_entry(entry)));
-    }
-    if set.is_cut {
-        lines.push("... and more".to_owned());
-    }
-    lines.join("\n")
-}
-
-fn agenda_entry(entry: &AgendaEntry) -> String {
-    let mut text = with_location(&entry.rule, &entry.location);
-    if entry.priority != 0 {
-        text += &format!("  priority {}", entry.priority);
-    }
-    if !entry.bindings.is_empty() {
-        text += &format!("  {}", bindings(&entry.bindings));
-    }
-    if let Some(criterion) = entry.loses_on {
-        text += &format!("\n     loses on {criterion}");
-    }
-    text
+    Agenda::new(set.clone()).to_string()
 }
 
 /// A heading, and then the details.

@@ -371,9 +371,9 @@ impl Builder {
         Arg::Register(to)
     }
 
-    pub fn service(&mut self, service: u32, range: Interval) -> Arg {
+    pub fn service(&mut self, service: ServiceId, range: Interval) -> Arg {
         let to = self.register(range);
-        self.push(Instruction::Service { to, service: ServiceId(service) });
+        self.push(Instruction::Service { to, service });
         Arg::Register(to)
     }
 }

@@ -40,9 +40,10 @@ id_type! {
     RoutineId
 }
 
-/// An index in a program's list of services.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct ServiceId(pub u32);
+id_type! {
+    /// An index in a program's list of services.
+    ServiceId
+}
 
 impl Register {
     /// A placeholder for the index of a bit, in a test that is made on every bit of a mask at once.

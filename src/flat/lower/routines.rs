@@ -2,15 +2,10 @@
 
 use super::repr::Repr;
 use crate::compile::ir::FunctionId;
-use crate::flat::code::{Routine, RoutineId};
+use crate::flat::code::{Routine, RoutineId, ServiceId};
 use crate::flat::service::Service;
 use crate::source::Span;
 use crate::value::id_type;
-
-id_type! {
-    /// An index into [`Output::services`].
-    ServiceId
-}
 
 id_type! {
     /// An index into the lowerer's specialisations.

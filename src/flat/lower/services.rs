@@ -23,7 +23,7 @@ impl Lowerer<'_> {
             for (&arg, at) in args.iter().zip(address::ARGUMENTS..) {
                 lowerer.code.store_scratch(Address::at(at), arg);
             }
-            lowerer.code.service(id.0, range)
+            lowerer.code.service(id, range)
         };
         if is_cached { self.cached(Cached::Service(id), args, range, call) } else { call(self) }
     }
