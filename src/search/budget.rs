@@ -52,6 +52,15 @@ impl From<Error> for Abort {
     }
 }
 
+/// `None` if the budget ended first.
+pub(super) fn unless_spent<T>(result: Result<T, Abort>) -> Result<Option<T>, Error> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(Abort::BudgetSpent) => Ok(None),
+        Err(Abort::Failed(error)) => Err(*error),
+    }
+}
+
 impl Budget {
     pub fn new(model: &SearchModel, machine: &Machine) -> Self {
         let mut budget = Self::of(u64::MAX);

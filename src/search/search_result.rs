@@ -6,7 +6,7 @@ use crate::compile::Method;
 
 /// What a search found. A move is named by its index among the legal moves.
 ///
-/// A *thorough* search, as for an explanation, also fills in `elapsed`, `values` and `line`.
+/// A *thorough* search, as for an explanation, also fills in `elapsed`, `values`, `lines` and `left_out`.
 #[derive(Debug, Clone)]
 pub(crate) struct SearchResult {
     pub method: Method,
@@ -14,7 +14,7 @@ pub(crate) struct SearchResult {
     pub best: Vec<usize>,
     /// Positions visited, or playouts made, to pick the move.
     pub work: u64,
-    /// `work`, plus the work of finding `values` and `line`.
+    /// `work`, plus the work of finding `values` and `lines`.
     pub total_work: u64,
     /// How long `total_work` took.
     pub elapsed: Duration,
@@ -22,8 +22,34 @@ pub(crate) struct SearchResult {
     pub depth: Option<u32>,
     /// For each move that was searched, its value as a number and in words.
     pub values: Vec<Option<(f64, String)>>,
-    /// The principal variation: the moves that the search expects.
-    pub line: Vec<String>,
+    /// For each move that has a value, the line behind that value. The best move's is the principal variation.
+    pub lines: Vec<Option<Line>>,
+    /// The candidates that an option such as `width` kept it from trying. If any other has no value, the
+    /// budget ended first.
+    pub left_out: Vec<usize>,
+}
+
+/// The moves that a search expects after one move of the root.
+///
+/// This is all that an explanation knows of a search. It replays the moves by `SearchState::play_ahead`, with
+/// sample 0, and so sees for itself where chance moves, what is drawn and whether the game ends.
+#[derive(Debug, Clone)]
+pub(crate) struct Line {
+    /// As `GameState::write` gives them: the root's move first, and chance's included.
+    pub moves: Vec<String>,
+    pub end: LineEnd,
+}
+
+/// Why a line stops where it does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LineEnd {
+    /// The search valued the last position without looking further. Unless the game is over there, it called
+    /// `evaluate` for this seat, and negated the result if the seat is not the searcher's.
+    Leaf { seat: usize },
+    /// The value comes from further on, but the rest of the line is not known, as when a budget ends.
+    Cut,
+    /// The moves are the most visited of a tree, and the value is a mean over playouts.
+    MostVisited,
 }
 
 impl SearchResult {
@@ -37,8 +63,14 @@ impl SearchResult {
             elapsed: Duration::ZERO,
             depth: None,
             values: Vec::new(),
-            line: Vec::new(),
+            lines: Vec::new(),
+            left_out: Vec::new(),
         }
+    }
+
+    /// The line behind a move's value.
+    pub fn line(&self, index: usize) -> Option<&Line> {
+        self.lines.get(index)?.as_ref()
     }
 
     /// Nodes or playouts a second.

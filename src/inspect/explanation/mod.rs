@@ -267,7 +267,7 @@ impl SearchSummary {
             elapsed: search_result.elapsed,
             nodes_per_second: search_result.rate(),
             depth: search_result.depth,
-            line: search_result.line.clone(),
+            line: search_result.line(search_result.best[0]).map_or(Vec::new(), |line| line.moves.clone()),
         }
     }
 }

@@ -18,6 +18,6 @@ pub(crate) enum SearchGoal {
     Move,
     /// Every move that is as good as the best.
     EveryTie,
-    /// The best move, each move's value, and the principal variation.
+    /// The best move, and each move's value and line.
     Values,
 }

@@ -35,7 +35,7 @@ pub(super) struct Minimax<'a, S: SearchState> {
     /// Present only where chance can mix results with evaluations.
     win_value: Option<WinValue>,
     /// Whether chance's moves are played before a position is evaluated.
-    resolves_chance: bool,
+    pub resolves_chance: bool,
     /// How often a line has reached `MAX_PLIES`.
     truncations: u64,
     /// The searcher's seat.

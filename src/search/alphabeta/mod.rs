@@ -2,20 +2,25 @@
 //! there is always a move to play when the budget ends.
 
 mod config;
+mod line;
 mod minimax;
 mod score;
 mod table;
 mod win_value;
 
-use super::budget::{Abort, Budget};
+use super::budget::{Abort, Budget, unless_spent};
 use super::objective::Objective;
 use super::search_result::SearchResult;
 use crate::compile::SearchModel;
 use crate::game::SearchState;
 use crate::source::Result;
 pub(crate) use config::{Config, SearchGoal};
-use minimax::{MAX_PLIES, Minimax};
+use line::{Valued, follow_line};
+use minimax::Minimax;
 use score::{FULL_WINDOW, Score, Window};
+
+/// Each stage of a thorough search may visit this many nodes, however few it took to pick the move.
+const MIN_WORK: u64 = 300_000;
 
 /// Picks among `candidates`, which are indexes into the state's moves, in the order that breaks ties.
 /// `rule_scores` are what the policy's rules gave each move, and decide only which moves are tried first.
@@ -113,13 +118,13 @@ impl<S: SearchState> Root<'_, S> {
     }
 
     /// Pruning shows only that the other moves are no better than the best. This finds the exact score
-    /// of each, and then either the moves that tie or the principal variation.
+    /// of each, and then either the moves that tie or the line behind each score.
     fn score_every_move(&mut self, search_result: &mut SearchResult) -> Result<()> {
-        const MIN_WORK: u64 = 300_000;
         let Some(reached) = search_result.depth else { return Ok(()) };
         let wants_every_tie = self.config.wanted == SearchGoal::EveryTie;
         let chosen = search_result.best[0];
         let mut scores: Vec<Option<Score>> = vec![None; self.minimax.levels[0].moves.list.len()];
+        let mut depths = vec![reached; scores.len()];
         self.extend_budget(MIN_WORK + 10 * search_result.work, search_result);
         let mut indexes = self.shortlist(reached)?;
         indexes.sort_by_key(|&index| index != chosen);
@@ -133,6 +138,7 @@ impl<S: SearchState> Root<'_, S> {
                 }
                 if let Some(score) = unless_spent(self.score_move(index, depth, &FULL_WINDOW))? {
                     scores[index] = Some(score);
+                    depths[index] = depth;
                 }
             }
             let saw_whole_tree = self.minimax.horizon_hits == horizon_hits;
@@ -148,10 +154,28 @@ impl<S: SearchState> Root<'_, S> {
         }
         let describe = |score: Score| (score.as_number(), score.in_words(self.config.objective));
         search_result.values = scores.iter().map(|score| score.map(describe)).collect();
-        self.extend_budget(MIN_WORK + search_result.work, search_result);
-        let followed = self.follow_principal_variation(chosen, reached, &mut search_result.line);
-        self.minimax.state.restore(&self.start);
-        unless_spent(followed)?;
+        search_result.left_out = self.candidates.to_vec();
+        search_result.left_out.retain(|index| !indexes.contains(index));
+        let mut valued = Vec::new();
+        for index in indexes {
+            if let Some(score) = scores[index] {
+                valued.push(Valued { index, score, depth: depths[index] });
+            }
+        }
+        self.follow_lines(&valued, search_result)
+    }
+
+    /// Finds the line behind each score. It overwrites the moves of level 0.
+    fn follow_lines(&mut self, valued: &[Valued], search_result: &mut SearchResult) -> Result<()> {
+        self.extend_budget(MIN_WORK + self.minimax.budget.spent, search_result);
+        let root_moves = self.minimax.levels[0].moves.clone();
+        search_result.lines = vec![None; root_moves.list.len()];
+        for &first in valued {
+            self.minimax.levels[0].moves.copy_from(&root_moves);
+            let line = follow_line(&mut self.minimax, first, self.config);
+            self.minimax.state.restore(&self.start);
+            search_result.lines[first.index] = Some(line?);
+        }
         Ok(())
     }
 
@@ -159,47 +183,5 @@ impl<S: SearchState> Root<'_, S> {
     fn extend_budget(&mut self, allowance: u64, search_result: &mut SearchResult) {
         search_result.total_work += self.minimax.budget.spent;
         self.minimax.budget = self.minimax.budget.extension(allowance);
-    }
-
-    /// Plays each player's best move in turn, and chance's likeliest. It overwrites the moves of level 0.
-    fn follow_principal_variation(
-        &mut self,
-        mut index: usize,
-        mut depth: u32,
-        line: &mut Vec<String>,
-    ) -> Result<(), Abort> {
-        let minimax = &mut self.minimax;
-        loop {
-            let moves = &mut minimax.levels[0].moves;
-            let chosen = moves.list[index].clone();
-            let is_chance = moves.is_chance;
-            line.push(minimax.state.write(&chosen));
-            minimax.state.play_ahead(&chosen, is_chance, 0, Some(moves))?;
-            if !is_chance {
-                depth -= 1;
-            }
-            if depth == 0 || moves.list.is_empty() || line.len() > MAX_PLIES {
-                return Ok(());
-            }
-            if moves.is_chance {
-                let odds = moves.odds();
-                // `max_by` gives the last of equals, and the first is wanted.
-                index = (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0);
-            } else {
-                let here = minimax.state.save();
-                let best = minimax.best_move(&here, depth, FULL_WINDOW, None);
-                minimax.state.release(here);
-                index = best?.index;
-            }
-        }
-    }
-}
-
-/// `None` if the budget ended first.
-fn unless_spent<T>(result: Result<T, Abort>) -> Result<Option<T>> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(Abort::BudgetSpent) => Ok(None),
-        Err(Abort::Failed(error)) => Err(*error),
     }
 }

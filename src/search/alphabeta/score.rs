@@ -50,6 +50,11 @@ impl Score {
         Self { distance: self.distance - 1e-9 * self.distance.abs().max(1.0), ..self }
     }
 
+    /// A beta that does not prune a score equal to this one.
+    pub fn just_above(self) -> Self {
+        Self { distance: self.distance + 1e-9 * self.distance.abs().max(1.0), ..self }
+    }
+
     #[inline]
     pub fn add_weighted(&mut self, other: Self, weight: f64) {
         self.result += weight * other.result;

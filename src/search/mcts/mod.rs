@@ -7,7 +7,7 @@ pub(crate) use rollout::RolloutPolicy;
 
 use super::budget::{Abort, Budget};
 use super::objective::Objective;
-use super::search_result::SearchResult;
+use super::search_result::{Line, LineEnd, SearchResult};
 use crate::compile::SearchModel;
 use crate::eval::Stream;
 use crate::game::{GameState, Moves, PlyCount, play_chance, play_listed};
@@ -66,12 +66,16 @@ pub(crate) fn search<'a, S: GameState>(
     search_result.total_work = budget.spent;
     if config.scores_every_move {
         search_result.values = vec![None; uct.root_moves.list.len()];
-        for edge in uct.tree.edges[..candidates.len()].iter().filter(|edge| edge.visits > 0) {
+        search_result.lines = vec![None; uct.root_moves.list.len()];
+        let mut edges = uct.tree.edges[..candidates.len()].to_vec();
+        edges.retain(|edge| edge.visits > 0);
+        for edge in edges {
+            let index = edge.move_index as usize;
             let words = format!("a mean of {:.3} in {} playouts", edge.mean, edge.visits);
-            search_result.values[edge.move_index as usize] = Some((edge.mean, words));
+            search_result.values[index] = Some((edge.mean, words));
+            search_result.lines[index] = Some(uct.most_visited_line(index)?);
+            uct.state.restore(&start);
         }
-        search_result.line = uct.principal_variation()?;
-        uct.state.restore(&start);
     }
     uct.state.release(start);
     Ok(search_result)
@@ -159,24 +163,23 @@ impl<S: GameState> Uct<'_, S> {
         found
     }
 
-    /// The most visited moves, up to the first whose result depends on chance.
-    fn principal_variation(&mut self) -> Result<Vec<String>> {
+    /// A move of the root and the most visited moves after it, up to the first whose result depends on chance.
+    fn most_visited_line(&mut self, mut index: usize) -> Result<Line> {
         const MAX_LENGTH: usize = 20;
         let mut length = self.config.length;
-        let mut line: Vec<String> = Vec::new();
+        let mut moves: Vec<String> = Vec::new();
         self.moves.copy_from(&self.root_moves);
-        while let Some(node) = self.tree.find(self.state.key()) {
-            let Some(edge) = self.tree.most_visited(node) else { break };
-            if edge.visits == 0 {
-                break;
-            }
-            let index = edge.move_index as usize;
-            line.push(self.state.write(&self.moves.list[index]));
-            if self.config.calls_random || line.len() == MAX_LENGTH {
+        loop {
+            moves.push(self.state.write(&self.moves.list[index]));
+            if self.config.calls_random || moves.len() == MAX_LENGTH {
                 break;
             }
             play_listed(self.state, &mut self.moves, index, &mut length)?;
+            match self.tree.find(self.state.key()).and_then(|node| self.tree.most_visited(node)) {
+                Some(edge) if edge.visits > 0 => index = edge.move_index as usize,
+                _ => break,
+            }
         }
-        Ok(line)
+        Ok(Line { moves, end: LineEnd::MostVisited })
     }
 }
