@@ -69,7 +69,8 @@ pub use game::{Game, Outcome, Position};
 pub use hooks::{Context, GameHook, Hook, Turn};
 pub use inspect::{
     Agenda, AgendaEntry, Cause, Criterion, DecidedBy, Derivation, Explanation, Finding, FindingKind, History,
-    MoveExplanation, Reason, ReasonKind, Removal, SearchSummary, TieBreak, Why, WhyNot,
+    LineEnding, MoveExplanation, Reason, ReasonKind, Removal, SearchLine, SearchSummary, Term, TermKind,
+    TieBreak, Why, WhyNot,
 };
 pub use load::{Loader, Warning};
 pub use policy::{Agent, Decision, Player, Policy};

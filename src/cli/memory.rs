@@ -1,10 +1,12 @@
 //! `--memory`: memory files, as inputs and outputs of this run.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::files::{WriteMode, are_the_same, claim};
 use super::inputs::InputObserver;
 use crate::Player;
+use crate::inspect::stepping::Preparation;
 pub(super) use crate::policy::memory_file::MemoryFile;
 use crate::source::{Error, Result};
 
@@ -23,5 +25,10 @@ impl MemoryFile {
     /// Loads a file that this run will not write.
     pub(super) fn read(path: &Path, player: &mut Player) -> Result<()> {
         Self::load(path, player, &InputObserver)
+    }
+
+    /// Loads such a file into each player that learns.
+    pub(super) fn loader(path: PathBuf) -> Arc<Preparation> {
+        Arc::new(move |player| if player.policy.learns() { Self::read(&path, player) } else { Ok(()) })
     }
 }

@@ -21,6 +21,8 @@ mod pbrain;
 mod perft;
 mod play;
 mod profile;
+mod recorded;
+mod review;
 mod run;
 mod seating;
 mod signals;
@@ -99,8 +101,11 @@ enum Command {
     #[command(after_help = examples(&["pbrain threats"]))]
     Pbrain(pbrain::Pbrain),
     /// Show a policy's score for every move, and the rules behind it
-    #[command(after_help = examples(&["explain tictactoe block --board XX./OO./..."]))]
+    #[command(after_help = examples(&["explain tictactoe block --board XX./OO./...", "explain tictactoe alphabeta --board X../.../... --move '1 2'"]))]
     Explain(explain::Explain),
+    /// List the moves of a recorded game at which a policy's value fell most
+    #[command(after_help = examples(&["review games.jsonl --game 3", "review game.psq weights --as o"]))]
+    Review(review::ReviewCommand),
     /// Try every line of play against a policy
     #[command(after_help = examples(&["audit tictactoe block --as o"]))]
     Audit(audit::Audit),
@@ -155,6 +160,7 @@ impl Command {
                 | Self::Merge(_)
                 | Self::Solve(_)
                 | Self::Explain(_)
+                | Self::Review(_)
                 | Self::Audit(_)
                 | Self::Perft(_)
         )
@@ -173,6 +179,7 @@ impl Command {
             Self::Solve(command) => command.execute(shared),
             Self::Pbrain(command) => command.execute(shared),
             Self::Explain(command) => command.execute(shared),
+            Self::Review(command) => command.execute(shared),
             Self::Audit(command) => command.execute(shared),
             Self::Debug(command) => command.execute(shared),
             #[cfg(feature = "studio")]

@@ -144,6 +144,12 @@ pub(super) fn for_terminal(text: &str, is_terminal: bool) -> Cow<'_, str> {
     if is_terminal && text.contains(is_code) { text.replace(is_code, "\u{fffd}").into() } else { text.into() }
 }
 
+/// Quotes a word, if a shell would need that.
+pub(super) fn for_shell(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
 /// Standard output, buffered unless it is a terminal.
 pub(super) struct Out {
     writer: BufWriter<io::Stdout>,

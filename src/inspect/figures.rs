@@ -17,3 +17,8 @@ pub(super) fn figure(score: f64) -> String {
     let rounded = format!("{score:.8e}").parse().unwrap_or(score);
     format!("{rounded:?}")
 }
+
+/// A [`figure`] that always has a sign.
+pub(super) fn signed(score: f64) -> String {
+    if score < 0.0 { figure(score) } else { format!("+{}", figure(score)) }
+}

@@ -20,11 +20,14 @@ mod journal;
 mod last_match;
 mod provenance;
 mod questions;
+#[cfg(feature = "cli")]
+mod review;
 mod rewind;
 #[cfg(feature = "cli")]
 pub(crate) mod session;
 pub(crate) mod snapshot;
 pub(crate) mod stepping;
+mod term;
 mod why;
 
 pub use agenda::{Agenda, AgendaEntry, Criterion};
@@ -35,7 +38,10 @@ pub(crate) use bindings::written;
 pub use derivation::{Cause, Derivation, Removal, Why};
 #[cfg(feature = "cli")]
 pub(crate) use explanation::Detail;
-pub use explanation::{DecidedBy, Explanation, MoveExplanation, Reason, ReasonKind, SearchSummary, TieBreak};
+pub use explanation::{
+    DecidedBy, Explanation, LineEnding, MoveExplanation, Reason, ReasonKind, SearchLine, SearchSummary,
+    TieBreak,
+};
 #[cfg(feature = "cli")]
 pub(crate) use figures::as_integer;
 pub(crate) use finding::diagnostics_of;
@@ -44,10 +50,15 @@ pub use history::History;
 #[cfg(feature = "studio")]
 pub(crate) use provenance::{Origin, Provenance};
 #[cfg(feature = "cli")]
+pub(crate) use review::{JudgedMove, Review, Worth};
+#[cfg(feature = "cli")]
 pub(crate) use session::{Breakpoint, Session};
 #[cfg(feature = "studio")]
 pub(crate) use session::{CycleSummary, GameView};
 #[cfg(feature = "cli")]
 pub(crate) use stepping::{EndReason, Input, RunConfig, Step, StepResult};
+#[cfg(feature = "cli")]
+pub(crate) use term::DEFAULT_TERMS;
+pub use term::{Term, TermKind};
 #[cfg(feature = "cli")]
 pub(crate) use why::DEFAULT_WHY_DEPTH;

@@ -12,6 +12,8 @@ use crate::source::{Diagnostic, Error, ReadOptions, Result, Source, plural};
 /// A recorded game, with its rules and its players loaded.
 pub(crate) struct Replay {
     pub game: Game,
+    /// The name or the path that the game was loaded by.
+    pub game_source: String,
     /// The policy in each seat. One that is `external` is only a name, and has no moves but the record's.
     pub seats: Vec<Policy>,
     pub setup: Setup,
@@ -64,7 +66,16 @@ impl ReplayLoader<'_> {
         let details = *result.details.unwrap_or_default();
         let script = Script::new(details.moves, details.was_resigned).adjudicated(details.was_adjudicated);
         let replay_setup = ReplaySetup { seating: fixture.seating.to_vec(), script };
-        let replay = Replay { game, seats, setup, seed: header.seed, number: result.number, replay_setup };
+        let game_source = self.given_game.unwrap_or(&header.game.source).to_owned();
+        let replay = Replay {
+            game,
+            game_source,
+            seats,
+            setup,
+            seed: header.seed,
+            number: result.number,
+            replay_setup,
+        };
 
         let end = replay.follow_script()?;
         let played = end.history.len();
@@ -110,7 +121,15 @@ impl ReplayLoader<'_> {
         let ends_in_resignation = psq.end != EndCode::Normal && !end.is_over();
         let script = Script::new(game.program().literals(&end.moves()), ends_in_resignation);
         let replay_setup = ReplaySetup { seating: vec![0, 1], script };
-        Ok(Replay { game, seats, setup: Setup::default(), seed: self.default_seed, number: 0, replay_setup })
+        Ok(Replay {
+            game,
+            game_source: name.to_owned(),
+            seats,
+            setup: Setup::default(),
+            seed: self.default_seed,
+            number: 0,
+            replay_setup,
+        })
     }
 
     /// Loads the game with the recorded values of its parameters, even if their defaults have changed.

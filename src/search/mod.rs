@@ -17,5 +17,5 @@ pub(crate) use budget::Budget;
 #[cfg(feature = "cli")]
 pub(crate) use divide::MoveCount;
 pub(crate) use objective::Objective;
-pub(crate) use search_result::SearchResult;
+pub(crate) use search_result::{Line, LineEnd, SearchResult};
 pub use solve::{PuzzleStrategy, Solution, Solver};

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::finding::{Finding, Place, findings};
-use crate::inspect::{Origin, Provenance, Session};
+use crate::inspect::{DEFAULT_TERMS, Origin, Provenance, Session};
 use crate::source::{Result, Source};
 
 const MAX_DEPTH: usize = 8;
@@ -30,7 +30,7 @@ pub(super) fn why(session: &Session, pattern: &str) -> Result<Vec<WhyTree>> {
 }
 
 pub(super) fn why_not(session: &Session, subject: &str) -> Result<Vec<Finding>> {
-    Ok(findings(&session.why_not(&Source::new(QUESTION, subject), None)?))
+    Ok(findings(&session.why_not(&Source::new(QUESTION, subject), None, DEFAULT_TERMS)?))
 }
 
 impl WhyTree {

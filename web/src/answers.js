@@ -43,7 +43,8 @@ function findingView({ message, marks, notes, help }, style) {
     el("strong", {}, ...prose(message)),
     first && placeLink(first.place, `line ${first.place.from[0]}`),
     first?.label && el("div", {}, el("code", {}, first.quote), ": ", ...prose(first.label)),
-    ...notes.map((note) => el("div", { class: "faint" }, ...prose(note))),
+    // A note of several lines, such as a tree of terms, is laid out in columns.
+    ...notes.map((note) => el(note.includes("\n") ? "pre" : "div", { class: "faint" }, ...prose(note))),
     help && el("div", {}, "Help: ", ...prose(help)),
   );
 }

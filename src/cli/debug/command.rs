@@ -28,7 +28,11 @@ pub(super) static COMMANDS: [Command; 20] = [
     command("agenda", "[N]", "list what waits to fire, best first, and why each loses"),
     command("query", "CONDITIONS", "list their matches: query cell(?r, ?c, x), ?r > 1"),
     command("why", "FACT [depth N]", "the firings and facts behind it, or what removed it"),
-    command("whynot", "RULE|FACT|MOVE", "why it does not fire, is not there, or is not legal or chosen"),
+    command(
+        "whynot",
+        "RULE|FACT|MOVE [terms N]",
+        "why it does not fire, is not there, or is not legal or chosen",
+    ),
     command(
         "break",
         "[RULE|PATTERN [if ...]]",

@@ -21,7 +21,7 @@ use crate::inspect::RunConfig;
 use crate::load::replay::Replay;
 use crate::load::{HUMAN, Loaded};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, listing, plural};
-use crate::{Game, Match, Player, Policy, Strategy, gomocup};
+use crate::{Game, Match, Policy, Strategy, gomocup};
 use debugger::Debugger;
 
 #[derive(Args)]
@@ -44,6 +44,9 @@ pub(super) struct Debug {
     /// Which game, counted from 1: of the record, or else of the match with the same players and `--seed`
     #[arg(long = "game", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     number: Option<u64>,
+    /// Start where a player is to make move N of that record, counted from 1 and without chance's
+    #[arg(long, value_name = "N", requires = "replay", conflicts_with = "html", value_parser = clap::value_parser!(u32).range(1..))]
+    before: Option<u32>,
     /// That match had `--fixed-seats`
     #[arg(long, requires = "number")]
     fixed_seats: bool,
@@ -88,7 +91,11 @@ impl Debug {
             return self.html.write_replay(path, number, &config, seed);
         }
         let reload = || self.replay_config(loader.open(path, self.number)?);
-        prompt::converse(Debugger::new(&config, seed, &reload)?)
+        let mut debugger = Debugger::new(&config, seed, &reload)?;
+        if let Some(number) = self.before {
+            debugger.session.go_before_move(number as usize)?;
+        }
+        prompt::converse(debugger)
     }
 
     fn replay_config(
@@ -203,14 +210,7 @@ impl Debug {
         if self.memory.is_some() && !has_learner {
             return Err(Error::usage("`--memory` needs a policy that learns, and there is none here"));
         }
-        let prepare = self.memory.clone().map(memory_loader);
+        let prepare = self.memory.clone().map(MemoryFile::loader);
         Ok(RunConfig::Game { game, seats, setup, number, replay_setup, prepare })
     }
-}
-
-type PreparePlayer = Arc<dyn Fn(&mut Player) -> Result<()> + Send + Sync>;
-
-/// Loads a memory file into each player that learns.
-fn memory_loader(path: PathBuf) -> PreparePlayer {
-    Arc::new(move |player| if player.policy.learns() { MemoryFile::read(&path, player) } else { Ok(()) })
 }

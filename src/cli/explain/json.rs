@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::line_json::{LineJson, Score, bindings_json};
 use crate::compile::Compiled;
 use crate::engine::Firing;
-use crate::inspect::{DecidedBy, Explanation, MoveExplanation, Reason, SearchSummary, TieBreak, as_integer};
+use crate::inspect::{DecidedBy, Explanation, MoveExplanation, Reason, SearchSummary, TieBreak};
 
 #[derive(Serialize)]
 pub(super) struct ExplanationJson<'a> {
@@ -39,6 +40,7 @@ struct MoveJson<'a> {
     avoided: bool,
     reasons: Vec<ReasonJson<'a>>,
     reasons_omitted: u64,
+    line: Option<LineJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -55,16 +57,7 @@ struct FiringJson<'a> {
     doc: &'a str,
     file: &'a str,
     line: usize,
-    /// Each value is a string, written as in the language.
     bindings: Map<String, Value>,
-}
-
-/// A whole score is written with no decimal point.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Score {
-    Integer(i64),
-    Float(f64),
 }
 
 impl<'a> ExplanationJson<'a> {
@@ -73,7 +66,7 @@ impl<'a> ExplanationJson<'a> {
         let texts = game.literals(&facts);
         let mut moves = Vec::new();
         for index in explanation.ranking() {
-            moves.push(MoveJson::new(&explanation.moves[index], texts[index].clone()));
+            moves.push(MoveJson::new(&explanation.moves[index], texts[index].clone(), game));
         }
         let mut deciding_rule = None;
         let mut search = None;
@@ -110,7 +103,7 @@ impl<'a> SearchJson<'a> {
 }
 
 impl<'a> MoveJson<'a> {
-    fn new(candidate: &'a MoveExplanation, text: String) -> Self {
+    fn new(candidate: &'a MoveExplanation, text: String, game: &Compiled) -> Self {
         Self {
             text,
             score: if candidate.is_unsearched { None } else { Some(Score::new(candidate.score)) },
@@ -118,6 +111,7 @@ impl<'a> MoveJson<'a> {
             avoided: candidate.is_avoided,
             reasons: candidate.reasons.iter().map(ReasonJson::new).collect(),
             reasons_omitted: candidate.reasons_omitted,
+            line: candidate.line.as_ref().map(|line| LineJson::new(line, game)),
         }
     }
 }
@@ -134,17 +128,8 @@ impl<'a> ReasonJson<'a> {
 
 impl<'a> FiringJson<'a> {
     fn new(firing: &'a Firing) -> Self {
-        let mut bindings = Map::new();
-        for (name, value) in &firing.bindings {
-            bindings.insert(name.clone(), Value::String(value.to_string()));
-        }
+        let bindings = bindings_json(&firing.bindings);
         let location = &firing.location;
         Self { rule: &firing.rule, doc: &firing.doc, file: location.file(), line: location.line(), bindings }
-    }
-}
-
-impl Score {
-    fn new(score: f64) -> Self {
-        as_integer(score).map_or(Self::Float(score), Self::Integer)
     }
 }

@@ -10,7 +10,7 @@ use clap::{Args, Subcommand};
 use serde::Serialize;
 
 use super::arguments::Shared;
-use super::output::{Outcome, print, print_json};
+use super::output::{Outcome, for_shell, print, print_json};
 use crate::load::course;
 use crate::source::{Error, Result, cannot_write};
 use crate::syntax::facts::is_symbol;
@@ -118,12 +118,6 @@ fn with_extension(path: PathBuf) -> PathBuf {
     let mut name = path.into_os_string();
     name.push(".rules");
     name.into()
-}
-
-/// Quotes a word, if a shell would need that.
-fn for_shell(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {

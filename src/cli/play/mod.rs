@@ -81,7 +81,7 @@ impl Play {
         let Some(path) = &self.replay else {
             return Err(Error::usage("`--html` needs a recorded game: give `--replay FILE`").into());
         };
-        let Replay { game, seats, setup, seed, number, replay_setup } = self.open_replay(path, shared)?;
+        let Replay { game, seats, setup, seed, number, replay_setup, .. } = self.open_replay(path, shared)?;
         let seats = seats.into_iter().map(Some).collect();
         let config = RunConfig::Game { game, seats, setup, number, replay_setup, prepare: None };
         self.html.write_replay(path, number, &config, seed)
@@ -93,7 +93,8 @@ impl Play {
 
     fn session(&self, shared: &Shared) -> Result<Session> {
         if let Some(path) = &self.replay {
-            let Replay { game, seats, setup, seed, number, replay_setup } = self.open_replay(path, shared)?;
+            let Replay { game, seats, setup, seed, number, replay_setup, .. } =
+                self.open_replay(path, shared)?;
             let seats = seats.into_iter().map(Some).collect();
             let lineup = Lineup::with_seats(shared, &game, seats, self.adviser.as_deref())?;
             let tracer = self.trace.of_game(&game, lineup.seats.iter().flatten())?;

@@ -2,6 +2,7 @@
 
 use super::{DecidedBy, Explanation, ReasonKind};
 use crate::engine::Firing;
+use crate::inspect::term::facts_for;
 use crate::source::Diagnostic;
 
 /// How many of the move's scores are listed.
@@ -13,7 +14,8 @@ impl Explanation {
         let candidate = &self.moves[index];
         let name = &candidate.fact;
         if self.chosen == Some(index) {
-            return Diagnostic::finding(format!("`{name}` is the move that the policy plays"));
+            let finding = Diagnostic::finding(format!("`{name}` is the move that the policy plays"));
+            return self.account_of_chosen().into_iter().fold(finding, Diagnostic::note);
         }
         let (reason, firing) = self.reason_against(index);
         let mut finding = Diagnostic::finding(format!("`{name}` is legal, but {reason}"));
@@ -23,27 +25,60 @@ impl Explanation {
         for reason in candidate.scores().take(MAX_SCORES) {
             finding = finding.note(format!("`{}` gives it {:+}", reason.firing.rule, reason.amount));
         }
-        finding
+        self.accounts_against(index).into_iter().fold(finding, Diagnostic::note)
+    }
+
+    /// The line of the move that is played, with its terms.
+    pub(crate) fn account_of_chosen(&self) -> Option<String> {
+        let chosen = &self.moves[self.chosen?];
+        Some(chosen.line.as_ref()?.account(&format!("it plays `{}`", chosen.fact), self.max_terms))
+    }
+
+    /// A move's line, that of the move that is played, and what differs between their ends.
+    fn accounts_against(&self, index: usize) -> Vec<String> {
+        let candidate = &self.moves[index];
+        let (Some(line), Some(chosen)) = (&candidate.line, self.chosen) else { return Vec::new() };
+        let mut accounts = vec![line.account(&format!("it rejects `{}`", candidate.fact), self.max_terms)];
+        accounts.extend(self.account_of_chosen());
+        let Some(differences) = &line.differences else { return accounts };
+        if differences.value == 0.0 && differences.parts.is_empty() {
+            accounts.push("the two ends have the same evaluation".to_owned());
+        } else {
+            let tree = differences.tree(facts_for(self.max_terms));
+            let winner = &self.moves[chosen].fact;
+            accounts.push(format!(
+                "what differs at the end, after `{}` against after `{winner}`\n{tree}",
+                candidate.fact
+            ));
+        }
+        accounts
+    }
+
+    /// The firing that rules a move out, by choosing another or avoiding it, and that in words.
+    pub(crate) fn objection(&self, index: usize) -> Option<(String, &Firing)> {
+        if let DecidedBy::Rule(firing) = &self.decided_by {
+            let reason = match self.chosen {
+                Some(chosen) => format!("`{}` chooses `{}`", firing.rule, self.moves[chosen].fact),
+                None => format!("`{}` resigns", firing.rule),
+            };
+            return Some((reason, firing));
+        }
+        // If every move is avoided, `avoid` excludes none of them.
+        if self.moves.iter().all(|other| other.is_avoided) {
+            return None;
+        }
+        let avoid = self.moves[index].reasons.iter().find(|reason| reason.kind == ReasonKind::Avoid)?;
+        Some((format!("`{}` avoids it", avoid.firing.rule), &avoid.firing))
     }
 
     /// Why a move lost, and the firing to blame if there is one.
     fn reason_against(&self, index: usize) -> (String, Option<&Firing>) {
-        let candidate = &self.moves[index];
-        let chosen = self.chosen.map(|chosen| &self.moves[chosen]);
-        if let DecidedBy::Rule(firing) = &self.decided_by {
-            let reason = match chosen {
-                Some(chosen) => format!("`{}` chooses `{}`", firing.rule, chosen.fact),
-                None => format!("`{}` resigns", firing.rule),
-            };
+        if let Some((reason, firing)) = self.objection(index) {
             return (reason, Some(firing));
         }
-        // If every move is avoided, `avoid` excludes none of them.
-        if let Some(avoid) = candidate.reasons.iter().find(|reason| reason.kind == ReasonKind::Avoid)
-            && self.moves.iter().any(|other| !other.is_avoided)
-        {
-            return (format!("`{}` avoids it", avoid.firing.rule), Some(&avoid.firing));
-        }
-        let Some(chosen) = chosen else { return ("the policy resigns".to_owned(), None) };
+        let candidate = &self.moves[index];
+        let Some(chosen) = self.chosen else { return ("the policy resigns".to_owned(), None) };
+        let chosen = &self.moves[chosen];
         let winner = &chosen.fact;
         let reason = if matches!(self.decided_by, DecidedBy::Search(_)) {
             let own_value = candidate.value.as_deref().unwrap_or("not searched");

@@ -1,14 +1,19 @@
 //! Why a policy plays what it plays.
 
 mod comparison;
+mod finished_search;
+mod line;
+mod replay;
 mod text;
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+pub use line::{LineEnding, SearchLine};
 #[cfg(feature = "cli")]
 pub(crate) use text::Detail;
 
+use super::term::DEFAULT_TERMS;
 use crate::compile::Ties;
 use crate::engine::{Event, EventSink, Firing};
 use crate::eval::{Machine, Verb};
@@ -17,6 +22,7 @@ use crate::policy::{Decision, MoveScores, Player};
 use crate::search::SearchResult;
 use crate::source::{Error, Result};
 use crate::value::Fact;
+use finished_search::FinishedSearch;
 
 /// How many reasons are kept for one move. A rule that loops can score a move millions of times.
 const MAX_REASONS: usize = 10_000;
@@ -40,6 +46,14 @@ pub struct Explanation {
     pub printed: Vec<String>,
     /// The policy and its player, as in "block, as x,".
     subject: String,
+    /// How many terms each line was given at most.
+    max_terms: usize,
+}
+
+/// An explanation that has no lines yet, since a heat map needs none, and the search that can give them.
+pub(crate) struct ExplainedDecision<'p> {
+    pub explanation: Explanation,
+    search: Option<FinishedSearch<'p>>,
 }
 
 /// What settled a decision. [`Player::explain`] has an example.
@@ -85,7 +99,7 @@ pub struct SearchSummary {
     pub method: &'static str,
     /// The positions visited to pick the move; or for `mcts`, the playouts made.
     pub nodes: u64,
-    /// The same, with the further search for every move's value and for the expected line.
+    /// The same, with the further search for every move's value and line.
     pub total_nodes: u64,
     /// How long `total_nodes` took.
     pub elapsed: Duration,
@@ -115,6 +129,8 @@ pub struct MoveExplanation {
     pub reasons: Vec<Reason>,
     /// How many more reasons there were. They count in the score.
     pub reasons_omitted: u64,
+    /// The line behind the value that a search found.
+    pub line: Option<SearchLine>,
 }
 
 /// One `score`, `avoid` or `choose` of a move. [`Player::explain`] has an example.
@@ -167,14 +183,59 @@ impl Player {
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn explain(&self, position: &Position) -> Result<Explanation> {
-        if self.policy.external.is_some() || self.policy.agent.is_some() {
-            return Err(Error::usage(format!("`{}` has no rules to explain its moves", self.policy.name())));
+        self.explain_moves(position, &[], DEFAULT_TERMS)
+    }
+
+    /// As [`explain`](Self::explain), and also breaks down the evaluations behind these legal moves, into at
+    /// most `max_terms` terms each. If the policy's search left one of them out, that move is searched alone.
+    ///
+    /// ```
+    /// use gatta::{Fact, LineEnding, Loader, Player, Position};
+    ///
+    /// let text = "
+    ///     policy for tictactoe  search alphabeta(depth: 2, evaluate: worth)
+    ///     fn worth(?me) { 10 * count(cell(2, 2, ?me)) - 10 * count(cell(2, 2, o)) }
+    /// ";
+    /// let loader = Loader::new().file("centre.rules", text);
+    /// let game = loader.game("tictactoe")?;
+    /// let position = Position::new(&game)?;
+    /// let player = Player::new(&loader.policy("centre.rules", &game)?, &position)?;
+    ///
+    /// let explanation = player.explain_moves(&position, &[Fact::new("place", [1, 1])], 12)?;
+    /// let line = explanation.moves[0].line.as_ref().unwrap();
+    /// assert_eq!(line.moves, ["place(1, 1)", "place(2, 2)"]);
+    /// assert_eq!((line.end, line.is_exact, line.evaluation), (LineEnding::Evaluation, true, Some(-10.0)));
+    /// assert_eq!(line.terms.as_ref().unwrap().parts[0].text, "-10 * count(cell(2, 2, o))");
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn explain_moves(
+        &self,
+        position: &Position,
+        moves: &[Fact],
+        max_terms: usize,
+    ) -> Result<Explanation> {
+        let legal = position.legal_moves();
+        let mut asked = Vec::new();
+        for wanted in moves {
+            let index = legal.iter().position(|listed| listed == wanted);
+            asked.push(index.ok_or_else(|| Error::usage(format!("`{wanted}` is not a legal move here")))?);
         }
+        self.explain_decision(position)?.with_lines(&asked, max_terms)
+    }
+
+    pub(crate) fn explain_decision<'p>(&self, position: &'p Position) -> Result<ExplainedDecision<'p>> {
         self.explain_to(position, EventSink::default())
     }
 
-    /// As [`explain`](Self::explain), but the copy's events go to `sink`.
-    pub(crate) fn explain_to(&self, position: &Position, sink: EventSink) -> Result<Explanation> {
+    /// As [`explain_decision`](Self::explain_decision), but the copy's events go to `sink`.
+    pub(crate) fn explain_to<'p>(
+        &self,
+        position: &'p Position,
+        sink: EventSink,
+    ) -> Result<ExplainedDecision<'p>> {
+        if self.policy.external.is_some() || self.policy.agent.is_some() {
+            return Err(Error::usage(format!("`{}` has no rules to explain its moves", self.policy.name())));
+        }
         self.check_turn(position)?;
         let subject = format!("{}, as {},", self.policy.name(), self.policy.game.players()[position.turn()]);
         let mut random = self.random.clone();
@@ -186,7 +247,16 @@ impl Player {
                 if count > 1 { DecidedBy::Tie(count, TieBreak::Random) } else { DecidedBy::BestScore };
             let chosen = Some(random.below(count));
             let printed = Vec::new();
-            return Ok(Explanation { chosen, decided_by, moves, was_random: count > 1, printed, subject });
+            let explanation = Explanation {
+                chosen,
+                decided_by,
+                moves,
+                was_random: count > 1,
+                printed,
+                subject,
+                max_terms: 0,
+            };
+            return Ok(ExplainedDecision { explanation, search: None });
         };
         runner.scores_every_move = true;
         let drew_in_init = runner.machine.random.was_used();
@@ -212,7 +282,40 @@ impl Player {
             || scores.search_result.as_ref().is_some_and(|search_result| search_result.depth.is_none())
             || matches!(decided_by, DecidedBy::Tie(_, TieBreak::Random));
         let chosen = scores.pick(ties, &mut random);
-        Ok(Explanation { chosen, decided_by, moves, was_random, printed: sink.printed, subject })
+        let explanation = Explanation {
+            chosen,
+            decided_by,
+            moves,
+            was_random,
+            printed: sink.printed,
+            subject,
+            max_terms: 0,
+        };
+        Ok(ExplainedDecision {
+            explanation,
+            search: FinishedSearch::new(runner, position, scores, self.allowance),
+        })
+    }
+}
+
+impl ExplainedDecision<'_> {
+    /// Gives every searched move its line. Those of the chosen move and of `asked` have their terms.
+    pub fn with_lines(self, asked: &[usize], max_terms: usize) -> Result<Explanation> {
+        let mut explanation = Explanation { max_terms, ..self.explanation };
+        if let (Some(search), Some(chosen)) = (&self.search, explanation.chosen) {
+            for (candidate, line) in explanation.moves.iter_mut().zip(search.lines(chosen, asked, max_terms)?)
+            {
+                candidate.line = line;
+            }
+        }
+        Ok(explanation)
+    }
+
+    /// The value of a move, as a number and in words, in a search of that move alone.
+    #[cfg(feature = "cli")]
+    pub fn value_alone(&self, index: usize) -> Result<Option<(f64, String)>> {
+        let Some(search) = &self.search else { return Ok(None) };
+        Ok(search.search_alone(index)?.values.get(index).cloned().flatten())
     }
 }
 
@@ -282,6 +385,7 @@ impl MoveExplanation {
             is_unsearched: false,
             reasons: Vec::new(),
             reasons_omitted: 0,
+            line: None,
         }
     }
 

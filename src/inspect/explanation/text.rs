@@ -9,7 +9,7 @@ use super::{DecidedBy, Explanation, MoveExplanation, Reason, ReasonKind, SearchS
 use crate::compile::Method;
 use crate::engine::Firing;
 use crate::inspect::bindings::written;
-use crate::inspect::figures::figure;
+use crate::inspect::figures::{figure, signed};
 use crate::source::{counted, grouped};
 use crate::value::{Fact, Value};
 
@@ -17,6 +17,7 @@ use crate::value::{Fact, Value};
 const FEW_MOVES: usize = 12;
 const BEST_MOVES: usize = 5;
 const FEW_REASONS: usize = 12;
+const FEW_REPLIES: usize = 6;
 
 /// How much the table of scores gives.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +39,11 @@ struct Row {
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let detail = if f.alternate() { Detail::All } else { Detail::EveryScore };
-        write!(f, "{}\n\n{}", self.verdict(), self.score_table(detail))
+        write!(f, "{}\n\n{}", self.verdict(), self.score_table(detail))?;
+        match self.account_of_chosen() {
+            Some(account) => write!(f, "\n\n{account}"),
+            None => Ok(()),
+        }
     }
 }
 
@@ -86,7 +91,7 @@ impl Explanation {
         let mut firings: Vec<&Firing> = Vec::new();
         for &index in explained {
             let candidate = &self.moves[index];
-            rows.push(self.move_row(index));
+            rows.push(self.move_row(index, detail));
             for reason in candidate.reasons.iter().take(max_reasons) {
                 rows.push(reason_row(reason, &candidate.fact));
                 firings.push(&reason.firing);
@@ -96,7 +101,7 @@ impl Explanation {
             }
         }
         if detail != Detail::BestMoves {
-            rows.extend(others.iter().map(|&index| self.move_row(index)));
+            rows.extend(others.iter().map(|&index| self.move_row(index, detail)));
         }
         let mut lines = aligned(&rows);
         if !others.is_empty() {
@@ -117,7 +122,7 @@ impl Explanation {
         lines.join("\n")
     }
 
-    fn move_row(&self, index: usize) -> Row {
+    fn move_row(&self, index: usize, detail: Detail) -> Row {
         let candidate = &self.moves[index];
         let figure = match &candidate.value {
             Some(value) => value.clone(),
@@ -131,7 +136,15 @@ impl Explanation {
         } else {
             ""
         };
-        Row { name: candidate.fact.to_string(), figure, remark: remark.to_owned() }
+        let mut remark = remark.to_owned();
+        if let Some([_, replies @ ..]) = candidate.line.as_ref().map(|line| &line.moves[..])
+            && !replies.is_empty()
+        {
+            let shown = if detail == Detail::All { replies.len() } else { replies.len().min(FEW_REPLIES) };
+            let more = if shown < replies.len() { " ..." } else { "" };
+            remark = format!("{remark:9}  then {}{more}", replies[..shown].join(" "));
+        }
+        Row { name: candidate.fact.to_string(), figure, remark }
     }
 }
 
@@ -177,8 +190,7 @@ fn rule_verdict(firing: &Firing) -> String {
 fn reason_row(reason: &Reason, about: &Fact) -> Row {
     let name = format!("  {}", reason.firing.rule);
     let figure = match reason.kind {
-        ReasonKind::Score if reason.amount < 0.0 => figure(reason.amount),
-        ReasonKind::Score => format!("+{}", figure(reason.amount)),
+        ReasonKind::Score => signed(reason.amount),
         other => other.keyword().to_owned(),
     };
     // The verdict gives the bindings of a `choose`.

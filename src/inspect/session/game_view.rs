@@ -48,10 +48,10 @@ impl Session {
             return stepper.explanation();
         }
         if let Some(seated) = stepper.players.iter().flatten().find(|player| is_adviser(player)) {
-            return seated.explain(&stepper.position).map(Some);
+            return Ok(Some(seated.explain_decision(&stepper.position)?.explanation));
         }
         let player = Player::new(adviser, &Position::new(&adviser.game)?)?;
-        player.explain(&stepper.position).map(Some)
+        Ok(Some(player.explain_decision(&stepper.position)?.explanation))
     }
 
     /// The players, by seat.

@@ -170,6 +170,20 @@ impl Session {
         Ok(None)
     }
 
+    /// Goes on through a recorded game until a player is to make the move with this number.
+    pub fn go_before_move(&mut self, number: usize) -> Result<()> {
+        let Some(stepper) = self.run_state.stepper() else { return Ok(()) };
+        // This finds out at little cost whether there is such a move.
+        stepper.clone().go_before_move(number)?;
+        let has_arrived = |stepper: &GameStepper| stepper.move_number() == number && stepper.is_player_due();
+        while !self.run_state.stepper().is_some_and(has_arrived) {
+            if let StepResult::Ended(_) = self.advance()? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// `cycle` must have been reached before. The present state is borrowed, and any other is replayed.
     fn state_at(&self, cycle: u64) -> Result<Cow<'_, RunState>> {
         if cycle == self.now {

@@ -17,16 +17,23 @@ struct Moment<'s> {
     session: &'s Session,
     run_state: Cow<'s, RunState>,
     cycle: u64,
+    /// How many terms of a search's evaluation to give.
+    max_terms: usize,
 }
 
 impl Session {
     /// `subject` is a rule's name, a fact or a move.
-    pub fn why_not(&self, subject: &Arc<Source>, at: Option<u64>) -> Result<Vec<Diagnostic>> {
+    pub fn why_not(
+        &self,
+        subject: &Arc<Source>,
+        at: Option<u64>,
+        max_terms: usize,
+    ) -> Result<Vec<Diagnostic>> {
         let now = self.reached(at)?;
         let (cycle, run_state) =
             self.state_for_question(now, |snapshot| self.check_subject(snapshot, subject, now))?;
         let mut snapshot = run_state.snapshot();
-        let moment = Moment { session: self, run_state, cycle };
+        let moment = Moment { session: self, run_state, cycle, max_terms };
         let mut findings = Vec::new();
         if cycle != now
             && let Some(heading) = moment.heading()
@@ -57,10 +64,6 @@ impl Session {
         }
         snapshot.rules_named(name)?;
         Ok(())
-    }
-
-    fn moment(&self, cycle: u64) -> Result<Moment<'_>> {
-        Ok(Moment { session: self, run_state: self.state_at(cycle)?, cycle })
     }
 }
 
@@ -127,7 +130,8 @@ impl Moment<'_> {
         let Some(decision) = transcript.decisions.iter().rfind(|decision| decision.end < self.cycle) else {
             return Ok(Vec::new());
         };
-        let earlier = self.session.moment(self.session.last_open_cycle(decision)?)?;
+        let cycle = self.session.last_open_cycle(decision)?;
+        let earlier = Moment { run_state: self.session.state_at(cycle)?, cycle, ..*self };
         let mut snapshot = earlier.run_state.snapshot();
         let pattern = snapshot.fact_pattern(subject)?;
         let was_played = transcript.moves.contains(&(decision.end + 1, pattern.to_string()));
@@ -149,9 +153,12 @@ impl Moment<'_> {
         let mut snapshot = self.run_state.snapshot();
         let pattern = snapshot.fact_pattern(subject)?;
         let name = pattern.to_string();
-        if let Some(explanation) = stepper.explanation()?
-            && let Some(index) = explanation.moves.iter().position(|legal| legal.fact.to_string() == name)
+        if let Some(player) = stepper.decider()
+            && let Some(index) =
+                stepper.position.legal_moves().iter().position(|legal| legal.to_string() == name)
         {
+            let explanation =
+                player.explain_decision(&stepper.position)?.with_lines(&[index], self.max_terms)?;
             let mut findings = vec![explanation.comparison(index)];
             if explanation.chosen != Some(index) {
                 findings.extend(diagnostics_of(snapshot.why_not_made(&pattern, self)?));

@@ -1,5 +1,6 @@
 //! One moment of a run, and the questions that can be asked of it.
 
+mod breakdown;
 mod diagnosis;
 mod evaluator;
 mod expectation;
@@ -13,6 +14,7 @@ mod witnesses;
 
 use std::sync::Arc;
 
+pub(super) use breakdown::{Breakdown, Evaluation};
 #[cfg(feature = "cli")]
 pub(crate) use fact_pattern::{FactPattern, as_pattern};
 #[cfg(feature = "cli")]

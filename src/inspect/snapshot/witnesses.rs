@@ -120,6 +120,13 @@ impl Evaluator<'_> {
         Ok(collector.found)
     }
 
+    /// The facts that an expression's value depends on.
+    pub fn witnesses_of_value(&mut self, slots: &[Word], expr: &Expr) -> Result<Vec<Witness>> {
+        let mut collector = Collector::new(self);
+        self.add_read_by(slots, expr, &mut collector)?;
+        Ok(collector.found)
+    }
+
     fn add_all(&mut self, slots: &[Word], conditions: &[Condition], out: &mut Collector) -> Result<()> {
         for condition in conditions {
             if let Some(pattern) = condition.pattern() {

@@ -7,6 +7,8 @@ mod edits;
 #[cfg(feature = "cli")]
 mod ended;
 mod event_log;
+#[cfg(feature = "cli")]
+mod recorded;
 mod run_config;
 mod run_state;
 mod step;
@@ -17,6 +19,8 @@ mod view;
 pub(crate) use edits::Input;
 #[cfg(feature = "cli")]
 pub(crate) use ended::{EndReason, StepResult};
+#[cfg(feature = "cli")]
+pub(crate) use run_config::Preparation;
 pub(crate) use run_config::RunConfig;
 pub(crate) use run_state::RunState;
 #[cfg(feature = "cli")]

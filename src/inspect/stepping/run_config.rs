@@ -28,7 +28,7 @@ pub(crate) enum RunConfig {
     },
 }
 
-pub(super) type Preparation = dyn Fn(&mut Player) -> Result<()> + Send + Sync;
+pub(crate) type Preparation = dyn Fn(&mut Player) -> Result<()> + Send + Sync;
 
 #[cfg(feature = "cli")]
 impl RunConfig {

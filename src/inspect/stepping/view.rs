@@ -7,7 +7,7 @@ use crate::eval::{Machine, Verb};
 use crate::inspect::explanation::Explanation;
 use crate::inspect::questions::HALTED;
 use crate::inspect::snapshot::Snapshot;
-use crate::policy::PolicyRunner;
+use crate::policy::{Player, PolicyRunner};
 use crate::source::Result;
 
 impl GameStepper {
@@ -56,15 +56,19 @@ impl GameStepper {
         self.snapshot_of_game()
     }
 
-    /// Explains the decision that is under way, which must have only just begun.
-    pub fn explanation(&self) -> Result<Option<Explanation>> {
-        let Phase::Deciding { seat, random, .. } = &self.phase else { return Ok(None) };
+    /// A copy of the player whose decision is under way, which must have only just begun, as it was before that.
+    pub fn decider(&self) -> Option<Player> {
+        let Phase::Deciding { seat, random, .. } = &self.phase else { return None };
         if self.position.is_over() {
-            return Ok(None);
+            return None;
         }
-        let Some(mut player) = self.players[*seat].clone() else { return Ok(None) };
-        player.random = random.clone();
-        player.explain(&self.position).map(Some)
+        Some(Player { random: random.clone(), ..self.players[*seat].clone()? })
+    }
+
+    /// Explains that decision, without the lines of its search.
+    pub fn explanation(&self) -> Result<Option<Explanation>> {
+        let Some(player) = self.decider() else { return Ok(None) };
+        Ok(Some(player.explain_decision(&self.position)?.explanation))
     }
 
     /// What has ended the decision, in words, if a rule has.

@@ -68,7 +68,7 @@ impl Session {
         let Some(adviser) = self.adviser_for(position.turn()) else {
             return Err(Error::usage("no policy is here to advise: name one with `--adviser POLICY`"));
         };
-        Ok((adviser.policy.name().to_owned(), adviser.explain(position)?))
+        Ok((adviser.policy.name().to_owned(), adviser.explain_decision(position)?.explanation))
     }
 
     /// The lineup's adviser, or else the seat's own policy, or else another seat's. A seated policy must have rules.

@@ -6,7 +6,7 @@ use super::Debugger;
 use crate::cli::debug::command::Line;
 use crate::cli::output::Outcome;
 use crate::inspect::snapshot::Answer;
-use crate::inspect::{Agenda, written};
+use crate::inspect::{Agenda, DEFAULT_TERMS, written};
 use crate::source::{Error, plural};
 
 /// On a terminal, a list that is longer than this is cut.
@@ -16,16 +16,20 @@ const DEFAULT_AGENDA_LENGTH: u64 = 20;
 
 impl Debugger<'_> {
     pub(super) fn ask(&mut self, mut line: Line) -> Outcome {
-        // `depth N` may come before or after `at N`.
-        let depth = line.take_option("depth");
+        // `depth N` or `terms N` may come before or after `at N`.
+        let keyword = if line.command == "whynot" { "terms" } else { "depth" };
+        let extent = line.take_option(keyword);
         let at = line.take_option("at");
-        let depth = depth.or_else(|| line.take_option("depth"));
+        let extent = extent.or_else(|| line.take_option(keyword));
         match line.command {
             "facts" => self.facts(&line, at),
             "agenda" => self.agenda(&line, at),
             "query" => self.query(&line, at),
-            "why" => self.why(&line, at, depth),
-            "whynot" => self.show(&self.session.why_not(&line.subject()?, at)?),
+            "why" => self.why(&line, at, extent),
+            "whynot" => {
+                let max_terms = extent.map_or(DEFAULT_TERMS, |terms| terms as usize);
+                self.show(&self.session.why_not(&line.subject()?, at, max_terms)?)
+            }
             _ => self.board(&line, at),
         }
     }
