@@ -11,7 +11,7 @@ use super::recorded::stepper_of;
 use crate::Policy;
 use crate::inspect::{JudgedMove, Review, Worth};
 use crate::load::replay::Replay;
-use crate::source::{Diagnostic, ErrorKind, Result, plural};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, plural};
 
 #[derive(Args)]
 pub(super) struct ReviewCommand {
@@ -79,7 +79,8 @@ struct Valued {
 
 impl ReviewCommand {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let replay = shared.replay_loader(self.rules.as_deref(), &[]).open(&self.record, self.number)?;
+        let loader = shared.replay_loader(self.rules.as_deref(), &[]);
+        let replay = loader.open(&self.record, self.number).map_err(advise_on_moved_game)?;
         let seats = self.judges(&replay, shared)?;
         let review = Review::new(stepper_of(&replay, &seats, None)?)?;
         let players = replay.game.players();
@@ -132,6 +133,9 @@ impl ReviewCommand {
         let judge = for_shell(judge);
         // `debug` takes the players in the order that the match had them.
         let players = vec![judge.as_str(); replay.replay_setup.seating[judged.seat] + 1].join(" ");
+        let recorded = &replay.seats[judged.seat];
+        let is_as_recorded = self.rules.is_none() && self.policy.is_none() && recorded.rules.is_some();
+        let seating = if is_as_recorded { String::new() } else { format!("{game} {players} ") };
         let asked = next_best.as_ref().unwrap_or(&played);
         Mistake {
             number: judged.number,
@@ -141,7 +145,7 @@ impl ReviewCommand {
             objection: judged.objection.clone(),
             summary: summary(judged),
             explain: format!("gatta explain {game} {judge} {place} --move {}", for_shell(&asked.text)),
-            debug: format!("gatta debug {game} {players} {place}"),
+            debug: format!("gatta debug {seating}{place}"),
             played,
             better,
             next_best,
@@ -163,6 +167,16 @@ impl ReviewCommand {
             flags += &format!(" --seed {seed}");
         }
         format!("{flags} --before {move_number}")
+    }
+}
+
+/// The loader's own advice is for the commands that have `--replay`.
+fn advise_on_moved_game(error: Error) -> Error {
+    let mut notes = error.diagnostics().iter().flat_map(Diagnostic::notes);
+    if notes.any(|note| note.contains("`--replay`")) {
+        error.with_note("for `review`, give it as `--rules GAME`")
+    } else {
+        error
     }
 }
 

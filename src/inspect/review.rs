@@ -120,7 +120,9 @@ impl JudgedMove {
     pub fn fall(&self) -> Option<(&Worth, &Worth)> {
         let before =
             if self.is_agreed { self.value.as_ref()? } else { self.alternative.as_ref()?.1.as_ref()? };
-        let after = self.value.iter().chain(&self.next).min_by(|a, b| a.number.total_cmp(&b.number))?;
+        let is_lost = self.value.as_ref().is_some_and(|value| value.number < -SURE);
+        let next = if is_lost { None } else { self.next.as_ref() };
+        let after = self.value.iter().chain(next).min_by(|a, b| a.number.total_cmp(&b.number))?;
         // A win that comes later is still a win, and a loss draws nearer with every move.
         let has_same_result = self.best.is_some() && (after.number > SURE || before.number < -SURE);
         if after.number < before.number && !has_same_result { Some((before, after)) } else { None }

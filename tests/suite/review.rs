@@ -29,7 +29,7 @@ fn check_commands(folder: &Folder, review: &Value) {
     }
 }
 
-/// Plays the first legal move, and so loses to `expert` in six moves as x.
+/// Plays the first legal move.
 const FIRST: &str = "policy for tictactoe  ties first";
 
 #[test]
@@ -104,6 +104,19 @@ fn a_move_that_the_search_left_out_is_valued_alone() {
     let review = folder.gatta("review games.jsonl narrow.rules --as x --top 1 --json").json();
     assert_eq!(review["mistakes"][0]["fall"], 2.0, "{review}");
     check_commands(&folder, &review);
+}
+
+#[test]
+fn a_game_that_has_moved_can_be_named() {
+    let rules = std::fs::read_to_string(crate::support::root().join("examples/nim.rules")).unwrap();
+    let folder = Folder::with(&[("old.rules", &rules)]);
+    folder.gatta("match old.rules random random --games 1 --seed 1 --record games.jsonl").output();
+    std::fs::rename(folder.path().join("old.rules"), folder.path().join("new.rules")).unwrap();
+    assert!(folder.gatta("review games.jsonl mcts").error(1).contains("`--rules GAME`"));
+    check_commands(
+        &folder,
+        &folder.gatta("review games.jsonl mcts:playouts=50 --rules new.rules --top 2 --json").json(),
+    );
 }
 
 #[test]

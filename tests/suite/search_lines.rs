@@ -58,7 +58,8 @@ fn along_a_game(mut position: Position, policy: &Policy, stride: usize, count: u
             check_terms(&explanation, max_terms);
             explanations.push(explanation);
         }
-        position.play(&legal[(turn * turn * 7 + turn / 2 + 3) % legal.len()]).unwrap();
+        let scattered = (turn as u64 + 1).pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+        position.play(&legal[scattered as usize % legal.len()]).unwrap();
     }
     explanations
 }
@@ -95,8 +96,8 @@ fn lines_of(explanations: &[Explanation]) -> Vec<&SearchLine> {
 
 #[test]
 fn the_evaluation_at_the_end_of_every_line_is_the_searchs_value() {
-    let cases: [(&str, &[(&str, i32)], &str, i32, usize); 5] = [
-        ("connect4.rules", &[], "connect4_search.rules", 4, 2),
+    let cases = [
+        ("connect4.rules", &[][..], "connect4_search.rules", 4, 2),
         ("gomoku", &[("size", 6)], "gomoku_search.rules", 2, 3),
         ("draughts.rules", &[], "draughts_search.rules", 3, 5),
         ("hex.rules", &[("size", 4)], "hex_search.rules", 3, 1),
@@ -244,6 +245,24 @@ fn each_other_ending_is_named() {
 }
 
 #[test]
+fn a_move_that_is_played_without_the_highest_value_says_why() {
+    let worth =
+        "fn worth(?me) { sum(?r * ?c for cell(?r, ?c, ?me)) - 3 * sum(?r * ?r * ?c for cell(?r, ?c, o)) }";
+    let mut outvalued = 0;
+    for nodes in (6..40).step_by(3) {
+        let rules = format!("search alphabeta(nodes: {nodes}, evaluate: worth)  {worth}");
+        let (player, position) = tictactoe(&rules, &[[2, 2], [1, 1], [3, 1], [1, 3]]);
+        let explanation = player.explain(&position).unwrap();
+        let played = explanation.moves[explanation.chosen.unwrap()].line.as_ref().unwrap();
+        let is_outvalued = explanation.moves.iter().any(|candidate| candidate.score > played.score);
+        assert!(played.is_exact, "{played}");
+        assert_eq!(played.to_string().contains("before its budget ended"), is_outvalued, "{explanation}");
+        outvalued += usize::from(is_outvalued);
+    }
+    assert!(outvalued > 0);
+}
+
+#[test]
 fn a_measure_and_a_network_are_shown_for_what_they_are() {
     let found = gatta("explain drop7 alphabeta:depth=1 --seed 1 --json").json();
     let line = &found["moves"][0]["line"];
@@ -296,4 +315,23 @@ fn json_has_a_line_for_every_move_and_terms_for_those_asked_about() {
         assert_eq!(line["terms"].is_object(), is_asked || candidate["move"] == found["chosen"]);
         assert_eq!(line["differences"].is_object(), is_asked);
     }
+}
+
+#[test]
+fn the_manual_shows_what_its_commands_print() {
+    let page = std::fs::read_to_string(root().join("docs/explaining.md")).unwrap().replace("\r\n", "\n");
+    let blocks = |language: &str| -> Vec<&str> {
+        let starts = page.split(&format!("```{language}\n")).skip(1).collect::<Vec<_>>();
+        starts.into_iter().map(|rest| rest.split("```").next().unwrap()).collect()
+    };
+    let folder = Folder::with(&[("lines.rules", blocks("rules")[0])]);
+    let mut commands = 0;
+    for entry in blocks("console").iter().flat_map(|block| block.split("$ gatta ").skip(1)) {
+        let (arguments, shown) = entry.split_once('\n').unwrap();
+        let printed = folder.gatta(arguments).output();
+        // A block leaves out the start of the output with `...`.
+        assert!(printed.ends_with(shown.trim_start_matches("...\n")), "{arguments}:\n{printed}");
+        commands += 1;
+    }
+    assert_eq!(commands, 3);
 }

@@ -90,7 +90,12 @@ impl Explain {
             Profile::show_if_any(profile.as_ref());
         }
         let max_terms = self.terms.unwrap_or(if self.all { usize::MAX } else { DEFAULT_TERMS });
-        let explanation = result?.with_lines(&asked, max_terms)?;
+        let decision = result?;
+        let explanation = if shared.json {
+            decision.with_every_line(&asked, max_terms)?
+        } else {
+            decision.with_lines(&asked, max_terms)?
+        };
         seed.report_if(explanation.was_random || position.machine.random.was_used());
         for line in &explanation.printed {
             note(line);

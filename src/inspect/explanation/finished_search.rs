@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::line::SearchLine;
+use super::line::{LineEnding, SearchLine};
 use super::replay::{Replayed, replay};
 use crate::compile::Compiled;
 use crate::game::Position;
@@ -48,28 +48,59 @@ impl<'p> FinishedSearch<'p> {
         Ok(scores.search_result.expect("the decision had a search"))
     }
 
-    /// The line of each legal move that has one. Those of `chosen` and `asked` have their terms.
-    pub fn lines(&self, chosen: usize, asked: &[usize], max_terms: usize) -> Result<Vec<Option<SearchLine>>> {
+    /// The line of a move that the search valued.
+    pub fn line(&self, index: usize) -> Result<Option<SearchLine>> {
+        Ok(self.replay(&self.result, index)?.map(|replayed| replayed.line))
+    }
+
+    /// The lines of the chosen move and of `asked`, each with its move's index.
+    pub fn lines_with_terms(
+        &self,
+        chosen: usize,
+        asked: &[usize],
+        max_terms: usize,
+    ) -> Result<Vec<(usize, SearchLine)>> {
         let program = &*self.runner.referee.program;
-        let mut lines = vec![None; self.scores.scores.len()];
+        let mut lines = Vec::new();
         let mut played = None;
-        if let Some(replayed) = self.replay(&self.result, chosen)? {
+        if let Some(mut replayed) = self.replay(&self.result, chosen)? {
+            replayed.line.remarks.extend(self.why_not_the_highest(&replayed.line));
             let (line, breakdown) = with_terms(program, replayed, None, max_terms)?;
-            lines[chosen] = Some(line);
+            lines.push((chosen, line));
             played = breakdown;
         }
-        for index in (0..lines.len()).filter(|&index| index != chosen) {
-            let replayed = self.replay(&self.result, index)?;
-            if !asked.contains(&index) {
-                lines[index] = replayed.map(|replayed| replayed.line);
-                continue;
+        for &index in asked.iter().filter(|&&index| index != chosen) {
+            let mut replayed = self.replay(&self.result, index)?;
+            if replayed.is_none() {
+                replayed = self.replay_alone(index)?;
             }
-            let replayed = if replayed.is_some() { replayed } else { self.replay_alone(index)? };
             if let Some(replayed) = replayed {
-                lines[index] = Some(with_terms(program, replayed, played.as_ref(), max_terms)?.0);
+                lines.push((index, with_terms(program, replayed, played.as_ref(), max_terms)?.0));
             }
         }
         Ok(lines)
+    }
+
+    /// Why the move with this line is played, if another has a higher value.
+    fn why_not_the_highest(&self, line: &SearchLine) -> Option<String> {
+        if self.result.values.iter().flatten().all(|(value, _)| *value <= line.score) {
+            return None;
+        }
+        if line.end == LineEnding::Playouts {
+            return Some(
+                "Another move has a higher mean, but the search plays the one that it tried most.".to_owned(),
+            );
+        }
+        let depth = self.result.depth?;
+        let model = self.runner.referee.policy().search.as_ref()?;
+        let has_budget = model.work.is_some() || model.time.is_some() || self.allowance.is_some();
+        if !has_budget || depth == model.depth {
+            return None;
+        }
+        Some(format!(
+            "Another move has a higher value at depth {depth}, the last that was finished. The search took \
+             this one at the next depth, before its budget ended."
+        ))
     }
 
     fn replay(&self, result: &SearchResult, index: usize) -> Result<Option<Replayed>> {

@@ -198,3 +198,38 @@ fn describe_end(line: &SearchLine, course: &Course, call: Option<String>) -> Vec
     }
     sentences
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Loader, Player, Position};
+
+    /// Replays x's centre and o's corner, as a search's line with this end and this value.
+    fn replayed(end: LineEnd, score: f64) -> SearchLine {
+        let text = "policy for tictactoe  search alphabeta(evaluate: worth)
+            fn worth(?me) { sum(?row for cell(?row, _, ?me)) }";
+        let loader = Loader::new().file("rows.rules", text);
+        let game = loader.game("tictactoe").unwrap();
+        let policy = loader.policy("rows.rules", &game).unwrap();
+        let runner = Player::new(&policy, &Position::new(&game).unwrap()).unwrap().runner.unwrap();
+        let line = Line { moves: vec!["place(2, 2)".to_owned(), "place(3, 3)".to_owned()], end };
+        replay(&runner.referee, runner.machine, &line, (score, score.to_string())).unwrap().line
+    }
+
+    #[test]
+    fn an_evaluation_for_the_opponent_is_negated() {
+        let line = replayed(LineEnd::Leaf { seat: 1 }, -3.0);
+        assert!(line.is_exact);
+        assert_eq!(line.remarks, ["At its end, `-worth(o)` is -3, which is the move's value."]);
+    }
+
+    #[test]
+    fn a_line_that_does_not_give_the_value_says_so() {
+        let line = replayed(LineEnd::Leaf { seat: 0 }, 7.0);
+        assert!(!line.is_exact && line.evaluation == Some(2.0));
+        assert_eq!(line.remarks[1], "That is not the value that the search gave the move.");
+        let line = replayed(LineEnd::Cut, 2.0);
+        assert!(!line.is_exact && line.evaluation.is_none());
+        assert!(line.remarks[0].contains("did not find the rest of the line"));
+    }
+}

@@ -137,9 +137,8 @@ impl Explanation {
             ""
         };
         let mut remark = remark.to_owned();
-        if let Some([_, replies @ ..]) = candidate.line.as_ref().map(|line| &line.moves[..])
-            && !replies.is_empty()
-        {
+        let replies = &candidate.replies;
+        if !replies.is_empty() {
             let shown = if detail == Detail::All { replies.len() } else { replies.len().min(FEW_REPLIES) };
             let more = if shown < replies.len() { " ..." } else { "" };
             remark = format!("{remark:9}  then {}{more}", replies[..shown].join(" "));

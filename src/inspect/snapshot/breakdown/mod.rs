@@ -5,6 +5,7 @@
 
 mod branch;
 mod difference;
+mod operations;
 mod runner;
 mod scope;
 mod splitter;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branch::{Branch, Split};
 use super::scope::{Reading, Site};
@@ -12,6 +12,7 @@ use crate::inspect::snapshot::evaluator::Evaluator;
 use crate::inspect::snapshot::witnesses::Witness;
 use crate::inspect::term::{Term, TermKind};
 use crate::source::Result;
+use crate::value::Fact;
 
 /// Fewer rows than this say too little of a sum to be worth giving it.
 const MIN_ROWS: usize = 3;
@@ -59,6 +60,7 @@ impl<'a> Summariser<'a> {
             readings.extend(branch.site.clone().map(Reading::Value));
         }
         self.add_facts(readings, &mut term)?;
+        put_rare_facts_first(&mut term.facts[branch.matched.len()..]);
         Ok(term)
     }
 
@@ -74,8 +76,9 @@ impl<'a> Summariser<'a> {
         if groups.len() <= rows {
             return self.rows(&groups, rows - groups.len());
         }
-        // Most of a very long sum is cut whatever is done, so half the rows go to the parts of its largest.
-        let looks_inside = groups.len() > 2 * rows && rows >= 2 * MIN_ROWS && can_open(&groups[0]);
+        // The aggregate is cut whatever is done, so half the rows go to the parts of its largest items.
+        let looks_inside =
+            are_items && rows >= 2 * MIN_ROWS && groups[..rows / 2 - 1].iter().any(|group| can_open(group));
         let own_rows = if looks_inside { rows / 2 } else { rows };
         let rest = groups.split_off(own_rows - 1).concat();
         let mut terms = self.rows(&groups, rows - own_rows)?;
@@ -149,6 +152,16 @@ impl<'a> Summariser<'a> {
             Reading::Match(conditions, _) => evaluator.witnesses(&scope.slots, conditions),
         }
     }
+}
+
+/// Only the first few facts are shown. Of those that are read on a board, most say that a square is empty.
+fn put_rare_facts_first(facts: &mut [Fact]) {
+    let sort_of = |fact: &Fact| (fact.kind().to_owned(), fact.fields().last().map(ToString::to_string));
+    let mut counts = FxHashMap::<_, usize>::default();
+    for fact in &*facts {
+        *counts.entry(sort_of(fact)).or_default() += 1;
+    }
+    facts.sort_by_cached_key(|fact| counts[&sort_of(fact)]);
 }
 
 fn total(group: &[&Branch]) -> f64 {
