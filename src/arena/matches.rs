@@ -32,6 +32,8 @@ pub struct Match {
     pub(crate) games: u64,
     /// Moves that games begin with, in place of the setup's.
     pub(crate) openings: Arc<[Arc<Source>]>,
+    /// How many random moves follow the opening, or the setup's moves.
+    pub(crate) random_moves: usize,
     /// The time for each move.
     pub(crate) time: Option<Duration>,
     /// A game is drawn once the players have made this many moves.
@@ -48,7 +50,7 @@ pub struct Match {
     /// With a trace, the games are played in order.
     pub(crate) tracer: Tracer,
     pub(crate) has_fixed_seats: bool,
-    pub(super) threads: usize,
+    pub(crate) threads: usize,
 }
 
 impl Match {
@@ -62,6 +64,7 @@ impl Match {
             seed: 0,
             games: 100,
             openings: Arc::default(),
+            random_moves: 0,
             time: None,
             draw_after: None,
             suspensions: Suspensions::default(),
@@ -130,7 +133,8 @@ impl Match {
                 listing(seats, "and")
             )));
         }
-        Schedule::new(seats.len(), given, self.games, self.seating(), self.openings.len())
+        let schedule = Schedule::new(seats.len(), given, self.games, self.seating(), self.openings.len())?;
+        Ok(Schedule { random_moves: self.random_moves, ..schedule })
     }
 
     pub(crate) fn seating(&self) -> Seating {

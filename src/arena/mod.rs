@@ -5,7 +5,10 @@ mod curve;
 mod matches;
 #[cfg(feature = "cli")]
 pub(crate) mod openings;
+#[cfg(feature = "cli")]
+mod paired;
 mod pool;
+mod random_opening;
 mod rating;
 #[cfg(feature = "cli")]
 pub(crate) mod record;
@@ -26,6 +29,8 @@ mod worker;
 #[cfg(feature = "cli")]
 pub(crate) use curve::{Curve, Stretch};
 pub use matches::Match;
+#[cfg(feature = "cli")]
+pub(crate) use paired::{Difference, Series, merit};
 #[cfg(feature = "cli")]
 pub(crate) use rating::Estimate;
 pub use report::{Measure, Report};

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::matches::Match;
-use crate::game::{Game, Position, seeds};
+use super::random_opening;
+use crate::game::{Game, Position, Setup, seeds};
 use crate::policy::Tracer;
 use crate::source::{Diagnostic, Error, ErrorKind, Location, ReadOptions, Result, Source};
 use crate::syntax::line_comments;
@@ -51,6 +52,33 @@ pub(crate) fn load(path: &Path, match_: &mut Match, options: ReadOptions, notati
     }
     match_.openings = openings.into();
     check_openings(match_, &locations)
+}
+
+/// The setup of game `number` of a match, with its opening as the setup's moves. Any mistake in it is found here.
+pub(crate) fn setup_of(match_: &Match, number: u64) -> Result<Setup> {
+    let schedule = match_.schedule()?;
+    let mut setup = match_.setup.clone();
+    if let Some(opening) = schedule.fixture(number).opening {
+        setup.moves = Some(Arc::clone(&match_.openings[opening]));
+    }
+    let random = seeds::game_stream(match_.seed, number);
+    let mut position = Position::arranged(&match_.game, random, Tracer::default().of_rules(), &setup)?;
+    if let Some(moves) = &setup.moves {
+        position.play_written(moves)?;
+    }
+    if match_.random_moves > 0 {
+        let plies = position.history.len();
+        random_opening::play(&mut position, &schedule, match_.seed, number)?;
+        append_moves(&mut setup, &random_opening::written(&position, plies));
+    }
+    Ok(setup)
+}
+
+/// Adds a random opening to the moves that come before it.
+pub(crate) fn append_moves(setup: &mut Setup, moves: &str) {
+    // The earlier moves may end in a comment.
+    let earlier = setup.moves.as_ref().map_or(String::new(), |earlier| format!("{}\n", earlier.text));
+    setup.moves = Some(Source::new("the opening", earlier + moves));
 }
 
 /// A spreadsheet saves a line in quotes if it has a comma, and with a separator for each empty cell after it.

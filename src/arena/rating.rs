@@ -14,6 +14,17 @@ pub(crate) struct Estimate {
 /// The normal quantile for 95%.
 const Z: f64 = 1.959_963_984_540_054;
 
+/// A few equal clusters do not show that the variance is 0. This floor is what three decisive pairs of games give.
+pub(super) const MIN_SQUARED_DEVIATIONS: f64 = 0.75;
+
+pub(super) fn points(outcome: Outcome) -> f64 {
+    match outcome {
+        Outcome::Win => 1.0,
+        Outcome::Draw => 0.5,
+        Outcome::Loss => 0.0,
+    }
+}
+
 #[cfg(feature = "cli")]
 impl Estimate {
     /// From a score, the difference in rating that predicts it. It is infinite at 0% and 100%.
@@ -67,18 +78,11 @@ impl Sample {
         }
         let (_, cluster) = self.open.get_or_insert((number, Cluster::default()));
         cluster.games += 1.0;
-        cluster.points += match outcome {
-            Outcome::Win => 1.0,
-            Outcome::Draw => 0.5,
-            Outcome::Loss => 0.0,
-        };
+        cluster.points += points(outcome);
     }
 
     /// With clusters, the interval is Student's, on the cluster-robust standard error.
     pub fn score(&self) -> Option<Estimate> {
-        // A few equal clusters do not show that the variance is 0. This floor is what three decisive
-        // pairs of games give.
-        const MIN_SQUARED_DEVIATIONS: f64 = 0.75;
         let independent = self.tally.score()?;
         let Some((_, last)) = self.open else { return Some(independent) };
         let mut sums = self.closed;
@@ -98,7 +102,7 @@ impl Sample {
 }
 
 /// The quantile of Student's t for a 95% interval, by the Cornish-Fisher expansion.
-fn student_quantile(freedom: f64) -> f64 {
+pub(super) fn student_quantile(freedom: f64) -> f64 {
     let first = (Z.powi(3) + Z) / 4.0;
     let second = (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / 96.0;
     Z + first / freedom + second / (freedom * freedom)

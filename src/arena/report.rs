@@ -25,6 +25,8 @@ pub struct Report {
     pub players: Vec<Tally>,
     /// The game's measures, as declared.
     pub measures: Vec<Measure>,
+    /// For each player, its results from each seat.
+    pub(crate) seats: Vec<Vec<Tally>>,
     /// For each player.
     pub(crate) conduct: Vec<ForfeitsAndTimes>,
     /// For each player, its share of the points. `None` before any game.

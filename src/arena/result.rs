@@ -15,7 +15,7 @@ pub(crate) struct GameResult {
     /// The number of the players' moves. Chance's do not count.
     pub length: usize,
     pub measures: SmallVec<[f64; 4]>,
-    /// A hash of the players' choices. `None` if the game drew at random, or the player `random` took part.
+    /// A hash of the players' choices, and of any random opening. `None` if the game drew at random, or the player `random` took part.
     pub fingerprint: Option<u64>,
     /// Most games of a fast match have none.
     pub details: Option<Box<Details>>,
@@ -26,6 +26,8 @@ pub(crate) struct Details {
     pub printed: Vec<String>,
     /// If the match keeps them: the moves from the start position, chance's included.
     pub moves: Vec<String>,
+    /// If the match keeps moves: those of them that were its random opening, as `--moves` takes them.
+    pub random_opening: Option<String>,
     /// If the match is also timed: the milliseconds that each of those moves took.
     pub times: Vec<u64>,
     /// If the match is timed: the milliseconds of each seat's longest decision.

@@ -28,6 +28,8 @@ pub(crate) struct Schedule {
     /// How many orders of seats are played.
     pub orders: u64,
     pub openings: u64,
+    /// How many random moves begin a game. They are drawn anew whenever the next opening is due.
+    pub random_moves: usize,
 }
 
 /// One game of a schedule.
@@ -66,6 +68,7 @@ impl Schedule {
             pairings,
             orders,
             openings: openings as u64,
+            random_moves: 0,
         })
     }
 
@@ -82,6 +85,10 @@ impl Schedule {
         Fixture { pairing, seating, opening }
     }
 
+    pub fn seats(&self) -> usize {
+        self.pairings[0].len()
+    }
+
     /// The first game that begins with an opening.
     #[cfg(feature = "cli")]
     pub fn first_with(&self, opening: usize) -> u64 {
@@ -91,6 +98,17 @@ impl Schedule {
     /// How many games in a row have the same opening.
     pub fn games_of_an_opening(&self) -> u64 {
         self.orders.saturating_mul(self.pairings.len() as u64)
+    }
+
+    /// Whether the games of an opening share its bias, and so are together one sample.
+    pub fn has_clusters(&self) -> bool {
+        (self.openings > 0 || self.random_moves > 0) && self.orders > 1
+    }
+
+    /// How many games in a row are one sample, when two matches are compared.
+    #[cfg(feature = "cli")]
+    pub fn games_of_a_sample(&self) -> u64 {
+        if self.openings > 0 || self.random_moves > 0 { self.games_of_an_opening() } else { 1 }
     }
 
     /// The period of the schedule: after this many games, the same players have the same seats and opening again.

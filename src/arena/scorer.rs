@@ -30,6 +30,7 @@ struct Totals {
 #[derive(Default)]
 struct PlayerTotals {
     tally: Tally,
+    seats: Vec<Tally>,
     conduct: ForfeitsAndTimes,
     all: Sample,
     /// Without the games that repeat an earlier one, for as long as those are tracked.
@@ -47,14 +48,15 @@ impl Scorer {
         let mut pairings = Vec::new();
         for group in &schedule.pairings {
             if group.len() < names.len() {
-                let totals = Totals::new(group.iter().map(|&player| &names[player]), &measures);
+                let totals =
+                    Totals::new(group.iter().map(|&player| &names[player]), schedule.seats(), &measures);
                 pairings.push((group.to_vec(), totals));
             }
         }
         Self {
             schedule: schedule.clone(),
             first_game,
-            overall: Totals::new(names.iter(), &measures),
+            overall: Totals::new(names.iter(), schedule.seats(), &measures),
             pairings,
         }
     }
@@ -77,11 +79,15 @@ impl Scorer {
 }
 
 impl Totals {
-    fn new<'n>(names: impl Iterator<Item = &'n String>, measures: &[String]) -> Self {
+    fn new<'n>(names: impl Iterator<Item = &'n String>, seats: usize, measures: &[String]) -> Self {
         let mut players = Vec::new();
         for name in names {
             let tally = Tally { name: name.clone(), ..Tally::default() };
-            players.push(PlayerTotals { tally, ..PlayerTotals::default() });
+            players.push(PlayerTotals {
+                tally,
+                seats: vec![Tally::default(); seats],
+                ..PlayerTotals::default()
+            });
         }
         let measures = measures.iter().map(|name| (name.clone(), RunningMean::default())).collect();
         Self { games: 0, moves: 0, players, measures, repeats: Repeats::default() }
@@ -99,11 +105,12 @@ impl Totals {
         self.moves = self.moves.saturating_add(result.length as u64);
         let is_repeat = self.repeats.add(schedule, result);
         let is_distinct = !is_repeat && self.repeats.is_exact();
-        let has_clusters = schedule.openings > 0 && schedule.orders > 1;
-        let cluster = if has_clusters { Some(result.number / schedule.games_of_an_opening()) } else { None };
-        for &(player, outcome) in &result.seats {
+        let cluster =
+            if schedule.has_clusters() { Some(result.number / schedule.games_of_an_opening()) } else { None };
+        for (seat, &(player, outcome)) in result.seats.iter().enumerate() {
             let totals = &mut self.players[index_of(player)];
             totals.tally.add(outcome);
+            totals.seats[seat].add(outcome);
             totals.all.add(outcome, cluster);
             if is_distinct {
                 totals.distinct.add(outcome, cluster);
@@ -128,6 +135,7 @@ impl Totals {
             mean_length: self.moves as f64 / self.games.max(1) as f64,
             players: Vec::new(),
             measures: Vec::new(),
+            seats: Vec::new(),
             conduct: Vec::new(),
             scores: Vec::new(),
             repetition: self.repeats.repetition(),
@@ -143,6 +151,7 @@ impl Totals {
         for player in self.players {
             report.scores.push(player.score(self.repeats.is_exact()));
             report.players.push(player.tally);
+            report.seats.push(player.seats);
             report.conduct.push(player.conduct);
         }
         report

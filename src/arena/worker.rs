@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::matches::Match;
+use super::random_opening;
 use super::result::{Details, GameResult};
 use super::schedule::{Fixture, Schedule};
 use super::seats::Seats;
@@ -12,6 +13,7 @@ use crate::flat::{FlatState, StateCache, declined};
 use crate::game::{Ending, GameState, GameStreams, LoopExit, Moves, PlyCount, Position, play_to_end, seeds};
 use crate::policy::Player;
 use crate::source::{Error, ErrorKind, Result};
+use crate::value::mix;
 
 /// Plays games of a match, one after another, on one position that it rewinds between them.
 ///
@@ -110,9 +112,10 @@ impl MatchWorker {
             return Err(Fault::cancelled().into());
         }
         let Fixture { pairing, seating, .. } = self.begin(config, number)?;
+        let mut details = Details::default();
+        let opening_hash = self.play_random_opening(config, number, &mut details)?;
         let opening_length = self.position.length();
         let is_plain = !config.keeps_moves && config.time.is_none();
-        let mut details = Details::default();
         let moves_left = config.draw_after.map_or(usize::MAX, |limit| limit.saturating_sub(opening_length));
         let mut played: Option<Played> = None;
         if is_plain {
@@ -121,7 +124,10 @@ impl MatchWorker {
         if played.is_none() {
             played = self.play_on_position(config, &seating, moves_left, should_stop, &mut details)?;
         }
-        let Some(Played { ending, fingerprint }) = played else { return Ok(None) };
+        let Some(Played { ending, mut fingerprint }) = played else { return Ok(None) };
+        if let Some(hash) = opening_hash {
+            fingerprint = fingerprint.map(|choices| mix(hash, choices));
+        }
         let has_random_player = seating.iter().any(|&player| self.players[player].policy.is_random());
         details.printed.append(&mut self.position.sink.printed);
         let has_details = !is_plain || details != Details::default();
@@ -151,6 +157,24 @@ impl MatchWorker {
             self.position.play_written(moves)?;
         }
         Ok(fixture)
+    }
+
+    /// Returns a hash of the opening, if the match has random ones.
+    fn play_random_opening(
+        &mut self,
+        config: &Match,
+        number: u64,
+        details: &mut Details,
+    ) -> Result<Option<u64>> {
+        if config.random_moves == 0 {
+            return Ok(None);
+        }
+        let start = self.position.history.len();
+        let hash = random_opening::play(&mut self.position, &self.schedule, config.seed, number)?;
+        if config.keeps_moves {
+            details.random_opening = Some(random_opening::written(&self.position, start));
+        }
+        Ok(Some(hash))
     }
 
     /// Plays the rest of the game by the game's hook or on compiled code.

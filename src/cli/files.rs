@@ -38,7 +38,7 @@ struct ProtectedFormat {
     owner: Option<&'static str>,
 }
 
-const PROTECTED_FORMATS: [ProtectedFormat; 4] = [
+const PROTECTED_FORMATS: [ProtectedFormat; 5] = [
     ProtectedFormat {
         prefix: "{\"format\":\"gatta record\"",
         description: "a record",
@@ -46,6 +46,7 @@ const PROTECTED_FORMATS: [ProtectedFormat; 4] = [
     },
     ProtectedFormat { prefix: "// gatta memory", description: "a memory file", owner: Some("--memory") },
     ProtectedFormat { prefix: "{\"format\":\"gatta evolution\"", description: "a checkpoint", owner: None },
+    ProtectedFormat { prefix: "{\"format\":\"gatta tuning\"", description: "a checkpoint", owner: None },
     ProtectedFormat { prefix: "gatta weights", description: "a network's weights", owner: None },
 ];
 

@@ -117,6 +117,9 @@ enum Command {
     /// Train a value network on its own play
     #[command(after_help = examples(&["train drop7 --seconds 120 --out trained.rules"]))]
     Train(learn::Train),
+    /// Tune a policy's numbers by play
+    #[command(after_help = examples(&["tune gomoku weights --vary BIAS=-500..500 --games 2000", "tune tictactoe mine.rules --vary 'WORTH[_][1]=0..100' --against expert --out better.rules"]))]
+    Tune(learn::Tune),
     /// Count a game's move sequences, depth by depth
     #[command(after_help = examples(&["perft tictactoe --depth 9"]))]
     Perft(perft::Perft),
@@ -128,7 +131,7 @@ enum Command {
 /// Runs the command that the process was given. This is not part of the library's interface.
 pub fn main() -> ExitCode {
     let CommandLine { command, mut shared } = CommandLine::parse_from(pbrain::arguments());
-    shared.allows_engines = matches!(command, Command::Match(_) | Command::Play(_));
+    shared.allows_engines = matches!(command, Command::Match(_) | Command::Play(_) | Command::Tune(_));
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         if command.needs_progress_line() {
             waiting::show_progress();
@@ -179,6 +182,7 @@ impl Command {
             Self::Studio(command) => command.execute(shared),
             Self::Evolve(command) => command.execute(shared),
             Self::Train(command) => command.execute(shared),
+            Self::Tune(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

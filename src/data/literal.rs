@@ -13,7 +13,7 @@ impl Compiled {
         facts.iter().map(|fact| self.literal(fact)).collect()
     }
 
-    fn literals_of_values(&self, values: &[Value]) -> String {
+    pub fn literals_of_values(&self, values: &[Value]) -> String {
         let mut written = Vec::new();
         for value in values {
             written.push(match value {

@@ -33,6 +33,11 @@ pub(crate) fn seat_stream(seed: u64, number: u64, seat: usize) -> Stream {
     Stream::new(&[seed, number, 1 + seat as u64])
 }
 
+/// For the moves of a match's random opening, chance's included. Openings count from 0.
+pub(crate) fn opening_stream(seed: u64, opening: u64) -> Stream {
+    Stream::new(&[seed, opening, u64::MAX])
+}
+
 /// All the streams of game `number` of a match.
 #[inline]
 pub(crate) fn game_streams(seed: u64, number: u64, seats: usize) -> GameStreams {

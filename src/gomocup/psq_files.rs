@@ -21,6 +21,8 @@ pub(crate) struct PsqFiles {
     path: PathBuf,
     board_size: usize,
     games: u64,
+    /// A match may end before it has played them all.
+    written: u64,
 }
 
 impl PsqFiles {
@@ -33,17 +35,12 @@ impl PsqFiles {
         if plan.header.shard != Shard::WHOLE {
             return Err(unsuitable("cannot be merged"));
         }
-        let files = Self { path: path.to_owned(), board_size: variant.size, games: plan.total_games() };
+        let files =
+            Self { path: path.to_owned(), board_size: variant.size, games: plan.total_games(), written: 0 };
         for number in 1..=files.games.min(MAX_CHECKED_EARLY) {
             check_replaceable(&files.path_of(number), PSQ_PREFIX)?;
         }
         Ok(files)
-    }
-
-    /// A file that a longer match has left, and that could be mistaken for this match's next game.
-    pub fn leftover(&self) -> Option<PathBuf> {
-        let next = numbered(&self.path, self.games + 1);
-        next.exists().then_some(next)
     }
 
     fn path_of(&self, number: u64) -> PathBuf {
@@ -64,7 +61,14 @@ impl GameWriter for PsqFiles {
             _ => EndCode::Normal,
         };
         check_replaceable(&path, PSQ_PREFIX)?;
-        replace(&path, write_psq(self.board_size, &moves, &names, end).as_bytes())
+        replace(&path, write_psq(self.board_size, &moves, &names, end).as_bytes())?;
+        self.written += 1;
+        Ok(())
+    }
+
+    fn leftover(&self) -> Option<PathBuf> {
+        let next = numbered(&self.path, self.written + 1);
+        next.exists().then_some(next)
     }
 }
 

@@ -28,7 +28,7 @@ impl LearnerSpec {
     }
 
     /// The measure that scores a game: the first, if the game is for one player and has any.
-    pub(super) fn scoring_measure(&self) -> Option<String> {
+    pub fn scoring_measure(&self) -> Option<String> {
         if self.policy.game.players().len() != 1 {
             return None;
         }

@@ -59,7 +59,7 @@ impl Loader {
     }
 
     /// The name of the game that the unit's `policy for` means. `None` for any game.
-    fn declared_game(&self, unit: &Unit, given: &Game) -> Result<Option<String>> {
+    pub(super) fn declared_game(&self, unit: &Unit, given: &Game) -> Result<Option<String>> {
         match unit.target() {
             None | Some((Target::Any, _)) => Ok(None),
             Some((Target::Bundled(name), _)) => {

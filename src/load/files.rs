@@ -44,6 +44,16 @@ impl Files {
         self.given.insert(Origin::Disk(without_dots(path)), text.into());
     }
 
+    /// From now on, gives the unit's files as they were when it was read.
+    #[cfg(feature = "cli")]
+    pub(super) fn keep(&mut self, unit: &Unit) {
+        for (&file, origin) in &unit.origins {
+            if let Origin::Disk(path) = origin {
+                self.add(path, unit.sources.locate(Span { file, ..Span::default() }).source.text.clone());
+            }
+        }
+    }
+
     /// `name` is an origin as it displays, which may be a file on the disk or in the bundle.
     #[cfg(feature = "studio")]
     pub fn edit(&mut self, name: &str, text: &str) {

@@ -21,8 +21,12 @@ impl Loader {
             let help = "write a policy file that says what the learner may use, and give it by `--with FILE`";
             return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
         };
+        self.spec_at(name, &origin, game)
+    }
+
+    pub(super) fn spec_at(&self, name: &str, origin: &Origin, game: &Game) -> Result<LearnerSpec> {
         on_a_deep_stack(|| {
-            let unit = self.policy_unit(name, &origin, game)?;
+            let unit = self.policy_unit(name, origin, game)?;
             let declarations = unit.declarations.clone();
             let (policy, twins) = self.compile_with_twins(name, unit, game)?;
             Ok(LearnerSpec { policy, declarations, twins })

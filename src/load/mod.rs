@@ -23,6 +23,8 @@ mod sandbox;
 #[cfg(feature = "cli")]
 mod slow_parts;
 mod speed;
+#[cfg(feature = "cli")]
+mod variants;
 mod weights;
 
 use std::path::{Path, PathBuf};
@@ -38,6 +40,8 @@ pub(crate) use origin::Origin;
 pub(crate) use player::{HUMAN, setting, split_player};
 #[cfg(feature = "studio")]
 pub(crate) use sandbox::Sandbox;
+#[cfg(feature = "cli")]
+pub(crate) use variants::Variants;
 
 use crate::compile::{Compiled, MatcherKind, Model, Owner, emit, resolve};
 use crate::engine::Program;
@@ -176,8 +180,7 @@ impl Loader {
             }
             return Ok(Policy::new("random", game, None));
         }
-        let origin =
-            bundle::find_policy(name, game.name()).map_err(|unknown| unknown.into_error(ErrorKind::Usage))?;
+        let origin = find_policy(name, game)?;
         on_a_deep_stack(|| self.compile_policy(name, self.policy_unit(name, &origin, game)?, game))
     }
 
@@ -238,6 +241,10 @@ impl Loader {
         let program = emit(model, Owner::Base, self.matcher).profiled(self.is_profiled);
         Ok((program, if self.is_profiled { None } else { twin }))
     }
+}
+
+fn find_policy(name: &str, game: &Game) -> Result<Origin> {
+    bundle::find_policy(name, game.name()).map_err(|unknown| unknown.into_error(ErrorKind::Usage))
 }
 
 #[cfg(feature = "cli")]

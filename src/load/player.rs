@@ -12,17 +12,7 @@ impl Loader {
     /// Loads a policy with the settings that follow its name, and names it as it was written.
     /// This loader's own settings are for the game, so they are left out.
     pub(crate) fn player(&self, written: &str, game: &Game) -> Result<Policy> {
-        let (name, texts) = split_player(written);
-        if name == HUMAN {
-            return Err(Error::usage("this needs a policy; `human` can take a seat only in `gatta play`"));
-        }
-        let mut settings = Vec::new();
-        for text in texts {
-            settings.push(
-                setting(text)
-                    .map_err(|reason| Error::usage(format!("in the player `{written}`, {reason}")))?,
-            );
-        }
+        let (name, settings) = player_settings(written)?;
         let policy = self.with_settings(settings).policy(name, game)?;
         Ok(Policy { name: written.to_owned(), ..policy })
     }
@@ -34,6 +24,21 @@ impl Loader {
             bundled_policies(game.name()).into_iter().filter_map(|name| self.player(name, game).ok());
         policies.min_by_key(|policy| (!policy.learns(), policy.is_opaque()))
     }
+}
+
+/// The name of a player's policy, and the name and value of each setting.
+pub(super) fn player_settings(written: &str) -> Result<(&str, Vec<(String, String)>)> {
+    let (name, texts) = split_player(written);
+    if name == HUMAN {
+        return Err(Error::usage("this needs a policy; `human` can take a seat only in `gatta play`"));
+    }
+    let mut settings = Vec::new();
+    for text in texts {
+        settings.push(
+            setting(text).map_err(|reason| Error::usage(format!("in the player `{written}`, {reason}")))?,
+        );
+    }
+    Ok((name, settings))
 }
 
 /// Splits off the policy's name from its settings. A path may hold a `:` too, and a value may hold a `,`.

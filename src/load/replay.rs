@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Loader;
+use crate::arena::openings::append_moves;
 use crate::arena::record::{Header, Reader, RecordedGame, game_digest, policy_digest, recorded_player};
 use crate::game::{Game, Position, ReplaySetup, Script, Setup, seeds};
 use crate::gomocup::{self, ENGINE_PREFIX, EndCode};
@@ -62,6 +63,9 @@ impl ReplayLoader<'_> {
             setup.moves = Some(Source::new("the record's opening", &header.openings[opening]));
         }
         let details = *result.details.unwrap_or_default();
+        if let Some(moves) = &details.random_opening {
+            append_moves(&mut setup, moves);
+        }
         let script = Script::new(details.moves, details.was_resigned).adjudicated(details.was_adjudicated);
         let replay_setup = ReplaySetup { seating: fixture.seating.to_vec(), script };
         let replay = Replay { game, seats, setup, seed: header.seed, number: result.number, replay_setup };

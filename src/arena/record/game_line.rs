@@ -19,6 +19,8 @@ pub(super) struct GameLine {
     seats: Vec<usize>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     opening: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    random_opening: Option<String>,
     outcomes: Vec<SeatOutcome>,
     length: usize,
     moves: Vec<String>,
@@ -70,6 +72,7 @@ impl GameLine {
             row: if header.sweep.is_empty() { None } else { Some(row + 1) },
             seats: result.seats.iter().map(|&(player, _)| player + 1).collect(),
             opening: plan.schedule.fixture(result.number).opening.map(|opening| opening + 1),
+            random_opening: details.random_opening,
             outcomes: result.seats.iter().map(|&(_, outcome)| SeatOutcome(outcome)).collect(),
             length: result.length,
             moves: details.moves,
@@ -101,6 +104,7 @@ impl GameLine {
 
         let mut details = Details {
             moves: self.moves,
+            random_opening: self.random_opening,
             was_resigned: self.resigned == Some(true),
             forfeit: self.forfeit.map(|forfeit| (forfeit.player, forfeit.reason)),
             was_adjudicated: self.adjudicated == Some(true),

@@ -14,8 +14,8 @@ use crate::source::Source;
 
 /// The value of a header's first key.
 pub(super) const FORMAT: &str = "gatta record";
-/// A match that version 1 can describe is written as version 1.
-pub(super) const MAX_VERSION: u64 = 2;
+/// A match is written as the lowest version that can describe it.
+pub(super) const MAX_VERSION: u64 = 3;
 
 /// All that identifies a match. With the games' results, it is enough to report on the match without its rules.
 ///
@@ -41,12 +41,15 @@ pub(crate) struct Header {
     pub openings: Vec<String>,
     pub sweep: Vec<Axis>,
     pub shard: Shard,
-    /// Version 1 has no such key. Version 2 writes it always, as `null` if games are not drawn for their length.
+    /// Version 1 has no such key. Later ones write it always, as `null` if games are not drawn for their length.
     #[serde(skip_serializing_if = "Option::is_none")]
     draw_after: Option<Option<usize>>,
     /// With a sequential test, `games` is only a cap.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<EloBounds>,
+    /// How many random moves begin each game. Only version 3 has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub random_openings: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,9 +93,11 @@ impl Header {
         // With one or two seats, the rotations are all the orders that there are.
         let is_beyond_rotation = match_.seating() == Seating::EveryOrder && game.seats.len() > 2;
         let needs_version_2 = is_beyond_rotation || match_.draw_after.is_some() || sprt.is_some();
+        let random_openings = (match_.random_moves > 0).then_some(match_.random_moves);
+        let version = if random_openings.is_some() { 3 } else { 1 + u64::from(needs_version_2) };
         Self {
             format: FORMAT.to_owned(),
-            version: if needs_version_2 { 2 } else { 1 },
+            version,
             release: env!("CARGO_PKG_VERSION").to_owned(),
             game,
             players: match_.policies.iter().map(PlayerInfo::new).collect(),
@@ -104,8 +109,9 @@ impl Header {
             openings: match_.openings.iter().map(|opening| opening.text.clone()).collect(),
             sweep,
             shard,
-            draw_after: needs_version_2.then_some(match_.draw_after),
+            draw_after: (version > 1).then_some(match_.draw_after),
             sprt,
+            random_openings,
         }
     }
 
@@ -122,6 +128,11 @@ impl Header {
     /// A player who plays alone has nobody to score against.
     pub fn has_scores(&self) -> bool {
         self.game.seats.len() > 1
+    }
+
+    /// The measure by which the rows of a sweep are compared. `None` if they are compared by their scores.
+    pub fn compared_measure(&self) -> Option<&String> {
+        self.game.measures.first().filter(|_| !self.has_scores())
     }
 
     /// Elo's model is of two players.
@@ -166,8 +177,10 @@ impl Header {
 
     /// The first key that shows two headers to be of different matches, such as `seed` or `game.digest`.
     pub(super) fn first_difference(&self, other: &Self) -> Option<String> {
-        // Check `sprt` and `draw_after` first: each also raises `version`, which would otherwise be named as the
-        // difference.
+        // These keys come first, since each also raises `version`, which would otherwise be named as the difference.
+        if self.random_openings != other.random_openings {
+            return Some("random_openings".to_owned());
+        }
         if self.sprt != other.sprt {
             return Some("sprt".to_owned());
         }

@@ -45,7 +45,7 @@ pub(crate) fn merge(
         for file in &mut files {
             file.score_row(&plan, row, missing, &mut scoreboard)?;
         }
-        rows.push(scoreboard.into_results());
+        rows.push(scoreboard.into_results(rows.first()));
     }
     for mut file in files {
         if file.reader.next_game(&plan)?.is_some() {

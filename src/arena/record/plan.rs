@@ -47,8 +47,10 @@ impl MatchPlan {
         if header.sprt.is_some() && !header.suits_sprt() {
             return Err(wrong_key("sprt"));
         }
-        let schedule = Schedule::new(seats, players, header.games, header.seating(), header.openings.len())
-            .map_err(|_| wrong_key("players"))?;
+        let mut schedule =
+            Schedule::new(seats, players, header.games, header.seating(), header.openings.len())
+                .map_err(|_| wrong_key("players"))?;
+        schedule.random_moves = header.random_openings.unwrap_or(0);
         let plan = Self { header, schedule };
         let has_too_many_rows = plan.header.row_count() > Axis::MAX_COMBINATIONS;
         if has_too_many_rows || !(1..=Schedule::MAX_GAMES).contains(&plan.total_games()) {

@@ -1,13 +1,15 @@
 //! From games to a report.
 
 use super::plan::MatchPlan;
-use crate::arena::{Curve, GameResult, Report, Scorer, Sprt, SprtResult};
+use crate::arena::{Curve, Difference, GameResult, Report, Scorer, Series, Sprt, SprtResult};
 
 /// Adds up the games of one row. A match and a merge of its records both use it, which is why their reports agree.
 pub(crate) struct Scoreboard {
     scorer: Scorer,
     curves: Vec<Option<Curve>>,
     sprt: Option<Sprt>,
+    /// In a sweep, for the player that it reports on.
+    series: Option<Series>,
 }
 
 /// The results of one row.
@@ -16,6 +18,10 @@ pub(crate) struct Results {
     /// Each player's learning curve, or `None` for a player that does not learn.
     pub curves: Vec<Option<Curve>>,
     pub sprt: Option<SprtResult>,
+    /// For a sweep's later rows: how much better its player did than in the first row, in the same games.
+    pub difference: Option<Difference>,
+    /// Only a sweep's first row keeps it.
+    series: Option<Series>,
 }
 
 impl Scoreboard {
@@ -31,6 +37,7 @@ impl Scoreboard {
             ),
             curves: header.players.iter().map(|player| player.learns.then(Curve::default)).collect(),
             sprt: header.sprt.map(|bounds| Sprt::new(bounds, &header.openings)),
+            series: header.sweep.first().map(|axis| Series::new(&plan.schedule, axis.player)),
         }
     }
 
@@ -40,6 +47,9 @@ impl Scoreboard {
         if let Some(sprt) = &mut self.sprt {
             sprt.add(result);
         }
+        if let Some(series) = &mut self.series {
+            series.add(result);
+        }
     }
 
     /// Whether a sequential test has ended the match.
@@ -47,8 +57,15 @@ impl Scoreboard {
         self.sprt.as_ref().is_some_and(|sprt| sprt.result.is_final())
     }
 
-    pub fn into_results(self) -> Results {
-        Results { report: self.scorer.report(), curves: self.curves, sprt: self.sprt.map(|sprt| sprt.result) }
+    /// `first_row` is `None` if this is the first.
+    pub fn into_results(self, first_row: Option<&Results>) -> Results {
+        let mut series = self.series;
+        let mut difference = None;
+        if let Some(first) = first_row.and_then(|row| row.series.as_ref()) {
+            difference = series.take().and_then(|own| own.minus(first));
+        }
+        let sprt = self.sprt.map(|sprt| sprt.result);
+        Results { report: self.scorer.report(), curves: self.curves, sprt, difference, series }
     }
 }
 

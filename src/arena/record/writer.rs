@@ -15,6 +15,11 @@ use crate::source::{Diagnostic, ErrorKind, Result, cannot_write, replace};
 /// Saves the games of a match in some format.
 pub(crate) trait GameWriter {
     fn write_game(&mut self, plan: &MatchPlan, row: usize, result: &GameResult) -> Result<()>;
+
+    /// A file that a longer match has left, and that could be mistaken for the next game after those written.
+    fn leftover(&self) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// Writes gatta's own format. It has no buffer, so a match that is killed keeps the games that it has finished.

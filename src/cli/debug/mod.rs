@@ -39,7 +39,7 @@ pub(super) struct Debug {
     #[arg(long, value_name = "FILE")]
     memory: Option<PathBuf>,
     /// Go through a game of this record, or a `.psq` file; the game and the players default to its own
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["facts", "board", "turn", "moves", "openings", "fixed_seats"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["facts", "board", "turn", "moves", "openings", "random_openings", "fixed_seats"])]
     replay: Option<PathBuf>,
     /// Which game, counted from 1: of the record, or else of the match with the same players and `--seed`
     #[arg(long = "game", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -50,6 +50,9 @@ pub(super) struct Debug {
     /// That match had these `--openings`
     #[arg(long, value_name = "FILE", requires = "number", conflicts_with = "moves")]
     openings: Option<PathBuf>,
+    /// That match had `--random-openings N`
+    #[arg(long, value_name = "N", requires = "number")]
+    random_openings: Option<u16>,
     #[command(flatten)]
     html: Html,
     #[command(flatten)]
@@ -158,6 +161,11 @@ impl Debug {
         if self.openings.is_some() {
             return Err(Error::usage("`--openings` needs the match's players, a policy for every seat"));
         }
+        if self.random_openings.is_some() {
+            return Err(Error::usage(
+                "`--random-openings` needs the match's players, a policy for every seat",
+            ));
+        }
         if seats.len() > names.len() {
             let has = plural(names.len(), "player");
             let given = seats.len();
@@ -179,9 +187,10 @@ impl Debug {
         }
         let fixture = match_.schedule()?.fixture(number);
         let seats = fixture.seating.iter().map(|&player| Some(match_.policies[player].clone())).collect();
-        let mut setup = match_.setup;
-        if let Some(opening) = fixture.opening {
-            setup.moves = Some(Arc::clone(&match_.openings[opening]));
+        let mut setup = match_.setup.clone();
+        match_.random_moves = self.random_openings.map_or(0, usize::from);
+        if fixture.opening.is_some() || match_.random_moves > 0 {
+            setup = openings::setup_of(&match_, number)?;
         }
         let replay_setup = ReplaySetup { seating: fixture.seating.to_vec(), ..ReplaySetup::default() };
         self.game_config(match_.game, seats, setup, number, replay_setup)

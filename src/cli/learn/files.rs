@@ -18,6 +18,9 @@ pub(super) const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 /// The first words of a learnt policy's description. A file that lacks them is never replaced.
 pub(super) const SIGNATURE: &str = Policy::LEARNT;
 
+/// The same for a tuned policy, whose rules still explain its moves.
+pub(super) const TUNED_SIGNATURE: &str = "Tuned by play; ";
+
 /// The start of a learnt policy's last line.
 const CHECKSUM: &str = "// As it was learnt, its checksum is ";
 
@@ -28,9 +31,12 @@ pub(super) struct LearnerFiles {
 }
 
 impl LearnerFiles {
-    /// Checks now that the files can be written, and that nobody's own work is in the way.
     pub fn new(flags: &LearnerFlags, default_name: &str) -> Result<Self> {
-        let mut policy = flags.out.clone().unwrap_or(default_name.into());
+        Self::at(flags.out.clone().unwrap_or(default_name.into()), flags.fresh)
+    }
+
+    /// Checks now that the files can be written, and that nobody's own work is in the way.
+    pub fn at(mut policy: PathBuf, is_fresh: bool) -> Result<Self> {
         if policy.extension().is_none_or(|extension| extension != "rules") {
             policy.as_mut_os_string().push(".rules");
         }
@@ -59,7 +65,7 @@ impl LearnerFiles {
             return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
         }
         claim(&policy, "--out", WriteMode::Update)?;
-        Ok(Self { policy, is_fresh: flags.fresh })
+        Ok(Self { policy, is_fresh })
     }
 
     pub fn path(&self, extension: &str) -> PathBuf {
@@ -128,9 +134,11 @@ fn read_or_empty(path: &Path) -> Result<Vec<u8>> {
 /// Whether a policy's description has the signature, and the command that made it.
 fn is_learnt(text: &str) -> bool {
     let command = |line: &str| {
-        ["evolve", "train"].iter().any(|verb| line.starts_with(&format!("///     gatta {verb} ")))
+        ["evolve", "train", "tune"].iter().any(|verb| line.starts_with(&format!("///     gatta {verb} ")))
     };
-    text.starts_with(&format!("/// {SIGNATURE}")) && text.lines().any(command)
+    let is_signed =
+        [SIGNATURE, TUNED_SIGNATURE].iter().any(|words| text.starts_with(&format!("/// {words}")));
+    is_signed && text.lines().any(command)
 }
 
 /// What a policy's checksum says of it.

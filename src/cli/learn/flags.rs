@@ -7,7 +7,7 @@ use clap::Args;
 use crate::cli::arguments::Shared;
 use crate::cli::output::warn;
 use crate::learn::LearnerSpec;
-use crate::load::bundled_games;
+use crate::load::bundle::is_path;
 use crate::source::Result;
 use crate::value::Value;
 
@@ -41,31 +41,46 @@ impl LearnerFlags {
 
     /// What is to follow `policy for` in a file at `out`.
     pub fn target(&self, out: &Path) -> String {
-        if bundled_games().contains(&self.game.as_str()) {
-            return self.game.clone();
-        }
-        let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.to_owned());
-        let game = absolute(Path::new(&self.game));
-        let out = absolute(out);
-        // A path that starts with `..` is right only if no link leads into the folder, so both paths are made canonical.
-        let folder = out.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
-        let game = game.canonicalize().unwrap_or(game);
-        let relative = folder.ancestors().enumerate().find_map(|(steps, common)| {
-            Some(Path::new(&"../".repeat(steps)).join(game.strip_prefix(common).ok()?))
-        });
-        Value::from(relative.unwrap_or(game).display().to_string()).to_string()
+        name_from(out, &self.game)
     }
 
     /// The command, as far as these flags go.
     pub fn command(&self, verb: &str, shared: &Shared) -> String {
-        let quoted = |text: &str| shlex::try_quote(text).map_or(text.to_owned(), Into::into);
         let mut command = format!("gatta {verb} {}", quoted(&self.game));
         if let Some(with) = &self.with {
             command += &format!(" --with {}", quoted(with));
         }
-        for (name, value) in &shared.set {
-            command += &format!(" --set {name}={}", quoted(value));
-        }
-        command
+        command + &set_flags(shared)
     }
+}
+
+/// How a file at `out` names a game or a policy that was given on the command line.
+pub(super) fn name_from(out: &Path, given: &str) -> String {
+    if !is_path(given) {
+        return given.to_owned();
+    }
+    let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.to_owned());
+    // A path that starts with `..` is right only if no link leads into the folder, so both folders are made canonical.
+    let folder_of = |path: &Path| absolute(path).parent()?.canonicalize().ok();
+    let file = Path::new(given);
+    // The file itself may be a link, and the paths in it are relative to the link.
+    let file = match (folder_of(file), file.file_name()) {
+        (Some(folder), Some(name)) => folder.join(name),
+        _ => absolute(file),
+    };
+    let folder = folder_of(out).unwrap_or_default();
+    let relative = folder.ancestors().enumerate().find_map(|(steps, common)| {
+        Some(Path::new(&"../".repeat(steps)).join(file.strip_prefix(common).ok()?))
+    });
+    Value::from(relative.unwrap_or(file).display().to_string()).to_string()
+}
+
+/// Each `--set` of this run, with a space before it.
+pub(super) fn set_flags(shared: &Shared) -> String {
+    shared.set.iter().map(|(name, value)| format!(" --set {name}={}", quoted(value))).collect()
+}
+
+/// As a shell needs it.
+pub(super) fn quoted(text: &str) -> String {
+    shlex::try_quote(text).map_or(text.to_owned(), Into::into)
 }

@@ -1,4 +1,4 @@
-//! `gatta evolve` and `gatta train`.
+//! `gatta evolve`, `gatta train` and `gatta tune`.
 
 mod chart;
 mod evolve;
@@ -7,6 +7,9 @@ mod flags;
 mod progress;
 mod report;
 mod train;
+mod tune;
+mod tune_report;
 
 pub(super) use evolve::Evolve;
 pub(super) use train::Train;
+pub(super) use tune::Tune;

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
+use super::seats::{SeatResults, by_seat};
 use crate::Report;
 use crate::arena::record::{Header, MatchPlan, Results, Shard, pairs_as_object};
-use crate::arena::{Curve, Estimate, Verdict};
+use crate::arena::{Curve, Difference, Estimate, Verdict};
 
 #[derive(Serialize)]
 pub(super) struct ReportJson {
@@ -29,6 +30,8 @@ struct Summary {
     seed: Option<u64>,
     mean_length: f64,
     players: Vec<PlayerSummary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    seats: Vec<SeatResults>,
     #[serde(with = "pairs_as_object")]
     measures: Vec<(String, MeasureSummary)>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,6 +62,18 @@ struct SweepRow {
     #[serde(flatten)]
     summary: Summary,
     settings: Vec<Setting>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<DifferenceSummary>,
+}
+
+/// An unbounded end of the interval is `null`.
+#[derive(Serialize)]
+struct DifferenceSummary {
+    player: usize,
+    of: String,
+    games: u64,
+    mean: f64,
+    interval: [f64; 2],
 }
 
 #[derive(Serialize)]
@@ -90,6 +105,8 @@ struct PlayerSummary {
     forfeits: u64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     forfeit_reasons: Vec<ForfeitReason>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    seats: Vec<SeatResults>,
     #[serde(flatten)]
     learning: Option<Learning>,
 }
@@ -148,7 +165,14 @@ fn sweep_row(header: &Header, row: usize, results: &Results) -> SweepRow {
         let value = axis.in_force[index].clone();
         settings.push(Setting { player: axis.player + 1, name: axis.name.clone(), value });
     }
-    SweepRow { summary: match_summary(header, results), settings }
+    let difference = results.difference.map(|Difference { games, estimate }| DifferenceSummary {
+        player: header.sweep[0].player + 1,
+        of: header.compared_measure().map_or("score", String::as_str).to_owned(),
+        games,
+        mean: estimate.value,
+        interval: [estimate.low, estimate.high],
+    });
+    SweepRow { summary: match_summary(header, results), settings, difference }
 }
 
 fn match_summary(header: &Header, results: &Results) -> Summary {
@@ -180,6 +204,7 @@ fn games_summary(header: &Header, report: &Report) -> Summary {
         seed: None,
         mean_length: report.mean_length,
         players: (0..report.players.len()).map(|player| player_summary(header, report, player)).collect(),
+        seats: by_seat(header, report, None),
         measures,
         distinct_games: report.repetition.map(|repetition| repetition.distinct),
         time_ms: None,
@@ -215,6 +240,7 @@ fn player_summary(header: &Header, report: &Report, player: usize) -> PlayerSumm
         longest_move_ms: header.is_timed().then_some(conduct.longest_move),
         forfeits: conduct.forfeits,
         forfeit_reasons,
+        seats: by_seat(header, report, Some(player)),
         learning: None,
     }
 }

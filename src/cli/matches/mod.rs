@@ -4,6 +4,7 @@ mod curve;
 mod json;
 mod progress;
 mod report;
+mod seats;
 mod text;
 
 use std::ops::ControlFlow;
@@ -26,12 +27,10 @@ use crate::arena::record::{
 };
 use crate::arena::{EloBounds, MatchWorker, Schedule, openings};
 use crate::data::as_facts;
-use crate::game::seeds;
 use crate::gomocup::{self, PsqFiles};
 use crate::load::split_player;
-use crate::policy::Tracer;
 use crate::source::{Diagnostic, ErrorKind, Result};
-use crate::{Game, Match, Player, Policy, Position};
+use crate::{Game, Match, Player, Policy};
 use progress::Progress;
 pub(super) use report::print_report;
 
@@ -57,6 +56,9 @@ pub(super) struct MatchCommand {
     /// Begin the games with the openings in this file, one to a line, each from every side
     #[arg(long, value_name = "FILE", conflicts_with = "moves")]
     openings: Option<PathBuf>,
+    /// Begin each pair of games with N random moves, after any opening or `--moves`
+    #[arg(long, value_name = "N")]
+    random_openings: Option<u16>,
     /// Milliseconds for each move, in place of a search's own budget. The seed then no longer repeats the match
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
     time: Option<u32>,
@@ -156,6 +158,8 @@ impl MatchCommand {
         } else if self.sprt.is_some() {
             match_.games = DEFAULT_SPRT_GAMES;
         }
+        check_random_moves(self.random_openings, self.draw_after)?;
+        match_.random_moves = self.random_openings.map_or(0, usize::from);
         match_.time = self.time.map(|time| Duration::from_millis(time.into()));
         match_.keeps_moves = self.record.is_some();
         match_.saves_memory = !self.memory.is_empty();
@@ -177,7 +181,7 @@ impl MatchCommand {
         let memory_files = MemoryFile::open_all(&self.memory, &mut worker.players, &InputObserver)?;
         if self.record.is_some() {
             // A mistake in the start position must be found before an older record is replaced.
-            run.check_start()?;
+            openings::setup_of(&run.match_, run.plan.shard_games(0).start)?;
         }
         catch_for_match(&run.match_)?;
         if let Some(path) = &self.record {
@@ -197,6 +201,9 @@ impl MatchCommand {
             Progress::new(run.plan.shard_game_count())
         };
         let played = run.play_rows(&mut worker, progress);
+        if let Some(leftover) = run.writer.as_ref().and_then(|writer| writer.leftover()) {
+            note(&format!("`{}` is from an earlier match, and stays", leftover.display()));
+        }
         let saved = save_all(&memory_files, &worker.players);
         played?;
         saved?;
@@ -232,7 +239,7 @@ impl MatchRun<'_> {
             }
             Ok(if scoreboard.is_final() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         });
-        self.rows.push(scoreboard.into_results());
+        self.rows.push(scoreboard.into_results(self.rows.first()));
         played
     }
 
@@ -244,21 +251,23 @@ impl MatchRun<'_> {
         }
         MatchWorker::new(&self.match_)
     }
-
-    /// Sets up the first game, only to see that it can be done.
-    fn check_start(&self) -> Result<()> {
-        let Match { game, setup, seed, .. } = &self.match_;
-        let random = seeds::game_stream(*seed, self.plan.shard_games(0).start);
-        let mut start = Position::arranged(game, random, Tracer::default().of_rules(), setup)?;
-        if let Some(moves) = &setup.moves {
-            start.play_written(moves)?;
-        }
-        Ok(())
-    }
 }
 
 fn load_players(shared: &Shared, players: &[String], game: &Game) -> Result<Vec<Policy>> {
     players.iter().map(|written| shared.policy(written, game)).collect()
+}
+
+/// Refuses random openings that would leave the players no move.
+pub(super) fn check_random_moves(random_moves: Option<u16>, draw_after: Option<u32>) -> Result<()> {
+    if let Some(count) = random_moves
+        && let Some(limit) = draw_after
+        && u32::from(count) >= limit
+    {
+        let message = format!("`--draw-after {limit}` would end every game within its random opening");
+        let help = "the opening's moves count, so make it more than `--random-openings`";
+        return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
+    }
+    Ok(())
 }
 
 fn check_sprt_players(game: &Game, policies: &[Policy]) -> Result<()> {
@@ -304,11 +313,7 @@ fn create_writer(path: &Path, plan: &MatchPlan, game: &Game) -> Result<Box<dyn G
     if !gomocup::is_psq_path(path) {
         return Ok(Box::new(JsonLinesWriter::create(path, plan)?));
     }
-    let files = PsqFiles::create(path, plan, game)?;
-    if let Some(leftover) = files.leftover() {
-        note(&format!("`{}` is from an earlier match, and stays", leftover.display()));
-    }
-    Ok(Box::new(files))
+    Ok(Box::new(PsqFiles::create(path, plan, game)?))
 }
 
 /// Tries every file, and reports each that cannot be saved.

@@ -48,6 +48,6 @@ fn warn_of_repeats(report: &Report) {
         "they say little of other positions"
     };
     note(&format!(
-        "warning: the games of {names} repeat: only {distinct} of {games} {verb} distinct, and {effect}; give them `--openings`, and play each once"
+        "warning: the games of {names} repeat: only {distinct} of {games} {verb} distinct, and {effect}; give them `--random-openings`, or `--openings` and play each once"
     ));
 }

@@ -1,6 +1,7 @@
 //! A match's report, as text.
 
 use super::curve;
+use super::seats::by_seat;
 use crate::Report;
 use crate::arena::record::{Header, MatchPlan, Results, Shard};
 use crate::arena::{EloBounds, Estimate, SprtResult, Verdict};
@@ -13,14 +14,15 @@ pub(super) fn report(plan: &MatchPlan, rows: &[Results]) -> String {
         paragraphs.push(format!("shard {} only; `gatta merge` gives the whole match", header.shard));
     }
     if header.sweep.is_empty() {
-        paragraphs.extend(match_paragraphs(header, &rows[0]));
+        paragraphs.extend(match_paragraphs(plan, &rows[0]));
     } else {
         paragraphs.extend(sweep_paragraphs(plan, rows));
     }
     paragraphs.join("\n\n")
 }
 
-fn match_paragraphs(header: &Header, Results { report, curves, sprt }: &Results) -> Vec<String> {
+fn match_paragraphs(plan: &MatchPlan, Results { report, curves, sprt, .. }: &Results) -> Vec<String> {
+    let header = &plan.header;
     let games = counted(report.games, "game");
     let is_round_robin = !report.pairings.is_empty();
     let mut paragraphs = vec![
@@ -29,6 +31,10 @@ fn match_paragraphs(header: &Header, Results { report, curves, sprt }: &Results)
     ];
     if is_round_robin && header.has_scores() {
         paragraphs.push(pairings_table(header, report));
+    }
+    // With one player to a seat, the standings are the results by seat.
+    if header.has_scores() && (is_round_robin || plan.schedule.orders > 1) {
+        paragraphs.push(seats_table(header, report));
     }
     if header.has_scores() || !is_round_robin {
         for measure in &report.measures {
@@ -117,6 +123,28 @@ fn pairings_table(header: &Header, report: &Report) -> String {
     table(rows, 2)
 }
 
+/// For each seat, the results of all the players, and each one's score from it.
+fn seats_table(header: &Header, report: &Report) -> String {
+    let mut rows = vec![["seat", "wins", "draws", "losses", "score"].map(str::to_owned).to_vec()];
+    let score_cell = |score: Option<f64>| score.map(percentage).unwrap_or_default();
+    for seat in by_seat(header, report, None) {
+        rows.push(vec![
+            seat.name,
+            grouped(seat.wins),
+            grouped(seat.draws),
+            grouped(seat.losses),
+            score_cell(seat.score),
+        ]);
+    }
+    for (player, tally) in report.players.iter().enumerate() {
+        rows[0].push(tally.name.clone());
+        for (row, seat) in rows[1..].iter_mut().zip(by_seat(header, report, Some(player))) {
+            row.push(score_cell(seat.score));
+        }
+    }
+    table(rows, 1)
+}
+
 /// A sweep shows the results of one player: the owner of its first axis.
 fn sweep_paragraphs(plan: &MatchPlan, rows: &[Results]) -> Vec<String> {
     let header = &plan.header;
@@ -129,11 +157,16 @@ fn sweep_paragraphs(plan: &MatchPlan, rows: &[Results]) -> Vec<String> {
         header.players[player].name,
     );
     let mut paragraphs = vec![title, sweep_table(header, rows, player)];
+    if rows.iter().any(|row| row.difference.is_some()) {
+        let compared = header.compared_measure().map_or("score", String::as_str);
+        paragraphs.push(format!("each row's gain in {compared} over the first row, in the same games"));
+        paragraphs.push(differences_table(header, rows, player));
+    }
     paragraphs.extend(rows.iter().filter_map(|row| forfeits(&row.report)));
     paragraphs
 }
 
-fn sweep_table(header: &Header, rows: &[Results], player: usize) -> String {
+fn setting_headings(header: &Header, player: usize) -> Vec<String> {
     let mut headings = Vec::new();
     for axis in &header.sweep {
         if axis.player == player {
@@ -142,6 +175,33 @@ fn sweep_table(header: &Header, rows: &[Results], player: usize) -> String {
             headings.push(format!("{}:{}", axis.player + 1, axis.name));
         }
     }
+    headings
+}
+
+fn setting_cells(header: &Header, row: usize) -> Vec<String> {
+    header.settings(row).into_iter().map(|(axis, index)| axis.in_force[index].clone()).collect()
+}
+
+fn differences_table(header: &Header, rows: &[Results], player: usize) -> String {
+    let format: fn(f64) -> String = match header.compared_measure() {
+        Some(_) => |gain| format!("{gain:+.3}"),
+        None => |gain| format!("{:+.1}%", 100.0 * gain),
+    };
+    let mut headings = setting_headings(header, player);
+    headings.extend(["gain", "95% interval"].map(str::to_owned));
+    let mut lines = vec![headings];
+    for (row, results) in rows.iter().enumerate() {
+        if let Some(difference) = results.difference {
+            let mut cells = setting_cells(header, row);
+            cells.extend(estimate_cells(Some(difference.estimate), format));
+            lines.push(cells);
+        }
+    }
+    table(lines, header.sweep.len())
+}
+
+fn sweep_table(header: &Header, rows: &[Results], player: usize) -> String {
+    let mut headings = setting_headings(header, player);
     headings.extend(result_headings(header));
     headings.push("length".to_owned());
     headings.extend_from_slice(&header.game.measures);
@@ -153,8 +213,7 @@ fn sweep_table(header: &Header, rows: &[Results], player: usize) -> String {
             Some(pairing) if !header.has_scores() => &pairing.report,
             _ => report,
         };
-        let mut cells: Vec<String> =
-            header.settings(row).into_iter().map(|(axis, index)| axis.in_force[index].clone()).collect();
+        let mut cells = setting_cells(header, row);
         cells.extend(result_cells(header, report, player));
         cells.push(format!("{:.1}", own_games.mean_length));
         cells.extend(measure_cells(own_games));

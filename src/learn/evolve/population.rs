@@ -1,8 +1,7 @@
 //! An evolution, one generation at a time.
 
 use std::num::ParseFloatError;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -15,6 +14,7 @@ use crate::arena::RunningMean;
 use crate::compile::EvolveModel;
 use crate::eval::Stream;
 use crate::game::{Moves, Pick, Position, play_to_end};
+use crate::learn::parallel::in_parallel;
 use crate::learn::player::spread_of;
 use crate::learn::spec::LearnerSpec;
 use crate::source::{Error, Result};
@@ -219,35 +219,7 @@ impl<'a> Evolution<'a> {
         interrupted: &AtomicBool,
         job: impl Fn(&mut FitnessEvaluator, &Tree) -> Result<T> + Sync,
     ) -> Result<Option<Vec<T>>> {
-        let next = AtomicUsize::new(0);
-        let results = Mutex::new(Vec::new());
-        let work = || {
-            let mut evaluator = self.evaluator();
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                if index >= trees.len() || interrupted.load(Ordering::Relaxed) {
-                    return;
-                }
-                let result = match &mut evaluator {
-                    Ok(evaluator) => job(evaluator, &trees[index]),
-                    Err(error) => Err(error.clone()),
-                };
-                // After an error, no thread takes another tree.
-                if result.is_err() {
-                    next.store(trees.len(), Ordering::Relaxed);
-                }
-                results.lock().expect("no worker panics").push((index, result));
-            }
-        };
-        std::thread::scope(|scope| {
-            for _ in 0..self.threads.min(trees.len()) {
-                scope.spawn(work);
-            }
-        });
-        let mut results = results.into_inner().expect("no worker panics");
-        results.sort_by_key(|&(index, _)| index);
-        let results = results.into_iter().map(|(_, result)| result).collect::<Result<Vec<T>>>()?;
-        Ok((results.len() == trees.len()).then_some(results))
+        in_parallel(trees, self.threads, interrupted, || self.evaluator(), job)
     }
 }
 
