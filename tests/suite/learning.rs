@@ -53,7 +53,7 @@ fn the_written_policy_plays_exactly_as_its_tree_did() {
 }
 
 /// Sends a signal once the command has reported some progress, and gives its exit status.
-fn stopped_by(signal: &str, folder: &Folder, arguments: &str, lines: usize) -> Option<i32> {
+pub fn stopped_by(signal: &str, folder: &Folder, arguments: &str, lines: usize) -> Option<i32> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gatta"));
     let mut child =
         command.args(arguments.split(' ')).current_dir(folder.path()).stderr(Stdio::piped()).spawn().unwrap();

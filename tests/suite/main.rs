@@ -50,3 +50,4 @@ mod threats;
 mod tictactoe;
 mod tournaments;
 mod trace;
+mod tuning;

@@ -105,6 +105,122 @@ fn each_opening_is_played_from_both_sides() {
 }
 
 #[test]
+fn the_games_of_a_random_opening_share_it_and_it_never_ends_the_game() {
+    let folder = Folder::with(&[("dice.rules", DICE)]);
+    // The dice are rolled before each move and after the last.
+    for (players, count, orders, plies) in [
+        ("tictactoe block expert", 8, 2, 8),
+        ("dice.rules random random random", 2, 6, 5),
+        ("drop7 greedy", 3, 1, 7),
+    ] {
+        let command = format!("match {players} --random-openings {count} --games 24 --seed 1 --json");
+        let report = folder.gatta(&format!("{command} --record r.jsonl")).json();
+        assert_eq!(report, folder.gatta(&format!("{command} --threads 1 --no-compile")).json());
+        let games = games_in(&folder, "r.jsonl");
+        let mut openings = Vec::new();
+        for group in games.chunks(orders) {
+            let opening = moves_of(&group[0])[..plies].join(" ");
+            for game in group {
+                assert_eq!(game["random_opening"], opening, "{players}");
+                assert!(
+                    game["length"].as_u64().unwrap() > count
+                        && moves_of(game).join(" ").starts_with(&opening)
+                );
+            }
+            openings.push(opening);
+        }
+        openings.dedup();
+        assert_eq!(openings.len(), 24 / orders, "{players}");
+    }
+    let record = folder.read("r.jsonl");
+    for (flags, expected) in
+        [("9", "found no opening of 9"), ("4 --draw-after 4", "within its random opening")]
+    {
+        let command = format!("match tictactoe block block --record r.jsonl --random-openings {flags}");
+        assert_says(&folder.gatta(&command).error(2), expected);
+    }
+    assert_eq!(folder.read("r.jsonl"), record);
+}
+
+#[test]
+fn random_openings_give_a_sequential_test_of_fixed_players_its_evidence() {
+    let folder = Folder::with(&[("first.rules", "policy for any ties first")]);
+    let command = "match tictactoe minimax first.rules --sprt 0,200 --seed 1 --random-openings 3 --json";
+    let report = folder.gatta(&format!("{command} --record r.jsonl")).json();
+    assert_eq!((&report["sprt"]["verdict"], &report["distinct_games"]), (&json!("better"), &Value::Null));
+    assert_eq!(folder.gatta("merge r.jsonl --json").json(), report);
+}
+
+#[test]
+fn the_third_version_of_the_record_still_loads() {
+    let record = "tests/records/version-3.jsonl";
+    assert_eq!(gatta(&format!("merge {record} --json")).json()["games"], 4);
+    let text = fs::read_to_string(root().join(record)).unwrap();
+    let last = serde_json::from_str(text.lines().last().unwrap()).unwrap();
+    assert_eq!(announced(&gatta(&format!("play --replay {record} --game 4")).output()), moves_of(&last)[3..]);
+}
+
+#[test]
+fn results_by_seat_are_those_of_the_recorded_games() {
+    let folder = Folder::with(&[]);
+    let command = "match tictactoe block random expert --games 9 --seed 1";
+    let report = folder.gatta(&format!("{command} --record r.jsonl --json")).json();
+    let games = games_in(&folder, "r.jsonl");
+    for (seat, name) in ["x", "o"].into_iter().enumerate() {
+        assert_eq!(report["seats"][seat]["name"], name);
+        for (outcome, key) in [("win", "wins"), ("draw", "draws"), ("loss", "losses")] {
+            let ended_so = || games.iter().filter(|game| game["outcomes"][seat] == outcome);
+            assert_eq!(report["seats"][seat][key], ended_so().count());
+            for player in 0..3 {
+                let own = ended_so().filter(|game| game["seats"][seat] == player + 1);
+                assert_eq!(report["players"][player]["seats"][seat][key], own.count());
+            }
+        }
+    }
+    assert_says(&folder.gatta(command).output(), "seat  wins  draws  losses  score");
+}
+
+#[test]
+fn a_sweep_compares_each_row_with_the_first_game_by_game() {
+    let folder = Folder::with(&[("taker.rules", TAKER), ("idle.rules", "policy for drop7 param N = 1")]);
+    // The rows play alike, so for all the luck of the game there is no doubt of it.
+    let rows =
+        &folder.gatta("match drop7 idle.rules --sweep n=1,2 --games 9 --seed 1 --json").json()["sweep"];
+    assert!(rows[0]["difference"].is_null() && rows[0]["measures"]["rounds"]["se"].as_f64().unwrap() > 0.0);
+    let expected = json!({"player": 1, "of": "rounds", "games": 9, "mean": 0.0, "interval": [0.0, 0.0]});
+    assert_eq!(rows[1]["difference"], expected);
+
+    let command = "match pebbles taker.rules random --sweep take=1,3 --random-openings 1 --games 60 --seed 1";
+    let rows = &folder.gatta(&format!("{command} --record r.jsonl --json")).json()["sweep"];
+    let won = |game: &Value| f64::from((game["seats"][0] == 1) == (game["outcomes"][0] == "win"));
+    let pairs: Vec<f64> =
+        games_in(&folder, "r.jsonl").chunks(2).map(|pair| (won(&pair[0]) + won(&pair[1])) / 2.0).collect();
+    let gains: Vec<f64> = (0..30).map(|pair| pairs[30 + pair] - pairs[pair]).collect();
+    let mean = gains.iter().sum::<f64>() / 30.0;
+    let variance = gains.iter().map(|gain| (gain - mean).powi(2)).sum::<f64>() / 29.0;
+    let high = mean + 2.045 * (variance / 30.0).sqrt();
+    assert!((rows[1]["difference"]["interval"][1].as_f64().unwrap() - high).abs() < 1e-3, "{rows} {high}");
+    assert_says(&folder.gatta(command).output(), &format!("{:+.1}%", 100.0 * mean));
+
+    let repeating =
+        folder.gatta("match pebbles taker.rules taker.rules --sweep take=1,2 --set pebbles=6 --json").json();
+    assert_eq!(repeating["sweep"][1]["difference"]["games"], 2);
+}
+
+#[test]
+fn psq_files_beyond_an_early_verdict_get_a_note() {
+    let folder = Folder::with(&[]);
+    let command = "match gomoku weights random --set size=7 --seed 1 --record g.psq";
+    folder.gatta(&format!("{command} --games 20")).output();
+    let ran = folder.gatta(&format!("{command} --sprt 0,400 --json"));
+    let said = ran.stderr.clone();
+    assert_says(
+        &said,
+        &format!("`g-{}.psq` is from an earlier match", ran.json()["games"].as_u64().unwrap() + 1),
+    );
+}
+
+#[test]
 fn a_bad_opening_is_reported_at_its_line() {
     for (game, line, expected) in [
         ("tictactoe", "place(1, 1) place(1, 1)", "not a legal move"),
@@ -150,21 +266,27 @@ fn play_and_debug_reopen_a_game_exactly() {
         "dice.rules random random random",
         "tictactoe block random expert",
         "tictactoe mcts random --time 5",
+        "drop7 greedy --random-openings 9",
+        "dice.rules random random random --random-openings 2",
+        "tictactoe block expert --moves 'place(2, 2) // first' --random-openings 3",
     ] {
         folder.gatta(&format!("match {players} --games 2 --seed 4 --record r.jsonl")).output();
         let game = games_in(&folder, "r.jsonl").pop().unwrap();
         let replay = format!("--replay r.jsonl --game {}", game["game"]);
+        // A replay begins after the opening.
+        let opening = game["random_opening"].as_str().unwrap_or_default().matches(')').count();
+        let moves = &moves_of(&game)[opening + usize::from(players.contains("--moves"))..];
         let shown = folder.gatta(&format!("play {replay}"));
         assert_eq!(shown.stderr, "");
-        assert_eq!(announced(&shown.stdout), moves_of(&game), "{players}");
+        assert_eq!(announced(&shown.stdout), moves, "{players}");
         if let Some(points) = game["measures"]["points"].as_f64() {
             assert_says(&shown.stdout, &format!("points {points}"));
         }
         let debug = |arguments: &str| gatta_fed(folder.path(), &format!("debug {arguments}"), "run").output();
-        assert_eq!(announced(&debug(&replay)), moves_of(&game), "{players}");
+        assert_eq!(announced(&debug(&replay)), moves, "{players}");
         if !players.contains("--time") {
             let unrecorded = debug(&format!("{players} --seed 4 --game {}", game["game"]));
-            assert_eq!(announced(&unrecorded), moves_of(&game), "{players}");
+            assert_eq!(announced(&unrecorded), moves, "{players}");
         }
     }
 }
@@ -246,6 +368,7 @@ fn merged_shards_are_the_unsharded_report() {
     for players in [
         "dice.rules random random random random --games 50",
         "drop7 random --games 2",
+        "pebbles taker.rules perfect --random-openings 2 --sweep take=1,2,3 --games 14",
         "pebbles taker.rules random perfect --openings book.txt --sweep take=1,2 --sweep keen",
     ] {
         let command = format!("match {players} --seed 9");

@@ -24,6 +24,9 @@ const CAREFUL_RATE: f64 = 0.8;
 const DEVIATION_RATE: f64 = 0.25;
 const SHARED_DEVIATION_RATE: f64 = 0.1;
 
+/// If every candidate scores the same, the next are drawn from this much further out.
+const PLATEAU_WIDENING: f64 = 1.4;
+
 /// In the average of the centres, that of step `t` has a weight of about `t` to this power.
 const RECENCY: f64 = 6.0;
 
@@ -106,7 +109,12 @@ impl Strategy {
 
     /// Takes a step towards the candidates that scored well. One that has no score counts as worse than all the rest.
     pub fn learn(&mut self, candidates: &[Candidate], scores: &[Option<f64>]) {
-        let utilities = utilities(scores);
+        let Some(utilities) = utilities(scores) else {
+            for axis in &mut self.axes {
+                axis.scale(PLATEAU_WIDENING);
+            }
+            return;
+        };
         let mut slopes = vec![0.0; self.axes.len()];
         let mut widenings = vec![0.0; self.axes.len()];
         for (candidate, utility) in candidates.iter().zip(utilities) {
@@ -118,8 +126,10 @@ impl Strategy {
         let shared_widening = mean(&widenings);
         self.steps = self.steps.saturating_add(1);
         let weight = (RECENCY + 1.0) / (RECENCY + f64::from(self.steps));
+        // With fewer candidates than numbers, a full step would be mostly noise.
+        let rate = self.rate * (candidates.len() as f64 / self.axes.len() as f64).sqrt().min(1.0);
         for (index, axis) in self.axes.iter_mut().enumerate() {
-            axis.centre = axis.bounds.clamp(axis.centre + self.rate * axis.deviation * slopes[index]);
+            axis.centre = axis.bounds.clamp(axis.centre + rate * axis.deviation * slopes[index]);
             axis.average += weight * (axis.centre - axis.average);
             axis.scale((DEVIATION_RATE * widenings[index] + SHARED_DEVIATION_RATE * shared_widening).exp());
         }
@@ -205,7 +215,8 @@ impl Bounds {
 }
 
 /// The scores, standardised and divided by their number. So the size of a step does not depend on their units.
-fn utilities(scores: &[Option<f64>]) -> Vec<f64> {
+/// `None` if they are all alike.
+fn utilities(scores: &[Option<f64>]) -> Option<Vec<f64>> {
     let known: Vec<f64> = scores.iter().flatten().copied().collect();
     let worst = known.iter().copied().reduce(f64::min).unwrap_or(0.0);
     let penalty = if deviation(&known) > 0.0 { deviation(&known) } else { 1.0 };
@@ -214,9 +225,9 @@ fn utilities(scores: &[Option<f64>]) -> Vec<f64> {
     let divisor = deviation(&filled) * filled.len() as f64;
     let are_alike = filled.iter().all(|&score| score == filled[0]);
     if are_alike || !divisor.is_normal() {
-        return vec![0.0; filled.len()];
+        return None;
     }
-    filled.iter().map(|score| (score - centre) / divisor).collect()
+    Some(filled.iter().map(|score| (score - centre) / divisor).collect())
 }
 
 pub(super) fn mean(numbers: &[f64]) -> f64 {
@@ -273,6 +284,13 @@ mod tests {
         let bounds = [Bounds { low: 0.0, high: 9.0, is_whole: true }; 2];
         let found = search(&bounds, 0.0, |point| (point[0] < 4.0).then_some(point[1]));
         assert!(found[0] < 4.0 && found[1] == 9.0, "{found:?}");
+    }
+
+    #[test]
+    fn looks_beyond_a_plateau() {
+        let bounds = [Bounds { low: -1000.0, high: 1000.0, is_whole: false }; 2];
+        let found = search(&bounds, 0.0, |point| Some(f64::from(point[0] > 900.0 && point[1] > 900.0)));
+        assert!(found.iter().all(|&value| value > 900.0), "{found:?}");
     }
 
     #[test]

@@ -120,6 +120,9 @@ impl<'a> Tuning<'a> {
         let is_narrowing = self.state.phase == Phase::Narrowing && self.history().len() <= MAX_NARROWINGS;
         if self.state.phase == Phase::Survey && !leads_clearly(&all_games, &scores.answer) {
             self.state.phase = Phase::Narrowing;
+            if trails_far(&all_games, &scores.answer) {
+                self.state.strategy.narrow();
+            }
         } else if all_games.is_empty() || is_narrowing && trails_far(&all_games, &scores.answer) {
             self.state.strategy.narrow();
         } else {
@@ -224,5 +227,5 @@ fn leads_clearly(candidates: &[f64], start: &[f64]) -> bool {
 
 fn trails_far(candidates: &[f64], start: &[f64]) -> bool {
     let noise = if deviation(start) > 0.0 { deviation(start) } else { deviation(candidates) };
-    !start.is_empty() && mean(start) - mean(candidates) > MAX_DEFICIT * noise
+    !start.is_empty() && !candidates.is_empty() && mean(start) - mean(candidates) > MAX_DEFICIT * noise
 }
