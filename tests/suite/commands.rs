@@ -62,7 +62,10 @@ fn match_rotates_seats_unless_they_are_fixed() {
     let play =
         |flags| gatta(&format!("match tictactoe expert minimax --games 4 --json {won} {flags}")).json();
     let fixed = play("--fixed-seats");
-    assert_eq!(keys(&fixed), ["games", "seed", "mean_length", "players", "measures", "distinct_games"]);
+    assert_eq!(
+        keys(&fixed),
+        ["games", "seed", "mean_length", "players", "seats", "measures", "distinct_games"]
+    );
     let results = ["name", "wins", "losses", "draws"].map(|key| &fixed["players"][0][key]);
     assert_eq!(json!(results), json!(["expert", 4, 0, 0]));
     assert_eq!(play("")["players"][0]["wins"], 2);

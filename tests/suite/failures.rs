@@ -55,6 +55,7 @@ fn a_full_disk_leaves_every_stored_file_as_it_was() {
         "match gomoku random random --games 1 --record game.psq",
         "train tictactoe --games 5 --test-games 2 --fresh",
         "evolve tictactoe --generations 1 --population 10 --games 2 --test-games 2 --fresh",
+        "tune tictactoe alphabeta --vary depth=1..2 --games 2 --fresh",
         "run a.rules --out n.csv",
     ] {
         shell(&folder, &format!("$0 {command}")).output();

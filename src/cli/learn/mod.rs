@@ -8,6 +8,7 @@ mod progress;
 mod report;
 mod train;
 mod tune;
+mod tune_curve;
 mod tune_report;
 
 pub(super) use evolve::Evolve;

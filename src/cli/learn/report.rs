@@ -7,8 +7,8 @@ use crate::arena::RunningMean;
 /// The score on games that the learner never played.
 #[derive(Serialize)]
 pub(super) struct UnseenScore {
-    games: u64,
-    mean: f64,
+    pub games: u64,
+    pub mean: f64,
     #[serde(rename = "se")]
     standard_error: f64,
 }

@@ -3,21 +3,21 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use clap::Args;
 
-use super::chart::Curve;
 use super::files::{CHECKPOINT_INTERVAL, LearnerFiles, TUNED_SIGNATURE};
 use super::flags::{name_from, quoted, set_flags};
 use super::progress::{Progress, Signals};
+use super::tune_curve::{curve, recent_score};
 use super::tune_report::TuneReport;
 use crate::arena::openings;
 use crate::cli::arguments::Shared;
-use crate::cli::matches::check_random_moves;
+use crate::cli::matches::Conditions;
 use crate::cli::output::{Failure, INTERRUPTED, Outcome, counted, grouped, note, print, print_json, warn};
 use crate::learn::LearnerSpec;
-use crate::learn::tune::{Comparison, Generation, Request, Space, Trials, Tuning};
+use crate::learn::tune::{Comparison, Request, Space, Trials, Tuning};
 use crate::load::{Variants, setting, split_player};
 use crate::source::{Error, ErrorKind, Result};
 use crate::{Match, gomocup};
@@ -38,7 +38,7 @@ pub(in crate::cli) struct Tune {
     #[arg(long, value_name = "PLAYER")]
     against: Option<String>,
     /// How many games to tune on, in all
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..=MAX_GAMES))]
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = clap::value_parser!(u64).range(1..=MAX_GAMES))]
     games: u64,
     /// How many games are played for each candidate. Raise it if compiling takes most of the time [default: what gives about 60 generations]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
@@ -55,15 +55,8 @@ pub(in crate::cli) struct Tune {
     /// Begin the games with the openings in this file. Every fifth is kept for the unseen games
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
-    /// Begin each pair of games with N random moves [default: a few, if the games would otherwise repeat]
-    #[arg(long, value_name = "N")]
-    random_openings: Option<u16>,
-    /// Milliseconds for each move, in place of a search's own budget. The seed then no longer repeats the run
-    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
-    time: Option<u32>,
-    /// Draw a game once the players have made N moves in it
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    draw_after: Option<u32>,
+    #[command(flatten)]
+    conditions: Conditions,
 }
 
 impl Tune {
@@ -144,18 +137,17 @@ impl Tune {
         if let Some(threads) = shared.threads {
             conditions = conditions.threads(threads.into());
         }
-        conditions.time = self.time.map(|time| Duration::from_millis(time.into()));
-        conditions.draw_after = self.draw_after.map(|moves| moves as usize);
+        self.conditions.apply(&mut conditions)?;
         conditions.interrupted = Arc::clone(&signals.interrupted);
         if let Some(path) = &self.openings {
             openings::load(path, &mut conditions, shared.reading(), gomocup::opening_moves)?;
         }
-        check_random_moves(self.random_openings, self.draw_after)?;
-        let trials = Trials::new(conditions, opponent, self.random_openings.map(usize::from))?;
-        if self.random_openings.is_none() && trials.random_moves() > 0 {
+        let are_openings_automatic = self.conditions.random_openings.is_none();
+        let trials = Trials::new(conditions, opponent, are_openings_automatic)?;
+        if are_openings_automatic && trials.random_moves() > 0 {
             let count = trials.random_moves();
             note(&format!(
-                "luck has no part in these games, so they are played with `--random-openings {count}`"
+                "the game leaves nothing to chance, so it is played with `--random-openings {count}`"
             ));
         }
         Ok(trials)
@@ -228,9 +220,9 @@ impl Tune {
         let flags = [
             ("against", self.against.clone()),
             ("openings", self.openings.as_ref().map(|path| path.display().to_string())),
-            ("random-openings", self.random_openings.map(|count| count.to_string())),
-            ("time", self.time.map(|time| time.to_string())),
-            ("draw-after", self.draw_after.map(|moves| moves.to_string())),
+            ("random-openings", self.conditions.random_openings.map(|count| count.to_string())),
+            ("time", self.conditions.time.map(|time| time.to_string())),
+            ("draw-after", self.conditions.draw_after.map(|moves| moves.to_string())),
             ("batch", self.batch.map(|games| games.to_string())),
         ];
         for (flag, value) in flags {
@@ -260,31 +252,6 @@ fn warn_of_failure(what: &str, error: &Error) {
     note(&warning);
 }
 
-/// One generation's score rests on few games, so this is the mean of the last few.
-fn recent_score(history: &[Generation]) -> Option<f64> {
-    const GENERATIONS: usize = 5;
-    let scores: Vec<f64> =
-        history.iter().rev().take(GENERATIONS).filter_map(|generation| generation.score).collect();
-    if scores.is_empty() { None } else { Some(scores.iter().sum::<f64>() / scores.len() as f64) }
-}
-
-/// Writes the checkpoint and the curve.
 fn save(tuning: &Tuning, files: &LearnerFiles, objective: &str) -> Result<()> {
-    let history = tuning.history();
-    let mut rows = Vec::new();
-    for (index, generation) in history.iter().enumerate() {
-        if let Some(score) = generation.score
-            && let Some(recent) = recent_score(&history[..=index])
-        {
-            rows.push(vec![
-                generation.games as f64,
-                score,
-                recent,
-                generation.spread,
-                generation.failures as f64,
-            ]);
-        }
-    }
-    let columns = &["games", "score", "recent_mean", "spread", "failures"];
-    files.save(&tuning.checkpoint(), &Curve { columns, lines: 2, rows, title: objective.to_owned() })
+    files.save(&tuning.checkpoint(), &curve(tuning.history(), objective))
 }

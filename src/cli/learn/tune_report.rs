@@ -83,7 +83,7 @@ impl TuneReport {
 
     /// The result in two lines, for the policy's description.
     pub fn summary(&self, objective: &str) -> String {
-        format!("{}.\nIts {}", self.unseen.summary(objective), self.gain())
+        format!("{}.\nIts {}", describe(&self.unseen, objective), self.gain())
     }
 
     pub fn text(&self, tuning: &Tuning, comparison: &Comparison, objective: &str) -> String {
@@ -102,9 +102,9 @@ impl TuneReport {
         }
         text += &format!("\n\n{}\n\n", table(rows, 1));
         if !tuning.trials.is_duel() {
-            text += &format!("start  {}\n", self.start.summary(objective));
+            text += &format!("start  {}\n", describe(&self.start, objective));
         }
-        text + &format!("tuned  {}\nthe {}", self.unseen.summary(objective), self.gain())
+        text + &format!("tuned  {}\nthe {}", describe(&self.unseen, objective), self.gain())
     }
 
     fn gain(&self) -> String {
@@ -116,4 +116,13 @@ impl TuneReport {
         };
         format!("gain is {mean:+.3} (95%: {low:+.3} to {high:+.3}): {verdict}")
     }
+}
+
+/// A standard error from a few games may be 0 by chance, so it is left to the gain's interval to show the doubt.
+fn describe(score: &UnseenScore, objective: &str) -> String {
+    const ENOUGH_GAMES: u64 = 100;
+    if score.games >= ENOUGH_GAMES {
+        return score.summary(objective);
+    }
+    format!("{objective}: {:.3} in {}", score.mean, counted(score.games, "unseen game"))
 }

@@ -1,15 +1,17 @@
 //! `gatta match`.
 
+mod cells;
+mod conditions;
 mod curve;
 mod json;
 mod progress;
 mod report;
 mod seats;
+mod sweep_text;
 mod text;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 
@@ -31,6 +33,7 @@ use crate::gomocup::{self, PsqFiles};
 use crate::load::split_player;
 use crate::source::{Diagnostic, ErrorKind, Result};
 use crate::{Game, Match, Player, Policy};
+pub(super) use conditions::Conditions;
 use progress::Progress;
 pub(super) use report::print_report;
 
@@ -56,15 +59,8 @@ pub(super) struct MatchCommand {
     /// Begin the games with the openings in this file, one to a line, each from every side
     #[arg(long, value_name = "FILE", conflicts_with = "moves")]
     openings: Option<PathBuf>,
-    /// Begin each pair of games with N random moves, after any opening or `--moves`
-    #[arg(long, value_name = "N")]
-    random_openings: Option<u16>,
-    /// Milliseconds for each move, in place of a search's own budget. The seed then no longer repeats the match
-    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
-    time: Option<u32>,
-    /// Draw a game once the players have made N moves in it
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    draw_after: Option<u32>,
+    #[command(flatten)]
+    conditions: Conditions,
     /// Save the games as JSON Lines, for `merge` and `--replay`; or for Gomoku, as `.psq` files
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -158,12 +154,9 @@ impl MatchCommand {
         } else if self.sprt.is_some() {
             match_.games = DEFAULT_SPRT_GAMES;
         }
-        check_random_moves(self.random_openings, self.draw_after)?;
-        match_.random_moves = self.random_openings.map_or(0, usize::from);
-        match_.time = self.time.map(|time| Duration::from_millis(time.into()));
+        self.conditions.apply(&mut match_)?;
         match_.keeps_moves = self.record.is_some();
         match_.saves_memory = !self.memory.is_empty();
-        match_.draw_after = self.draw_after.map(|moves| moves as usize);
         memory::claim_all(&self.memory)?;
         if let Some(path) = &self.record {
             claim(path, "--record", WriteMode::Grow)?;
@@ -187,7 +180,7 @@ impl MatchCommand {
         if let Some(path) = &self.record {
             run.writer = Some(create_writer(path, &run.plan, &run.match_.game)?);
         }
-        if self.time.is_some() {
+        if run.match_.time.is_some() {
             note(
                 "with `--time`, moves depend on the machine's speed, so the seed does not repeat this match",
             );
@@ -255,19 +248,6 @@ impl MatchRun<'_> {
 
 fn load_players(shared: &Shared, players: &[String], game: &Game) -> Result<Vec<Policy>> {
     players.iter().map(|written| shared.policy(written, game)).collect()
-}
-
-/// Refuses random openings that would leave the players no move.
-pub(super) fn check_random_moves(random_moves: Option<u16>, draw_after: Option<u32>) -> Result<()> {
-    if let Some(count) = random_moves
-        && let Some(limit) = draw_after
-        && u32::from(count) >= limit
-    {
-        let message = format!("`--draw-after {limit}` would end every game within its random opening");
-        let help = "the opening's moves count, so make it more than `--random-openings`";
-        return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
-    }
-    Ok(())
 }
 
 fn check_sprt_players(game: &Game, policies: &[Policy]) -> Result<()> {

@@ -1,10 +1,11 @@
 //! A match's report, as text.
 
-use super::curve;
+use super::cells::{forfeits, measure_cells, percentage, result_cells, result_headings};
 use super::seats::by_seat;
+use super::{curve, sweep_text};
 use crate::Report;
 use crate::arena::record::{Header, MatchPlan, Results, Shard};
-use crate::arena::{EloBounds, Estimate, SprtResult, Verdict};
+use crate::arena::{EloBounds, SprtResult, Verdict};
 use crate::cli::output::{counted, grouped, table};
 
 pub(super) fn report(plan: &MatchPlan, rows: &[Results]) -> String {
@@ -16,7 +17,7 @@ pub(super) fn report(plan: &MatchPlan, rows: &[Results]) -> String {
     if header.sweep.is_empty() {
         paragraphs.extend(match_paragraphs(plan, &rows[0]));
     } else {
-        paragraphs.extend(sweep_paragraphs(plan, rows));
+        paragraphs.extend(sweep_text::paragraphs(plan, rows));
     }
     paragraphs.join("\n\n")
 }
@@ -143,160 +144,4 @@ fn seats_table(header: &Header, report: &Report) -> String {
         }
     }
     table(rows, 1)
-}
-
-/// A sweep shows the results of one player: the owner of its first axis.
-fn sweep_paragraphs(plan: &MatchPlan, rows: &[Results]) -> Vec<String> {
-    let header = &plan.header;
-    let player = header.sweep[0].player;
-    let title = format!(
-        "{} of {} for each row, with the parameters and results of player {}, {}",
-        counted(plan.schedule.games, "game"),
-        header.game.name,
-        player + 1,
-        header.players[player].name,
-    );
-    let mut paragraphs = vec![title, sweep_table(header, rows, player)];
-    if rows.iter().any(|row| row.difference.is_some()) {
-        let compared = header.compared_measure().map_or("score", String::as_str);
-        paragraphs.push(format!("each row's gain in {compared} over the first row, in the same games"));
-        paragraphs.push(differences_table(header, rows, player));
-    }
-    paragraphs.extend(rows.iter().filter_map(|row| forfeits(&row.report)));
-    paragraphs
-}
-
-fn setting_headings(header: &Header, player: usize) -> Vec<String> {
-    let mut headings = Vec::new();
-    for axis in &header.sweep {
-        if axis.player == player {
-            headings.push(axis.name.clone());
-        } else {
-            headings.push(format!("{}:{}", axis.player + 1, axis.name));
-        }
-    }
-    headings
-}
-
-fn setting_cells(header: &Header, row: usize) -> Vec<String> {
-    header.settings(row).into_iter().map(|(axis, index)| axis.in_force[index].clone()).collect()
-}
-
-fn differences_table(header: &Header, rows: &[Results], player: usize) -> String {
-    let format: fn(f64) -> String = match header.compared_measure() {
-        Some(_) => |gain| format!("{gain:+.3}"),
-        None => |gain| format!("{:+.1}%", 100.0 * gain),
-    };
-    let mut headings = setting_headings(header, player);
-    headings.extend(["gain", "95% interval"].map(str::to_owned));
-    let mut lines = vec![headings];
-    for (row, results) in rows.iter().enumerate() {
-        if let Some(difference) = results.difference {
-            let mut cells = setting_cells(header, row);
-            cells.extend(estimate_cells(Some(difference.estimate), format));
-            lines.push(cells);
-        }
-    }
-    table(lines, header.sweep.len())
-}
-
-fn sweep_table(header: &Header, rows: &[Results], player: usize) -> String {
-    let mut headings = setting_headings(header, player);
-    headings.extend(result_headings(header));
-    headings.push("length".to_owned());
-    headings.extend_from_slice(&header.game.measures);
-
-    let mut lines = vec![headings];
-    for (row, Results { report, .. }) in rows.iter().enumerate() {
-        // In a game for one, the length and the measures are those of this player's own games.
-        let own_games = match report.pairings.get(player) {
-            Some(pairing) if !header.has_scores() => &pairing.report,
-            _ => report,
-        };
-        let mut cells = setting_cells(header, row);
-        cells.extend(result_cells(header, report, player));
-        cells.push(format!("{:.1}", own_games.mean_length));
-        cells.extend(measure_cells(own_games));
-        lines.push(cells);
-    }
-    table(lines, header.sweep.len())
-}
-
-fn result_headings(header: &Header) -> Vec<String> {
-    let mut headings = vec!["wins", "draws", "losses"];
-    if header.has_scores() {
-        headings.extend(["score", "95% interval"]);
-    }
-    if header.has_elo() {
-        headings.extend(["Elo", "95% interval"]);
-    }
-    if header.is_timed() {
-        headings.push("longest move");
-    }
-    headings.into_iter().map(str::to_owned).collect()
-}
-
-fn result_cells(header: &Header, report: &Report, player: usize) -> Vec<String> {
-    let tally = &report.players[player];
-    let score = report.scores[player];
-    let mut cells = vec![grouped(tally.wins), grouped(tally.draws), grouped(tally.losses)];
-    if header.has_scores() {
-        cells.extend(estimate_cells(score, percentage));
-    }
-    if header.has_elo() {
-        cells.extend(estimate_cells(score.map(Estimate::elo), signed_integer));
-    }
-    if header.is_timed() {
-        cells.push(format!("{} ms", grouped(report.conduct[player].longest_move)));
-    }
-    cells
-}
-
-/// The value, and its interval.
-fn estimate_cells(estimate: Option<Estimate>, format: fn(f64) -> String) -> [String; 2] {
-    match estimate {
-        Some(Estimate { value, low, high }) => {
-            [format(value), format!("{} to {}", format(low), format(high))]
-        }
-        None => [String::new(), String::new()],
-    }
-}
-
-/// Only a share that is exactly none or all is shown as 0% or 100%.
-fn percentage(share: f64) -> String {
-    let shown = if share == 0.0 || share == 1.0 { share } else { share.clamp(0.001, 0.999) };
-    format!("{:.1}%", 100.0 * shown)
-}
-
-fn signed_integer(number: f64) -> String {
-    // Adding zero turns -0 into 0.
-    format!("{:+}", number.round() + 0.0)
-}
-
-fn measure_cells(report: &Report) -> impl Iterator<Item = String> {
-    report.measures.iter().map(|measure| format!("{:.3} ± {:.3}", measure.mean, measure.standard_error))
-}
-
-/// `None` if nobody forfeited a game.
-fn forfeits(report: &Report) -> Option<String> {
-    let mut lines = Vec::new();
-    for (tally, conduct) in report.players.iter().zip(&report.conduct) {
-        if conduct.forfeits == 0 {
-            continue;
-        }
-        lines.push(format!("{} forfeited {}", tally.name, counted(conduct.forfeits, "game")));
-        for reason in &conduct.reasons {
-            let more = if reason.games > 1 {
-                format!(" and {} more", grouped(reason.games - 1))
-            } else {
-                String::new()
-            };
-            lines.push(format!("  game {}{more}: {}", reason.first_game, reason.text));
-        }
-        let others = conduct.forfeits - conduct.reasons.iter().map(|reason| reason.games).sum::<u64>();
-        if others > 0 {
-            lines.push(format!("  {} for other reasons", counted(others, "game")));
-        }
-    }
-    if lines.is_empty() { None } else { Some(lines.join("\n")) }
 }

@@ -100,11 +100,13 @@ impl<'a> Space<'a> {
         let policy = &self.spec.policy;
         let help = if policy.game.parameters().iter().any(|known| known.name.to_lowercase() == wanted) {
             "that is a parameter of the game, which `--set` gives one value".to_owned()
-        } else if known.is_empty() {
-            "to vary a number in a rule or a function, declare it as a `param`".to_owned()
         } else {
-            did_you_mean(&request.name, known.iter().copied())
-                .unwrap_or_else(|| format!("it has {}", listing(&known, "and")))
+            did_you_mean(&request.name, known.iter().copied()).unwrap_or_else(|| {
+                format!(
+                    "it has {}; to vary a number in a rule or a function, declare it as a `param`",
+                    listing(&known, "and")
+                )
+            })
         };
         let cause = format!("`{}` has no parameter or constant `{}`", policy.name(), request.name);
         Err(refusal(request, &cause, &help))

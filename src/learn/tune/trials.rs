@@ -45,13 +45,16 @@ pub(super) type Merits = Vec<Vec<f64>>;
 
 impl Trials {
     /// `conditions` is a match with `start` in the first seat, and `opponent` or `start` in the rest. It is left to
-    /// give the unseen games. Without `random_moves`, openings are random only where games would repeat.
-    pub fn new(mut conditions: Match, opponent: Option<Policy>, random_moves: Option<usize>) -> Result<Self> {
-        conditions.random_moves = random_moves.unwrap_or(0);
+    /// give the unseen games. With `are_openings_automatic`, it gets random openings if games would repeat.
+    pub fn new(
+        mut conditions: Match,
+        opponent: Option<Policy>,
+        are_openings_automatic: bool,
+    ) -> Result<Self> {
         // One game shows whether the policy plays at all, and whether luck has a part.
         let first_game = MatchWorker::new(&conditions)?.play(&conditions, 0, &AtomicBool::new(false))?;
         let has_luck = first_game.is_some_and(|game| game.fingerprint.is_none());
-        if random_moves.is_none() && !has_luck && conditions.openings.len() < ENOUGH_OPENINGS {
+        if are_openings_automatic && !has_luck && conditions.openings.len() < ENOUGH_OPENINGS {
             conditions.random_moves = enough_random_moves(&conditions)?;
         }
         let mut tuning = conditions.clone().seed(Stream::new(&[conditions.seed]).seed());
