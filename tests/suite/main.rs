@@ -52,3 +52,4 @@ mod threats;
 mod tictactoe;
 mod tournaments;
 mod trace;
+mod tuning;

@@ -1,14 +1,17 @@
 //! `gatta match`.
 
+mod cells;
+mod conditions;
 mod curve;
 mod json;
 mod progress;
 mod report;
+mod seats;
+mod sweep_text;
 mod text;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 
@@ -26,12 +29,11 @@ use crate::arena::record::{
 };
 use crate::arena::{EloBounds, MatchWorker, Schedule, openings};
 use crate::data::as_facts;
-use crate::game::seeds;
 use crate::gomocup::{self, PsqFiles};
 use crate::load::split_player;
-use crate::policy::Tracer;
 use crate::source::{Diagnostic, ErrorKind, Result};
-use crate::{Game, Match, Player, Policy, Position};
+use crate::{Game, Match, Player, Policy};
+pub(super) use conditions::Conditions;
 use progress::Progress;
 pub(super) use report::print_report;
 
@@ -57,12 +59,8 @@ pub(super) struct MatchCommand {
     /// Begin the games with the openings in this file, one to a line, each from every side
     #[arg(long, value_name = "FILE", conflicts_with = "moves")]
     openings: Option<PathBuf>,
-    /// Milliseconds for each move, in place of a search's own budget. The seed then no longer repeats the match
-    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
-    time: Option<u32>,
-    /// Draw a game once the players have made N moves in it
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    draw_after: Option<u32>,
+    #[command(flatten)]
+    conditions: Conditions,
     /// Save the games as JSON Lines, for `merge` and `--replay`; or for Gomoku, as `.psq` files
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -156,10 +154,9 @@ impl MatchCommand {
         } else if self.sprt.is_some() {
             match_.games = DEFAULT_SPRT_GAMES;
         }
-        match_.time = self.time.map(|time| Duration::from_millis(time.into()));
+        self.conditions.apply(&mut match_)?;
         match_.keeps_moves = self.record.is_some();
         match_.saves_memory = !self.memory.is_empty();
-        match_.draw_after = self.draw_after.map(|moves| moves as usize);
         memory::claim_all(&self.memory)?;
         if let Some(path) = &self.record {
             claim(path, "--record", WriteMode::Grow)?;
@@ -177,13 +174,13 @@ impl MatchCommand {
         let memory_files = MemoryFile::open_all(&self.memory, &mut worker.players, &InputObserver)?;
         if self.record.is_some() {
             // A mistake in the start position must be found before an older record is replaced.
-            run.check_start()?;
+            openings::setup_of(&run.match_, run.plan.shard_games(0).start)?;
         }
         catch_for_match(&run.match_)?;
         if let Some(path) = &self.record {
             run.writer = Some(create_writer(path, &run.plan, &run.match_.game)?);
         }
-        if self.time.is_some() {
+        if run.match_.time.is_some() {
             note(
                 "with `--time`, moves depend on the machine's speed, so the seed does not repeat this match",
             );
@@ -197,6 +194,9 @@ impl MatchCommand {
             Progress::new(run.plan.shard_game_count())
         };
         let played = run.play_rows(&mut worker, progress);
+        if let Some(leftover) = run.writer.as_ref().and_then(|writer| writer.leftover()) {
+            note(&format!("`{}` is from an earlier match, and stays", leftover.display()));
+        }
         let saved = save_all(&memory_files, &worker.players);
         played?;
         saved?;
@@ -232,7 +232,7 @@ impl MatchRun<'_> {
             }
             Ok(if scoreboard.is_final() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         });
-        self.rows.push(scoreboard.into_results());
+        self.rows.push(scoreboard.into_results(self.rows.first()));
         played
     }
 
@@ -243,17 +243,6 @@ impl MatchRun<'_> {
             self.match_.policies = load_players(self.shared, &header.players_in(row), &self.match_.game)?;
         }
         MatchWorker::new(&self.match_)
-    }
-
-    /// Sets up the first game, only to see that it can be done.
-    fn check_start(&self) -> Result<()> {
-        let Match { game, setup, seed, .. } = &self.match_;
-        let random = seeds::game_stream(*seed, self.plan.shard_games(0).start);
-        let mut start = Position::arranged(game, random, Tracer::default().of_rules(), setup)?;
-        if let Some(moves) = &setup.moves {
-            start.play_written(moves)?;
-        }
-        Ok(())
     }
 }
 
@@ -304,11 +293,7 @@ fn create_writer(path: &Path, plan: &MatchPlan, game: &Game) -> Result<Box<dyn G
     if !gomocup::is_psq_path(path) {
         return Ok(Box::new(JsonLinesWriter::create(path, plan)?));
     }
-    let files = PsqFiles::create(path, plan, game)?;
-    if let Some(leftover) = files.leftover() {
-        note(&format!("`{}` is from an earlier match, and stays", leftover.display()));
-    }
-    Ok(Box::new(files))
+    Ok(Box::new(PsqFiles::create(path, plan, game)?))
 }
 
 /// Tries every file, and reports each that cannot be saved.
