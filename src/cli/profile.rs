@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::arguments::Shared;
 use super::output::{grouped, note, table, warn};
 use crate::compile::ir::{Role, RuleDef};
-use crate::compile::{Compiled, Cost, Owner, Width};
+use crate::compile::{Compiled, Cost, Owner};
 use crate::game::Game;
 use crate::load::Loader;
 use crate::policy::Policy;
@@ -165,13 +165,8 @@ fn function_entries(programs: &[&Compiled], policy: &str) -> Vec<Entry> {
     let Some(search) = first.model.policy.as_ref().and_then(|policy| policy.search.as_ref()) else {
         return Vec::new();
     };
-    let width = match search.width {
-        Some(Width::Function(function)) => Some(function),
-        _ => None,
-    };
     let mut entries: Vec<Entry> = Vec::new();
-    for (option, function) in [("evaluate", search.evaluate), ("order", search.order), ("width", width)] {
-        let Some(function) = function else { continue };
+    for (option, function) in search.functions() {
         let declared = &first.model.functions[function.index()];
         // A function that serves two options has one profile.
         if entries.iter().any(|entry| entry.rule == declared.name) {
@@ -184,7 +179,7 @@ fn function_entries(programs: &[&Compiled], policy: &str) -> Vec<Entry> {
             policy: Some(policy.to_owned()),
             location: first.code.sources.locate(span),
             is_init: false,
-            option: Some(option),
+            option: Some(option.name()),
             cost: rule_profiles.fold(Cost::default(), |cost, rule_profile| rule_profile.added_to(cost)),
         });
     }

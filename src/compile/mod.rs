@@ -55,7 +55,9 @@ pub(crate) use resolve::{resolve, resolver};
 #[cfg(feature = "cli")]
 pub(crate) use rule_profile::Cost;
 pub(crate) use rule_profile::RuleProfile;
-pub(crate) use search::{MAX_SEARCH_DEPTH, Method, SearchModel, Width};
+pub(crate) use search::{
+    BySearchFunction, MAX_SEARCH_DEPTH, Method, SearchArgument, SearchFunction, SearchModel,
+};
 pub use strategy::Strategy;
 pub(crate) use triggers::{Trigger, hash_all};
 pub(crate) use visit::{Polarity, Visit, visit_all};

@@ -9,12 +9,15 @@
 mod backend;
 mod code;
 mod compiler;
+mod digest;
+mod graph;
 mod guesses;
 mod hash;
 mod layout;
 mod lower;
 mod program;
 mod run;
+mod search_state;
 mod service;
 mod state;
 #[cfg(all(test, feature = "cli"))]

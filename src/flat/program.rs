@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Backend;
 use super::code::{Routine, RoutineId};
+use super::graph::Groups;
 use super::guesses::Guesses;
 use super::hash::NhHasher;
 use super::layout::{FailureCounts, Layout, Schema};
@@ -28,6 +29,7 @@ pub(super) struct Program {
     pub routines: Vec<Routine>,
     pub services: Vec<Service>,
     pub tables: Vec<i64>,
+    pub graph: Groups,
     pub game: Result<GameRoutines, Obstacle>,
     pub policy: Option<PolicyRoutines>,
     /// Whether the game's actions call `random`.
@@ -59,10 +61,11 @@ impl Program {
         let mut lowerer = Lowerer::new(referee, &layout, &guesses.hints, heap);
         let game = lowerer.game_routines();
         let policy = if model.policy.is_some() { Some(lowerer.policy_routines()) } else { None };
-        let (Output { routines, services, tables }, heap) = lowerer.finish();
+        let (Output { routines, services, tables, graph }, heap) = lowerer.finish();
         Self {
             compiled: Arc::clone(&referee.program),
             sizes: sizes_with_callees(&routines),
+            graph: Groups::new(&graph, &layout),
             hasher: NhHasher::new(),
             calls_random: referee.calls_random,
             schema,

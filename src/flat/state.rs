@@ -7,14 +7,16 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::code::{DECLINED, DeclineReason, REASON, RoutineId};
+use super::digest::LastDigest;
+use super::graph::GraphState;
 use super::layout::{CHUNK_WORDS, address};
 use super::lower::{GameRoutines, PolicyRoutines, SearchRoutines};
 use super::program::Program;
 use super::run::{Executable, PolicySignals, Runner, Runtime, Server, memory_with};
+use crate::compile::Method;
 use crate::eval::{Stream, Verb};
-use crate::game::{Ending, GameState, GameStreams, Moves, Outcome, PlyCount, SearchState, weighted_draw};
+use crate::game::{Ending, GameState, GameStreams, Moves, Outcome, PlyCount, weighted_draw};
 use crate::source::{Error, Result};
-use crate::value::Word;
 
 /// A call gets one unit of fuel for this many steps of the limit on steps. Fuel is counted more
 /// coarsely than steps are, so this leaves a margin.
@@ -37,9 +39,14 @@ pub(crate) struct FlatState {
     pub(super) saves: Vec<[i64; CHUNK_WORDS]>,
     /// The moves since the start position.
     pub(super) plies: usize,
+    /// `None` until the dependency graph is first needed.
+    pub(super) graph: Option<Box<GraphState>>,
+    /// Whether the position may have changed since that was updated.
+    pub(super) has_moved: bool,
+    pub(super) last_digest: LastDigest,
     runner: Runner,
     game: GameRoutines,
-    search: SearchRoutines,
+    pub(super) search: SearchRoutines,
     status: Status,
     /// The words that a save copies.
     changing: Range<usize>,
@@ -48,11 +55,9 @@ pub(crate) struct FlatState {
     /// What each call may use of fuel, and of firings.
     fuel: i64,
     pub(super) firings: i64,
-    samples: u32,
+    pub(super) samples: u32,
     /// Whether the search's functions read the legal moves.
-    reads_moves: bool,
-    /// Whether the game's actions call `random`.
-    calls_random: bool,
+    pub(super) reads_moves: bool,
 }
 
 /// The addresses of the facts that every game has.
@@ -126,7 +131,8 @@ impl FlatState {
         let program = Arc::clone(&executable.program);
         let search = program.model().policy.as_ref().and_then(|policy| policy.search.as_ref());
         let changing = program.layout.changing();
-        let reads_played = search.is_some_and(|search| search.reads_played);
+        // The tree of MCTS merges equal positions, whatever its functions read.
+        let reads_played = search.is_some_and(|search| search.reads_played && search.method != Method::Mcts);
         let keyed_end = if reads_played { program.layout.played_end } else { program.layout.played };
         let mut state = Self {
             game: program.game.clone().ok()?,
@@ -144,7 +150,9 @@ impl FlatState {
             firings: 0,
             samples: search.map_or(1, |search| search.samples),
             reads_moves: search.is_some_and(|search| search.reads_moves),
-            calls_random: program.calls_random,
+            graph: None,
+            has_moved: true,
+            last_digest: LastDigest::default(),
             program,
         };
         state.limit_calls(i64::MAX);
@@ -171,7 +179,7 @@ impl FlatState {
     }
 
     #[inline(always)]
-    fn call(&mut self, routine: RoutineId, arg: i64) -> Result<i64> {
+    pub(super) fn call(&mut self, routine: RoutineId, arg: i64) -> Result<i64> {
         let header = &mut self.memory[..address::TOP as usize];
         header[address::FUEL as usize] = self.fuel;
         header[address::FIRINGS as usize] = self.firings;
@@ -199,10 +207,48 @@ impl FlatState {
         declined()
     }
 
+    /// Calls a routine that changes the position.
     #[inline(always)]
-    fn call_for_float(&mut self, routine: Option<RoutineId>, arg: i64) -> Result<f64> {
-        let routine = routine.ok_or_else(declined)?;
-        Ok(f64::from_bits(self.call(routine, arg)? as u64))
+    fn call_to_move(&mut self, routine: RoutineId, arg: i64) -> Result<i64> {
+        self.has_moved = true;
+        self.call(routine, arg)
+    }
+
+    #[inline(always)]
+    pub(super) fn measure(&mut self, index: usize) -> Result<f64> {
+        let routine = *self.game.measures[index].as_ref().map_err(|_| declined())?;
+        Ok(f64::from_bits(self.call(routine, 0)? as u64))
+    }
+
+    /// Brings the dependency graph up to date, as a policy's routines expect.
+    #[inline(always)]
+    pub(super) fn update_graph(&mut self) {
+        if self.has_moved && !self.program.graph.is_empty() {
+            self.propagate_changes();
+        }
+    }
+
+    fn propagate_changes(&mut self) {
+        self.has_moved = false;
+        let program = &*self.program;
+        let mut server = Server { program, runtime: &mut self.runtime };
+        let mut compute = |routine: RoutineId, index: i64, memory: &mut [i64]| {
+            let stacks = [address::TOP, address::QUEUE_TOP].map(|top| (top as usize, memory[top as usize]));
+            memory[address::FUEL as usize] = self.fuel;
+            let value = self.runner.call(routine, index, memory, &mut server);
+            if value == DECLINED {
+                program.guesses.record_failure(DeclineReason::decode(memory[REASON as usize]));
+                // The rules may never read this node, so the state must stay usable.
+                for (top, before) in stacks {
+                    memory[top] = before;
+                }
+            }
+            value
+        };
+        let graph = self.graph.get_or_insert_with(|| {
+            Box::new(GraphState::new(&program.graph, &program.layout, &mut self.memory, &mut compute))
+        });
+        graph.update(&program.graph, &program.layout, &mut self.memory, &mut compute);
     }
 
     #[inline(always)]
@@ -222,8 +268,13 @@ impl FlatState {
 
     /// Plays a legal move and settles. The caller must end the game if the next player has no move.
     pub(super) fn play_and_settle(&mut self, code: i64) -> Result<()> {
-        self.call(self.game.play, code)?;
+        self.call_to_move(self.game.play, code)?;
         Ok(())
+    }
+
+    pub(super) fn set_turn(&mut self, seat: usize) {
+        self.has_moved = true;
+        self.memory[self.status.turn] = self.status.codes[seat] as i64;
     }
 
     pub(super) fn empty_stacks(&mut self) {
@@ -232,20 +283,12 @@ impl FlatState {
     }
 
     /// Lets the policy see the legal moves, and returns their number.
-    fn show_moves(&mut self) -> Result<usize> {
+    pub(super) fn show_moves(&mut self) -> Result<usize> {
         self.empty_stacks();
         let count = self.call(self.game.list, 0)? as usize;
         let mut server = Server { program: &self.program, runtime: &mut self.runtime };
         server.show_moves(count, &mut self.memory).map_err(|reason| self.decline(reason))?;
         Ok(count)
-    }
-
-    #[inline(always)]
-    fn call_search_function(&mut self, routine: Option<RoutineId>, arg: i64) -> Result<f64> {
-        if self.reads_moves {
-            self.show_moves()?;
-        }
-        self.call_for_float(routine, arg)
     }
 
     pub fn length_so_far(&self) -> PlyCount {
@@ -254,10 +297,9 @@ impl FlatState {
 
     /// Makes machine code at once for every routine that a search calls, without waiting for it to get hot.
     pub fn make_machine_code(&mut self) {
-        let SearchRoutines { evaluate, order, width } = self.search;
         let game = &self.game;
         let for_moves = [game.count, game.list, game.advance, game.advance_and_list, game.advance_by_index];
-        let for_search = [evaluate, order, width].into_iter().flatten();
+        let for_search = self.search.into_iter().flatten();
         for routine in for_moves.into_iter().chain(for_search) {
             self.runner.make_machine_code(routine, &self.program);
         }
@@ -300,6 +342,7 @@ impl FlatState {
             if self.show_moves()? != count {
                 return Err(declined());
             }
+            self.update_graph();
             self.call(rules, 0)?;
         }
         let PolicySignals { scores, is_avoided, verdict, .. } = &mut self.runtime.policy_signals;
@@ -335,7 +378,7 @@ impl FlatState {
                 by_players += 1;
                 seats[self.turn()].below(count)
             };
-            count = self.call(self.game.advance_by_index, index as i64)? as usize;
+            count = self.call_to_move(self.game.advance_by_index, index as i64)? as usize;
             plies += 1;
         }
         let outcomes = (0..self.seats()).filter_map(|seat| self.outcome(seat)).collect();
@@ -392,21 +435,21 @@ impl GameState for FlatState {
     fn play(&mut self, chosen: &i64, next: Option<&mut Moves<i64>>) -> Result<()> {
         self.plies += 1;
         let Some(moves) = next else {
-            self.call(self.game.advance, *chosen)?;
+            self.call_to_move(self.game.advance, *chosen)?;
             return Ok(());
         };
-        let count = self.call(self.game.advance_and_list, *chosen)?;
+        let count = self.call_to_move(self.game.advance_and_list, *chosen)?;
         self.copy_moves(count, moves);
         Ok(())
     }
 
     #[inline]
     fn count_moves(&mut self, chosen: &i64, _: &mut Moves<i64>) -> Result<usize> {
-        Ok(self.call(self.game.advance_and_count, *chosen)? as usize)
+        Ok(self.call_to_move(self.game.advance_and_count, *chosen)? as usize)
     }
 
     fn resign(&mut self) -> Result<()> {
-        self.call(self.game.resign, 0)?;
+        self.call_to_move(self.game.resign, 0)?;
         Ok(())
     }
 
@@ -428,6 +471,7 @@ impl GameState for FlatState {
         }
         self.runtime.random.clone_from(&saved.random);
         self.plies = saved.plies;
+        self.has_moved = true;
         // What the rules print during a search is discarded.
         if !self.runtime.printed.is_empty() {
             self.runtime.printed.clear();
@@ -444,11 +488,15 @@ impl GameState for FlatState {
         self.program.hasher.hash(&self.memory[self.keyed.clone()])
     }
 
+    fn digest(&mut self) -> u128 {
+        self.last_digest.update(&self.program, &self.memory, &mut self.runtime.heap)
+    }
+
     #[inline]
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {
         let mut measures = SmallVec::new();
         for index in 0..self.game.measures.len() {
-            measures.push(self.call_for_float(self.game.measures[index].as_ref().ok().copied(), 0)?);
+            measures.push(self.measure(index)?);
         }
         Ok(measures)
     }
@@ -475,41 +523,5 @@ impl GameState for FlatState {
         }
         self.release(start);
         ending.ok()
-    }
-}
-
-impl SearchState for FlatState {
-    #[inline(always)]
-    fn play_ahead(
-        &mut self,
-        chosen: &i64,
-        _: bool,
-        sample: u32,
-        next: Option<&mut Moves<i64>>,
-    ) -> Result<()> {
-        if self.calls_random {
-            let mut server = Server { program: &self.program, runtime: &mut self.runtime };
-            server.reseed(*chosen, Word::index(0), &self.memory).map_err(|reason| self.decline(reason))?;
-            self.runtime.random.stratify(sample, self.samples);
-        }
-        self.play(chosen, next)
-    }
-
-    #[inline(always)]
-    fn evaluate(&mut self, seat: usize) -> Result<f64> {
-        self.call_search_function(self.search.evaluate, seat as i64)
-    }
-
-    #[inline]
-    fn order(&mut self, listed: &i64) -> Result<f64> {
-        self.call_search_function(self.search.order, *listed)
-    }
-
-    fn width(&mut self, depth: u32) -> Result<f64> {
-        self.call_search_function(self.search.width, depth.into())
-    }
-
-    fn first_measure(&mut self) -> Result<f64> {
-        self.call_for_float(self.game.measures[0].as_ref().ok().copied(), 0)
     }
 }

@@ -28,12 +28,17 @@ struct Change {
 
 impl FlatState {
     fn reset(&mut self) {
-        if self.runtime.heap.bytes_used() > self.program.heap.bytes_used() + MAX_HEAP_GROWTH {
+        let is_heap_overgrown =
+            self.runtime.heap.bytes_used() > self.program.heap.bytes_used() + MAX_HEAP_GROWTH;
+        if is_heap_overgrown || self.graph.as_ref().is_some_and(|graph| graph.is_overgrown()) {
             self.runtime = Runtime::new(&self.program);
             self.loaded = Loaded::default();
             // The caches hold words of the old heap.
             self.memory = memory_with(&self.program.layout, &self.program.tables);
+            self.graph = None;
+            self.last_digest.forget();
         }
+        self.has_moved = true;
         self.runtime.reset();
         self.saves.clear();
         self.empty_stacks();

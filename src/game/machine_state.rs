@@ -5,11 +5,11 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::{Ending, GameState, GameStreams, Move, Moves, Outcome, Referee, SearchState};
-use crate::compile::{SearchModel, Width};
+use crate::compile::{SearchFunction, SearchModel};
 use crate::engine::{EventSink, run_profiled};
 use crate::eval::{Checkpoint, Fault, FunctionId, Machine, Stream, Verb, type_mismatch};
 use crate::source::{Error, Result};
-use crate::value::{KindId, Type, Word};
+use crate::value::{KindId, Type, View, Word};
 
 /// A referee and the machine that it plays on, with the game's hooks. A save is a mark on the undo trail.
 /// It reports no events, and keeps no history.
@@ -38,40 +38,52 @@ impl<'a> MachineState<'a> {
         self.referee.policy().search.as_ref().expect("only a policy with a search is searched")
     }
 
-    /// Calls one of the search's functions. `true` counts as 1.
-    fn call_for_number(&mut self, function: FunctionId, argument: Option<Word>) -> Result<f64> {
+    fn function(&self, option: SearchFunction) -> FunctionId {
+        self.search().function(option).expect("a function is called only if the search declares it")
+    }
+
+    /// Calls a function with as many of the arguments as it takes.
+    fn call(&mut self, function: FunctionId, arguments: &[Word]) -> Result<Word> {
         let program = &*self.referee.program;
         let declared = &program.model.functions[function.index()];
-        let mut stored: Option<Word> = None;
-        if let (Some(word), Some((name, ty))) = (argument, declared.parameters.first()) {
-            stored = ty.store(word, &mut self.machine.heap);
-            if stored.is_none() {
+        let mut stored: SmallVec<[Word; 3]> = SmallVec::new();
+        for (&word, (name, ty)) in arguments.iter().zip(&declared.parameters) {
+            let Some(word) = ty.store(word, &mut self.machine.heap) else {
                 return Err(self.type_mismatch(
                     function,
                     &format!("`{name}` of `{}`", declared.name),
                     ty,
                     word,
                 ));
-            }
+            };
+            stored.push(word);
         }
         self.machine.reset_step_budget();
-        let call = |machine: &mut Machine| machine.apply(&program.code, function, stored.as_slice());
-        let result = match program.function_profile(function) {
+        let call = |machine: &mut Machine| machine.apply(&program.code, function, &stored);
+        match program.function_profile(function) {
             Some(rule_profile) => {
                 rule_profile.count_firing();
-                run_profiled(self.machine, rule_profile, call)?
+                Ok(run_profiled(self.machine, rule_profile, call)?)
             }
-            None => call(self.machine)?,
-        };
+            None => Ok(call(self.machine)?),
+        }
+    }
+
+    /// `true` counts as 1.
+    fn call_for_number(&mut self, function: FunctionId, arguments: &[Word]) -> Result<f64> {
+        let result = self.call(function, arguments)?;
         match self.machine.heap.as_number(result) {
             Some(number) => Ok(number),
             None if result == Word::TRUE => Ok(1.0),
             None if result == Word::FALSE => Ok(0.0),
-            None => {
-                let target = format!("the result of `{}`", declared.name);
-                Err(self.type_mismatch(function, &target, &Type::Number, result))
-            }
+            None => Err(self.wrong_result(function, &Type::Number, result)),
         }
+    }
+
+    #[cold]
+    fn wrong_result(&self, function: FunctionId, ty: &Type, result: Word) -> Error {
+        let name = &self.referee.program.model.functions[function.index()].name;
+        self.type_mismatch(function, &format!("the result of `{name}`"), ty, result)
     }
 
     #[cold]
@@ -136,9 +148,11 @@ impl GameState for MachineState<'_> {
     fn release(&mut self, _: Checkpoint) {}
 
     fn key(&mut self) -> u128 {
-        let memory = &self.machine.memory;
-        let position = memory.digest(&self.referee.program.code.state_kinds);
-        position.wrapping_add(memory.digest(self.played.as_slice()))
+        self.digest().wrapping_add(self.machine.memory.digest(self.played.as_slice()))
+    }
+
+    fn digest(&mut self) -> u128 {
+        self.machine.memory.digest(&self.referee.program.code.state_kinds)
     }
 
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {
@@ -183,25 +197,51 @@ impl SearchState for MachineState<'_> {
         Ok(())
     }
 
+    fn pass(&mut self, next: Option<&mut Moves>) -> Result<()> {
+        let seat = (self.turn() + 1) % self.seats();
+        self.referee.set_turn(self.machine, seat);
+        if let Some(moves) = next {
+            self.list_moves(moves)?;
+            self.referee.show_moves(self.machine, moves)?;
+        }
+        Ok(())
+    }
+
     fn evaluate(&mut self, seat: usize) -> Result<f64> {
-        let function = self.search().evaluate.expect("the search has an `evaluate`");
-        self.call_for_number(function, Some(self.referee.program.game().players[seat]))
+        let player = self.referee.program.game().players[seat];
+        self.call_for_number(self.function(SearchFunction::Evaluate), &[player])
     }
 
-    fn order(&mut self, listed: &Move) -> Result<f64> {
-        let function = self.search().order.expect("the search has an `order`");
+    fn score_move(&mut self, option: SearchFunction, listed: &Move, depth: i32, rank: usize) -> Result<f64> {
         let value = self.referee.move_value(self.machine, listed)?;
-        self.call_for_number(function, Some(value))
+        let depth = self.machine.heap.int(depth.into());
+        self.call_for_number(self.function(option), &[value, depth, Word::index(rank)])
     }
 
-    fn width(&mut self, depth: u32) -> Result<f64> {
-        let Some(Width::Function(function)) = self.search().width else {
-            unreachable!("the search has a `width` function")
-        };
-        self.call_for_number(function, Some(Word::index(depth as usize)))
+    fn score_depth(&mut self, option: SearchFunction, depth: i32) -> Result<f64> {
+        let depth = self.machine.heap.int(depth.into());
+        self.call_for_number(self.function(option), &[depth])
+    }
+
+    fn select_moves(&mut self, option: SearchFunction, depth: i32, moves: &mut Vec<Move>) -> Result<()> {
+        let function = self.function(option);
+        let depth = self.machine.heap.int(depth.into());
+        let list = self.call(function, &[depth])?;
+        let not_moves = |state: &Self| state.wrong_result(function, &Type::list_of(Type::Fact(None)), list);
+        let items = self.machine.heap.as_list(list).ok_or_else(|| not_moves(self))?.to_vec();
+        for item in items {
+            let View::Fact(kind, _, fields) = self.machine.heap.view(item) else {
+                return Err(not_moves(self));
+            };
+            let listed = Move { kind, fields: fields.into() };
+            if self.referee.find_legal(self.machine, &listed)?.is_some() {
+                moves.push(listed);
+            }
+        }
+        Ok(())
     }
 
     fn first_measure(&mut self) -> Result<f64> {
-        self.call_for_number(self.referee.program.game().measures[0], None)
+        self.call_for_number(self.referee.program.game().measures[0], &[])
     }
 }

@@ -69,6 +69,10 @@ impl GameState for Position {
     fn release(&mut self, _: Self::Saved) {}
 
     fn key(&mut self) -> u128 {
+        self.digest()
+    }
+
+    fn digest(&mut self) -> u128 {
         self.machine.memory.digest(&self.referee.program.code.state_kinds)
     }
 

@@ -6,6 +6,7 @@ use std::time::Instant;
 use smallvec::SmallVec;
 
 use super::{Ending, GameStreams, Moves, Outcome};
+use crate::compile::SearchFunction;
 use crate::eval::Stream;
 use crate::source::Result;
 
@@ -62,6 +63,9 @@ pub(crate) trait GameState {
     /// as their hash, so those must be well mixed.
     fn key(&mut self) -> u128;
 
+    /// Like `key`, but slower, and the same on every kind of state. So it can be kept from one decision to the next.
+    fn digest(&mut self) -> u128;
+
     /// The game's `measure`s, with `true` as 1.
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>>;
 
@@ -81,7 +85,7 @@ pub(crate) trait GameState {
     }
 }
 
-/// A position as a policy's alpha-beta or expectimax search sees it. Its key covers `played` if the
+/// A position as a policy's search sees it. Its key covers `played` if the
 /// search reads that. Each function is called only if the search declares it.
 pub(crate) trait SearchState: GameState {
     /// Plays a move as `after` does: its draws come from the look-ahead stream for this sample, and the
@@ -94,12 +98,32 @@ pub(crate) trait SearchState: GameState {
         next: Option<&mut Moves<Self::Move>>,
     ) -> Result<()>;
 
+    /// Gives the turn to the next player, with no move and no settling. It lists the moves in `next` as
+    /// `play_ahead` does.
+    fn pass(&mut self, next: Option<&mut Moves<Self::Move>>) -> Result<()>;
+
     fn evaluate(&mut self, seat: usize) -> Result<f64>;
 
-    fn order(&mut self, listed: &Self::Move) -> Result<f64>;
+    /// Calls a function of a move, with as many of the other arguments as it takes.
+    fn score_move(
+        &mut self,
+        option: SearchFunction,
+        listed: &Self::Move,
+        depth: i32,
+        rank: usize,
+    ) -> Result<f64>;
 
-    /// What the `width` function gives, before it is rounded.
-    fn width(&mut self, depth: u32) -> Result<f64>;
+    /// Calls a function of the depth that is left.
+    fn score_depth(&mut self, option: SearchFunction, depth: i32) -> Result<f64>;
+
+    /// Calls a function that lists moves, and appends those that are legal to `moves`.
+    fn select_moves(&mut self, option: SearchFunction, depth: i32, moves: &mut Vec<Self::Move>)
+    -> Result<()>;
+
+    #[inline]
+    fn order(&mut self, listed: &Self::Move) -> Result<f64> {
+        self.score_move(SearchFunction::Order, listed, 0, 0)
+    }
 
     fn first_measure(&mut self) -> Result<f64>;
 }

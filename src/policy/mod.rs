@@ -6,6 +6,7 @@ mod board;
 mod compiled;
 mod decision;
 mod external;
+mod guide;
 mod look_ahead;
 #[cfg(feature = "cli")]
 pub(crate) mod memory_file;

@@ -49,6 +49,9 @@ impl Picker<FlatState> for Player {
 impl RolloutPolicy<FlatState> for Player {
     fn begin(&mut self, _: &mut FlatState, random: Stream) -> Result<()> {
         self.random = random;
+        if let Some(runner) = &mut self.runner {
+            runner.forget_searches();
+        }
         Ok(())
     }
 }

@@ -13,7 +13,8 @@ use crate::flat::{FlatState, StateCache};
 use crate::game::seeds::decision_streams;
 use crate::game::{Moves, Position, Referee};
 use crate::memory::FactRef;
-use crate::search::mcts::RolloutPolicy;
+use crate::search::mcts::{KeptTree, RolloutPolicy};
+use crate::search::pvs::KeptTable;
 use crate::source::Result;
 use crate::value::{KindId, Word};
 
@@ -35,6 +36,9 @@ pub(crate) struct PolicyRunner {
     /// Whether compiled code began this decision and declined, so that the deadline is already set.
     pub(super) is_clock_running: bool,
     pub(super) compiled: StateCache,
+    /// What its last search of this game has left for the next.
+    pub(super) kept_table: Option<KeptTable>,
+    pub(super) kept_tree: Option<KeptTree>,
     pub(super) strategy: Strategy,
     own_kinds: Vec<KindId>,
     /// The facts that `init` asserted, oldest first, except those that last for ever.
@@ -76,6 +80,8 @@ impl PolicyRunner {
             allowance: None,
             is_clock_running: false,
             compiled: StateCache::default(),
+            kept_table: None,
+            kept_tree: None,
             strategy,
             own_kinds: program.model.kinds_where(|kind| kind.class == Class::Declared(Owner::Policy)),
             initial: Vec::new(),
@@ -164,6 +170,9 @@ impl PolicyRunner {
 
     /// Puts the kinds that last no longer than `lifetime` back as `init` left them.
     pub(super) fn forget(&mut self, lifetime: Lifetime) -> Result<()> {
+        if lifetime >= Lifetime::Game {
+            self.forget_searches();
+        }
         let has_expired = |kind: KindId| self.referee.program.model.kind(kind).lasts <= lifetime;
         for &kind in &self.own_kinds {
             if has_expired(kind) {
@@ -176,6 +185,11 @@ impl PolicyRunner {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn forget_searches(&mut self) {
+        self.kept_table = None;
+        self.kept_tree = None;
     }
 
     /// The legal moves, as values in its own machine.

@@ -4,15 +4,16 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::decision::MoveScores;
+use super::guide::MachineGuide;
 use super::runner::PolicyRunner;
-use crate::compile::{Method, SearchModel, Ties};
+use crate::compile::{Method, SearchFunction, SearchModel, Ties};
 use crate::engine::EventSink;
 use crate::eval::Stream;
 use crate::flat::{FlatState, declined};
-use crate::game::{GameState, MachineState, Position};
+use crate::game::{GameState, MachineState, Position, SearchState};
 use crate::search::alphabeta::{self, SearchGoal};
-use crate::search::mcts::{self, RolloutPolicy};
-use crate::search::{Budget, Objective, SearchResult};
+use crate::search::mcts::{self, Guide, OwnFunctions, RolloutPolicy};
+use crate::search::{Budget, Objective, SearchResult, pvs};
 use crate::source::{Error, Result};
 
 impl PolicyRunner {
@@ -49,32 +50,34 @@ impl PolicyRunner {
         if candidates.len() == 1 && !self.scores_every_move {
             return Ok(SearchResult::new(model.method, candidates[0]));
         }
+        self.check_audit(model)?;
         let budget = Budget::new(model, &self.machine);
         if let Some(search_result) = self.search_compiled(model, position, candidates, scores, &budget) {
             return Ok(search_result);
         }
-        match model.method {
-            Method::Mcts => self.search_by_mcts(model, position, candidates, budget),
-            Method::AlphaBeta | Method::Expectimax => {
-                self.search_by_alphabeta(model, candidates, scores, budget)
-            }
+        if model.method == Method::Mcts {
+            return self.search_by_mcts(model, position, candidates, budget);
         }
-    }
-
-    /// Searches on the policy's own copy of the position, where its functions can read its facts.
-    fn search_by_alphabeta(
-        &mut self,
-        model: &SearchModel,
-        candidates: &[usize],
-        scores: &[f64],
-        budget: Budget,
-    ) -> Result<SearchResult> {
+        // The policy's own copy of the position is where its functions can read its facts.
         let config = self.alphabeta_config(model);
         let mut state = MachineState::for_search(&self.referee, &mut self.machine);
-        alphabeta::search(&mut state, model, candidates, scores, budget, config)
+        search_depth_first(&mut state, model, candidates, scores, budget, config, &mut self.kept_table)
     }
 
-    /// Searches on a copy of the real position, since MCTS calls none of the policy's functions.
+    /// An audit must know every move that a policy might play in a position.
+    fn check_audit(&self, model: &SearchModel) -> Result<()> {
+        let reason = match model.method {
+            _ if !self.is_audited() => return Ok(()),
+            Method::Mcts => "`mcts` cannot be audited, since it might play any move",
+            Method::Pvs if model.reuses || self.referee.policy().ties != Ties::First => {
+                "`pvs` can be audited only with `reuse: false` and `ties first`"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::load(format!("a policy that searches by {reason}")))
+    }
+
+    /// Searches on a copy of the real position.
     fn search_by_mcts(
         &mut self,
         model: &SearchModel,
@@ -82,11 +85,6 @@ impl PolicyRunner {
         candidates: &[usize],
         budget: Budget,
     ) -> Result<SearchResult> {
-        if self.is_audited() {
-            return Err(Error::load(
-                "a policy that searches by `mcts` cannot be audited, since it might play any move",
-            ));
-        }
         let seed = self.machine.random.seed();
         let config = mcts::Config {
             objective: Objective::of(&real.referee.program),
@@ -94,15 +92,27 @@ impl PolicyRunner {
             scores_every_move: self.scores_every_move,
             length: real.length_so_far(),
         };
-        if let Some(player) = self.rollout_player.as_deref_mut() {
+        let mut guide = None;
+        if is_guided(model) {
+            guide = Some(MachineGuide { runner: self.clone(), seat: real.turn() });
+        }
+        let kept = self.kept_tree.as_ref();
+        let (search_result, kept) = if self.rollout_player.is_some() || guide.is_some() {
             // A policy reads the game's history, which only a `Position` keeps.
             let mut position = Position { sink: EventSink::default(), ..real.clone() };
-            let policy: &mut dyn RolloutPolicy<Position> = player;
-            return mcts::search(&mut position, model, candidates, seed, Some(policy), budget, config);
-        }
-        let mut machine = real.machine.clone();
-        let mut state = MachineState::new(&real.referee, &mut machine);
-        mcts::search(&mut state, model, candidates, seed, None, budget, config)
+            let policy =
+                self.rollout_player.as_deref_mut().map(|player| player as &mut dyn RolloutPolicy<Position>);
+            let guide = guide.as_mut().map(|guide| guide as &mut dyn Guide<Position>);
+            let task = mcts::Task { candidates, seed, policy, guide, kept };
+            mcts::search(&mut position, model, task, budget, config)?
+        } else {
+            let mut machine = real.machine.clone();
+            let mut state = MachineState::new(&real.referee, &mut machine);
+            let task = mcts::Task { candidates, seed, policy: None, guide: None, kept };
+            mcts::search(&mut state, model, task, budget, config)?
+        };
+        self.kept_tree = kept;
+        Ok(search_result)
     }
 
     /// Searches on compiled code, from the position on the register machine where the rules have just run.
@@ -142,7 +152,16 @@ impl PolicyRunner {
         budget: Budget,
     ) -> Result<SearchResult> {
         if model.method != Method::Mcts {
-            return alphabeta::search(state, model, candidates, scores, budget, self.alphabeta_config(model));
+            let config = self.alphabeta_config(model);
+            return search_depth_first(
+                state,
+                model,
+                candidates,
+                scores,
+                budget,
+                config,
+                &mut self.kept_table,
+            );
         }
         let config = mcts::Config {
             objective: Objective::of(&self.referee.program),
@@ -153,12 +172,18 @@ impl PolicyRunner {
         let seed = state.random().seed();
         let policy =
             self.rollout_player.as_deref_mut().map(|player| player as &mut dyn RolloutPolicy<FlatState>);
-        mcts::search(state, model, candidates, seed, policy, budget, config)
+        let mut own_functions = OwnFunctions;
+        let guide =
+            if is_guided(model) { Some(&mut own_functions as &mut dyn Guide<FlatState>) } else { None };
+        let task = mcts::Task { candidates, seed, policy, guide, kept: self.kept_tree.as_ref() };
+        let (search_result, kept) = mcts::search(state, model, task, budget, config)?;
+        self.kept_tree = kept;
+        Ok(search_result)
     }
 
     fn alphabeta_config(&self, model: &SearchModel) -> alphabeta::Config {
         let referee = &*self.referee;
-        let objective = match model.evaluate {
+        let objective = match model.function(SearchFunction::Evaluate) {
             Some(_) => Objective::with_evaluation(&referee.program),
             None => Objective::of(&referee.program),
         };
@@ -179,14 +204,39 @@ impl PolicyRunner {
 
     /// Whether its search plays random games with a game's hook, which is faster than compiled rules.
     pub(super) fn plays_out_by_hook(&self) -> bool {
-        let is_mcts =
-            self.referee.policy().search.as_ref().is_some_and(|search| search.method == Method::Mcts);
-        is_mcts && self.rollout_player.is_none() && self.referee.twin.is_some()
+        let Some(search) = &self.referee.policy().search else { return false };
+        let is_plain_mcts = search.method == Method::Mcts && !is_guided(search);
+        is_plain_mcts && self.rollout_player.is_none() && self.referee.twin.is_some()
     }
 
     pub(super) fn is_audited(&self) -> bool {
         self.machine.script.is_some()
     }
+}
+
+/// Whether MCTS calls any of the policy's functions.
+fn is_guided(model: &SearchModel) -> bool {
+    model.has(SearchFunction::Evaluate) || model.has(SearchFunction::Prior)
+}
+
+/// Searches by `alphabeta`, `expectimax` or `pvs`. `kept` changes only if the search succeeds.
+fn search_depth_first<S: SearchState>(
+    state: &mut S,
+    model: &SearchModel,
+    candidates: &[usize],
+    rule_scores: &[f64],
+    budget: Budget,
+    config: alphabeta::Config,
+    kept: &mut Option<pvs::KeptTable>,
+) -> Result<SearchResult> {
+    if model.method != Method::Pvs {
+        return alphabeta::search(state, model, candidates, rule_scores, budget, config);
+    }
+    let scores_every_move = config.wanted == SearchGoal::Values;
+    let task = pvs::Task { candidates, rule_scores, kept: kept.as_ref(), scores_every_move };
+    let (search_result, table) = pvs::search(state, model, &task, budget)?;
+    *kept = table;
+    Ok(search_result)
 }
 
 /// The moves to search, in the order that breaks ties: of equally good moves, the first here is played.

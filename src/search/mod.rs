@@ -1,4 +1,4 @@
-//! Searches that serve any game: alpha-beta and expectimax, Monte Carlo tree search, solving, and perft.
+//! Searches that serve any game: alpha-beta and expectimax, principal variation search, Monte Carlo tree search, solving, and perft.
 //!
 //! Each is generic over [`GameState`](crate::game::GameState), and knows nothing of policies.
 
@@ -10,6 +10,7 @@ mod key_map;
 pub(crate) mod mcts;
 mod objective;
 mod perft;
+pub(crate) mod pvs;
 mod search_result;
 mod solve;
 

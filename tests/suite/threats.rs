@@ -197,3 +197,10 @@ fn explain_names_the_reason_for_each_kind_of_move() {
         assert!(said.contains(rule), "{said}");
     }
 }
+
+#[test]
+fn its_records_keep_the_digest_of_the_first_release() {
+    let folder = crate::support::Folder::with(&[]);
+    folder.gatta("match gomoku threats:nodes=100 random --games 1 --seed 1 --record games.jsonl").output();
+    assert!(folder.read("games.jsonl").contains(r#""digest":"72a3658f12d4f8d1""#));
+}

@@ -5,6 +5,10 @@ use crate::game::Game;
 use crate::policy::Policy;
 use crate::source::Span;
 
+/// The digest of each bundled policy whose comments alone have changed since a release, and the digest that
+/// records have for it. Those records must still merge with new ones, and replay without a warning.
+const RELEASED_DIGESTS: [(&str, &str); 1] = [("cab3d4aabdb9d969", "72a3658f12d4f8d1")];
+
 pub(crate) fn game_digest(game: &Game) -> String {
     digest(&[game.program()])
 }
@@ -19,7 +23,11 @@ pub(crate) fn policy_digest(policy: &Policy) -> Option<String> {
         }
         next = rollout.rollout.as_deref();
     }
-    Some(digest(&programs))
+    let digest = digest(&programs);
+    match RELEASED_DIGESTS.iter().find(|(present, _)| *present == digest) {
+        Some((_, released)) => Some((*released).to_owned()),
+        None => Some(digest),
+    }
 }
 
 /// 64-bit FNV-1a of the text of every rule file. It detects an edit, and is no defence against forgery.

@@ -7,7 +7,6 @@ mod prompt;
 mod tree;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::Args;
 

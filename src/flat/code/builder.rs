@@ -112,8 +112,13 @@ impl Builder {
     }
 
     pub fn finish(self) -> Routine {
+        self.unoptimised().optimised()
+    }
+
+    /// The routine as it was emitted. It must be optimised before it is run.
+    pub fn unoptimised(self) -> Routine {
         let is_variable = self.registers.iter().map(|register| register.is_variable).collect();
-        Routine { parameters: self.parameters, blocks: self.blocks, is_variable }.optimised()
+        Routine { parameters: self.parameters, blocks: self.blocks, is_variable }
     }
 
     /// Whether the code that is being emitted is unreachable.

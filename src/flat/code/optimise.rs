@@ -13,7 +13,7 @@ enum Visit {
 }
 
 impl Routine {
-    pub(super) fn optimised(mut self) -> Self {
+    pub fn optimised(mut self) -> Self {
         loop {
             self.order_blocks();
             self.drop_unused();

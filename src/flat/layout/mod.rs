@@ -57,6 +57,8 @@ pub(super) mod address {
     pub const MOVES: u32 = MASKS_END;
     pub const MAX_MOVES: u32 = 8_192;
     pub const WEIGHTS: u32 = MOVES + MAX_MOVES;
+    /// The moves that a search's function has listed. Its game has no chance, and so no weights.
+    pub const SELECTED: u32 = WEIGHTS;
     pub const STACK: u32 = WEIGHTS + MAX_MOVES;
     pub const STACK_END: u32 = STACK + 40_000;
     pub const QUEUE: u32 = STACK_END;

@@ -15,6 +15,8 @@ pub(in crate::flat) const MAX_MASK_WORDS: usize = 8;
 pub(in crate::flat) const MAX_SCANNED_ROWS: usize = 24;
 /// A kind with more possible keys than this is stored as rows.
 const MAX_CELLS: usize = 16_384;
+/// A cell with more states than this is no input of the dependency graph.
+const MAX_CELL_STATES: usize = 4_096;
 /// A field with more values than this has no planes.
 const MAX_PLANES: usize = 12;
 
@@ -251,7 +253,45 @@ impl Relation {
         }
     }
 
+    /// How many states a cell can be in, if the kind is dense and they are few.
+    pub fn cell_states(&self) -> Option<usize> {
+        let dense = self.dense()?;
+        let mut states: usize = 1;
+        for field in &dense.fields {
+            states = states.saturating_mul(self.domains[field.column].size()?);
+        }
+        if states > MAX_CELL_STATES { None } else { Some(states + usize::from(dense.present.is_some())) }
+    }
+
+    /// Visits each cell that differs between two memories, with its state in the second. The digits of a state are
+    /// the codes of the fields, the first lowest. If a cell can be empty, that is state 0 and the rest follow.
+    #[inline]
+    pub fn each_changed_cell(&self, before: &[i64], memory: &[i64], mut visit: impl FnMut(usize, i64)) {
+        let Some(dense) = self.dense() else { return };
+        for word in 0..dense.width {
+            let occupied = dense.occupied_cells(word, memory);
+            let mut bits = occupied ^ dense.occupied_cells(word, before);
+            for field in &dense.fields {
+                bits |= self.changed_cells(dense, field, word, before, memory);
+            }
+            while bits != 0 {
+                let bit = bits.trailing_zeros() as usize;
+                bits &= bits.wrapping_sub(1);
+                let cell = word * 64 + bit;
+                let mut state = 0;
+                if occupied >> bit & 1 != 0 {
+                    for field in dense.fields.iter().rev() {
+                        state = state * self.size(field.column) as i64 + dense.code(field, cell, memory);
+                    }
+                    state += i64::from(dense.present.is_some());
+                }
+                visit(cell, state);
+            }
+        }
+    }
+
     /// One word of the bitset of cells where a field differs.
+    #[inline]
     fn changed_cells(&self, dense: &Dense, field: &DenseField, word: usize, a: &[i64], b: &[i64]) -> i64 {
         let mut bits = 0;
         if let Some(planes) = field.planes {

@@ -38,6 +38,9 @@ impl Lowerer<'_> {
             return self.merge_to_value(merge);
         }
         let is_sum = matches!(aggregate, Aggregate::Count | Aggregate::Sum);
+        if is_sum && let Some(sum) = self.kept_sum(item, conditions) {
+            return sum;
+        }
         if is_sum && let Some(sum) = self.count_by_masks(item, conditions) {
             return Value::Int(sum);
         }

@@ -33,9 +33,19 @@ impl<'p> Lowerer<'p> {
         }
         let info = &self.functions[function.index()];
         let must_inline = self.context.vectorising.is_some() || self.context.term.is_some();
-        let is_inlined = info.is_small || must_inline && !info.is_recursive;
+        // A node must see each cell that it reads, so there even recursion is unrolled. Its speed hardly matters,
+        // so a pure function is shared among the nodes.
+        let is_unrolled = self.is_in_node() && !info.is_pure;
+        let is_inlined =
+            is_unrolled || info.is_small || must_inline && !info.is_recursive && !self.is_in_node();
         let is_loop = info.is_loop;
         self.if_all_have_values(args, &mut |lowerer, args| {
+            if let Some(result) = lowerer.kept_call(function, args) {
+                return result;
+            }
+            if is_unrolled {
+                lowerer.count_unrolled();
+            }
             let result = lowerer.nested(span, 6, |lowerer| {
                 if is_inlined {
                     lowerer.inline(declared, args)

@@ -214,6 +214,9 @@ impl<'p> Lowerer<'p> {
     pub(super) fn emit_loop(&mut self, conditions: &[Condition], demand: Demand, body: Body<'_, 'p>) {
         let [first, rest @ ..] = conditions else { return };
         self.nested(first.span, 6, |lowerer| {
+            if lowerer.try_kept_loop(conditions, demand, body) {
+                return;
+            }
             if let Some(lanes) = lowerer.lanes(conditions, demand)
                 && lowerer.try_each_lane(&lanes, conditions, demand, body)
             {

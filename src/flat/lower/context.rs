@@ -7,6 +7,7 @@ use super::value::Value;
 use crate::compile::Owner;
 use crate::compile::ir::{FunctionDef, Slot, SlotInfo};
 use crate::flat::code::{Arg, Variable};
+use crate::flat::graph::Input;
 use crate::value::KindId;
 
 /// The environment: the variables of one rule, or of one call.
@@ -81,7 +82,7 @@ pub(super) struct VectoriseState {
     pub max_size: usize,
 }
 
-/// The state of lowering one term of an incremental sum.
+/// The state of lowering one term of an incremental sum, or one node of the dependency graph.
 #[derive(Default)]
 pub(super) struct TermState {
     /// The parameters that hold the states of `cells`. A state is 0 for an empty cell, and otherwise 1 more than the
@@ -89,8 +90,19 @@ pub(super) struct TermState {
     pub states: Vec<Arg>,
     /// The cells that the term has read so far.
     pub cells: Vec<(KindId, usize)>,
+    /// For a node, this takes the place of `states` and `cells`.
+    pub node: Option<NodeInputs>,
     /// How many copies of loop bodies unrolling has made.
     pub copies: usize,
     pub max_copies: usize,
     pub has_failed: bool,
+}
+
+/// The inputs that a node has read so far.
+pub(super) struct NodeInputs {
+    /// The parameter whose digits are their states.
+    pub index: Arg,
+    pub inputs: Vec<Input>,
+    /// The number of combinations of their states.
+    pub size: u64,
 }

@@ -161,7 +161,12 @@ impl<'p> Lowerer<'p> {
     /// Evaluates an expression for which having no value is an error.
     pub(super) fn required_value(&mut self, expr: &Expr) -> Value {
         let value = self.value(expr);
-        let (has_value, value) = self.split_maybe(&value);
+        self.with_value(&value)
+    }
+
+    /// The value, where having none is an error.
+    pub(super) fn with_value(&mut self, value: &Value) -> Value {
+        let (has_value, value) = self.split_maybe(value);
         self.code.guard(has_value, DeclineReason::Error);
         value
     }
@@ -172,6 +177,13 @@ impl<'p> Lowerer<'p> {
         args: &[Value],
         apply: &mut dyn FnMut(&mut Self, &[Value]) -> Value,
     ) -> Value {
+        let is_sure = |arg: &Value| {
+            matches!(arg, Value::Int(_)) || arg.constant().is_some_and(|word| word != Word::NOTHING)
+        };
+        if args.iter().all(is_sure) && !self.code.is_dead() {
+            let result = apply(self, args);
+            return if self.code.is_dead() { Value::NOTHING } else { self.refined(result) };
+        }
         let mut merge = Merge::default();
         let no_value = self.code.block();
         let args: Vec<Value> = args.iter().map(|arg| self.require_value(arg, no_value)).collect();
@@ -247,7 +259,7 @@ impl<'p> Lowerer<'p> {
         self.unboxed_value(word, ty)
     }
 
-    /// Converts the result of `evaluate`, `order`, `width` or a measure to a float. A bool counts as 0 or 1.
+    /// Converts the result of a search's function or a measure to a float. A bool counts as 0 or 1.
     pub(super) fn as_score(&mut self, value: &Value) -> Arg {
         match value {
             Value::Int(int) => self.code.unary(Op::ToFloat, *int),

@@ -23,6 +23,8 @@ pub(super) struct FunctionInfo {
     /// Whether it can become a loop: all its recursion is by direct tail calls, which change only ints, enums and
     /// bools. A function that returns an `int` may add a constant to such a call.
     pub is_loop: bool,
+    /// The `memo` functions among itself and those that it reaches.
+    pub memos: Vec<FunctionId>,
 }
 
 impl FunctionInfo {
@@ -36,7 +38,11 @@ impl FunctionInfo {
                 .collect();
             let reaches_hook =
                 graph.reachable[index].iter().any(|callee| model.functions[callee.index()].native.is_some());
+            let mut memos: Vec<FunctionId> =
+                graph.reachable[index].iter().copied().chain([function]).collect();
+            memos.retain(|memo| model.functions[memo.index()].is_memo);
             all.push(Self {
+                memos,
                 is_recursive: graph.reaches(function, function),
                 is_small: false,
                 is_pure: summaries.function(function).is_pure() && !reaches_hook,

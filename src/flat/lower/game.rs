@@ -56,7 +56,9 @@ impl Lowerer<'_> {
             return lowered.clone();
         }
         let (parameters, _) = operation.signature();
-        let lowered = self.new_routine(parameters, |lowerer, args| lowerer.emit_operation(operation, args));
+        let lowered = self.without_graph(|lowerer| {
+            lowerer.new_routine(parameters, |lowerer, args| lowerer.emit_operation(operation, args))
+        });
         self.operations.insert(operation, lowered.clone());
         lowered
     }

@@ -8,7 +8,7 @@ use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::compile::ir::{Condition, Expr, Node, Shape, Test};
 use crate::eval::Builtin;
 use crate::flat::code::{Address, Arg, BlockId, DeclineReason, Interval, Op, Register};
-use crate::value::Word;
+use crate::value::{Type, Word};
 
 /// The maximum number of pairs of an item and a list that are tried in building an inverted index.
 const MAX_INDEX_WORK: usize = 400_000;
@@ -65,20 +65,25 @@ impl<'p> Lowerer<'p> {
         }
         let list = self.value(source);
         let list = self.require_value(&list, done);
-        let length = self.length(&list);
+        self.each_item_of(&list, &source.ty, visit);
+        self.code.place(done);
+    }
+
+    /// Visits the items of a value of type `ty`. It is an error if that is not a list.
+    pub(super) fn each_item_of(&mut self, list: &Value, ty: &Type, visit: &mut dyn FnMut(&mut Self, Value)) {
+        let length = self.length(list);
         let is_list = self.code.compute(Op::AtMost, Arg::ZERO, length);
         self.code.guard(is_list, DeclineReason::Error);
         let last = self.code.add(length, -1);
-        let items = self.items(&list, MAX_ITEMS_IN_REGISTERS);
+        let items = self.items(list, MAX_ITEMS_IN_REGISTERS);
         self.unrolled(Arg::ZERO, last, &mut |lowerer, index| {
-            let item = match (&items, &list, index) {
+            let item = match (&items, list, index) {
                 (Some(items), _, Arg::Constant(index)) => items[index as usize].clone(),
                 (_, Value::Constant(list), _) => Value::table(index, lowerer.machine.heap.parts(*list)),
-                _ => lowerer.part(&list, index, &source.ty.item()),
+                _ => lowerer.part(list, index, &ty.item()),
             };
             visit(lowerer, item);
         });
-        self.code.place(done);
     }
 
     /// Tabulates an item of a list or a field of a fact. The index must be in bounds.

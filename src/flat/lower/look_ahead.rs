@@ -34,7 +34,7 @@ impl<'p> Lowerer<'p> {
         } else {
             self.call_operation(GameOperation::Advance, &[code]);
         }
-        let result = self.value(value);
+        let result = self.without_graph(|lowerer| lowerer.value(value));
         self.service(Service::Restore, &[], Interval::ALL);
         self.code.forget_memory();
         result

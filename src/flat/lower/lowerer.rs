@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::context::{Context, Frame};
 use super::function_info::FunctionInfo;
 use super::move_mask_layout::MoveMasks;
-use super::routines::{Cached, GameOperation, LoweredRoutine, Obstacle, Output, Specialisation};
+use super::routines::{Cached, GameOperation, Kept, LoweredRoutine, Obstacle, Output, Specialisation};
 use super::value::Value;
 use crate::compile::ir::{Action, Condition, Expr, Slot};
 use crate::compile::{Model, Polarity, Reads, Summaries};
@@ -49,6 +49,7 @@ pub(in crate::flat) struct Lowerer<'p> {
     pub(super) table_addresses: FxHashMap<Vec<i64>, u32>,
     pub(super) cache_addresses: FxHashMap<Cached, u32>,
     pub(super) specialisations: Vec<Specialisation>,
+    pub(super) kept: Kept,
     pub(super) operations: FxHashMap<GameOperation, LoweredRoutine>,
     /// Where each rule of a player's moves keeps its masks. Empty if the moves are listed, and `None` until that is
     /// decided.
@@ -88,6 +89,7 @@ impl<'p> Lowerer<'p> {
             table_addresses: FxHashMap::default(),
             cache_addresses: FxHashMap::default(),
             specialisations: Vec::new(),
+            kept: Kept::default(),
             operations: FxHashMap::default(),
             finished_size: 0,
             depth: 0,
@@ -161,6 +163,14 @@ impl<'p> Lowerer<'p> {
         let outer = std::mem::replace(&mut self.frame, frame);
         let result = emit(self);
         self.frame = outer;
+        result
+    }
+
+    /// Runs `emit` for code that may see another position than the one that the dependency graph describes.
+    pub(super) fn without_graph<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let was_current = std::mem::replace(&mut self.kept.is_current, false);
+        let result = emit(self);
+        self.kept.is_current = was_current;
         result
     }
 

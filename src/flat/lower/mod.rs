@@ -12,9 +12,10 @@
 //! | Nested-loop joins | `conditions`, `patterns`, `items`, `gather`, `ordering` |
 //! | Bitboards | `masks`, `lanes`, `vectorise`, `lane_loops` |
 //! | Incremental evaluation | `sums`, `terms`, `totals`, `planes` |
+//! | The dependency graph | `nodes`, `kept_calls`, `kept_loops` |
 //! | Changing facts | `actions`, `storage`, `settle` |
 //! | Moves | `moves`, `move_codes`, `move_masks`, `move_mask_layout` |
-//! | Entry points | `game`, `policy` |
+//! | Entry points | `game`, `policy`, `search` |
 //! | Shared steps | `analysis`, `loops`, `services` |
 
 mod actions;
@@ -31,6 +32,8 @@ mod function_info;
 mod game;
 mod gather;
 mod items;
+mod kept_calls;
+mod kept_loops;
 mod lane_loops;
 mod lanes;
 mod look_ahead;
@@ -42,6 +45,7 @@ mod move_codes;
 mod move_mask_layout;
 mod move_masks;
 mod moves;
+mod nodes;
 mod operators;
 mod ordering;
 mod patterns;
@@ -49,6 +53,7 @@ mod planes;
 mod policy;
 mod repr;
 mod routines;
+mod search;
 mod services;
 mod settle;
 mod specialise;

@@ -98,7 +98,9 @@ impl<'p> Lowerer<'p> {
         let (is_cell, cell) = self.cell_of(kind, &key);
         self.code.require(is_cell, fail);
         let cell = self.code.refine(cell, Interval::below(dense.cells));
-        let mut fields = if self.context.term.is_some() {
+        let mut fields = if self.is_in_node() {
+            self.node_fields(kind, cell, given, fail)
+        } else if self.context.term.is_some() {
             self.term_fields(kind, cell, given, fail)
         } else {
             self.match_cell(kind, cell, given, CellStatus::Untested, fail)

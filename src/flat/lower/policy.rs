@@ -1,4 +1,4 @@
-//! The routines of a policy: its rules, and the functions of its search.
+//! The routine of a policy's rules.
 //!
 //! Under the `order` strategy, rules that do not affect each other fire one after another, each for its matches in
 //! order. So a decision needs no agenda, and is one loop for each rule.
@@ -11,8 +11,8 @@ use super::context::Frame;
 use super::lowerer::Lowerer;
 use super::routines::{Obstacle, PolicyRoutines, SearchRoutines};
 use super::value::Value;
-use crate::compile::ir::{Effect, FunctionId, Role};
-use crate::compile::{Lifetime, MAX_SEARCH_DEPTH, Owner, RuleId, SearchModel, Strategy, Width};
+use crate::compile::ir::{Effect, Role};
+use crate::compile::{Lifetime, Owner, RuleId, Strategy};
 use crate::eval::Verb;
 use crate::flat::code::{Arg, Interval, RoutineId};
 use crate::flat::layout::{address, written_kinds};
@@ -21,49 +21,13 @@ use crate::value::{KindId, Word};
 
 impl Lowerer<'_> {
     pub fn policy_routines(&mut self) -> PolicyRoutines {
+        self.begin_keeping();
         let rules = self.rules_routine();
         let search = match &self.referee.policy().search {
             Some(search) => self.search_routines(search),
             None => Ok(SearchRoutines::default()),
         };
         PolicyRoutines { rules, search }
-    }
-
-    fn search_routines(&mut self, search: &SearchModel) -> Result<SearchRoutines, Obstacle> {
-        let players = &self.referee.program.game().players;
-        let mut routines = SearchRoutines::default();
-        if let Some(evaluate) = search.evaluate {
-            let lowered = self.new_routine(&[Interval::below(players.len())], |lowerer, args| {
-                lowerer.score(evaluate, &[Value::table(args[0], &players[..])])
-            });
-            routines.evaluate = Some(lowered.into_result()?);
-        }
-        if let Some(order) = search.order {
-            let lowered = self.new_routine(&[Interval::new(0, i64::MAX)], |lowerer, args| {
-                lowerer.each_kind_of_move(args[0], None, &mut |lowerer, kind, fields| {
-                    let score = lowerer.score(order, &[Value::Fact(kind, fields.into())]);
-                    lowerer.code.give(score);
-                });
-                Arg::ZERO
-            });
-            routines.order = Some(lowered.into_result()?);
-        }
-        if let Some(Width::Function(width)) = search.width {
-            let depths = Interval::new(0, MAX_SEARCH_DEPTH.into());
-            let lowered =
-                self.new_routine(&[depths], |lowerer, args| lowerer.score(width, &[Value::Int(args[0])]));
-            routines.width = Some(lowered.into_result()?);
-        }
-        Ok(routines)
-    }
-
-    /// Calls a function that returns a number or a bool, and converts the result to a float.
-    pub(super) fn score(&mut self, function: FunctionId, args: &[Value]) -> Arg {
-        let declared = &self.model.functions[function.index()];
-        let args: Vec<Value> =
-            args.iter().zip(&declared.parameters).map(|(arg, (_, ty))| self.stored(arg, ty)).collect();
-        let result = self.inline_sole_call(function, &args);
-        self.as_score(&result)
     }
 
     fn rules_routine(&mut self) -> Result<Option<RoutineId>, Obstacle> {

@@ -1,11 +1,16 @@
 //! The routines that lowering produces, and its records of them.
 
+use rustc_hash::FxHashMap;
+
 use super::repr::Repr;
+use crate::compile::BySearchFunction;
 use crate::compile::ir::FunctionId;
-use crate::flat::code::{Routine, RoutineId, ServiceId};
+use crate::flat::code::{Interval, Routine, RoutineId, ServiceId};
+use crate::flat::graph::{Graph, Input, NodeId};
+use crate::flat::layout::Domain;
 use crate::flat::service::Service;
 use crate::source::Span;
-use crate::value::id_type;
+use crate::value::{Word, id_type};
 
 id_type! {
     /// An index into the lowerer's specialisations.
@@ -19,6 +24,7 @@ pub(in crate::flat) struct Output {
     pub services: Vec<Service>,
     /// The initial contents of memory from `Layout::tables` on: constant tables, caches and scratch words.
     pub tables: Vec<i64>,
+    pub graph: Graph,
 }
 
 impl Output {
@@ -61,16 +67,8 @@ pub(in crate::flat) struct PolicyRoutines {
     pub search: Result<SearchRoutines, Obstacle>,
 }
 
-/// The functions that a policy's search declares. Each returns a float.
-#[derive(Clone, Default)]
-pub(in crate::flat) struct SearchRoutines {
-    /// Takes a seat.
-    pub evaluate: Option<RoutineId>,
-    /// Takes the code of a move.
-    pub order: Option<RoutineId>,
-    /// Takes a depth.
-    pub width: Option<RoutineId>,
-}
+/// The routine of each function that a policy's search declares.
+pub(in crate::flat) type SearchRoutines = BySearchFunction<RoutineId>;
 
 /// An operation on a position. Each is lowered to one routine.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -130,6 +128,8 @@ pub(super) struct Specialisation {
     pub result: Option<Repr>,
     /// Whether a call of it has been emitted since its lowering began, which reveals recursion.
     pub was_called: bool,
+    /// Whether it may read the dependency graph.
+    pub reads_graph: bool,
 }
 
 /// What a cache holds the results of.
@@ -137,4 +137,53 @@ pub(super) struct Specialisation {
 pub(super) enum Cached {
     Service(ServiceId),
     Routine(RoutineId),
+}
+
+/// What the dependency graph keeps so far. An entry that is `None` could not be kept.
+#[derive(Default)]
+pub(super) struct Kept {
+    /// Whether the graph will describe the position at the current point. That is so in a policy's routines, but
+    /// not inside `after`.
+    pub is_current: bool,
+    /// By function and arguments.
+    pub calls: FxHashMap<(FunctionId, Vec<Word>), Option<KeptCall>>,
+    /// By a description of the code, and the values of its free variables.
+    pub loops: FxHashMap<(String, Vec<Word>), Option<KeptLoop>>,
+    /// By their nodes, and whether they are sums.
+    pub records: FxHashMap<(Vec<Draft>, bool), KeptLoop>,
+    /// The routines of the nodes, as emitted and as optimised.
+    pub routines: FxHashMap<Routine, Option<RoutineId>>,
+    /// By function, the domain of its results if it is of a sort that can be kept.
+    pub domains: Vec<Option<Domain>>,
+    /// How many nodes have been tried.
+    pub drafts: usize,
+}
+
+/// A node that has been lowered, but is not in the graph yet.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Draft {
+    pub routine: RoutineId,
+    pub inputs: Vec<Input>,
+    /// The number of its indexes.
+    pub size: u64,
+    pub range: Interval,
+    pub has_effects: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct KeptCall {
+    pub node: NodeId,
+    /// Of the word that holds the node's value.
+    pub address: u32,
+    pub may_lack_value: bool,
+    pub has_effects: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct KeptLoop {
+    /// Of its record.
+    pub address: u32,
+    /// Of its total.
+    pub range: Interval,
+    pub has_effects: bool,
 }

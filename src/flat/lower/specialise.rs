@@ -71,8 +71,10 @@ impl Lowerer<'_> {
         let takes = |known: &Repr, given: &Repr| {
             known.is_constant() == given.is_constant() && self.join(known, given) == *known
         };
+        let reads_graph = self.reaches_kept(function);
         let found = self.specialisations.iter().position(|known| {
             known.function == function
+                && known.reads_graph == reads_graph
                 && known.reprs.iter().zip(&reprs).all(|(known, given)| takes(known, given))
         });
         if let Some(index) = found {
@@ -93,6 +95,7 @@ impl Lowerer<'_> {
             lowered,
             result: None,
             was_called: false,
+            reads_graph,
         });
         // Recursive calls are lowered on a guess of the result, so this iterates to a fixed point.
         let mut round = 0;

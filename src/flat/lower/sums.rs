@@ -69,12 +69,8 @@ impl<'p> Lowerer<'p> {
             return None;
         }
         let (frame, cases) = self.frame_for_terms(item, conditions)?;
-        let is_constant = |condition: &&Condition| {
-            let alone = std::slice::from_ref(*condition);
-            self.reads_of(alone).is_pure()
-                && variables_in(alone).iter().all(|slot| !cases.slots.contains(slot))
-        };
-        let (domain, rest) = conditions.split_at(conditions.iter().take_while(is_constant).count());
+        let domain = self.constant_prefix(conditions, &cases.slots);
+        let rest = &conditions[domain.len()..];
         let frames = self.enumerate_matches(frame, domain)?;
         if frames.len() < MIN_TERMS {
             return None;
@@ -89,6 +85,19 @@ impl<'p> Lowerer<'p> {
             case = self.code.add(case, offset);
         }
         self.running_total(terms, case)
+    }
+
+    /// The first conditions, as far as they read no fact and none of the `varying` slots.
+    pub(super) fn constant_prefix<'c>(
+        &self,
+        conditions: &'c [Condition],
+        varying: &[Slot],
+    ) -> &'c [Condition] {
+        let is_constant = |condition: &&Condition| {
+            let alone = std::slice::from_ref(*condition);
+            self.reads_of(alone).is_pure() && variables_in(alone).iter().all(|slot| !varying.contains(slot))
+        };
+        &conditions[..conditions.iter().take_while(is_constant).count()]
     }
 
     /// How many states a cell of this kind has. `None` unless the kind's bitsets alone determine a cell's state.
@@ -127,7 +136,11 @@ impl<'p> Lowerer<'p> {
     }
 
     /// Finds the matches of `domain` at compile time, and returns a frame for each. `None` if any needs run-time code.
-    fn enumerate_matches(&mut self, frame: Frame<'p>, domain: &[Condition]) -> Option<Vec<Frame<'p>>> {
+    pub(super) fn enumerate_matches(
+        &mut self,
+        frame: Frame<'p>,
+        domain: &[Condition],
+    ) -> Option<Vec<Frame<'p>>> {
         let bound = bound_by(domain);
         let mut frames = Vec::new();
         let (code, context) = self.in_new_builder(&[], |lowerer, _| {
@@ -148,7 +161,7 @@ impl<'p> Lowerer<'p> {
         Some(frames)
     }
 
-    fn fail_term(&mut self) {
+    pub(super) fn fail_term(&mut self) {
         if let Some(term) = &mut self.context.term {
             term.has_failed = true;
         }

@@ -12,6 +12,7 @@ use crate::value::{Heap, Word};
 
 /// The maximum number of entries in a table over an int, or over several registers.
 const MAX_ENTRIES: usize = 1_024;
+const MAX_ENTRIES_IN_NODE: usize = 16;
 
 /// One dimension of a table: a register, and the values that it can have.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,16 +47,27 @@ impl Lowerer<'_> {
 
     /// The registers that the values depend on, if those are few and small enough.
     pub(super) fn axes(&self, values: &[Value], when: Tabulate) -> Option<Axes> {
+        // Nodes are many, and each runs seldom, so large tables would not repay their making.
+        if when == Tabulate::IfSmall {
+            return self
+                .axes_within(values, if self.is_in_node() { MAX_ENTRIES_IN_NODE } else { MAX_ENTRIES });
+        }
+        self.all_axes(values, when).filter(|axes| axes.len() <= 1)
+    }
+
+    /// The registers that the values depend on, if those have at most `max_entries` combinations.
+    pub(super) fn axes_within(&self, values: &[Value], max_entries: usize) -> Option<Axes> {
+        let axes = self.all_axes(values, Tabulate::IfSmall)?;
+        let entries = axes.iter().fold(1, |entries, axis| axis.range.size().saturating_mul(entries));
+        if entries <= max_entries { Some(axes) } else { None }
+    }
+
+    fn all_axes(&self, values: &[Value], when: Tabulate) -> Option<Axes> {
         let mut axes = Axes::new();
         for value in values {
             self.add_axes(value, when, &mut axes)?;
         }
-        let entries = axes.iter().fold(1, |entries, axis| axis.range.size().saturating_mul(entries));
-        let is_allowed = match when {
-            Tabulate::IfFree => axes.len() <= 1,
-            Tabulate::IfSmall => entries <= MAX_ENTRIES,
-        };
-        if is_allowed { Some(axes) } else { None }
+        Some(axes)
     }
 
     fn add_axes(&self, value: &Value, when: Tabulate, axes: &mut Axes) -> Option<()> {
@@ -153,6 +165,10 @@ impl Lowerer<'_> {
         when: Tabulate,
         mut apply: impl FnMut(&mut Heap, &[Word]) -> Option<Word>,
     ) -> Option<Value> {
+        let constants: Option<SmallVec<[Word; 4]>> = values.iter().map(Value::constant).collect();
+        if let Some(word) = constants.and_then(|words| apply(&mut self.machine.heap, &words)) {
+            return Some(Value::Constant(word));
+        }
         let axes = self.axes(values, when)?;
         let entries = self.entries(values, &axes, |lowerer, words| apply(&mut lowerer.machine.heap, words));
         Some(self.table_of(&axes, &entries))
@@ -202,6 +218,10 @@ impl Lowerer<'_> {
         value: &Value,
         mut encode: impl FnMut(&mut Heap, Word) -> Option<i64>,
     ) -> (Arg, Arg) {
+        if let Value::Constant(word) = *value {
+            return encode(&mut self.machine.heap, word)
+                .map_or((Arg::ZERO, Arg::ZERO), |int| (Arg::ONE, int.into()));
+        }
         let values = std::slice::from_ref(value);
         let axes = self.axes(values, Tabulate::IfFree).expect("a table has one axis");
         let entries =

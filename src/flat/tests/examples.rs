@@ -35,6 +35,16 @@ fn gomoku() {
 }
 
 #[test]
+fn patterns_reads_the_dependency_graph() {
+    let loader = Loader::new().use_hooks(false).set("SIZE", 6);
+    let effort = Effort { perft_depth: 1, decisions: 9, random_games: 0, ..DEFAULT };
+    let transcript = compare(&loader, "gomoku", "patterns:nodes=12", effort).unwrap();
+    assert!(!transcript.has_error);
+    assert!(Transcript::was_compiled(transcript.policy_jobs), "{:?}", transcript.policy_jobs);
+    assert!(transcript.policy_jobs.with_graph >= 9, "{:?}", transcript.policy_jobs);
+}
+
+#[test]
 fn drop7() {
     check("drop7", "features", Effort { decisions: 20, ..DEFAULT });
 }

@@ -15,6 +15,7 @@ fn compare_part(part: u64) {
     let mut with_errors = 0;
     let mut compiled_games = 0;
     let mut compiled_policies = 0;
+    let mut with_graph = 0;
     for index in 0..seeds {
         let seed = index * PARTS + part;
         let (game, policy) = game_and_policy(seed);
@@ -29,12 +30,14 @@ fn compare_part(part: u64) {
         with_errors += u64::from(transcript.has_error);
         compiled_games += u64::from(Transcript::was_compiled(transcript.game_jobs));
         compiled_policies += u64::from(Transcript::was_compiled(transcript.policy_jobs));
+        with_graph += u64::from(transcript.policy_jobs.with_graph > 0);
     }
     println!(
-        "of {seeds}: {compiled_games} games and {compiled_policies} policies compiled, {with_errors} errors"
+        "of {seeds}: {compiled_games} games and {compiled_policies} policies compiled, {with_graph} with a graph, {with_errors} errors"
     );
     assert!(compiled_games > seeds * 3 / 4, "only {compiled_games} of {seeds} games ran compiled");
     assert!(compiled_policies > seeds / 2, "only {compiled_policies} of {seeds} policies ran compiled");
+    assert!(with_graph > seeds / 20, "only {with_graph} of {seeds} policies read a dependency graph");
     assert!(with_errors > seeds / 20, "only {with_errors} of {seeds} met an error");
 }
 

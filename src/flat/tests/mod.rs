@@ -17,6 +17,8 @@ pub(super) struct Jobs {
     done: u64,
     /// How many of the jobs that were done used machine code.
     with_machine_code: u64,
+    /// How many of the jobs that were done read the dependency graph.
+    with_graph: u64,
     declined: u64,
 }
 
@@ -30,5 +32,6 @@ pub(super) fn count_job(referee: &Referee, state: &FlatState, is_done: bool) {
     let mut jobs = lock(&Compiler::of(referee).unwrap().jobs);
     jobs.done += u64::from(is_done);
     jobs.with_machine_code += u64::from(is_done && state.has_machine_code());
+    jobs.with_graph += u64::from(is_done && state.graph.is_some());
     jobs.declined += u64::from(!is_done);
 }

@@ -1,6 +1,7 @@
 //! Plays a search's line again, and says how the position at its end bears on the move's value.
 
 use super::line::{LineEnding, SearchLine};
+use crate::compile::SearchFunction;
 use crate::compile::SearchModel;
 use crate::eval::Machine;
 use crate::game::{GameState, MachineState, Moves, Outcome, Referee, SearchState};
@@ -110,7 +111,7 @@ fn ending(
 ) -> (LineEnding, Option<Evaluation>) {
     let game = referee.program.game();
     let evaluation_for = |seat: usize| {
-        let function = model.evaluate.filter(|_| course.outcome.is_none())?;
+        let function = model.function(SearchFunction::Evaluate).filter(|_| course.outcome.is_none())?;
         Some(Evaluation { function, arguments: vec![game.players[seat]], is_negated: seat != searcher })
     };
     let seat = match end {

@@ -4,7 +4,7 @@ use super::config::Config;
 use super::score::{FULL_WINDOW, Score, Window};
 use super::table::{Entry, Horizon, Lookup, TranspositionTable};
 use super::win_value::WinValue;
-use crate::compile::{MAX_SEARCH_DEPTH, SearchModel, Width};
+use crate::compile::{MAX_SEARCH_DEPTH, SearchFunction, SearchModel};
 use crate::game::{Moves, Outcome, SearchState};
 use crate::search::budget::{Abort, Budget};
 use crate::search::objective::Objective;
@@ -75,7 +75,7 @@ impl<'a, S: SearchState> Minimax<'a, S> {
     pub fn new(state: &'a mut S, model: &'a SearchModel, budget: Budget, config: Config) -> Self {
         let is_uncertain = config.has_chance || config.calls_random;
         let plays_to_win = config.objective == Objective::Win;
-        let needs_win_value = is_uncertain && plays_to_win && model.evaluate.is_some();
+        let needs_win_value = is_uncertain && plays_to_win && model.has(SearchFunction::Evaluate);
         Self {
             seat: state.turn(),
             state,
@@ -89,7 +89,9 @@ impl<'a, S: SearchState> Minimax<'a, S> {
             levels: vec![Level::new(), Level::new()],
             objective: config.objective,
             samples: if config.calls_random { model.samples } else { 1 },
-            has_shortlist: model.order.is_some() || model.width.is_some(),
+            has_shortlist: model.has(SearchFunction::Order)
+                || model.has(SearchFunction::Width)
+                || model.fixed_width.is_some(),
             order_keys: Vec::new(),
             ply: 0,
         }
@@ -329,7 +331,7 @@ impl<'a, S: SearchState> Minimax<'a, S> {
     /// Sorts this level's shortlist by the policy's `order`, and keeps as many moves as its `width`.
     pub fn order_shortlist(&mut self, depth: u32) -> Result<()> {
         let Level { moves, shortlist, .. } = &mut self.levels[self.ply];
-        if self.model.order.is_some() {
+        if self.model.has(SearchFunction::Order) {
             let keys = &mut self.order_keys;
             keys.resize(moves.list.len(), 0.0);
             for &index in shortlist.iter() {
@@ -337,15 +339,13 @@ impl<'a, S: SearchState> Minimax<'a, S> {
             }
             shortlist.sort_by(|&a, &b| keys[b].total_cmp(&keys[a]));
         }
-        match self.model.width {
-            Some(Width::Fixed(width)) => shortlist.truncate(width),
-            Some(Width::Function(_)) => {
-                let width = self.state.width(depth)?.max(1.0) as usize;
-                // A deeper search may be a wider one too.
-                self.horizon_hits += u64::from(width < shortlist.len());
-                shortlist.truncate(width);
-            }
-            None => {}
+        if let Some(width) = self.model.fixed_width {
+            shortlist.truncate(width);
+        } else if self.model.has(SearchFunction::Width) {
+            let width = self.state.score_depth(SearchFunction::Width, depth as i32)?.max(1.0) as usize;
+            // A deeper search may be a wider one too.
+            self.horizon_hits += u64::from(width < shortlist.len());
+            shortlist.truncate(width);
         }
         Ok(())
     }
@@ -354,7 +354,7 @@ impl<'a, S: SearchState> Minimax<'a, S> {
     fn score_leaf(&mut self) -> Result<Score> {
         let outcome = self.state.outcome(self.seat);
         self.horizon_hits += u64::from(outcome.is_none());
-        if outcome.is_none() && self.model.evaluate.is_some() {
+        if outcome.is_none() && self.model.has(SearchFunction::Evaluate) {
             let evaluation = self.state.evaluate(self.seat)?;
             if let Some(win_value) = &mut self.win_value {
                 win_value.record(evaluation);

@@ -17,7 +17,8 @@ use crate::source::Result;
 pub(crate) use config::{Config, SearchGoal};
 use line::{Valued, follow_line};
 use minimax::Minimax;
-use score::{FULL_WINDOW, Score, Window};
+pub(super) use score::Score;
+use score::{FULL_WINDOW, Window};
 
 /// Each stage of a thorough search may visit this many nodes, however few it took to pick the move.
 const MIN_WORK: u64 = 300_000;

@@ -5,7 +5,7 @@ use crate::search::objective::Objective;
 
 /// Scores are compared field by field, so a win beats any evaluation, and a quick win beats a slow one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
-pub(super) struct Score {
+pub(in crate::search) struct Score {
     /// 1 for a win and -1 for a loss. Under chance, their mean.
     pub result: f64,
     pub evaluation: f64,

@@ -1,19 +1,23 @@
 //! Monte Carlo tree search.
 
+mod guide;
+mod kept_tree;
 mod rollout;
 mod tree;
 
+pub(crate) use guide::{Guide, OwnFunctions};
+pub(crate) use kept_tree::KeptTree;
 pub(crate) use rollout::RolloutPolicy;
 
 use super::budget::{Abort, Budget};
 use super::objective::Objective;
 use super::search_result::{Line, LineEnd, SearchResult};
-use crate::compile::SearchModel;
+use crate::compile::{SearchFunction, SearchModel};
 use crate::eval::Stream;
 use crate::game::{GameState, Moves, PlyCount, play_chance, play_listed};
-use crate::source::Result;
+use crate::source::{Diagnostic, ErrorKind, Result};
 use rollout::Rollouts;
-use tree::{NodeId, ROOT, Tree};
+use tree::{Edge, NodeId, ROOT, Tree};
 
 /// What a search must know of its game and its purpose.
 #[derive(Clone, Copy)]
@@ -27,31 +31,55 @@ pub(crate) struct Config {
     pub length: PlyCount,
 }
 
-/// Picks among `candidates`, which are indexes into the state's moves. Every random draw comes from `seed`.
-/// Unless it fails, the state is left as it was.
+/// What a search starts from, besides its position.
+pub(crate) struct Task<'a, S: GameState> {
+    /// Indexes into the state's moves.
+    pub candidates: &'a [usize],
+    /// Every random draw comes from this.
+    pub seed: u64,
+    /// Without one, rollouts are random.
+    pub policy: Option<&'a mut dyn RolloutPolicy<S>>,
+    /// It must be given if the search has `evaluate` or `prior`.
+    pub guide: Option<&'a mut dyn Guide<S>>,
+    /// From the player's last search.
+    pub kept: Option<&'a KeptTree>,
+}
+
+/// Picks among the candidates, and returns the tree too if it is to be reused. Unless it fails, the state is
+/// left as it was.
 pub(crate) fn search<'a, S: GameState>(
     state: &'a mut S,
-    model: &SearchModel,
-    candidates: &[usize],
-    seed: u64,
-    policy: Option<&'a mut dyn RolloutPolicy<S>>,
+    model: &'a SearchModel,
+    task: Task<'a, S>,
     mut budget: Budget,
     config: Config,
-) -> Result<SearchResult> {
+) -> Result<(SearchResult, Option<KeptTree>)> {
+    let candidates = task.candidates;
     let mut root_moves: Moves<S::Move> = Moves::default();
     state.list_moves(&mut root_moves)?;
-    let root = state.key();
+    // The kept tree and the new one share the memory.
+    let max_bytes = if model.reuses { budget.max_bytes / 2 } else { budget.max_bytes };
+    let mut tree = Tree::new(state.key(), candidates, model.exploration, config.objective, max_bytes);
+    if let Some(kept) = task.kept
+        && let Some(node) = kept.find(state.digest())
+    {
+        tree.graft(&kept.tree, node);
+    }
     let start = state.save();
     let mut uct = Uct {
-        tree: Tree::new(root, candidates, model.exploration, config.objective, budget.max_bytes),
-        rollouts: Rollouts::new(policy, config.objective, state.seats()),
+        tree,
+        rollouts: Rollouts::new(task.policy, config.objective, state.seats()),
+        guide: task.guide,
         state,
+        model,
         config,
-        random: Stream::new(&[seed]),
+        random: Stream::new(&[task.seed]),
+        moves: root_moves.clone(),
         root_moves,
-        moves: Moves::default(),
         path: Vec::new(),
+        numbers: Vec::new(),
     };
+    uct.set_priors(ROOT)?;
     loop {
         match budget.spend() {
             Ok(()) => uct.iterate(&budget)?,
@@ -73,28 +101,34 @@ pub(crate) fn search<'a, S: GameState>(
             let index = edge.move_index as usize;
             let words = format!("a mean of {:.3} in {} playouts", edge.mean, edge.visits);
             search_result.values[index] = Some((edge.mean, words));
-            search_result.lines[index] = Some(uct.most_visited_line(index)?);
+            search_result.lines[index] = Some(uct.most_visited_line(edge)?);
             uct.state.restore(&start);
         }
     }
     uct.state.release(start);
-    Ok(search_result)
+    let kept = if model.reuses { Some(KeptTree::new(uct.tree, uct.state, best)?) } else { None };
+    Ok((search_result, kept))
 }
 
 /// UCT, which is Monte Carlo tree search with the UCB1 rule. Each playout has four steps. *Selection* goes
 /// down the tree by the moves with the greatest upper confidence bounds. *Expansion* adds the first position
 /// that is new. The *rollout* plays on to the end. *Backpropagation* adds the reward to each selected move.
+/// A policy's `evaluate` takes the place of the rollout, and with its `prior` the rule is PUCT.
 /// A playout allocates nothing but the tree's growth.
 struct Uct<'a, S: GameState> {
     state: &'a mut S,
     tree: Tree,
     rollouts: Rollouts<'a, S>,
+    guide: Option<&'a mut dyn Guide<S>>,
+    model: &'a SearchModel,
     config: Config,
     random: Stream,
     root_moves: Moves<S::Move>,
     /// The moves of the position that the playout has reached, once it has left the root.
     moves: Moves<S::Move>,
     path: Vec<Step>,
+    /// Scratch space for what the guide gives.
+    numbers: Vec<f64>,
 }
 
 /// A move that the current playout selected in the tree.
@@ -110,12 +144,51 @@ impl<S: GameState> Uct<'_, S> {
         *self.state.random() = Stream::new(&[self.random.seed()]);
         let length = self.descend()?;
         let seed = self.random.seed();
-        if let Some(rewards) = self.rollouts.play(self.state, &mut self.moves, length, seed, budget)? {
+        let rewards = if self.model.has(SearchFunction::Evaluate) && !self.state.is_over() {
+            self.evaluate()?;
+            Some(&self.numbers[..])
+        } else {
+            self.rollouts.play(self.state, &mut self.moves, length, seed, budget)?
+        };
+        if let Some(rewards) = rewards {
             self.tree.record_reward(rewards[0]);
             for step in &self.path {
                 self.tree.back_up(step.node, step.edge, rewards[step.seat]);
             }
         }
+        Ok(())
+    }
+
+    /// Puts each seat's reward in `numbers`. In a game that is played to win, the logistic function turns an
+    /// evaluation into a chance of winning.
+    fn evaluate(&mut self) -> Result<()> {
+        self.numbers.clear();
+        let guide = self.guide.as_mut().expect("a search with `evaluate` has a guide");
+        guide.evaluate(self.state, &mut self.numbers)?;
+        if self.config.objective == Objective::Win {
+            for value in &mut self.numbers {
+                *value = 1.0 / (1.0 + (-*value / self.model.scale).exp());
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a node's edges their priors, if the search has any. The state must be at that node.
+    fn set_priors(&mut self, node: NodeId) -> Result<()> {
+        if !self.model.has(SearchFunction::Prior) || self.tree.edges_of(node).is_empty() {
+            return Ok(());
+        }
+        self.numbers.clear();
+        let guide = self.guide.as_mut().expect("a search with `prior` has a guide");
+        guide.weigh(self.state, &self.moves.list, &mut self.numbers)?;
+        if let Some(index) = self.numbers.iter().position(|&weight| weight < 0.0) {
+            let listed = self.state.write(&self.moves.list[index]);
+            let message =
+                format!("`prior` gives {} to `{listed}`, but must be 0 or more", self.numbers[index]);
+            let help = "a prior is a weight; `exp` turns any score into one";
+            return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Run));
+        }
+        self.tree.set_priors(node, &self.numbers);
         Ok(())
     }
 
@@ -125,7 +198,8 @@ impl<S: GameState> Uct<'_, S> {
         let mut node = ROOT;
         self.path.clear();
         loop {
-            let edge = self.tree.select(node);
+            let has_prior = self.model.has(SearchFunction::Prior);
+            let edge = if has_prior { self.tree.select_by_prior(node) } else { self.tree.select(node) };
             let moves = if self.path.is_empty() { &self.root_moves } else { &self.moves };
             let chosen = moves.list[self.tree.edges[edge].move_index as usize].clone();
             self.path.push(Step { node, edge, seat: self.state.turn() });
@@ -137,8 +211,13 @@ impl<S: GameState> Uct<'_, S> {
                 return Ok(length);
             }
             let Some(next) = self.follow(edge, is_deterministic) else { return Ok(length) };
-            if self.tree.edges_of(next).is_empty() {
-                self.tree.expand(next, self.moves.list.len(), &mut self.random);
+            let count = self.moves.list.len();
+            // Only a random rollout can do the work of a node's first visits.
+            let is_guided = self.guide.is_some();
+            if self.tree.edges_of(next).is_empty() && (is_guided || self.tree.is_ready_to_expand(next, count))
+            {
+                self.tree.expand(next, count, &mut self.random);
+                self.set_priors(next)?;
             }
             if self.tree.edges_of(next).is_empty() || self.path.iter().any(|step| step.node == next) {
                 return Ok(length);
@@ -164,19 +243,21 @@ impl<S: GameState> Uct<'_, S> {
     }
 
     /// A move of the root and the most visited moves after it, up to the first whose result depends on chance.
-    fn most_visited_line(&mut self, mut index: usize) -> Result<Line> {
+    fn most_visited_line(&mut self, mut edge: Edge) -> Result<Line> {
         const MAX_LENGTH: usize = 20;
         let mut length = self.config.length;
         let mut moves: Vec<String> = Vec::new();
         self.moves.copy_from(&self.root_moves);
         loop {
+            let index = edge.move_index as usize;
             moves.push(self.state.write(&self.moves.list[index]));
             if self.config.calls_random || moves.len() == MAX_LENGTH {
                 break;
             }
             play_listed(self.state, &mut self.moves, index, &mut length)?;
-            match self.tree.find(self.state.key()).and_then(|node| self.tree.most_visited(node)) {
-                Some(edge) if edge.visits > 0 => index = edge.move_index as usize,
+            let node = if edge.target == ROOT { self.tree.find(self.state.key()) } else { Some(edge.target) };
+            match node.and_then(|node| self.tree.most_visited(node)) {
+                Some(next) if next.visits > 0 => edge = next,
                 _ => break,
             }
         }

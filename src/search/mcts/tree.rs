@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::eval::Stream;
 use crate::search::key_map::KeyMap;
 use crate::search::objective::Objective;
@@ -22,6 +24,8 @@ pub(super) struct Tree {
     ids: KeyMap<NodeId>,
     nodes: Vec<Node>,
     pub edges: Vec<Edge>,
+    /// By edge, if the search has a `prior`. Those of one node sum to 1.
+    priors: Vec<f32>,
     max_edges: usize,
     exploration: f64,
     /// The exploration term is scaled to the range of the rewards.
@@ -37,7 +41,7 @@ id_type! {
 pub(super) const ROOT: NodeId = NodeId(0);
 
 /// Most positions are seldom reached, so a node gets its edges only after a few playouts have started there.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Node {
     edges: Range<u32>,
     /// The playouts that have reached it again while it had no edges.
@@ -73,11 +77,50 @@ impl Tree {
             ids: KeyMap::from_iter([(root, ROOT)]),
             nodes: vec![Node { edges: 0..candidates.len() as u32, ..Node::default() }],
             edges: candidates.iter().map(|&index| Edge::new(index)).collect(),
+            priors: Vec::new(),
             max_edges: MAX_EDGES.min(max_bytes / size_of::<Edge>()),
             exploration,
             min_reward: if plays_to_win { 0.0 } else { f64::INFINITY },
             max_reward: if plays_to_win { 1.0 } else { f64::NEG_INFINITY },
         }
+    }
+
+    /// Copies what lies below a node of an earlier tree, whose position is this root's.
+    pub fn graft(&mut self, old: &Tree, old_root: NodeId) {
+        self.record_reward(old.min_reward);
+        self.record_reward(old.max_reward);
+        let mut known = vec![None; old.edges_of(old_root).len()];
+        for &edge in &old.edges[old.edges_of(old_root)] {
+            known[edge.move_index as usize] = Some(edge);
+        }
+        for edge in &mut self.edges {
+            *edge = known.get(edge.move_index as usize).copied().flatten().unwrap_or(*edge);
+        }
+        // `select` expects the untried edges to come last.
+        self.edges.sort_by_key(|edge| edge.visits == 0);
+        self.nodes[0].visits = self.edges.iter().fold(0, |visits, edge| visits.saturating_add(edge.visits));
+        let mut new_ids = FxHashMap::from_iter([(ROOT, ROOT), (old_root, ROOT)]);
+        let mut priors = vec![0.0; self.edges.len()];
+        // The edges are also the queue of a breadth-first search. Those from `next` on still have old targets.
+        let mut next = 0;
+        while let Some(&Edge { target, .. }) = self.edges.get(next) {
+            self.edges[next].target = *new_ids.entry(target).or_insert_with(|| {
+                let start = self.edges.len() as u32;
+                self.edges.extend_from_slice(&old.edges[old.edges_of(target)]);
+                priors.extend_from_slice(old.priors.get(old.edges_of(target)).unwrap_or_default());
+                self.nodes.push(Node { edges: start..self.edges.len() as u32, ..old.nodes[target.index()] });
+                NodeId::new(self.nodes.len() - 1)
+            });
+            next += 1;
+        }
+        if !old.priors.is_empty() {
+            self.priors = priors;
+        }
+    }
+
+    /// Frees the keys, which mean nothing to a later search.
+    pub fn forget_keys(&mut self) {
+        self.ids = KeyMap::default();
     }
 
     #[inline]
@@ -106,12 +149,17 @@ impl Tree {
         edges.start as usize..edges.end as usize
     }
 
-    /// Gives a node its edges, once it has been visited enough and unless the tree is full. The edges are
-    /// shuffled, since `select` takes untried edges in order.
-    pub fn expand(&mut self, node: NodeId, moves: usize, random: &mut Stream) {
+    /// Counts a visit to a node that has no edges, and says whether it has been visited enough to get them.
+    pub fn is_ready_to_expand(&mut self, node: NodeId, moves: usize) -> bool {
         let early_visits = &mut self.nodes[node.index()].early_visits;
         *early_visits = early_visits.saturating_add(1);
-        if (*early_visits as usize) < moves / MOVES_PER_EARLY_VISIT || self.is_full() {
+        *early_visits as usize >= moves / MOVES_PER_EARLY_VISIT
+    }
+
+    /// Gives a node its edges, unless the tree is full. They are shuffled, since `select` takes untried edges
+    /// in order.
+    pub fn expand(&mut self, node: NodeId, moves: usize, random: &mut Stream) {
+        if self.is_full() {
             return;
         }
         let start = self.edges.len();
@@ -121,6 +169,43 @@ impl Tree {
             edges.swap(index, random.below(index + 1));
         }
         self.nodes[node.index()].edges = start as u32..self.edges.len() as u32;
+    }
+
+    /// Gives a node's edges their priors, in proportion to the weights of all its legal moves, or equal if those
+    /// are all 0.
+    pub fn set_priors(&mut self, node: NodeId, weights: &[f64]) {
+        let indexes = self.edges_of(node);
+        let weight_of = |index: usize| weights[self.edges[index].move_index as usize];
+        let total: f64 = indexes.clone().map(weight_of).sum();
+        self.priors.resize(self.edges.len(), 0.0);
+        for index in indexes.clone() {
+            let prior = if total > 0.0 { weight_of(index) / total } else { 1.0 / indexes.len() as f64 };
+            self.priors[index] = prior as f32;
+        }
+    }
+
+    /// PUCT: the edge with the greatest mean plus a bonus, which is in proportion to its prior and falls with its
+    /// visits. An untried edge is given the mean of the node.
+    pub fn select_by_prior(&self, node: NodeId) -> usize {
+        let indexes = self.edges_of(node);
+        let visits = f64::from(self.nodes[node.index()].visits);
+        let total: f64 =
+            self.edges[indexes.clone()].iter().map(|edge| edge.mean * f64::from(edge.visits)).sum();
+        let node_mean = total / visits.max(1.0);
+        let range = self.max_reward - self.min_reward;
+        let bonus = self.exploration * if range > 0.0 { range } else { 1.0 } * (visits + 1.0).sqrt();
+        let mut highest = f64::NEG_INFINITY;
+        let mut best = indexes.start;
+        for index in indexes {
+            let edge = &self.edges[index];
+            let mean = if edge.visits == 0 { node_mean } else { edge.mean };
+            let bound = mean + bonus * f64::from(self.priors[index]) / (1.0 + f64::from(edge.visits));
+            if bound > highest {
+                highest = bound;
+                best = index;
+            }
+        }
+        best
     }
 
     /// UCB1: the node's first untried edge, or else its first with the greatest upper confidence bound.
