@@ -36,10 +36,14 @@ pub(crate) struct NetworkModel {
     /// The function that picks which output is read, and its type.
     pub output: Option<(FunctionId, Type)>,
     pub hidden: usize,
+    /// How much of a target of training comes from what followed in the game, and not from the next position's value.
+    pub lambda: f32,
     /// How deep the policy that `train` writes is to search.
     pub depth: u32,
-    /// How many samples of a move's random draws the trained policy averages over.
+    /// How many samples of a move's random draws training, and the trained policy, average over.
     pub samples: u32,
+    /// The `within` of the trained policy's search. With one, that search is selective.
+    pub within: Option<f64>,
     pub weights: Option<(String, Span)>,
 }
 

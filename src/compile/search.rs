@@ -13,12 +13,17 @@ pub(crate) enum Method {
     AlphaBeta,
     Expectimax,
     Mcts,
+    Selective,
 }
 
 impl Method {
     /// In the order of the variants.
-    pub(super) const NAMED: [(&str, Self); 3] =
-        [("alphabeta", Self::AlphaBeta), ("expectimax", Self::Expectimax), ("mcts", Self::Mcts)];
+    pub(super) const NAMED: [(&str, Self); 4] = [
+        ("alphabeta", Self::AlphaBeta),
+        ("expectimax", Self::Expectimax),
+        ("mcts", Self::Mcts),
+        ("selective", Self::Selective),
+    ];
 
     pub fn name(self) -> &'static str {
         Self::NAMED[self as usize].0
@@ -31,6 +36,7 @@ impl Method {
                 &["depth", "nodes", "time", "evaluate", "order", "width", "samples"]
             }
             Self::Mcts => &["playouts", "time", "rollout", "exploration"],
+            Self::Selective => &["depth", "nodes", "time", "evaluate", "samples", "within"],
         }
     }
 }
@@ -47,6 +53,8 @@ pub(crate) struct SearchModel {
     pub order: Option<FunctionId>,
     pub width: Option<Width>,
     pub samples: u32,
+    /// For a selective search, how far behind the best a move may be at depth 1, and still be searched deeper.
+    pub within: f64,
     pub exploration: f64,
     /// The name or path of a policy.
     pub rollout: Option<(String, Span)>,

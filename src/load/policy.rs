@@ -47,11 +47,11 @@ impl Loader {
             unit.bundled_game(meant)?;
         }
         let twins = self.hooks.bind(&mut model, Owner::Policy, &unit.declarations)?.learner;
-        self.attach_weights(&mut model, &unit, &twins)?;
+        let search_twin = self.attach_weights(&mut model, &unit, &twins)?;
         let program = emit(model, Owner::Policy, game.program().matcher);
         let rollout = self.rollout(&program.model, &unit, game)?;
         let program = program.profiled(game.program().profiler.is_some());
-        Ok((Policy { rollout, ..Policy::new(name, game, Some(program)) }, twins))
+        Ok((Policy { rollout, search_twin, ..Policy::new(name, game, Some(program)) }, twins))
     }
 
     /// The policy that a search names for its rollouts. A path is relative to the file that names it.

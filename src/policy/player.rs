@@ -83,6 +83,7 @@ impl Player {
         let strategy = options.strategy.or(referee.program.model.strategy).unwrap_or(Strategy::Order);
         let mut runner = PolicyRunner::new(referee, strategy);
         runner.machine.cancel = player.cancel.clone();
+        runner.search_twin = policy.search_twin.clone();
         runner.init(start, &mut player.random, &mut player.sink)?;
         if let Some(rollout) = &policy.rollout {
             let options = Options { cancel: player.cancel.clone(), ..Options::new().seed(options.seed) };

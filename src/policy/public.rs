@@ -10,6 +10,7 @@ use crate::compile::ir::Node;
 use crate::compile::{Compiled, Lifetime, Parameter};
 use crate::flat::Compiler;
 use crate::game::{Game, GameTwin, Position, Referee};
+use crate::search::selective::SearchTwin;
 use crate::source::Diagnostic;
 
 /// A way of choosing moves in one game. It never changes, and is cheap to clone and to share.
@@ -30,6 +31,8 @@ pub struct Policy {
     pub(crate) rules: Option<Arc<Referee>>,
     /// The policy that plays out the games of its search.
     pub(crate) rollout: Option<Box<Policy>>,
+    /// A faster way to its selective search, from a hook.
+    pub(crate) search_twin: Option<Arc<dyn SearchTwin>>,
     /// Another program, which plays in place of rules.
     pub(crate) external: Option<Box<dyn ExternalPlayer>>,
     /// Rust code, which plays in place of rules.
@@ -43,6 +46,7 @@ impl Policy {
             name: name.to_owned(),
             game: game.clone(),
             rollout: None,
+            search_twin: None,
             external: None,
             agent: None,
             rules: program.map(|program| Arc::new(Referee::new(program, game.0.twin.clone(), compiler))),
@@ -56,6 +60,7 @@ impl Policy {
             game: game.clone(),
             rules: None,
             rollout: None,
+            search_twin: None,
             external: None,
             agent: Some(Box::new(agent)),
         }

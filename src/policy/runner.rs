@@ -14,6 +14,7 @@ use crate::game::seeds::decision_streams;
 use crate::game::{Moves, Position, Referee};
 use crate::memory::FactRef;
 use crate::search::mcts::RolloutPolicy;
+use crate::search::selective::SearchTwin;
 use crate::source::Result;
 use crate::value::{KindId, Word};
 
@@ -30,6 +31,7 @@ pub(crate) struct PolicyRunner {
     pub scores_every_move: bool,
     /// Plays the rollouts of its search.
     pub(super) rollout_player: Option<Box<dyn RolloutPlayer>>,
+    pub(super) search_twin: Option<Arc<dyn SearchTwin>>,
     /// The time for each decision.
     pub(super) allowance: Option<Duration>,
     /// Whether compiled code began this decision and declined, so that the deadline is already set.
@@ -73,6 +75,7 @@ impl PolicyRunner {
             machine: program.machine(),
             scores_every_move: false,
             rollout_player: None,
+            search_twin: None,
             allowance: None,
             is_clock_running: false,
             compiled: StateCache::default(),

@@ -12,7 +12,7 @@ use crate::flat::{FlatState, declined};
 use crate::game::{GameState, MachineState, Position};
 use crate::search::alphabeta::{self, SearchGoal};
 use crate::search::mcts::{self, RolloutPolicy};
-use crate::search::{Budget, Objective, SearchResult};
+use crate::search::{Budget, Objective, SearchResult, selective};
 use crate::source::{Error, Result};
 
 impl PolicyRunner {
@@ -50,12 +50,19 @@ impl PolicyRunner {
             return Ok(SearchResult::new(model.method, candidates[0]));
         }
         let budget = Budget::new(model, &self.machine);
+        if let Some(twin) = &self.search_twin
+            && !self.scores_every_move
+            && !self.is_audited()
+            && let Some(searched) = twin.search(&self.machine, model, candidates, &budget)
+        {
+            return searched;
+        }
         if let Some(search_result) = self.search_compiled(model, position, candidates, scores, &budget) {
             return Ok(search_result);
         }
         match model.method {
             Method::Mcts => self.search_by_mcts(model, position, candidates, budget),
-            Method::AlphaBeta | Method::Expectimax => {
+            Method::AlphaBeta | Method::Expectimax | Method::Selective => {
                 self.search_by_alphabeta(model, candidates, scores, budget)
             }
         }
@@ -71,6 +78,9 @@ impl PolicyRunner {
     ) -> Result<SearchResult> {
         let config = self.alphabeta_config(model);
         let mut state = MachineState::for_search(&self.referee, &mut self.machine);
+        if model.method == Method::Selective {
+            return selective::search(&mut state, model, candidates, budget, config);
+        }
         alphabeta::search(&mut state, model, candidates, scores, budget, config)
     }
 
@@ -141,6 +151,9 @@ impl PolicyRunner {
         scores: &[f64],
         budget: Budget,
     ) -> Result<SearchResult> {
+        if model.method == Method::Selective {
+            return selective::search(state, model, candidates, budget, self.alphabeta_config(model));
+        }
         if model.method != Method::Mcts {
             return alphabeta::search(state, model, candidates, scores, budget, self.alphabeta_config(model));
         }

@@ -1,4 +1,4 @@
-//! Searches that serve any game: alpha-beta and expectimax, Monte Carlo tree search, solving, and perft.
+//! Searches that serve any game: alpha-beta and expectimax, selective search, Monte Carlo tree search, solving, and perft.
 //!
 //! Each is generic over [`GameState`](crate::game::GameState), and knows nothing of policies.
 
@@ -11,6 +11,7 @@ pub(crate) mod mcts;
 mod objective;
 mod perft;
 mod search_result;
+pub(crate) mod selective;
 mod solve;
 
 pub(crate) use budget::Budget;

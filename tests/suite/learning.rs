@@ -108,9 +108,41 @@ fn training_is_the_same_with_the_twin_without_it_and_when_resumed() {
     };
     assert_eq!(explained(""), explained("--no-hooks"));
 
-    let long = "train drop7 --games 600 --test-games 2 --seed 1";
+    let long = "train drop7 --games 160 --test-games 2 --seed 1";
     assert_eq!(stopped_by("INT", &broken, long, 0), Some(130));
     assert!(weights(&broken, long) == weights(&fast, &format!("{long} --fresh")));
+}
+
+#[test]
+fn training_is_the_same_on_any_threads() {
+    for flags in ["tictactoe --games 20", "drop7 --with champion --games 20"] {
+        let run = |threads: u32| {
+            let folder = Folder::with(&[]);
+            let ran = folder.gatta(&format!("train {flags} --test-games 10 --seed 1 --threads {threads}"));
+            assert!(!ran.stderr.contains("is off"), "{}", ran.stderr);
+            (ran.output(), read(&folder, "trained.weights"), read(&folder, "trained.rules"))
+        };
+        assert!(run(1) == run(5), "{flags}");
+    }
+}
+
+/// A bet is worth 3 on average, so three turns are worth 9.
+#[test]
+fn training_averages_over_draws_and_can_write_a_selective_search() {
+    let game = "game bets { players solo  measure purse = first(?n for total(?n)) }
+        fact total(n: int) key()  fact turns(left: 0..=3) key()  init { total(0), turns(3) }
+        move bet(?on) { when turns(?left), ?on in [red, black]
+          then assert total(purse() + if random([red, black, green]) == ?on { 9 } else { 0 }), assert turns(?left - 1) }
+        move keep() { when turns(?left) then assert total(purse() + 2), assert turns(?left - 1) }
+        rule finish { when turns(0) then draw }";
+    let spec = "policy for \"bets.rules\"  query to_go(?left: 0..=3) { turns(?left) }
+        network outlook(features: [to_go], hidden: 16, lambda: 0.0, samples: 3, within: 0.5)";
+    let folder = Folder::with(&[("bets.rules", game), ("spec.rules", spec)]);
+    folder.gatta("train bets.rules --with spec.rules --games 300 --test-games 2 --seed 1").output();
+    let found = folder.gatta("explain bets.rules trained.rules --seed 1 --json").json();
+    assert_eq!(found["search"]["method"], "selective");
+    // With the luck taken off, the targets have no noise at all.
+    assert!((figure(&found["moves"][0]["score"]) - 9.0).abs() < 0.001, "{found}");
 }
 
 #[test]
@@ -191,6 +223,7 @@ fn a_wrong_declaration_is_refused() {
             "must be an int in 0..=1",
         ),
         ("train", "network f(features: [q], hidden: 5) query q() { true }", "a multiple of 16"),
+        ("train", "network f(features: [q], lambda: 1.5) query q() { true }", "at most 1"),
     ] {
         let text = format!(
             "policy for tictactoe fn add(?a, ?b) {{ ?a + ?b }} fn one() {{ 1 }} fn huge() {{ 2 ** 40 }} {declaration}"

@@ -39,6 +39,7 @@ mod play;
 mod round_trip;
 mod rule_tests;
 mod search;
+mod selective;
 mod solve;
 mod soundness;
 mod speed;

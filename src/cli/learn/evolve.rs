@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::chart::Curve;
 use super::files::{CHECKPOINT_INTERVAL, LearnerFiles, SIGNATURE};
-use super::flags::LearnerFlags;
+use super::flags::{LearnerFlags, threads};
 use super::progress::{Progress, Signals};
 use super::report::UnseenScore;
 use crate::arena::RunningMean;
@@ -76,11 +76,7 @@ impl Evolve {
         let files = LearnerFiles::new(&self.flags, "evolved.rules")?;
         let checkpoint = files.checkpoint()?;
         let seed = files.seed(shared, checkpoint.as_deref(), Evolution::seed_of)?;
-        let threads = match shared.threads {
-            Some(threads) => usize::from(threads),
-            None => std::thread::available_parallelism().map_or(1, usize::from),
-        };
-        let mut evolution = Evolution::new(&spec, model, settings, seed, threads)?;
+        let mut evolution = Evolution::new(&spec, model, settings, seed, threads(shared))?;
         if let Some(bytes) = &checkpoint {
             evolution.restore(bytes).map_err(|error| files.cannot_resume(error))?;
             note(&format!(

@@ -69,3 +69,11 @@ impl LearnerFlags {
         command
     }
 }
+
+/// How many threads a learner is to use.
+pub(super) fn threads(shared: &Shared) -> usize {
+    match shared.threads {
+        Some(threads) => usize::from(threads),
+        None => std::thread::available_parallelism().map_or(1, usize::from),
+    }
+}

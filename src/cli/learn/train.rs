@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::chart::Curve;
 use super::files::{CHECKPOINT_INTERVAL, LearnerFiles, SIGNATURE};
-use super::flags::LearnerFlags;
+use super::flags::{LearnerFlags, threads};
 use super::progress::{Progress, Signals};
 use super::report::UnseenScore;
 use crate::cli::arguments::Shared;
@@ -52,7 +52,7 @@ impl Train {
         let files = LearnerFiles::new(&self.flags, "trained.rules")?;
         let checkpoint = files.checkpoint()?;
         let seed = files.seed(shared, checkpoint.as_deref(), Training::seed_of)?;
-        let mut training = Training::new(&spec, model, seed)?;
+        let mut training = Training::new(&spec, model, seed, threads(shared))?;
         if let Some(bytes) = &checkpoint {
             training.restore(bytes).map_err(|error| files.cannot_resume(error))?;
             let games = grouped(training.games);
@@ -90,10 +90,10 @@ impl Train {
     }
 
     /// How much of the games or the time has been used, from 0 to 1.
-    fn fraction_done(&self, training: &Training) -> f64 {
+    fn fraction_done(&self, games: u64, seconds: f64) -> f64 {
         match self.games {
-            Some(games) => training.games as f64 / games as f64,
-            None => training.seconds / self.seconds as f64,
+            Some(all) => games as f64 / all as f64,
+            None => seconds / self.seconds as f64,
         }
     }
 
@@ -103,16 +103,16 @@ impl Train {
         let progress = Progress::new();
         let started = Instant::now();
         let earlier_seconds = training.seconds;
+        let seconds = || earlier_seconds + started.elapsed().as_secs_f64();
+        let done = |training: &Training| self.fraction_done(training.games, training.seconds);
         let mut last_saved = Instant::now();
         let mut result = Ok(());
-        while self.fraction_done(training) < 1.0
-            && result.is_ok()
-            && !signals.interrupted.load(Ordering::Relaxed)
-        {
-            let before = self.fraction_done(training);
-            result = training.learn_one_game(before);
-            training.seconds = earlier_seconds + started.elapsed().as_secs_f64();
-            let after = self.fraction_done(training);
+        while done(training) < 1.0 && result.is_ok() && !signals.interrupted.load(Ordering::Relaxed) {
+            let before = done(training);
+            result =
+                training.learn_one_batch(|games| self.fraction_done(games, seconds()), &signals.interrupted);
+            training.seconds = seconds();
+            let after = done(training);
             let is_point_due = (after * CURVE_POINTS).floor() > (before * CURVE_POINTS).floor();
             if result.is_ok() && is_point_due {
                 result = self.add_point(training, &progress, before);
@@ -126,7 +126,7 @@ impl Train {
         drop(progress);
         save(training, files, objective)?;
         result?;
-        if self.fraction_done(training) < 1.0 {
+        if done(training) < 1.0 {
             let games = grouped(training.games);
             note(&format!("interrupted after {games} games; the same command goes on from there"));
             return Err(Failure::Reported(INTERRUPTED));

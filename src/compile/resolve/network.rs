@@ -9,7 +9,8 @@ use crate::source::{Diagnostic, did_you_mean};
 use crate::syntax::ast::{self, Call, Form, Name};
 use crate::value::{Type, Word};
 
-const OPTIONS: [&str; 6] = ["features", "output", "hidden", "depth", "samples", "weights"];
+const OPTIONS: [&str; 8] =
+    ["features", "output", "hidden", "lambda", "depth", "samples", "within", "weights"];
 const MAX_OUTPUTS: usize = 1_000;
 const MAX_WEIGHTS: usize = 100_000_000;
 
@@ -44,8 +45,10 @@ impl Resolver<'_> {
             features: Vec::new(),
             output: None,
             hidden: 32,
+            lambda: 0.5,
             depth: 1,
             samples: 1,
+            within: None,
             weights: None,
         };
         for (name, value) in self.options(call, "network", &OPTIONS) {
@@ -73,6 +76,14 @@ impl Resolver<'_> {
                         self.error(value.span, format!("`hidden` must be a multiple of {UNIT_BLOCK}"));
                     }
                 }
+                "lambda" => {
+                    let lambda = self.amount(name, value)?;
+                    if lambda > 1.0 {
+                        self.error(value.span, format!("`lambda` must be at most 1, but this is {lambda}"));
+                    }
+                    network.lambda = lambda as f32;
+                }
+                "within" => network.within = Some(self.amount(name, value)?),
                 "samples" => network.samples = self.count(name, value, 1..=1_000)? as u32,
                 "depth" => network.depth = self.count(name, value, 1..=MAX_SEARCH_DEPTH.into())? as u32,
                 _ => {

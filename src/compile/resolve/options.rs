@@ -50,6 +50,16 @@ impl Resolver<'_> {
         u64::try_from(count).ok()
     }
 
+    /// An option that is a float, and not negative.
+    pub fn amount(&mut self, name: &str, value: &Expr) -> Option<f64> {
+        let word = self.constant_of(value, &Type::Float, &format!("`{name}`"), Owner::Policy)?;
+        let amount = self.model.heap.as_number(word)?;
+        if amount < 0.0 {
+            self.error(value.span, format!("`{name}` must be at least 0, but this is {amount}"));
+        }
+        Some(amount)
+    }
+
     /// The items of an option that is a list of names.
     pub fn name_list<'c>(&mut self, value: &'c Expr) -> Option<&'c [Expr]> {
         if let Form::List(items) = &value.form

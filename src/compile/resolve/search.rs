@@ -40,6 +40,7 @@ impl Resolver<'_> {
             order: None,
             width: None,
             samples: 1,
+            within: f64::INFINITY,
             exploration: 1.0,
             rollout: None,
             reads_moves: false,
@@ -126,6 +127,7 @@ impl Resolver<'_> {
                 search.width = limit(self.count(name, value, 0..=u32::MAX.into())?)
                     .map(|width| Width::Fixed(width as usize))
             }
+            "within" => search.within = self.amount(name, value)?,
             "exploration" => {
                 let word = self.constant_of(value, &Type::Float, "`exploration`", Owner::Policy)?;
                 search.exploration = self.model.heap.as_number(word)?;

@@ -52,6 +52,14 @@ impl Board {
         }
     }
 
+    /// The faces of a column, from the bottom.
+    #[inline]
+    pub fn faces(&self, column: usize) -> [u8; 8] {
+        // The product has a copy of the column every seven bits, so byte `n` starts with bit `n` of a copy.
+        let spread = |plane: u64| ((plane >> (8 * column) & 0x7F) * 0x0408_1020_4081) & BOTTOM_ROW;
+        (0..4).fold(0, |faces, i| faces | spread(self.planes[i]) << i).to_le_bytes()
+    }
+
     /// The cells that hold a disc.
     #[inline]
     pub fn occupied(&self) -> u64 {

@@ -1,21 +1,23 @@
 //! The network's games of training, on the simulator.
 
-use super::feature_extractor::FeatureExtractor;
+use std::sync::Arc;
+
+use super::feature_extractor::{FeatureExtractor, View};
 use super::simulator::{State, random_number};
 use crate::eval::Stream;
 use crate::learn::network::{Choice, Environment, Transition};
 use crate::source::Result;
 
-pub(super) struct SimulatedEnvironment {
-    extractor: FeatureExtractor,
+pub(super) struct SimulatedEnvironment<V> {
+    extractor: Arc<FeatureExtractor<V>>,
     start: State,
     state: State,
     hand: u8,
     chance: Stream,
 }
 
-impl SimulatedEnvironment {
-    pub fn new(extractor: FeatureExtractor, start: State) -> Self {
+impl<V: View> SimulatedEnvironment<V> {
+    pub fn new(extractor: Arc<FeatureExtractor<V>>, start: State) -> Self {
         Self { extractor, start, state: start, hand: 0, chance: Stream::new(&[]) }
     }
 
@@ -33,7 +35,7 @@ impl SimulatedEnvironment {
     }
 }
 
-impl Environment for SimulatedEnvironment {
+impl<V: View> Environment for SimulatedEnvironment<V> {
     fn reset(&mut self, chance: Stream) -> Result<()> {
         self.state = self.start;
         self.chance = chance;

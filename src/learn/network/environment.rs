@@ -23,7 +23,7 @@ pub(crate) struct Choice {
 }
 
 /// One game at a time, played a step at a time.
-pub(crate) trait Environment {
+pub(crate) trait Environment: Send {
     /// Starts a game, whose chance moves and calls of `random` draw from `chance`.
     fn reset(&mut self, chance: Stream) -> Result<()>;
 

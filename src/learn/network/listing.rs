@@ -6,6 +6,9 @@ use crate::learn::listing::doc_comment;
 use crate::syntax::ast::Item;
 use crate::value::Value;
 
+/// A list of features that is wider than this has a line for each.
+const MAX_LIST_WIDTH: usize = 90;
+
 impl Training<'_> {
     /// The policy's text. `target` is what follows `policy for`, `heading` is its `///` comment, and `weights` is the
     /// name of the file beside it.
@@ -34,7 +37,15 @@ impl Training<'_> {
             text += &format!("param {samples}: int = {}\n\n", self.model.samples);
             options += &format!(", samples: {samples}");
         }
-        format!("{text}search expectimax({options}, evaluate: {evaluate})")
+        let mut method = "expectimax";
+        if let Some(amount) = self.model.within {
+            let within = self.spec.fresh_name("WITHIN");
+            text += "/// How far behind the best a move may be, and still be searched deeper.\n";
+            text += &format!("param {within}: float = {}\n\n", Value::Float(amount));
+            options += &format!(", within: {within}");
+            method = "selective";
+        }
+        format!("{text}search {method}({options}, evaluate: {evaluate})")
     }
 
     /// The function that the search evaluates positions by.
@@ -64,7 +75,11 @@ impl Training<'_> {
             }
         }
         text += &format!("network {}(\n", self.function_name(self.model.function));
-        text += &format!("  features: [{}],\n", self.feature_names().join(", "));
+        let mut features = self.feature_names().join(", ");
+        if features.len() > MAX_LIST_WIDTH {
+            features = format!("\n    {},\n  ", self.feature_names().join(",\n    "));
+        }
+        text += &format!("  features: [{features}],\n");
         if let Some(output) = self.output_name() {
             text += &format!("  output: {output},\n");
         }

@@ -89,7 +89,10 @@ impl<R: InputReader> RulesEnvironment<R> {
     }
 }
 
-impl<R: InputReader> Environment for RulesEnvironment<R> {
+impl<R: InputReader> Environment for RulesEnvironment<R>
+where
+    Self: Send,
+{
     fn reset(&mut self, chance: Stream) -> Result<()> {
         let (state, length) = self.reader.start(chance)?;
         self.state = state;

@@ -15,6 +15,7 @@ use crate::game::SearchState;
 use crate::source::Result;
 pub(crate) use config::{Config, SearchGoal};
 use minimax::{MAX_PLIES, Minimax};
+pub(super) use score::for_display;
 use score::{FULL_WINDOW, Score, Window};
 
 /// Picks among `candidates`, which are indexes into the state's moves, in the order that breaks ties.

@@ -95,7 +95,7 @@ impl Score {
 }
 
 /// Rounds to seven significant digits. Adding 0 turns -0 into 0.
-fn for_display(number: f64) -> f64 {
+pub(in crate::search) fn for_display(number: f64) -> f64 {
     format!("{number:.6e}").parse::<f64>().unwrap_or(number) + 0.0
 }
 
