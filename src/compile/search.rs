@@ -14,15 +14,17 @@ pub(crate) enum Method {
     Expectimax,
     Pvs,
     Mcts,
+    Selective,
 }
 
 impl Method {
     /// In the order of the variants.
-    pub(super) const NAMED: [(&str, Self); 4] = [
+    pub(super) const NAMED: [(&str, Self); 5] = [
         ("alphabeta", Self::AlphaBeta),
         ("expectimax", Self::Expectimax),
         ("pvs", Self::Pvs),
         ("mcts", Self::Mcts),
+        ("selective", Self::Selective),
     ];
 
     pub fn name(self) -> &'static str {
@@ -52,6 +54,7 @@ impl Method {
                 "mate",
                 "reuse",
             ],
+            Self::Selective => &["depth", "nodes", "time", "evaluate", "samples", "within"],
             Self::Mcts => {
                 &["playouts", "time", "rollout", "exploration", "evaluate", "scale", "prior", "reuse"]
             }
@@ -147,6 +150,8 @@ pub(crate) struct SearchModel {
     /// How many moves are searched at each node, if `width` is a number and not a function.
     pub fixed_width: Option<usize>,
     pub samples: u32,
+    /// For a selective search, how far behind the best a move may be at depth 1, and still be searched deeper.
+    pub within: f64,
     pub exploration: f64,
     /// For MCTS, the evaluation that stands for odds of e to 1 on a win.
     pub scale: f64,

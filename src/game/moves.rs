@@ -60,6 +60,13 @@ impl<M: Clone> Moves<M> {
         (0..self.list.len()).map(|index| self.odds_of(index, total)).collect()
     }
 
+    /// The index of chance's likeliest move, or of the first of several.
+    pub fn likeliest(&self) -> usize {
+        let odds = self.odds();
+        // `max_by` gives the last of equals.
+        (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0)
+    }
+
     #[inline]
     pub fn total_weight(&self) -> f64 {
         self.weights.iter().sum()

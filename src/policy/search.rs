@@ -13,7 +13,7 @@ use crate::flat::{FlatState, declined};
 use crate::game::{GameState, MachineState, Position, SearchState};
 use crate::search::alphabeta::{self, SearchGoal};
 use crate::search::mcts::{self, Guide, OwnFunctions, RolloutPolicy};
-use crate::search::{Budget, Objective, SearchResult, pvs};
+use crate::search::{Budget, Objective, SearchResult, pvs, selective};
 use crate::source::{Error, Result};
 
 impl PolicyRunner {
@@ -52,6 +52,13 @@ impl PolicyRunner {
         }
         self.check_audit(model)?;
         let budget = Budget::new(model, &self.machine);
+        if let Some(twin) = &self.search_twin
+            && !self.scores_every_move
+            && !self.is_audited()
+            && let Some(searched) = twin.search(&self.machine, model, candidates, &budget)
+        {
+            return searched;
+        }
         if let Some(search_result) = self.search_compiled(model, position, candidates, scores, &budget) {
             return Ok(search_result);
         }
@@ -219,7 +226,7 @@ fn is_guided(model: &SearchModel) -> bool {
     model.has(SearchFunction::Evaluate) || model.has(SearchFunction::Prior)
 }
 
-/// Searches by `alphabeta`, `expectimax` or `pvs`. `kept` changes only if the search succeeds.
+/// Searches by any method but `mcts`. `kept` changes only if the search succeeds.
 fn search_depth_first<S: SearchState>(
     state: &mut S,
     model: &SearchModel,
@@ -229,6 +236,9 @@ fn search_depth_first<S: SearchState>(
     config: alphabeta::Config,
     kept: &mut Option<pvs::KeptTable>,
 ) -> Result<SearchResult> {
+    if model.method == Method::Selective {
+        return selective::search(state, model, candidates, budget, config);
+    }
     if model.method != Method::Pvs {
         return alphabeta::search(state, model, candidates, rule_scores, budget, config);
     }

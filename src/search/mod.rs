@@ -1,4 +1,5 @@
-//! Searches that serve any game: alpha-beta and expectimax, principal variation search, Monte Carlo tree search, solving, and perft.
+//! Searches that serve any game: alpha-beta and expectimax, principal variation search, selective search, Monte
+//! Carlo tree search, solving, and perft.
 //!
 //! Each is generic over [`GameState`](crate::game::GameState), and knows nothing of policies.
 
@@ -12,6 +13,7 @@ mod objective;
 mod perft;
 pub(crate) mod pvs;
 mod search_result;
+pub(crate) mod selective;
 mod solve;
 
 pub(crate) use budget::Budget;

@@ -220,7 +220,34 @@ fn an_edited_policy_weighs_by_the_edit() {
 #[test]
 fn the_tutorials_policy_beats_weights() {
     let read = |path| std::fs::read_to_string(root().join(path)).unwrap();
-    assert!(read("docs/policies.md").contains(&read("docs/policies/windows.rules")));
+    for name in ["windows", "searcher", "variant"] {
+        assert!(read("docs/policies.md").contains(&read(&format!("docs/policies/{name}.rules"))), "{name}");
+    }
     let report = gatta("match gomoku docs/policies/windows.rules weights --games 6 --seed 1 --json").json();
     assert!(report["players"][0]["wins"].as_u64() >= Some(5), "{report}");
+}
+
+#[test]
+fn patterns_beats_weights_and_follows_an_edit_to_any_part() {
+    let moves = |change: &str| {
+        let variant = format!("policy for gomoku extends patterns param NODES: int = 300 {change}");
+        let folder = crate::support::Folder::with(&[("variant.rules", &variant)]);
+        let command =
+            "match gomoku variant.rules weights --games 2 --set size=11 --seed 1 --record games.jsonl";
+        let report = folder.gatta(&format!("{command} --json")).json();
+        (
+            report["players"][0]["wins"].clone(),
+            folder.read("games.jsonl").split_once('\n').unwrap().1.to_owned(),
+        )
+    };
+    let (wins, unchanged) = moves("");
+    assert_eq!(wins, 2);
+    let changes = [
+        "fn total(?player: Mark, ?column: int) -> int { 0 }",
+        "const WIDTHS = [1]",
+        "fn threat_of(?shapes: [Shape]) -> Threat { nothing }",
+    ];
+    for change in changes {
+        assert_ne!(moves(change).1, unchanged, "{change}");
+    }
 }

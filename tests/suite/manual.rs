@@ -13,6 +13,10 @@ fn examples_load_and_print_what_is_shown() {
             text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect();
         for (place, (_, rules)) in blocks.iter().enumerate().filter(|(_, block)| block.0 == "rules") {
             let folder = Folder::with(&[("example.rules", rules)]);
+            // A block may extend one of the page's own files.
+            for file in files_in("docs/policies", "rules") {
+                folder.write(file.file_name().unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+            }
             let checked = folder.gatta("check example.rules");
             assert_eq!(checked.status, 0, "{}: {}", page.display(), checked.stderr);
             if let Some(("output", shown)) = blocks.get(place + 1) {

@@ -84,3 +84,11 @@ pub(super) fn set_flags(shared: &Shared) -> String {
 pub(super) fn quoted(text: &str) -> String {
     shlex::try_quote(text).map_or(text.to_owned(), Into::into)
 }
+
+/// How many threads a learner is to use.
+pub(super) fn threads(shared: &Shared) -> usize {
+    match shared.threads {
+        Some(threads) => usize::from(threads),
+        None => std::thread::available_parallelism().map_or(1, usize::from),
+    }
+}

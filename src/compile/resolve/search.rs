@@ -44,6 +44,7 @@ impl Resolver<'_> {
             functions: Default::default(),
             fixed_width: None,
             samples: 1,
+            within: f64::INFINITY,
             exploration: 1.0,
             scale: 1.0,
             rollout: None,
@@ -180,6 +181,7 @@ impl Resolver<'_> {
                     self.error(value.span, format!("`scale` must be above 0, but this is {}", search.scale));
                 }
             }
+            "within" => search.within = self.amount(name, value)?,
             "exploration" => {
                 let word = self.constant_of(value, &Type::Float, "`exploration`", Owner::Policy)?;
                 search.exploration = self.model.heap.as_number(word)?;

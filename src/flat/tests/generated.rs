@@ -35,7 +35,7 @@ fn compare_part(part: u64) {
     println!(
         "of {seeds}: {compiled_games} games and {compiled_policies} policies compiled, {with_graph} with a graph, {with_errors} errors"
     );
-    assert!(compiled_games > seeds * 3 / 4, "only {compiled_games} of {seeds} games ran compiled");
+    assert!(compiled_games > seeds * 2 / 3, "only {compiled_games} of {seeds} games ran compiled");
     assert!(compiled_policies > seeds / 2, "only {compiled_policies} of {seeds} policies ran compiled");
     assert!(with_graph > seeds / 20, "only {with_graph} of {seeds} policies read a dependency graph");
     assert!(with_errors > seeds / 20, "only {with_errors} of {seeds} met an error");

@@ -43,9 +43,7 @@ pub(super) fn follow_line<S: SearchState>(
             return Ok(Line { moves: line, end: LineEnd::Leaf { seat } });
         }
         if moves.is_chance {
-            let odds = moves.odds();
-            // `max_by` gives the last of equals, and the first is wanted.
-            index = (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0);
+            index = moves.likeliest();
             score = None;
             continue;
         }

@@ -1,4 +1,4 @@
-//! A selective search for games without chance, in which the policy supplies all the knowledge of the game.
+//! Principal variation search, for games without chance, in which the policy supplies all the knowledge of the game.
 //!
 //! This file is the root, which deepens one move at a time. `negamax` is the recursion.
 
