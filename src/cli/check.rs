@@ -36,6 +36,7 @@ struct Findings<'a> {
     errors: Vec<(&'a str, Diagnostic)>,
     warnings: Vec<(&'a str, Warning)>,
     slow_parts: Vec<(&'a str, Diagnostic)>,
+    not_kept: Vec<(&'a str, Diagnostic)>,
 }
 
 impl Check {
@@ -76,6 +77,9 @@ impl Check {
             for part in loader.slow_parts(&loaded)? {
                 findings.slow_parts.push((file, part));
             }
+            for part in loaded.parts_not_kept()? {
+                findings.not_kept.push((file, part));
+            }
         }
         Ok(())
     }
@@ -93,6 +97,11 @@ impl Check {
         if self.speed {
             json.speed = Some(SpeedJson {
                 compiled: findings.errors.is_empty() && findings.slow_parts.is_empty(),
+                not_kept: findings
+                    .not_kept
+                    .iter()
+                    .map(|(file, part)| DiagnosticJson::new(file, part))
+                    .collect(),
                 slow: findings
                     .slow_parts
                     .iter()
@@ -114,6 +123,9 @@ impl Check {
                 warn(std::slice::from_ref(part));
             }
         }
+        for (_, part) in &findings.not_kept {
+            warn(std::slice::from_ref(part));
+        }
         if !errors.is_empty() {
             return report(&errors);
         }
@@ -124,6 +136,9 @@ impl Check {
                 0 => ", and all is compiled".to_owned(),
                 count => format!(", and {} not compiled", plural(count, "part")),
             };
+        }
+        if !findings.not_kept.is_empty() {
+            summary += &format!("; {} not kept up to date", plural(findings.not_kept.len(), "part"));
         }
         note(&summary);
     }
@@ -154,6 +169,8 @@ struct CheckJson<'a> {
 struct SpeedJson<'a> {
     compiled: bool,
     slow: Vec<DiagnosticJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    not_kept: Vec<DiagnosticJson<'a>>,
 }
 
 #[derive(Serialize)]

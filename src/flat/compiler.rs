@@ -112,6 +112,20 @@ impl Compiler {
         }
         diagnostics
     }
+
+    /// Each call of a `memo fn`, and each sum over one, that a policy's search cannot keep up to date.
+    #[cfg(feature = "cli")]
+    pub fn parts_not_kept(&self, referee: &Referee) -> Vec<Diagnostic> {
+        let program = self.executable(referee).program;
+        let mut diagnostics = Vec::new();
+        for miss in program.policy.iter().flat_map(|policy| &policy.not_kept) {
+            let diagnostic =
+                Diagnostic::warning(format!("{} is not kept up to date in the search", miss.reason));
+            diagnostics
+                .push(diagnostic.at(referee.program.code.sources.locate(miss.span)).with_help(miss.fix));
+        }
+        diagnostics
+    }
 }
 
 /// Keeps a [`FlatState`] from one job to the next. A clone starts without one.

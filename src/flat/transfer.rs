@@ -28,9 +28,7 @@ struct Change {
 
 impl FlatState {
     fn reset(&mut self) {
-        let is_heap_overgrown =
-            self.runtime.heap.bytes_used() > self.program.heap.bytes_used() + MAX_HEAP_GROWTH;
-        if is_heap_overgrown || self.graph.as_ref().is_some_and(|graph| graph.is_overgrown()) {
+        if self.runtime.heap.bytes_used() > self.program.heap.bytes_used() + MAX_HEAP_GROWTH {
             self.runtime = Runtime::new(&self.program);
             self.loaded = Loaded::default();
             // The caches hold words of the old heap.

@@ -52,6 +52,8 @@ pub(crate) struct Worth {
 impl Review {
     /// `stepper` is at the start of the game. The player in each seat judges that seat's moves.
     pub fn new(mut stepper: GameStepper) -> Result<Self> {
+        let names: Vec<&str> = stepper.players.iter().flatten().map(|player| player.policy.name()).collect();
+        let has_one_judge = names.iter().all(|name| *name == names[0]);
         let mut moves: Vec<JudgedMove> = Vec::new();
         while let Some(index) = stepper.reach_recorded_move()? {
             if let Some(player) = stepper.decider() {
@@ -71,8 +73,19 @@ impl Review {
         let judged = moves.len();
         moves.retain(|judged| judged.severity() > 0.0);
         moves.sort_by(|a, b| b.severity().total_cmp(&a.severity()));
-        Ok(Self { judged, mistakes: moves })
+        Ok(Self { judged, mistakes: if has_one_judge { moves } else { seat_by_seat(moves) } })
     }
+}
+
+/// Two policies' values are on different scales. So each seat's worst move comes first, then each seat's second, and so on.
+fn seat_by_seat(worst_first: Vec<JudgedMove>) -> Vec<JudgedMove> {
+    let mut ranked: Vec<(usize, JudgedMove)> = Vec::new();
+    for judged in worst_first {
+        let rank = ranked.iter().filter(|(_, worse)| worse.seat == judged.seat).count();
+        ranked.push((rank, judged));
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, judged)| judged).collect()
 }
 
 impl JudgedMove {

@@ -43,6 +43,16 @@ impl Loader {
     }
 }
 
+impl Loaded {
+    /// What a policy's search computes afresh though it has a `memo`, with a fix. It is compiled all the same.
+    pub(crate) fn parts_not_kept(&self) -> Result<Vec<Diagnostic>> {
+        let Self::Policy(Policy { rules: Some(rules), .. }) = self else { return Ok(Vec::new()) };
+        on_a_deep_stack(|| {
+            Ok(Compiler::of(rules).map_or(Vec::new(), |compiler| compiler.parts_not_kept(rules)))
+        })
+    }
+}
+
 fn add_slow_parts(policy: &Policy, parts: &mut Vec<Diagnostic>) {
     if let Some(rules) = &policy.rules
         && let Some(compiler) = Compiler::of(rules)

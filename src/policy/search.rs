@@ -26,8 +26,20 @@ impl PolicyRunner {
             return Ok(());
         }
         let candidates = shuffled_candidates(move_scores, policy.ties, &mut self.machine.random);
-        let start = if self.scores_every_move { Some(Instant::now()) } else { None };
+        let mut start = None;
+        if self.scores_every_move {
+            // Compiling is no part of the search's time.
+            if !self.plays_out_by_hook() {
+                self.compiled.attempt(&referee, |_| Ok(()));
+            }
+            start = Some(Instant::now());
+        }
+        let kept = (self.kept_table.clone(), self.kept_tree.clone());
         let searched = self.search_among(model, position, &candidates, &move_scores.scores);
+        // An only move is searched just to explain it, which must not change the later decisions.
+        if candidates.len() == 1 {
+            (self.kept_table, self.kept_tree) = kept;
+        }
         let mut search_result = searched.map_err(|error| {
             let location = referee.program.code.sources.locate(model.span);
             error.with_note(format!("in the search at {location}"))

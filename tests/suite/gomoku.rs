@@ -219,9 +219,10 @@ fn an_edited_policy_weighs_by_the_edit() {
 
 #[test]
 fn the_tutorials_policy_beats_weights() {
-    let read = |path| std::fs::read_to_string(root().join(path)).unwrap();
+    let read = |path: &str| std::fs::read_to_string(root().join(path)).unwrap();
     for name in ["windows", "searcher", "variant"] {
-        assert!(read("docs/policies.md").contains(&read(&format!("docs/policies/{name}.rules"))), "{name}");
+        let file = read(&format!("docs/policies/{name}.rules"));
+        assert!(read("docs/policies.md").contains(&file), "{name}");
     }
     let report = gatta("match gomoku docs/policies/windows.rules weights --games 6 --seed 1 --json").json();
     assert!(report["players"][0]["wins"].as_u64() >= Some(5), "{report}");

@@ -226,3 +226,62 @@ fn mistakes_are_named() {
         assert!(found.contains(expected), "{policy}: {found}");
     }
 }
+
+#[test]
+fn the_root_lists_its_moves_for_each_depth() {
+    let listed = "fn some(?depth: int) -> [fact] { [[add(1)], [add(1)], [add(1), add(2)]][?depth] }";
+    let explained = trail("depth: 2, moves: some", listed);
+    assert_eq!(explained["chosen"], "add(2)");
+    assert_eq!(spelt(&explained), ["11", "21"]);
+}
+
+#[test]
+fn a_review_finds_the_table_as_the_match_left_it() {
+    let policy =
+        "policy for any search pvs(nodes: 600, evaluate: guess) fn guess(?me: symbol) { position() % 100 }";
+    let game = TRAIL.replace("10 * ?digits + ?n", "(10 * ?digits + ?n) % 999983");
+    let folder = Folder::with(&[("trail.rules", &game), ("p.rules", policy)]);
+    folder
+        .gatta("match trail.rules p.rules p.rules --games 1 --draw-after 40 --seed 1 --record games.jsonl")
+        .output();
+    let review = folder.gatta("review games.jsonl --top 40 --json").json();
+    let mistakes = review["mistakes"].as_array().unwrap();
+    assert!(!mistakes.is_empty());
+    assert!(mistakes.iter().all(|mistake| mistake["better"].is_null()), "{review}");
+}
+
+#[test]
+fn check_says_what_is_not_kept_up_to_date() {
+    let not_kept = |result: &str, term: &str| {
+        let policy = format!(
+            "policy for tictactoe search pvs(evaluate: worth)
+             memo fn near(?row: int, ?col: int) {result} {{ count(?step in [-1, 1], cell(?row, ?col + ?step, x)) }}
+             fn worth(?me: symbol) {{ sum({term} for ?row in 1..=3, ?col in 1..=3) }}"
+        );
+        let checked = Folder::with(&[("p.rules", &policy)]).gatta("check p.rules --speed --json").json();
+        assert_eq!(checked["compiled"], true);
+        checked["not_kept"][0]["message"].as_str().map(str::to_owned)
+    };
+    assert_eq!(not_kept("-> int", "near(?row, ?col)"), None);
+    assert!(not_kept("", "near(?row, ?col)").unwrap().starts_with("this call of `near`"));
+    assert!(not_kept("-> int", "near(?row, ?col) / 2").unwrap().starts_with("this sum"));
+}
+
+/// Each term reads 20 cells and has a new value nearly every time, so the rows of the graph soon fill their room.
+#[test]
+fn kept_values_stay_right_when_their_tables_start_afresh() {
+    let nodes = |memo: &str| {
+        let policy = format!(
+            "policy for gomoku ties first search alphabeta(depth: 5, nodes: 30000, evaluate: worth)
+             {memo} fn code(?salt: int) -> int {{
+               sum((?salt + 5 * ?row + ?col) ** 3 for ?row in 1..=4, ?col in 1..=5, cell(?row, ?col, o))
+                 + sum(?salt * 2 ** (5 * ?row + ?col - 6) for ?row in 1..=4, ?col in 1..=5, cell(?row, ?col, x))
+             }}
+             fn worth(?me: Mark) {{ sum(code(?salt) % 1009 for ?salt in 1..=30) }}"
+        );
+        let folder = Folder::with(&[("p.rules", &policy)]);
+        let explained = folder.gatta("explain gomoku p.rules --set size=5 --seed 1 --json").json();
+        (explained["search"]["nodes"].clone(), values(&explained))
+    };
+    assert_eq!(nodes("memo"), nodes(""));
+}

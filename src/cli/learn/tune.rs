@@ -14,6 +14,7 @@ use super::tune_curve::{curve, recent_score};
 use super::tune_report::TuneReport;
 use crate::arena::openings;
 use crate::cli::arguments::Shared;
+use crate::cli::files::are_the_same;
 use crate::cli::matches::Conditions;
 use crate::cli::output::{Failure, INTERRUPTED, Outcome, counted, grouped, note, print, print_json, warn};
 use crate::learn::LearnerSpec;
@@ -64,7 +65,13 @@ impl Tune {
         let game = shared.game(&self.game)?;
         let spec = shared.policy_loader().spec_of_player(&self.policy, &game)?;
         warn(spec.policy.warnings());
-        let (_, settings) = split_player(&self.policy);
+        let (base, settings) = split_player(&self.policy);
+        if are_the_same(Path::new(base), &self.out) {
+            let message = format!(
+                "the tuned policy extends `{base}`, so it cannot replace that; give another name by `--out`"
+            );
+            return Err(Error::usage(message).into());
+        }
         let set_names = settings.into_iter().flat_map(setting).map(|(name, _)| name).collect();
         let space = Space::new(&spec, set_names, &self.vary)?;
         let files = LearnerFiles::at(self.out.clone(), self.fresh)?;

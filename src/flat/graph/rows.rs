@@ -9,7 +9,7 @@ use crate::flat::code::{DECLINED, RoutineId};
 /// All the tables that are arrays may have this many entries together.
 const MAX_ARRAY: u64 = 1 << 23;
 /// The hash map is emptied when it has this many entries.
-const MAX_IN_MAP: usize = 1 << 19;
+const MAX_IN_MAP: usize = 1 << 17;
 
 /// The start of a row that is all zeros, and that no table holds. So in a table it means "not known yet".
 pub(super) const BLANK: u32 = 0;

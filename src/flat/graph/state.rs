@@ -6,8 +6,8 @@ use super::rows::{BLANK, Compute, Row, Rows};
 use super::trail::{CellState, Place, Trail};
 use crate::flat::layout::Layout;
 
-/// Rows are never freed, so a state that has this many words of them should be replaced.
-const MAX_WORDS_OF_ROWS: usize = 1 << 21;
+/// Rows are never freed, so a state starts afresh when it has this many words of them.
+const MAX_WORDS_OF_ROWS: usize = 1 << 18;
 
 /// The values of a graph's nodes for one thread, and the tables that it has filled so far.
 ///
@@ -68,12 +68,25 @@ impl GraphState {
         state
     }
 
-    pub fn is_overgrown(&self) -> bool {
-        self.rows.words.len() > MAX_WORDS_OF_ROWS
+    #[cold]
+    fn start_afresh(&mut self, groups: &Groups, layout: &Layout, memory: &mut [i64], compute: Compute) {
+        for &output in groups.outputs.iter().flatten() {
+            match output {
+                Output::Word { address, .. } => memory[address as usize] = 0,
+                Output::Term { record } => memory[record as usize..][..2].fill(0),
+                Output::Member { record, bit } => {
+                    memory[record as usize..=(record + 1 + bit / 64) as usize].fill(0)
+                }
+            }
+        }
+        *self = Self::new(groups, layout, memory, compute);
     }
 
     /// Updates every node's output in `memory`.
     pub fn update(&mut self, groups: &Groups, layout: &Layout, memory: &mut [i64], compute: Compute) {
+        if self.rows.words.len() > MAX_WORDS_OF_ROWS {
+            self.start_afresh(groups, layout, memory, compute);
+        }
         for (kind, (id, _)) in groups.watched.iter().enumerate() {
             let relation = layout.relation(*id);
             relation.each_changed_cell(&self.seen, memory, |cell, state| {

@@ -40,7 +40,7 @@ impl<'p> Lowerer<'p> {
             is_unrolled || info.is_small || must_inline && !info.is_recursive && !self.is_in_node();
         let is_loop = info.is_loop;
         self.if_all_have_values(args, &mut |lowerer, args| {
-            if let Some(result) = lowerer.kept_call(function, args) {
+            if let Some(result) = lowerer.kept_call(function, args, span) {
                 return result;
             }
             if is_unrolled {

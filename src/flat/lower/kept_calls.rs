@@ -5,12 +5,13 @@
 use super::analysis::body_of;
 use super::context::Frame;
 use super::lowerer::Lowerer;
-use super::routines::KeptCall;
+use super::routines::{KeptCall, Obstacle};
 use super::value::Value;
 use crate::compile::ir::FunctionId;
 use crate::flat::code::{Address, Arg, DeclineReason, Interval, Op};
 use crate::flat::graph::{Output, Source};
 use crate::flat::layout::Domain;
+use crate::source::Span;
 use crate::value::Word;
 
 /// The arguments of one call in the rules may have this many combinations.
@@ -54,10 +55,36 @@ impl Lowerer<'_> {
     }
 
     /// Reads the result of a call from the graph. `None` if the call cannot be kept there.
-    pub(super) fn kept_call(&mut self, function: FunctionId, args: &[Value]) -> Option<Value> {
-        if !self.can_read_graph() || self.code.is_dead() {
+    pub(super) fn kept_call(&mut self, function: FunctionId, args: &[Value], span: Span) -> Option<Value> {
+        let declared = &self.model.functions[function.index()];
+        if !declared.is_memo || !self.can_read_graph() || self.code.is_dead() {
             return None;
         }
+        let result = self.read_call(function, args);
+        let info = &self.functions[function.index()];
+        // For the others, an ordinary cache is what a `memo` is for.
+        let reads_board =
+            !info.is_pure && !info.is_recursive && self.can_be_node(self.summaries.function(function));
+        if result.is_none() && reads_board && !self.is_in_node() {
+            let fix = match self.kept.domains[function.index()] {
+                None => "declare its result as an enum, a bool, a range or `int`, or leave out `memo`",
+                Some(_) => {
+                    "give it arguments with few values, and have it look up a few fixed cells; or leave out `memo`"
+                }
+            };
+            self.note_not_kept(span, format!("this call of `{}`", declared.name), fix);
+        }
+        result
+    }
+
+    pub(super) fn note_not_kept(&mut self, span: Span, reason: String, fix: &'static str) {
+        let miss = Obstacle { span, reason, fix };
+        if !self.kept.misses.contains(&miss) {
+            self.kept.misses.push(miss);
+        }
+    }
+
+    fn read_call(&mut self, function: FunctionId, args: &[Value]) -> Option<Value> {
         let domain = self.kept.domains[function.index()].clone()?;
         let values = domain.size()?;
         if args.iter().any(Value::depends_on_lane) {

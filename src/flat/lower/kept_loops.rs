@@ -52,11 +52,16 @@ struct Points {
 impl<'p> Lowerer<'p> {
     /// Reads a sum from the graph. `None` if it cannot be kept there.
     pub(super) fn kept_sum(&mut self, item: &Expr, conditions: &[Condition]) -> Option<Value> {
-        if !self.may_keep_loop() || !item.ty.is_int() || !self.calls_kept(conditions, Some(item)) {
+        if !self.may_keep_loop() || !self.calls_kept(conditions, Some(item)) {
             return None;
         }
         let sum = self.loop_of(conditions, Some(item), MAX_POINTS_IN_SUM)?;
-        let (record, range) = self.record_of(&sum)?;
+        let kept = if item.ty.is_int() { self.record_of(&sum) } else { None };
+        let Some((record, range)) = kept else {
+            let fix = "make each term an int that reads only a few fixed cells and `memo` results";
+            self.note_not_kept(item.span, "this sum".to_owned(), fix);
+            return None;
+        };
         let total = self.code.load(Address::word(1, record), Interval::new(range.low, i64::MAX));
         let may_lack_value = range.high >= NO_VALUE;
         if !may_lack_value {

@@ -14,8 +14,8 @@ use crate::flat::graph::{Input, Node, NodeId, Output, Source};
 use crate::flat::layout::address;
 use crate::value::KindId;
 
-/// A node's inputs may have this many combinations of states.
-const MAX_INDEXES: u64 = 1 << 60;
+/// A node's inputs may have this many combinations of states. With more, too few would recur for a table to help.
+const MAX_INDEXES: u64 = 1 << 32;
 /// The maximum number of copies of loop bodies and functions that unrolling may make in one node.
 const MAX_COPIES: usize = 2_000;
 /// No more nodes are tried once this many have been, which bounds the time that compiling takes.

@@ -23,11 +23,17 @@ impl Lowerer<'_> {
     pub fn policy_routines(&mut self) -> PolicyRoutines {
         self.begin_keeping();
         let rules = self.rules_routine();
+        self.kept.misses.clear();
         let search = match &self.referee.policy().search {
             Some(search) => self.search_routines(search),
             None => Ok(SearchRoutines::default()),
         };
-        PolicyRoutines { rules, search }
+        PolicyRoutines {
+            rules,
+            search,
+            #[cfg(feature = "cli")]
+            not_kept: std::mem::take(&mut self.kept.misses),
+        }
     }
 
     fn rules_routine(&mut self) -> Result<Option<RoutineId>, Obstacle> {

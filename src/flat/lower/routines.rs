@@ -65,6 +65,9 @@ pub(in crate::flat) struct PolicyRoutines {
     /// `None` if the policy has no rules.
     pub rules: Result<Option<RoutineId>, Obstacle>,
     pub search: Result<SearchRoutines, Obstacle>,
+    /// What its search computes afresh, though a `memo` asks for more.
+    #[cfg(feature = "cli")]
+    pub not_kept: Vec<Obstacle>,
 }
 
 /// The routine of each function that a policy's search declares.
@@ -155,6 +158,8 @@ pub(super) struct Kept {
     pub routines: FxHashMap<Routine, Option<RoutineId>>,
     /// By function, the domain of its results if it is of a sort that can be kept.
     pub domains: Vec<Option<Domain>>,
+    /// Each call and sum that could not be kept.
+    pub misses: Vec<Obstacle>,
     /// How many nodes have been tried.
     pub drafts: usize,
 }

@@ -85,6 +85,10 @@ impl Explanation {
             let best_value = chosen.value.as_deref().unwrap_or("not searched");
             if own_value == best_value {
                 format!("the search values it like `{winner}` ({own_value}), and the tie goes to that")
+            } else if candidate.value.is_some() && candidate.score > chosen.score {
+                format!(
+                    "the search picked `{winner}` ({best_value}), though this has a higher value ({own_value})"
+                )
             } else {
                 format!("the search prefers `{winner}` ({best_value}) to it ({own_value})")
             }

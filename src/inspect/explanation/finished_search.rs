@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::line::{LineEnding, SearchLine};
 use super::replay::{Replayed, replay};
-use crate::compile::Compiled;
+use crate::compile::{Compiled, Method};
 use crate::game::Position;
 use crate::inspect::snapshot::Breakdown;
 use crate::policy::{MoveScores, PolicyRunner};
@@ -93,6 +93,13 @@ impl<'p> FinishedSearch<'p> {
         }
         let depth = self.result.depth?;
         let model = self.runner.referee.policy().search.as_ref()?;
+        if matches!(model.method, Method::Pvs | Method::Selective) {
+            return Some(
+                "Another move has a higher value, but not from the search that picked this one. That search \
+                 prunes, and did not value every move in full."
+                    .to_owned(),
+            );
+        }
         let has_budget = model.work.is_some() || model.time.is_some() || self.allowance.is_some();
         if !has_budget || depth == model.depth {
             return None;
@@ -116,7 +123,10 @@ impl<'p> FinishedSearch<'p> {
         let reason = if !self.scores.candidates().contains(&index) {
             "A rule avoids the move, so the search did not try it"
         } else if self.result.left_out.contains(&index) {
-            "An option of the search, such as `width`, left the move out"
+            match self.result.method {
+                Method::Pvs => "The search's `forced`, `moves` or `width` left the move out",
+                _ => "An option of the search, such as `width`, left the move out",
+            }
         } else {
             "The search's budget ended before it had a value for the move"
         };

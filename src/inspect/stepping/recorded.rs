@@ -30,15 +30,21 @@ impl GameStepper {
     /// Plays the move that [`reach_recorded_move`](Self::reach_recorded_move) gave.
     ///
     /// The player's rules run, since they may keep facts for later decisions, and its stream moves on as in
-    /// the match. A search changes neither, so none is made.
+    /// the match. A search is made only if it leaves a table or a tree for the next.
     pub fn play_recorded(&mut self, index: usize) -> Result<()> {
         self.fire_policy_rules(u64::MAX, &mut EventSink::default())?;
         let turn = self.position.turn();
-        match (&self.phase, &mut self.players[turn]) {
+        match (&mut self.phase, &mut self.players[turn]) {
             (Phase::Deciding { policy_run, .. }, Some(Player { runner: Some(runner), random, .. })) => {
                 let policy = runner.referee.policy();
-                if policy.search.is_none() {
-                    policy_run.move_scores.pick(policy.ties, random);
+                match &policy.search {
+                    None => {
+                        policy_run.move_scores.pick(policy.ties, random);
+                    }
+                    Some(search) if search.reuses => {
+                        runner.search(&self.position, &mut policy_run.move_scores)?
+                    }
+                    Some(_) => {}
                 }
             }
             (_, Some(player)) => {

@@ -52,8 +52,8 @@ pub(crate) fn search<S: SearchState>(
     state.list_moves(&mut legal)?;
     let start = state.save();
     let negamax = Negamax::new(Knowledge::new(state, model), budget, task.kept);
-    let mut root = Root { negamax, start, legal: legal.list, ranking: Vec::new(), is_forced: false };
-    root.rank_moves(task)?;
+    let mut root = Root { negamax, task, start, legal: legal.list, ranking: Vec::new(), is_forced: false };
+    root.rank_moves(1)?;
     let mut search_result = SearchResult::new(model.method, task.candidates[0]);
     let stop = root.deepen(&mut search_result, true)?;
     search_result.best = vec![root.ranking[0].index];
@@ -64,8 +64,9 @@ pub(crate) fn search<S: SearchState>(
         // The move is known, but a shallow search says little of its value.
         if stop == Stop::NoChoice {
             root.deepen(&mut search_result, false)?;
+            search_result.work = root.negamax.budget.spent;
         }
-        root.score_every_move(task, &mut search_result)?;
+        root.score_every_move(&mut search_result)?;
     }
     search_result.total_work += root.negamax.budget.spent;
     root.negamax.knowledge.state.release(root.start);
@@ -75,6 +76,7 @@ pub(crate) fn search<S: SearchState>(
 /// The position that is to be decided.
 struct Root<'a, S: SearchState> {
     negamax: Negamax<'a, S>,
+    task: &'a Task<'a>,
     start: S::Saved,
     legal: Vec<S::Move>,
     /// The moves that the policy lists, the best so far first.
@@ -104,28 +106,32 @@ impl RootMove {
 }
 
 impl<S: SearchState> Root<'_, S> {
-    /// Ranks the candidates that the policy lists, or all if it lists none, by its `order` and then by its
-    /// rules' scores.
-    fn rank_moves(&mut self, task: &Task) -> Result<()> {
+    /// Ranks the candidates that the policy lists at this depth, or all if it lists none. Those that were ranked
+    /// before keep their order, and the rest follow by the policy's `order` and then by its rules' scores.
+    fn rank_moves(&mut self, depth: u32) -> Result<()> {
+        let Task { candidates, rule_scores, .. } = *self.task;
         let Negamax { knowledge, levels, .. } = &mut self.negamax;
         let listed = &mut levels[0].moves;
-        let depth = knowledge.model.depth as i32;
-        knowledge.select(SearchFunction::Forced, depth, listed)?;
+        knowledge.select(SearchFunction::Forced, depth as i32, listed)?;
         self.is_forced = !listed.is_empty();
         if !self.is_forced {
-            knowledge.select(SearchFunction::Moves, depth, listed)?;
+            knowledge.select(SearchFunction::Moves, depth as i32, listed)?;
         }
-        let mut indexes = task.candidates.to_vec();
-        indexes.retain(|&index| listed.contains(&self.legal[index]));
+        let mut indexes = candidates.to_vec();
+        if !listed.is_empty() {
+            indexes.retain(|&index| listed.contains(&self.legal[index]));
+        }
         if indexes.is_empty() {
-            indexes = task.candidates.to_vec();
+            indexes = candidates.to_vec();
         }
+        self.ranking.retain(|ranked| indexes.contains(&ranked.index));
+        indexes.retain(|&index| self.ranking.iter().all(|ranked| ranked.index != index));
         let mut keyed = Vec::new();
         for index in indexes {
-            keyed.push((knowledge.order(&self.legal[index])?, Value::of(task.rule_scores[index]), index));
+            keyed.push((knowledge.order(&self.legal[index])?, Value::of(rule_scores[index]), index));
         }
         keyed.sort_by_key(|&(order, rule_score, _)| Reverse((order, rule_score)));
-        self.ranking = keyed.into_iter().map(|(_, _, index)| RootMove { index, value: None }).collect();
+        self.ranking.extend(keyed.into_iter().map(|(_, _, index)| RootMove { index, value: None }));
         *listed = self.ranking.iter().map(|ranked| self.legal[ranked.index].clone()).collect();
         Ok(())
     }
@@ -136,6 +142,11 @@ impl<S: SearchState> Root<'_, S> {
         let mut agreeing = 0;
         let first = search_result.depth.map_or(1, |reached| reached + 1);
         for depth in first..=self.negamax.knowledge.model.depth {
+            self.rank_moves(depth)?;
+            let is_open = self.ranking[0].value.is_some_and(|value| value.final_ply().is_none());
+            if needs_choice && is_open && self.ranking[1..].iter().all(RootMove::loses) {
+                return Ok(Stop::NoChoice);
+            }
             let horizon_hits = self.negamax.horizon_hits;
             let before = self.ranking[0].value;
             if unless_spent(self.search_to(depth as i32))?.is_none() {
@@ -149,9 +160,6 @@ impl<S: SearchState> Root<'_, S> {
                 final_ply.is_some_and(|ply| ply <= depth.into() || agreeing >= AGREEING_ITERATIONS);
             if is_decided || self.negamax.horizon_hits == horizon_hits {
                 break;
-            }
-            if needs_choice && final_ply.is_none() && self.ranking[1..].iter().all(RootMove::loses) {
-                return Ok(Stop::NoChoice);
             }
         }
         Ok(Stop::Finished)
@@ -183,7 +191,7 @@ impl<S: SearchState> Root<'_, S> {
 
     /// Pruning shows only that the other moves are no better than the best. This searches each with the whole
     /// window, for its value and the line behind that.
-    fn score_every_move(&mut self, task: &Task, search_result: &mut SearchResult) -> Result<()> {
+    fn score_every_move(&mut self, search_result: &mut SearchResult) -> Result<()> {
         let Some(depth) = search_result.depth else { return Ok(()) };
         self.negamax.keeps_lines = true;
         search_result.total_work = self.negamax.budget.spent;
@@ -193,7 +201,7 @@ impl<S: SearchState> Root<'_, S> {
         let mut tried = self.ranking.clone();
         tried.retain(|ranked| ranked.value.is_some());
         tried.sort_by_key(|ranked| ranked.index != search_result.best[0]);
-        search_result.left_out = task.candidates.to_vec();
+        search_result.left_out = self.task.candidates.to_vec();
         search_result.left_out.retain(|&index| tried.iter().all(|ranked| ranked.index != index));
         let node = Node { depth: depth as i32, window: Window::FULL, is_forced: self.is_forced };
         for RootMove { index, .. } in tried {
