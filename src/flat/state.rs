@@ -300,7 +300,7 @@ impl FlatState {
         let game = &self.game;
         let for_moves = [game.count, game.list, game.advance, game.advance_and_list, game.advance_by_index];
         let for_search = self.search.into_iter().flatten();
-        for routine in for_moves.into_iter().chain(for_search) {
+        for routine in for_moves.into_iter().chain(for_search).chain(self.program.graph.routines()) {
             self.runner.make_machine_code(routine, &self.program);
         }
     }

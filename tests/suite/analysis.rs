@@ -200,8 +200,11 @@ fn a_learners_curve_adds_up_and_ends_at_its_last_loss() {
 fn a_sweep_of_three_tactics_has_eight_rows() {
     let sweeps = "--sweep offence_first --sweep coordinates --sweep blocked_fours";
     let text = gatta(&format!("match gomoku weights weights --set size=7 --games 1 {sweeps}")).output();
-    let rows = text.lines().filter(|line| line.starts_with("true") || line.starts_with("false"));
-    assert_eq!(rows.count(), 8, "{text}");
+    let (results, gains) = text.split_once("each row's gain").unwrap();
+    let rows = |table: &str| {
+        table.lines().filter(|line| line.starts_with("true") || line.starts_with("false")).count()
+    };
+    assert_eq!((rows(results), rows(gains)), (8, 7), "{text}");
     assert!(text.contains("player 1, weights"), "{text}");
 }
 

@@ -1,6 +1,6 @@
 //! `search pvs`. With no selective option its plain twin is `alphabeta`, and each option has a test of its own.
 
-use gatta::{Decision, Game, Loader, Match, Player, Position};
+use gatta::{Game, Loader, Match};
 use serde_json::{Value, json};
 
 use crate::support::{Folder, root};
@@ -146,38 +146,27 @@ fn connect4(loader: &Loader) -> Game {
     loader.game(&format!("{}/examples/connect4.rules", root().display())).unwrap()
 }
 
-/// The moves of one player in a game, or of a new player for each move.
-fn play_on(search: &str, compiles: bool, keeps_player: bool) -> Vec<Decision> {
-    let policy = format!("policy for any ties first {search} fn guess(?me: symbol) {{ position() % 100 }}");
-    let loader = Loader::new().compile(compiles).file("p.rules", policy);
-    let loader =
-        loader.file("trail.rules", TRAIL.replace("10 * ?digits + ?n", "(10 * ?digits + ?n) % 999983"));
-    let game = loader.game("trail.rules").unwrap();
-    let policy = loader.policy("p.rules", &game).unwrap();
-    let mut position = Position::new(&game).unwrap();
-    let mut player = Player::new(&policy, &position).unwrap();
-    let mut decisions = Vec::new();
-    while decisions.len() < 20 {
-        if !keeps_player {
-            player = Player::new(&policy, &position).unwrap();
-        }
-        let decision = player.decide(&position).unwrap();
-        let Decision::Play(chosen) = &decision else { panic!("it resigned") };
-        position.play(chosen).unwrap();
-        position.play(&position.legal_moves()[decisions.len() % 3]).unwrap();
-        decisions.push(decision);
-    }
-    decisions
+/// A trail whose digits never grow too large.
+fn endless_trail() -> String {
+    TRAIL.replace("10 * ?digits + ?n", "(10 * ?digits + ?n) % 999983")
 }
 
 #[test]
 fn the_table_lasts_between_moves_on_any_code() {
-    let search = "search pvs(nodes: 600, evaluate: guess)";
-    let kept = play_on(search, true, true);
-    assert_eq!(kept, play_on(search, false, true));
-    assert_ne!(kept, play_on(search, true, false));
-    let afresh = "search pvs(nodes: 600, evaluate: guess, reuse: false)";
-    assert_eq!(play_on(afresh, true, true), play_on(search, true, false));
+    let policy = "policy for any ties first param REUSE: bool = true
+        search pvs(depth: 7, evaluate: guess, reuse: REUSE) fn guess(?me: symbol) { position() % 100 }";
+    let folder = Folder::with(&[("trail.rules", &endless_trail()), ("p.rules", policy)]);
+    folder
+        .gatta("match trail.rules p.rules p.rules --games 1 --draw-after 4 --seed 1 --record games.jsonl")
+        .output();
+    let nodes = |player: &str| {
+        let explained = folder
+            .gatta(&format!("explain trail.rules {player} --replay games.jsonl --before 3 --json"))
+            .json();
+        explained["search"]["nodes"].as_u64().unwrap()
+    };
+    assert_eq!(nodes("p.rules"), nodes("p.rules --no-compile"));
+    assert!(nodes("p.rules") < nodes("p.rules:reuse=false"));
 }
 
 #[test]
@@ -229,7 +218,7 @@ fn mistakes_are_named() {
 
 #[test]
 fn the_root_lists_its_moves_for_each_depth() {
-    let listed = "fn some(?depth: int) -> [fact] { [[add(1)], [add(1)], [add(1), add(2)]][?depth] }";
+    let listed = "fn some(?depth: int) -> [fact] { collect(add(?n) for ?n in [[], [1], [1, 2]][?depth]) }";
     let explained = trail("depth: 2, moves: some", listed);
     assert_eq!(explained["chosen"], "add(2)");
     assert_eq!(spelt(&explained), ["11", "21"]);
@@ -239,8 +228,7 @@ fn the_root_lists_its_moves_for_each_depth() {
 fn a_review_finds_the_table_as_the_match_left_it() {
     let policy =
         "policy for any search pvs(nodes: 600, evaluate: guess) fn guess(?me: symbol) { position() % 100 }";
-    let game = TRAIL.replace("10 * ?digits + ?n", "(10 * ?digits + ?n) % 999983");
-    let folder = Folder::with(&[("trail.rules", &game), ("p.rules", policy)]);
+    let folder = Folder::with(&[("trail.rules", &endless_trail()), ("p.rules", policy)]);
     folder
         .gatta("match trail.rules p.rules p.rules --games 1 --draw-after 40 --seed 1 --record games.jsonl")
         .output();

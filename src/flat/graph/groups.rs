@@ -88,6 +88,11 @@ impl Groups {
         self.groups.is_empty()
     }
 
+    /// The routines of the nodes. One may come more than once.
+    pub fn routines(&self) -> impl Iterator<Item = RoutineId> {
+        self.classes.iter().flat_map(|class| class.columns.iter().map(|&(routine, _)| routine))
+    }
+
     fn watch(&mut self, source: Source, layout: &Layout) {
         if let Source::Cell(kind, _) = source
             && self.watched.iter().all(|(known, _)| *known != kind)

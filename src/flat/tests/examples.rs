@@ -36,9 +36,10 @@ fn gomoku() {
 
 #[test]
 fn patterns_reads_the_dependency_graph() {
-    let loader = Loader::new().use_hooks(false).set("SIZE", 6);
+    let small = include_str!("../../../rules/gomoku/game.rules").replace("SIZE: int = 15", "SIZE: int = 6");
+    let loader = Loader::new().use_hooks(false).file("small.rules", small);
     let effort = Effort { perft_depth: 1, decisions: 9, random_games: 0, ..DEFAULT };
-    let transcript = compare(&loader, "gomoku", "patterns:nodes=12", effort).unwrap();
+    let transcript = compare(&loader, "small.rules", "patterns:nodes=12", effort).unwrap();
     assert!(!transcript.has_error);
     assert!(Transcript::was_compiled(transcript.policy_jobs), "{:?}", transcript.policy_jobs);
     assert!(transcript.policy_jobs.with_graph >= 9, "{:?}", transcript.policy_jobs);
