@@ -200,7 +200,7 @@ fn mistakes_are_named() {
         (
             "tictactoe",
             "search pvs(forced: f) fn f() -> [fact] { first([?m] for played(_, ?m)) }",
-            "the result of `f`",
+            "this has no value",
         ),
         ("tictactoe", "search mcts(prior: f) fn f(?move: fact) { -1 }", "`prior` gives -1 to `place(1, 1)`"),
         ("tictactoe", "search mcts(scale: 0.0)", "`scale` must be above 0"),
