@@ -68,9 +68,9 @@ pub use eval::{Cancel, Limits};
 pub use game::{Game, Outcome, Position};
 pub use hooks::{Context, GameHook, Hook, Turn};
 pub use inspect::{
-    Agenda, AgendaEntry, Cause, Criterion, DecidedBy, Derivation, Explanation, Finding, FindingKind, History,
-    LineEnding, MoveExplanation, Reason, ReasonKind, Removal, SearchLine, SearchSummary, Term, TermKind,
-    TieBreak, Why, WhyNot,
+    Agenda, AgendaEntry, Cause, Criterion, DecidedBy, Derivation, Explanation, Finding, FindingKind, Guess,
+    History, LineEnding, MoveExplanation, Reason, ReasonKind, Removal, SearchLine, SearchSummary, Term,
+    TermKind, TieBreak, Why, WhyNot,
 };
 pub use load::{Loader, Warning};
 pub use policy::{Agent, Decision, Player, Policy};

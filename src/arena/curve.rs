@@ -24,14 +24,14 @@ pub(crate) struct Stretch {
 impl Curve {
     /// Adds a game to the curves of its players. `curves` is by player, with `None` for one that does not learn.
     pub fn add_game(curves: &mut [Option<Self>], result: &GameResult) {
-        for &(player, outcome) in &result.seats {
+        for (seat, &(player, outcome)) in result.seats.iter().enumerate() {
             if let Some(curve) = &mut curves[player] {
-                curve.add(outcome, result.measures.first().copied());
+                curve.add(outcome, result.payoffs.get(seat).or(result.measures.first()).copied());
             }
         }
     }
 
-    /// Adds the next game's outcome, and its first measure if the game has one.
+    /// Adds the next game's outcome, and its payoff or else its first measure, if the game has one.
     pub fn add(&mut self, outcome: Outcome, measure: Option<f64>) {
         let played = self.stretches.last().map_or(0, |stretch| stretch.last_game);
         if played == 0 || ends_a_stretch(played) {

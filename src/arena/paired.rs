@@ -9,13 +9,16 @@ use super::schedule::Schedule;
 /// A series keeps no more samples than this, so that a very long match cannot fill the memory.
 const MAX_SAMPLES: usize = 4_000_000;
 
-/// What a player is judged by: in a game for one, the first measure if there is one; and otherwise its points.
+/// What a player is judged by: its payoff; or else, in a game for one, the first measure; or else its points.
 /// `None` if it had no seat.
 pub(crate) fn merit(result: &GameResult, player: usize) -> Option<f64> {
-    let &(_, outcome) = result.seats.iter().find(|&&(seated, _)| seated == player)?;
+    let seat = result.seats.iter().position(|&(seated, _)| seated == player)?;
+    if let Some(&payoff) = result.payoffs.get(seat) {
+        return Some(payoff);
+    }
     match result.measures.first() {
         Some(&measure) if result.seats.len() == 1 => Some(measure),
-        _ => Some(points(outcome)),
+        _ => Some(points(result.seats[seat].1)),
     }
 }
 
@@ -27,7 +30,7 @@ pub(crate) fn merit(result: &GameResult, player: usize) -> Option<f64> {
 pub(crate) struct Series {
     schedule: Schedule,
     player: usize,
-    /// Whether the merit is points, and not a measure.
+    /// Whether the merit is points, and not a measure or a payoff.
     is_points: bool,
     samples: Vec<Sample>,
     repeats: Repeats,
@@ -59,7 +62,7 @@ impl Series {
     pub fn add(&mut self, result: &GameResult) {
         self.repeats.add(&self.schedule, result);
         let Some(merit) = merit(result, self.player) else { return };
-        self.is_points = result.seats.len() > 1 || result.measures.is_empty();
+        self.is_points = result.payoffs.is_empty() && (result.seats.len() > 1 || result.measures.is_empty());
         let number = result.number / self.schedule.games_of_a_sample();
         if let Some(last) = self.samples.last_mut()
             && last.number == number

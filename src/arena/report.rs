@@ -2,6 +2,7 @@
 
 use super::rating::Estimate;
 use super::repeats::Repetition;
+use super::running_mean::RunningMean;
 use super::tally::Tally;
 
 /// The results of a [`Match`](crate::Match).
@@ -25,6 +26,10 @@ pub struct Report {
     pub players: Vec<Tally>,
     /// The game's measures, as declared.
     pub measures: Vec<Measure>,
+    /// Each player's `payoff`, under the player's name. It is empty if the game declares none.
+    pub payoffs: Vec<Measure>,
+    /// For each player, its payoff from each seat.
+    pub(crate) payoffs_by_seat: Vec<Vec<RunningMean>>,
     /// For each player, its results from each seat.
     pub(crate) seats: Vec<Vec<Tally>>,
     /// For each player.
@@ -75,7 +80,7 @@ impl ForfeitsAndTimes {
     }
 }
 
-/// A `measure`, over the final positions. [`Report`] has an example.
+/// A `measure` or a `payoff`, over the final positions. [`Report`] has an example.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Measure {
@@ -85,4 +90,10 @@ pub struct Measure {
     pub mean: f64,
     /// The standard error of that mean; 0 for a single game.
     pub standard_error: f64,
+}
+
+impl Measure {
+    pub(super) fn new(name: String, values: &RunningMean) -> Self {
+        Self { name, mean: values.mean(), standard_error: values.standard_error() }
+    }
 }

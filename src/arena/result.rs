@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::game::Outcome;
+use crate::game::{Outcome, Payoffs};
 
 /// One finished game.
 #[derive(Debug, Clone)]
@@ -15,6 +15,7 @@ pub(crate) struct GameResult {
     /// The number of the players' moves. Chance's do not count.
     pub length: usize,
     pub measures: SmallVec<[f64; 4]>,
+    pub payoffs: Payoffs,
     /// A hash of the players' choices, and of any random opening. `None` if the game drew at random, or the player `random` took part.
     pub fingerprint: Option<u64>,
     /// Most games of a fast match have none.

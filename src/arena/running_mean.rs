@@ -1,7 +1,7 @@
 //! The mean of a series of numbers, and its standard error.
 
 /// A running mean and variance, by Welford's method.
-#[derive(Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct RunningMean {
     count: f64,
     sum: f64,
@@ -14,6 +14,15 @@ impl RunningMean {
         self.count += 1.0;
         self.sum += value;
         self.squared_deviations += (value - earlier_mean) * (value - self.mean());
+    }
+
+    /// The two series as one.
+    #[cfg(feature = "cli")]
+    pub fn merged(self, other: Self) -> Self {
+        let count = self.count + other.count;
+        let between = (self.mean() - other.mean()).powi(2) * self.count * other.count / count.max(1.0);
+        let squared_deviations = self.squared_deviations + other.squared_deviations + between;
+        Self { count, sum: self.sum + other.sum, squared_deviations }
     }
 
     pub fn mean(&self) -> f64 {

@@ -24,6 +24,7 @@ struct Totals {
     moves: u64,
     players: Vec<PlayerTotals>,
     measures: Vec<(String, RunningMean)>,
+    has_payoffs: bool,
     repeats: Repeats,
 }
 
@@ -31,6 +32,8 @@ struct Totals {
 struct PlayerTotals {
     tally: Tally,
     seats: Vec<Tally>,
+    payoff: RunningMean,
+    payoff_by_seat: Vec<RunningMean>,
     conduct: ForfeitsAndTimes,
     all: Sample,
     /// Without the games that repeat an earlier one, for as long as those are tracked.
@@ -86,11 +89,12 @@ impl Totals {
             players.push(PlayerTotals {
                 tally,
                 seats: vec![Tally::default(); seats],
+                payoff_by_seat: vec![RunningMean::default(); seats],
                 ..PlayerTotals::default()
             });
         }
         let measures = measures.iter().map(|name| (name.clone(), RunningMean::default())).collect();
-        Self { games: 0, moves: 0, players, measures, repeats: Repeats::default() }
+        Self { games: 0, moves: 0, players, measures, has_payoffs: false, repeats: Repeats::default() }
     }
 
     /// `index_of` turns a player's index in the match into its index in these totals.
@@ -112,6 +116,11 @@ impl Totals {
             totals.tally.add(outcome);
             totals.seats[seat].add(outcome);
             totals.all.add(outcome, cluster);
+            if let Some(&payoff) = result.payoffs.get(seat) {
+                self.has_payoffs = true;
+                totals.payoff.add(payoff);
+                totals.payoff_by_seat[seat].add(payoff);
+            }
             if is_distinct {
                 totals.distinct.add(outcome, cluster);
             }
@@ -135,6 +144,8 @@ impl Totals {
             mean_length: self.moves as f64 / self.games.max(1) as f64,
             players: Vec::new(),
             measures: Vec::new(),
+            payoffs: Vec::new(),
+            payoffs_by_seat: Vec::new(),
             seats: Vec::new(),
             conduct: Vec::new(),
             scores: Vec::new(),
@@ -142,14 +153,14 @@ impl Totals {
             pairings: Vec::new(),
         };
         for (name, spread) in self.measures {
-            report.measures.push(Measure {
-                name,
-                mean: spread.mean(),
-                standard_error: spread.standard_error(),
-            });
+            report.measures.push(Measure::new(name, &spread));
         }
         for player in self.players {
             report.scores.push(player.score(self.repeats.is_exact()));
+            if self.has_payoffs {
+                report.payoffs.push(Measure::new(player.tally.name.clone(), &player.payoff));
+                report.payoffs_by_seat.push(player.payoff_by_seat);
+            }
             report.players.push(player.tally);
             report.seats.push(player.seats);
             report.conduct.push(player.conduct);

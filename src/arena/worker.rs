@@ -137,6 +137,7 @@ impl MatchWorker {
             seats: seating.into_iter().zip(ending.outcomes).collect(),
             length: opening_length + ending.length,
             measures: ending.measures,
+            payoffs: ending.payoffs,
             fingerprint: if has_random_player { None } else { fingerprint },
             details: if has_details { Some(Box::new(details)) } else { None },
         }))

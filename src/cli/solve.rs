@@ -46,6 +46,9 @@ struct SolutionJson {
     line: Vec<String>,
     expanded: u64,
     expected: Option<f64>,
+    /// By seat, and only for a game with a `payoff`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    payoffs: Vec<f64>,
     /// Only for a puzzle.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     strategies: Vec<AttemptJson>,
@@ -151,6 +154,7 @@ fn print_as_json(game: &Game, solution: &Solution, attempts: &[Attempt]) -> Outc
         line: game.program().literals(&solution.line),
         expanded: solution.expanded,
         expected: solution.expected,
+        payoffs: solution.payoffs.clone(),
         strategies: strategies.collect(),
     };
     print_json(&json)
@@ -160,6 +164,12 @@ fn describe_game(game: &Game, position: &Position, solution: &Solution) -> Strin
     let mover = game.players()[position.turn()];
     let length = counted(solution.line.len() as u64, "move");
     let verdict = match (solution.expected, value_name(solution).unwrap_or_default()) {
+        _ if !solution.payoffs.is_empty() => {
+            let payoffs = game.players().into_iter().zip(&solution.payoffs);
+            let payoffs: Vec<String> =
+                payoffs.map(|(player, payoff)| format!("{payoff} for {player}")).collect();
+            format!("the expected payoff is {}", payoffs.join(" and "))
+        }
         (Some(expected), _) if position.maximises_measure() => {
             format!("{mover} can expect {} to be {expected}", game.0.measure_names()[0])
         }

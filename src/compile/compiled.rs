@@ -66,6 +66,8 @@ pub(crate) struct Rule {
     /// in the registers after the first `match_size`.
     pub find: Routine,
     pub weight: Option<Routine>,
+    /// Given a match of a move, emits it if the move's `unless` holds.
+    pub unless: Option<Routine>,
 }
 
 impl Rule {

@@ -11,7 +11,15 @@ pub(crate) struct GameModel {
     pub players: Vec<Word>,
     pub player_type: Type,
     pub stuck: Stuck,
+    /// If this is false, a stuck player draws.
+    pub stuck_if: Option<FunctionId>,
     pub measures: Vec<FunctionId>,
+    /// A function of a player.
+    pub payoff: Option<FunctionId>,
+    /// The kinds that are declared `seen by`.
+    pub hidden_kinds: Vec<KindId>,
+    /// The kinds of the moves that are declared `secret`.
+    pub secret_moves: Vec<KindId>,
     pub player: KindId,
     pub turn: KindId,
     pub won: KindId,
@@ -20,10 +28,18 @@ pub(crate) struct GameModel {
     pub over: KindId,
 }
 
+impl GameModel {
+    /// Whether it is a game of imperfect information.
+    #[inline]
+    pub fn hides_anything(&self) -> bool {
+        !self.hidden_kinds.is_empty() || !self.secret_moves.is_empty()
+    }
+}
+
 /// What happens to a player who has no legal move.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stuck {
-    GameStreams,
+    Draws,
     Loses,
     Wins,
 }
@@ -32,7 +48,7 @@ impl Stuck {
     /// The action that gives the stuck player this outcome.
     pub fn verb(self) -> Verb {
         match self {
-            Self::GameStreams => Verb::Draw,
+            Self::Draws => Verb::Draw,
             Self::Loses => Verb::Lose,
             Self::Wins => Verb::Win,
         }

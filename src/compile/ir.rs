@@ -254,6 +254,8 @@ pub(crate) struct MoveDef {
     pub is_chance: bool,
     pub fields: Vec<Slot>,
     pub weight: Option<Expr>,
+    /// Empty if there is no `unless`.
+    pub unless: Vec<Condition>,
 }
 
 impl RuleDef {

@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use crate::memory::Schema;
 use crate::source::Span;
+use crate::value::Word;
 
 /// A kind of fact: its schema, who may change its facts, and how long they last.
 #[derive(Debug, Clone)]
@@ -12,6 +13,7 @@ pub(crate) struct Kind {
     pub class: Class,
     pub lasts: Lifetime,
     pub is_derived: bool,
+    pub seen_by: SeenBy,
     /// `None` for a built-in kind.
     pub span: Option<Span>,
 }
@@ -42,6 +44,27 @@ pub(crate) enum Lifetime {
     Decision,
     Game,
     Forever,
+}
+
+/// Which players of a game see a fact.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SeenBy {
+    Everybody,
+    /// The player that the field in this column names.
+    Field(usize),
+    Nobody,
+}
+
+impl SeenBy {
+    /// Whether a player sees a fact with these fields. `None` stands for an onlooker, who has no seat.
+    #[inline]
+    pub fn shows(self, fields: &[Word], player: Option<Word>) -> bool {
+        match self {
+            Self::Everybody => true,
+            Self::Field(column) => Some(fields[column]) == player,
+            Self::Nobody => false,
+        }
+    }
 }
 
 impl Deref for Kind {

@@ -13,6 +13,8 @@ pub(crate) struct PolicyModel {
     pub search: Option<SearchModel>,
     pub evolve: Option<EvolveModel>,
     pub network: Option<NetworkModel>,
+    /// Whether it looks ahead in a game that hides anything, and so needs guesses.
+    pub needs_guesses: bool,
     pub me: KindId,
     pub legal: KindId,
     pub played: KindId,

@@ -53,6 +53,7 @@ impl Method {
                 "pass",
                 "mate",
                 "reuse",
+                "samples",
             ],
             Self::Selective => &["depth", "nodes", "time", "evaluate", "samples", "within"],
             Self::Mcts => {

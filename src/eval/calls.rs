@@ -30,7 +30,9 @@ impl Machine {
         }
         let arguments = &self.stack[start..];
         let key = callee.memo.as_ref().map(|kinds| {
-            let seed = if callee.looks_ahead_by_chance { self.look_ahead_seed } else { 0 };
+            // Only the outermost `after` completes the state, so equal facts may give another result inside it.
+            let is_inside = u64::from(self.is_looking_ahead());
+            let seed = if callee.looks_ahead_by_chance { self.look_ahead_seed ^ is_inside } else { 0 };
             let digest = self.memory.digest(kinds);
             MemoKey {
                 function,

@@ -35,6 +35,8 @@ pub(crate) struct Conversion {
     pub ty: Type,
     /// As a message names it: "the result of `twice`".
     pub target: String,
+    /// Whether a list of such values will do too.
+    pub allows_list: bool,
 }
 
 /// Its arguments arrive in its first registers.

@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 use super::arithmetic::{holds, whole_number};
 use super::effects::type_mismatch;
 use super::{
-    Address, Args, Builtin, Code, Fault, Frame, FunctionId, LookAheadRequest, Machine, Op, Operand, Routine,
-    arithmetic,
+    Address, Args, Builtin, Code, Conversion, Fault, Frame, FunctionId, LookAheadRequest, Machine, Op,
+    Operand, Routine, arithmetic,
 };
 use crate::memory::{FactRef, Row};
 use crate::source::{Error, Result};
-use crate::value::{Fact, KindId, View, Word};
+use crate::value::{Fact, KindId, Type, View, Word};
 
 /// Roughly what one `after` costs, in rows tried.
 const STEPS_TO_LOOK_AHEAD: usize = 50;
@@ -133,11 +133,7 @@ impl Machine {
                     register!(to) = match conversion.ty.store(word, &mut self.heap) {
                         Some(stored) => stored,
                         None if word == Word::NOTHING => word,
-                        None => {
-                            return Err(
-                                type_mismatch(&conversion.target, &conversion.ty, word, &self.heap).into()
-                            );
-                        }
+                        None => self.convert_to_list(word, conversion)?,
                     };
                 }
                 Op::Random { to, list } => register!(to) = self.pick(read!(list))?,
@@ -238,6 +234,11 @@ impl Machine {
                 Op::LookAhead { chosen, sample, lists_moves } => {
                     self.spend(STEPS_TO_LOOK_AHEAD)?;
                     self.looking_ahead.push(self.checkpoint());
+                    if self.depth_ahead() == 1
+                        && let Some(completion) = self.completion.clone()
+                    {
+                        completion.complete(self, read!(sample))?;
+                    }
                     let look_ahead =
                         self.look_ahead.clone().ok_or_else(|| Fault::new("`after` cannot be used here"))?;
                     look_ahead.play(
@@ -263,6 +264,17 @@ impl Machine {
                 _ => self.act(code, op, base)?,
             }
         }
+    }
+
+    /// The last resort for a value that does not have a conversion's type.
+    #[cold]
+    fn convert_to_list(&mut self, word: Word, conversion: &Conversion) -> Result<Word, Fault> {
+        if conversion.allows_list
+            && let Some(list) = Type::list_of(conversion.ty.clone()).store(word, &mut self.heap)
+        {
+            return Ok(list);
+        }
+        Err(type_mismatch(&conversion.target, &conversion.ty, word, &self.heap).into())
     }
 
     #[inline(never)]
@@ -311,7 +323,13 @@ impl Machine {
             0 if list == Word::NOTHING => Ok(list),
             0 => Err(Fault::new("`random` cannot pick from an empty list")),
             count => {
-                let index = self.draw(count);
+                let index = match &mut self.chooser {
+                    Some(chooser) => {
+                        let items = self.heap.parts(list).iter();
+                        chooser.choose(items.map(|&item| self.heap.hash(item)).collect(), &[])
+                    }
+                    None => self.draw(count),
+                };
                 Ok(self.heap.parts(list)[index])
             }
         }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::call_stack::{Call, Memo};
-use super::{Address, Answers, Cancel, Fault, Limits, Register, Routine, ScriptedDraws, Stream, Verb};
+use super::{
+    Address, Answers, Cancel, Chooser, Fault, Limits, Register, Routine, ScriptedDraws, Stream, Verb,
+};
 use crate::memory::{FactRef, Mark, Memory};
 use crate::value::{Heap, Word};
 
@@ -20,6 +22,8 @@ pub(crate) struct Machine {
     pub random: Stream,
     /// Dictates the rules' draws, in place of `random`.
     pub script: Option<ScriptedDraws>,
+    /// Makes the draws of `random` and records them, in place of both.
+    pub chooser: Option<Box<Chooser>>,
     pub answers: Option<Box<Answers>>,
     pub limits: Limits,
     /// The current firing's actions that change no fact, such as `print`. They take effect when it ends.
@@ -27,6 +31,8 @@ pub(crate) struct Machine {
     /// The facts that the current firing has derived.
     pub derived: Vec<FactRef>,
     pub look_ahead: Option<Arc<dyn LookAhead>>,
+    /// Present if the facts are only part of a state.
+    pub completion: Option<Arc<dyn Completion>>,
     /// What the draws of look-ahead depend on, besides the state and the step that is tried.
     pub look_ahead_seed: u64,
     /// Whether each signal must pass [`LookAhead::check_signal`].
@@ -90,6 +96,11 @@ pub(crate) trait LookAhead: Send + Sync {
     fn advice_on_depth(&self) -> String;
 }
 
+/// Adds the facts that a partial state lacks, before the outermost `after`. The machine undoes it afterwards.
+pub(crate) trait Completion: Send + Sync {
+    fn complete(&self, machine: &mut Machine, sample: Word) -> Result<(), Fault>;
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct LookAheadRequest {
     pub chosen: Word,
@@ -128,11 +139,13 @@ impl Machine {
             memory,
             random: Stream::new(&[0]),
             script: None,
+            chooser: None,
             answers: None,
             limits,
             signals: Vec::new(),
             derived: Vec::new(),
             look_ahead: None,
+            completion: None,
             look_ahead_seed: 0,
             checks_signals: false,
             is_in_native_call: false,

@@ -10,6 +10,7 @@ mod builtin;
 mod call_stack;
 mod calls;
 mod cancel;
+mod chooser;
 mod code;
 mod effects;
 mod fault;
@@ -27,6 +28,7 @@ pub(crate) use answers::{Answers, OpenQuestion};
 pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
 pub use cancel::Cancel;
+pub(crate) use chooser::{Choice, Chooser};
 pub(crate) use code::{Code, Conversion, Function, MaxTag, NativeFunction, Scan};
 pub(crate) use effects::type_mismatch;
 pub(crate) use fault::Fault;
@@ -34,9 +36,11 @@ pub(crate) use fault::Fault;
 pub(crate) use headroom::work_so_far;
 pub(crate) use headroom::{check_headroom, check_room_for, count_work};
 pub use limits::Limits;
-pub(crate) use machine::{Checkpoint, Frame, LookAhead, LookAheadRequest, Machine, PendingSignal};
+pub(crate) use machine::{
+    Checkpoint, Completion, Frame, LookAhead, LookAheadRequest, Machine, PendingSignal,
+};
 pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine, ScanId};
-pub(crate) use random::Stream;
+pub(crate) use random::{Stream, weighted_draw};
 pub(crate) use script::ScriptedDraws;
 pub(crate) use usage::BYTES_PER_MATCH;
 

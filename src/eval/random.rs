@@ -87,6 +87,23 @@ impl Stream {
     }
 }
 
+/// Draws the index of one of `count` moves, by roulette-wheel selection. Without weights, all are
+/// equally likely.
+#[inline]
+pub(crate) fn weighted_draw(weights: &[f64], count: usize, random: &mut Stream) -> usize {
+    if weights.is_empty() {
+        return random.below(count);
+    }
+    let mut rest = random.fraction() * weights.iter().sum::<f64>();
+    for (index, weight) in weights.iter().enumerate() {
+        rest -= weight;
+        if rest < 0.0 {
+            return index;
+        }
+    }
+    count - 1
+}
+
 fn gcd(a: u32, b: u32) -> u32 {
     if b == 0 { a } else { gcd(b, a % b) }
 }

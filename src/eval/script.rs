@@ -21,8 +21,12 @@ impl ScriptedDraws {
         self.draws[self.used - 1].0
     }
 
+    /// How likely this run's draws would be at random.
+    pub fn odds(&self) -> f64 {
+        self.draws.iter().map(|&(_, count)| 1.0 / count as f64).product()
+    }
+
     /// Gets ready for the next run. Once every sequence has been tried, it resets and returns false.
-    #[cfg(feature = "cli")]
     pub fn advance(&mut self) -> bool {
         self.used = 0;
         while let Some((result, count)) = self.draws.pop() {

@@ -26,6 +26,7 @@ mod transfer;
 #[cfg(feature = "cli")]
 mod trial;
 mod twin;
+mod visibility;
 
 pub(crate) use backend::Backend;
 pub(crate) use compiler::{Compiler, StateCache};

@@ -72,11 +72,15 @@ pub(super) enum Service {
     /// Saves the position, until `Restore`.
     Save,
     Restore,
+    /// Takes a sample. In the outermost `after` of a policy's rules, loads that sample's guess.
+    Guess,
 
     /// Takes the number of listed moves. Drops repeats and weights of 0, and returns how many are left.
     FinishMoves {
         are_weighted: bool,
     },
+    /// Takes the number of listed moves, and sorts them in the order of values.
+    SortMoves,
     /// Takes the number of listed moves. Puts them on the stack in the order of values, for a policy to see.
     Show,
     /// Returns the row of a move's code among the moves that are shown, or -1.

@@ -9,13 +9,13 @@ use smallvec::SmallVec;
 use super::code::{DECLINED, DeclineReason, REASON, RoutineId};
 use super::digest::LastDigest;
 use super::graph::GraphState;
-use super::layout::{CHUNK_WORDS, address};
+use super::layout::{CHUNK_WORDS, MoveCoding, address};
 use super::lower::{GameRoutines, PolicyRoutines, SearchRoutines};
 use super::program::Program;
 use super::run::{Executable, PolicySignals, Runner, Runtime, Server, memory_with};
 use crate::compile::Method;
-use crate::eval::{Stream, Verb};
-use crate::game::{Ending, GameState, GameStreams, Moves, Outcome, PlyCount, weighted_draw};
+use crate::eval::{Stream, Verb, weighted_draw};
+use crate::game::{Ending, GameState, GameStreams, Guess, Guesses, Moves, Outcome, PlyCount};
 use crate::source::{Error, Result};
 
 /// A call gets one unit of fuel for this many steps of the limit on steps. Fuel is counted more
@@ -328,20 +328,34 @@ impl FlatState {
         }
     }
 
-    /// One run of the policy's rules, at a position that has `count` legal moves.
-    pub fn run_rules(&mut self, count: usize) -> Result<PolicyOutput> {
+    pub fn decision_seed(&self) -> u64 {
+        self.runtime.decision_seed
+    }
+
+    /// One run of the policy's rules for a seat, at a position that has `count` legal moves. In a game that hides
+    /// anything, `guesses` must be given, and the state is left with only what the seat sees.
+    pub fn run_rules(
+        &mut self,
+        seat: usize,
+        count: usize,
+        guesses: Option<Arc<Guesses>>,
+    ) -> Result<PolicyOutput> {
         let Some(PolicyRoutines { rules: Ok(rules), .. }) = self.program.policy else {
             return Err(declined());
         };
         self.runtime.policy_signals.scores = vec![0.0; count];
         self.runtime.policy_signals.is_avoided = vec![false; count];
         self.runtime.policy_signals.verdict = None;
+        // Listing the moves takes the whole position.
+        if rules.is_some() && self.show_moves()? != count {
+            return Err(declined());
+        }
+        if let Some(guesses) = guesses {
+            self.hide_from(seat, guesses);
+        }
         if let Some(rules) = rules {
             self.runtime.policy_signals.is_deciding = !self.is_over();
             self.runtime.policy_signals.fired.clear();
-            if self.show_moves()? != count {
-                return Err(declined());
-            }
             self.update_graph();
             self.call(rules, 0)?;
         }
@@ -382,7 +396,7 @@ impl FlatState {
             plies += 1;
         }
         let outcomes = (0..self.seats()).filter_map(|seat| self.outcome(seat)).collect();
-        Ok(Ending { outcomes, length: by_players, measures: self.measures()? })
+        Ok(Ending { outcomes, length: by_players, measures: self.measures()?, payoffs: self.payoffs()? })
     }
 }
 
@@ -499,6 +513,33 @@ impl GameState for FlatState {
             measures.push(self.measure(index)?);
         }
         Ok(measures)
+    }
+
+    #[inline]
+    fn payoff(&mut self, seat: usize) -> Result<f64> {
+        let routine = self.game.payoff.ok_or_else(declined)?;
+        Ok(f64::from_bits(self.call(routine, seat as i64)? as u64))
+    }
+
+    #[inline]
+    fn has_payoff(&self) -> bool {
+        self.game.payoff.is_some()
+    }
+
+    fn view_key(&mut self, seat: usize) -> u128 {
+        self.hash_of_view(seat)
+    }
+
+    fn is_secret(&self, chosen: &i64) -> bool {
+        let kind = self.program.layout.moves.kinds[(chosen >> MoveCoding::FIELD_BITS) as usize].kind;
+        self.program.compiled.game().secret_moves.contains(&kind)
+    }
+
+    fn load_guess(&mut self, guess: Guess) -> Result<()> {
+        self.has_moved = true;
+        self.runtime.guesses = None;
+        let mut server = Server { program: &self.program, runtime: &mut self.runtime };
+        server.load_guess(guess, &mut self.memory).map_err(|reason| self.decline(reason))
     }
 
     fn write(&mut self, chosen: &i64) -> String {

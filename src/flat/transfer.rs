@@ -6,12 +6,12 @@ use smallvec::SmallVec;
 
 use super::FlatState;
 use super::code::DeclineReason;
-use super::layout::{Codes, Domain, address};
-use super::run::{Runtime, memory_with};
+use super::layout::{Domain, address};
+use super::run::{Runtime, Server, memory_with};
 use super::state::{Loaded, declined};
 use crate::compile::{Class, Owner};
 use crate::eval::Machine;
-use crate::game::{Move, Position};
+use crate::game::{Move, Position, Viewer};
 use crate::memory::FactRef;
 use crate::source::Result;
 use crate::value::{Heap, KindId, View, Word};
@@ -76,7 +76,7 @@ impl FlatState {
         self.load(&position.machine)?;
         self.plies = position.history.len();
         for seat in 0..self.program.compiled.game().players.len() {
-            if let Some(latest) = position.latest_move(seat) {
+            if let Some(latest) = position.latest_move(seat, Viewer::Referee) {
                 self.set_played(seat, latest, &position.machine.heap)?;
             }
         }
@@ -182,29 +182,8 @@ impl FlatState {
         facts: impl Iterator<Item = &'f [Word]>,
         from: &Heap,
     ) -> Result<()> {
-        let relation = self.program.layout.relation(kind);
-        self.memory[relation.words.clone()].fill(0);
-        let mut codes = Codes::new();
-        let mut count = 0;
-        for fields in facts {
-            codes.clear();
-            for (column, (&field, domain)) in fields.iter().zip(&relation.domains).enumerate() {
-                let field = self.runtime.heap.import(from, field)?;
-                match (domain.encode(field, &self.runtime.heap), domain) {
-                    (Some(code), _) => codes.push(code),
-                    (None, Domain::Int(_)) => return Err(self.decline(DeclineReason::LargeInt)),
-                    (None, _) => return Err(self.decline(DeclineReason::Outgrown(kind, column as u16))),
-                }
-            }
-            if !relation.insert(&codes, &mut self.memory, &self.runtime.heap) {
-                return Err(self.decline(DeclineReason::Full(kind)));
-            }
-            count += 1;
-        }
-        if relation.dense().is_some_and(|dense| dense.present.is_none() && count != dense.cells) {
-            return Err(self.decline(DeclineReason::Full(kind)));
-        }
-        Ok(())
+        let mut server = Server { program: &self.program, runtime: &mut self.runtime };
+        server.load_facts(kind, facts, from, &mut self.memory).map_err(|reason| self.decline(reason))
     }
 
     /// Writes this position and stream back to the machine that was last loaded. An error leaves its

@@ -6,6 +6,7 @@ use crate::engine::{Activation, EventSink, act};
 use crate::eval::{Checkpoint, Machine, Verb};
 use crate::memory::Mark;
 use crate::source::Result;
+use crate::value::Word;
 
 impl Referee {
     /// Runs a move's actions, passes the turn, and settles. After an error the caller rolls back.
@@ -75,14 +76,19 @@ impl Referee {
             }
             None => {
                 self.is_over(machine)
-                    || self.has_match(machine, &self.move_rules)?
-                    || self.has_match(machine, &self.chance_rules)?
+                    || self.gives_a_move(machine, &self.move_rules)?
+                    || self.gives_a_move(machine, &self.chance_rules)?
             }
         };
         if can_move || self.is_over(machine) {
             return Ok(());
         }
-        self.declare(machine, sink, self.program.game().stuck.verb(), self.turn(machine))
+        let game = self.program.game();
+        let applies = match game.stuck_if {
+            Some(test) => machine.apply(&self.program.code, test, &[])? == Word::TRUE,
+            None => true,
+        };
+        self.declare(machine, sink, if applies { game.stuck.verb() } else { Verb::Draw }, self.turn(machine))
     }
 
     /// The rest of a random game, if the game's hook can play it. The streams may advance even if it cannot.

@@ -16,26 +16,45 @@ impl Referee {
         if self.is_over(machine) {
             return Ok(());
         }
-        if let Some(twin) = self.any_twin() {
-            if twin.list_moves(self, machine, moves)? {
-                return Ok(());
-            }
-            moves.clear();
+        let is_listed = match self.any_twin() {
+            Some(twin) => twin.list_moves(self, machine, moves)?,
+            None => false,
+        };
+        if !is_listed {
+            self.list_by_rules(machine, moves)?;
         }
+        // The order of the matches could depend on hidden facts.
+        if !moves.is_chance && self.program.game().hides_anything() {
+            let name = |listed: &Move| &self.program.model.kind(listed.kind).name;
+            moves.list.sort_by(|a, b| {
+                name(a).cmp(name(b)).then_with(|| machine.heap.compare_all(&a.fields, &b.fields))
+            });
+        }
+        Ok(())
+    }
+
+    fn list_by_rules(&self, machine: &mut Machine, moves: &mut Moves) -> Result<()> {
+        moves.clear();
         machine.reset_step_budget();
-        for &rule in &self.chance_rules {
-            self.add_moves(machine, rule, moves)?;
-        }
+        self.list_matches(machine, &self.chance_rules, moves)?;
+        self.drop_forbidden(machine, moves)?;
         moves.is_chance = !moves.list.is_empty();
         if !moves.is_chance {
-            for &rule in &self.move_rules {
-                self.add_moves(machine, rule, moves)?;
-            }
+            self.list_matches(machine, &self.move_rules, moves)?;
+            self.drop_forbidden(machine, moves)?;
         }
-        moves.drop_repeats(&machine.heap);
         if moves.is_chance && self.chance_rules.iter().any(|&rule| self.program.rule(rule).weight.is_some()) {
             self.add_weights(machine, moves)?;
         }
+        Ok(())
+    }
+
+    /// Fills `moves` with the distinct moves that these rules match, whatever their `unless` says.
+    fn list_matches(&self, machine: &mut Machine, rules: &[RuleId], moves: &mut Moves) -> Result<()> {
+        for &rule in rules {
+            self.add_moves(machine, rule, moves)?;
+        }
+        moves.drop_repeats(&machine.heap);
         Ok(())
     }
 
@@ -98,8 +117,22 @@ impl Referee {
         Err(self.at_rule(activation.rule, Fault::new(message)))
     }
 
-    /// Whether any of these rules has a match.
-    pub fn has_match(&self, machine: &mut Machine, rules: &[RuleId]) -> Result<bool> {
+    /// Whether any of these rules gives a move that its `unless` allows.
+    pub fn gives_a_move(&self, machine: &mut Machine, rules: &[RuleId]) -> Result<bool> {
+        if self.tried_moves.is_empty() {
+            return self.has_match(machine, rules);
+        }
+        let mut moves = Moves::default();
+        self.list_matches(machine, rules, &mut moves)?;
+        for listed in &moves.list {
+            if self.is_allowed(machine, listed)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn has_match(&self, machine: &mut Machine, rules: &[RuleId]) -> Result<bool> {
         for &rule in rules {
             let compiled = self.program.rule(rule);
             let found = match self.program.matcher {
@@ -119,7 +152,7 @@ impl Referee {
 
     /// The first match that gives a move, whether chance or a player is due.
     #[inline]
-    pub(super) fn find_match(&self, machine: &mut Machine, wanted: &Move) -> Result<Option<Activation>> {
+    pub fn find_match(&self, machine: &mut Machine, wanted: &Move) -> Result<Option<Activation>> {
         for &rule in self.chance_rules.iter().chain(&self.move_rules) {
             if self.declared(rule).kind != wanted.kind {
                 continue;
@@ -141,10 +174,10 @@ impl Referee {
         }
         let Some(found) = self.find_match(machine, wanted)? else { return Ok(None) };
         // A player must wait while chance has a move.
-        if !self.declared(found.rule).is_chance && self.has_match(machine, &self.chance_rules)? {
+        if !self.declared(found.rule).is_chance && self.gives_a_move(machine, &self.chance_rules)? {
             return Ok(None);
         }
-        Ok(Some(found))
+        Ok(if self.is_allowed(machine, wanted)? { Some(found) } else { None })
     }
 
     pub fn export(&self, machine: &Machine, listed: &Move) -> Fact {

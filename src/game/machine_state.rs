@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::{Ending, GameState, GameStreams, Move, Moves, Outcome, Referee, SearchState};
+use super::{Ending, GameState, GameStreams, Guess, Move, Moves, Outcome, Referee, SearchState};
 use crate::compile::{SearchFunction, SearchModel};
 use crate::engine::{EventSink, run_profiled};
 use crate::eval::{Checkpoint, Fault, FunctionId, Machine, Stream, Verb, type_mismatch};
@@ -157,6 +157,26 @@ impl GameState for MachineState<'_> {
 
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {
         self.referee.numeric_measures(self.machine)
+    }
+
+    fn payoff(&mut self, seat: usize) -> Result<f64> {
+        self.referee.payoff(self.machine, seat)
+    }
+
+    fn has_payoff(&self) -> bool {
+        self.referee.program.game().payoff.is_some()
+    }
+
+    fn view_key(&mut self, seat: usize) -> u128 {
+        self.referee.view_digest(self.machine, seat)
+    }
+
+    fn is_secret(&self, chosen: &Move) -> bool {
+        self.referee.is_secret(chosen)
+    }
+
+    fn load_guess(&mut self, guess: Guess) -> Result<()> {
+        Ok(guess.load(self.machine)?)
     }
 
     fn write(&mut self, chosen: &Move) -> String {

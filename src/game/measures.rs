@@ -1,4 +1,4 @@
-//! A game's `measure`s.
+//! A game's `measure`s and its `payoff`.
 
 use smallvec::SmallVec;
 
@@ -31,13 +31,29 @@ impl Referee {
         Ok(numbers)
     }
 
+    /// What the position is worth to a seat. The game must declare a `payoff`.
+    pub fn payoff(&self, machine: &mut Machine, seat: usize) -> Result<f64> {
+        let game = self.program.game();
+        let function = game.payoff.expect("only a declared payoff is asked for");
+        machine.reset_step_budget();
+        let value = machine.apply(&self.program.code, function, &[game.players[seat]])?;
+        machine.heap.as_number(value).ok_or_else(|| {
+            let message = format!("the payoff of `{}` has no value", machine.heap.show(game.players[seat]));
+            let help = "every ending needs one, a resignation too; say what to use then: `... otherwise 0`";
+            self.at_function(function, Diagnostic::error(message).with_help(help))
+        })
+    }
+
     #[cold]
     fn not_a_number(&self, measure: FunctionId, value: Word, heap: &Heap) -> Error {
         let declared = &self.program.model.functions[measure.index()];
         let message =
             format!("the measure `{}` must be a number, but it is {}", declared.name, heap.show(value));
-        let mut diagnostic = Diagnostic::error(message);
-        if let Some(body) = &declared.body {
+        self.at_function(measure, Diagnostic::error(message))
+    }
+
+    fn at_function(&self, function: FunctionId, mut diagnostic: Diagnostic) -> Error {
+        if let Some(body) = &self.program.model.functions[function.index()].body {
             diagnostic = diagnostic.at(self.program.code.sources.locate(body.span));
         }
         diagnostic.into_error(ErrorKind::Run)

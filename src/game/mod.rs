@@ -6,12 +6,14 @@
 mod advance;
 mod board;
 mod derivation;
+mod guess;
 mod legal_moves;
 mod machine_state;
 mod measures;
 mod moves;
 #[cfg(feature = "cli")]
 mod notation;
+mod observation;
 mod outcome;
 mod playout;
 mod policy_facts;
@@ -25,19 +27,24 @@ pub(crate) mod seeds;
 mod settle;
 mod setup;
 mod state;
+mod unless;
+mod view;
+mod visibility;
 
 #[cfg(feature = "cli")]
 pub(crate) use crate::compile::Colour;
 #[cfg(feature = "cli")]
 pub(crate) use board::{Drawing, Spot, Square, draw_board, padded};
 pub(crate) use derivation::Stratum;
+pub(crate) use guess::{Belief, Guess, Guesses};
 pub(crate) use machine_state::MachineState;
-pub(crate) use moves::{Move, Moves, weighted_draw};
-pub(crate) use outcome::Ending;
+pub(crate) use moves::{Move, Moves};
 pub use outcome::Outcome;
+pub(crate) use outcome::{Ending, Payoffs};
 pub(crate) use playout::{
     LoopExit, MAX_ROLLOUT_PLIES, Pick, Picker, PlyCount, RandomPlayers, play_chance, play_listed, play_to_end,
 };
+pub(crate) use position::Nature;
 pub use position::Position;
 pub use public::Game;
 pub(crate) use referee::{GameTwin, Referee};
@@ -45,3 +52,4 @@ pub(crate) use script::{ReplaySetup, Script};
 pub(crate) use seeds::GameStreams;
 pub(crate) use setup::Setup;
 pub(crate) use state::{GameState, SearchState};
+pub(crate) use visibility::Viewer;

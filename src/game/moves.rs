@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::eval::Stream;
+use crate::eval::{Stream, weighted_draw};
 use crate::source::Result;
 use crate::value::{Heap, KindId, Word};
 
@@ -113,21 +113,4 @@ impl Moves {
         self.list.retain(|_| for_moves.next() == Some(&true));
         self.weights.retain(|_| for_weights.next() == Some(&true));
     }
-}
-
-/// Draws the index of one of `count` moves, by roulette-wheel selection. Without weights, all are
-/// equally likely.
-#[inline]
-pub(crate) fn weighted_draw(weights: &[f64], count: usize, random: &mut Stream) -> usize {
-    if weights.is_empty() {
-        return random.below(count);
-    }
-    let mut rest = random.fraction() * weights.iter().sum::<f64>();
-    for (index, weight) in weights.iter().enumerate() {
-        rest -= weight;
-        if rest < 0.0 {
-            return index;
-        }
-    }
-    count - 1
 }

@@ -23,6 +23,9 @@ pub enum Outcome {
     Loss,
 }
 
+/// By seat. It is empty in a game that declares no `payoff`.
+pub(crate) type Payoffs = SmallVec<[f64; 2]>;
+
 /// How a playout ended.
 pub(crate) struct Ending {
     /// By seat.
@@ -30,4 +33,5 @@ pub(crate) struct Ending {
     /// How many moves the players made in the playout.
     pub length: usize,
     pub measures: SmallVec<[f64; 4]>,
+    pub payoffs: Payoffs,
 }

@@ -151,6 +151,11 @@ impl Ending {
     /// Reads a game that is over.
     pub fn of(state: &mut impl GameState, length: &PlyCount) -> Result<Self> {
         let outcomes = (0..state.seats()).filter_map(|seat| state.outcome(seat)).collect();
-        Ok(Self { outcomes, length: length.by_players, measures: state.measures()? })
+        Ok(Self {
+            outcomes,
+            length: length.by_players,
+            measures: state.measures()?,
+            payoffs: state.payoffs()?,
+        })
     }
 }

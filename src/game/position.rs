@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::observation::{Event, Observations, Reached};
 use super::playout::too_many_moves;
 #[cfg(feature = "cli")]
 use super::settle::Settling;
-use super::{Game, Move, Moves, Outcome, Referee, Setup, seeds};
+use super::{Game, Move, Moves, Outcome, Referee, Setup, Viewer, seeds};
 use crate::compile::Kind;
 use crate::data::{import_fact, read_facts};
 use crate::engine::{EventSink, Options};
@@ -33,6 +34,18 @@ pub struct Position {
     pub(crate) history: Vec<Ply>,
     /// How many firings settled the start position.
     pub(crate) start_firings: u64,
+    pub(crate) nature: Nature,
+    pub(crate) observations: Observations,
+}
+
+/// Only a game that hides anything has positions that are not real.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Nature {
+    Real,
+    /// It holds only what somebody sees, and so cannot be played on.
+    View,
+    /// Its hidden facts are a player's guess.
+    Guess,
 }
 
 /// One step of a game's history.
@@ -42,7 +55,7 @@ pub(crate) struct Ply {
     pub chosen: Option<Move>,
     /// `None` for chance or an adjudication.
     pub seat: Option<usize>,
-    before: Checkpoint,
+    pub(super) before: Checkpoint,
 }
 
 impl Position {
@@ -75,7 +88,16 @@ impl Position {
         let referee = Arc::clone(&game.0);
         let mut machine = game.program().machine();
         machine.random = random;
-        Self { referee, machine, sink, legal: Moves::default(), history: Vec::new(), start_firings: 0 }
+        Self {
+            referee,
+            machine,
+            sink,
+            legal: Moves::default(),
+            history: Vec::new(),
+            start_firings: 0,
+            nature: Nature::Real,
+            observations: Observations::default(),
+        }
     }
 
     pub(crate) fn arrange(&mut self, setup: &Setup) -> Result<()> {
@@ -84,7 +106,20 @@ impl Position {
         if self.sink.marks.is_none() {
             self.machine.memory.commit();
         }
+        let is_plain = setup.facts.is_empty() && setup.picture.is_none() && setup.turn.is_none();
+        self.observe_from_here(if is_plain { &Event::Start } else { &Event::SetUp });
         Ok(())
+    }
+
+    fn observe_from_here(&mut self, event: &Event) {
+        let Self { referee, machine, legal, .. } = self;
+        self.observations =
+            Observations::new(event, Reached { referee, machine, legal, plies: self.history.len() });
+    }
+
+    /// To be called after a change that no move made. The players then take the position for a new start.
+    pub(crate) fn note_edit(&mut self) {
+        self.observe_from_here(&Event::SetUp);
     }
 
     /// The legal moves, in order. They are chance's if it is due, and none if the game is over.
@@ -113,6 +148,26 @@ impl Position {
             return None;
         }
         self.referee.outcome(&self.machine, seat)
+    }
+
+    /// What the finished game is worth to a seat, by the game's `payoff`. `None` if it has not ended, declares
+    /// no payoff, or has no such seat.
+    ///
+    /// ```
+    /// use gatta::{Loader, Position};
+    ///
+    /// let text = "game gift { players giver, taker  payoff ?player = if ?player == taker { 5 } else { 0 } }
+    ///     move give() { then draw }";
+    /// let mut position = Position::new(&Loader::new().file("gift.rules", text).game("gift.rules")?)?;
+    /// position.play(&position.legal_moves()[0])?;
+    /// assert_eq!(position.payoff(1)?, Some(5.0));
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn payoff(&mut self, seat: usize) -> Result<Option<f64>> {
+        if self.outcome(seat).is_none() || self.referee.program.game().payoff.is_none() {
+            return Ok(None);
+        }
+        self.referee.payoff(&mut self.machine, seat).map(Some)
     }
 
     /// Every fact, built-in ones included, in the order of values.
@@ -193,6 +248,7 @@ impl Position {
     }
 
     pub(super) fn play_legal(&mut self, chosen: Move) -> Result<()> {
+        self.check_playable()?;
         if self.history.len() >= self.machine.limits.moves {
             return Err(too_many_moves(self.history.len()));
         }
@@ -200,6 +256,11 @@ impl Position {
         let seat = if self.legal.is_chance { None } else { Some(self.turn()) };
         let printed = self.sink.printed.len();
         let played = self.referee.advance(&mut self.machine, &mut self.sink, &chosen, Some(&mut self.legal));
+        if self.observations.are_kept() && played.is_ok() {
+            let Self { referee, machine, legal, .. } = self;
+            let reached = Reached { referee, machine, legal, plies: self.history.len() + 1 };
+            self.observations.add_move(&chosen, seat, reached);
+        }
         self.history.push(Ply { chosen: Some(chosen), seat, before });
         if played.is_err() {
             self.sink.printed.truncate(printed);
@@ -208,8 +269,19 @@ impl Position {
         played
     }
 
+    #[inline]
+    pub(crate) fn check_playable(&self) -> Result<()> {
+        if self.nature == Nature::View {
+            return Err(Error::usage(
+                "this position is only what one player sees, so it cannot be played on",
+            ));
+        }
+        Ok(())
+    }
+
     /// The player whose turn it is gives up, and so loses.
     pub fn resign(&mut self) -> Result<()> {
+        self.check_playable()?;
         if self.is_over() {
             return Err(Error::usage("the game is over"));
         }
@@ -236,12 +308,14 @@ impl Position {
         let mark = self.machine.memory.mark();
         self.referee.set_turn(&mut self.machine, seat);
         Settling::after(&self.referee, mark).run(&mut self.machine, &mut self.sink)?;
-        self.referee.conclude(&mut self.machine, &mut self.sink, Some(&mut self.legal))
+        self.referee.conclude(&mut self.machine, &mut self.sink, Some(&mut self.legal))?;
+        self.note_edit();
+        Ok(())
     }
 
     /// Takes back the last move or resignation, and says whether there was one.
     pub fn undo(&mut self) -> bool {
-        if self.history.is_empty() {
+        if self.history.is_empty() || self.nature == Nature::View {
             return false;
         }
         self.rewind(self.history.len() - 1);
@@ -256,15 +330,20 @@ impl Position {
         let cancel = self.machine.cancel.take();
         self.referee.list_moves(&mut self.machine, &mut self.legal).expect("these moves were listed before");
         self.machine.cancel = cancel;
+        if !self.observations.rewind(plies) {
+            self.note_edit();
+        }
     }
 
     pub(crate) fn export(&self, listed: &Move) -> Fact {
         self.referee.export(&self.machine, listed)
     }
 
-    /// The latest move of the player in a seat.
-    pub(crate) fn latest_move(&self, seat: usize) -> Option<&Move> {
-        self.history.iter().rev().filter(|ply| ply.seat == Some(seat)).find_map(|ply| ply.chosen.as_ref())
+    /// The latest move of the player in a seat, if the viewer has seen it.
+    pub(crate) fn latest_move(&self, seat: usize, viewer: Viewer) -> Option<&Move> {
+        let mut own = self.history.iter().rev().filter(|ply| ply.seat == Some(seat));
+        let latest = own.find_map(|ply| ply.chosen.as_ref())?;
+        if self.referee.shows_move(latest, Some(seat), viewer) { Some(latest) } else { None }
     }
 
     /// How many moves the players have made.

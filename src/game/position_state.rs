@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::{Ending, GameState, GameStreams, Move, Moves, Outcome, PlyCount, Position};
-use crate::eval::Stream;
+use super::{Ending, GameState, GameStreams, Guess, Move, Moves, Outcome, PlyCount, Position};
+use crate::eval::{Checkpoint, Stream};
 use crate::source::Result;
 
 impl Position {
@@ -17,8 +17,8 @@ impl Position {
 
 impl GameState for Position {
     type Move = Move;
-    /// The length of the history, and the stream.
-    type Saved = (usize, Stream);
+    /// The length of the history, and the machine's state.
+    type Saved = (usize, Checkpoint);
 
     fn seats(&self) -> usize {
         self.referee.program.game().players.len()
@@ -58,12 +58,12 @@ impl GameState for Position {
     }
 
     fn save(&mut self) -> Self::Saved {
-        (self.history.len(), self.machine.random.clone())
+        (self.history.len(), self.machine.checkpoint())
     }
 
-    fn restore(&mut self, (plies, random): &Self::Saved) {
+    fn restore(&mut self, (plies, checkpoint): &Self::Saved) {
         self.rewind(*plies);
-        self.machine.random = random.clone();
+        self.machine.roll_back(checkpoint);
     }
 
     fn release(&mut self, _: Self::Saved) {}
@@ -78,6 +78,27 @@ impl GameState for Position {
 
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>> {
         self.referee.numeric_measures(&mut self.machine)
+    }
+
+    fn payoff(&mut self, seat: usize) -> Result<f64> {
+        self.referee.payoff(&mut self.machine, seat)
+    }
+
+    fn has_payoff(&self) -> bool {
+        self.referee.program.game().payoff.is_some()
+    }
+
+    fn view_key(&mut self, seat: usize) -> u128 {
+        self.referee.view_digest(&self.machine, seat)
+    }
+
+    fn is_secret(&self, chosen: &Move) -> bool {
+        self.referee.is_secret(chosen)
+    }
+
+    /// The legal moves stay as they are, since a guess agrees with them.
+    fn load_guess(&mut self, guess: Guess) -> Result<()> {
+        Ok(guess.load(&mut self.machine)?)
     }
 
     fn write(&mut self, chosen: &Move) -> String {

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{Ending, GameStreams, Move, Moves, Outcome, Stratum};
-use crate::compile::ir::Role;
-use crate::compile::{Class, Compiled, Owner, RuleId};
+use crate::compile::ir::{Role, RuleDef};
+use crate::compile::{Class, Compiled, Owner, RuleId, Summaries};
 use crate::eval::{Fault, Machine, Verb};
 use crate::source::{Error, Result};
 use crate::value::{KindId, Word};
@@ -26,6 +26,10 @@ pub(crate) struct Referee {
     pub chance_rules: Vec<RuleId>,
     pub move_rules: Vec<RuleId>,
     pub move_kinds: Vec<KindId>,
+    /// The kinds of the moves that have an `unless` in any of their rules.
+    pub tried_moves: Vec<KindId>,
+    /// Whether an `unless` reads a derived fact.
+    pub unless_reads_derived: bool,
     /// Whether the game's actions call `random`.
     pub calls_random: bool,
     /// The game's hook.
@@ -63,7 +67,17 @@ impl Referee {
         for (index, rule) in settling_rules.iter().enumerate() {
             precedence[rule.index()] = index as u32;
         }
+        let mut tried_moves = Vec::new();
+        let mut unless_reads_derived = false;
+        let with_unless = program.model.rules.iter().filter_map(RuleDef::as_move);
+        for declared in with_unless.filter(|declared| !declared.unless.is_empty()) {
+            let kinds = Summaries::new(&program.model).of_conditions(&declared.unless).kind_list();
+            unless_reads_derived |= kinds.iter().any(|&kind| program.model.kind(kind).is_derived);
+            tried_moves.push(declared.kind);
+        }
         Self {
+            tried_moves,
+            unless_reads_derived,
             settling_rules,
             precedence,
             strata: Stratum::all(&program),
@@ -148,14 +162,15 @@ impl Referee {
         }
     }
 
-    /// Asserts the facts of a finished game. `subject` is the player who wins or loses.
+    /// Asserts the facts of a finished game. `subject` is the player who wins or loses, or a list of them.
     pub fn end(&self, machine: &mut Machine, verb: Verb, subject: Word) {
         let game = self.program.game();
         if verb == Verb::Draw {
             machine.memory.assert(game.drawn, &[], &machine.heap);
         } else {
             for &player in &game.players {
-                let has_won = if verb == Verb::Win { player == subject } else { player != subject };
+                let is_named = player == subject || machine.heap.parts(subject).contains(&player);
+                let has_won = is_named == (verb == Verb::Win);
                 let kind = if has_won { game.won } else { game.lost };
                 machine.memory.assert(kind, &[player], &machine.heap);
             }

@@ -68,6 +68,11 @@ pub(crate) fn look_ahead_stream(decision_seed: u64, position: u64, chosen: u64, 
     Stream::new(&[decision_seed, position, chosen, sample])
 }
 
+/// Picks the guess that one sample of look-ahead plays on. `sample` is a hash.
+pub(crate) fn guess_fraction(decision_seed: u64, sample: u64) -> f64 {
+    Stream::new(&[decision_seed, sample]).fraction()
+}
+
 /// Resets every stream for the rollout with this seed.
 #[inline]
 pub(crate) fn reseed_rollout(streams: &mut GameStreams, seed: u64) {

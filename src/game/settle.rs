@@ -102,7 +102,7 @@ impl<'r> Settling<'r> {
 
     /// Reads the new changes, and brings derived facts up to date.
     #[inline]
-    fn catch_up(&mut self, machine: &mut Machine, sink: &mut EventSink) -> Result<()> {
+    pub fn catch_up(&mut self, machine: &mut Machine, sink: &mut EventSink) -> Result<()> {
         self.read_changes(machine);
         for stratum in 0..self.is_stale.len() {
             if self.is_stale[stratum] {

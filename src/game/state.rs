@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::{Ending, GameStreams, Moves, Outcome};
+use super::{Ending, GameStreams, Guess, Moves, Outcome, Payoffs};
 use crate::compile::SearchFunction;
 use crate::eval::Stream;
 use crate::source::Result;
@@ -68,6 +68,25 @@ pub(crate) trait GameState {
 
     /// The game's `measure`s, with `true` as 1.
     fn measures(&mut self) -> Result<SmallVec<[f64; 4]>>;
+
+    /// What a finished game is worth to a seat. The game must declare a `payoff`.
+    fn payoff(&mut self, seat: usize) -> Result<f64>;
+
+    fn has_payoff(&self) -> bool;
+
+    #[inline]
+    fn payoffs(&mut self) -> Result<Payoffs> {
+        let seats = if self.has_payoff() { self.seats() } else { 0 };
+        (0..seats).map(|seat| self.payoff(seat)).collect()
+    }
+
+    /// Equal for positions that look the same from a seat. No result may depend on its value.
+    fn view_key(&mut self, seat: usize) -> u128;
+
+    fn is_secret(&self, chosen: &Self::Move) -> bool;
+
+    /// Replaces the facts of the hidden kinds. A restore takes that back.
+    fn load_guess(&mut self, guess: Guess) -> Result<()>;
 
     /// Writes a move as `--moves` takes it.
     fn write(&mut self, chosen: &Self::Move) -> String;

@@ -70,6 +70,12 @@ pub enum FindingKind {
     NoRule,
     /// The move is legal.
     Legal,
+    /// The move's conditions hold, but so does its `unless`, once the move is made.
+    #[non_exhaustive]
+    Unless {
+        /// What follows `unless`, as it is written.
+        condition: String,
+    },
     /// The move's conditions hold, but chance must move first.
     ChanceIsDue,
     /// The game is over.

@@ -39,8 +39,8 @@ pub use derivation::{Cause, Derivation, Removal, Why};
 #[cfg(feature = "cli")]
 pub(crate) use explanation::Detail;
 pub use explanation::{
-    DecidedBy, Explanation, LineEnding, MoveExplanation, Reason, ReasonKind, SearchLine, SearchSummary,
-    TieBreak,
+    DecidedBy, Explanation, Guess, LineEnding, MoveExplanation, Reason, ReasonKind, SearchLine,
+    SearchSummary, TieBreak,
 };
 #[cfg(feature = "cli")]
 pub(crate) use figures::as_integer;

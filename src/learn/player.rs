@@ -56,6 +56,9 @@ fn play_against_random<S: GameState>(
     let mut moves: Moves<S::Move> = Moves::default();
     state.list_moves(&mut moves)?;
     play_to_end(state, &mut moves, &mut players, &mut length, usize::MAX)?;
+    if state.has_payoff() {
+        return state.payoff(own);
+    }
     if let Some(measure) = measure(state)? {
         return Ok(measure);
     }
@@ -66,9 +69,9 @@ fn play_against_random<S: GameState>(
     })
 }
 
-/// The first measure, if the game is for one player and has one.
+/// The first measure, if the game is for one player, and has one and no payoff.
 pub(super) fn measure(state: &mut impl GameState) -> Result<Option<f64>> {
-    Ok(if state.seats() == 1 { state.measures()?.first().copied() } else { None })
+    Ok(if state.seats() == 1 && !state.has_payoff() { state.measures()?.first().copied() } else { None })
 }
 
 /// The mean and the standard error of some scores.

@@ -27,16 +27,24 @@ impl LearnerSpec {
         self.program().model.policy.as_ref().expect("a learner's spec is a policy")
     }
 
-    /// The measure that scores a game: the first, if the game is for one player and has any.
+    /// The measure that scores a game: the first, if the game is for one player, and has any and no payoff.
     pub fn scoring_measure(&self) -> Option<String> {
-        if self.policy.game.players().len() != 1 {
+        if self.policy.game.players().len() != 1 || self.has_payoff() {
             return None;
         }
         self.policy.game.0.measure_names().into_iter().next()
     }
 
+    pub fn has_payoff(&self) -> bool {
+        self.program().game().payoff.is_some()
+    }
+
     /// The name of what the learner maximises.
     pub fn objective(&self) -> String {
+        if self.has_payoff() {
+            let is_alone = self.policy.game.players().len() == 1;
+            return if is_alone { "payoff" } else { "payoff against random" }.to_owned();
+        }
         self.scoring_measure().unwrap_or_else(|| "score against random".to_owned())
     }
 

@@ -46,6 +46,9 @@ impl<'a> Context<'a> {
         };
         for rule in &self.model.rules {
             visit_all(&rule.conditions, Polarity::Both, &mut visitor);
+            if let Some(declared) = rule.as_move() {
+                visit_all(&declared.unless, Polarity::Both, &mut visitor);
+            }
             for action in &rule.actions {
                 action.visit(&mut visitor);
             }

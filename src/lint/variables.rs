@@ -8,7 +8,7 @@ use super::finding::{Finding, Lint};
 use super::unmarked::{find_unmarked, known_symbols};
 use crate::compile::Owner;
 use crate::source::{Diagnostic, Span, did_you_mean};
-use crate::syntax::ast::{Declaration, Expr, Field, Form, Infix, Item, Role, Rule};
+use crate::syntax::ast::{Declaration, Expr, Field, Form, Function, Game, Infix, Item, Role, Rule};
 use crate::syntax::walk::Part;
 
 pub(super) fn check(context: &Context) -> Vec<Finding> {
@@ -19,6 +19,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
             Item::Function(function) if function.body.is_some() => &function.parameters,
             Item::Query(query) => &query.parameters,
             Item::Rule(Rule { role: Role::Move { parameters, .. }, .. }) => parameters,
+            Item::Game(Game { payoff: Some(payoff), .. }) if is_used(payoff) => &payoff.parameters,
             Item::Rule(_) | Item::Init(_) | Item::Game(_) | Item::Constant(_) => &[],
             _ => continue,
         };
@@ -48,6 +49,17 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Whether a payoff reads its player. One that is the same for all need not.
+fn is_used(payoff: &Function) -> bool {
+    let mut is_used = false;
+    if let Some(body) = &payoff.body {
+        body.walk(&mut |part| {
+            is_used |= matches!(part, Part::Expr(Expr { form: Form::Variable(name), .. }) if *name == payoff.parameters[0].name.text);
+        });
+    }
+    is_used
 }
 
 /// The variables of one declaration.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::decision::Decision;
 use crate::engine::EventSink;
 use crate::eval::Stream;
-use crate::game::Position;
+use crate::game::{Position, Viewer};
 use crate::source::{Diagnostic, Error, ErrorKind, Result};
 use crate::value::Fact;
 
@@ -110,18 +110,21 @@ pub(super) fn pick(
     let seed = random.seed();
     let shown = shown_position(position, random.seed());
     match agent.decide(&shown, seed).map_err(into_error)? {
-        Decision::Play(chosen) => Ok(Some(index_of(&shown, &chosen)?)),
+        Decision::Play(chosen) => Ok(Some(index_of(position, &chosen)?)),
         Decision::Resign => Ok(None),
     }
 }
 
 pub(super) fn finish_game(agent: &mut dyn DynAgent, position: &Position, seat: usize) -> Result<()> {
-    agent.finish_game(position, seat).map_err(into_error)
+    agent.finish_game(&position.view(Viewer::Seat(seat)), seat).map_err(into_error)
 }
 
 /// The position as an agent sees it. Looking ahead must neither foresee the real game's random draws
 /// nor send events to its listener, so a position that has either is copied.
 fn shown_position(real: &Position, seed: u64) -> Cow<'_, Position> {
+    if real.referee.hides_anything() {
+        return real.view(Viewer::Seat(real.turn()));
+    }
     let is_random = real.referee.calls_random || real.referee.has_chance();
     if !is_random && !real.sink.is_watching() {
         return Cow::Borrowed(real);
@@ -139,7 +142,7 @@ fn index_of(position: &Position, chosen: &Fact) -> Result<usize> {
         return Ok(index);
     }
     // `play` says why the move is illegal, or else converts its fields to their stored form, as from 1.0 to 1.
-    let mut copy = position.clone();
+    let mut copy = Position { sink: EventSink::default(), ..position.clone() };
     copy.play(chosen)?;
     Ok(copy.moves().last().and_then(find).expect("a move that was played is legal"))
 }

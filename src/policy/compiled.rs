@@ -12,7 +12,7 @@ use super::search::shuffled_candidates;
 use crate::compile::Strategy;
 use crate::flat::{FlatState, declined};
 use crate::game::seeds::decision_streams;
-use crate::game::{GameState, Pick, Position};
+use crate::game::{GameState, Guesses, Nature, Pick, Position};
 use crate::search::{Budget, SearchResult};
 use crate::source::Result;
 
@@ -36,12 +36,16 @@ impl Player {
             && !runner.plays_out_by_hook()
     }
 
-    /// Whether each of its decisions is sure to need the register machine.
+    /// Whether each of its decisions is sure to need a position on the register machine.
     pub(crate) fn needs_machine(&mut self) -> bool {
         if !self.may_be_compiled() {
             return true;
         }
         let Some(runner) = self.runner.as_deref_mut() else { return false };
+        // Guesses come from the game's history, which only a `Position` keeps.
+        if runner.referee.policy().needs_guesses {
+            return true;
+        }
         let has_code =
             runner.compiled.attempt(&runner.referee, |state| Ok(state.has_rules() && state.has_search()));
         has_code != Some(true)
@@ -78,6 +82,13 @@ impl Player {
         let runner = self.runner.as_deref_mut()?;
         runner.start_clock();
         let referee = Arc::clone(&runner.referee);
+        match origin {
+            Origin::Position(position) if position.nature == Nature::View => return None,
+            Origin::Position(position) => runner.update_guesses(position, Some(seat)).ok()?,
+            Origin::State(_) if referee.policy().needs_guesses => return None,
+            Origin::State(_) if referee.hides_anything() => runner.guesses = Some(Guesses::none()),
+            Origin::State(_) => {}
+        }
         let mut random = self.random.clone();
         let (rules_stream, look_ahead_seed) = decision_streams(&mut random);
         let mut cache = std::mem::take(&mut runner.compiled);
@@ -91,7 +102,7 @@ impl Player {
             }
             state.load_own_facts(&runner.machine)?;
             state.begin_decision(seat, rules_stream.clone(), look_ahead_seed);
-            let mut move_scores = MoveScores::from(state.run_rules(count)?);
+            let mut move_scores = MoveScores::from(state.run_rules(seat, count, runner.guesses.clone())?);
             let mut printed = std::mem::take(state.printed());
             let policy = referee.policy();
             if let Some(model) = &policy.search

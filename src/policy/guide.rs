@@ -1,7 +1,6 @@
 //! Guides a search on a [`Position`], which holds the game's facts but not the policy's.
 
 use super::runner::PolicyRunner;
-use crate::eval::Stream;
 use crate::game::{MachineState, Move, Position};
 use crate::search::mcts::{Guide, OwnFunctions};
 use crate::source::Result;
@@ -16,8 +15,7 @@ pub(super) struct MachineGuide {
 impl MachineGuide {
     fn observe(&mut self, position: &Position) -> Result<MachineState<'_>> {
         let look_ahead_seed = self.runner.machine.look_ahead_seed;
-        // A function cannot draw, except inside `after`, so the stream does not matter.
-        self.runner.observe(position, Some(self.seat), &mut Stream::new(&[0]))?;
+        self.runner.observe_whole(position, self.seat)?;
         self.runner.machine.look_ahead_seed = look_ahead_seed;
         Ok(MachineState::for_search(&self.runner.referee, &mut self.runner.machine))
     }

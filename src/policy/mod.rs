@@ -5,6 +5,7 @@ mod agent;
 mod board;
 mod compiled;
 mod decision;
+mod depth_first;
 mod external;
 mod guide;
 mod look_ahead;

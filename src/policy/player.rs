@@ -11,7 +11,7 @@ use super::runner::PolicyRunner;
 use crate::compile::{Lifetime, Strategy};
 use crate::engine::{EventSink, Options};
 use crate::eval::{Cancel, Fault, Stream};
-use crate::game::{Position, seeds};
+use crate::game::{Position, Viewer, seeds};
 use crate::source::{Error, Result};
 use crate::value::Fact;
 
@@ -138,7 +138,7 @@ impl Player {
             return Err(Fault::cancelled().into());
         }
         if let Some(external) = &mut self.policy.external {
-            return match external.pick(position, self.allowance) {
+            return match external.pick(&position.view(Viewer::Seat(position.turn())), self.allowance) {
                 Ok(index) => Ok(Some(index)),
                 Err(forfeit) => {
                     self.forfeit = Some(forfeit);

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashSet;
 
 use super::decision::MoveScores;
-use crate::compile::{Class, Lifetime, Owner, Strategy};
+use crate::compile::{Class, Lifetime, Owner, SeenBy, Strategy};
 use crate::engine::{Cycle, EventSink, run_init};
 use crate::eval::{Fault, Machine, Stream};
 use crate::flat::{FlatState, StateCache};
 use crate::game::seeds::decision_streams;
-use crate::game::{Moves, Position, Referee};
+use crate::game::{Belief, Guesses, Moves, Nature, Position, Referee, Viewer};
 use crate::memory::FactRef;
 use crate::search::mcts::{KeptTree, RolloutPolicy};
 use crate::search::pvs::KeptTable;
@@ -21,7 +21,7 @@ use crate::value::{KindId, Word};
 
 /// Runs a policy's rules on the register machine.
 ///
-/// Its machine holds the policy's own facts. Each decision copies the position into that machine, adds
+/// Its machine holds the policy's own facts. Each decision copies what its player sees into that machine, adds
 /// `me`, `played` and the legal moves, and runs the recognise-act cycle until no rule matches or one gives
 /// a verdict. The policy's search, if it has one, then picks among the moves that are left.
 #[derive(Clone)]
@@ -41,6 +41,9 @@ pub(crate) struct PolicyRunner {
     /// What its last search of this game has left for the next.
     pub(super) kept_table: Option<KeptTable>,
     pub(super) kept_tree: Option<KeptTree>,
+    /// In a game that hides anything: what it has concluded so far, and the guesses of this decision.
+    belief: Option<Box<Belief>>,
+    pub guesses: Option<Arc<Guesses>>,
     pub(super) strategy: Strategy,
     own_kinds: Vec<KindId>,
     /// The facts that `init` asserted, oldest first, except those that last for ever.
@@ -85,6 +88,8 @@ impl PolicyRunner {
             compiled: StateCache::default(),
             kept_table: None,
             kept_tree: None,
+            belief: None,
+            guesses: None,
             strategy,
             own_kinds: program.model.kinds_where(|kind| kind.class == Class::Declared(Owner::Policy)),
             initial: Vec::new(),
@@ -206,11 +211,49 @@ impl PolicyRunner {
         Ok(values)
     }
 
-    /// Copies the position into the machine, with `me`, `played` and the legal moves. Returns those moves as values.
+    /// Works out the guesses for a decision. There are none unless the policy looks ahead and the seat is to move.
+    pub(super) fn update_guesses(&mut self, position: &Position, seat: Option<usize>) -> Result<()> {
+        if !self.referee.hides_anything() {
+            return Ok(());
+        }
+        let is_to_move = seat == Some(position.turn()) && !position.is_over() && !position.is_chance_due();
+        self.guesses = Some(if !is_to_move || !self.referee.policy().needs_guesses {
+            Guesses::none()
+        } else if position.nature == Nature::Guess {
+            Arc::new(Guesses::only(&position.referee, &position.machine))
+        } else {
+            position.check_playable()?;
+            Arc::new(Belief::guesses(&mut self.belief, position, self.machine.cancel.clone())?)
+        });
+        Ok(())
+    }
+
+    /// Copies what a seat sees of the position into the machine, with `me`, `played` and the legal moves. Returns
+    /// those moves as values.
     pub(super) fn observe(
         &mut self,
         position: &Position,
         seat: Option<usize>,
+        random: &mut Stream,
+    ) -> Result<Vec<Word>> {
+        self.update_guesses(position, seat)?;
+        self.machine.completion = self.guesses.clone().map(|guesses| guesses as _);
+        self.copy_position(position, seat, seat.map_or(Viewer::Onlooker, Viewer::Seat), random)
+    }
+
+    /// Like `observe`, but copies the hidden facts too, as a search's functions see a guess.
+    pub fn observe_whole(&mut self, position: &Position, seat: usize) -> Result<()> {
+        self.machine.completion = None;
+        // A function cannot draw, except inside `after`, so the stream does not matter.
+        self.copy_position(position, Some(seat), Viewer::Referee, &mut Stream::new(&[0]))?;
+        Ok(())
+    }
+
+    fn copy_position(
+        &mut self,
+        position: &Position,
+        seat: Option<usize>,
+        viewer: Viewer,
         random: &mut Stream,
     ) -> Result<Vec<Word>> {
         let referee = &*self.referee;
@@ -224,23 +267,26 @@ impl PolicyRunner {
         machine.random = rules_stream;
         machine.look_ahead_seed = look_ahead_seed;
         machine.checks_signals = !position.is_over();
+        let players = &referee.program.game().players;
         for &kind in &referee.program.code.state_kinds {
-            copy_kind(source, machine, kind)?;
+            let declared = referee.program.model.kind(kind).seen_by;
+            let seen_by = if viewer == Viewer::Referee { SeenBy::Everybody } else { declared };
+            copy_kind(source, machine, kind, seen_by, seat.map(|seat| players[seat]))?;
         }
         let policy = referee.policy();
-        let players = &referee.program.game().players;
         if let Some(seat) = seat {
             machine.assert(policy.me, &[players[seat]])?;
         }
         machine.memory.clear(policy.played, &machine.heap);
         for (seat, &player) in players.iter().enumerate() {
-            if let Some(latest) = position.latest_move(seat) {
+            if let Some(latest) = position.latest_move(seat, viewer) {
                 let latest = latest.import(&source.heap, &mut machine.heap)?;
                 let latest = referee.move_value(machine, &latest)?;
                 machine.assert(policy.played, &[player, latest])?;
             }
         }
-        let legal = &position.legal;
+        let none = Moves::default();
+        let legal = if position.shows_legal_moves(viewer) { &position.legal } else { &none };
         let mut list = Vec::with_capacity(legal.list.len());
         for listed in &legal.list {
             list.push(listed.import(&source.heap, &mut machine.heap)?);
@@ -250,13 +296,19 @@ impl PolicyRunner {
     }
 }
 
-/// Makes one kind's facts the same in `copy` as in `source`, changing only those that differ.
-fn copy_kind(source: &Machine, copy: &mut Machine, kind: KindId) -> Result<()> {
+/// Gives `copy` those of one kind's facts in `source` that the player sees, changing only what differs.
+fn copy_kind(
+    source: &Machine,
+    copy: &mut Machine,
+    kind: KindId,
+    seen_by: SeenBy,
+    player: Option<Word>,
+) -> Result<()> {
     let table = source.memory.table(kind);
     let mut fields = Vec::new();
     let mut kept = FxHashSet::default();
-    for row in table.rows() {
-        if table.digest() == copy.memory.table(kind).digest() {
+    for row in table.rows().filter(|&row| seen_by.shows(table.fields(row), player)) {
+        if seen_by == SeenBy::Everybody && table.digest() == copy.memory.table(kind).digest() {
             return Ok(());
         }
         fields.clear();

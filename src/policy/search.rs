@@ -4,16 +4,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::decision::MoveScores;
+use super::depth_first::DepthFirst;
 use super::guide::MachineGuide;
 use super::runner::PolicyRunner;
 use crate::compile::{Method, SearchFunction, SearchModel, Ties};
 use crate::engine::EventSink;
 use crate::eval::Stream;
 use crate::flat::{FlatState, declined};
-use crate::game::{GameState, MachineState, Position, SearchState};
+use crate::game::{GameState, MachineState, Position};
 use crate::search::alphabeta::{self, SearchGoal};
 use crate::search::mcts::{self, Guide, OwnFunctions, RolloutPolicy};
-use crate::search::{Budget, Objective, SearchResult, pvs, selective};
+use crate::search::{Budget, Objective, SearchResult};
 use crate::source::{Error, Result};
 
 impl PolicyRunner {
@@ -79,8 +80,14 @@ impl PolicyRunner {
         }
         // The policy's own copy of the position is where its functions can read its facts.
         let config = self.alphabeta_config(model);
+        // On a guess, `after` has nothing more to guess.
+        let completion = self.machine.completion.take();
+        let guesses = self.guesses.as_deref().map(|guesses| (guesses, self.machine.look_ahead_seed));
+        let task = DepthFirst { model, candidates, rule_scores: scores, config, guesses };
         let mut state = MachineState::for_search(&self.referee, &mut self.machine);
-        search_depth_first(&mut state, model, candidates, scores, budget, config, &mut self.kept_table)
+        let searched = task.search(&mut state, budget, &mut self.kept_table);
+        self.machine.completion = completion;
+        searched
     }
 
     /// An audit must know every move that a policy might play in a position.
@@ -96,7 +103,7 @@ impl PolicyRunner {
         Err(Error::load(format!("a policy that searches by {reason}")))
     }
 
-    /// Searches on a copy of the real position.
+    /// Searches on a copy of the real position, or of what the player sees of it.
     fn search_by_mcts(
         &mut self,
         model: &SearchModel,
@@ -116,18 +123,21 @@ impl PolicyRunner {
             guide = Some(MachineGuide { runner: self.clone(), seat: real.turn() });
         }
         let kept = self.kept_tree.as_ref();
+        let guesses = self.guesses.as_deref();
+        let mut position = match guesses {
+            Some(_) => real.for_guesses(),
+            None => Position { sink: EventSink::default(), ..real.clone() },
+        };
         let (search_result, kept) = if self.rollout_player.is_some() || guide.is_some() {
             // A policy reads the game's history, which only a `Position` keeps.
-            let mut position = Position { sink: EventSink::default(), ..real.clone() };
             let policy =
                 self.rollout_player.as_deref_mut().map(|player| player as &mut dyn RolloutPolicy<Position>);
             let guide = guide.as_mut().map(|guide| guide as &mut dyn Guide<Position>);
-            let task = mcts::Task { candidates, seed, policy, guide, kept };
+            let task = mcts::Task { candidates, seed, policy, guide, kept, guesses };
             mcts::search(&mut position, model, task, budget, config)?
         } else {
-            let mut machine = real.machine.clone();
-            let mut state = MachineState::new(&real.referee, &mut machine);
-            let task = mcts::Task { candidates, seed, policy: None, guide: None, kept };
+            let mut state = MachineState::new(&real.referee, &mut position.machine);
+            let task = mcts::Task { candidates, seed, policy: None, guide: None, kept, guesses };
             mcts::search(&mut state, model, task, budget, config)?
         };
         self.kept_tree = kept;
@@ -172,15 +182,9 @@ impl PolicyRunner {
     ) -> Result<SearchResult> {
         if model.method != Method::Mcts {
             let config = self.alphabeta_config(model);
-            return search_depth_first(
-                state,
-                model,
-                candidates,
-                scores,
-                budget,
-                config,
-                &mut self.kept_table,
-            );
+            let guesses = self.guesses.as_deref().map(|guesses| (guesses, state.decision_seed()));
+            let task = DepthFirst { model, candidates, rule_scores: scores, config, guesses };
+            return task.search(state, budget, &mut self.kept_table);
         }
         let config = mcts::Config {
             objective: Objective::of(&self.referee.program),
@@ -194,7 +198,8 @@ impl PolicyRunner {
         let mut own_functions = OwnFunctions;
         let guide =
             if is_guided(model) { Some(&mut own_functions as &mut dyn Guide<FlatState>) } else { None };
-        let task = mcts::Task { candidates, seed, policy, guide, kept: self.kept_tree.as_ref() };
+        let guesses = self.guesses.as_deref();
+        let task = mcts::Task { candidates, seed, policy, guide, kept: self.kept_tree.as_ref(), guesses };
         let (search_result, kept) = mcts::search(state, model, task, budget, config)?;
         self.kept_tree = kept;
         Ok(search_result)
@@ -236,29 +241,6 @@ impl PolicyRunner {
 /// Whether MCTS calls any of the policy's functions.
 fn is_guided(model: &SearchModel) -> bool {
     model.has(SearchFunction::Evaluate) || model.has(SearchFunction::Prior)
-}
-
-/// Searches by any method but `mcts`. `kept` changes only if the search succeeds.
-fn search_depth_first<S: SearchState>(
-    state: &mut S,
-    model: &SearchModel,
-    candidates: &[usize],
-    rule_scores: &[f64],
-    budget: Budget,
-    config: alphabeta::Config,
-    kept: &mut Option<pvs::KeptTable>,
-) -> Result<SearchResult> {
-    if model.method == Method::Selective {
-        return selective::search(state, model, candidates, budget, config);
-    }
-    if model.method != Method::Pvs {
-        return alphabeta::search(state, model, candidates, rule_scores, budget, config);
-    }
-    let scores_every_move = config.wanted == SearchGoal::Values;
-    let task = pvs::Task { candidates, rule_scores, kept: kept.as_ref(), scores_every_move };
-    let (search_result, table) = pvs::search(state, model, &task, budget)?;
-    *kept = table;
-    Ok(search_result)
 }
 
 /// The moves to search, in the order that breaks ties: of equally good moves, the first here is played.

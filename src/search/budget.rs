@@ -101,6 +101,14 @@ impl Budget {
         Self { cancel: self.cancel.clone(), untimed_stride: self.untimed_stride, ..Self::of(allowance) }
     }
 
+    /// An equal share, for one of `count` searches of which `done` are over.
+    pub(super) fn share(&self, done: usize, count: usize) -> Self {
+        let now = Instant::now();
+        let deadline =
+            self.deadline.map(|end| now + end.saturating_duration_since(now) / (count - done) as u32);
+        Self { deadline, allowance: self.allowance.div_ceil(count as u64), ..self.clone() }
+    }
+
     #[inline]
     pub(super) fn spend(&mut self) -> Result<(), Abort> {
         if self.spent >= self.next_check {

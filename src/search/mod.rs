@@ -5,6 +5,7 @@
 
 pub(crate) mod alphabeta;
 mod budget;
+pub(crate) mod determinised;
 #[cfg(feature = "cli")]
 mod divide;
 mod key_map;

@@ -20,6 +20,11 @@ pub(crate) struct SearchResult {
     pub elapsed: Duration,
     /// The deepest search that was finished.
     pub depth: Option<u32>,
+    /// The best move's value at that depth.
+    pub value: Option<f64>,
+    /// The index of each guess that was searched, and how many samples drew it. The lines are on the first.
+    /// It is empty for `mcts`, which draws a guess for each playout.
+    pub guesses: Vec<(usize, u32)>,
     /// For each move that was searched, its value as a number and in words.
     pub values: Vec<Option<(f64, String)>>,
     /// For each move that has a value, the line behind that value. The best move's is the principal variation.
@@ -62,6 +67,8 @@ impl SearchResult {
             total_work: 0,
             elapsed: Duration::ZERO,
             depth: None,
+            value: None,
+            guesses: Vec::new(),
             values: Vec::new(),
             lines: Vec::new(),
             left_out: Vec::new(),

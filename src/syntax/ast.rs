@@ -57,6 +57,8 @@ pub(crate) struct FactKind {
     pub name: Name,
     pub fields: Vec<Field>,
     pub key: Option<Vec<Name>>,
+    /// A field, or `nobody`.
+    pub seen_by: Option<Name>,
     pub lasts: Option<Name>,
 }
 
@@ -92,12 +94,14 @@ pub(crate) struct Rule {
     pub role: Role,
     pub conditions: Vec<Expr>,
     pub actions: Vec<Action>,
+    /// Empty if there is no `unless`.
+    pub unless: Vec<Expr>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Role {
     Ordinary { priority: Option<Expr> },
-    Move { is_chance: bool, parameters: Vec<Field>, weight: Option<Expr> },
+    Move { is_chance: bool, is_secret: bool, parameters: Vec<Field>, weight: Option<Expr> },
 }
 
 #[derive(Debug, Clone)]
@@ -105,8 +109,18 @@ pub(crate) struct Game {
     pub name: Name,
     pub players: Vec<Name>,
     pub stuck: Option<Name>,
+    /// What follows `stuck OUTCOME if`.
+    pub stuck_if: Option<Function>,
     pub measures: Vec<Function>,
+    pub payoff: Option<Function>,
     pub native: Option<Name>,
+}
+
+impl Game {
+    /// The expressions of the declaration, each as a function.
+    pub fn functions(&self) -> impl Iterator<Item = &Function> {
+        self.measures.iter().chain(&self.payoff).chain(&self.stuck_if)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

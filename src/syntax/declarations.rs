@@ -81,9 +81,17 @@ impl AstBuilder<'_> {
         while let Some(field) = children.optional(Rule::field) {
             fields.push(self.field(Children::of(field))?);
         }
-        let key = children.optional(Rule::key).map(|key| self.names(Children::of(key)));
-        let lasts = children.optional(Rule::lasts).and_then(|lasts| self.names(Children::of(lasts)).pop());
-        Ok(ast::FactKind { name, fields, key, lasts })
+        let mut kind = ast::FactKind { name, fields, key: None, seen_by: None, lasts: None };
+        for clause in children {
+            let rule = clause.as_rule();
+            let mut names = self.names(Children::of(clause));
+            match rule {
+                Rule::key => kind.key = Some(names),
+                Rule::seen_by => kind.seen_by = names.pop(),
+                _ => kind.lasts = names.pop(),
+            }
+        }
+        Ok(kind)
     }
 
     fn field(&mut self, mut children: Children) -> Parsed<Field> {
@@ -100,7 +108,7 @@ impl AstBuilder<'_> {
     }
 
     fn rule(&mut self, keyword: Rule, mut children: Children) -> Parsed<ast::Rule> {
-        let name = self.name(&children.expect_next());
+        let name = self.name(&children.required(Rule::name));
         let parameters = self.parameters(&mut children)?;
         // The grammar allows only a priority on a rule, and only a weight on a move.
         let has_clause =
@@ -108,36 +116,74 @@ impl AstBuilder<'_> {
         let value = if has_clause { Some(self.expression(children.expect_next())?) } else { None };
         let role = match keyword {
             Rule::kw_rule => Role::Ordinary { priority: value },
-            _ => Role::Move { is_chance: keyword == Rule::kw_chance, parameters, weight: value },
+            _ => Role::Move {
+                is_chance: keyword == Rule::kw_chance,
+                is_secret: keyword == Rule::kw_secret,
+                parameters,
+                weight: value,
+            },
         };
         let mut body = Children::of(children.expect_next());
         let conditions = match body.optional(Rule::kw_when) {
             Some(_) => self.expressions(body.expect_next())?,
             None => Vec::new(),
         };
-        Ok(ast::Rule { name, role, conditions, actions: self.actions(body.required(Rule::actions))? })
+        let actions = self.actions(body.required(Rule::actions))?;
+        let mut unless = Vec::new();
+        if let Some(clause) = body.optional(Rule::unless) {
+            for condition in Children::of(clause).skip(1) {
+                unless.push(self.expression(condition)?);
+            }
+        }
+        Ok(ast::Rule { name, role, conditions, actions, unless })
     }
 
     fn game(&mut self, mut children: Children, native: Option<Name>) -> Parsed<ast::Game> {
-        let name = self.name(&children.expect_next());
-        let mut game = ast::Game { name, players: Vec::new(), stuck: None, measures: Vec::new(), native };
+        let mut game = ast::Game {
+            name: self.name(&children.expect_next()),
+            players: Vec::new(),
+            stuck: None,
+            stuck_if: None,
+            measures: Vec::new(),
+            payoff: None,
+            native,
+        };
         for entry in children {
             let rule = entry.as_rule();
             let mut children = Children::of(entry);
+            let keyword = self.name(&children.expect_next());
             match rule {
                 Rule::players => game.players.extend(self.names(children)),
-                Rule::stuck => game.stuck = self.names(children).pop(),
-                _ => game.measures.push(ast::Function {
-                    name: self.name(&children.required(Rule::name)),
-                    is_memo: false,
-                    parameters: Vec::new(),
-                    result: None,
-                    body: Some(self.expression(children.expect_next())?),
-                    native: None,
-                }),
+                Rule::stuck => {
+                    game.stuck = Some(self.name(&children.expect_next()));
+                    game.stuck_if = None;
+                    if children.optional(Rule::kw_if).is_some() {
+                        game.stuck_if =
+                            Some(self.game_function(keyword, Vec::new(), children.expect_next())?);
+                    }
+                }
+                Rule::payoff if game.payoff.is_some() => {
+                    return Err(
+                        self.error(keyword.span, "a game has one `payoff`, which serves for every player")
+                    );
+                }
+                Rule::payoff => {
+                    let player =
+                        Field { name: self.name(&children.expect_next()), annotation: None, default: None };
+                    game.payoff = Some(self.game_function(keyword, vec![player], children.expect_next())?);
+                }
+                _ => {
+                    let name = self.name(&children.expect_next());
+                    game.measures.push(self.game_function(name, Vec::new(), children.expect_next())?);
+                }
             }
         }
         Ok(game)
+    }
+
+    fn game_function(&mut self, name: Name, parameters: Vec<Field>, body: Pair) -> Parsed<ast::Function> {
+        let body = Some(self.expression(body)?);
+        Ok(ast::Function { name, is_memo: false, parameters, result: None, body, native: None })
     }
 
     pub fn names(&self, children: Children) -> Vec<Name> {

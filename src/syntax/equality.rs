@@ -19,7 +19,7 @@ equal_by! {
     Action: form;
     Call: name, arguments, over;
     Function: name, parameters, result, body;
-    Game: players, stuck, measures;
+    Game: players, stuck, stuck_if, measures, payoff;
 }
 
 /// A parameter's default is ignored, since `--set` can give it any other value.

@@ -21,10 +21,10 @@ const RESERVED: [&str; 15] = [
 ];
 
 /// The keywords that start a declaration.
-pub(super) const DECLARATIONS: [&str; 23] = [
+pub(super) const DECLARATIONS: [&str; 24] = [
     "rule", "fact", "fn", "memo", "query", "init", "const", "param", "enum", "move", "chance", "use",
     "strategy", "game", "policy", "ties", "board", "native", "test", "search", "evolve", "network",
-    "extends",
+    "extends", "secret",
 ];
 
 /// The keywords that start an action, apart from the reserved `let`, `if` and `for`.
@@ -40,9 +40,9 @@ pub(super) const TEST_LINES: [&str; 7] = ["set", "given", "answer", "board", "tu
 #[cfg(any(test, feature = "studio"))]
 pub(crate) fn all() -> Vec<&'static str> {
     /// The keywords that start any other part of a declaration.
-    const CLAUSES: [&str; 16] = [
+    const CLAUSES: [&str; 20] = [
         "key", "lasts", "priority", "weight", "players", "stuck", "measure", "show", "times", "colour",
-        "color", "play", "caption", "pause", "before", "legal",
+        "color", "play", "caption", "pause", "before", "legal", "seen", "by", "unless", "payoff",
     ];
     let mut all = [&RESERVED[..], &DECLARATIONS, &ACTIONS, &TEST_LINES, &CLAUSES].concat();
     all.sort_unstable();

@@ -66,10 +66,11 @@ impl Item {
                 }
                 walk_all(&rule.conditions, visit);
                 walk_actions(&rule.actions, visit);
+                walk_all(&rule.unless, visit);
             }
             Self::Game(game) => {
-                for measure in &game.measures {
-                    walk_all(&measure.body, visit);
+                for function in game.functions() {
+                    walk_all(&function.body, visit);
                 }
             }
             Self::Board(board) => {

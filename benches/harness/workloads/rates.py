@@ -77,7 +77,9 @@ def perft(title: str, game: str) -> Prepare:
 
 
 def _located(name: str) -> str:
-    """Find a rule file in `examples/`. Any other name is a bundled one."""
+    """Find a rule file in `benches/programs/` or `examples/`. Any other name is a bundled one."""
+    if (PROGRAMS / name).is_file():
+        return str(PROGRAMS / name)
     return str(EXAMPLES / name) if ".rules" in name else name
 
 
@@ -166,12 +168,12 @@ RACES: dict[str, Prepare] = {
     "random-reversi": openspiel("Random Reversi", "reversi.rules", "othello"),
     "random-breakthrough": openspiel("Random Breakthrough", "breakthrough.rules", "breakthrough"),
     "random-kalah": openspiel("Random Kalah", "kalah.rules", "mancala"),
-    "random-chess": openspiel("Random chess", "chess.rules", "chess"),
+    "random-chess": openspiel("Random chess", "chess_by_hand.rules", "chess"),
     "mcts-connect4": mcts("Connect Four", "connect4.rules"),
     "mcts-reversi": mcts("Reversi", "reversi.rules"),
     "mcts-breakthrough": mcts("Breakthrough", "breakthrough.rules"),
     "mcts-kalah": mcts("Kalah", "kalah.rules"),
-    "mcts-chess": mcts("chess", "chess.rules"),
+    "mcts-chess": mcts("chess", "chess_by_hand.rules"),
     "mcts-gomoku": mcts("Gomoku", "gomoku"),
     "mcts-gomoku-hook": mcts("Gomoku, by its hook", "gomoku", hooks=True),
     "compiled-connect4-search": policy("connect4.rules", "connect4_search.rules"),
@@ -185,5 +187,5 @@ RACES: dict[str, Prepare] = {
     "compiled-boxes": policy("boxes.rules", "boxes_search.rules", unit="moves"),
     "compiled-perft-reversi": perft("Reversi", "reversi.rules"),
     "compiled-perft-breakthrough": perft("Breakthrough", "breakthrough.rules"),
-    "compiled-perft-chess": perft("chess", "chess.rules"),
+    "compiled-perft-chess": perft("chess", "chess_by_hand.rules"),
 }

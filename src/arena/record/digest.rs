@@ -9,6 +9,13 @@ use crate::source::Span;
 /// records have for it. Those records must still merge with new ones, and replay without a warning.
 const RELEASED_DIGESTS: [(&str, &str); 1] = [("cab3d4aabdb9d969", "72a3658f12d4f8d1")];
 
+/// The text of each bundled policy for any game that plays the games of a release as it did then, and its text in
+/// that release. Its digest covers its game too, so it is the text that must be replaced.
+const RELEASED_TEXTS: [(&str, &str); 2] = [
+    (include_str!("../../../rules/any/menace.rules"), include_str!("released/menace.rules")),
+    (include_str!("../../../rules/any/minimax.rules"), include_str!("released/minimax.rules")),
+];
+
 pub(crate) fn game_digest(game: &Game) -> String {
     digest(&[game.program()])
 }
@@ -39,7 +46,8 @@ fn digest(programs: &[&Compiled]) -> String {
         let sources = &program.code.sources;
         for file in 0..sources.len() {
             let source = sources.locate(Span { file, ..Span::default() }).source;
-            for byte in source.text.bytes() {
+            let released = RELEASED_TEXTS.iter().find(|(present, _)| *present == source.text);
+            for byte in released.map_or(source.text.as_str(), |(_, text)| text).bytes() {
                 hash = (hash ^ u64::from(byte)).wrapping_mul(PRIME);
             }
         }

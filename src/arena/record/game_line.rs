@@ -22,6 +22,8 @@ pub(super) struct GameLine {
     #[serde(skip_serializing_if = "Option::is_none")]
     random_opening: Option<String>,
     outcomes: Vec<SeatOutcome>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    payoffs: Vec<f64>,
     length: usize,
     moves: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,6 +76,7 @@ impl GameLine {
             opening: plan.schedule.fixture(result.number).opening.map(|opening| opening + 1),
             random_opening: details.random_opening,
             outcomes: result.seats.iter().map(|&(_, outcome)| SeatOutcome(outcome)).collect(),
+            payoffs: result.payoffs.to_vec(),
             length: result.length,
             moves: details.moves,
             times_ms: header.is_timed().then_some(details.times),
@@ -97,6 +100,9 @@ impl GameLine {
         let outcomes: Vec<Outcome> = self.outcomes.iter().map(|outcome| outcome.0).collect();
         if !are_possible(&outcomes, fixture.seating.len()) {
             return Err(wrong_key("outcomes"));
+        }
+        if self.payoffs.len() != if plan.header.game.payoff { outcomes.len() } else { 0 } {
+            return Err(wrong_key("payoffs"));
         }
         if self.forfeit.as_ref().is_some_and(|forfeit| !fixture.seating.contains(&forfeit.player)) {
             return Err(wrong_key("forfeit"));
@@ -128,6 +134,7 @@ impl GameLine {
             seats: fixture.seating.iter().copied().zip(outcomes).collect(),
             length: self.length,
             measures: measures.into(),
+            payoffs: self.payoffs.into(),
             fingerprint,
             details: Some(Box::new(details)),
         };
@@ -135,8 +142,8 @@ impl GameLine {
     }
 }
 
-/// Each seat has an outcome, and between two players one's win is the other's loss.
+/// Each seat has an outcome, and a draw is everyone's.
 fn are_possible(outcomes: &[Outcome], seats: usize) -> bool {
-    let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
-    outcomes.len() == seats && (seats != 2 || count(Outcome::Win) == count(Outcome::Loss))
+    let draws = outcomes.iter().filter(|&&outcome| outcome == Outcome::Draw).count();
+    outcomes.len() == seats && (draws == 0 || draws == seats)
 }

@@ -15,7 +15,7 @@ use crate::source::Source;
 /// The value of a header's first key.
 pub(super) const FORMAT: &str = "gatta record";
 /// A match is written as the lowest version that can describe it.
-pub(super) const MAX_VERSION: u64 = 3;
+pub(super) const MAX_VERSION: u64 = 4;
 
 /// All that identifies a match. With the games' results, it is enough to report on the match without its rules.
 ///
@@ -47,7 +47,7 @@ pub(crate) struct Header {
     /// With a sequential test, `games` is only a cap.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<EloBounds>,
-    /// How many random moves begin each game. Only version 3 has it.
+    /// How many random moves begin each game. Versions 1 and 2 have no such key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub random_openings: Option<usize>,
 }
@@ -62,6 +62,9 @@ pub(crate) struct GameInfo {
     pub parameters: Vec<(String, String)>,
     pub seats: Vec<String>,
     pub measures: Vec<String>,
+    /// Whether it declares a `payoff`. Only version 4 has this key.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub payoff: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,7 +97,13 @@ impl Header {
         let is_beyond_rotation = match_.seating() == Seating::EveryOrder && game.seats.len() > 2;
         let needs_version_2 = is_beyond_rotation || match_.draw_after.is_some() || sprt.is_some();
         let random_openings = (match_.random_moves > 0).then_some(match_.random_moves);
-        let version = if random_openings.is_some() { 3 } else { 1 + u64::from(needs_version_2) };
+        let version = if game.payoff {
+            4
+        } else if random_openings.is_some() {
+            3
+        } else {
+            1 + u64::from(needs_version_2)
+        };
         Self {
             format: FORMAT.to_owned(),
             version,
@@ -130,9 +139,12 @@ impl Header {
         self.game.seats.len() > 1
     }
 
-    /// The measure by which the rows of a sweep are compared. `None` if they are compared by their scores.
-    pub fn compared_measure(&self) -> Option<&String> {
-        self.game.measures.first().filter(|_| !self.has_scores())
+    /// What the rows of a sweep are compared by: `payoff`, or a measure. `None` if they are compared by their scores.
+    pub fn compared_measure(&self) -> Option<&str> {
+        if self.game.payoff {
+            return Some("payoff");
+        }
+        if self.has_scores() { None } else { self.game.measures.first().map(String::as_str) }
     }
 
     /// Elo's model is of two players.
@@ -221,6 +233,7 @@ impl GameInfo {
             parameters: parameters.map(|known| (known.name.clone(), known.value.to_string())).collect(),
             seats: game.players().into_iter().map(str::to_owned).collect(),
             measures: game.0.measure_names(),
+            payoff: game.program().game().payoff.is_some(),
         }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::line_json::{LineJson, Score, bindings_json};
 use crate::compile::Compiled;
 use crate::engine::Firing;
-use crate::inspect::{DecidedBy, Explanation, MoveExplanation, Reason, SearchSummary, TieBreak};
+use crate::inspect::{DecidedBy, Explanation, Guess, MoveExplanation, Reason, SearchSummary, TieBreak};
 
 #[derive(Serialize)]
 pub(super) struct ExplanationJson<'a> {
@@ -18,6 +18,17 @@ pub(super) struct ExplanationJson<'a> {
     deciding_rule: Option<FiringJson<'a>>,
     search: Option<SearchJson<'a>>,
     moves: Vec<MoveJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    guesses: Vec<GuessJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    guesses_are_exact: Option<bool>,
+}
+
+#[derive(Serialize)]
+struct GuessJson {
+    facts: Vec<String>,
+    probability: f64,
+    samples: u32,
 }
 
 #[derive(Serialize)]
@@ -84,7 +95,16 @@ impl<'a> ExplanationJson<'a> {
             DecidedBy::Tie(_, TieBreak::Random) => "random_of_tie",
         };
         let chosen = explanation.chosen.map(|index| texts[index].clone());
-        Self { player, chance, chosen, decided_by, deciding_rule, search, moves }
+        let mut guesses = Vec::new();
+        for Guess { facts, probability, samples } in &explanation.guesses {
+            guesses.push(GuessJson {
+                facts: game.literals(facts),
+                probability: *probability,
+                samples: *samples,
+            });
+        }
+        let guesses_are_exact = if guesses.is_empty() { None } else { Some(explanation.are_guesses_exact) };
+        Self { player, chance, chosen, decided_by, deciding_rule, search, moves, guesses, guesses_are_exact }
     }
 }
 

@@ -61,6 +61,7 @@ impl<'a> LineJson<'a> {
             end: match line.end {
                 LineEnding::Evaluation => "evaluation",
                 LineEnding::Measure => "measure",
+                LineEnding::Payoff => "payoff",
                 LineEnding::GameOver => "game_over",
                 LineEnding::Horizon => "horizon",
                 LineEnding::Playouts => "playouts",

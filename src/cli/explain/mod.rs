@@ -17,7 +17,8 @@ use super::profile::{Profile, Profiling};
 use super::recorded::stepper_of;
 use super::seating::seat_policy;
 use super::trace::Trace;
-use crate::game::Position;
+use crate::compile::SeenBy;
+use crate::game::{Position, Viewer};
 use crate::inspect::{DEFAULT_TERMS, DecidedBy, Detail, Explanation};
 use crate::policy::{Player, Tracer};
 use crate::source::{Diagnostic, ErrorKind};
@@ -105,7 +106,7 @@ impl Explain {
                 ExplanationJson::new(&explanation, game.program(), game.players()[position.turn()], &drawn);
             return print_json(&Profile::add_to(profile.as_ref(), json));
         }
-        self.print(&explanation, &asked, &mut position)?;
+        self.print(&explanation, &asked, &mut position.view(Viewer::Seat(position.turn())).into_owned())?;
         Profile::show_if_any(profile.as_ref());
         Ok(())
     }
@@ -120,8 +121,11 @@ impl Explain {
             seat_policy(&policy, &self.start, self.memory.as_deref(), seed, &tracer)?;
         let given = position.moves().len();
         position.play_chance()?;
-        let drawn: Vec<String> = position.referee.program.literals(&position.moves()[given..]);
-        if !drawn.is_empty() {
+        let mut drawn: Vec<String> = position.referee.program.literals(&position.moves()[given..]);
+        if !drawn.is_empty() && position.referee.hides_anything() {
+            note("chance was due, and the seed drew its moves, which no player sees");
+            drawn.clear();
+        } else if !drawn.is_empty() {
             note(&format!("chance was due, and the seed drew {}", drawn.join(" ")));
         }
         if position.is_over() {
@@ -158,10 +162,16 @@ impl Explain {
             }
         }
         let mut sections = Vec::new();
+        let program = &position.referee.program;
+        let private = program.export_all(&position.machine, |kind| kind.seen_by != SeenBy::Everybody);
+        if !private.is_empty() {
+            sections.push(format!("only it sees {}", program.literals(&private).join(" ")));
+        }
         // The lines of a search take the room of the table.
         if self.all || asked.is_empty() || !matches!(explanation.decided_by, DecidedBy::Search(_)) {
             sections.push(explanation.score_table(detail));
         }
+        sections.extend(explanation.guess_table(self.all));
         if asked.is_empty()
             && let Some(account) = explanation.account_of_chosen()
         {

@@ -162,10 +162,11 @@ impl Tune {
 
     /// The name of what is maximised.
     fn objective(&self, spec: &LearnerSpec) -> String {
+        let merit = if spec.has_payoff() { "payoff" } else { "score" };
         if spec.policy.game.players().len() == 1 {
-            return spec.scoring_measure().unwrap_or_else(|| "score".to_owned());
+            return spec.scoring_measure().unwrap_or_else(|| merit.to_owned());
         }
-        format!("score against {}", self.against.as_deref().unwrap_or("the start"))
+        format!("{merit} against {}", self.against.as_deref().unwrap_or("the start"))
     }
 
     /// Tunes until the budget has no room for another generation. Those so far are saved even after a signal.

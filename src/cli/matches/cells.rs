@@ -1,5 +1,6 @@
 //! The pieces of text that the reports of a match and of a sweep share.
 
+use super::mean::Mean;
 use crate::Report;
 use crate::arena::Estimate;
 use crate::arena::record::Header;
@@ -7,11 +8,13 @@ use crate::cli::output::{counted, grouped};
 
 pub(super) fn result_headings(header: &Header) -> Vec<String> {
     let mut headings = vec!["wins", "draws", "losses"];
-    if header.has_scores() {
+    if header.game.payoff {
+        headings.extend(["payoff", "standard error"]);
+    } else if header.has_scores() {
         headings.extend(["score", "95% interval"]);
-    }
-    if header.has_elo() {
-        headings.extend(["Elo", "95% interval"]);
+        if header.has_elo() {
+            headings.extend(["Elo", "95% interval"]);
+        }
     }
     if header.is_timed() {
         headings.push("longest move");
@@ -23,11 +26,13 @@ pub(super) fn result_cells(header: &Header, report: &Report, player: usize) -> V
     let tally = &report.players[player];
     let score = report.scores[player];
     let mut cells = vec![grouped(tally.wins), grouped(tally.draws), grouped(tally.losses)];
-    if header.has_scores() {
+    if let Some(payoff) = report.payoffs.get(player) {
+        cells.extend([payoff.mean, payoff.standard_error].map(|number| format!("{number:.3}")));
+    } else if header.has_scores() {
         cells.extend(estimate_cells(score, percentage));
-    }
-    if header.has_elo() {
-        cells.extend(estimate_cells(score.map(Estimate::elo), signed_integer));
+        if header.has_elo() {
+            cells.extend(estimate_cells(score.map(Estimate::elo), signed_integer));
+        }
     }
     if header.is_timed() {
         cells.push(format!("{} ms", grouped(report.conduct[player].longest_move)));
@@ -57,7 +62,7 @@ fn signed_integer(number: f64) -> String {
 }
 
 pub(super) fn measure_cells(report: &Report) -> impl Iterator<Item = String> {
-    report.measures.iter().map(|measure| format!("{:.3} ± {:.3}", measure.mean, measure.standard_error))
+    report.measures.iter().map(|measure| Mean::from(measure).to_string())
 }
 
 /// `None` if nobody forfeited a game.

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::mean::Mean;
 use super::seats::{SeatResults, by_seat};
 use crate::Report;
 use crate::arena::record::{Header, MatchPlan, Results, Shard, pairs_as_object};
@@ -33,7 +34,7 @@ struct Summary {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     seats: Vec<SeatResults>,
     #[serde(with = "pairs_as_object")]
-    measures: Vec<(String, MeasureSummary)>,
+    measures: Vec<(String, Mean)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     distinct_games: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,18 +85,13 @@ struct Setting {
 }
 
 #[derive(Serialize)]
-struct MeasureSummary {
-    mean: f64,
-    #[serde(rename = "se")]
-    standard_error: f64,
-}
-
-#[derive(Serialize)]
 struct PlayerSummary {
     name: String,
     wins: u64,
     losses: u64,
     draws: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    payoff: Option<Mean>,
     #[serde(flatten)]
     score: Option<Score>,
     #[serde(flatten)]
@@ -167,7 +163,7 @@ fn sweep_row(header: &Header, row: usize, results: &Results) -> SweepRow {
     }
     let difference = results.difference.map(|Difference { games, estimate }| DifferenceSummary {
         player: header.sweep[0].player + 1,
-        of: header.compared_measure().map_or("score", String::as_str).to_owned(),
+        of: header.compared_measure().unwrap_or("score").to_owned(),
         games,
         mean: estimate.value,
         interval: [estimate.low, estimate.high],
@@ -196,8 +192,7 @@ fn match_summary(header: &Header, results: &Results) -> Summary {
 fn games_summary(header: &Header, report: &Report) -> Summary {
     let mut measures = Vec::new();
     for measure in &report.measures {
-        let summary = MeasureSummary { mean: measure.mean, standard_error: measure.standard_error };
-        measures.push((measure.name.clone(), summary));
+        measures.push((measure.name.clone(), Mean::from(measure)));
     }
     Summary {
         games: report.games,
@@ -233,6 +228,7 @@ fn player_summary(header: &Header, report: &Report, player: usize) -> PlayerSumm
         wins: tally.wins,
         losses: tally.losses,
         draws: tally.draws,
+        payoff: report.payoffs.get(player).map(Mean::from),
         score: header
             .has_scores()
             .then_some(Score { score: score.map(value), score_interval: score.map(interval) }),

@@ -4,6 +4,7 @@ mod cells;
 mod conditions;
 mod curve;
 mod json;
+mod mean;
 mod progress;
 mod report;
 mod seats;
@@ -258,6 +259,11 @@ fn check_sprt_players(game: &Game, policies: &[Policy]) -> Result<()> {
         let message =
             format!("`--sprt` needs two players in two seats, but this match has {players} and {seats}");
         return Err(Diagnostic::error(message).into_error(ErrorKind::Usage));
+    }
+    if game.program().game().payoff.is_some() {
+        let message = format!("`--sprt` counts wins, but `{}` is played for its payoff", game.name());
+        let help = "without `--sprt`, the report gives each player's payoff and its standard error";
+        return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage));
     }
     if let Some(learner) = policies.iter().find(|policy| policy.learns()) {
         return Err(Diagnostic::error(format!("`--sprt` cannot test `{}`, which learns", learner.name))

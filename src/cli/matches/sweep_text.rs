@@ -17,7 +17,7 @@ pub(super) fn paragraphs(plan: &MatchPlan, rows: &[Results]) -> Vec<String> {
     );
     let mut paragraphs = vec![title, sweep_table(header, rows, player)];
     if rows.iter().any(|row| row.difference.is_some()) {
-        let compared = header.compared_measure().map_or("score", String::as_str);
+        let compared = header.compared_measure().unwrap_or("score");
         paragraphs.push(format!("each row's gain in {compared} over the first row, in the same games"));
         paragraphs.push(differences_table(header, rows, player));
     }

@@ -1,7 +1,7 @@
 //! A match's report, as text.
 
 use super::cells::{forfeits, measure_cells, percentage, result_cells, result_headings};
-use super::seats::by_seat;
+use super::seats::{SeatResults, by_seat};
 use super::{curve, sweep_text};
 use crate::Report;
 use crate::arena::record::{Header, MatchPlan, Results, Shard};
@@ -50,9 +50,10 @@ fn match_paragraphs(plan: &MatchPlan, Results { report, curves, sprt, .. }: &Res
         paragraphs.push(forfeits);
     }
     let first_measure = report.measures.first().map(|measure| measure.name.as_str());
+    let charted = if header.game.payoff { Some("payoff") } else { first_measure };
     for (tally, curve) in report.players.iter().zip(curves) {
         if let Some(curve) = curve {
-            paragraphs.push(curve::chart(curve, &tally.name, first_measure));
+            paragraphs.push(curve::chart(curve, &tally.name, charted));
         }
     }
     if let Some(sprt) = sprt {
@@ -82,8 +83,11 @@ fn standings_table(header: &Header, report: &Report) -> String {
     let is_round_robin = !report.pairings.is_empty();
     let mut order: Vec<usize> = (0..report.players.len()).collect();
     if is_round_robin {
-        let score = |player: usize| report.scores[player].map_or(0.0, |score| score.value);
-        order.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+        let merit = |player: usize| match report.payoffs.get(player) {
+            Some(payoff) => payoff.mean,
+            None => report.scores[player].map_or(0.0, |score| score.value),
+        };
+        order.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
     }
     // In a game for one, each player is a pairing by itself, and the players are compared by their measures.
     let compares_measures = is_round_robin && !header.has_scores();
@@ -107,9 +111,9 @@ fn standings_table(header: &Header, report: &Report) -> String {
 fn pairings_table(header: &Header, report: &Report) -> String {
     let mut headings = vec!["player".to_owned(), "against".to_owned()];
     headings.extend(result_headings(header));
-    // Of two players, the second's results follow from the first's.
+    // Of two players, the second's results follow from the first's, but its payoff does not.
     let seats = header.game.seats.len();
-    let players_shown = if seats == 2 { 1 } else { seats };
+    let players_shown = if seats == 2 && !header.game.payoff { 1 } else { seats };
     let mut rows = vec![headings];
     for pairing in &report.pairings {
         for player in 0..players_shown {
@@ -124,23 +128,22 @@ fn pairings_table(header: &Header, report: &Report) -> String {
     table(rows, 2)
 }
 
-/// For each seat, the results of all the players, and each one's score from it.
+/// For each seat, the results of all the players, and each one's payoff or score from it.
 fn seats_table(header: &Header, report: &Report) -> String {
-    let mut rows = vec![["seat", "wins", "draws", "losses", "score"].map(str::to_owned).to_vec()];
-    let score_cell = |score: Option<f64>| score.map(percentage).unwrap_or_default();
+    let merit = if header.game.payoff { "payoff" } else { "score" };
+    let mut rows = vec![["seat", "wins", "draws", "losses", merit].map(str::to_owned).to_vec()];
+    let merit_cell = |seat: &SeatResults| match seat.payoff {
+        Some(payoff) => payoff.to_string(),
+        None => seat.score.map(percentage).unwrap_or_default(),
+    };
     for seat in by_seat(header, report, None) {
-        rows.push(vec![
-            seat.name,
-            grouped(seat.wins),
-            grouped(seat.draws),
-            grouped(seat.losses),
-            score_cell(seat.score),
-        ]);
+        let merit = merit_cell(&seat);
+        rows.push(vec![seat.name, grouped(seat.wins), grouped(seat.draws), grouped(seat.losses), merit]);
     }
     for (player, tally) in report.players.iter().enumerate() {
         rows[0].push(tally.name.clone());
         for (row, seat) in rows[1..].iter_mut().zip(by_seat(header, report, Some(player))) {
-            row.push(score_cell(seat.score));
+            row.push(merit_cell(&seat));
         }
     }
     table(rows, 1)

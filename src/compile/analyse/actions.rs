@@ -2,7 +2,7 @@
 
 use super::effects::all_actions;
 use crate::compile::ir::{Effect, Node};
-use crate::compile::{Model, Owner, Stuck, Visit};
+use crate::compile::{GameModel, Model, Owner, Stuck, Visit};
 use crate::eval::Verb;
 
 impl Model {
@@ -19,6 +19,11 @@ impl Model {
     /// Whether the game's own actions call `random`.
     pub fn game_calls_random(&self) -> bool {
         self.base_actions_contain(|node| matches!(node, Node::Random(_)))
+    }
+
+    /// Whether `after` depends on the seed of a decision: for a move's draws, or for a guess.
+    pub fn look_ahead_draws(&self) -> bool {
+        self.game_calls_random() || self.game.as_ref().is_some_and(GameModel::hides_anything)
     }
 
     /// Whether the program's actions call `ask`.

@@ -37,7 +37,7 @@ impl<'m> Emitter<'m> {
             caller,
             native: declared.native.clone(),
             memo: if declared.is_memo { Some(kinds) } else { None },
-            looks_ahead_by_chance: declared.is_memo && reads.looks_ahead && self.model.game_calls_random(),
+            looks_ahead_by_chance: declared.is_memo && reads.looks_ahead && self.model.look_ahead_draws(),
         };
     }
 

@@ -42,6 +42,11 @@ impl<'m> Emitter<'m> {
                 if let Some(weight) = &move_def.weight {
                     rule.weight = Some(self.result_routine(weight, &declared.slots, declared.match_size));
                 }
+                if !move_def.unless.is_empty() {
+                    rule.unless = Some(self.routine(&declared.slots, declared.slots.len(), |emitter| {
+                        emitter.each_match(&move_def.unless, Order::Match, |emitter| emitter.push(Op::Emit));
+                    }));
+                }
             }
             Role::Ordinary => {
                 if self.matcher == MatcherKind::Lazy {

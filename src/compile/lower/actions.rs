@@ -272,9 +272,29 @@ impl Lowerer<'_, '_> {
         }
         let mut operands = Vec::new();
         if let Some(written) = operand {
-            operands.push(self.converted(written, &ty, &format!("what follows `{word}`")));
+            let target = format!("what follows `{word}`");
+            operands.push(match meaning {
+                Verb::Win | Verb::Lose => self.players(written, &ty, &target),
+                _ => self.converted(written, &ty, &target),
+            });
         }
         Some(Effect::Signal(meaning, operands))
+    }
+
+    /// A player, or a list of players.
+    fn players(&mut self, written: &ast::Expr, player: &Type, target: &str) -> Expr {
+        let list = Type::list_of(player.clone());
+        let is_written_out = matches!(written.form, Form::List(_));
+        let players = self.expression(written, if is_written_out { &list } else { player });
+        if matches!(players.ty, Type::List(_)) {
+            return self.convert(players, &list, target);
+        }
+        let mut players = self.convert(players, player, target);
+        // A value whose type is not known may still turn out to be a list.
+        if let Node::Convert(_, conversion) = &mut players.node {
+            conversion.allows_list = true;
+        }
+        players
     }
 
     fn check_in_policy_rule(&mut self, word: &str, span: Span) {

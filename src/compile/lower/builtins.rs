@@ -3,7 +3,8 @@
 use super::lowerer::{Lowerer, placeholder};
 use crate::compile::Owner;
 use crate::compile::choice::lookup;
-use crate::compile::ir::{Expr, Node};
+use crate::compile::ir::{Condition, Expr, Node, Pattern, Shape, Test};
+use crate::compile::resolver::Task;
 use crate::eval::{Aggregate, Builtin};
 use crate::source::{Diagnostic, listing, plural};
 use crate::syntax::ast::{self, Call};
@@ -12,7 +13,7 @@ use crate::value::{Type, Word};
 pub(super) fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
     let functions = Builtin::NAMED.iter().map(|(name, _)| *name);
     let aggregates = Aggregate::NAMED.iter().map(|(name, _)| *name);
-    functions.chain(aggregates).chain(["random", "ask", "after", "position"])
+    functions.chain(aggregates).chain(["random", "ask", "after", "position", "payoff"])
 }
 
 pub(super) fn is_builtin(name: &str) -> bool {
@@ -64,6 +65,7 @@ impl Lowerer<'_, '_> {
             }
             "after" => self.after(call, expected),
             "position" => self.position(call),
+            "payoff" => self.payoff(call),
             _ => {
                 self.unknown_name(&call.name, "fact, function or query");
                 placeholder(span)
@@ -153,6 +155,31 @@ impl Lowerer<'_, '_> {
             Some(_) => Expr { node: Node::Position, ty: Type::Int, span: call.span },
             None => placeholder(call.span),
         }
+    }
+
+    /// The game's `payoff`, or else 1 for a win, -1 for a loss and 0 for anything else.
+    fn payoff(&mut self, call: &Call) -> Expr {
+        let span = call.span;
+        let Some(game) = self.resolver.model.game.clone() else {
+            return self.reject(call.name.span, Diagnostic::error("only a game has a `payoff`"));
+        };
+        if let Some(function) = game.payoff {
+            self.resolver.need(Task::Signature(function), &call.name.text, call.name.span);
+            return self.function_call(function, call);
+        }
+        let Some(arguments) = self.all_arguments(call, &["player"]) else { return placeholder(span) };
+        let given = self.converted(arguments[0], &game.player_type, "the argument of `payoff`");
+        let player = self.hidden_slot(span, game.player_type);
+        let mut value = self.constant(Word::index(0), span);
+        for (kind, amount) in [(game.lost, -1), (game.won, 1)] {
+            let fields = vec![Shape::Equal(self.slot_value(player, span))];
+            let pattern = Pattern { kind, fields, row: self.hidden_slot(span, Type::Int), fact: None };
+            let amount = self.heap().int(amount);
+            let test = vec![Condition { test: Test::Pattern(pattern), span }];
+            let node = Node::If(test, Box::new(self.constant(amount, span)), Box::new(value));
+            value = Expr { node, ty: Type::Int, span };
+        }
+        Expr { node: Node::Block(vec![(Shape::Bind(player), given)], Box::new(value)), ty: Type::Int, span }
     }
 
     fn after(&mut self, call: &Call, expected: &Type) -> Expr {

@@ -1,9 +1,10 @@
 //! Lowers whole rules, functions and questions.
 
 use super::lowerer::Lowerer;
-use crate::compile::Callable;
+use super::typing::PAYOFF;
 use crate::compile::ir::{Action, Condition, Effect, Expr, FunctionDef, MoveDef, Node, Role, RuleDef, Slot};
 use crate::compile::resolver::Task;
+use crate::compile::{Callable, Visit};
 use crate::eval::Verb;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{ast, exact_capacity};
@@ -21,6 +22,8 @@ impl Lowerer<'_, '_> {
         let ty = signature.result.clone();
         let span = declared.name.span;
         let body = match &declared.body {
+            // No other function's result has this type, which cannot be written.
+            Some(body) if ty == Type::Number => self.converted(body, &ty, PAYOFF),
             Some(body) => self.converted(body, &ty, &format!("the result of `{}`", signature.name)),
             None if self.resolver.is_in_game() => {
                 let reason = "a game's rules are its definition";
@@ -53,6 +56,7 @@ impl Lowerer<'_, '_> {
             role: ast::Role::Ordinary { priority: None },
             conditions: Vec::new(),
             actions: Vec::new(),
+            unless: Vec::new(),
         };
         let actions = self.actions(actions);
         RuleDef { role: Role::Init, actions, match_size: 0, ..self.rule(&rule, "") }
@@ -66,17 +70,22 @@ impl Lowerer<'_, '_> {
         }
         let variables = self.scope.slots();
         let mut priority = None;
-        let role = match &declared.role {
+        let mut role = match &declared.role {
             ast::Role::Ordinary { priority: written } => {
                 priority = written.as_ref().and_then(|written| self.priority(written));
                 Role::Ordinary
             }
-            ast::Role::Move { is_chance, parameters, weight } => {
+            ast::Role::Move { is_chance, parameters, weight, .. } => {
                 self.move_role(&declared.name, *is_chance, parameters, weight.as_ref())
             }
         };
         let match_size = self.slots.len();
+        // `unless` runs apart from the actions, so it sees only the variables of the match.
+        let unless = self.in_block(|lowerer| lowerer.conditions(&declared.unless));
         let actions = self.actions(&declared.actions);
+        if let Some(first) = declared.unless.first() {
+            self.add_unless(&mut role, unless, first.span, &actions);
+        }
         if !self.derives.is_empty() {
             self.check_deriving(&declared.name, &role, &actions);
         }
@@ -121,7 +130,29 @@ impl Lowerer<'_, '_> {
             self.error(weight.span, "only a `chance` move has a weight");
         }
         let weight = weight.map(|written| self.converted(written, &Type::Float, "a weight"));
-        Role::Move(MoveDef { kind, is_chance, fields, weight })
+        Role::Move(MoveDef { kind, is_chance, fields, weight, unless: Vec::new() })
+    }
+
+    fn add_unless(&mut self, role: &mut Role, unless: Vec<Condition>, span: Span, actions: &[Action]) {
+        let Role::Move(declared) = role else {
+            let help = "to keep a rule from firing, put `not { ... }` among its conditions";
+            return self.report(span, Diagnostic::error("only a move has `unless`").with_help(help));
+        };
+        declared.unless = unless;
+        let mut draw = None;
+        for action in actions {
+            action.visit(&mut |part, _| {
+                if let Visit::Expr(Expr { node: Node::Random(_), span, .. }) = part {
+                    draw = Some(*span);
+                }
+            });
+        }
+        if let Some(span) = draw {
+            let diagnostic = Diagnostic::error("a move that has `unless` cannot call `random`")
+                .note("whether it is legal must be known before anything is drawn")
+                .with_help("draw in a `chance` move or a rule that follows it");
+            self.report(span, diagnostic);
+        }
     }
 
     fn check_deriving(&mut self, name: &ast::Name, role: &Role, actions: &[Action]) {

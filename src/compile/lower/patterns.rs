@@ -2,7 +2,7 @@
 
 use super::lowerer::Lowerer;
 use crate::compile::ir::{Condition, Expr, Pattern, Shape, Slot, Test};
-use crate::compile::{Class, Owner};
+use crate::compile::{Class, Owner, SeenBy};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Call, Comparison, Form, Name};
 use crate::value::{KindId, Type};
@@ -26,6 +26,14 @@ impl Lowerer<'_, '_> {
         {
             let message = format!("`{}` is a move, and only a policy can match moves", call.name.text);
             self.error(call.span, message);
+        }
+        if self.resolver.model.kind(kind).seen_by == SeenBy::Nobody
+            && self.viewer == Owner::Policy
+            && !self.is_question
+        {
+            let message = format!("`{}` is seen by nobody, so a policy cannot match it", call.name.text);
+            let help = "use the facts that the player sees; inside `after`, the game's own functions read a guess at the rest";
+            self.report(call.span, Diagnostic::error(message).with_help(help));
         }
         let row = self.hidden_slot(span, Type::Int);
         // Variables are bound from left to right in the text, which need not be the order of the columns.

@@ -7,6 +7,9 @@ use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Arithmetic, Form};
 use crate::value::{Heap, Type, View, Word};
 
+/// What a message calls the value of a game's `payoff`.
+pub(super) const PAYOFF: &str = "a payoff";
+
 impl Lowerer<'_, '_> {
     /// Lowers an expression, and checks that its value could be a `ty`. `target` says what needs the value.
     pub(super) fn checked(&mut self, written: &ast::Expr, ty: &Type, target: &str) -> Expr {
@@ -20,6 +23,9 @@ impl Lowerer<'_, '_> {
         }
         let message = format!("{target} must be {}, but this is {}", ty.described(), expr.ty.described());
         let help = match (ty, &expr.ty) {
+            _ if target == PAYOFF => {
+                Some("give what the game is worth, as in `if won(?player) { 2 } else { -2 }`")
+            }
             (Type::String, Type::Symbol) => Some("a string is in double quotes"),
             (Type::Symbol | Type::Enum(_), Type::String) => Some("a symbol has no quotes"),
             _ => None,
@@ -58,14 +64,20 @@ impl Lowerer<'_, '_> {
 
     /// Lowers an expression, and adds a run-time conversion to `ty` if it needs one.
     pub fn converted(&mut self, written: &ast::Expr, ty: &Type, target: &str) -> Expr {
-        let expr = self.checked(written, ty, target);
+        let expr = self.expression(written, ty);
+        self.convert(expr, ty, target)
+    }
+
+    pub(super) fn convert(&mut self, expr: Expr, ty: &Type, target: &str) -> Expr {
+        let expr = self.check(expr, ty, target);
         if *ty == Type::Any || needs_no_conversion(&expr.ty, ty) {
             return expr;
         }
         if expr.constant().is_some() {
             return self.store_constant(expr, ty, target);
         }
-        let conversion = Box::new(Conversion { ty: ty.clone(), target: target.to_owned() });
+        let conversion =
+            Box::new(Conversion { ty: ty.clone(), target: target.to_owned(), allows_list: false });
         Expr { span: expr.span, ty: ty.clone(), node: Node::Convert(Box::new(expr), conversion) }
     }
 

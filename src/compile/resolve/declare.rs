@@ -8,7 +8,7 @@ use super::resolver::{Resolver, Task, Work};
 use crate::compile::choice::one_of;
 use crate::compile::ir::{FunctionDef, FunctionId};
 use crate::compile::model::{Constant, Named};
-use crate::compile::{Callable, Class, Kind, Lifetime, Owner, Strategy, Ties};
+use crate::compile::{Callable, Class, Kind, Lifetime, Owner, SeenBy, Strategy, Ties};
 use crate::memory::{Field, Schema};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ActionForm, Declaration, Form, Item, Name, Role};
@@ -48,8 +48,8 @@ impl<'a> Resolver<'a> {
             Item::Query(query) => {
                 self.name_callable(&query.name, Callable::Query(Arc::new(query.clone()), self.owner))
             }
-            Item::Rule(ast::Rule { name, role: Role::Move { parameters, .. }, .. }) => {
-                self.declare_move(name, parameters)
+            Item::Rule(ast::Rule { name, role: Role::Move { parameters, is_secret, .. }, .. }) => {
+                self.declare_move(name, parameters, *is_secret)
             }
             Item::Rule(ast::Rule { name, .. }) => {
                 if let Some(first) = rule_names.insert(&name.text, name.span) {
@@ -91,6 +91,9 @@ impl<'a> Resolver<'a> {
             }
             self.model.kinds[kind.index()].schema.key = Some(key);
         }
+        if let Some(viewer) = &declared.seen_by {
+            self.declare_seen_by(kind, viewer);
+        }
         if let Some(word) = &declared.lasts {
             if self.owner != Owner::Policy {
                 self.error(word.span, "only a policy's facts have a lifetime");
@@ -130,6 +133,7 @@ impl<'a> Resolver<'a> {
             class,
             lasts: Lifetime::Decision,
             is_derived: false,
+            seen_by: SeenBy::Everybody,
             span,
         };
         self.model.kinds.push(kind);
@@ -137,6 +141,13 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn declare_function(&mut self, declared: &'a ast::Function) -> FunctionId {
+        let function = self.add_function(declared);
+        self.name_callable(&declared.name, Callable::Function(function));
+        function
+    }
+
+    /// Adds a function without entering its name in the symbol table.
+    pub fn add_function(&mut self, declared: &'a ast::Function) -> FunctionId {
         self.check_distinct(declared.parameters.iter().map(|parameter| &parameter.name));
         let function = FunctionId::new(self.model.functions.len());
         let parameters =
@@ -153,7 +164,6 @@ impl<'a> Resolver<'a> {
             body: None,
             native: None,
         });
-        self.name_callable(&declared.name, Callable::Function(function));
         self.postpone(Task::Signature(function), Work::Signature(function, declared));
         self.postpone(Task::Body(function), Work::Body(function, declared));
         function

@@ -14,13 +14,16 @@ impl Resolver<'_> {
                 self.need(Task::Constant(name.text.clone()), &name.text, name.span);
                 self.note_parameter(constant, &declaration.doc);
             }
-            Item::Fact(ast::FactKind { name, .. }) | Item::Function(ast::Function { name, .. }) => {
-                self.define_callable(name)
+            Item::Fact(declared) => {
+                self.define_callable(&declared.name);
+                self.check_seen_by(declared);
             }
+            Item::Function(ast::Function { name, .. }) => self.define_callable(name),
             Item::Game(game) => {
                 for measure in &game.measures {
                     self.define_callable(&measure.name);
                 }
+                self.define_unnamed_functions(game);
             }
             Item::Query(query) => Lowerer::new(self, owner).check_query(query),
             Item::Init(actions) => {
@@ -42,6 +45,15 @@ impl Resolver<'_> {
             | Item::Evolve(_)
             | Item::Network(_)
             | Item::Test(_) => {}
+        }
+    }
+
+    fn define_unnamed_functions(&mut self, declared: &ast::Game) {
+        let Some(game) = &self.model.game else { return };
+        for pair in [(game.payoff, &declared.payoff), (game.stuck_if, &declared.stuck_if)] {
+            if let (Some(function), Some(ast::Function { name, .. })) = pair {
+                self.need(Task::Body(function), &name.text, name.span);
+            }
         }
     }
 

@@ -43,7 +43,7 @@ impl<'a> Resolver<'a> {
             self.report(game.name.span, Diagnostic::error("this game has no players").with_help(help));
         }
         let player_type = Type::Enum(Arc::new(Enum::new("player".to_owned(), players.clone())));
-        let outcomes = [("draws", Stuck::GameStreams), ("loses", Stuck::Loses), ("wins", Stuck::Wins)];
+        let outcomes = [("draws", Stuck::Draws), ("loses", Stuck::Loses), ("wins", Stuck::Wins)];
         let stuck = game.stuck.as_ref().and_then(|word| self.choice(word, "outcome", &outcomes));
         let who = [("p", player_type.clone())];
         let player = self.add_kind("player", &who, Class::Status, None);
@@ -59,8 +59,12 @@ impl<'a> Resolver<'a> {
             doc: doc.to_owned(),
             players,
             player_type,
-            stuck: stuck.unwrap_or(Stuck::GameStreams),
+            stuck: stuck.unwrap_or(Stuck::Draws),
             measures: game.measures.iter().map(|measure| self.declare_function(measure)).collect(),
+            stuck_if: game.stuck_if.as_ref().map(|test| self.add_function(test)),
+            payoff: game.payoff.as_ref().map(|payoff| self.add_function(payoff)),
+            hidden_kinds: Vec::new(),
+            secret_moves: Vec::new(),
             player,
             turn,
             won,
@@ -87,6 +91,7 @@ impl<'a> Resolver<'a> {
             search: None,
             evolve: None,
             network: None,
+            needs_guesses: false,
             me,
             legal,
             played,
@@ -109,7 +114,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub fn declare_move(&mut self, name: &Name, parameters: &'a [ast::Field]) {
+    pub fn declare_move(&mut self, name: &Name, parameters: &'a [ast::Field], is_secret: bool) {
         if !self.is_in_game() {
             let mut diagnostic = Diagnostic::error("only a game has moves");
             if self.owner == Owner::Base {
@@ -117,15 +122,22 @@ impl<'a> Resolver<'a> {
             }
             self.report(name.span, diagnostic);
         }
-        let earlier = match self.model.callable(&name.text, self.owner) {
-            Some(&Callable::Kind(kind)) if self.model.kind(kind).class == Class::Move => {
-                self.model.kind(kind)
-            }
+        let kind = match self.model.callable(&name.text, self.owner) {
+            Some(&Callable::Kind(kind)) if self.model.kind(kind).class == Class::Move => kind,
             _ => {
-                self.declare_kind(name, parameters, Class::Move);
+                let kind = self.declare_kind(name, parameters, Class::Move);
+                if is_secret && let Some(game) = &mut self.model.game {
+                    game.secret_moves.push(kind);
+                }
                 return;
             }
         };
+        if self.model.game.as_ref().is_some_and(|game| game.secret_moves.contains(&kind) != is_secret) {
+            let message = format!("only some of the rules of the move `{}` are `secret`", name.text);
+            let help = "make them all secret, or give the secret ones a name of their own";
+            self.report(name.span, Diagnostic::error(message).with_help(help));
+        }
+        let earlier = self.model.kind(kind);
         if earlier.fields.len() != parameters.len() {
             let message = format!("`{}` has {} elsewhere", name.text, plural(earlier.fields.len(), "field"));
             self.report(

@@ -9,6 +9,7 @@ mod declare;
 mod define;
 mod evolve;
 mod game;
+mod hiding;
 mod network;
 mod options;
 pub(crate) mod resolver;
@@ -52,6 +53,7 @@ pub(crate) fn resolve(
     resolver.define_boards(declarations);
     resolver.define_learners(declarations);
     resolver.define_search(declarations);
+    resolver.note_need_of_guesses();
     match stratify(&resolver.model) {
         Ok(strata) => resolver.model.strata = strata,
         Err(errors) => {

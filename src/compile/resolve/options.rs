@@ -75,8 +75,9 @@ impl Resolver<'_> {
     /// The function that `value` names, if it names one.
     pub fn function_named(&self, value: &Expr) -> Option<FunctionId> {
         let Form::Word(name) = &value.form else { return None };
-        match self.model.callable(name, Owner::Policy)? {
-            Callable::Function(function) => Some(*function),
+        match self.model.callable(name, Owner::Policy) {
+            Some(Callable::Function(function)) => Some(*function),
+            None if name == "payoff" => self.model.game.as_ref()?.payoff,
             _ => None,
         }
     }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::resolver::Resolver;
 use crate::compile::ir::{Effect, FunctionId, Role, Target};
 use crate::compile::{
-    Class, MAX_SEARCH_DEPTH, Method, Owner, SearchArgument, SearchFunction, SearchModel, Summaries,
-    all_actions,
+    Class, GameModel, MAX_SEARCH_DEPTH, Method, Owner, SearchArgument, SearchFunction, SearchModel,
+    Summaries, all_actions,
 };
 use crate::source::Diagnostic;
 use crate::syntax::ast::{Call, Declaration, Expr, Item};
@@ -75,9 +75,12 @@ impl Resolver<'_> {
         if method == Method::Pvs && (reads_own_facts || search.reads_played) {
             search.reuses = false;
         }
+        // Nor does what was found on one move's guesses hold for the next move's.
+        search.reuses &= !self.model.game.as_ref().is_some_and(GameModel::hides_anything);
         let first_measure = self.model.game.as_ref().and_then(|game| game.measures.first().copied());
         let evaluator = search.function(SearchFunction::Evaluate).or(first_measure);
         search.sees_chance = evaluator.is_none_or(|function| self.can_chance_affect(function, &summaries));
+        search.sees_chance |= self.model.game.as_ref().is_some_and(|game| game.payoff.is_some());
         Some(search)
     }
 

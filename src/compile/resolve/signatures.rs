@@ -47,6 +47,14 @@ impl Resolver<'_> {
                 self.annotation(parameter.annotation.as_ref(), self.owner);
         }
         self.model.functions[function.index()].result = self.annotation(declared.result.as_ref(), self.owner);
+        let Some(game) = &self.model.game else { return };
+        let signature = &mut self.model.functions[function.index()];
+        if game.payoff == Some(function) {
+            signature.parameters[0].1 = game.player_type.clone();
+            signature.result = Type::Number;
+        } else if game.stuck_if == Some(function) {
+            signature.result = Type::Bool;
+        }
     }
 
     pub fn resolve_body(&mut self, function: FunctionId, declared: &ast::Function) {

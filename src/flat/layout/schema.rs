@@ -81,6 +81,10 @@ pub(in crate::flat) fn written_kinds(model: &Model, owner: Owner) -> FxHashMap<K
         for kind in [game.turn, game.won, game.lost, game.drawn, game.over] {
             note(kind, false);
         }
+        // Hiding facts and loading a guess change these as a rule would.
+        for &kind in &game.hidden_kinds {
+            note(kind, true);
+        }
     }
     for rule in model.rules.iter().filter(|rule| rule.owner == owner && !matches!(rule.role, Role::Init)) {
         for (effect, _) in all_actions(&rule.actions) {

@@ -10,7 +10,7 @@ use super::conditions::Demand;
 use super::context::{Firing, FiringResult};
 use super::gather::RowOrder;
 use super::lowerer::Lowerer;
-use super::settle::Change;
+use super::settle::{Change, ENDING};
 use super::value::Value;
 use crate::compile::Owner;
 use crate::compile::ir::{Action, Condition, Effect, Expr, RuleDef, Slot, Target};
@@ -149,9 +149,9 @@ impl Lowerer<'_> {
             }
             Effect::For(each, body) => self.for_action(each, body),
             Effect::Signal(verb, operands) => {
-                let operands: Vec<Value> =
+                let values: Vec<Value> =
                     operands.iter().map(|operand| self.required_value(operand)).collect();
-                self.signal(*verb, &operands);
+                self.signal(*verb, &values, operands.first().map(|operand| &operand.ty));
             }
         }
     }
@@ -361,7 +361,8 @@ impl Lowerer<'_> {
         self.mark_dirty(kind, Change::Both);
     }
 
-    fn signal(&mut self, verb: Verb, operands: &[Value]) {
+    /// `ty` is the type of the first operand.
+    fn signal(&mut self, verb: Verb, operands: &[Value], ty: Option<&Type>) {
         let Firing { owner, result, .. } = *self.firing();
         match verb {
             Verb::Print => {
@@ -369,8 +370,12 @@ impl Lowerer<'_> {
             }
             Verb::KeepTurn => self.code.assign(result.keeps_turn, Arg::ONE),
             Verb::Win | Verb::Lose | Verb::Draw => {
-                let seat = operands.first().map_or(Arg::ZERO, |player| self.seat_of(player));
-                let ending = self.ending(verb, seat);
+                let named = match ty {
+                    Some(list @ Type::List(_)) => self.seat_bits(&operands[0], list),
+                    Some(_) => self.seat_bit(&operands[0]),
+                    None => Arg::ZERO,
+                };
+                let ending = self.ending(verb, named);
                 self.code.assign(result.ending, ending);
             }
             _ if owner == Owner::Base => {}
@@ -388,6 +393,19 @@ impl Lowerer<'_> {
                 }
             }
         }
+    }
+
+    /// A list of players as a set of seats.
+    fn seat_bits(&mut self, players: &Value, ty: &Type) -> Arg {
+        let seats = Interval::new(0, ENDING.high / 2 - 1);
+        let bits = self.code.variable_of(Arg::ZERO);
+        self.each_item_of(players, ty, &mut |lowerer, player| {
+            let bit = lowerer.seat_bit(&player);
+            let before = lowerer.code.read(bits, seats);
+            let after = lowerer.code.or(before, bit);
+            lowerer.code.assign(bits, after);
+        });
+        self.code.read(bits, seats)
     }
 
     fn as_amount(&mut self, amount: &Value) -> Arg {

@@ -2,13 +2,15 @@
 
 use super::lowerer::Lowerer;
 use super::routines::{GameOperation, GameRoutines, LoweredRoutine, Obstacle};
-use super::settle::DIRTY;
+use super::settle::{DIRTY, ENDING};
 use super::value::Value;
 use crate::eval::Verb;
 use crate::flat::code::{Arg, BlockId, DeclineReason, Interval, Op, RoutineId};
 
 /// An operation with at most this many instructions can be inlined.
 const MAX_INLINED_SIZE: usize = 400;
+/// An ending has a bit for each seat.
+const MAX_SEATS: usize = 60;
 const COUNT: Interval = Interval::new(0, 1 << 30);
 const CODE: Interval = Interval::new(0, i64::MAX);
 
@@ -16,9 +18,10 @@ impl GameOperation {
     /// The ranges of the parameters, and the range of the result.
     fn signature(self) -> (&'static [Interval], Interval) {
         match self {
-            Self::End => (&[Interval::ASSUMED], DIRTY),
+            Self::End => (&[ENDING], DIRTY),
             Self::Derive | Self::Settle => (&[DIRTY], DIRTY),
             Self::IsLegal => (&[Interval::ALL], Interval::BOOLEAN),
+            Self::IsAllowed => (&[CODE], Interval::BOOLEAN),
             Self::Stuck | Self::Resign | Self::Count | Self::List => (&[], COUNT),
             Self::Play | Self::Advance | Self::AdvanceAndCount | Self::AdvanceAndList => (&[CODE], COUNT),
             Self::AdvanceByIndex => (&[COUNT], COUNT),
@@ -38,7 +41,17 @@ impl Lowerer<'_> {
             advance_and_list: self.operation_routine(GameOperation::AdvanceAndList).into_result()?,
             advance_by_index: self.operation_routine(GameOperation::AdvanceByIndex).into_result()?,
             measures: self.measure_routines(),
+            payoff: self.payoff_routine().transpose()?,
         })
+    }
+
+    fn payoff_routine(&mut self) -> Option<Result<RoutineId, Obstacle>> {
+        let game = self.referee.program.game();
+        let payoff = game.payoff?;
+        let lowered = self.new_routine(&[Interval::below(game.players.len())], |lowerer, args| {
+            lowerer.score(payoff, &[Value::table(args[0], &game.players[..])])
+        });
+        Some(lowered.into_result())
     }
 
     fn measure_routines(&mut self) -> Vec<Result<RoutineId, Obstacle>> {
@@ -51,7 +64,7 @@ impl Lowerer<'_> {
     }
 
     /// The operation's routine, which is lowered the first time that it is needed.
-    fn operation_routine(&mut self, operation: GameOperation) -> LoweredRoutine {
+    pub(super) fn operation_routine(&mut self, operation: GameOperation) -> LoweredRoutine {
         if let Some(lowered) = self.operations.get(&operation) {
             return lowered.clone();
         }
@@ -93,7 +106,8 @@ impl Lowerer<'_> {
                 self.inline_operation(GameOperation::Settle, &[dirty]);
             }
             GameOperation::IsLegal => return self.is_legal(args[0]),
-            GameOperation::Stuck => self.end_game_by(self.referee.program.game().stuck.verb()),
+            GameOperation::IsAllowed => return self.is_allowed(args[0]),
+            GameOperation::Stuck => self.end_stuck_game(),
             GameOperation::Resign => self.end_game_by(Verb::Lose),
             GameOperation::Count => return self.count_moves(),
             GameOperation::List => {
@@ -132,11 +146,26 @@ impl Lowerer<'_> {
         count
     }
 
+    fn end_stuck_game(&mut self) {
+        let game = self.referee.program.game();
+        let Some(test) = game.stuck_if else { return self.end_game_by(game.stuck.verb()) };
+        let draws = self.code.block();
+        let done = self.code.block();
+        // As a score, false is 0.0, whose bits are all 0.
+        let applies = self.score(test, &[]);
+        self.code.require(applies, draws);
+        self.end_game_by(game.stuck.verb());
+        self.code.jump(done);
+        self.code.place(draws);
+        self.end_game_by(Verb::Draw);
+        self.code.place(done);
+    }
+
     /// Ends the game with a `win`, `lose` or `draw` for the player to move.
     fn end_game_by(&mut self, verb: Verb) {
         let player = self.turn();
-        let seat = self.seat_of(&player);
-        let ending = self.ending(verb, seat);
+        let named = self.seat_bit(&player);
+        let ending = self.ending(verb, named);
         let dirty = self.call_operation(GameOperation::End, &[ending]);
         if !self.referee.strata.is_empty() {
             self.call_operation(GameOperation::Derive, &[dirty]);
@@ -155,12 +184,26 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn seat_of(&mut self, player: &Value) -> Arg {
+        self.map_seat(player, |seat| seat as i64)
+    }
+
+    /// The player as a set of seats, with a bit for each.
+    pub(super) fn seat_bit(&mut self, player: &Value) -> Arg {
+        if self.referee.program.game().players.len() > MAX_SEATS {
+            let span = self.model.rules.first().map(|rule| rule.span).unwrap_or_default();
+            self.give_up(span, format!("it has more than {MAX_SEATS} players"), "seat fewer");
+            return Arg::ZERO;
+        }
+        self.map_seat(player, |seat| 1 << seat)
+    }
+
+    fn map_seat(&mut self, player: &Value, map: fn(usize) -> i64) -> Arg {
         let game = self.referee.program.game();
         let player = self.stored(player, &game.player_type);
         if !matches!(player, Value::Constant(_) | Value::Table(_)) {
             self.code.decline(DeclineReason::Limit);
             return Arg::ZERO;
         }
-        self.int_of_words(&player, |_, word| game.player_type.ordinal(word).map(|seat| seat as i64))
+        self.int_of_words(&player, |_, word| game.player_type.ordinal(word).map(map))
     }
 }

@@ -19,9 +19,14 @@ impl<'p> Lowerer<'p> {
     pub(super) fn after(&mut self, chosen: &Value, sample: &Value, value: &Expr) -> Value {
         self.count_down(address::FUEL, FUEL_TO_LOOK_AHEAD.into());
         let code = self.move_code(chosen);
+        self.service(Service::Save, &[], Interval::ALL);
+        if self.referee.hides_anything() {
+            let sample = self.boxed(sample);
+            self.service(Service::Guess, &[sample], Interval::ALL);
+            self.code.forget_memory();
+        }
         let is_legal = self.call_operation(GameOperation::IsLegal, &[code]);
         self.code.guard(is_legal, DeclineReason::Error);
-        self.service(Service::Save, &[], Interval::ALL);
         if self.referee.calls_random {
             let sample = self.boxed(sample);
             self.service(Service::Reseed, &[code, sample], Interval::ALL);

@@ -63,6 +63,7 @@ mod sums;
 mod tables;
 mod terms;
 mod totals;
+mod unless;
 mod value;
 mod vectorise;
 mod widening;

@@ -21,12 +21,12 @@ const LISTED: Interval = Interval::new(0, address::MAX_MOVES as i64);
 const MAX_SPLIT_SIZE: usize = 2_500;
 
 /// A rule that could give a certain move.
-struct Candidate<'p> {
-    rule: &'p RuleDef,
+pub(super) struct Candidate<'p> {
+    pub rule: &'p RuleDef,
     /// Whether no later rule gives this kind of move.
-    is_last: bool,
+    pub is_last: bool,
     /// Where to jump if this rule does not give the move.
-    next: BlockId,
+    pub next: BlockId,
 }
 
 impl<'p> Lowerer<'p> {
@@ -66,9 +66,17 @@ impl<'p> Lowerer<'p> {
             self.code.jump(done);
             self.code.place(players);
         }
+        // Masks can neither be tried one by one, nor sorted.
+        if !self.referee.tried_moves.is_empty() || self.referee.hides_anything() {
+            self.move_masks = Some(Vec::new());
+        }
         match self.count_by_move_masks() {
             Some(by_masks) => self.code.assign(count, by_masks),
             None => self.list_players_moves(count),
+        }
+        if self.referee.hides_anything() {
+            let listed = self.code.read(count, LISTED);
+            self.service(Service::SortMoves, &[listed], LISTED);
         }
         self.code.place(done);
         self.code.read(count, Interval::new(0, 1 << 30))
@@ -140,6 +148,8 @@ impl<'p> Lowerer<'p> {
         let fields = self.move_fields(declared);
         let (has_code, code) = self.pack_move(declared.kind, &fields);
         self.code.guard(has_code, DeclineReason::Outgrown(declared.kind, 0));
+        let done = self.code.block();
+        self.require_allowed(declared.kind, code, done);
         let index = self.code.read(count, LISTED);
         let has_room = self.code.compute(Op::Less, index, LISTED.high);
         self.code.guard(has_room, DeclineReason::Limit);
@@ -154,11 +164,16 @@ impl<'p> Lowerer<'p> {
         }
         let following = self.code.add(index, 1);
         self.code.assign(count, following);
+        self.code.place(done);
     }
 
     /// Jumps to `has_move` if chance or the player has a move.
     pub(super) fn require_no_move(&mut self, has_move: BlockId) {
-        self.each_seat(&mut |lowerer| lowerer.require_no_match_of_moves(has_move));
+        if self.referee.tried_moves.is_empty() {
+            return self.each_seat(&mut |lowerer| lowerer.require_no_match_of_moves(has_move));
+        }
+        self.require_no_allowed_move(&self.referee.move_rules, has_move);
+        self.require_no_allowed_move(&self.referee.chance_rules, has_move);
     }
 
     fn require_no_match_of_moves(&mut self, has_move: BlockId) {
@@ -184,7 +199,7 @@ impl<'p> Lowerer<'p> {
     }
 
     /// Calls `attempt` for each rule that could give the move, with the move's fields prebound.
-    fn each_rule_for(&mut self, code: Arg, attempt: &mut dyn FnMut(&mut Self, Candidate<'p>)) {
+    pub(super) fn each_rule_for(&mut self, code: Arg, attempt: &mut dyn FnMut(&mut Self, Candidate<'p>)) {
         for (rank, coded) in self.layout.moves.kinds.iter().enumerate() {
             let other_kind = self.code.block();
             let fields = self.unpack_move(rank, code, other_kind);
@@ -207,12 +222,9 @@ impl<'p> Lowerer<'p> {
         let result = self.begin_firings(Arg::ZERO);
         let mover = self.turn();
         let done = self.code.block();
-        self.each_rule_for(code, &mut |lowerer, Candidate { rule, is_last, next }| {
-            let conditions =
-                if is_last { lowerer.bind_legal(&rule.conditions, next) } else { &rule.conditions };
-            let looping = lowerer.emit_filters(conditions, next);
-            lowerer.find_match(looping, Demand::First, &bound_by(looping), next);
-            lowerer.frame.prebound.clear();
+        self.each_rule_for(code, &mut |lowerer, candidate| {
+            let rule = candidate.rule;
+            lowerer.bind_first_match(&candidate);
             lowerer.fire(rule, result);
             if rule.as_move().is_some_and(|declared| !declared.is_chance) {
                 let seat = lowerer.seat_of(&mover);
@@ -225,6 +237,14 @@ impl<'p> Lowerer<'p> {
         self.code.decline(DeclineReason::Error);
         self.code.place(done);
         self.code.read(result.dirty, DIRTY)
+    }
+
+    /// Binds the first match by which a rule gives a move that is known to have one in some rule.
+    pub(super) fn bind_first_match(&mut self, &Candidate { rule, is_last, next }: &Candidate<'p>) {
+        let conditions = if is_last { self.bind_legal(&rule.conditions, next) } else { &rule.conditions };
+        let looping = self.emit_filters(conditions, next);
+        self.find_match(looping, Demand::First, &bound_by(looping), next);
+        self.frame.prebound.clear();
     }
 
     /// Gives the turn to the player after `mover`, unless the rule's firing has kept it.
@@ -270,20 +290,23 @@ impl<'p> Lowerer<'p> {
         let players_move = self.code.block();
         self.each_rule_for(code, &mut |lowerer, Candidate { rule, next, .. }| {
             lowerer.any_match(&rule.conditions, next);
-            match rule.as_move() {
-                Some(MoveDef { is_chance: true, .. }) => lowerer.code.give(Arg::ONE),
-                _ => lowerer.code.jump(players_move),
-            }
+            let declared = rule.as_move().expect("only moves are listed as such");
+            lowerer.require_allowed(declared.kind, code, illegal);
+            if declared.is_chance { lowerer.code.give(Arg::ONE) } else { lowerer.code.jump(players_move) }
         });
         self.code.jump(illegal);
         self.code.place(players_move);
-        for &rule in &self.referee.chance_rules {
-            let (rule, _) = self.move_rule(rule);
-            self.frame = Frame::new(&rule.slots);
-            let none = self.code.block();
-            self.any_match(&rule.conditions, none);
-            self.code.jump(illegal);
-            self.code.place(none);
+        if self.referee.tried_moves.is_empty() {
+            for &rule in &self.referee.chance_rules {
+                let (rule, _) = self.move_rule(rule);
+                self.frame = Frame::new(&rule.slots);
+                let none = self.code.block();
+                self.any_match(&rule.conditions, none);
+                self.code.jump(illegal);
+                self.code.place(none);
+            }
+        } else {
+            self.require_no_allowed_move(&self.referee.chance_rules, illegal);
         }
         self.code.give(Arg::ONE);
         self.code.place(illegal);

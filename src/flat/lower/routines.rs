@@ -46,7 +46,7 @@ pub(in crate::flat) struct Obstacle {
     pub fix: &'static str,
 }
 
-/// A game's entry points. Each but `measures` is the routine of the [`GameOperation`] of that name.
+/// A game's entry points. Each but `measures` and `payoff` is the routine of the [`GameOperation`] of that name.
 #[derive(Clone)]
 pub(in crate::flat) struct GameRoutines {
     pub play: RoutineId,
@@ -59,6 +59,8 @@ pub(in crate::flat) struct GameRoutines {
     pub advance_by_index: RoutineId,
     /// Each returns a float.
     pub measures: Vec<Result<RoutineId, Obstacle>>,
+    /// Takes a seat, and returns a float.
+    pub payoff: Option<RoutineId>,
 }
 
 pub(in crate::flat) struct PolicyRoutines {
@@ -86,6 +88,8 @@ pub(super) enum GameOperation {
     Play,
     /// Takes the code of a move, or -1, and returns whether that move is legal.
     IsLegal,
+    /// Takes the code of a move that has a match, and returns whether its `unless` allows it.
+    IsAllowed,
     /// Ends the game because the player to move has no move.
     Stuck,
     /// Ends the game with a loss for the player to move.

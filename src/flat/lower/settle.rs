@@ -23,6 +23,8 @@ const STRATUM_BITS: usize = 10;
 const ALL_STRATA: i64 = ((1 << STRATUM_BITS) - 1) << RULE_BITS;
 pub(super) const DIRTY: Interval = Interval::new(0, (1 << (RULE_BITS + STRATUM_BITS)) - 1);
 
+pub(super) const ENDING: Interval = Interval::new(0, 1 << 62);
+
 fn rule_bit(index: usize) -> i64 {
     1 << index.min(RULE_BITS - 1)
 }
@@ -127,7 +129,7 @@ impl Lowerer<'_> {
             return;
         }
         let continues = self.code.block();
-        let ending = self.code.read(result.ending, Interval::ASSUMED);
+        let ending = self.code.read(result.ending, ENDING);
         self.code.require(ending, continues);
         let dirty = self.call_operation(GameOperation::End, &[ending]);
         self.update_dirty(result.dirty, Op::Or, dirty);
@@ -159,7 +161,7 @@ impl Lowerer<'_> {
         self.code.place(no_match);
     }
 
-    fn update_derived_facts(&mut self, dirty: Variable) {
+    pub(super) fn update_derived_facts(&mut self, dirty: Variable) {
         if self.referee.strata.is_empty() {
             return;
         }
@@ -212,14 +214,16 @@ impl Lowerer<'_> {
         self.code.place(done);
     }
 
-    /// Encodes an ending as a positive number: 1 for a draw, then a win for each seat, then a loss for each seat.
-    pub(super) fn ending(&mut self, verb: Verb, seat: Arg) -> Arg {
-        let seats = self.referee.program.game().players.len() as i64;
-        match verb {
-            Verb::Win => self.code.add(seat, 2),
-            Verb::Lose => self.code.add(seat, 2 + seats),
-            _ => Arg::ONE,
-        }
+    /// Encodes an ending as a positive number: 1 for a draw, and otherwise 2 more than the set of the winners' seats.
+    /// `named` is the set that follows `win` or `lose`.
+    pub(super) fn ending(&mut self, verb: Verb, named: Arg) -> Arg {
+        let seats = self.referee.program.game().players.len().min(62);
+        let winners = match verb {
+            Verb::Win => named,
+            Verb::Lose => self.code.compute(Op::Xor, named, (1_i64 << seats) - 1),
+            _ => return Arg::ONE,
+        };
+        self.code.add(winners, 2)
     }
 
     /// Asserts the facts of a finished game, and returns the dirty bits that they set.
@@ -232,14 +236,10 @@ impl Lowerer<'_> {
         self.put(game.drawn, &[]);
         self.code.jump(done);
         self.code.place(decisive);
-        let first_loss = self.ending(Verb::Lose, Arg::ZERO);
-        let is_loss = self.code.compute(Op::AtMost, first_loss, ending);
-        for (&player, seat) in game.players.iter().zip(0..) {
-            let win = self.ending(Verb::Win, Arg::Constant(seat));
-            let loss = self.ending(Verb::Lose, Arg::Constant(seat));
-            let is_winner = self.code.compute(Op::Equal, ending, win);
-            let is_not_loser = self.code.compute(Op::NotEqual, ending, loss);
-            let has_won = self.code.select(is_loss, is_not_loser, is_winner);
+        let winners = self.code.add(ending, -2);
+        for &player in &game.players {
+            let seat = self.seat_bit(&Value::Constant(player));
+            let has_won = self.code.and(winners, seat);
             let lost = self.code.block();
             let next = self.code.block();
             self.code.require(has_won, lost);

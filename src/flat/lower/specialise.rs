@@ -181,7 +181,9 @@ impl Lowerer<'_> {
             memory.push(address::POSITION as usize..self.layout.played as usize);
             memory.push(self.layout.changing_end as usize..self.layout.game_end as usize);
         }
-        let reads_seed = reads.looks_ahead && self.referee.calls_random;
+        // What a player sees need not decide its legal moves, so a result that reads them lasts for one decision.
+        let reads_hidden = reads_position && self.referee.hides_anything();
+        let reads_seed = reads_hidden || reads.looks_ahead && self.referee.calls_random;
         let service = Service::Recall { routine: routine.0, arguments: args.len(), memory, reads_seed };
         let is_known = self.service(service, args, Interval::BOOLEAN);
         let unknown = self.code.block();

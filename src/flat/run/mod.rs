@@ -1,5 +1,6 @@
 //! Runs flat code: by the interpreter at first, and as machine code once a routine is hot.
 
+mod fact_services;
 mod interpreter;
 mod memory;
 mod move_services;

@@ -95,6 +95,23 @@ impl Server<'_> {
         Ok(0)
     }
 
+    pub(super) fn sort_moves(&mut self, count: usize, memory: &mut [i64]) -> Result<i64, DeclineReason> {
+        let codes = &mut memory[address::MOVES as usize..][..count];
+        if self.program.layout.moves.is_packed() {
+            codes.sort_unstable();
+            return Ok(0);
+        }
+        let mut valued = Vec::new();
+        for &code in &*codes {
+            valued.push((self.move_value(code)?, code));
+        }
+        valued.sort_by(|a, b| self.runtime.heap.compare(a.0, b.0));
+        for (place, (_, code)) in codes.iter_mut().zip(valued) {
+            *place = code;
+        }
+        Ok(0)
+    }
+
     pub(super) fn move_value(&mut self, code: i64) -> Result<Word, DeclineReason> {
         let heap = &mut self.runtime.heap;
         let decoded = self.program.layout.moves.decode(code, heap);

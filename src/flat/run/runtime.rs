@@ -1,5 +1,7 @@
 //! The services that flat code calls.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -9,6 +11,7 @@ use crate::flat::code::{DECLINED, DeclineReason, REASON, ServiceId};
 use crate::flat::layout::{Codes, Relation, Sparse, Storage, address, index_in};
 use crate::flat::program::Program;
 use crate::flat::service::{NOT_WHOLE, Service};
+use crate::game::Guesses;
 use crate::game::seeds::look_ahead_stream;
 use crate::memory::digest_of;
 use crate::value::{Heap, KindId, Type, View, Word};
@@ -31,6 +34,8 @@ pub(in crate::flat) struct Runtime {
     pub random: Stream,
     /// What the draws of look-ahead depend on, besides the position and the move.
     pub decision_seed: u64,
+    /// Present while the position is only what a player sees.
+    pub guesses: Option<Arc<Guesses>>,
     pub printed: Vec<String>,
     /// The weights of chance's moves, from when they were last listed.
     pub weights: Vec<f64>,
@@ -83,6 +88,7 @@ impl Runtime {
             heap: program.heap.clone(),
             random: Stream::new(&[0]),
             decision_seed: 0,
+            guesses: None,
             printed: Vec::new(),
             weights: Vec::new(),
             policy_signals: PolicySignals::default(),
@@ -104,6 +110,7 @@ impl Runtime {
         self.saved.clear();
         self.recalled.clear();
         self.printed.clear();
+        self.guesses = None;
     }
 }
 
@@ -201,6 +208,9 @@ impl<'s> Server<'s> {
             Service::Reseed => self.reseed(first, word(second), memory)?,
             Service::Save => self.save(memory),
             Service::Restore => self.restore(memory),
+            Service::Guess if self.runtime.saved_streams.len() > 1 => 0,
+            Service::Guess => self.guess(word(first), memory)?,
+            Service::SortMoves => self.sort_moves(first as usize, memory)?,
             Service::FinishMoves { are_weighted } => {
                 self.finish_moves(first as usize, are_weighted, memory)? as i64
             }
@@ -454,7 +464,9 @@ impl<'s> Server<'s> {
         let hashed = &mut self.runtime.scratch;
         hashed.clear();
         hashed.push(routine.into());
-        hashed.push(if reads_seed { self.runtime.decision_seed as i64 } else { 0 });
+        // Only the outermost `after` loads a guess, so equal facts may give another result inside it.
+        let is_inside = i64::from(!self.runtime.saved_streams.is_empty());
+        hashed.push(if reads_seed { self.runtime.decision_seed as i64 ^ is_inside } else { 0 });
         hashed.extend_from_slice(arguments(memory, count));
         for part in parts {
             hashed.extend_from_slice(&memory[part.clone()]);

@@ -151,6 +151,9 @@ impl<'a> Writer<'_, 'a> {
                     self.names("key", key);
                 }
                 self.names("lasts", kind.lasts.as_slice());
+                if kind.seen_by.is_some() {
+                    self.names("seen by", kind.seen_by.as_slice());
+                }
             }
             Item::Function(function) => self.function(function),
             Item::Query(query) => {
@@ -166,6 +169,9 @@ impl<'a> Writer<'_, 'a> {
                 self.names("stuck", game.stuck.as_slice());
                 for measure in &game.measures {
                     self.scope("measure", |writer| writer.function(measure));
+                }
+                for function in game.payoff.iter().chain(&game.stuck_if) {
+                    self.scope("entry", |writer| writer.function(function));
                 }
             }
             Item::Network(network) => {
@@ -195,13 +201,19 @@ impl<'a> Writer<'_, 'a> {
         self.word(&rule.name.text);
         match &rule.role {
             Role::Ordinary { priority } => self.exprs("rule", priority),
-            Role::Move { is_chance, parameters, weight } => {
+            Role::Move { is_chance, is_secret, parameters, weight } => {
+                if *is_secret {
+                    self.word("secret");
+                }
                 self.fields(if *is_chance { "chance" } else { "move" }, parameters);
                 self.exprs("weight", weight);
             }
         }
         self.exprs("when", &rule.conditions);
         self.actions("then", &rule.actions);
+        if !rule.unless.is_empty() {
+            self.exprs("unless", &rule.unless);
+        }
     }
 
     /// A fact's fields, which keep their names; or parameters, which are variables.

@@ -62,6 +62,7 @@ impl GameTwin for Drop7Game {
             start.play_out(self.kinds.hand(machine), |count| game.below(count), |count| player.below(count));
         Some(Ending {
             outcomes: smallvec![Outcome::Loss],
+            payoffs: smallvec![],
             length: (end.drops - start.drops) as usize,
             measures: [end.rounds(), end.points, end.drops].into_iter().map(|total| total as f64).collect(),
         })

@@ -42,9 +42,19 @@ pub(super) fn play_out<const SEGMENTS: usize>(
         if stones[seat].add(row, col, grid.exactly_five) {
             let mut outcomes = [Outcome::Loss; 2];
             outcomes[seat] = Outcome::Win;
-            return Some(Ending { outcomes: outcomes.into(), length, measures: smallvec![] });
+            return Some(Ending {
+                outcomes: outcomes.into(),
+                length,
+                measures: smallvec![],
+                payoffs: smallvec![],
+            });
         }
         seat = 1 - seat;
     }
-    Some(Ending { outcomes: [Outcome::Draw; 2].into(), length: max_length, measures: smallvec![] })
+    Some(Ending {
+        outcomes: [Outcome::Draw; 2].into(),
+        length: max_length,
+        measures: smallvec![],
+        payoffs: smallvec![],
+    })
 }

@@ -45,6 +45,10 @@ impl AuditedPlayer {
             let name = player.policy.name();
             return Err(Error::load(format!("`{name}` cannot be audited: its `init` calls `random`")));
         }
+        if runner.referee.policy().needs_guesses {
+            let name = player.policy.name();
+            return Err(Error::load(format!("`{name}` cannot be audited: it looks ahead on random guesses")));
+        }
         runner.machine.script = Some(ScriptedDraws::default());
         let model = &runner.referee.program.model;
         let lasting = model.kinds_where(|kind| kind.lasts > Lifetime::Decision);

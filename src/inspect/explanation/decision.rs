@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::finished_search::FinishedSearch;
-use super::{DecidedBy, Explanation, MoveExplanation, Reason, ReasonKind, TieBreak};
+use super::{DecidedBy, Explanation, Guess, MoveExplanation, Reason, ReasonKind, TieBreak};
 use crate::engine::{Event, EventSink, Firing};
 use crate::eval::{Machine, Verb};
 use crate::game::Position;
@@ -115,6 +115,8 @@ impl Player {
                 chosen,
                 decided_by,
                 moves,
+                guesses: Vec::new(),
+                are_guesses_exact: true,
                 was_random: count > 1,
                 printed,
                 subject,
@@ -140,7 +142,13 @@ impl Player {
 
         let ties = runner.referee.policy().ties;
         let decided_by = DecidedBy::new(&scores, last_firing, ties);
+        let mut guesses = Vec::new();
+        if let Some(all) = &runner.guesses {
+            let drawn = scores.search_result.as_ref().map_or(&[][..], |search_result| &search_result.guesses);
+            guesses = Guess::all(all, &position.referee, position.turn(), drawn);
+        }
         let was_random = drew_in_init
+            || guesses.len() > 1
             || runner.machine.random.was_used()
             || runner.referee.calls_random
             || scores.search_result.as_ref().is_some_and(|search_result| search_result.depth.is_none())
@@ -150,6 +158,8 @@ impl Player {
             chosen,
             decided_by,
             moves,
+            guesses,
+            are_guesses_exact: runner.guesses.as_ref().is_none_or(|guesses| guesses.are_exact),
             was_random,
             printed: sink.printed,
             subject,
@@ -239,7 +249,9 @@ fn add_scores(moves: &mut [MoveExplanation], scores: &MoveScores) {
             if let Some(Some((_, words))) = search_result.values.get(index) {
                 candidate.value = Some(words.clone());
             }
-            if let Some(line) = search_result.line(index) {
+            if let Some(line) = search_result.line(index)
+                && search_result.guesses.len() <= 1
+            {
                 candidate.replies = line.moves[1..].to_vec();
             }
             candidate.is_unsearched = candidate.value.is_none() && !candidate.is_avoided;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::guesses::facts_in_words;
 use super::line::{LineEnding, SearchLine};
 use super::replay::{Replayed, replay};
 use crate::compile::{Compiled, Method};
@@ -114,7 +115,18 @@ impl<'p> FinishedSearch<'p> {
         let (Some(line), Some(Some(value))) = (result.line(index), result.values.get(index)) else {
             return Ok(None);
         };
-        replay(&self.runner.referee, self.runner.machine.clone(), line, value.clone()).map(Some)
+        let referee = &self.runner.referee;
+        let mut machine = self.runner.machine.clone();
+        let (Some(guesses), Some(&(first, _))) = (&self.runner.guesses, result.guesses.first()) else {
+            return replay(referee, machine, line, value.clone(), 0).map(Some);
+        };
+        let guess = guesses.get(first);
+        guess.load(&mut machine)?;
+        machine.completion = None;
+        let mut replayed = replay(referee, machine, line, value.clone(), result.guesses.len())?;
+        let facts = facts_in_words(&guess.unseen_facts(referee, self.position.turn()));
+        replayed.line.remarks.insert(0, format!("This line is on the guess: {facts}."));
+        Ok(Some(replayed))
     }
 
     fn replay_alone(&self, index: usize) -> Result<Option<Replayed>> {

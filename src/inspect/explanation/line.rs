@@ -22,7 +22,7 @@ pub struct SearchLine {
     pub is_exact: bool,
     /// Whether the decision did not search the move, so that the line is from a search of this move alone.
     pub is_separate: bool,
-    /// What `evaluate` or the measure gives at the end, for the player who is searching.
+    /// What `evaluate`, the measure or the payoff gives at the end, for the player who is searching.
     pub evaluation: Option<f64>,
     /// Sentences that say how the end of the line bears on the move's value.
     pub remarks: Vec<String>,
@@ -40,6 +40,8 @@ pub enum LineEnding {
     Evaluation,
     /// The game's first measure.
     Measure,
+    /// The game's `payoff`, since the game is over.
+    Payoff,
     /// Who has won, since the game is over.
     GameOver,
     /// Nothing: the search has no `evaluate`, so an unfinished game counts 0.

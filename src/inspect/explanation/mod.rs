@@ -3,6 +3,7 @@
 mod comparison;
 mod decision;
 mod finished_search;
+mod guesses;
 mod line;
 mod replay;
 mod text;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 #[cfg(feature = "cli")]
 pub(super) use decision::ExplainedDecision;
+pub use guesses::Guess;
 pub use line::{LineEnding, SearchLine};
 #[cfg(feature = "cli")]
 pub(crate) use text::Detail;
@@ -35,6 +37,10 @@ pub struct Explanation {
     pub decided_by: DecidedBy,
     /// One for each legal move, in the order of [`Position::legal_moves`](crate::Position::legal_moves).
     pub moves: Vec<MoveExplanation>,
+    /// What the policy looks ahead on, in a game that hides anything. It is empty if the policy does not look ahead.
+    pub guesses: Vec<Guess>,
+    /// False if the guesses are only a sample, since there are too many to list.
+    pub are_guesses_exact: bool,
     /// Whether another seed might have given another result.
     pub was_random: bool,
     /// The lines that the policy's rules printed.
@@ -96,7 +102,7 @@ pub struct SearchSummary {
     pub nodes_per_second: u64,
     /// The deepest search that was finished. `None` if none was, and for `mcts`.
     pub depth: Option<u32>,
-    /// The moves that the search expects, as they are written.
+    /// The moves that the search expects, as they are written. It is empty if they differ from guess to guess.
     pub line: Vec<String>,
 }
 
@@ -192,6 +198,7 @@ impl DecidedBy {
 
 impl SearchSummary {
     fn new(search_result: &SearchResult) -> Self {
+        let expected = search_result.line(search_result.best[0]).filter(|_| search_result.guesses.len() <= 1);
         Self {
             method: search_result.method.name(),
             nodes: search_result.work,
@@ -199,7 +206,7 @@ impl SearchSummary {
             elapsed: search_result.elapsed,
             nodes_per_second: search_result.rate(),
             depth: search_result.depth,
-            line: search_result.line(search_result.best[0]).map_or(Vec::new(), |line| line.moves.clone()),
+            line: expected.map_or(Vec::new(), |line| line.moves.clone()),
         }
     }
 }

@@ -32,12 +32,14 @@ struct Course {
     outcome: Option<Outcome>,
 }
 
-/// `machine` holds the position that was searched. `score` and `value` are what the search gave the move.
+/// `machine` holds the position that was searched. `score` and `value` are what the search gave the move,
+/// as a mean over so many `guesses`.
 pub(super) fn replay(
     referee: &Referee,
     mut machine: Machine,
     line: &Line,
     (score, value): (f64, String),
+    guesses: usize,
 ) -> Result<Replayed> {
     let model = referee.policy().search.as_ref().expect("only a search has lines");
     let searcher = referee.turn(&machine);
@@ -66,7 +68,10 @@ pub(super) fn replay(
         terms: None,
         differences: None,
     };
-    let averaging = averaging(model, &course, end);
+    let mut averaging = averaging(model, &course, end);
+    if guesses > 1 {
+        averaging.push(format!("The value is a mean over {guesses} guesses."));
+    }
     line.is_exact = averaging.is_empty() && gives_the_value(&line, course.outcome);
     let call = evaluated.as_ref().map(|(evaluation, _)| evaluation.text(&referee.program));
     remarks.extend(describe_end(&line, &course, call));
@@ -121,7 +126,10 @@ fn ending(
     };
     if let Some(evaluation) = evaluation_for(seat) {
         (LineEnding::Evaluation, Some(evaluation))
-    } else if Objective::of(&referee.program) != Objective::Win {
+    } else if let Some(function) = game.payoff.filter(|_| course.outcome.is_some()) {
+        let payoff = Evaluation { function, arguments: vec![game.players[searcher]], is_negated: false };
+        (LineEnding::Payoff, Some(payoff))
+    } else if Objective::of(&referee.program) == Objective::Measure {
         let measure = Evaluation { function: game.measures[0], arguments: Vec::new(), is_negated: false };
         (LineEnding::Measure, Some(measure))
     } else if course.outcome.is_some() {
@@ -166,7 +174,9 @@ fn gives_the_value(line: &SearchLine, outcome: Option<Outcome>) -> bool {
     let is_score = |number: f64| (number - line.score).abs() <= 1e-8 + 1e-12 * number.abs();
     match (line.end, line.evaluation, outcome) {
         (LineEnding::Measure, Some(measure), Some(_)) => is_score(measure) || is_score(measure - LOSS),
-        (LineEnding::Evaluation | LineEnding::Measure, Some(evaluation), _) => is_score(evaluation),
+        (LineEnding::Evaluation | LineEnding::Measure | LineEnding::Payoff, Some(evaluation), _) => {
+            is_score(evaluation)
+        }
         (LineEnding::GameOver, _, Some(Outcome::Win)) => line.score > 0.0,
         (LineEnding::GameOver, _, Some(Outcome::Loss)) => line.score < 0.0,
         (LineEnding::GameOver | LineEnding::Horizon, ..) => line.score == 0.0,
@@ -214,7 +224,7 @@ mod tests {
         let policy = loader.policy("rows.rules", &game).unwrap();
         let runner = Player::new(&policy, &Position::new(&game).unwrap()).unwrap().runner.unwrap();
         let line = Line { moves: vec!["place(2, 2)".to_owned(), "place(3, 3)".to_owned()], end };
-        replay(&runner.referee, runner.machine, &line, (score, score.to_string())).unwrap().line
+        replay(&runner.referee, runner.machine, &line, (score, score.to_string()), 0).unwrap().line
     }
 
     #[test]

@@ -40,10 +40,10 @@ impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let detail = if f.alternate() { Detail::All } else { Detail::EveryScore };
         write!(f, "{}\n\n{}", self.verdict(), self.score_table(detail))?;
-        match self.account_of_chosen() {
-            Some(account) => write!(f, "\n\n{account}"),
-            None => Ok(()),
+        for section in self.guess_table(f.alternate()).into_iter().chain(self.account_of_chosen()) {
+            write!(f, "\n\n{section}")?;
         }
+        Ok(())
     }
 }
 
@@ -162,7 +162,7 @@ impl SearchSummary {
         if self.total_nodes > self.nodes {
             why += &format!("; valuing the moves made it {} in all", grouped(self.total_nodes));
         }
-        format!("{why}\n  it expects {}", self.line.join(" "))
+        if self.line.is_empty() { why } else { format!("{why}\n  it expects {}", self.line.join(" ")) }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::compile::ir::{
     Action, Condition, Effect, Expr, Node, Role, RuleDef, Shape, Slot, SlotInfo, Target, Test,
 };
 use crate::compile::{Class, Model, Polarity, Visit, all_actions};
-use crate::eval::Verb;
+use crate::eval::{Builtin, Verb};
 use crate::source::Span;
 use crate::syntax::ast::Comparison;
 use crate::value::{KindId, Type, View, Word};
@@ -249,6 +249,13 @@ impl Evaluator<'_> {
         }
         match (parts, &wanted_fact.fields[..]) {
             ([], _) => wanted_fact.kind == game.drawn,
+            ([players], &[Some(wanted)]) if matches!(players.ty, Type::List(_)) => {
+                if wanted_fact.kind != own && wanted_fact.kind != others {
+                    return false;
+                }
+                self.require_membership(goal, players, wanted, wanted_fact.kind == own);
+                true
+            }
             ([player], &[Some(wanted)]) if wanted_fact.kind == own => self.require(goal, player, wanted),
             ([player], &[Some(wanted)]) if wanted_fact.kind == others && game.players.len() == 2 => {
                 let opponent = if game.players[0] == wanted { game.players[1] } else { game.players[0] };
@@ -256,6 +263,20 @@ impl Evaluator<'_> {
             }
             _ => wanted_fact.kind == own || wanted_fact.kind == others,
         }
+    }
+
+    /// Adds the condition that a list holds a value, or that it does not.
+    fn require_membership(&self, goal: &mut Goal, list: &Expr, wanted: Word, is_member: bool) {
+        let span = list.span;
+        let wanted = Expr { node: Node::Constant(wanted), ty: Type::Any, span };
+        let index =
+            Expr { node: Node::Builtin(Builtin::IndexOf, vec![list.clone(), wanted]), ty: Type::Int, span };
+        let has_index = Condition { test: Test::Let(Shape::Any, index), span };
+        goal.conditions.push(if is_member {
+            has_index
+        } else {
+            Condition { test: Test::Not(vec![has_index]), span }
+        });
     }
 
     /// What the pattern that matches into `row` says of a field, unless that is `_`.

@@ -6,6 +6,7 @@ mod evaluator;
 mod expectation;
 mod fact_pattern;
 mod goals;
+mod legality;
 mod nearest;
 #[cfg(feature = "cli")]
 mod query;
@@ -18,9 +19,9 @@ pub(super) use breakdown::{Breakdown, Evaluation};
 #[cfg(feature = "cli")]
 pub(crate) use fact_pattern::{FactPattern, as_pattern};
 #[cfg(feature = "cli")]
-pub(crate) use query::Answer;
+pub(crate) use legality::Legality;
 #[cfg(feature = "cli")]
-pub(crate) use why_not::Legality;
+pub(crate) use query::Answer;
 pub(crate) use why_not::{NoHistory, RunHistory};
 pub(crate) use witnesses::{Witness, rule_at};
 

@@ -1,4 +1,4 @@
-//! Why a rule does not fire, a fact is not there, or a move is not legal.
+//! Why a rule does not fire, or a fact is not there.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -8,7 +8,8 @@ use super::diagnosis::Diagnosis;
 use super::evaluator::{Evaluator, Match};
 use super::fact_pattern::FactPattern;
 use super::goals::Goal;
-use crate::compile::ir::{Expr, Node, Role, RuleDef};
+use super::legality::{Legality, no_match};
+use crate::compile::ir::Role;
 use crate::compile::{Class, Owner, RuleId};
 use crate::engine::{AgendaEntry, ConflictSet, bindings};
 use crate::inspect::agenda::Criterion;
@@ -16,7 +17,6 @@ use crate::inspect::bindings::written;
 use crate::inspect::finding::{Finding, FindingKind};
 use crate::source::{Diagnostic, Result, Source, listing, plural};
 use crate::syntax::facts::is_symbol;
-use crate::value::Type;
 
 /// How many of the actions that could make a fact are reported.
 const MAX_FINDINGS: usize = 8;
@@ -58,21 +58,6 @@ pub(crate) struct NoHistory {
 impl RunHistory for NoHistory {
     fn ending(&self) -> Option<String> {
         self.ending.clone()
-    }
-}
-
-pub(crate) enum Legality {
-    Legal,
-    /// With the reasons.
-    Illegal(Vec<Finding>),
-}
-
-impl Legality {
-    pub fn reasons(self) -> Vec<Finding> {
-        match self {
-            Self::Legal => Vec::new(),
-            Self::Illegal(reasons) => reasons,
-        }
     }
 }
 
@@ -234,41 +219,6 @@ impl Snapshot {
         Ok(findings.into_iter().take(MAX_FINDINGS).map(|(_, finding)| finding).collect())
     }
 
-    pub fn legality(&mut self, pattern: &FactPattern) -> Result<Legality> {
-        let program = Arc::clone(&self.program);
-        let Some(referee) = self.referee.clone() else { return Ok(Legality::Legal) };
-        let headline = |reason: &str| format!("`{pattern}` is not legal: {reason}");
-        let illegal =
-            |kind, reason| Legality::Illegal(vec![Finding::new(kind, Diagnostic::finding(headline(reason)))]);
-        if referee.is_over(&self.machine) {
-            return Ok(illegal(FindingKind::GameOver, "the game is over"));
-        }
-        let mut findings = Vec::new();
-        for rule in program.rules_where(|rule| rule.as_move().is_some_and(|found| found.kind == pattern.kind))
-        {
-            let declared = program.definition(rule);
-            let as_move = declared.as_move().expect("these are moves");
-            let mut evaluator = self.evaluator(rule);
-            let mut goal = Goal::new(declared);
-            for (&slot, &wanted) in as_move.fields.iter().zip(&pattern.fields) {
-                if let Some(word) = wanted {
-                    let field = Expr { node: Node::Variable(slot), ty: Type::Any, span: declared.span };
-                    evaluator.require(&mut goal, &field, word);
-                }
-            }
-            let diagnosis = evaluator.diagnose(&goal.pinned, goal.start, &goal.conditions)?;
-            if diagnosis.holds() {
-                if !as_move.is_chance && referee.has_match(&mut self.machine, &referee.chance_rules)? {
-                    return Ok(illegal(FindingKind::ChanceIsDue, "chance moves first"));
-                }
-                return Ok(Legality::Legal);
-            }
-            let reason = format!("{} has no match that gives it", declared.title());
-            findings.push(no_match(declared, diagnosis, headline(&reason)));
-        }
-        Ok(Legality::Illegal(findings))
-    }
-
     /// The finding for a rule that has a match.
     fn why_not_fired(
         &mut self,
@@ -393,11 +343,6 @@ impl Snapshot {
         let Some(ahead) = entries.iter().position(is_wanted) else { return Ok(None) };
         Ok(Some(Rank { ahead, winner: entries[0].clone(), entry: entries[ahead].clone() }))
     }
-}
-
-fn no_match(rule: &RuleDef, diagnosis: Diagnosis, headline: String) -> Finding {
-    let condition = diagnosis.failures.first().map(|(location, _)| location.text()).unwrap_or_default();
-    Finding::about_rule(&rule.name, FindingKind::NoMatch { condition }, diagnosis.describe(headline))
 }
 
 fn refraction(firing: Option<u64>) -> Blocker {

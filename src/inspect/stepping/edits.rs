@@ -143,7 +143,11 @@ impl GameStepper {
         };
         let events = self.change_position(
             |_, machine, sink| edit_and_settle(machine, sink, &mut Moves::default()),
-            |position| edit_and_settle(&mut position.machine, &mut position.sink, &mut position.legal),
+            |position| {
+                edit_and_settle(&mut position.machine, &mut position.sink, &mut position.legal)?;
+                position.note_edit();
+                Ok(())
+            },
         );
         Ok(SeatEvents { seat: None, events })
     }

@@ -2,13 +2,14 @@
 
 use super::environment::{Choice, Environment, Transition};
 use super::net::Net;
-use super::rules_environment::{MachineReader, RulesEnvironment};
+use super::rules_environment::RulesEnvironment;
 use crate::compile::NetworkModel;
 use crate::eval::Stream;
 use crate::learn::spec::LearnerSpec;
 use crate::source::Result;
 
 /// How often a move is picked at random in a game that has no chance, where play would otherwise repeat itself.
+/// With a payoff or secrets, a move that first looks bad would likewise never be tried again.
 const EXPLORATION: f64 = 0.15;
 /// Sets the streams of training apart from those of any match.
 pub(super) const TRAINING_STREAM: u64 = 1 << 40;
@@ -33,11 +34,25 @@ pub(super) struct Episode {
 
 /// One move of a game of training.
 pub(super) struct Step {
+    seat: usize,
     pub transition: Transition,
     /// Whether the move was picked at random.
     pub is_exploration: bool,
     /// How much better its draws turned out than they do on average.
     pub luck: f32,
+}
+
+impl Episode {
+    /// One player's gain need not be the other's loss, so each seat's moves are a run of their own, which ends in
+    /// that seat's payoff.
+    fn by_seat(mut steps: Vec<Step>, payoffs: &[f64]) -> Self {
+        for (seat, &payoff) in payoffs.iter().enumerate() {
+            let transition = Transition { reward: payoff as f32, ..Transition::default() };
+            steps.push(Step { seat, transition, is_exploration: false, luck: 0.0 });
+        }
+        steps.sort_by_key(|step| step.seat);
+        Self { steps, final_reward: 0.0 }
+    }
 }
 
 impl<'a> Actor<'a> {
@@ -51,11 +66,12 @@ impl<'a> Actor<'a> {
         let mut random = Stream::new(&[self.seed, TRAINING_STREAM, number, 1]);
         let referee = &self.spec.policy.game.0;
         let is_deterministic = !referee.has_chance() && !referee.calls_random;
+        let explores = is_deterministic || self.spec.has_payoff() || referee.hides_anything();
         let measures_luck = referee.calls_random && self.samples > 1;
         self.environment.reset(Stream::new(&[self.seed, TRAINING_STREAM, number, 0]))?;
         let mut steps = Vec::new();
-        while let Some(Choice { moves, .. }) = self.environment.next_turn()? {
-            let is_exploration = is_deterministic && random.fraction() < EXPLORATION;
+        while let Some(Choice { seat, moves }) = self.environment.next_turn()? {
+            let is_exploration = explores && random.fraction() < EXPLORATION;
             let index =
                 if is_exploration { random.below(moves) } else { self.best_move(net, moves, &mut random)? };
             // The samples that picked the move flatter it, so its average is taken on new ones.
@@ -67,7 +83,10 @@ impl<'a> Actor<'a> {
             let mut transition = Transition::default();
             self.environment.play(index, &mut transition)?;
             let luck = average.map_or(0.0, |average| value_of(net, &transition) - average);
-            steps.push(Step { transition, is_exploration, luck });
+            steps.push(Step { seat, transition, is_exploration, luck });
+        }
+        if self.spec.has_payoff() {
+            return Ok(Episode::by_seat(steps, &self.environment.payoffs()?));
         }
         Ok(Episode { steps, final_reward: self.environment.final_reward()? })
     }
@@ -88,6 +107,9 @@ impl<'a> Actor<'a> {
             self.environment.play(index, &mut last)?;
             mover_sign = if seat == own_seat { 1.0 } else { -1.0 };
             total += mover_sign * f64::from(last.reward);
+        }
+        if let Some(&payoff) = self.environment.payoffs()?.get(own_seat) {
+            return Ok(payoff);
         }
         Ok(total + mover_sign * f64::from(last.sign * self.environment.final_reward()?))
     }
@@ -146,5 +168,5 @@ fn environment<'a>(spec: &'a LearnerSpec, model: &'a NetworkModel) -> Result<Box
     {
         return Ok(environment);
     }
-    Ok(Box::new(RulesEnvironment::new(MachineReader::new(spec, model)?)?))
+    Ok(Box::new(RulesEnvironment::new(spec, model)?))
 }

@@ -2,14 +2,17 @@
 
 use super::inputs::Inputs;
 use crate::eval::Stream;
+use crate::game::Payoffs;
 use crate::source::Result;
 
 /// What a move leads to, for the player who makes it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Transition {
     /// What the move adds to the measure. In a game with no such measure, 1 if it wins and -1 if it loses.
+    /// In a game with a payoff, that payoff if the move ends the game.
     pub reward: f32,
     /// What the next position's value is multiplied by: 1, or -1 if it is the opponent's turn, or 0 if the game is over.
+    /// In a game with a payoff it is never -1, since the network then speaks for the player who has moved.
     pub sign: f32,
     /// The network's inputs in the next position, unless the game is over.
     pub inputs: Inputs,
@@ -37,4 +40,9 @@ pub(crate) trait Environment: Send {
 
     /// For a game that chance has just ended: the reward to the player whose turn it was.
     fn final_reward(&mut self) -> Result<f32>;
+
+    /// Each seat's payoff in a finished game, if the game declares one.
+    fn payoffs(&mut self) -> Result<Payoffs> {
+        Ok(Payoffs::new())
+    }
 }

@@ -35,7 +35,7 @@ impl Learner {
         self.count_inputs(episode);
         let boost = |input: u32| (self.times_active[input as usize] / self.positions + RARE).sqrt().recip();
         let mut target = Some(episode.final_reward);
-        for Step { transition, is_exploration, luck } in episode.steps.iter().rev() {
+        for Step { transition, is_exploration, luck, .. } in episode.steps.iter().rev() {
             let mut blend = 0.0;
             if transition.sign != 0.0 {
                 self.net.gradient_step(&transition.inputs, boost, |value, squared_norm| {

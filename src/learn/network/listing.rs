@@ -56,6 +56,10 @@ impl Training<'_> {
                 "/// What has been reached, and what the network expects is still to come.\n\
                  fn {name}(?_me: symbol) -> float {{ {measure}() + {network}() }}"
             ),
+            None if self.spec.has_payoff() => format!(
+                "/// The payoff that the network expects for me, after a move of mine.\n\
+                 fn {name}(?_me: symbol) -> float {{ {network}() }}"
+            ),
             None => format!(
                 "/// The network speaks for the player to move.\n\
                  fn {name}(?me: symbol) -> float {{ if turn(?me) {{ {network}() }} else {{ -{network}() }} }}"

@@ -87,7 +87,7 @@ impl<'a> Training<'a> {
 
     /// The network's scores at depth 1, in games that training never plays; against `random`, if the game is for two.
     pub fn test(&mut self, games: u64) -> Result<RunningMean> {
-        let is_measured = self.spec.scoring_measure().is_some();
+        let is_measured = self.spec.scoring_measure().is_some() || self.spec.has_payoff();
         let mut scores = RunningMean::default();
         let play = |actor: &mut Actor, number| actor.play_test_game(&self.net, number).map(Some);
         play_in_order(&mut self.actors, 0..games, play, |reward| {

@@ -86,9 +86,10 @@ impl Trials {
         self.opponent.is_none() && self.seats() > 1
     }
 
-    /// Whether the result is judged by a match of two players against the start.
+    /// Whether the result is judged by a match of two players against the start. With a payoff it cannot be, since
+    /// what the start gets against itself is not known.
     pub fn is_duel(&self) -> bool {
-        self.is_self_play() && self.seats() == 2
+        self.is_self_play() && self.seats() == 2 && self.start.game.program().game().payoff.is_none()
     }
 
     /// The players of a bout that measures one policy.

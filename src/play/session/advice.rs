@@ -29,6 +29,9 @@ impl Session {
         }
         let (clause, reasons) = match &explanation.decided_by {
             DecidedBy::Rule(firing) => (String::new(), vec![cite(firing)]),
+            DecidedBy::Search(found) if found.line.is_empty() => {
+                (", as its search finds best".to_owned(), Vec::new())
+            }
             DecidedBy::Search(found) => (
                 ", as its search finds best".to_owned(),
                 vec![format!("It expects {}", found.line.join(" "))],

@@ -364,6 +364,10 @@ impl<'a, S: SearchState> Minimax<'a, S> {
         if self.objective == Objective::Win {
             return Ok(outcome.map_or(Score::default(), Score::of));
         }
+        if self.objective == Objective::Payoff {
+            let evaluation = if outcome.is_some() { self.state.payoff(self.seat)? } else { 0.0 };
+            return Ok(Score { evaluation, ..Score::default() });
+        }
         let result = if self.objective == Objective::Survival && outcome.is_some() { -1.0 } else { 0.0 };
         // Of two positions with the same measure, the one that is not lost is better.
         let penalty = if outcome == Some(Outcome::Loss) { 1e-9 } else { 0.0 };

@@ -18,7 +18,7 @@ pub(crate) use config::{Config, SearchGoal};
 use line::{Valued, follow_line};
 use minimax::Minimax;
 use score::{FULL_WINDOW, Window};
-pub(super) use score::{Score, for_display};
+pub(super) use score::{Score, WIN, for_display};
 
 /// Each stage of a thorough search may visit this many nodes, however few it took to pick the move.
 const MIN_WORK: u64 = 300_000;
@@ -65,6 +65,7 @@ impl<S: SearchState> Root<'_, S> {
             }
             let Some(score) = unless_spent(searched)? else { break };
             search_result.depth = Some(depth);
+            search_result.value = Some(score.as_number());
             let saw_whole_tree = self.minimax.horizon_hits == horizon_hits;
             // Without chance, the first win that deepening finds is the quickest.
             let has_quickest_win =

@@ -3,6 +3,9 @@
 use crate::game::Outcome;
 use crate::search::objective::Objective;
 
+/// What a win counts for in [`Score::as_number`].
+pub(in crate::search) const WIN: f64 = 1e9;
+
 /// Scores are compared field by field, so a win beats any evaluation, and a quick win beats a slow one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(in crate::search) struct Score {
@@ -84,7 +87,7 @@ impl Score {
     /// One number, in which a win counts a thousand million.
     pub fn as_number(self) -> f64 {
         let distance = if self.is_certain() { self.distance } else { 0.0 };
-        self.result * 1e9 + self.evaluation + distance
+        self.result * WIN + self.evaluation + distance
     }
 
     pub fn in_words(self, objective: Objective) -> String {

@@ -1,6 +1,7 @@
 //! Monte Carlo tree search.
 
 mod guide;
+mod information_sets;
 mod kept_tree;
 mod rollout;
 mod tree;
@@ -14,8 +15,9 @@ use super::objective::Objective;
 use super::search_result::{Line, LineEnd, SearchResult};
 use crate::compile::{SearchFunction, SearchModel};
 use crate::eval::Stream;
-use crate::game::{GameState, Moves, PlyCount, play_chance, play_listed};
+use crate::game::{GameState, Guesses, Moves, PlyCount, play_chance, play_listed};
 use crate::source::{Diagnostic, ErrorKind, Result};
+use information_sets::InformationSets;
 use rollout::Rollouts;
 use tree::{Edge, NodeId, ROOT, Tree};
 
@@ -43,10 +45,12 @@ pub(crate) struct Task<'a, S: GameState> {
     pub guide: Option<&'a mut dyn Guide<S>>,
     /// From the player's last search.
     pub kept: Option<&'a KeptTree>,
+    /// In a game that hides anything. Each playout is on one of them.
+    pub guesses: Option<&'a Guesses>,
 }
 
 /// Picks among the candidates, and returns the tree too if it is to be reused. Unless it fails, the state is
-/// left as it was.
+/// left as it was, but for holding a guess if there are any.
 pub(crate) fn search<'a, S: GameState>(
     state: &'a mut S,
     model: &'a SearchModel,
@@ -55,6 +59,9 @@ pub(crate) fn search<'a, S: GameState>(
     config: Config,
 ) -> Result<(SearchResult, Option<KeptTree>)> {
     let candidates = task.candidates;
+    if let Some(guesses) = task.guesses {
+        state.load_guess(guesses.get(0))?;
+    }
     let mut root_moves: Moves<S::Move> = Moves::default();
     state.list_moves(&mut root_moves)?;
     // The kept tree and the new one share the memory.
@@ -70,6 +77,7 @@ pub(crate) fn search<'a, S: GameState>(
         tree,
         rollouts: Rollouts::new(task.policy, config.objective, state.seats()),
         guide: task.guide,
+        guesses: task.guesses,
         state,
         model,
         config,
@@ -101,8 +109,11 @@ pub(crate) fn search<'a, S: GameState>(
             let index = edge.move_index as usize;
             let words = format!("a mean of {:.3} in {} playouts", edge.mean, edge.visits);
             search_result.values[index] = Some((edge.mean, words));
-            search_result.lines[index] = Some(uct.most_visited_line(edge)?);
-            uct.state.restore(&start);
+            // What follows a move differs from guess to guess.
+            if task.guesses.is_none() {
+                search_result.lines[index] = Some(uct.most_visited_line(edge)?);
+                uct.state.restore(&start);
+            }
         }
     }
     uct.state.release(start);
@@ -114,12 +125,14 @@ pub(crate) fn search<'a, S: GameState>(
 /// down the tree by the moves with the greatest upper confidence bounds. *Expansion* adds the first position
 /// that is new. The *rollout* plays on to the end. *Backpropagation* adds the reward to each selected move.
 /// A policy's `evaluate` takes the place of the rollout, and with its `prior` the rule is PUCT.
-/// A playout allocates nothing but the tree's growth.
+/// In a game that hides anything it is information set MCTS: each playout is on a new guess, and a node stands for
+/// what the player to move has seen. Otherwise a playout allocates nothing but the tree's growth.
 struct Uct<'a, S: GameState> {
     state: &'a mut S,
     tree: Tree,
     rollouts: Rollouts<'a, S>,
     guide: Option<&'a mut dyn Guide<S>>,
+    guesses: Option<&'a Guesses>,
     model: &'a SearchModel,
     config: Config,
     random: Stream,
@@ -142,7 +155,12 @@ impl<S: GameState> Uct<'_, S> {
     fn iterate(&mut self, budget: &Budget) -> Result<()> {
         // The state holds the real game's stream, which would let the search foresee chance.
         *self.state.random() = Stream::new(&[self.random.seed()]);
-        let length = self.descend()?;
+        let mut seen = None;
+        if let Some(guesses) = self.guesses {
+            self.state.load_guess(guesses.get(guesses.index_at(self.random.fraction())))?;
+            seen = Some(InformationSets::new(self.state));
+        }
+        let length = self.descend(seen)?;
         let seed = self.random.seed();
         let rewards = if self.model.has(SearchFunction::Evaluate) && !self.state.is_over() {
             self.evaluate()?;
@@ -151,7 +169,9 @@ impl<S: GameState> Uct<'_, S> {
             self.rollouts.play(self.state, &mut self.moves, length, seed, budget)?
         };
         if let Some(rewards) = rewards {
-            self.tree.record_reward(rewards[0]);
+            for &reward in rewards {
+                self.tree.record_reward(reward);
+            }
             for step in &self.path {
                 self.tree.back_up(step.node, step.edge, rewards[step.seat]);
             }
@@ -193,7 +213,7 @@ impl<S: GameState> Uct<'_, S> {
     }
 
     /// Selection and expansion. It stops at the end of the game, at a repeated position, or at one with no edges yet.
-    fn descend(&mut self) -> Result<PlyCount> {
+    fn descend(&mut self, mut seen: Option<InformationSets>) -> Result<PlyCount> {
         let mut length = self.config.length;
         let mut node = ROOT;
         self.path.clear();
@@ -202,7 +222,8 @@ impl<S: GameState> Uct<'_, S> {
             let edge = if has_prior { self.tree.select_by_prior(node) } else { self.tree.select(node) };
             let moves = if self.path.is_empty() { &self.root_moves } else { &self.moves };
             let chosen = moves.list[self.tree.edges[edge].move_index as usize].clone();
-            self.path.push(Step { node, edge, seat: self.state.turn() });
+            let seat = self.state.turn();
+            self.path.push(Step { node, edge, seat });
             length.count(false)?;
             self.state.play(&chosen, Some(&mut self.moves))?;
             let is_deterministic = !self.config.calls_random && !self.moves.is_chance;
@@ -210,7 +231,14 @@ impl<S: GameState> Uct<'_, S> {
             if self.state.is_over() {
                 return Ok(length);
             }
-            let Some(next) = self.follow(edge, is_deterministic) else { return Ok(length) };
+            let next = match &mut seen {
+                Some(seen) => {
+                    seen.add(self.state, seat, &chosen);
+                    self.find_or_add(seen.key(self.state.turn(), &self.moves))
+                }
+                None => self.follow(edge, is_deterministic),
+            };
+            let Some(next) = next else { return Ok(length) };
             let count = self.moves.list.len();
             // Only a random rollout can do the work of a node's first visits.
             let is_guided = self.guide.is_some();
@@ -224,6 +252,15 @@ impl<S: GameState> Uct<'_, S> {
             }
             node = next;
         }
+    }
+
+    /// The node with this key. If there is none, this adds it and gives `None`.
+    fn find_or_add(&mut self, key: u128) -> Option<NodeId> {
+        let found = self.tree.find(key);
+        if found.is_none() {
+            self.tree.add(key);
+        }
+        found
     }
 
     /// The node of the position that an edge has just led to. If the position is new, this adds it and gives `None`.

@@ -21,7 +21,7 @@ pub(super) struct Rollouts<'a, S: GameState> {
     policy: Option<&'a mut dyn RolloutPolicy<S>>,
     objective: Objective,
     streams: GameStreams,
-    /// For each seat: 1 for a win, 0 for a loss and a half for a draw. Or else the first measure.
+    /// For each seat: 1 for a win, 0 for a loss and a half for a draw. Or else its payoff, or the first measure.
     rewards: Vec<f64>,
 }
 
@@ -44,10 +44,10 @@ impl<'a, S: GameState> Rollouts<'a, S> {
             seeds::reseed_rollout(&mut self.streams, seed);
             let max_plies = length.left().min(MAX_ROLLOUT_PLIES);
             if let Some(ending) = state.play_out(&mut self.streams, max_plies, budget.deadline) {
-                if self.objective == Objective::Win {
-                    self.rewards.extend(ending.outcomes.iter().copied().map(reward));
-                } else {
-                    self.rewards.push(ending.measures[0]);
+                match self.objective {
+                    Objective::Win => self.rewards.extend(ending.outcomes.iter().copied().map(reward)),
+                    Objective::Payoff => self.rewards.extend(ending.payoffs),
+                    Objective::Measure | Objective::Survival => self.rewards.push(ending.measures[0]),
                 }
                 return Ok(Some(&self.rewards));
             }
@@ -68,10 +68,13 @@ impl<'a, S: GameState> Rollouts<'a, S> {
         if finish == LoopExit::Abandoned {
             return Ok(None);
         }
-        if self.objective == Objective::Win {
-            self.rewards.extend((0..state.seats()).map(|seat| state.outcome(seat).map_or(0.5, reward)));
-        } else {
-            self.rewards.push(state.measures()?[0]);
+        match self.objective {
+            Objective::Win => {
+                self.rewards.extend((0..state.seats()).map(|seat| state.outcome(seat).map_or(0.5, reward)))
+            }
+            Objective::Payoff if state.is_over() => self.rewards.extend(state.payoffs()?),
+            Objective::Payoff => self.rewards.resize(state.seats(), 0.0),
+            Objective::Measure | Objective::Survival => self.rewards.push(state.measures()?[0]),
         }
         Ok(Some(&self.rewards))
     }

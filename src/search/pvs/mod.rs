@@ -55,7 +55,7 @@ pub(crate) fn search<S: SearchState>(
     let mut root = Root { negamax, task, start, legal: legal.list, ranking: Vec::new(), is_forced: false };
     root.rank_moves(1)?;
     let mut search_result = SearchResult::new(model.method, task.candidates[0]);
-    let stop = root.deepen(&mut search_result, true)?;
+    let stop = root.deepen(&mut search_result, task.candidates.len() > 1)?;
     search_result.best = vec![root.ranking[0].index];
     search_result.work = root.negamax.budget.spent;
     let seat = root.negamax.knowledge.seat;
@@ -154,6 +154,7 @@ impl<S: SearchState> Root<'_, S> {
             }
             search_result.depth = Some(depth);
             let value = self.ranking[0].value;
+            search_result.value = value.map(|value| describe(value).0);
             agreeing = if value == before { agreeing + 1 } else { 1 };
             let final_ply = value.and_then(Value::final_ply);
             let is_decided =

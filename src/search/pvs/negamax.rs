@@ -386,7 +386,9 @@ impl<'a, S: SearchState> Negamax<'a, S> {
     fn value_for(&mut self, is_for_searcher: bool, depth: i32, window: Window) -> Result<Value, Abort> {
         self.levels[self.ply].line.clear();
         if let Some(outcome) = self.knowledge.state.outcome(self.knowledge.seat) {
+            let Knowledge { state, seat, .. } = &mut self.knowledge;
             let value = match outcome {
+                _ if state.has_payoff() => Value::of(state.payoff(*seat)?),
                 Outcome::Win => Value::win_at(self.ply),
                 Outcome::Draw => Value::DRAW,
                 Outcome::Loss => -Value::win_at(self.ply),

@@ -96,6 +96,7 @@ pub(crate) fn search_tree<T: Tree>(
             Err(Abort::Failed(error)) => return Err(*error),
         };
         search_result.depth = Some(depth);
+        search_result.value = values.iter().map(|&(_, value)| value).reduce(f64::max);
         search_result.best = near_the_best(&values, 0.0);
         if wanted == SearchGoal::Values {
             for &(index, value) in &values {

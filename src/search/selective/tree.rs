@@ -80,6 +80,8 @@ impl<S: SearchState> Tree for RulesTree<'_, S> {
     fn value(&mut self) -> Result<f64> {
         match self.state.outcome(self.seat) {
             None if self.has_evaluate => self.state.evaluate(self.seat),
+            None if self.objective == Objective::Payoff => Ok(0.0),
+            Some(_) if self.objective == Objective::Payoff => self.state.payoff(self.seat),
             _ if self.objective != Objective::Win => self.state.first_measure(),
             Some(Outcome::Win) => Ok(1.0),
             Some(Outcome::Loss) => Ok(-1.0),

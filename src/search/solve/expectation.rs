@@ -19,7 +19,7 @@ pub(super) fn solve(mut graph: Graph<impl GameState>) -> Result<Solved> {
     }
     let config = &graph.explorer.config;
     let payoff = |position: &Vertex| match position.outcome {
-        Some(_) if config.maximises_measure => position.measure,
+        Some(_) if config.maximises_measure || !graph.explorer.payoffs.is_empty() => position.measure,
         Some(Outcome::Win) => 1.0,
         Some(Outcome::Loss) => -1.0,
         _ => 0.0,
@@ -53,16 +53,22 @@ fn solution(graph: Graph<impl GameState>, values: &[f64], ranks: &[usize]) -> So
         let mut equals = value_keeping_moves(&graph, values, position);
         Some(equals.find(|edge| ranks[edge.to.index()] < ranks[position]).unwrap_or(best))
     });
+    let (value, expected) = outcome_of(values[0]);
+    graph.explorer.finish(Some(value), Some(expected), &line)
+}
+
+/// The sign of an expected value, and that value without the noise of rounding.
+pub(super) fn outcome_of(expected: f64) -> (Outcome, f64) {
     // Adding 0 turns -0 into 0.
-    let expected = (values[0] * 1e9).round() / 1e9 + 0.0;
-    let value = if expected > 0.0 {
+    let expected = (expected * 1e9).round() / 1e9 + 0.0;
+    let outcome = if expected > 0.0 {
         Outcome::Win
     } else if expected == 0.0 {
         Outcome::Draw
     } else {
         Outcome::Loss
     };
-    graph.explorer.finish(Some(value), Some(expected), &line)
+    (outcome, expected)
 }
 
 /// Updates every position, the deepest first, and says whether any value changed.

@@ -1,10 +1,10 @@
 //! A search tree over one game state, which every solver walks.
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::eval::{Cancel, Fault, Limits, check_headroom, count_work};
-use crate::game::{GameState, Moves, Outcome};
+use crate::game::{GameState, Moves, Outcome, Payoffs};
 use crate::source::Result;
 use crate::value::id_type;
 
@@ -54,6 +54,7 @@ impl Config {
 pub(super) struct Solved {
     pub value: Option<Outcome>,
     pub expected: Option<f64>,
+    pub payoffs: Payoffs,
     pub line: Vec<String>,
     pub expanded: u64,
 }
@@ -67,9 +68,11 @@ pub(super) struct Explorer<'s, S: GameState> {
     pub config: Config,
     /// Whether the solver stores every move that it tries, which counts towards the limit on memory.
     pub keeps_edges: bool,
+    /// By the key of each finished position, if the game declares a `payoff`.
+    pub payoffs: FxHashMap<u128, Payoffs>,
     expanded: u64,
     /// The player who is to move at the root.
-    seat: usize,
+    pub seat: usize,
     heuristic: Option<Heuristic<S>>,
     moves: IndexSet<S::Move, FxBuildHasher>,
     nodes: Vec<Node>,
@@ -97,7 +100,9 @@ pub(super) struct Summary {
     pub outcome: Option<Outcome>,
     /// Whether that player is to move here too.
     pub is_max: bool,
-    /// The heuristic's guess for an unfinished position, or the measure of a finished one. 0 if it is not needed.
+    pub turn: u32,
+    /// The heuristic's guess for an unfinished position, or the measure or payoff of a finished one. 0 if it is not
+    /// needed.
     pub value: f64,
 }
 
@@ -106,6 +111,7 @@ impl<'s, S: GameState> Explorer<'s, S> {
         Self {
             config,
             keeps_edges: false,
+            payoffs: FxHashMap::default(),
             expanded: 0,
             seat: state.turn(),
             heuristic,
@@ -115,6 +121,11 @@ impl<'s, S: GameState> Explorer<'s, S> {
             moves_played: 0,
             state,
         }
+    }
+
+    /// The number of seats, if the game declares a `payoff`.
+    pub fn seats_with_payoffs(&self) -> Option<usize> {
+        if self.state.has_payoff() { Some(self.state.seats()) } else { None }
     }
 
     pub fn root(&mut self) -> Result<Summary> {
@@ -171,7 +182,7 @@ impl<'s, S: GameState> Explorer<'s, S> {
     /// Ends the search with this result.
     pub fn finish(self, value: Option<Outcome>, expected: Option<f64>, line: &[MoveId]) -> Solved {
         let line = line.iter().map(|id| self.state.write(&self.moves[id.index()])).collect();
-        Solved { value, expected, line, expanded: self.expanded }
+        Solved { value, expected, payoffs: Payoffs::new(), line, expanded: self.expanded }
     }
 
     #[inline]
@@ -229,11 +240,16 @@ impl<'s, S: GameState> Explorer<'s, S> {
     fn summarise(&mut self, last_move: MoveId, odds: Option<f64>) -> Result<Summary> {
         let outcome = self.state.outcome(self.seat);
         let is_max = self.state.turn() == self.seat;
+        let key = self.state.key();
         let value = match (outcome, &self.heuristic) {
+            (Some(_), _) if self.state.has_payoff() => {
+                let payoffs = self.state.payoffs()?;
+                self.payoffs.entry(key).or_insert(payoffs)[self.seat]
+            }
             (Some(_), _) if self.config.maximises_measure => self.state.measures()?[0],
             (None, Some(heuristic)) => heuristic(self.state)?,
             _ => 0.0,
         };
-        Ok(Summary { last_move, odds, key: self.state.key(), outcome, is_max, value })
+        Ok(Summary { last_move, odds, key, outcome, is_max, turn: self.state.turn() as u32, value })
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Graph<'s, S: GameState> {
     edges: Vec<Edge>,
     /// Where each expanded position's edges start, and then where the last one's end.
     starts: Vec<usize>,
-    nodes_by_key: FxHashMap<u128, NodeId>,
+    pub nodes_by_key: FxHashMap<u128, NodeId>,
 }
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,7 @@ pub(super) struct Vertex {
     pub outcome: Option<Outcome>,
     /// Whether the root's player is to move.
     pub is_max: bool,
+    pub turn: u32,
     pub measure: f64,
 }
 
@@ -37,7 +38,7 @@ pub(super) struct Edge {
 
 impl From<&Summary> for Vertex {
     fn from(summary: &Summary) -> Self {
-        Self { outcome: summary.outcome, is_max: summary.is_max, measure: summary.value }
+        Self { outcome: summary.outcome, is_max: summary.is_max, turn: summary.turn, measure: summary.value }
     }
 }
 

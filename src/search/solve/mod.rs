@@ -3,6 +3,7 @@
 mod expectation;
 mod explorer;
 mod graph;
+mod induction;
 mod puzzle;
 mod retrograde;
 mod solver;

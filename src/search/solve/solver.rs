@@ -3,7 +3,7 @@
 use super::explorer::{Config, Explorer, Heuristic, Solved};
 use super::graph::Graph;
 use super::puzzle::PuzzleStrategy;
-use super::{expectation, retrograde};
+use super::{expectation, induction, retrograde};
 use crate::compile::{Callable, Compiled, Owner};
 use crate::data::read_facts;
 use crate::eval::{Cancel, Fault, FunctionId};
@@ -15,7 +15,8 @@ use crate::value::Fact;
 /// Finds the exact value of a position and its best line, as `gatta solve` does.
 ///
 /// A game is solved by retrograde analysis, or by value iteration if it has `chance` moves or one player
-/// who maximises a `measure`. Where there are several opponents, they are taken to play as one. A puzzle
+/// who maximises a `measure`. Where there are several opponents, they are taken to play as one. A game with a
+/// `payoff` is solved by backward induction, with each player for itself. A puzzle
 /// (one player, no chance, and a way to win) is searched by a [`PuzzleStrategy`].
 ///
 /// ```
@@ -41,9 +42,11 @@ pub struct Solution {
     /// The outcome for the player to move, with perfect play. Where there is an `expected` value, this is its
     /// sign. `None` if hill climbing got stuck, which proves nothing.
     pub value: Option<Outcome>,
-    /// The expected first `measure`, for one player who maximises it. In any other game with `chance`
-    /// moves, the expected result, where a win is 1 and a loss is -1.
+    /// The expected `payoff` of the player to move, or the expected first `measure` of one player who maximises it.
+    /// In any other game with `chance` moves, the expected result, where a win is 1 and a loss is -1.
     pub expected: Option<f64>,
+    /// Each seat's expected `payoff`. It is empty if the game declares none.
+    pub payoffs: Vec<f64>,
     /// Each player's best moves, and chance's likeliest. It stops early if a position repeats.
     pub line: Vec<Fact>,
     /// How many times the search tried all the moves of a position.
@@ -84,10 +87,19 @@ impl Solver {
         Self { cancel: Some(cancel.clone()), ..self }
     }
 
-    /// Solves a position. It fails if the game's rules call `random`, or if it would have to try more
+    /// Solves a position. It fails if the game hides anything or its rules call `random`, or if it would have to try more
     /// moves than [`Limits::nodes`](crate::Limits::nodes).
     pub fn solve(&self, position: &Position) -> Result<Solution> {
         let referee = &position.referee;
+        if referee.hides_anything() {
+            let name = &referee.program.game().name;
+            return Err(Diagnostic::error(format!(
+                "`{name}` cannot be solved: it hides facts or moves from its players"
+            ))
+            .note("a solution of the whole position would have each player act on what it cannot see")
+            .with_help("`mcts` plays such a game by guesses, and `gatta explain` shows them")
+            .into_error(ErrorKind::Load));
+        }
         let strategy = self.strategy_for(position)?;
         let is_informed = strategy.is_some_and(PuzzleStrategy::is_informed);
         let mut estimate = None;
@@ -108,6 +120,7 @@ impl Solver {
         Ok(Solution {
             value: solved.value,
             expected: solved.expected,
+            payoffs: solved.payoffs.to_vec(),
             line: read_moves(position, &solved.line)?,
             expanded: solved.expanded,
         })
@@ -177,8 +190,9 @@ impl Solver {
 impl Position {
     /// Whether the game is for one player, who is to find a way to win, with no chance.
     pub(crate) fn is_puzzle(&self) -> bool {
-        let players = &self.referee.program.game().players;
-        players.len() == 1 && !self.referee.has_chance() && !self.maximises_measure()
+        let game = self.referee.program.game();
+        let is_plain = game.payoff.is_none() && !game.hides_anything() && !self.referee.has_chance();
+        game.players.len() == 1 && is_plain && !self.maximises_measure()
     }
 
     /// Whether solving the game means maximising its first measure, rather than winning.
@@ -186,6 +200,7 @@ impl Position {
         let program = &self.referee.program;
         let game = program.game();
         game.players.len() == 1
+            && game.payoff.is_none()
             && !game.measures.is_empty()
             && (self.referee.has_chance() || !program.model.can_be_won())
     }
@@ -196,7 +211,11 @@ fn run(explorer: Explorer<impl GameState>, strategy: Option<PuzzleStrategy>) -> 
         return strategy.search(explorer);
     }
     let needs_expectation = explorer.config.has_chance || explorer.config.maximises_measure;
+    let seats_with_payoffs = explorer.seats_with_payoffs();
     let graph = Graph::new(explorer)?;
+    if let Some(seats) = seats_with_payoffs {
+        return induction::solve(graph, seats);
+    }
     if needs_expectation { expectation::solve(graph) } else { retrograde::solve(graph) }
 }
 
