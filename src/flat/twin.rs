@@ -61,7 +61,7 @@ impl GameTwin for Compiler {
 
     fn play(&self, referee: &Referee, machine: &mut Machine, chosen: &Move) -> Result<bool> {
         // Compiled code cannot follow scripted draws.
-        if referee.calls_random && (machine.script.is_some() || machine.chooser.is_some()) {
+        if referee.calls_random && machine.script.is_some() {
             return Ok(false);
         }
         let played = self.attempt(referee, machine, |state, machine| {

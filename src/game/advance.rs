@@ -104,6 +104,10 @@ impl Referee {
     #[inline]
     pub fn twin_plays(&self, machine: &mut Machine, chosen: &Move) -> Result<bool> {
         let Some(twin) = self.any_twin() else { return Ok(false) };
+        // A twin draws an index, where a chooser must know what is drawn.
+        if self.calls_random && machine.chooser.is_some() {
+            return Ok(false);
+        }
         twin.play(self, machine, chosen)
     }
 

@@ -121,7 +121,7 @@ impl Turn<'_> {
 
     /// The index that `random` would pick in a list of `count` items.
     pub fn random(&mut self, count: usize) -> usize {
-        self.machine.random.below(count)
+        self.machine.draw(count)
     }
 
     /// As `win player` does.

@@ -60,6 +60,7 @@ pub trait Agent: Send + Sync {
     /// game's number, the seat, and how many decisions that seat has made in the game.
     ///
     /// To look ahead, clone the position and play on the clone. Its random draws are not the real game's.
+    /// In a game that hides anything, the agent is given only [what it sees](Position::seen_by), and cannot play on that.
     ///
     /// An error or an illegal move is no forfeit: it fails the decision, and so the match, with an
     /// [`Error`] that names the player.

@@ -70,9 +70,11 @@ pub(super) fn emit_constant(
 /// A table for each kind, with the indexes that the code uses.
 fn empty_memory(model: &Model, code: &Code, indexes: &[Vec<Vec<usize>>]) -> Memory {
     // A table keeps a digest of its facts if it is part of the position, or if a `memo fn` reads it.
+    // A search that reads `played` has it in its keys.
     let mut keeps_digest = vec![false; model.kinds.len()];
     let memoised = code.functions.iter().filter_map(|function| function.memo.as_ref()).flatten();
-    for kind in memoised.chain(&code.state_kinds) {
+    let played = model.policy.as_ref().map(|policy| &policy.played);
+    for kind in memoised.chain(&code.state_kinds).chain(played) {
         keeps_digest[kind.index()] = true;
     }
     let table = |kind: usize| Table::new(&model.kinds[kind], &indexes[kind], keeps_digest[kind], &model.heap);

@@ -70,3 +70,14 @@ fn other_games() {
         check(game, "mcts:playouts=5", DEFAULT);
     }
 }
+
+#[test]
+fn games_that_hide_things() {
+    let whole_games = Effort { policy_games: 4, ..DEFAULT };
+    check("kuhn.rules", "kuhn_equilibrium.rules", whole_games);
+    check("dilemma.rules", "dilemma_pavlov.rules", Effort { policy_games: 1, random_games: 1, ..DEFAULT });
+    check("battleship.rules", "battleship_odds.rules:guesses=3", Effort { perft_depth: 2, ..DEFAULT });
+    for policy in ["mcts:playouts=20", "alphabeta", "minimax"] {
+        check("kuhn.rules", policy, whole_games);
+    }
+}

@@ -97,6 +97,12 @@ impl Belief {
         Ok(guesses)
     }
 
+    /// How many moves it has tried.
+    #[cfg(test)]
+    pub(super) fn plies(&self) -> u64 {
+        self.simulator.plies
+    }
+
     fn new(witness: Witness) -> Self {
         let mut simulator = Simulator::new(&witness.position.referee, witness.seat);
         let filter = Filter::starting_at(Distribution::only(simulator.save()));

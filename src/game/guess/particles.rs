@@ -237,19 +237,23 @@ impl ParticleFilter {
 
     /// Makes one choice afresh, and plays the rest of the history again. Gives the result, and how its last step
     /// went, unless it is rejected. The simulator is then at its end.
+    ///
+    /// Now and then every later choice is made afresh too, since two histories that agree may differ in several.
     fn propose(
         &mut self,
         simulator: &mut Simulator,
         particle: &Particle,
     ) -> Result<Option<(Particle, Option<Progress>)>> {
         let Some((first, choice)) = self.pick_choice(particle) else { return Ok(None) };
+        let repeats_the_rest = self.random.below(4) > 0;
         let mut steps: Vec<Arc<Step>> = Vec::new();
         let mut ratio = 1.0;
         let mut progress = None;
         for index in first..particle.steps.len() {
             let earlier = &particle.steps[index];
             let redrawn = if index == first { Some(choice) } else { None };
-            let chooser = Chooser::new(self.random.seed(), &earlier.choices, redrawn);
+            let repeated = if repeats_the_rest { earlier.choices.len() } else { redrawn.unwrap_or(0) };
+            let chooser = Chooser::new(self.random.seed(), &earlier.choices[..repeated], redrawn);
             let before = steps.last().map_or(particle.state_before(first), |step| &step.state);
             let attempt = attempt(simulator, before, &self.evidence[index], chooser)?;
             // A history that rejoins the old one ends in the same position, and so is of no use.

@@ -43,6 +43,7 @@ impl Snapshot {
             return Ok(illegal(FindingKind::GameOver, "the game is over"));
         }
         let mut findings = Vec::new();
+        let mut forbidden = None;
         for rule in program.rules_where(|rule| rule.as_move().is_some_and(|found| found.kind == pattern.kind))
         {
             let declared = program.definition(rule);
@@ -62,12 +63,13 @@ impl Snapshot {
             } else if !as_move.is_chance && referee.gives_a_move(&mut self.machine, &referee.chance_rules)? {
                 return Ok(illegal(FindingKind::ChanceIsDue, "chance moves first"));
             } else if let Some(finding) = self.why_forbidden(&referee, rule, goal)? {
-                findings.insert(0, finding);
+                forbidden.get_or_insert(finding);
             } else {
                 return Ok(Legality::Legal);
             }
         }
-        Ok(Legality::Illegal(findings))
+        // If a rule gives the move, it is of no interest why the others do not.
+        Ok(Legality::Illegal(forbidden.map_or(findings, |finding| vec![finding])))
     }
 
     /// The `unless` that forbids the first move that a goal matches. `None` if any of those moves is allowed.

@@ -1,0 +1,5 @@
+//! Games that hide facts or moves.
+
+mod commands;
+mod generated;
+mod generator;
