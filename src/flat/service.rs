@@ -72,6 +72,9 @@ pub(super) enum Service {
     /// Saves the position, until `Restore`.
     Save,
     Restore,
+    /// Like `Save` and `Restore`, but quicker, for a move that is tried for its `unless`. They do not nest.
+    BeginTrial,
+    EndTrial,
     /// Takes a sample. In the outermost `after` of a policy's rules, loads that sample's guess.
     Guess,
 

@@ -29,17 +29,17 @@ impl Lowerer<'_> {
             if unless.is_empty() {
                 return lowerer.code.give(Arg::ONE);
             }
-            lowerer.service(Service::Save, &[], Interval::ALL);
+            lowerer.service(Service::BeginTrial, &[], Interval::ALL);
             lowerer.fire(candidate.rule, result);
             if lowerer.referee.unless_reads_derived {
                 lowerer.update_derived_facts(result.dirty);
             }
             let allowed = lowerer.code.block();
             lowerer.any_match(unless, allowed);
-            lowerer.service(Service::Restore, &[], Interval::ALL);
+            lowerer.service(Service::EndTrial, &[], Interval::ALL);
             lowerer.code.give(Arg::ZERO);
             lowerer.code.place(allowed);
-            lowerer.service(Service::Restore, &[], Interval::ALL);
+            lowerer.service(Service::EndTrial, &[], Interval::ALL);
             lowerer.code.give(Arg::ONE);
         });
         self.code.decline(DeclineReason::Error);

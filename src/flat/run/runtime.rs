@@ -43,6 +43,9 @@ pub(in crate::flat) struct Runtime {
     /// For each `after` that is under way, its stream. Its words of memory are in `saved`.
     saved_streams: Vec<Stream>,
     saved: Vec<i64>,
+    /// The position and the tops of the stacks, while a move is tried for its `unless`.
+    before_trial: Box<[i64]>,
+    tops_before_trial: Option<[i64; 2]>,
     /// The current firing's removals and changes of key, by which a matched fact is followed.
     log: Vec<LogEntry>,
     pub(super) scratch: Vec<i64>,
@@ -94,6 +97,8 @@ impl Runtime {
             policy_signals: PolicySignals::default(),
             saved_streams: Vec::new(),
             saved: Vec::new(),
+            before_trial: vec![0; program.layout.changing().len()].into(),
+            tops_before_trial: None,
             log: Vec::new(),
             scratch: Vec::new(),
             last_row: 0,
@@ -108,6 +113,7 @@ impl Runtime {
     pub fn reset(&mut self) {
         self.saved_streams.clear();
         self.saved.clear();
+        self.tops_before_trial = None;
         self.recalled.clear();
         self.printed.clear();
         self.guesses = None;
@@ -121,7 +127,7 @@ pub(in crate::flat) struct Server<'s> {
 }
 
 impl Services for Server<'_> {
-    /// Drawing and scoring are frequent and short, so they bypass `serve_others`.
+    /// Drawing, scoring and trials are frequent and short, so they bypass `serve_others`.
     #[inline]
     fn serve(&mut self, id: ServiceId, memory: &mut [i64]) -> i64 {
         let service = &self.program.services[id.0 as usize];
@@ -132,6 +138,8 @@ impl Services for Server<'_> {
                 let amount = f64::from_bits(arguments(memory, 2)[1] as u64);
                 self.record_signal(Verb::Score, first, amount, memory)
             }
+            Service::BeginTrial => return self.begin_trial(memory),
+            Service::EndTrial => return self.end_trial(memory),
             _ => self.serve_others(service, memory),
         };
         match result {
@@ -218,8 +226,8 @@ impl<'s> Server<'s> {
             Service::RowOfMove => self.row_of_move(first, memory).map_or(-1, |row| row as i64),
             Service::EncodeMove => self.encode_move(word(first)).unwrap_or(-1),
             Service::Signal(Verb::Print) => {
-                // Look-ahead prints nothing.
-                if self.runtime.saved_streams.is_empty() {
+                // Look-ahead and trials print nothing.
+                if self.runtime.saved_streams.is_empty() && self.runtime.tops_before_trial.is_none() {
                     self.runtime.printed.push(heap.printed(word(first)));
                 }
                 0
@@ -450,6 +458,23 @@ impl<'s> Server<'s> {
             runtime.saved.truncate(start);
         }
         runtime.random = runtime.saved_streams.pop().expect("look-ahead is bracketed");
+        0
+    }
+
+    #[inline]
+    fn begin_trial(&mut self, memory: &[i64]) -> i64 {
+        self.runtime.before_trial.copy_from_slice(&memory[self.program.layout.changing()]);
+        self.runtime.tops_before_trial =
+            Some([memory[address::TOP as usize], memory[address::QUEUE_TOP as usize]]);
+        0
+    }
+
+    #[inline]
+    fn end_trial(&mut self, memory: &mut [i64]) -> i64 {
+        memory[self.program.layout.changing()].copy_from_slice(&self.runtime.before_trial);
+        let [top, queue_top] = self.runtime.tops_before_trial.take().expect("a trial is bracketed");
+        memory[address::TOP as usize] = top;
+        memory[address::QUEUE_TOP as usize] = queue_top;
         0
     }
 
