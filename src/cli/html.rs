@@ -35,21 +35,42 @@ impl Html {
         Ok(claim(path, "--html", WriteMode::Replace)?)
     }
 
-    pub fn write_replay(&self, record: &Path, number: u64, config: &RunConfig, seed: u64) -> Outcome {
+    pub fn write_replay(
+        &self,
+        record: &Path,
+        number: u64,
+        config: &RunConfig,
+        seed: u64,
+        view: Option<&str>,
+    ) -> Outcome {
         self.claim()?;
-        self.write(&format!("{}, game {}", record.display(), number + 1), config, seed, Vec::new())
+        self.write(&format!("{}, game {}", record.display(), number + 1), config, seed, Vec::new(), view)
     }
 
     /// If a page is wanted, repeats the run with these answers and writes it. Call [`Self::claim`] first.
-    pub fn write(&self, title: &str, config: &RunConfig, seed: u64, answers: Vec<(u64, Input)>) -> Outcome {
+    /// With `view`, the page holds only what that player sees.
+    pub fn write(
+        &self,
+        title: &str,
+        config: &RunConfig,
+        seed: u64,
+        answers: Vec<(u64, Input)>,
+        view: Option<&str>,
+    ) -> Outcome {
         let Some(path) = &self.html else { return Ok(()) };
-        replace(path, export(title, config, seed, answers)?.as_bytes())?;
+        replace(path, export(title, config, seed, answers, view)?.as_bytes())?;
         note(&format!("wrote {}", path.display()));
         Ok(())
     }
 }
 
 #[cfg(not(feature = "studio"))]
-fn export(_: &str, _: &RunConfig, _: u64, _: Vec<(u64, Input)>) -> crate::source::Result<String> {
+fn export(
+    _: &str,
+    _: &RunConfig,
+    _: u64,
+    _: Vec<(u64, Input)>,
+    _: Option<&str>,
+) -> crate::source::Result<String> {
     Err(Error::usage("`--html` needs a gatta that was built with the feature `studio`"))
 }

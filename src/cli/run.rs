@@ -1,5 +1,6 @@
 //! `gatta run`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -9,7 +10,7 @@ use super::arguments::{Shared, Start, arrange, named};
 use super::ask;
 use super::files::{WriteMode, are_the_same, claim};
 use super::html::Html;
-use super::output::{Failure, Out, Outcome, print_json, warn};
+use super::output::{Failure, Out, Outcome, note, print_json, warn};
 use super::profile::{Profile, Profiling};
 use super::trace::Trace;
 use super::waiting::without_progress;
@@ -17,8 +18,8 @@ use crate::compile::{Compiled, Strategy};
 use crate::data::Export;
 use crate::engine::{Engine, LONG_RUN, Options, Program, Stop};
 use crate::eval::Machine;
-use crate::game::{Game, Position, Setup, seeds};
-use crate::inspect::{Input, RunConfig};
+use crate::game::{Game, Position, Setup, Viewer, seeds};
+use crate::inspect::{Input, RunConfig, payoffs, payoffs_in_words};
 use crate::load::Loaded;
 use crate::policy::Tracer;
 use crate::source::{DataFile, Diagnostic, Error, ErrorKind, Result, replace};
@@ -56,6 +57,8 @@ struct RunJson<'a> {
     firings: u64,
     output: &'a [String],
     facts: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    payoffs: BTreeMap<&'a str, f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     profile: Option<&'a Profile>,
 }
@@ -118,11 +121,11 @@ impl Run {
         if self.html.is_wanted() {
             let config =
                 RunConfig::Program { program: program.clone(), strategy: self.strategy, facts: setup.facts };
-            self.html.write(&self.file, &config, seed.value, answers)?;
+            self.html.write(&self.file, &config, seed.value, answers, None)?;
         }
         self.check_room_to_list(&program.0, &engine.machine, shared, &stop)?;
         let list_facts = || program.0.literals(&engine.facts());
-        let finished = self.finish(printer, stop, engine.firings(), profile, list_facts);
+        let finished = self.finish(printer, stop, engine.firings(), profile, list_facts, &[]);
         // Freeing a million facts takes time, and the process is about to end.
         std::mem::forget(engine);
         finished
@@ -135,7 +138,8 @@ impl Run {
         let seed = shared.seed();
         let setup = self.start.setup()?;
         let exports = self.exports(game.program(), &setup)?;
-        let tracer = self.trace.of_game(game, [])?;
+        let tracer = self.trace.of_shown_game(game, [])?;
+        let viewer = self.trace.viewer(game)?.map_or(Viewer::Referee, Viewer::Seat);
         let mut position = Position::blank(game, seeds::lone_game_stream(seed.value), tracer.of_rules());
         let stop = match arrange(&mut position, &setup) {
             Ok(()) => Ok(Stop::Quiet),
@@ -158,12 +162,13 @@ impl Run {
                 replay_setup: Default::default(),
                 prepare: None,
             };
-            self.html.write(&self.file, &config, seed.value, Vec::new())?;
+            self.html.write(&self.file, &config, seed.value, Vec::new(), self.trace.view())?;
         }
         self.check_room_to_list(game.program(), &position.machine, shared, &stop)?;
         let profile = Profile::new(game.program(), &[]);
-        let list_facts = || game.program().literals(&position.facts());
-        self.finish(printer, stop, position.start_firings, profile, list_facts)
+        let list_facts = || game.program().literals(&position.view(viewer).facts());
+        let payoffs = if stop.is_ok() { payoffs(&position)? } else { Vec::new() };
+        self.finish(printer, stop, position.start_firings, profile, list_facts, &payoffs)
     }
 
     /// Checks that there is memory to list the facts. If there is not, and the run failed too, the run's error is reported.
@@ -224,6 +229,7 @@ impl Run {
         firings: u64,
         profile: Option<Profile>,
         list_facts: impl FnOnce() -> Vec<String>,
+        payoffs: &[(String, f64)],
     ) -> Outcome {
         let name = match &stop {
             Ok(Stop::Halt) => "halt",
@@ -232,14 +238,24 @@ impl Run {
             Err(error) => return Err(error.clone().into()),
         };
         if let Some(output) = &printer.kept {
-            let json =
-                RunJson { stop: name, firings, output, facts: list_facts(), profile: profile.as_ref() };
+            let payoffs = payoffs.iter().map(|(player, payoff)| (player.as_str(), *payoff)).collect();
+            let json = RunJson {
+                stop: name,
+                firings,
+                output,
+                facts: list_facts(),
+                payoffs,
+                profile: profile.as_ref(),
+            };
             print_json(&json)?;
         } else if self.show_facts {
             printer.print(&mut list_facts())?;
         }
         printer.out.flush()?;
         if printer.kept.is_none() {
+            if !payoffs.is_empty() {
+                note(&format!("the game is over, and the payoffs are {}", payoffs_in_words(payoffs)));
+            }
             Profile::show_if_any(profile.as_ref());
         }
         stop?;

@@ -63,6 +63,9 @@ pub struct Firing {
     /// The conflict set that it was selected from, if the sink asks for that.
     #[cfg(feature = "cli")]
     pub(crate) conflict_set: Option<ConflictSet>,
+    /// For a player's move, that player's seat.
+    #[cfg(feature = "cli")]
+    pub(crate) mover: Option<usize>,
 }
 
 /// One change to the facts. [`Event`] has an example.

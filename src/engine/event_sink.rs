@@ -159,7 +159,24 @@ fn describe(
         printed: Vec::new(),
         #[cfg(feature = "cli")]
         conflict_set: None,
+        #[cfg(feature = "cli")]
+        mover: match declared.as_move() {
+            Some(of_move) if !of_move.is_chance => turn_at(program, machine, before.mark),
+            _ => None,
+        },
     }
+}
+
+/// The seat whose turn it was at `mark`. A move has passed the turn by the time that it is reported.
+#[cfg(feature = "cli")]
+fn turn_at(program: &Compiled, machine: &Machine, mark: Mark) -> Option<usize> {
+    let game = program.game();
+    let mut changes = machine.memory.changes_since(mark).iter();
+    let turn = match changes.find(|&&memory::Change { fact, added }| fact.kind == game.turn && !added) {
+        Some(passed) => passed.fact,
+        None => *machine.memory.facts_of(&[game.turn]).first()?,
+    };
+    game.player_type.ordinal(machine.memory.fields(turn)[0])
 }
 
 fn event(program: &Compiled, machine: &Machine, activation: &Activation, firing: Firing) -> Event {

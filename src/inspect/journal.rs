@@ -58,6 +58,8 @@ pub(super) struct Entry {
     seat: Option<u8>,
     pub bindings: Box<str>,
     matched: Range<u32>,
+    /// Whether the firing's match was left out, since a player does not see it.
+    pub is_censored: bool,
 }
 
 /// One thing that happened to one fact.
@@ -234,7 +236,16 @@ impl Journal {
             seat: seat.map(|seat| seat as u8),
             bindings: bindings.into(),
             matched: first_matched..self.matched.len() as u32,
+            is_censored: false,
         });
+    }
+
+    /// Notes that the match of the last cycle's firing was left out.
+    #[cfg(feature = "cli")]
+    pub fn mark_as_censored(&mut self) {
+        if let Some(entry) = self.entries.last_mut() {
+            entry.is_censored = true;
+        }
     }
 
     pub fn record_changes(&mut self, cycle: u64, seat: Option<usize>, events: &[Event], phase: EventPhase) {

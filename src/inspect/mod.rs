@@ -9,6 +9,8 @@ mod agenda;
 #[cfg(feature = "cli")]
 mod audit;
 mod bindings;
+#[cfg(feature = "cli")]
+mod censor;
 mod derivation;
 mod explanation;
 mod figures;
@@ -18,6 +20,8 @@ pub(crate) mod heat;
 mod history;
 mod journal;
 mod last_match;
+#[cfg(feature = "cli")]
+mod payoffs;
 mod provenance;
 mod questions;
 #[cfg(feature = "cli")]
@@ -28,6 +32,7 @@ pub(crate) mod session;
 pub(crate) mod snapshot;
 pub(crate) mod stepping;
 mod term;
+mod unnamed;
 mod why;
 
 pub use agenda::{Agenda, AgendaEntry, Criterion};
@@ -35,6 +40,8 @@ pub use agenda::{Agenda, AgendaEntry, Criterion};
 pub(crate) use audit::{Audit, Auditor};
 #[cfg(feature = "cli")]
 pub(crate) use bindings::written;
+#[cfg(feature = "cli")]
+pub(crate) use censor::Censor;
 pub use derivation::{Cause, Derivation, Removal, Why};
 #[cfg(feature = "cli")]
 pub(crate) use explanation::Detail;
@@ -47,6 +54,8 @@ pub(crate) use figures::as_integer;
 pub(crate) use finding::diagnostics_of;
 pub use finding::{Finding, FindingKind, WhyNot};
 pub use history::History;
+#[cfg(feature = "cli")]
+pub(crate) use payoffs::{payoffs, payoffs_in_words};
 #[cfg(feature = "studio")]
 pub(crate) use provenance::{Origin, Provenance};
 #[cfg(feature = "cli")]
@@ -60,5 +69,7 @@ pub(crate) use stepping::{EndReason, Input, RunConfig, Step, StepResult};
 #[cfg(feature = "cli")]
 pub(crate) use term::DEFAULT_TERMS;
 pub use term::{Term, TermKind};
+#[cfg(feature = "cli")]
+pub(crate) use unnamed::is_unnamed;
 #[cfg(feature = "cli")]
 pub(crate) use why::DEFAULT_WHY_DEPTH;

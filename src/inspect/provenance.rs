@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::journal::{Actor, FactChange, Journal};
+use super::unnamed::is_unnamed;
 use crate::source::Location;
 
 #[derive(Debug, Clone)]
@@ -22,6 +23,11 @@ pub(crate) enum Origin {
         rule: String,
         location: Location,
         bindings: String,
+    },
+    /// A move that the viewer does not see. `words` stand for it.
+    Unnamed {
+        cycle: u64,
+        words: String,
     },
     Init(Location),
     /// A line of a data file, or a picture of a board.
@@ -51,6 +57,9 @@ impl Origin {
         match record.actor {
             Actor::Firing => {
                 let Some((rule, location)) = journal.rule(cycle).cloned() else { return Self::Given };
+                if is_unnamed(&rule) {
+                    return Self::Unnamed { cycle, words: rule };
+                }
                 Self::Fired { cycle, rule, location, bindings: journal.entry(cycle).bindings.to_string() }
             }
             Actor::Init(location) => Self::Init(journal.location(location).clone()),
@@ -74,6 +83,7 @@ impl fmt::Display for Origin {
             Self::Fired { cycle, rule, location, .. } => {
                 write!(f, "by `{rule}` at cycle {cycle} ({})", line(location))
             }
+            Self::Unnamed { cycle, words } => write!(f, "by {words} at cycle {cycle}"),
             Self::Init(location) => write!(f, "by `init` ({})", line(location)),
             Self::Loaded(location) => write!(f, "from {}", line(location)),
             Self::ByHand(cycle) => write!(f, "by hand at cycle {cycle}"),

@@ -26,7 +26,8 @@ pub(super) struct Rewind<'a> {
 impl<'a> Rewind<'a> {
     /// `machine` has the facts at the journal's end. The journal must keep values.
     pub fn new(program: &Arc<Compiled>, machine: Machine, journal: &'a Journal) -> Self {
-        let snapshot = Snapshot { program: Arc::clone(program), machine, cycle: None, referee: None };
+        let snapshot =
+            Snapshot { program: Arc::clone(program), machine, cycle: None, referee: None, whole: None };
         Self { snapshot, changes_made: 0, journal, applied: journal.records().len() }
     }
 

@@ -114,6 +114,9 @@ impl<'a> TreeBuilder<'a> {
     /// The trees of all that the firing of a cycle depended on.
     fn supports(&mut self, cycle: u64, depth: usize) -> Result<Vec<Provenance>> {
         let journal = self.journal;
+        if journal.entry(cycle).is_censored {
+            return Ok(vec![Provenance::leaf("its match".to_owned(), Origin::More)]);
+        }
         let mut supports = Vec::new();
         for &matched in journal.matched(cycle) {
             supports.push(self.tree(matched, cycle - 1, depth)?);

@@ -10,6 +10,8 @@ pub(crate) enum Command {
     Typed(String),
     /// The policy that is due makes its move.
     Step,
+    /// The human to move has the keyboard, so that player's view may be shown.
+    TakeOver,
     Undo,
     Resign,
     Hint,

@@ -3,6 +3,7 @@
 use crate::arena::Tally;
 use crate::game::{Drawing, Position, Spot};
 use crate::inspect::heat::Rating;
+use crate::inspect::payoffs_in_words;
 use crate::source::{Error, Result, counted};
 use crate::value::Fact;
 
@@ -53,6 +54,10 @@ pub(crate) struct View {
     /// Whether every seat has a policy, so that the user only watches.
     pub is_watched: bool,
     pub is_laying_out: bool,
+    /// Whether anything is kept from the user.
+    pub is_partial: bool,
+    /// Whether the human to move must take the keyboard, before that player's view is shown.
+    pub awaits_hand_over: bool,
 }
 
 /// A legal move.
@@ -73,6 +78,8 @@ pub(crate) struct Seat {
     /// `human`, or a policy's name.
     pub occupant: String,
     pub tally: Tally,
+    /// The total over the games so far. `None` if the game declares no `payoff`.
+    pub payoff: Option<f64>,
 }
 
 /// A heat map: the adviser's score for each legal move.
@@ -113,7 +120,11 @@ impl View {
     pub fn tally(&self) -> String {
         let Tally { wins, draws, losses, .. } = self.seats[0].tally;
         let played = counted(wins + draws + losses, "game");
-        if self.seats.len() > 1 {
+        let total_of = |seat: &Seat| Some((format!("{} ({})", seat.player, seat.occupant), seat.payoff?));
+        let totals: Vec<(String, f64)> = self.seats.iter().filter_map(total_of).collect();
+        if !totals.is_empty() {
+            format!("Total payoff after {played}: {}.", payoffs_in_words(&totals))
+        } else if self.seats.len() > 1 {
             let wins_of = |seat: &Seat| format!("{} ({}) {}", seat.player, seat.occupant, seat.tally.wins);
             let all_wins: Vec<String> = self.seats.iter().map(wins_of).collect();
             format!("Tally after {played}: {}, drawn {draws}.", all_wins.join(", "))

@@ -52,14 +52,19 @@ pub(super) struct Moment {
     is_heat_as_before: bool,
 }
 
-/// `answers` are those that the run's questions were given, each with its cycle.
+/// `answers` are those that the run's questions were given, each with its cycle. With `view`, the page holds
+/// only what that player sees.
 pub(crate) fn export(
     title: &str,
     config: &RunConfig,
     seed: u64,
     answers: Vec<(u64, Input)>,
+    view: Option<&str>,
 ) -> Result<String> {
     let mut session = Session::new(config, seed)?;
+    if let Some(player) = view {
+        session.set_view(Some(session.seat_of(player)?));
+    }
     let errors = match run_to_end(&mut session, answers) {
         Ok(()) => Vec::new(),
         Err(error) => findings(error.diagnostics()),

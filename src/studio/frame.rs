@@ -24,6 +24,8 @@ pub(super) struct Frame {
     pub last: Option<LastCycle>,
     agenda: Vec<AgendaRow>,
     is_agenda_cut: bool,
+    /// The player whose view this is does not see what waits to fire.
+    is_agenda_hidden: bool,
     /// Errors in conditions, which would stop the next cycle.
     faults: Vec<Finding>,
     printed: Vec<String>,
@@ -85,9 +87,11 @@ pub(super) struct Timeline {
 
 impl Frame {
     pub fn new(session: &Session) -> Result<Self> {
+        let is_agenda_hidden = !session.shows_agenda();
         // If a condition fails with an error, there is no agenda, but the facts are still worth showing.
         let (agenda, faults) = match session.agenda(MAX_AGENDA_ROWS, None) {
             Ok(agenda) => (agenda, Vec::new()),
+            Err(_) if is_agenda_hidden => Default::default(),
             Err(error) => (Default::default(), findings(error.diagnostics())),
         };
         let prompt = session.prompt()?.map(|(prompt, answer)| Question::new(prompt, answer));
@@ -103,6 +107,7 @@ impl Frame {
             last: session.cycle_summary().map(LastCycle::new),
             agenda: agenda.entries.iter().map(AgendaRow::new).collect(),
             is_agenda_cut: agenda.is_cut,
+            is_agenda_hidden,
             faults,
             printed: printed.iter().map(|(_, line)| line.clone()).collect(),
             prompt,

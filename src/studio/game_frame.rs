@@ -15,6 +15,8 @@ pub(super) struct GameFrame {
     situation: String,
     /// The seat that is to move.
     pub mover: Option<usize>,
+    /// The seat whose view this is. `None` if everything is shown.
+    viewer: Option<usize>,
     is_over: bool,
     board: Option<Drawing>,
     policy_boards: Vec<Drawing>,
@@ -55,6 +57,7 @@ impl GameFrame {
         Ok(Self {
             situation: view.situation,
             mover: view.mover,
+            viewer: view.viewer,
             is_over: view.is_over,
             board: position.drawing()?.map(Drawing::new),
             policy_boards: view.policy_boards.into_iter().map(Drawing::new).collect(),

@@ -19,6 +19,7 @@ pub(super) struct MatchReport {
     games: u64,
     /// Fewer games were played than were asked for.
     is_cut: bool,
+    /// By seat; or if the game has a payoff, the best paid first.
     players: Vec<PlayerReport>,
     measures: Vec<String>,
 }
@@ -28,6 +29,8 @@ pub(super) struct MatchReport {
 struct PlayerReport {
     name: String,
     results: Results,
+    /// The mean payoff and its standard error, if the game declares one.
+    payoff: Option<(f64, f64)>,
     /// The learning curve, which is empty for a player that does not learn.
     curve: Vec<Stretch>,
 }
@@ -84,13 +87,17 @@ pub(super) fn play(loaded: &LoadedSetup, games: u64, time_limit: Duration) -> Re
 
     let report = scorer.report();
     let mut players = Vec::new();
-    for ((tally, seat), curve) in report.players.iter().zip(game.players()).zip(&curves) {
+    for (seat, player) in game.players().into_iter().enumerate() {
+        let tally = &report.players[seat];
         players.push(PlayerReport {
-            name: format!("{seat} ({})", tally.name),
+            name: format!("{player} ({})", tally.name),
             results: Results::new(tally),
-            curve: curve.as_ref().map(stretches).unwrap_or_default(),
+            payoff: report.payoffs.get(seat).map(|payoff| (payoff.mean, payoff.standard_error)),
+            curve: curves[seat].as_ref().map(stretches).unwrap_or_default(),
         });
     }
+    let mean_payoff = |player: &PlayerReport| player.payoff.map_or(0.0, |(mean, _)| mean);
+    players.sort_by(|a, b| mean_payoff(b).total_cmp(&mean_payoff(a)));
     let mut measures = Vec::new();
     for measure in &report.measures {
         measures.push(format!(

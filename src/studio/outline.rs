@@ -64,6 +64,7 @@ struct GameOutline {
     players: Vec<String>,
     policies: Vec<&'static str>,
     pieces: Vec<String>,
+    hides_anything: bool,
 }
 
 impl Outline {
@@ -160,6 +161,7 @@ impl GameOutline {
             players: game.players().into_iter().map(str::to_owned).collect(),
             policies: [vec!["random"], bundled_policies(game.name()), bundled_policies("any")].concat(),
             pieces: Position::new(game).and_then(|mut start| start.pieces()).unwrap_or_default(),
+            hides_anything: game.0.hides_anything(),
         }
     }
 }

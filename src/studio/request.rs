@@ -10,8 +10,22 @@ use crate::inspect::Input;
 pub(super) struct Request {
     /// `None` until something has loaded.
     pub recipe: Option<Recipe>,
+    #[serde(default)]
+    pub view: Viewpoint,
     #[serde(flatten)]
     pub action: Action,
+}
+
+/// Whose view of a game the reply is to hold.
+#[derive(Deserialize, Clone, Copy, Default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Viewpoint {
+    /// The first human's; or everything, if no seat is a human's.
+    #[default]
+    Human,
+    Seat(usize),
+    Everything,
 }
 
 #[derive(Deserialize)]
@@ -64,7 +78,7 @@ pub(super) enum Until {
 pub(super) struct Recipe {
     pub setup: Setup,
     pub choices: Vec<Choice>,
-    /// Every move that was played, by anyone, with its cycle.
+    /// Every move that was played, by anyone, with its cycle. In a player's view, those that it does not see are unnamed.
     pub moves: Vec<(u64, String)>,
     pub cycle: u64,
 }

@@ -10,11 +10,11 @@ use super::loading::{LoadedSetup, load_setup};
 use super::matches;
 use super::outline::Outline;
 use super::reply::{Opened, Progress, Reply, TestResult};
-use super::request::{Choice, Recipe, RunAction, Setup, Until};
+use super::request::{Choice, Recipe, RunAction, Setup, Until, Viewpoint};
 use super::why::{why, why_not};
 use crate::inspect::{EndReason, Input, Session, StepResult};
 use crate::lint::Data;
-use crate::load::{Loader, split_player};
+use crate::load::{HUMAN, Loader, split_player};
 use crate::source::{Diagnostic, Result, listing};
 use crate::testing::TestFile;
 
@@ -47,10 +47,12 @@ impl Run {
         let mut run = Self::new(loader, recipe.setup.clone(), time_budget)?;
         let started = Instant::now();
         let session = &mut run.session;
+        // The recipe may not name the hidden moves, so they cannot be imposed.
+        let may_impose = !session.hides_anything();
         let mut choices = recipe.choices.iter().peekable();
         let mut moves = recipe.moves.iter().peekable();
         loop {
-            if started.elapsed() > time_budget && moves.peek().is_some() {
+            if may_impose && started.elapsed() > time_budget && moves.peek().is_some() {
                 break;
             }
             let next_move = moves.peek().map_or(u64::MAX, |(cycle, _)| *cycle);
@@ -83,6 +85,16 @@ impl Run {
         };
         self.session.go_to(cycle)?;
         Ok(Some(self))
+    }
+
+    /// A seat that the game does not have, as after an edit, counts as [`Viewpoint::Human`].
+    pub fn set_view(&mut self, view: Viewpoint) {
+        let seats = &self.loaded.setup.seats;
+        self.session.set_view(match view {
+            Viewpoint::Everything => None,
+            Viewpoint::Seat(seat) if seat < seats.len() => Some(seat),
+            Viewpoint::Seat(_) | Viewpoint::Human => seats.iter().position(|name| name == HUMAN),
+        });
     }
 
     /// Goes as near as it can to where the `old` run was, which had the rules from before an edit.
@@ -133,7 +145,9 @@ impl Run {
     }
 
     fn play_move(&mut self, text: String) -> Result<Option<Note>> {
-        self.session.give(Input::Move(text))?;
+        let input = Input::Move(text);
+        self.session.check_input(&input)?;
+        self.session.give(input)?;
         self.advance(Until::Move, MAX_CYCLES_PER_RUN, self.time_budget)
     }
 
@@ -192,6 +206,10 @@ impl Run {
 
     fn memories(&self) -> BTreeMap<String, String> {
         let mut memories = BTreeMap::new();
+        // A player may remember its secrets, and the page needs its memory only for the next game.
+        if self.session.viewer().is_some() && !self.session.is_game_over() {
+            return memories;
+        }
         for player in self.session.players().iter().flatten() {
             if player.policy.learns() {
                 let facts = player.memory().iter().map(|fact| format!("{fact}\n")).collect();

@@ -7,7 +7,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use super::export::{Moment, Recording};
 use super::reply::Reply;
-use super::request::Action;
+use super::request::{Action, Viewpoint};
 
 const FILE: &str = "web/src/protocol.d.ts";
 const REGENERATE: &str = "GATTA_UPDATE_TYPES=1 cargo test --lib studio::typescript";
@@ -35,6 +35,7 @@ fn generate() -> String {
     let config = Config::new().with_large_int("number");
     let mut declarations = Declarations { config, by_name: BTreeMap::new() };
     declarations.visit::<Action>();
+    declarations.visit::<Viewpoint>();
     declarations.visit::<Reply>();
     declarations.visit::<Recording>();
     declarations.visit::<Moment>();

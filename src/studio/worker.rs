@@ -9,7 +9,7 @@ use super::finding::findings;
 use super::loading::with_edits;
 use super::outline::documents;
 use super::reply::Reply;
-use super::request::{Action, Recipe, Request, Setup};
+use super::request::{Action, Recipe, Request, Setup, Viewpoint};
 use super::run::Run;
 use super::saving;
 use crate::eval::Limits;
@@ -54,7 +54,7 @@ struct Worker {
 
 impl Worker {
     fn answer(&mut self, request: &str) -> Result<Reply> {
-        let Request { recipe, action } =
+        let Request { recipe, view, action } =
             serde_json::from_str(request).map_err(|cause| Error::usage(format!("bad request: {cause}")))?;
         match action {
             Action::Catalogue => Ok(Reply::Catalogue { catalogue: Box::new(Catalogue::new(&self.start)) }),
@@ -63,19 +63,22 @@ impl Worker {
                 saving::save(&name, &text, base.as_deref())?;
                 Ok(Reply::Saved {})
             }
-            Action::Open { setup } => match self.open(&setup, recipe) {
+            Action::Open { setup } => match self.open(&setup, recipe, view) {
                 Ok(reply) => Ok(reply),
                 Err(error) => Ok(self.not_opened(&setup, &error)),
             },
             Action::RunAction(action) => {
                 let recipe = recipe.ok_or_else(|| Error::usage("nothing is open"))?;
-                self.run_of(recipe)?.answer(action)
+                let run = self.run_of(recipe)?;
+                run.set_view(view);
+                run.answer(action)
             }
         }
     }
 
-    fn open(&mut self, setup: &Setup, earlier: Option<Recipe>) -> Result<Reply> {
+    fn open(&mut self, setup: &Setup, earlier: Option<Recipe>, view: Viewpoint) -> Result<Reply> {
         let mut run = Run::new(&self.loader, setup.clone(), self.time_budget)?;
+        run.set_view(view);
         let old = earlier.and_then(|recipe| self.run_of(recipe).ok());
         let reply = run.open(old.as_deref())?;
         self.cached = Some(run);

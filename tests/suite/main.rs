@@ -43,6 +43,7 @@ mod round_trip;
 mod rule_tests;
 mod search;
 mod search_lines;
+mod seat_views;
 mod selective;
 mod solve;
 mod soundness;

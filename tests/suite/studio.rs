@@ -191,3 +191,30 @@ fn the_page_is_given_the_keywords() {
     let (keywords, _) = after.split_once('"').unwrap();
     assert!(keywords.split(' ').any(|keyword| keyword == "rule"), "{keywords}");
 }
+
+#[test]
+fn a_reply_holds_only_what_a_humans_seat_sees() {
+    let studio = Studio::start("");
+    let setup = json!({
+        "main": "kuhn.rules",
+        "seed": "1",
+        "edits": { "kuhn.rules": include_str!("../../examples/kuhn.rules") },
+        "moves": "deal(first, jack) deal(second, king)",
+    });
+    let recipe = &studio.ask(json!({ "do": "open", "setup": setup }))["recipe"];
+    let shown = |view: Value| {
+        let mut reply = studio.ask(json!({ "do": "go", "cycle": 2, "recipe": recipe, "view": view }));
+        // The setup is the page's own.
+        reply["recipe"]["setup"].take();
+        reply.to_string()
+    };
+    let seen = shown(json!("human"));
+    assert!(seen.contains("card(first, jack)") && !seen.contains("king") && !seen.contains("deal"), "{seen}");
+    assert!(!shown(json!({ "seat": 1 })).contains("jack"));
+    assert!(shown(json!("everything")).contains("card(second, king)"));
+
+    let why = studio.ask(json!({ "do": "why", "text": "card(second, _)", "recipe": recipe }));
+    assert!(error(&why).contains("first does not see"), "{why}");
+    let players = &studio.ask(json!({ "do": "match", "games": 21, "recipe": recipe }))["match"]["players"];
+    assert!(players[0]["payoff"][0].as_f64() > players[1]["payoff"][0].as_f64(), "{players}");
+}

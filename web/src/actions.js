@@ -51,7 +51,7 @@ export function refreshHeat() {
   const table = state.frame?.table;
   const isWanted = field("shows-heat").checked && (table?.mover ?? null) !== null;
   const moves = state.timeline.moves.filter(([cycle]) => cycle <= (state.frame?.cycle ?? 0));
-  const subject = isWanted ? JSON.stringify([state.recipe?.setup, moves]) : "";
+  const subject = isWanted ? JSON.stringify([state.recipe?.setup, table?.viewer, moves]) : "";
   if (subject === heatSubject) return;
   [heatSubject, state.heat] = [subject, null];
   inTurn(async () => {
@@ -118,6 +118,11 @@ const perform = (action) =>
 export function goTo(target) {
   state.isPlaying = false;
   return perform(() => ({ do: "go", cycle: Math.max(0, target(state.frame?.cycle ?? 0)) }));
+}
+
+/** Asks for the present cycle again, as after a change of view. */
+export function refresh() {
+  return goTo((now) => now);
 }
 
 export function nextMove() {

@@ -9,7 +9,7 @@ import { state } from "./state.js";
 const ruleButton = (rule, key) => button(rule, () => inquire("why_not", rule), { class: "name", "data-key": key });
 
 export function showAgenda() {
-  const { agenda = [], is_agenda_cut: isCut, table } = state.frame ?? {};
+  const { agenda = [], is_agenda_cut: isCut, is_agenda_hidden: isHidden, table } = state.frame ?? {};
   const margin = agenda[1]?.loses_on?.replace(": the winner", ": it");
   const rows = agenda.map(({ rule, priority, bindings, loses_on: ground }, place) =>
     el(
@@ -22,6 +22,7 @@ export function showAgenda() {
     ),
   );
   const moves = rows.length ? [] : (table?.moves ?? []);
+  const nothing = isHidden ? "This view does not show what waits to fire." : "Nothing waits to fire.";
   fill("agenda", [
     ...rows,
     isCut && el("li", { class: "faint" }, "and more"),
@@ -29,7 +30,7 @@ export function showAgenda() {
       el(
         "li",
         { class: "faint" },
-        moves.length ? "No rule waits to fire. A player picks one of these moves:" : "Nothing waits to fire.",
+        moves.length ? "No rule waits to fire. A player picks one of these moves:" : nothing,
       ),
     ...moves.map((move) => el("li", { class: "waiting" }, ruleButton(move.text, move.text))),
   ]);

@@ -26,7 +26,7 @@ export async function send(action, recipe = state.recipe) {
   try {
     const response = await fetch(`/api${location.search}`, {
       method: "POST",
-      body: JSON.stringify({ ...action, recipe }),
+      body: JSON.stringify({ ...action, recipe, view: state.view }),
     });
     return response.ok ? await response.json() : failure(await response.text());
   } catch {

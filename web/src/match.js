@@ -25,9 +25,10 @@ export function setUpMatch() {
  * @returns {(HTMLElement | SVGElement)[]}
  */
 function reportView({ games, is_cut: isCut, players, measures }) {
-  const head = el("tr", {}, el("th", {}, "player"), ...RESULTS.map((result) => el("th", { class: result }, result)));
-  const rows = players.map(({ name, results }) =>
-    el("tr", {}, el("td", {}, name), ...results.map((count) => el("td", {}, `${count}`))),
+  const payoffHead = players.some(({ payoff }) => payoff) && el("th", {}, "payoff");
+  const head = el("tr", {}, el("th", {}, "player"), payoffHead, ...RESULTS.map((result) => el("th", { class: result }, result)));
+  const rows = players.map(({ name, payoff, results }) =>
+    el("tr", {}, el("td", {}, name), payoff && el("td", {}, `${payoff[0].toFixed(2)} ± ${payoff[1].toFixed(2)}`), ...results.map((count) => el("td", {}, `${count}`))),
   );
   const curves = players
     .filter(({ curve }) => curve.length)

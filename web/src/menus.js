@@ -40,6 +40,7 @@ export function openFile(main) {
   state.lesson =
     lessons.find(({ example, exercise, solution }) => [example, exercise, solution].includes(main)) ?? null;
   state.side = state.lesson ? "Lesson" : "Board";
+  state.view = "human";
   fill("results", []);
   return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [], memories: state.memories.get(main) }), false);
 }
@@ -89,6 +90,7 @@ function showSeats() {
     const change = (event) => {
       const chosen = /** @type {HTMLSelectElement} */ (event.target).value;
       const advises = ["human", "random"].includes(chosen) ? adviser : chosen;
+      if (state.view !== "everything") state.view = "human";
       load((setup) => ({ ...setup, seats: seats.with(seat, chosen), adviser: advises }), true).then(letPoliciesReply);
     };
     return el(

@@ -9,10 +9,12 @@ import { showFacts } from "./facts.js";
 import { showGraph } from "./graph.js";
 import { showMenus } from "./menus.js";
 import { state } from "./state.js";
+import { showViewpoint } from "./viewpoint.js";
 
 export function render() {
   document.body.classList.toggle("is-stale", state.isStale);
   showMenus();
+  showViewpoint();
   showControls();
   showFacts();
   showProblems();

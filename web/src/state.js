@@ -5,6 +5,7 @@ export const state = {
   catalogue: null,
   setup: { main: "", seed: "0" },
   recipe: null,
+  view: "human",
   outline: null,
   frame: null,
   timeline: { furthest: 0, moves: [] },

@@ -22,6 +22,8 @@ interface State {
   setup: Setup;
   /** The last run that did load. */
   recipe: Recipe | null;
+  /** Whose view the user has asked for. */
+  view: Viewpoint;
   outline: Outline | null;
   frame: Frame | null;
   timeline: Timeline;

@@ -31,6 +31,8 @@ const HOSTILE = `fact note(text: string)
 rule write { then assert note("${MARKUP}"), print "${MARKUP}" }
 `;
 
+const example = (name) => ({ [name]: readFileSync(new URL(`../../examples/${name}`, import.meta.url), "utf8") });
+
 test("a program steps both ways, and says why and why not", async (t) => {
   const { page } = await studio(t, "family.rules", { "family.rules": FAMILY });
   await shows(page, "#agenda .winner", /direct.*\?a = hari.*recency/);
@@ -130,6 +132,35 @@ test("a match charts a learner", async (t) => {
   await press(page, "Match");
   await press(page, "Play a match");
   await shows(page, "#results svg", "games 51 to 100: 50 wins");
+});
+
+test("a human sees one seat's cards until the view is changed, and a match ranks by payoff", async (t) => {
+  const { page } = await studio(t, "kuhn.rules human random", example("kuhn.rules"));
+  await shows(page, "#facts", "card(first,");
+  await shows(page, "#moves", "bet()");
+  for (const pane of ["#facts", "#played", "#last"]) {
+    assert.doesNotMatch(await page.textContent(pane), /card\(second|deck|deal/);
+  }
+  await page.selectOption("#view", "everything");
+  await shows(page, "#facts", "card(second,");
+  await shows(page, "#played", "deal(second,");
+  await page.locator("#moves").getByText("bet()").click();
+  await shows(page, "#status", "the payoffs are first");
+  await press(page, "Match");
+  await press(page, "Play a match");
+  await shows(page, "#results", /payoff.*\)\d\.\d\d ±.*\)-\d\.\d\d ±/);
+});
+
+test("two humans hand over without seeing each other's secret moves", async (t) => {
+  const { page } = await studio(t, "rps.rules human human", example("rps.rules"));
+  await square(page, 1, 2).click();
+  await shows(page, "#facts", "holding(left, paper)");
+  await press(page, "Hand over to right");
+  await press(page, "Show what right sees");
+  await shows(page, "#played", "a secret move");
+  assert.doesNotMatch(await page.textContent("#facts"), /holding/);
+  await square(page, 1, 1).click();
+  await shows(page, "#captions", "left threw paper, and has 1");
 });
 
 test("a question is answered, explained, replayed and answered otherwise", async (t) => {

@@ -14,7 +14,7 @@ const fn command(name: &'static str, arguments: &'static str, purpose: &'static 
     Command { name, arguments, purpose }
 }
 
-pub(super) static COMMANDS: [Command; 20] = [
+pub(super) static COMMANDS: [Command; 21] = [
     command("step", "[N]", "make one cycle, or N, and show each"),
     command("run", "", "go on to a breakpoint or the end, showing only what is printed"),
     command("back", "[N]", "go back one cycle, or N"),
@@ -46,6 +46,7 @@ pub(super) static COMMANDS: [Command; 20] = [
     command("board", "", "draw a game's board"),
     command("move", "MOVE", "make this move for whoever is due, or `move resign`"),
     command("next", "[N]", "go on until the next player's move, or N of them, has settled"),
+    command("view", "[PLAYER|all]", "show only what that player sees, or everything again"),
     command("quit", "", "leave; so does Ctrl-D"),
 ];
 

@@ -55,6 +55,9 @@ pub(super) struct Debug {
     /// That match had `--random-openings N`
     #[arg(long, value_name = "N", requires = "number")]
     random_openings: Option<u16>,
+    /// Show only what this player sees [default: everything]
+    #[arg(long, value_name = "PLAYER")]
+    view: Option<String>,
     #[command(flatten)]
     html: Html,
     #[command(flatten)]
@@ -78,9 +81,9 @@ impl Debug {
         seed.report_if(config.may_draw());
         if self.html.is_wanted() {
             self.html.claim()?;
-            return self.html.write(file, &config, seed.value, Vec::new());
+            return self.html.write(file, &config, seed.value, Vec::new(), self.view.as_deref());
         }
-        prompt::converse(Debugger::new(&config, seed.value, &load)?)
+        prompt::converse(Debugger::new(&config, seed.value, &load, self.view.as_deref())?)
     }
 
     fn debug_replay(&self, path: &Path, shared: &Shared) -> Outcome {
@@ -90,10 +93,10 @@ impl Debug {
         let number = replay.number;
         let config = self.replay_config(replay)?;
         if self.html.is_wanted() {
-            return self.html.write_replay(path, number, &config, seed);
+            return self.html.write_replay(path, number, &config, seed, self.view.as_deref());
         }
         let reload = || self.replay_config(loader.open(path, self.number)?);
-        let mut debugger = Debugger::new(&config, seed, &reload)?;
+        let mut debugger = Debugger::new(&config, seed, &reload, self.view.as_deref())?;
         if let Some(number) = self.before {
             debugger.session.go_before_move(number as usize)?;
         }

@@ -48,16 +48,20 @@ impl Debugger<'_> {
         let is_stepping = matches!(until, Until::Cycles(_));
         let mut pause_at = start + if is_game { MAX_TURN_CYCLES } else { MAX_RUN_CYCLES };
         let mut has_moved = self.session.is_settling();
-        while until != Until::Cycles(self.session.now() - start) {
+        let mut cycles_seen = 0;
+        while until != Until::Cycles(cycles_seen) {
             let Some(step) = self.next_step(until)? else { return Ok(MotionResult::StoppedEarly) };
-            let hit = self.breakpoint_hit(&step)?;
-            if hit.is_some() || is_stepping {
-                self.show_step(&step)?;
-            } else {
-                self.show_outline(&step)?;
-            }
-            if let Some(number) = hit {
-                return self.stop_early(&format!("stopped at breakpoint {number}"));
+            if let Some(seen) = self.session.seen_step(&step) {
+                cycles_seen += 1;
+                let hit = self.breakpoint_hit(&seen)?;
+                if hit.is_some() || is_stepping {
+                    self.show_step(&seen)?;
+                } else {
+                    self.show_outline(&seen)?;
+                }
+                if let Some(number) = hit {
+                    return self.stop_early(&format!("stopped at breakpoint {number}"));
+                }
             }
             if step.played.is_some() {
                 has_moved |= !step.is_chance;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::cli::test::SEED;
-use crate::compile::{Class, Owner};
+use crate::compile::{Class, Owner, SeenBy};
 use crate::engine::EventSink;
 use crate::game::{Game, Position, Setup, seeds};
 use crate::load::{Loader, bundled_games};
@@ -29,6 +29,7 @@ pub(super) fn starter(game_name: &str, path: &Path) -> Result<String> {
     }
     let expecting = |claim: String| {
         include_str!("policy.template")
+            .replace("$LOOKING_AHEAD", look_ahead_rules(&game).trim_end())
             .replace("$NAME", game.name())
             .replace("$PLAYERS", &game.players().join(", "))
             .replace("$FACTS", &signatures(&game, Class::Declared(Owner::Base)))
@@ -42,7 +43,31 @@ pub(super) fn starter(game_name: &str, path: &Path) -> Result<String> {
         return Ok(text);
     }
     // Where the game can end at once, the other rules may overrule the favourite, so the test claims less.
-    Ok(expecting(format!("score {favourite} == 1")))
+    let text = expecting(format!("score {favourite} == 1"));
+    if passes_its_test(&text, path)? {
+        return Ok(text);
+    }
+    // A move that ends the game has its result added to its score.
+    Ok(expecting(format!("legal {favourite}")))
+}
+
+/// Where something is hidden, `after` plays on a guess, so one look proves nothing and the rule takes many.
+fn look_ahead_rules(game: &Game) -> String {
+    let has_payoff = game.program().game().payoff.is_some();
+    if !has_payoff && !game.0.hides_anything() {
+        return include_str!("winning.template").to_owned();
+    }
+    let worth = if has_payoff {
+        "if over() { payoff(?me) } else { 0 }"
+    } else {
+        "if won(?me) { 1 } else if lost(?me) { -1 } else { 0 }"
+    };
+    let template = if game.0.hides_anything() {
+        include_str!("guessing.template")
+    } else {
+        include_str!("payoff.template")
+    };
+    template.replace("$WORTH", worth)
 }
 
 /// The first position in which a player is to move.
@@ -64,15 +89,22 @@ fn passes_its_test(text: &str, path: &Path) -> Result<bool> {
     Ok(cases.iter().all(|case| case.failures(SEED).is_empty()))
 }
 
-/// One comment line for each kind of a class, except the moves that only chance makes.
+/// One comment line for each kind of a class, except the moves that only chance makes, and the facts that nobody sees.
 fn signatures(game: &Game, class: Class) -> String {
     let model = &game.program().model;
     let mut lines = String::new();
     for kind in model.kinds_where(|kind| kind.class == class) {
         let mut moves = model.rules.iter().filter_map(|rule| rule.as_move());
         let is_players_move = moves.any(|declared| declared.kind == kind && !declared.is_chance);
-        if class != Class::Move || is_players_move {
-            lines += &format!("\n//   {}", model.kind(kind).signature());
+        let declared = model.kind(kind);
+        if (class == Class::Move && !is_players_move) || declared.seen_by == SeenBy::Nobody {
+            continue;
+        }
+        lines += &format!("\n//   {}", declared.signature());
+        if let SeenBy::Field(column) = declared.seen_by {
+            lines += &format!(", only where `{}` is you", declared.fields[column].name);
+        } else if game.program().game().secret_moves.contains(&kind) {
+            lines += ", which is secret";
         }
     }
     lines

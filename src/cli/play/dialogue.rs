@@ -12,10 +12,12 @@ struct Dialogue {
     session: Session,
     memory: Option<MemoryFile>,
     out: Out,
+    /// Whether the terminal has more on it than every player may see.
+    may_show_secrets: bool,
 }
 
 pub(super) fn run(session: Session, memory: Option<MemoryFile>) -> Outcome {
-    let mut dialogue = Dialogue { session, memory, out: Out::new() };
+    let mut dialogue = Dialogue { session, memory, out: Out::new(), may_show_secrets: false };
     let outcome = dialogue.run();
     let flushed = dialogue.out.flush();
     outcome?;
@@ -54,6 +56,7 @@ impl Dialogue {
             match line.trim() {
                 "" | "next" | "step" if is_replay => self.step_once()?,
                 "end" if is_replay => self.step_to_end()?,
+                "" if self.session.awaits_hand_over() => self.execute(&Command::TakeOver)?,
                 "back" if is_replay => self.execute(&Command::Undo)?,
                 _ => match self.parse_command(&line) {
                     Command::Quit => return Ok(()),
@@ -146,6 +149,7 @@ impl Dialogue {
 
     /// Shows a reply, and then has the policies move until it is the user's turn again.
     fn show_reply(&mut self, mut reply: Reply) -> Outcome {
+        self.clear_secrets()?;
         loop {
             if reply.must_save
                 && let Some(memory) = &self.memory
@@ -153,6 +157,11 @@ impl Dialogue {
                 memory.save(self.session.players())?;
             }
             self.show_lines(&reply)?;
+            // A script has no keyboard to hand over.
+            if self.session.awaits_hand_over() && !io::stdin().is_terminal() {
+                reply = self.session.apply(&Command::TakeOver)?;
+                continue;
+            }
             if !self.session.is_policy_due() || self.session.is_replay() {
                 return if reply.has_changed { self.show_position() } else { Ok(()) };
             }
@@ -161,8 +170,23 @@ impl Dialogue {
         }
     }
 
+    /// Once one of several humans has had a turn, clears the terminal and the lines that have scrolled off it.
+    fn clear_secrets(&mut self) -> io::Result<()> {
+        const CLEAR: &str = "\x1b[H\x1b[2J\x1b[3J";
+        if !self.session.is_between_humans() || !std::mem::take(&mut self.may_show_secrets) {
+            return Ok(());
+        }
+        self.out.flush()?;
+        if io::stdin().is_terminal() && io::stdout().is_terminal() {
+            write!(io::stdout(), "{CLEAR}")?;
+            io::stdout().flush()?;
+        }
+        Ok(())
+    }
+
     fn show_position(&mut self) -> Outcome {
         let view = self.session.view()?;
+        self.may_show_secrets |= !self.session.is_between_humans();
         let position = view.board.as_ref().map_or_else(|| view.facts.join("\n"), Drawing::to_string);
         self.out.line(&format!("\n{position}\n"))?;
         for board in &view.policy_boards {

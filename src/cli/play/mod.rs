@@ -17,6 +17,7 @@ use super::trace::Trace;
 use crate::inspect::RunConfig;
 use crate::load::replay::Replay;
 use crate::play::{Lineup, PolicyLoader, ReplayedGame, Session};
+use crate::policy::Tracer;
 use crate::source::{Error, Result};
 use crate::{Game, Policy};
 
@@ -84,7 +85,7 @@ impl Play {
         let Replay { game, seats, setup, seed, number, replay_setup, .. } = self.open_replay(path, shared)?;
         let seats = seats.into_iter().map(Some).collect();
         let config = RunConfig::Game { game, seats, setup, number, replay_setup, prepare: None };
-        self.html.write_replay(path, number, &config, seed)
+        self.html.write_replay(path, number, &config, seed, self.trace.view())
     }
 
     fn open_replay(&self, path: &Path, shared: &Shared) -> Result<Replay> {
@@ -97,18 +98,35 @@ impl Play {
                 self.open_replay(path, shared)?;
             let seats = seats.into_iter().map(Some).collect();
             let lineup = Lineup::with_seats(shared, &game, seats, self.adviser.as_deref())?;
-            let tracer = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
+            let tracer = self.tracer(&game, &lineup)?;
             let replayed = ReplayedGame { number, script: replay_setup.script };
-            return Session::new(game, &lineup, setup, seed, tracer, Some(replayed));
+            return self.with_view(Session::new(game, &lineup, setup, seed, tracer, Some(replayed))?);
         }
         let game = shared.game(self.game.as_deref().unwrap_or_default())?;
         let seed = shared.seed();
         let lineup = Lineup::new(shared, &game, &self.players, self.adviser.as_deref())?;
         let setup = self.start.setup()?;
         memory::claim_all(self.memory.as_slice())?;
-        let tracer = self.trace.of_game(&game, lineup.seats.iter().flatten())?;
+        let tracer = self.tracer(&game, &lineup)?;
         let session = Session::new(game, &lineup, setup, seed.value, tracer, None)?;
         seed.report_if(session.may_draw());
+        self.with_view(session)
+    }
+
+    /// A human is always shown that human's own view, so then `--view` can only be for the trace.
+    fn tracer(&self, game: &Game, lineup: &Lineup) -> Result<Tracer> {
+        let policies = lineup.seats.iter().flatten();
+        if lineup.seats.iter().all(Option::is_some) {
+            self.trace.of_shown_game(game, policies)
+        } else {
+            self.trace.of_game(game, policies)
+        }
+    }
+
+    fn with_view(&self, mut session: Session) -> Result<Session> {
+        if let Some(seat) = self.trace.viewer(&session.game)? {
+            session.watch_from(seat);
+        }
         Ok(session)
     }
 }

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use crate::engine::{AgendaEntry, Change, Event, Firing, Signal};
+use crate::inspect::is_unnamed;
 use crate::value::{Fact, Value};
 
 /// Whose event it is.
@@ -35,8 +36,9 @@ enum EventJson<'a> {
     Move {
         #[serde(flatten)]
         context: Context<'a>,
+        /// `None` if the viewer does not see it.
         #[serde(rename = "move")]
-        chosen: String,
+        chosen: Option<String>,
         #[serde(flatten)]
         firing: FiringJson<'a>,
     },
@@ -115,7 +117,8 @@ pub(super) fn line(event: &Event, context: Context, omitted: usize) -> String {
         Event::Init(firing) => EventJson::Init { context, firing: firing_json(firing) },
         Event::Fired(firing) => EventJson::Fire { context, firing: firing_json(firing) },
         Event::Moved(chosen, firing) => {
-            EventJson::Move { context, chosen: chosen.to_string(), firing: firing_json(firing) }
+            let chosen = if is_unnamed(&firing.rule) { None } else { Some(chosen.to_string()) };
+            EventJson::Move { context, chosen, firing: firing_json(firing) }
         }
         Event::Withdrawn(fact) => {
             EventJson::Withdraw { context, changes: vec![ChangeJson::Remove { fact: fact.to_string() }] }

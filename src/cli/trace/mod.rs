@@ -17,8 +17,9 @@ use self::writer::{Format, Origin, Writer};
 use crate::compile::Compiled;
 use crate::engine::{Event, EventSink};
 use crate::game::Game;
+use crate::inspect::Censor;
 use crate::policy::{Observer, Policy, Tracer};
-use crate::source::Result;
+use crate::source::{Error, Result};
 
 /// How much of the conflict set `--trace=agenda` lists.
 const MAX_ACTIVATIONS: usize = 10;
@@ -44,6 +45,9 @@ pub(super) struct Trace {
     /// `json` is one object to a line [default: `json` for a `.jsonl` file, or else `text`]
     #[arg(long, value_name = "FORMAT")]
     trace_format: Option<Format>,
+    /// Show only what this player sees [default: everything]
+    #[arg(long, value_name = "PLAYER")]
+    view: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -53,7 +57,7 @@ enum Detail {
 }
 
 impl Trace {
-    /// Any of the flags asks for a trace.
+    /// Any of the flags but `--view` asks for a trace.
     pub fn is_wanted(&self) -> bool {
         self.trace.is_some()
             || self.trace_lookahead
@@ -68,8 +72,21 @@ impl Trace {
         self.is_wanted() && writer::is_terminal(self.trace_file.as_deref())
     }
 
+    /// The player that `--view` names.
+    pub fn view(&self) -> Option<&str> {
+        self.view.as_deref()
+    }
+
+    /// That player's seat.
+    pub fn viewer(&self, game: &Game) -> Result<Option<usize>> {
+        self.view().map(|player| game.0.seat_of(player)).transpose()
+    }
+
     pub fn of_program(&self, program: &Compiled) -> Result<Tracer> {
-        self.open(&[program], None)
+        if self.view.is_some() {
+            return Err(Error::usage("this is not a game, so it has no player's view"));
+        }
+        self.open(&[program], None, None)
     }
 
     pub fn of_game<'p>(
@@ -77,16 +94,32 @@ impl Trace {
         game: &'p Game,
         policies: impl IntoIterator<Item = &'p Policy>,
     ) -> Result<Tracer> {
+        if self.view.is_some() && !self.is_wanted() {
+            return Err(Error::usage("here `--view` applies only to a trace, so give `--trace` too"));
+        }
+        self.of_shown_game(game, policies)
+    }
+
+    /// As [`of_game`](Self::of_game), for a command that applies `--view` to its own output too.
+    pub fn of_shown_game<'p>(
+        &self,
+        game: &'p Game,
+        policies: impl IntoIterator<Item = &'p Policy>,
+    ) -> Result<Tracer> {
+        let censor = match self.viewer(game)? {
+            Some(seat) if game.0.hides_anything() => Some(Censor::new(game, seat)),
+            _ => None,
+        };
         let mut programs = vec![game.program()];
         for policy in policies {
             if let Some(rules) = &policy.rules {
                 programs.push(&rules.program);
             }
         }
-        self.open(&programs, Some(game.name()))
+        self.open(&programs, Some(game.name()), censor)
     }
 
-    fn open(&self, programs: &[&Compiled], game: Option<&str>) -> Result<Tracer> {
+    fn open(&self, programs: &[&Compiled], game: Option<&str>, censor: Option<Censor>) -> Result<Tracer> {
         if !self.is_wanted() {
             return Ok(Tracer::default());
         }
@@ -99,6 +132,7 @@ impl Trace {
         let format = self.trace_format.unwrap_or(if is_jsonl { Format::Json } else { Format::Text });
         let printer = TracePrinter {
             writer: Arc::new(Mutex::new(Writer::open(file, format, filter, game)?)),
+            censor: censor.map(Arc::new),
             shows_agenda: self.trace == Some(Detail::Agenda),
             shows_look_ahead: self.trace_lookahead,
         };
@@ -110,6 +144,8 @@ impl Trace {
 #[derive(Clone)]
 struct TracePrinter {
     writer: Arc<Mutex<Writer>>,
+    /// `None` shows everything.
+    censor: Option<Arc<Censor>>,
     shows_agenda: bool,
     shows_look_ahead: bool,
 }
@@ -122,7 +158,16 @@ impl TracePrinter {
     /// `depth` counts the `after`s that are under way.
     fn sink(&self, origin: Origin, depth: usize) -> EventSink {
         let tracer = self.clone();
-        let listener = move |event: &Event| tracer.writer().add(&origin, depth, event);
+        // Inside a policy's `after`, it is the game's rules that fire.
+        let is_of_game = origin.policy.is_none() || depth > 0;
+        let listener = move |event: &Event| match &tracer.censor {
+            Some(censor) if is_of_game => {
+                if let Some(seen) = censor.event(event) {
+                    tracer.writer().add(&origin, depth, &seen);
+                }
+            }
+            _ => tracer.writer().add(&origin, depth, event),
+        };
         let mut sink = EventSink::new(Some(Arc::new(Mutex::new(listener))));
         // Look-ahead spends its caller's steps, so listing its conflict set could make the run reach a limit.
         if self.shows_agenda && depth == 0 {
@@ -138,6 +183,9 @@ impl Observer for TracePrinter {
     }
 
     fn of_policy(&self, policy: &Policy, seat: Option<usize>) -> EventSink {
+        if self.censor.as_ref().is_some_and(|censor| seat != Some(censor.seat)) {
+            return EventSink::default();
+        }
         let origin = Origin {
             policy: Some(policy.name().into()),
             player: seat.map(|seat| policy.game.players()[seat].into()),

@@ -2,7 +2,7 @@
 
 use crate::cli::output::grouped;
 use crate::engine::{Change, ConflictSet, Event, Firing, Signal};
-use crate::inspect::Agenda;
+use crate::inspect::{Agenda, is_unnamed};
 use crate::source::Location;
 use crate::value::Value;
 
@@ -44,6 +44,9 @@ fn lines(event: &Event, omitted: usize) -> Vec<String> {
     match event {
         Event::Init(firing) => firing_lines("init", firing, first_few(&firing.changes, omitted)),
         Event::Fired(firing) => firing_lines(&firing.rule, firing, in_full(firing)),
+        Event::Moved(_, firing) if is_unnamed(&firing.rule) => {
+            firing_lines(&firing.rule, firing, in_full(firing))
+        }
         Event::Moved(chosen, firing) => firing_lines(&format!("move {chosen}"), firing, in_full(firing)),
         Event::Withdrawn(fact) => vec![format!("    - {fact}  (withdrawn)")],
         Event::Changed(changes, location) => {
@@ -59,7 +62,8 @@ fn lines(event: &Event, omitted: usize) -> Vec<String> {
 }
 
 fn firing_lines(name: &str, firing: &Firing, changes: Vec<String>) -> Vec<String> {
-    let mut lines = vec![with_location(name, &firing.location)];
+    let heading = if is_unnamed(name) { name.to_owned() } else { with_location(name, &firing.location) };
+    let mut lines = vec![heading];
     if !firing.bindings.is_empty() {
         lines.push(bindings(&firing.bindings));
     }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::{Drawing, draw_board};
 use crate::compile::Owner;
-use crate::game::Position;
+use crate::game::{Position, Viewer};
 use crate::source::Result;
 
 const MAX_FRAMES: usize = 200;
 
 impl Position {
-    /// Plays the legal move at `index`, and returns the board as it stood at each `pause` on the way.
-    pub(crate) fn play_in_frames(&mut self, index: usize) -> Result<Vec<Drawing>> {
+    /// Plays the legal move at `index`, and returns the board as the viewer saw it at each `pause` on the way.
+    pub(crate) fn play_in_frames(&mut self, index: usize, viewer: Viewer) -> Result<Vec<Drawing>> {
         let program = Arc::clone(&self.referee.program);
         let pauses = match &program.model.boards[Owner::Base as usize] {
             Some(board) if !board.pauses.is_empty() => &board.pauses,
@@ -36,6 +36,8 @@ impl Position {
         let mut frames = Vec::new();
         for &(_, mark) in marks.iter().rev() {
             machine.memory.roll_back(mark, &machine.heap);
+            // The next roll back brings the hidden facts back too.
+            self.referee.hide(&mut machine, viewer);
             if let Some(frame) = draw_board(&program, Owner::Base, &mut machine).transpose() {
                 frames.push(frame);
             }

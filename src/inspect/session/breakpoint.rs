@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::Session;
+use super::seat_log::SeatLog;
 use crate::compile::ir::{Expr, Node, RuleDef, Shape, Slot, Test};
-use crate::compile::{Compiled, Probe, Question};
+use crate::compile::{Compiled, Owner, Probe, Question, SeenBy};
 use crate::data::import_value;
 use crate::engine::{Change, Event, Firing};
 use crate::eval::Machine;
 use crate::inspect::snapshot::as_pattern;
-use crate::inspect::stepping::Step;
+use crate::inspect::stepping::{RunState, Step};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean};
 use crate::syntax::ast::Form;
 use crate::syntax::parse_breakpoint;
@@ -28,6 +29,8 @@ struct Watch {
     target: Target,
     /// Tests the breakpoint's pattern and conditions.
     probe: Probe,
+    /// The seats in whose view it is off, since whether it stops could tell them a secret.
+    blind_seats: Vec<usize>,
 }
 
 enum Target {
@@ -43,7 +46,7 @@ impl Breakpoint {
         let mut watches = Vec::new();
         let mut best_error = None;
         for program in session.programs() {
-            match Watch::new(&program, source) {
+            match Watch::new(&program, source, &session.seat_logs) {
                 Ok(watch) => watches.push(watch),
                 Err(error) => {
                     let is_specific =
@@ -60,17 +63,32 @@ impl Breakpoint {
         }
     }
 
-    /// `step` is the one that the session has just made. Conditions see the facts that it left.
+    /// Checks that it can stop in the view that is shown.
+    pub fn check_in_view(&self, session: &Session) -> Result<()> {
+        if self.watches.iter().any(|watch| watch.is_on(session)) {
+            return Ok(());
+        }
+        Err(session.refusal(&format!("all that `{}` depends on", self.source.text)))
+    }
+
+    /// `step` is what is shown of the one that the session has just made. Conditions see the facts that it left.
     pub fn is_hit(&mut self, session: &mut Session, step: &Step) -> Result<bool> {
         for watch in &mut self.watches {
             let candidates = watch.candidates(step);
-            if candidates.is_empty() {
+            if candidates.is_empty() || !watch.is_on(session) {
                 continue;
             }
-            if session
-                .run_state
-                .with_facts(step, |program, machine| watch.accepts(&candidates, program, machine))?
-            {
+            let is_hit = if let RunState::Program(engine) = &mut session.run_state {
+                // A program may have too many facts to copy.
+                watch.accepts(&candidates, &engine.program, &mut engine.machine)?
+            } else {
+                let mut snapshot = match session.run_state.stepper() {
+                    Some(stepper) if step.seat.is_none() => session.seen_game(stepper),
+                    _ => session.seen_snapshot(&session.run_state)?,
+                };
+                watch.accepts(&candidates, &snapshot.program, &mut snapshot.machine)?
+            };
+            if is_hit {
                 return Ok(true);
             }
         }
@@ -79,15 +97,18 @@ impl Breakpoint {
 }
 
 impl Watch {
-    fn new(program: &Arc<Compiled>, source: &Arc<Source>) -> Result<Self> {
+    fn new(program: &Arc<Compiled>, source: &Arc<Source>, seats: &[SeatLog]) -> Result<Self> {
         let model = &program.model;
-        let (subject, _) = parse_breakpoint(source, 0).map_err(|error| error.into_error(ErrorKind::Load))?;
+        let (subject, conditions) =
+            parse_breakpoint(source, 0).map_err(|error| error.into_error(ErrorKind::Load))?;
         let text = &source.text[subject.span.range()];
         if let Form::Word(word) = &subject.form {
             if let Some(rule) =
                 model.rules.iter().rfind(|rule| rule.name == *word && rule.owner == program.owner)
             {
-                return Self::on_rule(program, source, rule);
+                // A player may see a firing and not its bindings, which only conditions need.
+                let needs_bindings = seats.is_empty() || !conditions.is_empty();
+                return Self::on_rule(program, source, rule, needs_bindings, seats);
             }
             if model.kind_named(word, program.owner).is_none() {
                 let rules = model.rules.iter().map(|rule| rule.name.as_str());
@@ -95,13 +116,20 @@ impl Watch {
                 return Err(unknown_subject(text, help));
             }
         }
-        Self::on_fact(program, source)?.ok_or_else(|| unknown_subject(text, None))
+        Self::on_fact(program, source, seats)?.ok_or_else(|| unknown_subject(text, None))
     }
 
-    fn on_rule(program: &Arc<Compiled>, source: &Arc<Source>, rule: &RuleDef) -> Result<Self> {
+    fn on_rule(
+        program: &Arc<Compiled>,
+        source: &Arc<Source>,
+        rule: &RuleDef,
+        needs_bindings: bool,
+        seats: &[SeatLog],
+    ) -> Result<Self> {
         let mut variables = Vec::new();
         let mut given = Vec::new();
-        for slot in &rule.variables {
+        let slots = if needs_bindings { &rule.variables[..] } else { &[] };
+        for slot in slots {
             let variable = &rule.slots[slot.index()];
             variables.push(variable.name.clone());
             given.push((variable.name.clone(), variable.ty.clone()));
@@ -110,11 +138,19 @@ impl Watch {
             let (_, conditions) = parse_breakpoint(source, file)?;
             Ok(conditions)
         })?;
-        Ok(Self::compile(program, Target::Rule { name: rule.name.clone(), variables }, &question))
+        let mut watch =
+            Self::compile(program, Target::Rule { name: rule.name.clone(), variables }, &question, seats);
+        let is_chance = rule.as_move().is_some_and(|declared| declared.is_chance);
+        for SeatLog { censor, .. } in seats {
+            if is_chance || (needs_bindings && rule.owner == Owner::Base && censor.is_private(&rule.name)) {
+                watch.blind_seats.push(censor.seat);
+            }
+        }
+        Ok(watch)
     }
 
     /// `None` if the subject is not a pattern.
-    fn on_fact(program: &Arc<Compiled>, source: &Arc<Source>) -> Result<Option<Self>> {
+    fn on_fact(program: &Arc<Compiled>, source: &Arc<Source>, seats: &[SeatLog]) -> Result<Option<Self>> {
         let mut question = Question::new(program, source, &[(String::new(), Type::Any)], |source, file| {
             let (subject, mut conditions) = parse_breakpoint(source, file)?;
             conditions.insert(0, as_pattern(program, subject));
@@ -129,12 +165,26 @@ impl Watch {
         let fields = Expr { node: Node::Variable(Slot(0)), ty: Type::Any, span: first.span };
         first.test = Test::Let(Shape::List(pattern.fields), fields);
         let target = Target::Kind(program.model.kind(pattern.kind).name.clone());
-        Ok(Some(Self::compile(program, target, &question)))
+        let mut watch = Self::compile(program, target, &question, seats);
+        if program.model.kind(pattern.kind).seen_by == SeenBy::Nobody {
+            watch.blind_seats = (0..seats.len()).collect();
+        }
+        Ok(Some(watch))
     }
 
-    fn compile(program: &Arc<Compiled>, target: Target, question: &Question) -> Self {
+    fn compile(program: &Arc<Compiled>, target: Target, question: &Question, seats: &[SeatLog]) -> Self {
         let probe = Probe::new(program, &question.model, &question.slots, &question.conditions, &[]);
-        Self { program: Arc::clone(program), target, probe }
+        let mut blind_seats = Vec::new();
+        for SeatLog { censor, .. } in seats {
+            if censor.is_beyond_sight(question) {
+                blind_seats.push(censor.seat);
+            }
+        }
+        Self { program: Arc::clone(program), target, probe, blind_seats }
+    }
+
+    fn is_on(&self, session: &Session) -> bool {
+        session.viewer().is_none_or(|seat| !self.blind_seats.contains(&seat))
     }
 
     /// The values to give the probe, for each firing or fact of a step that has the target's name.

@@ -2,6 +2,7 @@
 
 use super::Session;
 use crate::inspect::journal::ChangeKind;
+use crate::inspect::unnamed::is_unnamed;
 use crate::source::Location;
 
 /// One cycle. Facts are written as in the language.
@@ -19,7 +20,8 @@ pub(crate) struct CycleSummary<'s> {
 impl Session {
     /// The cycle that led to the present. There is none at the start.
     pub fn cycle_summary(&self) -> Option<CycleSummary<'_>> {
-        let journal = &self.journal;
+        let journal = self.seen_journal();
+        let transcript = self.seen_transcript();
         let cycle = self.now;
         if cycle == 0 {
             return None;
@@ -30,10 +32,10 @@ impl Session {
             let list = if record.change_kind == ChangeKind::Added { &mut added } else { &mut removed };
             list.push(journal.text(record.fact));
         }
-        let earlier_remarks = up_to(&self.transcript.remarks, cycle - 1).len();
-        let remarks = &up_to(&self.transcript.remarks, cycle)[earlier_remarks..];
+        let earlier_remarks = up_to(&transcript.remarks, cycle - 1).len();
+        let remarks = &up_to(&transcript.remarks, cycle)[earlier_remarks..];
         Some(CycleSummary {
-            rule: journal.rule(cycle),
+            rule: journal.rule(cycle).filter(|(name, _)| !is_unnamed(name)),
             bindings: &journal.entry(cycle).bindings,
             matched: journal.matched(cycle).iter().map(|&fact| journal.text(fact)).collect(),
             added,
@@ -44,12 +46,12 @@ impl Session {
 
     /// The lines printed so far, each with its cycle.
     pub fn printed(&self) -> &[(u64, String)] {
-        up_to(&self.transcript.printed, self.now)
+        up_to(&self.seen_transcript().printed, self.now)
     }
 
     /// Every move up to the furthest cycle, each with its cycle.
     pub fn moves(&self) -> &[(u64, String)] {
-        &self.transcript.moves
+        &self.seen_transcript().moves
     }
 
     /// Whether a cycle that has been reached is the firing of a policy's rule.

@@ -11,6 +11,8 @@ pub(crate) struct GameView {
     pub situation: String,
     /// The seat that can move now.
     pub mover: Option<usize>,
+    /// The seat whose view this is, if anything is hidden from it.
+    pub viewer: Option<usize>,
     pub is_over: bool,
     pub policy_boards: Vec<Drawing>,
 }
@@ -20,17 +22,21 @@ impl Session {
     pub fn game_view(&self) -> Result<Option<GameView>> {
         let run_state = self.state_before_pending()?;
         let Some(stepper) = run_state.stepper() else { return Ok(None) };
-        let position = stepper.shown_position();
-        let can_move = !(stepper.is_settling() || position.is_over() || position.is_chance_due());
+        let position = self.seen_position(stepper);
+        let can_move = !(stepper.is_settling() || position.is_over() || stepper.position.is_chance_due());
         let mut policy_boards = Vec::new();
-        for player in stepper.players.iter().flatten() {
-            if let Some(drawing) = player.drawing(&position)? {
+        for (seat, player) in stepper.players.iter().enumerate() {
+            if self.shows_policy_of(seat)
+                && let Some(player) = player
+                && let Some(drawing) = player.drawing(&position)?
+            {
                 policy_boards.push(drawing);
             }
         }
         Ok(Some(GameView {
             situation: stepper.situation(),
             mover: if can_move { Some(position.turn()) } else { None },
+            viewer: self.viewer(),
             is_over: position.is_over() && !stepper.is_settling(),
             policy_boards,
             position,
@@ -41,17 +47,28 @@ impl Session {
     pub fn advice(&self, adviser: &Policy) -> Result<Option<Explanation>> {
         let run_state = self.state_before_pending()?;
         let Some(stepper) = run_state.stepper() else { return Ok(None) };
+        if !self.shows_legal_moves(&run_state) {
+            return Ok(None);
+        }
         let is_adviser = |player: &Player| player.policy.name() == adviser.name();
         if let Some(seat) = stepper.deciding_seat()
             && stepper.players[seat].as_ref().is_some_and(is_adviser)
         {
             return stepper.explanation();
         }
-        if let Some(seated) = stepper.players.iter().flatten().find(|player| is_adviser(player)) {
+        // Another seat's player may remember its own secrets.
+        let turn = stepper.position.turn();
+        let trusted =
+            if self.hides_anything() { &stepper.players[turn..=turn] } else { &stepper.players[..] };
+        if let Some(seated) = trusted.iter().flatten().find(|player| is_adviser(player)) {
             return Ok(Some(seated.explain_decision(&stepper.position)?.explanation));
         }
         let player = Player::new(adviser, &Position::new(&adviser.game)?)?;
         Ok(Some(player.explain_decision(&stepper.position)?.explanation))
+    }
+
+    pub fn is_game_over(&self) -> bool {
+        self.run_state.stepper().is_some_and(|stepper| stepper.position.is_over())
     }
 
     /// The players, by seat.

@@ -107,6 +107,14 @@ impl Session {
         self.journal.truncate(self.now);
         self.transcript.truncate(self.now);
         self.journal.record_changes(self.now, caused.seat, &caused.events, EventPhase::Input);
-        Ok(caused.events)
+        for log in &mut self.seat_logs {
+            log.journal.truncate(self.now);
+            log.transcript.truncate(self.now);
+            log.record_between(self.now, caused.seat, &caused.events, EventPhase::Input);
+        }
+        match self.seat_log() {
+            Some(log) => Ok(log.seen_events(caused.seat, &caused.events)),
+            None => Ok(caused.events),
+        }
     }
 }

@@ -8,6 +8,8 @@ mod game_view;
 mod inputs;
 mod reload;
 mod saved_states;
+mod seat_log;
+mod seat_view;
 mod transcript;
 mod why;
 mod why_not;
@@ -22,6 +24,7 @@ pub(crate) use cycle_summary::CycleSummary;
 #[cfg(feature = "studio")]
 pub(crate) use game_view::GameView;
 
+use super::censor::Censor;
 use super::journal::{EventPhase, Journal};
 use super::snapshot::{Answer, Snapshot};
 use super::stepping::{EndReason, GameStepper, Input, RunConfig, RunState, Step, StepResult};
@@ -32,6 +35,7 @@ use crate::game::Position;
 use crate::source::{Error, Result, Source};
 use crate::value::Fact;
 use saved_states::SavedStates;
+use seat_log::SeatLog;
 use transcript::{Decision, Transcript};
 
 /// A time-travel debugger that works by checkpoint and replay.
@@ -49,10 +53,14 @@ pub(crate) struct Session {
     saved_states: SavedStates,
     journal: Journal,
     transcript: Transcript,
+    /// By seat. It is empty unless this is a game that hides anything.
+    seat_logs: Vec<SeatLog>,
+    /// The seat whose view is asked for. `None` shows everything.
+    viewer: Option<usize>,
     /// The journal's size when it was last checked against the limit on memory.
     bytes_checked: usize,
-    /// What the `init` blocks printed.
-    pub printed_by_init: Vec<String>,
+    /// What the `init` blocks printed, each line with the seat of its policy.
+    printed_by_init: Vec<(Option<usize>, String)>,
 }
 
 /// The answer to a question that may have been about a policy's own facts.
@@ -67,14 +75,25 @@ impl Session {
         let (run_state, opening) = RunState::new(config, seed)?;
         let mut journal = Journal::default();
         let mut transcript = Transcript::default();
-        for part in &opening {
-            transcript.record_output(0, &part.events);
-            journal.record_changes(0, part.seat, &part.events, EventPhase::Start);
+        let mut seat_logs = Vec::new();
+        if let RunConfig::Game { game, .. } = config
+            && game.0.hides_anything()
+        {
+            for seat in 0..game.players().len() {
+                seat_logs.push(SeatLog::new(Censor::new(game, seat)));
+            }
         }
         let mut printed_by_init = Vec::new();
-        for event in opening.into_iter().flat_map(|part| part.events) {
-            if let Event::Init(firing) = event {
-                printed_by_init.extend(firing.printed);
+        for part in opening {
+            transcript.record_output(0, &part.events);
+            journal.record_changes(0, part.seat, &part.events, EventPhase::Start);
+            for log in &mut seat_logs {
+                log.record_between(0, part.seat, &part.events, EventPhase::Start);
+            }
+            for event in part.events {
+                if let Event::Init(firing) = event {
+                    printed_by_init.extend(firing.printed.into_iter().map(|line| (part.seat, line)));
+                }
             }
         }
         let mut session = Self {
@@ -85,11 +104,24 @@ impl Session {
             inputs: BTreeMap::new(),
             journal,
             transcript,
+            seat_logs,
+            viewer: None,
             bytes_checked: 0,
             printed_by_init,
         };
         session.go_to(session.first)?;
         Ok(session)
+    }
+
+    /// What the `init` blocks printed.
+    pub fn printed_by_init(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (seat, line) in &self.printed_by_init {
+            if seat.is_none_or(|seat| self.shows_policy_of(seat)) {
+                lines.push(line.clone());
+            }
+        }
+        lines
     }
 
     pub fn now(&self) -> u64 {
@@ -107,7 +139,7 @@ impl Session {
         if is_new {
             self.check_journal_size()?;
         }
-        let Some(mut step) = self.run_state.advance()? else {
+        let Some(mut step) = self.run_state.advance().map_err(|error| self.seen_error(error))? else {
             return Ok(StepResult::Ended(self.run_state.why_ended()));
         };
         self.now += 1;
@@ -126,27 +158,21 @@ impl Session {
     }
 
     fn record(&mut self, step: &Step) {
-        let journal = &mut self.journal;
-        let transcript = &mut self.transcript;
-        if let Some(seat) = step.decider {
-            let end = step.cycle - 1;
-            transcript.decisions.push(Decision { seat, start: journal.start_of_decision(end), end });
+        self.transcript.record(step, &mut self.journal);
+        if let Some(stepper) = self.run_state.stepper() {
+            for log in &mut self.seat_logs {
+                log.record(step, stepper);
+            }
         }
-        if let Some(played) = &step.played {
-            transcript.moves.push((step.cycle, played.clone()));
-        }
-        if let Some(remark) = &step.remark {
-            transcript.remarks.push((step.cycle, remark.clone()));
-        }
-        journal.begin_cycle(step.seat, step.firing());
-        journal.record_changes(step.cycle, step.seat, &step.events, EventPhase::Cycle);
-        transcript.record_output(step.cycle, &step.events);
     }
 
     /// The journal grows with every new cycle, and counts toward the limit on memory.
     fn check_journal_size(&mut self) -> Result<()> {
         const GROWTH_BETWEEN_CHECKS: usize = 2 << 20;
-        let bytes = self.journal.bytes_used() + self.transcript.bytes_printed;
+        let mut bytes = self.journal.bytes_used() + self.transcript.bytes_printed;
+        for log in &self.seat_logs {
+            bytes += log.journal.bytes_used() + log.transcript.bytes_printed;
+        }
         if bytes > self.bytes_checked + GROWTH_BETWEEN_CHECKS {
             self.programs()[0].model.limits.check_memory(bytes)?;
             check_headroom(bytes)?;
@@ -221,10 +247,10 @@ impl Session {
         check: impl Fn(&mut Snapshot) -> Result<T>,
     ) -> Result<(u64, Cow<'_, RunState>)> {
         let run_state = self.state_at(now)?;
-        let Err(mut error) = check(&mut run_state.snapshot()) else { return Ok((now, run_state)) };
-        let deciding_seat = run_state.deciding_seat();
+        let Err(mut error) = check(&mut self.seen_snapshot(&run_state)?) else { return Ok((now, run_state)) };
+        let deciding_seat = self.seen_decider(&run_state);
         let mut seats_tried = Vec::new();
-        for decision in self.transcript.decisions.iter().rev() {
+        for decision in self.seen_transcript().decisions.iter().rev() {
             if decision.end >= now || seats_tried.contains(&decision.seat) {
                 continue;
             }
@@ -242,7 +268,13 @@ impl Session {
             let is_yet_to_decide = |seat| {
                 stepper.runner(seat).is_some() && !seats_tried.contains(&seat) && deciding_seat != Some(seat)
             };
-            if (0..stepper.players.len()).any(is_yet_to_decide) {
+            let (shown, unseen): (Vec<usize>, Vec<usize>) = (0..stepper.players.len())
+                .filter(|&seat| is_yet_to_decide(seat))
+                .partition(|&seat| self.shows_policy_of(seat));
+            if !unseen.is_empty() {
+                error = error.with_note("another player's policy is not in this view");
+            }
+            if !shown.is_empty() {
                 error =
                     error.with_note("a policy's own rules and facts can be asked about once it is its turn");
             }
@@ -270,12 +302,15 @@ impl Session {
 
     /// The present moment, or any that has been reached.
     pub fn snapshot(&self, at: Option<u64>) -> Result<Snapshot> {
-        Ok(self.state_at(self.reached(at)?)?.snapshot())
+        self.seen_snapshot(&*self.state_at(self.reached(at)?)?)
     }
 
     /// The first `max` activations that wait to fire.
     pub fn agenda(&self, max: usize, at: Option<u64>) -> Result<ConflictSet> {
         let run_state = self.state_at(self.reached(at)?)?;
+        if !self.shows_agenda_of(&run_state) {
+            return Err(self.refusal("what waits to fire here"));
+        }
         if run_state.ending().is_some() {
             return Ok(ConflictSet::default());
         }
@@ -285,7 +320,11 @@ impl Session {
     pub fn facts_matching(&self, pattern: &Arc<Source>, at: Option<u64>) -> Result<AnswerAtCycle<Vec<Fact>>> {
         let asked = self.reached(at)?;
         let (cycle, run_state) = self.state_for_question(asked, |snapshot| snapshot.fact_pattern(pattern))?;
-        let answer = run_state.snapshot().facts_matching(pattern)?;
+        let mut snapshot = self.seen_snapshot(&run_state)?;
+        let answer = snapshot.facts_matching(pattern)?;
+        if answer.is_empty() {
+            self.check_absence(&mut snapshot, pattern, &run_state)?;
+        }
         Ok(AnswerAtCycle { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
     }
 
@@ -293,7 +332,9 @@ impl Session {
     pub fn query(&self, text: &Arc<Source>, at: Option<u64>, max: usize) -> Result<AnswerAtCycle<Answer>> {
         let asked = self.reached(at)?;
         let (cycle, run_state) = self.state_for_question(asked, |snapshot| snapshot.question(text))?;
-        let answer = run_state.snapshot().query(text, max)?;
+        let mut snapshot = self.seen_snapshot(&run_state)?;
+        self.check_question(&snapshot.question(text)?, &run_state)?;
+        let answer = snapshot.query(text, max)?;
         Ok(AnswerAtCycle { answer, earlier_cycle: (cycle != asked).then_some(cycle) })
     }
 
@@ -302,7 +343,8 @@ impl Session {
         const WINDOW: usize = 1_000;
         const MAX_RULES: usize = 3;
         let mut counts = BTreeMap::<&str, usize>::new();
-        for name in (1..=self.now).rev().take(WINDOW).filter_map(|cycle| self.journal.rule_name(cycle)) {
+        let journal = self.seen_journal();
+        for name in (1..=self.now).rev().take(WINDOW).filter_map(|cycle| journal.rule_name(cycle)) {
             *counts.entry(name).or_default() += 1;
         }
         let mut rules: Vec<&str> = counts.keys().copied().collect();
@@ -318,7 +360,7 @@ impl Session {
 
     /// A game's position at a cycle. While a move settles, only the position's facts are of that cycle.
     pub fn position(&self, at: Option<u64>) -> Result<Option<Position>> {
-        Ok(self.state_at(self.reached(at)?)?.stepper().map(GameStepper::shown_position))
+        Ok(self.state_at(self.reached(at)?)?.stepper().map(|stepper| self.seen_position(stepper)))
     }
 
     /// Whether a move has been given or played whose firings are still to come.

@@ -44,6 +44,10 @@ impl Session {
         };
         report.shortfall = match result {
             Ok(ended) => ended.map(|ended| ended.to_string()),
+            // The error may name a hidden move, which can no longer be played.
+            Err(_) if self.viewer().is_some() => {
+                Some("a move fails, in a way that this view does not show".to_owned())
+            }
             Err(error) => Some(error.diagnostics()[0].message().to_owned()),
         };
         report.differs_from = (1..=self.now.min(old.now)).find(|&cycle| {

@@ -1,6 +1,8 @@
 //! What a session's cycles did besides changing facts.
 
 use crate::engine::Event;
+use crate::inspect::journal::{EventPhase, Journal};
+use crate::inspect::stepping::Step;
 
 /// The moves, decisions and output of a run. Each list is in the order of its cycles.
 #[derive(Default)]
@@ -23,6 +25,23 @@ pub(super) struct Decision {
 }
 
 impl Transcript {
+    /// Records a new cycle, here and in the journal.
+    pub fn record(&mut self, step: &Step, journal: &mut Journal) {
+        if let Some(seat) = step.decider {
+            let end = step.cycle - 1;
+            self.decisions.push(Decision { seat, start: journal.start_of_decision(end), end });
+        }
+        if let Some(played) = &step.played {
+            self.moves.push((step.cycle, played.clone()));
+        }
+        if let Some(remark) = &step.remark {
+            self.remarks.push((step.cycle, remark.clone()));
+        }
+        journal.begin_cycle(step.seat, step.firing());
+        journal.record_changes(step.cycle, step.seat, &step.events, EventPhase::Cycle);
+        self.record_output(step.cycle, &step.events);
+    }
+
     /// Records what the firings printed, and their actions that change no fact.
     pub fn record_output(&mut self, cycle: u64, events: &[Event]) {
         for event in events {

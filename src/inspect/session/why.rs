@@ -20,10 +20,10 @@ impl Session {
     pub fn why(&self, pattern: &Arc<Source>, at: Option<u64>, depth: usize) -> Result<Vec<Provenance>> {
         let now = self.reached(at)?;
         let (cycle, run_state) = self.state_for_question(now, |snapshot| snapshot.fact_pattern(pattern))?;
-        let seat = run_state.deciding_seat();
-        let mut snapshot = run_state.snapshot();
+        let seat = self.seen_decider(&run_state);
+        let mut snapshot = self.seen_snapshot(&run_state)?;
         let mut replay = SessionReplay { session: self, cycles_replayed: 0 };
-        let mut builder = TreeBuilder::new(&self.journal, &mut replay, depth);
+        let mut builder = TreeBuilder::new(self.seen_journal(), &mut replay, depth);
 
         let mut trees = Vec::new();
         for fact in snapshot.facts_matching(pattern)?.iter().take(MAX_TREES) {
@@ -32,6 +32,7 @@ impl Session {
         if !trees.is_empty() {
             return Ok(trees);
         }
+        self.check_absence(&mut snapshot, pattern, &run_state)?;
         let fact_pattern = snapshot.fact_pattern(pattern)?;
         let text =
             if fact_pattern.is_exact { fact_pattern.to_string() } else { pattern.text.trim().to_owned() };
@@ -72,7 +73,7 @@ impl Replay for SessionReplay<'_> {
     }
 
     fn was_forgotten(&self, addition: FactChange, until: u64) -> bool {
-        let journal = &self.session.journal;
+        let journal = self.session.seen_journal();
         let Some(seat) = journal.entry(addition.cycle).seat() else { return false };
         let Some(runner) = self.session.run_state.stepper().and_then(|stepper| stepper.runner(seat)) else {
             return false;

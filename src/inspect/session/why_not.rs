@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Session;
-use crate::compile::{Class, RuleId};
-use crate::inspect::finding::diagnostics_of;
+use super::seat_view::HOW_TO_SEE_ALL;
+use crate::compile::{Class, Owner, RuleId};
+use crate::inspect::finding::{Finding, FindingKind, diagnostics_of};
 use crate::inspect::last_match::last_match;
 use crate::inspect::snapshot::{FactPattern, Legality, RunHistory, Snapshot};
 use crate::inspect::stepping::RunState;
@@ -32,7 +33,11 @@ impl Session {
         let now = self.reached(at)?;
         let (cycle, run_state) =
             self.state_for_question(now, |snapshot| self.check_subject(snapshot, subject, now))?;
-        let mut snapshot = run_state.snapshot();
+        // A policy's rules match only what its player sees, even where everything is shown.
+        let mut snapshot = match self.seen_decider(&run_state) {
+            Some(_) => run_state.snapshot(),
+            None => self.seen_snapshot(&run_state)?,
+        };
         let moment = Moment { session: self, run_state, cycle, max_terms };
         let mut findings = Vec::new();
         if cycle != now
@@ -47,7 +52,11 @@ impl Session {
                 return Ok(findings);
             }
         }
-        findings.extend(diagnostics_of(snapshot.why_not(subject, &moment)?));
+        if self.hides_anything() && moment.is_about_the_game(&snapshot, subject)? {
+            findings.extend(diagnostics_of(moment.why_not_in_game(subject)?));
+        } else {
+            findings.extend(diagnostics_of(snapshot.why_not(subject, &moment)?));
+        }
         Ok(findings)
     }
 
@@ -58,7 +67,7 @@ impl Session {
             snapshot.fact_pattern(subject)?;
             return Ok(());
         }
-        let has_earlier_decision = self.transcript.decisions.iter().any(|decision| decision.end < now);
+        let has_earlier_decision = self.seen_transcript().decisions.iter().any(|decision| decision.end < now);
         if has_earlier_decision && snapshot.is_too_late_for(name) {
             return Err(Error::usage(format!("the game is over, so `{name}` has no move to match")));
         }
@@ -69,26 +78,35 @@ impl Session {
 
 impl RunHistory for Moment<'_> {
     fn ending(&self) -> Option<String> {
+        if self.run_state.deciding_seat() != self.session.seen_decider(&self.run_state) {
+            return None;
+        }
         self.run_state.ending()
     }
 
     fn firing_of(&self, rule: &str, bindings: &str) -> Option<u64> {
-        self.session.journal.firing_of(rule, bindings, self.cycle)
+        self.session.seen_journal().firing_of(rule, bindings, self.cycle)
     }
 
     fn removal_of(&self, fact: &str) -> Option<(u64, Option<String>)> {
-        self.session.journal.removal_of(self.run_state.deciding_seat(), fact, self.cycle)
+        self.session.seen_journal().removal_of(self.session.seen_decider(&self.run_state), fact, self.cycle)
     }
 
     fn last_match(&self, snapshot: &mut Snapshot, rule: RuleId) -> Result<Option<String>> {
         let session = self.session;
         let mut previous: Option<RunState> = None;
-        last_match(&session.journal, snapshot, rule, self.cycle, |cycle| {
+        let needs_whole_game =
+            session.hides_anything() && snapshot.program.definition(rule).owner == Owner::Base;
+        let snapshot_of = |run_state: &RunState| match run_state.stepper() {
+            Some(stepper) if needs_whole_game => stepper.snapshot_of_game(),
+            _ => run_state.snapshot(),
+        };
+        last_match(session.seen_journal(), snapshot, rule, self.cycle, |cycle| {
             if let Some(run_state) = &mut previous {
                 session.replay_cycle(run_state, cycle)?;
-                return Ok(run_state.snapshot());
+                return Ok(snapshot_of(run_state));
             }
-            Ok(previous.insert(session.state_at(cycle)?.into_owned()).snapshot())
+            Ok(snapshot_of(previous.insert(session.state_at(cycle)?.into_owned())))
         })
     }
 }
@@ -100,13 +118,86 @@ impl Moment<'_> {
         Some(Diagnostic::finding(format!("at cycle {}, in the last decision of {player}:", self.cycle)))
     }
 
+    /// Whether the subject is one of the game's rules or facts, and not a policy's.
+    fn is_about_the_game(&self, snapshot: &Snapshot, subject: &Arc<Source>) -> Result<bool> {
+        let Some(stepper) = self.run_state.stepper() else { return Ok(false) };
+        let name = subject.text.trim();
+        if is_symbol(name) {
+            let rules = snapshot.rules_named(name)?;
+            return Ok(snapshot.program.definition(rules[0]).owner == Owner::Base);
+        }
+        Ok(self.session.seen_game(stepper).fact_pattern(subject).is_ok())
+    }
+
+    /// For a rule or a fact of a game that hides anything. It is examined on the game's facts that are shown,
+    /// and an answer that the hidden ones could change is refused.
+    fn why_not_in_game(&self, subject: &Arc<Source>) -> Result<Vec<Finding>> {
+        let session = self.session;
+        let Some(stepper) = self.run_state.stepper() else { return Ok(Vec::new()) };
+        let mut snapshot = session.seen_game(stepper);
+        let Some(censor) = session.censor() else { return snapshot.why_not(subject, self) };
+        let name = subject.text.trim();
+        let refusal =
+            |rule: &str| session.refusal(&format!("all the facts that decide whether `{rule}` fires"));
+        if !is_symbol(name) {
+            session.check_question(&snapshot.question(subject)?, &self.run_state)?;
+        } else if censor.is_private(name) {
+            return Err(refusal(name));
+        }
+        let findings = snapshot.why_not(subject, self)?;
+        for finding in &findings {
+            let Some(rule) = &finding.rule else { continue };
+            let is_unsure = match finding.kind {
+                FindingKind::Removed { .. } => false,
+                FindingKind::FiresNext | FindingKind::Loses { .. } if censor.hides_agenda => true,
+                _ => !is_symbol(name) && censor.is_prying(rule),
+            };
+            if is_unsure {
+                return Err(refusal(rule));
+            }
+        }
+        Ok(findings)
+    }
+
+    /// A player knows whether its move is legal, but may not see why.
+    fn seen_legality(&self, snapshot: &mut Snapshot, pattern: &FactPattern) -> Result<Legality> {
+        let (Some(censor), Some(stepper)) = (self.session.censor(), self.run_state.stepper()) else {
+            return snapshot.legality(pattern);
+        };
+        let mut whole = stepper.snapshot_of_game();
+        let pattern = whole.fact_pattern(&Source::new("whynot", pattern.to_string()))?;
+        let legality = whole.legality(&pattern)?;
+        let name = &whole.program.model.kind(pattern.kind).name;
+        // An `unless` is tested on what the move's actions leave.
+        let has_unless = stepper.position.referee.tried_moves.contains(&pattern.kind);
+        let may_read_hidden = if has_unless { censor.is_prying(name) } else { censor.is_private(name) };
+        if matches!(legality, Legality::Legal) || stepper.position.is_over() || !may_read_hidden {
+            return Ok(legality);
+        }
+        let player = censor.player();
+        let message =
+            format!("`{pattern}` is not legal, by conditions that can read what {player} does not see");
+        let diagnostic = Diagnostic::finding(message).with_help(HOW_TO_SEE_ALL);
+        Ok(Legality::Illegal(vec![Finding::new(
+            FindingKind::NoMatch { condition: String::new() },
+            diagnostic,
+        )]))
+    }
+
     fn why_not_move(
         &self,
         snapshot: &mut Snapshot,
         pattern: &FactPattern,
         subject: &Arc<Source>,
     ) -> Result<Vec<Diagnostic>> {
-        let legality = snapshot.legality(pattern)?;
+        if !self.session.shows_legal_moves(&self.run_state) {
+            let findings = self.why_not_in_last_decision(subject)?;
+            if findings.is_empty() {
+                return Err(self.session.refusal("which moves are legal now"));
+            }
+            return Ok(findings);
+        }
+        let legality = self.seen_legality(snapshot, pattern)?;
         let Some(stepper) = self.run_state.stepper() else { return Ok(Vec::new()) };
         let is_deciding = stepper.deciding_seat().is_some() && !stepper.position.is_over();
         let mut findings = match legality {
@@ -126,7 +217,7 @@ impl Moment<'_> {
 
     /// Empty unless the move was legal in the last decision, and was not played.
     fn why_not_in_last_decision(&self, subject: &Arc<Source>) -> Result<Vec<Diagnostic>> {
-        let transcript = &self.session.transcript;
+        let transcript = self.session.seen_transcript();
         let Some(decision) = transcript.decisions.iter().rfind(|decision| decision.end < self.cycle) else {
             return Ok(Vec::new());
         };
@@ -159,7 +250,11 @@ impl Moment<'_> {
         {
             let explanation =
                 player.explain_decision(&stepper.position)?.with_lines(&[index], self.max_terms)?;
-            let mut findings = vec![explanation.comparison(index)];
+            let mut comparison = explanation.comparison(index);
+            if let Some(table) = explanation.guess_table(false) {
+                comparison = comparison.note(table.replace("`--all`", "`gatta explain --all`"));
+            }
+            let mut findings = vec![comparison];
             if explanation.chosen != Some(index) {
                 findings.extend(diagnostics_of(snapshot.why_not_made(&pattern, self)?));
             }

@@ -34,6 +34,10 @@ impl Legality {
 
 impl Snapshot {
     pub fn legality(&mut self, pattern: &FactPattern) -> Result<Legality> {
+        // The game's rules see all, even where the deciding policy does not.
+        if self.whole.is_some() {
+            return self.clone().with_hidden_facts()?.legality(pattern);
+        }
         let program = Arc::clone(&self.program);
         let Some(referee) = self.referee.clone() else { return Ok(Legality::Legal) };
         let headline = |reason: &str| format!("`{pattern}` is not legal: {reason}");

@@ -42,6 +42,8 @@ pub(crate) struct Snapshot {
     /// The recognise-act cycle of a program or a policy. A game has none.
     pub cycle: Option<Cycle>,
     pub referee: Option<Arc<Referee>>,
+    /// The game's own facts, if `machine` is a policy's and so lacks the hidden ones.
+    pub whole: Option<Arc<Machine>>,
 }
 
 impl Snapshot {
@@ -51,6 +53,7 @@ impl Snapshot {
             machine: engine.machine.clone(),
             cycle: Some(engine.cycle.clone()),
             referee: None,
+            whole: None,
         }
     }
 
@@ -64,7 +67,22 @@ impl Snapshot {
             machine,
             cycle: None,
             referee: Some(Arc::clone(referee)),
+            whole: None,
         }
+    }
+
+    /// Adds the facts that a policy does not see. The result no longer says what that policy's rules match.
+    pub fn with_hidden_facts(mut self) -> Result<Self> {
+        let Some(whole) = self.whole.take() else { return Ok(self) };
+        for fact in whole.memory.facts_of(&self.program.game().hidden_kinds) {
+            let mut fields = Vec::new();
+            for &field in whole.memory.fields(fact) {
+                fields.push(self.machine.heap.import(&whole.heap, field)?);
+            }
+            self.machine.assert(fact.kind, &fields)?;
+        }
+        self.machine.completion = None;
+        Ok(self)
     }
 
     /// The first `max` activations that wait to fire.

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use super::ended::EndReason;
 use super::run_config::RunConfig;
 use super::run_state::RunState;
-use super::step::Step;
 use super::stepper::{GameStepper, Phase};
 use crate::compile::Compiled;
 use crate::engine::{Prompt, Stop};
-use crate::eval::Machine;
 use crate::game::{Outcome, Position};
+use crate::inspect::payoffs::{payoffs, payoffs_in_words};
 use crate::policy::PolicyRunner;
 
 impl RunState {
@@ -36,18 +35,6 @@ impl RunState {
         match copy.step() {
             Ok(Some(Stop::Ask)) => copy.prompt().cloned(),
             _ => None,
-        }
-    }
-
-    /// Calls `look` with the facts that a step has just left. A program's facts are not copied.
-    pub fn with_facts<T>(&mut self, step: &Step, look: impl FnOnce(&Arc<Compiled>, &mut Machine) -> T) -> T {
-        match self {
-            Self::Program(engine) => look(&engine.program, &mut engine.machine),
-            Self::Game(stepper) => {
-                let mut snapshot =
-                    if step.seat.is_some() { stepper.snapshot() } else { stepper.snapshot_of_game() };
-                look(&snapshot.program, &mut snapshot.machine)
-            }
         }
     }
 
@@ -96,6 +83,20 @@ impl GameStepper {
     }
 
     pub fn result(&self) -> String {
+        let payoffs = match payoffs(&self.position) {
+            Ok(payoffs) if payoffs.is_empty() => None,
+            Ok(payoffs) => Some(format!("the payoffs are {}", payoffs_in_words(&payoffs))),
+            Err(error) => Some(error.diagnostics()[0].message().to_owned()),
+        };
+        match (self.verdict(), payoffs) {
+            (Some(verdict), Some(payoffs)) => format!("{verdict}; {payoffs}"),
+            (Some(words), None) | (None, Some(words)) => words,
+            (None, None) => "it is drawn".to_owned(),
+        }
+    }
+
+    /// Who won, or else who lost. `None` if nobody did either.
+    fn verdict(&self) -> Option<String> {
         let mut winners = Vec::new();
         let mut losers = Vec::new();
         for seat in 0..self.position.referee.program.game().players.len() {
@@ -106,11 +107,11 @@ impl GameStepper {
             }
         }
         if !winners.is_empty() {
-            format!("{} won", winners.join(" and "))
+            Some(format!("{} won", winners.join(" and ")))
         } else if !losers.is_empty() {
-            format!("{} lost", losers.join(" and "))
+            Some(format!("{} lost", losers.join(" and ")))
         } else {
-            "it is drawn".to_owned()
+            None
         }
     }
 

@@ -46,11 +46,13 @@ impl GameStepper {
         if let Phase::Deciding { seat, policy_run, .. } = &self.phase
             && let Some(runner) = self.runner(*seat)
         {
+            let hides_anything = self.position.referee.hides_anything();
             return Snapshot {
                 program: Arc::clone(&runner.referee.program),
                 machine: runner.machine.clone(),
                 cycle: Some(policy_run.cycle.clone()),
                 referee: Some(Arc::clone(&runner.referee)),
+                whole: hides_anything.then(|| Arc::new(self.position.machine.clone())),
             };
         }
         self.snapshot_of_game()

@@ -1,7 +1,7 @@
 //! Hints and heat maps. They are worked out on a copy of the adviser, so asking for one changes nothing.
 
 use super::Session;
-use crate::game::Position;
+use crate::game::{Position, Viewer};
 use crate::inspect::heat::{cite, in_full, reasons_for};
 use crate::inspect::{DecidedBy, Explanation};
 use crate::play::view::{Choice, Heat};
@@ -13,6 +13,9 @@ const MAX_HINT_REASONS: usize = 2;
 impl Session {
     pub(super) fn hint(&mut self) {
         let position = &self.state.position;
+        if !position.shows_legal_moves(self.viewer()) {
+            return self.refuse("a hint for another player would give away what that player sees");
+        }
         let (name, explanation) = match self.ask_adviser(position) {
             Ok(advice) => advice,
             Err(error) => return self.refuse_with(&error),
@@ -48,12 +51,18 @@ impl Session {
 
     /// The scores that a seat's moves would get, if it were that seat's turn.
     pub fn heat(&self, seat: usize) -> Result<Heat> {
+        let viewer = self.viewer();
         let mut position = self.state.position.clone();
+        let is_own_turn = viewer == Viewer::Seat(seat) && seat == position.turn();
+        if viewer != Viewer::Referee && !is_own_turn && !position.is_over() {
+            return Err(Error::usage("this game has secrets, so a heat map is only for your own turn"));
+        }
         if seat != position.turn() && !position.is_over() {
             position.give_turn(seat)?;
         }
         let (name, explanation) = self.ask_adviser(&position)?;
-        let mut unrated: Vec<Option<Choice>> = Choice::all(&mut position)?.into_iter().map(Some).collect();
+        let mut unrated: Vec<Option<Choice>> =
+            Choice::all(&mut position.view(viewer).into_owned())?.into_iter().map(Some).collect();
         let mut ratings = Vec::new();
         for rating in explanation.ratings(&position.legal_moves()) {
             if let Some(choice) = unrated[rating.place].take() {
@@ -85,6 +94,6 @@ impl Session {
         {
             return Some(&players[own]);
         }
-        players.iter().find(|player| player.runner.is_some())
+        self.stand_in.as_ref().or_else(|| players.iter().find(|player| player.runner.is_some()))
     }
 }

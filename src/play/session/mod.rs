@@ -2,6 +2,7 @@
 
 mod advice;
 mod describe;
+mod sight;
 mod turns;
 
 use std::collections::VecDeque;
@@ -11,7 +12,7 @@ use super::lineup::Lineup;
 use super::view::{Line, Reply};
 use crate::arena::Tally;
 use crate::eval::Stream;
-use crate::game::{Drawing, Game, Position, Script, Setup, Spot, seeds};
+use crate::game::{Drawing, Game, Position, Script, Setup, Spot, Viewer, seeds};
 use crate::load::HUMAN;
 use crate::policy::{Player, Policy, Tracer};
 use crate::source::{Error, Result};
@@ -30,12 +31,21 @@ pub(crate) struct Session {
     /// For each seat, its index in `State::players`, or `None` for a human.
     seats: Vec<Option<usize>>,
     adviser: Option<Player>,
+    /// In a game that hides anything, a fresh player of a seated policy. It advises in place of the seated one,
+    /// which may remember its own secrets.
+    stand_in: Option<Player>,
+    /// Whose view is shown if no seat is a human's.
+    watcher: Viewer,
+    /// Of several humans, the one who last took over.
+    at_keyboard: Option<usize>,
     state: State,
     undo_stack: VecDeque<State>,
     /// Counted from 0.
     game_number: u64,
     /// "Don't move" mode: the user moves for every seat, and for chance.
     is_laying_out: bool,
+    /// Whether the last command asked for that mode, and was told that it reveals all.
+    is_layout_asked: bool,
     /// What has happened since the last reply.
     reply: Reply,
 }
@@ -48,6 +58,8 @@ struct State {
     players: Vec<Player>,
     /// Each seat's wins, draws and losses.
     tallies: Vec<Tally>,
+    /// Each seat's total payoff.
+    payoffs: Vec<f64>,
     /// The squares of the last move.
     marks: Vec<Spot>,
     /// The recorded moves. It is empty outside a replay.
@@ -93,12 +105,19 @@ impl Session {
             Some(policy) => Some(new_player(policy, seats.len(), &Tracer::default())?),
             None => None,
         };
+        let mut stand_in = None;
+        if game.0.hides_anything()
+            && let Some(policy) = lineup.seats.iter().flatten().find(|policy| policy.rules.is_some())
+        {
+            stand_in = Some(new_player(policy, seats.len(), &Tracer::default())?);
+        }
         // As in a match, a policy's `init` sees the position before these moves.
         if let Some(moves) = &setup.moves {
             position.play_written(moves)?;
         }
         let tallies = vec![Tally::default(); seats.len()];
-        let state = State { position, players, tallies, marks: Vec::new(), script };
+        let payoffs = vec![0.0; seats.len()];
+        let state = State { position, players, tallies, payoffs, marks: Vec::new(), script };
         Ok(Self {
             game,
             tracer,
@@ -107,10 +126,14 @@ impl Session {
             replay,
             seats,
             adviser,
+            stand_in,
+            watcher: Viewer::Referee,
+            at_keyboard: None,
             state,
             undo_stack: VecDeque::new(),
             game_number: 0,
             is_laying_out: false,
+            is_layout_asked: false,
             reply: Reply::default(),
         })
     }
@@ -124,6 +147,7 @@ impl Session {
     /// An error is the rules' fault, and ends the session. The user's mistakes are in the reply.
     pub fn apply(&mut self, command: &Command) -> Result<Reply> {
         let is_over = self.state.position.is_over();
+        let was_layout_asked = std::mem::take(&mut self.is_layout_asked);
         match command {
             Command::Pick(_) | Command::Typed(_) | Command::Resign | Command::Hint | Command::Turn(_)
                 if is_over =>
@@ -133,18 +157,24 @@ impl Session {
             Command::Pick(_) | Command::Typed(_) | Command::Resign if self.is_policy_due() => {
                 self.refuse("it is a policy's turn; `layout` lets you move for it");
             }
+            Command::Pick(_) | Command::Typed(_) | Command::Resign | Command::Hint
+                if self.awaits_hand_over() =>
+            {
+                self.refuse(format!("{} must press Enter first", self.title(self.state.position.turn())));
+            }
             Command::Pick(index) => self.play_for_user(Some(*index))?,
-            Command::Typed(text) => match self.state.position.read_move(text) {
+            Command::Typed(text) => match self.read_move(text) {
                 Ok(index) => self.play_for_user(Some(index))?,
                 Err(error) => self.refuse_with(&error),
             },
             Command::Resign => self.play_for_user(None)?,
             Command::Step => self.play_for_policy()?,
+            Command::TakeOver => self.take_over(),
             Command::Undo => self.undo()?,
             Command::Hint => self.hint(),
             Command::Moves => self.list_moves(),
             Command::New => self.start_new_game()?,
-            Command::Layout => self.toggle_layout()?,
+            Command::Layout => self.toggle_layout(was_layout_asked)?,
             Command::Turn(player) => self.pass_turn(player.as_deref())?,
             Command::Look | Command::Heat(_) | Command::Board | Command::Help | Command::Quit => {}
         }
@@ -157,11 +187,16 @@ impl Session {
 
     /// Whether the text names a legal move.
     pub fn is_legal_move(&mut self, text: &str) -> bool {
-        self.state.position.read_move(text).is_ok()
+        self.read_move(text).is_ok()
+    }
+
+    /// A refusal may say what stands on a square, so the move is read on the board that the user sees.
+    fn read_move(&mut self, text: &str) -> Result<usize> {
+        self.look_as(self.viewer(), |position| position.read_move(text))
     }
 
     pub fn drawing(&mut self) -> Result<Option<Drawing>> {
-        self.state.position.drawing()
+        self.look_as(self.viewer(), Position::drawing)
     }
 
     /// The players that are policies, in the order of their seats.
@@ -260,6 +295,7 @@ impl Session {
         }
         self.state.marks.clear();
         self.undo_stack.clear();
+        self.at_keyboard = None;
         self.reply.must_save = true;
         self.remark(if self.is_replay() {
             "From the start again.".to_owned()
@@ -269,8 +305,15 @@ impl Session {
         self.advance()
     }
 
-    fn toggle_layout(&mut self) -> Result<()> {
+    fn toggle_layout(&mut self, is_confirmed: bool) -> Result<()> {
+        // One key must not give a game away, so the user is asked to confirm.
+        if self.viewer() != Viewer::Referee && !is_confirmed {
+            self.is_layout_asked = true;
+            self.remark("Layout mode reveals all that is hidden. Ask for `layout` again to enter it.");
+            return Ok(());
+        }
         self.is_laying_out = !self.is_laying_out;
+        self.at_keyboard = None;
         self.remark(if self.is_laying_out {
             "Layout mode: you move for everyone. `turn` passes the turn, and `layout` resumes play."
         } else {

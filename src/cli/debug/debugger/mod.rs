@@ -29,8 +29,16 @@ pub(super) struct Debugger<'a> {
 }
 
 impl<'a> Debugger<'a> {
-    pub fn new(config: &RunConfig, seed: u64, load: &'a dyn Fn() -> Result<RunConfig>) -> Result<Self> {
-        let session = Session::new(config, seed)?;
+    pub fn new(
+        config: &RunConfig,
+        seed: u64,
+        load: &'a dyn Fn() -> Result<RunConfig>,
+        view: Option<&str>,
+    ) -> Result<Self> {
+        let mut session = Session::new(config, seed)?;
+        if let Some(player) = view {
+            session.set_view(Some(session.seat_of(player)?));
+        }
         Ok(Self {
             session,
             breakpoints: Vec::new(),
@@ -44,7 +52,7 @@ impl<'a> Debugger<'a> {
     }
 
     pub fn greet(&mut self) -> Outcome {
-        for line in std::mem::take(&mut self.session.printed_by_init) {
+        for line in self.session.printed_by_init() {
             self.say(&line)?;
         }
         self.say(&format!("{}; `help` lists the commands", self.status()))?;
@@ -121,12 +129,38 @@ impl<'a> Debugger<'a> {
                 line.check_no_subject()?;
                 self.reload()
             }
+            "view" => self.view(line.text()),
             "help" => self.help(line.text()),
             _ => self.ask(line),
         }
     }
 
+    /// With no player, only says which view is shown.
+    fn view(&mut self, player: Option<&str>) -> Outcome {
+        if let Some(player) = player {
+            let seat = match self.session.seat_of(player) {
+                Ok(seat) => Some(seat),
+                Err(_) if matches!(player, "all" | "everything") => None,
+                Err(error) => return Err(error.into()),
+            };
+            self.session.set_view(seat);
+        }
+        self.say(&match self.session.viewer_name() {
+            Some(player) => format!("showing only what {player} sees"),
+            None if self.session.hides_anything() => "showing everything".to_owned(),
+            None => "showing everything, as nothing here is hidden".to_owned(),
+        })?;
+        let is_off =
+            |(_, breakpoint): &&(usize, Breakpoint)| breakpoint.check_in_view(&self.session).is_err();
+        let numbers: Vec<usize> = self.breakpoints.iter().filter(is_off).map(|&(number, _)| number).collect();
+        for number in numbers {
+            self.say(&format!("breakpoint {number} is off in this view"))?;
+        }
+        Ok(())
+    }
+
     fn give(&mut self, input: Input) -> Outcome {
+        self.session.check_input(&input)?;
         let is_move = matches!(input, Input::Move(_));
         for event in self.session.give(input)? {
             self.say(&trace::describe(&event))?;
@@ -136,6 +170,7 @@ impl<'a> Debugger<'a> {
 
     fn set_breakpoint(&mut self, line: &Line) -> Outcome {
         let breakpoint = Breakpoint::new(&self.session, &line.subject()?)?;
+        breakpoint.check_in_view(&self.session)?;
         self.breakpoints_made += 1;
         self.breakpoints.push((self.breakpoints_made, breakpoint));
         self.list_breakpoints(self.breakpoints.len() - 1)
@@ -167,6 +202,9 @@ impl<'a> Debugger<'a> {
     /// If the files do not load, the old session goes on.
     fn reload(&mut self) -> Outcome {
         let mut session = Session::new(&(self.load)()?, self.seed)?;
+        if let Some(player) = self.session.viewer_name() {
+            session.set_view(Some(session.seat_of(player)?));
+        }
         let reload = session.follow(&self.session, &|| false);
         let was_at = self.session.now();
         self.session = session;
@@ -220,6 +258,9 @@ impl<'a> Debugger<'a> {
     /// Which cycle this is, and what comes next.
     pub fn status(&self) -> String {
         let mut text = format!("at cycle {}", grouped(self.session.now()));
+        if let Some(player) = self.session.viewer_name() {
+            text += &format!(" as {player} sees it");
+        }
         if let Some(situation) = self.session.situation() {
             text += &format!(", {situation}");
         }

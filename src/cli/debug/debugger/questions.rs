@@ -47,6 +47,9 @@ impl Debugger<'_> {
             self.say(&fact.to_string())?;
         }
         let mut summary = plural(facts.len(), "fact");
+        if let Some(player) = self.session.viewer_name() {
+            summary += &format!(" that {player} sees");
+        }
         if facts.len() > max {
             summary += &format!(", of which these are the first {max}");
         }

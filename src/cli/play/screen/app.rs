@@ -75,10 +75,12 @@ impl Request {
         let view = session.view()?;
         // A policy is about to answer the user's move, so a heat map would be out of date at once.
         let is_about_to_change = view.is_policy_due && !view.is_watched;
+        let is_unseen = view.is_partial && view.choices.is_empty();
         let mut heat = None;
         if let Some(side) = self.heat_side
             && !view.is_over
             && !is_about_to_change
+            && !is_unseen
         {
             match session.heat((view.turn + side) % view.seats.len()) {
                 Ok(found) => heat = Some(found),
@@ -112,8 +114,15 @@ impl App {
         if let Some(board) = &view.board {
             let rows = board.rows.labels.len();
             let columns = board.columns.labels.len();
-            let (row, column) = if self.view.board.is_none() { (rows / 2, columns / 2) } else { self.cursor };
+            // The cursor would show the next human where the last one made a secret move.
+            let starts_afresh = self.view.board.is_none() || view.awaits_hand_over;
+            let (row, column) = if starts_afresh { (rows / 2, columns / 2) } else { self.cursor };
             self.cursor = (row.min(rows.saturating_sub(1)), column.min(columns.saturating_sub(1)));
+        }
+        // A key that was pressed too early must not show one human's view to another.
+        if view.awaits_hand_over {
+            self.deferred.clear();
+            self.scroll_offset = (0, 0);
         }
         self.view = view;
         self.heat = heat;

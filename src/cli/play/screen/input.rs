@@ -62,6 +62,7 @@ impl App {
                 self.is_paused = true;
                 self.send(Command::Step);
             }
+            KeyCode::Enter if self.view.awaits_hand_over && !is_typing => self.send(Command::TakeOver),
             KeyCode::Enter if is_typing => {
                 let typed = std::mem::take(&mut self.typed);
                 self.execute(Command::parse(self.word_for(&typed).unwrap_or(&typed)));
@@ -154,8 +155,9 @@ impl App {
             Command::Help => self.shows_help = true,
             Command::Heat(None) => {
                 // The key goes through the sides in turn, and then switches the heat map off.
+                let sides = if self.view.is_partial { 1 } else { seats };
                 let next_side = self.heat_side.map_or(0, |side| side + 1);
-                self.heat_side = if next_side < seats { Some(next_side) } else { None };
+                self.heat_side = if next_side < sides { Some(next_side) } else { None };
                 self.send(Command::Look);
             }
             Command::Heat(Some(name)) => match self.view.seats.iter().position(|seat| seat.player == name) {
@@ -222,7 +224,7 @@ impl App {
     }
 
     fn click(&mut self, spot: Spot) {
-        if self.view.is_over || self.view.is_policy_due {
+        if self.view.is_over || self.view.is_policy_due || self.view.awaits_hand_over {
             // The session refuses any move here, and says why.
             return self.send(Command::Typed(String::new()));
         }

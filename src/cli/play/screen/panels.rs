@@ -12,6 +12,7 @@ use super::board::{FAINT, Geometry, Overlay};
 use crate::Tally;
 use crate::cli::heat;
 use crate::game::Drawing;
+use crate::inspect::heat::in_full;
 use crate::play::{COMMANDS, Line};
 
 pub(super) fn title(app: &App, area: Rect, buffer: &mut Buffer) {
@@ -34,13 +35,19 @@ pub(super) fn title(app: &App, area: Rect, buffer: &mut Buffer) {
 
 pub(super) fn seats(app: &App, area: &mut Rect, buffer: &mut Buffer) {
     let room = usize::from(area.width).saturating_sub(11);
-    let mut rows = vec![Row::styled(format!("  {:room$}  W  D  L", "Players"), FAINT)];
+    let has_payoff = app.view.seats.iter().any(|seat| seat.payoff.is_some());
+    let columns = if has_payoff { "   Payoff" } else { "  W  D  L" };
+    let mut rows = vec![Row::styled(format!("  {:room$}{columns}", "Players"), FAINT)];
     for (number, seat) in app.view.seats.iter().enumerate() {
         let is_due = number == app.view.turn && !app.view.is_over;
         let occupant = seat.occupant.rsplit('/').next().unwrap_or_default();
         let name = fit_to_width(&format!("{} ({occupant})", seat.player), room);
         let Tally { wins, draws, losses, .. } = seat.tally;
-        let text = format!("{} {name}{wins:3}{draws:3}{losses:3}", if is_due { '>' } else { ' ' });
+        let figures = match seat.payoff {
+            Some(total) => format!("{:>9}", in_full(total)),
+            None => format!("{wins:3}{draws:3}{losses:3}"),
+        };
+        let text = format!("{} {name}{figures}", if is_due { '>' } else { ' ' });
         rows.push(if is_due { text.bold().into() } else { text.into() });
     }
     render_rows(rows, area, buffer);
@@ -197,6 +204,8 @@ pub(super) fn keys(app: &App, area: Rect, buffer: &mut Buffer) {
         "Esc back"
     } else if view.is_over {
         "n new, u undo, ? help, q quit"
+    } else if view.awaits_hand_over {
+        "Enter show, u undo, ? help, q quit"
     } else if view.is_laying_out {
         "Enter place, t turn, l resume, w heat, u undo, ? help, q quit"
     } else if view.is_watched && app.is_paused {

@@ -235,3 +235,31 @@ fn a_move_that_is_typed_by_its_field_sets_off_no_command() {
 fn gomoku_shows_its_letters_on_a_large_terminal() {
     assert!(Rig::new("gomoku").resize(120, 40).text().contains("a   b   c"));
 }
+
+#[test]
+fn two_humans_hand_over_without_seeing_each_others_secrets() {
+    let mut rig = Rig::new("examples/dilemma.rules human human");
+    assert!(rig.text().contains("Hand over to alice") && !rig.text().contains("play(defect)"));
+    rig.keys("\ndefect\n");
+    assert!(rig.text().contains("Hand over to bob") && rig.text().contains("(secret)"), "{}", rig.text());
+    rig.keys("\n");
+    assert!(rig.text().contains("bob (human) to move") && !rig.text().contains("chosen(alice"));
+    rig.keys("ll");
+    assert!(rig.text().contains("chosen(alice, defect)"), "{}", rig.text());
+}
+
+#[test]
+fn the_frames_of_a_move_hide_what_the_board_does() {
+    let rules = "game peek { players a, b }
+        fact coin(owner: symbol) seen by owner
+        fact tossed()
+        init { coin(b) }
+        move toss() { when not tossed() then assert tossed() }
+        rule land { when tossed() then draw }
+        board ?spot in 1..=1 { show \"$\" for coin(_)  pause before land }";
+    for (keys, shows_coin) in [("\ntoss\n", false), ("lltoss\n", true)] {
+        let mut rig = Rig::of_rules(rules);
+        rig.keys(keys);
+        assert_eq!(rig.app.frames[0].to_string().contains('$'), shows_coin);
+    }
+}
