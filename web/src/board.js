@@ -90,6 +90,8 @@ function playableSquares(board, ratings) {
 
 export function showBoard() {
   const table = state.frame?.table ?? null;
+  // Marking the squares that differ between two views would give the first one away.
+  if (table?.viewer !== shownTable?.viewer) boards = [];
   if (table !== shownTable) [shownTable, picked] = [table, []];
   showLayout();
   if (!table || isLayingOut()) return;

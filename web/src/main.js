@@ -14,7 +14,8 @@ import { setUpSaving } from "./saving.js";
 import { state } from "./state.js";
 import { setUpViewpoint } from "./viewpoint.js";
 
-for (const setUp of [setUpLooks, setUpControls, setUpEditor, setUpSaving, setUpMenus, setUpMatch, setUpViewpoint]) setUp();
+for (const setUp of [setUpLooks, setUpControls, setUpEditor, setUpSaving, setUpMenus, setUpMatch, setUpViewpoint])
+  setUp();
 for (const list of ["facts", "agenda", "last"]) rove(list);
 for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
 rove("board", () => state.frame?.table?.board?.columns.length ?? 1);

@@ -26,9 +26,21 @@ export function setUpMatch() {
  */
 function reportView({ games, is_cut: isCut, players, measures }) {
   const payoffHead = players.some(({ payoff }) => payoff) && el("th", {}, "payoff");
-  const head = el("tr", {}, el("th", {}, "player"), payoffHead, ...RESULTS.map((result) => el("th", { class: result }, result)));
+  const head = el(
+    "tr",
+    {},
+    el("th", {}, "player"),
+    payoffHead,
+    ...RESULTS.map((result) => el("th", { class: result }, result)),
+  );
   const rows = players.map(({ name, payoff, results }) =>
-    el("tr", {}, el("td", {}, name), payoff && el("td", {}, `${payoff[0].toFixed(2)} ± ${payoff[1].toFixed(2)}`), ...results.map((count) => el("td", {}, `${count}`))),
+    el(
+      "tr",
+      {},
+      el("td", { class: "player" }, name),
+      payoff && el("td", { class: "payoff" }, `${payoff[0].toFixed(2)} ± ${payoff[1].toFixed(2)}`),
+      ...results.map((count) => el("td", {}, `${count}`)),
+    ),
   );
   const curves = players
     .filter(({ curve }) => curve.length)

@@ -35,6 +35,10 @@ type FindingMark = { place: Place, label: string | null, quote: string, };
 
 type Frame = { cycle: number, kinds: Array<KindFacts>, last: LastCycle | null, agenda: Array<AgendaRow>, is_agenda_cut: boolean,
 /**
+ * The player whose view this is does not see what waits to fire.
+ */
+is_agenda_hidden: boolean,
+/**
  * Errors in conditions, which would stop the next cycle.
  */
 faults: Array<Finding>, printed: Array<string>, prompt: Question | null, table: GameFrame | null, };
@@ -43,9 +47,13 @@ type GameFrame = { situation: string,
 /**
  * The seat that is to move.
  */
-mover: number | null, is_over: boolean, board: Drawing | null, policy_boards: Array<Drawing>, moves: Array<LegalMove>, };
+mover: number | null,
+/**
+ * The seat whose view this is. `None` if everything is shown.
+ */
+viewer: number | null, is_over: boolean, board: Drawing | null, policy_boards: Array<Drawing>, moves: Array<LegalMove>, };
 
-type GameOutline = { name: string, players: Array<string>, policies: Array<string>, pieces: Array<string>, };
+type GameOutline = { name: string, players: Array<string>, policies: Array<string>, pieces: Array<string>, hides_anything: boolean, };
 
 type Heat = {
 /**
@@ -79,7 +87,11 @@ type MatchReport = { games: number,
 /**
  * Fewer games were played than were asked for.
  */
-is_cut: boolean, players: Array<PlayerReport>, measures: Array<string>, };
+is_cut: boolean,
+/**
+ * By seat; or if the game has a payoff, the best paid first.
+ */
+players: Array<PlayerReport>, measures: Array<string>, };
 
 /**
  * One recorded cycle.
@@ -112,6 +124,10 @@ type Outline = { documents: Array<SourceFile>, rules: Array<RuleOutline>, feeds:
 type Place = { file: string, from: Point, to: Point, };
 
 type PlayerReport = { name: string, results: Results,
+/**
+ * The mean payoff and its standard error, if the game declares one.
+ */
+payoff: [number, number] | null,
 /**
  * The learning curve, which is empty for a player that does not learn.
  */
@@ -147,7 +163,7 @@ figure: string, level: number, summary: string, reasons: Array<string>, };
  */
 type Recipe = { setup: Setup, choices: Array<Choice>,
 /**
- * Every move that was played, by anyone, with its cycle.
+ * Every move that was played, by anyone, with its cycle. In a player's view, those that it does not see are unnamed.
  */
 moves: Array<[number, string]>, cycle: number, };
 
@@ -245,6 +261,11 @@ type Timeline = { furthest: number,
 moves: Array<[number, string]>, };
 
 type Until = "move" | "end";
+
+/**
+ * Whose view of a game the reply is to hold.
+ */
+type Viewpoint = "human" | { "seat": number } | "everything";
 
 /**
  * A fact or a condition, with where it came from and what supports it.

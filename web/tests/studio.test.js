@@ -163,6 +163,15 @@ test("two humans hand over without seeing each other's secret moves", async (t) 
   await shows(page, "#captions", "left threw paper, and has 1");
 });
 
+test("a change of view does not mark the squares that the last player saw", async (t) => {
+  const { page } = await studio(t, "battleship.rules human human", example("battleship.rules"));
+  await press(page, "place(1, 1, across)");
+  await shows(page, "#board .is-new", "#");
+  await page.selectOption("#view", "what blue sees");
+  await shows(page, "#played", "a secret move");
+  assert.equal(await page.locator("#board .is-new").count(), 0);
+});
+
 test("a question is answered, explained, replayed and answered otherwise", async (t) => {
   const { page } = await studio(t, "sky.rules", { "sky.rules": SKY });
   await press(page, "Why do you ask?");

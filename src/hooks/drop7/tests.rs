@@ -214,7 +214,7 @@ fn a_cascade_is_shown_step_by_step_though_the_hook_is_on() {
     let picture = "......./......./......./......./...2.../...6.../..#4+..";
     let mut position = arranged(&game(true), "hand(4)", Some(picture), Options::new());
     position.machine.random.script = [6].into();
-    let frames = position.play_in_frames(3).unwrap();
+    let frames = position.play_in_frames(3, crate::game::Viewer::Referee).unwrap();
     let lowest_rows = |frame: &Drawing| {
         let text =
             |row: usize| frame.squares[row][2..5].iter().map(|square| &*square.text).collect::<String>();

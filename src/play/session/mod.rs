@@ -160,7 +160,10 @@ impl Session {
             Command::Pick(_) | Command::Typed(_) | Command::Resign | Command::Hint
                 if self.awaits_hand_over() =>
             {
-                self.refuse(format!("{} must press Enter first", self.title(self.state.position.turn())));
+                self.refuse(format!(
+                    "first hand over to {}, who then presses Enter",
+                    self.title(self.state.position.turn())
+                ));
             }
             Command::Pick(index) => self.play_for_user(Some(*index))?,
             Command::Typed(text) => match self.read_move(text) {
