@@ -8,7 +8,7 @@ use super::finding::{Finding, Lint};
 use super::unmarked::{find_unmarked, known_symbols};
 use crate::compile::Owner;
 use crate::source::{Diagnostic, Span, did_you_mean};
-use crate::syntax::ast::{Declaration, Expr, Field, Form, Function, Game, Infix, Item, Role, Rule};
+use crate::syntax::ast::{Declaration, Expr, Field, Form, Function, Infix, Item, Role, Rule};
 use crate::syntax::walk::Part;
 
 pub(super) fn check(context: &Context) -> Vec<Finding> {
@@ -19,7 +19,12 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
             Item::Function(function) if function.body.is_some() => &function.parameters,
             Item::Query(query) => &query.parameters,
             Item::Rule(Rule { role: Role::Move { parameters, .. }, .. }) => parameters,
-            Item::Game(Game { payoff: Some(payoff), .. }) if is_used(payoff) => &payoff.parameters,
+            Item::Game(game)
+                if let Some(payoff) = &game.payoff
+                    && is_used(payoff) =>
+            {
+                &payoff.parameters
+            }
             Item::Rule(_) | Item::Init(_) | Item::Game(_) | Item::Constant(_) => &[],
             _ => continue,
         };

@@ -27,7 +27,7 @@ pub(crate) enum Item {
     Init(Vec<Action>),
     Rule(Rule),
     Strategy(Name),
-    Game(Game),
+    Game(Box<Game>),
     Policy(Target),
     Extends(BasePolicy),
     Search(Call),

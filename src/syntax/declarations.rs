@@ -58,7 +58,7 @@ impl AstBuilder<'_> {
                 Item::Network(ast::Learner { call: self.call(children.expect_next())?, native })
             }
             Rule::ties_decl => Item::Ties(self.name(&children.expect_next())),
-            Rule::game_decl => Item::Game(self.game(children, native)?),
+            Rule::game_decl => Item::Game(Box::new(self.game(children, native)?)),
             Rule::policy_decl => {
                 children.required(Rule::kw_for);
                 Item::Policy(match children.expect_next() {
