@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use super::{Stream, weighted_draw};
 
+/// Among more options than this, a choice is remembered only by its index.
+const MAX_HASHED: usize = 512;
+
 /// One random choice.
 #[derive(Clone)]
 pub(crate) struct Choice {
-    /// The hash of each thing that could have been chosen.
+    count: usize,
+    /// The hash of each thing that could have been chosen, unless they are too many.
     options: Arc<[u64]>,
     index: usize,
     odds: f64,
@@ -15,7 +19,7 @@ pub(crate) struct Choice {
 
 impl Choice {
     pub fn has_alternatives(&self) -> bool {
-        self.options.len() > 1
+        self.count > 1
     }
 }
 
@@ -37,29 +41,34 @@ impl Chooser {
         Self { random, earlier: earlier.to_vec(), redrawn, made: Vec::new(), likelihood_ratio: 1.0 }
     }
 
-    /// The index of an option. Without weights, all are equally likely.
-    pub fn choose(&mut self, options: Arc<[u64]>, weights: &[f64]) -> usize {
+    /// The index of one of `count` options, each of which `hash` identifies. Without weights, all are equally likely.
+    pub fn choose(&mut self, count: usize, hash: impl Fn(usize) -> u64, weights: &[f64]) -> usize {
+        let options: Arc<[u64]> =
+            if count <= MAX_HASHED { (0..count).map(hash).collect() } else { Arc::default() };
         let number = self.made.len();
         let earlier = if self.redrawn == Some(number) { None } else { self.earlier.get(number) };
-        let repeated = earlier.and_then(|earlier| repeat(earlier, &options, &mut self.random));
-        let index = repeated.unwrap_or_else(|| weighted_draw(weights, options.len(), &mut self.random));
+        let repeated = earlier.and_then(|earlier| repeat(earlier, count, &options, &mut self.random));
+        let index = repeated.unwrap_or_else(|| weighted_draw(weights, count, &mut self.random));
         let odds = match weights.get(index) {
             Some(weight) => weight / weights.iter().sum::<f64>(),
-            None => 1.0 / options.len() as f64,
+            None => 1.0 / count as f64,
         };
         if repeated.is_some()
             && let Some(earlier) = earlier
         {
             self.likelihood_ratio *= odds / earlier.odds;
         }
-        self.made.push(Choice { options, index, odds });
+        self.made.push(Choice { count, options, index, odds });
         index
     }
 }
 
 /// The option that was chosen before. If that is gone, one that was not on offer then takes its place, so
 /// that dealing a card earlier swaps it with the card that it replaces.
-fn repeat(earlier: &Choice, options: &[u64], random: &mut Stream) -> Option<usize> {
+fn repeat(earlier: &Choice, count: usize, options: &[u64], random: &mut Stream) -> Option<usize> {
+    if count.max(earlier.count) > MAX_HASHED {
+        return if earlier.index < count { Some(earlier.index) } else { None };
+    }
     let wanted = earlier.options[earlier.index];
     if let Some(index) = options.iter().position(|&option| option == wanted) {
         return Some(index);

@@ -137,6 +137,10 @@ impl Machine {
                     };
                 }
                 Op::Random { to, list } => register!(to) = self.pick(read!(list))?,
+                Op::RandomInt { to, bounds } => {
+                    let bounds = &code.operands[bounds as usize..];
+                    register!(to) = self.pick_int(read!(bounds[0]), read!(bounds[1]), read!(bounds[2]))?
+                }
                 Op::Ask { to, question, list } => register!(to) = self.ask(read!(question), read!(list))?,
                 Op::Position { to } => {
                     register!(to) = self.heap.int(self.memory.digest(&code.state_kinds) as i64)
@@ -316,22 +320,5 @@ impl Machine {
             .checked_add(index as i64)
             .filter(|&item| item < high || item == high && inclusive == Word::TRUE);
         Ok(item.map(|item| self.heap.int(item)))
-    }
-
-    fn pick(&mut self, list: Word) -> Result<Word, Fault> {
-        match self.items(list)?.len() {
-            0 if list == Word::NOTHING => Ok(list),
-            0 => Err(Fault::new("`random` cannot pick from an empty list")),
-            count => {
-                let index = match &mut self.chooser {
-                    Some(chooser) => {
-                        let items = self.heap.parts(list).iter();
-                        chooser.choose(items.map(|&item| self.heap.hash(item)).collect(), &[])
-                    }
-                    None => self.draw(count),
-                };
-                Ok(self.heap.parts(list)[index])
-            }
-        }
     }
 }

@@ -12,6 +12,7 @@ mod calls;
 mod cancel;
 mod chooser;
 mod code;
+mod draws;
 mod effects;
 mod fault;
 mod headroom;

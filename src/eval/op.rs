@@ -102,6 +102,11 @@ pub(crate) enum Op {
         to: Register,
         list: Operand,
     },
+    /// `random` of a range, which is never built. `bounds` are as for `NextInt`.
+    RandomInt {
+        to: Register,
+        bounds: u32,
+    },
     Ask {
         to: Register,
         question: Operand,

@@ -36,7 +36,7 @@ pub(crate) use crate::compile::Colour;
 #[cfg(feature = "cli")]
 pub(crate) use board::{Drawing, Spot, Square, draw_board, padded};
 pub(crate) use derivation::Stratum;
-pub(crate) use guess::{Belief, Guess, Guesses};
+pub(crate) use guess::{Accuracy, Belief, Guess, Guesses};
 pub(crate) use machine_state::MachineState;
 pub(crate) use moves::{Move, Moves};
 pub use outcome::Outcome;

@@ -1,8 +1,8 @@
 //! A depth-first search in a game that hides anything, by determinisation, also called perfect information
 //! Monte Carlo. Each move is searched on each of some guesses as if all could see it, and its values are averaged.
 
-use super::alphabeta::{WIN, for_display};
 use super::budget::Budget;
+use super::score::{Score, for_display};
 use super::search_result::SearchResult;
 use crate::compile::SearchModel;
 use crate::game::{GameState, Guesses, seeds};
@@ -63,8 +63,8 @@ fn average<S: GameState>(
     let candidates = task.candidates;
     let size = candidates.iter().max().map_or(0, |last| last + 1);
     let mut mean = SearchResult::new(task.model.method, candidates[0]);
-    let mut totals = vec![0.0; size];
-    let mut has_ending = false;
+    let mut totals = vec![Score::default(); size];
+    let mut max_evaluation: f64 = 0.0;
     let mut done = 0;
     for &(guess, samples) in drawn {
         state.load_guess(task.guesses.get(guess))?;
@@ -82,32 +82,36 @@ fn average<S: GameState>(
         }
         mean.lines.resize(size, None);
         for (&index, result) in candidates.iter().zip(results) {
-            let value = result.value.unwrap_or(0.0);
-            totals[index] += f64::from(samples) * value;
-            has_ending |= value.abs() > WIN / 2.0;
-            mean.depth = result.depth.into_iter().chain(mean.depth).min();
+            let value = result.value.unwrap_or_default();
+            totals[index].add_weighted(value, f64::from(samples));
+            max_evaluation = max_evaluation.max(value.evaluation.abs());
+            mean.depth = mean.depth.max(result.depth);
             if mean.guesses.is_empty() {
                 mean.lines[index] = result.line(index).cloned();
             }
         }
         mean.guesses.push((guess, samples));
     }
-    let samples: u32 = mean.guesses.iter().map(|&(_, samples)| samples).sum();
-    if samples == 0 {
-        return Ok(mean);
+    if !mean.guesses.is_empty() {
+        pick_best(&mut mean, candidates, &totals, max_evaluation);
     }
-    mean.values = vec![None; size];
+    Ok(mean)
+}
+
+/// Gives each candidate its mean value, and picks the highest. `totals` are by move, and summed over the samples.
+fn pick_best(mean: &mut SearchResult, candidates: &[usize], totals: &[Score], max_evaluation: f64) {
+    // Wins and evaluations share one scale, as they do where chance averages them.
+    let win = if max_evaluation <= 1.0 { 1.0 } else { 2.0 * max_evaluation };
+    let samples: u32 = mean.guesses.iter().map(|&(_, samples)| samples).sum();
+    let mut highest = (f64::NEG_INFINITY, 0.0);
+    mean.values = vec![None; totals.len()];
     for &index in candidates {
-        let value = totals[index] / f64::from(samples);
-        let words = if has_ending {
-            format!("an expected result of {:+.4}", (value / WIN * 1e4).round() / 1e4 + 0.0)
-        } else {
-            format!("a mean of {}", for_display(value))
-        };
-        mean.values[index] = Some((value, words));
-        if totals[index] > totals[mean.best[0]] {
+        let Score { result, evaluation, distance } = totals[index];
+        let value = (result * win + evaluation) / f64::from(samples);
+        mean.values[index] = Some((value, format!("a mean of {}", for_display(value))));
+        if (value, distance) > highest {
+            highest = (value, distance);
             mean.best[0] = index;
         }
     }
-    Ok(mean)
 }

@@ -13,6 +13,7 @@ pub(crate) mod mcts;
 mod objective;
 mod perft;
 pub(crate) mod pvs;
+mod score;
 mod search_result;
 pub(crate) mod selective;
 mod solve;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::score::Score;
 use crate::compile::Method;
 
 /// What a search found. A move is named by its index among the legal moves.
@@ -21,7 +22,7 @@ pub(crate) struct SearchResult {
     /// The deepest search that was finished.
     pub depth: Option<u32>,
     /// The best move's value at that depth.
-    pub value: Option<f64>,
+    pub(super) value: Option<Score>,
     /// The index of each guess that was searched, and how many samples drew it. The lines are on the first.
     /// It is empty for `mcts`, which draws a guess for each playout.
     pub guesses: Vec<(usize, u32)>,

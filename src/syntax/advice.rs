@@ -32,6 +32,7 @@ fn advice_on_token(expected: &[Rule], before: &str, rest: &str, found: &str) -> 
         }
         "=" if expected.contains(&Rule::add_to) => "a score is changed, never set: `score ?move += 1`",
         "=" if !expected.contains(&Rule::equals) => "compare with `==`; name a value with `let ?x = ...`",
+        "for" if expected.contains(&Rule::close_bracket) => "a list of matches is `collect(?x for ...)`",
         "&" => "write `and`, or a comma",
         "|" => "write `or`",
         "!" => "write `not`",

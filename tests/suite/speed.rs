@@ -21,7 +21,9 @@ fn every_example_game_and_policy_is_compiled() {
     let mut checked = 0;
     for file in files_in("examples", "rules") {
         let text = std::fs::read_to_string(&file).unwrap();
-        if text.contains("\ngame ") || text.contains("\npolicy for") {
+        // A learner's facts outlast a decision, so its rules are not compiled.
+        let learns = file.ends_with("rps_habits.rules");
+        if !learns && (text.contains("\ngame ") || text.contains("\npolicy for")) {
             let report = gatta(&format!("check '{}' --speed --no-hooks --json", file.display())).json();
             assert_eq!((&report["compiled"], &report["slow"]), (&true.into(), &serde_json::json!([])));
             checked += 1;

@@ -84,3 +84,12 @@ fn whynot_names_the_unless() {
     assert!(said.contains("its `unless` holds") && said.contains("unless in_check(?side)"), "{said}");
     assert!(said.contains("?side = black") && !said.contains("has no match"), "{said}");
 }
+
+#[test]
+fn whynot_of_a_move_rule_names_the_unless_if_it_forbids_every_match() {
+    let game = "game g { players a } fact n(n: int) move wait() { then draw }
+        move set(?n) { when ?n in 1..=3 then assert n(?n) unless n(_) }";
+    let folder = Folder::with(&[("g.rules", game)]);
+    let said = gatta_fed(folder.path(), "debug g.rules", "whynot set\n").output();
+    assert!(said.contains("its `unless` holds") && said.contains("gives no move that is allowed"), "{said}");
+}

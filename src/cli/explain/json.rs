@@ -103,7 +103,7 @@ impl<'a> ExplanationJson<'a> {
                 samples: *samples,
             });
         }
-        let guesses_are_exact = if guesses.is_empty() { None } else { Some(explanation.are_guesses_exact) };
+        let guesses_are_exact = if guesses.is_empty() { None } else { Some(explanation.are_guesses_exact()) };
         Self { player, chance, chosen, decided_by, deciding_rule, search, moves, guesses, guesses_are_exact }
     }
 }

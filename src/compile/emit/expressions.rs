@@ -3,7 +3,7 @@
 use super::assembler::{Emitter, Label};
 use super::scans::Order;
 use crate::compile::ir::{Condition, Expr, Node, Shape};
-use crate::eval::{Aggregate, Args, Op, Operand, Register};
+use crate::eval::{Aggregate, Args, Builtin, Op, Operand, Register};
 use crate::source::Span;
 use crate::syntax::ast::Arithmetic;
 use crate::value::{Type, Word};
@@ -43,7 +43,10 @@ impl<'m> Emitter<'m> {
             Node::Fact(kind, fields) => Op::MakeFact { kind: *kind, to, args: self.values(fields) },
             Node::Member(fact, name) => Op::Member { to, fact: self.value(fact), name: self.constant(*name) },
             Node::Call(function, args) => Op::Call { function: *function, to, args: self.values(args) },
-            Node::Random(list) => Op::Random { to, list: self.value(list) },
+            Node::Random(list) => match &list.node {
+                Node::Builtin(Builtin::Range, ends) => Op::RandomInt { to, bounds: self.values(ends).start },
+                _ => Op::Random { to, list: self.value(list) },
+            },
             Node::Ask(question, list) => {
                 Op::Ask { to, question: self.value(question), list: self.value(list) }
             }

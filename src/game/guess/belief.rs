@@ -1,6 +1,6 @@
 //! One player's belief, kept up to date as a game goes on.
 
-use super::guesses::Guesses;
+use super::guesses::{Accuracy, Guesses};
 use super::particles::{ParticleFilter, visible_digests};
 use super::simulator::{Evidence, Expected, Simulator};
 use super::state::Distribution;
@@ -22,8 +22,7 @@ pub(crate) struct Belief {
     taken: usize,
     trail: u64,
     filter: Filter,
-    /// False once anything has been sampled.
-    is_exact: bool,
+    accuracy: Accuracy,
 }
 
 #[derive(Clone)]
@@ -91,7 +90,7 @@ impl Belief {
             &position.referee,
             &belief.simulator.machine.heap,
             &belief.states(),
-            belief.is_exact,
+            belief.accuracy,
         );
         *kept = Some(belief);
         Ok(guesses)
@@ -106,7 +105,7 @@ impl Belief {
     fn new(witness: Witness) -> Self {
         let mut simulator = Simulator::new(&witness.position.referee, witness.seat);
         let filter = Filter::starting_at(Distribution::only(simulator.save()));
-        Self { simulator, taken: 0, trail: 0, filter, is_exact: true }
+        Self { simulator, taken: 0, trail: 0, filter, accuracy: Accuracy::Exact }
     }
 
     /// Whether what it has taken in is the start of these observations.
@@ -152,6 +151,7 @@ impl Belief {
             return Err(no_guess(witness, None));
         }
         self.filter = Filter::starting_at(states);
+        self.accuracy = Accuracy::Redealt;
         Ok(())
     }
 
@@ -167,7 +167,7 @@ impl Belief {
                 None => {
                     pending = std::mem::take(since);
                     self.filter = Filter::Particles(Box::new(ParticleFilter::new(origins, self.trail)));
-                    self.is_exact = false;
+                    self.accuracy = self.accuracy.max(Accuracy::Sampled);
                 }
             }
         }

@@ -18,12 +18,26 @@ pub(crate) struct Guesses {
     positions: Vec<Vec<Arc<KindFacts>>>,
     /// The probability of each position and all before it.
     cumulative: Vec<f64>,
-    /// False if they are only a sample of the possible positions.
-    pub are_exact: bool,
+    pub accuracy: Accuracy,
+}
+
+/// How far some [`Guesses`] can be trusted, from most to least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Accuracy {
+    Exact,
+    /// They are only some of the possible positions.
+    Sampled,
+    /// The game began at a given position, whose hidden facts were dealt again.
+    Redealt,
 }
 
 static NONE: LazyLock<Arc<Guesses>> = LazyLock::new(|| {
-    Arc::new(Guesses { heap: Heap::new(0), positions: Vec::new(), cumulative: Vec::new(), are_exact: true })
+    Arc::new(Guesses {
+        heap: Heap::new(0),
+        positions: Vec::new(),
+        cumulative: Vec::new(),
+        accuracy: Accuracy::Exact,
+    })
 });
 
 /// One of some [`Guesses`].
@@ -34,11 +48,11 @@ pub(crate) struct Guess<'g> {
 }
 
 impl Guesses {
-    pub(super) fn new(referee: &Referee, heap: &Heap, states: &Distribution, are_exact: bool) -> Self {
+    pub(super) fn new(referee: &Referee, heap: &Heap, states: &Distribution, accuracy: Accuracy) -> Self {
         let hidden = &referee.program.game().hidden_kinds;
         let total = states.total();
         let mut guesses =
-            Self { heap: heap.clone(), positions: Vec::new(), cumulative: Vec::new(), are_exact };
+            Self { heap: heap.clone(), positions: Vec::new(), cumulative: Vec::new(), accuracy };
         let mut so_far = 0.0;
         for (state, weight) in states.iter() {
             so_far += weight / total;
@@ -54,7 +68,12 @@ impl Guesses {
     pub fn only(referee: &Referee, machine: &Machine) -> Self {
         let hidden = referee.program.game().hidden_kinds.iter();
         let position = hidden.map(|&kind| Arc::new(KindFacts::of(machine, kind))).collect();
-        Self { heap: machine.heap.clone(), positions: vec![position], cumulative: vec![1.0], are_exact: true }
+        Self {
+            heap: machine.heap.clone(),
+            positions: vec![position],
+            cumulative: vec![1.0],
+            accuracy: Accuracy::Exact,
+        }
     }
 
     /// For where no player is deciding, so that looking ahead is an error.

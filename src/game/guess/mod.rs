@@ -15,4 +15,4 @@ mod state;
 mod tests;
 
 pub(crate) use belief::Belief;
-pub(crate) use guesses::{Guess, Guesses};
+pub(crate) use guesses::{Accuracy, Guess, Guesses};

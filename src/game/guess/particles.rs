@@ -317,8 +317,9 @@ fn play_to_observation(simulator: &mut Simulator, evidence: &Evidence) -> Result
             break;
         }
         let Machine { chooser, heap, .. } = &mut simulator.machine;
-        let options = moves.list.iter().map(|listed| hash_of_move(listed, heap)).collect();
-        let index = chooser.as_mut().expect("an attempt has a chooser").choose(options, &moves.weights);
+        let chooser = chooser.as_mut().expect("an attempt has a chooser");
+        let index =
+            chooser.choose(moves.list.len(), |index| hash_of_move(&moves.list[index], heap), &moves.weights);
         let progress = simulator.play(&moves, index, evidence)?;
         if progress != Progress::Unnoticed {
             return Ok(Some(progress));

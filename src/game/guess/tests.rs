@@ -1,6 +1,6 @@
 //! The filters, on games that are too long or too large to enumerate.
 
-use super::Belief;
+use super::{Accuracy, Belief};
 use crate::eval::Stream;
 use crate::game::{Guesses, Position};
 use crate::{Fact, Game, Loader, Options};
@@ -80,7 +80,10 @@ fn a_sample_of_a_large_deal_lasts_to_the_end_of_the_hand() {
                 cards == Vec::from_iter(1..=30)
                     && unseen.iter().filter(|fact| fact.kind() == "hand").count() == 4 - turns
             };
-            assert!(!guesses.are_exact && (odds(position, guesses, is_a_deal) - 1.0).abs() < 1e-9);
+            assert!(
+                guesses.accuracy == Accuracy::Sampled
+                    && (odds(position, guesses, is_a_deal) - 1.0).abs() < 1e-9
+            );
             assert!(guesses.len() >= 10, "only {} guesses after {turns} turns", guesses.len());
             turns += 1;
         });
@@ -109,7 +112,7 @@ fn a_sample_has_nearly_the_exact_odds() {
     // A total of 3 is the third coin alone, or the first two, which is three times as likely.
     let guesses = Belief::guesses(&mut None, &position, None).unwrap();
     let first_is_heads = odds(&position, &guesses, |coins| coins[0].fields()[1].as_int() == Some(1));
-    assert!(!guesses.are_exact && (first_is_heads - 0.75).abs() < 0.1, "{first_is_heads}");
+    assert!(guesses.accuracy == Accuracy::Sampled && (first_is_heads - 0.75).abs() < 0.1, "{first_is_heads}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::finished_search::FinishedSearch;
 use super::{DecidedBy, Explanation, Guess, MoveExplanation, Reason, ReasonKind, TieBreak};
 use crate::engine::{Event, EventSink, Firing};
 use crate::eval::{Machine, Verb};
-use crate::game::Position;
+use crate::game::{Accuracy, Position};
 use crate::inspect::term::DEFAULT_TERMS;
 use crate::policy::{MoveScores, Player};
 use crate::source::{Error, Result};
@@ -116,7 +116,7 @@ impl Player {
                 decided_by,
                 moves,
                 guesses: Vec::new(),
-                are_guesses_exact: true,
+                accuracy: Accuracy::Exact,
                 was_random: count > 1,
                 printed,
                 subject,
@@ -159,7 +159,7 @@ impl Player {
             decided_by,
             moves,
             guesses,
-            are_guesses_exact: runner.guesses.as_ref().is_none_or(|guesses| guesses.are_exact),
+            accuracy: runner.guesses.as_ref().map_or(Accuracy::Exact, |guesses| guesses.accuracy),
             was_random,
             printed: sink.printed,
             subject,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Explanation;
-use crate::game::{Guesses, Referee};
+use crate::game::{Accuracy, Guesses, Referee};
 use crate::source::{counted, grouped};
 use crate::value::Fact;
 
@@ -69,16 +69,26 @@ pub(super) fn facts_in_words(facts: &[Fact]) -> String {
 }
 
 impl Explanation {
+    /// Whether [`guesses`](Self::guesses) are all the possible positions, at their true odds. They are not if there
+    /// are too many, or if the game began at a given position.
+    pub fn are_guesses_exact(&self) -> bool {
+        self.accuracy == Accuracy::Exact
+    }
+
     /// The guesses and their probabilities. `None` if the policy does not guess.
     pub(crate) fn guess_table(&self, shows_all: bool) -> Option<String> {
         if self.guesses.is_empty() {
             return None;
         }
         let count = counted(self.guesses.len() as u64, "position");
-        let mut lines = vec![if self.are_guesses_exact {
-            format!("its guesses: {count} can lie behind what it has seen")
-        } else {
-            format!("its guesses: a sample of {count} that can lie behind what it has seen")
+        let mut lines = vec![match self.accuracy {
+            Accuracy::Exact => format!("its guesses: {count} can lie behind what it has seen"),
+            Accuracy::Sampled => {
+                format!("its guesses: a sample of {count} that can lie behind what it has seen")
+            }
+            Accuracy::Redealt => format!(
+                "its guesses: {count} dealt afresh, since no moves led to the position that was given"
+            ),
         }];
         let shown = if shows_all { self.guesses.len() } else { self.guesses.len().min(FEW_GUESSES) };
         for guess in &self.guesses[..shown] {

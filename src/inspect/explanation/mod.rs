@@ -20,6 +20,7 @@ pub(crate) use text::Detail;
 
 use crate::compile::Ties;
 use crate::engine::Firing;
+use crate::game::Accuracy;
 use crate::policy::{Decision, MoveScores};
 use crate::search::SearchResult;
 use crate::value::Fact;
@@ -39,8 +40,7 @@ pub struct Explanation {
     pub moves: Vec<MoveExplanation>,
     /// What the policy looks ahead on, in a game that hides anything. It is empty if the policy does not look ahead.
     pub guesses: Vec<Guess>,
-    /// False if the guesses are only a sample, since there are too many to list.
-    pub are_guesses_exact: bool,
+    accuracy: Accuracy,
     /// Whether another seed might have given another result.
     pub was_random: bool,
     /// The lines that the policy's rules printed.

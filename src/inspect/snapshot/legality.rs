@@ -77,7 +77,12 @@ impl Snapshot {
     }
 
     /// The `unless` that forbids the first move that a goal matches. `None` if any of those moves is allowed.
-    fn why_forbidden(&mut self, referee: &Referee, rule: RuleId, goal: Goal) -> Result<Option<Finding>> {
+    pub(super) fn why_forbidden(
+        &mut self,
+        referee: &Referee,
+        rule: RuleId,
+        goal: Goal,
+    ) -> Result<Option<Finding>> {
         let as_move = referee.program.definition(rule).as_move().expect("only a move is forbidden");
         if !referee.tried_moves.contains(&as_move.kind) {
             return Ok(None);

@@ -146,6 +146,13 @@ impl Snapshot {
         let attempt = Attempt::new(&mut self.evaluator(rule), Goal::new(declared))?;
         let mut finding = if attempt.matches.is_empty() {
             no_match(declared, attempt.diagnosis, format!("{title} does not match"))
+        } else if declared.as_move().is_some()
+            && let Some(referee) = self.referee.clone()
+            && let Some(mut forbidden) = self.why_forbidden(&referee, rule, Goal::new(declared))?
+        {
+            forbidden.diagnostic =
+                forbidden.diagnostic.note(format!("{title} gives no move that is allowed"));
+            forbidden
         } else {
             self.why_not_fired(rule, &format!("{title} matches"), attempt, Scope::WholeRule, past)?
         };

@@ -2,10 +2,10 @@
 
 use super::config::Config;
 use super::minimax::{MAX_PLIES, Minimax};
-use super::score::{FULL_WINDOW, Score, Window};
 use crate::game::SearchState;
 use crate::search::budget::unless_spent;
 use crate::search::objective::Objective;
+use crate::search::score::{FULL_WINDOW, Score, Window};
 use crate::search::search_result::{Line, LineEnd};
 use crate::source::Result;
 

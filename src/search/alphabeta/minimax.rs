@@ -1,13 +1,13 @@
 //! The recursion of alpha-beta and expectimax.
 
 use super::config::Config;
-use super::score::{FULL_WINDOW, Score, Window};
 use super::table::{Entry, Horizon, Lookup, TranspositionTable};
 use super::win_value::WinValue;
 use crate::compile::{MAX_SEARCH_DEPTH, SearchFunction, SearchModel};
 use crate::game::{Moves, Outcome, SearchState};
 use crate::search::budget::{Abort, Budget};
 use crate::search::objective::Objective;
+use crate::search::score::{FULL_WINDOW, Score, Window};
 use crate::source::Result;
 
 /// Chance's moves do not count towards the depth, so this bounds the recursion.

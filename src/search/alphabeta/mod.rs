@@ -4,12 +4,12 @@
 mod config;
 mod line;
 mod minimax;
-mod score;
 mod table;
 mod win_value;
 
 use super::budget::{Abort, Budget, unless_spent};
 use super::objective::Objective;
+use super::score::{FULL_WINDOW, Score, Window};
 use super::search_result::SearchResult;
 use crate::compile::SearchModel;
 use crate::game::SearchState;
@@ -17,8 +17,6 @@ use crate::source::Result;
 pub(crate) use config::{Config, SearchGoal};
 use line::{Valued, follow_line};
 use minimax::Minimax;
-use score::{FULL_WINDOW, Window};
-pub(super) use score::{Score, WIN, for_display};
 
 /// Each stage of a thorough search may visit this many nodes, however few it took to pick the move.
 const MIN_WORK: u64 = 300_000;
@@ -65,7 +63,7 @@ impl<S: SearchState> Root<'_, S> {
             }
             let Some(score) = unless_spent(searched)? else { break };
             search_result.depth = Some(depth);
-            search_result.value = Some(score.as_number());
+            search_result.value = Some(score);
             let saw_whole_tree = self.minimax.horizon_hits == horizon_hits;
             // Without chance, the first win that deepening finds is the quickest.
             let has_quickest_win =

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::score::{Score, Window};
 use crate::search::key_map::KeyMap;
+use crate::search::score::{Score, Window};
 use crate::value::mix;
 
 /// When the table holds this many entries, it is emptied.

@@ -1,6 +1,6 @@
 //! What a win counts for, where chance averages it with evaluations.
 
-use super::score::Score;
+use crate::search::score::Score;
 
 /// The value of a win, in the unit of the evaluation function.
 ///

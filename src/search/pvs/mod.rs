@@ -11,9 +11,9 @@ mod value;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::alphabeta::Score;
 use super::budget::{Abort, Budget, unless_spent};
 use super::objective::Objective;
+use super::score::Score;
 use super::search_result::{Line, LineEnd, SearchResult};
 use crate::compile::{SearchFunction, SearchModel};
 use crate::game::{Moves, Outcome, SearchState};
@@ -154,7 +154,7 @@ impl<S: SearchState> Root<'_, S> {
             }
             search_result.depth = Some(depth);
             let value = self.ranking[0].value;
-            search_result.value = value.map(|value| describe(value).0);
+            search_result.value = value.map(score_of);
             agreeing = if value == before { agreeing + 1 } else { 1 };
             let final_ply = value.and_then(Value::final_ply);
             let is_decided =
@@ -225,12 +225,14 @@ impl<S: SearchState> Root<'_, S> {
 
 /// A value as a number and in words, as `alphabeta` gives them.
 fn describe(value: Value) -> (f64, String) {
-    let score = match value.final_ply() {
-        Some(ply) => {
-            let outcome = if value.is_win() { Outcome::Win } else { Outcome::Loss };
-            Score::of(outcome).delayed(ply as f64)
-        }
-        None => Score { evaluation: value.evaluation(), ..Score::default() },
-    };
+    let score = score_of(value);
     (score.as_number(), score.in_words(Objective::Win))
+}
+
+fn score_of(value: Value) -> Score {
+    let Some(ply) = value.final_ply() else {
+        return Score { evaluation: value.evaluation(), ..Score::default() };
+    };
+    let outcome = if value.is_win() { Outcome::Win } else { Outcome::Loss };
+    Score::of(outcome).delayed(ply as f64)
 }

@@ -4,8 +4,9 @@
 mod lines;
 mod tree;
 
-use super::alphabeta::{Config, SearchGoal, for_display};
+use super::alphabeta::{Config, SearchGoal};
 use super::budget::{Abort, Budget, unless_spent};
+use super::score::{Score, for_display};
 use super::search_result::{Line, LineEnd, SearchResult};
 use crate::compile::{SearchFunction, SearchModel};
 use crate::eval::Machine;
@@ -96,7 +97,8 @@ pub(crate) fn search_tree<T: Tree>(
             Err(Abort::Failed(error)) => return Err(*error),
         };
         search_result.depth = Some(depth);
-        search_result.value = values.iter().map(|&(_, value)| value).reduce(f64::max);
+        let highest = values.iter().map(|&(_, value)| value).reduce(f64::max);
+        search_result.value = highest.map(|evaluation| Score { evaluation, ..Score::default() });
         search_result.best = near_the_best(&values, 0.0);
         if wanted == SearchGoal::Values {
             for &(index, value) in &values {

@@ -125,7 +125,7 @@ fn given_facts_that_a_player_cannot_see_are_dealt_again() {
         folder.gatta("explain kuhn.rules mcts --facts deal.facts --seed 1 --json").untimed_json()
     });
     assert_eq!(first, second);
-    assert_eq!(first["chosen"], "call()");
+    assert_eq!([&first["chosen"], &first["guesses_are_exact"]], [&json!("call()"), &json!(false)]);
     assert_eq!(first["guesses"][0]["facts"], json!(["card(second, jack)", "deck(queen)"]));
     assert_eq!(first["guesses"][1]["probability"], 0.5);
 }
@@ -235,4 +235,33 @@ fn the_new_keywords_are_still_names() {
     let report =
         Folder::with(&[("g.rules", game)]).gatta("match g.rules minimax random random --games 6 --json");
     assert!(report.json()["players"][0].get("payoff").is_none());
+}
+
+#[test]
+fn a_rare_win_does_not_outweigh_every_evaluation() {
+    let game = "game lottery { players a }
+        fact ticket(n: int) key() seen by nobody
+        fact saved()
+        init { ticket(random(1..=100)) }
+        move gamble() { then if ticket(1) { win a } }
+        move save() { then assert saved() }";
+    let policy = "policy for any  search alphabeta(depth: 1, samples: 100, evaluate: worth)
+        fn worth(?_me) { if saved() { 0.9 } else { -0.9 } }";
+    let folder = Folder::with(&[("g.rules", game), ("p.rules", policy)]);
+    let moves = &folder.gatta("explain g.rules p.rules --seed 1 --json").json()["moves"];
+    assert_eq!([&moves[0]["value"], &moves[1]["value"]], ["a mean of 0.9", "a mean of -0.881"]);
+}
+
+#[test]
+fn a_draw_from_a_huge_range_can_be_guessed() {
+    let game = "game number { players a }
+        fact secret(n: int) key() seen by nobody
+        fact asked(is_above: bool)
+        init { secret(random(1..=1000000000000)) }
+        move ask() { when not asked(_), secret(?n) then assert asked(?n > 500000000000) }
+        move stop() { then draw }";
+    let explained = Folder::with(&[("g.rules", game)])
+        .gatta("explain g.rules mcts --moves 'ask()' --seed 1 --json")
+        .json();
+    assert!(explained["guesses"].as_array().unwrap().len() > 100, "{explained}");
 }

@@ -140,7 +140,7 @@ fn guesses_have_the_odds_that_enumeration_gives() {
                 *expected.entry(format!("{unseen:?}")).or_default() += history.weights[seat] / total;
             }
             let explanation = player.explain(&set[0].position).unwrap();
-            assert!(explanation.are_guesses_exact);
+            assert!(explanation.are_guesses_exact());
             assert_eq!(explanation.guesses.len(), expected.len(), "{text}\n{:?}", set[0].moves);
             for guess in &explanation.guesses {
                 let odds = expected[&format!("{:?}", guess.facts)];

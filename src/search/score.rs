@@ -1,14 +1,11 @@
 //! The score of a position, for the player who is searching.
 
+use super::objective::Objective;
 use crate::game::Outcome;
-use crate::search::objective::Objective;
-
-/// What a win counts for in [`Score::as_number`].
-pub(in crate::search) const WIN: f64 = 1e9;
 
 /// Scores are compared field by field, so a win beats any evaluation, and a quick win beats a slow one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
-pub(in crate::search) struct Score {
+pub(super) struct Score {
     /// 1 for a win and -1 for a loss. Under chance, their mean.
     pub result: f64,
     pub evaluation: f64,
@@ -87,7 +84,7 @@ impl Score {
     /// One number, in which a win counts a thousand million.
     pub fn as_number(self) -> f64 {
         let distance = if self.is_certain() { self.distance } else { 0.0 };
-        self.result * WIN + self.evaluation + distance
+        self.result * 1e9 + self.evaluation + distance
     }
 
     pub fn in_words(self, objective: Objective) -> String {
@@ -103,7 +100,7 @@ impl Score {
 }
 
 /// Rounds to seven significant digits. Adding 0 turns -0 into 0.
-pub(in crate::search) fn for_display(number: f64) -> f64 {
+pub(super) fn for_display(number: f64) -> f64 {
     format!("{number:.6e}").parse::<f64>().unwrap_or(number) + 0.0
 }
 
