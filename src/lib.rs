@@ -64,7 +64,7 @@ pub use arena::{Match, Measure, Report, Tally};
 pub use cli::main as run_command_line;
 pub use compile::{MatcherKind as Matcher, Parameter, Strategy};
 pub use engine::{Change, Engine, Event, Firing, Options, Pattern, Program, Prompt, Stop};
-pub use eval::{Cancel, Limits};
+pub use eval::{AnswerType, Cancel, Limits};
 pub use game::{Game, Outcome, Position};
 pub use hooks::{Context, GameHook, Hook, Turn};
 pub use inspect::{

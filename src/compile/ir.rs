@@ -1,13 +1,14 @@
 //! The intermediate representation (IR): rules and functions with their names resolved and their types known.
 //!
 //! The IR is a tree, like the syntax, but with fewer forms. Each variable is a numbered [`Slot`], each
-//! named constant is replaced by its value, and each query is inlined.
+//! named constant is replaced by its value, and each query and action is inlined.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::kind::Owner;
 pub(crate) use crate::eval::FunctionId;
-use crate::eval::{Aggregate, Builtin, Conversion, NativeFunction, Register, Verb};
+use crate::eval::{Aggregate, AnswerType, Builtin, Conversion, NativeFunction, Register, Verb};
 use crate::source::Span;
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::{KindId, Type, Word, id_type};
@@ -56,6 +57,8 @@ pub(crate) enum Node {
     Random(Box<Expr>),
     /// `ask(question, choices)`.
     Ask(Box<Expr>, Box<Expr>),
+    /// `ask(question, TYPE)`.
+    AskFor(Box<Expr>, AnswerType),
     Position,
     /// The missing body of a `native` function. It has no value, and its hook may read the position.
     Native,
@@ -120,7 +123,7 @@ pub(crate) enum Test {
 
 /// A test that matches facts of one kind.
 ///
-/// No field is a list shape, and none depends on another. Lowering moves such tests into the conditions
+/// No field is a shape with parts, and none depends on another. Lowering moves such tests into the conditions
 /// that follow the pattern.
 #[derive(Debug, Clone)]
 pub(crate) struct Pattern {
@@ -139,6 +142,31 @@ pub(crate) enum Shape {
     Bind(Slot),
     Equal(Expr),
     List(Vec<Shape>),
+    Parts(Whole, Vec<Shape>),
+}
+
+/// What a [`Shape::Parts`] takes apart.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Whole {
+    /// A fact, with a shape for each field.
+    Fact(KindId),
+    /// A list that starts with this many items. One more shape follows theirs, for the rest of the list.
+    ListFrom(usize),
+}
+
+impl Whole {
+    /// The function that tests a value for this shape, and its second argument.
+    pub fn test(self) -> (Builtin, Word) {
+        match self {
+            Self::Fact(kind) => (Builtin::IsOfKind, Word::index(kind.index())),
+            Self::ListFrom(count) => (Builtin::HasItems, Word::index(count)),
+        }
+    }
+
+    /// The function that gives a part, from the value and the part's index.
+    pub fn accessor(self, index: usize) -> Builtin {
+        if self == Self::ListFrom(index) { Builtin::Slice } else { Builtin::Part }
+    }
 }
 
 impl Shape {
@@ -154,7 +182,7 @@ impl Shape {
     pub fn add_bound(&self, slots: &mut Vec<Slot>) {
         match self {
             Self::Bind(slot) => slots.push(*slot),
-            Self::List(items) => {
+            Self::List(items) | Self::Parts(_, items) => {
                 for item in items {
                     item.add_bound(slots);
                 }
@@ -210,6 +238,41 @@ pub(crate) enum Effect {
     If(Vec<Condition>, Vec<Action>, Vec<Action>),
     For(Vec<Condition>, Vec<Action>),
     Signal(Verb, Vec<Expr>),
+    /// A `do` whose action is inlined. The `let`s before it have bound the parameters.
+    Inlined(Box<ActionBody>),
+    /// A `do` that needs a frame of its own, as a recursive one does.
+    Call(ActionCall),
+}
+
+/// An `action`, lowered for one rule. Its variables are among that rule's slots.
+#[derive(Debug, Clone)]
+pub(crate) struct ActionBody {
+    pub name: String,
+    pub parameters: Vec<(String, Slot)>,
+    /// The indexes of the slots that it adds.
+    pub slots: Range<usize>,
+    pub actions: Vec<Action>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct ActionCall {
+    /// Numbers the bodies that one rule calls.
+    pub callee: usize,
+    /// The callee's first slots, with their values: the parameters, and then the row of each matched fact.
+    pub arguments: Vec<(Slot, Expr)>,
+    /// Only a rule's first call of each callee has the body, so a walk over the rule meets it once.
+    pub body: Option<Box<ActionBody>>,
+}
+
+impl Effect {
+    /// The body that a `do` holds.
+    pub fn action_body(&self) -> Option<&ActionBody> {
+        match self {
+            Self::Inlined(body) => Some(body),
+            Self::Call(call) => call.body.as_deref(),
+            _ => None,
+        }
+    }
 }
 
 /// The fact that an action retracts or modifies.

@@ -63,6 +63,8 @@ pub(crate) struct Inheritance {
 pub(crate) struct Names {
     pub constants: IndexMap<String, Named<Constant>, FxBuildHasher>,
     pub callables: IndexMap<String, Named<Callable>, FxBuildHasher>,
+    /// Only `do` names an action, so one may share its name with anything else.
+    pub actions: IndexMap<String, Arc<ast::NamedAction>, FxBuildHasher>,
 }
 
 #[derive(Clone)]
@@ -169,6 +171,11 @@ impl Model {
 
     pub fn callable(&self, name: &str, viewer: Owner) -> Option<&Callable> {
         self.visible(viewer).find_map(|names| names.callables.get(name)).map(|named| &named.meaning)
+    }
+
+    /// One of `owner`'s own actions.
+    pub fn action(&self, name: &str, owner: Owner) -> Option<&Arc<ast::NamedAction>> {
+        self.names[owner as usize].actions.get(name)
     }
 
     pub fn constant(&self, name: &str, viewer: Owner) -> Option<&Constant> {

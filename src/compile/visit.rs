@@ -62,7 +62,9 @@ impl Expr {
                     arg.visit(Both, visitor);
                 }
             }
-            Node::Member(inner, _) | Node::Random(inner) => inner.visit(Both, visitor),
+            Node::Member(inner, _) | Node::Random(inner) | Node::AskFor(inner, _) => {
+                inner.visit(Both, visitor)
+            }
             Node::Convert(inner, _) => inner.visit(polarity, visitor),
             Node::Holds(conditions) => visit_all(conditions, polarity, visitor),
             Node::If(test, then, otherwise) => {
@@ -114,7 +116,7 @@ impl Shape {
     pub fn visit<'a>(&'a self, visitor: Visitor<'_, 'a>) {
         match self {
             Self::Equal(expr) => expr.visit(Polarity::Both, visitor),
-            Self::List(items) => {
+            Self::List(items) | Self::Parts(_, items) => {
                 for item in items {
                     item.visit(visitor);
                 }
@@ -178,13 +180,22 @@ impl Action {
                     arg.visit(Both, visitor);
                 }
             }
-            Effect::AssertValue(value) | Effect::Let(_, value) => value.visit(Both, visitor),
+            Effect::AssertValue(value) => value.visit(Both, visitor),
+            Effect::Let(shape, value) => {
+                value.visit(Both, visitor);
+                shape.visit(visitor);
+            }
+            Effect::Call(call) => {
+                for (_, value) in &call.arguments {
+                    value.visit(Both, visitor);
+                }
+            }
             Effect::Modify(_, changes) => {
                 for (_, value) in changes {
                     value.visit(Both, visitor);
                 }
             }
-            Effect::Retract(_) => {}
+            Effect::Retract(_) | Effect::Inlined(_) => {}
             Effect::If(test, then, otherwise) => {
                 visit_all(test, Both, visitor);
                 for action in then.iter().chain(otherwise) {
@@ -196,6 +207,11 @@ impl Action {
                 for action in body {
                     action.visit(visitor);
                 }
+            }
+        }
+        if let Some(body) = self.effect.action_body() {
+            for action in &body.actions {
+                action.visit(visitor);
             }
         }
     }

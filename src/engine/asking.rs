@@ -10,7 +10,8 @@ impl Engine {
         self.prompt.as_deref()
     }
 
-    /// Answers the [`prompt`](Self::prompt) with one of its choices. The run can then go on.
+    /// Answers the [`prompt`](Self::prompt) with one of its choices, or with a value of its type written as text. The run
+    /// can then go on. After an error, which gives the reason, the question is still open.
     ///
     /// ```
     /// use gatta::{Engine, Loader, Stop};
@@ -26,9 +27,14 @@ impl Engine {
     /// ```
     pub fn answer(&mut self, choice: &str) -> Result<()> {
         let prompt = self.prompt().ok_or_else(|| Error::usage("no question is waiting for an answer"))?;
-        let answered = (prompt.question.clone(), prompt.choice(choice)?.to_owned());
+        let answered = (prompt.question.clone(), prompt.choice(choice)?);
         self.supply(answered);
         Ok(())
+    }
+
+    /// How many answers the firing that waits has had.
+    pub(crate) fn answers_in_firing(&self) -> usize {
+        self.machine.answers.as_ref().map_or(0, |answers| answers.given.len())
     }
 
     /// Gives the next firing an answer, which it uses only if it asks that question.
@@ -47,6 +53,7 @@ impl Engine {
         self.prompt = Some(Box::new(Prompt {
             question: open.text,
             choices: open.choices,
+            answer_type: open.answer_type,
             reason,
             #[cfg(feature = "cli")]
             printed: open.printed,

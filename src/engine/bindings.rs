@@ -1,7 +1,7 @@
 //! Reads the variables of a match back out of its registers, for traces and errors.
 
 use crate::compile::ir::{RuleDef, Slot, SlotInfo};
-use crate::compile::{Compiled, RuleId};
+use crate::compile::{Compiled, RuleId, all_actions};
 use crate::eval::{Frame, Machine};
 use crate::memory::{FactRef, Row};
 use crate::source::{Error, Span};
@@ -72,10 +72,23 @@ pub(super) fn add_context(
     machine: &Machine,
     rule: RuleId,
     frame: &Frame,
-    error: Error,
+    mut error: Error,
 ) -> Error {
     let declared = program.definition(rule);
-    let slots = slots_in_scope(declared, program.code.spans[frame.next.index() - 1]);
+    let address = frame.next.index() - 1;
+    let mut failed = program.code.spans[address];
+    for action in program.code.inlined_actions.iter().filter(|action| action.ops.contains(&address)) {
+        let mut arguments = Vec::new();
+        for (name, register) in &action.parameters {
+            arguments
+                .push(format!("{name} = {}", machine.heap.show(machine.registers(frame)[register.index()])));
+        }
+        let caller = program.code.sources.locate(action.call);
+        error =
+            error.with_note(format!("in `{}({})`, called at {caller}", action.name, arguments.join(", ")));
+        failed = action.call;
+    }
+    let slots = slots_in_scope(declared, failed);
     let bound =
         bindings_by(Heap::export_start, program, machine, &declared.slots, &slots, machine.registers(frame));
     let shown: Vec<String> =
@@ -91,6 +104,8 @@ fn slots_in_scope(declared: &RuleDef, failed: Span) -> Vec<Slot> {
     let conditions = declared.conditions.iter().map(|condition| condition.span);
     let actions = declared.actions.iter().map(|action| action.span);
     let enclosing = conditions.chain(actions).find(|&part| contains(part, failed));
+    let bodies: Vec<_> =
+        all_actions(&declared.actions).into_iter().filter_map(|(effect, _)| effect.action_body()).collect();
     let mut slots = Vec::new();
     for (index, info) in declared.slots.iter().enumerate() {
         let slot = Slot::new(index);
@@ -101,7 +116,7 @@ fn slots_in_scope(declared: &RuleDef, failed: Span) -> Vec<Slot> {
             Some(part) if contains(part, info.span) => !contains(failed, info.span),
             Some(_) => (is_of_the_rule || index >= declared.match_size) && info.span.start < failed.start,
         };
-        if is_in_scope {
+        if is_in_scope && !bodies.iter().any(|body| body.slots.contains(&index)) {
             slots.push(slot);
         }
     }

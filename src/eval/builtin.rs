@@ -1,6 +1,8 @@
 //! Built-in functions and aggregates. None reads a fact, so the compiler can fold them.
 
 use super::arithmetic::{finite, floor_divide, number, overflow, range, whole_number};
+use super::format::formatted;
+use super::text::{TextFunction, slice};
 use super::{Fault, arithmetic};
 use crate::syntax::ast::Arithmetic;
 use crate::syntax::facts::is_symbol;
@@ -28,6 +30,8 @@ pub(crate) enum Builtin {
     Sort,
     IndexOf,
     Join,
+    Text(TextFunction),
+    Slice,
     // The rest have syntax instead of a name.
     Negate,
     List,
@@ -39,6 +43,14 @@ pub(crate) enum Builtin {
     InList,
     /// Of the item, then as `Range`.
     InRange,
+    /// Of a value, and its format as a string.
+    Formatted,
+    /// Of a value and the number of a kind: whether it is a fact of that kind.
+    IsOfKind,
+    /// Of a value and a count: whether it is a list of at least so many items.
+    HasItems,
+    /// Of a list or a fact, and the index of an item or a field.
+    Part,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,7 +65,7 @@ pub(crate) enum Aggregate {
 }
 
 impl Builtin {
-    pub const NAMED: [(&str, Self); 20] = [
+    pub const NAMED: [(&str, Self); 30] = [
         ("abs", Self::Abs),
         ("min", Self::Min),
         ("max", Self::Max),
@@ -74,6 +86,16 @@ impl Builtin {
         ("sort", Self::Sort),
         ("index", Self::IndexOf),
         ("join", Self::Join),
+        ("lower", Self::Text(TextFunction::Lower)),
+        ("upper", Self::Text(TextFunction::Upper)),
+        ("trim", Self::Text(TextFunction::Trim)),
+        ("split", Self::Text(TextFunction::Split)),
+        ("replace", Self::Text(TextFunction::Replace)),
+        ("contains", Self::Text(TextFunction::Contains)),
+        ("starts_with", Self::Text(TextFunction::StartsWith)),
+        ("ends_with", Self::Text(TextFunction::EndsWith)),
+        ("number", Self::Text(TextFunction::Number)),
+        ("slice", Self::Slice),
     ];
 
     fn name(self) -> &'static str {
@@ -92,6 +114,9 @@ impl Builtin {
                 | Self::List
                 | Self::Format
                 | Self::Range
+                | Self::Text(_)
+                | Self::Slice
+                | Self::Formatted
         )
     }
 
@@ -101,7 +126,7 @@ impl Builtin {
         match self {
             Self::Min | Self::Max | Self::IndexOf | Self::Join => heap.parts(args[0]).len(),
             Self::InList => heap.parts(args[1]).len(),
-            Self::Len => heap.text(args[0]).len() / 8,
+            Self::Len | Self::Text(_) | Self::Slice | Self::Formatted => heap.text(args[0]).len() / 8,
             _ => 0,
         }
     }
@@ -159,6 +184,20 @@ impl Builtin {
             }
             Self::InList => Ok(Word::bool(index_of(args[0], self.list(args[1], heap)?, heap).is_some())),
             Self::List => Ok(heap.list(args)?),
+            Self::Text(function) => function.apply(self.name(), args, heap),
+            Self::Slice => slice(args, heap),
+            Self::Formatted => formatted(args[0], args[1], heap),
+            Self::IsOfKind => {
+                let wanted = args[1].as_index();
+                Ok(Word::bool(matches!(heap.view(args[0]), View::Fact(kind, ..) if kind.index() == wanted)))
+            }
+            Self::HasItems => {
+                Ok(Word::bool(heap.as_list(args[0]).is_some_and(|items| items.len() >= args[1].as_index())))
+            }
+            Self::Part => match heap.parts(args[0]).get(args[1].as_index()) {
+                Some(&part) => Ok(part),
+                None => Err(Fault::new(format!("{} has too few parts", heap.show(args[0])))),
+            },
             Self::Item => {
                 let items = self.list(args[0], heap)?;
                 let index = whole_number(args[1], "an index", heap)?;

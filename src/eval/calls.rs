@@ -1,4 +1,4 @@
-//! Calls of a program's own functions, and `memo`.
+//! Calls of a program's own functions and actions, and `memo`.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -71,6 +71,37 @@ impl Machine {
         *next = callee.routine.entry.index();
         *base = start;
         Ok(())
+    }
+
+    /// Pushes a frame for an action, and returns its base.
+    ///
+    /// An action's registers are numbered among those of the rule that runs it. The frame leaves out the ones
+    /// before its first, so its base lies that far below its start.
+    #[inline(never)]
+    pub(super) fn call_action(
+        &mut self,
+        code: &Code,
+        action: FunctionId,
+        result: Register,
+        args: Args,
+        return_to: usize,
+        caller_base: usize,
+    ) -> Result<usize, Fault> {
+        let callee = &code.functions[action.index()];
+        let size = callee.routine.frame_size as usize - callee.first_register;
+        self.spend(1 + size / 16)?;
+        if self.calls.len() >= self.limits.recursion {
+            let message =
+                format!("action `{}` recursed more than {} calls deep", callee.name, self.limits.recursion);
+            return Err(Fault::limit(message, "recursion"));
+        }
+        let start = self.stack.len();
+        for operand in code.operands(args) {
+            self.stack.push(operand.read(code, &self.stack, caller_base));
+        }
+        self.stack.resize(start + size, Word::NOTHING);
+        self.calls.push(Call { function: action, caller_base, base: start, return_to, result, memo: None });
+        Ok(start - callee.first_register)
     }
 
     /// A higher limit is no help if a `memo` call is waiting for its own result.

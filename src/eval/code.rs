@@ -1,8 +1,9 @@
 //! A program's instructions, and the tables that they refer to.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Args, Fault, Machine, Op, Operand, Register, Routine};
+use super::{AnswerType, Args, Fault, Machine, Op, Operand, Register, Routine};
 use crate::memory::Schema;
 use crate::source::{Sources, Span};
 use crate::value::{KindId, Type, Word};
@@ -51,6 +52,17 @@ pub(crate) struct Function {
     /// For a `memo fn`: the kinds that it can read.
     pub memo: Option<Vec<KindId>>,
     pub looks_ahead_by_chance: bool,
+    /// For an action: the register of its first parameter.
+    pub first_register: usize,
+}
+
+/// Where the body of an action stands in its caller's code, so that an error can name the call.
+#[derive(Clone)]
+pub(crate) struct InlinedAction {
+    pub name: String,
+    pub parameters: Vec<(String, Register)>,
+    pub call: Span,
+    pub ops: Range<usize>,
 }
 
 #[derive(Clone, Default)]
@@ -62,7 +74,11 @@ pub(crate) struct Code {
     pub operands: Vec<Operand>,
     pub scans: Vec<Scan>,
     pub conversions: Vec<Conversion>,
+    pub answer_types: Vec<AnswerType>,
+    /// The program's functions, and then the actions that are called and not inlined.
     pub functions: Vec<Function>,
+    /// Inner ones come before those that enclose them.
+    pub inlined_actions: Vec<InlinedAction>,
     pub kinds: Vec<Schema>,
     /// For each author of actions, and each kind: why that author cannot change it, if it cannot.
     pub guards: Vec<Vec<Option<String>>>,

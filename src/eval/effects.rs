@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Args, Code, Fault, GuardId, Machine, Op, OpenQuestion, PendingSignal, Register, Verb};
+use super::{Args, Code, Fault, GuardId, Machine, Op, PendingSignal, Register, Verb};
 use crate::memory::{FactRef, Row, Schema};
 use crate::source::{Diagnostic, did_you_mean, listing};
 use crate::value::{Heap, KindId, Type, View, Word};
@@ -56,36 +56,6 @@ impl Schema {
 }
 
 impl Machine {
-    #[cold]
-    pub(super) fn ask(&mut self, question: Word, list: Word) -> Result<Word, Fault> {
-        if [question, list].contains(&Word::NOTHING) {
-            return Ok(Word::NOTHING);
-        }
-        let items = self.items(list)?.to_vec();
-        if items.is_empty() {
-            return Err(Fault::new("`ask` needs at least one choice"));
-        }
-        let text = self.heap.printed(question);
-        let choices: Vec<String> = items.iter().map(|&item| self.heap.printed(item)).collect();
-        let answers = self.answers.get_or_insert_default();
-        if let Some((asked, answer)) = answers.given.get(answers.used)
-            && *asked == text
-            && let Some(index) = choices.iter().position(|choice| choice == answer)
-        {
-            answers.used += 1;
-            return Ok(items[index]);
-        }
-        let fault = Fault::new(format!("nobody has answered \"{text}\""));
-        answers.given.truncate(answers.used);
-        answers.open = Some(OpenQuestion {
-            text,
-            choices,
-            #[cfg(feature = "cli")]
-            printed: printed_lines(&self.signals, &self.heap),
-        });
-        Err(fault)
-    }
-
     #[inline(never)]
     pub(super) fn act(&mut self, code: &Code, op: &Op, base: usize) -> Result<(), Fault> {
         let read = |machine: &Self, operand: super::Operand| operand.read(code, &machine.stack, base);
@@ -265,15 +235,4 @@ impl Machine {
 
 fn missing_fact(fact: impl std::fmt::Display) -> Fault {
     Fault::new(format!("cannot modify `{fact}`: it is not there"))
-}
-
-#[cfg(feature = "cli")]
-fn printed_lines(signals: &[PendingSignal], heap: &Heap) -> Vec<String> {
-    let mut printed = Vec::new();
-    for signal in signals {
-        if signal.verb == Verb::Print {
-            printed.push(heap.printed(signal.subject));
-        }
-    }
-    printed
 }

@@ -142,10 +142,22 @@ impl Machine {
                     register!(to) = self.pick_int(read!(bounds[0]), read!(bounds[1]), read!(bounds[2]))?
                 }
                 Op::Ask { to, question, list } => register!(to) = self.ask(read!(question), read!(list))?,
+                Op::AskInRange { to, question, bounds } => {
+                    let bounds = &code.operands[bounds as usize..];
+                    let bounds = [read!(bounds[0]), read!(bounds[1]), read!(bounds[2])];
+                    register!(to) = self.ask_in_range(read!(question), bounds)?
+                }
+                Op::AskFor { to, question, answer_type } => {
+                    register!(to) = self.ask_for(read!(question), code.answer_types[answer_type as usize])?
+                }
                 Op::Position { to } => {
                     register!(to) = self.heap.int(self.memory.digest(&code.state_kinds) as i64)
                 }
                 Op::Call { function, to, args } => self.call(code, function, to, args, next, &mut base)?,
+                Op::Do { action, to, args } => {
+                    base = self.call_action(code, action, to, args, *next, base)?;
+                    *next = code.functions[action.index()].routine.entry.index();
+                }
                 Op::Return { value } => self.finish_call(read!(value), next, &mut base),
 
                 Op::Jump { fail } => *next = fail.index(),

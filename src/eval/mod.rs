@@ -6,6 +6,7 @@
 
 mod answers;
 mod arithmetic;
+mod asking;
 mod builtin;
 mod call_stack;
 mod calls;
@@ -15,6 +16,7 @@ mod code;
 mod draws;
 mod effects;
 mod fault;
+mod format;
 mod headroom;
 mod interpret;
 mod limits;
@@ -23,14 +25,16 @@ mod op;
 mod random;
 mod scan;
 mod script;
+mod text;
 mod usage;
 
+pub use answers::AnswerType;
 pub(crate) use answers::{Answers, OpenQuestion};
 pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
 pub use cancel::Cancel;
 pub(crate) use chooser::{Choice, Chooser};
-pub(crate) use code::{Code, Conversion, Function, MaxTag, NativeFunction, Scan};
+pub(crate) use code::{Code, Conversion, Function, InlinedAction, MaxTag, NativeFunction, Scan};
 pub(crate) use effects::type_mismatch;
 pub(crate) use fault::Fault;
 #[cfg(feature = "cli")]
@@ -43,6 +47,7 @@ pub(crate) use machine::{
 pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine, ScanId};
 pub(crate) use random::{Stream, weighted_draw};
 pub(crate) use script::ScriptedDraws;
+pub(crate) use text::TextFunction;
 pub(crate) use usage::BYTES_PER_MATCH;
 
 pub(crate) use crate::syntax::ast::Verb;

@@ -112,11 +112,29 @@ pub(crate) enum Op {
         question: Operand,
         list: Operand,
     },
+    /// `ask` with a range. `bounds` are as for `NextInt`.
+    AskInRange {
+        to: Register,
+        question: Operand,
+        bounds: u32,
+    },
+    /// `ask` with a type, which is an index into `Code::answer_types`.
+    AskFor {
+        to: Register,
+        question: Operand,
+        answer_type: u32,
+    },
     Position {
         to: Register,
     },
     Call {
         function: FunctionId,
+        to: Register,
+        args: Args,
+    },
+    /// Calls an action that was not inlined. It returns as a function does, with a result that nothing reads.
+    Do {
+        action: FunctionId,
         to: Register,
         args: Args,
     },

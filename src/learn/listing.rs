@@ -74,6 +74,7 @@ fn name_of(declaration: &Declaration) -> Option<&str> {
         Item::Enum(declared) => Some(&declared.name.text),
         Item::Fact(kind) => Some(&kind.name.text),
         Item::Function(function) => Some(&function.name.text),
+        Item::Action(action) => Some(&action.name.text),
         Item::Query(query) => Some(&query.name.text),
         _ => None,
     }

@@ -3,6 +3,7 @@
 
 use super::context::Context;
 use super::finding::{Finding, Lint};
+use crate::compile::effects::unconditional;
 use crate::compile::ir::{Action, Effect};
 use crate::eval::Verb;
 use crate::source::Diagnostic;
@@ -32,7 +33,11 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
                     check_endings(context, otherwise, &mut findings);
                 }
                 Effect::For(_, body) => check_endings(context, body, &mut findings),
-                _ => {}
+                effect => {
+                    if let Some(body) = effect.action_body() {
+                        check_endings(context, &body.actions, &mut findings);
+                    }
+                }
             }
         }
     }
@@ -67,8 +72,9 @@ fn literal(expr: &Expr) -> Option<f64> {
 
 /// Finds the last ending that stands directly in a block, and reports every ending before it.
 fn check_endings(context: &Context, block: &[Action], findings: &mut Vec<Finding>) {
-    let Some(index) = block.iter().rposition(|action| ending(action).is_some()) else { return };
-    let last = &block[index];
+    let mut endings =
+        block.iter().enumerate().rev().filter_map(|(index, action)| Some((index, last_ending(action)?)));
+    let Some((index, last)) = endings.next() else { return };
     let has_two_players = context.model.game.as_ref().is_some_and(|game| game.players.len() == 2);
     for earlier in with_nested(&block[..index]) {
         // Between two players, `win a, lose b` says the same thing twice.
@@ -86,6 +92,11 @@ fn check_endings(context: &Context, block: &[Action], findings: &mut Vec<Finding
             findings.push(Finding::new(Lint::OverriddenAction, earlier.span, warning));
         }
     }
+}
+
+/// The action itself if it is an ending, or the last ending that it always runs by `do`.
+fn last_ending(action: &Action) -> Option<&Action> {
+    unconditional(std::slice::from_ref(action)).into_iter().rfind(|action| ending(action).is_some())
 }
 
 fn ending(action: &Action) -> Option<Verb> {
@@ -108,7 +119,11 @@ fn with_nested(block: &[Action]) -> Vec<&Action> {
                 all.extend(with_nested(otherwise));
             }
             Effect::For(_, body) => all.extend(with_nested(body)),
-            _ => {}
+            effect => {
+                if let Some(body) = effect.action_body() {
+                    all.extend(with_nested(&body.actions));
+                }
+            }
         }
     }
     all

@@ -13,13 +13,14 @@ pub(crate) enum Lint {
     UnmarkedVariable,
     WholeRandom,
     OverriddenAction,
+    UnusedAction,
     /// An `allow` comment names a lint that does not exist.
     Unknown,
 }
 
 impl Lint {
     /// The lints that an `allow` comment can name.
-    pub(super) const ALLOWABLE: [Self; 9] = [
+    pub(super) const ALLOWABLE: [Self; 10] = [
         Self::UnusedVariable,
         Self::NeverMade,
         Self::MisspeltSymbol,
@@ -29,6 +30,7 @@ impl Lint {
         Self::UnmarkedVariable,
         Self::WholeRandom,
         Self::OverriddenAction,
+        Self::UnusedAction,
     ];
 
     pub fn name(self) -> &'static str {
@@ -42,6 +44,7 @@ impl Lint {
             Self::UnmarkedVariable => "unmarked_variable",
             Self::WholeRandom => "whole_random",
             Self::OverriddenAction => "overridden_action",
+            Self::UnusedAction => "unused_action",
             Self::Unknown => "unknown_lint",
         }
     }

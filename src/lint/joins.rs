@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::finding::{Finding, Lint};
 use crate::compile::Polarity;
-use crate::compile::effects::{all_actions, slots_read};
+use crate::compile::effects::{all_actions, slots_read, unconverted};
 use crate::compile::ir::{Condition, Effect, Pattern, RuleDef, Shape, Slot, Test};
 use crate::eval::Verb;
 use crate::source::Diagnostic;
@@ -93,6 +93,17 @@ fn linked_variables(rule: &RuleDef) -> UnionFind {
             Effect::If(conditions, ..) | Effect::For(conditions, _) => {
                 for condition in conditions {
                     groups.union(&slots_of(condition));
+                }
+            }
+            // An action's parameter stands for the variable that was passed.
+            Effect::Let(Shape::Bind(slot), value) => {
+                if let Some(passed) = unconverted(value).variable() {
+                    groups.union(&[*slot, passed]);
+                }
+            }
+            Effect::Call(call) => {
+                for (slot, value) in &call.arguments {
+                    groups.union(&[vec![*slot], value.variables()].concat());
                 }
             }
             Effect::Signal(Verb::Score, values) => {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::Context;
 use super::finding::{Finding, Lint};
 use crate::compile::effects::{
-    Term, all_actions, ends_the_run, kind_of_target, patterns, slots_read, unconverted,
+    Term, all_actions, ends_the_run, kind_of_target, patterns, slots_read, unconditional, unconverted,
 };
 use crate::compile::ir::{Action, Effect, Expr, Node, Pattern, Role, RuleDef, Shape, Slot, Target, Test};
 use crate::compile::{Polarity, visit_all};
@@ -116,7 +116,7 @@ fn kinds_written(rule: &RuleDef) -> Option<Vec<KindId>> {
 }
 
 fn find_loop(context: &Context, rule: &RuleDef, writes: &[KindId]) -> Option<Loop> {
-    for action in &rule.actions {
+    for action in unconditional(&rule.actions) {
         for (condition, pattern) in patterns(&rule.conditions) {
             if let Some(column) = ever_changing_column(context, rule, action, pattern)
                 && leaves_the_rest_alone(context, rule, pattern, writes)
@@ -148,7 +148,7 @@ fn ever_changing_column(
             Shape::Bind(slot) => {
                 changing.insert(slot);
             }
-            Shape::Equal(_) | Shape::List(_) => return None,
+            Shape::Equal(_) | Shape::List(_) | Shape::Parts(..) => return None,
         }
     }
 
@@ -180,7 +180,7 @@ fn ever_changing_column(
             _ => return None,
         }
     }
-    for action in &rule.actions {
+    for action in unconditional(&rule.actions) {
         if let Effect::Let(Shape::Bind(slot), value) = &action.effect {
             lets.insert(*slot, value);
         }

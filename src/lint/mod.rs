@@ -16,6 +16,7 @@ mod shadows;
 mod symbols;
 mod text;
 mod unmarked;
+mod unused_actions;
 mod variables;
 
 use rustc_hash::FxHashSet;
@@ -30,9 +31,10 @@ pub(crate) use finding::Lint;
 use text::ProgramText;
 
 /// Of two findings with the same span only the first is kept, so causes come before their effects here.
-const CHECKS: [fn(&Context) -> Vec<Finding>; 8] = [
+const CHECKS: [fn(&Context) -> Vec<Finding>; 9] = [
     variables::check,
     actions::check,
+    unused_actions::check,
     symbols::check,
     never_made::check,
     loops::check,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use super::finding::{Finding, Lint};
-use crate::compile::effects::{ends_the_run, patterns};
+use crate::compile::effects::{ends_the_run, patterns, unconditional};
 use crate::compile::ir::{RuleDef, Shape};
 use crate::compile::{Class, PolicyModel};
 use crate::source::Diagnostic;
@@ -64,7 +64,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
 
 /// `None` unless the rule always decides when it fires, and asks for no more than any one move of one kind.
 fn need_of_decider(context: &Context, policy: &PolicyModel, rule: &RuleDef) -> Option<Need> {
-    if !rule.actions.iter().any(|action| ends_the_run(&action.effect)) {
+    if !unconditional(&rule.actions).iter().any(|action| ends_the_run(&action.effect)) {
         return None;
     }
     let mut need = Need::Nothing;

@@ -18,6 +18,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         let parameters: &[Field] = match &declaration.item {
             Item::Function(function) if function.body.is_some() => &function.parameters,
             Item::Query(query) => &query.parameters,
+            Item::Action(action) => &action.parameters,
             Item::Rule(Rule { role: Role::Move { parameters, .. }, .. }) => parameters,
             Item::Game(game)
                 if let Some(payoff) = &game.payoff

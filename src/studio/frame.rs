@@ -72,6 +72,8 @@ struct AgendaRow {
 struct Question {
     question: String,
     choices: Vec<String>,
+    /// What to type, if the answer is typed. The choices are then only suggestions.
+    wanted: Option<String>,
     printed: Vec<String>,
     answer: Option<String>,
     reason: Finding,
@@ -157,9 +159,14 @@ impl AgendaRow {
 
 impl Question {
     fn new(prompt: Prompt, answer: Option<&str>) -> Self {
+        const MAX_SUGGESTIONS: usize = 1_000;
+        let wanted = prompt.wanted();
+        let mut choices = prompt.choices;
+        choices.truncate(MAX_SUGGESTIONS);
         Self {
             question: prompt.question,
-            choices: prompt.choices,
+            choices,
+            wanted,
             printed: prompt.printed,
             answer: answer.map(str::to_owned),
             reason: Finding::new(&prompt.reason),

@@ -43,6 +43,7 @@ impl AstBuilder<'_> {
                 ActionForm::Score { target, subtracts, amount: self.expression(children.expect_next())? }
             }
             Rule::bare_fact => ActionForm::Bare(self.call(children.expect_next())?),
+            Rule::do_action => ActionForm::Do(self.call(children.required(Rule::call))?),
             Rule::binding => {
                 let (shape, value) = self.binding(children)?;
                 ActionForm::Let(shape, value)

@@ -42,6 +42,12 @@ fn advice_on_token(expected: &[Rule], before: &str, rest: &str, found: &str) -> 
         _ if is_in_lisp(before, rest) => {
             "this looks like CLIPS; here `(assert (cell 1 ?x))` is written `assert cell(1, ?x)`"
         }
+        _ if expected == [Rule::call] || expected == [Rule::callee] => {
+            if before.split_whitespace().next_back() != Some("do") {
+                return None;
+            }
+            "write `do name(...)`, with the `(` touching the name, even if there are no arguments"
+        }
         "(" if before.ends_with(' ') && !wants_value => "the `(` of a call touches its name: `cell(1, 2)`",
         "-" if before.ends_with(' ') && !wants_value => "`a -b` is two values; to subtract, write `a - b`",
         _ if found.starts_with(char::is_whitespace) => {

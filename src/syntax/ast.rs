@@ -24,6 +24,7 @@ pub(crate) enum Item {
     Fact(FactKind),
     Function(Function),
     Query(Query),
+    Action(NamedAction),
     Init(Vec<Action>),
     Rule(Rule),
     Strategy(Name),
@@ -86,6 +87,14 @@ pub(crate) struct Query {
     pub name: Name,
     pub parameters: Vec<Field>,
     pub body: Expr,
+}
+
+/// An `action` declaration.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct NamedAction {
+    pub name: Name,
+    pub parameters: Vec<Field>,
+    pub body: Vec<Action>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -210,6 +219,7 @@ pub(crate) struct Action {
 pub(crate) enum ActionForm {
     /// `name(...)` alone: a fact in `init`, or an action written as a call, such as `print(x)`.
     Bare(Call),
+    Do(Call),
     Assert(Expr),
     Derive(Expr),
     Retract(Expr),
@@ -240,11 +250,15 @@ pub(crate) enum Form {
     Text(String),
     /// A string with `{}` in it, as its pieces.
     Format(Vec<Expr>),
+    /// A piece such as `{?x:>8}`, with the text after its colon.
+    Formatted(Box<Expr>, String),
     Word(String),
     /// The name includes its `?`.
     Variable(String),
     Wildcard,
     List(Vec<Expr>),
+    /// `..?rest`, which is only ever an item of a list.
+    Rest(Box<Expr>),
     Call(Call),
     /// `?f <- kind(...)`.
     BindFact(Name, Call),

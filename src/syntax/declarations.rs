@@ -47,6 +47,11 @@ impl AstBuilder<'_> {
                 parameters: self.parameters(&mut children)?,
                 body: self.primary(children.expect_next())?,
             }),
+            Rule::action_decl => Item::Action(ast::NamedAction {
+                name: self.name(&children.expect_next()),
+                parameters: self.parameters(&mut children)?,
+                body: self.action_block(children.expect_next())?,
+            }),
             Rule::init_decl => Item::Init(self.action_block(children.expect_next())?),
             Rule::rule_decl | Rule::move_decl => Item::Rule(self.rule(keyword, children)?),
             Rule::strategy_decl => Item::Strategy(self.name(&children.expect_next())),

@@ -73,7 +73,7 @@ fn alternatives(rules: &[Rule]) -> String {
 fn in_words(rule: Rule) -> Option<String> {
     use Rule::*;
     let words = match rule {
-        EOI | claim_start | score_start | label | index | member => return None,
+        EOI | claim_start | score_start | label | index | member | rest | rest_shape | format => return None,
         declaration => "a declaration, such as `rule`, `fact` or `fn`",
         action | actions => "an action",
         name | field | method => "a name",

@@ -8,6 +8,7 @@ use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::ast::{Argument, Arithmetic, Call, Comparison, Expr, Form, Infix, Name};
 use super::builder::{AstBuilder, Children, Parsed, exact_capacity};
+use super::format::Format;
 use super::grammar::{Pair, Rule};
 use crate::source::Span;
 
@@ -112,10 +113,9 @@ impl AstBuilder<'_> {
             Rule::fact_binding => {
                 Form::BindFact(self.name(&children.expect_next()), self.call(children.expect_next())?)
             }
-            Rule::list => match children.next() {
-                Some(items) => Form::List(self.expressions(items)?),
-                None => Form::List(Vec::new()),
-            },
+            Rule::list => {
+                Form::List(exact_capacity(children.map(|item| self.list_item(item)).collect::<Parsed<_>>()?))
+            }
             Rule::group => Form::Group(self.expressions(children.expect_next())?),
             Rule::parenthesised => self.expression(children.expect_next())?.form,
             Rule::binding => {
@@ -144,14 +144,30 @@ impl AstBuilder<'_> {
         Ok((shape, value))
     }
 
-    /// The left side of a `let`: a variable, `_`, or a list of shapes.
+    /// An item of a list or of a list's shape. A bare `..` stands for `.._`.
+    fn list_item(&mut self, pair: Pair) -> Parsed<Expr> {
+        match pair.as_rule() {
+            Rule::expression => self.expression(pair),
+            Rule::shape => self.shape(pair),
+            _ => {
+                let span = self.tight_span(&pair);
+                let inner = match Children::of(pair).next() {
+                    Some(inner) => self.list_item(inner)?,
+                    None => Expr { span, form: Form::Wildcard },
+                };
+                Ok(Expr { span, form: Form::Rest(Box::new(inner)) })
+            }
+        }
+    }
+
+    /// The left side of a `let`: a variable, `_`, a fact, or a list of shapes.
     fn shape(&mut self, pair: Pair) -> Parsed<Expr> {
         let span = self.span(&pair);
         if !pair.as_str().starts_with('[') {
             return self.primary(Children::of(pair).expect_next());
         }
         let items =
-            self.nested(1, span, |builder| Children::of(pair).map(|item| builder.shape(item)).collect())?;
+            self.nested(1, span, |builder| Children::of(pair).map(|item| builder.list_item(item)).collect())?;
         Ok(Expr { span, form: Form::List(items) })
     }
 
@@ -195,6 +211,18 @@ impl AstBuilder<'_> {
         form.ok_or_else(|| self.error(span, "this number is too large").note("ints and floats have 64 bits"))
     }
 
+    fn interpolation(&mut self, pair: Pair) -> Parsed<Expr> {
+        let mut children = Children::of(pair);
+        let value = self.expression(children.expect_next())?;
+        let Some(format) = children.next() else { return Ok(value) };
+        let span = self.span(&format);
+        let text = &format.as_str()[1..];
+        if let Err(reason) = Format::parse(text) {
+            return Err(self.error(span, reason).with_help(Format::HELP));
+        }
+        Ok(Expr { span: value.span.to(span), form: Form::Formatted(Box::new(value), text.to_owned()) })
+    }
+
     pub fn string(&mut self, children: Children) -> Parsed<Form> {
         let mut pieces: Vec<Expr> = Vec::new();
         let mut is_plain = true;
@@ -203,7 +231,7 @@ impl AstBuilder<'_> {
             let mut buffer = [0; 4];
             let text: &str = match child.as_rule() {
                 Rule::interpolation => {
-                    pieces.push(self.expression(Children::of(child).expect_next())?);
+                    pieces.push(self.interpolation(child)?);
                     is_plain = false;
                     continue;
                 }

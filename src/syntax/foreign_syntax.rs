@@ -43,7 +43,7 @@ fn bare_parameter(before: &str, rest: &str, open: usize) -> Option<String> {
     let keyword = before[..open].split_whitespace().nth_back(1)?;
     let name = rest.split(|c| !is_in_word(c)).next()?;
     let starts_a_parameter = before.trim_end().ends_with(['(', ',']) && !name.is_empty();
-    if !starts_a_parameter || !["fn", "query", "move", "chance"].contains(&keyword) {
+    if !starts_a_parameter || !["fn", "action", "query", "move", "chance"].contains(&keyword) {
         return None;
     }
     Some(format!("a parameter is a variable: write `?{name}`"))

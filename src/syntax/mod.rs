@@ -15,6 +15,7 @@ mod expected;
 mod expressions;
 pub(crate) mod facts;
 mod foreign_syntax;
+pub(crate) mod format;
 mod grammar;
 pub(crate) mod keywords;
 mod parse;

@@ -55,6 +55,10 @@ impl Item {
                 walk_fields(&query.parameters, visit);
                 query.body.walk(visit);
             }
+            Self::Action(action) => {
+                walk_fields(&action.parameters, visit);
+                walk_actions(&action.body, visit);
+            }
             Self::Init(actions) => walk_actions(actions, visit),
             Self::Rule(rule) => {
                 match &rule.role {
@@ -103,6 +107,7 @@ impl Action {
     pub fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
         match &self.form {
             ActionForm::Bare(call) => call.walk(visit),
+            ActionForm::Do(call) => walk_arguments(&call.arguments, visit),
             ActionForm::Assert(fact) | ActionForm::Derive(fact) | ActionForm::Retract(fact) => {
                 fact.walk(visit)
             }
@@ -148,9 +153,12 @@ impl Expr {
                 a.walk(visit);
                 b.walk(visit);
             }
-            Form::Member(inner, _) | Form::Negate(inner) | Form::Not(inner) | Form::Exists(inner) => {
-                inner.walk(visit)
-            }
+            Form::Formatted(inner, _)
+            | Form::Rest(inner)
+            | Form::Member(inner, _)
+            | Form::Negate(inner)
+            | Form::Not(inner)
+            | Form::Exists(inner) => inner.walk(visit),
             Form::If(test, then, otherwise) => {
                 walk_all(test, visit);
                 then.walk(visit);

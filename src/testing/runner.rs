@@ -139,10 +139,17 @@ fn run_with_answers(engine: &mut Engine, mut answers: Vec<(String, String)>) -> 
         let prompt = engine.prompt().expect("the run stopped to ask");
         let is_for_prompt = |(question, _): &(String, String)| *question == prompt.question;
         let Some(index) = answers.iter().position(is_for_prompt) else {
-            let line = format!("answer {:?} = {}", prompt.question, prompt.choices[0]);
+            let line = format!("answer {:?} = {}", prompt.question, prompt.example());
             return Err(prompt.unanswered(&format!("give the test a line such as `{line}`")));
         };
         let has_later_answer = answers[index + 1..].iter().any(is_for_prompt);
+        // Each answer runs its firing again from the start, so an action that asks without end would take hours.
+        const MAX_QUESTIONS_IN_A_FIRING: usize = 2_000;
+        if !has_later_answer && engine.answers_in_firing() >= MAX_QUESTIONS_IN_A_FIRING {
+            return Err(prompt.unanswered(&format!(
+                "one firing has asked {MAX_QUESTIONS_IN_A_FIRING} questions; end the test's answers with one that it accepts"
+            )));
+        }
         let (_, choice) = if has_later_answer { answers.remove(index) } else { answers[index].clone() };
         engine.answer(&choice)?;
     }

@@ -78,8 +78,45 @@ function showPrompt() {
     });
   fill("prompt", [
     el("strong", {}, prompt.question),
-    ...prompt.choices.map(offer),
+    ...(prompt.wanted === null ? prompt.choices.map(offer) : typed(prompt)),
     button("Why do you ask?", () => showAnswer({ findings: [prompt.reason] }, "holds"), { class: "link" }),
   ]);
-  if (isNew && cameByRunning) byId("prompt").querySelector("button")?.focus();
+  if (isNew && cameByRunning) /** @type {HTMLElement} */ (byId("prompt").querySelector("input, button")).focus();
+}
+
+/**
+ * A box to type the answer in. A recording can only show the answer that was given.
+ * @param {Question} prompt
+ */
+function typed(prompt) {
+  if (recording()) return [prompt.answer !== null && button(prompt.answer, () => goTo((now) => now + 1))];
+  // What has been typed outlasts a redrawing, so that a refused answer can be corrected.
+  const asked = `${state.frame?.cycle} ${prompt.question}`;
+  const earlier = byId("prompt").querySelector("input");
+  const box = /** @type {HTMLInputElement} */ (
+    el("input", {
+      "aria-label": prompt.question,
+      "data-key": "typed answer",
+      "data-asked": asked,
+      autocomplete: "off",
+      list: "prompt-choices",
+      placeholder: prompt.wanted,
+      value: earlier?.dataset.asked === asked ? earlier.value : (prompt.answer ?? ""),
+    })
+  );
+  /** @type {(event: Event) => void} */
+  const submit = (event) => {
+    event.preventDefault();
+    answerPrompt(box.value.trim(), cameByRunning);
+  };
+  const suggestions = prompt.choices.map((value) => el("option", { value }));
+  return [
+    el(
+      "form",
+      { submit },
+      box,
+      el("datalist", { id: "prompt-choices" }, ...suggestions),
+      el("button", { type: "submit" }, "Answer"),
+    ),
+  ];
 }

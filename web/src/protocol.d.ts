@@ -150,7 +150,11 @@ memories: { [key in string]: string }, note: string | null, errors: Array<Findin
 /**
  * A question that a rule asks the user.
  */
-type Question = { question: string, choices: Array<string>, printed: Array<string>, answer: string | null, reason: Finding, };
+type Question = { question: string, choices: Array<string>,
+/**
+ * What to type, if the answer is typed. The choices are then only suggestions.
+ */
+wanted: string | null, printed: Array<string>, answer: string | null, reason: Finding, };
 
 type Rating = { move: string,
 /**

@@ -29,7 +29,7 @@ impl Model {
     /// Whether the program's actions call `ask`.
     #[cfg(feature = "cli")]
     pub fn asks(&self) -> bool {
-        self.base_actions_contain(|node| matches!(node, Node::Ask(..)))
+        self.base_actions_contain(|node| matches!(node, Node::Ask(..) | Node::AskFor(..)))
     }
 
     fn has_stuck_outcome(&self, outcome: Stuck) -> bool {

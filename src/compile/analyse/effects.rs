@@ -1,11 +1,11 @@
 //! Small questions about a rule's conditions and actions, which the lints and the other analyses share.
 
 use crate::compile::Polarity;
-use crate::compile::ir::{Action, Condition, Effect, Expr, Node, Pattern, Shape, Slot, Target};
+use crate::compile::ir::{Action, ActionCall, Condition, Effect, Expr, Node, Pattern, Shape, Slot, Target};
 use crate::eval::Verb;
 use crate::value::{KindId, Type, Word};
 
-/// Every action, however deeply it is nested, and whether a `for` repeats it.
+/// Every action, however deeply it is nested, and whether a `for` or a recursion repeats it.
 pub(crate) fn all_actions(actions: &[Action]) -> Vec<(&Effect, bool)> {
     let mut all = Vec::new();
     let mut pending = vec![(actions, false)];
@@ -18,8 +18,22 @@ pub(crate) fn all_actions(actions: &[Action]) -> Vec<(&Effect, bool)> {
                     pending.push((otherwise, repeats));
                 }
                 Effect::For(_, body) => pending.push((body, true)),
+                Effect::Inlined(body) => pending.push((&body.actions, repeats)),
+                Effect::Call(ActionCall { body: Some(body), .. }) => pending.push((&body.actions, true)),
                 _ => {}
             }
+        }
+    }
+    all
+}
+
+/// The actions that always run when the block does: its own, and those that its `do`s inline.
+pub(crate) fn unconditional(block: &[Action]) -> Vec<&Action> {
+    let mut all = Vec::new();
+    for action in block {
+        match &action.effect {
+            Effect::Inlined(body) => all.extend(unconditional(&body.actions)),
+            _ => all.push(action),
         }
     }
     all
@@ -87,7 +101,7 @@ impl Term {
         match shape {
             Shape::Bind(slot) => Some(Self::Variable(*slot)),
             Shape::Equal(value) => Self::of(value),
-            Shape::Any | Shape::List(_) => None,
+            Shape::Any | Shape::List(_) | Shape::Parts(..) => None,
         }
     }
 }

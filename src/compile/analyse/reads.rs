@@ -70,7 +70,7 @@ impl Summaries {
                     reads.whole_position = true;
                     reads.looks_ahead = true;
                 }
-                Node::Random(_) | Node::Ask(..) => reads.calls_random = true,
+                Node::Random(_) | Node::Ask(..) | Node::AskFor(..) => reads.calls_random = true,
                 Node::Call(function, _) => {
                     let callee = self.function(*function);
                     for &(kind, inner) in &callee.kinds {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::reads::Summaries;
-use crate::compile::ir::{Action, Condition, Effect, Slot};
+use crate::compile::ir::{Action, ActionCall, Condition, Effect, Slot};
 use crate::compile::{Model, Polarity, Visit, visit_all};
 use crate::source::{Diagnostic, Span};
 use crate::value::KindId;
@@ -96,12 +96,33 @@ fn depends_on(kind: KindId, base: KindId, dependencies: &[Dependency]) -> bool {
 fn impure_derivations(model: &Model, summaries: &Summaries) -> Vec<(Span, Diagnostic)> {
     let mut errors = Vec::new();
     for rule in model.rules.iter().filter(|rule| !rule.derives.is_empty()) {
-        let mut analysis = TaintAnalysis { summaries, tainted: FxHashSet::default(), impure: Vec::new() };
-        analysis.check(&rule.actions, Control::Pure);
+        let mut analysis = TaintAnalysis {
+            summaries,
+            tainted: FxHashSet::default(),
+            tainted_callees: FxHashSet::default(),
+            impure: Vec::new(),
+        };
+        // A call can taint a body that has been checked already.
+        loop {
+            let known = analysis.tainted.len() + analysis.tainted_callees.len();
+            analysis.impure.clear();
+            analysis.check(&rule.actions, Control::Pure);
+            if analysis.tainted.len() + analysis.tainted_callees.len() == known {
+                break;
+            }
+        }
         for span in analysis.impure {
             let help = "bind what it needs in the rule's `when`, so that a change to that withdraws the fact";
             let message = "what a rule derives may depend only on its variables and constants";
-            errors.push((span, Diagnostic::error(message).with_help(help)));
+            let mut diagnostic = Diagnostic::error(message).with_help(help);
+            if !rule
+                .actions
+                .iter()
+                .any(|action| model.sources.locate(action.span).holds(&model.sources.locate(span)))
+            {
+                diagnostic = diagnostic.related(model.sources.locate(rule.span), "this rule runs the action");
+            }
+            errors.push((span, diagnostic));
         }
     }
     errors
@@ -112,6 +133,8 @@ struct TaintAnalysis<'a> {
     summaries: &'a Summaries,
     /// The variables whose values depend on facts or on random draws.
     tainted: FxHashSet<Slot>,
+    /// The actions that are called under a condition that depends on them.
+    tainted_callees: FxHashSet<usize>,
     /// The `derive` actions that such values reach.
     impure: Vec<Span>,
 }
@@ -141,8 +164,25 @@ impl TaintAnalysis<'_> {
                     self.check(otherwise, inner);
                 }
                 Effect::For(each, body) => self.check(body, self.control_under(each, control)),
+                Effect::Inlined(body) => self.check(&body.actions, control),
+                Effect::Call(call) => self.check_call(call, control),
                 _ => {}
             }
+        }
+    }
+
+    fn check_call(&mut self, call: &ActionCall, control: Control) {
+        if control == Control::Tainted {
+            self.tainted_callees.insert(call.callee);
+        }
+        for (slot, value) in &call.arguments {
+            if !self.is_pure(|visitor| value.visit(Polarity::Both, visitor)) {
+                self.tainted.insert(*slot);
+            }
+        }
+        if let Some(body) = &call.body {
+            let is_tainted = self.tainted_callees.contains(&call.callee);
+            self.check(&body.actions, if is_tainted { Control::Tainted } else { Control::Pure });
         }
     }
 

@@ -34,6 +34,8 @@ impl<'m> Emitter<'m> {
                 let amount = self.value_or_zero(operands.get(1));
                 Op::Signal { verb: *verb, subject, amount }
             }
+            Effect::Inlined(body) => return self.inlined_action(body, action.span, writer),
+            Effect::Call(call) => return self.action_call(call, action.span, writer),
             Effect::Let(shape, bound) => return self.let_action(shape, bound),
             Effect::If(test, then, otherwise) => return self.if_action(test, then, otherwise, writer),
             Effect::For(each, body) => return self.for_action(each, body, writer),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::compile::ir::{Slot, SlotInfo};
+use crate::compile::ir::{FunctionId, Slot, SlotInfo};
 use crate::compile::triggers::Triggers;
 use crate::compile::{Kind, MatcherKind, Model, Owner, Plan, Summaries, Watch};
 use crate::eval::{Address, Args, Code, Function, Op, Operand, Register, Routine};
@@ -48,6 +48,8 @@ pub(super) struct Emitter<'m> {
     pub required: FxHashMap<Slot, Operand>,
     /// Matched facts that only the actions read. They are built on the heap when the rule fires, not before.
     pub action_only_facts: Vec<Slot>,
+    /// The code of each action that the rule calls, by its number in the rule.
+    pub callees: FxHashMap<usize, FunctionId>,
     /// The address of each label.
     labels: Vec<Address>,
     next_register: u32,
@@ -82,6 +84,7 @@ impl<'m> Emitter<'m> {
             slots: &[],
             required: FxHashMap::default(),
             action_only_facts: Vec::new(),
+            callees: FxHashMap::default(),
             labels: Vec::new(),
             next_register: 0,
             frame_size: 0,
@@ -107,6 +110,16 @@ impl<'m> Emitter<'m> {
         self.labels.clear();
         self.required.clear();
         Routine { entry, frame_size: self.frame_size }
+    }
+
+    /// Writes code inside the current routine that shares its labels, but runs in a frame of its own.
+    pub fn subroutine(&mut self, reserved: usize, write: impl FnOnce(&mut Self)) -> Routine {
+        let entry = self.here();
+        let outer_register = std::mem::replace(&mut self.next_register, reserved as u32);
+        let outer_size = std::mem::replace(&mut self.frame_size, reserved as u32);
+        write(self);
+        self.next_register = outer_register;
+        Routine { entry, frame_size: std::mem::replace(&mut self.frame_size, outer_size) }
     }
 
     pub fn here(&self) -> Address {

@@ -3,7 +3,7 @@
 use super::assembler::{Emitter, Label};
 use super::safety::all_are_safe_in_any_order;
 use super::scans::Order;
-use crate::compile::ir::{Condition, Expr, Node, Shape, Slot, Test};
+use crate::compile::ir::{Condition, Expr, Node, Shape, Slot, Test, Whole};
 use crate::eval::{Builtin, Op, Operand, Register};
 use crate::syntax::ast::Comparison;
 use crate::value::Word;
@@ -177,7 +177,33 @@ impl<'m> Emitter<'m> {
                     self.match_received(item, receiver, fail);
                 }
             }
+            Shape::Parts(whole, parts) => {
+                self.check_whole(*whole, value, fail);
+                for (index, part) in parts.iter().enumerate() {
+                    if !matches!(part, Shape::Any) {
+                        let receiver = self.receiver(part);
+                        self.take_part(*whole, value, index, receiver);
+                        self.match_received(part, receiver, fail);
+                    }
+                }
+            }
         }
+    }
+
+    /// Jumps to `fail` unless the value can be taken apart as `whole`.
+    pub fn check_whole(&mut self, whole: Whole, value: Operand, fail: Label) {
+        let (function, argument) = whole.test();
+        let argument = self.constant(argument);
+        let args = self.args([value, argument]);
+        let to = self.temporary();
+        self.push(Op::Builtin { function, to, args });
+        self.push(Op::IsTrue { test: Operand::register(to), fail: fail.unpatched() });
+    }
+
+    pub fn take_part(&mut self, whole: Whole, value: Operand, index: usize, to: Register) {
+        let position = self.constant(Word::index(index));
+        let args = self.args([value, position]);
+        self.push(Op::Builtin { function: whole.accessor(index), to, args });
     }
 
     /// Where to put a value that is to be matched against `shape`.

@@ -213,6 +213,14 @@ impl<'m> Equations<'m> {
                     self.assume(emitter, item, receiver, fail);
                 }
             }
+            Shape::Parts(whole, parts) => {
+                emitter.check_whole(*whole, Operand::register(value), fail);
+                for (index, part) in parts.iter().enumerate() {
+                    let receiver = emitter.temporary();
+                    emitter.take_part(*whole, Operand::register(value), index, receiver);
+                    self.assume(emitter, part, receiver, fail);
+                }
+            }
             Shape::Any | Shape::Equal(_) => {}
         }
     }

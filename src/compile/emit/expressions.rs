@@ -47,8 +47,16 @@ impl<'m> Emitter<'m> {
                 Node::Builtin(Builtin::Range, ends) => Op::RandomInt { to, bounds: self.values(ends).start },
                 _ => Op::Random { to, list: self.value(list) },
             },
-            Node::Ask(question, list) => {
-                Op::Ask { to, question: self.value(question), list: self.value(list) }
+            Node::Ask(question, list) => match &list.node {
+                Node::Builtin(Builtin::Range, ends) => {
+                    Op::AskInRange { to, question: self.value(question), bounds: self.values(ends).start }
+                }
+                _ => Op::Ask { to, question: self.value(question), list: self.value(list) },
+            },
+            Node::AskFor(question, answer_type) => {
+                let question = self.value(question);
+                self.code.answer_types.push(*answer_type);
+                Op::AskFor { to, question, answer_type: self.code.answer_types.len() as u32 - 1 }
             }
             Node::Position => Op::Position { to },
             Node::Convert(value, conversion) => {

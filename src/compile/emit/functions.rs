@@ -38,6 +38,7 @@ impl<'m> Emitter<'m> {
             native: declared.native.clone(),
             memo: if declared.is_memo { Some(kinds) } else { None },
             looks_ahead_by_chance: declared.is_memo && reads.looks_ahead && self.model.look_ahead_draws(),
+            first_register: 0,
         };
     }
 

@@ -12,6 +12,7 @@ mod conditions;
 mod equations;
 mod expressions;
 mod functions;
+mod named_actions;
 mod planner;
 mod probe;
 mod rules;

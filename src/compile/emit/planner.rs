@@ -160,7 +160,7 @@ impl<'m> Planner<'_, 'm> {
             match field {
                 Shape::Equal(value) => self.equations.add(Operand::register(register), value),
                 Shape::Bind(slot) => self.equations.require(self.emitter, *slot, Operand::register(register)),
-                Shape::Any | Shape::List(_) => {}
+                Shape::Any | Shape::List(_) | Shape::Parts(..) => {}
             }
         }
         self.emitter.examine(pattern.kind, self.plan.input, columns, self.again);
@@ -247,7 +247,7 @@ impl<'m> Planner<'_, 'm> {
         match field {
             Shape::Bind(slot) => self.emitter.required.contains_key(slot),
             Shape::Equal(value) => self.equations.can_compute(self.emitter, value),
-            Shape::Any | Shape::List(_) => false,
+            Shape::Any | Shape::List(_) | Shape::Parts(..) => false,
         }
     }
 

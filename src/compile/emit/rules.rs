@@ -180,7 +180,7 @@ impl<'m> Emitter<'m> {
 fn has_wildcard(shape: &Shape) -> bool {
     match shape {
         Shape::Any => true,
-        Shape::List(items) => items.iter().any(has_wildcard),
+        Shape::List(items) | Shape::Parts(_, items) => items.iter().any(has_wildcard),
         Shape::Bind(_) | Shape::Equal(_) => false,
     }
 }

@@ -66,6 +66,6 @@ fn compares_only_atoms(shape: &Shape) -> bool {
     match shape {
         Shape::Any | Shape::Bind(_) => true,
         Shape::Equal(value) => is_atom(value),
-        Shape::List(items) => items.iter().all(compares_only_atoms),
+        Shape::List(items) | Shape::Parts(_, items) => items.iter().all(compares_only_atoms),
     }
 }

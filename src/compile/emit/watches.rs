@@ -79,7 +79,7 @@ fn watch_key(pattern: &Pattern, rule: &RuleDef) -> Vec<(usize, Slot)> {
         let variable = match field {
             Shape::Bind(slot) => Some(*slot),
             Shape::Equal(value) => value.variable(),
-            Shape::Any | Shape::List(_) => None,
+            Shape::Any | Shape::List(_) | Shape::Parts(..) => None,
         };
         if let Some(slot) = variable
             && rule.variables.contains(&slot)

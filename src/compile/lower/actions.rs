@@ -22,9 +22,17 @@ enum Write {
 impl Lowerer<'_, '_> {
     pub(super) fn actions(&mut self, written: &[ast::Action]) -> Vec<Action> {
         self.is_in_action = true;
+        self.action_calls.depth += 1;
+        if !self.action_calls.open.is_empty() {
+            self.action_calls.size += 1 + written.len();
+        }
         let mut actions = Vec::new();
         for action in written {
             let span = action.span;
+            if let ActionForm::Do(call) = &action.form {
+                self.do_action(call, span, &mut actions);
+                continue;
+            }
             let Some(effect) = self.effect(action) else { continue };
             let keeps_turn = match effect {
                 Effect::Assert(kind, _) | Effect::Modify(Target::Matched(kind, _), _) => self.is_turn(kind),
@@ -35,6 +43,7 @@ impl Lowerer<'_, '_> {
                 actions.push(Action { effect: Effect::Signal(Verb::KeepTurn, Vec::new()), span });
             }
         }
+        self.action_calls.depth -= 1;
         actions
     }
 
@@ -46,6 +55,7 @@ impl Lowerer<'_, '_> {
     fn effect(&mut self, action: &ast::Action) -> Option<Effect> {
         Some(match &action.form {
             ActionForm::Bare(call) => return self.bare_call(call),
+            ActionForm::Do(_) => unreachable!("a `do` can become several actions, so `actions` lowers it"),
             ActionForm::Assert(ast::Expr { form: Form::Call(call), .. }) if !self.is_function(call) => {
                 return self.assertion(call);
             }
@@ -96,7 +106,7 @@ impl Lowerer<'_, '_> {
         let name = call.name.text.as_str();
         let span = call.span;
         let is_fact = self.kind_named(&call.name).is_some();
-        if is_fact && self.is_in_init {
+        if is_fact && self.is_in_init && self.action_calls.open.is_empty() {
             return self.assertion(call);
         }
         if let Some(Callable::Function(function)) = self.callee(call)
@@ -118,7 +128,12 @@ impl Lowerer<'_, '_> {
             ("assert", Some(operand)) => ActionForm::Assert(operand),
             ("derive", Some(operand)) => ActionForm::Derive(operand),
             ("retract", Some(operand)) => ActionForm::Retract(operand),
-            _ if self.is_in_init => return self.assertion(call),
+            _ if self.resolver.model.action(name, self.viewer).is_some() => {
+                let diagnostic = Diagnostic::error(format!("`{name}` is an action, which `do` runs"));
+                self.report(span, diagnostic.with_help(format!("write `do {name}(...)`")));
+                return None;
+            }
+            _ if self.is_in_init && self.action_calls.open.is_empty() => return self.assertion(call),
             _ => {
                 let mut diagnostic = Diagnostic::error(format!("`{name}(...)` is not an action"));
                 if is_fact {

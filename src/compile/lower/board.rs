@@ -182,7 +182,9 @@ impl Lowerer<'_, '_> {
                         *shape = Shape::Bind(slot);
                         present_fields.push(self.slot_value(slot, span));
                     }
-                    Shape::List(_) => unreachable!("no field of a pattern is a list shape"),
+                    Shape::List(_) | Shape::Parts(..) => {
+                        unreachable!("no field of a pattern is a list shape")
+                    }
                 }
             }
             let fact = |fields| Expr {

@@ -5,7 +5,7 @@ use crate::compile::Owner;
 use crate::compile::choice::lookup;
 use crate::compile::ir::{Condition, Expr, Node, Pattern, Shape, Test};
 use crate::compile::resolver::Task;
-use crate::eval::{Aggregate, Builtin};
+use crate::eval::{Aggregate, AnswerType, Builtin};
 use crate::source::{Diagnostic, listing, plural};
 use crate::syntax::ast::{self, Call};
 use crate::value::{Type, Word};
@@ -75,6 +75,11 @@ impl Lowerer<'_, '_> {
 
     fn builtin_function(&mut self, function: Builtin, written: &[&ast::Expr], call: &Call) -> Expr {
         use Builtin::*;
+        match function {
+            Text(function) => return self.text_function(function, written, call),
+            Slice => return self.slice(written, call),
+            _ => {}
+        }
         let list = || Type::list_of(Type::Any);
         let parameters = match function {
             Min | Max if written.len() < 2 => vec![list()],
@@ -145,9 +150,31 @@ impl Lowerer<'_, '_> {
             return placeholder(call.span);
         };
         let question = self.expression(arguments[0], &Type::Any);
+        if let Some((answer_type, ty)) = self.answer_type(arguments[1]) {
+            return Expr { node: Node::AskFor(Box::new(question), answer_type), ty, span: call.span };
+        }
         let list = self.expression(arguments[1], &Type::list_of(expected.clone()));
+        if list.ty == Type::Symbol {
+            let message = "the choices of `ask` must be a list, but this is a symbol";
+            let help = "give a list such as `[yes, no]`, a range, an enum, or `string`, `int` or `float`";
+            return self.reject(list.span, Diagnostic::error(message).with_help(help));
+        }
         let list = self.check(list, &Type::list_of(Type::Any), "the choices of `ask`");
         Expr { ty: list.ty.item(), node: Node::Ask(Box::new(question), Box::new(list)), span: call.span }
+    }
+
+    /// What `ask` takes if it is given the name of a type. A constant of that name hides the type.
+    fn answer_type(&self, written: &ast::Expr) -> Option<(AnswerType, Type)> {
+        let ast::Form::Word(word) = &written.form else { return None };
+        if self.resolver.model.constant(word, self.viewer).is_some() {
+            return None;
+        }
+        match word.as_str() {
+            "string" => Some((AnswerType::String, Type::String)),
+            "int" => Some((AnswerType::Int, Type::Int)),
+            "float" => Some((AnswerType::Float, Type::Float)),
+            _ => None,
+        }
     }
 
     fn position(&mut self, call: &Call) -> Expr {

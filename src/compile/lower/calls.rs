@@ -83,6 +83,9 @@ impl Lowerer<'_, '_> {
 
     fn help_for_unknown(&self, name: &str, noun: &str) -> String {
         let model = &self.resolver.model;
+        if model.action(name, self.viewer).is_some() {
+            return format!("`{name}` is an action, which has no value; run it with `do {name}(...)`");
+        }
         if matches!(name, "me" | "legal" | "played" | "odds") && self.viewer == Owner::Base {
             return "only a policy sees that fact".to_owned();
         }

@@ -137,7 +137,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Whether this is `kind(...)` with every field given and no `_`.
-    fn is_full_pattern(&mut self, written: &ast::Expr) -> bool {
+    pub(super) fn is_full_pattern(&mut self, written: &ast::Expr) -> bool {
         let Form::Call(call) = &written.form else { return false };
         let Some(Callable::Kind(kind)) = self.callee(call) else { return false };
         call.arguments.len() == self.resolver.model.kind(kind).fields.len()
@@ -162,8 +162,16 @@ impl Lowerer<'_, '_> {
         }
         let item;
         let list;
-        if matches!(written_item.form, Form::Word(_)) || self.is_full_pattern(written_item) {
+        if matches!(written_item.form, Form::Word(_))
+            || self.is_full_pattern(written_item)
+            || self.has_open_fact(written_item)
+        {
             list = self.expression(written_list, &any_list);
+            if self.takes_fact_apart(written_item, &list.ty.item()) {
+                let source = self.check(list, &any_list, "what follows `in`");
+                let shape = self.shape(written_item, &source.ty.item());
+                return Test::Each { shape, source, place: self.hidden_slot(span, Type::Int) };
+            }
             item = self.comparand(written_item, &list.ty.item());
         } else {
             item = self.expression(written_item, &Type::Any);

@@ -143,39 +143,76 @@ impl Lowerer<'_, '_> {
         for action in actions {
             action.visit(&mut |part, _| {
                 if let Visit::Expr(Expr { node: Node::Random(_), span, .. }) = part {
-                    draw = Some(*span);
+                    draw = Some((*span, action));
                 }
             });
         }
-        if let Some(span) = draw {
+        if let Some((span, action)) = draw {
             let diagnostic = Diagnostic::error("a move that has `unless` cannot call `random`")
                 .note("whether it is legal must be known before anything is drawn")
                 .with_help("draw in a `chance` move or a rule that follows it");
-            self.report(span, diagnostic);
+            self.report_within(span, action, diagnostic);
         }
     }
 
     fn check_deriving(&mut self, name: &ast::Name, role: &Role, actions: &[Action]) {
         if matches!(role, Role::Move(_)) {
-            self.error(name.span, "a move cannot `derive`; only a rule can");
+            let mut diagnostic = Diagnostic::error("a move cannot `derive`; only a rule can");
+            if let Some((span, action)) = find_effect(actions, &|effect| matches!(effect, Effect::Derive(..)))
+                && let Some(call) = self.call_that_runs(span, action)
+            {
+                let locate = |span| self.resolver.model.sources.locate(span);
+                diagnostic = diagnostic
+                    .related(locate(span), "this derives")
+                    .related(locate(call), "called from here");
+            }
+            self.report(name.span, diagnostic);
         } else if self.resolver.is_in_game()
-            && let Some(span) = first_other_effect(actions)
+            && let Some((span, action)) = find_effect(actions, &is_more_than_deriving)
         {
-            self.report(
+            self.report_within(
                 span,
+                action,
                 Diagnostic::error("in a game, a rule that derives can do nothing else")
                     .with_help("move this to a rule of its own"),
             );
         }
     }
+
+    /// Reports an error in what one of the rule's own actions runs.
+    fn report_within(&mut self, span: Span, action: &Action, mut diagnostic: Diagnostic) {
+        if let Some(call) = self.call_that_runs(span, action) {
+            diagnostic = diagnostic.related(self.resolver.model.sources.locate(call), "called from here");
+        }
+        self.report(span, diagnostic);
+    }
+
+    /// The span of `action`, if the text at `span` is outside it, and so in an action that it runs by `do`.
+    fn call_that_runs(&self, span: Span, action: &Action) -> Option<Span> {
+        let sources = &self.resolver.model.sources;
+        if sources.locate(action.span).holds(&sources.locate(span)) { None } else { Some(action.span) }
+    }
 }
 
-/// The first action that has an effect other than deriving.
-fn first_other_effect(actions: &[Action]) -> Option<Span> {
-    actions.iter().find_map(|action| match &action.effect {
-        Effect::Derive(..) | Effect::Let(..) | Effect::Signal(Verb::KeepTurn, _) => None,
-        Effect::If(_, then, otherwise) => first_other_effect(then).or_else(|| first_other_effect(otherwise)),
-        Effect::For(_, body) => first_other_effect(body),
-        _ => Some(action.span),
-    })
+fn is_more_than_deriving(effect: &Effect) -> bool {
+    !matches!(effect, Effect::Derive(..) | Effect::Let(..) | Effect::Signal(Verb::KeepTurn, _))
+}
+
+/// The span of the first action that holds no others and passes the test, and the one of `actions` that it is in.
+fn find_effect<'a>(actions: &'a [Action], test: &dyn Fn(&Effect) -> bool) -> Option<(Span, &'a Action)> {
+    let find_in = |block: &[Action]| find_effect(block, test).map(|(span, _)| span);
+    for action in actions {
+        let found = match &action.effect {
+            Effect::If(_, then, otherwise) => find_in(then).or_else(|| find_in(otherwise)),
+            Effect::For(_, body) => find_in(body),
+            Effect::Inlined(_) | Effect::Call(_) => {
+                action.effect.action_body().and_then(|body| find_in(&body.actions))
+            }
+            effect => test(effect).then_some(action.span),
+        };
+        if let Some(span) = found {
+            return Some((span, action));
+        }
+    }
+    None
 }

@@ -27,17 +27,28 @@ impl Lowerer<'_, '_> {
                 let pieces = pieces.iter().map(|piece| self.expression(piece, &Type::Any)).collect();
                 self.builtin(Builtin::Format, pieces, Type::String, span)
             }
+            Form::Formatted(value, format) => {
+                let value = self.expression(value, &Type::Any);
+                let format = self.heap().string(format);
+                let format = self.heap_constant(format, span);
+                self.builtin(Builtin::Formatted, vec![value, format], Type::String, span)
+            }
             Form::Word(word) => self.word(word, expected, span),
             Form::Variable(name) => self.variable(name, span),
             Form::Wildcard => {
                 self.reject(span, Diagnostic::error("`_` matches anything, but a value is needed here"))
             }
-            Form::List(items) => {
-                let items: Vec<Expr> =
-                    items.iter().map(|item| self.expression(item, &expected.item())).collect();
-                let item_type = items.iter().map(|item| item.ty.clone()).reduce(|a, b| a.join(&b));
-                self.builtin(Builtin::List, items, Type::list_of(item_type.unwrap_or(Type::Any)), span)
+            Form::Rest(items) => {
+                let list = self.expression(items, expected);
+                let ty = Type::list_of(list.ty.item());
+                if matches!(list.ty, Type::List(_)) {
+                    list
+                } else {
+                    self.convert(list, &ty, "what follows `..`")
+                }
             }
+            Form::List(items) if items.iter().any(is_rest) => self.joined_list(items, expected, span),
+            Form::List(items) => self.list(items, expected, span),
             Form::Call(call) => self.call(call, written, expected),
             Form::Index(list, index) => {
                 let list = self.checked(list, &Type::list_of(Type::Any), "what is indexed");
@@ -104,6 +115,34 @@ impl Lowerer<'_, '_> {
             | Form::Forall(..)
             | Form::Infix(..) => self.condition_as_value(written),
         }
+    }
+
+    /// `[?head, ..?rest]` as a value, which is `[?head] + ?rest`.
+    fn joined_list(&mut self, items: &[ast::Expr], expected: &Type, span: Span) -> Expr {
+        let mut lists = Vec::new();
+        for run in items.chunk_by(|a, b| !is_rest(a) && !is_rest(b)) {
+            lists.push(match run {
+                [rest] if is_rest(rest) => self.expression(rest, expected),
+                _ => self.list(run, expected, span),
+            });
+        }
+        // Joining in pairs keeps the tree shallow, however many there are.
+        while lists.len() > 1 {
+            let mut unjoined = std::mem::take(&mut lists).into_iter();
+            while let Some(first) = unjoined.next() {
+                lists.push(match unjoined.next() {
+                    Some(second) => self.arithmetic(ast::Arithmetic::Add, first, second, span),
+                    None => first,
+                });
+            }
+        }
+        lists.remove(0)
+    }
+
+    fn list(&mut self, items: &[ast::Expr], expected: &Type, span: Span) -> Expr {
+        let items: Vec<Expr> = items.iter().map(|item| self.expression(item, &expected.item())).collect();
+        let item_type = items.iter().map(|item| item.ty.clone()).reduce(|a, b| a.join(&b));
+        self.builtin(Builtin::List, items, Type::list_of(item_type.unwrap_or(Type::Any)), span)
     }
 
     /// Recognises a name such as `red-key`, which parses as a subtraction of symbols, and gives `red_key`.
@@ -224,6 +263,10 @@ impl Lowerer<'_, '_> {
         }
         Expr { ty: value.ty.clone(), node: Node::Block(bindings, Box::new(value)), span }
     }
+}
+
+pub(super) fn is_rest(written: &ast::Expr) -> bool {
+    matches!(written.form, Form::Rest(_))
 }
 
 fn is_let(written: &ast::Expr) -> bool {

@@ -1,5 +1,6 @@
 //! The state of lowering one rule, function or constant.
 
+use super::action_calls::ActionCalls;
 use super::scope::Scope;
 use crate::compile::Owner;
 use crate::compile::ir::{Expr, Node, SlotInfo};
@@ -32,6 +33,7 @@ pub(crate) struct Lowerer<'r, 'a> {
     pub(super) query_stack: Vec<Span>,
     /// How many uses of queries have been inlined so far.
     pub(super) inlined_queries: usize,
+    pub(super) action_calls: ActionCalls,
     /// The kinds that the actions so far can `derive`.
     pub(super) derives: Vec<KindId>,
 }
@@ -49,6 +51,7 @@ impl<'r, 'a> Lowerer<'r, 'a> {
             hidden_parameters: 0,
             query_stack: Vec::new(),
             inlined_queries: 0,
+            action_calls: ActionCalls::default(),
             derives: Vec::new(),
         }
     }
@@ -62,11 +65,20 @@ impl<'r, 'a> Lowerer<'r, 'a> {
     }
 
     pub(super) fn error(&mut self, span: Span, message: impl Into<String>) {
-        self.resolver.error(span, message);
+        self.report(span, Diagnostic::error(message));
     }
 
     pub(super) fn report(&mut self, span: Span, diagnostic: Diagnostic) {
+        let diagnostic = self.with_call_site(diagnostic);
         self.resolver.report(span, diagnostic);
+    }
+
+    /// Whether an action may do something depends on who runs it, so an error inside one shows the outermost `do`.
+    pub(super) fn with_call_site(&self, diagnostic: Diagnostic) -> Diagnostic {
+        match self.action_calls.outermost {
+            Some(call) => diagnostic.related(self.resolver.model.sources.locate(call), "called from here"),
+            None => diagnostic,
+        }
     }
 
     /// Reports an error, and returns a placeholder for the faulty expression.

@@ -1,5 +1,6 @@
 //! The second stage: from the syntax of one rule, function or constant to the IR.
 
+mod action_calls;
 mod actions;
 mod aggregates;
 mod arguments;
@@ -10,9 +11,12 @@ mod conditions;
 mod declarations;
 mod expressions;
 mod lowerer;
+mod named_actions;
 mod patterns;
 mod queries;
 mod scope;
+mod shapes;
+mod text;
 mod typing;
 mod variables;
 

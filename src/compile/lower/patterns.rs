@@ -1,14 +1,14 @@
-//! Lowers patterns and shapes, which are where new variables are bound.
+//! Lowers patterns.
 
 use super::lowerer::Lowerer;
-use crate::compile::ir::{Condition, Expr, Pattern, Shape, Slot, Test};
+use crate::compile::ir::{Condition, Pattern, Shape, Slot, Test};
 use crate::compile::{Class, Owner, SeenBy};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::ast::{self, Call, Comparison, Form, Name};
+use crate::syntax::ast::{self, Call, Comparison, Name};
 use crate::value::{KindId, Type};
 
 impl Lowerer<'_, '_> {
-    /// Appends a pattern to `out`, and then the tests that a scan cannot do: list shapes, and fields that
+    /// Appends a pattern to `out`, and then the tests that a scan cannot do: shapes with parts, and fields that
     /// depend on other fields. `fact` is the `?f` of `?f <- pattern`. Returns how many fields are compared.
     pub(super) fn pattern(&mut self, call: &Call, fact: Option<&Name>, out: &mut Vec<Condition>) -> u32 {
         let span = fact.map_or(call.span, |variable| variable.span.to(call.span));
@@ -47,10 +47,10 @@ impl Lowerer<'_, '_> {
         for (column, field) in written {
             let ty = self.resolver.model.kind(kind).fields[column].ty.clone();
             let shape = self.shape(field, &ty);
-            compared += u32::from(matches!(shape, Shape::Equal(_) | Shape::List(_)));
+            compared += u32::from(matches!(shape, Shape::Equal(_) | Shape::List(_) | Shape::Parts(..)));
             let is_deferred = match &shape {
                 Shape::Equal(value) => value.variables().iter().any(|slot| bound_here.contains(slot)),
-                Shape::List(_) => true,
+                Shape::List(_) | Shape::Parts(..) => true,
                 Shape::Any | Shape::Bind(_) => false,
             };
             shape.add_bound(&mut bound_here);
@@ -99,65 +99,6 @@ impl Lowerer<'_, '_> {
             if self.is_open(&argument.value) {
                 self.shape(&argument.value, &Type::Any);
             }
-        }
-    }
-
-    /// Whether an expression has a `_` or a new variable, and so is a shape and not a value.
-    pub(super) fn is_open(&self, written: &ast::Expr) -> bool {
-        match &written.form {
-            Form::Wildcard => true,
-            Form::Variable(name) => self.scope.find(name).is_none(),
-            Form::List(items) => items.iter().any(|item| self.is_open(item)),
-            _ => false,
-        }
-    }
-
-    /// Lowers a shape that a value of type `ty` is matched against.
-    pub(super) fn shape(&mut self, written: &ast::Expr, ty: &Type) -> Shape {
-        match &written.form {
-            Form::Wildcard => Shape::Any,
-            Form::Variable(name) if self.is_open(written) => {
-                Shape::Bind(self.bind(name, written.span, ty.clone()))
-            }
-            Form::List(items) if self.is_open(written) => {
-                self.check_comparable(ty, &Type::list_of(Type::Any), written.span);
-                Shape::List(items.iter().map(|item| self.shape(item, &ty.item())).collect())
-            }
-            _ => {
-                let value = self.comparand(written, ty);
-                self.check_comparable(ty, &value.ty, written.span);
-                self.check_passed_symbol(&value, ty);
-                Shape::Equal(value)
-            }
-        }
-    }
-
-    /// `let shape = value`.
-    pub(super) fn binding(&mut self, shape: &ast::Expr, value: &ast::Expr) -> (Shape, Expr) {
-        let value = self.expression(value, &Type::Any);
-        self.check_all_new(shape, &mut Vec::new());
-        (self.shape(shape, &value.ty), value)
-    }
-
-    /// Reports each variable of a `let` that is bound already. A query's input is the exception:
-    /// a `let` compares it, so that the query works whether or not the caller gives that parameter.
-    fn check_all_new<'w>(&mut self, shape: &'w ast::Expr, seen: &mut Vec<&'w str>) {
-        match &shape.form {
-            Form::List(items) => {
-                for item in items {
-                    self.check_all_new(item, seen);
-                }
-            }
-            Form::Variable(name) => {
-                let is_bound = self.scope.find(name).is_some_and(|slot| !self.scope.inputs.contains(&slot));
-                if is_bound || seen.contains(&name.as_str()) {
-                    let help = "to compare it, write `==`; a variable never changes, so a new value needs a new name";
-                    let message = format!("`{name}` is bound already");
-                    self.report(shape.span, Diagnostic::error(message).with_help(help));
-                }
-                seen.push(name);
-            }
-            _ => {}
         }
     }
 }

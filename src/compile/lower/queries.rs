@@ -227,7 +227,9 @@ fn mentions(written: &ast::Expr, names: &[&str]) -> bool {
     match &written.form {
         Form::Variable(name) => names.contains(&name.as_str()),
         Form::Infix(_, a, b) | Form::Index(a, b) => mentions(a, names) || mentions(b, names),
-        Form::Negate(inner) | Form::Member(inner, _) => mentions(inner, names),
+        Form::Negate(inner) | Form::Member(inner, _) | Form::Rest(inner) | Form::Formatted(inner, _) => {
+            mentions(inner, names)
+        }
         Form::List(items) | Form::Format(items) => items.iter().any(|item| mentions(item, names)),
         Form::Call(call) => call.arguments.iter().any(|argument| mentions(&argument.value, names)),
         _ => false,

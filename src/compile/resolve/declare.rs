@@ -26,6 +26,9 @@ impl<'a> Resolver<'a> {
             if let Item::Rule(rule) = &declaration.item {
                 self.mark_derived(&rule.actions);
             }
+            if let Item::Action(action) = &declaration.item {
+                self.mark_derived(&action.body);
+            }
         }
     }
 
@@ -48,6 +51,7 @@ impl<'a> Resolver<'a> {
             Item::Query(query) => {
                 self.name_callable(&query.name, Callable::Query(Arc::new(query.clone()), self.owner))
             }
+            Item::Action(action) => self.declare_action(action),
             Item::Rule(ast::Rule { name, role: Role::Move { parameters, is_secret, .. }, .. }) => {
                 self.declare_move(name, parameters, *is_secret)
             }
@@ -75,6 +79,16 @@ impl<'a> Resolver<'a> {
             | Item::Search(_)
             | Item::Evolve(_)
             | Item::Test(_) => {}
+        }
+    }
+
+    fn declare_action(&mut self, declared: &ast::NamedAction) {
+        self.check_distinct(declared.parameters.iter().map(|parameter| &parameter.name));
+        let actions = &mut self.model.names_mut(self.owner).actions;
+        let first =
+            actions.entry(declared.name.text.clone()).or_insert_with(|| Arc::new(declared.clone())).name.span;
+        if first != declared.name.span {
+            self.declared_twice(&declared.name, Some(first));
         }
     }
 

@@ -36,6 +36,7 @@ impl Resolver<'_> {
             }
             Item::Use(_)
             | Item::Extends(_)
+            | Item::Action(_)
             | Item::Enum(_)
             | Item::Strategy(_)
             | Item::Policy(_)
@@ -45,6 +46,19 @@ impl Resolver<'_> {
             | Item::Evolve(_)
             | Item::Network(_)
             | Item::Test(_) => {}
+        }
+    }
+
+    /// An action is lowered at each `do`, so one that nothing runs has yet to be checked.
+    pub fn check_unused_actions(&mut self, declarations: &[Declaration]) {
+        let owner = self.owner;
+        for declaration in declarations {
+            if let Item::Action(action) = &declaration.item
+                && !self.lowered_actions.contains(&action.name.span)
+                && !self.has_given_up()
+            {
+                Lowerer::new(self, owner).check_action(action);
+            }
         }
     }
 

@@ -43,6 +43,7 @@ pub(crate) fn resolve(
         }
         resolver.define(declaration);
     }
+    resolver.check_unused_actions(declarations);
     resolver.check_settings();
     if resolver.error_count > 0 {
         return resolver.finish();

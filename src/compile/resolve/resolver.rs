@@ -30,6 +30,8 @@ pub(crate) struct Resolver<'a> {
     reported: FxHashSet<(Span, String)>,
     /// The number of errors so far, duplicates included.
     pub error_count: usize,
+    /// The actions that have been lowered at least once, each by the span of its name.
+    pub lowered_actions: FxHashSet<Span>,
     /// Whether a word in capitals that names no constant is a symbol.
     pub allows_bare_symbols: bool,
     /// In data, `kind(...)` is always a fact, and never a test of whether it is there.
@@ -65,6 +67,7 @@ impl<'a> Resolver<'a> {
             errors: Vec::new(),
             reported: FxHashSet::default(),
             error_count: 0,
+            lowered_actions: FxHashSet::default(),
             allows_bare_symbols: false,
             reads_data: false,
         }

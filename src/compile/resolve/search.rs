@@ -144,7 +144,9 @@ impl Resolver<'_> {
             Effect::Assert(kind, _)
             | Effect::Retract(Target::Matched(kind, _))
             | Effect::Modify(Target::Matched(kind, _), _) => read.contains(kind),
-            Effect::Let(..) | Effect::If(..) | Effect::For(..) => false,
+            Effect::Let(..) | Effect::If(..) | Effect::For(..) | Effect::Inlined(_) | Effect::Call(_) => {
+                false
+            }
             _ => true,
         };
         for rule in &self.model.rules {

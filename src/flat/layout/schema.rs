@@ -100,7 +100,12 @@ pub(in crate::flat) fn written_kinds(model: &Model, owner: Owner) -> FxHashMap<K
                         note(kind, true);
                     }
                 }
-                Effect::Let(..) | Effect::If(..) | Effect::For(..) | Effect::Signal(..) => {}
+                Effect::Let(..)
+                | Effect::If(..)
+                | Effect::For(..)
+                | Effect::Signal(..)
+                | Effect::Inlined(_)
+                | Effect::Call(_) => {}
             }
         }
     }

@@ -81,6 +81,7 @@ impl Lowerer<'_> {
                     self.find_logged(otherwise, vacated, logged);
                     vacated.extend(in_then);
                 }
+                Effect::Inlined(body) => self.find_logged(&body.actions, vacated, logged),
                 Effect::For(each, body) => match retracted_pattern(each, body) {
                     Some(kind) => {
                         vacated.insert(kind);
@@ -148,6 +149,16 @@ impl Lowerer<'_> {
                 self.code.place(end);
             }
             Effect::For(each, body) => self.for_action(each, body),
+            Effect::Inlined(body) => self.actions(&body.actions),
+            Effect::Call(_) => {
+                let reason =
+                    "this `do` cannot be inlined, as its action recurses or is run from too many places";
+                self.give_up(
+                    action.span,
+                    reason,
+                    "use a `for`, or a rule that fires until nothing is left to do",
+                );
+            }
             Effect::Signal(verb, operands) => {
                 let values: Vec<Value> =
                     operands.iter().map(|operand| self.required_value(operand)).collect();

@@ -65,7 +65,12 @@ pub(super) fn can_write(actions: &[Action], kind: KindId) -> bool {
         | Effect::Retract(Target::Matched(written, _))
         | Effect::Modify(Target::Matched(written, _), _) => *written == kind,
         Effect::AssertValue(_) | Effect::Retract(_) | Effect::Modify(..) => true,
-        Effect::Let(..) | Effect::If(..) | Effect::For(..) | Effect::Signal(..) => false,
+        Effect::Let(..)
+        | Effect::If(..)
+        | Effect::For(..)
+        | Effect::Signal(..)
+        | Effect::Inlined(_)
+        | Effect::Call(_) => false,
     })
 }
 

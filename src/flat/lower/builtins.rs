@@ -4,7 +4,7 @@ use super::lowerer::Lowerer;
 use super::merge::Merge;
 use super::tables::Tabulate;
 use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
-use crate::eval::Builtin;
+use crate::eval::{Builtin, TextFunction};
 use crate::flat::code::{Arg, DeclineReason, Interval, Op};
 use crate::flat::service::Service;
 use crate::syntax::ast::Comparison;
@@ -44,7 +44,9 @@ impl Lowerer<'_> {
             }
             let word = lowerer.service_on_words(Service::Builtin(function, args.len()), args);
             match function {
-                Builtin::Min | Builtin::Max | Builtin::IndexOf => lowerer.unboxed(word, ty),
+                Builtin::Min | Builtin::Max | Builtin::IndexOf | Builtin::Text(TextFunction::Number) => {
+                    lowerer.unboxed(word, ty)
+                }
                 _ => lowerer.unboxed_value(word, ty),
             }
         })
@@ -75,6 +77,19 @@ impl Lowerer<'_> {
             (Builtin::Len, [Value::List(items)]) => Some(Value::Constant(Word::index(items.len()))),
             (Builtin::Reverse, [Value::List(items)]) => {
                 Some(Value::List(items.iter().rev().cloned().collect()))
+            }
+            (Builtin::IsOfKind, [Value::Fact(kind, _), Value::Constant(wanted)]) => {
+                Some(Value::Constant(Word::bool(kind.index() == wanted.as_index())))
+            }
+            (Builtin::HasItems, [Value::List(items), Value::Constant(count)]) => {
+                Some(Value::Constant(Word::bool(items.len() >= count.as_index())))
+            }
+            (Builtin::Part, [Value::List(parts) | Value::Fact(_, parts), Value::Constant(index)]) => {
+                parts.get(index.as_index()).cloned()
+            }
+            (Builtin::Slice, [Value::List(items), Value::Constant(from)]) => {
+                let rest = items.get(usize::try_from(from.as_small()?).ok()?..)?;
+                Some(self.list(rest.to_vec()))
             }
             (Builtin::Item, [list, index]) => self.item(list, index),
             (Builtin::InList, [item, list]) => {

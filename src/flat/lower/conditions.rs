@@ -12,7 +12,7 @@ use super::value::{MAX_ITEMS_IN_REGISTERS, Value};
 use crate::compile::ir::{Condition, Expr, Node, Shape, Slot, Test};
 use crate::eval::Builtin;
 use crate::flat::code::{Arg, BlockId, Op};
-use crate::value::Type;
+use crate::value::{Type, Word};
 
 /// Which of the matches are needed. To miss no error, flat code must evaluate everything that the register machine
 /// would.
@@ -291,6 +291,19 @@ impl<'p> Lowerer<'p> {
                 let expected = self.value(expected);
                 let is_equal = self.equal(value, &expected);
                 self.code.require(is_equal, fail);
+            }
+            Shape::Parts(whole, shapes) => {
+                let (test, argument) = whole.test();
+                let fits = self.builtin(test, &[value.clone(), Value::Constant(argument)], &Type::Bool);
+                let fits = self.equal(&fits, &Value::Constant(Word::TRUE));
+                self.code.require(fits, fail);
+                for (index, shape) in shapes.iter().enumerate() {
+                    if !matches!(shape, Shape::Any) && !self.code.is_dead() {
+                        let args = [self.refined(value.clone()), Value::Constant(Word::index(index))];
+                        let part = self.builtin(whole.accessor(index), &args, &self.type_of(shape));
+                        self.match_shape(shape, &part, fail);
+                    }
+                }
             }
             Shape::List(shapes) => {
                 let length = self.length(value);

@@ -70,7 +70,9 @@ impl<'p> Lowerer<'p> {
                 let word = self.service(Service::Position, &[], Interval::ALL);
                 self.unboxed_value(word, &Type::Any)
             }
-            Node::Ask(..) => self.give_up(expr.span, "`ask` waits for an answer", "decide without asking"),
+            Node::Ask(..) | Node::AskFor(..) => {
+                self.give_up(expr.span, "`ask` waits for an answer", "decide without asking")
+            }
             Node::Native => self.give_up(expr.span, "this function has no body in rules", "give it one"),
             Node::Otherwise(first, fallback) => {
                 let first = self.value(first);

@@ -191,7 +191,7 @@ impl<'p> Lowerer<'p> {
             match pattern.fields[column] {
                 Shape::Bind(slot) => points.slots.push(slot),
                 Shape::Equal(_) => continue,
-                Shape::Any | Shape::List(_) => return None,
+                Shape::Any | Shape::List(_) | Shape::Parts(..) => return None,
             }
             if points.rows.len() * relation.size(column) > max_points {
                 return None;

@@ -183,7 +183,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn always_matches(&self, shape: &Shape, word: Word) -> bool {
         match shape {
             Shape::Any | Shape::Bind(_) => true,
-            Shape::Equal(_) => false,
+            Shape::Equal(_) | Shape::Parts(..) => false,
             Shape::List(shapes) => self.machine.heap.as_list(word).is_some_and(|items| {
                 items.len() == shapes.len()
                     && shapes.iter().zip(items).all(|(shape, &item)| self.always_matches(shape, item))

@@ -33,7 +33,7 @@ impl Lowerer<'_> {
                 match shape {
                     Shape::Bind(slot) => slots.push(*slot),
                     Shape::Equal(_) => {}
-                    Shape::Any | Shape::List(_) => return None,
+                    Shape::Any | Shape::List(_) | Shape::Parts(..) => return None,
                 }
             }
             Some(slots)

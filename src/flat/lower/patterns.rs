@@ -58,7 +58,7 @@ impl<'p> Lowerer<'p> {
             given.push(match field {
                 Shape::Equal(value) => Some(self.value(value)),
                 Shape::Bind(slot) => self.frame.prebound.get(slot).cloned(),
-                Shape::Any | Shape::List(_) => None,
+                Shape::Any | Shape::List(_) | Shape::Parts(..) => None,
             });
         }
         given

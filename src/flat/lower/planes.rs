@@ -103,7 +103,7 @@ fn variable_in(pattern: &Pattern, column: usize) -> Option<Slot> {
     match &pattern.fields[column] {
         Shape::Bind(slot) => Some(*slot),
         Shape::Equal(expr) => unconverted(expr).variable(),
-        Shape::Any | Shape::List(_) => None,
+        Shape::Any | Shape::List(_) | Shape::Parts(..) => None,
     }
 }
 

@@ -390,6 +390,7 @@ impl<'p> Lowerer<'p> {
                 let equal = self.mask_of_bool(&is_equal)?;
                 mask = self.intersection(&mask, &equal);
             }
+            Shape::Parts(..) => return Err(Failure::default()),
             Shape::List(shapes) => {
                 let items = self.items(&value, shapes.len()).filter(|items| items.len() == shapes.len());
                 for (shape, item) in shapes.iter().zip(items.ok_or(Failure::default())?) {

@@ -161,6 +161,11 @@ impl<'a> Writer<'_, 'a> {
                 self.fields("query", &query.parameters);
                 self.expr(&query.body);
             }
+            Item::Action(action) => {
+                self.word(&action.name.text);
+                self.fields("action", &action.parameters);
+                self.actions("then", &action.body);
+            }
             Item::Init(actions) => self.actions("init", actions),
             Item::Rule(rule) => self.rule(rule),
             Item::Strategy(name) => self.node("strategy", |writer| writer.word(&name.text)),
@@ -242,6 +247,13 @@ impl<'a> Writer<'_, 'a> {
     fn action(&mut self, action: &'a Action) {
         match &action.form {
             ActionForm::Bare(call) => self.call(call),
+            ActionForm::Do(call) => self.node("do", |writer| {
+                let callee = Mention::Action(&call.name.text);
+                writer.form.mentions.push(callee);
+                writer.word(&call.name.text);
+                let parameters = writer.rules.parameters(callee, writer.layer).unwrap_or_default();
+                writer.arguments(&call.arguments, parameters);
+            }),
             ActionForm::Assert(fact) => self.exprs("assert", [fact]),
             ActionForm::Derive(fact) => self.exprs("derive", [fact]),
             ActionForm::Retract(fact) => self.exprs("retract", [fact]),
@@ -274,6 +286,11 @@ impl<'a> Writer<'_, 'a> {
             // The length keeps a text from being taken for syntax.
             Form::Text(text) => self.word(&format!("\"{}:{text}", text.len())),
             Form::Format(pieces) => self.exprs("format", pieces),
+            Form::Formatted(value, format) => self.node("formatted", |writer| {
+                writer.expr(value);
+                writer.word(&format!("\"{}:{format}", format.len()));
+            }),
+            Form::Rest(items) => self.exprs("rest", [&**items]),
             Form::Word(word) => {
                 self.form.mentions.push(Mention::Constant(word));
                 self.word(word);
@@ -314,7 +331,7 @@ impl<'a> Writer<'_, 'a> {
         let name = call.name.text.as_str();
         let callee = Mention::Callable(name);
         self.form.mentions.push(callee);
-        let parameters = self.rules.parameters(name, self.layer).unwrap_or_default();
+        let parameters = self.rules.parameters(callee, self.layer).unwrap_or_default();
         let contents = |writer: &mut Self| {
             writer.word(name);
             writer.arguments(&call.arguments, parameters);

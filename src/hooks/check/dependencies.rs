@@ -127,6 +127,7 @@ impl<'a> Search<'_, 'a> {
         let heading = match name {
             Mention::Constant(name) => name.to_owned(),
             Mention::Callable(name) => format!("{name}()"),
+            Mention::Action(name) => format!("do {name}()"),
         };
         let rules = self.rules;
         let Some(definition) = rules.look_up(name, viewer) else {
@@ -151,7 +152,7 @@ impl<'a> Search<'_, 'a> {
     fn add_field(&mut self, field: &str) {
         for declaration in self.rules.game() {
             let Item::Rule(rule @ Rule { role: Role::Move { .. }, .. }) = &declaration.item else { continue };
-            let parameters = self.rules.parameters(&rule.name.text, 0).unwrap_or_default();
+            let parameters = self.rules.parameters(Mention::Callable(&rule.name.text), 0).unwrap_or_default();
             if let Some(index) = parameter_index(parameters, field) {
                 let statement = format!("{}.{field} is field {index}", rule.name.text);
                 self.found.insert(statement, Origin::FieldOfMove(rule));
@@ -168,6 +169,7 @@ fn span_to_show(declaration: &Declaration) -> Span {
         Item::Fact(kind) => kind.name.span,
         Item::Function(function) => function.name.span,
         Item::Query(query) => query.name.span,
+        Item::Action(action) => action.name.span,
         Item::Rule(rule) => rule.name.span,
         Item::Game(game) => game.name.span,
         _ => Span { end: declaration.span.start, ..declaration.span },

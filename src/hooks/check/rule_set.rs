@@ -7,13 +7,15 @@ use crate::syntax::ast::{Declaration, Field, Item, Role, Rule};
 /// The facts that a `game` declaration brings with it.
 const STATUS_FACTS: [&str; 6] = ["player", "turn", "won", "lost", "drawn", "over"];
 
-/// A name, in one of the two namespaces that an expression can use.
+/// A name, in one of the namespaces that a declaration can use.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Mention<'a> {
     /// A bare word: a constant, a parameter or an enum.
     Constant(&'a str),
     /// A word before `(`: a fact, a function, a query or a move.
     Callable(&'a str),
+    /// A word after `do`.
+    Action(&'a str),
 }
 
 /// Declarations in layers: a game or a program, and then any policy. The text of a layer sees its own names, and
@@ -51,11 +53,12 @@ impl<'a> RuleSet<'a> {
         })
     }
 
-    /// The parameters of a function, a query or a move. Moves that share a name have those of the first.
-    pub(super) fn parameters(&self, callee: &'a str, viewer: usize) -> Option<&'a [Field]> {
-        match &self.look_up(Mention::Callable(callee), viewer)?.declarations[0].item {
+    /// The parameters of a function, a query, an action or a move. Moves that share a name have those of the first.
+    pub(super) fn parameters(&self, callee: Mention<'a>, viewer: usize) -> Option<&'a [Field]> {
+        match &self.look_up(callee, viewer)?.declarations[0].item {
             Item::Function(function) => Some(&function.parameters),
             Item::Query(query) => Some(&query.parameters),
+            Item::Action(action) => Some(&action.parameters),
             Item::Rule(Rule { role: Role::Move { parameters, .. }, .. }) => Some(parameters),
             _ => None,
         }
@@ -88,6 +91,7 @@ pub(super) fn declared_names(item: &Item) -> Vec<Mention<'_>> {
         Item::Fact(kind) => vec![Mention::Callable(&kind.name.text)],
         Item::Function(function) => vec![Mention::Callable(&function.name.text)],
         Item::Query(query) => vec![Mention::Callable(&query.name.text)],
+        Item::Action(action) => vec![Mention::Action(&action.name.text)],
         Item::Network(network) => vec![Mention::Callable(&network.call.name.text)],
         Item::Rule(Rule { name, role: Role::Move { .. }, .. }) => vec![Mention::Callable(&name.text)],
         Item::Game(game) => {

@@ -25,7 +25,9 @@ fn subjects(hook: &Hook) -> Vec<Subject<'_>> {
             (Builder::Learner(_), Item::Evolve(_) | Item::Network(_)) => declaration.item.walk(&mut |part| {
                 if let Part::Expr(expr) = part
                     && let Form::Word(word) = &expr.form
-                    && rules.parameters(word, rules.last_layer()).is_some()
+                    && rules
+                        .parameters(super::rule_set::Mention::Callable(word), rules.last_layer())
+                        .is_some()
                 {
                     subjects.push(Subject::Function(word));
                 }

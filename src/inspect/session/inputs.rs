@@ -42,7 +42,7 @@ impl Session {
             return Err(Error::usage("no question is waiting for an answer"));
         };
         let kept = if earlier_answer.is_some() { self.inputs_in_effect() } else { self.inputs_here().len() };
-        let choice = prompt.choice(text)?.to_owned();
+        let choice = prompt.choice(text)?;
         self.give_after(kept, Input::Answer(prompt.question, choice))?;
         Ok(())
     }

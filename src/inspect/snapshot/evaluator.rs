@@ -167,7 +167,7 @@ pub(super) fn in_columns(pattern: &Pattern, values: &[Word]) -> Vec<Option<Word>
 fn pin_shape(shape: &mut Shape, value: &Expr) {
     match shape {
         Shape::Bind(slot) if value.variable() == Some(*slot) => *shape = Shape::Equal(value.clone()),
-        Shape::List(items) => {
+        Shape::List(items) | Shape::Parts(_, items) => {
             for item in items {
                 pin_shape(item, value);
             }

@@ -1,10 +1,13 @@
 //! Finds the actions that could make a fact or favour a move, and the conditions under which each would.
 
+use rustc_hash::FxHashMap;
+
 use super::Snapshot;
 use super::evaluator::{Evaluator, PartialMatch, set};
 use super::fact_pattern::FactPattern;
 use crate::compile::ir::{
-    Action, Condition, Effect, Expr, Node, Role, RuleDef, Shape, Slot, SlotInfo, Target, Test,
+    Action, ActionBody, ActionCall, Condition, Effect, Expr, Node, Role, RuleDef, Shape, Slot, SlotInfo,
+    Target, Test,
 };
 use crate::compile::{Class, Model, Polarity, Visit, all_actions};
 use crate::eval::{Builtin, Verb};
@@ -52,8 +55,10 @@ impl Goal {
     fn depends_on_a_draw<'a>(&self, walk: impl FnOnce(&mut dyn FnMut(Visit<'a>, Polarity))) -> bool {
         let mut calls_random = false;
         walk(&mut |part, _| {
-            calls_random |= matches!(part, Visit::Expr(Expr { node: Node::Random(_) | Node::Ask(..), .. }))
-                || part.variable().is_some_and(|slot| self.drawn.contains(&slot));
+            calls_random |= matches!(
+                part,
+                Visit::Expr(Expr { node: Node::Random(_) | Node::Ask(..) | Node::AskFor(..), .. })
+            ) || part.variable().is_some_and(|slot| self.drawn.contains(&slot));
         });
         calls_random
     }
@@ -102,9 +107,31 @@ impl Evaluator<'_> {
         wanted_fact: &FactPattern,
         out: &mut Vec<(Span, Goal)>,
     ) {
+        let mut calls = Vec::new();
+        self.add_goals_in(goal, actions, wanted_fact, out, &mut calls);
+        // A call that is not inlined may run its action with any arguments, as far as can be told here.
+        for (mut goal, callee) in calls {
+            for (call, body) in reachable_callees(actions, callee) {
+                goal.drawn.extend(call.arguments.iter().map(|&(slot, _)| slot));
+                self.add_goals_in(&goal, &body.actions, wanted_fact, out, &mut Vec::new());
+            }
+        }
+    }
+
+    /// Leaves in `calls` each action that is called and not inlined, with the goal of reaching the call.
+    fn add_goals_in(
+        &mut self,
+        goal: &Goal,
+        actions: &[Action],
+        wanted_fact: &FactPattern,
+        out: &mut Vec<(Span, Goal)>,
+        calls: &mut Vec<(Goal, usize)>,
+    ) {
         let mut goal = goal.clone();
         for Action { effect, span } in actions {
             match effect {
+                Effect::Inlined(body) => self.add_goals_in(&goal, &body.actions, wanted_fact, out, calls),
+                Effect::Call(call) => calls.push((goal.clone(), call.callee)),
                 Effect::Let(shape, value) => {
                     let test = match &value.node {
                         Node::Random(list) | Node::Ask(_, list) => self.any_item(shape.clone(), list, *span),
@@ -113,12 +140,12 @@ impl Evaluator<'_> {
                     goal = goal.and([Condition { test, span: *span }]);
                 }
                 Effect::If(test, then, otherwise) => {
-                    self.add_goals(&goal.and(test.iter().cloned()), then, wanted_fact, out);
+                    self.add_goals_in(&goal.and(test.iter().cloned()), then, wanted_fact, out, calls);
                     let negated = Condition { test: Test::Not(test.clone()), span: test[0].span };
-                    self.add_goals(&goal.and([negated]), otherwise, wanted_fact, out);
+                    self.add_goals_in(&goal.and([negated]), otherwise, wanted_fact, out, calls);
                 }
                 Effect::For(each, body) => {
-                    self.add_goals(&goal.and(each.iter().cloned()), body, wanted_fact, out)
+                    self.add_goals_in(&goal.and(each.iter().cloned()), body, wanted_fact, out, calls)
                 }
                 _ => {
                     let mut narrowed = goal.clone();
@@ -289,6 +316,28 @@ impl Evaluator<'_> {
             _ => None,
         }
     }
+}
+
+/// The first call and the body of each action that `callee` can lead to, itself included. `actions` are the rule's.
+fn reachable_callees(actions: &[Action], callee: usize) -> Vec<(&ActionCall, &ActionBody)> {
+    let mut unreached = FxHashMap::default();
+    for (effect, _) in all_actions(actions) {
+        if let Effect::Call(call @ ActionCall { body: Some(body), .. }) = effect {
+            unreached.insert(call.callee, (call, &**body));
+        }
+    }
+    let mut reached = Vec::new();
+    let mut pending = vec![callee];
+    while let Some(callee) = pending.pop() {
+        let Some((call, body)) = unreached.remove(&callee) else { continue };
+        reached.push((call, body));
+        for (effect, _) in all_actions(&body.actions) {
+            if let Effect::Call(inner) = effect {
+                pending.push(inner.callee);
+            }
+        }
+    }
+    reached
 }
 
 fn is_matched_fact(conditions: &[Condition], slot: Slot) -> bool {

@@ -322,6 +322,7 @@ impl Evaluator<'_> {
             | Node::Variable(_)
             | Node::Random(_)
             | Node::Ask(..)
+            | Node::AskFor(..)
             | Node::Position
             | Node::Native => Ok(()),
         }

@@ -12,6 +12,7 @@ use annotate_snippets::Renderer;
 use super::command::{COMMANDS, HELP_FOOTER, Line, Until};
 use crate::cli::output::{Failure, Out, Outcome, grouped, report, table};
 use crate::cli::trace;
+use crate::eval::AnswerType;
 use crate::inspect::{Breakpoint, Input, RunConfig, Session};
 use crate::source::{Diagnostic, Error, Result, plural};
 
@@ -91,7 +92,12 @@ impl<'a> Debugger<'a> {
             Ok(Some(line)) => self.execute(line),
             // A line that is no command may be the answer to a question.
             Err(error) => match self.session.prompt() {
-                Ok(Some((prompt, _))) if prompt.choice(text).is_ok() => self.answer(text),
+                // Any text answers a question for a string, and a misspelt command should not.
+                Ok(Some((prompt, _)))
+                    if prompt.answer_type != AnswerType::String && prompt.choice(text).is_ok() =>
+                {
+                    self.answer(text)
+                }
                 _ => Err(error.into()),
             },
         };
