@@ -16,3 +16,8 @@ id_type! {
     /// An index into [`Compiled::watches`](super::Compiled::watches).
     WatchId
 }
+
+id_type! {
+    /// An index into [`Model::modules`](super::Model::modules).
+    ModuleId
+}

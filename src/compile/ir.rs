@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::ids::ModuleId;
 use super::kind::Owner;
 pub(crate) use crate::eval::FunctionId;
 use crate::eval::{Aggregate, Builtin, Conversion, NativeFunction, Register, Verb};
@@ -228,6 +229,8 @@ pub(crate) struct RuleDef {
     pub doc: String,
     pub owner: Owner,
     pub role: Role,
+    /// `None` for a rule outside any module, which can fire whatever has the focus.
+    pub module: Option<ModuleId>,
     pub priority: i64,
     pub specificity: u32,
     pub slots: Vec<SlotInfo>,

@@ -42,7 +42,7 @@ pub(crate) use board::{AxisModel, BoardModel, Colour, Play, Show};
 pub(crate) use compiled::{Compiled, OrderPart, Rule};
 pub(crate) use emit::{Probe, emit};
 pub(crate) use game::{GameModel, Stuck};
-pub(crate) use ids::{PlanId, RuleId, WatchId};
+pub(crate) use ids::{ModuleId, PlanId, RuleId, WatchId};
 pub(crate) use kind::{Class, Kind, Lifetime, Owner, SeenBy};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
 pub use matcher::MatcherKind;

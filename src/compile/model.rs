@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::board::BoardModel;
 use super::game::GameModel;
+use super::ids::ModuleId;
 use super::ir::{FunctionDef, FunctionId, RuleDef};
 use super::kind::{Class, Kind, Owner};
 use super::policy::PolicyModel;
@@ -29,6 +30,8 @@ pub(crate) struct Model {
     pub kinds: Vec<Kind>,
     pub functions: Vec<FunctionDef>,
     pub rules: Vec<RuleDef>,
+    /// Each module, by the symbol that names it.
+    pub modules: IndexMap<Word, Module, FxBuildHasher>,
     /// The base's names, then the policy's.
     names: [Names; 2],
     /// The policy's parameters if there is a policy, and otherwise the base's.
@@ -47,6 +50,14 @@ pub(crate) struct Model {
     pub inheritance: Option<Inheritance>,
     /// The policy's warnings if there is a policy, and otherwise the base's.
     pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Module {
+    /// Its name, where it is first declared.
+    pub span: Span,
+    /// Whether some `focus` names it, or computes a name.
+    pub may_be_focused: bool,
 }
 
 /// Which of a policy's text comes from the policies that it extends.
@@ -117,6 +128,7 @@ impl Model {
             kinds: Vec::new(),
             functions: Vec::new(),
             rules: Vec::new(),
+            modules: IndexMap::default(),
             names: Default::default(),
             parameters: Vec::new(),
             strategy: None,
@@ -190,14 +202,29 @@ impl Model {
         }
     }
 
-    /// Whether an enum or the game's players list this symbol.
+    pub fn module_of_symbol(&self, symbol: Word) -> Option<ModuleId> {
+        self.modules.get_index_of(&symbol).map(ModuleId::new)
+    }
+
+    pub fn module_named(&self, name: &str) -> Option<ModuleId> {
+        self.module_of_symbol(self.heap.find_symbol(name)?)
+    }
+
+    pub fn module_name(&self, module: ModuleId) -> &str {
+        let (&symbol, _) = self.modules.get_index(module.index()).expect("an id is an index of the list");
+        self.heap.text(symbol)
+    }
+
+    /// Whether this symbol names a module, or an enum or the game's players list it.
     pub fn is_declared_symbol(&self, symbol: Word, viewer: Owner) -> bool {
         let mut constants = self.visible(viewer).flat_map(|names| names.constants.values());
         let is_enum_member = constants.any(|named| match &named.meaning {
             Constant::Enum(declared) => declared.ordinal(symbol).is_some(),
             _ => false,
         });
-        is_enum_member || self.game.as_ref().is_some_and(|game| game.players.contains(&symbol))
+        is_enum_member
+            || self.modules.contains_key(&symbol)
+            || self.game.as_ref().is_some_and(|game| game.players.contains(&symbol))
     }
 
     pub fn callable_names(&self, viewer: Owner) -> impl Iterator<Item = &str> {

@@ -4,7 +4,7 @@ use super::Activation;
 use super::lazy::LazyMatcher;
 use super::matcher::Matcher;
 use super::naive::NaiveMatcher;
-use crate::compile::{Compiled, MatcherKind, Strategy};
+use crate::compile::{Compiled, MatcherKind, ModuleId, Strategy};
 use crate::eval::Machine;
 use crate::source::Result;
 
@@ -34,10 +34,22 @@ impl Matcher for AnyMatcher {
     }
 
     #[inline]
-    fn select(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
+    fn select(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        focus: Option<ModuleId>,
+    ) -> Result<Option<&Activation>> {
         match self {
-            Self::Naive(matcher) => matcher.select(program, machine),
-            Self::Lazy(matcher) => matcher.select(program, machine),
+            Self::Naive(matcher) => matcher.select(program, machine, focus),
+            Self::Lazy(matcher) => matcher.select(program, machine, focus),
+        }
+    }
+
+    fn has_waiting(&mut self, program: &Compiled, machine: &mut Machine, module: ModuleId) -> Result<bool> {
+        match self {
+            Self::Naive(matcher) => matcher.has_waiting(program, machine, module),
+            Self::Lazy(matcher) => matcher.has_waiting(program, machine, module),
         }
     }
 

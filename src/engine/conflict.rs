@@ -21,6 +21,8 @@ pub(crate) struct ConflictSet {
     pub entries: Vec<AgendaEntry>,
     /// Whether more are waiting than these.
     pub is_cut: bool,
+    /// The focus stack that the entries were selected under, from the top down.
+    pub focus: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -58,7 +60,7 @@ impl ConflictSet {
                 loses_on,
             });
         }
-        Self { entries, is_cut: waiting.len() > max_entries }
+        Self { entries, is_cut: waiting.len() > max_entries, focus: Vec::new() }
     }
 }
 

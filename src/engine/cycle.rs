@@ -3,8 +3,8 @@
 use super::any_matcher::AnyMatcher;
 use super::firing::run_actions;
 use super::matcher::Matcher;
-use super::{Activation, ConflictSet, EventSink, FiringLimit, Waiting};
-use crate::compile::{Compiled, RuleId, Strategy};
+use super::{Activation, ConflictSet, EventSink, FiringLimit, FocusStack, Waiting};
+use crate::compile::{Compiled, ModuleId, RuleId, Strategy};
 use crate::eval::Machine;
 use crate::source::{Error, Result};
 
@@ -18,6 +18,7 @@ pub(crate) struct Cycle {
     matcher: AnyMatcher,
     pub strategy: Strategy,
     pub firing_limit: FiringLimit,
+    pub focus: FocusStack,
     has_started: bool,
     /// An error in a condition. Matching stopped half way, so the run cannot go on.
     failure: Option<Error>,
@@ -26,7 +27,14 @@ pub(crate) struct Cycle {
 impl Cycle {
     pub fn new(program: &Compiled, strategy: Strategy) -> Self {
         let matcher = AnyMatcher::new(program, strategy);
-        Self { matcher, strategy, firing_limit: FiringLimit::default(), has_started: false, failure: None }
+        Self {
+            matcher,
+            strategy,
+            firing_limit: FiringLimit::default(),
+            focus: FocusStack::default(),
+            has_started: false,
+            failure: None,
+        }
     }
 
     pub fn firings(&self) -> u64 {
@@ -57,8 +65,9 @@ impl Cycle {
 
         // Select.
         machine.reset_step_budget();
+        let focus = self.settle_focus(program, machine)?;
         let before = machine.checkpoint();
-        let activation = match self.matcher.select(program, machine) {
+        let activation = match self.matcher.select(program, machine, focus) {
             Ok(Some(activation)) => activation,
             Ok(None) => return Ok(false),
             Err(error) => return Err(self.fail(error)),
@@ -80,12 +89,38 @@ impl Cycle {
         self.firing_limit.count(machine.limits.firings, rule);
         sink.report_firing(program, machine, activation, &before, self.firing_limit.firings);
         read_signals(machine, rule);
+        self.focus.apply_signals(program, machine);
         machine.signals.clear();
         self.matcher.mark_fired(program, machine);
 
         // Match the changes, ready for the next cycle.
         self.match_changes(program, machine, sink);
         Ok(true)
+    }
+
+    /// Pops each module on top that has nothing to fire, and returns the one that then has the focus.
+    #[inline]
+    fn settle_focus(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<ModuleId>> {
+        while let Some(top) = self.focus.top() {
+            if self.matcher.has_waiting(program, machine, top).map_err(|error| self.fail(error))? {
+                self.focus.check_length(program, machine)?;
+                return Ok(Some(top));
+            }
+            self.focus.pop();
+        }
+        Ok(None)
+    }
+
+    /// The focus stack as the next cycle will have it. The run is not disturbed.
+    pub fn next_focus(&self, program: &Compiled, machine: &mut Machine) -> Result<FocusStack> {
+        if self.focus.top().is_none() {
+            return Ok(FocusStack::default());
+        }
+        let mut copy = self.clone();
+        copy.match_first(program, machine)?;
+        machine.reset_step_budget();
+        copy.settle_focus(program, machine)?;
+        Ok(copy.focus)
     }
 
     /// Matches every rule, unless that has been done. Returns the error that has ended matching, if any.
@@ -145,7 +180,8 @@ impl Cycle {
     pub fn skip(&mut self, program: &Compiled, machine: &mut Machine) -> Result<bool> {
         self.match_first(program, machine)?;
         machine.reset_step_budget();
-        match self.matcher.select(program, machine) {
+        let focus = self.settle_focus(program, machine)?;
+        match self.matcher.select(program, machine, focus) {
             Ok(Some(_)) => {
                 self.matcher.skip(program, machine);
                 Ok(true)
@@ -167,10 +203,11 @@ impl Cycle {
             waiting.push(next);
             waiting.len() <= max_entries
         })?;
-        Ok(ConflictSet::new(program, machine, self.strategy, &waiting, max_entries))
+        let focus = self.next_focus(program, machine)?.names(program);
+        Ok(ConflictSet { focus, ..ConflictSet::new(program, machine, self.strategy, &waiting, max_entries) })
     }
 
-    /// Gives the activations that have yet to fire to `visit`, best first, until it returns false.
+    /// Gives the activations that could fire next to `visit`, best first, until it returns false.
     /// A copy of the matcher finds them, and the random stream is restored, so the run is not disturbed.
     pub fn each_waiting(
         &self,
@@ -194,7 +231,8 @@ impl Cycle {
     ) -> Result<()> {
         self.match_first(program, machine)?;
         machine.reset_step_budget();
-        while let Some(activation) = self.matcher.select(program, machine)?.cloned() {
+        let focus = self.settle_focus(program, machine)?;
+        while let Some(activation) = self.matcher.select(program, machine, focus)?.cloned() {
             let birth = self.matcher.skip(program, machine);
             if !visit(machine, Waiting { activation, birth }) {
                 break;

@@ -1,7 +1,7 @@
 //! What the cycle needs of a matcher.
 
 use super::Activation;
-use crate::compile::Compiled;
+use crate::compile::{Compiled, ModuleId};
 use crate::eval::Machine;
 use crate::source::Result;
 
@@ -13,8 +13,17 @@ pub(super) trait Matcher {
     /// Matches every rule against the facts that are there at the start.
     fn start(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()>;
 
-    /// Conflict resolution: the activation that the strategy puts first.
-    fn select(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>>;
+    /// Conflict resolution: the activation that the strategy puts first, among those of the module in `focus` and
+    /// of the rules outside any module.
+    fn select(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        focus: Option<ModuleId>,
+    ) -> Result<Option<&Activation>>;
+
+    /// Whether any rule of a module has an activation that has not fired.
+    fn has_waiting(&mut self, program: &Compiled, machine: &mut Machine, module: ModuleId) -> Result<bool>;
 
     /// Takes the selected activation out of the conflict set, and records it as the support of the
     /// facts that it derived.

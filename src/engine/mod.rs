@@ -13,6 +13,7 @@ mod event;
 mod event_sink;
 mod firing;
 mod firing_limit;
+mod focus;
 mod lazy;
 mod matcher;
 mod naive;
@@ -37,6 +38,7 @@ pub(crate) use firing::{act, all_matches, first_match, run_init, search, too_man
 pub(crate) use firing_limit::FiringLimit;
 #[cfg(feature = "cli")]
 pub(crate) use firing_limit::LONG_RUN;
+pub(crate) use focus::FocusStack;
 pub use options::Options;
 pub use pattern::Pattern;
 pub(crate) use profiler::run_profiled;

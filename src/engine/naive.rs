@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::sort_key::SortKey;
 use super::{Activation, all_matches};
 use crate::compile::ir::Role;
-use crate::compile::{Compiled, RuleId, Strategy};
+use crate::compile::{Compiled, ModuleId, RuleId, Strategy};
 use crate::eval::Machine;
 use crate::memory::FactRef;
 use crate::source::Result;
@@ -66,9 +66,16 @@ impl Matcher for NaiveMatcher {
         Ok(())
     }
 
-    fn select(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
-        let priority = |index: &usize| program.definition(self.conflict_set[*index].1.rule).priority;
+    fn select(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        focus: Option<ModuleId>,
+    ) -> Result<Option<&Activation>> {
+        let rule = |index: &usize| program.definition(self.conflict_set[*index].1.rule);
+        let priority = |index: &usize| rule(index).priority;
         let mut candidates: Vec<usize> = (0..self.conflict_set.len()).collect();
+        candidates.retain(|index| rule(index).module.is_none() || rule(index).module == focus);
         let highest = candidates.iter().map(priority).max();
         candidates.retain(|index| Some(priority(index)) == highest);
         let selected = match self.strategy {
@@ -79,6 +86,13 @@ impl Matcher for NaiveMatcher {
         let Some(selected) = selected else { return Ok(None) };
         self.selected = selected;
         Ok(Some(&self.conflict_set[selected].1))
+    }
+
+    fn has_waiting(&mut self, program: &Compiled, _: &mut Machine, module: ModuleId) -> Result<bool> {
+        Ok(self
+            .conflict_set
+            .iter()
+            .any(|(_, waiting)| program.definition(waiting.rule).module == Some(module)))
     }
 
     fn mark_fired(&mut self, _: &Compiled, machine: &mut Machine) {

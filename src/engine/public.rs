@@ -105,6 +105,7 @@ impl Engine {
 
     pub(crate) fn init(&mut self) -> Result<()> {
         run_init(&self.program, &mut self.machine, Owner::Base, &mut self.sink)?;
+        self.cycle.focus.apply_signals(&self.program, &self.machine);
         self.is_halting = self.machine.signals.drain(..).any(|signal| signal.verb == Verb::Halt);
         self.machine.memory.commit();
         Ok(())
@@ -171,6 +172,20 @@ impl Engine {
     /// How many rules have fired.
     pub fn firings(&self) -> u64 {
         self.cycle.firings()
+    }
+
+    /// The names of the modules on the focus stack, from the top down. One that has nothing to fire stays
+    /// until the next cycle begins.
+    ///
+    /// ```
+    /// let text = "init { focus [wash, dry] }  module wash { rule rinse { then halt } }  module dry {}";
+    /// let mut engine = gatta::Engine::new(&gatta::Loader::new().file("dishes.rules", text).program("dishes.rules")?)?;
+    /// engine.run()?;
+    /// assert_eq!(engine.focus(), ["wash", "dry"]);
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn focus(&self) -> Vec<String> {
+        self.cycle.focus.names(&self.program)
     }
 
     /// A measure of work that no machine's speed affects: rows tried, calls made and items built.

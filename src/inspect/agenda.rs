@@ -15,6 +15,9 @@ pub struct Agenda {
     pub entries: Vec<AgendaEntry>,
     /// Whether more activations wait than were asked for.
     pub has_more: bool,
+    /// The focus stack in the next cycle, from the top down. The entries are the activations of the top module,
+    /// and of the rules outside any module.
+    pub focus: Vec<String>,
 }
 
 /// One activation: a rule with values for its variables. [`Engine::agenda`](crate::Engine::agenda) has an example.
@@ -79,13 +82,26 @@ impl Agenda {
                 exact_criterion: entry.loses_on,
             });
         }
-        Self { entries, has_more: conflict_set.is_cut }
+        Self { entries, has_more: conflict_set.is_cut, focus: conflict_set.focus }
     }
+}
+
+/// A focus stack from the top down, as in "interview, then advise".
+pub(crate) fn focus_in_words(names: &[String]) -> String {
+    const MAX_NAMED: usize = 8;
+    let mut text = names[..names.len().min(MAX_NAMED)].join(", then ");
+    if names.len() > MAX_NAMED {
+        text += &format!(", and {} more", names.len() - MAX_NAMED);
+    }
+    text
 }
 
 impl fmt::Display for Agenda {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut lines = Vec::new();
+        if !self.focus.is_empty() {
+            lines.push(format!("focus: {}", focus_in_words(&self.focus)));
+        }
         for (index, entry) in self.entries.iter().enumerate() {
             lines.push(format!("{}. {entry}", index + 1));
         }

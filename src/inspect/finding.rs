@@ -54,6 +54,12 @@ pub enum FindingKind {
         /// The [number](crate::Firing::number) of that firing. Only a [`History`](crate::History) knows it.
         firing: Option<u64>,
     },
+    /// The rule matches, but its module does not have the focus.
+    #[non_exhaustive]
+    LacksFocus {
+        /// The name of the rule's module.
+        module: String,
+    },
     /// The rule matches, but another has ended the run.
     Halted,
     /// The rule matches, but never waits to fire: it is a move, or derives its facts as a position settles.

@@ -9,6 +9,7 @@ pub(crate) enum Lint {
     MisspeltSymbol,
     RetriggersItself,
     NeverFires,
+    NeverFocused,
     CrossProduct,
     UnmarkedVariable,
     WholeRandom,
@@ -19,12 +20,13 @@ pub(crate) enum Lint {
 
 impl Lint {
     /// The lints that an `allow` comment can name.
-    pub(super) const ALLOWABLE: [Self; 9] = [
+    pub(super) const ALLOWABLE: [Self; 10] = [
         Self::UnusedVariable,
         Self::NeverMade,
         Self::MisspeltSymbol,
         Self::RetriggersItself,
         Self::NeverFires,
+        Self::NeverFocused,
         Self::CrossProduct,
         Self::UnmarkedVariable,
         Self::WholeRandom,
@@ -38,6 +40,7 @@ impl Lint {
             Self::MisspeltSymbol => "misspelt_symbol",
             Self::RetriggersItself => "retriggers_itself",
             Self::NeverFires => "never_fires",
+            Self::NeverFocused => "never_focused",
             Self::CrossProduct => "cross_product",
             Self::UnmarkedVariable => "unmarked_variable",
             Self::WholeRandom => "whole_random",

@@ -9,6 +9,7 @@ use crate::compile::effects::{
 };
 use crate::compile::ir::{Action, Effect, Expr, Node, Pattern, Role, RuleDef, Shape, Slot, Target, Test};
 use crate::compile::{Polarity, visit_all};
+use crate::eval::Verb;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::KindId;
@@ -108,6 +109,8 @@ fn kinds_written(rule: &RuleDef) -> Option<Vec<KindId>> {
             Effect::Assert(kind, _) | Effect::Derive(kind, _) => kinds.push(*kind),
             Effect::Retract(target) | Effect::Modify(target, _) => kinds.push(kind_of_target(target)?),
             Effect::AssertValue(_) => return None,
+            // The rules of the module may do anything, whatever their priority.
+            Effect::Signal(Verb::Focus, _) => return None,
             _ if ends_the_run(effect) => return None,
             _ => {}
         }

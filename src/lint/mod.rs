@@ -10,6 +10,7 @@ mod data;
 mod finding;
 mod joins;
 mod loops;
+mod modules;
 mod never_fires;
 mod never_made;
 mod shadows;
@@ -30,7 +31,7 @@ pub(crate) use finding::Lint;
 use text::ProgramText;
 
 /// Of two findings with the same span only the first is kept, so causes come before their effects here.
-const CHECKS: [fn(&Context) -> Vec<Finding>; 8] = [
+const CHECKS: [fn(&Context) -> Vec<Finding>; 9] = [
     variables::check,
     actions::check,
     symbols::check,
@@ -39,6 +40,7 @@ const CHECKS: [fn(&Context) -> Vec<Finding>; 8] = [
     never_fires::check,
     shadows::check,
     joins::check,
+    modules::check,
 ];
 
 /// The warnings about `owner`'s files, which are those from `first_file` on, in the order of the source.

@@ -26,7 +26,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         context.rules().filter(|rule| !context.text.is_declaration_settable(rule.span)).collect();
     rules.sort_by_key(|rule| Reverse(rule.priority));
     let move_kinds = context.model.kinds_where(|kind| kind.class == Class::Move);
-    // The first rule that is sure to decide, for each need.
+    // The first rule that is sure to decide, for each need. One in a module is not, since it may lack the focus.
     let mut deciders: FxHashMap<Need, &RuleDef> = FxHashMap::default();
     let mut findings = Vec::new();
     for rule in rules {
@@ -49,7 +49,9 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
                 .related(context.locate(decider.span), "this fires whenever there is a move")
                 .with_help(format!("give `{}` a lower priority than `{}`", decider.name, rule.name));
             findings.push(Finding::new(Lint::NeverFires, rule.span, warning));
-        } else if let Some(mut need) = need_of_decider(context, policy, rule) {
+        } else if rule.module.is_none()
+            && let Some(mut need) = need_of_decider(context, policy, rule)
+        {
             // In a game with one kind of move, to have such a move is to have any.
             if let [only] = move_kinds[..]
                 && need == Need::Move(only)

@@ -91,12 +91,13 @@ impl<'a> ProgramText<'a> {
         self.game.iter().chain(&self.own)
     }
 
-    /// The members of enums, and the players of a game.
+    /// The members of enums, the names of modules, and the players of a game.
     pub fn declared_symbols(&self) -> Vec<&str> {
         let mut symbols = Vec::new();
         for declaration in self.all() {
             let names = match &declaration.item {
-                Item::Enum(declared) => &declared.members,
+                Item::Enum(declared) => &declared.members[..],
+                Item::Module(name) => std::slice::from_ref(name),
                 Item::Game(game) => &game.players,
                 _ => continue,
             };

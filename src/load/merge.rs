@@ -36,6 +36,7 @@ impl Key {
             Item::Board(_) => Self::Board,
             Item::Evolve(_) => Self::Evolve,
             Item::Rule(_)
+            | Item::Module(_)
             | Item::Init(_)
             | Item::Game(_)
             | Item::Use(_)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::decision::MoveScores;
 use crate::compile::{Class, Lifetime, Owner, SeenBy, Strategy};
-use crate::engine::{Cycle, EventSink, run_init};
+use crate::engine::{Cycle, EventSink, FocusStack, run_init};
 use crate::eval::{Fault, Machine, Stream};
 use crate::flat::{FlatState, StateCache};
 use crate::game::seeds::decision_streams;
@@ -48,6 +48,8 @@ pub(crate) struct PolicyRunner {
     own_kinds: Vec<KindId>,
     /// The facts that `init` asserted, oldest first, except those that last for ever.
     initial: Vec<(KindId, Vec<Word>)>,
+    /// The modules that `init` focused, with which each decision starts.
+    initial_focus: FocusStack,
 }
 
 /// One run of a policy's rules, under way.
@@ -93,6 +95,7 @@ impl PolicyRunner {
             strategy,
             own_kinds: program.model.kinds_where(|kind| kind.class == Class::Declared(Owner::Policy)),
             initial: Vec::new(),
+            initial_focus: FocusStack::default(),
         }
     }
 
@@ -102,6 +105,7 @@ impl PolicyRunner {
         self.observe(start, None, random)?;
         let program = &*self.referee.program;
         run_init(program, &mut self.machine, Owner::Policy, sink)?;
+        self.initial_focus.apply_signals(program, &self.machine);
         self.machine.signals.clear();
         let memory = &self.machine.memory;
         let mut facts = memory.facts_of(&self.own_kinds);
@@ -153,7 +157,9 @@ impl PolicyRunner {
         self.forget(Lifetime::Decision)?;
         let legal = self.observe(position, Some(seat), random)?;
         let move_scores = MoveScores::new(&legal);
-        Ok(PolicyRun { cycle: Cycle::new(&self.referee.program, self.strategy), move_scores })
+        let mut cycle = Cycle::new(&self.referee.program, self.strategy);
+        cycle.focus.clone_from(&self.initial_focus);
+        Ok(PolicyRun { cycle, move_scores })
     }
 
     /// Fires one rule. False if the run has ended.

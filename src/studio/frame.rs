@@ -24,6 +24,8 @@ pub(super) struct Frame {
     pub last: Option<LastCycle>,
     agenda: Vec<AgendaRow>,
     is_agenda_cut: bool,
+    /// The focus stack, from the top down.
+    focus: Vec<String>,
     /// The player whose view this is does not see what waits to fire.
     is_agenda_hidden: bool,
     /// Errors in conditions, which would stop the next cycle.
@@ -107,6 +109,7 @@ impl Frame {
             last: session.cycle_summary().map(LastCycle::new),
             agenda: agenda.entries.iter().map(AgendaRow::new).collect(),
             is_agenda_cut: agenda.is_cut,
+            focus: agenda.focus.into_iter().take(MAX_AGENDA_ROWS).collect(),
             is_agenda_hidden,
             faults,
             printed: printed.iter().map(|(_, line)| line.clone()).collect(),

@@ -70,6 +70,11 @@ fn advice_on_context(expected: &[Rule], found: &str) -> Option<String> {
     if expects(Rule::declaration) {
         return did_you_mean(found, keywords::DECLARATIONS);
     }
+    if expects(Rule::kw_rule) && keywords::DECLARATIONS.contains(&found) {
+        return Some(format!(
+            "a module holds only rules; write this `{found}` outside it, where all can use it"
+        ));
+    }
     if expects(Rule::kw_when) {
         let form = "a rule is `rule name { when CONDITIONS then ACTIONS }`";
         return did_you_mean(found, ["when", "then"]).or(Some(form.to_owned()));

@@ -26,6 +26,8 @@ pub(crate) enum Item {
     Query(Query),
     Init(Vec<Action>),
     Rule(Rule),
+    /// The head of a `module`. Its rules follow it, each as a declaration of its own.
+    Module(Name),
     Strategy(Name),
     Game(Box<Game>),
     Policy(Target),
@@ -92,6 +94,8 @@ pub(crate) struct Query {
 pub(crate) struct Rule {
     pub name: Name,
     pub role: Role,
+    /// The module that it is written in.
+    pub module: Option<Name>,
     pub conditions: Vec<Expr>,
     pub actions: Vec<Action>,
     /// Empty if there is no `unless`.
@@ -337,6 +341,8 @@ impl Comparison {
 pub(crate) enum Verb {
     Print,
     Halt,
+    /// Its operand is the name of a module, or a list of them.
+    Focus,
     Win,
     Lose,
     Draw,
@@ -357,6 +363,7 @@ impl Verb {
         match self {
             Self::Print | Self::KeepTurn | Self::Perform => None,
             Self::Halt => Some("halt"),
+            Self::Focus => Some("focus"),
             Self::Win => Some("win"),
             Self::Lose => Some("lose"),
             Self::Draw => Some("draw"),

@@ -6,10 +6,27 @@ use super::grammar::{Pair, Rule};
 use super::scanner::line_comments;
 
 impl AstBuilder<'_> {
-    pub fn declaration(&mut self, pair: Pair) -> Parsed<Declaration> {
+    /// One declaration; or a module, and then each of its rules.
+    pub fn declarations(&mut self, pair: Pair) -> Parsed<Vec<Declaration>> {
         let span = self.tight_span(&pair);
         let doc = doc_comment(&self.source.text[self.offset..span.start as usize]);
-        Ok(Declaration { doc, span, item: self.item(Children::of(pair).expect_next(), None)? })
+        let inner = Children::of(pair).expect_next();
+        if inner.as_rule() != Rule::module_decl {
+            return Ok(vec![Declaration { doc, span, item: self.item(inner, None)? }]);
+        }
+        let mut children = Children::of(inner);
+        let name = self.name(&children.required(Rule::name));
+        let mut gap_start = name.span.end as usize;
+        let mut declarations = vec![Declaration { doc, span, item: Item::Module(name.clone()) }];
+        for pair in children {
+            let span = self.tight_span(&pair);
+            let doc = doc_comment(&self.source.text[gap_start..span.start as usize]);
+            gap_start = span.end as usize;
+            let rule = self.rule(Rule::kw_rule, Children::of(pair))?;
+            let item = Item::Rule(ast::Rule { module: Some(name.clone()), ..rule });
+            declarations.push(Declaration { doc, span, item });
+        }
+        Ok(declarations)
     }
 
     fn item(&mut self, pair: Pair, native: Option<Name>) -> Parsed<Item> {
@@ -135,7 +152,7 @@ impl AstBuilder<'_> {
                 unless.push(self.expression(condition)?);
             }
         }
-        Ok(ast::Rule { name, role, conditions, actions, unless })
+        Ok(ast::Rule { name, role, module: None, conditions, actions, unless })
     }
 
     fn game(&mut self, mut children: Children, native: Option<Name>) -> Parsed<ast::Game> {

@@ -21,16 +21,16 @@ const RESERVED: [&str; 15] = [
 ];
 
 /// The keywords that start a declaration.
-pub(super) const DECLARATIONS: [&str; 24] = [
+pub(super) const DECLARATIONS: [&str; 25] = [
     "rule", "fact", "fn", "memo", "query", "init", "const", "param", "enum", "move", "chance", "use",
     "strategy", "game", "policy", "ties", "board", "native", "test", "search", "evolve", "network",
-    "extends", "secret",
+    "extends", "secret", "module",
 ];
 
 /// The keywords that start an action, apart from the reserved `let`, `if` and `for`.
-pub(super) const ACTIONS: [&str; 13] = [
+pub(super) const ACTIONS: [&str; 14] = [
     "assert", "retract", "modify", "derive", "print", "halt", "win", "lose", "draw", "choose", "resign",
-    "score", "avoid",
+    "score", "avoid", "focus",
 ];
 
 /// The keywords that start a line of a `test`.

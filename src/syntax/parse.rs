@@ -32,8 +32,8 @@ pub(crate) fn parse_file(
                 let Some(pair) = pairs.find(|pair| pair.as_rule() == Rule::declaration) else { break };
                 // The pair may include the comments after it, which document the next declaration.
                 offset = builder.tight_span(&pair).end as usize;
-                match builder.declaration(pair) {
-                    Ok(declaration) => declarations.push(declaration),
+                match builder.declarations(pair) {
+                    Ok(built) => declarations.extend(built),
                     Err(error) => errors.push(error),
                 }
             }
@@ -53,9 +53,12 @@ pub(crate) fn parse_file(
 fn recovery_offset(text: &str, parse_start: usize, error_offset: usize) -> usize {
     let declaration_start = text.len() - skip_gap(&text[parse_start..]).len();
     let from = text[..error_offset].rfind('\n').unwrap_or(0).max(declaration_start);
+    // The rules of a module need not be indented, and the brace that ends it would be a second error.
+    let is_in_module = text[declaration_start..].starts_with("module ");
     for (line_break, _) in text[from..].match_indices('\n') {
         let line_start = from + line_break + 1;
-        if starts_declaration(&text[line_start..]) {
+        let line = &text[line_start..];
+        if starts_declaration(line) && !(is_in_module && line.starts_with("rule ")) {
             return line_start;
         }
     }

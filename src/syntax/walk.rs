@@ -90,6 +90,7 @@ impl Item {
             }
             Self::Use(_)
             | Self::Extends(_)
+            | Self::Module(_)
             | Self::Enum(_)
             | Self::Strategy(_)
             | Self::Policy(_)

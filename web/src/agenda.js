@@ -9,7 +9,7 @@ import { state } from "./state.js";
 const ruleButton = (rule, key) => button(rule, () => inquire("why_not", rule), { class: "name", "data-key": key });
 
 export function showAgenda() {
-  const { agenda = [], is_agenda_cut: isCut, is_agenda_hidden: isHidden, table } = state.frame ?? {};
+  const { agenda = [], focus = [], is_agenda_cut: isCut, is_agenda_hidden: isHidden, table } = state.frame ?? {};
   const margin = agenda[1]?.loses_on?.replace(": the winner", ": it");
   const rows = agenda.map(({ rule, priority, bindings, loses_on: ground }, place) =>
     el(
@@ -23,7 +23,16 @@ export function showAgenda() {
   );
   const moves = rows.length ? [] : (table?.moves ?? []);
   const nothing = isHidden ? "This view does not show what waits to fire." : "Nothing waits to fire.";
+  const [top, ...below] = focus;
   fill("agenda", [
+    top &&
+      el(
+        "li",
+        { class: "focus" },
+        "Focus: ",
+        el("strong", {}, top),
+        ...below.map((module) => el("span", { class: "faint" }, `, then ${module}`)),
+      ),
     ...rows,
     isCut && el("li", { class: "faint" }, "and more"),
     !rows.length &&

@@ -98,6 +98,8 @@ struct SignalJson {
 struct AgendaJson<'a> {
     agenda: Vec<AgendaEntryJson<'a>>,
     agenda_cut: bool,
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    focus: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -141,6 +143,7 @@ fn firing_json(firing: &Firing) -> FiringJson<'_> {
     let agenda = firing.conflict_set.as_ref().map(|conflict_set| AgendaJson {
         agenda: conflict_set.entries.iter().map(agenda_entry_json).collect(),
         agenda_cut: conflict_set.is_cut,
+        focus: &conflict_set.focus,
     });
     FiringJson {
         number: firing.number,

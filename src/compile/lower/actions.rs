@@ -80,6 +80,9 @@ impl Lowerer<'_, '_> {
                 }
                 Effect::Signal(Verb::Score, vec![chosen, amount])
             }
+            ActionForm::Verb(verb, Some(modules)) if verb.text == "focus" => {
+                return self.focus(verb, modules);
+            }
             ActionForm::Verb(verb, operand) => return self.verb(verb, operand.as_ref()),
         })
     }
@@ -112,6 +115,7 @@ impl Lowerer<'_, '_> {
             ("print" | "win" | "lose" | "choose" | "avoid", Some(operand)) => {
                 ActionForm::Verb(call.name.clone(), Some(operand))
             }
+            ("focus", Some(operand)) if !is_fact => ActionForm::Verb(call.name.clone(), Some(operand)),
             ("halt" | "draw" | "resign", _) if call.arguments.is_empty() => {
                 ActionForm::Verb(call.name.clone(), None)
             }

@@ -54,6 +54,7 @@ impl Lowerer<'_, '_> {
         let rule = ast::Rule {
             name,
             role: ast::Role::Ordinary { priority: None },
+            module: None,
             conditions: Vec::new(),
             actions: Vec::new(),
             unless: Vec::new(),
@@ -95,6 +96,7 @@ impl Lowerer<'_, '_> {
             doc: doc.to_owned(),
             owner: self.viewer,
             role,
+            module: declared.module.as_ref().and_then(|name| self.resolver.model.module_named(&name.text)),
             priority: priority.unwrap_or(0),
             specificity,
             slots: exact_capacity(self.slots),

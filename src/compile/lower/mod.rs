@@ -9,6 +9,7 @@ mod calls;
 mod conditions;
 mod declarations;
 mod expressions;
+mod focus;
 mod lowerer;
 mod patterns;
 mod queries;

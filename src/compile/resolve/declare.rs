@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::resolver::{Resolver, Task, Work};
 use crate::compile::choice::one_of;
 use crate::compile::ir::{FunctionDef, FunctionId};
-use crate::compile::model::{Constant, Named};
+use crate::compile::model::{Constant, Module, Named};
 use crate::compile::{Callable, Class, Kind, Lifetime, Owner, SeenBy, Strategy, Ties};
 use crate::memory::{Field, Schema};
 use crate::source::{Diagnostic, Span};
@@ -56,6 +56,7 @@ impl<'a> Resolver<'a> {
                     self.declared_twice(name, Some(first));
                 }
             }
+            Item::Module(name) => self.declare_module(name),
             Item::Network(learner) => self.declare_network(&learner.call.name),
             Item::Strategy(name) => self.declare_strategy(name),
             Item::Ties(name) => self.declare_ties(name, declaration.span),
@@ -167,6 +168,18 @@ impl<'a> Resolver<'a> {
         self.postpone(Task::Signature(function), Work::Signature(function, declared));
         self.postpone(Task::Body(function), Work::Body(function, declared));
         function
+    }
+
+    /// A module may be written in several parts, so that another file can add rules to it.
+    fn declare_module(&mut self, name: &Name) {
+        if self.is_in_game() {
+            let diagnostic = Diagnostic::error("a game has no modules")
+                .note("a position is just its facts, so it has no focus")
+                .with_help("keep the phase in a fact, and match it in each rule");
+            self.report(name.span, diagnostic);
+        }
+        let symbol = self.model.heap.symbol(&name.text);
+        self.model.modules.entry(symbol).or_insert(Module { span: name.span, may_be_focused: false });
     }
 
     fn declare_ties(&mut self, name: &Name, span: Span) {

@@ -36,6 +36,7 @@ impl Resolver<'_> {
             }
             Item::Use(_)
             | Item::Extends(_)
+            | Item::Module(_)
             | Item::Enum(_)
             | Item::Strategy(_)
             | Item::Policy(_)

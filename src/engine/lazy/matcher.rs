@@ -1,11 +1,11 @@
 //! Matching as a best-first search over partial matches.
 
-use super::agenda::Agenda;
+use super::agendas::Agendas;
 use super::entry::State;
 use super::random_agenda::RandomAgenda;
 use super::store::{ActivationId, ActivationStore, Added, Dependency};
 use crate::compile::ir::Role;
-use crate::compile::{Compiled, PlanId, RuleId, Strategy, Trigger, WatchId};
+use crate::compile::{Compiled, ModuleId, PlanId, RuleId, Strategy, Trigger, WatchId};
 use crate::engine::Activation;
 use crate::engine::matcher::Matcher;
 use crate::eval::Machine;
@@ -24,7 +24,7 @@ use crate::value::KindId;
 #[derive(Clone)]
 pub(in crate::engine) struct LazyMatcher {
     pub(super) strategy: Strategy,
-    pub(super) agenda: Agenda,
+    pub(super) agenda: Agendas,
     pub(super) store: ActivationStore,
     /// Used in place of `agenda` under the `random` strategy.
     pub(super) random_agenda: RandomAgenda,
@@ -61,24 +61,31 @@ impl Matcher for LazyMatcher {
     }
 
     #[inline]
-    fn select(&mut self, program: &Compiled, machine: &mut Machine) -> Result<Option<&Activation>> {
+    fn select(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        focus: Option<ModuleId>,
+    ) -> Result<Option<&Activation>> {
         if self.strategy == Strategy::Random {
-            let Some(drawn) = self.random_agenda.draw(machine) else { return Ok(None) };
+            let Some(drawn) = self.random_agenda.draw(machine, focus) else { return Ok(None) };
             self.drawn = drawn;
             return Ok(Some(&self.store[drawn].activation));
         }
-        while let Some(top) = self.agenda.top() {
-            let is_current = top.is_current(program, &machine.memory, &self.store, &self.epochs);
-            if is_current && matches!(top.state, State::Complete(_)) {
-                break;
-            }
-            let entry = self.agenda.pop(program, machine);
-            if is_current {
-                self.expand(program, machine, &entry)?;
-            }
-            self.agenda.recycle(entry);
+        self.agenda.open_best(program, machine, focus);
+        while self.refine_top(program, machine)? {
+            self.agenda.open_best(program, machine, focus);
         }
         Ok(self.agenda.top().map(|top| &top.activation))
+    }
+
+    fn has_waiting(&mut self, program: &Compiled, machine: &mut Machine, module: ModuleId) -> Result<bool> {
+        if self.strategy == Strategy::Random {
+            return Ok(self.random_agenda.has_any(module));
+        }
+        self.agenda.open(Some(module));
+        while self.refine_top(program, machine)? {}
+        Ok(self.agenda.top().is_some())
     }
 
     #[inline]
@@ -133,9 +140,9 @@ impl LazyMatcher {
     pub fn new(program: &Compiled, strategy: Strategy) -> Self {
         Self {
             strategy,
-            agenda: Agenda::default(),
+            agenda: Agendas::new(program),
             store: ActivationStore::default(),
-            random_agenda: RandomAgenda::default(),
+            random_agenda: RandomAgenda::new(program),
             drawn: ActivationId::default(),
             epochs: vec![0; program.rules.len()],
             strata: program.model.derived_strata(program.owner),
@@ -144,6 +151,22 @@ impl LazyMatcher {
             to_retest: Vec::new(),
             to_rematch: Vec::new(),
         }
+    }
+
+    /// Drops the top entry if it is out of date, or resumes it if it is partial. False if neither is needed.
+    #[inline(always)]
+    fn refine_top(&mut self, program: &Compiled, machine: &mut Machine) -> Result<bool> {
+        let Some(top) = self.agenda.top() else { return Ok(false) };
+        let is_current = top.is_current(program, &machine.memory, &self.store, &self.epochs);
+        if is_current && matches!(top.state, State::Complete(_)) {
+            return Ok(false);
+        }
+        let entry = self.agenda.pop(program, machine);
+        if is_current {
+            self.expand(program, machine, &entry)?;
+        }
+        self.agenda.recycle(entry);
+        Ok(true)
     }
 
     /// Takes the selected activation off the agenda. Returns its record, if it needs one.

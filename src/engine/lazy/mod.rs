@@ -4,6 +4,7 @@
 //! other files are their data structures.
 
 mod agenda;
+mod agendas;
 mod entry;
 mod join;
 mod matcher;

@@ -42,6 +42,14 @@ impl Lowerer<'_> {
             program.rules_where(|rule| rule.owner == Owner::Policy && matches!(rule.role, Role::Ordinary));
         rules.sort_by_key(|&rule| Reverse(program.rule(rule).level));
         let Some(&first) = rules.first() else { return Ok(None) };
+        if let Some((_, module)) = self.model.modules.first() {
+            let reason = "its modules need an agenda".to_owned();
+            return Err(Obstacle {
+                span: module.span,
+                reason,
+                fix: "order the rules by priorities, without modules",
+            });
+        }
         if self.model.strategy.is_some_and(|strategy| strategy != Strategy::Order) {
             let reason = "its strategy needs an agenda".to_owned();
             return Err(Obstacle {

@@ -163,6 +163,7 @@ impl<'a> Writer<'_, 'a> {
             }
             Item::Init(actions) => self.actions("init", actions),
             Item::Rule(rule) => self.rule(rule),
+            Item::Module(name) => self.node("module", |writer| writer.word(&name.text)),
             Item::Strategy(name) => self.node("strategy", |writer| writer.word(&name.text)),
             Item::Game(game) => {
                 self.names("players", &game.players);
@@ -208,6 +209,9 @@ impl<'a> Writer<'_, 'a> {
                 self.fields(if *is_chance { "chance" } else { "move" }, parameters);
                 self.exprs("weight", weight);
             }
+        }
+        if rule.module.is_some() {
+            self.names("in", rule.module.as_slice());
         }
         self.exprs("when", &rule.conditions);
         self.actions("then", &rule.actions);

@@ -1,5 +1,6 @@
 //! Why a rule does not fire, or a fact is not there.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use super::legality::{Legality, no_match};
 use crate::compile::ir::Role;
 use crate::compile::{Class, Owner, RuleId};
 use crate::engine::{AgendaEntry, ConflictSet, bindings};
-use crate::inspect::agenda::Criterion;
+use crate::inspect::agenda::{Criterion, focus_in_words};
 use crate::inspect::bindings::written;
 use crate::inspect::finding::{Finding, FindingKind};
 use crate::source::{Diagnostic, Result, Source, listing, plural};
@@ -145,7 +146,8 @@ impl Snapshot {
         let title = declared.title();
         let attempt = Attempt::new(&mut self.evaluator(rule), Goal::new(declared))?;
         let mut finding = if attempt.matches.is_empty() {
-            no_match(declared, attempt.diagnosis, format!("{title} does not match"))
+            let finding = no_match(declared, attempt.diagnosis, format!("{title} does not match"));
+            self.with_note_on_focus(rule, finding)
         } else if declared.as_move().is_some()
             && let Some(referee) = self.referee.clone()
             && let Some(mut forbidden) = self.why_forbidden(&referee, rule, Goal::new(declared))?
@@ -207,11 +209,8 @@ impl Snapshot {
                 let keyword = action.split([' ', '(']).next().unwrap_or_default();
                 let verb = if OWN_VERBS.contains(&keyword) { keyword } else { "make" };
                 let finding = if attempt.matches.is_empty() {
-                    no_match(
-                        declared,
-                        attempt.diagnosis,
-                        format!("{title} could {verb} it, but does not match"),
-                    )
+                    let headline = format!("{title} could {verb} it, but does not match");
+                    self.with_note_on_focus(rule, no_match(declared, attempt.diagnosis, headline))
                 } else {
                     let headline = format!("{title} has a match that could {verb} it");
                     self.why_not_fired(rule, &headline, attempt, Scope::AttemptOnly, past)?
@@ -257,7 +256,12 @@ impl Snapshot {
         } else {
             "the first match has"
         };
-        let obstacle = self.obstacle(rule, rank, &shown, past);
+        let is_waiting = rank.is_some();
+        let obstacle = match self.lack_of_focus(rule)? {
+            Some(lack) if is_waiting && past.ending().is_none() => lack,
+            _ => self.obstacle(rule, rank, &shown, past),
+        };
+        let has_told_of_focus = matches!(obstacle.kind, FindingKind::LacksFocus { .. });
         let location = program.code.sources.locate(declared.span);
         let mut diagnostic =
             attempt.diagnosis.describe(format!("{headline}, {}", obstacle.words)).at(location);
@@ -267,7 +271,41 @@ impl Snapshot {
         for note in obstacle.notes {
             diagnostic = diagnostic.note(note);
         }
-        Ok(Finding::about_rule(&declared.name, obstacle.kind, diagnostic))
+        let finding = Finding::about_rule(&declared.name, obstacle.kind, diagnostic);
+        Ok(if has_told_of_focus { finding } else { self.with_note_on_focus(rule, finding) })
+    }
+
+    /// `None` if the rule is outside any module, or its module has the focus in the next cycle.
+    fn lack_of_focus(&mut self, rule: RuleId) -> Result<Option<Blocker>> {
+        let program = &*self.program;
+        let Some(module) = program.definition(rule).module else { return Ok(None) };
+        let Some(cycle) = &self.cycle else { return Ok(None) };
+        let focus = cycle.next_focus(program, &mut self.machine)?;
+        if focus.top() == Some(module) {
+            return Ok(None);
+        }
+        let name = program.model.module_name(module);
+        let mut notes = Vec::new();
+        if focus.top().is_some() {
+            notes.push(format!("the focus is on {}", focus_in_words(&focus.names(program))));
+        }
+        if focus.modules().any(|lower| lower == module) {
+            notes.push(format!("`{name}` gets the focus once the modules above it have nothing to fire"));
+        } else {
+            notes.push(format!("`{name}` gets the focus only when a rule says `focus {name}`"));
+        }
+        let words = format!("but its module `{name}` lacks the focus");
+        Ok(Some(Blocker { kind: FindingKind::LacksFocus { module: name.to_owned() }, words, notes }))
+    }
+
+    /// For a rule that something else keeps from firing.
+    fn with_note_on_focus(&mut self, rule: RuleId, mut finding: Finding) -> Finding {
+        // An error in another rule's conditions must not hide the finding.
+        if let Ok(Some(Blocker { kind: FindingKind::LacksFocus { module }, .. })) = self.lack_of_focus(rule) {
+            finding.diagnostic =
+                finding.diagnostic.note(format!("besides, its module `{module}` lacks the focus"));
+        }
+        finding
     }
 
     /// `rank` is `None` if the match with these bindings is not on the agenda.
@@ -311,10 +349,15 @@ impl Snapshot {
     }
 
     /// The rank of the rule's best activation; or, given `among`, of its best with any of those bindings.
+    /// The rule's module is taken to have the focus.
     fn rank(&mut self, rule: RuleId, among: Option<&[String]>) -> Result<Option<Rank>> {
         let Some(cycle) = &self.cycle else { return self.rank_in_game(rule, among) };
         let program = &*self.program;
         let declared = program.definition(rule);
+        let mut cycle = Cow::Borrowed(cycle);
+        if let Some(module) = declared.module {
+            cycle.to_mut().focus.push(module);
+        }
         // The agenda may be huge, so only its first activation and the wanted one are kept.
         let mut kept = Vec::new();
         let mut ahead = 0;

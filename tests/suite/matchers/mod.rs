@@ -6,5 +6,6 @@ mod conditions;
 mod cost;
 mod games;
 pub mod generator;
+mod modules;
 mod programs;
 mod transcript;

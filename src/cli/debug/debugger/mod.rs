@@ -267,6 +267,9 @@ impl<'a> Debugger<'a> {
         if let Ok(agenda) = self.session.agenda(1, None)
             && let Some(next) = agenda.entries.first()
         {
+            if let Some(module) = agenda.focus.first() {
+                text += &format!(", `{module}` has the focus");
+            }
             text += &format!(", `{}` fires next", next.rule);
         }
         text
