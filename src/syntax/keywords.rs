@@ -21,16 +21,16 @@ const RESERVED: [&str; 15] = [
 ];
 
 /// The keywords that start a declaration.
-pub(super) const DECLARATIONS: [&str; 25] = [
+pub(super) const DECLARATIONS: [&str; 26] = [
     "rule", "fact", "fn", "memo", "query", "init", "const", "param", "enum", "move", "chance", "use",
     "strategy", "game", "policy", "ties", "board", "native", "test", "search", "evolve", "network",
-    "extends", "secret", "action",
+    "extends", "secret", "module", "action",
 ];
 
 /// The keywords that start an action, apart from the reserved `let`, `if` and `for`.
-pub(super) const ACTIONS: [&str; 14] = [
+pub(super) const ACTIONS: [&str; 15] = [
     "assert", "retract", "modify", "derive", "print", "halt", "win", "lose", "draw", "choose", "resign",
-    "score", "avoid", "do",
+    "score", "avoid", "focus", "do",
 ];
 
 /// The keywords that start a line of a `test`.

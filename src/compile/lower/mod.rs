@@ -10,6 +10,7 @@ mod calls;
 mod conditions;
 mod declarations;
 mod expressions;
+mod focus;
 mod lowerer;
 mod named_actions;
 mod patterns;

@@ -37,6 +37,7 @@ impl Resolver<'_> {
             Item::Use(_)
             | Item::Extends(_)
             | Item::Action(_)
+            | Item::Module(_)
             | Item::Enum(_)
             | Item::Strategy(_)
             | Item::Policy(_)
