@@ -9,7 +9,8 @@ use super::model::Model;
 use super::plan::{Plan, Watch};
 use super::rule_profile::RuleProfile;
 use super::triggers::Triggers;
-use crate::eval::{Code, FunctionId, Machine, Routine};
+use super::view::{Hoisted, View};
+use crate::eval::{Cache, Code, FunctionId, Machine, Routine};
 use crate::memory::{FactRef, Memory};
 use crate::value::{Fact, KindId};
 
@@ -25,9 +26,14 @@ pub(crate) struct Compiled {
     pub owner: Owner,
     pub matcher: MatcherKind,
     pub code: Code,
+    /// The model's rules, then the hidden rules of views.
     pub rules: Vec<Rule>,
     pub plans: Vec<Plan>,
     pub watches: Vec<Watch>,
+    pub views: Vec<View>,
+    pub hoisted: Vec<Hoisted>,
+    /// The triggers of the patterns inside hoisted expressions.
+    pub hoisted_triggers: Triggers,
     /// The counters of each rule and then of each function, if the program is being profiled.
     pub profiler: Option<Box<[RuleProfile]>>,
     /// The base's triggers, then the policy's.
@@ -55,6 +61,8 @@ pub(crate) struct Rule {
     /// Whether two matches can give the same activation.
     pub may_repeat: bool,
     pub derives: bool,
+    /// Whether it has a nested read of a kind in the same stratum as one that it derives.
+    pub has_nested_recursion: bool,
     pub actions: Routine,
     /// Emits every match, in match order. Under the lazy matcher, only a game's rules have this routine.
     pub in_order: Routine,
@@ -100,7 +108,9 @@ impl Compiled {
 
     /// A machine with no facts.
     pub fn machine(&self) -> Machine {
-        Machine::new(self.model.heap.clone(), self.empty_memory.clone(), self.model.limits)
+        let mut machine = Machine::new(self.model.heap.clone(), self.empty_memory.clone(), self.model.limits);
+        machine.caches = vec![Cache::default(); self.code.subqueries.len()];
+        machine
     }
 
     #[inline]
@@ -150,7 +160,7 @@ impl Compiled {
 
     /// The rules that pass a test, in source order.
     pub fn rules_where(&self, test: impl Fn(&RuleDef) -> bool) -> Vec<RuleId> {
-        (0..self.rules.len()).map(RuleId::new).filter(|&rule| test(self.definition(rule))).collect()
+        (0..self.model.rules.len()).map(RuleId::new).filter(|&rule| test(self.definition(rule))).collect()
     }
 
     /// For a game or a policy only.

@@ -21,3 +21,8 @@ id_type! {
     /// An index into [`Model::modules`](super::Model::modules).
     ModuleId
 }
+
+id_type! {
+    /// An index into [`Compiled::hoisted`](super::Compiled::hoisted).
+    HoistedId
+}

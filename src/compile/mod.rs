@@ -34,6 +34,7 @@ mod rule_profile;
 mod search;
 mod strategy;
 mod triggers;
+mod view;
 mod visit;
 
 pub(crate) use analyse::effects::{self, all_actions};
@@ -42,7 +43,7 @@ pub(crate) use board::{AxisModel, BoardModel, Colour, Play, Show};
 pub(crate) use compiled::{Compiled, OrderPart, Rule};
 pub(crate) use emit::{Probe, emit};
 pub(crate) use game::{GameModel, Stuck};
-pub(crate) use ids::{ModuleId, PlanId, RuleId, WatchId};
+pub(crate) use ids::{HoistedId, ModuleId, PlanId, RuleId, WatchId};
 pub(crate) use kind::{Class, Kind, Lifetime, Owner, SeenBy};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
 pub use matcher::MatcherKind;
@@ -59,5 +60,6 @@ pub(crate) use search::{
     BySearchFunction, MAX_SEARCH_DEPTH, Method, SearchArgument, SearchFunction, SearchModel,
 };
 pub use strategy::Strategy;
-pub(crate) use triggers::{Trigger, hash_all};
+pub(crate) use triggers::{Trigger, Triggers, hash_all};
+pub(crate) use view::{Affected, Hoisted, HoistedRead, Summary, Threshold, View};
 pub(crate) use visit::{Polarity, Visit, visit_all};

@@ -172,6 +172,12 @@ impl Model {
         kinds.chunk_by(same_stratum).map(<[KindId]>::to_vec).collect()
     }
 
+    /// Whether a rule derives a kind that could in turn support facts of this one.
+    pub fn shares_a_stratum(&self, rule: &RuleDef, kind: KindId) -> bool {
+        let stratum = |kind: KindId| self.strata[kind.index()];
+        self.kind(kind).is_derived && rule.derives.iter().any(|&derived| stratum(derived) == stratum(kind))
+    }
+
     pub fn names_mut(&mut self, owner: Owner) -> &mut Names {
         &mut self.names[owner as usize]
     }

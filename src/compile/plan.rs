@@ -2,6 +2,7 @@
 
 use super::ids::{PlanId, RuleId};
 use super::ir::Slot;
+use super::view::HoistedRead;
 use super::visit::Polarity;
 use crate::eval::{Address, Frame, Machine, Register, Routine, ScanId};
 use crate::memory::Row;
@@ -61,4 +62,5 @@ pub(crate) struct Watch {
     pub key: Vec<(usize, Slot)>,
     /// Finds the matches that a fact affects. Without this plan, the whole rule is matched again.
     pub reseed: Option<PlanId>,
+    pub hoisted: Option<HoistedRead>,
 }

@@ -20,7 +20,7 @@ pub(crate) enum Trigger {
 
 /// One of a rule's own patterns that has only constants, such as `phase(split)`.
 /// While that fact is absent, the rule has no match.
-type Phase = (KindId, Box<[Word]>);
+pub(crate) type Phase = (KindId, Box<[Word]>);
 
 /// A hashed alpha network, as in Rete, but with no alpha memories.
 ///
@@ -156,7 +156,7 @@ impl KindTriggers {
     }
 }
 
-fn phase_of(rule: &RuleDef, model: &Model) -> Option<Phase> {
+pub(super) fn phase_of(rule: &RuleDef, model: &Model) -> Option<Phase> {
     rule.conditions.iter().filter_map(Condition::pattern).find_map(|pattern| as_phase(pattern, model))
 }
 

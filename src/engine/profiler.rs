@@ -1,11 +1,11 @@
 //! What each rule costs, if the loader was asked to measure that.
 //!
-//! The counters are in [`Compiled`](crate::compile::Compiled), which every thread of a match shares.
+//! The counters are in [`Compiled`], which every thread of a match shares.
 
 use std::cell::Cell;
 use std::time::Instant;
 
-use crate::compile::RuleProfile;
+use crate::compile::{Compiled, RuleId, RuleProfile};
 use crate::eval::Machine;
 
 thread_local! {
@@ -30,4 +30,21 @@ pub(crate) fn run_profiled<T>(
     let inner = CHARGED.replace((outer.0.wrapping_add(steps), outer.1.wrapping_add(nanoseconds)));
     rule_profile.charge(steps.saturating_sub(inner.0), nanoseconds.saturating_sub(inner.1));
     result
+}
+
+/// Runs work that the matcher can do without, and charges it to a rule. Code that it runs fails after `budget`
+/// steps. Returns the steps that it took too.
+pub(super) fn attempt<T>(
+    program: &Compiled,
+    machine: &mut Machine,
+    rule: RuleId,
+    budget: u64,
+    work: impl FnOnce(&mut Machine) -> T,
+) -> (T, u64) {
+    let start = machine.steps;
+    let result = machine.with_step_budget(budget, |machine| match program.rule_profile(rule) {
+        None => work(machine),
+        Some(rule_profile) => run_profiled(machine, rule_profile, work),
+    });
+    (result, machine.steps - start)
 }

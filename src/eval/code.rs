@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{AnswerType, Args, Fault, Machine, Op, Operand, Register, Routine};
 use crate::memory::Schema;
 use crate::source::{Sources, Span};
+use crate::syntax::ast::Comparison;
 use crate::value::{KindId, Type, Word};
 
 /// How one pattern reads one table.
@@ -21,6 +22,31 @@ pub(crate) struct Scan {
     pub row: Register,
     pub cursor: Register,
     pub max_tag: Option<MaxTag>,
+    pub ordered: Option<Box<OrderedScan>>,
+}
+
+/// How a scan can use its table's ordered indexes.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct OrderedScan {
+    /// The index by which it skips the rows that are out of bounds.
+    pub range_index: Option<usize>,
+    /// Tests that later code makes too, each of a column against a value. One that has no value is ignored.
+    pub bounds: Vec<(usize, Comparison, Operand)>,
+    /// The index by which it can go in match order, and a register that is true if it does.
+    pub in_order: Option<(usize, Register)>,
+}
+
+/// An aggregate or an `exists` whose results are cached.
+#[derive(Debug, Clone)]
+pub(crate) struct CachedQuery {
+    /// The kinds that it reads.
+    pub kinds: Vec<KindId>,
+    /// The variables that it reads from outside.
+    pub key: Vec<Register>,
+    /// Whether it only compares those with fields, so that `1` and `1.0` give the same result.
+    pub compares_key_only: bool,
+    /// Its result when nothing matches.
+    pub if_empty: Word,
 }
 
 /// Only facts with tags up to the one in `register` are seen, or only below it if `strict`.
@@ -73,6 +99,7 @@ pub(crate) struct Code {
     pub constants: Vec<Word>,
     pub operands: Vec<Operand>,
     pub scans: Vec<Scan>,
+    pub subqueries: Vec<CachedQuery>,
     pub conversions: Vec<Conversion>,
     pub answer_types: Vec<AnswerType>,
     /// The program's functions, and then the actions that are called and not inlined.

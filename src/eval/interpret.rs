@@ -162,6 +162,7 @@ impl Machine {
 
                 Op::Jump { fail } => *next = fail.index(),
                 Op::Compare { op, a, b, fail } => unless!(holds(op, read!(a), read!(b), &self.heap), fail),
+                Op::Identical { a, b, fail } => unless!(read!(a) == read!(b), fail),
                 Op::IsTrue { test, fail } => match read!(test) {
                     Word::TRUE => {}
                     Word::FALSE | Word::NOTHING => *next = fail.index(),
@@ -217,6 +218,23 @@ impl Machine {
                 Op::OpenSorted { scan } => self.open_sorted(code, &code.scans[scan.index()], base)?,
                 Op::NextSorted { scan, fail } => {
                     unless!(self.advance_sorted(&code.scans[scan.index()], base), fail)
+                }
+                Op::OpenOrdered { scan } => self.open_ordered(code, &code.scans[scan.index()], base)?,
+                Op::NextOrdered { scan, fail } => {
+                    unless!(self.advance_ordered(code, &code.scans[scan.index()], base)?, fail)
+                }
+
+                Op::CountRows { kind, to } => register!(to) = Word::index(self.memory.table(kind).len()),
+                Op::ReadCache { subquery, to, mark, fail } => match self.read_cache(code, subquery, base) {
+                    Some(known) => {
+                        register!(to) = known;
+                        *next = fail.index();
+                    }
+                    None => register!(mark) = Word::index(self.steps as usize),
+                },
+                Op::WriteCache { subquery, from, mark } => {
+                    let steps = self.steps - register!(mark).as_index() as u64;
+                    self.write_cache(code, subquery, base, register!(from), steps);
                 }
 
                 Op::BeginGather { mark } => register!(mark) = Word::index(self.gathered.len()),

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use super::call_stack::{Call, Memo};
 use super::{
-    Address, Answers, Cancel, Chooser, Fault, Limits, Register, Routine, ScriptedDraws, Stream, Verb,
+    Address, Answers, Cache, Cancel, Chooser, Fault, Limits, Register, Routine, ScriptedDraws, Stream,
+    SubqueryId, Verb,
 };
 use crate::memory::{FactRef, Mark, Memory};
 use crate::value::{Heap, Word};
@@ -45,6 +46,12 @@ pub(crate) struct Machine {
     pub cancel: Option<Cancel>,
     /// Values that are held outside the machine, and must survive a sweep.
     pub kept: Vec<Word>,
+    /// One for each of the code's subqueries.
+    pub caches: Vec<Cache>,
+    /// The subqueries that have been worked out since the matcher last looked.
+    pub missed_caches: Vec<SubqueryId>,
+    /// Whether the matcher would like a join to find its matches in match order, and not the newest first.
+    pub prefers_match_order: bool,
     /// The running total of rows tried, calls made and items built.
     pub steps: u64,
     /// When `steps` passes this, the limits are checked.
@@ -152,6 +159,9 @@ impl Machine {
             deadline: None,
             cancel: None,
             kept: Vec::new(),
+            caches: Vec::new(),
+            missed_caches: Vec::new(),
+            prefers_match_order: false,
             steps: 0,
             step_limit: limits.steps.min(STEPS_BETWEEN_CHECKS),
             usage,

@@ -8,6 +8,7 @@ mod answers;
 mod arithmetic;
 mod asking;
 mod builtin;
+mod cache;
 mod call_stack;
 mod calls;
 mod cancel;
@@ -22,9 +23,11 @@ mod interpret;
 mod limits;
 mod machine;
 mod op;
+mod ordered_scan;
 mod random;
 mod scan;
 mod script;
+mod subquery;
 mod text;
 mod usage;
 
@@ -32,9 +35,12 @@ pub use answers::AnswerType;
 pub(crate) use answers::{Answers, OpenQuestion};
 pub(crate) use arithmetic::{arithmetic, holds};
 pub(crate) use builtin::{Aggregate, Builtin};
+pub(crate) use cache::{Cache, Key, stored_key};
 pub use cancel::Cancel;
 pub(crate) use chooser::{Choice, Chooser};
-pub(crate) use code::{Code, Conversion, Function, InlinedAction, MaxTag, NativeFunction, Scan};
+pub(crate) use code::{
+    CachedQuery, Code, Conversion, Function, InlinedAction, MaxTag, NativeFunction, OrderedScan, Scan,
+};
 pub(crate) use effects::type_mismatch;
 pub(crate) use fault::Fault;
 #[cfg(feature = "cli")]
@@ -44,7 +50,7 @@ pub use limits::Limits;
 pub(crate) use machine::{
     Checkpoint, Completion, Frame, LookAhead, LookAheadRequest, Machine, PendingSignal,
 };
-pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine, ScanId};
+pub(crate) use op::{Address, Args, FunctionId, GuardId, Op, Operand, Register, Routine, ScanId, SubqueryId};
 pub(crate) use random::{Stream, weighted_draw};
 pub(crate) use script::ScriptedDraws;
 pub(crate) use text::TextFunction;

@@ -29,6 +29,11 @@ id_type! {
     ScanId
 }
 
+id_type! {
+    /// An index into `Code::subqueries`.
+    SubqueryId
+}
+
 /// A register, or a constant of the program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Operand(pub(super) u32);
@@ -151,6 +156,12 @@ pub(crate) enum Op {
         b: Operand,
         fail: Address,
     },
+    /// Unlike `==`, this tells `1` from `1.0`.
+    Identical {
+        a: Operand,
+        b: Operand,
+        fail: Address,
+    },
     IsTrue {
         test: Operand,
         fail: Address,
@@ -204,6 +215,31 @@ pub(crate) enum Op {
     NextSorted {
         scan: ScanId,
         fail: Address,
+    },
+
+    /// `Open` and `Next` for a scan that can use an ordered index.
+    OpenOrdered {
+        scan: ScanId,
+    },
+    NextOrdered {
+        scan: ScanId,
+        fail: Address,
+    },
+    CountRows {
+        kind: KindId,
+        to: Register,
+    },
+    /// Jumps if the result is known, with that in `to`. Otherwise notes the count of steps in `mark`.
+    ReadCache {
+        subquery: SubqueryId,
+        to: Register,
+        mark: Register,
+        fail: Address,
+    },
+    WriteCache {
+        subquery: SubqueryId,
+        from: Register,
+        mark: Register,
     },
 
     /// Notes where the values that are gathered from now on begin.
@@ -302,6 +338,7 @@ impl Op {
         match self {
             Self::Jump { fail }
             | Self::Compare { fail, .. }
+            | Self::Identical { fail, .. }
             | Self::IsTrue { fail, .. }
             | Self::HasValue { fail, .. }
             | Self::Unpack { fail, .. }
@@ -311,6 +348,8 @@ impl Op {
             | Self::Lookup { fail, .. }
             | Self::Next { fail, .. }
             | Self::NextSorted { fail, .. }
+            | Self::NextOrdered { fail, .. }
+            | Self::ReadCache { fail, .. }
             | Self::Dequeue { fail, .. } => Some(fail),
             _ => None,
         }

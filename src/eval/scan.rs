@@ -8,7 +8,7 @@ use crate::value::{Heap, TooLarge, Type, Word};
 
 impl Scan {
     #[inline(always)]
-    fn accepts(
+    pub(super) fn accepts(
         &self,
         code: &Code,
         table: &Table,
@@ -37,7 +37,7 @@ impl Scan {
     }
 
     #[inline(always)]
-    fn bind(&self, table: &Table, row: Row, registers: &mut [Word]) {
+    pub(super) fn bind(&self, table: &Table, row: Row, registers: &mut [Word]) {
         let fields = table.fields(row);
         registers[self.row.index()] = Word::index(row.index());
         for &(column, register) in &self.binds {
@@ -48,7 +48,7 @@ impl Scan {
 
 impl Machine {
     #[inline(always)]
-    fn newest(&mut self, code: &Code, scan: &Scan, base: usize) -> Row {
+    pub(super) fn newest(&mut self, code: &Code, scan: &Scan, base: usize) -> Row {
         const INLINE_KEY_LENGTH: usize = 8;
         let mut probe =
             |(ty, operand): &(Type, Operand)| ty.probe(operand.read(code, &self.stack, base), &mut self.heap);
@@ -116,9 +116,13 @@ impl Machine {
     /// The cursor holds the height of the queue below this loop's rows.
     pub(super) fn open_sorted(&mut self, code: &Code, scan: &Scan, base: usize) -> Result<(), Fault> {
         let mut row = self.newest(code, scan, base);
-        let table = self.memory.table(scan.kind);
         let start = self.queued.len();
         let mut tried = 0;
+        if scan.ordered.is_some() {
+            self.queue_within_bounds(code, scan, base, row)?;
+            row = NO_ROW;
+        }
+        let table = self.memory.table(scan.kind);
         while row != NO_ROW {
             if scan.accepts(code, table, row, &self.stack, base, &self.heap) {
                 self.queued.push(Word::index(row.index()));

@@ -23,6 +23,17 @@ impl Machine {
         }
     }
 
+    /// Runs work that may be given up. It fails after `budget` steps, none of which count against the cycle's.
+    pub fn with_step_budget<T>(&mut self, budget: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let start = self.steps;
+        let last_step = std::mem::replace(&mut self.usage.last_step, start.saturating_add(budget));
+        self.step_limit = self.usage.last_step.min(self.usage.next_check);
+        let result = work(self);
+        self.usage.last_step = last_step.saturating_add(self.steps - start);
+        self.step_limit = self.usage.last_step.min(self.usage.next_check);
+        result
+    }
+
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<(), Fault> {
         self.steps += steps as u64;
@@ -148,6 +159,7 @@ impl Machine {
     pub fn sweep_heap(&mut self, roots: impl Iterator<Item = Word>) {
         self.memo.clear();
         self.usage.is_near_limit = false;
-        self.heap.sweep(self.memory.words().chain(roots).chain(self.kept.iter().copied()));
+        let cached = self.sweep_caches();
+        self.heap.sweep(self.memory.words().chain(roots).chain(cached).chain(self.kept.iter().copied()));
     }
 }

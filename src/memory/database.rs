@@ -60,6 +60,18 @@ impl Memory {
         &self.tables[kind.index()]
     }
 
+    /// For searching an ordered index, which is brought up to date as it is searched.
+    #[inline]
+    pub fn table_mut(&mut self, kind: KindId) -> &mut Table {
+        &mut self.tables[kind.index()]
+    }
+
+    /// A number that goes up with every change to the facts of these kinds.
+    #[inline]
+    pub fn version(&self, kinds: &[KindId]) -> u64 {
+        kinds.iter().map(|&kind| self.table(kind).version()).sum()
+    }
+
     #[inline]
     pub fn fields(&self, fact: FactRef) -> &[Word] {
         self.table(fact.kind).fields(fact.row)

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::index::Index;
+use super::ordered::{Bound, OrderedColumns, OrderedIndex, Source};
 use super::row::Rows;
 use super::{Compaction, NO_ROW, Row, Schema};
 use crate::value::{Heap, Word, mix};
@@ -23,7 +24,10 @@ pub(crate) struct Table {
     tags: Vec<u64>,
     states: Vec<Row>,
     indexes: Vec<Index>,
+    ordered: Vec<OrderedIndex>,
     live: usize,
+    /// Goes up with every change, an undo included.
+    version: u64,
     /// The sum of the live rows' hashes, and the seed of each hash. Like a Zobrist hash, it is updated with
     /// each change. It is kept only for kinds that a `memo` or `position()` reads.
     digest: Option<(u128, u64)>,
@@ -40,9 +44,15 @@ impl Table {
             tags: Vec::new(),
             states: Vec::new(),
             indexes,
+            ordered: Vec::new(),
             live: 0,
+            version: 0,
             digest: keeps_digest.then(|| (0, heap.hash(schema.symbol))),
         }
+    }
+
+    pub fn with_ordered_indexes(self, columns: &[OrderedColumns]) -> Self {
+        Self { ordered: columns.iter().cloned().map(OrderedIndex::new).collect(), ..self }
     }
 
     #[inline]
@@ -79,6 +89,16 @@ impl Table {
         self.live == 0
     }
 
+    /// How many rows are live.
+    pub fn len(&self) -> usize {
+        self.live
+    }
+
+    #[inline]
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
     /// The row that a `modify` made of this one.
     pub fn successor(&self, row: Row) -> Option<Row> {
         Some(self.states[row.index()]).filter(|&state| state < HIDDEN)
@@ -102,6 +122,28 @@ impl Table {
     #[inline]
     pub fn older(&self, index: usize, row: Row) -> Row {
         self.indexes[index].older(row)
+    }
+
+    /// See [`OrderedIndex::next`]. It works from a dead row too, and may give a hidden one.
+    pub fn next_in_order(&mut self, index: usize, bucket: Row, after: Option<Row>, heap: &Heap) -> Row {
+        self.ordered[index].next(bucket, after, &source(&self.rows, &self.states, heap))
+    }
+
+    /// See [`OrderedIndex::budget_after`].
+    pub fn search_budget(&mut self, index: usize, misses: usize, bounds: &[Bound]) -> Option<usize> {
+        self.ordered[index].budget_after(misses, bounds, self.tags.len())
+    }
+
+    /// See [`OrderedIndex::newest_within`]. It may give a dead row.
+    pub fn newest_within(
+        &mut self,
+        index: usize,
+        cursor: Row,
+        bounds: &[Bound],
+        budget: &mut usize,
+        heap: &Heap,
+    ) -> Option<Row> {
+        self.ordered[index].newest_within(cursor, bounds, budget, &source(&self.rows, &self.states, heap))
     }
 
     /// The live rows, newest first.
@@ -174,6 +216,9 @@ impl Table {
         for index in &mut self.indexes {
             index.pop();
         }
+        for index in &mut self.ordered {
+            index.pop(row, &self.rows, heap);
+        }
         self.tags.pop();
         self.states.pop();
         self.rows.words.truncate(row.index() * self.rows.width);
@@ -194,6 +239,9 @@ impl Table {
         for index in &mut self.indexes {
             index.relink(&self.rows, row);
         }
+        for index in &mut self.ordered {
+            index.revive(row, &self.rows, heap);
+        }
         self.states[row.index()] = LIVE;
         self.count_row(row, true, heap);
     }
@@ -210,6 +258,7 @@ impl Table {
     #[inline(always)]
     fn count_row(&mut self, row: Row, is_added: bool, heap: &Heap) {
         self.live = if is_added { self.live + 1 } else { self.live - 1 };
+        self.version += 1;
         if self.digest.is_some() {
             self.update_digest(row, is_added, heap);
         }
@@ -225,15 +274,23 @@ impl Table {
 
     pub(super) fn bytes_used(&self) -> usize {
         let index_bytes: usize = self.indexes.iter().map(Index::bytes_per_row).sum();
-        self.height()
-            * (self.rows.width * size_of::<Word>() + size_of::<u64>() + size_of::<Row>() + index_bytes)
+        let row_bytes = self.rows.width * size_of::<Word>() + size_of::<u64>() + size_of::<Row>();
+        let ordered_bytes: usize = self.ordered.iter().map(OrderedIndex::bytes_used).sum();
+        self.height() * (row_bytes + index_bytes) + ordered_bytes
     }
 
     /// Drops the dead rows if there are enough, and returns each old row's new number.
     pub(super) fn compact(&mut self, compaction: Compaction) -> Option<Vec<Row>> {
         let tolerated = if compaction == Compaction::Full { 0 } else { self.live + 16 };
+        // The values of its bounds may be about to be freed.
+        for index in &mut self.ordered {
+            index.forget_last_range();
+        }
         if self.height() - self.live <= tolerated {
             return None;
+        }
+        for index in &mut self.ordered {
+            index.clear();
         }
         let width = self.rows.width;
         let mut renumbered = vec![NO_ROW; self.tags.len()];
@@ -251,6 +308,11 @@ impl Table {
         }
         Some(renumbered)
     }
+}
+
+fn source<'a>(rows: &'a Rows, states: &'a [Row], heap: &'a Heap) -> Source<'a, impl Fn(Row) -> bool> {
+    let is_gone = |row: Row| !matches!(states[row.index()], LIVE | HIDDEN);
+    Source { rows, height: states.len(), is_gone, heap }
 }
 
 /// What a fact adds to its table's digest. `name` is its kind's.

@@ -338,6 +338,27 @@ impl Arithmetic {
 }
 
 impl Comparison {
+    /// The comparison that means the same with its sides swapped.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Equal | Self::NotEqual => self,
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+        }
+    }
+
+    /// Whether it is `<`, `<=`, `>` or `>=`.
+    pub fn is_ordering(self) -> bool {
+        !matches!(self, Self::Equal | Self::NotEqual)
+    }
+
+    /// Whether it is `<` or `<=`.
+    pub fn is_upper_bound(self) -> bool {
+        matches!(self, Self::Less | Self::AtMost)
+    }
+
     pub fn sign(self) -> &'static str {
         match self {
             Self::Equal => "==",

@@ -134,6 +134,11 @@ impl Type {
         }
     }
 
+    /// Whether two values of this type can be equal and yet differ, as `1` and `1.0` do.
+    pub fn may_mix_numbers(&self) -> bool {
+        matches!(self, Self::Any | Self::Number | Self::List(_))
+    }
+
     /// The form in which a field of this type stores `word`, or `None` if it cannot.
     #[inline(always)]
     pub fn store(&self, word: Word, heap: &mut Heap) -> Option<Word> {

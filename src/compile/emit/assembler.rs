@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::subqueries::Subqueries;
 use crate::compile::ir::{FunctionId, Slot, SlotInfo};
 use crate::compile::triggers::Triggers;
-use crate::compile::{Kind, MatcherKind, Model, Owner, Plan, Summaries, Watch};
-use crate::eval::{Address, Args, Code, Function, Op, Operand, Register, Routine};
+use crate::compile::{Hoisted, HoistedId, Kind, MatcherKind, Model, Owner, Plan, Summaries, Watch};
+use crate::eval::{Address, Args, Code, Function, Op, Operand, Register, Routine, SubqueryId};
+use crate::memory::OrderedColumns;
 use crate::source::Span;
 use crate::value::{Word, id_type};
 
@@ -38,6 +40,16 @@ pub(super) struct Emitter<'m> {
     pub indexes: Vec<Vec<Vec<usize>>>,
     /// False for a probe, which runs on tables that exist already.
     pub may_add_indexes: bool,
+    /// Whether this is an ordinary program under the lazy matcher. Only that has subqueries and ordered indexes.
+    pub is_for_a_program: bool,
+    /// For each kind, the ordered indexes that some scan may use.
+    pub ordered_indexes: Vec<Vec<OrderedColumns>>,
+    pub subqueries: &'m Subqueries,
+    pub hoisted: Vec<Hoisted>,
+    pub hoisted_triggers: Triggers,
+    /// What will become each view's `users`.
+    pub view_users: FxHashMap<SubqueryId, Vec<(HoistedId, Vec<usize>)>>,
+    pub is_in_a_view: bool,
     constants: FxHashMap<Word, Operand>,
     /// The source of the instructions being written.
     pub span: Span,
@@ -57,7 +69,7 @@ pub(super) struct Emitter<'m> {
 }
 
 impl<'m> Emitter<'m> {
-    pub fn new(model: &'m Model, matcher: MatcherKind) -> Self {
+    pub fn new(model: &'m Model, matcher: MatcherKind, subqueries: &'m Subqueries) -> Self {
         let guard_of = |writer: Owner| model.kinds.iter().map(|kind| kind.protection(writer)).collect();
         let state_kinds =
             if model.game.is_some() { model.kinds_where(Kind::is_positional) } else { Vec::new() };
@@ -66,6 +78,7 @@ impl<'m> Emitter<'m> {
             kinds: model.kinds.iter().map(|kind| kind.schema.clone()).collect(),
             guards: vec![guard_of(Owner::Base), guard_of(Owner::Policy)],
             state_kinds,
+            subqueries: subqueries.list.iter().map(|subquery| subquery.cached()).collect(),
             sources: model.sources.clone(),
             ..Code::default()
         };
@@ -79,6 +92,13 @@ impl<'m> Emitter<'m> {
             triggers: Default::default(),
             indexes: vec![Vec::new(); model.kinds.len()],
             may_add_indexes: true,
+            is_for_a_program: false,
+            ordered_indexes: vec![Vec::new(); model.kinds.len()],
+            subqueries,
+            hoisted: Vec::new(),
+            hoisted_triggers: Triggers::default(),
+            view_users: FxHashMap::default(),
+            is_in_a_view: false,
             constants: FxHashMap::default(),
             span: Span::default(),
             slots: &[],
@@ -147,9 +167,12 @@ impl<'m> Emitter<'m> {
     }
 
     pub fn label_here(&mut self) -> Label {
-        let label = self.label();
-        self.place_label(label);
-        label
+        self.label_at(self.here())
+    }
+
+    pub fn label_at(&mut self, address: Address) -> Label {
+        self.labels.push(address);
+        Label::new(self.labels.len() - 1)
     }
 
     pub fn jump(&mut self, to: Label) {

@@ -12,8 +12,12 @@ impl<'m> Emitter<'m> {
     /// Falls through at each match, and returns the label that looks for the next.
     pub fn conditions(&mut self, conditions: &'m [Condition], order: Order, fail: Label) -> Label {
         let mut again = fail;
-        for condition in conditions {
-            again = self.condition(condition, order, again);
+        for (index, condition) in conditions.iter().enumerate() {
+            self.span = condition.span;
+            again = match condition.pattern() {
+                Some(pattern) => self.pattern(pattern, &conditions[index + 1..], order, again),
+                None => self.condition(condition, order, again),
+            };
         }
         again
     }
@@ -29,9 +33,16 @@ impl<'m> Emitter<'m> {
         });
     }
 
-    /// Falls through if there is a match. If a test could raise an error, the matches are tried in match
-    /// order, so that both matchers meet the same error.
+    /// Falls through if there is a match.
     pub fn any_match(&mut self, conditions: &'m [Condition], fail: Label) {
+        match self.subqueries.of_conditions(conditions) {
+            Some(subquery) => self.cached_match(subquery, conditions, fail),
+            None => self.search_for_a_match(conditions, fail),
+        }
+    }
+
+    /// If a test could raise an error, the matches are tried in match order, so that both matchers meet the same error.
+    pub fn search_for_a_match(&mut self, conditions: &'m [Condition], fail: Label) {
         let order = if all_are_safe_in_any_order(conditions) { Order::Any } else { Order::Match };
         self.one_match(conditions, order, fail);
     }
@@ -67,7 +78,7 @@ impl<'m> Emitter<'m> {
     pub fn condition(&mut self, condition: &'m Condition, order: Order, fail: Label) -> Label {
         self.span = condition.span;
         match &condition.test {
-            Test::Pattern(pattern) => self.pattern(pattern, order, fail),
+            Test::Pattern(pattern) => self.pattern(pattern, &[], order, fail),
             Test::Each { shape, source, place } => {
                 let item = self.receiver(shape);
                 let again = self.each_item(source, place.register(), item, fail);
@@ -82,6 +93,23 @@ impl<'m> Emitter<'m> {
                 fail
             }
         }
+    }
+
+    /// Falls through if a test that has passed still does, or if a `let` would give the same value.
+    pub fn retest(&mut self, condition: &'m Condition, fail: Label) {
+        self.span = condition.span;
+        self.with_temporaries(|emitter| {
+            if let Test::Let(Shape::Bind(slot), value) = &condition.test {
+                let a = emitter.value(value);
+                emitter.push(Op::Identical {
+                    a,
+                    b: Operand::register(slot.register()),
+                    fail: fail.unpatched(),
+                });
+            } else {
+                emitter.filter(condition, fail);
+            }
+        });
     }
 
     /// A condition that matches at most once.

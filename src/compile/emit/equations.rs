@@ -227,7 +227,7 @@ impl<'m> Equations<'m> {
 }
 
 /// Writes arithmetic that gives "no value" where it would raise an error.
-fn soft_arithmetic(emitter: &mut Emitter, op: Arithmetic, a: Operand, b: Operand) -> Operand {
+pub(super) fn soft_arithmetic(emitter: &mut Emitter, op: Arithmetic, a: Operand, b: Operand) -> Operand {
     let to = emitter.temporary();
     emitter.push(Op::Arithmetic { op, soft: true, to, a, b });
     Operand::register(to)

@@ -6,7 +6,7 @@ use crate::compile::ir::{Condition, Expr, Node, Shape};
 use crate::eval::{Aggregate, Args, Builtin, Op, Operand, Register};
 use crate::source::Span;
 use crate::syntax::ast::Arithmetic;
-use crate::value::{Type, Word};
+use crate::value::Word;
 
 impl<'m> Emitter<'m> {
     /// An operand that holds the value of `expr`. A constant or a variable needs no code.
@@ -66,11 +66,13 @@ impl<'m> Emitter<'m> {
             }
             Node::Native => return self.set(to, Word::NOTHING),
             Node::Otherwise(first, fallback) => return self.otherwise(first, fallback, to),
-            Node::Holds(conditions) => return self.holds(conditions, to),
+            Node::Holds(conditions) => {
+                return self.truth(to, |emitter, fail| emitter.any_match(conditions, fail));
+            }
             Node::If(test, then, otherwise) => return self.if_expression(test, then, otherwise, to),
             Node::Block(lets, value) => return self.block(lets, value, to),
-            Node::Aggregate(aggregate, item, conditions) => {
-                return self.aggregate(*aggregate, item, conditions, to, expr);
+            Node::Aggregate(..) => {
+                return self.cached_aggregate(self.subqueries.of_aggregate(expr), expr, to);
             }
             Node::After { chosen, sample, value } => return self.after(chosen, sample, value, to, expr.span),
         };
@@ -87,10 +89,11 @@ impl<'m> Emitter<'m> {
         );
     }
 
-    fn holds(&mut self, conditions: &'m [Condition], to: Register) {
+    /// Sets `to` to whether the code of `test` falls through.
+    pub fn truth(&mut self, to: Register, test: impl FnOnce(&mut Self, Label)) {
         self.if_else(
             |emitter, fail| {
-                emitter.any_match(conditions, fail);
+                test(emitter, fail);
                 emitter.set(to, Word::TRUE);
             },
             |emitter| emitter.set(to, Word::FALSE),
@@ -170,7 +173,7 @@ impl<'m> Emitter<'m> {
         );
     }
 
-    fn aggregate(
+    pub fn aggregate(
         &mut self,
         aggregate: Aggregate,
         item: &'m Expr,
@@ -181,7 +184,7 @@ impl<'m> Emitter<'m> {
         // Order can matter: floats round as they are added, and `1` ties with `1.0` in a minimum.
         let is_commutative = match aggregate {
             Aggregate::Count | Aggregate::Sum | Aggregate::Mean => item.ty.is_int(),
-            Aggregate::Min | Aggregate::Max => !matches!(item.ty, Type::Any | Type::Number | Type::List(_)),
+            Aggregate::Min | Aggregate::Max => !item.ty.may_mix_numbers(),
             Aggregate::First | Aggregate::Collect => false,
         };
         let calls_random = self.summaries.of_expr(whole).calls_random;

@@ -5,27 +5,35 @@
 //! for its next match. Passing that label on to the next condition makes nested loops.
 //!
 //! `conditions` keeps the order in which conditions are written, and `planner` chooses a better one.
+//! `watches`, `hoisting` and `views` write what the lazy matcher needs to follow the facts inside a `not` or an aggregate.
 
 mod actions;
 mod assembler;
+mod bounds;
 mod conditions;
 mod equations;
 mod expressions;
+mod free_variables;
 mod functions;
+mod hoisting;
 mod named_actions;
+mod nested_reads;
 mod planner;
 mod probe;
 mod rules;
 mod safety;
 mod scans;
+mod subqueries;
+mod views;
 mod watches;
 
 use crate::compile::ir::{Expr, FunctionId, SlotInfo};
 use crate::compile::{Compiled, MatcherKind, Model, Owner};
 use crate::eval::{Code, Routine};
-use crate::memory::{Memory, Table};
+use crate::memory::{Memory, OrderedColumns, Table};
 use assembler::Emitter;
 pub(crate) use probe::Probe;
+use subqueries::Subqueries;
 
 /// Writes the code for a whole program. `owner` is `Policy` if the model is a policy on top of its game.
 pub(crate) fn emit(mut model: Model, owner: Owner, matcher: MatcherKind) -> Compiled {
@@ -33,11 +41,17 @@ pub(crate) fn emit(mut model: Model, owner: Owner, matcher: MatcherKind) -> Comp
     for kind in &model.kinds {
         model.heap.name_fields(kind.symbol, kind.field_names().map(str::to_owned).collect());
     }
-    let mut emitter = Emitter::new(&model, matcher);
+    let is_for_a_program = matcher == MatcherKind::Lazy && model.game.is_none();
+    let subqueries = if is_for_a_program { Subqueries::new(&model) } else { Subqueries::default() };
+    let mut emitter = Emitter::new(&model, matcher, &subqueries);
+    emitter.is_for_a_program = is_for_a_program;
     emitter.functions();
-    let rules = emitter.rules();
-    let Emitter { code, plans, watches, triggers, indexes, .. } = emitter;
-    let empty_memory = empty_memory(&model, &code, &indexes);
+    let mut rules = emitter.rules();
+    let views = emitter.views(&mut rules);
+    let Emitter {
+        code, plans, watches, triggers, indexes, ordered_indexes, hoisted, hoisted_triggers, ..
+    } = emitter;
+    let empty_memory = empty_memory(&model, &code, &indexes, &ordered_indexes);
     Compiled {
         model,
         owner,
@@ -46,6 +60,9 @@ pub(crate) fn emit(mut model: Model, owner: Owner, matcher: MatcherKind) -> Comp
         rules,
         plans,
         watches,
+        views,
+        hoisted,
+        hoisted_triggers,
         profiler: None,
         triggers,
         empty_memory,
@@ -60,7 +77,8 @@ pub(super) fn emit_constant(
     slots: &[SlotInfo],
     functions: &[FunctionId],
 ) -> (Code, Routine) {
-    let mut emitter = Emitter::new(model, MatcherKind::Lazy);
+    let subqueries = Subqueries::default();
+    let mut emitter = Emitter::new(model, MatcherKind::Lazy, &subqueries);
     for &function in functions {
         emitter.function(function);
     }
@@ -69,7 +87,12 @@ pub(super) fn emit_constant(
 }
 
 /// A table for each kind, with the indexes that the code uses.
-fn empty_memory(model: &Model, code: &Code, indexes: &[Vec<Vec<usize>>]) -> Memory {
+fn empty_memory(
+    model: &Model,
+    code: &Code,
+    indexes: &[Vec<Vec<usize>>],
+    ordered: &[Vec<OrderedColumns>],
+) -> Memory {
     // A table keeps a digest of its facts if it is part of the position, or if a `memo fn` reads it.
     // A search that reads `played` has it in its keys.
     let mut keeps_digest = vec![false; model.kinds.len()];
@@ -78,6 +101,9 @@ fn empty_memory(model: &Model, code: &Code, indexes: &[Vec<Vec<usize>>]) -> Memo
     for kind in memoised.chain(&code.state_kinds).chain(played) {
         keeps_digest[kind.index()] = true;
     }
-    let table = |kind: usize| Table::new(&model.kinds[kind], &indexes[kind], keeps_digest[kind], &model.heap);
+    let table = |kind: usize| {
+        Table::new(&model.kinds[kind], &indexes[kind], keeps_digest[kind], &model.heap)
+            .with_ordered_indexes(&ordered[kind])
+    };
     Memory::new((0..model.kinds.len()).map(table).collect())
 }

@@ -2,20 +2,26 @@
 
 use super::assembler::{Emitter, Label};
 use super::equations::{Equations, is_enumeration, nested_enumerations};
-use super::safety::is_simple_filter;
+use super::free_variables::Part;
+use super::safety::{is_safe_anywhere, is_simple_filter};
 use super::scans::{Columns, Order};
-use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Test};
+use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Slot, Test};
 use crate::compile::{Plan, PlanId, Polarity, ResumePoint, RuleId};
 use crate::eval::{Address, MaxTag, Op, Operand, Register, Routine, ScanId};
+use crate::value::KindId;
 
 /// A plan's seed. The numbers are indexes into the rule's conditions.
 #[derive(Clone, Copy)]
-pub(super) enum Start<'m> {
+pub(super) enum Start<'a, 'm> {
     Nothing,
     /// A new fact for one of the rule's own patterns.
     Own(usize),
     /// A fact that was added or removed, for a pattern that is nested in a condition.
     Watched(usize, &'m Pattern),
+    /// A fact for a pattern in a function, with the columns that give variables their values.
+    Keyed(KindId, &'a [(usize, Slot)]),
+    /// No fact, but values for these variables, in the registers from the plan's input on.
+    Given(&'a [Slot]),
 }
 
 /// How much of one condition the plan has written.
@@ -33,11 +39,12 @@ enum Progress<'m> {
 /// 1. a simple test whose variables are all bound;
 /// 2. a pattern whose unique key is known, which is one look-up;
 /// 3. the first unfinished condition, unless that would open a loop;
-/// 4. a small enumeration that helps to solve an equation (see [`Equations`]);
-/// 5. the pattern with the most columns that are joined to known variables;
-/// 6. the first unfinished condition.
+/// 4. a `not` or an aggregate that reads no variable, and so is the same for every row;
+/// 5. a small enumeration that helps to solve an equation (see [`Equations`]);
+/// 6. the pattern with the most columns that are joined to known variables;
+/// 7. the first unfinished condition.
 ///
-/// Only patterns, simple tests and enumerations move ahead. Whatever could raise an error waits until every
+/// Whatever could raise an error waits until every
 /// condition above it has matched, so a plan meets no error that the naive matcher would not.
 struct Planner<'e, 'm> {
     emitter: &'e mut Emitter<'m>,
@@ -49,9 +56,11 @@ struct Planner<'e, 'm> {
     nested_enumerations: Vec<&'m Condition>,
     /// Where to backtrack to when a test fails.
     again: Label,
-    /// Whether more stops can be added. They cannot after a step that has a nested read of facts that
-    /// can change, or after a loop over anything but facts.
+    /// Whether more stops can be added. They cannot after a loop over anything but facts, or after a
+    /// nested read of facts that can change, unless that is quick to test again.
     can_stop: bool,
+    /// The conditions to test again on resuming, each with the number of stops that come before it.
+    to_retest: Vec<(usize, &'m Condition)>,
     return_path: Option<ReturnPath>,
 }
 
@@ -64,8 +73,7 @@ struct ReturnPath {
 
 impl<'m> Emitter<'m> {
     /// Writes a plan for a rule. Its frame holds the match, then the cap, then the temporaries.
-    pub fn plan(&mut self, id: RuleId, start: Start<'m>) -> PlanId {
-        let rule = &self.model.rules[id.index()];
+    pub fn plan(&mut self, id: RuleId, rule: &'m RuleDef, start: Start<'_, 'm>) -> PlanId {
         let max_tag = Register::new(rule.match_size);
         let mut finished = None;
         let routine = self.routine(&rule.slots, rule.match_size + 1, |emitter| {
@@ -91,9 +99,10 @@ impl<'m> Emitter<'m> {
                 nested_enumerations: Vec::new(),
                 again: done,
                 can_stop: true,
+                to_retest: Vec::new(),
                 return_path: None,
             };
-            finished = Some(planner.write(start));
+            finished = Some(planner.write(start, done));
             emitter.place_label(done);
         });
         let plan = finished.expect("`routine` calls its closure");
@@ -103,11 +112,13 @@ impl<'m> Emitter<'m> {
 }
 
 impl<'m> Planner<'_, 'm> {
-    fn write(mut self, start: Start<'m>) -> Plan {
+    fn write(mut self, start: Start<'_, 'm>, done: Label) -> Plan {
         match start {
             Start::Nothing => {}
             Start::Own(index) => self.start_from_own(index),
             Start::Watched(index, pattern) => self.start_from_watched(index, pattern),
+            Start::Keyed(kind, key) => self.start_from_key(kind, key),
+            Start::Given(variables) => self.start_from_values(variables),
         }
         while let Some(first) = self.progress.iter().position(|progress| !matches!(progress, Progress::Done))
         {
@@ -124,7 +135,24 @@ impl<'m> Planner<'_, 'm> {
             None if self.is_in_stoppable_loop() => self.pause_and_continue(self.again),
             None => self.emitter.jump(self.again),
         }
+        self.write_retests(done);
         self.plan
+    }
+
+    /// Makes each stop resume by testing the conditions before it that may have changed while it waited.
+    /// If one has, the loop is dropped: the change has started a plan of its own.
+    fn write_retests(&mut self, done: Label) {
+        for (number, stop) in self.plan.resume_points.iter_mut().enumerate() {
+            if self.to_retest.first().is_none_or(|&(stops_before, _)| stops_before > number) {
+                continue;
+            }
+            let rest = self.emitter.label_at(std::mem::replace(&mut stop.resume, self.emitter.here()));
+            for &(_, condition) in self.to_retest.iter().filter(|&&(stops_before, _)| stops_before <= number)
+            {
+                self.emitter.retest(condition, done);
+            }
+            self.emitter.jump(rest);
+        }
     }
 
     fn pause_and_continue(&mut self, last_loop: Label) {
@@ -164,6 +192,27 @@ impl<'m> Planner<'_, 'm> {
             }
         }
         self.emitter.examine(pattern.kind, self.plan.input, columns, self.again);
+    }
+
+    fn start_from_key(&mut self, kind: KindId, key: &[(usize, Slot)]) {
+        self.plan.input = self.emitter.temporary();
+        let mut columns = Columns::default();
+        for &(column, variable) in key {
+            let register = self.emitter.temporary();
+            columns.binds.push((column, register));
+            self.equations.require(self.emitter, variable, Operand::register(register));
+        }
+        self.emitter.examine(kind, self.plan.input, columns, self.again);
+    }
+
+    fn start_from_values(&mut self, variables: &[Slot]) {
+        for (index, &variable) in variables.iter().enumerate() {
+            let register = self.emitter.temporary();
+            if index == 0 {
+                self.plan.input = register;
+            }
+            self.equations.require(self.emitter, variable, Operand::register(register));
+        }
     }
 
     /// Writes the cheapest step that may go next. `first` is the first condition that is not done.
@@ -210,7 +259,37 @@ impl<'m> Planner<'_, 'm> {
             }
         }
         let opens_a_loop = waiting.contains(&first) && is_loop(&conditions[first]);
-        if opens_a_loop { None } else { Some(first) }
+        if !opens_a_loop {
+            return Some(first);
+        }
+        waiting.iter().copied().find(|&index| self.is_invariant(&conditions[index]))
+    }
+
+    /// Whether a condition reads facts but no variable, and can go ahead of those above it.
+    fn is_invariant(&self, condition: &'m Condition) -> bool {
+        is_safe_anywhere(condition)
+            && self.is_quick_to_retest(condition)
+            && Part { conditions: &[condition], value: None }.free_variables().is_empty()
+            && self.is_volatile(condition)
+    }
+
+    /// Whether a condition is one look-up, or reads only through caches.
+    fn is_quick_to_retest(&self, condition: &'m Condition) -> bool {
+        if !self.emitter.is_for_a_program {
+            return false;
+        }
+        match &condition.test {
+            Test::Not(inner) | Test::Exists(inner) if inner.len() == 1 && inner[0].pattern().is_some() => {
+                !self.is_volatile(&inner[0])
+            }
+            _ if condition.pattern().is_some() => false,
+            Test::Let(shape, _) if !matches!(shape, Shape::Bind(_)) => false,
+            _ => {
+                let nested =
+                    self.emitter.nested_reads(self.rule, |visitor| condition.visit(Polarity::Both, visitor));
+                nested.reads.iter().all(|read| read.subquery.is_some())
+            }
+        }
     }
 
     /// The waiting pattern with the most joined columns, if any has one. A tie goes to the one written first.
@@ -268,8 +347,13 @@ impl<'m> Planner<'_, 'm> {
         self.emitter.span = condition.span;
         if is_loop(condition) && condition.pattern().is_none() {
             self.begin_unstoppable_loop();
-        } else if index == first && self.is_volatile(condition) {
+        } else if (index == first || condition.pattern().is_none()) && self.is_volatile(condition) {
+            let could_stop = self.can_stop;
             self.end_stops();
+            if could_stop && self.is_quick_to_retest(condition) {
+                self.can_stop = true;
+                self.to_retest.push((self.plan.resume_points.len(), condition));
+            }
         }
         let progress = std::mem::replace(&mut self.progress[index], Progress::Done);
         if let Progress::Deferred(fields) = progress {
@@ -329,24 +413,41 @@ impl<'m> Planner<'_, 'm> {
     }
 
     /// Writes the look-up or the loop for one pattern.
-    fn join(&mut self, index: usize, pattern: &'m Pattern, columns: Columns) {
+    fn join(&mut self, index: usize, pattern: &'m Pattern, mut columns: Columns) {
         let strict = self.pattern_number(index) < self.plan.strictly_older;
         let max_tag = MaxTag { register: self.plan.max_tag, strict };
+        if !self.has_known_key(pattern) {
+            let bound = &self.equations.bound;
+            columns.bounds =
+                self.emitter.bounds(pattern, self.rule.conditions.iter(), &|slot| bound.contains(&slot));
+            columns.may_go_in_order = self.is_next_in_match_order(index);
+        }
         let scan = self.emitter.scan(pattern, columns, Some(max_tag));
         if self.emitter.is_lookup(scan) {
             self.emitter.push(Op::Lookup { scan, fail: self.again.unpatched() });
         } else {
-            self.emitter.push(Op::Open { scan });
+            self.emitter.open(scan);
             if self.can_stop {
                 self.add_stop(Some(scan));
             } else {
                 self.begin_unstoppable_loop();
             }
-            let fail = self.again.unpatched();
-            self.again = self.emitter.label_here();
-            self.emitter.push(Op::Next { scan, fail });
+            self.again = self.emitter.next(scan, self.again);
         }
         self.finish_pattern(index, pattern);
+    }
+
+    /// Whether a loop that went through a pattern in match order could stop at its first match, since all that
+    /// comes before it in that order is settled.
+    fn is_next_in_match_order(&self, index: usize) -> bool {
+        let is_settled = |above: usize| match &self.rule.conditions[above] {
+            condition if condition.pattern().is_some() => !matches!(self.progress[above], Progress::Waiting),
+            condition => !is_loop(condition),
+        };
+        self.emitter.is_for_a_program
+            && !self.emitter.is_in_a_view
+            && self.can_stop
+            && (0..index).all(is_settled)
     }
 
     /// The columns of a pattern that is joined early. A field that cannot be computed yet is read into

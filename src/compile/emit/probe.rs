@@ -2,6 +2,7 @@
 
 use super::assembler::Emitter;
 use super::scans::Order;
+use super::subqueries::Subqueries;
 use crate::compile::ir::{Condition, Expr, SlotInfo};
 use crate::compile::{Compiled, Model};
 use crate::eval::{Code, Machine, Op, Register, Routine};
@@ -29,7 +30,8 @@ impl Probe {
         conditions: &[Condition],
         outputs: &[Expr],
     ) -> Self {
-        let mut emitter = Emitter::new(model, program.matcher);
+        let subqueries = Subqueries::default();
+        let mut emitter = Emitter::new(model, program.matcher, &subqueries);
         emitter.indexes = program.indexes.clone();
         emitter.may_add_indexes = false;
         emitter.functions();

@@ -33,7 +33,7 @@ impl<'m> Emitter<'m> {
             rule.in_order = self.in_order(declared, &[]);
         }
         if self.matcher == MatcherKind::Lazy && !matches!(declared.role, Role::Init) {
-            rule.unseeded_plan = self.plan(id, Start::Nothing);
+            rule.unseeded_plan = self.plan(id, declared, Start::Nothing);
         }
         match &declared.role {
             Role::Init => {}
@@ -70,7 +70,7 @@ impl<'m> Emitter<'m> {
     }
 
     /// The parts of a [`Rule`] that describe its matches. Its routines are left empty.
-    fn describe_matches(&self, declared: &RuleDef) -> Rule {
+    pub fn describe_matches(&self, declared: &RuleDef) -> Rule {
         let mut rule = Rule {
             specificity: declared.specificity,
             match_size: declared.match_size,
@@ -78,6 +78,11 @@ impl<'m> Emitter<'m> {
             ..Rule::default()
         };
         for condition in &declared.conditions {
+            if rule.derives {
+                let nested = self.summaries.of(|visitor| condition.visit_inside(Polarity::Both, visitor));
+                rule.has_nested_recursion |=
+                    nested.kinds.iter().any(|&(kind, _)| self.model.shares_a_stratum(declared, kind));
+            }
             match &condition.test {
                 Test::Pattern(pattern) => {
                     rule.patterns.push((pattern.kind, pattern.row));
@@ -127,12 +132,12 @@ impl<'m> Emitter<'m> {
     }
 
     /// Writes a plan for each of the rule's own patterns whose facts can change, and registers its trigger.
-    fn seed_plans(&mut self, id: RuleId, declared: &'m RuleDef) {
+    pub fn seed_plans(&mut self, id: RuleId, declared: &'m RuleDef) {
         for (index, condition) in declared.conditions.iter().enumerate() {
             if let Some(pattern) = condition.pattern()
                 && self.can_change(pattern.kind, declared.owner)
             {
-                let seed = Trigger::Seed(self.plan(id, Start::Own(index)));
+                let seed = Trigger::Seed(self.plan(id, declared, Start::Own(index)));
                 let triggers = &mut self.triggers[declared.owner as usize];
                 triggers.add(pattern.kind, Some(pattern), declared, seed, self.model);
             }
@@ -153,7 +158,7 @@ impl<'m> Emitter<'m> {
 
     /// A routine that tests a match again. The rule's own patterns keep their rows, and the variables
     /// in `values` must come out as they were.
-    fn recheck(&mut self, declared: &'m RuleDef, values: &[Slot]) -> Routine {
+    pub fn recheck(&mut self, declared: &'m RuleDef, values: &[Slot]) -> Routine {
         self.routine(&declared.slots, declared.match_size, |emitter| {
             for &slot in values {
                 let to = emitter.temporary();

@@ -2,7 +2,7 @@
 
 use crate::compile::ir::{Condition, Expr, Node, Shape, Test};
 use crate::compile::{Polarity, Visit, visit_all};
-use crate::eval::Builtin;
+use crate::eval::{Aggregate, Builtin};
 use crate::syntax::ast::Arithmetic;
 use crate::value::Type;
 
@@ -23,6 +23,31 @@ pub(super) fn all_are_safe_in_any_order(conditions: &[Condition]) -> bool {
         };
     });
     is_safe
+}
+
+/// Whether a test or a `let` cannot raise an error, allowing for aggregates of plain variables.
+pub(super) fn is_safe_anywhere(condition: &Condition) -> bool {
+    match &condition.test {
+        Test::Compare(_, a, b) => is_safe_value(a) && is_safe_value(b),
+        Test::Let(Shape::Bind(_), value) => is_safe_value(value),
+        Test::Not(inner) | Test::Exists(inner) => all_are_safe_in_any_order(inner),
+        _ => false,
+    }
+}
+
+fn is_safe_value(expr: &Expr) -> bool {
+    match &expr.node {
+        Node::Aggregate(aggregate, item, conditions) => {
+            let can_reduce = match aggregate {
+                Aggregate::Count | Aggregate::Min | Aggregate::Max | Aggregate::First => true,
+                Aggregate::Sum | Aggregate::Mean => item.ty.is_int(),
+                Aggregate::Collect => false,
+            };
+            can_reduce && is_atom(item) && all_are_safe_in_any_order(conditions)
+        }
+        Node::Otherwise(a, b) => is_safe_value(a) && is_safe_value(b),
+        _ => is_atom(expr),
+    }
 }
 
 /// Whether both operands are numbers, and enough of them are bounded that overflow is not a concern.

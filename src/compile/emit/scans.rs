@@ -1,10 +1,11 @@
 //! Code for patterns, and index selection.
 
 use super::assembler::{Emitter, Label};
+use super::bounds::Bound;
 use crate::compile::MatcherKind;
-use crate::compile::ir::{Pattern, Shape};
-use crate::eval::{MaxTag, Op, Operand, Register, Scan, ScanId};
-use crate::memory::{EVERY_ROW, UNIQUE};
+use crate::compile::ir::{Condition, Pattern, Shape, Slot};
+use crate::eval::{MaxTag, Op, Operand, OrderedScan, Register, Scan, ScanId};
+use crate::memory::{EVERY_ROW, OrderedColumns, UNIQUE};
 use crate::value::KindId;
 
 /// The order in which a loop must visit facts.
@@ -22,28 +23,62 @@ pub(super) struct Columns {
     pub known: Vec<(usize, Operand)>,
     /// The columns that are copied to a register.
     pub binds: Vec<(usize, Register)>,
+    /// Tests that later code makes, by which rows can be skipped.
+    pub bounds: Vec<Bound>,
+    /// Whether the scan should be able to go in match order, one row at a time.
+    pub may_go_in_order: bool,
 }
 
 impl<'m> Emitter<'m> {
-    pub fn pattern(&mut self, pattern: &'m Pattern, order: Order, fail: Label) -> Label {
+    /// `below` are the conditions that its rows must go on to pass.
+    pub fn pattern(
+        &mut self,
+        pattern: &'m Pattern,
+        below: &'m [Condition],
+        order: Order,
+        fail: Label,
+    ) -> Label {
         let span = self.span;
-        let columns = self.columns(pattern);
+        let mut columns = self.columns(pattern);
+        // A row that is skipped must not change how often `random` or `ask` is evaluated.
+        if self.is_for_a_program && !self.summaries.of_conditions(below).calls_random {
+            let unbound: Vec<Slot> = below.iter().flat_map(Condition::bound).chain(pattern.fact).collect();
+            columns.bounds = self.bounds(pattern, below.iter(), &|slot| !unbound.contains(&slot));
+        }
         let scan = self.scan(pattern, columns, None);
         self.span = span;
-        let exhausted = fail.unpatched();
-        let mut again = fail;
-        if self.is_lookup(scan) {
-            self.push(Op::Lookup { scan, fail: exhausted });
-        } else if order == Order::Match || self.matcher == MatcherKind::Naive {
-            self.push(Op::OpenSorted { scan });
-            again = self.label_here();
-            self.push(Op::NextSorted { scan, fail: exhausted });
-        } else {
-            self.push(Op::Open { scan });
-            again = self.label_here();
-            self.push(Op::Next { scan, fail: exhausted });
-        }
+        let again = self.loop_over(scan, order, fail);
         self.bind_fact(pattern, again);
+        again
+    }
+
+    /// Falls through at each row of a scan, and returns the label that looks for the next.
+    pub fn loop_over(&mut self, scan: ScanId, order: Order, fail: Label) -> Label {
+        if self.is_lookup(scan) {
+            self.push(Op::Lookup { scan, fail: fail.unpatched() });
+            return fail;
+        }
+        if order == Order::Any && self.matcher == MatcherKind::Lazy {
+            self.open(scan);
+            return self.next(scan, fail);
+        }
+        self.push(Op::OpenSorted { scan });
+        let again = self.label_here();
+        self.push(Op::NextSorted { scan, fail: fail.unpatched() });
+        again
+    }
+
+    pub fn open(&mut self, scan: ScanId) {
+        let is_ordered = self.code.scans[scan.index()].ordered.is_some();
+        self.push(if is_ordered { Op::OpenOrdered { scan } } else { Op::Open { scan } });
+    }
+
+    /// The head of an open scan's loop. Returns its label.
+    pub fn next(&mut self, scan: ScanId, fail: Label) -> Label {
+        let again = self.label_here();
+        let fail = fail.unpatched();
+        let is_ordered = self.code.scans[scan.index()].ordered.is_some();
+        self.push(if is_ordered { Op::NextOrdered { scan, fail } } else { Op::Next { scan, fail } });
         again
     }
 
@@ -86,6 +121,7 @@ impl<'m> Emitter<'m> {
             row,
             cursor: row,
             max_tag: None,
+            ordered: None,
         };
         let scan = self.add_scan(scan);
         self.push(Op::Examine { scan, fail: fail.unpatched() });
@@ -95,9 +131,13 @@ impl<'m> Emitter<'m> {
     /// are the key, and the others are checked row by row.
     pub fn scan(&mut self, pattern: &Pattern, columns: Columns, max_tag: Option<MaxTag>) -> ScanId {
         let kind = pattern.kind;
-        let Columns { known: mut checks, binds } = columns;
+        let Columns { known: mut checks, binds, bounds, may_go_in_order } = columns;
         let known: Vec<usize> = checks.iter().map(|&(column, _)| column).collect();
         let (index, key_columns) = self.index_for(kind, known);
+        let mut ordered = None;
+        if index != UNIQUE && (may_go_in_order || !bounds.is_empty()) {
+            ordered = Some(Box::new(self.ordered_scan(kind, &key_columns, bounds, may_go_in_order)));
+        }
         let mut key = Vec::new();
         for column in key_columns {
             if let Some(position) = checks.iter().position(|&(known, _)| known == column) {
@@ -115,7 +155,45 @@ impl<'m> Emitter<'m> {
             row: pattern.row.register(),
             cursor,
             max_tag,
+            ordered,
         })
+    }
+
+    fn ordered_scan(
+        &mut self,
+        kind: KindId,
+        key: &[usize],
+        bounds: Vec<Bound>,
+        in_order: bool,
+    ) -> OrderedScan {
+        let mut scan = OrderedScan::default();
+        let mut bounded: Vec<usize> = bounds.iter().map(|&(column, ..)| column).collect();
+        // A column with two bounds narrows a search most.
+        bounded.sort_by_key(|&column| {
+            (std::cmp::Reverse(bounds.iter().filter(|bound| bound.0 == column).count()), column)
+        });
+        bounded.dedup();
+        if let Some(&first) = bounded.first() {
+            let columns =
+                OrderedColumns { key: key.to_vec(), order: vec![first], second: bounded.get(1).copied() };
+            scan.range_index = Some(self.ordered_index(kind, columns));
+        }
+        if in_order {
+            let order =
+                (0..self.model.kind(kind).fields.len()).filter(|column| !key.contains(column)).collect();
+            let index = self.ordered_index(kind, OrderedColumns { key: key.to_vec(), order, second: None });
+            scan.in_order = Some((index, self.temporary()));
+        }
+        OrderedScan { bounds, ..scan }
+    }
+
+    fn ordered_index(&mut self, kind: KindId, columns: OrderedColumns) -> usize {
+        let indexes = &mut self.ordered_indexes[kind.index()];
+        if let Some(index) = indexes.iter().position(|known| *known == columns) {
+            return index;
+        }
+        indexes.push(columns);
+        indexes.len() - 1
     }
 
     /// Whether a scan finds at most one row, and so needs no loop.

@@ -2,92 +2,66 @@
 
 use super::assembler::Emitter;
 use super::equations::is_polynomial;
+use super::nested_reads::NestedRead;
 use super::planner::Start;
-use crate::compile::ir::{Expr, Node, Pattern, RuleDef, Shape, Slot};
-use crate::compile::{Polarity, RuleId, Trigger, Visit, Watch, WatchId};
-use crate::value::KindId;
-
-/// A read of facts from inside one of a rule's conditions.
-struct NestedRead<'m> {
-    kind: KindId,
-    polarity: Polarity,
-    /// The index of the condition.
-    condition: usize,
-    /// `None` if the pattern is inside a function.
-    pattern: Option<&'m Pattern>,
-}
+use crate::compile::ir::{Pattern, RuleDef, Shape};
+use crate::compile::{Polarity, RuleId, Trigger, Watch, WatchId};
 
 impl<'m> Emitter<'m> {
     pub fn watches(&mut self, id: RuleId, declared: &'m RuleDef) -> Vec<WatchId> {
         let mut watches = Vec::new();
-        for read in self.nested_reads(declared) {
-            if self.can_change(read.kind, declared.owner) {
-                watches.push(self.watch(id, declared, read));
+        // The kinds for which any change has the whole rule matched again.
+        let mut whole_kinds = Vec::new();
+        for (index, condition) in declared.conditions.iter().enumerate() {
+            let nested =
+                self.nested_reads(declared, |visitor| condition.visit_inside(Polarity::Positive, visitor));
+            if nested.reads.is_empty() || self.hoist(id, declared, index, &mut watches) {
+                continue;
+            }
+            for read in nested.reads {
+                if !self.can_change(read.kind, declared.owner)
+                    || whole_kinds.contains(&(read.kind, read.polarity))
+                {
+                    continue;
+                }
+                if read.pattern.is_none() {
+                    whole_kinds.push((read.kind, read.polarity));
+                }
+                let watch = self.watch(id, declared, index, &read);
+                let triggers = &mut self.triggers[declared.owner as usize];
+                triggers.add(read.kind, read.pattern, declared, Trigger::Watch(watch), self.model);
+                watches.push(watch);
             }
         }
         watches
     }
 
-    /// The reads inside functions are listed once for each kind and polarity.
-    fn nested_reads(&self, declared: &'m RuleDef) -> Vec<NestedRead<'m>> {
-        let mut reads = Vec::new();
-        for (index, condition) in declared.conditions.iter().enumerate() {
-            condition.visit_inside(Polarity::Positive, &mut |part, polarity| match part {
-                Visit::Pattern(pattern) => {
-                    let kind = pattern.kind;
-                    reads.push(NestedRead { kind, polarity, condition: index, pattern: Some(pattern) });
-                }
-                Visit::Expr(Expr { node: Node::Call(function, _), .. }) => {
-                    for &(kind, inner) in &self.summaries.function(*function).kinds {
-                        let polarity = polarity.then(inner);
-                        let is_same = |read: &NestedRead| {
-                            read.kind == kind && read.polarity == polarity && read.pattern.is_none()
-                        };
-                        if !reads.iter().any(is_same) {
-                            reads.push(NestedRead { kind, polarity, condition: index, pattern: None });
-                        }
-                    }
-                }
-                Visit::Expr(_) => {}
-            });
-        }
-        reads
-    }
-
-    fn watch(&mut self, rule: RuleId, declared: &'m RuleDef, read: NestedRead<'m>) -> WatchId {
-        let mut key = Vec::new();
-        let mut reseed = None;
-        if let Some(pattern) = read.pattern {
-            key = watch_key(pattern, declared);
-            // The fact is worth using as a seed only if it constrains the rule's variables.
-            if !key.is_empty() || has_equation(pattern, declared) {
-                reseed = Some(self.plan(rule, Start::Watched(read.condition, pattern)));
+    /// A watch on a read in the condition numbered `condition`. The caller registers its trigger.
+    pub fn watch(
+        &mut self,
+        rule: RuleId,
+        declared: &'m RuleDef,
+        condition: usize,
+        read: &NestedRead<'m>,
+    ) -> WatchId {
+        // The fact is worth using as a seed only if it constrains the rule's variables.
+        let start = match read.pattern {
+            Some(pattern)
+                if !read.is_in_a_function && (!read.key.is_empty() || has_equation(pattern, declared)) =>
+            {
+                Some(Start::Watched(condition, pattern))
             }
-        }
-        let id = WatchId::new(self.watches.len());
-        self.watches.push(Watch { rule, polarity: read.polarity, key, reseed });
-        let triggers = &mut self.triggers[declared.owner as usize];
-        triggers.add(read.kind, read.pattern, declared, Trigger::Watch(id), self.model);
-        id
-    }
-}
-
-/// The columns of a nested pattern that are plain variables of the rule, each with its variable.
-fn watch_key(pattern: &Pattern, rule: &RuleDef) -> Vec<(usize, Slot)> {
-    let mut key = Vec::new();
-    for (column, field) in pattern.fields.iter().enumerate() {
-        let variable = match field {
-            Shape::Bind(slot) => Some(*slot),
-            Shape::Equal(value) => value.variable(),
-            Shape::Any | Shape::List(_) | Shape::Parts(..) => None,
+            _ if !read.key.is_empty() => Some(Start::Keyed(read.kind, &read.key)),
+            _ => None,
         };
-        if let Some(slot) = variable
-            && rule.variables.contains(&slot)
-        {
-            key.push((column, slot));
-        }
+        let reseed = start.map(|start| self.plan(rule, declared, start));
+        self.add_watch(Watch { rule, polarity: read.polarity, key: read.key.clone(), reseed, hoisted: None })
     }
-    key
+
+    pub fn add_watch(&mut self, watch: Watch) -> WatchId {
+        self.watches.push(watch);
+        WatchId::new(self.watches.len() - 1)
+    }
 }
 
 /// Whether a field of a nested pattern is arithmetic on the rule's variables, which the planner may solve.

@@ -9,7 +9,7 @@ use crate::compile::ir::Slot;
 use crate::compile::{Compiled, Plan, RuleId};
 use crate::engine::{Activation, Registers};
 use crate::eval::Machine;
-use crate::memory::{Memory, NO_ROW, Renumbering};
+use crate::memory::{NO_ROW, Renumbering};
 use crate::value::Word;
 
 // Entries are large, and a heap moves them often.
@@ -128,22 +128,31 @@ impl Agenda {
         self.heap.retain(|entry| entry.is_current(program, &machine.memory, store, epochs));
         self.len_after_sweep = self.heap.len();
         if self.heap.len() < before {
-            for index in (0..self.heap.len() / 2).rev() {
-                self.sift_down(program, machine, index);
-            }
+            self.heapify(program, machine);
+        }
+    }
+
+    fn heapify(&mut self, program: &Compiled, machine: &Machine) {
+        for index in (0..self.heap.len() / 2).rev() {
+            self.sift_down(program, machine, index);
         }
     }
 
     /// Moves each cursor on to a row that compaction will keep.
-    pub fn skip_dead_rows(&mut self, program: &Compiled, memory: &Memory) {
+    pub fn skip_dead_rows(&mut self, program: &Compiled, machine: &mut Machine) {
+        let mut is_reordered = false;
         for HeapNode { entry, .. } in &mut self.heap {
             let Some(scan) = entry.scan(program) else { continue };
-            let table = memory.table(scan.kind);
+            let registers = &entry.activation.registers;
             let mut row = entry.activation.fact((scan.kind, Slot(scan.cursor.0))).row;
-            while row != NO_ROW && !table.is_live(row) {
-                row = table.older(scan.index, row);
+            while row != NO_ROW && !machine.memory.table(scan.kind).is_live(row) {
+                row = scan.row_after(row, registers, &mut machine.memory, &machine.heap);
+                is_reordered |= scan.followed_index(registers).is_some();
             }
             entry.activation.registers[scan.cursor.index()] = Word::index(row.index());
+        }
+        if is_reordered {
+            self.heapify(program, machine);
         }
     }
 

@@ -5,7 +5,7 @@ use super::entry::{Entry, State};
 use super::store::ActivationStore;
 use crate::compile::{Compiled, ModuleId, RuleId};
 use crate::eval::Machine;
-use crate::memory::{Memory, Renumbering};
+use crate::memory::Renumbering;
 use crate::value::Word;
 
 /// An entry is pushed on its rule's agenda. `top` and `pop` read the one agenda that is *open*.
@@ -105,9 +105,9 @@ impl Agendas {
         self.len_in_modules_after_sweep = self.len_in_modules;
     }
 
-    pub fn skip_dead_rows(&mut self, program: &Compiled, memory: &Memory) {
+    pub fn skip_dead_rows(&mut self, program: &Compiled, machine: &mut Machine) {
         for agenda in self.all_mut() {
-            agenda.skip_dead_rows(program, memory);
+            agenda.skip_dead_rows(program, machine);
         }
     }
 

@@ -9,7 +9,7 @@ use crate::compile::ir::Slot;
 use crate::compile::{Compiled, Plan, PlanId};
 use crate::engine::Activation;
 use crate::eval::{Machine, Scan};
-use crate::memory::Memory;
+use crate::memory::{FactRef, Memory, NO_ROW};
 use crate::value::KindId;
 
 /// Numbers that are compared in turn. The greater rank goes first.
@@ -79,14 +79,49 @@ impl Entry {
         Some(&program.code.scans[plan.resume_points[resume_point].scan?.index()])
     }
 
+    /// Whether it is a partial match whose loop goes in match order.
+    #[inline]
+    pub fn is_in_order(&self, program: &Compiled) -> bool {
+        self.scan(program).is_some_and(|scan| scan.followed_index(&self.activation.registers).is_some())
+    }
+
     #[inline(never)]
     pub fn precedes(&self, other: &Self, program: &Compiled, machine: &Machine) -> bool {
-        match self.rank[..].cmp(&other.rank[..]) {
-            Ordering::Equal => {
-                matches!(self.state, State::Complete(_))
-                    && self.activation.in_order(&other.activation, program, machine).is_lt()
+        match (self.rank[..].cmp(&other.rank[..]), self.state, other.state) {
+            (Ordering::Equal, State::Complete(_), State::Complete(_)) => {
+                self.activation.in_order(&other.activation, program, machine).is_lt()
             }
-            order => order.is_gt(),
+            (Ordering::Equal, State::Partial { .. }, _) if !self.is_in_order(program) => false,
+            (Ordering::Equal, ..) => self.starts_before(other, program, machine),
+            (order, ..) => order.is_gt(),
         }
+    }
+
+    /// Compares in match order, as far as both are known. On a tie, the one that is less known goes first.
+    fn starts_before(&self, other: &Self, program: &Compiled, machine: &Machine) -> bool {
+        let own = self.first_facts(program);
+        let others = other.first_facts(program);
+        for (a, b) in own.iter().zip(&others) {
+            let order = machine.memory.compare(a.kind, a.row, b.row, &machine.heap);
+            if order.is_ne() {
+                return order.is_lt();
+            }
+        }
+        match (self.state, other.state) {
+            (State::Complete(_), _) => false,
+            (_, State::Complete(_)) => true,
+            _ => own.len() < others.len(),
+        }
+    }
+
+    /// The facts of the rule's patterns. A loop that goes in match order has them up to its cursor.
+    fn first_facts(&self, program: &Compiled) -> SmallVec<[FactRef; 8]> {
+        let facts = self.activation.facts(program);
+        let (Some((plan, resume_point)), Some(scan)) = (self.partial(program), self.scan(program)) else {
+            return facts.collect();
+        };
+        let pattern = plan.join_order[plan.resume_points[resume_point].matched];
+        let cursor = self.activation.fact((scan.kind, Slot(scan.cursor.0)));
+        if cursor.row == NO_ROW { SmallVec::new() } else { facts.take(pattern).chain([cursor]).collect() }
     }
 }

@@ -4,11 +4,11 @@
 use super::entry::{Entry, State};
 use super::store::{ActivationId, Added};
 use super::{LazyMatcher, rank};
-use crate::compile::{Compiled, PlanId, RuleId, Strategy};
+use crate::compile::{Compiled, Plan, PlanId, RuleId, Strategy};
 use crate::engine::firing::{is_paused, resume, too_many_matches};
 use crate::engine::matcher::Matcher;
 use crate::engine::{Activation, first_match};
-use crate::eval::{Frame, Machine};
+use crate::eval::{Frame, Machine, Register};
 use crate::memory::{NO_ROW, Row};
 use crate::source::Result;
 use crate::value::Word;
@@ -30,6 +30,22 @@ impl LazyMatcher {
         self.run(program, machine, id, frame, self.cycle)
     }
 
+    /// Starts a plan that is given the values of some variables.
+    pub(super) fn seed_with_values(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        id: PlanId,
+        values: &[Word],
+    ) -> Result<()> {
+        let plan = program.plan(id);
+        let frame = plan.enter(machine, Row(0), machine.memory.clock());
+        for (offset, &value) in values.iter().enumerate() {
+            machine.set(&frame, Register::new(plan.input.index() + offset), value);
+        }
+        self.run(program, machine, id, frame, self.cycle)
+    }
+
     /// Resumes a suspended plan.
     pub(super) fn expand(&mut self, program: &Compiled, machine: &mut Machine, entry: &Entry) -> Result<()> {
         let State::Partial { plan, resume_point, .. } = entry.state else { return Ok(()) };
@@ -47,7 +63,11 @@ impl LazyMatcher {
         mut frame: Frame,
         birth: u64,
     ) -> Result<()> {
+        let rule = program.plan(id).rule;
+        let steps_before = machine.steps;
+        machine.prefers_match_order = !rank::uses_tags(self.strategy) && !self.must_finish(program, rule);
         let result = self.run_in(program, machine, id, &mut frame, birth);
+        self.credits[rule.index()] += (machine.steps - steps_before) as i64;
         machine.leave(frame);
         result
     }
@@ -71,8 +91,12 @@ impl LazyMatcher {
             } else if frame.next == plan.first_pause {
                 self.suspend(program, machine, id, 0, frame, birth);
                 break;
-            } else if has_found && rank::uses_tags(self.strategy) {
-                for resume_point in 0..plan.resume_points.len() {
+            } else if has_found
+                && (rank::uses_tags(self.strategy)
+                    || has_loop_in_order(program, plan, machine.registers(frame)))
+            {
+                let first_loop = usize::from(plan.resume_points[0].scan.is_none());
+                for resume_point in first_loop..plan.resume_points.len() {
                     self.suspend(program, machine, id, resume_point, frame, birth);
                 }
                 break;
@@ -205,7 +229,7 @@ impl LazyMatcher {
 
     /// The match as it stands now, if it holds.
     pub(super) fn recheck(
-        &self,
+        &mut self,
         program: &Compiled,
         machine: &mut Machine,
         id: ActivationId,
@@ -218,7 +242,10 @@ impl LazyMatcher {
         if !rule.is_volatile() {
             return Ok(Some(activation.clone()));
         }
-        first_match(program, machine, activation.rule, rule.recheck, &activation.registers)
+        let steps_before = machine.steps;
+        let now = first_match(program, machine, activation.rule, rule.recheck, &activation.registers);
+        self.credits[activation.rule.index()] += (machine.steps - steps_before) as i64;
+        now
     }
 
     /// Forgets an activation that no longer holds. One that holds with other bindings is ranked again.
@@ -245,4 +272,11 @@ impl LazyMatcher {
         }
         Ok(())
     }
+}
+
+/// Whether a plan is in a loop that goes in match order, and has rows left.
+fn has_loop_in_order(program: &Compiled, plan: &Plan, registers: &[Word]) -> bool {
+    let mut scans =
+        plan.resume_points.iter().filter_map(|point| Some(&program.code.scans[point.scan?.index()]));
+    scans.any(|scan| scan.followed_index(registers).is_some() && registers[scan.cursor.index()] != EXHAUSTED)
 }

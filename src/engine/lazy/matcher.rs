@@ -2,14 +2,18 @@
 
 use super::agendas::Agendas;
 use super::entry::State;
+use super::known_values::{Due, KnownValues};
 use super::random_agenda::RandomAgenda;
 use super::store::{ActivationId, ActivationStore, Added, Dependency};
+use super::support_ranks::SupportRanks;
+use super::views::Views;
+use super::work_list::{Seed, WorkList, take_sorted};
 use crate::compile::ir::Role;
-use crate::compile::{Compiled, ModuleId, PlanId, RuleId, Strategy, Trigger, WatchId};
+use crate::compile::{Compiled, ModuleId, RuleId, Strategy};
 use crate::engine::Activation;
 use crate::engine::matcher::Matcher;
 use crate::eval::Machine;
-use crate::memory::{Change, Compaction, Mark, Row};
+use crate::memory::{Compaction, Mark, Row};
 use crate::source::Result;
 use crate::value::KindId;
 
@@ -35,19 +39,17 @@ pub(in crate::engine) struct LazyMatcher {
     /// The derived kinds, lowest stratum first.
     pub(super) strata: Vec<Vec<KindId>>,
     pub(super) cycle: u64,
-    // The work lists of `update`. They are fields so that their allocations are reused.
-    seeds: Vec<Seed>,
-    to_retest: Vec<ActivationId>,
-    to_rematch: Vec<RuleId>,
-}
-
-/// A plan to start from a changed fact.
-#[derive(Clone, Copy)]
-struct Seed {
-    plan: PlanId,
-    row: Row,
-    /// The newest time tag that the plan may join with.
-    max_tag: u64,
+    pub(super) ranks: SupportRanks,
+    pub(super) views: Views,
+    /// One for each hoisted expression.
+    pub(super) known_values: Vec<KnownValues>,
+    /// For each rule, the steps that its matching has taken, less those spent on its hoisted expressions.
+    pub(super) credits: Vec<i64>,
+    /// How much of the trail the views and the hoisted expressions have seen.
+    pub(super) followed: Mark,
+    // These two are empty between cycles. They are fields so that their allocations are reused.
+    pub(super) work: WorkList,
+    pub(super) due: Due,
 }
 
 impl Matcher for LazyMatcher {
@@ -111,28 +113,36 @@ impl Matcher for LazyMatcher {
     #[inline]
     fn update(&mut self, program: &Compiled, machine: &mut Machine, cycle: u64) -> Result<()> {
         self.cycle = cycle;
-        self.fill_work_lists(program, machine);
-        if !self.to_retest.is_empty() {
-            for stored in take_sorted(&mut self.to_retest) {
+        self.follow_aggregates(program, machine);
+        self.fill_work_list(program, machine);
+        if !self.work.to_retest.is_empty() {
+            for stored in take_sorted(&mut self.work.to_retest) {
                 self.retest(program, machine, stored)?;
             }
         }
-        for index in 0..self.seeds.len() {
-            let Seed { plan, row, max_tag } = self.seeds[index];
+        for index in 0..self.work.seeds.len() {
+            let Seed { plan, row, max_tag } = self.work.seeds[index];
             self.seed(program, machine, plan, row, max_tag)?;
         }
-        self.seeds.clear();
-        if !self.to_rematch.is_empty() {
-            for rule in take_sorted(&mut self.to_rematch) {
+        self.work.seeds.clear();
+        while let Some((plan, values)) = self.work.given.pop() {
+            self.seed_with_values(program, machine, plan, &values)?;
+        }
+        if !self.work.to_rematch.is_empty() {
+            for rule in take_sorted(&mut self.work.to_rematch) {
                 self.rematch(program, machine, rule)?;
             }
         }
         machine.memory.commit();
+        self.followed = Mark::COMMITTED;
+        if !machine.missed_caches.is_empty() {
+            self.views.build_due(program, machine);
+        }
         self.reclaim_if_due(program, machine)
     }
 
     fn match_count(&self) -> usize {
-        self.agenda.len() + self.store.len()
+        self.agenda.len() + self.store.len() + self.views.len()
     }
 }
 
@@ -147,9 +157,13 @@ impl LazyMatcher {
             epochs: vec![0; program.rules.len()],
             strata: program.model.derived_strata(program.owner),
             cycle: 0,
-            seeds: Vec::new(),
-            to_retest: Vec::new(),
-            to_rematch: Vec::new(),
+            ranks: SupportRanks::default(),
+            views: Views::default(),
+            known_values: vec![KnownValues::default(); program.hoisted.len()],
+            credits: vec![0; program.rules.len()],
+            followed: Mark::COMMITTED,
+            work: WorkList::default(),
+            due: Due::default(),
         }
     }
 
@@ -190,25 +204,15 @@ impl LazyMatcher {
     }
 
     #[inline]
-    fn fill_work_lists(&mut self, program: &Compiled, machine: &Machine) {
+    fn fill_work_list(&mut self, program: &Compiled, machine: &Machine) {
         let memory = &machine.memory;
         for &change in memory.changes_since(Mark::COMMITTED) {
             let fact = change.fact;
             // The heap drops a dead activation when it reaches the top, but a random draw needs an exact count.
             if !change.added && self.strategy == Strategy::Random {
-                self.to_retest.extend(self.store.dependents_of(Dependency::Matched(memory.tag(fact))));
+                self.work.to_retest.extend(self.store.dependents_of(Dependency::Matched(memory.tag(fact))));
             }
-            program.triggers(program.owner).find_due(
-                change,
-                memory,
-                &machine.heap,
-                |trigger| match trigger {
-                    Trigger::Seed(plan) => {
-                        self.seeds.push(Seed { plan, row: fact.row, max_tag: memory.tag(fact) })
-                    }
-                    Trigger::Watch(id) => self.on_watched_change(program, machine, id, change),
-                },
-            );
+            self.work.add_change(program, machine, program.triggers(program.owner), &mut self.store, change);
         }
     }
 
@@ -216,31 +220,6 @@ impl LazyMatcher {
     fn rematch(&mut self, program: &Compiled, machine: &mut Machine, rule: RuleId) -> Result<()> {
         self.epochs[rule.index()] = self.epochs[rule.index()].wrapping_add(1);
         self.seed(program, machine, program.rule(rule).unseeded_plan, Row(0), machine.memory.clock())
-    }
-
-    /// A fact has changed that a rule reads inside a `not`, an aggregate or a function.
-    #[inline(never)]
-    fn on_watched_change(
-        &mut self,
-        program: &Compiled,
-        machine: &Machine,
-        id: WatchId,
-        Change { fact, added }: Change,
-    ) {
-        let watch = program.watch(id);
-        let memory = &machine.memory;
-        if watch.polarity.can_hinder(added) {
-            let dependency = Dependency::of_fact(program, id, memory.fields(fact), &machine.heap);
-            self.to_retest.extend(self.store.dependents_of(dependency));
-        }
-        if !watch.polarity.can_help(added) {
-            return;
-        }
-        if let Some(plan) = watch.reseed {
-            self.seeds.push(Seed { plan, row: fact.row, max_tag: memory.clock() });
-        } else if self.to_rematch.last() != Some(&watch.rule) {
-            self.to_rematch.push(watch.rule);
-        }
     }
 
     /// Frees dead rows, values and entries, once there are enough to repay the cost of finding them.
@@ -266,14 +245,18 @@ impl LazyMatcher {
         self.store.sweep(program, &machine.memory);
         self.agenda.sweep(program, machine, &self.store, &self.epochs);
         if compacts {
-            self.agenda.skip_dead_rows(program, &machine.memory);
+            self.agenda.skip_dead_rows(program, machine);
             let renumbering =
                 machine.memory.compact(if sweeps_heap { Compaction::Full } else { Compaction::Cheap });
             self.agenda.renumber(program, &renumbering);
             self.store.renumber(program, &renumbering);
+            self.views.renumber(program, &renumbering);
         }
         if sweeps_heap {
-            machine.sweep_heap(self.agenda.words().chain(self.store.words()));
+            let known = self.known_values.iter().flat_map(KnownValues::words);
+            machine.sweep_heap(
+                self.agenda.words().chain(self.store.words()).chain(self.views.words()).chain(known),
+            );
         }
         machine.usage.matches = self.match_count();
         // A rule that never reaches the top would gather suspended plans without end.
@@ -283,11 +266,4 @@ impl LazyMatcher {
         }
         Ok(())
     }
-}
-
-/// Empties a list, and returns its items in order, each once.
-fn take_sorted<T: Ord>(list: &mut Vec<T>) -> Vec<T> {
-    list.sort_unstable();
-    list.dedup();
-    std::mem::take(list)
 }

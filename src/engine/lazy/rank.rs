@@ -38,9 +38,11 @@ pub(super) fn partial(
     resume_point: &ResumePoint,
     entry: &mut Entry,
 ) {
+    // A loop that goes in match order is instead placed among its rule's activations, by the fact at its cursor.
+    let goes_first = uses_tags(strategy) || !entry.is_in_order(program);
     let Entry { rank, activation, birth, .. } = entry;
     let max_tag = activation.registers[plan.max_tag.index()].as_index() as u64;
-    fill(rank, strategy, program, (plan.rule, *birth), true, |index, (kind, register)| {
+    fill(rank, strategy, program, (plan.rule, *birth), goes_first, |index, (kind, register)| {
         let reached = plan.join_order.iter().position(|&reached| reached == index).unwrap_or(usize::MAX);
         if reached < resume_point.matched {
             return memory.tag(activation.fact((kind, register)));
@@ -63,7 +65,7 @@ fn fill(
     strategy: Strategy,
     program: &Compiled,
     (id, birth): (RuleId, u64),
-    is_partial: bool,
+    goes_first: bool,
     tag_of: impl Fn(usize, (KindId, Slot)) -> u64,
 ) {
     const SPECIFICITY_BITS: u32 = 32;
@@ -84,7 +86,7 @@ fn fill(
     let rank = &mut rank[..];
     rank[0] = u64::from(rule.level);
     rank[1] = prefix.unwrap_or(0);
-    rank[length - 1] = u64::from(!id.0 << 1 | u32::from(is_partial));
+    rank[length - 1] = u64::from(!id.0 << 1 | u32::from(goes_first));
     if !uses_tags(strategy) {
         return;
     }

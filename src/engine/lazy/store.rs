@@ -21,6 +21,8 @@ use crate::value::{Heap, Word};
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ActivationId(u64);
 
+pub(super) type Dependents = SmallVec<[ActivationId; 2]>;
+
 /// The result of [`ActivationStore::add`].
 pub(super) enum Added {
     New(ActivationId),
@@ -49,7 +51,7 @@ pub(super) enum Dependency {
 pub(super) struct ActivationStore {
     activations: FxHashMap<ActivationId, StoredActivation>,
     by_identity: FxHashMap<Identity, ActivationId>,
-    dependents: FxHashMap<Dependency, SmallVec<[ActivationId; 2]>>,
+    dependents: FxHashMap<Dependency, Dependents>,
     last_id: ActivationId,
     /// Records made since the last sweep, and how many it left.
     added: usize,
@@ -169,6 +171,15 @@ impl ActivationStore {
         let Some(ids) = self.dependents.get_mut(&dependency) else { return &[] };
         ids.retain(|id| self.activations.contains_key(id));
         ids
+    }
+
+    /// The supports of a derived fact, some perhaps gone. The caller may drop those, and reorder the rest.
+    pub fn take_supports(&mut self, tag: u64) -> Dependents {
+        self.dependents.remove(&Dependency::Derived(tag)).unwrap_or_default()
+    }
+
+    pub fn put_back_supports(&mut self, tag: u64, supports: Dependents) {
+        self.dependents.insert(Dependency::Derived(tag), supports);
     }
 
     #[inline]

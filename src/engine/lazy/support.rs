@@ -2,8 +2,9 @@
 //! change, then restore those that still have support, and retract the rest.
 //!
 //! Counting supports would be simpler, but two derived facts could then keep each other alive.
-
-use rustc_hash::FxHashSet;
+//!
+//! Ranks keep the hiding small. Every derived fact has a support whose own facts all have lower ranks, and so
+//! cannot rest on it. A fact that still has such a support stays, and nothing that rests on it is touched.
 
 use super::LazyMatcher;
 use super::store::{ActivationId, Dependency};
@@ -23,6 +24,9 @@ impl LazyMatcher {
                 self.add_suspects(program, machine, change, &mut suspects);
             }
             seen = machine.memory.mark();
+            let listed = self.work.to_retest.len();
+            self.follow_aggregates(program, machine);
+            suspects.extend(&self.work.to_retest[listed..]);
             if !suspects.is_empty() {
                 let kinds = self.strata[stratum].clone();
                 let hidden = self.hide(program, machine, &kinds, suspects.clone());
@@ -61,7 +65,8 @@ impl LazyMatcher {
         });
     }
 
-    /// Hides the facts of these kinds that the suspects derived, and all that depend on those.
+    /// Hides the facts of these kinds that the suspects derived, and all that depend on those, unless they
+    /// have a support of lower rank.
     fn hide(
         &mut self,
         program: &Compiled,
@@ -70,19 +75,55 @@ impl LazyMatcher {
         mut suspects: Vec<ActivationId>,
     ) -> Vec<FactRef> {
         let mut hidden = Vec::new();
-        let mut seen = FxHashSet::default();
         while let Some(id) = suspects.pop() {
-            if !seen.insert(id) {
-                continue;
-            }
             for fact in self.store[id].derived.clone() {
-                if kinds.contains(&fact.kind) && machine.memory.set_hidden(fact, true, &machine.heap) {
+                if kinds.contains(&fact.kind)
+                    && machine.memory.is_live(fact)
+                    && !self.has_lower_support(program, machine, kinds, fact)
+                {
+                    machine.memory.set_hidden(fact, true, &machine.heap);
+                    self.ranks.forget(fact, &machine.memory);
                     hidden.push(fact);
                     self.add_suspects(program, machine, Change { fact, added: false }, &mut suspects);
                 }
             }
         }
         hidden
+    }
+
+    /// Drops the supports that it finds gone, and puts the one that it finds first.
+    fn has_lower_support(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        kinds: &[KindId],
+        fact: FactRef,
+    ) -> bool {
+        let tag = machine.memory.tag(fact);
+        let rank = self.ranks.of(fact, &machine.memory);
+        let mut supports = self.store.take_supports(tag);
+        let mut index = 0;
+        while let Some(&id) = supports.get(index) {
+            let memory = &machine.memory;
+            let is_gone = |own: FactRef| !memory.is_live(own) && !memory.table(own.kind).is_hidden(own.row);
+            let support = self.store.get(id).map(|stored| &stored.activation);
+            let Some(support) = support.filter(|support| !support.facts(program).any(is_gone)) else {
+                supports.swap_remove(index);
+                continue;
+            };
+            let is_lower = |own: FactRef| !kinds.contains(&own.kind) || self.ranks.of(own, memory) < rank;
+            if !program.rule(support.rule).has_nested_recursion
+                && support.facts(program).all(is_lower)
+                && matches!(self.recheck(program, machine, id), Ok(Some(_)))
+            {
+                supports.swap(0, index);
+                break;
+            }
+            index += 1;
+        }
+        let is_found = index < supports.len();
+        self.store.put_back_supports(tag, supports);
+        is_found
     }
 
     fn restore(&mut self, program: &Compiled, machine: &mut Machine, hidden: &[FactRef]) -> Result<()> {
@@ -98,6 +139,7 @@ impl LazyMatcher {
             }
             for fact in derived {
                 machine.memory.set_hidden(fact, false, &machine.heap);
+                self.ranks.raise(fact, &machine.memory);
                 // The fact is back, so retest the activations that hiding it had put in doubt.
                 self.add_suspects(program, machine, Change { fact, added: false }, &mut candidates);
             }

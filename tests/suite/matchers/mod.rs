@@ -2,10 +2,12 @@
 //!
 //! `GATTA_SCALE=10 cargo test --test suite matchers` tries ten times as many.
 
+mod aggregates;
 mod conditions;
 mod cost;
 mod games;
 pub mod generator;
+mod growth;
 mod modules;
 mod programs;
 mod transcript;

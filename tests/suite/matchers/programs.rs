@@ -7,7 +7,7 @@ use super::modules::with_modules;
 use super::transcript::{Transcript, Trial, listed};
 
 /// Runs to the end or to the limit, and goes on after the first few times that a rule halts.
-fn run(loader: &Loader, seed: u64, transcript: &Transcript) -> Result<(), Error> {
+pub fn run(loader: &Loader, seed: u64, transcript: &Transcript) -> Result<(), Error> {
     let mut engine = Engine::with_options(&loader.program("toy.rules")?, transcript.options(seed))?;
     let mut halts = 0;
     loop {
