@@ -1,7 +1,6 @@
 //! Pauses a run at an `ask`, and takes the answer.
 
 use super::{Engine, Prompt};
-use crate::compile::ir::RuleDef;
 use crate::source::{Diagnostic, Error, Result, Span};
 
 impl Engine {
@@ -65,8 +64,11 @@ impl Engine {
     fn reason(&self, fault: &Diagnostic) -> Diagnostic {
         let locate = |span: Span| self.program.code.sources.locate(span);
         let Some(at) = fault.location() else { return fault.clone() };
-        let is_asker = |rule: &&RuleDef| rule.actions.iter().any(|action| locate(action.span).holds(at));
-        let Some(rule) = self.program.model.rules.iter().find(is_asker) else { return fault.clone() };
+        // Several rules can run the action that asks, so the place of the `ask` does not tell which one did.
+        let Some(asker) = self.machine.answers.as_ref().and_then(|answers| answers.asker.as_ref()) else {
+            return fault.clone();
+        };
+        let rule = &self.program.model.rules[asker[0].as_index()];
         let purpose = rule.doc.split_whitespace().collect::<Vec<_>>().join(" ");
         let mut heading = format!("{} asks", rule.title());
         if !purpose.is_empty() {
@@ -77,7 +79,7 @@ impl Engine {
         for condition in &rule.conditions {
             reason = reason.related(locate(condition.span), "holds");
         }
-        if !rule.variables.is_empty() {
+        if !rule.variables.is_empty() || fault.notes().len() > 1 {
             for note in fault.notes() {
                 reason = reason.note(note);
             }

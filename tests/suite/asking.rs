@@ -106,3 +106,76 @@ fn only_the_actions_of_a_programs_rules_can_ask() {
         assert!(run(&rules, "").error(1).contains(message), "{rules}");
     }
 }
+
+const FORM: &str = r#"
+rule fill {
+  then print [ask("Name?", string), ask("Children?", int), ask("Height?", float), ask("Age?", 0..=120)]
+}
+"#;
+
+#[test]
+fn a_typed_question_gives_a_reason_and_another_try() {
+    let folder = Folder::with(&[("form.rules", FORM)]);
+    let answers = "why\n\"why\"\ntwo\n2.5\n99999999999999999999\n+2\n1,8\nNaN\n2\n121\n-1\n\n 120 \n";
+    let ran = gatta_fed(folder.path(), "run form.rules", answers);
+    for part in [
+        "rule `fill` asks",
+        "Children? [a whole number] two",
+        "`two` is not an answer to \"Children?\": it is not a number",
+        "it is not written as a whole number",
+        "a decimal point",
+        "`NaN` is not an answer",
+        "Age? [a whole number from 0 to 120] 121",
+        "it is too large",
+        "it is too small",
+        "it is empty",
+    ] {
+        assert!(ran.stderr.contains(part), "no {part:?} in {}", ran.stderr);
+    }
+    assert_eq!(ran.output(), "[\"why\", 2, 2.0, 120]\n");
+    assert!(gatta_fed(folder.path(), "run form.rules", "Ann\nx\n").error(1).contains("the input has ended"));
+}
+
+#[test]
+fn long_choices_are_shown_briefly() {
+    let rules = r#"
+        const AGES = 0..=120
+        rule r { then print [ask("A?", AGES), ask("B?", 0..2 ** 62), ask("C?", collect("c{?n}" for ?n in 1..=500))] }"#;
+    let ran = gatta_fed(
+        Folder::with(&[("r.rules", rules)]).path(),
+        "run r.rules",
+        "7\n12345678901\nnone\n?\nC77\n",
+    );
+    let (brief, listed) = ran.stderr.split_once("] ?\n").unwrap();
+    assert!(brief.len() < 600 && brief.contains("or one of 495 more"), "{brief}");
+    assert!(listed.contains("\nc499\n"));
+    assert_eq!(ran.output(), "[7, 12345678901, \"c77\"]\n");
+}
+
+#[test]
+fn tests_and_the_debugger_answer_typed_questions() {
+    let test = r#"test "t" {
+        answer "Name?" = "Ann Lee" answer "Children?" = -1 answer "Height?" = 1.75 answer "Age?" = 30
+        expect print "[\"Ann Lee\", -1, 1.75, 30]" }"#;
+    let folder = Folder::with(&[("form.rules", &format!("{FORM}{test}"))]);
+    folder.gatta("test").output();
+    let commands = "run\nstpe\nanswer Ann Lee\nanswer x\n3\n1.5\n9\ngoto 0\nrun\n";
+    let said = transcript(folder.path(), "debug form.rules", commands);
+    assert_eq!(said.matches("\n[\"Ann Lee\", 3, 1.5, 9]\n").count(), 2, "{said}");
+    folder.write("form.rules", format!("{FORM} test \"t\" {{ expect print \"\" }}"));
+    assert!(folder.gatta("test").stdout.contains("answer \"Name?\" = \"some text\""));
+}
+
+#[test]
+fn an_action_asks_for_the_rule_that_runs_it() {
+    let rules = r#"
+        action insist(?word) { if lower(ask("Say {?word}", string)) != ?word { do insist(?word) } }
+        rule unused { when false then do insist("no") }
+        rule polite { then do insist("please"), print "thanks" }
+        test "stubborn" { answer "Say please" = "never" expect print "thanks" }"#;
+    let folder = Folder::with(&[("r.rules", rules)]);
+    let ran = gatta_fed(folder.path(), "run r.rules", "no\nwhy\nno\nPlease\n");
+    assert!(ran.stderr.contains("rule `polite` asks"), "{}", ran.stderr);
+    assert_eq!(ran.output(), "thanks\n");
+    assert!(folder.gatta("test").stdout.contains("one firing has asked 2000 questions"));
+}

@@ -1,5 +1,6 @@
 //! The tests that use gatta from outside. They share one binary, which links once.
 
+mod actions;
 mod analysis;
 mod api_engine;
 mod api_first_release;

@@ -186,6 +186,20 @@ test("a question is answered, explained, replayed and answered otherwise", async
   await shows(page, "#output", /^dressed for clear$/);
 });
 
+test("an answer is typed, and corrected if it is refused", async (t) => {
+  const rules = 'rule greet { then print [ask("Name?", string), ask("Age?", 0..=120)] }';
+  const { page } = await studio(t, "form.rules", { "form.rules": rules });
+  await page.getByLabel("Name?").fill("<b>Ann</b>");
+  await page.keyboard.press("Enter");
+  await page.getByLabel("Age?").fill("300");
+  await press(page, "Answer");
+  await shows(page, "#answer", "it is too large");
+  assert.equal(await page.getByLabel("Age?").inputValue(), "300");
+  await page.getByLabel("Age?").fill("30");
+  await press(page, "Answer");
+  await shows(page, "#output", '["<b>Ann</b>", 30]');
+});
+
 test("a runaway pauses, and names its rule", async (t) => {
   const rules = "fact n(value: int) init { n(0) } rule climb { when ?n <- n(?v) then modify ?n (value: ?v + 1) }";
   const { page } = await studio(t, "climb.rules", { "climb.rules": rules });

@@ -161,6 +161,9 @@ impl Writer {
     }
 
     fn binding(&mut self) -> String {
+        if self.one_in(4) {
+            return self.taking_apart();
+        }
         let x = self.atom();
         let y = self.expression();
         match self.below(7) {

@@ -109,6 +109,7 @@ impl Writer {
         let head = self.pick(&["a(?x, ?y)", "a(?x, ?z), b(?z, ?y)", "(a(?x, ?y) or b(?y, ?x))"]);
         text += &format!("query linked(?x, ?y) {{ {head}, {} }}\n", self.condition(1));
         self.scope.clear();
+        text += &self.named_actions();
         self.may_call = true;
         if self.one_in(2) {
             text += &self.stratum("d");
@@ -136,7 +137,7 @@ let priority = w.below(3);
     }
 
     /// A value that fits every field.
-    fn value(&mut self) -> String {
+    pub fn value(&mut self) -> String {
         format!("({}) % 4", self.expression())
     }
 
@@ -151,7 +152,10 @@ let priority = w.below(3);
         }
     }
 
-    fn action(&mut self) -> String {
+    pub fn action(&mut self) -> String {
+        if self.may_call && self.one_in(8) {
+            return self.action_call();
+        }
         let fact = self.fact();
         match self.below(10) {
             0 | 1 => format!("retract {fact}"),

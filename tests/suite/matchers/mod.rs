@@ -2,6 +2,7 @@
 //!
 //! `GATTA_SCALE=10 cargo test --test suite matchers` tries ten times as many.
 
+mod actions;
 mod conditions;
 mod cost;
 mod games;

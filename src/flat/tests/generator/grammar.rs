@@ -11,11 +11,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-const FILES: [&str; 4] = [
+const FILES: [&str; 5] = [
     include_str!("values.grammar"),
     include_str!("rules.grammar"),
     include_str!("game.grammar"),
     include_str!("policy.grammar"),
+    include_str!("actions.grammar"),
 ];
 
 /// One way to write a nonterminal.
