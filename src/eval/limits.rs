@@ -18,7 +18,7 @@ pub struct Limits {
     pub firings: u64,
     /// Rows tried, calls made and items built in one cycle.
     pub steps: u64,
-    /// Calls of functions that are under way at once.
+    /// Calls of functions and actions that are under way at once.
     pub recursion: usize,
     /// Items in a list, or bytes in a string.
     pub length: usize,
