@@ -50,6 +50,7 @@ mod memory;
 #[cfg(feature = "cli")]
 mod play;
 mod policy;
+mod saved;
 mod search;
 mod source;
 #[cfg(feature = "studio")]

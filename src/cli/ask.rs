@@ -1,9 +1,14 @@
 //! Asks a rule's question, and reads the answer from standard input.
 
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use super::output::{Outcome, for_terminal, note, report};
 use crate::engine::Prompt;
+use crate::eval::Cancel;
+use crate::source::Error;
 
 /// The question and its choices. Long choices get a numbered line each.
 pub(super) fn wording(prompt: &Prompt) -> String {
@@ -19,12 +24,16 @@ pub(super) fn wording(prompt: &Prompt) -> String {
     text + "\nWhich?"
 }
 
-/// Asks on standard error until the answer is one of the choices.
-pub(super) fn read_answer(prompt: &Prompt) -> Outcome<String> {
+/// Asks on standard error until the answer is one of the choices. `show_goals` adds to the answer to `why`.
+pub(super) fn read_answer(
+    prompt: &Prompt,
+    interrupted: Option<&Cancel>,
+    show_goals: impl Fn(),
+) -> Outcome<String> {
     loop {
-        let mut line = Vec::new();
         write!(io::stderr(), "{} ", for_terminal(&wording(prompt), io::stderr().is_terminal()))?;
-        if io::stdin().lock().read_until(b'\n', &mut line)? == 0 {
+        let line = read_line(interrupted)?;
+        if line.is_empty() {
             note("");
             return Err(prompt.unanswered("the input has ended; give one answer on each line").into());
         }
@@ -40,7 +49,34 @@ pub(super) fn read_answer(prompt: &Prompt) -> Outcome<String> {
             Err(error) if !is_why(text) => {
                 report(error.with_note("`why` shows the rule that asks").diagnostics())
             }
-            _ => report(std::slice::from_ref(&prompt.reason)),
+            _ => {
+                report(std::slice::from_ref(&prompt.reason));
+                show_goals();
+            }
+        }
+    }
+}
+
+/// The line is empty at the end of the input. A signal that is caught does not end a read, so if one may come, another
+/// thread does the reading.
+fn read_line(interrupted: Option<&Cancel>) -> Outcome<Vec<u8>> {
+    let read = || {
+        let mut line = Vec::new();
+        io::stdin().lock().read_until(b'\n', &mut line).map(|_| line)
+    };
+    let Some(interrupted) = interrupted else { return Ok(read()?) };
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new().spawn(move || sender.send(read()))?;
+    loop {
+        let received = receiver.recv_timeout(Duration::from_millis(50));
+        match (received, interrupted.check()) {
+            (Ok(Ok(line)), _) => return Ok(line),
+            (_, Err(cancelled)) => {
+                note("");
+                return Err(Error::from(cancelled).into());
+            }
+            (Ok(Err(cause)), Ok(())) => return Err(cause.into()),
+            (Err(_), Ok(())) => {}
         }
     }
 }

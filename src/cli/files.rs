@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::arena::record::file_begins_with;
+use crate::saved;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, cannot_write, check_writable, resolve};
 
 /// The files of this run. Paths are resolved, so that two names of one file are equal.
@@ -38,7 +39,8 @@ struct ProtectedFormat {
     owner: Option<&'static str>,
 }
 
-const PROTECTED_FORMATS: [ProtectedFormat; 5] = [
+const PROTECTED_FORMATS: [ProtectedFormat; 6] = [
+    ProtectedFormat { prefix: saved::FILE_PREFIX, description: "a saved run", owner: Some("--save") },
     ProtectedFormat {
         prefix: "{\"format\":\"gatta record\"",
         description: "a record",

@@ -24,6 +24,8 @@ mod profile;
 mod recorded;
 mod review;
 mod run;
+mod run_start;
+mod saving;
 mod seating;
 mod signals;
 mod solve;

@@ -10,14 +10,16 @@ use super::arguments::{Shared, Start, arrange, named};
 use super::ask;
 use super::files::{WriteMode, are_the_same, claim};
 use super::html::Html;
-use super::output::{Failure, Out, Outcome, note, print_json, warn};
+use super::output::{Failure, Out, Outcome, note, print_json, report, warn};
 use super::profile::{Profile, Profiling};
+use super::run_start::RunStart;
+use super::saving::{Saving, with_saved_parameters};
 use super::trace::Trace;
 use super::waiting::without_progress;
 use crate::compile::{Compiled, Strategy};
 use crate::data::Export;
 use crate::engine::{Engine, LONG_RUN, Options, Program, Stop};
-use crate::eval::Machine;
+use crate::eval::{Cancel, Machine};
 use crate::game::{Game, Position, Setup, Viewer, seeds};
 use crate::inspect::{Input, RunConfig, payoffs, payoffs_in_words};
 use crate::load::Loaded;
@@ -44,6 +46,8 @@ pub(super) struct Run {
     #[arg(long, value_name = "[KIND=]FILE")]
     out: Vec<PathBuf>,
     #[command(flatten)]
+    saving: Saving,
+    #[command(flatten)]
     html: Html,
     #[command(flatten)]
     trace: Trace,
@@ -57,10 +61,21 @@ struct RunJson<'a> {
     firings: u64,
     output: &'a [String],
     facts: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    focus: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     payoffs: BTreeMap<&'a str, f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     profile: Option<&'a Profile>,
+}
+
+/// What is reported of a run besides its output and its facts.
+struct Summary {
+    stop_name: Option<&'static str>,
+    firings: u64,
+    focus: Vec<String>,
+    profile: Option<Profile>,
+    payoffs: Vec<(String, f64)>,
 }
 
 /// Prints lines as they come, or keeps them for the JSON.
@@ -105,15 +120,44 @@ impl Run {
         }
         let seed = shared.seed();
         let setup = self.start.setup()?;
+        let mut start = RunStart {
+            program: program.clone(),
+            options: Options {
+                strategy: self.strategy,
+                is_savable: self.saving.saves(),
+                ..Options::new().seed(seed.value)
+            },
+            saved: self.saving.open(shared)?,
+            facts: &setup.facts,
+        };
+        if let Some(saved) = &start.saved {
+            start.program =
+                with_saved_parameters(saved, program, &self.profiling.loader(shared), &self.file)?;
+            start.options = saved.options(start.options)?;
+        }
+        let program = &start.program;
         let exports = self.exports(&program.0, &setup)?;
         let tracer = self.trace.of_program(&program.0)?;
-        let options = Options { strategy: self.strategy, ..Options::new().seed(seed.value) };
-        let mut engine = Engine::blank(program, options);
+        let mut engine = start.blank_engine();
         engine.sink = tracer.of_rules();
         let mut answers = Vec::new();
-        let stop = run_to_end(&mut engine, program, &setup, &tracer, printer, &mut answers)?;
+        let started = start.apply(&mut engine);
+        let has_started = started.is_ok();
+        let interrupted = self.saving.catch_signals()?;
+        let stop =
+            run_to_end(&mut engine, &start, started, interrupted.as_ref(), &tracer, printer, &mut answers)?;
         printer.out.flush()?;
-        seed.report_if(engine.machine.random.was_used());
+        seed.report_if(engine.machine.random.was_used() && !self.saving.resumes());
+        let stop_name = self.stop_name(&stop, engine.prompt().is_some());
+        if has_started && stop_name.is_some() {
+            self.saving.save(&mut engine, stop.is_err()).inspect_err(|_| {
+                if let Err(error) = &stop {
+                    report(error.diagnostics());
+                }
+            })?;
+        } else if has_started {
+            self.saving.note_that_nothing_is_saved();
+        }
         let profile = Profile::new(&program.0, &[]);
         if stop.is_ok() {
             write_exports(&exports, &engine.machine)?;
@@ -125,7 +169,18 @@ impl Run {
         }
         self.check_room_to_list(&program.0, &engine.machine, shared, &stop)?;
         let list_facts = || program.0.literals(&engine.facts());
-        let finished = self.finish(printer, stop, engine.firings(), profile, list_facts, &[]);
+        let finished = self.finish(
+            printer,
+            stop,
+            Summary {
+                stop_name,
+                firings: engine.firings(),
+                focus: engine.focus(),
+                profile,
+                payoffs: Vec::new(),
+            },
+            list_facts,
+        );
         // Freeing a million facts takes time, and the process is about to end.
         std::mem::forget(engine);
         finished
@@ -134,6 +189,12 @@ impl Run {
     fn run_game(&self, game: &Game, shared: &Shared, printer: &mut Printer) -> Outcome {
         if self.strategy.is_some_and(|strategy| strategy != Strategy::Order) {
             return Err(Error::usage("a game's strategy is always `order`").into());
+        }
+        if self.saving.saves() || self.saving.resumes() {
+            let message =
+                format!("`{}` is a game, and only a program's run can be saved or resumed", self.file);
+            let help = "a position is just its facts: write them with `--out`, and read them with `--facts`";
+            return Err(Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage).into());
         }
         let seed = shared.seed();
         let setup = self.start.setup()?;
@@ -168,7 +229,14 @@ impl Run {
         let profile = Profile::new(game.program(), &[]);
         let list_facts = || game.program().literals(&position.view(viewer).facts());
         let payoffs = if stop.is_ok() { payoffs(&position)? } else { Vec::new() };
-        self.finish(printer, stop, position.start_firings, profile, list_facts, &payoffs)
+        let summary = Summary {
+            stop_name: self.stop_name(&stop, false),
+            firings: position.start_firings,
+            focus: Vec::new(),
+            profile,
+            payoffs,
+        };
+        self.finish(printer, stop, summary, list_facts)
     }
 
     /// Checks that there is memory to list the facts. If there is not, and the run failed too, the run's error is reported.
@@ -222,21 +290,27 @@ impl Run {
         Ok(exports)
     }
 
+    /// What the JSON calls the end of the run. `None` for a failure.
+    fn stop_name(&self, stop: &Result<Stop>, is_asking: bool) -> Option<&'static str> {
+        match stop {
+            Ok(Stop::Halt) => Some("halt"),
+            Ok(_) => Some("quiet"),
+            Err(error) if error.kind() == ErrorKind::Limit => Some("limit"),
+            Err(error) if error.kind() == ErrorKind::Cancelled => Some("interrupted"),
+            Err(_) if is_asking && self.saving.saves() => Some("ask"),
+            Err(_) => None,
+        }
+    }
+
     fn finish(
         &self,
         printer: &mut Printer,
         stop: Result<Stop>,
-        firings: u64,
-        profile: Option<Profile>,
+        summary: Summary,
         list_facts: impl FnOnce() -> Vec<String>,
-        payoffs: &[(String, f64)],
     ) -> Outcome {
-        let name = match &stop {
-            Ok(Stop::Halt) => "halt",
-            Ok(_) => "quiet",
-            Err(error) if error.kind() == ErrorKind::Limit => "limit",
-            Err(error) => return Err(error.clone().into()),
-        };
+        let Summary { stop_name, firings, focus, profile, payoffs } = summary;
+        let Some(name) = stop_name else { return Ok(stop.map(drop)?) };
         if let Some(output) = &printer.kept {
             let payoffs = payoffs.iter().map(|(player, payoff)| (player.as_str(), *payoff)).collect();
             let json = RunJson {
@@ -244,6 +318,7 @@ impl Run {
                 firings,
                 output,
                 facts: list_facts(),
+                focus,
                 payoffs,
                 profile: profile.as_ref(),
             };
@@ -254,7 +329,7 @@ impl Run {
         printer.out.flush()?;
         if printer.kept.is_none() {
             if !payoffs.is_empty() {
-                note(&format!("the game is over, and the payoffs are {}", payoffs_in_words(payoffs)));
+                note(&format!("the game is over, and the payoffs are {}", payoffs_in_words(&payoffs)));
             }
             Profile::show_if_any(profile.as_ref());
         }
@@ -263,29 +338,19 @@ impl Run {
     }
 }
 
-fn start(engine: &mut Engine, setup: &Setup) -> Result<()> {
-    engine.init()?;
-    for source in &setup.facts {
-        engine.assert_source(source)?;
-    }
-    Ok(())
-}
-
 /// Runs a program until it stops, printing its output and asking its questions. Each answer is added to
 /// `answers`, with the number of firings before it. The inner result is the run's, and the outer one is for
 /// a failure of input or output.
 fn run_to_end(
     engine: &mut Engine,
-    program: &Program,
-    setup: &Setup,
+    start: &RunStart,
+    started: Result<()>,
+    interrupted: Option<&Cancel>,
     tracer: &Tracer,
     printer: &mut Printer,
     answers: &mut Vec<(u64, Input)>,
 ) -> Outcome<Result<Stop>> {
-    let mut step: Result<Option<Stop>> = match start(engine, setup) {
-        Ok(()) => Ok(None),
-        Err(error) => Err(error),
-    };
+    let mut step: Result<Option<Stop>> = started.map(|()| None);
     loop {
         printer.print(&mut engine.sink.printed)?;
         engine.machine.usage.held_outside = printer.kept_bytes;
@@ -294,7 +359,15 @@ fn run_to_end(
             (Ok(None), _) => {}
             (Ok(Some(Stop::Ask)), Some(prompt)) => {
                 printer.print_early(&prompt.printed)?;
-                let choice = match without_progress(|| ask::read_answer(prompt)) {
+                let show_goals = || match start.goals(engine, answers, &prompt.question) {
+                    Ok(Some(tree)) => note(&tree),
+                    Ok(None) => {}
+                    Err(error) => note(&format!(
+                        "what led to this cannot be shown: {}",
+                        error.diagnostics()[0].message()
+                    )),
+                };
+                let choice = match without_progress(|| ask::read_answer(prompt, interrupted, show_goals)) {
                     Ok(choice) => choice,
                     Err(Failure::Rules(unanswered)) => return Ok(Err(unanswered)),
                     Err(other) => return Err(other),
@@ -308,10 +381,16 @@ fn run_to_end(
         }
         // Most firings print nothing, and stay in this tight loop.
         loop {
+            // The machine is not given the flag, since a run that stops in the middle of matching may not be fit to save.
+            if let Some(Err(cancelled)) = interrupted.map(Cancel::check)
+                && !engine.is_halting
+            {
+                return Ok(Err(cancelled.into()));
+            }
             step = engine.step();
             let is_running = matches!(step, Ok(None));
-            if engine.firings() == LONG_RUN + 1 && is_running {
-                warn(engine.cycle.firing_limit.long_run_warning(&program.0).as_slice());
+            if engine.firings() == engine.resumed_at + LONG_RUN + 1 && is_running {
+                warn(engine.cycle.firing_limit.long_run_warning(&engine.program).as_slice());
             }
             if !is_running || !engine.sink.printed.is_empty() || printer.flushes {
                 break;

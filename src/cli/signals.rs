@@ -25,6 +25,14 @@ pub(super) fn catch_for_match(match_: &Match) -> io::Result<()> {
     Ok(())
 }
 
+/// Sets a flag, so that a run can stop between two firings and be saved. A second Ctrl-C ends the process.
+pub(super) fn catch_for_saving(interrupted: &Arc<AtomicBool>) -> io::Result<()> {
+    flag::register_conditional_default(SIGINT, Arc::clone(interrupted))?;
+    flag::register(SIGINT, Arc::clone(interrupted))?;
+    flag::register(SIGTERM, Arc::clone(interrupted))?;
+    catch_hang_up(Arc::clone(interrupted))
+}
+
 /// Sets a flag when the terminal closes, so that there is time to save. Under `nohup` the signal stays ignored.
 pub(super) fn catch_hang_up(has_hung_up: Arc<AtomicBool>) -> io::Result<()> {
     #[cfg(unix)]

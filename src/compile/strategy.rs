@@ -53,6 +53,11 @@ impl Strategy {
         ("order", Self::Order),
         ("random", Self::Random),
     ];
+
+    /// Whether it compares the cycles in which activations began to hold.
+    pub(crate) fn uses_births(self) -> bool {
+        matches!(self, Self::Depth | Self::Breadth)
+    }
 }
 
 impl FromStr for Strategy {

@@ -20,7 +20,33 @@ pub(crate) struct Activation {
 
 /// What makes two matches the same activation: the rule, its facts' time tags, and its values.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Identity(pub SmallVec<[Word; 6]>);
+pub(crate) struct Identity(pub SmallVec<[Word; 6]>);
+
+impl Identity {
+    pub fn new(rule: RuleId, tags: &[u64], values: &[Word]) -> Self {
+        let mut words: SmallVec<[Word; 6]> = smallvec::smallvec![Word::index(rule.index())];
+        words.extend(tags.iter().map(|&tag| Word::index(tag as usize)));
+        words.extend_from_slice(values);
+        Self(words)
+    }
+
+    pub fn rule(&self) -> RuleId {
+        RuleId::new(self.0[0].as_index())
+    }
+
+    pub fn tags(&self, program: &Compiled) -> impl Iterator<Item = u64> {
+        self.0[1..=program.rule(self.rule()).patterns.len()].iter().map(|tag| tag.as_index() as u64)
+    }
+
+    /// 0 if the rule has no pattern of its own.
+    pub fn newest_tag(&self, program: &Compiled) -> u64 {
+        self.tags(program).max().unwrap_or(0)
+    }
+
+    pub fn values(&self, program: &Compiled) -> &[Word] {
+        &self.0[1 + program.rule(self.rule()).patterns.len()..]
+    }
+}
 
 impl Activation {
     pub fn new(program: &Compiled, rule: RuleId, frame: &[Word]) -> Self {
@@ -43,7 +69,7 @@ impl Activation {
         self.facts(program).all(|fact| memory.is_live(fact))
     }
 
-    pub(super) fn identity(&self, program: &Compiled, machine: &mut Machine) -> Identity {
+    pub fn identity(&self, program: &Compiled, machine: &mut Machine) -> Identity {
         let mut words: SmallVec<[Word; 6]> = smallvec::smallvec![Word::index(self.rule.index())];
         words.extend(self.facts(program).map(|fact| Word::index(machine.memory.tag(fact) as usize)));
         for &slot in &program.rule(self.rule).values {

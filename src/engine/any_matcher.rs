@@ -1,9 +1,9 @@
 //! The matcher that a program was loaded for.
 
-use super::Activation;
 use super::lazy::LazyMatcher;
 use super::matcher::Matcher;
 use super::naive::NaiveMatcher;
+use super::{Activation, Births, MatchHistory};
 use crate::compile::{Compiled, MatcherKind, ModuleId, Strategy};
 use crate::eval::Machine;
 use crate::source::Result;
@@ -82,6 +82,34 @@ impl Matcher for AnyMatcher {
         match self {
             Self::Naive(matcher) => matcher.update(program, machine, cycle),
             Self::Lazy(matcher) => matcher.update(program, machine, cycle),
+        }
+    }
+
+    fn keep_history(&mut self) {
+        match self {
+            Self::Naive(matcher) => matcher.keep_history(),
+            Self::Lazy(matcher) => matcher.keep_history(),
+        }
+    }
+
+    fn history(&self, program: &Compiled, machine: &mut Machine, is_up_to_date: bool) -> MatchHistory {
+        match self {
+            Self::Naive(matcher) => matcher.history(program, machine, is_up_to_date),
+            Self::Lazy(matcher) => matcher.history(program, machine, is_up_to_date),
+        }
+    }
+
+    fn restore(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        history: MatchHistory,
+        births: &Births,
+        cycle: u64,
+    ) -> Result<()> {
+        match self {
+            Self::Naive(matcher) => matcher.restore(program, machine, history, births, cycle),
+            Self::Lazy(matcher) => matcher.restore(program, machine, history, births, cycle),
         }
     }
 

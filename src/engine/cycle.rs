@@ -3,9 +3,10 @@
 use super::any_matcher::AnyMatcher;
 use super::firing::run_actions;
 use super::matcher::Matcher;
-use super::{Activation, ConflictSet, EventSink, FiringLimit, FocusStack, Waiting};
+use super::{Activation, Births, ConflictSet, EventSink, FiringLimit, FocusStack, MatchHistory, Waiting};
 use crate::compile::{Compiled, ModuleId, RuleId, Strategy};
 use crate::eval::Machine;
+use crate::memory::Mark;
 use crate::source::{Error, Result};
 
 /// One run of a program's rules, by forward chaining.
@@ -22,6 +23,10 @@ pub(crate) struct Cycle {
     has_started: bool,
     /// An error in a condition. Matching stopped half way, so the run cannot go on.
     failure: Option<Error>,
+    /// Whether derived facts may be left over or missing, because of that error.
+    has_stale_facts: bool,
+    /// Present only if the run can be saved, and empty unless the strategy compares births.
+    pub births: Option<Box<Births>>,
 }
 
 impl Cycle {
@@ -34,6 +39,8 @@ impl Cycle {
             focus: FocusStack::default(),
             has_started: false,
             failure: None,
+            has_stale_facts: false,
+            births: None,
         }
     }
 
@@ -89,7 +96,7 @@ impl Cycle {
         self.firing_limit.count(machine.limits.firings, rule);
         sink.report_firing(program, machine, activation, &before, self.firing_limit.firings);
         read_signals(machine, rule);
-        self.focus.apply_signals(program, machine);
+        self.focus.apply_signals(program, machine, self.firing_limit.firings);
         machine.signals.clear();
         self.matcher.mark_fired(program, machine);
 
@@ -138,6 +145,7 @@ impl Cycle {
     #[cold]
     fn start(&mut self, program: &Compiled, machine: &mut Machine) {
         self.has_started = true;
+        self.note_births(program, machine);
         machine.memory.commit();
         machine.reset_step_budget();
         self.failure = self.matcher.start(program, machine).err();
@@ -148,6 +156,7 @@ impl Cycle {
     #[inline]
     pub fn match_changes(&mut self, program: &Compiled, machine: &mut Machine, sink: &EventSink) {
         if !self.has_started || self.failure.is_some() {
+            self.has_stale_facts |= self.has_started && machine.memory.mark() != Mark::COMMITTED;
             machine.memory.commit();
             return;
         }
@@ -155,9 +164,57 @@ impl Cycle {
         let withdrawn = self.matcher.withdraw(program, machine);
         sink.report_withdrawals(program, machine, mark);
         let cycle = self.firing_limit.firings;
+        if self.births.is_some() {
+            self.has_stale_facts = withdrawn.is_err();
+            self.note_births(program, machine);
+        }
         if let Err(error) = withdrawn.and_then(|()| self.matcher.update(program, machine, cycle)) {
             self.failure = Some(error);
         }
+    }
+
+    #[inline(never)]
+    fn note_births(&mut self, program: &Compiled, machine: &Machine) {
+        if let Some(births) = &mut self.births
+            && self.strategy.uses_births()
+        {
+            births.note(machine.memory.clock(), self.firing_limit.firings);
+            births.sweep_if_due(&machine.memory, || program.model.kinds_where(|_| true));
+        }
+    }
+
+    /// From now on, remembers all that saving the run needs. No rule may have fired yet.
+    pub fn keep_history(&mut self) {
+        self.births = Some(Box::default());
+        self.matcher.keep_history();
+    }
+
+    /// `None` before the first cycle.
+    pub fn history(&self, program: &Compiled, machine: &mut Machine) -> Result<Option<MatchHistory>> {
+        if self.births.is_none() {
+            return Err(Error::usage("this run cannot be saved: start it with `Options::savable`"));
+        }
+        if self.has_stale_facts {
+            return Err(Error::usage(
+                "this run cannot be saved: an error in a condition left it half way through a change",
+            ));
+        }
+        Ok(self.has_started.then(|| self.matcher.history(program, machine, self.failure.is_none())))
+    }
+
+    /// Takes the place of the first cycle's matching. The facts and the number of firings must be as they were.
+    pub fn restore(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        history: MatchHistory,
+        births: Births,
+    ) -> Result<()> {
+        self.has_started = true;
+        machine.reset_step_budget();
+        self.matcher.restore(program, machine, history, &births, self.firing_limit.firings)?;
+        self.births = Some(Box::new(births));
+        Ok(())
     }
 
     /// Frees dead rows and values, if enough have gathered. No code may be running.

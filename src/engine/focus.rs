@@ -6,29 +6,35 @@ use crate::source::Result;
 
 /// The modules that have been focused and have not yet run out of activations. The last is the top.
 #[derive(Clone, Default)]
-pub(crate) struct FocusStack(Vec<ModuleId>);
+pub(crate) struct FocusStack(Vec<Focused>);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Focused {
+    pub module: ModuleId,
+    /// The number of the firing that pushed it, or 0 for `init`.
+    pub firing: u64,
+}
 
 impl FocusStack {
     #[inline]
     pub fn top(&self) -> Option<ModuleId> {
-        self.0.last().copied()
+        self.0.last().map(|top| top.module)
     }
 
     /// From the top down.
-    pub fn modules(&self) -> impl ExactSizeIterator<Item = ModuleId> {
+    pub fn entries(&self) -> impl Iterator<Item = Focused> {
         self.0.iter().rev().copied()
     }
 
     /// From the top down.
     pub fn names(&self, program: &Compiled) -> Vec<String> {
-        self.modules().map(|module| program.model.module_name(module).to_owned()).collect()
+        self.entries().map(|entry| program.model.module_name(entry.module).to_owned()).collect()
     }
 
     /// A module on top of itself would leave the stack in the same cycle, so once is enough.
-    pub fn push(&mut self, module: ModuleId) {
-        if self.top() != Some(module) {
-            self.0.push(module);
-        }
+    pub fn push(&mut self, module: ModuleId, firing: u64) {
+        self.0.pop_if(|top| top.module == module);
+        self.0.push(Focused { module, firing });
     }
 
     pub fn pop(&mut self) {
@@ -37,7 +43,7 @@ impl FocusStack {
 
     /// Carries out each `focus` of the firing or the `init` blocks that have just ended.
     #[inline]
-    pub fn apply_signals(&mut self, program: &Compiled, machine: &Machine) {
+    pub fn apply_signals(&mut self, program: &Compiled, machine: &Machine, firing: u64) {
         for signal in &machine.signals {
             if signal.verb != Verb::Focus {
                 continue;
@@ -46,7 +52,10 @@ impl FocusStack {
             let names =
                 if signal.subject.is_symbol() { &alone[..] } else { machine.heap.parts(signal.subject) };
             for &name in names.iter().rev() {
-                self.push(program.model.module_of_symbol(name).expect("`focus` has checked its operand"));
+                self.push(
+                    program.model.module_of_symbol(name).expect("`focus` has checked its operand"),
+                    firing,
+                );
             }
         }
     }

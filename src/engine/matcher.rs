@@ -1,6 +1,6 @@
 //! What the cycle needs of a matcher.
 
-use super::Activation;
+use super::{Activation, Births, MatchHistory};
 use crate::compile::{Compiled, ModuleId};
 use crate::eval::Machine;
 use crate::source::Result;
@@ -40,4 +40,20 @@ pub(super) trait Matcher {
 
     /// How many matches it stores.
     fn match_count(&self) -> usize;
+
+    /// From now on, remembers all that [`history`](Self::history) needs. No rule may have fired yet.
+    fn keep_history(&mut self);
+
+    /// `is_up_to_date` is false if the last `update` or `select` failed.
+    fn history(&self, program: &Compiled, machine: &mut Machine, is_up_to_date: bool) -> MatchHistory;
+
+    /// In place of `start`, goes on from the history of a matcher that had the same facts after `cycle` firings.
+    fn restore(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        history: MatchHistory,
+        births: &Births,
+        cycle: u64,
+    ) -> Result<()>;
 }

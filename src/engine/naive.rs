@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::activation::Identity;
 use super::matcher::Matcher;
 use super::sort_key::SortKey;
-use super::{Activation, all_matches};
+use super::{Activation, Births, Fired, MatchHistory, all_matches};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, ModuleId, RuleId, Strategy};
 use crate::eval::Machine;
@@ -49,7 +49,10 @@ impl Matcher for NaiveMatcher {
         let mut held_before = std::mem::take(&mut self.holding);
         self.conflict_set.clear();
         for &rule in &self.rules {
-            for activation in all_matches(program, machine, rule)? {
+            // After an error the run can still be saved.
+            let matches = all_matches(program, machine, rule)
+                .inspect_err(|_| self.holding.extend(held_before.drain()))?;
+            for activation in matches {
                 let identity = activation.identity(program, machine);
                 if self.holding.contains_key(&identity) {
                     continue;
@@ -125,6 +128,51 @@ impl Matcher for NaiveMatcher {
 
     fn match_count(&self) -> usize {
         self.holding.len()
+    }
+
+    fn keep_history(&mut self) {}
+
+    fn history(&self, _: &Compiled, _: &mut Machine, _: bool) -> MatchHistory {
+        let mut saved = MatchHistory::default();
+        for (identity, history) in &self.holding {
+            if history.has_fired {
+                saved.fired.push(Fired { identity: identity.clone(), derived: history.derived.clone() });
+            } else if self.strategy.uses_births() {
+                saved.births.push((identity.clone(), history.birth));
+            }
+        }
+        if self.strategy.uses_births() {
+            saved.dated_rules.clone_from(&self.rules);
+        }
+        saved
+    }
+
+    fn restore(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        history: MatchHistory,
+        births: &Births,
+        cycle: u64,
+    ) -> Result<()> {
+        for Fired { identity, derived } in history.fired {
+            self.holding.insert(identity, History { birth: 0, has_fired: true, derived });
+        }
+        for (identity, birth) in history.births {
+            self.holding.insert(identity, History { birth, ..History::default() });
+        }
+        self.update(program, machine, cycle)?;
+        let fired_through: FxHashMap<RuleId, u64> = history.fired_through.into_iter().collect();
+        for (identity, activation) in &self.conflict_set {
+            let Some(waiting) = self.holding.get_mut(identity) else { continue };
+            let newest = identity.newest_tag(program);
+            waiting.has_fired = fired_through.get(&activation.rule).is_some_and(|&last| newest <= last);
+            if !history.dated_rules.contains(&activation.rule) {
+                waiting.birth = births.of(newest);
+            }
+        }
+        self.conflict_set.retain(|(identity, _)| !self.holding[identity].has_fired);
+        Ok(())
     }
 }
 

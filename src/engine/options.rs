@@ -24,6 +24,7 @@ pub struct Options {
     pub(crate) strategy: Option<Strategy>,
     pub(crate) listener: Option<Listener>,
     pub(crate) cancel: Option<Cancel>,
+    pub(crate) is_savable: bool,
 }
 
 impl Options {
@@ -45,6 +46,12 @@ impl Options {
     /// Once `cancel` is set, whatever is running stops with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled).
     pub fn cancel_by(self, cancel: &Cancel) -> Self {
         Self { cancel: Some(cancel.clone()), ..self }
+    }
+
+    /// Lets an engine be [saved](crate::Engine::save). It then remembers which matches have fired, at some cost in
+    /// time and memory.
+    pub fn savable(self) -> Self {
+        Self { is_savable: true, ..self }
     }
 
     /// Calls `listener` with each event.

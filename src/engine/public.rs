@@ -75,6 +75,8 @@ pub struct Engine {
     pub(crate) sink: EventSink,
     /// A `halt` that has yet to be reported.
     pub(crate) is_halting: bool,
+    /// How many rules had fired when the run was resumed.
+    pub(crate) resumed_at: u64,
     pub(super) prompt: Option<Box<Prompt>>,
     pub(super) queries: Queries,
 }
@@ -99,13 +101,25 @@ impl Engine {
         let sink = EventSink::new(options.listener);
         machine.cancel = options.cancel;
         machine.random = Stream::new(&[options.seed]);
-        let cycle = Cycle::new(&program, options.strategy.or(program.model.strategy).unwrap_or_default());
-        Self { program, machine, cycle, sink, is_halting: false, prompt: None, queries: Queries::default() }
+        let mut cycle = Cycle::new(&program, options.strategy.or(program.model.strategy).unwrap_or_default());
+        if options.is_savable {
+            cycle.keep_history();
+        }
+        Self {
+            program,
+            machine,
+            cycle,
+            sink,
+            is_halting: false,
+            resumed_at: 0,
+            prompt: None,
+            queries: Queries::default(),
+        }
     }
 
     pub(crate) fn init(&mut self) -> Result<()> {
         run_init(&self.program, &mut self.machine, Owner::Base, &mut self.sink)?;
-        self.cycle.focus.apply_signals(&self.program, &self.machine);
+        self.cycle.focus.apply_signals(&self.program, &self.machine, 0);
         self.is_halting = self.machine.signals.drain(..).any(|signal| signal.verb == Verb::Halt);
         self.machine.memory.commit();
         Ok(())

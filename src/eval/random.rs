@@ -32,6 +32,15 @@ impl Stream {
         }
     }
 
+    /// The stream that goes on from a [`state`](Self::state).
+    pub fn at_state(state: u128) -> Self {
+        Self { generator: Pcg64Mcg::new(state), ..Self::new(&[]) }
+    }
+
+    pub fn state(&self) -> u128 {
+        self.generator.state()
+    }
+
     /// Stratified sampling. Makes this one of several copies whose draws spread evenly over what can be drawn, so that a mean
     /// over the copies has less noise. Within each, `below` stays uniform and independent.
     pub fn stratify(&mut self, sample: u32, samples: u32) {

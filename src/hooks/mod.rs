@@ -20,6 +20,7 @@ mod public;
 mod tests;
 
 pub(crate) use binding::{Hooks, slow_under_limit};
+pub(crate) use check::canonical_texts;
 pub use hook::Hook;
 pub(crate) use host::Host;
 pub use public::{Context, GameHook, Turn};

@@ -27,6 +27,7 @@ const MAX_REWOUND: usize = 10_000_000;
 /// Give its [`listener`](Self::listener) to the engine's [`Options`](crate::Options), and use the engine as usual.
 /// The history grows with every firing and every change, and [`Limits`](crate::Limits) do not bound it. A clone of
 /// the history shares its record. A clone of the engine shares its listener, so run only one of the two.
+/// The history of a [resumed](Engine::resume) engine starts with the saved facts, and counts firings from there.
 ///
 /// A question fires no rule again. It finds earlier facts by undoing the recorded changes on a copy.
 ///
@@ -111,7 +112,7 @@ impl History {
 
     fn recording_of(&self, engine: &Engine) -> Result<MutexGuard<'_, Recording>> {
         let recording = self.lock();
-        if engine.sink.listener.is_none() || recording.journal.len() != engine.firings() {
+        if engine.sink.listener.is_none() || recording.journal.len() != engine.firings() - engine.resumed_at {
             return Err(not_its_history());
         }
         Ok(recording)

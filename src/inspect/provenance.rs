@@ -8,8 +8,10 @@ use crate::source::Location;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Provenance {
-    /// A fact; or for [`Origin::Absence`] and [`Origin::More`], a condition.
+    /// A fact; or a condition, a question or a `focus`.
     pub text: String,
+    #[cfg(feature = "studio")]
+    pub is_fact: bool,
     pub origin: Origin,
     pub supports: Vec<Provenance>,
     /// The change that this node is about, if the journal has it.
@@ -24,6 +26,15 @@ pub(crate) enum Origin {
         location: Location,
         bindings: String,
     },
+    /// The question that a rule is waiting on.
+    #[cfg(feature = "cli")]
+    Asked {
+        rule: String,
+        location: Location,
+    },
+    /// An origin of which no more is known than these words say.
+    #[cfg(feature = "cli")]
+    Described(String),
     /// A move that the viewer does not see. `words` stand for it.
     Unnamed {
         cycle: u64,
@@ -55,18 +66,20 @@ impl Origin {
     pub(super) fn of(journal: &Journal, record: FactChange) -> Self {
         let cycle = record.cycle;
         match record.actor {
-            Actor::Firing => {
-                let Some((rule, location)) = journal.rule(cycle).cloned() else { return Self::Given };
-                if is_unnamed(&rule) {
-                    return Self::Unnamed { cycle, words: rule };
-                }
-                Self::Fired { cycle, rule, location, bindings: journal.entry(cycle).bindings.to_string() }
-            }
+            Actor::Firing => Self::of_firing(journal, cycle),
             Actor::Init(location) => Self::Init(journal.location(location).clone()),
             Actor::File(location) => Self::Loaded(journal.location(location).clone()),
             Actor::User => Self::ByHand(cycle),
             Actor::Referee => Self::Given,
         }
+    }
+
+    pub(super) fn of_firing(journal: &Journal, cycle: u64) -> Self {
+        let Some((rule, location)) = journal.rule(cycle).cloned() else { return Self::Given };
+        if is_unnamed(&rule) {
+            return Self::Unnamed { cycle, words: rule };
+        }
+        Self::Fired { cycle, rule, location, bindings: journal.entry(cycle).bindings.to_string() }
     }
 
     /// For a fact that is gone, what removed it. Any other origin is its own cause.
@@ -83,6 +96,10 @@ impl fmt::Display for Origin {
             Self::Fired { cycle, rule, location, .. } => {
                 write!(f, "by `{rule}` at cycle {cycle} ({})", line(location))
             }
+            #[cfg(feature = "cli")]
+            Self::Asked { rule, location } => write!(f, "asked by `{rule}` ({})", line(location)),
+            #[cfg(feature = "cli")]
+            Self::Described(words) => f.write_str(words),
             Self::Unnamed { cycle, words } => write!(f, "by {words} at cycle {cycle}"),
             Self::Init(location) => write!(f, "by `init` ({})", line(location)),
             Self::Loaded(location) => write!(f, "from {}", line(location)),
@@ -100,7 +117,27 @@ impl fmt::Display for Origin {
 
 impl Provenance {
     pub(super) fn leaf(text: String, origin: Origin) -> Self {
-        Self { text, origin, supports: Vec::new(), record: None }
+        Self {
+            text,
+            #[cfg(feature = "studio")]
+            is_fact: !matches!(origin, Origin::Absence | Origin::More),
+            origin,
+            supports: Vec::new(),
+            record: None,
+        }
+    }
+
+    /// A node about an action, which is no fact.
+    #[cfg(feature = "cli")]
+    pub(super) fn of_action(text: String, origin: Origin, supports: Vec<Self>) -> Self {
+        Self {
+            text,
+            #[cfg(feature = "studio")]
+            is_fact: false,
+            origin,
+            supports,
+            record: None,
+        }
     }
 
     /// `lead` goes before the first line, and `indent` before each of the others.

@@ -112,7 +112,7 @@ impl<'a> TreeBuilder<'a> {
     }
 
     /// The trees of all that the firing of a cycle depended on.
-    fn supports(&mut self, cycle: u64, depth: usize) -> Result<Vec<Provenance>> {
+    pub fn supports(&mut self, cycle: u64, depth: usize) -> Result<Vec<Provenance>> {
         let journal = self.journal;
         if journal.entry(cycle).is_censored {
             return Ok(vec![Provenance::leaf("its match".to_owned(), Origin::More)]);
@@ -121,24 +121,33 @@ impl<'a> TreeBuilder<'a> {
         for &matched in journal.matched(cycle) {
             supports.push(self.tree(matched, cycle - 1, depth)?);
         }
-        for witness in self.witnesses(cycle)? {
+        let witnesses = self.witnesses(cycle)?;
+        self.add_witnesses(&mut supports, witnesses, journal.entry(cycle).seat(), cycle - 1, depth)?;
+        Ok(supports)
+    }
+
+    /// Adds the tree of each witness, as it stood at the cycle `until`, unless it is among `supports` already.
+    pub fn add_witnesses(
+        &mut self,
+        supports: &mut Vec<Provenance>,
+        witnesses: Vec<Witness>,
+        seat: Option<usize>,
+        until: u64,
+        depth: usize,
+    ) -> Result<()> {
+        for witness in witnesses {
             match witness {
                 Witness::Fact(fact) => {
                     let text = fact.to_string();
                     if supports.iter().all(|known| known.text != text) {
-                        supports.push(self.tree_of_text(
-                            journal.entry(cycle).seat(),
-                            text,
-                            cycle - 1,
-                            depth,
-                        )?);
+                        supports.push(self.tree_of_text(seat, text, until, depth)?);
                     }
                 }
                 Witness::Absence(text) => supports.push(Provenance::leaf(text, Origin::Absence)),
                 Witness::More(text) => supports.push(Provenance::leaf(text, Origin::More)),
             }
         }
-        Ok(supports)
+        Ok(())
     }
 
     /// The record that accounts for a fact's being there at the cycle `until`.

@@ -6,7 +6,6 @@
 
 #[cfg(feature = "cli")]
 mod checkpoint;
-mod checksum;
 #[cfg(feature = "cli")]
 pub(crate) mod evolve;
 #[cfg(feature = "cli")]

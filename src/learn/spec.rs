@@ -1,6 +1,5 @@
 //! What a learner is given.
 
-use super::checksum::checksum;
 use super::twins::Twins;
 use crate::compile::{Compiled, PolicyModel};
 use crate::engine::EventSink;
@@ -9,6 +8,7 @@ use crate::game::{GameStreams, Position, Setup, seeds};
 use crate::policy::Policy;
 use crate::source::Result;
 use crate::syntax::ast::{Declaration, Item};
+use crate::value::checksum;
 
 /// A loaded policy file whose `evolve` or `network` declaration lists the functions and queries that a learner may
 /// use. The declarations are kept so that the learnt policy can be written with copies of them.

@@ -90,6 +90,12 @@ impl Memory {
         self.clock
     }
 
+    /// Passes over the time tags up to `clock`, so that a resumed run's facts get the tags that they had.
+    pub fn advance_clock(&mut self, clock: u64) {
+        debug_assert!(clock >= self.clock);
+        self.clock = clock;
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }

@@ -105,7 +105,7 @@ impl PolicyRunner {
         self.observe(start, None, random)?;
         let program = &*self.referee.program;
         run_init(program, &mut self.machine, Owner::Policy, sink)?;
-        self.initial_focus.apply_signals(program, &self.machine);
+        self.initial_focus.apply_signals(program, &self.machine, 0);
         self.machine.signals.clear();
         let memory = &self.machine.memory;
         let mut facts = memory.facts_of(&self.own_kinds);

@@ -9,7 +9,6 @@ mod read;
 mod stack;
 mod suggest;
 mod text;
-#[cfg(feature = "cli")]
 mod write;
 
 pub(crate) use data_file::{DataFile, DataFormat};
@@ -28,5 +27,6 @@ pub(crate) use stack::on_a_deep_stack;
 pub(crate) use suggest::{counted, did_you_mean, grouped, listing, plural};
 pub use text::Location;
 pub(crate) use text::{Source, Sources, Span};
+pub(crate) use write::replace;
 #[cfg(feature = "cli")]
-pub(crate) use write::{cannot_write, check_writable, replace, resolve};
+pub(crate) use write::{cannot_write, check_writable, resolve};

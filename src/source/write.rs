@@ -18,6 +18,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Finds out early whether [`replace`] could work.
+#[cfg(feature = "cli")]
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
     open(path).and_then(AtomicWriteFile::discard).map_err(|cause| cannot_write(path, &cause))
 }

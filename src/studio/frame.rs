@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::finding::{Finding, Place, findings};
 use super::game_frame::GameFrame;
+use super::why::{WhyTree, goals};
 use crate::engine::{AgendaEntry, Prompt};
 use crate::inspect::{CycleSummary, Session, written};
 use crate::source::Result;
@@ -77,6 +78,8 @@ struct Question {
     printed: Vec<String>,
     answer: Option<String>,
     reason: Finding,
+    /// What led to the question: one tree, or none.
+    goals: Vec<WhyTree>,
 }
 
 #[derive(Serialize)]
@@ -96,7 +99,7 @@ impl Frame {
             Err(_) if is_agenda_hidden => Default::default(),
             Err(error) => (Default::default(), findings(error.diagnostics())),
         };
-        let prompt = session.prompt()?.map(|(prompt, answer)| Question::new(prompt, answer));
+        let prompt = session.prompt()?.map(|(prompt, answer)| Question::new(session, prompt, answer));
         let kinds = facts_by_kind(&session.snapshot(None)?.facts());
         let table = match session.game_view()? {
             Some(view) => Some(GameFrame::new(view)?),
@@ -159,8 +162,9 @@ impl AgendaRow {
 }
 
 impl Question {
-    fn new(prompt: Prompt, answer: Option<&str>) -> Self {
+    fn new(session: &Session, prompt: Prompt, answer: Option<&str>) -> Self {
         Self {
+            goals: goals(session, &prompt.question),
             question: prompt.question,
             choices: prompt.choices,
             printed: prompt.printed,

@@ -29,6 +29,11 @@ pub(super) fn why(session: &Session, pattern: &str) -> Result<Vec<WhyTree>> {
     Ok(provenances.iter().map(WhyTree::new).collect())
 }
 
+/// What led to the question that is waiting. An error in finding that must not keep the question from being shown.
+pub(super) fn goals(session: &Session, question: &str) -> Vec<WhyTree> {
+    session.goals(question, MAX_DEPTH).unwrap_or_default().iter().map(WhyTree::new).collect()
+}
+
 pub(super) fn why_not(session: &Session, subject: &str) -> Result<Vec<Finding>> {
     Ok(findings(&session.why_not(&Source::new(QUESTION, subject), None, DEFAULT_TERMS)?))
 }
@@ -37,18 +42,21 @@ impl WhyTree {
     fn new(provenance: &Provenance) -> Self {
         let (location, bindings) = match provenance.origin.cause() {
             Origin::Fired { location, bindings, .. } => (Some(location), bindings.as_str()),
-            Origin::Init(location) | Origin::Loaded(location) => (Some(location), ""),
+            Origin::Init(location) | Origin::Loaded(location) | Origin::Asked { location, .. } => {
+                (Some(location), "")
+            }
             _ => (None, ""),
         };
         let account = match &provenance.origin {
             Origin::Fired { rule, cycle, .. } => format!("by `{rule}` at cycle {cycle}"),
+            Origin::Asked { rule, .. } => format!("asked by `{rule}`"),
             Origin::Init(_) => "by `init`".to_owned(),
             Origin::Cut => "goes further back: click it".to_owned(),
             other => other.to_string(),
         };
         Self {
             text: provenance.text.clone(),
-            is_fact: !matches!(provenance.origin, Origin::Absence | Origin::More),
+            is_fact: provenance.is_fact,
             account,
             place: location.map(Place::new),
             bindings: bindings.to_owned(),

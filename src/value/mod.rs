@@ -3,6 +3,7 @@
 //! Inside the engine a value is a [`Word`]: eight bytes, `Copy`, and with anything
 //! larger interned in a [`Heap`]. Outside it is an owned [`Value`].
 
+mod checksum;
 mod export;
 mod hash;
 mod heap;
@@ -12,6 +13,7 @@ mod owned;
 mod types;
 mod word;
 
+pub(crate) use checksum::checksum;
 pub(crate) use hash::{fast_mix, mix};
 pub(crate) use heap::{Heap, MAX_VALUE_DEPTH, TooLarge};
 pub(crate) use id::{KindId, id_type};

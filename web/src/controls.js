@@ -79,7 +79,9 @@ function showPrompt() {
   fill("prompt", [
     el("strong", {}, prompt.question),
     ...prompt.choices.map(offer),
-    button("Why do you ask?", () => showAnswer({ findings: [prompt.reason] }, "holds"), { class: "link" }),
+    button("Why do you ask?", () => showAnswer({ findings: [prompt.reason], trees: prompt.goals }, "holds"), {
+      class: "link",
+    }),
   ]);
   if (isNew && cameByRunning) byId("prompt").querySelector("button")?.focus();
 }

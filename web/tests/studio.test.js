@@ -25,6 +25,12 @@ rule look { when not sky(_) then assert sky(ask("How is the sky?", [clear, cloud
 rule dress { when sky(?state) then print "dressed for {?state}" }
 `;
 
+const DOCTOR = `fact goal(name: symbol)
+rule start { then assert goal(fever), focus [interview, advise] }
+module interview { rule fever { when goal(fever) then print ask("Fever?", [yes, no]) } }
+module advise { rule rest { then print "rest" } }
+`;
+
 const MARKUP = "</script><img src=x onerror=document.title=1>";
 const HOSTILE = `fact note(text: string)
 /// ${MARKUP}
@@ -54,6 +60,16 @@ test("a program steps both ways, and says why and why not", async (t) => {
     "direct feeds indirect, by ancestor",
     "indirect feeds indirect, by ancestor",
   ]);
+});
+
+test("the focus stack is shown, and a question says what led to it", async (t) => {
+  const { page } = await studio(t, "doctor.rules", { "doctor.rules": DOCTOR });
+  await press(page, "Run");
+  await shows(page, "#agenda .focus", "Focus: interview, then advise");
+  await press(page, "Why do you ask?");
+  await shows(page, "#answer .tree", /Fever.*goal\(fever\).*start.*focus interview.*start/);
+  await press(page, "yes");
+  await shows(page, "#output", /yes\s+rest/);
 });
 
 test("an edit takes effect at once, and is saved only when asked", async (t) => {

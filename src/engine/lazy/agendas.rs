@@ -34,6 +34,10 @@ impl Agendas {
         self.outside.len() + self.len_in_modules
     }
 
+    pub fn is_empty_in(&self, module: Option<ModuleId>) -> bool {
+        module.map_or(&self.outside, |module| &self.modules[module.index()]).len() == 0
+    }
+
     pub fn open(&mut self, module: Option<ModuleId>) {
         self.open = module;
     }

@@ -145,6 +145,11 @@ impl LazyMatcher {
             return Err(too_many_matches(program, id));
         }
         if !(rule.is_volatile() || rule.may_repeat || self.strategy == Strategy::Random) {
+            if let Some(fired_set) = &self.fired_set
+                && fired_set.fired_before_resuming(program, machine, id, frame)
+            {
+                return Ok(false);
+            }
             let mut entry = self.agenda.new_entry(
                 id,
                 &machine.registers(frame)[..rule.match_size],
@@ -187,7 +192,7 @@ impl LazyMatcher {
         }
     }
 
-    fn schedule(&mut self, program: &Compiled, machine: &Machine, id: ActivationId) {
+    pub(super) fn schedule(&mut self, program: &Compiled, machine: &Machine, id: ActivationId) {
         if self.strategy == Strategy::Random {
             self.store.depend_on_facts(program, &machine.memory, id);
             return self.random_agenda.insert(program, machine, &self.store, id);

@@ -2,12 +2,13 @@
 
 use super::agendas::Agendas;
 use super::entry::State;
+use super::fired_set::FiredSet;
 use super::random_agenda::RandomAgenda;
 use super::store::{ActivationId, ActivationStore, Added, Dependency};
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, ModuleId, PlanId, RuleId, Strategy, Trigger, WatchId};
-use crate::engine::Activation;
 use crate::engine::matcher::Matcher;
+use crate::engine::{Activation, Births, MatchHistory};
 use crate::eval::Machine;
 use crate::memory::{Change, Compaction, Mark, Row};
 use crate::source::Result;
@@ -28,6 +29,8 @@ pub(in crate::engine) struct LazyMatcher {
     pub(super) store: ActivationStore,
     /// Used in place of `agenda` under the `random` strategy.
     pub(super) random_agenda: RandomAgenda,
+    /// Present only if the run can be saved.
+    pub(super) fired_set: Option<Box<FiredSet>>,
     /// What `select` last drew from `random_agenda`.
     drawn: ActivationId,
     /// For each rule, how often it has been rematched. Its partial matches from before then are out of date.
@@ -134,6 +137,25 @@ impl Matcher for LazyMatcher {
     fn match_count(&self) -> usize {
         self.agenda.len() + self.store.len()
     }
+
+    fn keep_history(&mut self) {
+        self.fired_set = Some(Box::default());
+    }
+
+    fn history(&self, program: &Compiled, machine: &mut Machine, is_up_to_date: bool) -> MatchHistory {
+        self.write_history(program, machine, is_up_to_date)
+    }
+
+    fn restore(
+        &mut self,
+        program: &Compiled,
+        machine: &mut Machine,
+        history: MatchHistory,
+        births: &Births,
+        cycle: u64,
+    ) -> Result<()> {
+        self.read_history(program, machine, history, births, cycle)
+    }
 }
 
 impl LazyMatcher {
@@ -143,6 +165,7 @@ impl LazyMatcher {
             agenda: Agendas::new(program),
             store: ActivationStore::default(),
             random_agenda: RandomAgenda::new(program),
+            fired_set: None,
             drawn: ActivationId::default(),
             epochs: vec![0; program.rules.len()],
             strata: program.model.derived_strata(program.owner),
@@ -177,6 +200,11 @@ impl LazyMatcher {
             return Some(self.drawn);
         }
         let entry = self.agenda.pop(program, machine);
+        if let Some(fired_set) = &mut self.fired_set
+            && matches!(entry.state, State::Complete(None))
+        {
+            fired_set.add(program, machine, &entry.activation);
+        }
         let mut stored = None;
         if let State::Complete(Some(known)) = entry.state {
             stored = Some(known);
@@ -213,7 +241,7 @@ impl LazyMatcher {
     }
 
     /// Matches a rule again from its first condition, and discards its suspended plans.
-    fn rematch(&mut self, program: &Compiled, machine: &mut Machine, rule: RuleId) -> Result<()> {
+    pub(super) fn rematch(&mut self, program: &Compiled, machine: &mut Machine, rule: RuleId) -> Result<()> {
         self.epochs[rule.index()] = self.epochs[rule.index()].wrapping_add(1);
         self.seed(program, machine, program.rule(rule).unseeded_plan, Row(0), machine.memory.clock())
     }
@@ -273,7 +301,8 @@ impl LazyMatcher {
             self.store.renumber(program, &renumbering);
         }
         if sweeps_heap {
-            machine.sweep_heap(self.agenda.words().chain(self.store.words()));
+            let fired = self.fired_set.iter().flat_map(|fired_set| fired_set.words());
+            machine.sweep_heap(self.agenda.words().chain(self.store.words()).chain(fired));
         }
         machine.usage.matches = self.match_count();
         // A rule that never reaches the top would gather suspended plans without end.

@@ -6,10 +6,12 @@
 mod agenda;
 mod agendas;
 mod entry;
+mod fired_set;
 mod join;
 mod matcher;
 mod random_agenda;
 mod rank;
+mod restore;
 mod store;
 mod support;
 

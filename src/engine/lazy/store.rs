@@ -96,6 +96,10 @@ impl ActivationStore {
         self.activations.get(&id)
     }
 
+    pub fn records(&self) -> impl Iterator<Item = &StoredActivation> {
+        self.activations.values()
+    }
+
     /// Records an activation, unless it has a record already.
     pub fn add(
         &mut self,

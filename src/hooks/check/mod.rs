@@ -4,12 +4,14 @@
 //! them in a form that comments, layout and the names of variables do not change. `reference` compares two such sets.
 
 mod canonical;
+mod canonical_texts;
 mod dependencies;
 mod reference;
 mod rule_set;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use canonical_texts::canonical_texts;
 pub(super) use dependencies::Subject;
 pub(super) use reference::{Mismatch, Reference};
 pub(super) use rule_set::RuleSet;

@@ -5,6 +5,7 @@ mod breakpoint;
 mod cycle_summary;
 #[cfg(feature = "studio")]
 mod game_view;
+mod goals;
 mod inputs;
 mod reload;
 mod saved_states;
@@ -27,9 +28,9 @@ pub(crate) use game_view::GameView;
 use super::censor::Censor;
 use super::journal::{EventPhase, Journal};
 use super::snapshot::{Answer, Snapshot};
-use super::stepping::{EndReason, GameStepper, Input, RunConfig, RunState, Step, StepResult};
+use super::stepping::{EndReason, GameStepper, Input, RunConfig, RunState, SeatEvents, Step, StepResult};
 use crate::compile::Compiled;
-use crate::engine::{ConflictSet, Event};
+use crate::engine::{ConflictSet, Engine, Event};
 use crate::eval::check_headroom;
 use crate::game::Position;
 use crate::source::{Error, Result, Source};
@@ -73,8 +74,6 @@ pub(crate) struct AnswerAtCycle<T> {
 impl Session {
     pub fn new(config: &RunConfig, seed: u64) -> Result<Self> {
         let (run_state, opening) = RunState::new(config, seed)?;
-        let mut journal = Journal::default();
-        let mut transcript = Transcript::default();
         let mut seat_logs = Vec::new();
         if let RunConfig::Game { game, .. } = config
             && game.0.hides_anything()
@@ -83,6 +82,24 @@ impl Session {
                 seat_logs.push(SeatLog::new(Censor::new(game, seat)));
             }
         }
+        let first = run_state.cycles_of_setup(config);
+        Self::begin(run_state, opening, seat_logs, first)
+    }
+
+    /// The session of a blank engine, which `start` gives its first facts.
+    pub fn of_engine(engine: Engine, start: impl FnOnce(&mut Engine) -> Result<()>) -> Result<Self> {
+        let (run_state, opening) = RunState::of_engine(engine, start)?;
+        Self::begin(run_state, opening, Vec::new(), 0)
+    }
+
+    fn begin(
+        run_state: RunState,
+        opening: Vec<SeatEvents>,
+        mut seat_logs: Vec<SeatLog>,
+        first: u64,
+    ) -> Result<Self> {
+        let mut journal = Journal::default();
+        let mut transcript = Transcript::default();
         let mut printed_by_init = Vec::new();
         for part in opening {
             transcript.record_output(0, &part.events);
@@ -98,7 +115,7 @@ impl Session {
         }
         let mut session = Self {
             saved_states: SavedStates::new(run_state.clone()),
-            first: run_state.cycles_of_setup(config),
+            first,
             run_state,
             now: 0,
             inputs: BTreeMap::new(),

@@ -44,10 +44,10 @@ impl Session {
     }
 }
 
-struct SessionReplay<'a> {
-    session: &'a Session,
+pub(super) struct SessionReplay<'a> {
+    pub session: &'a Session,
     /// Copying a state counts as some cycles too.
-    cycles_replayed: u64,
+    pub cycles_replayed: u64,
 }
 
 impl Replay for SessionReplay<'_> {

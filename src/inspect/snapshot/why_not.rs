@@ -289,7 +289,7 @@ impl Snapshot {
         if focus.top().is_some() {
             notes.push(format!("the focus is on {}", focus_in_words(&focus.names(program))));
         }
-        if focus.modules().any(|lower| lower == module) {
+        if focus.entries().any(|lower| lower.module == module) {
             notes.push(format!("`{name}` gets the focus once the modules above it have nothing to fire"));
         } else {
             notes.push(format!("`{name}` gets the focus only when a rule says `focus {name}`"));
@@ -356,7 +356,7 @@ impl Snapshot {
         let declared = program.definition(rule);
         let mut cycle = Cow::Borrowed(cycle);
         if let Some(module) = declared.module {
-            cycle.to_mut().focus.push(module);
+            cycle.to_mut().focus.push(module, 0);
         }
         // The agenda may be huge, so only its first activation and the wanted one are kept.
         let mut kept = Vec::new();

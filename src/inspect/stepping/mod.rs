@@ -24,7 +24,7 @@ pub(crate) use run_config::Preparation;
 pub(crate) use run_config::RunConfig;
 pub(crate) use run_state::RunState;
 #[cfg(feature = "cli")]
-pub(crate) use step::Step;
+pub(crate) use step::{SeatEvents, Step};
 #[cfg(feature = "cli")]
 pub(super) use stepper::RESIGN;
 pub(crate) use stepper::{GameStepper, Phase};

@@ -22,20 +22,13 @@ impl RunState {
         match config {
             RunConfig::Program { program, strategy, facts } => {
                 let options = Options { strategy: *strategy, ..Options::new().seed(seed) };
-                let mut engine = Engine::blank(program, options);
-                let events = events_of(&mut engine, |engine| {
+                Self::of_engine(Engine::blank(program, options), |engine| {
                     engine.init()?;
                     for source in facts {
                         engine.assert_source(source)?;
                     }
                     Ok(())
-                })?;
-                let opening = vec![SeatEvents {
-                    #[cfg(feature = "cli")]
-                    seat: None,
-                    events,
-                }];
-                Ok((Self::Program(Box::new(engine)), opening))
+                })
             }
             RunConfig::Game { game, seats, setup, number, replay_setup, prepare } => {
                 let (stepper, opening) =
@@ -43,6 +36,20 @@ impl RunState {
                 Ok((Self::Game(Box::new(stepper)), opening))
             }
         }
+    }
+
+    /// As [`new`](Self::new), for a blank engine that `start` gives its first facts.
+    pub fn of_engine(
+        mut engine: Engine,
+        start: impl FnOnce(&mut Engine) -> Result<()>,
+    ) -> Result<(Self, Vec<SeatEvents>)> {
+        let events = events_of(&mut engine, start)?;
+        let opening = vec![SeatEvents {
+            #[cfg(feature = "cli")]
+            seat: None,
+            events,
+        }];
+        Ok((Self::Program(Box::new(engine)), opening))
     }
 
     /// Makes one cycle, if there is one to make.

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::net::Net;
 use crate::compile::NetworkModel;
-use crate::learn::checksum::checksum;
 use crate::source::{Diagnostic, Error, ErrorKind, Result};
+use crate::value::checksum;
 
 const HEADING: &str = "gatta weights, version ";
 const VERSION: &str = "1";

@@ -8,10 +8,10 @@ use crate::arena::record::policy_digest;
 use crate::arena::{Match, MatchWorker, merit};
 use crate::eval::Stream;
 use crate::game::{Position, seeds};
-use crate::learn::checksum::checksum;
 use crate::learn::parallel::in_parallel;
 use crate::policy::{Policy, Tracer};
 use crate::source::{Result, Source};
+use crate::value::checksum;
 
 /// Of a file's openings, one in this many is kept for the unseen games.
 const HOLD_OUT: usize = 5;

@@ -8,4 +8,5 @@ mod games;
 pub mod generator;
 mod modules;
 mod programs;
+mod resuming;
 mod transcript;

@@ -12,6 +12,10 @@ impl Transcript {
         self.0.lock().unwrap().push(line);
     }
 
+    pub fn lines(&self) -> Vec<String> {
+        self.0.lock().unwrap().clone()
+    }
+
     /// Options that write every event here. Values are displayed, which tells `1` from `1.0`.
     pub fn options(&self, seed: u64) -> Options {
         let transcript = self.clone();

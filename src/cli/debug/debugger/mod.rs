@@ -12,7 +12,7 @@ use annotate_snippets::Renderer;
 use super::command::{COMMANDS, HELP_FOOTER, Line, Until};
 use crate::cli::output::{Failure, Out, Outcome, grouped, report, table};
 use crate::cli::trace;
-use crate::inspect::{Breakpoint, Input, RunConfig, Session};
+use crate::inspect::{Breakpoint, DEFAULT_WHY_DEPTH, Input, RunConfig, Session};
 use crate::source::{Diagnostic, Error, Result, plural};
 
 pub(super) struct Debugger<'a> {
@@ -122,7 +122,13 @@ impl<'a> Debugger<'a> {
             "move" => self.give(Input::Move(line.subject()?.text.clone())),
             "answer" => self.answer(&line.subject()?.text),
             "why" if line.text().is_none() => match self.session.prompt()? {
-                Some((prompt, _)) => self.show(&[prompt.reason]),
+                Some((prompt, _)) => {
+                    self.show(&[prompt.reason])?;
+                    match self.session.goals(&prompt.question, DEFAULT_WHY_DEPTH)? {
+                        Some(tree) => self.say(&tree.to_string()),
+                        None => Ok(()),
+                    }
+                }
                 None => Err(line.usage_error().into()),
             },
             "reload" => {

@@ -1,9 +1,9 @@
-//! The checksum in checkpoints and files of weights.
+//! The checksum in saved runs, checkpoints and files of weights.
 
-use crate::value::mix;
+use super::hash::mix;
 
 /// Sixteen hexadecimal digits. Stored files hold them, so this function must never change.
-pub(super) fn checksum(bytes: &[u8]) -> String {
+pub(crate) fn checksum(bytes: &[u8]) -> String {
     let mut sum = bytes.len() as u64;
     for chunk in bytes.chunks(8) {
         let mut word = [0; 8];
