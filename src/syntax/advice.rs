@@ -72,7 +72,7 @@ fn advice_on_context(expected: &[Rule], found: &str) -> Option<String> {
     }
     if expects(Rule::kw_rule) && keywords::DECLARATIONS.contains(&found) {
         return Some(format!(
-            "a module holds only rules; write this `{found}` outside it, where all can use it"
+            "a module holds only rules, so this `{found}` goes after its closing `}}`"
         ));
     }
     if expects(Rule::kw_when) {

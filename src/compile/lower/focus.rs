@@ -62,7 +62,7 @@ impl Lowerer<'_, '_> {
             let Some(module) = model.module_named(word) else {
                 let names = || model.modules.keys().map(|&symbol| model.heap.text(symbol));
                 let help = did_you_mean(word, names())
-                    .unwrap_or_else(|| format!("focus {}", listing(names(), "or")));
+                    .unwrap_or_else(|| format!("the modules are: {}", listing(names(), "and")));
                 return self.reject(
                     written.span,
                     Diagnostic::error(format!("there is no module `{word}`")).with_help(help),
