@@ -1,7 +1,6 @@
 //! Pauses a run at an `ask`, and takes the answer.
 
 use super::{Engine, Prompt};
-use crate::compile::ir::RuleDef;
 use crate::source::{Diagnostic, Error, Result, Span};
 
 impl Engine {
@@ -10,7 +9,8 @@ impl Engine {
         self.prompt.as_deref()
     }
 
-    /// Answers the [`prompt`](Self::prompt) with one of its choices. The run can then go on.
+    /// Answers the [`prompt`](Self::prompt) with one of its choices, or with a value of its type written as text. The run
+    /// can then go on. After an error, which gives the reason, the question is still open.
     ///
     /// ```
     /// use gatta::{Engine, Loader, Stop};
@@ -26,9 +26,14 @@ impl Engine {
     /// ```
     pub fn answer(&mut self, choice: &str) -> Result<()> {
         let prompt = self.prompt().ok_or_else(|| Error::usage("no question is waiting for an answer"))?;
-        let answered = (prompt.question.clone(), prompt.choice(choice)?.to_owned());
+        let answered = (prompt.question.clone(), prompt.choice(choice)?);
         self.supply(answered);
         Ok(())
+    }
+
+    /// How many answers the firing that waits has had.
+    pub(crate) fn answers_in_firing(&self) -> usize {
+        self.machine.answers.as_ref().map_or(0, |answers| answers.given.len())
     }
 
     /// Gives the next firing an answer, which it uses only if it asks that question.
@@ -47,6 +52,7 @@ impl Engine {
         self.prompt = Some(Box::new(Prompt {
             question: open.text,
             choices: open.choices,
+            answer_type: open.answer_type,
             reason,
             #[cfg(feature = "cli")]
             printed: open.printed,
@@ -58,8 +64,11 @@ impl Engine {
     fn reason(&self, fault: &Diagnostic) -> Diagnostic {
         let locate = |span: Span| self.program.code.sources.locate(span);
         let Some(at) = fault.location() else { return fault.clone() };
-        let is_asker = |rule: &&RuleDef| rule.actions.iter().any(|action| locate(action.span).holds(at));
-        let Some(rule) = self.program.model.rules.iter().find(is_asker) else { return fault.clone() };
+        // Several rules can run the action that asks, so the place of the `ask` does not tell which one did.
+        let Some(asker) = self.machine.answers.as_ref().and_then(|answers| answers.asker.as_ref()) else {
+            return fault.clone();
+        };
+        let rule = &self.program.model.rules[asker[0].as_index()];
         let purpose = rule.doc.split_whitespace().collect::<Vec<_>>().join(" ");
         let mut heading = format!("{} asks", rule.title());
         if !purpose.is_empty() {
@@ -70,7 +79,7 @@ impl Engine {
         for condition in &rule.conditions {
             reason = reason.related(locate(condition.span), "holds");
         }
-        if !rule.variables.is_empty() {
+        if !rule.variables.is_empty() || fault.notes().len() > 1 {
             for note in fault.notes() {
                 reason = reason.note(note);
             }

@@ -42,6 +42,12 @@ fn advice_on_token(expected: &[Rule], before: &str, rest: &str, found: &str) -> 
         _ if is_in_lisp(before, rest) => {
             "this looks like CLIPS; here `(assert (cell 1 ?x))` is written `assert cell(1, ?x)`"
         }
+        _ if expected == [Rule::call] || expected == [Rule::callee] => {
+            if before.split_whitespace().next_back() != Some("do") {
+                return None;
+            }
+            "write `do name(...)`, with the `(` touching the name, even if there are no arguments"
+        }
         "(" if before.ends_with(' ') && !wants_value => "the `(` of a call touches its name: `cell(1, 2)`",
         "-" if before.ends_with(' ') && !wants_value => "`a -b` is two values; to subtract, write `a - b`",
         _ if found.starts_with(char::is_whitespace) => {
@@ -71,9 +77,7 @@ fn advice_on_context(expected: &[Rule], found: &str) -> Option<String> {
         return did_you_mean(found, keywords::DECLARATIONS);
     }
     if expects(Rule::kw_rule) && keywords::DECLARATIONS.contains(&found) {
-        return Some(format!(
-            "a module holds only rules, so this `{found}` goes after its closing `}}`"
-        ));
+        return Some(format!("a module holds only rules, so this `{found}` goes after its closing `}}`"));
     }
     if expects(Rule::kw_when) {
         let form = "a rule is `rule name { when CONDITIONS then ACTIONS }`";

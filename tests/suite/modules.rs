@@ -69,6 +69,23 @@ rule check priority -1 { when picked(?n, right) then print ask("Is it {?n}?", [y
 }
 
 #[test]
+fn why_works_at_a_question_for_text_that_an_action_asks() {
+    let rules = r#"fact goal(name: symbol) init { goal(word), do begin() }
+action begin() { focus quiz }
+action quote() { print ask("A word?", string) }
+module quiz { rule word { when goal(word) then do quote() } }"#;
+    let folder = Folder::with(&[("p.rules", rules)]);
+    let ran = gatta_fed(folder.path(), "run p.rules", "why\n\"why\"\n");
+    assert_has(&ran.stderr, &["asked by `word`", "goal(word)  by `init`", "focus quiz  by `init`"]);
+    assert_eq!(ran.output(), "why\n");
+
+    folder.gatta("run p.rules --save run.json").error(1);
+    assert_eq!(gatta_fed(folder.path(), "run p.rules --resume run.json", "tea\n").output(), "tea\n");
+    folder.write("p.rules", rules.replace("A word?", "Any word?"));
+    assert_has(&folder.gatta("run p.rules --resume run.json").error(1), &["`quote` has changed"]);
+}
+
+#[test]
 fn the_chain_of_a_resumed_run_counts_the_earlier_cycles() {
     let folder = doctor();
     folder.gatta("run p.rules --save run.json --max-firings 1").error(3);

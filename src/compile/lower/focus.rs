@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::expressions::is_rest;
 use super::lowerer::Lowerer;
 use crate::compile::ir::{Effect, Expr, Node};
 use crate::eval::{Builtin, Verb};
@@ -25,7 +26,7 @@ impl Lowerer<'_, '_> {
         }
         let module = Type::Enum(Arc::new(Enum::new("module".to_owned(), members)));
         let operand = match &written.form {
-            Form::List(items) => {
+            Form::List(items) if !items.iter().any(is_rest) => {
                 let mut modules = Vec::new();
                 for item in items {
                     let name = self.module_name(item);

@@ -1,5 +1,6 @@
 //! The second stage: from the syntax of one rule, function or constant to the IR.
 
+mod action_calls;
 mod actions;
 mod aggregates;
 mod arguments;
@@ -11,9 +12,12 @@ mod declarations;
 mod expressions;
 mod focus;
 mod lowerer;
+mod named_actions;
 mod patterns;
 mod queries;
 mod scope;
+mod shapes;
+mod text;
 mod typing;
 mod variables;
 
