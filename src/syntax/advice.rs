@@ -77,9 +77,7 @@ fn advice_on_context(expected: &[Rule], found: &str) -> Option<String> {
         return did_you_mean(found, keywords::DECLARATIONS);
     }
     if expects(Rule::kw_rule) && keywords::DECLARATIONS.contains(&found) {
-        return Some(format!(
-            "a module holds only rules; write this `{found}` outside it, where all can use it"
-        ));
+        return Some(format!("a module holds only rules, so this `{found}` goes after its closing `}}`"));
     }
     if expects(Rule::kw_when) {
         let form = "a rule is `rule name { when CONDITIONS then ACTIONS }`";

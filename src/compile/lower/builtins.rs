@@ -16,6 +16,11 @@ pub(super) fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
     functions.chain(aggregates).chain(["random", "ask", "after", "position", "payoff"])
 }
 
+/// Kinds of fact often have these names, such as `number` and `contains`.
+pub(super) fn is_text_function(name: &str) -> bool {
+    matches!(lookup(name, &Builtin::NAMED), Some(Builtin::Text(_)))
+}
+
 pub(super) fn is_builtin(name: &str) -> bool {
     builtin_names().any(|known| known == name)
 }

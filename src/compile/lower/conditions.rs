@@ -1,6 +1,6 @@
 //! Lowers lists of conditions.
 
-use super::builtins::is_builtin;
+use super::builtins::{is_builtin, is_text_function};
 use super::lowerer::Lowerer;
 use super::scope::Binding;
 use crate::compile::Callable;
@@ -60,7 +60,7 @@ impl Lowerer<'_, '_> {
                     self.query(&query, owner, call, out);
                     return 1;
                 }
-                None if !is_builtin(&call.name.text) => {
+                None if !is_builtin(&call.name.text) || self.is_meant_as_pattern(call) => {
                     self.unknown_name(&call.name, "fact, function or query");
                     self.bind_after_error(call);
                     return 1;
@@ -87,6 +87,12 @@ impl Lowerer<'_, '_> {
         };
         out.push(Condition { test, span });
         1
+    }
+
+    /// Whether a call such as `number(?new)` is a pattern whose kind has not been declared.
+    fn is_meant_as_pattern(&self, call: &ast::Call) -> bool {
+        is_text_function(&call.name.text)
+            && call.arguments.iter().all(|argument| self.is_open(&argument.value))
     }
 
     fn plain_test(&mut self, written: &ast::Expr) -> Test {
