@@ -28,7 +28,7 @@ pub(crate) fn type_mismatch(target: &str, ty: &Type, word: Word, heap: &Heap) ->
 
 fn no_value() -> Diagnostic {
     Diagnostic::error("this has no value")
-        .note("`min`, `max`, `mean` and `first` have none over nothing, nor has `index` for an absent item")
+        .note("`min`, `max`, `mean` and `first` have none over nothing, nor has `index` for an absent item, or `number` for other text")
         .with_help("say what to use then: `... otherwise 0`")
 }
 

@@ -1,5 +1,6 @@
 //! The tests that use gatta from outside. They share one binary, which links once.
 
+mod actions;
 mod analysis;
 mod api_engine;
 mod api_first_release;
@@ -36,6 +37,7 @@ mod manual;
 mod matchers;
 mod mcts;
 mod memory;
+mod modules;
 mod payoffs;
 mod pebbles;
 mod play;
@@ -43,6 +45,7 @@ mod pvs;
 mod review;
 mod round_trip;
 mod rule_tests;
+mod saving;
 mod search;
 mod search_lines;
 mod seat_views;

@@ -25,6 +25,12 @@ rule look { when not sky(_) then assert sky(ask("How is the sky?", [clear, cloud
 rule dress { when sky(?state) then print "dressed for {?state}" }
 `;
 
+const DOCTOR = `fact goal(name: symbol)
+rule start { then assert goal(fever), focus [interview, advise] }
+module interview { rule fever { when goal(fever) then print ask("Fever?", [yes, no]) } }
+module advise { rule rest { then print "rest" } }
+`;
+
 const MARKUP = "</script><img src=x onerror=document.title=1>";
 const HOSTILE = `fact note(text: string)
 /// ${MARKUP}
@@ -54,6 +60,16 @@ test("a program steps both ways, and says why and why not", async (t) => {
     "direct feeds indirect, by ancestor",
     "indirect feeds indirect, by ancestor",
   ]);
+});
+
+test("the focus stack is shown, and a question says what led to it", async (t) => {
+  const { page } = await studio(t, "doctor.rules", { "doctor.rules": DOCTOR });
+  await press(page, "Run");
+  await shows(page, "#agenda .focus", "Focus: interview, then advise");
+  await press(page, "Why do you ask?");
+  await shows(page, "#answer .tree", /Fever.*goal\(fever\).*start.*focus interview.*start/);
+  await press(page, "yes");
+  await shows(page, "#output", /yes\s+rest/);
 });
 
 test("an edit takes effect at once, and is saved only when asked", async (t) => {
@@ -184,6 +200,20 @@ test("a question is answered, explained, replayed and answered otherwise", async
   await press(page, "clear");
   await press(page, "Step ▶");
   await shows(page, "#output", /^dressed for clear$/);
+});
+
+test("an answer is typed, and corrected if it is refused", async (t) => {
+  const rules = 'rule greet { then print [ask("Name?", string), ask("Age?", 0..=120)] }';
+  const { page } = await studio(t, "form.rules", { "form.rules": rules });
+  await page.getByLabel("Name?").fill("<b>Ann</b>");
+  await page.keyboard.press("Enter");
+  await page.getByLabel("Age?").fill("300");
+  await press(page, "Answer");
+  await shows(page, "#problems", "it is too large");
+  assert.equal(await page.getByLabel("Age?").inputValue(), "300");
+  await page.getByLabel("Age?").fill("30");
+  await press(page, "Answer");
+  await shows(page, "#output", '["<b>Ann</b>", 30]');
 });
 
 test("a runaway pauses, and names its rule", async (t) => {

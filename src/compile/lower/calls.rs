@@ -94,7 +94,7 @@ impl Lowerer<'_, '_> {
         }
         let mut known: Vec<&str> = model.callable_names(self.viewer).collect();
         if noun != "fact" {
-            known.extend(builtin_names());
+            known.extend(builtin_names().filter(|known| *known != name));
         }
         if let Some(suggestion) = did_you_mean(name, known) {
             return suggestion;

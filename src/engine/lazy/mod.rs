@@ -6,6 +6,7 @@
 mod agenda;
 mod agendas;
 mod entry;
+mod fired_set;
 mod groups;
 mod hoisted;
 mod join;
@@ -13,6 +14,7 @@ mod known_values;
 mod matcher;
 mod random_agenda;
 mod rank;
+mod restore;
 mod store;
 mod support;
 mod support_ranks;

@@ -9,12 +9,14 @@ use crate::memory::{FactRef, Memory};
 pub(super) struct SupportRanks {
     restored: FxHashMap<u64, (u64, u64)>,
     restorations: u64,
+    /// A saved run has no ranks. The facts up to this tag came from one, and all have the lowest.
+    pub resumed_at: u64,
 }
 
 impl SupportRanks {
     pub fn of(&self, fact: FactRef, memory: &Memory) -> (u64, u64) {
         let tag = memory.tag(fact);
-        self.restored.get(&tag).copied().unwrap_or((tag, 0))
+        self.restored.get(&tag).copied().unwrap_or(if tag <= self.resumed_at { (0, 0) } else { (tag, 0) })
     }
 
     pub fn raise(&mut self, fact: FactRef, memory: &Memory) {

@@ -2,6 +2,7 @@
 //!
 //! `GATTA_SCALE=10 cargo test --test suite matchers` tries ten times as many.
 
+mod actions;
 mod aggregates;
 mod conditions;
 mod cost;
@@ -10,4 +11,5 @@ pub mod generator;
 mod growth;
 mod modules;
 mod programs;
+mod resuming;
 mod transcript;
