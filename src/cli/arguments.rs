@@ -58,9 +58,9 @@ pub(super) struct Shared {
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
 struct LimitFlags {
-    /// Firings in one run, settling or decision
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().firings)]
-    max_firings: u64,
+    /// Firings in one run, settling or decision [default: 10000000]
+    #[arg(long, global = true, hide_short_help = true, value_name = "N")]
+    max_firings: Option<u64>,
     /// Rows tried, calls made and items built in one cycle
     #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().steps)]
     max_steps: u64,
@@ -126,7 +126,7 @@ impl Shared {
     pub fn limits(&self) -> Limits {
         let flags = &self.limits;
         Limits {
-            firings: flags.max_firings,
+            firings: flags.max_firings.unwrap_or(Limits::default().firings),
             steps: flags.max_steps,
             recursion: flags.max_recursion,
             length: flags.max_length,
@@ -154,6 +154,13 @@ impl Shared {
             .use_hooks(!self.no_hooks)
             .compile(!self.no_compile)
             .with_overrides(&self.set)
+    }
+
+    /// As [`loader`](Self::loader), with other defaults for two limits.
+    pub fn loader_within(&self, firings: u64, megabytes: usize) -> Loader {
+        let memory = self.limits.max_memory.unwrap_or(megabytes);
+        let loader = self.loader().limits(Limits { memory, ..self.limits() });
+        if self.limits.max_firings.is_some() { loader } else { loader.with_firing_limit(firings) }
     }
 
     /// The loader of policies. It ignores `--set`, which is for the game.

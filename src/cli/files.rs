@@ -69,6 +69,11 @@ pub(super) fn add_input(path: &Path) {
     }
 }
 
+/// The files that have been read since the last call. They lose their protection, so this suits a run that writes none.
+pub(super) fn take_inputs() -> Vec<PathBuf> {
+    std::mem::take(&mut claims().inputs)
+}
+
 /// Reserves a file for `flag` to write. The run's inputs must have been read already.
 pub(super) fn claim(path: &Path, flag: &'static str, usage: WriteMode) -> Result<()> {
     // A pipe or a device has nothing to lose.
@@ -102,7 +107,7 @@ pub(super) fn claim(path: &Path, flag: &'static str, usage: WriteMode) -> Result
     Ok(())
 }
 
-fn refusal(path: &Path, cause: &str, help: &str) -> Error {
+pub(super) fn refusal(path: &Path, cause: &str, help: &str) -> Error {
     let message = format!("`{}` {cause}, so it has been left as it is", path.display());
     Diagnostic::error(message).with_help(help).into_error(ErrorKind::Usage)
 }

@@ -12,6 +12,7 @@ mod html;
 mod inputs;
 mod learn;
 mod list;
+mod marking;
 mod matches;
 mod memory;
 mod merge;
@@ -77,7 +78,7 @@ enum Command {
     #[command(after_help = examples(&["check mine.rules", "check party.rules --facts guest=people.csv --deny-warnings"]))]
     Check(check::Check),
     /// Run the `test` blocks in rule files
-    #[command(after_help = examples(&["test mine.rules", "test tictactoe --filter fork"]))]
+    #[command(after_help = examples(&["test mine.rules", "test tictactoe --filter fork", "test --with tests.rules handed_in/ --csv marks.csv"]))]
     Test(test::Test),
     /// Write a starter policy or game, or the course
     #[command(after_help = examples(&["new policy tictactoe", "new game my_game", "new course"]))]

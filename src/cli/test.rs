@@ -4,6 +4,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::arguments::Shared;
+use super::marking::Marking;
 use super::output::{Failure, Out, Outcome, print_json, report, status};
 use crate::source::{Diagnostic, Location, plural};
 pub(super) use crate::testing::DEFAULT_SEED as SEED;
@@ -15,18 +16,23 @@ const FAILED: u8 = 1;
 #[derive(Args)]
 pub(super) struct Test {
     /// Files, folders, or bundled games and policies
-    #[arg(value_name = "FILE", default_value = ".")]
+    #[arg(value_name = "FILE", default_value = ".", allow_negative_numbers = true)]
     files: Vec<String>,
     /// Run only the tests whose names contain this
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
+    #[command(flatten)]
+    marking: Marking,
 }
 
 impl Test {
     pub fn execute(self, shared: &Shared) -> Outcome {
+        let filter = self.filter.as_deref().unwrap_or_default().to_lowercase();
+        if let Some(tests) = &self.marking.with {
+            return self.marking.execute(shared, tests, &self.files, &filter);
+        }
         let loader = shared.loader();
         let seed = shared.seed_or(SEED);
-        let filter = self.filter.as_deref().unwrap_or_default().to_lowercase();
         let mut out = Out::new();
         let mut results = Vec::new();
         let mut errors = Vec::new();

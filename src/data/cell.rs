@@ -99,6 +99,16 @@ pub(super) fn to_text(program: &Compiled, value: &Value, ty: &Type, may_be_empty
     }
 }
 
+/// A cell of a report, which a spreadsheet must take as text, and not as a formula, a number, a date or a truth value.
+#[cfg(feature = "cli")]
+pub(crate) fn as_text(text: &str) -> String {
+    let text = text.replace(char::is_control, "\u{fffd}");
+    let is_numeric = text.contains(char::is_numeric)
+        && !text.contains(|c: char| c.is_alphabetic() && !c.eq_ignore_ascii_case(&'e'));
+    let is_truth = ["true", "false"].iter().any(|word| text.trim().eq_ignore_ascii_case(word));
+    if is_numeric || is_truth || needs_apostrophe(&text) { format!("'{text}") } else { text }
+}
+
 /// Whether the text looks like a formula, or like something that has already been escaped with an apostrophe.
 fn needs_apostrophe(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');

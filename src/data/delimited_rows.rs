@@ -90,7 +90,7 @@ fn quoted(text: &str) -> String {
 
 /// One row, with its line break. A cell is quoted only if it has to be.
 #[cfg(feature = "cli")]
-pub(super) fn line(cells: &[String], separator: &str) -> String {
+pub(crate) fn line(cells: &[String], separator: &str) -> String {
     let mut written = Vec::new();
     for text in cells {
         let needs_quotes = text.contains([',', ';', '\t', '\n', '"']) || text.trim() != text;

@@ -23,6 +23,8 @@ pub(crate) struct Files {
     pub sandbox: Option<Sandbox>,
     pub limits: Limits,
     pub observer: Option<&'static dyn ReadObserver>,
+    /// A file, and another whose helpers are read as part of it.
+    pub helpers: Option<(Origin, Origin)>,
 }
 
 /// A compilation unit: a file, with each `use` replaced by the declarations of the file that it names.
@@ -82,6 +84,14 @@ impl Files {
     pub(super) fn read_into(&self, origin: &Origin, unit: &mut Unit, depth: usize) -> Result<()> {
         unit.seen.clear();
         self.include(origin, unit, depth)?;
+        if let Some((helped, helpers)) = &self.helpers
+            && helped == origin
+        {
+            let own = unit.declarations.len();
+            self.include(helpers, unit, depth + 1)?;
+            let added = unit.declarations.split_off(own);
+            unit.declarations.extend(added.into_iter().filter(is_helper));
+        }
         let mut errors = std::mem::take(&mut unit.errors);
         errors.truncate(MAX_ERRORS);
         if errors.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Load, errors)) }
@@ -141,6 +151,15 @@ impl Files {
                 Ok(Source::new(origin.to_string(), text))
             }
         }
+    }
+}
+
+/// Whether a declaration can serve a test without changing what a program does.
+pub(crate) fn is_helper(declaration: &Declaration) -> bool {
+    match &declaration.item {
+        Item::Constant(constant) => !constant.is_param,
+        Item::Enum(_) | Item::Function(_) | Item::Query(_) => true,
+        _ => false,
     }
 }
 

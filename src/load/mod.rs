@@ -33,6 +33,8 @@ use std::sync::Arc;
 pub(crate) use bundle::{bundled_games, bundled_policies, file_or_game};
 use files::Files;
 pub(crate) use files::Unit;
+#[cfg(feature = "cli")]
+pub(crate) use files::is_helper;
 pub(crate) use loaded::Loaded;
 pub use loaded::Warning;
 pub(crate) use origin::Origin;
@@ -251,6 +253,13 @@ fn find_policy(name: &str, game: &Game) -> Result<Origin> {
 impl Loader {
     pub(crate) fn observer(mut self, observer: &'static dyn ReadObserver) -> Self {
         self.files.observer = Some(observer);
+        self
+    }
+
+    /// Lowers the limit on firings, and leaves the hooks on. They do not enforce it, so the caller must bound the time.
+    pub(crate) fn with_firing_limit(mut self, firings: u64) -> Self {
+        self.hooks.ignore_limits = self.files.limits.lowered_for_hooks().is_none();
+        self.files.limits.firings = firings;
         self
     }
 

@@ -196,7 +196,9 @@ pub(crate) enum Claim {
     Move(Vec<Span>),
     Resign,
     Legal(Span),
-    Print(String),
+    /// Lines, in order.
+    Print(Vec<String>),
+    Fired(Name),
     Score(Span, Comparison, Span),
 }
 

@@ -40,9 +40,9 @@ pub(super) const TEST_LINES: [&str; 7] = ["set", "given", "answer", "board", "tu
 #[cfg(any(test, feature = "studio"))]
 pub(crate) fn all() -> Vec<&'static str> {
     /// The keywords that start any other part of a declaration.
-    const CLAUSES: [&str; 20] = [
+    const CLAUSES: [&str; 21] = [
         "key", "lasts", "priority", "weight", "players", "stuck", "measure", "show", "times", "colour",
-        "color", "play", "caption", "pause", "before", "legal", "seen", "by", "unless", "payoff",
+        "color", "play", "caption", "pause", "before", "legal", "seen", "by", "unless", "payoff", "fired",
     ];
     let mut all = [&RESERVED[..], &DECLARATIONS, &ACTIONS, &TEST_LINES, &CLAUSES].concat();
     all.sort_unstable();

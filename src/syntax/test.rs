@@ -84,7 +84,14 @@ impl AstBuilder<'_> {
             Rule::kw_move => Claim::Move(rest.iter().step_by(2).map(|wanted| self.span(wanted)).collect()),
             Rule::kw_resign => Claim::Resign,
             Rule::kw_legal => Claim::Legal(self.span(&rest[0])),
-            Rule::kw_print => Claim::Print(self.plain_string(rest[0].clone())?.text),
+            Rule::kw_print => {
+                let mut lines = Vec::new();
+                for line in rest.iter().filter(|child| child.as_rule() == Rule::string) {
+                    lines.push(self.plain_string(line.clone())?.text);
+                }
+                Claim::Print(lines)
+            }
+            Rule::kw_fired => Claim::Fired(self.name(&rest[0])),
             Rule::score_claim => self.score(Children::of(first.clone()))?,
             _ => Claim::Conditions,
         };

@@ -20,12 +20,16 @@ pub(crate) struct TestCase {
 }
 
 /// A file whose tests are being prepared.
-struct TestedFile<'a> {
-    loader: &'a Loader,
-    origin: &'a Origin,
-    unit: &'a Unit,
+pub(super) struct TestedFile<'a> {
+    pub loader: &'a Loader,
+    pub origin: &'a Origin,
+    /// The file that the tests are written in, which need not be the one that is tested.
+    pub tests_origin: &'a Origin,
+    pub tests_unit: &'a Unit,
+    /// If the file is a policy: the game of a test that names none, and the unit that says so.
+    pub default_game: Option<&'a Unit>,
     /// The file as loaded with no settings, which most tests can share.
-    plain: Loaded,
+    pub plain: Loaded,
 }
 
 impl Loader {
@@ -47,33 +51,53 @@ impl Loader {
         on_a_deep_stack(|| {
             let origin = &file.0;
             let unit = self.files.read(origin, Sources::default())?;
-            let mut tests = Vec::new();
-            for declaration in &unit.tests {
-                if let Item::Test(test) = &declaration.item
-                    && is_wanted(&test.name.text)
-                {
-                    tests.push(test);
-                }
-            }
+            let tests = wanted_tests(&unit, is_wanted);
             if tests.is_empty() {
                 return Ok(Vec::new());
             }
-            let plain = self.with_settings(Vec::new()).load(origin.clone())?;
-            let tested = TestedFile { loader: self, origin, unit: &unit, plain };
-            let mut cases = Vec::new();
-            for test in tests {
-                let location = unit.sources.locate(test.name.span);
-                let prepared = tested.prepare(test).map_err(|error| error.or_at(location.clone()));
-                cases.push(TestCase { name: test.name.text.clone(), location, prepared });
-            }
-            Ok(cases)
+            let tested = TestedFile {
+                loader: self,
+                origin,
+                tests_origin: origin,
+                tests_unit: &unit,
+                default_game: unit.target().map(|_| &unit),
+                plain: self.with_settings(Vec::new()).load(origin.clone())?,
+            };
+            Ok(tests.into_iter().map(|test| tested.case(test)).collect())
         })
     }
 }
 
+pub(super) fn wanted_tests<'a>(unit: &'a Unit, is_wanted: &dyn Fn(&str) -> bool) -> Vec<&'a written::Test> {
+    let mut tests = Vec::new();
+    for declaration in &unit.tests {
+        if let Item::Test(test) = &declaration.item
+            && is_wanted(&test.name.text)
+        {
+            tests.push(&**test);
+        }
+    }
+    tests
+}
+
+/// Where the game is that a unit names, in the file `declared_in`. `None` for any game.
+pub(super) fn game_origin(unit: &Unit, target: &Target, declared_in: &Origin) -> Result<Option<Origin>> {
+    Ok(match target {
+        Target::Path(path) => Some(declared_in.join(&path.text)),
+        Target::Bundled(name) => Some(unit.bundled_game(name)?),
+        Target::Any => None,
+    })
+}
+
 impl TestedFile<'_> {
+    pub fn case(&self, test: &written::Test) -> TestCase {
+        let location = self.tests_unit.sources.locate(test.name.span);
+        let prepared = self.prepare(test).map_err(|error| error.or_at(location.clone()));
+        TestCase { name: test.name.text.clone(), location, prepared }
+    }
+
     fn prepare(&self, test: &written::Test) -> Result<(Loaded, Test)> {
-        let locate = |span| self.unit.sources.locate(span);
+        let locate = |span| self.tests_unit.sources.locate(span);
         let file = locate(test.name.span).source;
         let mut settings = self.loader.settings.clone();
         for (name, value) in &test.settings {
@@ -97,7 +121,7 @@ impl TestedFile<'_> {
         let refusal = |message: &str, help: &str| {
             Diagnostic::error(message).with_help(help).into_error(ErrorKind::Load)
         };
-        let default_game = self.unit.target();
+        let default_game = self.default_game.and_then(Unit::target);
         match (default_game, &test.game) {
             (Some((Target::Any, _)), None) => {
                 let help = "write `test \"...\" for GAME { ... }`";
@@ -109,18 +133,16 @@ impl TestedFile<'_> {
             (_, None) if settings.is_empty() => return Ok(self.plain.clone()),
             _ => {}
         }
-        let (Some(default_game), Loaded::Policy(policy)) = (default_game, &self.plain) else {
+        let (Some(unit), Some((target, declared_in)), Loaded::Policy(policy)) =
+            (self.default_game, default_game, &self.plain)
+        else {
             return self.loader.with_settings(settings).load(self.origin.clone());
         };
-        let (target, declared_in) = match &test.game {
-            Some(target) => (target, self.origin),
-            None => default_game,
+        let game_origin = match &test.game {
+            Some(target) => game_origin(self.tests_unit, target, self.tests_origin)?,
+            None => game_origin(unit, target, declared_in)?,
         };
-        let game_origin = match target {
-            Target::Path(path) => declared_in.join(&path.text),
-            Target::Bundled(name) => self.unit.bundled_game(name)?,
-            Target::Any => unreachable!("a test for any game was refused above"),
-        };
+        let game_origin = game_origin.expect("a test for any game was refused above");
         let (of_policy, of_game) = settings.into_iter().partition(|(name, _)| has_parameter(policy, name));
         let game = self.loader.with_settings(of_game).game_at(game_origin)?;
         self.loader.with_settings(of_policy).policy_at(self.origin, &game).map(Loaded::Policy)

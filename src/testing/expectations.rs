@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::model::{Claim, Expectation, Score, Test};
+use super::printed::check_print;
 use super::runner::{Decision, TestRunner};
+use crate::compile::RuleId;
 use crate::engine::EventSink;
 use crate::inspect::snapshot::NoHistory;
 use crate::inspect::stepping::RunState;
 use crate::inspect::{DecidedBy, Explanation, MoveExplanation, diagnostics_of};
-use crate::source::{Diagnostic, Result, Source, listing};
+use crate::source::{Diagnostic, Result, Source, grouped, listing};
 use crate::value::Fact;
 
 /// How many moves or scores a failure lists.
@@ -16,16 +18,6 @@ const MAX_LISTED: usize = 8;
 
 /// For how many of the expected moves a failure says why they were not played.
 const MAX_EXPLAINED: usize = 2;
-
-impl Expectation {
-    fn headline(&self) -> String {
-        format!("expected `{}`", self.location.text())
-    }
-
-    fn failure(&self, instead: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(self.headline()).at(self.location.clone()).label(instead)
-    }
-}
 
 impl TestRunner {
     /// Each expectation that fails, followed by its reasons.
@@ -38,7 +30,8 @@ impl TestRunner {
                     &expected.headline(),
                     &past_of(&self.run_state),
                 )?,
-                (Claim::Print(line), _) => self.check_print(expected, line),
+                (Claim::Print(lines), _) => Vec::from_iter(check_print(expected, lines, &self.printed)),
+                (Claim::Fired(rules), _) => self.check_fired(expected, rules)?,
                 (Claim::Legal(wanted), _) => self.check_legal(expected, wanted)?,
                 (_, None) => vec![expected.failure("the game is over, so there is no move to make")],
                 (Claim::Move(wanted), Some(decision)) => self.check_move(expected, wanted, decision)?,
@@ -81,20 +74,23 @@ impl TestRunner {
         Ok(findings)
     }
 
-    fn check_print(&self, expected: &Expectation, line: &str) -> Vec<Diagnostic> {
-        let was_printed = self.printed.iter().any(|printed| printed == line);
-        if was_printed != expected.is_negated {
-            return Vec::new();
+    fn check_fired(&self, expected: &Expectation, rules: &[RuleId]) -> Result<Vec<Diagnostic>> {
+        let mut snapshot = self.run_state.snapshot();
+        let program = Arc::clone(&snapshot.program);
+        let firings = self.firings.count(rules);
+        if (firings > 0) != expected.is_negated {
+            return Ok(Vec::new());
         }
-        if was_printed {
-            return vec![expected.failure("it was printed")];
+        let declared = program.definition(rules[0]);
+        if firings > 0 {
+            let times = if firings == 1 { "once".to_owned() } else { format!("{} times", grouped(firings)) };
+            let failure = expected.failure(format!("it fired {times}"));
+            return Ok(vec![failure.related(program.code.sources.locate(declared.span), "this rule")]);
         }
-        vec![match self.printed.iter().min_by_key(|printed| strsim::levenshtein(printed, line)) {
-            Some(nearest) => {
-                expected.failure("no such line was printed").note(format!("nearest: {nearest:?}"))
-            }
-            None => expected.failure("nothing was printed"),
-        }]
+        let mut findings = vec![expected.failure("it never fired; here is how it stands at the end")];
+        let name = Source::new("the expected rule", declared.name.as_str());
+        findings.extend(diagnostics_of(snapshot.why_not(&name, &past_of(&self.run_state))?));
+        Ok(findings)
     }
 
     fn check_legal(&self, expected: &Expectation, wanted: &Arc<Source>) -> Result<Vec<Diagnostic>> {

@@ -21,6 +21,15 @@ impl TestFile {
         Self(Origin::Disk(path.to_owned()))
     }
 
+    /// `None` for a bundled file.
+    #[cfg(feature = "cli")]
+    pub fn path(&self) -> Option<&Path> {
+        match &self.0 {
+            Origin::Disk(path) => Some(path),
+            Origin::Bundle(_) => None,
+        }
+    }
+
     /// A file; all that a folder holds; a bundled game with its policies; or a bundled policy.
     pub fn named(name: &str) -> Result<Vec<Self>> {
         let path = Path::new(name);
@@ -51,7 +60,7 @@ impl TestFile {
     }
 
     /// Links to folders are not followed, since they may loop.
-    fn in_folder(folder: &Path) -> Result<Vec<Self>> {
+    pub fn in_folder(folder: &Path) -> Result<Vec<Self>> {
         let cannot_read =
             |cause: io::Error| Error::load(format!("cannot read `{}`: {}", folder.display(), reason(&cause)));
         let mut entries = Vec::new();

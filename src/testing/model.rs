@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::compile::{Class, Compiled, Lifetime, Owner, Question};
+use super::firings::Firings;
+use crate::compile::ir::Role;
+use crate::compile::{Class, Compiled, Lifetime, Owner, Question, RuleId};
 use crate::data::read_facts;
 use crate::eval::Fault;
-use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, Span};
-use crate::syntax::ast::{Comparison, Expr, Form, Infix};
+use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, Span, did_you_mean};
+use crate::syntax::ast::{Comparison, Expr, Form, Infix, Name};
 use crate::syntax::{parse_conditions, parse_expression, test as written};
 
 /// Its texts are excerpts of its file, so an error in one of them has a location in that file.
@@ -20,6 +22,8 @@ pub(crate) struct Test {
     pub turn: Option<String>,
     pub moves: Option<Arc<Source>>,
     pub expectations: Vec<Expectation>,
+    /// The rules that `expect fired` names, with no firings yet.
+    pub watched: Firings,
 }
 
 pub(crate) struct Expectation {
@@ -29,12 +33,24 @@ pub(crate) struct Expectation {
     pub claim: Claim,
 }
 
+impl Expectation {
+    pub fn headline(&self) -> String {
+        format!("expected `{}`", self.location.text())
+    }
+
+    pub fn failure(&self, instead: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.headline()).at(self.location.clone()).label(instead)
+    }
+}
+
 pub(crate) enum Claim {
     Conditions(Box<Question>),
     Move(Vec<Arc<Source>>),
     Resign,
     Legal(Arc<Source>),
-    Print(String),
+    Print(Vec<String>),
+    /// The rules of one name. Only moves can share one.
+    Fired(Vec<RuleId>),
     Score(Score),
 }
 
@@ -97,7 +113,14 @@ impl Test {
         for expectation in &test.expectations {
             expectations.push(checker.expectation(expectation)?);
         }
+        let mut watched = Firings::default();
+        for expectation in &expectations {
+            if let Claim::Fired(rules) = &expectation.claim {
+                watched.include(program, rules);
+            }
+        }
         Ok(Self {
+            watched,
             facts,
             memory,
             answers: test.answers.clone(),
@@ -151,7 +174,7 @@ impl Checker<'_> {
     fn expectation(&self, expected: &written::Expectation) -> Result<Expectation> {
         let span = expected.span;
         match expected.claim {
-            written::Claim::Conditions | written::Claim::Print(_) => {}
+            written::Claim::Conditions | written::Claim::Print(_) | written::Claim::Fired(_) => {}
             written::Claim::Legal(_) => self.require_game(span)?,
             _ if self.program.owner == Owner::Policy => {}
             _ => return Err(self.error(span, "only a policy decides, and this file is not one")),
@@ -166,7 +189,8 @@ impl Checker<'_> {
             }
             written::Claim::Resign => Claim::Resign,
             written::Claim::Legal(span) => Claim::Legal(self.move_pattern(*span)?),
-            written::Claim::Print(line) => Claim::Print(line.clone()),
+            written::Claim::Print(lines) => Claim::Print(lines.clone()),
+            written::Claim::Fired(name) => Claim::Fired(self.rules_named(name)?),
             &written::Claim::Score(scored, comparison, bound) => {
                 let score = Score {
                     scored: self.move_pattern(scored)?,
@@ -184,6 +208,28 @@ impl Checker<'_> {
             is_negated: expected.is_negated,
             claim,
         })
+    }
+
+    /// A policy's rule hides its game's of the same name.
+    fn rules_named(&self, name: &Name) -> Result<Vec<RuleId>> {
+        let program = self.program;
+        let all = program.rules_where(|rule| !matches!(rule.role, Role::Init));
+        let mut named = all.clone();
+        named.retain(|&rule| program.definition(rule).name == name.text);
+        if let Some(&last) = named.last() {
+            named.retain(|&rule| program.definition(rule).owner == program.definition(last).owner);
+            return Ok(named);
+        }
+        let help = match program.model.kind_named(&name.text, program.owner) {
+            Some(kind) => {
+                Some(format!("for a fact, write `expect {}`", program.model.kind(kind).signature()))
+            }
+            None => did_you_mean(&name.text, all.iter().map(|&rule| program.definition(rule).name.as_str())),
+        };
+        Err(Diagnostic::error(format!("there is no rule `{}`", name.text))
+            .at(Location::new(self.file, name.span.range()))
+            .maybe_help(help)
+            .into_error(ErrorKind::Load))
     }
 
     fn move_pattern(&self, span: Span) -> Result<Arc<Source>> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cases::TestCase;
+use super::firings::Firings;
 use super::model::Test;
 use crate::data::read_facts;
 use crate::engine::{Engine, Event, EventSink, Stop};
@@ -11,7 +12,7 @@ use crate::game::{Game, ReplaySetup, Setup};
 use crate::inspect::stepping::{GameStepper, Phase, RunConfig, RunState};
 use crate::load::Loaded;
 use crate::policy::{Player, Policy};
-use crate::source::{Diagnostic, Result, Source, on_a_deep_stack};
+use crate::source::{Diagnostic, ErrorKind, Result, Source, on_a_deep_stack};
 
 /// How many times a policy decides if its own rules draw at random, so that it cannot pass a test by luck.
 const ATTEMPTS: u64 = 100;
@@ -22,6 +23,7 @@ const SEARCH_ATTEMPTS: u64 = 10;
 pub(super) struct TestRunner {
     pub run_state: RunState,
     pub printed: Vec<String>,
+    pub firings: Firings,
     /// `None` unless a policy has decided on a move.
     pub decision: Option<Decision>,
 }
@@ -133,9 +135,35 @@ fn replace_facts(player: &mut Player, facts: &Arc<Source>) -> Result<()> {
     })
 }
 
+/// As [`Engine::run`]. A test keeps all that is printed, so that counts toward the limit on memory.
+fn run_and_count(engine: &mut Engine, firings: &mut Firings) -> Result<Stop> {
+    let mut lines = 0;
+    let mut bytes = 0;
+    firings.watch(&mut engine.sink);
+    loop {
+        let stop = engine.step()?;
+        firings.take_from(&mut engine.sink);
+        for line in &engine.sink.printed[lines..] {
+            bytes += size_of::<String>() + line.len();
+        }
+        lines = engine.sink.printed.len();
+        if engine.machine.limits.check_memory(bytes).is_err() {
+            let message = format!("this prints more than {} MB", engine.machine.limits.memory);
+            return Err(Diagnostic::limit(message, "memory").into_error(ErrorKind::Limit));
+        }
+        if let Some(stop) = stop {
+            return Ok(stop);
+        }
+    }
+}
+
 /// A question's answers are used in order, and its last answer is used from then on.
-fn run_with_answers(engine: &mut Engine, mut answers: Vec<(String, String)>) -> Result<()> {
-    while engine.run()? == Stop::Ask {
+fn run_with_answers(
+    engine: &mut Engine,
+    mut answers: Vec<(String, String)>,
+    firings: &mut Firings,
+) -> Result<()> {
+    while run_and_count(engine, firings)? == Stop::Ask {
         let prompt = engine.prompt().expect("the run stopped to ask");
         let is_for_prompt = |(question, _): &(String, String)| *question == prompt.question;
         let Some(index) = answers.iter().position(is_for_prompt) else {
@@ -153,12 +181,13 @@ impl TestRunner {
     /// Runs a program to its end, or a game until its position has settled.
     fn new(config: &RunConfig, seed: u64, test: &Test) -> Result<Self> {
         let (run_state, opening) = RunState::new(config, seed)?;
-        let mut runner = Self { run_state, printed: Vec::new(), decision: None };
+        let mut runner =
+            Self { run_state, printed: Vec::new(), firings: test.watched.clone(), decision: None };
         for part in opening {
             runner.keep_output(part.events);
         }
         if let RunState::Program(engine) = &mut runner.run_state {
-            run_with_answers(engine, test.answers.clone())?;
+            run_with_answers(engine, test.answers.clone(), &mut runner.firings)?;
             runner.printed.append(&mut engine.sink.printed);
         }
         runner.advance_while(GameStepper::is_settling)?;
@@ -176,6 +205,7 @@ impl TestRunner {
     fn keep_output(&mut self, events: Vec<Event>) {
         for event in events {
             if let Event::Init(firing) | Event::Fired(firing) | Event::Moved(_, firing) = event {
+                self.firings.add(&firing);
                 self.printed.extend(firing.printed);
             }
         }
@@ -187,7 +217,9 @@ impl TestRunner {
         let RunState::Game(stepper) = &mut self.run_state else { return Ok(()) };
         let at_start = GameStepper::clone(stepper);
         let mut sink = EventSink::default();
+        self.firings.watch(&mut sink);
         let firings = stepper.fire_policy_rules(u64::MAX, &mut sink)?;
+        self.firings.take_from(&mut sink);
         self.printed.append(&mut sink.printed);
         if let Phase::Deciding { seat, policy_run, .. } = &mut stepper.phase
             && let Some(Player { runner: Some(runner), .. }) = &mut stepper.players[*seat]
