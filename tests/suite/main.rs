@@ -33,6 +33,7 @@ mod learning;
 mod limits;
 mod lints;
 mod manual;
+mod marking;
 mod matchers;
 mod mcts;
 mod memory;

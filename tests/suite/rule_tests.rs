@@ -213,3 +213,64 @@ fn a_starter_game_runs_and_nothing_is_overwritten() {
     assert_eq!(fs::read_to_string(folder.path().join("taken.rules")).unwrap(), "mine");
     assert_says(&folder.gatta("new game 9").error(2), &["cannot name a game"]);
 }
+
+#[test]
+fn lines_are_expected_in_order() {
+    let passing = r#"test "t" {
+        expect print "at 0", "at 2"  expect print "at 0", "at 1", "at 2"
+        expect not print "at 2", "at 0"  expect not print "at 1", "at 1"
+    }"#;
+    Folder::with(&[("a.rules", &format!("{COUNTER}{passing}"))]).gatta("test a.rules").output();
+    for (claim, said) in [
+        (r#"print "at 2", "at 0""#, r#""at 0" was last printed as line 1, and "at 2" is line 3"#),
+        (r#"print "at 1", "at 1""#, r#""at 1" was not printed again"#),
+        (r#"print "at 0", "at 22""#, r#"nearest: "at 2""#),
+        (r#"not print "at 0", "at 2""#, "they were printed in that order"),
+    ] {
+        assert_says(&failure(COUNTER, &format!("test \"t\" {{ expect {claim} }}")), &[said]);
+    }
+}
+
+#[test]
+fn a_rule_is_expected_to_fire_or_not() {
+    let passing = r#"test "t" { expect fired up  expect not fired finish }"#;
+    for matcher in MATCHERS {
+        let folder = Folder::with(&[("a.rules", &format!("{COUNTER}{passing}"))]);
+        folder.gatta(&format!("test a.rules --matcher {matcher}")).output();
+    }
+    let said = failure(COUNTER, r#"test "t" { expect fired finish  expect not fired up }"#);
+    assert_says(&said, &["it never fired", "rule `finish` does not match", "it fired 3 times"]);
+}
+
+#[test]
+fn firings_of_games_and_policies_count_but_not_those_of_a_look_ahead() {
+    let rules = r#"policy for tictactoe
+        rule wins { when legal(?move), after(?move, won(x)) then choose ?move }
+        test "ahead" { board "XX./OO./..." expect fired wins  expect not fired three_in_a_row  expect not fired place }
+        test "played" { board "XX./OO./..." moves place(1, 3) expect fired place  expect fired three_in_a_row }
+        test "idle" { expect not fired wins }"#;
+    Folder::with(&[("a.rules", rules)]).gatta("test a.rules").output();
+    let hiding = r#"policy for tictactoe
+        rule three_in_a_row { when drawn() then print 1 }
+        test "t" { board "XX./OO./..." moves place(1, 3) expect not fired three_in_a_row }"#;
+    Folder::with(&[("a.rules", hiding)]).gatta("test a.rules").output();
+}
+
+#[test]
+fn an_unknown_rule_in_a_test_is_a_load_error() {
+    for (claim, help) in [("fired finsh", "did you mean `finish`?"), ("not fired done", "for a fact, write")]
+    {
+        let folder = Folder::with(&[("a.rules", &format!("{COUNTER}test \"t\" {{ expect {claim} }}"))]);
+        assert_says(&folder.gatta("check a.rules").error(1), &["there is no rule", "a.rules:7:", help]);
+    }
+}
+
+#[test]
+fn fired_is_still_a_name() {
+    let rules = r#"const fired = true  fact fired(who: symbol)  rule fired { then assert fired(ben) }
+        test "t" {
+          expect fired  expect fired(ben), not fired(asha)  expect fired and true
+          expect fired in [true]  expect fired fired  expect fired
+        }"#;
+    Folder::with(&[("a.rules", rules)]).gatta("test a.rules").output();
+}
