@@ -9,26 +9,30 @@ pub(crate) enum Lint {
     MisspeltSymbol,
     RetriggersItself,
     NeverFires,
+    NeverFocused,
     CrossProduct,
     UnmarkedVariable,
     WholeRandom,
     OverriddenAction,
+    UnusedAction,
     /// An `allow` comment names a lint that does not exist.
     Unknown,
 }
 
 impl Lint {
     /// The lints that an `allow` comment can name.
-    pub(super) const ALLOWABLE: [Self; 9] = [
+    pub(super) const ALLOWABLE: [Self; 11] = [
         Self::UnusedVariable,
         Self::NeverMade,
         Self::MisspeltSymbol,
         Self::RetriggersItself,
         Self::NeverFires,
+        Self::NeverFocused,
         Self::CrossProduct,
         Self::UnmarkedVariable,
         Self::WholeRandom,
         Self::OverriddenAction,
+        Self::UnusedAction,
     ];
 
     pub fn name(self) -> &'static str {
@@ -38,10 +42,12 @@ impl Lint {
             Self::MisspeltSymbol => "misspelt_symbol",
             Self::RetriggersItself => "retriggers_itself",
             Self::NeverFires => "never_fires",
+            Self::NeverFocused => "never_focused",
             Self::CrossProduct => "cross_product",
             Self::UnmarkedVariable => "unmarked_variable",
             Self::WholeRandom => "whole_random",
             Self::OverriddenAction => "overridden_action",
+            Self::UnusedAction => "unused_action",
             Self::Unknown => "unknown_lint",
         }
     }

@@ -10,12 +10,14 @@ mod data;
 mod finding;
 mod joins;
 mod loops;
+mod modules;
 mod never_fires;
 mod never_made;
 mod shadows;
 mod symbols;
 mod text;
 mod unmarked;
+mod unused_actions;
 mod variables;
 
 use rustc_hash::FxHashSet;
@@ -30,15 +32,17 @@ pub(crate) use finding::Lint;
 use text::ProgramText;
 
 /// Of two findings with the same span only the first is kept, so causes come before their effects here.
-const CHECKS: [fn(&Context) -> Vec<Finding>; 8] = [
+const CHECKS: [fn(&Context) -> Vec<Finding>; 10] = [
     variables::check,
     actions::check,
+    unused_actions::check,
     symbols::check,
     never_made::check,
     loops::check,
     never_fires::check,
     shadows::check,
     joins::check,
+    modules::check,
 ];
 
 /// The warnings about `owner`'s files, which are those from `first_file` on, in the order of the source.

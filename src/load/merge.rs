@@ -11,6 +11,7 @@ enum Key {
     Rule(String),
     Constant(String),
     Callable(String),
+    Action(String),
     Policy,
     Search,
     Ties,
@@ -28,6 +29,7 @@ impl Key {
             Item::Fact(kind) => Self::Callable(kind.name.text.clone()),
             Item::Function(function) => Self::Callable(function.name.text.clone()),
             Item::Query(query) => Self::Callable(query.name.text.clone()),
+            Item::Action(action) => Self::Action(action.name.text.clone()),
             Item::Network(network) => Self::Callable(network.call.name.text.clone()),
             Item::Policy(_) => Self::Policy,
             Item::Search(_) => Self::Search,
@@ -36,6 +38,7 @@ impl Key {
             Item::Board(_) => Self::Board,
             Item::Evolve(_) => Self::Evolve,
             Item::Rule(_)
+            | Item::Module(_)
             | Item::Init(_)
             | Item::Game(_)
             | Item::Use(_)

@@ -24,6 +24,8 @@ pub(super) struct Frame {
     pub last: Option<LastCycle>,
     agenda: Vec<AgendaRow>,
     is_agenda_cut: bool,
+    /// The focus stack, from the top down.
+    focus: Vec<String>,
     /// The player whose view this is does not see what waits to fire.
     is_agenda_hidden: bool,
     /// Errors in conditions, which would stop the next cycle.
@@ -72,6 +74,8 @@ struct AgendaRow {
 struct Question {
     question: String,
     choices: Vec<String>,
+    /// What to type, if the answer is typed. The choices are then only suggestions.
+    wanted: Option<String>,
     printed: Vec<String>,
     answer: Option<String>,
     reason: Finding,
@@ -107,6 +111,7 @@ impl Frame {
             last: session.cycle_summary().map(LastCycle::new),
             agenda: agenda.entries.iter().map(AgendaRow::new).collect(),
             is_agenda_cut: agenda.is_cut,
+            focus: agenda.focus.into_iter().take(MAX_AGENDA_ROWS).collect(),
             is_agenda_hidden,
             faults,
             printed: printed.iter().map(|(_, line)| line.clone()).collect(),
@@ -157,9 +162,14 @@ impl AgendaRow {
 
 impl Question {
     fn new(prompt: Prompt, answer: Option<&str>) -> Self {
+        const MAX_SUGGESTIONS: usize = 1_000;
+        let wanted = prompt.wanted();
+        let mut choices = prompt.choices;
+        choices.truncate(MAX_SUGGESTIONS);
         Self {
             question: prompt.question,
-            choices: prompt.choices,
+            choices,
+            wanted,
             printed: prompt.printed,
             answer: answer.map(str::to_owned),
             reason: Finding::new(&prompt.reason),

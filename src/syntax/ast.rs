@@ -24,8 +24,11 @@ pub(crate) enum Item {
     Fact(FactKind),
     Function(Function),
     Query(Query),
+    Action(NamedAction),
     Init(Vec<Action>),
     Rule(Rule),
+    /// The head of a `module`. Its rules follow it, each as a declaration of its own.
+    Module(Name),
     Strategy(Name),
     Game(Box<Game>),
     Policy(Target),
@@ -88,10 +91,20 @@ pub(crate) struct Query {
     pub body: Expr,
 }
 
+/// An `action` declaration.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct NamedAction {
+    pub name: Name,
+    pub parameters: Vec<Field>,
+    pub body: Vec<Action>,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Rule {
     pub name: Name,
     pub role: Role,
+    /// The module that it is written in.
+    pub module: Option<Name>,
     pub conditions: Vec<Expr>,
     pub actions: Vec<Action>,
     /// Empty if there is no `unless`.
@@ -212,6 +225,7 @@ pub(crate) struct Action {
 pub(crate) enum ActionForm {
     /// `name(...)` alone: a fact in `init`, or an action written as a call, such as `print(x)`.
     Bare(Call),
+    Do(Call),
     Assert(Expr),
     Derive(Expr),
     Retract(Expr),
@@ -242,11 +256,15 @@ pub(crate) enum Form {
     Text(String),
     /// A string with `{}` in it, as its pieces.
     Format(Vec<Expr>),
+    /// A piece such as `{?x:>8}`, with the text after its colon.
+    Formatted(Box<Expr>, String),
     Word(String),
     /// The name includes its `?`.
     Variable(String),
     Wildcard,
     List(Vec<Expr>),
+    /// `..?rest`, which is only ever an item of a list.
+    Rest(Box<Expr>),
     Call(Call),
     /// `?f <- kind(...)`.
     BindFact(Name, Call),
@@ -339,6 +357,8 @@ impl Comparison {
 pub(crate) enum Verb {
     Print,
     Halt,
+    /// Its operand is the name of a module, or a list of them.
+    Focus,
     Win,
     Lose,
     Draw,
@@ -359,6 +379,7 @@ impl Verb {
         match self {
             Self::Print | Self::KeepTurn | Self::Perform => None,
             Self::Halt => Some("halt"),
+            Self::Focus => Some("focus"),
             Self::Win => Some("win"),
             Self::Lose => Some("lose"),
             Self::Draw => Some("draw"),
