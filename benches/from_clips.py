@@ -124,7 +124,12 @@ def check_rete_counts() -> Iterator[Check]:
 def main(gatta: str) -> int:
     """Print a line for each check, and give the exit status."""
     page = PAGE.read_text(encoding="utf-8")
-    checks = [*check_programs(gatta, page), *check_expressions(gatta, page), check_constructs(gatta), *check_rete_counts()]
+    checks = [
+        *check_programs(gatta, page),
+        *check_expressions(gatta, page),
+        check_constructs(gatta),
+        *check_rete_counts(),
+    ]
     failed = 0
     for check in checks:
         holds = check.expected.strip() == check.actual.strip()

@@ -33,12 +33,13 @@ fn blocks(page: &str) -> Vec<(&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
 }
 
-/// What the reader typed on a line of a transcript: after the debugger's `(3) `, or a question's `? [yes/no] `.
+/// What the reader typed on a line of a transcript: after the debugger's `(3) `, or a question's `? [yes/no] ` or `? `.
 fn typed(line: &str) -> Option<&str> {
     let prompt = line.strip_prefix('(').and_then(|rest| rest.split_once(") "));
     match prompt {
         Some((cycle, command)) if cycle.parse::<u64>().is_ok() => Some(command),
-        _ => line.split_once("? [")?.1.split_once("] ").map(|(_, answer)| answer),
+        _ if line.contains("? [") => line.split_once("? [")?.1.split_once("] ").map(|(_, answer)| answer),
+        _ => line.split_once("? ").map(|(_, answer)| answer),
     }
 }
 
