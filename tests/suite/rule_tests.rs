@@ -267,10 +267,9 @@ fn an_unknown_rule_in_a_test_is_a_load_error() {
 
 #[test]
 fn fired_is_still_a_name() {
-    let rules = r#"const fired = true  fact fired(who: symbol)  rule fired { then assert fired(ben) }
-        test "t" {
-          expect fired  expect fired(ben), not fired(asha)  expect fired and true
-          expect fired in [true]  expect fired fired  expect fired
-        }"#;
-    Folder::with(&[("a.rules", rules)]).gatta("test a.rules").output();
+    let constant = r#"const fired = true
+        test "t" { expect fired  expect fired and true  expect fired in [true]  expect fired }"#;
+    let fact_and_rule = r#"fact fired(who: symbol)  rule fired { then assert fired(ben) }
+        test "t" { expect fired(ben)  expect not fired(asha)  expect fired fired }"#;
+    Folder::with(&[("a.rules", constant), ("b.rules", fact_and_rule)]).gatta("test a.rules b.rules").output();
 }
