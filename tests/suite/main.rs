@@ -1,5 +1,6 @@
 //! The tests that use gatta from outside. They share one binary, which links once.
 
+mod actions;
 mod analysis;
 mod api_engine;
 mod api_first_release;
@@ -37,6 +38,7 @@ mod marking;
 mod matchers;
 mod mcts;
 mod memory;
+mod modules;
 mod payoffs;
 mod pebbles;
 mod play;
@@ -44,6 +46,7 @@ mod pvs;
 mod review;
 mod round_trip;
 mod rule_tests;
+mod saving;
 mod search;
 mod search_lines;
 mod seat_views;

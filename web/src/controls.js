@@ -79,7 +79,9 @@ function showPrompt() {
   fill("prompt", [
     el("strong", {}, prompt.question),
     ...(prompt.wanted === null ? prompt.choices.map(offer) : typed(prompt)),
-    button("Why do you ask?", () => showAnswer({ findings: [prompt.reason] }, "holds"), { class: "link" }),
+    button("Why do you ask?", () => showAnswer({ findings: [prompt.reason], trees: prompt.goals }, "holds"), {
+      class: "link",
+    }),
   ]);
   if (isNew && cameByRunning) /** @type {HTMLElement} */ (byId("prompt").querySelector("input, button")).focus();
 }
