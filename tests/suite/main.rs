@@ -34,6 +34,7 @@ mod learning;
 mod limits;
 mod lints;
 mod manual;
+mod marking;
 mod matchers;
 mod mcts;
 mod memory;
