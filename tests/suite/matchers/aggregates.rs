@@ -27,7 +27,7 @@ rule stir priority 2 {
 rule wind priority -1 { when clock(?t, _), ?t % PAUSE == 0 then assert clock(?t + 1, "") }
 "#;
 
-fn program(seed: u64, pause: u64) -> String {
+pub fn program(seed: u64, pause: u64) -> String {
     let mut w = Writer::new(seed);
     let [t0, t1, t2] = [(); 3].map(|()| w.pick(&["int", "int", "int", "int", "any", "float"]));
     let mut text = format!(

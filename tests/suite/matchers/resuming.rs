@@ -5,9 +5,9 @@ use std::path::Path;
 use gatta::{Engine, Error, ErrorKind, Fact, Limits, Loader, Matcher, Program, Stop};
 
 use super::conditions::Writer;
-use super::generator;
 use super::modules::with_modules;
 use super::transcript::{Transcript, listed};
+use super::{aggregates, generator};
 
 struct Case {
     text: String,
@@ -102,6 +102,16 @@ fn tiny_programs_resume_alike() {
     let folder = tempfile::tempdir().unwrap();
     let seeds = 480 * scale();
     let compared = (0..seeds).filter(|&seed| tiny(seed).compare(12, &folder.path().join("run.json"))).count();
+    assert!(2 * compared as u64 > seeds, "only {compared} of {seeds} programs ran");
+}
+
+/// Views, hoisted values and the ranks of derived facts are not saved, and must be made up for.
+#[test]
+fn programs_with_aggregates_resume_alike() {
+    let folder = tempfile::tempdir().unwrap();
+    let seeds = 64 * scale();
+    let case = |seed| Case { text: aggregates::program(seed, 2), seed, cycles: 120 };
+    let compared = (0..seeds).filter(|&seed| case(seed).compare(30, &folder.path().join("run.json"))).count();
     assert!(2 * compared as u64 > seeds, "only {compared} of {seeds} programs ran");
 }
 
