@@ -35,6 +35,10 @@ type FindingMark = { place: Place, label: string | null, quote: string, };
 
 type Frame = { cycle: number, kinds: Array<KindFacts>, last: LastCycle | null, agenda: Array<AgendaRow>, is_agenda_cut: boolean,
 /**
+ * The focus stack, from the top down.
+ */
+focus: Array<string>,
+/**
  * The player whose view this is does not see what waits to fire.
  */
 is_agenda_hidden: boolean,
@@ -154,7 +158,11 @@ type Question = { question: string, choices: Array<string>,
 /**
  * What to type, if the answer is typed. The choices are then only suggestions.
  */
-wanted: string | null, printed: Array<string>, answer: string | null, reason: Finding, };
+wanted: string | null, printed: Array<string>, answer: string | null, reason: Finding,
+/**
+ * What led to the question: one tree, or none.
+ */
+goals: Array<WhyTree>, };
 
 type Rating = { move: string,
 /**
