@@ -209,7 +209,7 @@ test("an answer is typed, and corrected if it is refused", async (t) => {
   await page.keyboard.press("Enter");
   await page.getByLabel("Age?").fill("300");
   await press(page, "Answer");
-  await shows(page, "#answer", "it is too large");
+  await shows(page, "#problems", "it is too large");
   assert.equal(await page.getByLabel("Age?").inputValue(), "300");
   await page.getByLabel("Age?").fill("30");
   await press(page, "Answer");

@@ -1,6 +1,6 @@
 //! Lowers actions, and checks that their owner may take them.
 
-use super::builtins::is_builtin;
+use super::builtins::{is_builtin, is_text_function};
 use super::lowerer::Lowerer;
 use crate::compile::ir::{Action, Effect, Expr, Node, Target};
 use crate::compile::{Callable, Class, Owner};
@@ -100,7 +100,7 @@ impl Lowerer<'_, '_> {
     fn is_function(&mut self, call: &Call) -> bool {
         match self.callee(call) {
             Some(callee) => matches!(callee, Callable::Function(_)),
-            None => is_builtin(&call.name.text),
+            None => is_builtin(&call.name.text) && !is_text_function(&call.name.text),
         }
     }
 

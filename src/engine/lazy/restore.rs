@@ -121,6 +121,7 @@ impl LazyMatcher {
             self.seed_again(program, machine, fact, &seeded_after, births)?;
         }
         self.cycle = cycle;
+        self.ranks.resumed_at = machine.memory.clock();
         Ok(())
     }
 

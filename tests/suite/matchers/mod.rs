@@ -3,10 +3,12 @@
 //! `GATTA_SCALE=10 cargo test --test suite matchers` tries ten times as many.
 
 mod actions;
+mod aggregates;
 mod conditions;
 mod cost;
 mod games;
 pub mod generator;
+mod growth;
 mod modules;
 mod programs;
 mod resuming;
