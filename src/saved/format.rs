@@ -76,18 +76,20 @@ pub(super) enum Compound {
     Fact(String, Vec<Cell>),
 }
 
-/// One rule's part of a [`MatchHistory`](crate::engine::MatchHistory). An activation is written as the tags of its
-/// facts, and its other values.
+/// The tags of an activation's facts, its other values, and what is known of it.
+type Activation<T> = (Vec<u64>, Vec<Cell>, T);
+
+/// One rule's part of a [`MatchHistory`](crate::engine::MatchHistory).
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Matches {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fired_through: Option<u64>,
     /// Each with the tags of the facts that it supports.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub fired: Vec<(Vec<u64>, Vec<Cell>, Vec<u64>)>,
+    pub fired: Vec<Activation<Vec<u64>>>,
     /// Each with its birth.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub waiting: Option<Vec<(Vec<u64>, Vec<Cell>, u64)>>,
+    pub waiting: Option<Vec<Activation<u64>>>,
 }
 
 /// A firing that has had some answers, and is still to be completed.

@@ -155,7 +155,6 @@ impl Sources {
         self.0.len() as u32
     }
 
-    #[cfg(feature = "studio")]
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.0.iter()
     }
