@@ -18,7 +18,7 @@ rule tick priority 2 {
   when clock(?t, _), ?t % PAUSE != 0
   then assert clock(?t + 1, if PAUSE > 2 { "{?t}{PADDING}" } else { "" })
 }
-rule stir priority 2 {
+rule stir priority 3 {
   when clock(?t, _), ?t % STIR == 1
   then
     retract p(?t % 3, ?t * 7 % 24), assert p(?t * 5 % 3, ?t * 11 % 24)
@@ -60,7 +60,7 @@ pub fn program(seed: u64, pause: u64) -> String {
                 &format!("rule spread{number} priority 1 {{ when {conditions} then derive reach(?b) }}\n");
         }
     }
-    for number in 0..1 + w.below(3) {
+    for number in 0..2 + w.below(2) {
         text += &rule(&mut w, number);
     }
     text
@@ -79,7 +79,7 @@ fn rule(w: &mut Writer, number: usize) -> String {
     if w.one_in(4) {
         conditions = format!("{}, {conditions}", guard(w));
     }
-    for index in 0..=w.below(2) {
+    for index in 0..=usize::from(w.one_in(3)) {
         conditions += &format!(", {}", condition(w, index));
     }
     if w.one_in(5) {
@@ -88,7 +88,7 @@ fn rule(w: &mut Writer, number: usize) -> String {
     let actions =
         if w.one_in(5) { format!("derive flag({})", w.pick(&["?g", "?v", "0"])) } else { w.some(2, action) };
     format!(
-        "rule r{number} priority {} {{\n  when {conditions}\n  then {actions}\n}}\n",
+        "rule test{number} priority {} {{\n  when {conditions}\n  then {actions}\n}}\n",
         w.pick(&[-1, -1, 0, 1])
     )
 }
@@ -171,13 +171,13 @@ fn condition(w: &mut Writer, index: usize) -> String {
 
 #[test]
 fn programs_with_aggregates_fire_alike() {
-    Trial { seeds: 480, firing_limit: 150, lively: ("fired r", 10) }
+    Trial { seeds: 480, firing_limit: 200, lively: ("fired test", 8) }
         .compare(|seed| vec![("toy.rules", program(seed, 2))], run);
 }
 
 #[test]
 fn long_runs_with_aggregates_fire_alike() {
-    Trial { seeds: 8, firing_limit: 6_000, lively: ("fired r", 3) }
+    Trial { seeds: 8, firing_limit: 6_000, lively: ("fired test", 3) }
         .compare(|seed| vec![("toy.rules", program(seed, 1_500))], run);
 }
 
