@@ -62,7 +62,7 @@ def parse_clips(text: str) -> Facts:
     """Parse what CLIPS's `save-facts` writes."""
     facts: Facts = {}
     for line in text.splitlines():
-        kind, _, rest = line.removeprefix("(").partition(" ")
+        kind, _, rest = line.removeprefix("(").removesuffix(")").partition(" ")
         words = _CLIPS_SLOT.findall(rest) if rest.startswith("(") else _WORD.findall(rest)
         facts.setdefault(kind, []).append(_row(words))
     return facts

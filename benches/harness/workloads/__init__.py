@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.contest import Contest
 from harness.settings import Settings
-from harness.workloads import closure, counter, evolve, load, manners, many_rules, playouts, waltz
+from harness.workloads import closure, counter, evolve, growth, load, manners, many_rules, playouts, waltz
 
 WORKLOADS: dict[str, Callable[[Settings], Contest[Any]]] = {
     "manners": manners.prepare,
@@ -17,6 +17,9 @@ WORKLOADS: dict[str, Callable[[Settings], Contest[Any]]] = {
     "closure": closure.prepare,
     "rules": many_rules.prepare,
     "load": load.prepare,
+    "greatest": growth.greatest,
+    "bands": growth.bands,
+    "supports": growth.supports,
     "tictactoe": playouts.tictactoe,
     "connect4": playouts.connect4,
     "gomoku": playouts.gomoku,

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
+use slotmap::SecondaryMap;
 
 use super::store::{ActivationId, ActivationStore};
 use crate::compile::{Compiled, Summary, View};
@@ -19,7 +20,7 @@ pub(super) struct Groups {
     trees: Treaps,
     members: Vec<Member>,
     free_nodes: Vec<u32>,
-    node_of: FxHashMap<ActivationId, u32>,
+    node_of: SecondaryMap<ActivationId, u32>,
 }
 
 #[derive(Clone, Default)]
@@ -127,7 +128,7 @@ impl Groups {
             group.sum -= i128::from(term);
             group.magnitude -= i128::from(term).abs();
         }
-        if let Some(node) = self.node_of.remove(&id)
+        if let Some(node) = self.node_of.remove(id)
             && let Some(root) = group.root
         {
             let mut order =

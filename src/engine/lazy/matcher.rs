@@ -5,7 +5,7 @@ use super::entry::State;
 use super::fired_set::FiredSet;
 use super::known_values::{Due, KnownValues};
 use super::random_agenda::RandomAgenda;
-use super::store::{ActivationId, ActivationStore, Added, Dependency};
+use super::store::{ActivationId, ActivationStore, Dependency};
 use super::support_ranks::SupportRanks;
 use super::views::Views;
 use super::work_list::{Seed, WorkList, take_sorted};
@@ -96,8 +96,8 @@ impl Matcher for LazyMatcher {
     #[inline]
     fn mark_fired(&mut self, program: &Compiled, machine: &mut Machine) {
         if let Some(stored) = self.pop_selected(program, machine) {
-            let derived = std::mem::take(&mut machine.derived);
-            self.store.mark_fired(program, &machine.memory, stored, derived);
+            self.store.mark_fired(program, &machine.memory, stored, &machine.derived);
+            machine.derived.clear();
         }
     }
 
@@ -222,10 +222,8 @@ impl LazyMatcher {
         let mut stored = None;
         if let State::Complete(Some(known)) = entry.state {
             stored = Some(known);
-        } else if !machine.derived.is_empty()
-            && let Added::New(new) = self.store.add(program, machine, &entry.activation, entry.birth)
-        {
-            stored = Some(new);
+        } else if !machine.derived.is_empty() {
+            stored = Some(self.store.add_unique(&entry.activation, entry.birth));
         }
         self.agenda.recycle(entry);
         stored

@@ -85,8 +85,8 @@ impl LazyMatcher {
             if (!finds_once || !derived.is_empty())
                 && let Some(id) = self.add_record(program, machine, &identity, 0, &by_tag)?
             {
-                let derived = derived.iter().map(|tag| by_tag[tag]).collect();
-                self.store.mark_fired(program, &machine.memory, id, derived);
+                let derived: Vec<FactRef> = derived.iter().map(|tag| by_tag[tag]).collect();
+                self.store.mark_fired(program, &machine.memory, id, &derived);
             }
             if finds_once {
                 fired_set.resumed_rules.insert(identity.rule());

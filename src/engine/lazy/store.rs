@@ -4,9 +4,8 @@
 //! can be found twice, so refraction needs a record of it. An activation that derived facts needs one
 //! too, since it is their support. Other activations are found exactly once, and have no record.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
+use slotmap::{DenseSlotMap, new_key_type};
 use smallvec::SmallVec;
 
 use crate::compile::ir::Slot;
@@ -17,9 +16,10 @@ use crate::eval::Machine;
 use crate::memory::{FactRef, Memory, Renumbering};
 use crate::value::{Heap, Word};
 
-/// An id is never reused, so an old one just finds nothing.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct ActivationId(u64);
+new_key_type! {
+    /// An id is never reused, so an old one just finds nothing.
+    pub(super) struct ActivationId;
+}
 
 pub(super) type Dependents = SmallVec<[ActivationId; 2]>;
 
@@ -31,11 +31,10 @@ pub(super) enum Added {
 
 #[derive(Clone)]
 pub(super) struct StoredActivation {
-    identity: Identity,
     pub activation: Activation,
     pub birth: u64,
     pub has_fired: bool,
-    pub derived: Vec<FactRef>,
+    pub derived: SmallVec<[FactRef; 2]>,
 }
 
 /// Something that an activation depends on. A fact is named by its time tag, which compaction does not change.
@@ -49,10 +48,10 @@ pub(super) enum Dependency {
 
 #[derive(Clone, Default)]
 pub(super) struct ActivationStore {
-    activations: FxHashMap<ActivationId, StoredActivation>,
+    activations: DenseSlotMap<ActivationId, StoredActivation>,
+    /// This and `dependents` keep the ids of records that are gone, until the next sweep.
     by_identity: FxHashMap<Identity, ActivationId>,
     dependents: FxHashMap<Dependency, Dependents>,
-    last_id: ActivationId,
     /// Records made since the last sweep, and how many it left.
     added: usize,
     len_after_sweep: usize,
@@ -65,6 +64,10 @@ impl Dependency {
 }
 
 impl StoredActivation {
+    fn new(activation: &Activation, birth: u64) -> Self {
+        Self { activation: activation.clone(), birth, has_fired: false, derived: SmallVec::new() }
+    }
+
     /// One activation can be found again with other bindings: at another index of a list, or with `1.0` for `1`.
     pub fn has_same_bindings(&self, program: &Compiled, other: &Activation) -> bool {
         let rule = program.rule(other.rule);
@@ -84,7 +87,7 @@ impl std::ops::Index<ActivationId> for ActivationStore {
     type Output = StoredActivation;
 
     fn index(&self, id: ActivationId) -> &StoredActivation {
-        &self.activations[&id]
+        &self.activations[id]
     }
 }
 
@@ -95,7 +98,7 @@ impl ActivationStore {
 
     #[inline]
     pub fn get(&self, id: ActivationId) -> Option<&StoredActivation> {
-        self.activations.get(&id)
+        self.activations.get(id)
     }
 
     pub fn records(&self) -> impl Iterator<Item = &StoredActivation> {
@@ -110,13 +113,12 @@ impl ActivationStore {
         activation: &Activation,
         birth: u64,
     ) -> Added {
-        let identity = activation.identity(program, machine);
-        let id = ActivationId(self.last_id.0 + 1);
-        match self.by_identity.entry(identity.clone()) {
-            Entry::Occupied(known) => return Added::Known(*known.get()),
-            Entry::Vacant(vacant) => vacant.insert(id),
-        };
-        self.last_id = id;
+        let known = self.by_identity.entry(activation.identity(program, machine)).or_default();
+        if self.activations.contains_key(*known) {
+            return Added::Known(*known);
+        }
+        let id = self.activations.insert(StoredActivation::new(activation, birth));
+        *known = id;
         self.added += 1;
         for &watch in &program.rule(activation.rule).watches {
             let values = program.watch(watch).key.iter().map(|&(_, slot)| activation.registers[slot.index()]);
@@ -125,47 +127,35 @@ impl ActivationStore {
                 .or_default()
                 .push(id);
         }
-        self.activations.insert(
-            id,
-            StoredActivation {
-                identity,
-                activation: activation.clone(),
-                birth,
-                has_fired: false,
-                derived: Vec::new(),
-            },
-        );
         Added::New(id)
     }
 
+    /// Records an activation that is found only once, and so is never looked up by its identity.
+    pub fn add_unique(&mut self, activation: &Activation, birth: u64) -> ActivationId {
+        self.added += 1;
+        self.activations.insert(StoredActivation::new(activation, birth))
+    }
+
     pub fn remove(&mut self, id: ActivationId) {
-        if let Some(stored) = self.activations.remove(&id) {
-            self.by_identity.remove(&stored.identity);
-        }
+        self.activations.remove(id);
     }
 
     pub fn depend_on_facts(&mut self, program: &Compiled, memory: &Memory, id: ActivationId) {
-        for fact in self.activations[&id].activation.facts(program) {
+        for fact in self.activations[id].activation.facts(program) {
             self.dependents.entry(Dependency::Matched(memory.tag(fact))).or_default().push(id);
         }
     }
 
-    pub fn mark_fired(
-        &mut self,
-        program: &Compiled,
-        memory: &Memory,
-        id: ActivationId,
-        derived: Vec<FactRef>,
-    ) {
+    pub fn mark_fired(&mut self, program: &Compiled, memory: &Memory, id: ActivationId, derived: &[FactRef]) {
         if !derived.is_empty() {
             self.depend_on_facts(program, memory, id);
         }
-        for &fact in &derived {
+        for &fact in derived {
             self.dependents.entry(Dependency::Derived(memory.tag(fact))).or_default().push(id);
         }
-        if let Some(stored) = self.activations.get_mut(&id) {
+        if let Some(stored) = self.activations.get_mut(id) {
             stored.has_fired = true;
-            stored.derived = derived;
+            stored.derived = derived.into();
         }
     }
 
@@ -173,7 +163,14 @@ impl ActivationStore {
     #[inline]
     pub fn dependents_of(&mut self, dependency: Dependency) -> &[ActivationId] {
         let Some(ids) = self.dependents.get_mut(&dependency) else { return &[] };
-        ids.retain(|id| self.activations.contains_key(id));
+        ids.retain(|id| self.activations.contains_key(*id));
+        ids
+    }
+
+    /// The records that matched a fact, which is now gone for good.
+    pub fn take_dependents_of_fact(&mut self, tag: u64) -> Dependents {
+        let mut ids = self.dependents.remove(&Dependency::Matched(tag)).unwrap_or_default();
+        ids.retain(|id| self.activations.contains_key(*id));
         ids
     }
 
@@ -194,13 +191,12 @@ impl ActivationStore {
     /// Drops the records that have lost a fact of their own.
     pub fn sweep(&mut self, program: &Compiled, memory: &Memory) {
         self.activations.retain(|_, stored| stored.activation.has_its_facts(program, memory));
-        self.by_identity.retain(|_, id| self.activations.contains_key(id));
+        self.by_identity.retain(|_, id| self.activations.contains_key(*id));
         self.dependents.retain(|_, ids| {
-            ids.retain(|id| self.activations.contains_key(id));
+            ids.retain(|id| self.activations.contains_key(*id));
             !ids.is_empty()
         });
         // Iterating over a hash table takes time in proportion to its capacity.
-        self.activations.shrink_to(2 * self.activations.len() + 1024);
         self.by_identity.shrink_to(2 * self.activations.len() + 1024);
         self.dependents.shrink_to(2 * self.dependents.len() + 4096);
         self.added = 0;
@@ -219,8 +215,7 @@ impl ActivationStore {
     }
 
     pub fn words(&self) -> impl Iterator<Item = Word> {
-        self.activations
-            .values()
-            .flat_map(|stored| stored.activation.registers.iter().chain(&stored.identity.0).copied())
+        let registers = self.activations.values().flat_map(|stored| &stored.activation.registers);
+        registers.chain(self.by_identity.keys().flat_map(|identity| &identity.0)).copied()
     }
 }

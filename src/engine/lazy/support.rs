@@ -6,6 +6,8 @@
 //! Ranks keep the hiding small. Every derived fact has a support whose own facts all have lower ranks, and so
 //! cannot rest on it. A fact that still has such a support stays, and nothing that rests on it is touched.
 
+use smallvec::SmallVec;
+
 use super::LazyMatcher;
 use super::store::{ActivationId, Dependency};
 use crate::compile::{Compiled, Trigger};
@@ -14,10 +16,12 @@ use crate::memory::{Change, FactRef, Mark};
 use crate::source::Result;
 use crate::value::KindId;
 
+type Suspects = SmallVec<[ActivationId; 8]>;
+
 impl LazyMatcher {
     #[inline(never)]
     pub(super) fn delete_and_rederive(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {
-        let mut suspects = Vec::new();
+        let mut suspects = Suspects::new();
         let mut seen = Mark::COMMITTED;
         for stratum in 0..self.strata.len() {
             for &change in machine.memory.changes_since(seen) {
@@ -26,9 +30,9 @@ impl LazyMatcher {
             seen = machine.memory.mark();
             let listed = self.work.to_retest.len();
             self.follow_aggregates(program, machine);
-            suspects.extend(&self.work.to_retest[listed..]);
+            suspects.extend_from_slice(&self.work.to_retest[listed..]);
             if !suspects.is_empty() {
-                let kinds = self.strata[stratum].clone();
+                let kinds = SmallVec::<[KindId; 8]>::from_slice(&self.strata[stratum]);
                 let hidden = self.hide(program, machine, &kinds, suspects.clone());
                 let restored = self.restore(program, machine, &hidden);
                 machine.memory.retract_hidden(hidden, &machine.heap);
@@ -44,10 +48,11 @@ impl LazyMatcher {
         program: &Compiled,
         machine: &Machine,
         Change { fact, added }: Change,
-        suspects: &mut Vec<ActivationId>,
+        suspects: &mut Suspects,
     ) {
         if !added {
-            suspects.extend(self.store.dependents_of(Dependency::Matched(machine.memory.tag(fact))));
+            suspects
+                .extend_from_slice(self.store.dependents_of(Dependency::Matched(machine.memory.tag(fact))));
         }
         let fields = machine.memory.fields(fact);
         program.triggers(program.owner).find(fact.kind, fields, &machine.heap, |trigger| {
@@ -55,7 +60,7 @@ impl LazyMatcher {
                 && program.watch(id).polarity.can_hinder(added)
                 && program.rule(program.watch(id).rule).derives
             {
-                suspects.extend(self.store.dependents_of(Dependency::of_fact(
+                suspects.extend_from_slice(self.store.dependents_of(Dependency::of_fact(
                     program,
                     id,
                     fields,
@@ -72,7 +77,7 @@ impl LazyMatcher {
         program: &Compiled,
         machine: &mut Machine,
         kinds: &[KindId],
-        mut suspects: Vec<ActivationId>,
+        mut suspects: Suspects,
     ) -> Vec<FactRef> {
         let mut hidden = Vec::new();
         while let Some(id) = suspects.pop() {
@@ -127,9 +132,10 @@ impl LazyMatcher {
     }
 
     fn restore(&mut self, program: &Compiled, machine: &mut Machine, hidden: &[FactRef]) -> Result<()> {
-        let mut candidates = Vec::new();
+        let mut candidates = Suspects::new();
         for &fact in hidden {
-            candidates.extend(self.store.dependents_of(Dependency::Derived(machine.memory.tag(fact))));
+            candidates
+                .extend_from_slice(self.store.dependents_of(Dependency::Derived(machine.memory.tag(fact))));
         }
         while let Some(id) = candidates.pop() {
             let mut derived = self.store[id].derived.clone();

@@ -1,7 +1,7 @@
 //! Incremental maintenance of one materialised view.
 
 use super::groups::Groups;
-use super::store::{ActivationId, ActivationStore, Added, Dependency};
+use super::store::{ActivationId, ActivationStore, Added};
 use super::work_list::{Seed, WorkList, take_sorted};
 use crate::compile::{Compiled, View};
 use crate::engine::Activation;
@@ -51,9 +51,7 @@ impl KeptView {
             }
             count += 1;
             if !change.added {
-                self.work
-                    .to_retest
-                    .extend(self.store.dependents_of(Dependency::Matched(machine.memory.tag(fact))));
+                self.work.to_retest.extend(self.store.take_dependents_of_fact(machine.memory.tag(fact)));
             }
             self.work.add_change(program, machine, &view.triggers, &mut self.store, change);
         }
@@ -137,7 +135,12 @@ impl KeptView {
         view: &View,
         found: &Activation,
     ) -> Result<(), GivenUp> {
-        match self.store.add(program, machine, found, 0) {
+        let added = if program.rule(view.rule).is_volatile() {
+            self.store.add(program, machine, found, 0)
+        } else {
+            Added::New(self.store.add_unique(found, 0))
+        };
+        match added {
             Added::Known(id) if self.store[id].has_same_bindings(program, found) => Ok(()),
             Added::Known(id) => {
                 self.remove(program, machine, view, id);
