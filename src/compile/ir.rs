@@ -136,6 +136,13 @@ pub(crate) struct Pattern {
     pub fact: Option<Slot>,
 }
 
+impl Pattern {
+    /// The column whose value a variable is given.
+    pub fn column_binding(&self, variable: Slot) -> Option<usize> {
+        self.fields.iter().position(|field| matches!(field, Shape::Bind(slot) if *slot == variable))
+    }
+}
+
 /// What one value is matched against: `_`, a new variable, an expression, or a list of shapes.
 #[derive(Debug, Clone)]
 pub(crate) enum Shape {

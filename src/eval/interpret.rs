@@ -223,6 +223,15 @@ impl Machine {
                 Op::NextOrdered { scan, fail } => {
                     unless!(self.advance_ordered(code, &code.scans[scan.index()], base)?, fail)
                 }
+                Op::OpenWalk { scan, fail } => {
+                    unless!(self.open_walk(code, &code.scans[scan.index()], base), fail)
+                }
+                Op::NextInWalk { scan, has_started, is_downward, fail } => {
+                    unless!(
+                        self.advance_walk(code, &code.scans[scan.index()], base, has_started, is_downward)?,
+                        fail
+                    )
+                }
 
                 Op::CountRows { kind, to } => register!(to) = Word::index(self.memory.table(kind).len()),
                 Op::ReadCache { subquery, to, mark, fail } => match self.read_cache(code, subquery, base) {

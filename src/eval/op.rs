@@ -225,6 +225,17 @@ pub(crate) enum Op {
         scan: ScanId,
         fail: Address,
     },
+    /// A loop from the least value of a column, or from the greatest. It jumps if the rows are too few for that.
+    OpenWalk {
+        scan: ScanId,
+        fail: Address,
+    },
+    NextInWalk {
+        scan: ScanId,
+        has_started: Register,
+        is_downward: bool,
+        fail: Address,
+    },
     CountRows {
         kind: KindId,
         to: Register,
@@ -349,6 +360,8 @@ impl Op {
             | Self::Next { fail, .. }
             | Self::NextSorted { fail, .. }
             | Self::NextOrdered { fail, .. }
+            | Self::OpenWalk { fail, .. }
+            | Self::NextInWalk { fail, .. }
             | Self::ReadCache { fail, .. }
             | Self::Dequeue { fail, .. } => Some(fail),
             _ => None,

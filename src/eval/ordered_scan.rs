@@ -1,7 +1,8 @@
-//! Loops over a table that use its ordered indexes: to skip rows that are out of bounds, or to go in match order.
+//! Loops over a table that use its ordered indexes: to skip rows that are out of bounds, to go in match order, or to
+//! go from the least or the greatest.
 
-use super::{Code, Fault, Machine, OrderedScan, Scan};
-use crate::memory::{Bound, Bounds, Memory, NO_ROW, NODES_TO_FIND_A_RANGE, Row};
+use super::{Code, Fault, Machine, OrderedScan, Register, Scan};
+use crate::memory::{Bound, Bounds, Memory, NO_ROW, NODES_TO_FIND_A_RANGE, Row, Walk};
 use crate::value::{Heap, Word};
 
 /// So few rows are quicker to try than to look for.
@@ -45,20 +46,65 @@ impl Machine {
     }
 
     fn has_many_rows(&mut self, code: &Code, scan: &Scan, base: usize, newest: Row) -> Result<bool, Fault> {
-        let table = self.memory.table(scan.kind);
-        let mut row = newest;
-        for _ in 0..SHORT_RUN {
-            if row != NO_ROW {
-                row = table.older(scan.index, row);
-            }
+        if self.is_short(scan, newest) {
+            return Ok(false);
         }
-        let Some(index) = scan.ordered().range_index.filter(|_| row != NO_ROW) else {
-            return Ok(row != NO_ROW);
-        };
+        let Some(index) = scan.ordered().range_index else { return Ok(true) };
+        let table = self.memory.table(scan.kind);
         // A range of under the square root of the rows is quicker to list than to meet in match order.
         let budget = table.len().min(NODES_TO_FIND_A_RANGE + table.len().isqrt());
         let bounds = self.bounds(code, scan, base);
         Ok(self.newest_within(scan, index, newest, &bounds, budget)?.is_none())
+    }
+
+    fn is_short(&self, scan: &Scan, newest: Row) -> bool {
+        let mut row = newest;
+        for _ in 0..SHORT_RUN {
+            if row != NO_ROW {
+                row = self.memory.table(scan.kind).older(scan.index, row);
+            }
+        }
+        row == NO_ROW
+    }
+
+    /// Starts a walk from the least row or the greatest. False if trying every row is quicker.
+    pub(super) fn open_walk(&mut self, code: &Code, scan: &Scan, base: usize) -> bool {
+        let newest = self.newest(code, scan, base);
+        self.stack[base + scan.cursor.index()] = Word::index(newest.index());
+        let Some(index) = scan.ordered().range_index else { return false };
+        !self.is_short(scan, newest) && self.memory.table_mut(scan.kind).is_worth_walking(index)
+    }
+
+    /// Binds the walk's next row that matches. The cursor is left on it.
+    pub(super) fn advance_walk(
+        &mut self,
+        code: &Code,
+        scan: &Scan,
+        base: usize,
+        has_started: Register,
+        is_downward: bool,
+    ) -> Result<bool, Fault> {
+        let Some(index) = scan.ordered().range_index else { return Ok(false) };
+        let bounds = self.bounds(code, scan, base);
+        loop {
+            let from = Row::new(self.stack[base + scan.cursor.index()].as_index());
+            let has_started =
+                std::mem::replace(&mut self.stack[base + has_started.index()], Word::TRUE) == Word::TRUE;
+            let walk = Walk { from, has_started, is_downward };
+            let mut visited = 0;
+            let row =
+                self.memory.table_mut(scan.kind).first_within(index, walk, &bounds, &mut visited, &self.heap);
+            self.spend(visited)?;
+            if row == NO_ROW {
+                return Ok(false);
+            }
+            self.stack[base + scan.cursor.index()] = Word::index(row.index());
+            let table = self.memory.table(scan.kind);
+            if scan.accepts(code, table, row, &self.stack, base, &self.heap) {
+                scan.bind(table, row, &mut self.stack[base..]);
+                return Ok(true);
+            }
+        }
     }
 
     /// Like [`Machine::advance`].
@@ -123,7 +169,7 @@ impl Machine {
             let table = self.memory.table(scan.kind);
             for tried in 1..=SHORT_RUN {
                 let fields = table.fields(row);
-                let matches = bounds.iter().all(|bound| bound.admits(fields[bound.column], &self.heap))
+                let matches = Bound::all_admit(&bounds, fields, &self.heap)
                     && scan.accepts(code, table, row, &self.stack, base, &self.heap);
                 if !matches {
                     row = table.older(scan.index, row);

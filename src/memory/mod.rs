@@ -13,7 +13,7 @@ mod table;
 mod treap;
 
 pub(crate) use database::{Change, Mark, Memory, Renumbering};
-pub(crate) use ordered::{Bound, Bounds, NODES_TO_FIND_A_RANGE, OrderedColumns};
+pub(crate) use ordered::{Bound, Bounds, NODES_TO_FIND_A_RANGE, OrderedColumns, Walk};
 pub(crate) use row::{Compaction, FactRef, NO_ROW, Row};
 pub(crate) use schema::{Field, Schema};
 pub(crate) use table::{EVERY_ROW, Table, UNIQUE, digest_of};

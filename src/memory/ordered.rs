@@ -37,7 +37,21 @@ pub(crate) struct Bound {
     pub value: Word,
 }
 
+/// A place in a walk through one bucket, in order or against it.
+#[derive(Clone, Copy)]
+pub(crate) struct Walk {
+    /// The row that was met last, or any row of the bucket if the walk has not started.
+    pub from: Row,
+    pub has_started: bool,
+    pub is_downward: bool,
+}
+
 impl Bound {
+    #[inline]
+    pub fn all_admit(bounds: &[Self], fields: &[Word], heap: &Heap) -> bool {
+        bounds.iter().all(|bound| bound.admits(fields[bound.column], heap))
+    }
+
     #[inline]
     pub fn admits(&self, field: Word, heap: &Heap) -> bool {
         let order = heap.compare(field, self.value);
@@ -240,6 +254,66 @@ impl OrderedIndex {
         }
     }
 
+    /// Notes that a scan would try every row, and says whether enough have to repay an update.
+    pub fn is_worth_updating(&mut self, height: usize) -> bool {
+        self.misses += height;
+        self.misses >= MISSES_PER_NEW_ROW * (height - self.is_present.len())
+    }
+
+    /// The first row within the bounds that a walk meets. It adds the nodes that it visits to `visited`.
+    pub fn first_within(
+        &mut self,
+        walk: Walk,
+        bounds: &[Bound],
+        visited: &mut usize,
+        source: &Source<impl Fn(Row) -> bool>,
+    ) -> Row {
+        self.add_new_rows(source);
+        loop {
+            let found = self.search(self.root, walk, bounds, visited, source);
+            if found == NO_ROW || !(source.is_gone)(found) {
+                return found;
+            }
+            self.set_present(found, false, source.rows, source.heap);
+        }
+    }
+
+    fn search<F>(
+        &self,
+        node: u32,
+        walk: Walk,
+        bounds: &[Bound],
+        visited: &mut usize,
+        source: &Source<F>,
+    ) -> Row {
+        let Source { rows, heap, .. } = *source;
+        if node == NO_NODE || self.is_out_of_bounds(node, bounds, heap) {
+            return NO_ROW;
+        }
+        *visited += 1;
+        let row = Row(node);
+        let (mut is_too_low, mut is_too_high) = self.place(row, walk.from, bounds, rows, heap);
+        if walk.has_started {
+            let order = self.columns.compare(row, walk.from, rows, heap);
+            is_too_low |= !walk.is_downward && order.is_le();
+            is_too_high |= walk.is_downward && order.is_ge();
+        }
+        let [lesser, greater] = self.tree.children(node);
+        let mut sides =
+            [if is_too_low { NO_NODE } else { lesser }, if is_too_high { NO_NODE } else { greater }];
+        if walk.is_downward {
+            sides.reverse();
+        }
+        let earlier = self.search(sides[0], walk, bounds, visited, source);
+        if earlier != NO_ROW {
+            return earlier;
+        }
+        if !is_too_low && !is_too_high && Bound::all_admit(bounds, rows.get(row), heap) {
+            return row;
+        }
+        self.search(sides[1], walk, bounds, visited, source)
+    }
+
     /// Notes that a scan has tried rows in vain. If it is time to search, returns how many nodes may be visited.
     /// So neither updates nor searches that are given up cost much more than the scans have.
     pub fn budget_after(&mut self, misses: usize, bounds: &[Bound], height: usize) -> Option<usize> {
@@ -312,10 +386,7 @@ impl OrderedIndex {
             }
             if (source.is_gone)(row) {
                 dead.push(row);
-            } else if !is_too_low
-                && !is_too_high
-                && bounds.iter().all(|bound| bound.admits(rows.get(row)[bound.column], heap))
-            {
+            } else if !is_too_low && !is_too_high && Bound::all_admit(bounds, rows.get(row), heap) {
                 found.push(row);
             }
         }

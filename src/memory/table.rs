@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::index::Index;
-use super::ordered::{Bound, OrderedColumns, OrderedIndex, Source};
+use super::ordered::{Bound, OrderedColumns, OrderedIndex, Source, Walk};
 use super::row::Rows;
 use super::{Compaction, NO_ROW, Row, Schema};
 use crate::value::{Heap, Word, mix};
@@ -127,6 +127,23 @@ impl Table {
     /// See [`OrderedIndex::next`]. It works from a dead row too, and may give a hidden one.
     pub fn next_in_order(&mut self, index: usize, bucket: Row, after: Option<Row>, heap: &Heap) -> Row {
         self.ordered[index].next(bucket, after, &source(&self.rows, &self.states, heap))
+    }
+
+    /// See [`OrderedIndex::is_worth_updating`].
+    pub fn is_worth_walking(&mut self, index: usize) -> bool {
+        self.ordered[index].is_worth_updating(self.tags.len())
+    }
+
+    /// See [`OrderedIndex::first_within`]. It may give a hidden row.
+    pub fn first_within(
+        &mut self,
+        index: usize,
+        walk: Walk,
+        bounds: &[Bound],
+        visited: &mut usize,
+        heap: &Heap,
+    ) -> Row {
+        self.ordered[index].first_within(walk, bounds, visited, &source(&self.rows, &self.states, heap))
     }
 
     /// See [`OrderedIndex::budget_after`].

@@ -2,7 +2,7 @@
 
 use super::assembler::Emitter;
 use super::equations::soft_arithmetic;
-use crate::compile::ir::{Condition, Expr, Node, Pattern, Shape, Slot, Test};
+use crate::compile::ir::{Condition, Expr, Node, Pattern, Slot, Test};
 use crate::eval::{Builtin, Operand};
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::value::Word;
@@ -52,14 +52,10 @@ impl<'m> Solver<'_, 'm> {
         }
     }
 
-    fn column(&self, variable: Slot) -> Option<usize> {
-        self.pattern.fields.iter().position(|field| matches!(field, Shape::Bind(slot) if *slot == variable))
-    }
-
     fn is_known(&self, expr: &Expr) -> bool {
         match &expr.node {
             Node::Constant(_) => true,
-            Node::Variable(slot) => self.column(*slot).is_none() && (self.is_bound)(*slot),
+            Node::Variable(slot) => self.pattern.column_binding(*slot).is_none() && (self.is_bound)(*slot),
             Node::Arithmetic(op, a, b) => *op != Arithmetic::Power && self.is_known(a) && self.is_known(b),
             _ => false,
         }
@@ -67,7 +63,7 @@ impl<'m> Solver<'_, 'm> {
 
     fn can_solve(&self, expr: &Expr) -> bool {
         match &expr.node {
-            Node::Variable(slot) => self.column(*slot).is_some(),
+            Node::Variable(slot) => self.pattern.column_binding(*slot).is_some(),
             Node::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, a, b)
                 if a.ty.is_int() && b.ty.is_int() =>
             {
@@ -88,7 +84,9 @@ impl<'m> Solver<'_, 'm> {
     /// Solves `expr op value` by undoing one operation at a time.
     fn solve(&mut self, expr: &'m Expr, op: Comparison, value: Operand) {
         match &expr.node {
-            Node::Variable(slot) => self.bounds.extend(self.column(*slot).map(|column| (column, op, value))),
+            Node::Variable(slot) => {
+                self.bounds.extend(self.pattern.column_binding(*slot).map(|column| (column, op, value)))
+            }
             Node::Arithmetic(Arithmetic::Add, a, b) => {
                 let (unknown, known) = if self.is_known(b) { (a, b) } else { (b, a) };
                 let known = self.compute(known);

@@ -157,7 +157,7 @@ impl<'m> Emitter<'m> {
     /// The view that a read is in, if its groups give the whole key.
     fn use_view(&mut self, hoisted: HoistedId, key: &[Slot], read: &NestedRead) -> Option<SubqueryId> {
         let subquery = read.subquery.as_ref()?;
-        self.subqueries.get(subquery.id).view.as_ref()?;
+        self.subqueries.get(subquery.id).kept_view()?;
         let place_of = |&variable: &Slot| subquery.key.iter().position(|&slot| slot == Some(variable));
         let user = (hoisted, key.iter().map(place_of).collect::<Option<Vec<usize>>>()?);
         let users = self.view_users.entry(subquery.id).or_default();
@@ -192,10 +192,9 @@ impl<'m> Emitter<'m> {
 
     /// `None` unless one of the rule's own patterns binds the variable.
     fn between(&mut self, declared: &'m RuleDef, key: &[Slot], variable: Slot) -> Option<Routine> {
-        let binds = |field: &Shape| matches!(field, Shape::Bind(slot) if *slot == variable);
         let mut patterns = declared.conditions.iter().filter_map(Condition::pattern);
         let (pattern, column) =
-            patterns.find_map(|pattern| Some((pattern, pattern.fields.iter().position(binds)?)))?;
+            patterns.find_map(|pattern| Some((pattern, pattern.column_binding(variable)?)))?;
         Some(self.routine(&declared.slots, declared.match_size + 2, |emitter| {
             let mut columns = Columns { binds: vec![(column, variable.register())], ..Columns::default() };
             for (column, field) in pattern.fields.iter().enumerate() {

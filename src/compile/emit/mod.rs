@@ -17,6 +17,7 @@ mod free_variables;
 mod functions;
 mod hoisting;
 mod named_actions;
+mod narrowing;
 mod nested_reads;
 mod planner;
 mod probe;

@@ -3,11 +3,13 @@
 use super::assembler::{Emitter, Label};
 use super::equations::{Equations, is_enumeration, nested_enumerations};
 use super::free_variables::Part;
+use super::narrowing::Narrowing;
 use super::safety::{is_safe_anywhere, is_simple_filter};
 use super::scans::{Columns, Order};
 use crate::compile::ir::{Condition, Expr, Pattern, RuleDef, Shape, Slot, Test};
 use crate::compile::{Plan, PlanId, Polarity, ResumePoint, RuleId};
 use crate::eval::{Address, MaxTag, Op, Operand, Register, Routine, ScanId};
+use crate::syntax::ast::Comparison;
 use crate::value::KindId;
 
 /// A plan's seed. The numbers are indexes into the rule's conditions.
@@ -40,9 +42,10 @@ enum Progress<'m> {
 /// 2. a pattern whose unique key is known, which is one look-up;
 /// 3. the first unfinished condition, unless that would open a loop;
 /// 4. a `not` or an aggregate that reads no variable, and so is the same for every row;
-/// 5. a small enumeration that helps to solve an equation (see [`Equations`]);
-/// 6. the pattern with the most columns that are joined to known variables;
-/// 7. the first unfinished condition.
+/// 5. an aggregate that says where a variable must lie (see [`Narrowing`]);
+/// 6. a small enumeration that helps to solve an equation (see [`Equations`]);
+/// 7. the pattern with the most columns that are joined to known variables;
+/// 8. the first unfinished condition.
 ///
 /// Whatever could raise an error waits until every
 /// condition above it has matched, so a plan meets no error that the naive matcher would not.
@@ -54,6 +57,9 @@ struct Planner<'e, 'm> {
     equations: Equations<'m>,
     /// The enumerations that are nested in the seed's condition, and have not been used yet.
     nested_enumerations: Vec<&'m Condition>,
+    narrowings: Vec<Narrowing<'m>>,
+    /// The bounds that narrowings have given.
+    bounds: Vec<(Slot, Comparison, Operand)>,
     /// Where to backtrack to when a test fails.
     again: Label,
     /// Whether more stops can be added. They cannot after a loop over anything but facts, or after a
@@ -91,6 +97,8 @@ impl<'m> Emitter<'m> {
             let progress = rule.conditions.iter().map(|_| Progress::Waiting).collect();
             let equations = Equations::new(rule);
             let planner = Planner {
+                narrowings: emitter.narrowings(rule),
+                bounds: Vec::new(),
                 emitter,
                 rule,
                 plan,
@@ -224,6 +232,9 @@ impl<'m> Planner<'_, 'm> {
             self.condition(index, first);
             return;
         }
+        if self.narrow() {
+            return;
+        }
 
         let conditions = &self.rule.conditions;
         let heap = &self.emitter.model.heap;
@@ -243,6 +254,26 @@ impl<'m> Planner<'_, 'm> {
             let index = self.most_joined_pattern(&waiting).unwrap_or(first);
             self.condition(index, first);
         }
+    }
+
+    /// Writes a narrowing whose value can be worked out and whose variable is still open, if there is one.
+    fn narrow(&mut self) -> bool {
+        let bound = &self.equations.bound;
+        let is_due = |narrowing: &Narrowing| {
+            let is_open = !bound.contains(&narrowing.variable)
+                && !self.emitter.required.contains_key(&narrowing.variable);
+            is_open && narrowing.needs.iter().all(|slot| bound.contains(slot))
+        };
+        let Some(index) = self.narrowings.iter().position(is_due) else { return false };
+        let narrowing = self.narrowings.swap_remove(index);
+        self.pause_first();
+        let value = self.emitter.narrowing_value(&narrowing);
+        if narrowing.op == Comparison::Equal {
+            self.equations.require(self.emitter, narrowing.variable, value);
+        } else {
+            self.bounds.push((narrowing.variable, narrowing.op, value));
+        }
+        true
     }
 
     /// A condition that can go next without opening a loop.
@@ -267,7 +298,7 @@ impl<'m> Planner<'_, 'm> {
 
     /// Whether a condition reads facts but no variable, and can go ahead of those above it.
     fn is_invariant(&self, condition: &'m Condition) -> bool {
-        is_safe_anywhere(condition)
+        is_safe_anywhere(condition, self.emitter.model)
             && self.is_quick_to_retest(condition)
             && Part { conditions: &[condition], value: None }.free_variables().is_empty()
             && self.is_volatile(condition)
@@ -383,10 +414,15 @@ impl<'m> Planner<'_, 'm> {
 
     /// Allows no stop after this point. A plan that has none yet gets one here.
     fn end_stops(&mut self) {
+        self.pause_first();
+        self.can_stop = false;
+    }
+
+    /// Gives a plan that has no stop yet its first, so that the work below waits until it is needed.
+    fn pause_first(&mut self) {
         if self.can_stop && self.plan.resume_points.is_empty() {
             self.add_stop(None);
         }
-        self.can_stop = false;
     }
 
     /// Prepares for a loop that must run to its end. The plan may pause again once that loop is exhausted.
@@ -420,6 +456,9 @@ impl<'m> Planner<'_, 'm> {
             let bound = &self.equations.bound;
             columns.bounds =
                 self.emitter.bounds(pattern, self.rule.conditions.iter(), &|slot| bound.contains(&slot));
+            for &(variable, op, value) in &self.bounds {
+                columns.bounds.extend(pattern.column_binding(variable).map(|column| (column, op, value)));
+            }
             columns.may_go_in_order = self.is_next_in_match_order(index);
         }
         let scan = self.emitter.scan(pattern, columns, Some(max_tag));

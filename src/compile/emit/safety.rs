@@ -1,7 +1,7 @@
 //! Which conditions cannot raise an error, and so may be reordered.
 
 use crate::compile::ir::{Condition, Expr, Node, Shape, Test};
-use crate::compile::{Polarity, Visit, visit_all};
+use crate::compile::{Model, Polarity, Visit, visit_all};
 use crate::eval::{Aggregate, Builtin};
 use crate::syntax::ast::Arithmetic;
 use crate::value::Type;
@@ -26,16 +26,29 @@ pub(super) fn all_are_safe_in_any_order(conditions: &[Condition]) -> bool {
 }
 
 /// Whether a test or a `let` cannot raise an error, allowing for aggregates of plain variables.
-pub(super) fn is_safe_anywhere(condition: &Condition) -> bool {
+pub(super) fn is_safe_anywhere(condition: &Condition, model: &Model) -> bool {
     match &condition.test {
-        Test::Compare(_, a, b) => is_safe_value(a) && is_safe_value(b),
-        Test::Let(Shape::Bind(_), value) => is_safe_value(value),
+        Test::Compare(_, a, b) => is_safe_value(a, model) && is_safe_value(b, model),
+        Test::Let(Shape::Bind(_), value) => is_safe_value(value, model),
         Test::Not(inner) | Test::Exists(inner) => all_are_safe_in_any_order(inner),
         _ => false,
     }
 }
 
-fn is_safe_value(expr: &Expr) -> bool {
+/// The same for a value, which may be a call of a function whose body is such an aggregate.
+pub(super) fn is_safe_value(expr: &Expr, model: &Model) -> bool {
+    match &expr.node {
+        Node::Call(function, args) => {
+            let declared = &model.functions[function.index()];
+            declared.native.is_none()
+                && args.iter().all(is_atom)
+                && declared.body.as_ref().is_some_and(is_safe_aggregate)
+        }
+        _ => is_safe_aggregate(expr),
+    }
+}
+
+fn is_safe_aggregate(expr: &Expr) -> bool {
     match &expr.node {
         Node::Aggregate(aggregate, item, conditions) => {
             let can_reduce = match aggregate {
@@ -45,7 +58,7 @@ fn is_safe_value(expr: &Expr) -> bool {
             };
             can_reduce && is_atom(item) && all_are_safe_in_any_order(conditions)
         }
-        Node::Otherwise(a, b) => is_safe_value(a) && is_safe_value(b),
+        Node::Otherwise(a, b) => is_safe_aggregate(a) && is_safe_aggregate(b),
         _ => is_atom(expr),
     }
 }

@@ -27,6 +27,8 @@ pub(super) struct Columns {
     pub bounds: Vec<Bound>,
     /// Whether the scan should be able to go in match order, one row at a time.
     pub may_go_in_order: bool,
+    /// The column that a walk goes by.
+    pub walked: Option<usize>,
 }
 
 impl<'m> Emitter<'m> {
@@ -39,17 +41,23 @@ impl<'m> Emitter<'m> {
         fail: Label,
     ) -> Label {
         let span = self.span;
+        let columns = self.bounded_columns(pattern, below);
+        let scan = self.scan(pattern, columns, None);
+        self.span = span;
+        let again = self.loop_over(scan, order, fail);
+        self.bind_fact(pattern, again);
+        again
+    }
+
+    /// Like [`Emitter::columns`], with the bounds that the conditions `below` give.
+    pub fn bounded_columns(&mut self, pattern: &'m Pattern, below: &'m [Condition]) -> Columns {
         let mut columns = self.columns(pattern);
         // A row that is skipped must not change how often `random` or `ask` is evaluated.
         if self.is_for_a_program && !self.summaries.of_conditions(below).calls_random {
             let unbound: Vec<Slot> = below.iter().flat_map(Condition::bound).chain(pattern.fact).collect();
             columns.bounds = self.bounds(pattern, below.iter(), &|slot| !unbound.contains(&slot));
         }
-        let scan = self.scan(pattern, columns, None);
-        self.span = span;
-        let again = self.loop_over(scan, order, fail);
-        self.bind_fact(pattern, again);
-        again
+        columns
     }
 
     /// Falls through at each row of a scan, and returns the label that looks for the next.
@@ -131,12 +139,12 @@ impl<'m> Emitter<'m> {
     /// are the key, and the others are checked row by row.
     pub fn scan(&mut self, pattern: &Pattern, columns: Columns, max_tag: Option<MaxTag>) -> ScanId {
         let kind = pattern.kind;
-        let Columns { known: mut checks, binds, bounds, may_go_in_order } = columns;
+        let Columns { known: mut checks, binds, bounds, may_go_in_order, walked } = columns;
         let known: Vec<usize> = checks.iter().map(|&(column, _)| column).collect();
         let (index, key_columns) = self.index_for(kind, known);
         let mut ordered = None;
-        if index != UNIQUE && (may_go_in_order || !bounds.is_empty()) {
-            ordered = Some(Box::new(self.ordered_scan(kind, &key_columns, bounds, may_go_in_order)));
+        if index != UNIQUE && (may_go_in_order || walked.is_some() || !bounds.is_empty()) {
+            ordered = Some(Box::new(self.ordered_scan(kind, &key_columns, bounds, may_go_in_order, walked)));
         }
         let mut key = Vec::new();
         for column in key_columns {
@@ -165,6 +173,7 @@ impl<'m> Emitter<'m> {
         key: &[usize],
         bounds: Vec<Bound>,
         in_order: bool,
+        walked: Option<usize>,
     ) -> OrderedScan {
         let mut scan = OrderedScan::default();
         let mut bounded: Vec<usize> = bounds.iter().map(|&(column, ..)| column).collect();
@@ -173,6 +182,10 @@ impl<'m> Emitter<'m> {
             (std::cmp::Reverse(bounds.iter().filter(|bound| bound.0 == column).count()), column)
         });
         bounded.dedup();
+        if let Some(walked) = walked {
+            bounded.retain(|&column| column != walked);
+            bounded.insert(0, walked);
+        }
         if let Some(&first) = bounded.first() {
             let columns =
                 OrderedColumns { key: key.to_vec(), order: vec![first], second: bounded.get(1).copied() };

@@ -21,6 +21,8 @@ pub(super) struct Subquery {
     pub key: Vec<Slot>,
     /// `None` if it can only be cached.
     pub view: Option<ViewDef>,
+    /// For a `min` or a `max` that an ordered index can give: the item's column in the first pattern.
+    pub walked: Option<usize>,
     pub extreme: Option<Extreme>,
 }
 
@@ -212,7 +214,33 @@ impl<'m> Finder<'_, 'm> {
         }
         let key = part.free_variables();
         let view = self.view(summary, part, &key);
-        Some(Subquery { host: self.host, summary, kinds: reads.kind_list(), key, view, extreme: None })
+        // A walk would pass over every row that fails a test of other facts, so there a view is better.
+        let below = Part { conditions: &part.conditions[1.min(part.conditions.len())..], value: None };
+        let tests_other_facts = !self.summaries.of(|visitor| below.visit(visitor)).kinds.is_empty();
+        let walked = self.walked_column(summary, part).filter(|_| view.is_none() || !tests_other_facts);
+        Some(Subquery {
+            host: self.host,
+            summary,
+            kinds: reads.kind_list(),
+            key,
+            view,
+            walked,
+            extreme: None,
+        })
+    }
+
+    /// A walk stops at its first match, so no other may raise an error.
+    fn walked_column(&self, summary: Summary, part: Part) -> Option<usize> {
+        let item = part.value?.variable()?;
+        let pattern = part.conditions.first()?.pattern()?;
+        let is_given = |&column: &usize| matches!(pattern.fields[column], Shape::Equal(_));
+        let is_walkable = matches!(summary, Summary::Aggregate(Aggregate::Min | Aggregate::Max))
+            && !self.model.kind(pattern.kind).unique_columns().iter().all(is_given)
+            && part
+                .conditions
+                .iter()
+                .all(|&condition| all_are_safe_in_any_order(std::slice::from_ref(condition)));
+        pattern.column_binding(item).filter(|_| is_walkable)
     }
 
     fn add(&mut self, place: Place, part: Part<'_, 'm>, subquery: Subquery) {
@@ -288,7 +316,14 @@ fn copy_condition(condition: &Condition, opens_queries: bool, out: &mut Vec<Cond
 
 /// A comparison of inner variables with free ones, as `inner op outer`.
 fn threshold<'m>(condition: &'m Condition, free: &[Slot]) -> Option<(&'m Expr, Comparison, &'m Expr)> {
-    let Test::Compare(op, a, b) = &condition.test else { return None };
+    let (op, a, b) = match &condition.test {
+        Test::Compare(op, a, b) => (*op, a, b),
+        // The goal of a `forall`. Both sides will be seen to have values.
+        Test::Not(goal) if let [Condition { test: Test::Compare(op, a, b), .. }] = &goal[..] => {
+            (op.negated(), a, b)
+        }
+        _ => return None,
+    };
     let is_inner = |expr: &Expr| expr.variable().is_some_and(|slot| !free.contains(&slot));
     let is_item = |expr: &Expr| match &expr.node {
         Node::Builtin(Builtin::List, items) => items.iter().all(is_inner),
@@ -299,7 +334,7 @@ fn threshold<'m>(condition: &'m Condition, free: &[Slot]) -> Option<(&'m Expr, C
         !variables.is_empty() && variables.iter().all(|slot| free.contains(slot)) && is_arithmetic(expr)
     };
     if op.is_ordering() && is_item(a) && is_outer(b) {
-        Some((a, *op, b))
+        Some((a, op, b))
     } else if op.is_ordering() && is_item(b) && is_outer(a) {
         Some((b, op.reversed(), a))
     } else {
@@ -311,7 +346,7 @@ fn is_arithmetic(expr: &Expr) -> bool {
     match &expr.node {
         Node::Constant(_) | Node::Variable(_) => true,
         Node::Arithmetic(_, a, b) => is_arithmetic(a) && is_arithmetic(b),
-        Node::Builtin(_, args) => args.iter().all(is_arithmetic),
+        Node::Builtin(Builtin::List, items) => items.iter().all(is_arithmetic),
         _ => false,
     }
 }

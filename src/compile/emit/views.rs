@@ -2,7 +2,8 @@
 
 use super::assembler::{Emitter, Label};
 use super::planner::Start;
-use super::subqueries::Subquery;
+use super::scans::Columns;
+use super::subqueries::{Subquery, ViewDef};
 use crate::compile::ir::{Condition, Expr, Node, Shape};
 use crate::compile::triggers::Triggers;
 use crate::compile::{Rule, RuleId, Summary, View};
@@ -10,6 +11,11 @@ use crate::eval::{Aggregate, CachedQuery, Op, Operand, Register, SubqueryId};
 use crate::value::Word;
 
 impl Subquery {
+    /// A walk is as quick as a view, and takes less memory.
+    pub(super) fn kept_view(&self) -> Option<&ViewDef> {
+        self.view.as_ref().filter(|_| self.walked.is_none())
+    }
+
     pub(super) fn cached(&self) -> CachedQuery {
         CachedQuery {
             kinds: self.kinds.clone(),
@@ -36,12 +42,47 @@ impl<'m> Emitter<'m> {
         {
             return self.push(Op::CountRows { kind: pattern.kind, to });
         }
-        match id {
-            Some(id) => {
-                self.cached(id, to, |emitter| emitter.aggregate(*aggregate, item, conditions, to, whole))
+        let Some(id) = id else { return self.aggregate(*aggregate, item, conditions, to, whole) };
+        self.cached(id, to, |emitter| {
+            let done = emitter.label();
+            if let Some(column) = emitter.subqueries.get(id).walked {
+                emitter.walk(conditions, column, *aggregate == Aggregate::Max, item, to, done);
             }
-            None => self.aggregate(*aggregate, item, conditions, to, whole),
-        }
+            emitter.aggregate(*aggregate, item, conditions, to, whole);
+            emitter.place_label(done);
+        });
+    }
+
+    /// Finds a least or greatest item as the first match of a walk through an ordered index, and jumps to `done`.
+    /// Falls through if there are too few rows.
+    fn walk(
+        &mut self,
+        conditions: &'m [Condition],
+        column: usize,
+        is_downward: bool,
+        item: &'m Expr,
+        to: Register,
+        done: Label,
+    ) {
+        let Some((Some(pattern), below)) =
+            conditions.split_first().map(|(first, below)| (first.pattern(), below))
+        else {
+            return;
+        };
+        let too_few = self.label();
+        let columns = Columns { walked: Some(column), ..self.bounded_columns(pattern, below) };
+        let scan = self.scan(pattern, columns, None);
+        let has_started = self.temporary();
+        self.push(Op::OpenWalk { scan, fail: too_few.unpatched() });
+        self.set(has_started, Word::FALSE);
+        self.set(to, Word::NOTHING);
+        let again = self.label_here();
+        self.push(Op::NextInWalk { scan, has_started, is_downward, fail: done.unpatched() });
+        self.bind_fact(pattern, again);
+        self.search_for_a_match(below, again);
+        self.compute(item, to);
+        self.jump(done);
+        self.place_label(too_few);
     }
 
     /// Falls through if the conditions of a subquery have a match.
@@ -78,7 +119,7 @@ impl<'m> Emitter<'m> {
         self.action_only_facts.clear();
         self.is_in_a_view = true;
         for (index, subquery) in self.subqueries.list.iter().enumerate() {
-            let Some(view) = &subquery.view else { continue };
+            let Some(view) = subquery.kept_view() else { continue };
             let declared = &view.rule;
             let id = RuleId::new(rules.len());
             // Plans and watches register their triggers with the owner's, so those are set aside.

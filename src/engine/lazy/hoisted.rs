@@ -12,7 +12,7 @@ use crate::syntax::ast::Comparison;
 use crate::value::Word;
 
 /// An evaluation of so few steps is not charged to its rule's credit.
-const FREE_STEPS: u64 = 16;
+const FREE_STEPS: u64 = 64;
 
 impl LazyMatcher {
     /// Brings views and hoisted expressions up to date with the changes that they have not seen, and adds the

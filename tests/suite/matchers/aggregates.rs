@@ -73,6 +73,7 @@ fn rule(w: &mut Writer, number: usize) -> String {
         "team(?g), ?f <- p(?g, ?v)",
         "phase(on), ?f <- p(?g, ?v)",
         "level(?v), ?f <- p(?g, _)",
+        "level(?top), team(?g), ?f <- p(_, ?v)",
         "?f <- p(?g, ?v), level(?top), ?v <= ?top + 6",
     ]);
     let mut conditions = head.to_owned();
@@ -110,6 +111,7 @@ fn action(w: &mut Writer) -> String {
 
 /// The matches that an aggregate or a `not` ranges over. They bind `?w`.
 fn source(w: &mut Writer, group: &str) -> String {
+    let from = if group == "?g" { w.pick(&["?g", "?g", "?v"]) } else { "2" };
     let group = w.pick(&["_", "_", group]);
     let source = w.pick(&[
         "p(GROUP, ?w)",
@@ -122,8 +124,11 @@ fn source(w: &mut Writer, group: &str) -> String {
         "(p(GROUP, ?w) or done(?w))",
         "done(?w), p(GROUP, ?w)",
         "reach(?w)",
+        "p(GROUP, ?w), ?w > FROM",
+        "p(?h, ?w), ?h != FROM, not done(?w)",
+        "q(?w, ?end), ?end <= FROM + 9",
     ]);
-    source.replace("GROUP", group)
+    source.replace("GROUP", group).replace("FROM", from)
 }
 
 fn aggregate(w: &mut Writer, group: &str) -> String {
