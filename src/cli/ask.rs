@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::output::{Outcome, for_terminal, note, report};
 use crate::engine::Prompt;
 use crate::eval::{AnswerType, Cancel};
-use crate::source::Error;
+use crate::source::{Diagnostic, Error};
 
 /// The question and its choices. Long choices get a numbered line each.
 pub(super) fn wording(prompt: &Prompt) -> String {
@@ -49,11 +49,16 @@ pub(super) fn read_answer(
             note("");
             return Err(prompt.unanswered("the input has ended; give one answer on each line").into());
         }
+        let is_utf8 = str::from_utf8(&line).is_ok();
         let line = String::from_utf8_lossy(&line);
         let text = line.trim_start_matches('\u{feff}').trim();
         // Piped input is echoed, so that the output reads as a transcript.
         if !io::stdin().is_terminal() {
             note(text);
+        }
+        if !is_utf8 {
+            report(&[not_utf8("answer")]);
+            continue;
         }
         if prompt.answer_type == AnswerType::String {
             // Any text is an answer, so quotes set the word `why` apart from the request.
@@ -101,6 +106,12 @@ fn read_line(interrupted: Option<&Cancel>) -> Outcome<Vec<u8>> {
             (Err(_), Ok(())) => {}
         }
     }
+}
+
+/// Such a line is refused, since what its other bytes stand for would be lost.
+pub(super) fn not_utf8(what: &str) -> Diagnostic {
+    Diagnostic::error(format!("this {what} is not UTF-8, so it was not used"))
+        .with_help("set the terminal to UTF-8, or save the input as UTF-8")
 }
 
 fn is_why(text: &str) -> bool {

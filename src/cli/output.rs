@@ -103,9 +103,14 @@ pub(super) fn note(line: &str) {
 
 /// Shows a note only the first time that it is given.
 pub(super) fn note_once(line: &str) {
+    show_once(&format!("note: {line}"));
+}
+
+/// Like [`note_once`], for a line that has its `note:` or `warning:` already.
+pub(super) fn show_once(line: &str) {
     static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if SHOWN.lock().unwrap_or_else(PoisonError::into_inner).insert(line.to_owned()) {
-        note(&format!("note: {line}"));
+        note(line);
     }
 }
 

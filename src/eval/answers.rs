@@ -75,6 +75,10 @@ impl AnswerType {
                 (Ok(int), Self::Range(low, _)) if int < low => Err("it is too small"),
                 (Ok(int), Self::Range(_, high)) if int > high => Err("it is too large"),
                 (Ok(int), _) => Ok(int.to_string()),
+                (Err(_), Self::Range(low, high)) if is_fraction_between(trimmed, low, high) => {
+                    Err("it is not written as a whole number, and a range holds no others; \
+                    a rule takes a fraction with `ask(question, float)`")
+                }
                 (Err(error), _) => Err(match error.kind() {
                     IntErrorKind::PosOverflow => "it is too large",
                     IntErrorKind::NegOverflow => "it is too small",
@@ -84,4 +88,10 @@ impl AnswerType {
             },
         }
     }
+}
+
+fn is_fraction_between(text: &str, low: i64, high: i64) -> bool {
+    // A range written with `..` ends one above `high`.
+    let is_between = |number: f64| low as f64 <= number && number < high as f64 + 1.0;
+    text.parse::<f64>().is_ok_and(|number| number.fract() != 0.0 && is_between(number))
 }

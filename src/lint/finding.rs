@@ -13,6 +13,7 @@ pub(crate) enum Lint {
     CrossProduct,
     UnmarkedVariable,
     WholeRandom,
+    WholeAnswer,
     OverriddenAction,
     UnusedAction,
     /// An `allow` comment names a lint that does not exist.
@@ -21,7 +22,7 @@ pub(crate) enum Lint {
 
 impl Lint {
     /// The lints that an `allow` comment can name.
-    pub(super) const ALLOWABLE: [Self; 11] = [
+    pub(super) const ALLOWABLE: [Self; 12] = [
         Self::UnusedVariable,
         Self::NeverMade,
         Self::MisspeltSymbol,
@@ -31,6 +32,7 @@ impl Lint {
         Self::CrossProduct,
         Self::UnmarkedVariable,
         Self::WholeRandom,
+        Self::WholeAnswer,
         Self::OverriddenAction,
         Self::UnusedAction,
     ];
@@ -46,6 +48,7 @@ impl Lint {
             Self::CrossProduct => "cross_product",
             Self::UnmarkedVariable => "unmarked_variable",
             Self::WholeRandom => "whole_random",
+            Self::WholeAnswer => "whole_answer",
             Self::OverriddenAction => "overridden_action",
             Self::UnusedAction => "unused_action",
             Self::Unknown => "unknown_lint",

@@ -4,6 +4,7 @@
 
 mod actions;
 mod allow;
+mod answers;
 mod contents;
 mod context;
 mod data;
@@ -32,9 +33,10 @@ pub(crate) use finding::Lint;
 use text::ProgramText;
 
 /// Of two findings with the same span only the first is kept, so causes come before their effects here.
-const CHECKS: [fn(&Context) -> Vec<Finding>; 10] = [
+const CHECKS: [fn(&Context) -> Vec<Finding>; 11] = [
     variables::check,
     actions::check,
+    answers::check,
     unused_actions::check,
     symbols::check,
     never_made::check,

@@ -7,10 +7,55 @@ use crate::source::did_you_mean;
 /// `expected` holds the rules that failed. `before` runs from the start of the declaration to the error, `rest` runs
 /// on from there, and `found` is the first token of `rest`.
 pub(super) fn advice(expected: &[Rule], before: &str, rest: &str, found: &str) -> Option<String> {
+    if wants_action_call(expected, before) && is_name(found) {
+        let has_arguments = rest[found.len()..].trim_start_matches(' ').starts_with(['(', '?', '"']);
+        let arguments = if has_arguments { "..." } else { "" };
+        return Some(format!("a call has brackets, which touch the name: `do {found}({arguments})`"));
+    }
+    if expected.contains(&Rule::action)
+        && let Some(advice) = focus_list(before, rest)
+    {
+        return Some(advice);
+    }
     match advice_on_token(expected, before, rest, found) {
         Some(advice) => Some(advice.to_owned()),
         None => advice_on_context(expected, found),
     }
+}
+
+/// Whether the error is just after `do`, where the grammar's `call` is not a fact.
+pub(super) fn wants_action_call(expected: &[Rule], before: &str) -> bool {
+    let last_word = before.trim_end().rsplit(|c| !is_in_name(c)).next();
+    (expected == [Rule::call] || expected == [Rule::callee]) && last_word == Some("do")
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && word.chars().all(is_in_name) && !is_reserved(word)
+}
+
+/// `focus m, n`, with or without its commas.
+fn focus_list(before: &str, rest: &str) -> Option<String> {
+    let (_, first) = before.rsplit_once("focus ")?;
+    let is_module = |word: &str| is_name(word.trim_start_matches('?')) && !keywords::ACTIONS.contains(&word);
+    let line = rest.split(['\n', '}', '/']).next()?;
+    let mut modules = vec![first.trim_matches([' ', ','])];
+    for word in line.split([' ', ',', '\r']).filter(|word| !word.is_empty()) {
+        if !is_module(word) {
+            break;
+        }
+        modules.push(word);
+    }
+    // In `focus m, prnt "a"` and `focus m, ?x = 1`, the mistake is another one.
+    let after_second = line.strip_prefix(modules.get(1)?)?.trim_start();
+    let has_operand = after_second.starts_with(['=', '(', '"']);
+    if !is_module(modules[0]) || has_operand {
+        return None;
+    }
+    Some(format!("several modules go in a list, first to last: `focus [{}]`", modules.join(", ")))
 }
 
 /// For a character that is a common mistake. The first arm that fits is used.
@@ -43,7 +88,7 @@ fn advice_on_token(expected: &[Rule], before: &str, rest: &str, found: &str) -> 
             "this looks like CLIPS; here `(assert (cell 1 ?x))` is written `assert cell(1, ?x)`"
         }
         _ if expected == [Rule::call] || expected == [Rule::callee] => {
-            if before.split_whitespace().next_back() != Some("do") {
+            if !wants_action_call(expected, before) {
                 return None;
             }
             "write `do name(...)`, with the `(` touching the name, even if there are no arguments"

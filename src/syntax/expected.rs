@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pest::error::{Error, ErrorVariant, InputLocation};
 
-use super::advice::advice;
+use super::advice::{advice, wants_action_call};
 use super::builder::{MAX_NESTING, too_deep};
 use super::foreign_syntax;
 use super::grammar::Rule;
@@ -28,7 +28,8 @@ pub(super) fn describe(source: &Arc<Source>, parse_start: usize, error: &Error<R
     let before = &text[parse_start..offset];
     let rest = &text[offset..];
     let found = first_token(rest);
-    let expected = alternatives(rules);
+    let expected =
+        if wants_action_call(rules, before) { "a call of an action".to_owned() } else { alternatives(rules) };
     let mut diagnostic = if found.is_empty() {
         let end = text.trim_end().len();
         Diagnostic::error(format!("expected {expected}, found the end of the file"))

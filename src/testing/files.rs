@@ -1,6 +1,6 @@
 //! Finds the files whose tests are to be run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use crate::load::{Origin, bundle, bundled_games, bundled_policies};
@@ -19,15 +19,6 @@ impl fmt::Display for TestFile {
 impl TestFile {
     pub fn at(path: &Path) -> Self {
         Self(Origin::Disk(path.to_owned()))
-    }
-
-    /// `None` for a bundled file.
-    #[cfg(feature = "cli")]
-    pub fn path(&self) -> Option<&Path> {
-        match &self.0 {
-            Origin::Disk(path) => Some(path),
-            Origin::Bundle(_) => None,
-        }
     }
 
     /// A file; all that a folder holds; a bundled game with its policies; or a bundled policy.
@@ -59,25 +50,52 @@ impl TestFile {
         Ok(files)
     }
 
-    /// Links to folders are not followed, since they may loop.
     pub fn in_folder(folder: &Path) -> Result<Vec<Self>> {
+        let mut files = Vec::new();
+        for path in FolderContents::of(folder)?.files {
+            if path.extension().is_some_and(|extension| extension == "rules") {
+                files.push(Self::at(&path));
+            }
+        }
+        Ok(files)
+    }
+}
+
+/// What is in a folder and below it, by name.
+#[derive(Default)]
+pub(crate) struct FolderContents {
+    /// Links to folders are among these. They are not followed, since they may loop.
+    pub files: Vec<PathBuf>,
+    /// The files and folders whose names begin with a dot.
+    pub hidden: Vec<PathBuf>,
+}
+
+impl FolderContents {
+    pub fn of(folder: &Path) -> Result<Self> {
+        let mut contents = Self::default();
+        contents.add(folder)?;
+        Ok(contents)
+    }
+
+    fn add(&mut self, folder: &Path) -> Result<()> {
         let cannot_read =
             |cause: io::Error| Error::load(format!("cannot read `{}`: {}", folder.display(), reason(&cause)));
         let mut entries = Vec::new();
         for entry in folder.read_dir().map_err(cannot_read)? {
             entries.push(entry.map_err(cannot_read)?);
         }
-        entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
         entries.sort_by_key(|entry| entry.file_name());
-        let mut files = Vec::new();
         for entry in entries {
             let path = entry.path();
-            if entry.file_type().is_ok_and(|found| found.is_dir()) {
-                files.extend(Self::in_folder(&path)?);
-            } else if path.extension().is_some_and(|extension| extension == "rules") {
-                files.push(Self::at(path.strip_prefix(".").unwrap_or(&path)));
+            let shown = path.strip_prefix(".").unwrap_or(&path).to_owned();
+            if entry.file_name().to_string_lossy().starts_with('.') {
+                self.hidden.push(shown);
+            } else if entry.file_type().is_ok_and(|found| found.is_dir()) {
+                self.add(&path)?;
+            } else {
+                self.files.push(shown);
             }
         }
-        Ok(files)
+        Ok(())
     }
 }

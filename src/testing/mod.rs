@@ -16,6 +16,8 @@ mod runner;
 mod suite;
 
 #[cfg(feature = "cli")]
+pub(crate) use files::FolderContents;
+#[cfg(feature = "cli")]
 pub(crate) use files::TestFile;
 #[cfg(feature = "cli")]
 pub(crate) use public::DEFAULT_SEED;

@@ -179,3 +179,27 @@ fn an_action_asks_for_the_rule_that_runs_it() {
     assert_eq!(ran.output(), "thanks\n");
     assert!(folder.gatta("test").stdout.contains("one firing has asked 2000 questions"));
 }
+
+#[test]
+fn a_fraction_that_a_range_refuses_is_pointed_to_float() {
+    let folder = Folder::with(&[("t.rules", r#"rule r { then print ask("Sure?", 0.0..=1.0) }"#)]);
+    let ran = gatta_fed(folder.path(), "run t.rules", "0.5\n7.5\n1\n");
+    assert_eq!(ran.stderr.matches("`ask(question, float)`").count(), 1, "{}", ran.stderr);
+    assert_eq!(ran.output(), "1\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_answer_that_is_not_utf8_is_refused_and_asked_for_again() {
+    let folder = Folder::with(&[("t.rules", r#"rule r { then print "Hi {ask("Name?", string)}" }"#)]);
+    let inputs: [(&str, &[u8]); 2] = [
+        ("run", b"Jos\xe9\nJos\xc3\xa9\n"),
+        ("debug", b"continue\nanswer Jos\xe9\nanswer Jos\xc3\xa9\ncontinue\n"),
+    ];
+    for (command, input) in inputs {
+        folder.write("input", input);
+        let ran = crate::support::shell(&folder, &format!("\"$0\" {command} t.rules < input"));
+        assert!(ran.stderr.contains("is not UTF-8"), "{ran:?}");
+        assert!(ran.stdout.contains("Hi José"), "{ran:?}");
+    }
+}

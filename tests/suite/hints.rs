@@ -72,3 +72,23 @@ fn a_fact_that_is_bound_and_not_used_suggests_a_forgotten_action() {
     let help = help("t.rules", &format!("{DECLARATIONS}rule r {{ when ?j <- job(?n) then print ?n }}"));
     assert!(help.starts_with("was `retract` or `modify` forgotten?"), "{help}");
 }
+
+#[test]
+fn do_and_focus_are_shown_their_brackets() {
+    let program = |actions: &str| {
+        let modules = "module m { rule x { then do a() } }  module n { rule y { then print 2 } }";
+        format!("action a {{ print 1 }}  {modules}  rule r {{ then {actions} }}")
+    };
+    for (mistake, mended) in [
+        ("do a", "do a()"),
+        ("focus m, n", "focus [m, n]"),
+        ("focus m n", "focus [m, n]"),
+        ("focus m, n, m, print 1", "focus [m, n, m]"),
+    ] {
+        assert_eq!(quoted(&help("t.rules", &program(mistake))), [mended]);
+        Folder::with(&[("t.rules", &program(mended))]).gatta("check t.rules").output();
+    }
+    let said = Folder::with(&[("t.rules", &program("do a"))]).gatta("check t.rules").stderr;
+    assert!(said.contains("expected a call of an action, found `a`"), "{said}");
+    assert_eq!(quoted(&help("t.rules", &program("focus m, prnt \"a\""))), ["print"]);
+}

@@ -245,3 +245,15 @@ fn draws_from_ranges_of_fractions_and_endings_that_are_overridden() {
         move fine() { then draw, if random(0..=1) == 0 { win a } else { win b } }",
     );
 }
+
+#[test]
+fn a_range_of_floats_is_not_a_way_to_ask_for_a_fraction() {
+    expect(
+        r#"const TOP = 1.0
+        const SURE = 0..=TOP
+        rule a { then print ask("A?", 0.0..=1.0) } //~ whole_answer
+        rule b { then print ask("B?", -1.0..2) } //~ whole_answer
+        rule c { then print ask("C?", SURE) } //~ whole_answer
+        rule d { then print ask("D?", 0..=1), print ask("E?", float), print ask("F?", [0.0, 0.5]) }"#,
+    );
+}

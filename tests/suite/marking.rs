@@ -263,3 +263,27 @@ fn a_mistake_in_the_tests_file_marks_nobody() {
         assert!(!folder.path().join("marks.csv").exists());
     }
 }
+
+#[test]
+fn each_file_in_a_folder_gets_a_row_or_a_note() {
+    let names = ["in/UP.RULES", "in/bob.rules.txt", "in/carl/answer.txt", "in/.dev.rules"];
+    let folder = class(&[]);
+    fs::create_dir_all(folder.path().join("in/carl")).unwrap();
+    for name in names {
+        folder.write(name, format!("{FACTS}{RIGHT}"));
+    }
+    folder.write("in/latin.rules", [b"// caf\xe9\n", FACTS.as_bytes(), RIGHT.as_bytes()].concat());
+    folder.write("in/marks.csv", "");
+    let ran = folder.gatta("test --with tests.rules in --csv in/marks.csv");
+    let rows = csv_rows(&folder.read("in/marks.csv"));
+    assert_eq!(rows.len(), 4, "{rows:?}");
+    for (row, name) in rows[1..].iter().zip(["UP.RULES", "bob.rules.txt", "latin.rules"]) {
+        assert!(row[0].ends_with(name) && row[1] == "2", "{row:?}");
+    }
+    let notes: Vec<&str> = ran.stderr.lines().collect();
+    assert_eq!(notes.len(), 3, "{notes:?}");
+    for (note, part) in notes.iter().zip(["answer.txt` was skipped", ".dev.rules` was skipped", "not UTF-8"])
+    {
+        assert!(note.contains(part) && note.matches("note: ").count() == 1, "{note}");
+    }
+}

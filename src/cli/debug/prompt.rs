@@ -11,7 +11,8 @@ use signal_hook::flag;
 
 use super::command::{Line, command_names};
 use super::debugger::Debugger;
-use crate::cli::output::Outcome;
+use crate::cli::ask::not_utf8;
+use crate::cli::output::{Outcome, report};
 
 pub(super) fn converse(mut debugger: Debugger) -> Outcome {
     debugger.greet()?;
@@ -19,10 +20,15 @@ pub(super) fn converse(mut debugger: Debugger) -> Outcome {
         return with_editing(debugger);
     }
     for line in io::stdin().lock().split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).trim_end().to_owned();
+        let bytes = line?;
+        let line = String::from_utf8_lossy(&bytes).trim_end().to_owned();
         // The echo makes the output a transcript.
         if !line.is_empty() {
             debugger.say(&format!("{}{line}", debugger.prompt()))?;
+        }
+        if str::from_utf8(&bytes).is_err() {
+            report(&[not_utf8("line")]);
+            continue;
         }
         if debugger.execute_line(&line)?.is_break() {
             break;

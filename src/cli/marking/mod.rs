@@ -5,6 +5,7 @@
 
 mod marks;
 mod report;
+mod submissions;
 mod supervisor;
 mod worker;
 
@@ -19,11 +20,12 @@ use clap::Args;
 
 use super::arguments::Shared;
 use super::files::{WriteMode, add_input, are_the_same, claim, refusal};
-use super::output::{Failure, Out, Outcome, note_once, print_json};
+use super::output::{Failure, Out, Outcome, print_json, show_once};
 use crate::arena::record::file_begins_with;
 use crate::source::{Error, Result, replace};
 use crate::testing::{DEFAULT_SEED, TestFile, TestSuite};
 use marks::Marks;
+use submissions::find_submissions;
 use supervisor::Supervisor;
 
 /// The default limits of one test. They are lower than elsewhere, since some submissions never stop.
@@ -57,7 +59,7 @@ impl Marking {
             );
         }
         let test_names = read_suite()?.names();
-        let submissions = find_submissions(names, tests)?;
+        let submissions = find_submissions(names, tests, self.csv.as_deref())?;
         if let Some(csv) = &self.csv {
             claim_csv(csv, &submissions)?;
         }
@@ -70,7 +72,7 @@ impl Marking {
         let name_width = report::name_width(&submissions);
         let all = mark_all(&supervisor, &submissions, threads, |marks| {
             for note in &marks.notes {
-                note_once(note);
+                show_once(note);
             }
             if shared.json {
                 return Ok(());
@@ -97,33 +99,6 @@ impl Marking {
         }
         if all.iter().all(Marks::is_full) { Ok(()) } else { Err(Failure::Reported(1)) }
     }
-}
-
-/// A name that is not a folder is a submission even if there is no such file, so that it gets its row.
-fn find_submissions(names: &[String], tests: &Path) -> Result<Vec<PathBuf>> {
-    let mut submissions = Vec::new();
-    for name in names {
-        let path = Path::new(name);
-        if !path.is_dir() {
-            submissions.push(path.to_owned());
-            continue;
-        }
-        let files = TestFile::in_folder(path)?;
-        let before = submissions.len();
-        for found in files.iter().filter_map(TestFile::path) {
-            if !are_the_same(found, tests) {
-                submissions.push(found.to_owned());
-            }
-        }
-        // One student's folder, among others, gets a row even if it is empty.
-        if submissions.len() == before {
-            if names.len() == 1 {
-                return Err(Error::load(format!("`{name}` has no `.rules` file to mark")));
-            }
-            submissions.push(path.to_owned());
-        }
-    }
-    Ok(submissions)
 }
 
 fn claim_csv(csv: &Path, submissions: &[PathBuf]) -> Result<()> {
