@@ -12,7 +12,7 @@ import { fileURLToPath } from "node:url";
 
 import { chromium } from "playwright-core";
 
-const GATTA = fileURLToPath(new URL("../../target/debug/gatta", import.meta.url));
+const GATTA = process.env.GATTA ?? fileURLToPath(new URL("../../target/debug/gatta", import.meta.url));
 let browser;
 
 before(async () => {

@@ -13,7 +13,7 @@ use crate::memory::{Mark, Renumbering};
 use crate::value::Word;
 
 /// Roughly how many rows can be tried in the time that it takes to put one in a view.
-const STEPS_PER_ROW: u64 = 8;
+const STEPS_PER_ROW: u64 = 4;
 /// What a view may cost besides, so that one over a few facts is not dropped at once.
 const SPARE_STEPS: u64 = 256;
 
