@@ -8,7 +8,17 @@ from typing import Any
 
 from harness.contest import Contest
 from harness.settings import Settings
-from harness.workloads import closure, counter, evolve, growth, load, manners, many_rules, playouts, waltz
+from harness.workloads import (
+    closure,
+    counter,
+    evolve,
+    growth,
+    load,
+    manners,
+    many_rules,
+    playouts,
+    waltz,
+)
 
 WORKLOADS: dict[str, Callable[[Settings], Contest[Any]]] = {
     "manners": manners.prepare,

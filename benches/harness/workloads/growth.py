@@ -37,7 +37,10 @@ def bands(settings: Settings) -> Contest[Outcome]:
         outcome.require_firings(count)
         return f"{outcome.firings:,} firings"
 
-    facts: Facts = {"event": [(low + 3,) for low in lows], "band": [(low, low + 10) for low in lows]}
+    facts: Facts = {
+        "event": [(low + 3,) for low in lows],
+        "band": [(low, low + 10) for low in lows],
+    }
     return _twins("bands", {}).contest(settings, f"{count:,} events in bands", facts, judge)
 
 
