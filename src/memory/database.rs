@@ -150,7 +150,7 @@ impl Memory {
     }
 
     /// Removes a live fact.
-    #[inline]
+    #[inline(always)]
     pub fn retract(&mut self, fact: FactRef, heap: &Heap) {
         self.tables[fact.kind.index()].retire(fact.row, heap);
         self.trail.push(Change { fact, added: false });

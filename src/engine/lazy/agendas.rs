@@ -73,7 +73,7 @@ impl Agendas {
         agenda.pop(program, machine)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, program: &Compiled, machine: &Machine, entry: Box<Entry>) {
         let mut agenda = &mut self.outside;
         if !self.modules.is_empty()

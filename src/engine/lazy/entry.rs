@@ -35,7 +35,7 @@ pub(super) enum State {
 
 impl Entry {
     /// Whether it could still fire, or lead to a firing.
-    #[inline]
+    #[inline(always)]
     pub fn is_current(
         &self,
         program: &Compiled,

@@ -67,8 +67,10 @@ impl LazyMatcher {
         let steps_before = machine.steps;
         machine.prefers_match_order = !rank::uses_tags(self.strategy) && !self.must_finish(program, rule);
         let result = self.run_in(program, machine, id, &mut frame, birth);
-        self.credits[rule.index()] += (machine.steps - steps_before) as i64;
         machine.leave(frame);
+        if !program.hoisted.is_empty() {
+            self.credits[rule.index()] += (machine.steps - steps_before) as i64;
+        }
         result
     }
 
