@@ -1,7 +1,9 @@
 //! The players of one game of a match, and their clock.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::matches::Match;
 use super::result::Details;

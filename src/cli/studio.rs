@@ -66,7 +66,7 @@ impl Studio {
         }
         // The user can correct an error in the page only if it points into a file. Any other ends the command.
         if self.file.is_some()
-            && let Err(error) = load_setup(&loader, start)
+            && let Err(error) = load_setup(&loader, start.clone())
             && error.diagnostics().iter().all(|diagnostic| diagnostic.location().is_none())
         {
             return Err(error.into());
@@ -74,11 +74,12 @@ impl Studio {
         let mut worker = Command::new(std::env::current_exe()?);
         worker.args(std::env::args_os().skip(1)).env(IS_WORKER, "1");
         let port = self.port.unwrap_or(0);
-        let server = Server::bind(port, Supervisor::new(worker, timeout)).map_err(|cause| {
-            Diagnostic::error(format!("cannot listen on port {port}: {}", reason(&cause)))
-                .with_help("give another `--port`, or none")
-                .into_error(ErrorKind::Load)
-        })?;
+        let server =
+            Server::bind(port, Supervisor::new(worker, loader, start, timeout)).map_err(|cause| {
+                Diagnostic::error(format!("cannot listen on port {port}: {}", reason(&cause)))
+                    .with_help("give another `--port`, or none")
+                    .into_error(ErrorKind::Load)
+            })?;
         if shared.json {
             let listening = Listening { address: server.address() };
             print_json(&listening)?;

@@ -3,7 +3,8 @@
 //! The counters are in [`Compiled`], which every thread of a match shares.
 
 use std::cell::Cell;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use crate::compile::{Compiled, RuleId, RuleProfile};
 use crate::eval::Machine;

@@ -1,7 +1,8 @@
 //! Everything that running code can read or change.
 
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::call_stack::{Call, Memo};
 use super::{

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 use smallvec::SmallVec;
+use web_time::Instant;
 
 use super::code::{DECLINED, DeclineReason, REASON, RoutineId};
 use super::digest::LastDigest;

@@ -1,8 +1,7 @@
 //! The register machine as a [`GameState`].
 
-use std::time::Instant;
-
 use smallvec::SmallVec;
+use web_time::Instant;
 
 use super::{Ending, GameState, GameStreams, Guess, Move, Moves, Outcome, Referee, SearchState};
 use crate::compile::{SearchFunction, SearchModel};

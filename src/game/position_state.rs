@@ -1,8 +1,7 @@
 //! A [`Position`] as a [`GameState`], for callers that need the game's history or its events.
 
-use std::time::Instant;
-
 use smallvec::SmallVec;
+use web_time::Instant;
 
 use super::{Ending, GameState, GameStreams, Guess, Move, Moves, Outcome, PlyCount, Position};
 use crate::eval::{Checkpoint, Stream};

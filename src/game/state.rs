@@ -1,9 +1,9 @@
 //! What the searches, the game loop and the learners need of a game.
 
 use std::hash::Hash;
-use std::time::Instant;
 
 use smallvec::SmallVec;
+use web_time::Instant;
 
 use super::{Ending, GameStreams, Guess, Moves, Outcome, Payoffs};
 use crate::compile::SearchFunction;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::origin::Origin;
-use crate::source::{Diagnostic, Error, did_you_mean, listing};
+use crate::source::{Diagnostic, Error, did_you_mean, disk, listing};
 
 static RULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
 
@@ -56,7 +56,7 @@ pub(super) fn no_such_file(origin: &Origin) -> Error {
 
 /// A file of this name if there is one, and else a bundled game.
 pub(crate) fn file_or_game(name: &str) -> Origin {
-    let is_bundled = !Path::new(name).exists() && bundled_games().contains(&name);
+    let is_bundled = !disk::exists(Path::new(name)) && bundled_games().contains(&name);
     if is_bundled { game_origin(name) } else { Origin::Disk(name.into()) }
 }
 
@@ -90,7 +90,7 @@ pub(crate) fn policy_origin(folder: &str, name: &str) -> Origin {
 
 fn unknown(message: String, name: &str, known: &[&str]) -> Diagnostic {
     let file = format!("{name}.rules");
-    let help = if Path::new(&file).is_file() {
+    let help = if disk::is_file(Path::new(&file)) {
         format!("to mean the file, write `{file}`")
     } else if let Some(suggestion) = did_you_mean(name, known.iter().copied()) {
         suggestion

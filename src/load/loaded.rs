@@ -9,7 +9,7 @@ use crate::engine::Program;
 use crate::game::Game;
 use crate::lint::{Data, Lint, lint};
 use crate::policy::Policy;
-use crate::source::{Diagnostic, Result, Source, on_a_deep_stack};
+use crate::source::{Diagnostic, Result, Source, disk, on_a_deep_stack};
 
 #[derive(Clone)]
 pub(crate) enum Loaded {
@@ -69,7 +69,7 @@ impl Loaded {
         for diagnostic in self.warnings() {
             warnings.push(Warning { lint: None, diagnostic });
         }
-        let has_facts_file = Path::new(name).with_extension("facts").is_file();
+        let has_facts_file = disk::is_file(&Path::new(name).with_extension("facts"));
         for (lint, diagnostic) in self.lints(facts, Data::new(has_facts_file))? {
             warnings.push(Warning { lint: Some(lint.name()), diagnostic });
         }

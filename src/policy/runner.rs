@@ -1,9 +1,10 @@
 //! A policy's rules at work on one position.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
+use web_time::Instant;
 
 use super::decision::MoveScores;
 use crate::compile::{Class, Lifetime, Owner, SeenBy, Strategy};

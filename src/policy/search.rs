@@ -1,7 +1,8 @@
 //! A policy's `search`, which picks among the moves that its rules left open.
 
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::decision::MoveScores;
 use super::depth_first::DepthFirst;

@@ -1,6 +1,8 @@
 //! When a search must stop.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::compile::{Method, SearchModel};
 use crate::eval::{Cancel, Fault, Machine, count_work};

@@ -2,6 +2,7 @@
 
 mod data_file;
 mod diagnostic;
+pub(crate) mod disk;
 mod encoding;
 mod error;
 mod options;

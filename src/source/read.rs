@@ -1,12 +1,11 @@
 //! Reads a user's file as text, or says why it cannot be read.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use super::disk::read_at_most;
 use super::encoding::{Decoded, decode, guess_encoding};
 use super::{DataFile, Diagnostic, Error, ErrorKind, Location, ReadOptions, Result, Source, reason};
 
@@ -24,23 +23,6 @@ pub(crate) fn read_bytes(path: &Path, max_megabytes: usize) -> Result<Vec<u8>> {
         }
         Err(cause) => Err(Error::load(format!("cannot read `{name}`: {}", reason(&cause)))),
     }
-}
-
-/// `None` if the file is larger than `max_bytes`.
-fn read_at_most(path: &Path, max_bytes: u64) -> io::Result<Option<Vec<u8>>> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    if size > max_bytes {
-        return Ok(None);
-    }
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(size as usize + 1)?;
-    // A device such as `/dev/zero` has no size and never ends, so the read itself is capped too.
-    file.take(max_bytes + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > max_bytes {
-        return Ok(None);
-    }
-    Ok(Some(bytes))
 }
 
 /// Reads UTF-8, UTF-16 or Windows-1252, or the encoding that the options give.

@@ -1,14 +1,13 @@
 //! What the studio's menu offers: the lessons, the bundled games and the folder's files.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use serde::Serialize;
 
 use super::request::Setup;
 use crate::load::{Loader, bundled_games, course};
-use crate::source::{ReadOptions, read_text};
+use crate::source::{ReadOptions, disk, read_text};
 
 /// The course's files are built in, and are named as if they were in this folder.
 const COURSE: &str = "(course)";
@@ -57,7 +56,7 @@ impl Catalogue {
             start: start.clone(),
             lessons: course::lessons().into_iter().map(|(name, text)| Lesson::new(name, text)).collect(),
             games: bundled_games(),
-            files: rule_files().iter().map(|path| RuleFile::new(path)).collect(),
+            files: disk::rule_files().iter().map(|path| RuleFile::new(path)).collect(),
         }
     }
 }
@@ -84,7 +83,7 @@ impl RuleFile {
         Self {
             name: path.display().to_string(),
             policy_for: game.map(str::to_owned),
-            facts: if facts.is_file() { Some(facts.display().to_string()) } else { None },
+            facts: if disk::is_file(&facts) { Some(facts.display().to_string()) } else { None },
         }
     }
 }
@@ -98,32 +97,4 @@ fn as_html(markdown: &str) -> String {
         Parser::new_ext(markdown, Options::ENABLE_TABLES).filter(|event| !is_link(event)),
     );
     page
-}
-
-/// A breadth-first search from the current folder. It skips symbolic links, and whatever is hidden.
-fn rule_files() -> Vec<PathBuf> {
-    const MAX_FOLDERS: usize = 200;
-    const MAX_FILES: usize = 300;
-    let mut folders = VecDeque::from([PathBuf::new()]);
-    let mut files = Vec::new();
-    for _ in 0..MAX_FOLDERS {
-        let Some(folder) = folders.pop_front() else { break };
-        let Ok(entries) = Path::new(".").join(&folder).read_dir() else { continue };
-        let mut entries: Vec<_> = entries.flatten().collect();
-        entries.sort_by_key(|entry| entry.file_name());
-        for entry in entries {
-            let Ok(file_type) = entry.file_type() else { continue };
-            if entry.file_name().to_string_lossy().starts_with('.') {
-                continue;
-            }
-            let path = folder.join(entry.file_name());
-            if file_type.is_dir() {
-                folders.push_back(path);
-            } else if file_type.is_file() && path.extension().is_some_and(|extension| extension == "rules") {
-                files.push(path);
-            }
-        }
-    }
-    files.truncate(MAX_FILES);
-    files
 }

@@ -1,9 +1,10 @@
 //! A short match between the seated players.
 
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
+use web_time::Instant;
 
 use super::loading::LoadedSetup;
 use crate::arena::{Curve, Match, MatchWorker, Scorer, Tally};

@@ -16,6 +16,7 @@ mod loading;
 mod matches;
 mod outline;
 mod page;
+mod process;
 mod reply;
 mod request;
 mod run;
@@ -29,7 +30,8 @@ mod worker;
 
 pub(crate) use export::export;
 pub(crate) use loading::load_setup;
+pub(crate) use process::serve_requests;
 pub(crate) use request::Setup;
 pub(crate) use server::Server;
 pub(crate) use supervisor::Supervisor;
-pub(crate) use worker::{serve_requests, studio_loader};
+pub(crate) use worker::studio_loader;

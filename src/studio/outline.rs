@@ -14,7 +14,7 @@ use crate::game::{Game, Position};
 use crate::inspect::RunConfig;
 use crate::load::bundled_policies;
 use crate::policy::Policy;
-use crate::source::Source;
+use crate::source::{Source, disk};
 
 /// A larger graph would be unreadable, and takes quadratic time to build.
 const MAX_RULES: usize = 100;
@@ -147,7 +147,7 @@ pub(super) fn documents<'s>(sources: impl IntoIterator<Item = &'s Arc<Source>>) 
             files.push(SourceFile {
                 name: name.to_owned(),
                 text: text.to_owned(),
-                is_on_disk: path.is_file(),
+                is_on_disk: disk::is_file(path),
             });
         }
     }

@@ -1,7 +1,9 @@
 //! One run, and what the page can ask of it.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::finding::findings;
 use super::frame::{Frame, Timeline};

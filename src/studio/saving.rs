@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::load::Sandbox;
 use crate::source::{
-    Diagnostic, Error, ErrorKind, MAX_FILE_MEGABYTES, ReadOptions, Result, Source, read_text, replace,
+    Diagnostic, Error, ErrorKind, MAX_FILE_MEGABYTES, ReadOptions, Result, Source, disk, read_text, replace,
 };
 
 /// Replaces a file only if it still reads as `base`, so that nobody's changes are lost.
@@ -13,7 +13,7 @@ pub(super) fn save(name: &str, text: &str, base: Option<&str>) -> Result<()> {
     if !path.extension().is_some_and(|extension| extension == "rules" || extension == "facts") {
         return Err(Error::usage("the studio saves only `.rules` and `.facts` files"));
     }
-    if !path.exists() {
+    if !disk::exists(&path) {
         return replace(&path, text.as_bytes());
     }
     let old = read_text(&path, ReadOptions::quiet(MAX_FILE_MEGABYTES))?;

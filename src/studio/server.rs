@@ -2,8 +2,8 @@
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
@@ -14,6 +14,7 @@ use axum::routing::{get, post};
 
 use super::page;
 use super::supervisor::Supervisor;
+use crate::eval::Cancel;
 
 const MAX_REQUEST_BYTES: usize = 16 << 20;
 
@@ -28,7 +29,7 @@ struct Site {
     /// A command's arguments can be read by other users, so a browser is launched with this secret, which works once.
     ticket: String,
     is_ticket_spent: AtomicBool,
-    supervisor: Mutex<Supervisor>,
+    supervisor: Supervisor,
 }
 
 impl Server {
@@ -41,7 +42,7 @@ impl Server {
             token: page::secret(),
             ticket: page::secret(),
             is_ticket_spent: AtomicBool::new(false),
-            supervisor: Mutex::new(supervisor),
+            supervisor,
         };
         Ok(Self { listener, site: Arc::new(site) })
     }
@@ -69,10 +70,21 @@ impl Server {
     }
 }
 
+/// The page cancels a request by closing its connection, which drops the future that holds this.
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
 async fn relay(State(site): State<Arc<Site>>, body: String) -> Response {
     // The worker reads one request a line. In JSON a raw line break can only be white space.
     let request = body.replace(['\n', '\r'], " ");
-    let ask = move || site.supervisor.lock().unwrap_or_else(PoisonError::into_inner).ask(&request);
+    let cancel = Cancel::new();
+    let _guard = CancelOnDrop(cancel.clone());
+    let ask = move || site.supervisor.ask(&request, &cancel);
     match tokio::task::spawn_blocking(ask).await {
         Ok(answer) => ([(header::CONTENT_TYPE, "application/json")], answer).into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),

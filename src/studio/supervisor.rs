@@ -1,16 +1,34 @@
-//! Starts the worker process, and kills it if a request takes too long.
+//! Starts the worker process, and kills it if a request takes too long or is cancelled. A request about files does not
+//! wait for that process.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use super::reply::Reply;
+use super::request::{Action, Request, Setup};
+use super::worker::Worker;
+use crate::eval::Cancel;
+use crate::load::Loader;
 use crate::source::{Diagnostic, plural, reason};
 
+/// How often a request that waits for the worker looks for its cancellation.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
 pub(crate) struct Supervisor {
-    command: Command,
     timeout: Duration,
+    runner: Mutex<Runner>,
+    /// For the requests that run no rules. The lock keeps two saves apart.
+    files: Mutex<(Loader, Setup)>,
+    /// A file has been saved since the worker process read it.
+    is_worker_stale: AtomicBool,
+}
+
+struct Runner {
+    command: Command,
     worker: Option<WorkerProcess>,
 }
 
@@ -20,36 +38,75 @@ struct WorkerProcess {
 }
 
 impl Supervisor {
-    /// `command` starts a process that calls [`serve_requests`](super::serve_requests).
-    pub fn new(command: Command, timeout: Duration) -> Self {
-        Self { command, timeout, worker: None }
+    /// `command` starts a process that calls [`serve_requests`](super::serve_requests) with the other arguments.
+    pub fn new(command: Command, loader: Loader, start: Setup, timeout: Duration) -> Self {
+        Self {
+            timeout,
+            runner: Mutex::new(Runner { command, worker: None }),
+            files: Mutex::new((loader, start)),
+            is_worker_stale: AtomicBool::new(false),
+        }
     }
 
-    /// `request` is JSON on one line, and so is the answer.
-    pub(super) fn ask(&mut self, request: &str) -> String {
-        let error = match self.send(request) {
-            Ok(Ok(answer)) => return answer,
-            Ok(Err(RecvTimeoutError::Timeout)) => {
-                let limit = plural(self.timeout.as_secs() as usize, "second");
-                Diagnostic::error(format!("this took more than {limit}, and was stopped"))
-                    .with_help("if that is meant, start the studio with a higher `--max-seconds`")
+    /// `request` is JSON on one line, and so is the answer. Only a request that runs rules can be cancelled.
+    pub(super) fn ask(&self, request: &str, cancel: &Cancel) -> String {
+        match serde_json::from_str(request).map(|request: Request| request.action) {
+            Ok(Action::Open { .. } | Action::RunAction(_)) => {
+                self.run(request, cancel).unwrap_or_else(|error| Reply::failed(&[*error]).to_json())
             }
-            Ok(Err(RecvTimeoutError::Disconnected)) => {
-                Diagnostic::error("the run was cut off, perhaps for want of memory")
+            action => {
+                let files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+                let (loader, start) = files.clone();
+                let answer = Worker::new(loader, start, self.timeout).reply_to(request);
+                if matches!(action, Ok(Action::Save { .. })) {
+                    self.is_worker_stale.store(true, Ordering::Relaxed);
+                }
+                answer
             }
-            Err(cause) => Diagnostic::error(format!("cannot run the rules: {}", reason(&cause))),
-        };
-        self.worker = None;
-        Reply::failed(&[error]).to_json()
+        }
     }
 
-    fn send(&mut self, request: &str) -> io::Result<Result<String, RecvTimeoutError>> {
-        let worker = match &mut self.worker {
+    fn run(&self, request: &str, cancel: &Cancel) -> Result<String, Box<Diagnostic>> {
+        let mut runner = self.runner.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.is_worker_stale.swap(false, Ordering::Relaxed) {
+            runner.worker = None;
+        }
+        let worker = runner
+            .send(request)
+            .map_err(|cause| Diagnostic::error(format!("cannot run the rules: {}", reason(&cause))))?;
+        let answer = self.wait_for(&worker, cancel)?;
+        runner.worker = Some(worker);
+        Ok(answer)
+    }
+
+    fn wait_for(&self, worker: &WorkerProcess, cancel: &Cancel) -> Result<String, Box<Diagnostic>> {
+        let started = Instant::now();
+        while started.elapsed() < self.timeout {
+            match worker.answers.recv_timeout(POLL_INTERVAL) {
+                Ok(answer) => return Ok(answer),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Diagnostic::error("the run was cut off, perhaps for want of memory").into());
+                }
+                Err(_) if cancel.is_cancelled() => return Err(Diagnostic::error("this was cancelled").into()),
+                Err(_) => {}
+            }
+        }
+        let limit = plural(self.timeout.as_secs() as usize, "second");
+        Err(Diagnostic::error(format!("this took more than {limit}, and was stopped"))
+            .with_help("if that is meant, start the studio with a higher `--max-seconds`")
+            .into())
+    }
+}
+
+impl Runner {
+    /// Hands over the worker, so that it is killed unless it answers and is put back.
+    fn send(&mut self, request: &str) -> io::Result<WorkerProcess> {
+        let worker = match self.worker.take() {
             Some(worker) => worker,
-            none => none.insert(WorkerProcess::start(&mut self.command)?),
+            None => WorkerProcess::start(&mut self.command)?,
         };
         writeln!(worker.process.stdin.as_ref().expect("it was started with a pipe"), "{request}")?;
-        Ok(worker.answers.recv_timeout(self.timeout))
+        Ok(worker)
     }
 }
 

@@ -1,7 +1,5 @@
-//! Answers the page's requests. This is the process that the server may kill.
+//! Answers the page's requests, for the local studio and for the site. It knows no process, thread or socket.
 
-use std::io::{self, BufRead, Write};
-use std::sync::mpsc;
 use std::time::Duration;
 
 use super::catalogue::{Catalogue, with_course};
@@ -24,27 +22,7 @@ pub(crate) fn studio_loader(loader: Loader) -> Result<Loader> {
     Ok(with_course(loader.sandboxed(sandbox).with_default_limits(limits)))
 }
 
-/// Reads a request from each line of standard input, and writes its answer on one line.
-pub(crate) fn serve_requests(loader: Loader, start: Setup, timeout: Duration) -> io::Result<()> {
-    let (sender, requests) = mpsc::channel();
-    std::thread::spawn(move || {
-        for line in io::stdin().lock().lines().map_while(io::Result::ok) {
-            if sender.send(line).is_err() {
-                break;
-            }
-        }
-        // The server has gone, and a run that is under way must not outlive it.
-        std::process::exit(0);
-    });
-    let mut worker = Worker { loader, start, time_budget: timeout / 5, cached: None };
-    for line in requests {
-        let reply = worker.answer(&line).unwrap_or_else(|error| Reply::failed(error.diagnostics()));
-        writeln!(io::stdout(), "{}", reply.to_json())?;
-    }
-    Ok(())
-}
-
-struct Worker {
+pub(super) struct Worker {
     loader: Loader,
     start: Setup,
     /// The time for each part of a request that can stop early. It is well within the supervisor's timeout.
@@ -53,6 +31,16 @@ struct Worker {
 }
 
 impl Worker {
+    /// `timeout` is how long a request may take before the worker is killed.
+    pub fn new(loader: Loader, start: Setup, timeout: Duration) -> Self {
+        Self { loader, start, time_budget: timeout / 5, cached: None }
+    }
+
+    /// The request is JSON, and the reply is JSON on one line.
+    pub fn reply_to(&mut self, request: &str) -> String {
+        self.answer(request).unwrap_or_else(|error| Reply::failed(error.diagnostics())).to_json()
+    }
+
     fn answer(&mut self, request: &str) -> Result<Reply> {
         let Request { recipe, view, action } =
             serde_json::from_str(request).map_err(|cause| Error::usage(format!("bad request: {cause}")))?;

@@ -15,6 +15,17 @@ export function recording() {
 /** @type {(message: string, help?: string) => Reply} */
 const failure = (message, help) => ({ errors: [{ message, marks: [], notes: [], help: help ?? null }] });
 
+/** These run no rules, so they neither wait for a run nor are cancelled with it. */
+const FILE_ACTIONS = ["catalogue", "read", "save"];
+
+let runsInFlight = new AbortController();
+
+/** Ends the requests that are running rules. Each `send` resolves at once, to a reply with `is_cancelled`. */
+export function cancelRun() {
+  runsInFlight.abort();
+  runsInFlight = new AbortController();
+}
+
 /**
  * @param {Action} action
  * @param {Recipe | null} recipe
@@ -23,11 +34,20 @@ const failure = (message, help) => ({ errors: [{ message, marks: [], notes: [], 
 export async function send(action, recipe = state.recipe) {
   const recorded = recording();
   if (recorded) return replay(recorded, action);
+  const signal = FILE_ACTIONS.includes(action.do) ? null : runsInFlight.signal;
+  const request = JSON.stringify({ ...action, recipe, view: state.view });
+  const reply = await askServer(request, signal);
+  return signal?.aborted ? { is_cancelled: true } : reply;
+}
+
+/**
+ * @param {string} body
+ * @param {AbortSignal | null} signal closes the connection, at which the server kills its worker
+ * @returns {Promise<Reply>}
+ */
+async function askServer(body, signal) {
   try {
-    const response = await fetch(`/api${location.search}`, {
-      method: "POST",
-      body: JSON.stringify({ ...action, recipe, view: state.view }),
-    });
+    const response = await fetch(`/api${location.search}`, { method: "POST", body, signal });
     return response.ok ? await response.json() : failure(await response.text());
   } catch {
     return failure("the studio does not answer", "copy any edits from this page, and start `gatta studio` again");

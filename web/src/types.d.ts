@@ -2,7 +2,10 @@
 
 type KeyOfAny<Union> = Union extends unknown ? keyof Union : never;
 /** The page treats all replies alike, and acts on whichever keys a reply has. */
-type Reply = { [Key in KeyOfAny<ServerReply>]?: Extract<ServerReply, Record<Key, unknown>>[Key] };
+type Reply = { [Key in KeyOfAny<ServerReply>]?: Extract<ServerReply, Record<Key, unknown>>[Key] } & {
+  /** `cancelRun` ended the request, and the reply has nothing else. */
+  is_cancelled?: true;
+};
 
 /** A row and a column, from 0. */
 type Spot = [number, number];

@@ -1,7 +1,8 @@
 //! Reads the tables and limits that `threats` hands to its hooks, and says what is wrong with them.
 
 use std::ops::RangeInclusive;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::engine::{Budget, ScoreRow, ScoreTable, Shape};
 use crate::eval::{Fault, Machine};

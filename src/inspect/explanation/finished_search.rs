@@ -1,7 +1,9 @@
 //! A search that has picked its move, and that can still be asked about any move.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::guesses::facts_in_words;
 use super::line::{LineEnding, SearchLine};

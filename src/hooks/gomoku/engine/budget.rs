@@ -1,6 +1,6 @@
 //! How much a search may do: a number of positions, or until a time.
 
-use std::time::Instant;
+use web_time::Instant;
 
 /// So many positions take well under a millisecond.
 const NODES_BETWEEN_CLOCK_CHECKS: u64 = 128;
