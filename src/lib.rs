@@ -26,12 +26,15 @@
 //!
 //! The library never prints, and no input makes it panic or run for ever: see [`Error`] and [`Limits`].
 
+// In a browser there is no command line, so what only that uses is left over.
+#![cfg_attr(browser, allow(dead_code, unused_imports))]
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
 
 mod arena;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(browser)))]
 mod cli;
 mod compile;
 mod data;
@@ -39,7 +42,7 @@ mod engine;
 mod eval;
 mod flat;
 mod game;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(browser)))]
 mod gomocup;
 mod hooks;
 mod inspect;
@@ -47,7 +50,7 @@ mod learn;
 mod lint;
 mod load;
 mod memory;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(browser)))]
 mod play;
 mod policy;
 mod saved;
@@ -60,7 +63,7 @@ mod testing;
 mod value;
 
 pub use arena::{Match, Measure, Report, Tally};
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(browser)))]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use compile::{MatcherKind as Matcher, Parameter, Strategy};
@@ -77,5 +80,8 @@ pub use load::{Loader, Warning};
 pub use policy::{Agent, Decision, Player, Policy};
 pub use search::{PuzzleStrategy, Solution, Solver};
 pub use source::{Diagnostic, Error, ErrorKind, Location};
+#[cfg(all(feature = "site", browser))]
+#[doc(hidden)]
+pub use studio::site;
 pub use testing::TestResult;
 pub use value::{Fact, Value};

@@ -143,7 +143,7 @@ impl Match {
 
     /// Whether the caller's thread plays the games, and so cannot leave in the middle of a move.
     pub(crate) fn is_played_on_this_thread(&self) -> bool {
-        self.saves_memory || self.tracer.0.is_some()
+        cfg!(browser) || self.saves_memory || self.tracer.0.is_some()
     }
 
     pub(crate) fn is_interrupted(&self) -> bool {

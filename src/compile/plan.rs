@@ -38,7 +38,7 @@ impl Plan {
     pub fn enter(&self, machine: &mut Machine, row: Row, max_tag: u64) -> Frame {
         let frame = machine.enter(self.routine, &[]);
         machine.set(&frame, self.input, Word::index(row.index()));
-        machine.set(&frame, self.max_tag, Word::index(max_tag as usize));
+        machine.set(&frame, self.max_tag, Word::counter(max_tag));
         frame
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Identity(pub SmallVec<[Word; 6]>);
 impl Identity {
     pub fn new(rule: RuleId, tags: &[u64], values: &[Word]) -> Self {
         let mut words: SmallVec<[Word; 6]> = smallvec::smallvec![Word::index(rule.index())];
-        words.extend(tags.iter().map(|&tag| Word::index(tag as usize)));
+        words.extend(tags.iter().map(|&tag| Word::counter(tag)));
         words.extend_from_slice(values);
         Self(words)
     }
@@ -35,7 +35,7 @@ impl Identity {
     }
 
     pub fn tags(&self, program: &Compiled) -> impl Iterator<Item = u64> {
-        self.0[1..=program.rule(self.rule()).patterns.len()].iter().map(|tag| tag.as_index() as u64)
+        self.0[1..=program.rule(self.rule()).patterns.len()].iter().map(|tag| tag.as_counter())
     }
 
     /// 0 if the rule has no pattern of its own.
@@ -71,7 +71,7 @@ impl Activation {
 
     pub fn identity(&self, program: &Compiled, machine: &mut Machine) -> Identity {
         let mut words: SmallVec<[Word; 6]> = smallvec::smallvec![Word::index(self.rule.index())];
-        words.extend(self.facts(program).map(|fact| Word::index(machine.memory.tag(fact) as usize)));
+        words.extend(self.facts(program).map(|fact| Word::counter(machine.memory.tag(fact))));
         for &slot in &program.rule(self.rule).values {
             // In the form that a field stores, `1` and `1.0` have the same bits.
             let value = self.registers[slot.index()];

@@ -25,8 +25,11 @@ impl Machine {
         let count = i128::from(high) - i128::from(low) + i128::from(is_inclusive == Word::TRUE);
         let count =
             i64::try_from(count.max(0)).map_err(|_| Fault::new("this range is too long to pick from"))?;
-        let index = self.pick_index(count as usize, |_, index| (low + index as i64) as u64)?;
-        Ok(self.heap.int(low + index as i64))
+        let index = match usize::try_from(count) {
+            Ok(count) => self.pick_index(count, |_, index| (low + index as i64) as u64)? as i64,
+            Err(_) => self.random.below_wide(count as u64) as i64,
+        };
+        Ok(self.heap.int(low + index))
     }
 
     /// `hash` identifies the item at an index.

@@ -239,10 +239,10 @@ impl Machine {
                         register!(to) = known;
                         *next = fail.index();
                     }
-                    None => register!(mark) = Word::index(self.steps as usize),
+                    None => register!(mark) = Word::counter(self.steps),
                 },
                 Op::WriteCache { subquery, from, mark } => {
-                    let steps = self.steps - register!(mark).as_index() as u64;
+                    let steps = self.steps - register!(mark).as_counter();
                     self.write_cache(code, subquery, base, register!(from), steps);
                 }
 

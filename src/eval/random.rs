@@ -53,22 +53,28 @@ impl Stream {
     /// Uniform in `0..count`. A choice of one draws nothing.
     #[inline]
     pub fn below(&mut self, count: usize) -> usize {
+        self.below_wide(count as u64) as usize
+    }
+
+    /// For a range of ints, which may be too long for a 32-bit `usize`.
+    #[inline]
+    pub fn below_wide(&mut self, count: u64) -> u64 {
         if count <= 1 {
             return 0;
         }
         self.was_used = true;
         #[cfg(test)]
         if let Some(scripted) = self.script.pop_front() {
-            return scripted;
+            return scripted as u64;
         }
-        let drawn = self.generator.random_range(0..count as u64) as usize;
+        let drawn = self.generator.random_range(0..count);
         self.stratum.map_or(drawn, |(sample, samples)| self.in_stratum(drawn, count, sample, samples.get()))
     }
 
     /// Maps a draw into one of `samples` equal parts of its range. Each copy gets a different part,
     /// since the stride shares no factor with their number.
     #[inline(never)]
-    fn in_stratum(&mut self, drawn: usize, count: usize, sample: u32, samples: u32) -> usize {
+    fn in_stratum(&mut self, drawn: u64, count: u64, sample: u32, samples: u32) -> u64 {
         let shift = self.generator.random_range(0..samples);
         let stride = loop {
             let stride = self.generator.random_range(1..samples);
@@ -77,7 +83,7 @@ impl Stream {
             }
         };
         let part = (u64::from(shift) + u64::from(stride) * u64::from(sample)) % u64::from(samples);
-        ((u128::from(part) * count as u128 + drawn as u128) / u128::from(samples)) as usize
+        ((u128::from(part) * u128::from(count) + u128::from(drawn)) / u128::from(samples)) as u64
     }
 
     /// Uniform in `0.0..1.0`.

@@ -18,8 +18,7 @@ impl Scan {
         heap: &Heap,
     ) -> bool {
         let is_old_enough = |max_tag: MaxTag| {
-            table.tag(row) + u64::from(max_tag.strict)
-                <= stack[base + max_tag.register.index()].as_index() as u64
+            table.tag(row) + u64::from(max_tag.strict) <= stack[base + max_tag.register.index()].as_counter()
         };
         table.is_live(row)
             && self.max_tag.is_none_or(is_old_enough)

@@ -1,5 +1,6 @@
 //! The games and policies in `rules/`, which are built into the library.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -7,7 +8,10 @@ use include_dir::{Dir, include_dir};
 use super::origin::Origin;
 use crate::source::{Diagnostic, Error, did_you_mean, disk, listing};
 
+#[cfg(not(browser))]
 static RULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
+#[cfg(browser)]
+static RULES: Dir = include_dir!("$OUT_DIR/rules");
 
 /// The folder of the policies that suit every game.
 pub(crate) const ANY: &str = "any";
@@ -17,8 +21,14 @@ pub(crate) fn text(path: &Path) -> Option<&'static str> {
     RULES.get_file(path)?.contents_utf8()
 }
 
-pub(crate) fn bytes(path: &Path) -> Option<&'static [u8]> {
-    RULES.get_file(path).map(|file| file.contents())
+pub(crate) fn bytes(path: &Path) -> Option<Cow<'static, [u8]>> {
+    let contents = RULES.get_file(path)?.contents();
+    // `build.rs` has left the weights empty.
+    #[cfg(browser)]
+    if contents.is_empty() {
+        return disk::download(path).map(Cow::Owned);
+    }
+    Some(Cow::Borrowed(contents))
 }
 
 pub(crate) fn bundled_games() -> Vec<&'static str> {

@@ -16,9 +16,10 @@ mod origin;
 #[cfg(feature = "cli")]
 mod player;
 mod policy;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(browser)))]
 pub(crate) mod replay;
 #[cfg(feature = "studio")]
+#[cfg_attr(browser, path = "browser_sandbox.rs")]
 mod sandbox;
 #[cfg(feature = "cli")]
 mod slow_parts;

@@ -39,9 +39,7 @@ impl Loader {
                 self.files.check_sandbox(path)?;
                 Ok(Cow::Owned(read_bytes(path, self.files.limits.file_size)?))
             }
-            Origin::Bundle(path) => {
-                bundle::bytes(path).map(Cow::Borrowed).ok_or_else(|| bundle::no_such_file(origin))
-            }
+            Origin::Bundle(path) => bundle::bytes(path).ok_or_else(|| bundle::no_such_file(origin)),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod data_file;
 mod diagnostic;
+#[cfg_attr(browser, path = "browser_disk.rs")]
 pub(crate) mod disk;
 mod encoding;
 mod error;
@@ -28,6 +29,8 @@ pub(crate) use stack::on_a_deep_stack;
 pub(crate) use suggest::{counted, did_you_mean, grouped, listing, plural};
 pub use text::Location;
 pub(crate) use text::{Source, Sources, Span};
+#[cfg(all(feature = "cli", not(browser)))]
+pub(crate) use write::check_writable;
 pub(crate) use write::replace;
 #[cfg(feature = "cli")]
-pub(crate) use write::{cannot_write, check_writable, resolve};
+pub(crate) use write::{cannot_write, resolve};

@@ -12,6 +12,7 @@ const ENOUGH_BYTES: usize = STACK_BYTES - (16 << 20);
 /// Runs `work` on this thread, switching to a new stack if too little of this one is left.
 ///
 /// A new stack is only address space until `work` touches its pages, and it is freed on return.
+#[cfg(not(browser))]
 pub(crate) fn on_a_deep_stack<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     if stacker::remaining_stack().is_some_and(|left| left >= ENOUGH_BYTES) {
         return work();
@@ -21,6 +22,12 @@ pub(crate) fn on_a_deep_stack<T>(work: impl FnOnce() -> Result<T>) -> Result<T> 
         return Err(Error::load(format!("cannot reserve {} MB for a stack to load on", STACK_BYTES >> 20)));
     }
     stacker::grow(STACK_BYTES, work)
+}
+
+/// A browser has one stack. If that overflows, the page says so and starts another worker.
+#[cfg(browser)]
+pub(crate) fn on_a_deep_stack<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    work()
 }
 
 fn can_allocate(bytes: usize) -> bool {

@@ -3,11 +3,13 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+#[cfg(not(browser))]
 use atomic_write_file::AtomicWriteFile;
 
 use super::{Error, Result, reason};
 
 /// Writes a temporary file, and renames it over the old one.
+#[cfg(not(browser))]
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut file = open(path)?;
@@ -17,12 +19,18 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write().map_err(|cause| cannot_write(path, &cause))
 }
 
+#[cfg(browser)]
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    super::disk::write(path, bytes).map_err(|cause| cannot_write(path, &cause))
+}
+
 /// Finds out early whether [`replace`] could work.
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(browser)))]
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
     open(path).and_then(AtomicWriteFile::discard).map_err(|cause| cannot_write(path, &cause))
 }
 
+#[cfg(not(browser))]
 fn open(path: &Path) -> io::Result<AtomicWriteFile> {
     // Renaming would replace a read-only file without complaint.
     if path.metadata().is_ok_and(|found| found.permissions().readonly()) {

@@ -5,6 +5,7 @@ use std::path::Path;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use serde::Serialize;
 
+use super::examples::{Example, examples};
 use super::request::Setup;
 use crate::load::{Loader, bundled_games, course};
 use crate::source::{ReadOptions, disk, read_text};
@@ -19,6 +20,7 @@ pub(super) struct Catalogue {
     start: Setup,
     lessons: Vec<Lesson>,
     games: Vec<&'static str>,
+    examples: Vec<Example>,
     files: Vec<RuleFile>,
 }
 
@@ -56,6 +58,7 @@ impl Catalogue {
             start: start.clone(),
             lessons: course::lessons().into_iter().map(|(name, text)| Lesson::new(name, text)).collect(),
             games: bundled_games(),
+            examples: examples(),
             files: disk::rule_files().iter().map(|path| RuleFile::new(path)).collect(),
         }
     }

@@ -3,10 +3,13 @@
 //! The page holds the whole state, as a [`request::Recipe`], and sends it with each request. The rules run in a worker
 //! process, which keeps the last run only as a cache. So the server can kill a worker that takes too long, and lose nothing.
 //!
-//! A request goes from `server.rs` through `supervisor.rs` to `worker.rs`. Its JSON is defined in `request.rs`, and the
-//! answer's in `reply.rs`. The page's TypeScript types are generated from those, by the test in `typescript.rs`.
+//! A request goes from `server.rs` through `supervisor.rs` and `process.rs` to `worker.rs`; on the site, from `site.rs`
+//! to `worker.rs`. Its JSON is defined in `request.rs`, and the answer's in `reply.rs`.
+//! The page's TypeScript types are generated from those, by the test in `typescript.rs`.
 
 mod catalogue;
+mod examples;
+#[cfg(not(browser))]
 mod export;
 mod finding;
 mod frame;
@@ -15,23 +18,33 @@ mod heat;
 mod loading;
 mod matches;
 mod outline;
+#[cfg(not(browser))]
 mod page;
+#[cfg(not(browser))]
 mod process;
 mod reply;
 mod request;
 mod run;
 mod saving;
+#[cfg(not(browser))]
 mod server;
+#[cfg(all(feature = "site", browser))]
+pub mod site;
+#[cfg(not(browser))]
 mod supervisor;
 #[cfg(test)]
 mod typescript;
 mod why;
 mod worker;
 
+#[cfg(not(browser))]
 pub(crate) use export::export;
 pub(crate) use loading::load_setup;
+#[cfg(not(browser))]
 pub(crate) use process::serve_requests;
 pub(crate) use request::Setup;
+#[cfg(not(browser))]
 pub(crate) use server::Server;
+#[cfg(not(browser))]
 pub(crate) use supervisor::Supervisor;
 pub(crate) use worker::studio_loader;

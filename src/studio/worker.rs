@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::catalogue::{Catalogue, with_course};
+use super::examples::with_examples;
 use super::finding::findings;
 use super::loading::with_edits;
 use super::outline::documents;
@@ -19,7 +20,7 @@ use crate::source::{Error, Result};
 pub(crate) fn studio_loader(loader: Loader) -> Result<Loader> {
     let limits = Limits { firings: 200_000, steps: 100_000_000, facts: 2_000_000, ..Limits::default() };
     let sandbox = Sandbox::around_current_folder()?;
-    Ok(with_course(loader.sandboxed(sandbox).with_default_limits(limits)))
+    Ok(with_examples(with_course(loader.sandboxed(sandbox).with_default_limits(limits))))
 }
 
 pub(super) struct Worker {

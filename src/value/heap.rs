@@ -270,7 +270,7 @@ impl Heap {
         for word in words {
             let inner =
                 word.heap_index().map(|index| &self.items[index]).filter(|item| item.tag != Tag::Symbol);
-            size += inner.map_or(1, |item| item.size.max(1) as usize);
+            size = inner.map_or(1, |item| item.size.max(1) as usize).saturating_add(size);
             depth = depth.max(inner.map_or(0, |item| item.depth));
         }
         if size > self.max_length {

@@ -82,6 +82,17 @@ impl Word {
         self.0 as usize
     }
 
+    /// A time tag, a count of steps or a total, which may be too large for a 32-bit `usize`.
+    #[inline]
+    pub const fn counter(value: u64) -> Self {
+        Self(value)
+    }
+
+    #[inline]
+    pub fn as_counter(self) -> u64 {
+        self.0
+    }
+
     /// `None` for NaN and the infinities. `-0.0` becomes `0.0`.
     #[inline]
     pub fn float(value: f64) -> Option<Self> {

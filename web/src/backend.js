@@ -1,6 +1,8 @@
-// Where answers come from: the server, or the recording in an exported page.
+// Where answers come from: the server, the site's workers, or the recording in an exported page.
 
 import { byId } from "./dom.js";
+import { askEngine, replyWith } from "./engine.js";
+import { site } from "./site.js";
 import { state } from "./state.js";
 
 /** @type {Recording | null | undefined} */
@@ -13,7 +15,7 @@ export function recording() {
 }
 
 /** @type {(message: string, help?: string) => Reply} */
-const failure = (message, help) => ({ errors: [{ message, marks: [], notes: [], help: help ?? null }] });
+const failure = (message, help) => replyWith({ message, help });
 
 /** These run no rules, so they neither wait for a run nor are cancelled with it. */
 const FILE_ACTIONS = ["catalogue", "read", "save"];
@@ -36,7 +38,7 @@ export async function send(action, recipe = state.recipe) {
   if (recorded) return replay(recorded, action);
   const signal = FILE_ACTIONS.includes(action.do) ? null : runsInFlight.signal;
   const request = JSON.stringify({ ...action, recipe, view: state.view });
-  const reply = await askServer(request, signal);
+  const reply = await (site() ? askEngine : askServer)(request, signal);
   return signal?.aborted ? { is_cancelled: true } : reply;
 }
 

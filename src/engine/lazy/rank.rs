@@ -41,7 +41,7 @@ pub(super) fn partial(
     // A loop that goes in match order is instead placed among its rule's activations, by the fact at its cursor.
     let goes_first = uses_tags(strategy) || !entry.is_in_order(program);
     let Entry { rank, activation, birth, .. } = entry;
-    let max_tag = activation.registers[plan.max_tag.index()].as_index() as u64;
+    let max_tag = activation.registers[plan.max_tag.index()].as_counter();
     fill(rank, strategy, program, (plan.rule, *birth), goes_first, |index, (kind, register)| {
         let reached = plan.join_order.iter().position(|&reached| reached == index).unwrap_or(usize::MAX);
         if reached < resume_point.matched {

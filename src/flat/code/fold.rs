@@ -262,7 +262,7 @@ impl Builder {
             Some(met) if met.high == range.high => self.compute(Op::AtMost, met.low.into(), a),
             Some(met) => {
                 let offset = self.compute(Op::Subtract, a, met.low);
-                self.compute(Op::Below, offset, met.size() as i64)
+                self.compute(Op::Below, offset, met.wide_size() as i64)
             }
         }
     }

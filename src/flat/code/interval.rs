@@ -38,6 +38,11 @@ impl Interval {
         usize::try_from(i128::from(self.high) - i128::from(self.low) + 1).unwrap_or(usize::MAX)
     }
 
+    /// As [`size`](Self::size), but the same where `usize` has 32 bits.
+    pub fn wide_size(self) -> u64 {
+        u64::try_from(i128::from(self.high) - i128::from(self.low) + 1).unwrap_or(u64::MAX)
+    }
+
     pub fn contains(self, other: Self) -> bool {
         self.low <= other.low && other.high <= self.high
     }

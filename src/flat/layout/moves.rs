@@ -34,7 +34,7 @@ impl MoveKind {
         let mut fields = Vec::new();
         let mut shift = 0;
         for domain in domains.into_iter().rev() {
-            let bits = domain.size().map_or(u64::BITS, |size| size.next_power_of_two().ilog2());
+            let bits = domain.size().map_or(u64::BITS, |size| (size as u64).next_power_of_two().ilog2());
             fields.insert(0, PackedField { domain, shift, bits });
             shift += bits;
         }

@@ -110,7 +110,7 @@ impl Observer {
         let ints: Option<Vec<Interval>> =
             words.iter().map(|word| word.as_small().map(Interval::only)).collect();
         if let Some(range) = ints.and_then(|ints| ints.into_iter().reduce(Interval::join)) {
-            let size = range.size() as i64;
+            let size = range.wide_size() as i64;
             let margin = match failures {
                 0 => 0,
                 1 => 1 + size / 4,

@@ -43,7 +43,7 @@ struct Packed {
 }
 
 fn bits_for(range: Interval) -> u32 {
-    usize::BITS - (range.size() - 1).leading_zeros()
+    u64::BITS - (range.wide_size() - 1).leading_zeros()
 }
 
 /// `None` if a row needs more than one word.

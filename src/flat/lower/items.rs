@@ -150,7 +150,9 @@ impl<'p> Lowerer<'p> {
         let item = [self.value(item)];
         let axes = self.axes(&item, Tabulate::IfSmall)?;
         let points: usize = axes.iter().map(|axis| axis.range.size()).product();
-        if points * lines.len() > MAX_INDEX_WORK || axes.iter().any(|axis| axis.register == Register::LANE) {
+        if points.saturating_mul(lines.len()) > MAX_INDEX_WORK
+            || axes.iter().any(|axis| axis.register == Register::LANE)
+        {
             return None;
         }
         let mut postings: Vec<i64> = Vec::new();

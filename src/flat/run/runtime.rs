@@ -133,7 +133,7 @@ impl Services for Server<'_> {
         let service = &self.program.services[id.0 as usize];
         let first = memory[address::ARGUMENTS as usize];
         let result = match *service {
-            Service::Draw => return self.runtime.random.below(first as usize) as i64,
+            Service::Draw => return self.runtime.random.below_wide(first as u64) as i64,
             Service::Signal(Verb::Score) => {
                 let amount = f64::from_bits(arguments(memory, 2)[1] as u64);
                 self.record_signal(Verb::Score, first, amount, memory)

@@ -82,8 +82,8 @@ impl Kinds {
                 memory.retract(FactRef { kind: self.disc, row }, heap);
             }
         }
-        memory.assert(self.dropped, &[Word::index(after.drops as usize)], heap);
-        memory.assert(self.earned, &[Word::index(after.points as usize)], heap);
+        memory.assert(self.dropped, &[Word::counter(after.drops)], heap);
+        memory.assert(self.earned, &[Word::counter(after.points)], heap);
     }
 }
 

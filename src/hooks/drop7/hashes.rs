@@ -66,7 +66,7 @@ impl Hashes {
             sum = sum.wrapping_add(self.discs[disc_index(row, column, face)]);
         }
         for (&kind, total) in self.totals.iter().zip([hand.into(), state.drops, state.points]) {
-            sum = sum.wrapping_add(digest_of(kind, &[Word::index(total as usize)], &self.heap) as u64);
+            sum = sum.wrapping_add(digest_of(kind, &[Word::counter(total)], &self.heap) as u64);
         }
         sum
     }

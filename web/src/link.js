@@ -1,0 +1,129 @@
+// Makes a link that carries the program, and shows the program of one before it runs.
+
+import { button, byId, el, fill } from "./dom.js";
+import { decodeLink, encodeLink, isLinkFragment } from "./link_format.js";
+import { openFile } from "./menus.js";
+import { closeSiteDialog, keepFiles, showSiteDialog, showSiteProblem } from "./site_files.js";
+import { state } from "./state.js";
+import { storedFiles } from "./store.js";
+
+export function setUpLinks() {
+  byId("make-link").addEventListener("click", makeLink);
+  addEventListener("hashchange", previewLink);
+  previewLink();
+}
+
+/** @type {(name: string) => string} with its last `/` */
+const folderPart = (name) => name.slice(0, name.lastIndexOf("/") + 1);
+
+/**
+ * @param {SharedProgram} program
+ * @param {(name: string) => string} rename
+ * @returns {SharedProgram}
+ */
+function withNames(program, rename) {
+  /** @type {(player: string) => string} keeps the settings after a colon */
+  const renamePlayer = (player) => player.replace(/^[^:]*/, rename);
+  return {
+    ...program,
+    files: Object.fromEntries(Object.entries(program.files).map(([name, text]) => [rename(name), text])),
+    main: rename(program.main),
+    facts: program.facts?.map(rename),
+    seats: program.seats?.map(renamePlayer),
+    adviser: program.adviser && renamePlayer(program.adviser),
+  };
+}
+
+/** @returns {SharedProgram} with the user's files, and a built-in one only if it or one beside it is edited */
+function programInView() {
+  const drafts = state.tabs.flatMap((name) => state.drafts.get(name) ?? []);
+  const editedFolders = drafts.filter(({ text, base }) => text !== base).map(({ name }) => folderPart(name));
+  const carried = drafts.filter((draft) => draft.is_on_disk || editedFolders.includes(folderPart(draft.name)));
+  /** @type {(name: string) => string} `rules/gomoku/../any/a.rules` becomes `rules/any/a.rules` */
+  const plain = (name) => decodeURIComponent(new URL(name.replace(/[^/]+/g, encodeURIComponent), "x:/").pathname).slice(1);
+  const paths = carried.map(({ name }) => plain(name));
+  let common = folderPart(paths[0] ?? "");
+  while (!paths.every((path) => path.startsWith(common))) common = folderPart(common.slice(0, -1));
+
+  const newNames = new Map();
+  for (const [index, { name, is_on_disk: isOnDisk }] of carried.entries()) {
+    const newName = paths[index].slice(common.length);
+    newNames.set(name, newName);
+    // A setup calls a bundled game or policy by its short name.
+    const [, folder, file] = name.match(/^rules\/(.*)\/(.*)\.rules$/) ?? [];
+    if (file && !isOnDisk) newNames.set(file === "game" ? folder : file, newName);
+  }
+  const files = Object.fromEntries(carried.map(({ name, text }) => [name, text]));
+  return withNames({ ...state.setup, files }, (name) => newNames.get(name) ?? name);
+}
+
+async function makeLink() {
+  const address = new URL(location.pathname, location.href);
+  try {
+    address.hash = await encodeLink(programInView());
+  } catch (error) {
+    return showSiteProblem({ message: /** @type {Error} */ (error).message, help: "download the files instead" });
+  }
+  const box = /** @type {HTMLInputElement} */ (el("input", { id: "link", readonly: "", "aria-label": "The link" }));
+  box.value = address.href;
+  const copy = async () => {
+    box.select();
+    try {
+      await navigator.clipboard.writeText(box.value);
+      fill("link-note", ["Copied."]);
+    } catch {
+      fill("link-note", ["Press Ctrl+C to copy it."]);
+    }
+  };
+  showSiteDialog("A link to this program", [
+    el("p", {}, "The link holds the text as it is now. Nothing is sent to a server."),
+    el("div", { class: "row" }, box, button("Copy", copy, { class: "primary" })),
+    el("p", { id: "link-note", role: "status" }),
+  ]);
+  box.select();
+}
+
+async function previewLink() {
+  if (!isLinkFragment(location.hash)) return;
+  let program;
+  try {
+    program = await decodeLink(location.hash);
+  } catch (error) {
+    return showSiteProblem({ message: /** @type {Error} */ (error).message });
+  }
+  const { files, main, seats = [], settings = {} } = program;
+  const details = [main, ...seats, ...Object.entries(settings).map(([name, value]) => `${name}=${value}`)];
+  const parts = [el("p", {}, "Nothing of it has run yet. It opens ", el("code", {}, details.join(" ")), ".")];
+  for (const [name, text] of Object.entries(files)) parts.push(el("h3", {}, name), el("pre", { tabindex: 0 }, text));
+  const accept = button("Keep and run", () => runLink(program), { class: "primary" });
+  showSiteDialog("This link carries a program", parts, [accept]);
+}
+
+/**
+ * @param {Record<string, string>} files
+ * @returns {Promise<string>} a folder that is unused, or that holds just these already, so that no work is replaced
+ */
+async function folderForLink(files) {
+  const stored = await storedFiles().catch(() => new Map());
+  for (let number = 1; ; number++) {
+    const folder = `link-${number}/`;
+    /** @type {(name: string) => boolean} */
+    const isSame = (name) => {
+      const text = files[name.slice(folder.length)];
+      const draft = state.drafts.get(name);
+      return (!draft || draft.text === text) && new TextDecoder().decode(stored.get(name) ?? undefined) === text;
+    };
+    if ([...stored.keys(), ...state.drafts.keys()].filter((name) => name.startsWith(folder)).every(isSame)) return folder;
+  }
+}
+
+/** @param {SharedProgram} program */
+async function runLink(program) {
+  const folder = await folderForLink(program.files);
+  const { files, ...setup } = withNames(program, (name) => (Object.hasOwn(program.files, name) ? folder + name : name));
+  const encoder = new TextEncoder();
+  const added = new Map(Object.entries(files).map(([name, text]) => [name, encoder.encode(text)]));
+  if (added.size && !(await keepFiles(added))) return;
+  closeSiteDialog();
+  await openFile(setup.main, setup);
+}
