@@ -73,17 +73,17 @@ test("the focus stack is shown, and a question says what led to it", async (t) =
 });
 
 test("an edit takes effect at once, and is saved only when asked", async (t) => {
-  const { page, folder } = await studio(t, "family.rules", { "family.rules": FAMILY });
+  const { page, stored } = await studio(t, "family.rules", { "family.rules": FAMILY });
   await press(page, "Run");
   await edit(page, "assert ancestor(?a, ?b)", "assert ancestr(?a, ?b)");
   await shows(page, "#problems", /ancestr.*did you mean ancestor/);
   await edit(page, "ancestr(", "ancestor(");
   await edit(page, "before", "precedes");
   await shows(page, "#output", "maya precedes sita");
-  assert.equal(readFileSync(join(folder, "family.rules"), "utf8"), FAMILY);
+  assert.equal(await stored("family.rules"), FAMILY);
   await page.keyboard.press("Control+s");
   await shows(page, "#status", "Saved");
-  assert.equal(readFileSync(join(folder, "family.rules"), "utf8"), FAMILY.replace("before", "precedes"));
+  assert.equal(await stored("family.rules"), FAMILY.replace("before", "precedes"));
 });
 
 test("a game is played to its end, taken back, and played another way", async (t) => {
