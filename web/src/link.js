@@ -40,7 +40,8 @@ function programInView() {
   const editedFolders = drafts.filter(({ text, base }) => text !== base).map(({ name }) => folderPart(name));
   const carried = drafts.filter((draft) => draft.is_on_disk || editedFolders.includes(folderPart(draft.name)));
   /** @type {(name: string) => string} `rules/gomoku/../any/a.rules` becomes `rules/any/a.rules` */
-  const plain = (name) => decodeURIComponent(new URL(name.replace(/[^/]+/g, encodeURIComponent), "x:/").pathname).slice(1);
+  const plain = (name) =>
+    decodeURIComponent(new URL(name.replace(/[^/]+/g, encodeURIComponent), "x:/").pathname).slice(1);
   const paths = carried.map(({ name }) => plain(name));
   let common = folderPart(paths[0] ?? "");
   while (!paths.every((path) => path.startsWith(common))) common = folderPart(common.slice(0, -1));
@@ -113,7 +114,8 @@ async function folderForLink(files) {
       const draft = state.drafts.get(name);
       return (!draft || draft.text === text) && new TextDecoder().decode(stored.get(name) ?? undefined) === text;
     };
-    if ([...stored.keys(), ...state.drafts.keys()].filter((name) => name.startsWith(folder)).every(isSame)) return folder;
+    if ([...stored.keys(), ...state.drafts.keys()].filter((name) => name.startsWith(folder)).every(isSame))
+      return folder;
   }
 }
 

@@ -6,16 +6,23 @@ import { setUpControls } from "./controls.js";
 import { byId, field, rove } from "./dom.js";
 import { setUpEditor } from "./editor.js";
 import { showFacts } from "./facts.js";
+import { setUpLinks } from "./link.js";
 import { setUpLooks } from "./looks.js";
 import { setUpMatch } from "./match.js";
 import { openFile, setUpMenus } from "./menus.js";
 import { render } from "./render.js";
 import { setUpSaving } from "./saving.js";
+import { site } from "./site.js";
+import { setUpSiteFiles } from "./site_files.js";
 import { state } from "./state.js";
 import { setUpViewpoint } from "./viewpoint.js";
 
 for (const setUp of [setUpLooks, setUpControls, setUpEditor, setUpSaving, setUpMenus, setUpMatch, setUpViewpoint])
   setUp();
+if (site()) {
+  setUpSiteFiles();
+  setUpLinks();
+}
 for (const list of ["facts", "agenda", "last"]) rove(list);
 for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
 rove("board", () => state.frame?.table?.board?.columns.length ?? 1);

@@ -5,6 +5,7 @@ import { recording } from "./backend.js";
 import { button, byId, el, field, fill, options } from "./dom.js";
 import { beginLayout } from "./layout.js";
 import { render } from "./render.js";
+import { site } from "./site.js";
 import { state } from "./state.js";
 
 /** @type {Catalogue | null} */
@@ -32,17 +33,21 @@ export function setUpMenus() {
 
 /**
  * @param {string} main
+ * @param {Partial<Setup>} given what is not to have its default
  * @returns {Promise<void>}
  */
-export function openFile(main) {
-  const { lessons = [], files = [] } = state.catalogue ?? {};
-  const facts = files.find(({ name }) => name === main)?.facts;
+export function openFile(main, given = {}) {
+  const { lessons = [], examples = [], files = [] } = state.catalogue ?? {};
+  const facts = [...files, ...examples].find(({ name }) => name === main)?.facts;
   state.lesson =
     lessons.find(({ example, exercise, solution }) => [example, exercise, solution].includes(main)) ?? null;
   state.side = state.lesson ? "Lesson" : "Board";
   state.view = "human";
   fill("results", []);
-  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [], memories: state.memories.get(main) }), false);
+  return load(
+    ({ seed }) => ({ main, seed, facts: facts ? [facts] : [], memories: state.memories.get(main), ...given }),
+    false,
+  );
 }
 
 export function showMenus() {
@@ -61,17 +66,19 @@ export function showMenus() {
 function listCatalogue(catalogue) {
   listedCatalogue = catalogue;
   const lessons = catalogue.lessons.map(({ title, example }) => el("option", { value: example }, title));
+  const examples = catalogue.examples.map(({ name }) => el("option", { value: name }, name.replace(/.*\//, "")));
   fill("menu", [
     el("optgroup", { label: "Course" }, ...lessons),
     el("optgroup", { label: "Games" }, ...options(catalogue.games, null)),
     el(
       "optgroup",
-      { label: "This folder" },
+      { label: site() ? "In this browser" : "This folder" },
       ...options(
         catalogue.files.map(({ name }) => name),
         null,
       ),
     ),
+    el("optgroup", { label: "Examples" }, ...examples),
   ]);
 }
 

@@ -16,6 +16,7 @@ const DATA_FILE = /\.(facts|csv|tsv|json|jsonl)$/i;
 const siteDialog = () => /** @type {HTMLDialogElement} */ (byId("site-dialog"));
 
 export function setUpSiteFiles() {
+  byId("site-tools").hidden = false;
   byId("upload").addEventListener("click", () => byId("upload-files").click());
   byId("upload-files").addEventListener("change", () => {
     upload([...(field("upload-files").files ?? [])]);
@@ -23,7 +24,10 @@ export function setUpSiteFiles() {
     field("upload-files").value = "";
   });
   // A browser would otherwise leave the page, to show the file.
-  document.addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+  document.addEventListener(
+    "dragover",
+    (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+  );
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();

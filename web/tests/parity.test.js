@@ -15,8 +15,8 @@ rule say { when n(?v) then print "{?v} {?v * 1000}" }`;
 const WIDE_GAME = `game wide { players a, b }
 fact total(v: int)
 init { total(0) }
-move add(k: int) { when ?t <- total(?v), ?k in 1..=3 then modify ?t { v: ?v + ?k * random(1..=9000000000) } }
-rule over { when total(?v), ?v > 50000000000 then win (if ?v % 2 == 0 then a else b) }`;
+move add(?k) { when ?t <- total(?v), ?k in 1..=3 then modify ?t (v: ?v + ?k * random(1..=9000000000)) }
+rule over { when total(?v), ?v > 50000000000 then if ?v % 2 == 0 { win a } else { win b } }`;
 
 /** Runs in the page: starts a worker as the page does. */
 async function startWorker(seconds) {

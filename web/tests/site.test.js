@@ -39,37 +39,41 @@ test("the examples open, with their facts and their games", async (t) => {
   await shows(page, "#seats", /connect4_search/);
 });
 
-test("the site is small, is the local studio's page, and downloads weights only for their policy", SITE_ONLY, async (t) => {
-  const site = process.env.GATTA_SITE;
-  const sizes = readdirSync(site).map((name) => statSync(join(site, name)).size);
-  assert.ok(sizes.reduce((sum, size) => sum + size) < 3e6);
+test(
+  "the site is small, is the local studio's page, and downloads weights only for their policy",
+  SITE_ONLY,
+  async (t) => {
+    const site = process.env.GATTA_SITE;
+    const sizes = readdirSync(site).map((name) => statSync(join(site, name)).size);
+    assert.ok(sizes.reduce((sum, size) => sum + size) < 3e6);
 
-  const { page, folder } = await studio(t, "");
-  const local = await visit(t, await startServer(t, folder, ""));
-  const parts = () => [
-    document.querySelector("script[type=module]").textContent,
-    document.querySelector("style").textContent,
-    document.body.dataset.keywords,
-  ];
-  assert.deepEqual(await page.evaluate(parts), await local.evaluate(parts));
+    const { page, folder } = await studio(t, "");
+    const local = await visit(t, await startServer(t, folder, ""));
+    const parts = () => [
+      document.querySelector("script[type=module]").textContent,
+      document.querySelector("style").textContent,
+      document.body.dataset.keywords,
+    ];
+    assert.deepEqual(await page.evaluate(parts), await local.evaluate(parts));
 
-  const weights = [];
-  let isOnline = false;
-  await page.context().route("**/*.weights", (route) => {
-    weights.push(route.request().url().replace(homeOf(page), ""));
-    return isOnline ? route.continue() : route.abort();
-  });
-  await page.selectOption("#menu", "drop7");
-  await shows(page, "#seats", /network/);
-  assert.deepEqual(weights, []);
-  await page.selectOption("#adviser", "network");
-  await shows(page, "body *", /cannot download rules\/drop7\/network.weights/);
-  isOnline = true;
-  await page.selectOption("#seats select", "network");
-  await press(page, "Next move");
-  await shows(page, "#played", /drop/);
-  assert.deepEqual(new Set(weights), new Set(["rules/drop7/network.weights"]));
-});
+    const weights = [];
+    let isOnline = false;
+    await page.context().route("**/*.weights", (route) => {
+      weights.push(route.request().url().replace(homeOf(page), ""));
+      return isOnline ? route.continue() : route.abort();
+    });
+    await page.selectOption("#menu", "drop7");
+    await shows(page, "#seats", /network/);
+    assert.deepEqual(weights, []);
+    await page.selectOption("#adviser", "network");
+    await shows(page, "body *", /cannot download rules\/drop7\/network.weights/);
+    isOnline = true;
+    await page.selectOption("#seats select", "network");
+    await press(page, "Next move");
+    await shows(page, "#played", /drop/);
+    assert.deepEqual(new Set(weights), new Set(["rules/drop7/network.weights"]));
+  },
+);
 
 test("files are uploaded in any encoding, kept, downloaded and deleted", SITE_ONLY, async (t) => {
   const { page, stored } = await studio(t, "");
@@ -160,7 +164,7 @@ test("a link is shown as text before it runs, and replaces no file", SITE_ONLY, 
 });
 
 test("a runaway is stopped, and the next edit runs", async (t) => {
-  const slow = `fn fib(n: int) -> int = if n < 2 then n else fib(n - 1) + fib(n - 2)\n${HELLO}`;
+  const slow = `fn fib(?n: int) -> int { if ?n < 2 { ?n } else { fib(?n - 1) + fib(?n - 2) } }\n${HELLO}`;
   const { page } = await studio(t, "slow.rules --max-seconds 2", { "slow.rules": slow });
   await edit(page, "when n(1)", "when n(?v), fib(60 * ?v) > 0");
   await shows(page, "#rules", /was stopped|steps/);
@@ -171,9 +175,8 @@ test("a runaway is stopped, and the next edit runs", async (t) => {
 test("running out of stack or memory gets a message, and the next edit runs", SITE_ONLY, async (t) => {
   const { page } = await studio(t, "big.rules --max-seconds 600", { "big.rules": HELLO });
   const greedy = `fact s(n: int, text: string)
-    fn doubled(t: string, n: int) -> string = if n == 0 then t else doubled("{t}{t}", n - 1)
-    init { s(0, doubled("abcdefgh", 20)) }
-    rule grow { when s(?n, ?t), ?n < 400 then assert s(?n + 1, "{?t}!") }`;
+    fn doubled(?t: string, ?n: int) -> string { if ?n == 0 { ?t } else { doubled("{?t}{?t}", ?n - 1) } }
+    init { for ?n in 0..400 { assert s(?n, doubled("big {1000 + ?n}", 20)) } }`;
   await page.fill("#text", greedy);
   await shows(page, "#rules", /more memory than the browser/);
   await page.fill("#text", HELLO);
