@@ -127,6 +127,15 @@ impl Provenance {
         }
     }
 
+    /// The cycle of the firing that made this occurrence of the fact, even if its tree is not shown here.
+    #[cfg(feature = "studio")]
+    pub fn made_at(&self) -> Option<u64> {
+        match self.origin {
+            Origin::Fired { .. } | Origin::Cut | Origin::Repeated => self.record.map(|record| record.cycle),
+            _ => None,
+        }
+    }
+
     /// A node about an action, which is no fact.
     #[cfg(feature = "cli")]
     pub(super) fn of_action(text: String, origin: Origin, supports: Vec<Self>) -> Self {

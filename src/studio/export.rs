@@ -6,17 +6,20 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::cap::{cap_reply, cap_texts};
 use super::finding::{Finding, findings};
 use super::frame::{Frame, Timeline};
 use super::heat::{Heat, heat};
 use super::outline::Outline;
 use super::page;
-use super::why::{WhyTree, why, why_not};
+use super::why::{WhyTree, why, why_fired, why_not};
 use crate::inspect::{Input, RunConfig, Session};
 use crate::source::Result;
 
 const MAX_CYCLES: u64 = 1_000_000;
 const MAX_FRAMES: usize = 1_000;
+/// How many firings are explained for the trees that go further back.
+const MAX_FIRINGS: usize = 3_000;
 const MAX_QUESTIONS: usize = 10_000;
 /// Each frame and each question copies the facts, so a run with many facts gets fewer of both.
 const MAX_FACTS_COPIED: usize = 5_000_000;
@@ -34,6 +37,8 @@ pub(super) struct Recording {
     cycles: Vec<u64>,
     /// For each of those, the index of its `Moment` in the pool.
     moments: Vec<usize>,
+    /// By cycle, the index in the pool of that firing's `WhyTree`, which is one firing deep.
+    firings: BTreeMap<u64, usize>,
     /// Each distinct value, once. A list or an object holds the indexes of its parts.
     #[cfg_attr(test, ts(type = "unknown[]"))]
     pool: Vec<Json>,
@@ -77,6 +82,7 @@ pub(crate) fn export(
     let mut recorder = Recorder {
         rules: outline.rules.iter().map(|rule| rule.name.clone()).collect(),
         previous_facts: BTreeSet::new(),
+        firings: Vec::new(),
         whys_left: max_copies.min(MAX_QUESTIONS),
         why_nots_left: max_copies.min(MAX_QUESTIONS),
     };
@@ -84,10 +90,12 @@ pub(crate) fn export(
     let mut moments = Vec::new();
     for &cycle in &cycles {
         session.go_to(cycle)?;
-        let moment =
+        let mut moment =
             serde_json::to_value(recorder.moment(&session)?).expect("every map has strings for keys");
+        cap_texts(&mut moment);
         moments.push(pool.add(&moment));
     }
+    let firings = explain_firings(&session, recorder.firings, max_copies.min(MAX_FIRINGS), &mut pool);
 
     let note = match last + 1 - cycles.len() as u64 {
         0 => None,
@@ -101,9 +109,34 @@ pub(crate) fn export(
         errors,
         cycles,
         moments,
+        firings,
         pool: pool.values.into_iter().collect(),
     };
-    Ok(page::with_recording(&serde_json::to_string(&recording).expect("every map has strings for keys")))
+    let mut json = serde_json::to_value(recording).expect("every map has strings for keys");
+    cap_reply(&mut json);
+    Ok(page::with_recording(&json.to_string()))
+}
+
+/// Explains the firings that the page names, and then, breadth first, those that their trees name.
+fn explain_firings(
+    session: &Session,
+    mut named: Vec<u64>,
+    max: usize,
+    pool: &mut Pool,
+) -> BTreeMap<u64, usize> {
+    let mut firings = BTreeMap::new();
+    while !named.is_empty() {
+        for cycle in BTreeSet::from_iter(std::mem::take(&mut named)).into_iter().rev() {
+            if firings.len() < max
+                && !firings.contains_key(&cycle)
+                && let Ok(tree) = why_fired(session, cycle, 1)
+            {
+                tree.add_firings(&mut named);
+                firings.insert(cycle, pool.add(&serde_json::to_value(tree).expect("a tree has no map")));
+            }
+        }
+    }
+    firings
 }
 
 fn run_to_end(session: &mut Session, answers: Vec<(u64, Input)>) -> Result<()> {
@@ -140,6 +173,8 @@ struct Recorder {
     rules: BTreeSet<String>,
     /// The facts that the previous moment showed.
     previous_facts: BTreeSet<String>,
+    /// The cycles of the firings that the page can ask about.
+    firings: Vec<u64>,
     whys_left: usize,
     why_nots_left: usize,
 }
@@ -148,6 +183,12 @@ impl Recorder {
     fn moment(&mut self, session: &Session) -> Result<Moment> {
         let frame = Frame::new(session)?;
         let trees = self.explain_changed_facts(session, &frame);
+        for tree in trees.values().flatten().chain(frame.prompt.iter().flat_map(|prompt| &prompt.goals)) {
+            tree.add_firings(&mut self.firings);
+        }
+        if frame.last.as_ref().is_some_and(|last| !last.matched.is_empty()) {
+            self.firings.push(session.now());
+        }
         let why_nots = self.explain_rules(session);
         let is_heat_as_before = session.is_policy_firing(session.now());
         let mut heat_map = None;

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::source::{Diagnostic, Location, Source};
 
 const MAX_QUOTE_LENGTH: usize = 200;
+const MAX_FINDINGS: usize = 100;
 
 /// A line from 1, and a column from 0 in UTF-16 code units, which is how JavaScript indexes a string.
 #[derive(Serialize)]
@@ -75,5 +76,10 @@ impl Finding {
 }
 
 pub(super) fn findings(diagnostics: &[Diagnostic]) -> Vec<Finding> {
-    diagnostics.iter().map(Finding::new).collect()
+    let mut findings: Vec<Finding> = diagnostics.iter().take(MAX_FINDINGS).map(Finding::new).collect();
+    if diagnostics.len() > MAX_FINDINGS {
+        let message = format!("and {} more, which were cut", diagnostics.len() - MAX_FINDINGS);
+        findings.push(Finding::new(&Diagnostic::finding(message)));
+    }
+    findings
 }

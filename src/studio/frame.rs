@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::cap::{short_fact, short_line};
 use super::finding::{Finding, Place, findings};
 use super::game_frame::GameFrame;
 use super::why::{WhyTree, goals};
@@ -32,7 +33,9 @@ pub(super) struct Frame {
     /// Errors in conditions, which would stop the next cycle.
     faults: Vec<Finding>,
     printed: Vec<String>,
-    prompt: Option<Question>,
+    /// How many earlier lines were left out.
+    lines_cut: usize,
+    pub prompt: Option<Question>,
     pub table: Option<GameFrame>,
 }
 
@@ -52,10 +55,12 @@ pub(super) struct LastCycle {
     rule: Option<String>,
     place: Option<Place>,
     bindings: String,
-    matched: Vec<String>,
+    pub matched: Vec<String>,
     pub added: Vec<String>,
     pub removed: Vec<String>,
     remarks: Vec<String>,
+    /// How many entries were left out of these lists.
+    entries_cut: usize,
 }
 
 #[derive(Serialize)]
@@ -72,16 +77,17 @@ struct AgendaRow {
 /// A question that a rule asks the user.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-struct Question {
+pub(super) struct Question {
     question: String,
     choices: Vec<String>,
     /// What to type, if the answer is typed. The choices are then only suggestions.
     wanted: Option<String>,
     printed: Vec<String>,
+    lines_cut: usize,
     answer: Option<String>,
     reason: Finding,
     /// What led to the question: one tree, or none.
-    goals: Vec<WhyTree>,
+    pub goals: Vec<WhyTree>,
 }
 
 #[derive(Serialize)]
@@ -117,19 +123,31 @@ impl Frame {
             focus: agenda.focus.into_iter().take(MAX_AGENDA_ROWS).collect(),
             is_agenda_hidden,
             faults,
-            printed: printed.iter().map(|(_, line)| line.clone()).collect(),
+            printed: printed.iter().map(|(_, line)| short_line(line)).collect(),
+            lines_cut: session.printed().len() - printed.len(),
             prompt,
             table,
         })
     }
 }
 
+/// The facts whose text holds `wanted`, where spaces do not count. Each kind's `count` is of those.
+pub(super) fn filtered_facts(session: &Session, wanted: &str) -> Result<Vec<KindFacts>> {
+    let wanted = wanted.replace(' ', "");
+    let mut facts = session.snapshot(None)?.facts();
+    facts.retain(|fact| fact.to_string().replace(' ', "").contains(&wanted));
+    Ok(facts_by_kind(&facts))
+}
+
 fn facts_by_kind(facts: &[Fact]) -> Vec<KindFacts> {
     let mut room = MAX_FACTS;
     let mut kinds = Vec::new();
     for same_kind in facts.chunk_by(|a, b| a.kind() == b.kind()) {
-        let shown: Vec<String> =
-            same_kind.iter().take(room.min(MAX_FACTS_OF_A_KIND)).map(Fact::to_string).collect();
+        let shown: Vec<String> = same_kind
+            .iter()
+            .take(room.min(MAX_FACTS_OF_A_KIND))
+            .map(|fact| short_fact(&fact.to_string()))
+            .collect();
         room -= shown.len();
         kinds.push(KindFacts { name: same_kind[0].kind().to_owned(), count: same_kind.len(), facts: shown });
     }
@@ -138,15 +156,17 @@ fn facts_by_kind(facts: &[Fact]) -> Vec<KindFacts> {
 
 impl LastCycle {
     fn new(summary: CycleSummary) -> Self {
-        let first_few = |list: Vec<&str>| list.into_iter().take(MAX_CHANGES).map(str::to_owned).collect();
+        let first_few = |list: &[&str]| list.iter().copied().take(MAX_CHANGES).map(short_fact).collect();
+        let lists = [&summary.matched, &summary.added, &summary.removed, &summary.remarks];
         Self {
             rule: summary.rule.map(|(name, _)| name.clone()),
             place: summary.rule.map(|(_, location)| Place::new(location)),
             bindings: summary.bindings.to_owned(),
-            matched: summary.matched.into_iter().map(str::to_owned).collect(),
-            added: first_few(summary.added),
-            removed: first_few(summary.removed),
-            remarks: first_few(summary.remarks),
+            matched: first_few(&summary.matched),
+            added: first_few(&summary.added),
+            removed: first_few(&summary.removed),
+            remarks: first_few(&summary.remarks),
+            entries_cut: lists.iter().map(|list| list.len().saturating_sub(MAX_CHANGES)).sum(),
         }
     }
 }
@@ -174,7 +194,11 @@ impl Question {
             question: prompt.question,
             choices,
             wanted,
-            printed: prompt.printed,
+            printed: last_few(&prompt.printed, MAX_PRINTED_LINES)
+                .iter()
+                .map(|line| short_line(line))
+                .collect(),
+            lines_cut: prompt.printed.len().saturating_sub(MAX_PRINTED_LINES),
             answer: answer.map(str::to_owned),
             reason: Finding::new(&prompt.reason),
         }

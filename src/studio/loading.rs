@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::book;
 use super::request::Setup;
 use crate::game::{self, Game, ReplaySetup};
 use crate::inspect::RunConfig;
@@ -67,10 +68,7 @@ pub(crate) fn load_setup(loader: &Loader, mut setup: Setup) -> Result<LoadedSetu
     };
     let memories = setup.memories.clone();
     let recall = move |player: &mut Player| {
-        if let Some(facts) = memories.get(player.policy.name()) {
-            // This fails if an edit has changed the kinds that the policy keeps. The player then starts afresh.
-            let _ = player.recall(&Source::new("what it has learnt", facts), &[]);
-        }
+        book::recall(player, &memories);
         Ok(())
     };
     let number = setup.games_played;

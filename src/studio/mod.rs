@@ -6,6 +6,8 @@
 //! A request goes from `server.rs` through `supervisor.rs` to `worker.rs`. Its JSON is defined in `request.rs`, and the
 //! answer's in `reply.rs`. The page's TypeScript types are generated from those, by the test in `typescript.rs`.
 
+mod book;
+mod cap;
 mod catalogue;
 mod export;
 mod finding;
@@ -18,6 +20,7 @@ mod outline;
 mod page;
 mod reply;
 mod request;
+mod rule_tests;
 mod run;
 mod saving;
 mod server;

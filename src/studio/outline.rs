@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::finding::Place;
+use super::rule_tests::TestResult;
 use crate::compile::ir::Role;
 use crate::compile::{Compiled, Strategy};
 use crate::game::{Game, Position};
@@ -27,7 +28,11 @@ pub(super) struct Outline {
     pub rules: Vec<RuleOutline>,
     feeds: Vec<Feed>,
     strategy: Option<String>,
+    /// The one that the file gives, which `strategy` may override.
+    own_strategy: Option<String>,
     strategies: Vec<&'static str>,
+    /// The test that is being stepped through.
+    pub test: Option<TestResult>,
     game: Option<GameOutline>,
 }
 
@@ -74,7 +79,11 @@ impl Outline {
                 let compiled: &Compiled = &program.0;
                 let strategy = strategy.or(compiled.model.strategy).unwrap_or_default();
                 let documents = documents(compiled.model.sources.iter().chain(facts));
-                Self { strategy: Some(strategy.to_string()), ..Self::of_programs(&[compiled], documents) }
+                Self {
+                    strategy: Some(strategy.to_string()),
+                    own_strategy: Some(compiled.model.strategy.unwrap_or_default().to_string()),
+                    ..Self::of_programs(&[compiled], documents)
+                }
             }
             RunConfig::Game { game, seats, setup, .. } => {
                 let game_sources = &game.program().model.sources;
@@ -130,6 +139,8 @@ impl Outline {
             rules: rules_by_location.into_values().collect(),
             feeds,
             strategy: None,
+            own_strategy: None,
+            test: None,
             strategies: Strategy::NAMED.iter().map(|&(name, _)| name).collect(),
             game: None,
         }

@@ -1,16 +1,17 @@
 //! What the server sends back.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
+use super::book::Learnt;
+use super::cap::cap_reply;
 use super::catalogue::Catalogue;
 use super::finding::{Finding, findings};
-use super::frame::{Frame, Timeline};
+use super::frame::{Frame, KindFacts, Timeline};
 use super::heat::Heat;
 use super::matches::MatchReport;
 use super::outline::{Outline, SourceFile};
 use super::request::Recipe;
+use super::rule_tests::TestResult;
 use super::why::WhyTree;
 use crate::source::Diagnostic;
 
@@ -34,6 +35,9 @@ pub(super) enum Reply {
     },
     WhyNot {
         findings: Vec<Finding>,
+    },
+    Filtered {
+        matching: Vec<KindFacts>,
     },
     Heat {
         heat: Option<Heat>,
@@ -59,8 +63,8 @@ pub(super) struct Progress {
     pub recipe: Recipe,
     pub frame: Frame,
     pub timeline: Timeline,
-    /// For each player that learns, by name: what it has learnt, for its next game.
-    pub memories: BTreeMap<String, String>,
+    /// Empty until a game is over.
+    pub learnt: Vec<Learnt>,
     pub note: Option<String>,
     pub errors: Vec<Finding>,
 }
@@ -76,13 +80,6 @@ pub(super) struct Opened {
     pub warnings: Vec<Finding>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct TestResult {
-    pub name: String,
-    pub failures: Vec<Finding>,
-}
-
 impl Reply {
     pub fn failed(diagnostics: &[Diagnostic]) -> Self {
         Self::Failed { errors: findings(diagnostics) }
@@ -90,6 +87,8 @@ impl Reply {
 
     /// On one line.
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("every map has strings for keys")
+        let mut json = serde_json::to_value(self).expect("every map has strings for keys");
+        cap_reply(&mut json);
+        json.to_string()
     }
 }

@@ -57,7 +57,9 @@ pub(super) enum RunAction {
     Move { text: String },
     Answer { text: String },
     Why { text: String },
+    WhyFired { cycle: u64 },
     WhyNot { text: String },
+    Filter { text: String },
     Heat,
     Match { games: u64 },
     Test,
@@ -111,6 +113,17 @@ pub(crate) struct Setup {
     /// For each player that learns, by name: what it learnt in the earlier games.
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub memories: BTreeMap<String, String>,
+    /// A test to step through, in place of the run that the other fields describe.
+    pub test: Option<TestId>,
+}
+
+#[derive(Serialize, Deserialize, Clone, PartialEq)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct TestId {
+    pub file: String,
+    pub name: String,
+    /// How many tests of that name come before it in the file.
+    pub rank: usize,
 }
 
 /// What the user entered: a move, or the answer to a question.

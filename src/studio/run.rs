@@ -1,22 +1,23 @@
 //! One run, and what the page can ask of it.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use super::book;
+use super::cap::{is_shortened, whole_line};
 use super::finding::findings;
-use super::frame::{Frame, Timeline};
+use super::frame::{Frame, Timeline, filtered_facts};
 use super::heat::heat;
 use super::loading::{LoadedSetup, load_setup};
 use super::matches;
 use super::outline::Outline;
-use super::reply::{Opened, Progress, Reply, TestResult};
+use super::reply::{Opened, Progress, Reply};
 use super::request::{Choice, Recipe, RunAction, Setup, Until, Viewpoint};
-use super::why::{why, why_not};
+use super::rule_tests::{WatchedTest, run_tests, without_given_facts};
+use super::why::{MAX_DEPTH, why, why_fired, why_not};
 use crate::inspect::{EndReason, Input, Session, StepResult};
 use crate::lint::Data;
 use crate::load::{HUMAN, Loader, split_player};
-use crate::source::{Diagnostic, Result, listing};
-use crate::testing::TestFile;
+use crate::source::{Diagnostic, Error, Result, listing};
 
 /// One press of "Run" pauses after this many cycles.
 const MAX_CYCLES_PER_RUN: u64 = 20_000;
@@ -29,6 +30,10 @@ type Note = String;
 pub(super) struct Run {
     loaded: LoadedSetup,
     session: Session,
+    /// The test that this is the run of, if it is one's.
+    test: Option<WatchedTest>,
+    /// By seat, what the players had learnt when the game began.
+    books: Vec<Vec<String>>,
     time_budget: Duration,
     /// The recipe that this run was rebuilt from, and the cycle here that has its position. That is not the recipe's own
     /// cycle if some moves had to be imposed.
@@ -37,9 +42,11 @@ pub(super) struct Run {
 
 impl Run {
     pub fn new(loader: &Loader, setup: Setup, time_budget: Duration) -> Result<Self> {
-        let loaded = load_setup(loader, setup)?;
+        let mut loaded = load_setup(loader, setup)?;
+        let test = WatchedTest::load(&mut loaded)?;
         let session = Session::new(&loaded.config, loaded.seed)?;
-        Ok(Self { loaded, session, time_budget, rebuilt_from: None })
+        let books = book::books(&session);
+        Ok(Self { loaded, session, test, books, time_budget, rebuilt_from: None })
     }
 
     /// Rebuilds a run from its recipe. If time runs out, the remaining moves are imposed without running the policies.
@@ -93,12 +100,18 @@ impl Run {
         self.session.set_view(match view {
             Viewpoint::Everything => None,
             Viewpoint::Seat(seat) if seat < seats.len() => Some(seat),
+            _ if self.test.is_some() => None,
             Viewpoint::Seat(_) | Viewpoint::Human => seats.iter().position(|name| name == HUMAN),
         });
     }
 
     /// Goes as near as it can to where the `old` run was, which had the rules from before an edit.
     pub fn open(&mut self, old: Option<&Self>) -> Result<Reply> {
+        if self.test.is_some() {
+            return self.open_test(old);
+        }
+        let was_test = old.is_some_and(|old| old.test.is_some());
+        let old = old.filter(|old| old.test.is_none());
         let started = Instant::now();
         let is_late = || started.elapsed() > self.time_budget;
         let shortfall = old.and_then(|old| self.session.follow(&old.session, &is_late).shortfall());
@@ -111,12 +124,48 @@ impl Run {
         }
         let note =
             shortfall.as_ref().map(|cause| format!("These rules stop short of where you were: {cause}."));
+        let note = note
+            .or_else(|| was_test.then(|| "This is the file's own run, and no longer a test's.".to_owned()))
+            .or_else(|| book::note_on_unread(&self.session, &self.loaded.setup.memories));
         Ok(Reply::Opened(Box::new(Opened {
             progress: self.progress(Ok(note))?,
             is_short: shortfall.is_some(),
             outline: Outline::new(&self.loaded.config, self.loaded.adviser.as_ref()),
             warnings: findings(&self.warnings()),
         })))
+    }
+
+    /// Goes to the cycle that the `old` run of this test was at. Its moves and answers are not repeated, since an edit
+    /// may have changed what the test gives, or what its policy plays.
+    fn open_test(&mut self, old: Option<&Self>) -> Result<Reply> {
+        let name = |run: &Self| run.loaded.setup.test.as_ref().map(|id| (id.name.clone(), id.rank));
+        let cycle = match old {
+            Some(old) if name(old) == name(self) => old.session.now(),
+            // A policy's test is about the decision that follows its moves.
+            _ if self.loaded.adviser.is_some() => self.session.now(),
+            _ => 0,
+        };
+        // An error that lies ahead is reported when the user steps into it.
+        let _ = self.advance(Until::End, cycle + PREVIEW_CYCLES, self.time_budget / 2);
+        self.session.go_to(cycle.min(self.session.furthest()))?;
+        let outcome = self.give_test_answers().map(|_| None);
+        let mut outline =
+            Outline::new(&without_given_facts(&self.loaded.config), self.loaded.adviser.as_ref());
+        outline.test = self.test.as_ref().map(WatchedTest::result);
+        let warnings = findings(&self.warnings());
+        Ok(Reply::Opened(Box::new(Opened {
+            progress: self.progress(outcome)?,
+            is_short: false,
+            outline,
+            warnings,
+        })))
+    }
+
+    fn give_test_answers(&mut self) -> Result<bool> {
+        match &self.test {
+            Some(test) => test.give_answers(&mut self.session),
+            None => Ok(false),
+        }
     }
 
     fn choices(&self) -> Vec<Choice> {
@@ -132,19 +181,39 @@ impl Run {
             RunAction::Answer { text } => self.answer_question(&text),
             RunAction::Why { text } => return Ok(Reply::Why { trees: why(session, &text)? }),
             RunAction::WhyNot { text } => return Ok(Reply::WhyNot { findings: why_not(session, &text)? }),
+            RunAction::WhyFired { cycle } => {
+                return Ok(Reply::Why { trees: vec![why_fired(session, cycle, MAX_DEPTH)?] });
+            }
+            RunAction::Filter { text } => {
+                return Ok(Reply::Filtered { matching: filtered_facts(session, &text)? });
+            }
+            RunAction::Match { .. } if self.test.is_some() => {
+                return Err(Error::usage("a test is being stepped through; leave it to play a match"));
+            }
             RunAction::Heat => return Ok(Reply::Heat { heat: heat(session, self.loaded.adviser.as_ref())? }),
             RunAction::Match { games } => {
                 return Ok(Reply::Match {
                     report: matches::play(&self.loaded, games, 2 * self.time_budget)?,
                 });
             }
-            RunAction::Test => return Ok(Reply::Tests { tests: self.test()? }),
+            RunAction::Test => {
+                return Ok(Reply::Tests { tests: run_tests(&self.loaded, &self.own_files())? });
+            }
         };
+        let outcome = outcome.and_then(|note| self.give_test_answers().map(|_| note));
         self.rebuilt_from = None;
         Ok(Reply::Progress(Box::new(self.progress(outcome)?)))
     }
 
-    fn play_move(&mut self, text: String) -> Result<Option<Note>> {
+    fn play_move(&mut self, mut text: String) -> Result<Option<Note>> {
+        if self.test.is_some() {
+            return Err(Error::usage("a test makes its own moves; edit its `moves` line, or leave the test"));
+        }
+        if is_shortened(&text)
+            && let Some(view) = self.session.game_view()?
+        {
+            text = whole_line(&text, view.position.legal_moves().iter().map(ToString::to_string));
+        }
         let input = Input::Move(text);
         self.session.check_input(&input)?;
         self.session.give(input)?;
@@ -152,7 +221,20 @@ impl Run {
     }
 
     fn answer_question(&mut self, text: &str) -> Result<Option<Note>> {
-        self.session.answer(text)?;
+        let mut text = text.to_owned();
+        if let Some((prompt, given)) = self.session.prompt()? {
+            text = whole_line(&text, prompt.choices);
+            if self.test.as_ref().is_some_and(|test| test.answers_question(&prompt.question)) {
+                if given != Some(text.as_str()) {
+                    return Err(Error::usage(
+                        "the test gives this answer; edit its `answer` line, or leave the test",
+                    ));
+                }
+                self.session.advance()?;
+                return Ok(None);
+            }
+        }
+        self.session.answer(&text)?;
         // The result is ignored: the next frame shows an ended run or a new question.
         self.session.advance()?;
         Ok(None)
@@ -166,6 +248,12 @@ impl Run {
         while session.now() < last && started.elapsed() < time_limit {
             match session.advance()? {
                 StepResult::Stepped(step) => has_moved |= step.played.is_some() && !step.is_chance,
+                StepResult::Ended(ended @ EndReason::Asking(_)) => {
+                    let Some(test) = &self.test else { return Ok(note_on_ending(ended)) };
+                    if !test.give_answers(session)? {
+                        return Ok(None);
+                    }
+                }
                 StepResult::Ended(ended) => return Ok(note_on_ending(ended)),
             }
             // Stop when a player is next to move. So chance's moves are played too, and at the end of a game so are
@@ -198,25 +286,10 @@ impl Run {
             recipe,
             frame,
             timeline: Timeline::new(&self.session),
-            memories: self.memories(),
+            learnt: if self.test.is_some() { Vec::new() } else { book::learnt(&self.session, &self.books) },
             note,
             errors,
         })
-    }
-
-    fn memories(&self) -> BTreeMap<String, String> {
-        let mut memories = BTreeMap::new();
-        // A player may remember its secrets, and the page needs its memory only for the next game.
-        if self.session.viewer().is_some() && !self.session.is_game_over() {
-            return memories;
-        }
-        for player in self.session.players().iter().flatten() {
-            if player.policy.learns() {
-                let facts = player.memory().iter().map(|fact| format!("{fact}\n")).collect();
-                memories.insert(player.policy.name().to_owned(), facts);
-            }
-        }
-        memories
     }
 
     /// The files that the user may be working on: the one that was opened, and the players' that are edited or not bundled.
@@ -260,19 +333,6 @@ impl Run {
             }
         }
         warnings
-    }
-
-    fn test(&self) -> Result<Vec<TestResult>> {
-        let mut results = Vec::new();
-        for name in self.own_files() {
-            for file in TestFile::named(&name)? {
-                for case in self.loaded.loader.tests(&file, &|_| true)? {
-                    results
-                        .push(TestResult { name: case.name.clone(), failures: findings(&case.failures(0)) });
-                }
-            }
-        }
-        Ok(results)
     }
 }
 

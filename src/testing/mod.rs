@@ -15,6 +15,8 @@ mod runner;
 #[cfg(feature = "cli")]
 mod suite;
 
+#[cfg(feature = "studio")]
+pub(crate) use cases::TestCase;
 #[cfg(feature = "cli")]
 pub(crate) use files::FolderContents;
 #[cfg(feature = "cli")]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::cases::TestCase;
 use super::firings::Firings;
 use super::model::Test;
+use crate::compile::Strategy;
 use crate::data::read_facts;
 use crate::engine::{Engine, Event, EventSink, Stop};
 use crate::eval::Stream;
@@ -39,35 +40,68 @@ pub(super) struct Decision {
     pub has_searched: bool,
 }
 
+/// How a test went.
+pub(crate) struct Attempt {
+    /// Each thing that is wrong, followed by its reasons. Empty if the test passes.
+    pub failures: Vec<Diagnostic>,
+    /// What was run last, which for a policy that draws at random is the run that failed. `None` if the test is malformed.
+    pub config: Option<RunConfig>,
+}
+
 impl TestCase {
     /// Runs the test, and gives each thing that is wrong, followed by its reasons. Empty if the test passes.
     pub fn failures(&self, seed: u64) -> Vec<Diagnostic> {
+        self.attempt(seed, None).failures
+    }
+
+    /// `strategy` overrides a program's own.
+    pub fn attempt(&self, seed: u64, strategy: Option<Strategy>) -> Attempt {
+        let mut attempt = Attempt { failures: Vec::new(), config: None };
         let result = match &self.prepared {
-            Ok((loaded, test)) => on_a_deep_stack(|| run_test(loaded, test, seed)),
+            Ok((loaded, test)) => {
+                let config = attempt.config.insert(first_config(loaded, test, strategy));
+                on_a_deep_stack(|| match loaded {
+                    Loaded::Policy(policy) => run_policy_test(policy, test, seed, config),
+                    _ => TestRunner::new(config, seed, test)?.check(test),
+                })
+            }
             Err(error) => Err(error.clone()),
         };
-        result.unwrap_or_else(|error| error.or_at(self.location.clone()).diagnostics().to_vec())
+        attempt.failures =
+            result.unwrap_or_else(|error| error.or_at(self.location.clone()).diagnostics().to_vec());
+        attempt
+    }
+
+    /// The `answer` lines, each with its question; or what is wrong with the test.
+    #[cfg(feature = "studio")]
+    pub fn answers(&self) -> Result<Vec<(String, String)>> {
+        match &self.prepared {
+            Ok((_, test)) => Ok(test.answers.clone()),
+            Err(error) => Err(error.clone()),
+        }
     }
 }
 
-fn run_test(loaded: &Loaded, test: &Test, seed: u64) -> Result<Vec<Diagnostic>> {
-    let config = match loaded {
-        Loaded::Program(program) => RunConfig::Program {
-            program: program.clone(),
-            strategy: None,
-            facts: vec![Arc::clone(&test.facts)],
-        },
+fn first_config(loaded: &Loaded, test: &Test, strategy: Option<Strategy>) -> RunConfig {
+    match loaded {
+        Loaded::Program(program) => {
+            RunConfig::Program { program: program.clone(), strategy, facts: vec![Arc::clone(&test.facts)] }
+        }
         Loaded::Game(game) => game_config(game, test),
-        Loaded::Policy(policy) => return run_policy_test(policy, test, seed),
-    };
-    TestRunner::new(&config, seed, test)?.check(test)
+        Loaded::Policy(policy) => game_config(&policy.game, test),
+    }
 }
 
-fn run_policy_test(policy: &Policy, test: &Test, seed: u64) -> Result<Vec<Diagnostic>> {
+/// Seats the policy in `config`, and leaves there the draws of its last attempt.
+fn run_policy_test(
+    policy: &Policy,
+    test: &Test,
+    seed: u64,
+    config: &mut RunConfig,
+) -> Result<Vec<Diagnostic>> {
     let seat = seat_to_test(&policy.game, test, seed)?;
     for attempt in 0..ATTEMPTS {
-        let mut config = game_config(&policy.game, test);
-        if let RunConfig::Game { seats, prepare, .. } = &mut config {
+        if let RunConfig::Game { seats, prepare, .. } = config {
             seats[seat] = Some(policy.clone());
             let memory = Arc::clone(&test.memory);
             *prepare = Some(Arc::new(move |player: &mut Player| {
@@ -75,7 +109,7 @@ fn run_policy_test(policy: &Policy, test: &Test, seed: u64) -> Result<Vec<Diagno
                 replace_facts(player, &memory)
             }));
         }
-        let mut runner = TestRunner::new(&config, seed, test)?;
+        let mut runner = TestRunner::new(config, seed, test)?;
         runner.decide()?;
         let failures = runner.check(test)?;
         if !failures.is_empty() {

@@ -3,6 +3,7 @@
 import { clearAnswer, showAnswer } from "./answers.js";
 import { recording, send } from "./backend.js";
 import { showBoard } from "./board.js";
+import { booksOf, keepLearnt } from "./book.js";
 import { byId, field } from "./dom.js";
 import { followRun } from "./editor.js";
 import { render } from "./render.js";
@@ -40,7 +41,6 @@ function accept(reply) {
     state.frame = reply.frame;
     state.recipe = reply.recipe ?? null;
     state.timeline = reply.timeline ?? state.timeline;
-    if (reply.frame.table?.is_over) state.memories.set(state.setup.main, reply.memories ?? {});
     clearAnswer();
     refreshHeat();
   }
@@ -84,6 +84,7 @@ export function load(change, keepsPlace) {
   state.isPlaying = false;
   const loaded = inTurn(async () => {
     const setup = { ...change(state.setup), edits: edits() };
+    if (!keepsPlace) setup.memories = booksOf(setup.main);
     const isOther = setup.main !== state.setup.main || state.tabs.length === 0;
     const place = keepsPlace ? (lostPlace ?? state.recipe) : null;
     const reply = await send({ do: "open", setup }, place);
@@ -110,7 +111,9 @@ const perform = (action) =>
   inTurn(async () => {
     if (!state.frame) return;
     lostPlace = null;
-    accept(await send(action()));
+    const reply = await send(action());
+    keepLearnt(reply.learnt ?? []);
+    accept(reply);
     followRun();
   });
 
@@ -152,7 +155,7 @@ export async function runOrPause() {
 export async function letPoliciesReply() {
   const table = state.frame?.table;
   const hasHuman = !recording() && !state.isStale && state.recipe?.setup.seats?.includes("human");
-  if (table && hasHuman && (field("replies").checked || table.mover === null)) {
+  if (table && hasHuman && !state.setup.test && (field("replies").checked || table.mover === null)) {
     await playWhile(() => !isHumanToMove());
   }
 }

@@ -1,9 +1,11 @@
 // Errors, and the answers to "why", "why not" and "test".
 
-import { bindingsView, button, el, fill, prose } from "./dom.js";
+import { whyTreeViews } from "./causes.js";
+import { button, byId, el, fill, prose } from "./dom.js";
 import { reveal, showEditor } from "./editor.js";
-import { factButton } from "./facts.js";
+import { markAsResult, unmarkResult } from "./freshness.js";
 import { state } from "./state.js";
+import { testViews } from "./testing.js";
 
 /**
  * A finding's own place has its style, and its other places are context.
@@ -23,7 +25,7 @@ export function marksOf(findings, style) {
 }
 
 /** @type {(place: Place, text: string) => HTMLElement} */
-const placeLink = (place, text) =>
+export const placeLink = (place, text) =>
   el(
     "button",
     { type: "button", class: "link", "data-key": `${text}${place.from}`, click: () => reveal(place) },
@@ -35,7 +37,7 @@ const placeLink = (place, text) =>
  * @param {string} style
  * @returns {HTMLElement}
  */
-function findingView({ message, marks, notes, help }, style) {
+export function findingView({ message, marks, notes, help }, style) {
   const [first] = marks;
   return el(
     "div",
@@ -50,55 +52,27 @@ function findingView({ message, marks, notes, help }, style) {
 }
 
 /**
- * @param {WhyTree} tree
- * @returns {HTMLElement}
- */
-function whyTreeView({ text, is_fact: isFact, account, place, bindings, supports }) {
-  return el(
-    "li",
-    {},
-    isFact ? factButton(text) : el("code", {}, text),
-    place ? placeLink(place, account) : el("span", { class: "faint" }, " ", ...prose(account)),
-    bindings && bindingsView(`with ${bindings}`),
-    supports.length > 0 && el("ul", {}, ...supports.map(whyTreeView)),
-  );
-}
-
-/**
- * @param {TestResult[]} tests
- * @returns {HTMLElement[]}
- */
-function testViews(tests) {
-  const failed = tests.filter((test) => test.failures.length).length;
-  const summary = tests.length ? `${tests.length - failed} passed, ${failed} failed` : "There are no tests here.";
-  const views = tests.flatMap(({ name, failures }) => [
-    el(
-      "div",
-      { class: `finding ${failures.length ? "wrong" : "fired"}` },
-      el("strong", {}, failures.length ? "✗ " : "✓ "),
-      name,
-    ),
-    ...failures.map((failure) => findingView(failure, "holds")),
-  ]);
-  return [el("p", {}, el("strong", {}, summary)), ...views];
-}
-
-/**
  * @param {Reply} reply
  * @param {string} [style] of the findings' marks
+ * @param {() => void} [back] shows the answer that this one was reached from
  */
-export function showAnswer({ errors = [], findings = [], trees, tests }, style = "answer") {
+export function showAnswer(reply, style = "answer", back) {
+  const { errors = [], findings = [], trees, tests } = reply;
   const close = () => {
     clearAnswer();
     showEditor();
   };
   fill("answer", [
     button("Close", close, { class: "close" }),
+    back && button("Previous tree", back, { class: "close" }),
     ...errors.map((error) => findingView(error, "wrong")),
     ...findings.map((finding) => findingView(finding, "holds")),
-    trees && el("ul", { class: "tree" }, ...trees.map(whyTreeView)),
+    ...(trees ? whyTreeViews(trees, () => showAnswer(reply, style, back)) : []),
     ...(tests ? testViews(tests) : []),
   ]);
+  byId("answer").scrollTop = 0;
+  if (errors.length) unmarkResult("answer");
+  else markAsResult("answer");
   state.marks = marksOf(findings, style);
   const [first] = state.marks;
   if (first && state.tab !== null) reveal(first.place);
@@ -108,6 +82,7 @@ export function showAnswer({ errors = [], findings = [], trees, tests }, style =
 export function clearAnswer() {
   state.marks = [];
   fill("answer", []);
+  unmarkResult("answer");
 }
 
 /** @returns {Finding[]} those of the load or the last action, or else those in the way of the next cycle */

@@ -1,5 +1,6 @@
 // Where answers come from: the server, or the recording in an exported page.
 
+import { joinFirings } from "./causes.js";
 import { byId } from "./dom.js";
 import { state } from "./state.js";
 
@@ -84,6 +85,12 @@ function replay(recorded, action) {
     case "why":
       while (index >= 0 && !Object.hasOwn(part(index, "trees"), action.text)) index--;
       return index < 0 ? unrecorded : { trees: part(index, "trees")[action.text] };
+    case "why_fired": {
+      /** @type {(cycle: number) => WhyTree | undefined} */
+      const firingAt = (cycle) => /** @type {never} */ (unpool(pool, recorded.firings[cycle] ?? -1));
+      const tree = joinFirings(firingAt, action.cycle);
+      return tree ? { trees: [tree] } : unrecorded;
+    }
     case "why_not": {
       const answers = part(index, "why_nots");
       return Object.hasOwn(answers, action.text) ? { findings: answers[action.text] } : unrecorded;

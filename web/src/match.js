@@ -4,6 +4,9 @@ import { inTurn } from "./actions.js";
 import { showAnswer } from "./answers.js";
 import { send } from "./backend.js";
 import { byId, el, field, fill, svg } from "./dom.js";
+import { loadAnyEdits } from "./editor.js";
+import { markAsResult, unmarkResult } from "./freshness.js";
+import { state } from "./state.js";
 
 const RESULTS = ["wins", "draws", "losses"];
 const CHART = { width: 360, height: 170, left: 34, top: 8 };
@@ -11,13 +14,43 @@ const CHART = { width: 360, height: 170, left: 34, top: 8 };
 export function setUpMatch() {
   byId("match-form").addEventListener("submit", (event) => {
     event.preventDefault();
+    loadAnyEdits();
+    clearMatch();
     fill("results", [el("p", { class: "faint" }, "Playing…")]);
     inTurn(async () => {
-      const reply = await send({ do: "match", games: field("games").valueAsNumber });
-      fill("results", reply.match ? reportView(reply.match) : []);
-      if (!reply.match) showAnswer(reply);
+      // With errors, the match would be of the last rules that loaded.
+      const reply = state.isStale
+        ? { errors: state.errors }
+        : await send({ do: "match", games: field("games").valueAsNumber });
+      clearMatch();
+      if (!reply.match) return showAnswer(reply);
+      fill("results", reportView(reply.match));
+      markAsResult("results");
     });
   });
+}
+
+export function clearMatch() {
+  fill("results", []);
+  unmarkResult("results");
+}
+
+/**
+ * @param {Setup} setup
+ * @returns {string} where a match's games start, in words
+ */
+function startOfMatch({ picture, turn, moves, facts = [] }) {
+  const parts = [picture ? "the position that was laid out" : "the game's usual start"];
+  if (facts.length) parts.push(`with the facts of ${facts.join(" and ")}`);
+  if (turn) parts.push(`with ${turn} to move`);
+  if (moves) parts.push(`after the moves ${moves.trim()}`);
+  return parts.join(", ");
+}
+
+export function showMatchStart() {
+  const { picture, turn, moves } = state.setup;
+  const advice = picture || turn || moves ? " New game, in the Board tab, goes back to the usual start." : "";
+  byId("match-start").textContent = `Each game starts from ${startOfMatch(state.setup)}.${advice}`;
 }
 
 /**
@@ -47,9 +80,13 @@ function reportView({ games, is_cut: isCut, players, measures }) {
     .flatMap(({ name, curve }) => [el("h3", {}, `${name}, as it learnt`), curveView(curve)]);
   return [
     el("p", {}, `Games played: ${games}${isCut ? ", which was all that there was time for" : ""}.`),
+    el("p", {}, `They started from ${startOfMatch(state.recipe?.setup ?? state.setup)}.`),
     el("table", {}, head, ...rows),
     ...measures.map((measure) => el("p", {}, measure)),
     ...curves,
+    ...(curves.length
+      ? [el("p", { class: "faint" }, "A learner starts a match with nothing learnt, and keeps nothing from it.")]
+      : []),
   ];
 }
 

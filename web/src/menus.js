@@ -4,8 +4,10 @@ import { letPoliciesReply, load, refreshHeat } from "./actions.js";
 import { recording } from "./backend.js";
 import { button, byId, el, field, fill, options } from "./dom.js";
 import { beginLayout } from "./layout.js";
+import { clearMatch } from "./match.js";
 import { render } from "./render.js";
 import { state } from "./state.js";
+import { showStrategy } from "./strategy.js";
 
 /** @type {Catalogue | null} */
 let listedCatalogue = null;
@@ -16,7 +18,7 @@ export function setUpMenus() {
   /** @type {(id: string, act: (value: string) => void) => void} */
   const onChange = (id, act) => byId(id).addEventListener("change", () => act(field(id).value));
   onChange("menu", openFile);
-  onChange("strategy", (strategy) => load((setup) => ({ ...setup, strategy }), true));
+  onChange("strategy", (strategy) => load((setup) => ({ ...setup, strategy: strategy || null }), true));
   onChange("seed", (seed) => load((setup) => ({ ...setup, seed: seed.trim() }), false));
   onChange("adviser", (adviser) => load((setup) => ({ ...setup, adviser }), true));
   onChange("shows-heat", () => {
@@ -25,7 +27,7 @@ export function setUpMenus() {
   });
   byId("lay-out").addEventListener("click", beginLayout);
   byId("new-game").addEventListener("click", () => {
-    const start = { picture: null, turn: null, moves: null, memories: state.memories.get(state.setup.main) };
+    const start = { picture: null, turn: null, moves: null };
     load((setup) => ({ ...setup, ...start, games_played: (setup.games_played ?? 0) + 1 }), false);
   });
 }
@@ -41,8 +43,8 @@ export function openFile(main) {
     lessons.find(({ example, exercise, solution }) => [example, exercise, solution].includes(main)) ?? null;
   state.side = state.lesson ? "Lesson" : "Board";
   state.view = "human";
-  fill("results", []);
-  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [], memories: state.memories.get(main) }), false);
+  clearMatch();
+  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [] }), false);
 }
 
 export function showMenus() {
@@ -50,9 +52,7 @@ export function showMenus() {
   if (catalogue && catalogue !== listedCatalogue) listCatalogue(catalogue);
   field("menu").value = state.lesson?.example ?? setup.main;
   if (document.activeElement !== byId("seed")) field("seed").value = setup.seed;
-  byId("strategy-field").hidden = !outline?.strategy;
-  field("strategy").disabled = Boolean(recording());
-  fill("strategy", options(outline?.strategies ?? [], outline?.strategy));
+  showStrategy();
   showSeats();
   showSide();
 }
@@ -110,7 +110,7 @@ function showSide() {
   const sides = [
     ["Lesson", "lesson", lesson],
     ["Board", "play", outline?.game],
-    ["Match", "match", outline?.game && !recording()],
+    ["Match", "match", outline?.game && !recording() && !state.setup.test],
   ];
   const offered = sides.filter(([, , has]) => has).map(([side]) => side);
   const shown = offered.includes(state.side) ? state.side : offered[0];

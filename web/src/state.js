@@ -9,7 +9,7 @@ export const state = {
   outline: null,
   frame: null,
   timeline: { furthest: 0, moves: [] },
-  memories: new Map(),
+  memories: {},
   heat: null,
   drafts: new Map(),
   tabs: [],

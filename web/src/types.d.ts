@@ -27,8 +27,8 @@ interface State {
   outline: Outline | null;
   frame: Frame | null;
   timeline: Timeline;
-  /** For each game that was opened, what its players had learnt when it last ended. */
-  memories: Map<string, Record<string, string>>;
+  /** By the file that was opened, and then by policy: the facts that it has learnt, one to a line. */
+  memories: Record<string, Record<string, string>>;
   heat: Heat | null;
   drafts: Map<string, Draft>;
   /** The names of the drafts that have tabs, and the one in view, or `null` for the graph. */

@@ -67,8 +67,22 @@ impl Session {
         Ok(Some(player.explain_decision(&stepper.position)?.explanation))
     }
 
-    pub fn is_game_over(&self) -> bool {
-        self.run_state.stepper().is_some_and(|stepper| stepper.position.is_over())
+    /// The players as they will be once each has looked at the result, which is when a policy learns. Empty unless
+    /// the game is over, and those runs succeed.
+    pub fn players_after_game(&self) -> Vec<Option<Player>> {
+        let Ok(run_state) = self.state_before_pending() else { return Vec::new() };
+        let Some(stepper) = run_state.stepper() else { return Vec::new() };
+        if !stepper.position.is_over() || stepper.is_settling() {
+            return Vec::new();
+        }
+        let mut stepper = stepper.clone();
+        loop {
+            match stepper.advance() {
+                Ok(Some(_)) => {}
+                Ok(None) => return stepper.players,
+                Err(_) => return Vec::new(),
+            }
+        }
     }
 
     /// The players, by seat.

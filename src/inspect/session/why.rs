@@ -42,6 +42,22 @@ impl Session {
             None => Err(nothing_to_explain(format!("no fact matches `{text}` now"), &text)),
         }
     }
+
+    /// The tree of the firing of one cycle, whose facts are explained as they stood then. Its root has no text.
+    #[cfg(feature = "studio")]
+    pub fn why_fired(&self, cycle: u64, depth: usize) -> Result<Provenance> {
+        use crate::inspect::provenance::Origin;
+
+        let journal = self.seen_journal();
+        let origin =
+            if self.reached(Some(cycle))? == 0 { Origin::Given } else { Origin::of_firing(journal, cycle) };
+        if !matches!(origin, Origin::Fired { .. }) {
+            return Err(crate::source::Error::usage(format!("no firing is shown at cycle {cycle}")));
+        }
+        let mut replay = SessionReplay { session: self, cycles_replayed: 0 };
+        let supports = TreeBuilder::new(journal, &mut replay, depth).supports(cycle, 1)?;
+        Ok(Provenance::of_action(String::new(), origin, supports))
+    }
 }
 
 pub(super) struct SessionReplay<'a> {

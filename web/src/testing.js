@@ -1,0 +1,67 @@
+// The results of a file's tests, and stepping through one of them.
+
+import { load } from "./actions.js";
+import { findingView, showAnswer } from "./answers.js";
+import { button, byId, el, fill, prose } from "./dom.js";
+import { state } from "./state.js";
+import { strategyOverride } from "./strategy.js";
+
+/** @type {Recipe | null} where the user was before stepping through a test */
+let placeBeforeTest = null;
+
+/**
+ * @param {TestResult[]} tests
+ * @returns {import("./dom.js").Child[]}
+ */
+export function testViews(tests) {
+  const failed = tests.filter((test) => test.failures.length).length;
+  const summary = tests.length ? `${tests.length - failed} passed, ${failed} failed` : "There are no tests here.";
+  const override = tests.length ? strategyOverride() : null;
+  const views = tests.flatMap(({ id, failures }, index) => [
+    el(
+      "div",
+      { class: `finding ${failures.length ? "wrong" : "fired"}` },
+      el("strong", {}, failures.length ? "✗ " : "✓ "),
+      id.name,
+      button("Step through", () => watchTest(id), { class: "link", "data-key": `test ${index}`, title: id.name }),
+    ),
+    ...failures.map((failure) => findingView(failure, "holds")),
+  ]);
+  const caveat =
+    override && ` with the Strategy menu's \`${override.chosen}\`. \`gatta test\` uses the file's \`${override.own}\`.`;
+  return [el("p", {}, el("strong", {}, summary), ...prose(caveat ?? "")), ...views];
+}
+
+/** @param {TestId} test */
+function watchTest(test) {
+  return load((setup) => {
+    if (!state.recipe?.setup.test) placeBeforeTest = state.recipe;
+    if (state.outline?.game) state.side = "Board";
+    return { ...setup, test };
+  }, true);
+}
+
+function leaveTest() {
+  return load((setup) => {
+    if (placeBeforeTest?.setup.main === setup.main) state.recipe = placeBeforeTest;
+    placeBeforeTest = null;
+    return { ...setup, test: null };
+  }, true);
+}
+
+export function showWatchedTest() {
+  const { test } = state.setup;
+  document.body.classList.toggle("is-watching", Boolean(test));
+  byId("watched").hidden = !test;
+  if (!test) return;
+  const result = state.isStale ? null : state.outline?.test;
+  const verdict = result?.failures.length
+    ? button("✗ It fails: why?", () => showAnswer({ tests: [result] }), { class: "link wrong" })
+    : el("span", { class: "fired" }, "✓ It passes");
+  fill("watched", [
+    el("span", {}, "Stepping through the test ", el("strong", {}, test.name)),
+    result && verdict,
+    el("span", { class: "gap" }),
+    button("Leave the test", leaveTest),
+  ]);
+}
