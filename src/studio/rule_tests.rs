@@ -137,13 +137,3 @@ impl WatchedTest {
         Ok(has_answered)
     }
 }
-
-/// A test's `given` facts are an excerpt that has the name of its file, so they must not be offered as that file's text.
-pub(super) fn without_given_facts(config: &RunConfig) -> RunConfig {
-    let mut config = config.clone();
-    match &mut config {
-        RunConfig::Program { facts, .. } => facts.clear(),
-        RunConfig::Game { setup, .. } => setup.facts.clear(),
-    }
-    config
-}

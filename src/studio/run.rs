@@ -1,6 +1,8 @@
 //! One run, and what the page can ask of it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::book;
 use super::cap::{is_shortened, whole_line};
@@ -12,7 +14,7 @@ use super::matches;
 use super::outline::Outline;
 use super::reply::{Opened, Progress, Reply};
 use super::request::{Choice, Recipe, RunAction, Setup, Until, Viewpoint};
-use super::rule_tests::{WatchedTest, run_tests, without_given_facts};
+use super::rule_tests::{WatchedTest, run_tests};
 use super::why::{MAX_DEPTH, why, why_fired, why_not};
 use crate::inspect::{EndReason, Input, Session, StepResult};
 use crate::lint::Data;
@@ -149,8 +151,7 @@ impl Run {
         let _ = self.advance(Until::End, cycle + PREVIEW_CYCLES, self.time_budget / 2);
         self.session.go_to(cycle.min(self.session.furthest()))?;
         let outcome = self.give_test_answers().map(|_| None);
-        let mut outline =
-            Outline::new(&without_given_facts(&self.loaded.config), self.loaded.adviser.as_ref());
+        let mut outline = Outline::new(&self.loaded.config, self.loaded.adviser.as_ref());
         outline.test = self.test.as_ref().map(WatchedTest::result);
         let warnings = findings(&self.warnings());
         Ok(Reply::Opened(Box::new(Opened {
