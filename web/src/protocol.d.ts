@@ -45,7 +45,11 @@ is_agenda_hidden: boolean,
 /**
  * Errors in conditions, which would stop the next cycle.
  */
-faults: Array<Finding>, printed: Array<string>, prompt: Question | null, table: GameFrame | null, };
+faults: Array<Finding>, printed: Array<string>,
+/**
+ * How many earlier lines were left out.
+ */
+lines_cut: number, prompt: Question | null, table: GameFrame | null, };
 
 type GameFrame = { situation: string,
 /**
@@ -74,7 +78,21 @@ facts: Array<string>, };
 /**
  * What the cycle that has just ended did.
  */
-type LastCycle = { rule: string | null, place: Place | null, bindings: string, matched: Array<string>, added: Array<string>, removed: Array<string>, remarks: Array<string>, };
+type LastCycle = { rule: string | null, place: Place | null, bindings: string, matched: Array<string>, added: Array<string>, removed: Array<string>, remarks: Array<string>,
+/**
+ * How many entries were left out of these lists.
+ */
+entries_cut: number, };
+
+/**
+ * What one game changed in one seat's book. The page applies the change to the book that it holds, so a game that
+ * began with an older book takes nothing from a newer one.
+ */
+type Learnt = { policy: string,
+/**
+ * The book as the game began.
+ */
+before: Array<string>, added: Array<string>, removed: Array<string>, };
 
 type LegalMove = { text: string,
 /**
@@ -116,11 +134,19 @@ type Opened = {
  */
 is_short: boolean, outline: Outline, warnings: Array<Finding>, recipe: Recipe, frame: Frame, timeline: Timeline,
 /**
- * For each player that learns, by name: what it has learnt, for its next game.
+ * Empty until a game is over.
  */
-memories: { [key in string]: string }, note: string | null, errors: Array<Finding>, };
+learnt: Array<Learnt>, note: string | null, errors: Array<Finding>, };
 
-type Outline = { documents: Array<SourceFile>, rules: Array<RuleOutline>, feeds: Array<Feed>, strategy: string | null, strategies: Array<string>, game: GameOutline | null, };
+type Outline = { documents: Array<SourceFile>, rules: Array<RuleOutline>, feeds: Array<Feed>, strategy: string | null,
+/**
+ * The one that the file gives, which `strategy` may override.
+ */
+own_strategy: string | null, strategies: Array<string>,
+/**
+ * The test that is being stepped through.
+ */
+test: TestResult | null, game: GameOutline | null, };
 
 /**
  * A range of text in a file.
@@ -147,9 +173,9 @@ type Point = [number, number];
  */
 type Progress = { recipe: Recipe, frame: Frame, timeline: Timeline,
 /**
- * For each player that learns, by name: what it has learnt, for its next game.
+ * Empty until a game is over.
  */
-memories: { [key in string]: string }, note: string | null, errors: Array<Finding>, };
+learnt: Array<Learnt>, note: string | null, errors: Array<Finding>, };
 
 /**
  * A question that a rule asks the user.
@@ -158,7 +184,7 @@ type Question = { question: string, choices: Array<string>,
 /**
  * What to type, if the answer is typed. The choices are then only suggestions.
  */
-wanted: string | null, printed: Array<string>, answer: string | null, reason: Finding,
+wanted: string | null, printed: Array<string>, lines_cut: number, answer: string | null, reason: Finding,
 /**
  * What led to the question: one tree, or none.
  */
@@ -192,6 +218,10 @@ cycles: Array<number>,
  */
 moments: Array<number>,
 /**
+ * By cycle, the index in the pool of that firing's `WhyTree`, which is one firing deep.
+ */
+firings: { [key in number]: number },
+/**
  * Each distinct value, once. A list or an object holds the indexes of its parts.
  */
 pool: unknown[], };
@@ -216,12 +246,12 @@ type RuleOutline = { name: string, doc: string, place: Place, is_move: boolean, 
 /**
  * An action on the run that is open.
  */
-type RunAction = { "do": "go", cycle: number, } | { "do": "run", until: Until, } | { "do": "move", text: string, } | { "do": "answer", text: string, } | { "do": "why", text: string, } | { "do": "why_not", text: string, } | { "do": "heat" } | { "do": "match", games: number, } | { "do": "test" };
+type RunAction = { "do": "go", cycle: number, } | { "do": "run", until: Until, } | { "do": "move", text: string, } | { "do": "answer", text: string, } | { "do": "why", text: string, } | { "do": "why_fired", cycle: number, } | { "do": "why_not", text: string, } | { "do": "filter", text: string, } | { "do": "heat" } | { "do": "match", games: number, } | { "do": "test" };
 
 /**
  * The JSON has only a variant's fields, and not its name. The page acts on whichever keys are there.
  */
-type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { errors: Array<Finding>, };
+type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { matching: Array<KindFacts>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { errors: Array<Finding>, };
 
 /**
  * What is run. The page may leave fields out.
@@ -250,7 +280,11 @@ games_played?: number,
 /**
  * For each player that learns, by name: what it learnt in the earlier games.
  */
-memories?: { [key in string]: string }, };
+memories?: { [key in string]: string },
+/**
+ * A test to step through, in place of the run that the other fields describe.
+ */
+test?: TestId | null, };
 
 type SourceFile = { name: string, text: string, is_on_disk: boolean, };
 
@@ -264,7 +298,13 @@ type Square = [string, string | null];
  */
 type Stretch = { first: number, last: number, results: Results, };
 
-type TestResult = { name: string, failures: Array<Finding>, };
+type TestId = { file: string, name: string,
+/**
+ * How many tests of that name come before it in the file.
+ */
+rank: number, };
+
+type TestResult = { id: TestId, failures: Array<Finding>, };
 
 type Timeline = { furthest: number,
 /**
@@ -286,4 +326,12 @@ type WhyTree = { text: string, is_fact: boolean,
 /**
  * Where it came from, in words.
  */
-account: string, place: Place | null, bindings: string, supports: Array<WhyTree>, };
+account: string, place: Place | null, bindings: string,
+/**
+ * The cycle of the firing that made this occurrence of the fact.
+ */
+made_at: number | null,
+/**
+ * That firing's tree is left out, and can be asked for by its cycle.
+ */
+is_cut: boolean, supports: Array<WhyTree>, };
