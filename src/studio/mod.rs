@@ -7,6 +7,8 @@
 //! to `worker.rs`. Its JSON is defined in `request.rs`, and the answer's in `reply.rs`.
 //! The page's TypeScript types are generated from those, by the test in `typescript.rs`.
 
+mod book;
+mod cap;
 mod catalogue;
 mod examples;
 #[cfg(not(browser))]
@@ -24,6 +26,7 @@ mod page;
 mod process;
 mod reply;
 mod request;
+mod rule_tests;
 mod run;
 mod saving;
 #[cfg(not(browser))]

@@ -172,11 +172,12 @@ test("a runaway is stopped, and the next edit runs", async (t) => {
   await prints(page, /slow/, "café");
 });
 
-test("running out of stack or memory gets a message, and the next edit runs", SITE_ONLY, async (t) => {
+test("running out of memory gets a message, and the next edit runs", SITE_ONLY, async (t) => {
   const { page } = await studio(t, "big.rules --max-seconds 600", { "big.rules": HELLO });
   const greedy = `fact s(n: int, text: string)
     fn doubled(?t: string, ?n: int) -> string { if ?n == 0 { ?t } else { doubled("{?t}{?t}", ?n - 1) } }
-    init { for ?n in 0..400 { assert s(?n, doubled("big {1000 + ?n}", 20)) } }`;
+    init { s(0, "") }
+    rule grow { when s(?n, _), ?n < 400 then assert s(?n + 1, doubled("big {1000 + ?n}", 20)) }`;
   await page.fill("#text", greedy);
   await shows(page, "#rules", /more memory than the browser/);
   await page.fill("#text", HELLO);
