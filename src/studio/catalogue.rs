@@ -5,7 +5,7 @@ use std::path::Path;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use serde::Serialize;
 
-use super::examples::{Example, examples};
+use super::examples::examples;
 use super::request::Setup;
 use crate::load::{Loader, bundled_games, course};
 use crate::source::{ReadOptions, disk, read_text};
@@ -20,7 +20,7 @@ pub(super) struct Catalogue {
     start: Setup,
     lessons: Vec<Lesson>,
     games: Vec<&'static str>,
-    examples: Vec<Example>,
+    examples: Vec<RuleFile>,
     files: Vec<RuleFile>,
 }
 
@@ -58,8 +58,8 @@ impl Catalogue {
             start: start.clone(),
             lessons: course::lessons().into_iter().map(|(name, text)| Lesson::new(name, text)).collect(),
             games: bundled_games(),
-            examples: examples(),
-            files: disk::rule_files().iter().map(|path| RuleFile::new(path)).collect(),
+            examples: RuleFile::examples(),
+            files: disk::rule_files().iter().map(|path| RuleFile::read(path)).collect(),
         }
     }
 }
@@ -78,15 +78,30 @@ impl Lesson {
 }
 
 impl RuleFile {
-    fn new(path: &Path) -> Self {
+    fn read(path: &Path) -> Self {
         const MAX_MEGABYTES: usize = 1;
         let text = read_text(path, ReadOptions::quiet(MAX_MEGABYTES)).unwrap_or_default();
+        Self::new(path, &text, disk::is_file)
+    }
+
+    fn examples() -> Vec<Self> {
+        let texts = examples();
+        let mut files = Vec::new();
+        for (path, text) in &texts {
+            if path.extension().is_some_and(|extension| extension == "rules") {
+                files.push(Self::new(path, text, |facts| texts.contains_key(facts)));
+            }
+        }
+        files
+    }
+
+    fn new(path: &Path, text: &str, is_file: impl Fn(&Path) -> bool) -> Self {
         let game = text.lines().find_map(|line| line.strip_prefix("policy for ")?.split_whitespace().next());
         let facts = path.with_extension("facts");
         Self {
             name: path.display().to_string(),
             policy_for: game.map(str::to_owned),
-            facts: if disk::is_file(&facts) { Some(facts.display().to_string()) } else { None },
+            facts: if is_file(&facts) { Some(facts.display().to_string()) } else { None },
         }
     }
 }

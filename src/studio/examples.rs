@@ -1,9 +1,9 @@
-//! The rule files of `examples/`, which are built in.
+//! The rules and facts of `examples/`, which are built in.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use serde::Serialize;
 
 use crate::load::Loader;
 
@@ -12,33 +12,18 @@ const FOLDER: &str = "(examples)";
 
 static FILES: Dir = include_dir!("$OUT_DIR/examples");
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct Example {
-    name: String,
-    /// The `.facts` file of the same name, if there is one.
-    facts: Option<String>,
+/// Each file's text, by its path.
+pub(super) fn examples() -> BTreeMap<PathBuf, &'static str> {
+    let mut texts = BTreeMap::new();
+    for file in FILES.files() {
+        texts.insert(Path::new(FOLDER).join(file.path()), file.contents_utf8().unwrap_or_default());
+    }
+    texts
 }
 
 pub(super) fn with_examples(mut loader: Loader) -> Loader {
-    for file in FILES.files() {
-        loader = loader.file(name_of(file.path()), file.contents_utf8().unwrap_or_default());
+    for (path, text) in examples() {
+        loader = loader.file(path, text);
     }
     loader
-}
-
-pub(super) fn examples() -> Vec<Example> {
-    let mut examples = Vec::new();
-    for file in FILES.files() {
-        let path = file.path();
-        if path.extension().is_some_and(|extension| extension == "rules") {
-            let facts = FILES.get_file(path.with_extension("facts")).map(|facts| name_of(facts.path()));
-            examples.push(Example { name: name_of(path), facts });
-        }
-    }
-    examples
-}
-
-fn name_of(path: &Path) -> String {
-    format!("{FOLDER}/{}", path.display())
 }

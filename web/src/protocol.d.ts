@@ -12,7 +12,7 @@ type Catalogue = {
 /**
  * What the command line asked for.
  */
-start: Setup, lessons: Array<Lesson>, games: Array<string>, examples: Array<Example>, files: Array<RuleFile>, };
+start: Setup, lessons: Array<Lesson>, games: Array<string>, examples: Array<RuleFile>, files: Array<RuleFile>, };
 
 /**
  * What the user entered: a move, or the answer to a question.
@@ -20,12 +20,6 @@ start: Setup, lessons: Array<Lesson>, games: Array<string>, examples: Array<Exam
 type Choice = { cycle: number, question: string | null, text: string, };
 
 type Drawing = { title: string, rows: Array<string>, columns: Array<string>, squares: Array<Array<Square>>, captions: Array<string>, };
-
-type Example = { name: string,
-/**
- * The `.facts` file of the same name, if there is one.
- */
-facts: string | null, };
 
 /**
  * An edge of the graph: one rule writes kinds that another reads. `from` and `to` are indexes of `rules`.
