@@ -47,7 +47,15 @@ struct Listening {
 
 impl Studio {
     pub fn execute(self, shared: &Shared) -> Outcome {
-        let loader = studio_loader(shared.loader())?;
+        if self.file.is_none() && !shared.set.is_empty() {
+            let error = Diagnostic::error("`--set` is for one file, and none was given");
+            return Err(error
+                .with_help("name a program, a policy or a game")
+                .into_error(ErrorKind::Usage)
+                .into());
+        }
+        // The settings go in the setup, so that they stay with the file that they were given for.
+        let loader = studio_loader(shared.loader().with_settings(Vec::new()))?;
         let given = self.start.setup()?;
         let start = Setup {
             main: self.file.clone().unwrap_or_default(),
@@ -55,6 +63,7 @@ impl Studio {
             strategy: self.strategy.map(|strategy| strategy.to_string()),
             seed: shared.seed().value.to_string(),
             seats: self.players,
+            settings: shared.set.iter().cloned().collect(),
             picture: given.picture.map(|picture| picture.text.clone()),
             turn: given.turn,
             moves: given.moves.map(|moves| moves.text.clone()),

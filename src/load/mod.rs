@@ -75,6 +75,8 @@ const ANY_GAME: &str = "game any { players first, second }";
 pub struct Loader {
     pub(crate) files: Files,
     pub(crate) settings: Vec<(String, String)>,
+    /// For the game that a policy names.
+    pub(crate) game_settings: Vec<(String, String)>,
     matcher: MatcherKind,
     hooks: Hooks,
     is_for_rollouts: bool,
@@ -217,7 +219,7 @@ impl Loader {
                 return Ok(Loaded::Program(Program(Arc::new(program))));
             };
             // The settings are for the policy, and not for its game.
-            let game_loader = self.with_settings(Vec::new());
+            let game_loader = self.with_settings(self.game_settings.clone());
             let game = match target {
                 Target::Any => {
                     game_loader.file("any game", ANY_GAME).game_at(Origin::Disk("any game".into()))?

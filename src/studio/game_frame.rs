@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::compile::Colour;
-use crate::game;
+use crate::game::{self, Outcome, Position};
 use crate::inspect::GameView;
 use crate::source::Result;
 
@@ -21,6 +21,18 @@ pub(super) struct GameFrame {
     board: Option<Drawing>,
     policy_boards: Vec<Drawing>,
     moves: Vec<LegalMove>,
+    /// By seat, once the game is over.
+    results: Vec<SeatResult>,
+    /// Each measure's name and value, once a game for one is over.
+    measures: Vec<(String, String)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct SeatResult {
+    /// 0 for a win, 1 for a draw and 2 for a loss.
+    outcome: usize,
+    payoff: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -33,7 +45,7 @@ struct LegalMove {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-struct Drawing {
+pub(super) struct Drawing {
     title: String,
     rows: Vec<String>,
     columns: Vec<String>,
@@ -54,11 +66,24 @@ impl GameFrame {
         for (fact, clicks) in legal.iter().zip(position.clicks()?).take(MAX_MOVES) {
             moves.push(LegalMove { text: fact.to_string(), clicks });
         }
+        let mut results = Vec::new();
+        let mut measures = Vec::new();
+        if let Some(ended) = &mut view.ended {
+            results = seat_results(ended);
+            if results.len() == 1 {
+                // A faulty measure is a match's error to report. The board is still worth showing.
+                for (name, value) in ended.measures().unwrap_or_default() {
+                    measures.push((name, value.to_string()));
+                }
+            }
+        }
         Ok(Self {
+            results,
+            measures,
             situation: view.situation,
             mover: view.mover,
             viewer: view.viewer,
-            is_over: view.is_over,
+            is_over: view.ended.is_some(),
             board: position.drawing()?.map(Drawing::new),
             policy_boards: view.policy_boards.into_iter().map(Drawing::new).collect(),
             moves,
@@ -66,8 +91,21 @@ impl GameFrame {
     }
 }
 
+fn seat_results(ended: &mut Position) -> Vec<SeatResult> {
+    let mut results = Vec::new();
+    while let Some(outcome) = ended.outcome(results.len()) {
+        let outcome = match outcome {
+            Outcome::Win => 0,
+            Outcome::Draw => 1,
+            Outcome::Loss => 2,
+        };
+        results.push(SeatResult { outcome, payoff: ended.payoff(results.len()).unwrap_or_default() });
+    }
+    results
+}
+
 impl Drawing {
-    fn new(drawing: game::Drawing) -> Self {
+    pub fn new(drawing: game::Drawing) -> Self {
         let mut squares = Vec::new();
         for row in drawing.squares {
             squares.push(

@@ -7,6 +7,8 @@ use crate::policy::Policy;
 use crate::source::Result;
 
 const MAX_REASONS: usize = 8;
+/// A policy that avoids more moves than this is only narrowing its search, and crosses would hide the board.
+const MAX_CROSSES: usize = 16;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -39,12 +41,15 @@ pub(super) fn heat(session: &Session, adviser: Option<&Policy>) -> Result<Option
     let moves = view.position.legal_moves();
     let has_figures =
         explanation.moves.iter().any(|appraisal| appraisal.score != 0.0 || appraisal.value.is_some());
+    let avoided = explanation.moves.iter().filter(|appraisal| appraisal.is_avoided).count();
 
     let mut ratings = Vec::new();
     for rating in explanation.ratings(&moves) {
         let appraisal = &explanation.moves[rating.place];
-        let figure = if appraisal.is_avoided {
+        let figure = if appraisal.is_avoided && avoided <= MAX_CROSSES {
             "×".to_owned()
+        } else if appraisal.is_avoided || appraisal.is_unsearched {
+            String::new()
         } else if has_figures {
             rating.figure
         } else if explanation.chosen == Some(rating.place) {

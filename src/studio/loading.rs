@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::parameters::own_parameters;
 use super::request::Setup;
 use crate::game::{self, Game, ReplaySetup};
 use crate::inspect::RunConfig;
@@ -15,8 +16,58 @@ pub(crate) struct LoadedSetup {
     pub(super) loader: Loader,
     pub(super) config: RunConfig,
     pub(super) seed: u64,
+    /// Whether the file that was opened is a policy.
+    is_policy: bool,
     /// The policy behind the heat map.
     pub(super) adviser: Option<Policy>,
+}
+
+impl LoadedSetup {
+    /// The settings apply to the file that was opened, unless it is a policy, and to no other.
+    pub(super) fn loader_of(&self, name: &str) -> Loader {
+        let mut loader = self.loader.clone();
+        if name == self.setup.main && !self.is_policy {
+            loader.settings = self.setup.settings.clone().into_iter().collect();
+        }
+        loader
+    }
+}
+
+/// Loads the file that was opened, with the settings. If it is a policy, the settings of its own parameters move
+/// into its name, and the rest are for its game.
+fn load_main(loader: &Loader, setup: &mut Setup) -> Result<Loaded> {
+    let plain = loader.load_named(&setup.main);
+    if setup.settings.is_empty() {
+        return plain;
+    }
+    let Ok(Loaded::Policy(policy)) = plain else {
+        return loader.with_settings(setup.settings.clone().into_iter().collect()).load_named(&setup.main);
+    };
+    let mut own = Vec::new();
+    let mut loader = loader.clone();
+    for (name, value) in std::mem::take(&mut setup.settings) {
+        if own_parameters(&policy).iter().any(|parameter| parameter.name.eq_ignore_ascii_case(&name)) {
+            own.push(format!("{name}={value}"));
+        } else {
+            loader.game_settings.push((name.clone(), value.clone()));
+            setup.settings.insert(name, value);
+        }
+    }
+    if !own.is_empty() {
+        let written = format!("{}:{}", setup.main, own.join(","));
+        if setup.seats.is_empty() {
+            setup.seats.push(HUMAN.to_owned());
+        }
+        let count = setup.seats.len().max(policy.game.players().len());
+        setup.seats.resize(count, setup.main.clone());
+        for seat in &mut setup.seats {
+            if *seat == setup.main {
+                seat.clone_from(&written);
+            }
+        }
+        setup.adviser = Some(written);
+    }
+    loader.load_named(&setup.main)
 }
 
 pub(super) fn with_edits(loader: &Loader, setup: &Setup) -> Loader {
@@ -30,14 +81,14 @@ pub(super) fn with_edits(loader: &Loader, setup: &Setup) -> Loader {
 pub(crate) fn load_setup(loader: &Loader, mut setup: Setup) -> Result<LoadedSetup> {
     let loader = with_edits(loader, &setup);
     let seed = setup.seed.parse().map_err(|_| Error::usage("a seed is a whole number, 0 or more"))?;
-    let facts = setup.facts.iter().map(|name| loader.data(name)).collect::<Result<_>>()?;
-    let (game, opened_policy) = match loader.load_named(&setup.main)? {
+    let mut facts: Vec<_> = setup.facts.iter().map(|name| loader.data(name)).collect::<Result<_>>()?;
+    let (game, opened_policy) = match load_main(&loader, &mut setup)? {
         Loaded::Program(program) => {
             let strategy = setup.strategy.as_deref().map(str::parse).transpose()?;
             setup.seats = Vec::new();
             setup.adviser = None;
             let config = RunConfig::Program { program, strategy, facts };
-            return Ok(LoadedSetup { setup, loader, config, seed, adviser: None });
+            return Ok(LoadedSetup { setup, loader, config, seed, is_policy: false, adviser: None });
         }
         Loaded::Game(game) => (game, None),
         Loaded::Policy(policy) if policy.is_for_any() => {
@@ -47,6 +98,7 @@ pub(crate) fn load_setup(loader: &Loader, mut setup: Setup) -> Result<LoadedSetu
         }
         Loaded::Policy(policy) => (policy.game, Some(setup.main.clone())),
     };
+    let is_policy = opened_policy.is_some();
     fill_seats(&mut setup, opened_policy, &loader, &game)?;
     let load_player = |name: &String| -> Result<Option<Policy>> {
         if name == HUMAN { Ok(None) } else { Ok(Some(loader.player(name, &game)?)) }
@@ -59,6 +111,7 @@ pub(crate) fn load_setup(loader: &Loader, mut setup: Setup) -> Result<LoadedSetu
             None => load_player(name)?,
         };
     }
+    facts.extend(setup.kept_facts.iter().map(|text| Source::new("the layout", text)));
     let start = game::Setup {
         facts,
         picture: setup.picture.as_ref().map(|picture| Source::new("the layout", picture)),
@@ -77,7 +130,7 @@ pub(crate) fn load_setup(loader: &Loader, mut setup: Setup) -> Result<LoadedSetu
     let replay_setup = ReplaySetup::default();
     let config =
         RunConfig::Game { game, seats, setup: start, number, replay_setup, prepare: Some(Arc::new(recall)) };
-    Ok(LoadedSetup { setup, loader, config, seed, adviser })
+    Ok(LoadedSetup { setup, loader, config, seed, is_policy, adviser })
 }
 
 /// Fills in what the setup leaves out. The first seat is a human's. The other seats and the adviser default to the

@@ -16,6 +16,7 @@ mod loading;
 mod matches;
 mod outline;
 mod page;
+mod parameters;
 mod reply;
 mod request;
 mod run;

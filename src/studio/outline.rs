@@ -8,11 +8,12 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::finding::Place;
+use super::parameters::{ParameterGroup, parameter_groups};
 use crate::compile::ir::Role;
-use crate::compile::{Compiled, Strategy};
+use crate::compile::{Class, Compiled, Owner, Strategy};
 use crate::game::{Game, Position};
 use crate::inspect::RunConfig;
-use crate::load::bundled_policies;
+use crate::load::{Loader, bundled_policies};
 use crate::policy::Policy;
 use crate::source::Source;
 
@@ -29,6 +30,7 @@ pub(super) struct Outline {
     strategy: Option<String>,
     strategies: Vec<&'static str>,
     game: Option<GameOutline>,
+    parameters: Vec<ParameterGroup>,
 }
 
 #[derive(Serialize)]
@@ -61,20 +63,31 @@ struct Feed {
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct GameOutline {
     name: String,
+    /// The file that declares it.
+    file: String,
     players: Vec<String>,
     policies: Vec<&'static str>,
     pieces: Vec<String>,
     hides_anything: bool,
+    /// The rules that the board pauses before.
+    pauses: Vec<String>,
+    /// The kinds of fact that a layout can keep.
+    stored_kinds: Vec<String>,
 }
 
 impl Outline {
     pub fn new(config: &RunConfig, adviser: Option<&Policy>) -> Self {
+        let parameters = parameter_groups(config, adviser);
         match config {
             RunConfig::Program { program, strategy, facts } => {
                 let compiled: &Compiled = &program.0;
                 let strategy = strategy.or(compiled.model.strategy).unwrap_or_default();
                 let documents = documents(compiled.model.sources.iter().chain(facts));
-                Self { strategy: Some(strategy.to_string()), ..Self::of_programs(&[compiled], documents) }
+                Self {
+                    strategy: Some(strategy.to_string()),
+                    parameters,
+                    ..Self::of_programs(&[compiled], documents)
+                }
             }
             RunConfig::Game { game, seats, setup, .. } => {
                 let game_sources = &game.program().model.sources;
@@ -91,6 +104,7 @@ impl Outline {
                 sources.extend(&setup.facts);
                 Self {
                     game: Some(GameOutline::new(game)),
+                    parameters,
                     ..Self::of_programs(&programs, documents(sources))
                 }
             }
@@ -132,6 +146,7 @@ impl Outline {
             strategy: None,
             strategies: Strategy::NAMED.iter().map(|&(name, _)| name).collect(),
             game: None,
+            parameters: Vec::new(),
         }
     }
 }
@@ -156,11 +171,34 @@ pub(super) fn documents<'s>(sources: impl IntoIterator<Item = &'s Arc<Source>>) 
 
 impl GameOutline {
     fn new(game: &Game) -> Self {
+        let model = &game.program().model;
+        let mut policies = [vec!["random"], bundled_policies(game.name())].concat();
+        // A policy for any game may still need two players, or nothing hidden.
+        for name in bundled_policies("any") {
+            if Loader::new().player(name, game).is_ok() {
+                policies.push(name);
+            }
+        }
+        let mut stored_kinds = Vec::new();
+        for kind in &model.kinds {
+            if kind.class != Class::Move && kind.protection(Owner::Base).is_none() {
+                stored_kinds.push(kind.name.to_string());
+            }
+        }
+        let mut pieces = Vec::new();
+        let mut pauses = Vec::new();
+        if let Ok(mut start) = Position::new(game) {
+            pieces = start.pieces().unwrap_or_default();
+            pauses = start.pause_names().into_iter().map(str::to_owned).collect();
+        }
         Self {
+            file: model.sources.iter().next().map(|source| source.name.clone()).unwrap_or_default(),
+            pauses,
+            stored_kinds,
             name: game.name().to_owned(),
             players: game.players().into_iter().map(str::to_owned).collect(),
-            policies: [vec!["random"], bundled_policies(game.name()), bundled_policies("any")].concat(),
-            pieces: Position::new(game).and_then(|mut start| start.pieces()).unwrap_or_default(),
+            policies,
+            pieces,
             hides_anything: game.0.hides_anything(),
         }
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::catalogue::Catalogue;
 use super::finding::{Finding, findings};
 use super::frame::{Frame, Timeline};
+use super::game_frame::Drawing;
 use super::heat::Heat;
 use super::matches::MatchReport;
 use super::outline::{Outline, SourceFile};
@@ -59,6 +60,8 @@ pub(super) struct Progress {
     pub recipe: Recipe,
     pub frame: Frame,
     pub timeline: Timeline,
+    /// The boards to show on the way to the frame's, one for each `pause`.
+    pub cascade: Vec<Drawing>,
     /// For each player that learns, by name: what it has learnt, for its next game.
     pub memories: BTreeMap<String, String>,
     pub note: Option<String>,

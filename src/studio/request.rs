@@ -96,6 +96,9 @@ pub(crate) struct Setup {
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub edits: BTreeMap<String, String>,
     pub strategy: Option<String>,
+    /// Values for the parameters of the program or the game. A policy's are in its name, as in `minimax:depth=4`.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub settings: BTreeMap<String, String>,
     /// In decimal, since a number in JavaScript has too few bits.
     pub seed: String,
     /// The seats that are left out get their default players.
@@ -103,6 +106,8 @@ pub(crate) struct Setup {
     pub seats: Vec<String>,
     pub adviser: Option<String>,
     pub picture: Option<String>,
+    /// The facts that a layout keeps from the position that it began with.
+    pub kept_facts: Option<String>,
     pub turn: Option<String>,
     pub moves: Option<String>,
     /// How many games came before this one.

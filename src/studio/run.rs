@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::finding::findings;
 use super::frame::{Frame, Timeline};
+use super::game_frame::Drawing;
 use super::heat::heat;
 use super::loading::{LoadedSetup, load_setup};
 use super::matches;
@@ -125,6 +126,8 @@ impl Run {
 
     pub fn answer(&mut self, action: RunAction) -> Result<Reply> {
         let session = &mut self.session;
+        let began = session.now();
+        let is_animated = matches!(action, RunAction::Move { .. } | RunAction::Run { until: Until::Move });
         let outcome = match action {
             RunAction::Go { cycle } => session.go_back_to(cycle).map(|ended| ended.and_then(note_on_ending)),
             RunAction::Run { until } => self.advance(until, MAX_CYCLES_PER_RUN, self.time_budget),
@@ -141,7 +144,11 @@ impl Run {
             RunAction::Test => return Ok(Reply::Tests { tests: self.test()? }),
         };
         self.rebuilt_from = None;
-        Ok(Reply::Progress(Box::new(self.progress(outcome)?)))
+        let mut progress = self.progress(outcome)?;
+        if is_animated {
+            progress.cascade = self.session.paused_boards(began)?.into_iter().map(Drawing::new).collect();
+        }
+        Ok(Reply::Progress(Box::new(progress)))
     }
 
     fn play_move(&mut self, text: String) -> Result<Option<Note>> {
@@ -198,6 +205,7 @@ impl Run {
             recipe,
             frame,
             timeline: Timeline::new(&self.session),
+            cascade: Vec::new(),
             memories: self.memories(),
             note,
             errors,
@@ -253,7 +261,7 @@ impl Run {
         let facts: Vec<_> = setup.facts.iter().filter_map(|name| loader.data(name).ok()).collect();
         let mut warnings = Vec::new();
         for name in self.own_files() {
-            let Ok(file) = loader.load_named(&name) else { continue };
+            let Ok(file) = self.loaded.loader_of(&name).load_named(&name) else { continue };
             warnings.extend(file.warnings());
             if let Ok(lints) = file.lints(&facts, Data::default()) {
                 warnings.extend(lints.into_iter().map(|(_, warning)| warning));
@@ -266,7 +274,7 @@ impl Run {
         let mut results = Vec::new();
         for name in self.own_files() {
             for file in TestFile::named(&name)? {
-                for case in self.loaded.loader.tests(&file, &|_| true)? {
+                for case in self.loaded.loader_of(&name).tests(&file, &|_| true)? {
                     results
                         .push(TestResult { name: case.name.clone(), failures: findings(&case.failures(0)) });
                 }

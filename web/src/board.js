@@ -1,10 +1,14 @@
-// A game's board: playing on it, and its heat map.
+// A game's board, and playing on it.
 
 import { goTo, playMove } from "./actions.js";
+import { isCascading } from "./cascade.js";
+import { clickableMoves } from "./clicks.js";
 import { button, byId, el, fill } from "./dom.js";
+import { figureView, rated, showReasons, squareUses } from "./heat.js";
 import { isLayingOut, showLayout } from "./layout.js";
 import { gridCells, pieceView, stillBoard } from "./squares.js";
 import { state } from "./state.js";
+import { showTally } from "./tally.js";
 
 /** @type {Spot[]} the first clicks of a move that takes several */
 let picked = [];
@@ -12,106 +16,137 @@ let picked = [];
 let boards = [];
 /** @type {GameFrame | null} */
 let shownTable = null;
+/** @type {LegalMove[]} */
+let legalMoves = [];
+/** @type {string | null} a move that has been sent, and not yet answered */
+let moveInFlight = null;
 
 /** @type {(click: Spot[] | undefined, spot: Spot) => boolean} */
 const covers = (click, [row, column]) => Boolean(click?.some((spot) => spot[0] === row && spot[1] === column));
 
+/** @type {(event: Event) => boolean} */
+const isSecondClick = (event) => event instanceof MouseEvent && event.detail > 1;
+
+export function setUpBoard() {
+  byId("play").addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !picked.length) return;
+    event.preventDefault();
+    picked = [];
+    showBoard();
+  });
+}
+
 /** @returns {LegalMove[]} those that begin with the clicks so far */
 function candidates() {
-  return (state.frame?.table?.moves ?? []).filter(({ clicks }) =>
-    picked.every((spot, place) => covers(clicks[place], spot)),
-  );
+  return legalMoves.filter(({ clicks }) => picked.every((spot, place) => covers(clicks[place], spot)));
+}
+
+/** @param {string} text */
+async function playOnce(text) {
+  if (text === moveInFlight || isCascading()) return;
+  moveInFlight = text;
+  await playMove(text);
+  moveInFlight = null;
 }
 
 /** @param {Spot} spot */
 function pick(spot) {
-  picked = candidates().some(({ clicks }) => covers(clicks[picked.length], spot)) ? [...picked, spot] : [];
+  const begun = candidates();
+  const endingHere = picked.length ? begun.filter(({ clicks }) => covers(clicks.at(-1), spot)) : [];
+  if (begun.some(({ clicks }) => covers(clicks[picked.length], spot))) {
+    picked = [...picked, spot];
+  } else if (endingHere.length === 1 && !covers(picked, spot)) {
+    // The end of a chain of jumps is enough, if only one chain ends there.
+    picked = endingHere[0].clicks.map(([first]) => first);
+  } else {
+    const isOtherPiece = legalMoves.some(({ clicks }) => clicks.length > 1 && covers(clicks[0], spot));
+    picked = isOtherPiece && !covers(picked, spot) ? [spot] : [];
+  }
   const [only, other] = candidates();
-  if (picked.length && !other && only.clicks.length === picked.length) playMove(only.text);
-  else showBoard();
-}
-
-/** @param {Rating | undefined} rating */
-function showReasons(rating) {
-  const { heat } = state;
-  const shown = rating ?? heat?.ratings[0];
-  fill("reasons", [
-    el("strong", {}, rating ? rating.summary : heat?.verdict),
-    shown && el("ul", {}, ...shown.reasons.map((reason) => el("li", {}, reason))),
-  ]);
+  if (picked.length && !other && only.clicks.length === picked.length) {
+    picked = [];
+    playOnce(only.text);
+    return;
+  }
+  showBoard();
+  if (picked.length && candidates().every(({ clicks }) => clicks.length === picked.length)) {
+    byId("moves").querySelector("button")?.focus();
+  }
 }
 
 /**
- * Colours a square or a move by its rating, and shows the reasons while it has the pointer or the focus.
- * @param {HTMLElement} view
- * @param {Rating | undefined} rating
- * @returns {HTMLElement}
+ * Marks all the squares that would make the same click, such as a column.
+ * @param {Spot[]} click
  */
-function rated(view, rating) {
-  if (rating) view.style.setProperty("--level", String(rating.level));
-  for (const event of ["mouseenter", "focus"]) view.addEventListener(event, () => showReasons(rating));
-  view.addEventListener("mouseleave", () => showReasons(undefined));
-  return view;
+function pointAt(click) {
+  const keys = new Set(click.map(String));
+  for (const square of byId("board").querySelectorAll("button")) {
+    square.classList.toggle("is-pointed-at", keys.has(square.dataset.key ?? ""));
+  }
 }
 
 /**
  * @param {Drawing} board
- * @param {Map<string, Rating>} ratings
  * @returns {HTMLElement[]}
  */
-function playableSquares(board, ratings) {
-  // A square shows the best of its moves, and a click that many squares can make has its figure on the first.
-  const ranks = new Map([...ratings.keys()].map((move, rank) => [move, rank]));
-  const worstFirst = candidates().sort((a, b) => (ranks.get(b.text) ?? 0) - (ranks.get(a.text) ?? 0));
-  const uses = new Map(
-    worstFirst.flatMap(({ text, clicks }) =>
-      (clicks[picked.length] ?? []).map((spot, place) => [
-        `${spot}`,
-        { rating: ratings.get(text), isFirst: place === 0 },
-      ]),
-    ),
-  );
-  if (JSON.stringify(boards.at(-1)) !== JSON.stringify(board.squares))
+function playableSquares(board) {
+  const uses = squareUses(candidates(), picked.length, state.heat);
+  if (JSON.stringify(boards.at(-1)) !== JSON.stringify(board.squares)) {
     boards = [boards.at(-1) ?? board.squares, board.squares];
+  }
   return gridCells(byId("board"), board, (spot, name) => {
-    const [square, use] = [board.squares[spot[0]][spot[1]], uses.get(`${spot}`)];
+    const square = board.squares[spot[0]][spot[1]];
+    const use = uses.get(`${spot}`);
     const isNew = state.frame?.cycle && square[0] !== (boards[0][spot[0]]?.[spot[1]] ?? square)[0];
+    const styles = [use && "is-playable", use?.isFirst && "is-marked", use && picked.length && "is-target"];
+    /** @type {import("./dom.js").Attributes} */
     const attributes = {
-      class: `square ${use ? "is-playable" : ""} ${isNew ? "is-new" : ""}`,
+      class: ["square", ...styles, isNew && "is-new"].filter(Boolean).join(" "),
       "data-key": `${spot}`,
       "aria-label": `${name}: ${square[0]}`,
+      "aria-description": use ? "legal" : null,
       "aria-pressed": covers(picked, spot) || null,
-      click: () => pick(spot),
+      click: (event) => isSecondClick(event) || pick(spot),
+      mouseenter: () => pointAt(use?.click ?? []),
+      mouseleave: () => pointAt([]),
     };
-    const figure = use?.isFirst && use.rating?.figure && el("span", { class: "figure" }, use.rating.figure);
-    return rated(el("button", attributes, pieceView(square), figure), use?.rating);
+    return rated(el("button", attributes, pieceView(square), figureView(use)), state.heat, use?.rating);
   });
 }
 
-export function showBoard() {
-  const table = state.frame?.table ?? null;
-  // Marking the squares that differ between two views would give the first one away.
-  if (table?.viewer !== shownTable?.viewer) boards = [];
-  if (table !== shownTable) [shownTable, picked] = [table, []];
-  showLayout();
-  if (!table || isLayingOut()) return;
+/** @param {Drawing | null} board */
+function showCaptions(board) {
+  const captions = (board?.captions ?? []).map((caption) => el("p", {}, caption));
+  fill("captions", captions);
+}
+
+/**
+ * Shows one frame of a cascade. Its squares keep the focus, but play nothing.
+ * @param {Drawing} board
+ */
+export function showPassingBoard(board) {
+  const squares = gridCells(byId("board"), board, (spot, name) => {
+    const square = board.squares[spot[0]][spot[1]];
+    const attributes = { class: "square", "data-key": `${spot}`, "aria-label": `${name}: ${square[0]}` };
+    return el("button", attributes, pieceView(square));
+  });
+  fill("board", squares);
+  showCaptions(board);
+}
+
+/** The moves that no more clicks can tell apart: those that are not on the board, or the choices of a promotion. */
+function showListedMoves() {
   const ratings = new Map(state.heat?.ratings.map((rating) => [rating.move, rating]));
-  showReasons(undefined);
-  fill("board", table.board ? playableSquares(table.board, ratings) : []);
-  fill(
-    "captions",
-    (table.board?.captions ?? []).map((caption) => el("p", {}, caption)),
-  );
-  const unclickable = candidates().filter(({ clicks }) => clicks.length === picked.length);
-  fill(
-    "moves",
-    unclickable.map(({ text }) =>
-      rated(
-        button(text, () => playMove(text)),
-        ratings.get(text),
-      ),
-    ),
-  );
+  const views = [];
+  for (const { text, clicks } of candidates()) {
+    if (clicks.length !== picked.length) continue;
+    const view = el("button", { "data-key": text, click: (event) => isSecondClick(event) || playOnce(text) }, text);
+    views.push(rated(view, state.heat, ratings.get(text)));
+  }
+  fill("moves", [picked.length > 0 && views.length > 0 && el("strong", {}, "Which move?"), ...views]);
+}
+
+function showPlayedMoves() {
   const played = state.timeline.moves.map(([cycle, move]) => {
     const style = cycle > (state.frame?.cycle ?? 0) ? "is-ahead" : null;
     return button(move, () => goTo(() => cycle - 1), {
@@ -121,5 +156,30 @@ export function showBoard() {
     });
   });
   fill("played", played);
+}
+
+export function showBoard() {
+  if (isCascading()) return;
+  const table = state.frame?.table ?? null;
+  // Marking the squares that differ between two views would give the first one away.
+  if (table?.viewer !== shownTable?.viewer) boards = [];
+  if (table !== shownTable) {
+    shownTable = table;
+    picked = [];
+    moveInFlight = null;
+    legalMoves = table ? clickableMoves(table) : [];
+  }
+  showTally();
+  showLayout();
+  if (!table || isLayingOut()) return;
+  if (legalMoves.length) {
+    const movesPieces = legalMoves.some(({ clicks }) => clicks.length > 1);
+    byId("board").classList.toggle("is-chequered", movesPieces);
+  }
+  showReasons(state.heat);
+  fill("board", table.board ? playableSquares(table.board) : []);
+  showCaptions(table.board);
+  showListedMoves();
+  showPlayedMoves();
   fill("policy-boards", table.policy_boards.map(stillBoard));
 }

@@ -10,6 +10,14 @@ use crate::source::Result;
 const MAX_FRAMES: usize = 200;
 
 impl Position {
+    /// The rules that the board pauses before.
+    #[cfg(feature = "studio")]
+    pub(crate) fn pause_names(&self) -> Vec<&str> {
+        let program = &self.referee.program;
+        let Some(board) = &program.model.boards[Owner::Base as usize] else { return Vec::new() };
+        board.pauses.iter().map(|&rule| program.definition(rule).name.as_str()).collect()
+    }
+
     /// Plays the legal move at `index`, and returns the board as the viewer saw it at each `pause` on the way.
     pub(crate) fn play_in_frames(&mut self, index: usize, viewer: Viewer) -> Result<Vec<Drawing>> {
         let program = Arc::clone(&self.referee.program);

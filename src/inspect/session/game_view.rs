@@ -13,8 +13,9 @@ pub(crate) struct GameView {
     pub mover: Option<usize>,
     /// The seat whose view this is, if anything is hidden from it.
     pub viewer: Option<usize>,
-    pub is_over: bool,
     pub policy_boards: Vec<Drawing>,
+    /// The whole of a finished game, since its payoffs may depend on hidden facts.
+    pub ended: Option<Position>,
 }
 
 impl Session {
@@ -33,11 +34,12 @@ impl Session {
                 policy_boards.push(drawing);
             }
         }
+        let is_over = position.is_over() && !stepper.is_settling();
         Ok(Some(GameView {
             situation: stepper.situation(),
             mover: if can_move { Some(position.turn()) } else { None },
             viewer: self.viewer(),
-            is_over: position.is_over() && !stepper.is_settling(),
+            ended: is_over.then(|| stepper.position.clone()),
             policy_boards,
             position,
         }))

@@ -7,6 +7,8 @@ mod cycle_summary;
 mod game_view;
 mod goals;
 mod inputs;
+#[cfg(feature = "studio")]
+mod pauses;
 mod reload;
 mod saved_states;
 mod seat_log;
