@@ -3,8 +3,10 @@
 import { clearAnswer, showAnswer } from "./answers.js";
 import { recording, send } from "./backend.js";
 import { showBoard } from "./board.js";
+import { playCascade } from "./cascade.js";
 import { byId, field } from "./dom.js";
 import { followRun } from "./editor.js";
+import { holdsLayout } from "./layout.js";
 import { render } from "./render.js";
 import { edits, isHumanToMove, state } from "./state.js";
 
@@ -110,7 +112,10 @@ const perform = (action) =>
   inTurn(async () => {
     if (!state.frame) return;
     lostPlace = null;
-    accept(await send(action()));
+    const asked = action();
+    const reply = await send(asked);
+    await playCascade(asked, reply);
+    accept(reply);
     followRun();
   });
 
@@ -152,7 +157,7 @@ export async function runOrPause() {
 export async function letPoliciesReply() {
   const table = state.frame?.table;
   const hasHuman = !recording() && !state.isStale && state.recipe?.setup.seats?.includes("human");
-  if (table && hasHuman && (field("replies").checked || table.mover === null)) {
+  if (table && hasHuman && !holdsLayout() && (field("replies").checked || table.mover === null)) {
     await playWhile(() => !isHumanToMove());
   }
 }

@@ -2,6 +2,7 @@
 
 import { inTurn, inquire, load } from "./actions.js";
 import { recording, send } from "./backend.js";
+import { setUpBoard } from "./board.js";
 import { setUpControls } from "./controls.js";
 import { byId, field, rove } from "./dom.js";
 import { setUpEditor } from "./editor.js";
@@ -9,6 +10,7 @@ import { showFacts } from "./facts.js";
 import { setUpLooks } from "./looks.js";
 import { setUpMatch } from "./match.js";
 import { openFile, setUpMenus } from "./menus.js";
+import { setUpPanes } from "./panes.js";
 import { render } from "./render.js";
 import { setUpSaving } from "./saving.js";
 import { state } from "./state.js";
@@ -18,6 +20,8 @@ for (const setUp of [setUpLooks, setUpControls, setUpEditor, setUpSaving, setUpM
   setUp();
 for (const list of ["facts", "agenda", "last"]) rove(list);
 for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
+setUpBoard();
+setUpPanes();
 rove("board", () => state.frame?.table?.board?.columns.length ?? 1);
 byId("filter").addEventListener("input", showFacts);
 byId("question-form").addEventListener("submit", (event) => {

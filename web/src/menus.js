@@ -1,10 +1,11 @@
 // What is run, and how: the file or lesson, the strategy, the seed and the seats.
 
-import { letPoliciesReply, load, refreshHeat } from "./actions.js";
+import { load, refreshHeat } from "./actions.js";
 import { recording } from "./backend.js";
 import { button, byId, el, field, fill, options } from "./dom.js";
 import { beginLayout } from "./layout.js";
 import { render } from "./render.js";
+import { showSeats } from "./seats.js";
 import { state } from "./state.js";
 
 /** @type {Catalogue | null} */
@@ -25,7 +26,13 @@ export function setUpMenus() {
   });
   byId("lay-out").addEventListener("click", beginLayout);
   byId("new-game").addEventListener("click", () => {
-    const start = { picture: null, turn: null, moves: null, memories: state.memories.get(state.setup.main) };
+    const start = {
+      picture: null,
+      kept_facts: null,
+      turn: null,
+      moves: null,
+      memories: state.memories.get(state.setup.main),
+    };
     load((setup) => ({ ...setup, ...start, games_played: (setup.games_played ?? 0) + 1 }), false);
   });
 }
@@ -73,35 +80,6 @@ function listCatalogue(catalogue) {
       ),
     ),
   ]);
-}
-
-function showSeats() {
-  const game = state.outline?.game;
-  if (!game) return;
-  const { seats = [], adviser } = state.setup;
-  // A policy names a game of the user's by its path.
-  const starts = [game.name, "any", ...(state.catalogue?.games.includes(state.setup.main) ? [] : ['"'])];
-  const suited = (state.catalogue?.files ?? []).filter((file) =>
-    starts.some((start) => file.policy_for?.startsWith(start)),
-  );
-  const policies = [...game.policies, ...suited.map(({ name }) => name), ...(adviser ? [adviser] : [])];
-  const menus = game.players.map((player, seat) => {
-    /** @param {Event} event */
-    const change = (event) => {
-      const chosen = /** @type {HTMLSelectElement} */ (event.target).value;
-      const advises = ["human", "random"].includes(chosen) ? adviser : chosen;
-      if (state.view !== "everything") state.view = "human";
-      load((setup) => ({ ...setup, seats: seats.with(seat, chosen), adviser: advises }), true).then(letPoliciesReply);
-    };
-    return el(
-      "label",
-      {},
-      `${player} `,
-      el("select", { "data-key": seat, change }, ...options(["human", ...policies], seats[seat])),
-    );
-  });
-  fill("seats", menus);
-  fill("adviser", options(policies, adviser));
 }
 
 function showSide() {

@@ -55,9 +55,29 @@ mover: number | null,
 /**
  * The seat whose view this is. `None` if everything is shown.
  */
-viewer: number | null, is_over: boolean, board: Drawing | null, policy_boards: Array<Drawing>, moves: Array<LegalMove>, };
+viewer: number | null, is_over: boolean, board: Drawing | null, policy_boards: Array<Drawing>, moves: Array<LegalMove>,
+/**
+ * By seat, once the game is over.
+ */
+results: Array<SeatResult>,
+/**
+ * Each measure's name and value, once a game for one is over.
+ */
+measures: Array<[string, string]>, };
 
-type GameOutline = { name: string, players: Array<string>, policies: Array<string>, pieces: Array<string>, hides_anything: boolean, };
+type GameOutline = { name: string,
+/**
+ * The file that declares it.
+ */
+file: string, players: Array<string>, policies: Array<string>, pieces: Array<string>, hides_anything: boolean,
+/**
+ * The rules that the board pauses before.
+ */
+pauses: Array<string>,
+/**
+ * The kinds of fact that a layout can keep.
+ */
+stored_kinds: Array<string>, };
 
 type Heat = {
 /**
@@ -116,11 +136,30 @@ type Opened = {
  */
 is_short: boolean, outline: Outline, warnings: Array<Finding>, recipe: Recipe, frame: Frame, timeline: Timeline,
 /**
+ * The boards to show on the way to the frame's, one for each `pause`.
+ */
+cascade: Array<Drawing>,
+/**
  * For each player that learns, by name: what it has learnt, for its next game.
  */
 memories: { [key in string]: string }, note: string | null, errors: Array<Finding>, };
 
-type Outline = { documents: Array<SourceFile>, rules: Array<RuleOutline>, feeds: Array<Feed>, strategy: string | null, strategies: Array<string>, game: GameOutline | null, };
+type Outline = { documents: Array<SourceFile>, rules: Array<RuleOutline>, feeds: Array<Feed>, strategy: string | null, strategies: Array<string>, game: GameOutline | null, parameters: Array<ParameterGroup>, };
+
+/**
+ * Those of the program, the game or one policy.
+ */
+type ParameterGroup = {
+/**
+ * The policy as its seat names it, with its settings. `None` for the program or the game.
+ */
+player: string | null, parameters: Array<ParameterOutline>, };
+
+type ParameterOutline = { name: string,
+/**
+ * The value in force, as it is written in the language.
+ */
+value: string, doc: string, };
 
 /**
  * A range of text in a file.
@@ -146,6 +185,10 @@ type Point = [number, number];
  * Where a run has got to.
  */
 type Progress = { recipe: Recipe, frame: Frame, timeline: Timeline,
+/**
+ * The boards to show on the way to the frame's, one for each `pause`.
+ */
+cascade: Array<Drawing>,
 /**
  * For each player that learns, by name: what it has learnt, for its next game.
  */
@@ -218,6 +261,12 @@ type RuleOutline = { name: string, doc: string, place: Place, is_move: boolean, 
  */
 type RunAction = { "do": "go", cycle: number, } | { "do": "run", until: Until, } | { "do": "move", text: string, } | { "do": "answer", text: string, } | { "do": "why", text: string, } | { "do": "why_not", text: string, } | { "do": "heat" } | { "do": "match", games: number, } | { "do": "test" };
 
+type SeatResult = {
+/**
+ * 0 for a win, 1 for a draw and 2 for a loss.
+ */
+outcome: number, payoff: number | null, };
+
 /**
  * The JSON has only a variant's fields, and not its name. The page acts on whichever keys are there.
  */
@@ -236,13 +285,21 @@ main: string, facts?: Array<string>,
  */
 edits?: { [key in string]: string }, strategy?: string | null,
 /**
+ * Values for the parameters of the program or the game. A policy's are in its name, as in `minimax:depth=4`.
+ */
+settings?: { [key in string]: string },
+/**
  * In decimal, since a number in JavaScript has too few bits.
  */
 seed: string,
 /**
  * The seats that are left out get their default players.
  */
-seats?: Array<string>, adviser?: string | null, picture?: string | null, turn?: string | null, moves?: string | null,
+seats?: Array<string>, adviser?: string | null, picture?: string | null,
+/**
+ * The facts that a layout keeps from the position that it began with.
+ */
+kept_facts?: string | null, turn?: string | null, moves?: string | null,
 /**
  * How many games came before this one.
  */

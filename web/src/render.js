@@ -8,12 +8,16 @@ import { showEditor } from "./editor.js";
 import { showFacts } from "./facts.js";
 import { showGraph } from "./graph.js";
 import { showMenus } from "./menus.js";
+import { showPanes } from "./panes.js";
+import { showParameters } from "./parameters.js";
 import { state } from "./state.js";
 import { showViewpoint } from "./viewpoint.js";
 
 export function render() {
   document.body.classList.toggle("is-stale", state.isStale);
   showMenus();
+  showPanes();
+  showParameters();
   showViewpoint();
   showControls();
   showFacts();

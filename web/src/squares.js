@@ -34,7 +34,11 @@ export function gridCells(grid, { rows, columns }, square) {
   const label = (text) => el("span", { class: "label" }, text);
   const lines = rows.flatMap((row, down) => [
     label(row),
-    ...columns.map((column, across) => square([down, across], row ? `${row}, ${column}` : column)),
+    ...columns.map((column, across) => {
+      const view = square([down, across], row ? `${row}, ${column}` : column);
+      view.classList.toggle("is-dark", (rows.length - down + across) % 2 === 1);
+      return view;
+    }),
   ]);
   return [label(""), ...columns.map(label), ...lines];
 }
