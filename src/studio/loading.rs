@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::parameters::own_parameters;
+use super::book;
 use super::request::Setup;
 use crate::game::{self, Game, ReplaySetup};
 use crate::inspect::RunConfig;
@@ -46,7 +46,7 @@ fn load_main(loader: &Loader, setup: &mut Setup) -> Result<Loaded> {
     let mut own = Vec::new();
     let mut loader = loader.clone();
     for (name, value) in std::mem::take(&mut setup.settings) {
-        if own_parameters(&policy).iter().any(|parameter| parameter.name.eq_ignore_ascii_case(&name)) {
+        if policy.parameters().iter().any(|parameter| parameter.name.eq_ignore_ascii_case(&name)) {
             own.push(format!("{name}={value}"));
         } else {
             loader.game_settings.push((name.clone(), value.clone()));
@@ -120,10 +120,7 @@ pub(crate) fn load_setup(loader: &Loader, mut setup: Setup) -> Result<LoadedSetu
     };
     let memories = setup.memories.clone();
     let recall = move |player: &mut Player| {
-        if let Some(facts) = memories.get(player.policy.name()) {
-            // This fails if an edit has changed the kinds that the policy keeps. The player then starts afresh.
-            let _ = player.recall(&Source::new("what it has learnt", facts), &[]);
-        }
+        book::recall(player, &memories);
         Ok(())
     };
     let number = setup.games_played;

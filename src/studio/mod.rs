@@ -6,6 +6,8 @@
 //! A request goes from `server.rs` through `supervisor.rs` to `worker.rs`. Its JSON is defined in `request.rs`, and the
 //! answer's in `reply.rs`. The page's TypeScript types are generated from those, by the test in `typescript.rs`.
 
+mod book;
+mod cap;
 mod catalogue;
 mod export;
 mod finding;
@@ -17,8 +19,10 @@ mod matches;
 mod outline;
 mod page;
 mod parameters;
+mod process;
 mod reply;
 mod request;
+mod rule_tests;
 mod run;
 mod saving;
 mod server;
@@ -30,7 +34,8 @@ mod worker;
 
 pub(crate) use export::export;
 pub(crate) use loading::load_setup;
+pub(crate) use process::serve_requests;
 pub(crate) use request::Setup;
 pub(crate) use server::Server;
 pub(crate) use supervisor::Supervisor;
-pub(crate) use worker::{serve_requests, studio_loader};
+pub(crate) use worker::studio_loader;

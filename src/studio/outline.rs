@@ -9,13 +9,14 @@ use serde::Serialize;
 
 use super::finding::Place;
 use super::parameters::{ParameterGroup, parameter_groups};
+use super::rule_tests::TestResult;
 use crate::compile::ir::Role;
 use crate::compile::{Class, Compiled, Owner, Strategy};
 use crate::game::{Game, Position};
 use crate::inspect::RunConfig;
 use crate::load::{Loader, bundled_policies};
 use crate::policy::Policy;
-use crate::source::Source;
+use crate::source::{Source, disk};
 
 /// A larger graph would be unreadable, and takes quadratic time to build.
 const MAX_RULES: usize = 100;
@@ -28,7 +29,11 @@ pub(super) struct Outline {
     pub rules: Vec<RuleOutline>,
     feeds: Vec<Feed>,
     strategy: Option<String>,
+    /// The one that the file gives, which `strategy` may override.
+    own_strategy: Option<String>,
     strategies: Vec<&'static str>,
+    /// The test that is being stepped through.
+    pub test: Option<TestResult>,
     game: Option<GameOutline>,
     parameters: Vec<ParameterGroup>,
 }
@@ -86,6 +91,7 @@ impl Outline {
                 Self {
                     strategy: Some(strategy.to_string()),
                     parameters,
+                    own_strategy: Some(compiled.model.strategy.unwrap_or_default().to_string()),
                     ..Self::of_programs(&[compiled], documents)
                 }
             }
@@ -144,6 +150,8 @@ impl Outline {
             rules: rules_by_location.into_values().collect(),
             feeds,
             strategy: None,
+            own_strategy: None,
+            test: None,
             strategies: Strategy::NAMED.iter().map(|&(name, _)| name).collect(),
             game: None,
             parameters: Vec::new(),
@@ -162,7 +170,7 @@ pub(super) fn documents<'s>(sources: impl IntoIterator<Item = &'s Arc<Source>>) 
             files.push(SourceFile {
                 name: name.to_owned(),
                 text: text.to_owned(),
-                is_on_disk: path.is_file(),
+                is_on_disk: disk::is_file(path),
             });
         }
     }

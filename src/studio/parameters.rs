@@ -33,15 +33,10 @@ pub(super) fn parameter_groups(config: &RunConfig, adviser: Option<&Policy>) -> 
     for policy in seats.iter().flatten().chain(adviser) {
         let player = Some(policy.name.clone());
         if groups.iter().all(|group| group.player != player) {
-            groups.push(ParameterGroup::new(player, own_parameters(policy)));
+            groups.push(ParameterGroup::new(player, policy.parameters()));
         }
     }
     groups
-}
-
-/// A policy's parameters start with its game's.
-pub(super) fn own_parameters(policy: &Policy) -> &[Parameter] {
-    policy.parameters().get(policy.game.parameters().len()..).unwrap_or_default()
 }
 
 impl ParameterGroup {

@@ -1,17 +1,18 @@
 //! What the server sends back.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
+use super::book::Learnt;
+use super::cap::cap_reply;
 use super::catalogue::Catalogue;
 use super::finding::{Finding, findings};
-use super::frame::{Frame, Timeline};
+use super::frame::{Frame, KindFacts, Timeline};
 use super::game_frame::Drawing;
 use super::heat::Heat;
 use super::matches::MatchReport;
 use super::outline::{Outline, SourceFile};
 use super::request::Recipe;
+use super::rule_tests::TestResult;
 use super::why::WhyTree;
 use crate::source::Diagnostic;
 
@@ -35,6 +36,9 @@ pub(super) enum Reply {
     },
     WhyNot {
         findings: Vec<Finding>,
+    },
+    Filtered {
+        matching: Vec<KindFacts>,
     },
     Heat {
         heat: Option<Heat>,
@@ -62,8 +66,8 @@ pub(super) struct Progress {
     pub timeline: Timeline,
     /// The boards to show on the way to the frame's, one for each `pause`.
     pub cascade: Vec<Drawing>,
-    /// For each player that learns, by name: what it has learnt, for its next game.
-    pub memories: BTreeMap<String, String>,
+    /// Empty until a game is over.
+    pub learnt: Vec<Learnt>,
     pub note: Option<String>,
     pub errors: Vec<Finding>,
 }
@@ -79,13 +83,6 @@ pub(super) struct Opened {
     pub warnings: Vec<Finding>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct TestResult {
-    pub name: String,
-    pub failures: Vec<Finding>,
-}
-
 impl Reply {
     pub fn failed(diagnostics: &[Diagnostic]) -> Self {
         Self::Failed { errors: findings(diagnostics) }
@@ -93,6 +90,8 @@ impl Reply {
 
     /// On one line.
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("every map has strings for keys")
+        let mut json = serde_json::to_value(self).expect("every map has strings for keys");
+        cap_reply(&mut json);
+        json.to_string()
     }
 }

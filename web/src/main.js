@@ -7,6 +7,7 @@ import { setUpControls } from "./controls.js";
 import { byId, field, rove } from "./dom.js";
 import { setUpEditor } from "./editor.js";
 import { showFacts } from "./facts.js";
+import { setUpFreshness } from "./freshness.js";
 import { setUpLooks } from "./looks.js";
 import { setUpMatch } from "./match.js";
 import { openFile, setUpMenus } from "./menus.js";
@@ -23,6 +24,7 @@ for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
 setUpBoard();
 setUpPanes();
 rove("board", () => state.frame?.table?.board?.columns.length ?? 1);
+setUpFreshness();
 byId("filter").addEventListener("input", showFacts);
 byId("question-form").addEventListener("submit", (event) => {
   event.preventDefault();

@@ -2,7 +2,10 @@
 
 type KeyOfAny<Union> = Union extends unknown ? keyof Union : never;
 /** The page treats all replies alike, and acts on whichever keys a reply has. */
-type Reply = { [Key in KeyOfAny<ServerReply>]?: Extract<ServerReply, Record<Key, unknown>>[Key] };
+type Reply = { [Key in KeyOfAny<ServerReply>]?: Extract<ServerReply, Record<Key, unknown>>[Key] } & {
+  /** `cancelRun` ended the request, and the reply has nothing else. */
+  is_cancelled?: true;
+};
 
 /** A row and a column, from 0. */
 type Spot = [number, number];
@@ -27,8 +30,8 @@ interface State {
   outline: Outline | null;
   frame: Frame | null;
   timeline: Timeline;
-  /** For each game that was opened, what its players had learnt when it last ended. */
-  memories: Map<string, Record<string, string>>;
+  /** By the file that was opened, and then by policy: the facts that it has learnt, one to a line. */
+  memories: Record<string, Record<string, string>>;
   heat: Heat | null;
   drafts: Map<string, Draft>;
   /** The names of the drafts that have tabs, and the one in view, or `null` for the graph. */

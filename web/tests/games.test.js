@@ -112,8 +112,8 @@ test("the tally counts each game once, and --set stays with its file", async (t)
   await press(page, "Reset tally");
   assert.equal(await page.textContent("#tally"), "");
 
-  await page.selectOption("#menu", "tictactoe");
-  await shows(page, "#status", "x (human) is to move");
+  await page.selectOption("#menu", "drop7");
+  await shows(page, "#captions", "Disc in hand");
   assert.equal(await page.textContent("#problems"), "");
 });
 
@@ -124,7 +124,7 @@ test("Gomoku has room, and controls for its size and each seat's tactics", async
   assert.ok((await widthOf(page, '#board [data-key="0,0"]')) * 15 > 400);
   await press(page, "Parameters");
   await setParameter(page, "SIZE", "seven");
-  await shows(page, "#parameter-error", /seven/);
+  await shows(page, "#parameter-error", "must be an int");
   assert.equal(await page.getByLabel("SIZE").inputValue(), "15");
   await setParameter(page, "SIZE", "7");
   await shows(page, "#open-parameters", "1 set");
