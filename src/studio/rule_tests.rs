@@ -51,7 +51,7 @@ pub(super) fn run_tests(loaded: &LoadedSetup, names: &[String]) -> Result<Vec<Te
     let strategy = strategy_of(&loaded.setup)?;
     let mut results: Vec<TestResult> = Vec::new();
     for file in test_files(names)? {
-        let cases = loaded.loader.tests(&file, &|_| true)?;
+        let cases = loaded.loader_of(&file.to_string()).tests(&file, &|_| true)?;
         for (index, case) in cases.iter().enumerate() {
             let rank = cases[..index].iter().filter(|earlier| earlier.name == case.name).count();
             let id = TestId { file: file.to_string(), name: case.name.clone(), rank };
@@ -80,7 +80,12 @@ fn find_test(loaded: &LoadedSetup, id: &TestId) -> Result<Option<(TestFile, Test
         files.retain(|file| file.to_string() == id.file);
     }
     for file in files {
-        if let Some(case) = loaded.loader.tests(&file, &|name| name == id.name)?.into_iter().nth(id.rank) {
+        if let Some(case) = loaded
+            .loader_of(&file.to_string())
+            .tests(&file, &|name| name == id.name)?
+            .into_iter()
+            .nth(id.rank)
+        {
             return Ok(Some((file, case)));
         }
     }
