@@ -129,9 +129,9 @@ test("Gomoku has room, and controls for its size and each seat's tactics", async
   await setParameter(page, "SIZE", "7");
   await shows(page, "#open-parameters", "1 set");
   assert.equal(await page.locator("#board .square").count(), 49);
-  await page.getByLabel("COORDINATES").first().click();
+  await page.getByRole("checkbox", { name: "COORDINATES" }).first().click();
   await shows(page, "#reasons", "weights:COORDINATES=false would play");
-  assert.ok(await page.getByLabel("COORDINATES").last().isChecked());
+  assert.ok(await page.getByRole("checkbox", { name: "COORDINATES" }).last().isChecked());
   await page.keyboard.press("Escape");
 
   await page.locator("#seats select").first().selectOption("human");
