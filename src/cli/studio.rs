@@ -1,5 +1,7 @@
 //! `gatta studio`.
 
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -9,7 +11,8 @@ use serde::Serialize;
 use super::arguments::{Shared, Start, named};
 use super::output::{Outcome, note, print, print_json};
 use crate::compile::Strategy;
-use crate::source::{Diagnostic, ErrorKind, reason};
+use crate::load::Sandbox;
+use crate::source::{Diagnostic, ErrorKind, Result, reason};
 use crate::studio::{Server, Setup, Supervisor, load_setup, serve_requests, studio_loader};
 
 /// Is set in the environment of the worker process, which runs this same command.
@@ -17,13 +20,13 @@ const IS_WORKER: &str = "GATTA_STUDIO_WORKER";
 
 #[derive(Args)]
 pub(super) struct Studio {
-    /// A program, a policy or a game [default: the first lesson]
+    /// A program, a policy or a game, or the name of a new `.rules` file [default: the first lesson]
     #[arg(value_name = "FILE|GAME")]
     file: Option<String>,
     /// For a game: `human` or a policy for each seat [default: `human`, then one of the game's policies]
     #[arg(value_name = "PLAYER")]
     players: Vec<String>,
-    /// The port on 127.0.0.1 [default: any that is free]
+    /// The port on 127.0.0.1 [default: the same each time in one folder, or else any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Only print the address, and open no browser
@@ -66,6 +69,7 @@ impl Studio {
         }
         // The user can correct an error in the page only if it points into a file. Any other ends the command.
         if self.file.is_some()
+            && !is_new_file(&start)?
             && let Err(error) = load_setup(&loader, start.clone())
             && error.diagnostics().iter().all(|diagnostic| diagnostic.location().is_none())
         {
@@ -73,7 +77,7 @@ impl Studio {
         }
         let mut worker = Command::new(std::env::current_exe()?);
         worker.args(std::env::args_os().skip(1)).env(IS_WORKER, "1");
-        let port = self.port.unwrap_or(0);
+        let port = self.port.unwrap_or_else(usual_port);
         let server =
             Server::bind(port, Supervisor::new(worker, loader, start, timeout)).map_err(|cause| {
                 Diagnostic::error(format!("cannot listen on port {port}: {}", reason(&cause)))
@@ -92,4 +96,25 @@ impl Studio {
         }
         Ok(server.serve()?)
     }
+}
+
+/// Whether the page is to start the file from a template. With players or facts, a missing file is a slip.
+fn is_new_file(start: &Setup) -> Result<bool> {
+    if !start.main.ends_with(".rules") || !start.seats.is_empty() || !start.facts.is_empty() {
+        return Ok(false);
+    }
+    let path = Sandbox::around_current_folder()?.admit(Path::new(&start.main))?;
+    Ok(!path.exists())
+}
+
+/// A browser keeps drafts by port, so a folder gets the same one each time. 0, for any, if that one is taken.
+fn usual_port() -> u16 {
+    let folder = std::env::current_dir().unwrap_or_default();
+    let mut hash: u16 = 0;
+    for byte in folder.to_string_lossy().bytes() {
+        hash = hash.wrapping_mul(31).wrapping_add(byte.into());
+    }
+    // Below the range from which systems pick a free port.
+    let port = 20_000 + hash % 10_000;
+    if TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok() { port } else { 0 }
 }

@@ -12,6 +12,8 @@ mod host;
 mod learner_spec;
 mod loaded;
 mod merge;
+#[cfg(feature = "studio")]
+mod named_files;
 mod origin;
 #[cfg(feature = "cli")]
 mod player;

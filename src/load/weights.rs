@@ -32,7 +32,7 @@ impl Loader {
             .map_err(|error| error.about(&format!("cannot use `{origin}`")).or_at(location))
     }
 
-    fn read_weights(&self, origin: &Origin) -> Result<Cow<'static, [u8]>> {
+    pub(super) fn read_weights(&self, origin: &Origin) -> Result<Cow<'static, [u8]>> {
         match origin {
             Origin::Disk(path) => {
                 #[cfg(feature = "studio")]

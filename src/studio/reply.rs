@@ -47,6 +47,14 @@ pub(super) enum Reply {
     },
     #[cfg_attr(test, ts(skip))]
     Saved {},
+    /// A copy was saved. `copied` has each file that came with it, as its old name and its new.
+    SavedCopy {
+        copied: Vec<(String, String)>,
+        warnings: Vec<Finding>,
+    },
+    Read {
+        documents: Vec<SourceFile>,
+    },
     Failed {
         errors: Vec<Finding>,
     },

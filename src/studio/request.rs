@@ -37,11 +37,18 @@ pub(super) enum Action {
     Open {
         setup: Setup,
     },
-    /// `base` is the file's text as the page last saw it, or `None` for a new file.
+    /// `base` is the file's text as the page last saw it, or `None` for a new file. `original` is the file that this
+    /// is a copy of.
     Save {
         name: String,
         text: String,
         base: Option<String>,
+        original: Option<String>,
+    },
+    /// Gives the texts of files as they are stored, and loads nothing. `follows_names` adds the files that they name.
+    Read {
+        names: Vec<String>,
+        follows_names: bool,
     },
     #[serde(untagged)]
     RunAction(RunAction),

@@ -46,10 +46,16 @@ impl Worker {
             serde_json::from_str(request).map_err(|cause| Error::usage(format!("bad request: {cause}")))?;
         match action {
             Action::Catalogue => Ok(Reply::Catalogue { catalogue: Box::new(Catalogue::new(&self.start)) }),
-            Action::Save { name, text, base } => {
+            Action::Read { names, follows_names } => {
+                Ok(Reply::Read { documents: documents(&self.loader.texts(&names, follows_names)) })
+            }
+            Action::Save { name, text, base, original } => {
                 self.cached = None;
                 saving::save(&name, &text, base.as_deref())?;
-                Ok(Reply::Saved {})
+                match original {
+                    Some(original) => Ok(saving::copy_companions(&self.loader, &original, &name, &text)),
+                    None => Ok(Reply::Saved {}),
+                }
             }
             Action::Open { setup } => match self.open(&setup, recipe, view) {
                 Ok(reply) => Ok(reply),

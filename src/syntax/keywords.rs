@@ -37,7 +37,6 @@ pub(super) const ACTIONS: [&str; 15] = [
 pub(super) const TEST_LINES: [&str; 7] = ["set", "given", "answer", "board", "turn", "moves", "expect"];
 
 /// Every keyword, in alphabetical order.
-#[cfg(any(test, feature = "studio"))]
 pub(crate) fn all() -> Vec<&'static str> {
     /// The keywords that start any other part of a declaration.
     const CLAUSES: [&str; 21] = [

@@ -19,6 +19,7 @@ pub(crate) mod format;
 mod grammar;
 pub(crate) mod keywords;
 mod parse;
+mod repair;
 mod scanner;
 pub(crate) mod test;
 pub(crate) mod walk;
@@ -29,4 +30,6 @@ pub(crate) use parse::parse_breakpoint;
 pub(crate) use parse::{MAX_ERRORS, parse_conditions, parse_expression, parse_file};
 #[cfg(feature = "cli")]
 pub(crate) use scanner::has_comment;
+#[cfg(feature = "studio")]
+pub(crate) use scanner::strings;
 pub(crate) use scanner::{line_comments, skip_gap};

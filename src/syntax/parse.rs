@@ -8,7 +8,7 @@ use super::ast::{Declaration, Expr};
 use super::builder::{AstBuilder, Parsed};
 use super::grammar::{Grammar, Pair, Rule};
 use super::scanner::skip_gap;
-use super::{expected, keywords};
+use super::{expected, keywords, repair};
 use crate::source::{Diagnostic, Source};
 
 /// Later errors are mostly consequences of the first few.
@@ -38,7 +38,8 @@ pub(crate) fn parse_file(
                 }
             }
             Err(error) => {
-                let diagnostic = expected::describe(source, offset, &error);
+                let plain = expected::describe(source, offset, &error);
+                let diagnostic = repair::diagnose(source, offset, &error, plain);
                 let error_offset = diagnostic.location().map_or(offset, |location| location.range.start);
                 offset = recovery_offset(&source.text, offset, error_offset);
                 errors.push(diagnostic);

@@ -130,6 +130,35 @@ pub(crate) fn has_comment(text: &str) -> bool {
     Scanner::new(text).any(|token| matches!(token.kind, TokenKind::LineComment | TokenKind::BlockComment))
 }
 
+/// Where each string is, with its quotes, apart from those inside another. One that is never closed ends one byte
+/// past the end of the text.
+pub(crate) fn strings(text: &str) -> Vec<Range<usize>> {
+    let mut scanner = Scanner::new(text);
+    let mut strings = Vec::new();
+    // The start of the string that is open, and how many modes lie under it.
+    let mut open = None;
+    while scanner.offset < text.len() {
+        let offset = scanner.offset;
+        if scanner.modes.last() == Some(&Mode::String) {
+            scanner.step_in_string();
+        } else {
+            scanner.step_in_code();
+        }
+        match open {
+            None if scanner.modes.last() == Some(&Mode::String) => {
+                open = Some((offset, scanner.modes.len() - 1))
+            }
+            Some((start, depth)) if scanner.modes.len() <= depth => {
+                strings.push(start..scanner.offset);
+                open = None;
+            }
+            _ => {}
+        }
+    }
+    strings.extend(open.map(|(start, _)| start..text.len() + 1));
+    strings
+}
+
 /// The offset of the innermost bracket that is still open at the end of `text`.
 pub(super) fn unclosed_bracket(text: &str) -> Option<usize> {
     let mut open = Vec::new();

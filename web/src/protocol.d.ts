@@ -1,6 +1,6 @@
 // Generated from src/studio/. Do not edit it; run: GATTA_UPDATE_TYPES=1 cargo test --lib studio::typescript
 
-type Action = { "do": "catalogue" } | { "do": "open", setup: Setup, } | { "do": "save", name: string, text: string, base: string | null, } | RunAction;
+type Action = { "do": "catalogue" } | { "do": "open", setup: Setup, } | { "do": "save", name: string, text: string, base: string | null, original: string | null, } | { "do": "read", names: Array<string>, follows_names: boolean, } | RunAction;
 
 type AgendaRow = { rule: string, place: Place, priority: number, bindings: string,
 /**
@@ -12,7 +12,15 @@ type Catalogue = {
 /**
  * What the command line asked for.
  */
-start: Setup, lessons: Array<Lesson>, games: Array<string>, files: Array<RuleFile>, };
+start: Setup,
+/**
+ * Keeps the drafts of one folder apart from those of another.
+ */
+folder: string,
+/**
+ * The built-in functions and aggregates.
+ */
+functions: Array<string>, lessons: Array<Lesson>, games: Array<string>, files: Array<RuleFile>, };
 
 /**
  * What the user entered: a move, or the answer to a question.
@@ -221,7 +229,7 @@ type RunAction = { "do": "go", cycle: number, } | { "do": "run", until: Until, }
 /**
  * The JSON has only a variant's fields, and not its name. The page acts on whichever keys are there.
  */
-type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { errors: Array<Finding>, };
+type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { copied: Array<[string, string]>, warnings: Array<Finding>, } | { documents: Array<SourceFile>, } | { errors: Array<Finding>, };
 
 /**
  * What is run. The page may leave fields out.
