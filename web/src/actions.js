@@ -1,39 +1,81 @@
 // What the user can do to the run. Each action waits for those before it.
 
 import { clearAnswer, showAnswer } from "./answers.js";
-import { recording, send } from "./backend.js";
+import { cancelRun, recording, send } from "./backend.js";
 import { showBoard } from "./board.js";
-import { byId, field } from "./dom.js";
-import { followRun } from "./editor.js";
+import { readFiles } from "./disk.js";
+import { field } from "./dom.js";
+import { takeStoredText } from "./drafts.js";
+import { followRun, showEditor } from "./editor.js";
 import { render } from "./render.js";
 import { edits, isHumanToMove, state } from "./state.js";
 
 const PAUSE_BETWEEN_MOVES = 250;
+/** Cancelling restarts the worker, so work that an edit overtakes first gets this long to end by itself. */
+const PATIENCE = { load: 400, other: 2500 };
+const PAUSE_BEFORE_CLEARING = 200;
+
+/** @typedef {{ kind: "load" | "other", started: number | null, isOvertaken: boolean, isDropped: boolean }} Turn */
 
 let queue = Promise.resolve();
-let waiting = 0;
+/** @type {Turn[]} the work that is under way, and then the work that waits */
+const turns = [];
+let cancelTimer = 0;
+/** A load that was to start the run afresh has been overtaken, so the next must do it. */
+let mustRestart = false;
 /** @type {Recipe | null} where the user was, while an edit keeps the run from getting there */
 let lostPlace = null;
 /** The position and the rules that the heat map is of. */
 let heatSubject = "";
 
 /**
- * @param {() => Promise<void>} work
+ * @param {(turn: Turn) => Promise<void>} work
+ * @param {Turn["kind"]} [kind]
  * @returns {Promise<void>}
  */
-export function inTurn(work) {
-  /** @type {(change: number) => void} */
-  const count = (change) => void document.body.classList.toggle("is-busy", (waiting += change) > 0);
-  count(1);
+export function inTurn(work, kind = "other") {
+  /** @type {Turn} */
+  const turn = { kind, started: null, isOvertaken: false, isDropped: false };
+  turns.push(turn);
+  document.body.classList.add("is-busy");
   queue = queue
-    .then(work)
+    .then(() => {
+      turn.started = performance.now();
+      if (turn.isOvertaken) cancelSoon();
+      // A load changes the setup, even if it goes no further.
+      return turn.isDropped && kind !== "load" ? undefined : work(turn);
+    })
     .catch(reportError)
-    .finally(() => count(-1));
+    .finally(() => {
+      clearTimeout(cancelTimer);
+      turns.shift();
+      document.body.classList.toggle("is-busy", turns.length > 0);
+    });
   return queue;
+}
+
+/** Says that the rules have changed, so that no work on the old ones holds up the load that must follow. */
+export function overtakeRun() {
+  for (const turn of turns) turn.isOvertaken = true;
+  cancelSoon();
+}
+
+function cancelSoon() {
+  const [turn] = turns;
+  if (!turn || turn.started === null) return;
+  const cancel = () => {
+    for (const one of turns) one.isDropped = one.isOvertaken;
+    heatSubject = "";
+    state.isPlaying = false;
+    cancelRun();
+  };
+  clearTimeout(cancelTimer);
+  cancelTimer = setTimeout(cancel, turn.started + PATIENCE[turn.kind] - performance.now());
 }
 
 /** @param {Reply} reply */
 function accept(reply) {
+  if (reply.is_cancelled) return;
   if (!state.isStale) state.errors = reply.errors ?? [];
   state.note = reply.note ?? "";
   if (reply.frame) {
@@ -64,15 +106,37 @@ export function refreshHeat() {
 }
 
 /**
- * @param {SourceFile[]} files
- * @param {Record<string, string>} sent the edits that they were read with
+ * Shows another file, and those that it names, before any of them is run.
+ * @param {Setup} setup
  */
-function takeDocuments(files, sent) {
-  for (const file of files) {
-    const draft = state.drafts.get(file.name);
-    const isUntouched = !draft || (draft.text === draft.base && !(file.name in sent));
-    if (isUntouched) state.drafts.set(file.name, { ...file, base: file.text });
+async function showFilesOf(setup) {
+  const files = recording() ? [] : ((await readFiles([setup.main, ...(setup.facts ?? [])], true)) ?? []);
+  const names = files.map(({ name }) => name);
+  if (state.drafts.has(setup.main)) names.unshift(setup.main);
+  state.tabs = [...new Set(names)];
+  state.tab = state.tabs[0] ?? null;
+  Object.assign(state, { recipe: null, outline: null, frame: null, heat: null, isStale: false });
+  Object.assign(state, { errors: [], warnings: [], note: "Loading…" });
+  clearAnswer();
+  showEditor();
+}
+
+/**
+ * @param {Reply} reply to `open`
+ * @param {Setup} setup the one that was sent
+ * @param {boolean} choosesTab
+ */
+function takeDocuments(reply, setup, choosesTab) {
+  const files = reply.outline?.documents ?? reply.documents ?? [];
+  for (const file of files) if (!Object.hasOwn(setup.edits ?? {}, file.name)) takeStoredText(file);
+  const names = files.map(({ name }) => name).filter((name) => state.drafts.has(name));
+  // A file that is too large for the reply may still be open.
+  const kept = reply.outline ? state.tabs.filter((name) => name === setup.main && !names.includes(name)) : state.tabs;
+  state.tabs = [...new Set([...kept, ...names])];
+  if (choosesTab || (state.tab !== null && !state.tabs.includes(state.tab))) {
+    state.tab = state.tabs.includes(setup.main) ? setup.main : (state.tabs[0] ?? null);
   }
+  for (const draft of state.drafts.values()) draft.loaded = setup.edits?.[draft.name] ?? draft.base;
 }
 
 /**
@@ -80,29 +144,49 @@ function takeDocuments(files, sent) {
  * @param {(setup: Setup) => Setup} change
  * @param {boolean} keepsPlace whether to come back to the same point of the run
  */
-export function load(change, keepsPlace) {
+export async function load(change, keepsPlace) {
   state.isPlaying = false;
-  const loaded = inTurn(async () => {
-    const setup = { ...change(state.setup), edits: edits() };
-    const isOther = setup.main !== state.setup.main || state.tabs.length === 0;
-    const place = keepsPlace ? (lostPlace ?? state.recipe) : null;
+  overtakeRun();
+  let hasRestarted = false;
+  /** @param {Turn} turn */
+  const work = async (turn) => {
+    const changed = change(state.setup);
+    const isOther = changed.main !== state.setup.main || state.tabs.length === 0;
+    if (!keepsPlace) mustRestart = true;
+    const place = placeInRun();
+    if (isOther) await showFilesOf(changed);
+    const setup = (state.setup = { ...changed, edits: edits() });
+    lostPlace = place;
+    if (turn.isOvertaken) return;
+    const firstTab = state.tab;
+    // The other panes are cleared only if the new file is slow, so that they do not flicker.
+    const clearing = isOther ? setTimeout(render, PAUSE_BEFORE_CLEARING) : 0;
     const reply = await send({ do: "open", setup }, place);
-    lostPlace = reply.outline && !reply.is_short ? null : place;
-    const files = reply.outline?.documents ?? reply.documents ?? [];
-    takeDocuments(files, setup.edits);
-    const kept = reply.outline || isOther ? [] : state.tabs;
-    state.tabs = [...new Set([...kept, ...files.map((file) => file.name)])];
-    if (isOther || (state.tab !== null && !state.tabs.includes(state.tab))) {
-      state.tab = state.tabs.includes(setup.main) ? setup.main : (state.tabs[0] ?? null);
-    }
-    if (isOther) byId("editor").scrollTop = 0;
-    if (isOther) [state.recipe, state.outline, state.frame] = [null, null, null];
+    clearTimeout(clearing);
+    if (turn.isOvertaken || reply.is_cancelled) return;
+    if (reply.outline && !reply.is_short) lostPlace = null;
+    if (reply.outline) [hasRestarted, mustRestart] = [mustRestart, false];
+    takeDocuments(reply, setup, isOther && state.tab === firstTab);
     state.setup = reply.recipe?.setup ?? setup;
     state.outline = reply.outline ?? state.outline;
     [state.errors, state.warnings, state.isStale] = [reply.errors ?? [], reply.warnings ?? [], !reply.outline];
     accept(reply);
-  });
-  return keepsPlace ? loaded : loaded.then(letPoliciesReply);
+  };
+  await inTurn(work, "load");
+  if (hasRestarted) await letPoliciesReply();
+}
+
+/** @returns {Recipe | null} the point that the next load will come back to */
+export function placeInRun() {
+  return mustRestart ? null : (lostPlace ?? state.recipe);
+}
+
+/** @param {Recipe | null} place */
+export function resumeAt(place) {
+  lostPlace = place;
+  state.note = "Loading…";
+  render();
+  return load((setup) => setup, true);
 }
 
 /** @type {(action: () => Action) => Promise<void>} */
@@ -110,6 +194,7 @@ const perform = (action) =>
   inTurn(async () => {
     if (!state.frame) return;
     lostPlace = null;
+    mustRestart = false;
     accept(await send(action()));
     followRun();
   });

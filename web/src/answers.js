@@ -87,7 +87,8 @@ function testViews(tests) {
  * @param {Reply} reply
  * @param {string} [style] of the findings' marks
  */
-export function showAnswer({ errors = [], findings = [], trees, tests }, style = "answer") {
+export function showAnswer({ errors = [], findings = [], trees, tests, is_cancelled }, style = "answer") {
+  if (is_cancelled) return;
   const close = () => {
     clearAnswer();
     showEditor();

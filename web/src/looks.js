@@ -4,10 +4,9 @@ import { byId } from "./dom.js";
 
 export function setUpLooks() {
   const root = document.documentElement;
-  let zoom = 1;
   /** @param {number} factor */
   const zoomBy = (factor) => {
-    zoom = Math.min(2.5, Math.max(0.7, zoom * factor));
+    const zoom = Math.min(2.5, Math.max(0.7, Number(root.style.getPropertyValue("--zoom") || 1) * factor));
     root.style.setProperty("--zoom", String(zoom));
   };
   byId("larger").addEventListener("click", () => zoomBy(1.15));

@@ -3,19 +3,23 @@
 import { inTurn, inquire, load } from "./actions.js";
 import { recording, send } from "./backend.js";
 import { setUpControls } from "./controls.js";
+import { setUpDiskWatch } from "./disk.js";
 import { byId, field, rove } from "./dom.js";
 import { setUpEditor } from "./editor.js";
 import { showFacts } from "./facts.js";
 import { setUpLooks } from "./looks.js";
 import { setUpMatch } from "./match.js";
-import { openFile, setUpMenus } from "./menus.js";
+import { setUpMenus } from "./menus.js";
 import { render } from "./render.js";
 import { setUpSaving } from "./saving.js";
+import { restoreSession, setUpSession } from "./session.js";
 import { state } from "./state.js";
+import { setUpTemplates } from "./templates.js";
 import { setUpViewpoint } from "./viewpoint.js";
 
 for (const setUp of [setUpLooks, setUpControls, setUpEditor, setUpSaving, setUpMenus, setUpMatch, setUpViewpoint])
   setUp();
+for (const setUp of [setUpSession, setUpDiskWatch, setUpTemplates]) setUp();
 for (const list of ["facts", "agenda", "last"]) rove(list);
 for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
 rove("board", () => state.frame?.table?.board?.columns.length ?? 1);
@@ -31,9 +35,7 @@ if (title === undefined) {
     const { catalogue, errors = [] } = await send({ do: "catalogue" });
     [state.catalogue, state.errors] = [catalogue ?? null, errors];
     if (!catalogue) return render();
-    state.setup = catalogue.start;
-    if (catalogue.start.main) load((setup) => setup, false);
-    else openFile(catalogue.lessons[0].example);
+    await restoreSession(catalogue);
   });
 } else {
   document.body.classList.add("is-recorded");

@@ -2,6 +2,7 @@
 
 import { letPoliciesReply, load, refreshHeat } from "./actions.js";
 import { recording } from "./backend.js";
+import { filesOfLesson, lessonOfFile } from "./copies.js";
 import { button, byId, el, field, fill, options } from "./dom.js";
 import { beginLayout } from "./layout.js";
 import { render } from "./render.js";
@@ -35,10 +36,9 @@ export function setUpMenus() {
  * @returns {Promise<void>}
  */
 export function openFile(main) {
-  const { lessons = [], files = [] } = state.catalogue ?? {};
+  const { files = [] } = state.catalogue ?? {};
   const facts = files.find(({ name }) => name === main)?.facts;
-  state.lesson =
-    lessons.find(({ example, exercise, solution }) => [example, exercise, solution].includes(main)) ?? null;
+  state.lesson = lessonOfFile(main);
   state.side = state.lesson ? "Lesson" : "Board";
   state.view = "human";
   fill("results", []);
@@ -121,14 +121,7 @@ function showSide() {
     state.side = side;
     render();
   };
-  /** @type {[string, string][]} */
-  const files = lesson
-    ? [
-        ["Example", lesson.example],
-        ["Exercise", lesson.exercise],
-        ["Solution", lesson.solution],
-      ]
-    : [];
+  const files = lesson ? filesOfLesson(lesson) : [];
   fill("side-tabs", [
     ...offered.map((side) => button(side, () => show(side), { "aria-pressed": side === shown })),
     el("span", { class: "gap" }),

@@ -1,70 +1,157 @@
 // Saves the text in view, when the user asks.
 
-import { inTurn, load } from "./actions.js";
+import { load } from "./actions.js";
 import { showAnswer } from "./answers.js";
 import { recording, send } from "./backend.js";
+import { noteCopy, suggestedName } from "./copies.js";
+import { checkDisk, whileSaving } from "./disk.js";
 import { byId } from "./dom.js";
-import { loadAnyEdits } from "./editor.js";
+import { addDraft, forgetDraft, isUnsaved, keepDrafts } from "./drafts.js";
+import { draftInEditor, noteCaret, showChange } from "./editor.js";
+import { changeDraft } from "./history.js";
+import { openFile } from "./menus.js";
 import { render } from "./render.js";
-import { draftInView, edits, state } from "./state.js";
+import { keepSession } from "./session.js";
+import { state } from "./state.js";
 
 export function setUpSaving() {
   if (recording()) return;
   byId("save").addEventListener("click", (event) => save(event.shiftKey));
+  byId("revert").addEventListener("click", revertDraft);
   document.addEventListener("keydown", (event) => {
     if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     save(event.shiftKey);
   });
-  addEventListener("beforeunload", (event) => Object.keys(edits()).length && event.preventDefault());
+}
+
+function revertDraft() {
+  const draft = draftInEditor();
+  if (!draft) return;
+  draft.base = draft.newer ?? draft.base;
+  draft.newer = undefined;
+  if (draft.base !== null) {
+    changeDraft(draft, draft.base);
+    showChange();
+    byId("text").focus({ preventScroll: true });
+  } else if (confirm(`Discard ${draft.name}? It is not saved anywhere.`)) {
+    forgetDraft(draft);
+    state.tabs = state.tabs.filter((name) => name !== draft.name);
+    if (state.setup.main === draft.name) openFile(state.catalogue?.lessons[0].example ?? "");
+    else load((setup) => setup, true);
+  }
 }
 
 /**
  * @param {Draft} draft
- * @returns {string} beside the original if that is on the disk, so that it finds the same files
+ * @returns {string | null}
  */
-function nameOfCopy({ name, is_on_disk: isOnDisk }) {
-  return name.replace(/^(.*[/\\])?/, (folder) => `${isOnDisk ? folder : ""}my_`);
-}
-
-/** @param {boolean} wantsNewName */
-async function save(wantsNewName) {
-  const draft = draftInView();
-  if (!draft) return;
-  loadAnyEdits();
-  const isCopy = wantsNewName || !draft.is_on_disk;
-  const name = isCopy ? prompt("Save as", nameOfCopy(draft)) : draft.name;
-  if (!name) return;
-  const { text } = draft;
-  let isSaved = false;
-  await inTurn(async () => {
-    const reply = await send({ do: "save", name, text, base: isCopy ? null : draft.base });
-    isSaved = !reply.errors;
-    if (!isSaved) return showAnswer(reply);
-    state.catalogue = (await send({ do: "catalogue" })).catalogue ?? state.catalogue;
-  });
-  if (!isSaved) return;
-  if (!isCopy) draft.base = text;
-  await load((setup) => (isCopy ? replaced(setup, draft, name) : setup), true);
-  if (state.tabs.includes(name)) state.tab = name;
-  state.note = `Saved \`${name}\`.`;
-  render();
+function askForName(draft) {
+  const name = prompt("Save as", suggestedName(draft))?.trim().replace(/^\.\//, "");
+  if (!name) return null;
+  if (/\.(rules|facts)$/.test(name)) return name;
+  return name + (draft.name.endsWith(".facts") ? ".facts" : ".rules");
 }
 
 /**
- * Puts a saved copy wherever its original was used, and takes the edits off the original.
+ * Saving does not wait its turn, so it works while a run is stuck.
+ * @param {boolean} wantsNewName
+ */
+async function save(wantsNewName) {
+  const draft = draftInEditor();
+  if (!draft) return;
+  const name = wantsNewName || !draft.is_on_disk ? askForName(draft) : draft.name;
+  if (!name) return;
+  /** @type {Reply | null} */
+  const reply = await whileSaving(() => writeDraft(draft, name));
+  if (!reply) return;
+  if (reply.errors) {
+    showAnswer(reply);
+    return checkDisk();
+  }
+  const showSaved = () => {
+    const others = reply.copied?.map(([, copy]) => `\`${copy}\``).join(", ");
+    state.note = `Saved \`${name}\`${others ? `, with ${others}` : ""}.`;
+    render();
+    if (reply.warnings?.length) showAnswer({ errors: reply.warnings });
+  };
+  const loaded = load((setup) => setup, true);
+  showSaved();
+  keepSession();
+  await loaded;
+  if (!isUnsaved(state.drafts.get(name)) && state.tabs.includes(name)) showSaved();
+}
+
+/**
+ * @param {Draft} draft
+ * @param {string} name
+ * @returns {Promise<Reply | null>} `null` if the user would rather not replace a file
+ */
+async function writeDraft(draft, name) {
+  const { text } = draft;
+  const isCopy = name !== draft.name;
+  let base = draft.base;
+  if (isCopy || !draft.is_on_disk) {
+    const [existing] = (await send({ do: "read", names: [name], follows_names: false }, null)).documents ?? [];
+    base = existing?.is_on_disk ? existing.text : null;
+    const wouldLose = (base !== null && base !== text) || (isCopy && isUnsaved(state.drafts.get(name)));
+    if (wouldLose && !confirm(`${name} is there already. Replace it?`)) return null;
+  }
+  const reply = await send({ do: "save", name, text, base, original: isCopy ? draft.name : null }, null);
+  if (reply.errors) return reply;
+  state.catalogue = (await send({ do: "catalogue" }, null)).catalogue ?? state.catalogue;
+  if (isCopy) {
+    noteCopy(draft.name, name);
+    // The files that came along are copies of what was stored, so their edits move over as edits.
+    for (const [original, copy] of reply.copied ?? []) {
+      const companion = state.drafts.get(original);
+      if (companion && companion.base !== null) moveToCopy(companion, copy, companion.base);
+    }
+    moveToCopy(draft, name, text, true);
+  } else {
+    Object.assign(draft, { base: text, newer: undefined, is_on_disk: true });
+  }
+  return reply;
+}
+
+/**
+ * Goes on editing in the copy, with the same history. The original is as it was before the edits, unless the run still needs them.
+ * @param {Draft} original
+ * @param {string} name
+ * @param {string} base
+ * @param {boolean} [isAsked] the user saved this file, and not one that names it
+ */
+function moveToCopy(original, name, base, isAsked = false) {
+  noteCaret();
+  const replacedDraft = state.drafts.get(name);
+  if (replacedDraft) forgetDraft(replacedDraft);
+  const { text, undo, redo, selection, scroll } = original;
+  const copy = addDraft({ name, text, is_on_disk: true }, base);
+  Object.assign(copy, { undo: structuredClone(undo), redo: structuredClone(redo), selection, scroll });
+  const setup = replaced(state.setup, original, name);
+  const isInUse = JSON.stringify(setup) !== JSON.stringify(replaced(state.setup, original, null));
+  if (isAsked && !isInUse) return;
+  state.setup = setup;
+  state.tabs = [...new Set(state.tabs.map((tab) => (tab === original.name ? name : tab)))];
+  if (state.tab === original.name) state.tab = name;
+  if (original.base === null) forgetDraft(original);
+  else changeDraft(original, original.base);
+  keepDrafts();
+}
+
+/**
+ * Puts a saved copy wherever its original was used.
  * @param {Setup} setup
  * @param {Draft} original
- * @param {string} copy
+ * @param {string | null} copy `null` changes nothing
  * @returns {Setup}
  */
 function replaced(setup, original, copy) {
   const [, folder, file] = original.name.match(/^rules\/(.*)\/(.*)\.rules$/) ?? [];
   const names = [original.name, file === "game" ? folder : file];
   /** @type {(name: string) => string} */
-  const swap = (name) => (names.includes(name) ? copy : name);
+  const swap = (name) => (names.includes(name) ? (copy ?? name) : name);
   const { main, seats = [], adviser, facts = [] } = setup;
-  if ([main, adviser, ...seats, ...facts].some((name) => name && names.includes(name))) original.text = original.base;
   return {
     ...setup,
     main: swap(main),

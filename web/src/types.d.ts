@@ -10,9 +10,57 @@ type Reply = { [Key in KeyOfAny<ServerReply>]?: Extract<ServerReply, Record<Key,
 /** A row and a column, from 0. */
 type Spot = [number, number];
 
-/** `base` is the text that its file has. */
+/** A start and an end, in UTF-16 code units. */
+type TextRange = [number, number];
+
+interface StyledRange {
+  range: TextRange;
+  style: string;
+}
+/** One change of a text, with the selection before it and after. */
+interface UndoStep {
+  from: number;
+  removed: string;
+  inserted: string;
+  before: TextRange;
+  after: TextRange;
+  group: string;
+}
+/** A file as it is in the editor. */
 interface Draft extends SourceFile {
-  base: string;
+  /** The text that the edits started from, or `null` if there is no file. */
+  base: string | null;
+  /** The file's text, if something else has changed it under the edits. */
+  newer?: string;
+  /** The texts before and after the draft last followed its file. */
+  followed?: { older: string; text: string };
+  /** The text that the marks are of. */
+  loaded?: string | null;
+  undo: UndoStep[];
+  redo: UndoStep[];
+  selection: TextRange;
+  scroll: number;
+  /** Its record in the browser's storage, as this tab last saw it. */
+  kept?: { id: string; text: string };
+  isTypedHere?: boolean;
+}
+interface KeptDraft extends SourceFile {
+  id: string;
+  base: string | null;
+  time: number;
+}
+interface KeptSession {
+  launch: number;
+  setup: Setup;
+  place: Recipe | null;
+  view: Viewpoint;
+  side: State["side"];
+  tabs: string[];
+  tab: string | null;
+  carets: [name: string, from: number, to: number, scroll: number][];
+  zoom: number;
+  theme: string | null;
+  drafts: KeptDraft[];
 }
 interface Mark {
   place: Place;
