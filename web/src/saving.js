@@ -7,7 +7,7 @@ import { noteCopy, suggestedName } from "./copies.js";
 import { checkDisk, whileSaving } from "./disk.js";
 import { byId } from "./dom.js";
 import { addDraft, forgetDraft, isUnsaved, keepDrafts } from "./drafts.js";
-import { draftInEditor, noteCaret, showChange } from "./editor.js";
+import { draftInEditor, loadAnyEdits, noteCaret, showChange } from "./editor.js";
 import { changeDraft } from "./history.js";
 import { openFile } from "./menus.js";
 import { render } from "./render.js";
@@ -75,6 +75,7 @@ async function save(wantsNewName) {
     render();
     if (reply.warnings?.length) showAnswer({ errors: reply.warnings });
   };
+  loadAnyEdits();
   const loaded = load((setup) => setup, true);
   showSaved();
   keepSession();

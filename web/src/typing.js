@@ -1,6 +1,6 @@
 // What the keys do in the editor: typing, undoing, indenting and commenting out.
 
-import { completionTakesKey, offerCompletions } from "./completion.js";
+import { closeCompletions, completionTakesKey, offerCompletions } from "./completion.js";
 import { field } from "./dom.js";
 import { draftInEditor, showChange } from "./editor.js";
 import { changeDraft, endUndoStep, moveInHistory } from "./history.js";
@@ -17,9 +17,15 @@ export function setUpTyping() {
     const draft = draftInEditor();
     if (!draft) return;
     draft.selection = selectedRange();
-    if (!event.inputType.startsWith("history")) return;
-    event.preventDefault();
-    undoOrRedo(event.inputType === "historyUndo" ? "undo" : "redo");
+    if (event.inputType.startsWith("history")) {
+      event.preventDefault();
+      undoOrRedo(event.inputType === "historyUndo" ? "undo" : "redo");
+    } else if (event.inputType === "insertText" && event.cancelable && event.data?.includes("\n")) {
+      // Chromium would enter it a line at a time, as if it were typed.
+      event.preventDefault();
+      closeCompletions();
+      replaceRange(draft.selection, event.data.replace(/\r\n?/g, "\n"));
+    }
   });
   area.addEventListener("input", (event) => takeInput(/** @type {InputEvent} */ (event)));
   area.addEventListener("compositionstart", () => {

@@ -91,9 +91,11 @@ test("text is found and replaced, and names are completed while there are errors
 
   await edit(page, "?n * 2 }", '?n * "');
   await select(page, 'walks"', true);
-  await keys.type("\nretr\t pe");
+  await keys.type("\nretr");
+  await keys.press("Tab");
+  await keys.type(" pe");
   await shows(page, "#completions", "pet(name, legs)");
-  await keys.type("\trex\n, dou\t?");
+  await keys.type("\nrex\n, dou\n?");
   assert.deepEqual(await page.locator("#completions [role=option] code").allTextContents(), ["?name", "?legs"]);
   await keys.press("ArrowDown");
   await keys.type("\n))");
@@ -143,7 +145,7 @@ test("each new file runs, and passes its test", async (t) => {
 test("the command line names a new file, which is written only by Save", async (t) => {
   const { page, folder } = await studio(t, "NEW.rules");
   await press(page, "Make it a game");
-  await shows(page, "#moves", "claim(1)");
+  await shows(page, "#status", "x (human) is to move");
   assert.ok(!existsSync(join(folder, "NEW.rules")));
   await press(page, "Save");
   await shows(page, "#status", "Saved NEW.rules");
