@@ -6,6 +6,8 @@
 //! A request goes from `server.rs` through `supervisor.rs` to `worker.rs`. Its JSON is defined in `request.rs`, and the
 //! answer's in `reply.rs`. The page's TypeScript types are generated from those, by the test in `typescript.rs`.
 
+mod book;
+mod cap;
 mod catalogue;
 mod export;
 mod finding;
@@ -19,6 +21,7 @@ mod page;
 mod process;
 mod reply;
 mod request;
+mod rule_tests;
 mod run;
 mod saving;
 mod server;

@@ -3,6 +3,7 @@
 import { clearAnswer, showAnswer } from "./answers.js";
 import { cancelRun, recording, send } from "./backend.js";
 import { showBoard } from "./board.js";
+import { booksOf, keepLearnt } from "./book.js";
 import { readFiles } from "./disk.js";
 import { field } from "./dom.js";
 import { takeStoredText } from "./drafts.js";
@@ -82,7 +83,6 @@ function accept(reply) {
     state.frame = reply.frame;
     state.recipe = reply.recipe ?? null;
     state.timeline = reply.timeline ?? state.timeline;
-    if (reply.frame.table?.is_over) state.memories.set(state.setup.main, reply.memories ?? {});
     clearAnswer();
     refreshHeat();
   }
@@ -156,6 +156,7 @@ export async function load(change, keepsPlace) {
     const place = placeInRun();
     if (isOther) await showFilesOf(changed);
     const setup = (state.setup = { ...changed, edits: edits() });
+    if (!keepsPlace) setup.memories = booksOf(setup.main);
     lostPlace = place;
     if (turn.isOvertaken) return;
     const firstTab = state.tab;
@@ -195,7 +196,9 @@ const perform = (action) =>
     if (!state.frame) return;
     lostPlace = null;
     mustRestart = false;
-    accept(await send(action()));
+    const reply = await send(action());
+    keepLearnt(reply.learnt ?? []);
+    accept(reply);
     followRun();
   });
 
@@ -237,7 +240,7 @@ export async function runOrPause() {
 export async function letPoliciesReply() {
   const table = state.frame?.table;
   const hasHuman = !recording() && !state.isStale && state.recipe?.setup.seats?.includes("human");
-  if (table && hasHuman && (field("replies").checked || table.mover === null)) {
+  if (table && hasHuman && !state.setup.test && (field("replies").checked || table.mover === null)) {
     await playWhile(() => !isHumanToMove());
   }
 }
