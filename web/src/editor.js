@@ -8,6 +8,7 @@ import { closeCompletions, setUpCompletion } from "./completion.js";
 import { button, byId, el, field, fill, scrollWithin } from "./dom.js";
 import { isUnsaved } from "./drafts.js";
 import { setUpFind, showMatches } from "./find.js";
+import { showFreshness } from "./freshness.js";
 import { showGraph } from "./graph.js";
 import { paintLines } from "./highlight.js";
 import { showNotices } from "./notices.js";
@@ -59,6 +60,7 @@ export function showChange() {
   state.marks = [];
   isFollowingCaret = true;
   showEditor();
+  showFreshness();
   scrollToCaret();
   loadSoon();
 }

@@ -6,13 +6,8 @@ import { state } from "./state.js";
 /** These have no bearing on a result, or are compared as the files' texts. */
 const NOT_OF_THE_SETUP = ["edits", "memories", "games_played"];
 
-/** @type {Map<string, { setup: string, texts: [string, string][] }>} by the id of the box that shows the result */
+/** @type {Map<string, { setup: string, texts: [string, string | null][] }>} by the id of the box that shows the result */
 const resultSources = new Map();
-
-export function setUpFreshness() {
-  // The editor has taken the new text by the time that the event gets here.
-  document.addEventListener("input", showFreshness);
-}
 
 /**
  * @param {Setup} setup
@@ -31,7 +26,7 @@ function setupAsText(setup) {
  */
 export function markAsResult(id) {
   const setup = state.recipe?.setup ?? state.setup;
-  /** @type {[string, string][]} */
+  /** @type {[string, string | null][]} */
   const texts = [...state.drafts.values()].map(({ name, base }) => [name, setup.edits?.[name] ?? base]);
   resultSources.set(id, { setup: setupAsText(setup), texts });
   showFreshness();

@@ -7,7 +7,6 @@ import { setUpDiskWatch } from "./disk.js";
 import { byId, field, rove } from "./dom.js";
 import { setUpEditor } from "./editor.js";
 import { showFacts } from "./facts.js";
-import { setUpFreshness } from "./freshness.js";
 import { setUpLooks } from "./looks.js";
 import { setUpMatch } from "./match.js";
 import { setUpMenus } from "./menus.js";
@@ -24,7 +23,6 @@ for (const setUp of [setUpSession, setUpDiskWatch, setUpTemplates]) setUp();
 for (const list of ["facts", "agenda", "last"]) rove(list);
 for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
 rove("board", () => state.frame?.table?.board?.columns.length ?? 1);
-setUpFreshness();
 byId("filter").addEventListener("input", showFacts);
 byId("question-form").addEventListener("submit", (event) => {
   event.preventDefault();

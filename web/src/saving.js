@@ -3,6 +3,7 @@
 import { load } from "./actions.js";
 import { showAnswer } from "./answers.js";
 import { recording, send } from "./backend.js";
+import { copyBooks } from "./book.js";
 import { noteCopy, suggestedName } from "./copies.js";
 import { checkDisk, whileSaving } from "./disk.js";
 import { byId } from "./dom.js";
@@ -129,10 +130,11 @@ function moveToCopy(original, name, base, isAsked = false) {
   const { text, undo, redo, selection, scroll } = original;
   const copy = addDraft({ name, text, is_on_disk: true }, base);
   Object.assign(copy, { undo: structuredClone(undo), redo: structuredClone(redo), selection, scroll });
-  const setup = replaced(state.setup, original, name);
-  const isInUse = JSON.stringify(setup) !== JSON.stringify(replaced(state.setup, original, null));
-  if (isAsked && !isInUse) return;
-  state.setup = setup;
+  const names = namesOfFile(original.name);
+  const { main, seats = [], adviser, facts = [] } = state.setup;
+  if (isAsked && ![main, adviser, ...seats, ...facts].some((used) => used && names.includes(used))) return;
+  copyBooks(names, name);
+  state.setup = replaced(state.setup, names, name);
   state.tabs = [...new Set(state.tabs.map((tab) => (tab === original.name ? name : tab)))];
   if (state.tab === original.name) state.tab = name;
   if (original.base === null) forgetDraft(original);
@@ -141,17 +143,24 @@ function moveToCopy(original, name, base, isAsked = false) {
 }
 
 /**
+ * @param {string} name
+ * @returns {string[]} with the short name that a bundled game or policy has in a setup
+ */
+function namesOfFile(name) {
+  const [, folder, file] = name.match(/^rules\/(.*)\/(.*)\.rules$/) ?? [];
+  return file ? [name, file === "game" ? folder : file] : [name];
+}
+
+/**
  * Puts a saved copy wherever its original was used.
  * @param {Setup} setup
- * @param {Draft} original
- * @param {string | null} copy `null` changes nothing
+ * @param {string[]} names those of the original
+ * @param {string} copy
  * @returns {Setup}
  */
-function replaced(setup, original, copy) {
-  const [, folder, file] = original.name.match(/^rules\/(.*)\/(.*)\.rules$/) ?? [];
-  const names = [original.name, file === "game" ? folder : file];
+function replaced(setup, names, copy) {
   /** @type {(name: string) => string} */
-  const swap = (name) => (names.includes(name) ? (copy ?? name) : name);
+  const swap = (name) => (names.includes(name) ? copy : name);
   const { main, seats = [], adviser, facts = [] } = setup;
   return {
     ...setup,

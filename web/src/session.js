@@ -54,6 +54,7 @@ export function keepSession() {
     launch: launchNumber(),
     setup: { ...state.setup, edits: {} },
     place: placeInRun(),
+    books: state.memories,
     view: state.view,
     side: state.side,
     tabs: state.tabs,
@@ -66,7 +67,7 @@ export function keepSession() {
   const own = drafts.filter(isUnsaved).map((draft) => recordOfDraft(draft, draft.kept?.id ?? ""));
   /** @type {(storage: "localStorage" | "sessionStorage", record: KeptSession) => boolean} */
   const write = (storage, record) =>
-    writeKept(storage, "session", record) || writeKept(storage, "session", { ...record, place: null });
+    writeKept(storage, "session", record) || writeKept(storage, "session", { ...record, place: null, books: {} });
   write("localStorage", session);
   // An older record would bring back older text.
   if (!write("sessionStorage", { ...session, drafts: own })) writeKept("sessionStorage", "session", null);
@@ -74,10 +75,11 @@ export function keepSession() {
 }
 
 /** @type {(session: KeptSession) => boolean} */
-const isSoundSession = ({ setup, tabs, carets, drafts, zoom }) =>
+const isSoundSession = ({ setup, tabs, carets, drafts, books, zoom }) =>
   [setup.main, setup.seed, ...(setup.seats ?? []), ...(setup.facts ?? []), ...tabs].every(
     (part) => typeof part === "string",
   ) &&
+  Object.values(books).every((ofFile) => Object.values(ofFile).every((book) => typeof book === "string")) &&
   carets.every(Array.isArray) &&
   drafts.every(isSoundDraft) &&
   zoom > 0;
@@ -100,6 +102,7 @@ export async function restoreSession({ start, lessons, files: listed }) {
   restoreDrafts(own);
   isSessionRead = true;
   state.setup = start;
+  state.memories = last?.books ?? {};
   if (last) document.documentElement.style.setProperty("--zoom", String(last.zoom));
   if (last?.theme) document.documentElement.dataset.theme = last.theme;
 

@@ -53,6 +53,7 @@ interface KeptSession {
   launch: number;
   setup: Setup;
   place: Recipe | null;
+  books: State["memories"];
   view: Viewpoint;
   side: State["side"];
   tabs: string[];
