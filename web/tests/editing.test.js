@@ -112,7 +112,6 @@ test("an error is shown whole at its own line, and not over the caret's", async 
   await edit(page, "walks", 'walks"');
   await edit(page, "pet(?name, ?legs)", "pet(?name, ?legs), a_name_that_is_long_and_is_not_declared_anywhere(?legs)");
   await shows(page, ".callout", "a_name_that_is_long");
-  const editor = await page.locator("#editor").boundingBox();
   for (const [words, line] of [
     ["anywhere", 6],
     ["then", 7],
@@ -123,10 +122,10 @@ test("an error is shown whole at its own line, and not over the caret's", async 
     await page.waitForFunction((number) => {
       const row = document.querySelectorAll("#colours .line")[number - 1].getBoundingClientRect();
       const box = document.querySelector(".callout").getBoundingClientRect();
-      return box.top >= row.bottom - 1 || box.bottom <= row.top + 1;
+      const editor = document.querySelector("#editor").getBoundingClientRect();
+      const isWhole = box.left >= editor.left && box.right <= editor.right;
+      return isWhole && (box.top >= row.bottom - 1 || box.bottom <= row.top + 1);
     }, line);
-    const box = await page.locator(".callout").first().boundingBox();
-    assert.ok(box.x >= editor.x && box.x + box.width <= editor.x + editor.width);
   }
 });
 
