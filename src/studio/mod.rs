@@ -22,6 +22,7 @@ mod matches;
 mod outline;
 #[cfg(not(browser))]
 mod page;
+mod parameters;
 #[cfg(not(browser))]
 mod process;
 mod reply;
