@@ -179,6 +179,24 @@ export async function load(change, keepsPlace) {
   if (hasRestarted) await letPoliciesReply();
 }
 
+/**
+ * As `load`, but if the change is what keeps the rules from loading, it is taken back and the run goes on as it was.
+ * @param {(setup: Setup) => Setup} change
+ * @param {boolean} keepsPlace
+ * @returns {Promise<Finding | undefined>} why it was taken back
+ */
+export async function tryToLoad(change, keepsPlace) {
+  const { setup, isStale } = state;
+  const place = placeInRun();
+  await load(change, keepsPlace);
+  if (isStale || !state.isStale || state.setup.main !== setup.main) return undefined;
+  const [error] = state.errors;
+  mustRestart = false;
+  lostPlace = place;
+  await load(() => setup, true);
+  return error;
+}
+
 /** @returns {Recipe | null} the point that the next load will come back to */
 export function placeInRun() {
   return mustRestart ? null : (lostPlace ?? state.recipe);

@@ -78,7 +78,7 @@ function pick(spot) {
  * Marks all the squares that would make the same click, such as a column.
  * @param {Spot[]} click
  */
-function pointAt(click) {
+function highlightClick(click) {
   const keys = new Set(click.map(String));
   for (const square of byId("board").querySelectorAll("button")) {
     square.classList.toggle("is-pointed-at", keys.has(square.dataset.key ?? ""));
@@ -107,8 +107,8 @@ function playableSquares(board) {
       "aria-description": use ? "legal" : null,
       "aria-pressed": covers(picked, spot) || null,
       click: (event) => isSecondClick(event) || pick(spot),
-      mouseenter: () => pointAt(use?.click ?? []),
-      mouseleave: () => pointAt([]),
+      mouseenter: () => highlightClick(use?.click ?? []),
+      mouseleave: () => highlightClick([]),
     };
     return rated(el("button", attributes, pieceView(square), figureView(use)), state.heat, use?.rating);
   });

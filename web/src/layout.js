@@ -1,6 +1,6 @@
 // Laying out a position: the user paints a picture of the board, and the game reads it.
 
-import { inTurn, load } from "./actions.js";
+import { inTurn, tryToLoad } from "./actions.js";
 import { send } from "./backend.js";
 import { showBoard } from "./board.js";
 import { clickableMoves } from "./clicks.js";
@@ -82,13 +82,12 @@ async function finishLayout(layout) {
   const start = layoutStart(layout);
   openLayout = null;
   if (JSON.stringify(start) === layout.original) return showBoard();
-  const before = state.setup;
   isFinishingLayout = true;
-  await load((setup) => ({ ...setup, ...start }), false);
+  const error = await tryToLoad((setup) => ({ ...setup, ...start }), false);
   isFinishingLayout = false;
-  if (!state.isStale) return;
-  openLayout = layout;
-  await load(() => before, true);
+  if (!error) return;
+  layout.preview.remark = error.message;
+  repaint(() => (openLayout = layout));
 }
 
 /**

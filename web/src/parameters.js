@@ -1,6 +1,6 @@
 // Controls for the parameters of the program or the game, and of each policy.
 
-import { load } from "./actions.js";
+import { tryToLoad } from "./actions.js";
 import { button, byId, el, fill, prose } from "./dom.js";
 import { state } from "./state.js";
 
@@ -78,14 +78,11 @@ function parameterOwners() {
  * @param {Record<string, string>} settings
  */
 async function applySettings(owner, settings) {
-  const before = state.setup;
-  const wasStale = state.isStale;
   fill("parameter-error", []);
-  await load((setup) => owner.change(setup, settings), owner.keepsPlace);
-  if (wasStale || !state.isStale) return;
-  const [error] = state.errors;
+  const error = await tryToLoad((setup) => owner.change(setup, settings), owner.keepsPlace);
+  // The box may hold what was typed, though the value in force is as it was.
   shownParameters = "";
-  await load(() => before, true);
+  showParameters();
   const lines = [error?.message, error?.marks[0]?.label, error?.help];
   fill("parameter-error", prose(lines.filter(Boolean).join("; ")));
 }
@@ -103,8 +100,7 @@ function parameterView(owner, { name, value, doc }) {
   const change = (event) => {
     const box = /** @type {HTMLInputElement} */ (event.target);
     const text = isBoolean ? String(box.checked) : box.value.trim();
-    // An empty box brings back the file's own value, which may be the one that it had.
-    shownParameters = "";
+    // An empty box brings back the file's own value.
     applySettings(owner, Object.fromEntries(text ? [...others, [name, text]] : others));
   };
   const input = el("input", {
