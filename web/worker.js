@@ -85,7 +85,7 @@ onmessage = async ({ data: { launch, request, files } }) => {
     if (launch) {
       base = launch.base;
       engine = (await WebAssembly.instantiate(launch.module, { host })).exports;
-      engine.start(offer(encoder.encode(launch.start)), launch.seconds);
+      engine.start(offer(encoder.encode(JSON.stringify(launch.options))));
     }
     engine.answer(offer(encoder.encode(request)));
     postMessage({ reply: job.reply, written: job.written, problem: job.problem });

@@ -46,14 +46,12 @@ async function downloadEngine() {
   if (!response.ok || !response.body) throw new Error(`status ${response.status}`);
   // It is compressed on the disk, since not every host compresses what it sends.
   const bytes = await new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  const { start, seconds } = siteOptions();
   return {
     module: await WebAssembly.compile(bytes),
     // A restart then needs no network.
     script: URL.createObjectURL(new Blob([parts.worker], { type: "text/javascript" })),
     base: location.href,
-    start: JSON.stringify(start),
-    seconds,
+    options: siteOptions(),
   };
 }
 
@@ -79,7 +77,7 @@ async function answerInWorker(queue, request, signal) {
   const isNew = !queue.worker;
   const worker = (queue.worker ??= new Worker(launch.script));
   worker.postMessage({ launch: isNew ? launch : null, request, files });
-  const { reply: json, written, problem, crash } = await outcomeOf(worker, launch.seconds, signal);
+  const { reply: json, written, problem, crash } = await outcomeOf(worker, launch.options.seconds, signal);
   if (crash) {
     stopWorker(queue);
     return replyWith(crash);

@@ -34,7 +34,8 @@ export function showSeats() {
   const game = state.outline?.game;
   if (!game) return;
   const { seats = [], adviser } = state.setup;
-  const suited = (state.catalogue?.files ?? []).filter((file) => isPolicyFor(file, game)).map(({ name }) => name);
+  const { files = [], examples = [] } = state.catalogue ?? {};
+  const suited = [...files, ...examples].filter((file) => isPolicyFor(file, game)).map(({ name }) => name);
   // If what was opened is neither a bundled game nor the game's file, it is a policy.
   const { main } = state.recipe?.setup ?? state.setup;
   const isPolicy = !state.catalogue?.games.includes(main) && normalPath(main) !== normalPath(game.file);

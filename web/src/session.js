@@ -9,6 +9,7 @@ import { noteCaret } from "./editor.js";
 import { keptFaults, readKept, writeKept } from "./kept.js";
 import { openFile } from "./menus.js";
 import { showNotices } from "./notices.js";
+import { site } from "./site.js";
 import { state } from "./state.js";
 import { startNamedFile } from "./templates.js";
 
@@ -106,7 +107,8 @@ export async function restoreSession({ start, lessons, files: listed }) {
   if (last) document.documentElement.style.setProperty("--zoom", String(last.zoom));
   if (last?.theme) document.documentElement.dataset.theme = last.theme;
 
-  const isSameLaunch = last?.launch === launchNumber();
+  // On the site, following an address that names a file is like starting the studio with it.
+  const isSameLaunch = last?.launch === launchNumber() && (Boolean(own) || !site() || !start.main);
   const names = [start.main, ...(last ? [last.setup.main, ...last.tabs] : [])].filter(Boolean);
   const files = await readFiles(names, false);
   /** @type {(name: string) => boolean} */

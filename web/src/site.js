@@ -16,11 +16,15 @@ export function site() {
 
 /**
  * The query does for the site what the command line does for `gatta studio`.
- * @returns {{ start: Setup, seconds: number }}
+ * @returns {SiteOptions}
  */
 export function siteOptions() {
   const query = new URLSearchParams(location.search);
-  const seconds = Math.ceil(Number(query.get("max-seconds")));
+  /** @type {(name: string) => number | undefined} */
+  const limit = (name) => {
+    const value = Number(query.get(`max-${name}`));
+    return Number.isSafeInteger(value) && value > 0 ? value : undefined;
+  };
   return {
     start: {
       main: query.get("open") ?? "",
@@ -30,6 +34,9 @@ export function siteOptions() {
       strategy: query.get("strategy"),
       seed: query.get("seed") ?? String(Math.floor(Math.random() * 1e9)),
     },
-    seconds: seconds > 0 ? Math.min(seconds, MAX_SECONDS) : DEFAULT_SECONDS,
+    seconds: Math.min(limit("seconds") ?? DEFAULT_SECONDS, MAX_SECONDS),
+    firings: limit("firings"),
+    steps: limit("steps"),
+    facts: limit("facts"),
   };
 }

@@ -2,7 +2,9 @@
 
 import { load } from "./actions.js";
 import { send } from "./backend.js";
+import { readFiles, whileSaving } from "./disk.js";
 import { button, byId, el, field, fill, prose } from "./dom.js";
+import { forgetDraft } from "./drafts.js";
 import { forgetCachedRun } from "./engine.js";
 import { isLinkFragment } from "./link_format.js";
 import { openFile } from "./menus.js";
@@ -81,12 +83,18 @@ async function afterStoreChange() {
  */
 export async function keepFiles(files) {
   try {
-    await storeFiles(files);
+    await whileSaving(() => storeFiles(files));
   } catch (error) {
     showSiteProblem(storeProblem(error));
     return false;
   }
-  for (const name of files.keys()) state.drafts.delete(name);
+  // A draft with no edits follows its file, and Undo brings its old text back.
+  const drafts = [...files.keys()].flatMap((name) => state.drafts.get(name) ?? []);
+  for (const draft of drafts) draft.base = draft.text;
+  await readFiles(
+    drafts.map(({ name }) => name),
+    false,
+  );
   await afterStoreChange();
   return true;
 }
@@ -179,9 +187,9 @@ async function deleteFile(name) {
   } catch (error) {
     return showSiteProblem(storeProblem(error));
   }
-  const isOpen = state.tabs.includes(name);
-  state.drafts.delete(name);
+  if (state.tabs.includes(name) && state.catalogue) await openFile(state.catalogue.lessons[0].example);
+  const draft = state.drafts.get(name);
+  if (draft) forgetDraft(draft);
   await afterStoreChange();
-  if (isOpen && state.catalogue) await openFile(state.catalogue.lessons[0].example);
   await listStoredFiles();
 }

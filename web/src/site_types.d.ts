@@ -17,8 +17,15 @@ interface Launch {
   module: WebAssembly.Module;
   script: string;
   base: string;
-  start: string;
+  options: SiteOptions;
+}
+/** As `Options` in src/studio/site.rs. */
+interface SiteOptions {
+  start: Setup;
   seconds: number;
+  firings?: number;
+  steps?: number;
+  facts?: number;
 }
 interface WorkerQueue {
   worker: Worker | null;

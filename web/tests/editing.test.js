@@ -1,8 +1,6 @@
 // Writing in the editor.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 
 import { edit, press, shows, studio } from "./support.js";
@@ -142,11 +140,11 @@ test("each new file runs, and passes its test", async (t) => {
 });
 
 test("the command line names a new file, which is written only by Save", async (t) => {
-  const { page, folder } = await studio(t, "NEW.rules");
+  const { page, stored } = await studio(t, "NEW.rules");
   await press(page, "Make it a game");
   await shows(page, "#status", "x (human) is to move");
-  assert.ok(!existsSync(join(folder, "NEW.rules")));
+  assert.equal(await stored("NEW.rules"), null);
   await press(page, "Save");
   await shows(page, "#status", "Saved NEW.rules");
-  assert.equal(readFileSync(join(folder, "NEW.rules"), "utf8"), await text(page));
+  assert.equal(await stored("NEW.rules"), await text(page));
 });

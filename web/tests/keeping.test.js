@@ -1,8 +1,7 @@
 // Work is not lost: by switching files, a stuck run, a reload, another tab or another program.
 
 import assert from "node:assert/strict";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { edit, press, shows, square, studio } from "./support.js";
@@ -169,20 +168,19 @@ test("the first format is read, and damaged or full storage loses nothing else",
 });
 
 test("the disk's version is followed, or offered if there are edits", async (t) => {
-  const { page, folder } = await studio(t, "one.rules", { "one.rules": ONE });
-  const file = join(folder, "one.rules");
-  writeFileSync(file, TWO);
+  const { page, stored, store } = await studio(t, "one.rules", { "one.rules": ONE });
+  await store("one.rules", TWO);
   await shows(page, "#agenda", "two");
   await edit(page, '"two"', '"mine"');
-  writeFileSync(file, ONE);
+  await store("one.rules", ONE);
   await press(page, "Use the disk's version");
   assert.equal(await text(page), ONE);
   await page.keyboard.press("Control+z");
-  writeFileSync(file, TWO);
+  await store("one.rules", TWO);
   await press(page, "Keep mine");
   await press(page, "Save");
   await shows(page, "#status", "Saved");
-  assert.match(readFileSync(file, "utf8"), /mine/);
-  rmSync(file);
+  assert.match(await stored("one.rules"), /mine/);
+  await store("one.rules", null);
   await shows(page, "#documents", "one.rules •");
 });

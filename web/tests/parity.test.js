@@ -24,7 +24,7 @@ async function startWorker(seconds) {
   const packed = (await fetch(parts.engine)).body;
   const bytes = await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   const worker = new Worker(URL.createObjectURL(new Blob([parts.worker])));
-  let launch = { module: await WebAssembly.compile(bytes), base: location.href, start: "{}", seconds };
+  let launch = { module: await WebAssembly.compile(bytes), base: location.href, options: { start: {}, seconds } };
   window.ask = (request) =>
     new Promise((resolve) => {
       worker.onmessage = ({ data }) => "isDownloading" in data || resolve(data.reply ?? JSON.stringify(data));

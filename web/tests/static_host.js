@@ -32,7 +32,8 @@ export function queryOf(command) {
     const word = words.shift();
     const flag = word.match(/^--(.*)/)?.[1];
     if (!flag) query.append(query.has("open") ? "seat" : "open", word);
-    else if (["seed", "set", "facts", "strategy", "max-seconds"].includes(flag)) query.append(flag, words.shift());
+    else if (/^(seed|set|facts|strategy|max-(seconds|firings|steps|facts))$/.test(flag))
+      query.append(flag, words.shift());
     else assert.fail(`the site has no ${word}, so the test must be LOCAL_ONLY`);
   }
   return query;
@@ -46,7 +47,10 @@ async function useStore({ records, name }) {
   const database = await result(opening);
   const transaction = database.transaction("files", "readwrite");
   const files = transaction.objectStore("files");
-  for (const [key, { version, bytes }] of records) files.put({ version, bytes: new Uint8Array(bytes) }, key);
+  for (const [key, { version, bytes }] of records) {
+    if (bytes) files.put({ version, bytes: new Uint8Array(bytes) }, key);
+    else files.delete(key);
+  }
   const found = files.get(name);
   await new Promise((resolve) => (transaction.oncomplete = resolve));
   database.close();
@@ -55,7 +59,10 @@ async function useStore({ records, name }) {
 
 /** This is version 1 of the format, and must stay so: what users have stored has to open in every later release. */
 export async function putInStore(page, files, version = 1) {
-  const records = Object.entries(files).map(([name, text]) => [name, { version, bytes: [...Buffer.from(text)] }]);
+  const records = Object.entries(files).map(([name, text]) => [
+    name,
+    { version, bytes: text === null ? null : [...Buffer.from(text)] },
+  ]);
   await page.evaluate(useStore, { records, name: "" });
 }
 

@@ -76,7 +76,8 @@ export async function startServer(test, folder, command) {
 
 /**
  * Opens what `gatta studio COMMAND` would, among these files. `stored(name)` gives a file's text, or `null`, and
- * `store(name, text)` changes it behind the page's back. On the site, `folder` keeps the files as they began.
+ * `store(name, text)` changes it behind the page's back, or with `null` deletes it.
+ * On the site, `folder` keeps the files as they began.
  */
 export async function studio(test, command, files = {}) {
   const folder = folderWith(test, files);
@@ -86,7 +87,7 @@ export async function studio(test, command, files = {}) {
       page: await visit(test, await startServer(test, folder, command)),
       folder,
       stored: async (name) => (existsSync(path(name)) ? readFileSync(path(name), "utf8") : null),
-      store: async (name, text) => writeIn(folder, name, text),
+      store: async (name, text) => (text === null ? rmSync(path(name)) : writeIn(folder, name, text)),
     };
   }
   const address = await serveSite(test, SITE);

@@ -3,7 +3,6 @@
 mod host;
 
 use std::cell::RefCell;
-use std::time::Duration;
 
 use gatta::site::Site;
 
@@ -13,12 +12,12 @@ thread_local! {
     static SITE: RefCell<Option<Site>> = const { RefCell::new(None) };
 }
 
-/// Takes the setup to open first, as `length` bytes of JSON that the host has ready.
+/// Takes the options, as `length` bytes of JSON that the host has ready.
 #[unsafe(no_mangle)]
-pub extern "C" fn start(length: usize, timeout_seconds: u32) {
+pub extern "C" fn start(length: usize) {
     std::panic::set_hook(Box::new(|panic| host::report_panic(&panic.to_string())));
-    let site = Site::new(&Page, &host::take_text(length), Duration::from_secs(timeout_seconds.into()));
-    SITE.set(Some(site.expect("the page makes a valid setup")));
+    let site = Site::new(&Page, &host::take_text(length));
+    SITE.set(Some(site.expect("the page makes valid options")));
 }
 
 /// Takes a request in the same way, and sends its reply.
