@@ -64,7 +64,8 @@ export function showMenus() {
 function listCatalogue(catalogue) {
   listedCatalogue = catalogue;
   const lessons = catalogue.lessons.map(({ title, example }) => el("option", { value: example }, title));
-  const examples = catalogue.examples.map(({ name }) => el("option", { value: name }, name.replace(/.*\//, "")));
+  const { examples: exampleFiles = [] } = catalogue;
+  const examples = exampleFiles.map(({ name }) => el("option", { value: name }, name.replace(/.*\//, "")));
   fill("menu", [
     el("optgroup", { label: "Course" }, ...lessons),
     el("optgroup", { label: "Games" }, ...options(catalogue.games, null)),
