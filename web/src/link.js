@@ -95,7 +95,9 @@ async function previewLink() {
   const { files, main, seats = [], settings = {} } = program;
   const details = [main, ...seats, ...Object.entries(settings).map(([name, value]) => `${name}=${value}`)];
   const parts = [el("p", {}, "Nothing of it has run yet. It opens ", el("code", {}, details.join(" ")), ".")];
-  for (const [name, text] of Object.entries(files)) parts.push(el("h3", {}, name), el("pre", { tabindex: 0 }, text));
+  const position = [program.picture, program.kept_facts, program.moves].filter(Boolean).join("\n");
+  const texts = [...Object.entries(files), ...(position ? [["The starting position", position]] : [])];
+  for (const [name, text] of texts) parts.push(el("h3", {}, name), el("pre", { tabindex: 0 }, text));
   const accept = button("Keep and run", () => runLink(program), { class: "primary" });
   showSiteDialog("This link carries a program", parts, [accept]);
 }

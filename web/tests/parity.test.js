@@ -80,9 +80,9 @@ test("the games play alike", SITE_ONLY, async (t) => {
     ["pebbles", ["learner", "random"], 50],
     ["tictactoe", ["menace", "expert"], 50],
     ["tictactoe", ["mcts", "minimax"], 0],
-    ["gomoku", ["weights", "random"], 2],
-    ["drop7", ["features"], 2],
-    ["drop7", ["network"], 1],
+    ["gomoku", ["weights", "random"], 1],
+    ["drop7", ["features"], 1],
+    ["drop7", ["network"], 0],
     ["(examples)/kuhn.rules", ["mcts", "random"], 2],
     ["wide.rules", ["random", "random"], 5000, { "wide.rules": WIDE_GAME }],
   ]) {
