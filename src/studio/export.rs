@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::cap::{cap_reply, cap_texts};
+use super::cap::{cap_reply, cap_texts, short_fact};
 use super::finding::{Finding, findings};
 use super::frame::{Frame, Timeline};
 use super::heat::{Heat, heat};
@@ -49,7 +49,8 @@ pub(super) struct Recording {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Moment {
     frame: Frame,
-    /// By fact, for those that have changed. The page looks for the rest in earlier moments.
+    /// By fact, for those that have changed. The page looks for the rest in earlier moments. A list is empty if
+    /// there was no room for the answer.
     trees: BTreeMap<String, Vec<WhyTree>>,
     /// By rule.
     why_nots: BTreeMap<String, Vec<Finding>>,
@@ -82,6 +83,7 @@ pub(crate) fn export(
     let mut recorder = Recorder {
         rules: outline.rules.iter().map(|rule| rule.name.clone()).collect(),
         previous_facts: BTreeSet::new(),
+        previous_cycle: 0,
         firings: Vec::new(),
         whys_left: max_copies.min(MAX_QUESTIONS),
         why_nots_left: max_copies.min(MAX_QUESTIONS),
@@ -173,6 +175,7 @@ struct Recorder {
     rules: BTreeSet<String>,
     /// The facts that the previous moment showed.
     previous_facts: BTreeSet<String>,
+    previous_cycle: u64,
     /// The cycles of the firings that the page can ask about.
     firings: Vec<u64>,
     whys_left: usize,
@@ -210,13 +213,18 @@ impl Recorder {
             changed.extend(&last.added);
             changed.extend(&last.removed);
         }
-        let mut trees = BTreeMap::new();
-        for fact in changed.into_iter().take(self.whys_left) {
-            if let Ok(answer) = why(session, fact) {
-                trees.insert(fact.clone(), answer);
-            }
+        // A fact may have gone and come back in the cycles that are left out.
+        for fact in session.facts_changed_since(self.previous_cycle) {
+            changed.extend(present.get(&short_fact(fact)));
         }
-        self.whys_left -= trees.len();
+        let mut trees = BTreeMap::new();
+        for fact in changed {
+            // Without an entry, the page would give the tree of an earlier occurrence.
+            let answer = if self.whys_left > 0 { why(session, fact).unwrap_or_default() } else { Vec::new() };
+            self.whys_left = self.whys_left.saturating_sub(1);
+            trees.insert(fact.clone(), answer);
+        }
+        self.previous_cycle = session.now();
         self.previous_facts = present;
         trees
     }

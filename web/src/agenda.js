@@ -48,7 +48,10 @@ export function showAgenda() {
     ),
   );
   const moves = rows.length ? [] : (table?.moves ?? []);
-  const nothing = isHidden ? "This view does not show what waits to fire." : "Nothing waits to fire.";
+  let nothing = "Nothing waits to fire.";
+  if (isHidden) nothing = "This view does not show what waits to fire.";
+  else if (!state.frame) nothing = "Nothing has loaded.";
+  else if (state.frame.faults.length) nothing = "A condition has an error, so there is no conflict set.";
   const [top, ...below] = focus;
   fill("agenda", [
     top &&

@@ -102,9 +102,11 @@ function replay(recorded, action) {
       const after = timeline.moves.filter(([cycle]) => cycle > now)[1];
       return go(action.until === "move" && after ? (cycles.findLast((one) => one < after[0]) ?? 0) : timeline.furthest);
     }
-    case "why":
+    case "why": {
       while (index >= 0 && !Object.hasOwn(part(index, "trees"), action.text)) index--;
-      return index < 0 ? unrecorded : { trees: part(index, "trees")[action.text] };
+      const trees = index < 0 ? [] : part(index, "trees")[action.text];
+      return trees.length ? { trees } : unrecorded;
+    }
     case "why_fired": {
       /** @type {(cycle: number) => WhyTree | undefined} */
       const firingAt = (cycle) => /** @type {never} */ (unpool(pool, recorded.firings[cycle] ?? -1));

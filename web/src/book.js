@@ -24,7 +24,8 @@ export function keepLearnt(changes) {
   for (const { policy, before, added, removed } of changes) {
     const books = booksOf(main);
     const lines = new Set(Object.hasOwn(books, policy) ? bookLines(books[policy]) : before);
-    for (const line of removed) lines.delete(line);
+    // Of two facts with one key the later is read, so what is added goes last.
+    for (const line of [...removed, ...added]) lines.delete(line);
     for (const line of added) lines.add(line);
     state.memories = { ...state.memories, [main]: { ...books, [policy]: [...lines].join("\n") } };
   }

@@ -120,7 +120,8 @@ players: Array<PlayerReport>, measures: Array<string>, };
  */
 type Moment = { frame: Frame,
 /**
- * By fact, for those that have changed. The page looks for the rest in earlier moments.
+ * By fact, for those that have changed. The page looks for the rest in earlier moments. A list is empty if
+ * there was no room for the answer.
  */
 trees: { [key in string]: Array<WhyTree> },
 /**

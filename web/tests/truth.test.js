@@ -77,6 +77,23 @@ test("so does an exported page's, which also admits to facts that it cannot sear
   await shows(page, "#facts", "This page holds only some of the facts");
 });
 
+test("an exported page explains a fact that came back in the cycles that it leaves out", async (t) => {
+  const rules = `fact n(n: int) key()
+fact lamp(state: symbol) key()
+init { n(0), lamp(lit) }
+rule count { when ?c <- n(?n), ?n < 1200 then modify ?c (n: ?n + 1) }
+rule dim priority 1 { when n(800) then assert lamp(dark) }
+rule relight priority 1 { when n(801) then assert lamp(lit) }
+`;
+  const folder = folderWith(t, { "lamp.rules": rules });
+  gatta(folder, "run lamp.rules --html run.html");
+  const page = await visit(t, pathToFileURL(join(folder, "run.html")).href);
+  await press(page, "Run");
+  await shows(page, "#facts", "n(1200)");
+  await page.locator("#facts").getByText("lamp(lit)").click();
+  await shows(page, "#answer .tree", /^lamp\(lit\)by relight at cycle 803/);
+});
+
 test("a losing row says why it loses, and Test follows the Strategy menu until an edit outdates it", async (t) => {
   const { page } = await studio(t, "jobs.rules", { "jobs.rules": JOBS });
   await page.locator("#agenda .name").nth(2).click();
@@ -101,6 +118,8 @@ test("a losing row says why it loses, and Test follows the Strategy menu until a
   await edit(page, "rule work {", "rule work");
   await shows(page, "#status", "There are errors");
   await shows(page, "#answer.is-outdated", "Out of date: the rules have been edited");
+  await edit(page, "rule work when job(?n)", "rule work { when job(?n), 1 / (?n - 1) > 0");
+  await shows(page, "#agenda", "A condition has an error");
 });
 
 test("a match says where it starts, and is marked after an edit or a change of setup", async (t) => {

@@ -44,6 +44,14 @@ impl Session {
         })
     }
 
+    /// The facts that have been added or removed after a cycle, up to the present.
+    pub fn facts_changed_since(&self, cycle: u64) -> impl Iterator<Item = &str> {
+        let journal = self.seen_journal();
+        (cycle + 1..=self.now)
+            .flat_map(|cycle| journal.records_of(cycle))
+            .map(|record| journal.text(record.fact))
+    }
+
     /// The lines printed so far, each with its cycle.
     pub fn printed(&self) -> &[(u64, String)] {
         up_to(&self.seen_transcript().printed, self.now)
