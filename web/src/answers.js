@@ -57,6 +57,7 @@ export function findingView({ message, marks, notes, help }, style) {
  * @param {() => void} [back] shows the answer that this one was reached from
  */
 export function showAnswer(reply, style = "answer", back) {
+  if (reply.is_cancelled) return;
   const { errors = [], findings = [], trees, tests } = reply;
   const close = () => {
     clearAnswer();
