@@ -32,8 +32,13 @@ function searchFacts(wanted) {
   factSearch = search;
   inTurn(async () => {
     if (search !== factSearch) return;
-    search.reply = await send({ do: "filter", text: wanted });
+    const reply = await send({ do: "filter", text: wanted });
+    if (reply.is_cancelled) return;
+    search.reply = reply;
     if (search === factSearch) showFacts();
+  }).then(() => {
+    // An edit has cancelled it, and the drawing that follows the edit must ask again.
+    if (search === factSearch && !search.reply) factSearch = null;
   });
   return null;
 }

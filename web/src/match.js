@@ -16,17 +16,19 @@ export function setUpMatch() {
     event.preventDefault();
     loadAnyEdits();
     clearMatch();
-    fill("results", [el("p", { class: "faint" }, "Playing…")]);
+    const waiting = el("p", { class: "faint" }, "Playing…");
+    fill("results", [waiting]);
     inTurn(async () => {
       // With errors, the match would be of the last rules that loaded.
       const reply = state.isStale
         ? { errors: state.errors }
         : await send({ do: "match", games: field("games").valueAsNumber });
+      if (reply.is_cancelled) return;
       clearMatch();
       if (!reply.match) return showAnswer(reply);
       fill("results", reportView(reply.match));
       markAsResult("results");
-    });
+    }).then(() => (waiting.textContent = "A change to the rules or the setup stopped the match."));
   });
 }
 

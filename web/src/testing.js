@@ -1,6 +1,6 @@
 // The results of a file's tests, and stepping through one of them.
 
-import { load } from "./actions.js";
+import { load, placeInRun, resumeAt } from "./actions.js";
 import { findingView, showAnswer } from "./answers.js";
 import { button, byId, el, fill, prose } from "./dom.js";
 import { state } from "./state.js";
@@ -35,18 +35,17 @@ export function testViews(tests) {
 /** @param {TestId} test */
 function watchTest(test) {
   return load((setup) => {
-    if (!state.recipe?.setup.test) placeBeforeTest = state.recipe;
+    if (!setup.test) placeBeforeTest = placeInRun();
     if (state.outline?.game) state.side = "Board";
     return { ...setup, test };
   }, true);
 }
 
 function leaveTest() {
-  return load((setup) => {
-    if (placeBeforeTest?.setup.main === setup.main) state.recipe = placeBeforeTest;
-    placeBeforeTest = null;
-    return { ...setup, test: null };
-  }, true);
+  const place = placeBeforeTest?.setup.main === state.setup.main ? placeBeforeTest : null;
+  placeBeforeTest = null;
+  state.setup = { ...state.setup, test: null };
+  return place ? resumeAt(place) : load((setup) => setup, false);
 }
 
 export function showWatchedTest() {
