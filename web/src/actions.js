@@ -4,10 +4,12 @@ import { clearAnswer, showAnswer } from "./answers.js";
 import { cancelRun, recording, send } from "./backend.js";
 import { showBoard } from "./board.js";
 import { booksOf, keepLearnt } from "./book.js";
+import { playCascade } from "./cascade.js";
 import { readFiles } from "./disk.js";
 import { field } from "./dom.js";
 import { takeStoredText } from "./drafts.js";
 import { followRun, showEditor } from "./editor.js";
+import { holdsLayout } from "./layout.js";
 import { render } from "./render.js";
 import { edits, isHumanToMove, state } from "./state.js";
 
@@ -196,8 +198,10 @@ const perform = (action) =>
     if (!state.frame) return;
     lostPlace = null;
     mustRestart = false;
-    const reply = await send(action());
+    const asked = action();
+    const reply = await send(asked);
     keepLearnt(reply.learnt ?? []);
+    await playCascade(asked, reply);
     accept(reply);
     followRun();
   });
@@ -240,7 +244,7 @@ export async function runOrPause() {
 export async function letPoliciesReply() {
   const table = state.frame?.table;
   const hasHuman = !recording() && !state.isStale && state.recipe?.setup.seats?.includes("human");
-  if (table && hasHuman && !state.setup.test && (field("replies").checked || table.mover === null)) {
+  if (table && hasHuman && !holdsLayout() && !state.setup.test && (field("replies").checked || table.mover === null)) {
     await playWhile(() => !isHumanToMove());
   }
 }

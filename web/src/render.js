@@ -11,6 +11,8 @@ import { showFreshness } from "./freshness.js";
 import { showGraph } from "./graph.js";
 import { showMatchStart } from "./match.js";
 import { showMenus } from "./menus.js";
+import { showPanes } from "./panes.js";
+import { showParameters } from "./parameters.js";
 import { state } from "./state.js";
 import { showWatchedTest } from "./testing.js";
 import { showViewpoint } from "./viewpoint.js";
@@ -18,6 +20,8 @@ import { showViewpoint } from "./viewpoint.js";
 export function render() {
   document.body.classList.toggle("is-stale", state.isStale);
   showMenus();
+  showPanes();
+  showParameters();
   showViewpoint();
   showControls();
   showWatchedTest();
