@@ -290,6 +290,13 @@ test("a learner's book outlasts tests, other players, stepping back and edits, u
   await edit(page, "red_marked(page: 2..=4", "red_marked(page: 1..=4");
   await newGame("Red marks: 2");
 
+  await page.reload();
+  await shows(page, "#books", "learner keeps 2 facts");
+  await page.selectOption("#menu", "tictactoe");
+  await shows(page, "#facts", "cell(1, 1, empty)");
+  await page.selectOption("#menu", "pebbles");
+  await shows(page, "#policy-boards", "Red marks: 2");
+
   page.once("dialog", (dialog) => dialog.accept());
   await press(page, "Forget");
   await shows(page, "#policy-boards", "Red marks: 0");
