@@ -8,7 +8,7 @@ use crate::source::grouped;
 
 /// Lengths are in bytes.
 const MAX_FACT_LENGTH: usize = 400;
-pub(super) const MAX_LINE_LENGTH: usize = 1_000;
+const MAX_LINE_LENGTH: usize = 1_000;
 /// A note may be a table of many lines.
 const MAX_NOTE_LENGTH: usize = 10_000;
 const MAX_SQUARE_LENGTH: usize = 100;
@@ -17,9 +17,9 @@ const MARKER_LENGTH: usize = 50;
 const MARKER_END: &str = " characters cut] … ";
 
 /// The keys of a reply whose texts are only shown. The others, such as the files and the recipe, must stay whole.
-const SHOWN: [&str; 11] = [
-    "frame", "timeline", "note", "errors", "warnings", "trees", "findings", "heat", "match", "tests",
-    "matching",
+const SHOWN: [&str; 12] = [
+    "frame", "cascade", "timeline", "note", "errors", "warnings", "trees", "findings", "heat", "match",
+    "tests", "matching",
 ];
 
 /// The start and the end of a text that is too long. The result is short enough to pass through here unchanged.

@@ -26,7 +26,9 @@ impl LoadedSetup {
     /// The settings apply to the file that was opened, unless it is a policy, and to no other.
     pub(super) fn loader_of(&self, name: &str) -> Loader {
         let mut loader = self.loader.clone();
-        if name == self.setup.main && !self.is_policy {
+        let main = &self.setup.main;
+        let is_main = name == main || name == format!("rules/{main}/game.rules");
+        if is_main && !self.is_policy {
             loader.settings = self.setup.settings.clone().into_iter().collect();
         }
         loader

@@ -59,7 +59,7 @@ function tallyParts(games, players) {
 
 export function showTally() {
   const setup = state.recipe?.setup;
-  if (!setup || recording()) return;
+  if (!setup || setup.test || recording()) return;
   noteResult(setup);
   const lineup = lineupOf(setup);
   const games = [...finishedGames.values()].filter((game) => game.lineup === lineup);

@@ -29,7 +29,14 @@ export function testViews(tests) {
   ]);
   const caveat =
     override && ` with the Strategy menu's \`${override.chosen}\`. \`gatta test\` uses the file's \`${override.own}\`.`;
-  return [el("p", {}, el("strong", {}, summary), ...prose(caveat ?? "")), ...views];
+  const { settings = {}, seats = [], adviser } = state.setup;
+  const hasSettings = Object.keys(settings).length > 0 || [...seats, adviser].some((player) => player?.includes("="));
+  const onSettings = "The parameters that are set apply to the tests of a program or a game, but not to a policy's.";
+  return [
+    el("p", {}, el("strong", {}, summary), ...prose(caveat ?? "")),
+    hasSettings && tests.length > 0 && el("p", { class: "faint" }, onSettings),
+    ...views,
+  ];
 }
 
 /** @param {TestId} test */

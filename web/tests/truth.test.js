@@ -283,6 +283,7 @@ test("a learner's book outlasts tests, other players, stepping back and edits, u
   await shows(page, "#policy-boards", "Red marks: 1");
   await press(page, "Leave the test");
   await shows(page, "#policy-boards", "Red marks: 2");
+  await shows(page, "#tally", "2 games");
 
   await press(page, "learner.rules");
   await edit(page, "red_marked(page: 1..=4", "red_marked(page: 2..=4");
