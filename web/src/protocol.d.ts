@@ -20,7 +20,7 @@ folder: string,
 /**
  * The built-in functions and aggregates.
  */
-functions: Array<string>, lessons: Array<Lesson>, games: Array<string>, files: Array<RuleFile>, };
+functions: Array<string>, lessons: Array<Lesson>, games: Array<string>, examples: Array<RuleFile>, files: Array<RuleFile>, };
 
 /**
  * What the user entered: a move, or the answer to a question.
