@@ -81,17 +81,21 @@ test("an exported page explains a fact that came back in the cycles that it leav
   const rules = `fact n(n: int) key()
 fact lamp(state: symbol) key()
 init { n(0), lamp(lit) }
-rule count { when ?c <- n(?n), ?n < 1200 then modify ?c (n: ?n + 1) }
-rule dim priority 1 { when n(800) then assert lamp(dark) }
-rule relight priority 1 { when n(801) then assert lamp(lit) }
+rule count {
+  when ?c <- n(?n), ?n < 1100
+  then
+    modify ?c (n: ?n + 1)
+    if ?n == 780 { assert lamp(dark) }
+    if ?n == 790 { assert lamp(lit) }
+}
 `;
   const folder = folderWith(t, { "lamp.rules": rules });
   gatta(folder, "run lamp.rules --html run.html");
   const page = await visit(t, pathToFileURL(join(folder, "run.html")).href);
   await press(page, "Run");
-  await shows(page, "#facts", "n(1200)");
+  await shows(page, "#facts", "n(1100)");
   await page.locator("#facts").getByText("lamp(lit)").click();
-  await shows(page, "#answer .tree", /^lamp\(lit\)by relight at cycle 803/);
+  await shows(page, "#answer .tree", /^lamp\(lit\)by count at cycle 791/);
 });
 
 test("a losing row says why it loses, and Test follows the Strategy menu until an edit outdates it", async (t) => {
