@@ -10,6 +10,9 @@ import { gridCells, pieceView, stillBoard } from "./squares.js";
 import { state } from "./state.js";
 import { showTally } from "./tally.js";
 
+/** With more legal squares than this, a figure is mark enough. */
+const MANY_SQUARES = 64;
+
 /** @type {Spot[]} the first clicks of a move that takes several */
 let picked = [];
 /** @type {Drawing["squares"][]} the board before it last changed, and since */
@@ -94,11 +97,16 @@ function playableSquares(board) {
   if (JSON.stringify(boards.at(-1)) !== JSON.stringify(board.squares)) {
     boards = [boards.at(-1) ?? board.squares, board.squares];
   }
+  byId("board").classList.toggle("is-crowded", uses.size > MANY_SQUARES);
   return gridCells(byId("board"), board, (spot, name) => {
     const square = board.squares[spot[0]][spot[1]];
     const use = uses.get(`${spot}`);
     const isNew = state.frame?.cycle && square[0] !== (boards[0][spot[0]]?.[spot[1]] ?? square)[0];
-    const styles = [use && "is-playable", use?.isFirst && "is-marked", use && picked.length && "is-target"];
+    const styles = [
+      use && "is-playable",
+      use && (use.isFirst ? "is-marked" : "is-repeat"),
+      use && picked.length && "is-target",
+    ];
     /** @type {import("./dom.js").Attributes} */
     const attributes = {
       class: ["square", ...styles, isNew && "is-new"].filter(Boolean).join(" "),

@@ -137,7 +137,7 @@ function showLayoutBoard(layout) {
     const [text] = board.squares[row][column];
     const use = uses.get(`${row},${column}`);
     const attributes = {
-      class: "square is-playable",
+      class: `square is-playable ${use && !use.isFirst ? "is-repeat" : ""}`,
       "data-key": `${row},${column}`,
       "aria-label": `${name}: ${text}`,
       click: () => repaint(() => (board.squares[row][column] = [text === layout.brush ? BLANK : layout.brush, null])),

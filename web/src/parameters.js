@@ -21,7 +21,7 @@ let shownParameters = "";
  * @param {string} player such as `minimax:depth=4`
  * @returns {string} its policy. A path may hold a `:` too.
  */
-function policyOf(player) {
+export function policyOf(player) {
   return player.match(/^.*?\.rules(?=:|$)/)?.[0] ?? player.split(":")[0];
 }
 

@@ -11,6 +11,7 @@ import { addDraft, forgetDraft, isUnsaved, keepDrafts } from "./drafts.js";
 import { draftInEditor, loadAnyEdits, noteCaret, showChange } from "./editor.js";
 import { changeDraft } from "./history.js";
 import { openFile } from "./menus.js";
+import { policyOf } from "./parameters.js";
 import { render } from "./render.js";
 import { keepSession } from "./session.js";
 import { state } from "./state.js";
@@ -132,7 +133,7 @@ function moveToCopy(original, name, base, isAsked = false) {
   Object.assign(copy, { undo: structuredClone(undo), redo: structuredClone(redo), selection, scroll });
   const names = namesOfFile(original.name);
   const { main, seats = [], adviser, facts = [] } = state.setup;
-  if (isAsked && ![main, adviser, ...seats, ...facts].some((used) => used && names.includes(used))) return;
+  if (isAsked && ![main, adviser, ...seats, ...facts].some((used) => used && names.includes(policyOf(used)))) return;
   copyBooks(names, name);
   state.setup = replaced(state.setup, names, name);
   state.tabs = [...new Set(state.tabs.map((tab) => (tab === original.name ? name : tab)))];
@@ -160,7 +161,7 @@ function namesOfFile(name) {
  */
 function replaced(setup, names, copy) {
   /** @type {(name: string) => string} */
-  const swap = (name) => (names.includes(name) ? copy : name);
+  const swap = (name) => (names.includes(policyOf(name)) ? copy + name.slice(policyOf(name).length) : name);
   const { main, seats = [], adviser, facts = [] } = setup;
   return {
     ...setup,

@@ -13,7 +13,10 @@ const LONGEST_ROW = 8;
 export function pieceView([text, colour]) {
   if ([BLANK, ""].includes(text.trim())) return null;
   const piece = el("span", { class: colour && [...text].length <= 2 ? "piece" : "piece is-plain" }, text);
-  if (colour) piece.style.setProperty("--colour", `var(--${colour})`);
+  if (colour) {
+    piece.style.setProperty("--colour", `var(--${colour})`);
+    piece.dataset.colour = colour;
+  }
   return piece;
 }
 

@@ -122,10 +122,13 @@ test("Gomoku has room, and controls for its size and each seat's tactics", async
   await page.setViewportSize({ width: 1280, height: 720 });
   await shows(page, "#reasons", "would play");
   assert.ok((await widthOf(page, '#board [data-key="0,0"]')) * 15 > 400);
+  await press(page, "Next move");
+  await shows(page, "#played", "place(8, 8)");
   await press(page, "Parameters");
   await setParameter(page, "SIZE", "seven");
   await shows(page, "#parameter-error", "must be an int");
   assert.equal(await page.getByLabel("SIZE").inputValue(), "15");
+  await shows(page, "#played", "place(8, 8)");
   await setParameter(page, "SIZE", "7");
   await shows(page, "#open-parameters", "1 set");
   assert.equal(await page.locator("#board .square").count(), 49);
@@ -255,7 +258,8 @@ test("a layout keeps the facts that the board does not draw", async (t) => {
 test("panes resize and fold, and large text leaves entries of the conflict set", async (t) => {
   const { page } = await studio(t, "");
   await page.setViewportSize({ width: 1280, height: 720 });
-  await shows(page, "#agenda .winner", "Fires next");
+  await page.selectOption("#menu", "(course)/3_conflict.rules");
+  await shows(page, "#agenda .waiting", "Loses on");
   const entriesInView = () =>
     page.locator("#agenda").evaluate((list) => {
       const { bottom } = list.getBoundingClientRect();
