@@ -8,6 +8,7 @@ import { setUpDiskWatch } from "./disk.js";
 import { byId, field, rove } from "./dom.js";
 import { setUpEditor } from "./editor.js";
 import { showFacts } from "./facts.js";
+import { setUpLinks } from "./link.js";
 import { setUpLooks } from "./looks.js";
 import { setUpMatch } from "./match.js";
 import { setUpMenus } from "./menus.js";
@@ -15,6 +16,8 @@ import { setUpPanes } from "./panes.js";
 import { render } from "./render.js";
 import { setUpSaving } from "./saving.js";
 import { restoreSession, setUpSession } from "./session.js";
+import { site } from "./site.js";
+import { setUpSiteFiles } from "./site_files.js";
 import { state } from "./state.js";
 import { setUpTemplates } from "./templates.js";
 import { setUpViewpoint } from "./viewpoint.js";
@@ -22,6 +25,10 @@ import { setUpViewpoint } from "./viewpoint.js";
 for (const setUp of [setUpLooks, setUpControls, setUpEditor, setUpSaving, setUpMenus, setUpMatch, setUpViewpoint])
   setUp();
 for (const setUp of [setUpSession, setUpDiskWatch, setUpTemplates]) setUp();
+if (site()) {
+  setUpSiteFiles();
+  setUpLinks();
+}
 for (const list of ["facts", "agenda", "last"]) rove(list);
 for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
 setUpBoard();

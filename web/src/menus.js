@@ -8,6 +8,7 @@ import { beginLayout } from "./layout.js";
 import { clearMatch } from "./match.js";
 import { render } from "./render.js";
 import { showSeats } from "./seats.js";
+import { site } from "./site.js";
 import { state } from "./state.js";
 import { showStrategy } from "./strategy.js";
 
@@ -36,20 +37,21 @@ export function setUpMenus() {
 
 /**
  * @param {string} main
+ * @param {Partial<Setup>} given what is not to have its default
  * @returns {Promise<void>}
  */
-export function openFile(main) {
-  const { files = [] } = state.catalogue ?? {};
-  const facts = files.find(({ name }) => name === main)?.facts;
+export function openFile(main, given = {}) {
+  const { examples = [], files = [] } = state.catalogue ?? {};
+  const facts = [...files, ...examples].find(({ name }) => name === main)?.facts;
   state.lesson = lessonOfFile(main);
   state.side = state.lesson ? "Lesson" : "Board";
   state.view = "human";
   clearMatch();
-  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [] }), false);
+  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [], ...given }), false);
 }
 
 export function showMenus() {
-  const { outline, setup, catalogue } = state;
+  const { setup, catalogue } = state;
   if (catalogue && catalogue !== listedCatalogue) listCatalogue(catalogue);
   field("menu").value = state.lesson?.example ?? setup.main;
   if (document.activeElement !== byId("seed")) field("seed").value = setup.seed;
@@ -62,17 +64,20 @@ export function showMenus() {
 function listCatalogue(catalogue) {
   listedCatalogue = catalogue;
   const lessons = catalogue.lessons.map(({ title, example }) => el("option", { value: example }, title));
+  const { examples: exampleFiles = [] } = catalogue;
+  const examples = exampleFiles.map(({ name }) => el("option", { value: name }, name.replace(/.*\//, "")));
   fill("menu", [
     el("optgroup", { label: "Course" }, ...lessons),
     el("optgroup", { label: "Games" }, ...options(catalogue.games, null)),
     el(
       "optgroup",
-      { label: "This folder" },
+      { label: site() ? "In this browser" : "This folder" },
       ...options(
         catalogue.files.map(({ name }) => name),
         null,
       ),
     ),
+    el("optgroup", { label: "Examples" }, ...examples),
   ]);
 }
 
