@@ -12,7 +12,10 @@ const LONGEST_ROW = 8;
  */
 export function pieceView([text, colour]) {
   if ([BLANK, ""].includes(text.trim())) return null;
-  const piece = el("span", { class: colour && [...text].length <= 2 ? "piece" : "piece is-plain" }, text);
+  const { length } = [...text];
+  const isDisc = colour && length <= 2 && !["|", "-"].includes(text);
+  const piece = el("span", { class: isDisc ? "piece" : "piece is-plain" }, text);
+  piece.style.setProperty("--length", String(length));
   if (colour) {
     piece.style.setProperty("--colour", `var(--${colour})`);
     piece.dataset.colour = colour;
