@@ -1,6 +1,6 @@
 // Saves the text in view, when the user asks.
 
-import { load } from "./actions.js";
+import { inTurn, load } from "./actions.js";
 import { showAnswer } from "./answers.js";
 import { recording, send } from "./backend.js";
 import { copyBooks } from "./book.js";
@@ -69,6 +69,9 @@ async function save(wantsNewName) {
   if (!reply) return;
   if (reply.errors) {
     showAnswer(reply);
+    // A load of the latest edits would clear the error, so it is shown again after that.
+    loadAnyEdits();
+    inTurn(async () => showAnswer(reply));
     return checkDisk();
   }
   const showSaved = () => {

@@ -172,8 +172,25 @@ test("a runaway is stopped, and the next edit runs", async (t) => {
   await prints(page, /slow/, "café");
 });
 
-test("running out of memory gets a message, and the next edit runs", SITE_ONLY, async (t) => {
+test("a panic gets a message", SITE_ONLY, async (t) => {
+  const { page } = await studio(t, "");
+  // The engine panics at options that the page would never send.
+  await page.addInitScript(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message) {
+      post.call(this, { ...message, launch: { ...message.launch, options: {} } });
+    };
+  });
+  await page.reload();
+  await shows(page, "#rules", /gatta has a bug: panicked/);
+});
+
+test("running out of stack or memory gets a message, and the next edit runs", SITE_ONLY, async (t) => {
   const { page } = await studio(t, "big.rules --max-seconds 600", { "big.rules": HELLO });
+  await page.fill("#text", `fact n(v: int) init { n(${"abs(".repeat(490)}1${")".repeat(490)}) }`);
+  await shows(page, "#rules", /too deeply for a browser/);
+  // Filling a gigabyte takes a while.
+  page.setDefaultTimeout(180_000);
   const greedy = `fact s(n: int, text: string)
     fn doubled(?t: string, ?n: int) -> string { if ?n == 0 { ?t } else { doubled("{?t}{?t}", ?n - 1) } }
     init { s(0, "") }

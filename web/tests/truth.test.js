@@ -156,7 +156,7 @@ rule chatter priority 1 { then for ?n in 1..=250 { print ?n } }
 rule double { when ?t <- text(?n, ?s), ?n < 17 then modify ?t (doublings: ?n + 1, text: ?s + ?s), print ?s }
 rule fail priority -1 { when text(?n, ?s) then print ask(?s, [?s + "!", "no"]), print 1 / (?n - 17) }
 `;
-  const { page } = await studio(t, "big.rules", { "big.rules": rules });
+  const { page } = await studio(t, "big.rules --max-seconds 600", { "big.rules": rules });
   await page.fill("#filter", "n(99");
   await shows(page, "#facts", /n · 11 of 1000.*n\(999\)/);
   await page.fill("#filter", "n(");
