@@ -78,7 +78,8 @@ impl Failure<'_> {
             }
             let code_end = string.start + line.split("//").next().unwrap_or(line).trim_end().len();
             let mut places = vec![line_end];
-            for (place, _) in line.rmatch_indices([')', ']', '}', '{', ',']) {
+            let before_punctuation = line.rmatch_indices([')', ']', '}', '{', ',', '=']);
+            for (place, _) in before_punctuation.chain(line.rmatch_indices(' ')) {
                 places.push(string.start + place);
             }
             for place in places {

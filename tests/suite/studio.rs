@@ -125,6 +125,12 @@ fn nothing_outside_the_folder_is_read_or_written() {
                 .ask(json!({ "do": "open", "setup": { "main": "tictactoe", "seed": "1", "seats": [name] } })),
             studio.ask(json!({ "do": "save", "name": name, "text": "", "base": "classified nonsense" })),
         ];
+        let read = studio.ask(json!({ "do": "read", "names": [name], "follows_names": true }));
+        assert_eq!(read, json!({ "documents": [] }), "{name}");
+        let copy =
+            json!({ "do": "save", "name": "copy.rules", "text": "use \"secret.rules\"", "original": name });
+        assert_eq!(studio.ask(copy)["copied"], json!([]), "{name}");
+        fs::remove_file(outer.join("inside/copy.rules")).unwrap();
         for reply in replies {
             assert!(error(&reply).contains("outside the folder"), "{name}: {reply}");
             assert!(!reply.to_string().contains("classified"), "{name}: {reply}");

@@ -41,7 +41,12 @@ export function showCallouts(problems) {
   const rows = byId("colours").children;
   const [caretLine] = pointAt(field("text").value, selectedRange()[1]);
   const atCaret = problems.filter(({ place }) => place.from[0] === caretLine);
-  const shown = [...new Set([...atCaret, ...problems])].slice(0, MAX_CALLOUTS);
+  /** @type {Map<number, PlacedProblem>} the first of each line */
+  const byLine = new Map();
+  for (const problem of [...atCaret, ...problems]) {
+    if (!byLine.has(problem.place.from[0])) byLine.set(problem.place.from[0], problem);
+  }
+  const shown = [...byLine.values()].slice(0, MAX_CALLOUTS);
   /** @type {(line: number) => DOMRect} */
   const boxOfLine = (line) => rows[Math.min(line, rows.length) - 1].getBoundingClientRect();
   const lines = [caretLine, ...shown.map(({ place }) => place.from[0])].map(boxOfLine);

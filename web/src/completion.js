@@ -16,6 +16,7 @@ let completing = null;
 export function setUpCompletion() {
   for (const type of ["blur", "pointerdown"]) field("text").addEventListener(type, closeCompletions);
   byId("editor").addEventListener("wheel", closeCompletions, { passive: true });
+  byId("editor").addEventListener("scroll", placeCompletions);
   // A click in the list must not take the focus from the text.
   byId("completions").addEventListener("mousedown", (event) => event.preventDefault());
 }
@@ -74,11 +75,18 @@ function showCompletions(hint) {
   );
   fill("completions", [hint && el("code", { class: "faint signature" }, hint), ...rows]);
   box.hidden = false;
+  placeCompletions();
+  chooseCompletion(0);
+}
+
+/** Keeps the list beside its word, which may have moved. */
+export function placeCompletions() {
+  if (!completing) return;
+  const box = byId("completions");
   const word = boxOfPoint(pointAt(field("text").value, completing.word[0]));
   const fitsBelow = word.bottom + box.offsetHeight < innerHeight;
   box.style.left = `${Math.max(0, Math.min(word.left, innerWidth - box.offsetWidth))}px`;
   box.style.top = `${fitsBelow ? word.bottom + 3 : word.top - box.offsetHeight - 3}px`;
-  chooseCompletion(0);
 }
 
 /** @param {number} index */

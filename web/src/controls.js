@@ -59,7 +59,7 @@ export function showControls() {
   byId("cycle").textContent = frame ? `cycle ${frame.cycle} of ${timeline.furthest}` : "";
   byId("next").hidden = !frame?.table;
   byId("run").textContent = state.isPlaying ? "Pause" : "Run";
-  const staleness = state.isStale && `There are errors${frame ? ", so this is the last run that loaded" : ""}`;
+  const staleness = state.isStale && (frame ? "Errors: this is the last run that loaded" : "There are errors");
   fill("status", prose([staleness || frame?.table?.situation, state.note].filter(Boolean).join(". ")));
   showPrompt();
 }

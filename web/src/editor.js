@@ -4,7 +4,7 @@ import { inquire, load, overtakeRun, runTests } from "./actions.js";
 import { currentErrors, marksOf } from "./answers.js";
 import { recording } from "./backend.js";
 import { boxOfPoint, showCallouts } from "./callouts.js";
-import { closeCompletions, setUpCompletion } from "./completion.js";
+import { closeCompletions, placeCompletions, setUpCompletion } from "./completion.js";
 import { button, byId, el, field, fill, scrollWithin } from "./dom.js";
 import { isUnsaved } from "./drafts.js";
 import { setUpFind, showMatches } from "./find.js";
@@ -44,6 +44,7 @@ export function setUpEditor() {
   new ResizeObserver(() => {
     paintEditor();
     if (document.activeElement === area && isFollowingCaret) scrollToCaret();
+    placeCompletions();
   }).observe(byId("editor"));
   byId("test").addEventListener("click", () => {
     loadAnyEdits();
