@@ -18,6 +18,7 @@ mod loading;
 mod matches;
 mod outline;
 mod page;
+mod parameters;
 mod process;
 mod reply;
 mod request;

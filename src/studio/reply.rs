@@ -7,6 +7,7 @@ use super::cap::cap_reply;
 use super::catalogue::Catalogue;
 use super::finding::{Finding, findings};
 use super::frame::{Frame, KindFacts, Timeline};
+use super::game_frame::Drawing;
 use super::heat::Heat;
 use super::matches::MatchReport;
 use super::outline::{Outline, SourceFile};
@@ -71,6 +72,8 @@ pub(super) struct Progress {
     pub recipe: Recipe,
     pub frame: Frame,
     pub timeline: Timeline,
+    /// The boards to show on the way to the frame's, one for each `pause`.
+    pub cascade: Vec<Drawing>,
     /// Empty until a game is over.
     pub learnt: Vec<Learnt>,
     pub note: Option<String>,

@@ -8,6 +8,7 @@ use super::book;
 use super::cap::{is_shortened, whole_line};
 use super::finding::findings;
 use super::frame::{Frame, Timeline, filtered_facts};
+use super::game_frame::Drawing;
 use super::heat::heat;
 use super::loading::{LoadedSetup, load_setup};
 use super::matches;
@@ -175,6 +176,8 @@ impl Run {
 
     pub fn answer(&mut self, action: RunAction) -> Result<Reply> {
         let session = &mut self.session;
+        let began = session.now();
+        let is_animated = matches!(action, RunAction::Move { .. } | RunAction::Run { until: Until::Move });
         let outcome = match action {
             RunAction::Go { cycle } => session.go_back_to(cycle).map(|ended| ended.and_then(note_on_ending)),
             RunAction::Run { until } => self.advance(until, MAX_CYCLES_PER_RUN, self.time_budget),
@@ -203,7 +206,11 @@ impl Run {
         };
         let outcome = outcome.and_then(|note| self.give_test_answers().map(|_| note));
         self.rebuilt_from = None;
-        Ok(Reply::Progress(Box::new(self.progress(outcome)?)))
+        let mut progress = self.progress(outcome)?;
+        if is_animated {
+            progress.cascade = self.session.paused_boards(began)?.into_iter().map(Drawing::new).collect();
+        }
+        Ok(Reply::Progress(Box::new(progress)))
     }
 
     fn play_move(&mut self, mut text: String) -> Result<Option<Note>> {
@@ -287,6 +294,7 @@ impl Run {
             recipe,
             frame,
             timeline: Timeline::new(&self.session),
+            cascade: Vec::new(),
             learnt: if self.test.is_some() { Vec::new() } else { book::learnt(&self.session, &self.books) },
             note,
             errors,
@@ -327,7 +335,7 @@ impl Run {
         let facts: Vec<_> = setup.facts.iter().filter_map(|name| loader.data(name).ok()).collect();
         let mut warnings = Vec::new();
         for name in self.own_files() {
-            let Ok(file) = loader.load_named(&name) else { continue };
+            let Ok(file) = self.loaded.loader_of(&name).load_named(&name) else { continue };
             warnings.extend(file.warnings());
             if let Ok(lints) = file.lints(&facts, Data::default()) {
                 warnings.extend(lints.into_iter().map(|(_, warning)| warning));

@@ -4,10 +4,12 @@ import { clearAnswer, showAnswer } from "./answers.js";
 import { cancelRun, recording, send } from "./backend.js";
 import { showBoard } from "./board.js";
 import { booksOf, keepLearnt } from "./book.js";
+import { playCascade } from "./cascade.js";
 import { readFiles } from "./disk.js";
 import { field } from "./dom.js";
 import { takeStoredText } from "./drafts.js";
 import { followRun, showEditor } from "./editor.js";
+import { holdsLayout } from "./layout.js";
 import { render } from "./render.js";
 import { edits, isHumanToMove, state } from "./state.js";
 
@@ -177,6 +179,24 @@ export async function load(change, keepsPlace) {
   if (hasRestarted) await letPoliciesReply();
 }
 
+/**
+ * As `load`, but if the change is what keeps the rules from loading, it is taken back and the run goes on as it was.
+ * @param {(setup: Setup) => Setup} change
+ * @param {boolean} keepsPlace
+ * @returns {Promise<Finding | undefined>} why it was taken back
+ */
+export async function tryToLoad(change, keepsPlace) {
+  const { setup, isStale } = state;
+  const place = placeInRun();
+  await load(change, keepsPlace);
+  if (isStale || !state.isStale || state.setup.main !== setup.main) return undefined;
+  const [error] = state.errors;
+  mustRestart = false;
+  lostPlace = place;
+  await load(() => setup, true);
+  return error;
+}
+
 /** @returns {Recipe | null} the point that the next load will come back to */
 export function placeInRun() {
   return mustRestart ? null : (lostPlace ?? state.recipe);
@@ -196,8 +216,10 @@ const perform = (action) =>
     if (!state.frame) return;
     lostPlace = null;
     mustRestart = false;
-    const reply = await send(action());
+    const asked = action();
+    const reply = await send(asked);
     keepLearnt(reply.learnt ?? []);
+    await playCascade(asked, reply);
     accept(reply);
     followRun();
   });
@@ -240,7 +262,7 @@ export async function runOrPause() {
 export async function letPoliciesReply() {
   const table = state.frame?.table;
   const hasHuman = !recording() && !state.isStale && state.recipe?.setup.seats?.includes("human");
-  if (table && hasHuman && !state.setup.test && (field("replies").checked || table.mover === null)) {
+  if (table && hasHuman && !holdsLayout() && !state.setup.test && (field("replies").checked || table.mover === null)) {
     await playWhile(() => !isHumanToMove());
   }
 }

@@ -2,6 +2,7 @@
 
 import { inTurn, inquire, load } from "./actions.js";
 import { recording, send } from "./backend.js";
+import { setUpBoard } from "./board.js";
 import { setUpControls } from "./controls.js";
 import { setUpDiskWatch } from "./disk.js";
 import { byId, field, rove } from "./dom.js";
@@ -10,6 +11,7 @@ import { showFacts } from "./facts.js";
 import { setUpLooks } from "./looks.js";
 import { setUpMatch } from "./match.js";
 import { setUpMenus } from "./menus.js";
+import { setUpPanes } from "./panes.js";
 import { render } from "./render.js";
 import { setUpSaving } from "./saving.js";
 import { restoreSession, setUpSession } from "./session.js";
@@ -22,6 +24,8 @@ for (const setUp of [setUpLooks, setUpControls, setUpEditor, setUpSaving, setUpM
 for (const setUp of [setUpSession, setUpDiskWatch, setUpTemplates]) setUp();
 for (const list of ["facts", "agenda", "last"]) rove(list);
 for (const chips of ["rule-names", "moves", "played"]) rove(chips, () => 1);
+setUpBoard();
+setUpPanes();
 rove("board", () => state.frame?.table?.board?.columns.length ?? 1);
 byId("filter").addEventListener("input", showFacts);
 byId("question-form").addEventListener("submit", (event) => {
