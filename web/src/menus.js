@@ -49,7 +49,7 @@ export function openFile(main) {
 }
 
 export function showMenus() {
-  const { outline, setup, catalogue } = state;
+  const { setup, catalogue } = state;
   if (catalogue && catalogue !== listedCatalogue) listCatalogue(catalogue);
   field("menu").value = state.lesson?.example ?? setup.main;
   if (document.activeElement !== byId("seed")) field("seed").value = setup.seed;

@@ -132,7 +132,8 @@ function moveToCopy(original, name, base, isAsked = false) {
   Object.assign(copy, { undo: structuredClone(undo), redo: structuredClone(redo), selection, scroll });
   const names = namesOfFile(original.name);
   const { main, seats = [], adviser, facts = [] } = state.setup;
-  if (isAsked && ![main, adviser, ...seats, ...facts].some((used) => used && names.includes(used))) return;
+  if (isAsked && ![main, adviser, ...seats, ...facts].some((used) => used && names.includes(withoutSettings(used))))
+    return;
   copyBooks(names, name);
   state.setup = replaced(state.setup, names, name);
   state.tabs = [...new Set(state.tabs.map((tab) => (tab === original.name ? name : tab)))];
@@ -151,6 +152,9 @@ function namesOfFile(name) {
   return file ? [name, file === "game" ? folder : file] : [name];
 }
 
+/** @type {(player: string) => string} `minimax` for `minimax:depth=4` */
+const withoutSettings = (player) => player.replace(/:\p{XIDC}+=.*$/u, "");
+
 /**
  * Puts a saved copy wherever its original was used.
  * @param {Setup} setup
@@ -160,7 +164,8 @@ function namesOfFile(name) {
  */
 function replaced(setup, names, copy) {
   /** @type {(name: string) => string} */
-  const swap = (name) => (names.includes(name) ? copy : name);
+  const swap = (name) =>
+    names.includes(withoutSettings(name)) ? copy + name.slice(withoutSettings(name).length) : name;
   const { main, seats = [], adviser, facts = [] } = setup;
   return {
     ...setup,

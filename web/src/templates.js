@@ -93,7 +93,7 @@ test "opens in the centre" {
 /** @returns {string} a policy for the game that is open, or else for tic-tac-toe */
 function policyTemplate() {
   const { outline, catalogue, setup } = state;
-  const file = state.tabs.find((name) => /^(native ".*"\s+)?game\s/m.test(state.drafts.get(name)?.text ?? ""));
+  const file = outline?.game?.file;
   if (!outline?.game || !file || file === "rules/tictactoe/game.rules") return TICTACTOE_TEMPLATE;
   const isBundled = catalogue?.games.includes(setup.main) || file === `rules/${outline.game.name}/game.rules`;
   const path = JSON.stringify(file.replaceAll("\\", "/")).replace(/[{}]/g, "$&$&");

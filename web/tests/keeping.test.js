@@ -121,6 +121,14 @@ test("a copy brings along the files that it names", async (t) => {
   assert.equal(await page.textContent("#problems"), "");
 });
 
+test("a copy of a policy takes its seat, with its settings", async (t) => {
+  const { page } = await studio(t, "tictactoe human menace:BEADS=2");
+  await press(page, "menace.rules");
+  await saveAs(page, "mine");
+  await shows(page, "#documents [aria-pressed=true]", "mine.rules");
+  assert.equal(await page.locator('#play input[value="2"]').count(), 1);
+});
+
 test("two tabs keep their own drafts of one file", async (t) => {
   const { page } = await studio(t, "one.rules", { "one.rules": ONE });
   await edit(page, '"one"', '"left"');
