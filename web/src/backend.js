@@ -1,7 +1,9 @@
-// Where answers come from: the server, or the recording in an exported page.
+// Where answers come from: the server, the site's workers, or the recording in an exported page.
 
 import { joinFirings } from "./causes.js";
 import { byId } from "./dom.js";
+import { askEngine, replyWith } from "./engine.js";
+import { site } from "./site.js";
 import { state } from "./state.js";
 
 /** @type {Recording | null | undefined} */
@@ -14,7 +16,7 @@ export function recording() {
 }
 
 /** @type {(message: string, help?: string) => Reply} */
-const failure = (message, help) => ({ errors: [{ message, marks: [], notes: [], help: help ?? null }] });
+const failure = (message, help) => replyWith({ message, help });
 
 /** These run no rules, so they neither wait for a run nor are cancelled with it. */
 const FILE_ACTIONS = ["catalogue", "read", "save"];
@@ -37,7 +39,7 @@ export async function send(action, recipe = state.recipe) {
   if (recorded) return replay(recorded, action);
   const signal = FILE_ACTIONS.includes(action.do) ? null : runsInFlight.signal;
   const request = JSON.stringify({ ...action, recipe, view: state.view });
-  const reply = await askServer(request, signal);
+  const reply = await (site() ? askEngine : askServer)(request, signal);
   return signal?.aborted ? { is_cancelled: true } : reply;
 }
 
@@ -102,9 +104,11 @@ function replay(recorded, action) {
       const after = timeline.moves.filter(([cycle]) => cycle > now)[1];
       return go(action.until === "move" && after ? (cycles.findLast((one) => one < after[0]) ?? 0) : timeline.furthest);
     }
-    case "why":
+    case "why": {
       while (index >= 0 && !Object.hasOwn(part(index, "trees"), action.text)) index--;
-      return index < 0 ? unrecorded : { trees: part(index, "trees")[action.text] };
+      const trees = index < 0 ? [] : part(index, "trees")[action.text];
+      return trees.length ? { trees } : unrecorded;
+    }
     case "why_fired": {
       /** @type {(cycle: number) => WhyTree | undefined} */
       const firingAt = (cycle) => /** @type {never} */ (unpool(pool, recorded.firings[cycle] ?? -1));

@@ -20,7 +20,7 @@ folder: string,
 /**
  * The built-in functions and aggregates.
  */
-functions: Array<string>, lessons: Array<Lesson>, games: Array<string>, files: Array<RuleFile>, };
+functions: Array<string>, lessons: Array<Lesson>, games: Array<string>, examples: Array<RuleFile>, files: Array<RuleFile>, };
 
 /**
  * What the user entered: a move, or the answer to a question.
@@ -148,7 +148,8 @@ players: Array<PlayerReport>, measures: Array<string>, };
  */
 type Moment = { frame: Frame,
 /**
- * By fact, for those that have changed. The page looks for the rest in earlier moments.
+ * By fact, for those that have changed. The page looks for the rest in earlier moments. A list is empty if
+ * there was no room for the answer.
  */
 trees: { [key in string]: Array<WhyTree> },
 /**

@@ -77,6 +77,27 @@ test("so does an exported page's, which also admits to facts that it cannot sear
   await shows(page, "#facts", "This page holds only some of the facts");
 });
 
+test("an exported page explains a fact that came back in the cycles that it leaves out", async (t) => {
+  const rules = `fact n(n: int) key()
+fact lamp(state: symbol) key()
+init { n(0), lamp(lit) }
+rule count {
+  when ?c <- n(?n), ?n < 1100
+  then
+    modify ?c (n: ?n + 1)
+    if ?n == 780 { assert lamp(dark) }
+    if ?n == 790 { assert lamp(lit) }
+}
+`;
+  const folder = folderWith(t, { "lamp.rules": rules });
+  gatta(folder, "run lamp.rules --html run.html");
+  const page = await visit(t, pathToFileURL(join(folder, "run.html")).href);
+  await press(page, "Run");
+  await shows(page, "#facts", "n(1100)");
+  await page.locator("#facts").getByText("lamp(lit)").click();
+  await shows(page, "#answer .tree", /^lamp\(lit\)by count at cycle 791/);
+});
+
 test("a losing row says why it loses, and Test follows the Strategy menu until an edit outdates it", async (t) => {
   const { page } = await studio(t, "jobs.rules", { "jobs.rules": JOBS });
   await page.locator("#agenda .name").nth(2).click();
@@ -101,6 +122,8 @@ test("a losing row says why it loses, and Test follows the Strategy menu until a
   await edit(page, "rule work {", "rule work");
   await shows(page, "#status", "There are errors");
   await shows(page, "#answer.is-outdated", "Out of date: the rules have been edited");
+  await edit(page, "rule work when job(?n)", "rule work { when job(?n), 1 / (?n - 1) > 0");
+  await shows(page, "#agenda", "A condition has an error");
 });
 
 test("a match says where it starts, and is marked after an edit or a change of setup", async (t) => {
@@ -264,12 +287,20 @@ test("a learner's book outlasts tests, other players, stepping back and edits, u
   await shows(page, "#policy-boards", "Red marks: 1");
   await press(page, "Leave the test");
   await shows(page, "#policy-boards", "Red marks: 2");
+  await shows(page, "#tally", "2 games");
 
   await press(page, "learner.rules");
   await edit(page, "red_marked(page: 1..=4", "red_marked(page: 2..=4");
   await shows(page, "#status", "cannot read 2 facts of what learner has learnt");
   await edit(page, "red_marked(page: 2..=4", "red_marked(page: 1..=4");
   await newGame("Red marks: 2");
+
+  await page.reload();
+  await shows(page, "#books", "learner keeps 2 facts");
+  await page.selectOption("#menu", "tictactoe");
+  await shows(page, "#facts", "cell(1, 1, empty)");
+  await page.selectOption("#menu", "pebbles");
+  await shows(page, "#policy-boards", "Red marks: 2");
 
   page.once("dialog", (dialog) => dialog.accept());
   await press(page, "Forget");
