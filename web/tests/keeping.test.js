@@ -125,7 +125,8 @@ test("a copy of a policy takes its seat, with its settings", async (t) => {
   await press(page, "menace.rules");
   await saveAs(page, "mine");
   await shows(page, "#documents [aria-pressed=true]", "mine.rules");
-  assert.equal(await page.locator('#play input[value="2"]').count(), 1);
+  await shows(page, "#parameters", "mine");
+  assert.equal(await page.locator("#parameters").getByLabel("BEADS").first().inputValue(), "2");
 });
 
 test("two tabs keep their own drafts of one file", async (t) => {
