@@ -52,6 +52,11 @@ pub(crate) fn bundled_policies(game: &str) -> Vec<&'static str> {
     names
 }
 
+#[cfg(feature = "cli")]
+pub(super) fn has_weights(game: &str, policy: &str) -> bool {
+    RULES.contains(format!("{game}/{policy}.weights"))
+}
+
 pub(crate) fn game_origin(name: &str) -> Origin {
     Origin::Bundle(Path::new(name).join(GAME_FILE))
 }

@@ -20,8 +20,10 @@ impl Loader {
     /// The default opponent and adviser: the game's first bundled policy that learns, or else the first whose rules
     /// explain its hints. A policy that does not load is skipped, since an edited copy of a game may not suit them all.
     pub(crate) fn default_policy(&self, game: &Game) -> Option<Policy> {
-        let policies =
-            bundled_policies(game.name()).into_iter().filter_map(|name| self.player(name, game).ok());
+        let mut names = bundled_policies(game.name());
+        // A network explains nothing, and to load it the site would download its weights.
+        names.retain(|name| !super::bundle::has_weights(game.name(), name));
+        let policies = names.into_iter().filter_map(|name| self.player(name, game).ok());
         policies.min_by_key(|policy| (!policy.learns(), policy.is_opaque()))
     }
 }
