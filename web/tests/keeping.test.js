@@ -125,6 +125,7 @@ test("a copy of a policy takes its seat, with its settings", async (t) => {
   await press(page, "menace.rules");
   await saveAs(page, "mine");
   await shows(page, "#documents [aria-pressed=true]", "mine.rules");
+  await page.click("#open-parameters");
   await shows(page, "#parameters", "mine");
   assert.equal(await page.locator("#parameters").getByLabel("BEADS").first().inputValue(), "2");
 });
