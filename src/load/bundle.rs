@@ -1,13 +1,17 @@
 //! The games and policies in `rules/`, which are built into the library.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
 use super::origin::Origin;
-use crate::source::{Diagnostic, Error, did_you_mean, listing};
+use crate::source::{Diagnostic, Error, did_you_mean, disk, listing};
 
+#[cfg(not(browser))]
 static RULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
+#[cfg(browser)]
+static RULES: Dir = include_dir!("$OUT_DIR/rules");
 
 /// The folder of the policies that suit every game.
 pub(crate) const ANY: &str = "any";
@@ -17,8 +21,14 @@ pub(crate) fn text(path: &Path) -> Option<&'static str> {
     RULES.get_file(path)?.contents_utf8()
 }
 
-pub(crate) fn bytes(path: &Path) -> Option<&'static [u8]> {
-    RULES.get_file(path).map(|file| file.contents())
+pub(crate) fn bytes(path: &Path) -> Option<Cow<'static, [u8]>> {
+    let contents = RULES.get_file(path)?.contents();
+    // `build.rs` has left the weights empty.
+    #[cfg(browser)]
+    if contents.is_empty() {
+        return disk::download(path).map(Cow::Owned);
+    }
+    Some(Cow::Borrowed(contents))
 }
 
 pub(crate) fn bundled_games() -> Vec<&'static str> {
@@ -42,6 +52,11 @@ pub(crate) fn bundled_policies(game: &str) -> Vec<&'static str> {
     names
 }
 
+#[cfg(feature = "cli")]
+pub(super) fn has_weights(game: &str, policy: &str) -> bool {
+    RULES.contains(format!("{game}/{policy}.weights"))
+}
+
 pub(crate) fn game_origin(name: &str) -> Origin {
     Origin::Bundle(Path::new(name).join(GAME_FILE))
 }
@@ -56,7 +71,7 @@ pub(super) fn no_such_file(origin: &Origin) -> Error {
 
 /// A file of this name if there is one, and else a bundled game.
 pub(crate) fn file_or_game(name: &str) -> Origin {
-    let is_bundled = !Path::new(name).exists() && bundled_games().contains(&name);
+    let is_bundled = !disk::exists(Path::new(name)) && bundled_games().contains(&name);
     if is_bundled { game_origin(name) } else { Origin::Disk(name.into()) }
 }
 
@@ -90,7 +105,7 @@ pub(crate) fn policy_origin(folder: &str, name: &str) -> Origin {
 
 fn unknown(message: String, name: &str, known: &[&str]) -> Diagnostic {
     let file = format!("{name}.rules");
-    let help = if Path::new(&file).is_file() {
+    let help = if disk::is_file(Path::new(&file)) {
         format!("to mean the file, write `{file}`")
     } else if let Some(suggestion) = did_you_mean(name, known.iter().copied()) {
         suggestion

@@ -32,16 +32,14 @@ impl Loader {
             .map_err(|error| error.about(&format!("cannot use `{origin}`")).or_at(location))
     }
 
-    fn read_weights(&self, origin: &Origin) -> Result<Cow<'static, [u8]>> {
+    pub(super) fn read_weights(&self, origin: &Origin) -> Result<Cow<'static, [u8]>> {
         match origin {
             Origin::Disk(path) => {
                 #[cfg(feature = "studio")]
                 self.files.check_sandbox(path)?;
                 Ok(Cow::Owned(read_bytes(path, self.files.limits.file_size)?))
             }
-            Origin::Bundle(path) => {
-                bundle::bytes(path).map(Cow::Borrowed).ok_or_else(|| bundle::no_such_file(origin))
-            }
+            Origin::Bundle(path) => bundle::bytes(path).ok_or_else(|| bundle::no_such_file(origin)),
         }
     }
 }

@@ -1,14 +1,15 @@
 //! What the studio's menu offers: the lessons, the bundled games and the folder's files.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 use serde::Serialize;
 
+use super::examples::examples;
 use super::request::Setup;
+use crate::eval::{Aggregate, Builtin};
 use crate::load::{Loader, bundled_games, course};
-use crate::source::{ReadOptions, read_text};
+use crate::source::{ReadOptions, disk, read_text};
 
 /// The course's files are built in, and are named as if they were in this folder.
 const COURSE: &str = "(course)";
@@ -18,8 +19,13 @@ const COURSE: &str = "(course)";
 pub(super) struct Catalogue {
     /// What the command line asked for.
     start: Setup,
+    /// Keeps the drafts of one folder apart from those of another.
+    folder: String,
+    /// The built-in functions and aggregates.
+    functions: Vec<&'static str>,
     lessons: Vec<Lesson>,
     games: Vec<&'static str>,
+    examples: Vec<RuleFile>,
     files: Vec<RuleFile>,
 }
 
@@ -53,11 +59,17 @@ pub(super) fn with_course(mut loader: Loader) -> Loader {
 
 impl Catalogue {
     pub fn new(start: &Setup) -> Self {
+        let mut functions = Vec::from(Builtin::NAMED.map(|(name, _)| name));
+        functions.extend(Aggregate::NAMED.map(|(name, _)| name));
+        functions.extend(["random", "ask"]);
         Self {
             start: start.clone(),
+            folder: std::env::current_dir().unwrap_or_default().display().to_string(),
+            functions,
             lessons: course::lessons().into_iter().map(|(name, text)| Lesson::new(name, text)).collect(),
             games: bundled_games(),
-            files: rule_files().iter().map(|path| RuleFile::new(path)).collect(),
+            examples: RuleFile::examples(),
+            files: disk::rule_files().iter().map(|path| RuleFile::read(path)).collect(),
         }
     }
 }
@@ -76,15 +88,30 @@ impl Lesson {
 }
 
 impl RuleFile {
-    fn new(path: &Path) -> Self {
+    fn read(path: &Path) -> Self {
         const MAX_MEGABYTES: usize = 1;
         let text = read_text(path, ReadOptions::quiet(MAX_MEGABYTES)).unwrap_or_default();
+        Self::new(path, &text, disk::is_file)
+    }
+
+    fn examples() -> Vec<Self> {
+        let texts = examples();
+        let mut files = Vec::new();
+        for (path, text) in &texts {
+            if path.extension().is_some_and(|extension| extension == "rules") {
+                files.push(Self::new(path, text, |facts| texts.contains_key(facts)));
+            }
+        }
+        files
+    }
+
+    fn new(path: &Path, text: &str, is_file: impl Fn(&Path) -> bool) -> Self {
         let game = text.lines().find_map(|line| line.strip_prefix("policy for ")?.split_whitespace().next());
         let facts = path.with_extension("facts");
         Self {
             name: path.display().to_string(),
             policy_for: game.map(str::to_owned),
-            facts: if facts.is_file() { Some(facts.display().to_string()) } else { None },
+            facts: if is_file(&facts) { Some(facts.display().to_string()) } else { None },
         }
     }
 }
@@ -98,32 +125,4 @@ fn as_html(markdown: &str) -> String {
         Parser::new_ext(markdown, Options::ENABLE_TABLES).filter(|event| !is_link(event)),
     );
     page
-}
-
-/// A breadth-first search from the current folder. It skips symbolic links, and whatever is hidden.
-fn rule_files() -> Vec<PathBuf> {
-    const MAX_FOLDERS: usize = 200;
-    const MAX_FILES: usize = 300;
-    let mut folders = VecDeque::from([PathBuf::new()]);
-    let mut files = Vec::new();
-    for _ in 0..MAX_FOLDERS {
-        let Some(folder) = folders.pop_front() else { break };
-        let Ok(entries) = Path::new(".").join(&folder).read_dir() else { continue };
-        let mut entries: Vec<_> = entries.flatten().collect();
-        entries.sort_by_key(|entry| entry.file_name());
-        for entry in entries {
-            let Ok(file_type) = entry.file_type() else { continue };
-            if entry.file_name().to_string_lossy().starts_with('.') {
-                continue;
-            }
-            let path = folder.join(entry.file_name());
-            if file_type.is_dir() {
-                folders.push_back(path);
-            } else if file_type.is_file() && path.extension().is_some_and(|extension| extension == "rules") {
-                files.push(path);
-            }
-        }
-    }
-    files.truncate(MAX_FILES);
-    files
 }

@@ -6,17 +6,20 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::cap::{cap_reply, cap_texts, short_fact};
 use super::finding::{Finding, findings};
 use super::frame::{Frame, Timeline};
 use super::heat::{Heat, heat};
 use super::outline::Outline;
 use super::page;
-use super::why::{WhyTree, why, why_not};
+use super::why::{WhyTree, why, why_fired, why_not};
 use crate::inspect::{Input, RunConfig, Session};
 use crate::source::Result;
 
 const MAX_CYCLES: u64 = 1_000_000;
 const MAX_FRAMES: usize = 1_000;
+/// How many firings are explained for the trees that go further back.
+const MAX_FIRINGS: usize = 3_000;
 const MAX_QUESTIONS: usize = 10_000;
 /// Each frame and each question copies the facts, so a run with many facts gets fewer of both.
 const MAX_FACTS_COPIED: usize = 5_000_000;
@@ -34,6 +37,8 @@ pub(super) struct Recording {
     cycles: Vec<u64>,
     /// For each of those, the index of its `Moment` in the pool.
     moments: Vec<usize>,
+    /// By cycle, the index in the pool of that firing's `WhyTree`, which is one firing deep.
+    firings: BTreeMap<u64, usize>,
     /// Each distinct value, once. A list or an object holds the indexes of its parts.
     #[cfg_attr(test, ts(type = "unknown[]"))]
     pool: Vec<Json>,
@@ -44,7 +49,8 @@ pub(super) struct Recording {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Moment {
     frame: Frame,
-    /// By fact, for those that have changed. The page looks for the rest in earlier moments.
+    /// By fact, for those that have changed. The page looks for the rest in earlier moments. A list is empty if
+    /// there was no room for the answer.
     trees: BTreeMap<String, Vec<WhyTree>>,
     /// By rule.
     why_nots: BTreeMap<String, Vec<Finding>>,
@@ -77,6 +83,8 @@ pub(crate) fn export(
     let mut recorder = Recorder {
         rules: outline.rules.iter().map(|rule| rule.name.clone()).collect(),
         previous_facts: BTreeSet::new(),
+        previous_cycle: 0,
+        firings: Vec::new(),
         whys_left: max_copies.min(MAX_QUESTIONS),
         why_nots_left: max_copies.min(MAX_QUESTIONS),
     };
@@ -84,10 +92,12 @@ pub(crate) fn export(
     let mut moments = Vec::new();
     for &cycle in &cycles {
         session.go_to(cycle)?;
-        let moment =
+        let mut moment =
             serde_json::to_value(recorder.moment(&session)?).expect("every map has strings for keys");
+        cap_texts(&mut moment);
         moments.push(pool.add(&moment));
     }
+    let firings = explain_firings(&session, recorder.firings, max_copies.min(MAX_FIRINGS), &mut pool);
 
     let note = match last + 1 - cycles.len() as u64 {
         0 => None,
@@ -101,9 +111,34 @@ pub(crate) fn export(
         errors,
         cycles,
         moments,
+        firings,
         pool: pool.values.into_iter().collect(),
     };
-    Ok(page::with_recording(&serde_json::to_string(&recording).expect("every map has strings for keys")))
+    let mut json = serde_json::to_value(recording).expect("every map has strings for keys");
+    cap_reply(&mut json);
+    Ok(page::with_recording(&json.to_string()))
+}
+
+/// Explains the firings that the page names, and then, breadth first, those that their trees name.
+fn explain_firings(
+    session: &Session,
+    mut named: Vec<u64>,
+    max: usize,
+    pool: &mut Pool,
+) -> BTreeMap<u64, usize> {
+    let mut firings = BTreeMap::new();
+    while !named.is_empty() {
+        for cycle in BTreeSet::from_iter(std::mem::take(&mut named)).into_iter().rev() {
+            if firings.len() < max
+                && !firings.contains_key(&cycle)
+                && let Ok(tree) = why_fired(session, cycle, 1)
+            {
+                tree.add_firings(&mut named);
+                firings.insert(cycle, pool.add(&serde_json::to_value(tree).expect("a tree has no map")));
+            }
+        }
+    }
+    firings
 }
 
 fn run_to_end(session: &mut Session, answers: Vec<(u64, Input)>) -> Result<()> {
@@ -140,6 +175,9 @@ struct Recorder {
     rules: BTreeSet<String>,
     /// The facts that the previous moment showed.
     previous_facts: BTreeSet<String>,
+    previous_cycle: u64,
+    /// The cycles of the firings that the page can ask about.
+    firings: Vec<u64>,
     whys_left: usize,
     why_nots_left: usize,
 }
@@ -148,6 +186,12 @@ impl Recorder {
     fn moment(&mut self, session: &Session) -> Result<Moment> {
         let frame = Frame::new(session)?;
         let trees = self.explain_changed_facts(session, &frame);
+        for tree in trees.values().flatten().chain(frame.prompt.iter().flat_map(|prompt| &prompt.goals)) {
+            tree.add_firings(&mut self.firings);
+        }
+        if frame.last.as_ref().is_some_and(|last| !last.matched.is_empty()) {
+            self.firings.push(session.now());
+        }
         let why_nots = self.explain_rules(session);
         let is_heat_as_before = session.is_policy_firing(session.now());
         let mut heat_map = None;
@@ -169,13 +213,18 @@ impl Recorder {
             changed.extend(&last.added);
             changed.extend(&last.removed);
         }
-        let mut trees = BTreeMap::new();
-        for fact in changed.into_iter().take(self.whys_left) {
-            if let Ok(answer) = why(session, fact) {
-                trees.insert(fact.clone(), answer);
-            }
+        // A fact may have gone and come back in the cycles that are left out.
+        for fact in session.facts_changed_since(self.previous_cycle) {
+            changed.extend(present.get(&short_fact(fact)));
         }
-        self.whys_left -= trees.len();
+        let mut trees = BTreeMap::new();
+        for fact in changed {
+            // Without an entry, the page would give the tree of an earlier occurrence.
+            let answer = if self.whys_left > 0 { why(session, fact).unwrap_or_default() } else { Vec::new() };
+            self.whys_left = self.whys_left.saturating_sub(1);
+            trees.insert(fact.clone(), answer);
+        }
+        self.previous_cycle = session.now();
         self.previous_facts = present;
         trees
     }

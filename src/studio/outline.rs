@@ -8,13 +8,15 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::finding::Place;
+use super::parameters::{ParameterGroup, parameter_groups};
+use super::rule_tests::TestResult;
 use crate::compile::ir::Role;
-use crate::compile::{Compiled, Strategy};
+use crate::compile::{Class, Compiled, Owner, Strategy};
 use crate::game::{Game, Position};
 use crate::inspect::RunConfig;
-use crate::load::bundled_policies;
+use crate::load::{Loader, bundled_policies};
 use crate::policy::Policy;
-use crate::source::Source;
+use crate::source::{Source, disk};
 
 /// A larger graph would be unreadable, and takes quadratic time to build.
 const MAX_RULES: usize = 100;
@@ -27,8 +29,13 @@ pub(super) struct Outline {
     pub rules: Vec<RuleOutline>,
     feeds: Vec<Feed>,
     strategy: Option<String>,
+    /// The one that the file gives, which `strategy` may override.
+    own_strategy: Option<String>,
     strategies: Vec<&'static str>,
+    /// The test that is being stepped through.
+    pub test: Option<TestResult>,
     game: Option<GameOutline>,
+    parameters: Vec<ParameterGroup>,
 }
 
 #[derive(Serialize)]
@@ -61,20 +68,32 @@ struct Feed {
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct GameOutline {
     name: String,
+    /// The file that declares it.
+    file: String,
     players: Vec<String>,
     policies: Vec<&'static str>,
     pieces: Vec<String>,
     hides_anything: bool,
+    /// The rules that the board pauses before.
+    pauses: Vec<String>,
+    /// The kinds of fact that a layout can keep.
+    stored_kinds: Vec<String>,
 }
 
 impl Outline {
     pub fn new(config: &RunConfig, adviser: Option<&Policy>) -> Self {
+        let parameters = parameter_groups(config, adviser);
         match config {
             RunConfig::Program { program, strategy, facts } => {
                 let compiled: &Compiled = &program.0;
                 let strategy = strategy.or(compiled.model.strategy).unwrap_or_default();
                 let documents = documents(compiled.model.sources.iter().chain(facts));
-                Self { strategy: Some(strategy.to_string()), ..Self::of_programs(&[compiled], documents) }
+                Self {
+                    strategy: Some(strategy.to_string()),
+                    parameters,
+                    own_strategy: Some(compiled.model.strategy.unwrap_or_default().to_string()),
+                    ..Self::of_programs(&[compiled], documents)
+                }
             }
             RunConfig::Game { game, seats, setup, .. } => {
                 let game_sources = &game.program().model.sources;
@@ -91,6 +110,7 @@ impl Outline {
                 sources.extend(&setup.facts);
                 Self {
                     game: Some(GameOutline::new(game)),
+                    parameters,
                     ..Self::of_programs(&programs, documents(sources))
                 }
             }
@@ -130,8 +150,11 @@ impl Outline {
             rules: rules_by_location.into_values().collect(),
             feeds,
             strategy: None,
+            own_strategy: None,
+            test: None,
             strategies: Strategy::NAMED.iter().map(|&(name, _)| name).collect(),
             game: None,
+            parameters: Vec::new(),
         }
     }
 }
@@ -147,7 +170,7 @@ pub(super) fn documents<'s>(sources: impl IntoIterator<Item = &'s Arc<Source>>) 
             files.push(SourceFile {
                 name: name.to_owned(),
                 text: text.to_owned(),
-                is_on_disk: path.is_file(),
+                is_on_disk: disk::is_file(path),
             });
         }
     }
@@ -156,11 +179,34 @@ pub(super) fn documents<'s>(sources: impl IntoIterator<Item = &'s Arc<Source>>) 
 
 impl GameOutline {
     fn new(game: &Game) -> Self {
+        let model = &game.program().model;
+        let mut policies = [vec!["random"], bundled_policies(game.name())].concat();
+        // A policy for any game may still need two players, or nothing hidden.
+        for name in bundled_policies("any") {
+            if Loader::new().player(name, game).is_ok() {
+                policies.push(name);
+            }
+        }
+        let mut stored_kinds = Vec::new();
+        for kind in &model.kinds {
+            if kind.class != Class::Move && kind.protection(Owner::Base).is_none() {
+                stored_kinds.push(kind.name.to_string());
+            }
+        }
+        let mut pieces = Vec::new();
+        let mut pauses = Vec::new();
+        if let Ok(mut start) = Position::new(game) {
+            pieces = start.pieces().unwrap_or_default();
+            pauses = start.pause_names().into_iter().map(str::to_owned).collect();
+        }
         Self {
+            file: model.sources.iter().next().map(|source| source.name.clone()).unwrap_or_default(),
+            pauses,
+            stored_kinds,
             name: game.name().to_owned(),
             players: game.players().into_iter().map(str::to_owned).collect(),
-            policies: [vec!["random"], bundled_policies(game.name()), bundled_policies("any")].concat(),
-            pieces: Position::new(game).and_then(|mut start| start.pieces()).unwrap_or_default(),
+            policies,
+            pieces,
             hides_anything: game.0.hides_anything(),
         }
     }

@@ -35,13 +35,20 @@ pub(super) enum Action {
     Catalogue,
     /// Loads a setup, and goes to the point that the recipe was at, if there is one.
     Open {
-        setup: Setup,
+        setup: Box<Setup>,
     },
-    /// `base` is the file's text as the page last saw it, or `None` for a new file.
+    /// `base` is the file's text as the page last saw it, or `None` for a new file. `original` is the file that this
+    /// is a copy of.
     Save {
         name: String,
         text: String,
         base: Option<String>,
+        original: Option<String>,
+    },
+    /// Gives the texts of files as they are stored, and loads nothing. `follows_names` adds the files that they name.
+    Read {
+        names: Vec<String>,
+        follows_names: bool,
     },
     #[serde(untagged)]
     RunAction(RunAction),
@@ -57,7 +64,9 @@ pub(super) enum RunAction {
     Move { text: String },
     Answer { text: String },
     Why { text: String },
+    WhyFired { cycle: u64 },
     WhyNot { text: String },
+    Filter { text: String },
     Heat,
     Match { games: u64 },
     Test,
@@ -96,6 +105,9 @@ pub(crate) struct Setup {
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub edits: BTreeMap<String, String>,
     pub strategy: Option<String>,
+    /// Values for the parameters of the program or the game. A policy's are in its name, as in `minimax:depth=4`.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub settings: BTreeMap<String, String>,
     /// In decimal, since a number in JavaScript has too few bits.
     pub seed: String,
     /// The seats that are left out get their default players.
@@ -103,6 +115,8 @@ pub(crate) struct Setup {
     pub seats: Vec<String>,
     pub adviser: Option<String>,
     pub picture: Option<String>,
+    /// The facts that a layout keeps from the position that it began with.
+    pub kept_facts: Option<String>,
     pub turn: Option<String>,
     pub moves: Option<String>,
     /// How many games came before this one.
@@ -111,6 +125,17 @@ pub(crate) struct Setup {
     /// For each player that learns, by name: what it learnt in the earlier games.
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub memories: BTreeMap<String, String>,
+    /// A test to step through, in place of the run that the other fields describe.
+    pub test: Option<TestId>,
+}
+
+#[derive(Serialize, Deserialize, Clone, PartialEq)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct TestId {
+    pub file: String,
+    pub name: String,
+    /// How many tests of that name come before it in the file.
+    pub rank: usize,
 }
 
 /// What the user entered: a move, or the answer to a question.

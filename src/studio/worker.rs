@@ -1,10 +1,9 @@
-//! Answers the page's requests. This is the process that the server may kill.
+//! Answers the page's requests, for the local studio and for the site. It knows no process, thread or socket.
 
-use std::io::{self, BufRead, Write};
-use std::sync::mpsc;
 use std::time::Duration;
 
 use super::catalogue::{Catalogue, with_course};
+use super::examples::with_examples;
 use super::finding::findings;
 use super::loading::with_edits;
 use super::outline::documents;
@@ -21,30 +20,10 @@ use crate::source::{Error, Result};
 pub(crate) fn studio_loader(loader: Loader) -> Result<Loader> {
     let limits = Limits { firings: 200_000, steps: 100_000_000, facts: 2_000_000, ..Limits::default() };
     let sandbox = Sandbox::around_current_folder()?;
-    Ok(with_course(loader.sandboxed(sandbox).with_default_limits(limits)))
+    Ok(with_examples(with_course(loader.sandboxed(sandbox).with_default_limits(limits))))
 }
 
-/// Reads a request from each line of standard input, and writes its answer on one line.
-pub(crate) fn serve_requests(loader: Loader, start: Setup, timeout: Duration) -> io::Result<()> {
-    let (sender, requests) = mpsc::channel();
-    std::thread::spawn(move || {
-        for line in io::stdin().lock().lines().map_while(io::Result::ok) {
-            if sender.send(line).is_err() {
-                break;
-            }
-        }
-        // The server has gone, and a run that is under way must not outlive it.
-        std::process::exit(0);
-    });
-    let mut worker = Worker { loader, start, time_budget: timeout / 5, cached: None };
-    for line in requests {
-        let reply = worker.answer(&line).unwrap_or_else(|error| Reply::failed(error.diagnostics()));
-        writeln!(io::stdout(), "{}", reply.to_json())?;
-    }
-    Ok(())
-}
-
-struct Worker {
+pub(super) struct Worker {
     loader: Loader,
     start: Setup,
     /// The time for each part of a request that can stop early. It is well within the supervisor's timeout.
@@ -53,15 +32,31 @@ struct Worker {
 }
 
 impl Worker {
+    /// `timeout` is how long a request may take before the worker is killed.
+    pub fn new(loader: Loader, start: Setup, timeout: Duration) -> Self {
+        Self { loader, start, time_budget: timeout / 5, cached: None }
+    }
+
+    /// The request is JSON, and the reply is JSON on one line.
+    pub fn reply_to(&mut self, request: &str) -> String {
+        self.answer(request).unwrap_or_else(|error| Reply::failed(error.diagnostics())).to_json()
+    }
+
     fn answer(&mut self, request: &str) -> Result<Reply> {
         let Request { recipe, view, action } =
             serde_json::from_str(request).map_err(|cause| Error::usage(format!("bad request: {cause}")))?;
         match action {
             Action::Catalogue => Ok(Reply::Catalogue { catalogue: Box::new(Catalogue::new(&self.start)) }),
-            Action::Save { name, text, base } => {
+            Action::Read { names, follows_names } => {
+                Ok(Reply::Read { documents: documents(&self.loader.texts(&names, follows_names)) })
+            }
+            Action::Save { name, text, base, original } => {
                 self.cached = None;
                 saving::save(&name, &text, base.as_deref())?;
-                Ok(Reply::Saved {})
+                match original {
+                    Some(original) => Ok(saving::copy_companions(&self.loader, &original, &name, &text)),
+                    None => Ok(Reply::Saved {}),
+                }
             }
             Action::Open { setup } => match self.open(&setup, recipe, view) {
                 Ok(reply) => Ok(reply),

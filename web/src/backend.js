@@ -1,6 +1,9 @@
-// Where answers come from: the server, or the recording in an exported page.
+// Where answers come from: the server, the site's workers, or the recording in an exported page.
 
+import { joinFirings } from "./causes.js";
 import { byId } from "./dom.js";
+import { askEngine, replyWith } from "./engine.js";
+import { site } from "./site.js";
 import { state } from "./state.js";
 
 /** @type {Recording | null | undefined} */
@@ -13,7 +16,18 @@ export function recording() {
 }
 
 /** @type {(message: string, help?: string) => Reply} */
-const failure = (message, help) => ({ errors: [{ message, marks: [], notes: [], help: help ?? null }] });
+const failure = (message, help) => replyWith({ message, help });
+
+/** These run no rules, so they neither wait for a run nor are cancelled with it. */
+const FILE_ACTIONS = ["catalogue", "read", "save"];
+
+let runsInFlight = new AbortController();
+
+/** Ends the requests that are running rules. Each `send` resolves at once, to a reply with `is_cancelled`. */
+export function cancelRun() {
+  runsInFlight.abort();
+  runsInFlight = new AbortController();
+}
 
 /**
  * @param {Action} action
@@ -23,11 +37,20 @@ const failure = (message, help) => ({ errors: [{ message, marks: [], notes: [], 
 export async function send(action, recipe = state.recipe) {
   const recorded = recording();
   if (recorded) return replay(recorded, action);
+  const signal = FILE_ACTIONS.includes(action.do) ? null : runsInFlight.signal;
+  const request = JSON.stringify({ ...action, recipe, view: state.view });
+  const reply = await (site() ? askEngine : askServer)(request, signal);
+  return signal?.aborted ? { is_cancelled: true } : reply;
+}
+
+/**
+ * @param {string} body
+ * @param {AbortSignal | null} signal closes the connection, at which the server kills its worker
+ * @returns {Promise<Reply>}
+ */
+async function askServer(body, signal) {
   try {
-    const response = await fetch(`/api${location.search}`, {
-      method: "POST",
-      body: JSON.stringify({ ...action, recipe, view: state.view }),
-    });
+    const response = await fetch(`/api${location.search}`, { method: "POST", body, signal });
     return response.ok ? await response.json() : failure(await response.text());
   } catch {
     return failure("the studio does not answer", "copy any edits from this page, and start `gatta studio` again");
@@ -81,9 +104,17 @@ function replay(recorded, action) {
       const after = timeline.moves.filter(([cycle]) => cycle > now)[1];
       return go(action.until === "move" && after ? (cycles.findLast((one) => one < after[0]) ?? 0) : timeline.furthest);
     }
-    case "why":
+    case "why": {
       while (index >= 0 && !Object.hasOwn(part(index, "trees"), action.text)) index--;
-      return index < 0 ? unrecorded : { trees: part(index, "trees")[action.text] };
+      const trees = index < 0 ? [] : part(index, "trees")[action.text];
+      return trees.length ? { trees } : unrecorded;
+    }
+    case "why_fired": {
+      /** @type {(cycle: number) => WhyTree | undefined} */
+      const firingAt = (cycle) => /** @type {never} */ (unpool(pool, recorded.firings[cycle] ?? -1));
+      const tree = joinFirings(firingAt, action.cycle);
+      return tree ? { trees: [tree] } : unrecorded;
+    }
     case "why_not": {
       const answers = part(index, "why_nots");
       return Object.hasOwn(answers, action.text) ? { findings: answers[action.text] } : unrecorded;

@@ -1,11 +1,16 @@
 // What is run, and how: the file or lesson, the strategy, the seed and the seats.
 
-import { letPoliciesReply, load, refreshHeat } from "./actions.js";
+import { load, refreshHeat } from "./actions.js";
 import { recording } from "./backend.js";
+import { filesOfLesson, lessonOfFile } from "./copies.js";
 import { button, byId, el, field, fill, options } from "./dom.js";
 import { beginLayout } from "./layout.js";
+import { clearMatch } from "./match.js";
 import { render } from "./render.js";
+import { showSeats } from "./seats.js";
+import { site } from "./site.js";
 import { state } from "./state.js";
+import { showStrategy } from "./strategy.js";
 
 /** @type {Catalogue | null} */
 let listedCatalogue = null;
@@ -16,7 +21,7 @@ export function setUpMenus() {
   /** @type {(id: string, act: (value: string) => void) => void} */
   const onChange = (id, act) => byId(id).addEventListener("change", () => act(field(id).value));
   onChange("menu", openFile);
-  onChange("strategy", (strategy) => load((setup) => ({ ...setup, strategy }), true));
+  onChange("strategy", (strategy) => load((setup) => ({ ...setup, strategy: strategy || null }), true));
   onChange("seed", (seed) => load((setup) => ({ ...setup, seed: seed.trim() }), false));
   onChange("adviser", (adviser) => load((setup) => ({ ...setup, adviser }), true));
   onChange("shows-heat", () => {
@@ -25,34 +30,32 @@ export function setUpMenus() {
   });
   byId("lay-out").addEventListener("click", beginLayout);
   byId("new-game").addEventListener("click", () => {
-    const start = { picture: null, turn: null, moves: null, memories: state.memories.get(state.setup.main) };
+    const start = { picture: null, kept_facts: null, turn: null, moves: null };
     load((setup) => ({ ...setup, ...start, games_played: (setup.games_played ?? 0) + 1 }), false);
   });
 }
 
 /**
  * @param {string} main
+ * @param {Partial<Setup>} given what is not to have its default
  * @returns {Promise<void>}
  */
-export function openFile(main) {
-  const { lessons = [], files = [] } = state.catalogue ?? {};
-  const facts = files.find(({ name }) => name === main)?.facts;
-  state.lesson =
-    lessons.find(({ example, exercise, solution }) => [example, exercise, solution].includes(main)) ?? null;
+export function openFile(main, given = {}) {
+  const { examples = [], files = [] } = state.catalogue ?? {};
+  const facts = [...files, ...examples].find(({ name }) => name === main)?.facts;
+  state.lesson = lessonOfFile(main);
   state.side = state.lesson ? "Lesson" : "Board";
   state.view = "human";
-  fill("results", []);
-  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [], memories: state.memories.get(main) }), false);
+  clearMatch();
+  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [], ...given }), false);
 }
 
 export function showMenus() {
-  const { outline, setup, catalogue } = state;
+  const { setup, catalogue } = state;
   if (catalogue && catalogue !== listedCatalogue) listCatalogue(catalogue);
   field("menu").value = state.lesson?.example ?? setup.main;
   if (document.activeElement !== byId("seed")) field("seed").value = setup.seed;
-  byId("strategy-field").hidden = !outline?.strategy;
-  field("strategy").disabled = Boolean(recording());
-  fill("strategy", options(outline?.strategies ?? [], outline?.strategy));
+  showStrategy();
   showSeats();
   showSide();
 }
@@ -61,47 +64,21 @@ export function showMenus() {
 function listCatalogue(catalogue) {
   listedCatalogue = catalogue;
   const lessons = catalogue.lessons.map(({ title, example }) => el("option", { value: example }, title));
+  const { examples: exampleFiles = [] } = catalogue;
+  const examples = exampleFiles.map(({ name }) => el("option", { value: name }, name.replace(/.*\//, "")));
   fill("menu", [
     el("optgroup", { label: "Course" }, ...lessons),
     el("optgroup", { label: "Games" }, ...options(catalogue.games, null)),
     el(
       "optgroup",
-      { label: "This folder" },
+      { label: site() ? "In this browser" : "This folder" },
       ...options(
         catalogue.files.map(({ name }) => name),
         null,
       ),
     ),
+    el("optgroup", { label: "Examples" }, ...examples),
   ]);
-}
-
-function showSeats() {
-  const game = state.outline?.game;
-  if (!game) return;
-  const { seats = [], adviser } = state.setup;
-  // A policy names a game of the user's by its path.
-  const starts = [game.name, "any", ...(state.catalogue?.games.includes(state.setup.main) ? [] : ['"'])];
-  const suited = (state.catalogue?.files ?? []).filter((file) =>
-    starts.some((start) => file.policy_for?.startsWith(start)),
-  );
-  const policies = [...game.policies, ...suited.map(({ name }) => name), ...(adviser ? [adviser] : [])];
-  const menus = game.players.map((player, seat) => {
-    /** @param {Event} event */
-    const change = (event) => {
-      const chosen = /** @type {HTMLSelectElement} */ (event.target).value;
-      const advises = ["human", "random"].includes(chosen) ? adviser : chosen;
-      if (state.view !== "everything") state.view = "human";
-      load((setup) => ({ ...setup, seats: seats.with(seat, chosen), adviser: advises }), true).then(letPoliciesReply);
-    };
-    return el(
-      "label",
-      {},
-      `${player} `,
-      el("select", { "data-key": seat, change }, ...options(["human", ...policies], seats[seat])),
-    );
-  });
-  fill("seats", menus);
-  fill("adviser", options(policies, adviser));
 }
 
 function showSide() {
@@ -110,7 +87,7 @@ function showSide() {
   const sides = [
     ["Lesson", "lesson", lesson],
     ["Board", "play", outline?.game],
-    ["Match", "match", outline?.game && !recording()],
+    ["Match", "match", outline?.game && !recording() && !state.setup.test],
   ];
   const offered = sides.filter(([, , has]) => has).map(([side]) => side);
   const shown = offered.includes(state.side) ? state.side : offered[0];
@@ -121,14 +98,7 @@ function showSide() {
     state.side = side;
     render();
   };
-  /** @type {[string, string][]} */
-  const files = lesson
-    ? [
-        ["Example", lesson.example],
-        ["Exercise", lesson.exercise],
-        ["Solution", lesson.solution],
-      ]
-    : [];
+  const files = lesson ? filesOfLesson(lesson) : [];
   fill("side-tabs", [
     ...offered.map((side) => button(side, () => show(side), { "aria-pressed": side === shown })),
     el("span", { class: "gap" }),

@@ -1,6 +1,6 @@
 // Generated from src/studio/. Do not edit it; run: GATTA_UPDATE_TYPES=1 cargo test --lib studio::typescript
 
-type Action = { "do": "catalogue" } | { "do": "open", setup: Setup, } | { "do": "save", name: string, text: string, base: string | null, } | RunAction;
+type Action = { "do": "catalogue" } | { "do": "open", setup: Setup, } | { "do": "save", name: string, text: string, base: string | null, original: string | null, } | { "do": "read", names: Array<string>, follows_names: boolean, } | RunAction;
 
 type AgendaRow = { rule: string, place: Place, priority: number, bindings: string,
 /**
@@ -12,7 +12,15 @@ type Catalogue = {
 /**
  * What the command line asked for.
  */
-start: Setup, lessons: Array<Lesson>, games: Array<string>, files: Array<RuleFile>, };
+start: Setup,
+/**
+ * Keeps the drafts of one folder apart from those of another.
+ */
+folder: string,
+/**
+ * The built-in functions and aggregates.
+ */
+functions: Array<string>, lessons: Array<Lesson>, games: Array<string>, examples: Array<RuleFile>, files: Array<RuleFile>, };
 
 /**
  * What the user entered: a move, or the answer to a question.
@@ -45,7 +53,11 @@ is_agenda_hidden: boolean,
 /**
  * Errors in conditions, which would stop the next cycle.
  */
-faults: Array<Finding>, printed: Array<string>, prompt: Question | null, table: GameFrame | null, };
+faults: Array<Finding>, printed: Array<string>,
+/**
+ * How many earlier lines were left out.
+ */
+lines_cut: number, prompt: Question | null, table: GameFrame | null, };
 
 type GameFrame = { situation: string,
 /**
@@ -55,9 +67,29 @@ mover: number | null,
 /**
  * The seat whose view this is. `None` if everything is shown.
  */
-viewer: number | null, is_over: boolean, board: Drawing | null, policy_boards: Array<Drawing>, moves: Array<LegalMove>, };
+viewer: number | null, is_over: boolean, board: Drawing | null, policy_boards: Array<Drawing>, moves: Array<LegalMove>,
+/**
+ * By seat, once the game is over.
+ */
+results: Array<SeatResult>,
+/**
+ * Each measure's name and value, once a game for one is over.
+ */
+measures: Array<[string, string]>, };
 
-type GameOutline = { name: string, players: Array<string>, policies: Array<string>, pieces: Array<string>, hides_anything: boolean, };
+type GameOutline = { name: string,
+/**
+ * The file that declares it.
+ */
+file: string, players: Array<string>, policies: Array<string>, pieces: Array<string>, hides_anything: boolean,
+/**
+ * The rules that the board pauses before.
+ */
+pauses: Array<string>,
+/**
+ * The kinds of fact that a layout can keep.
+ */
+stored_kinds: Array<string>, };
 
 type Heat = {
 /**
@@ -74,7 +106,21 @@ facts: Array<string>, };
 /**
  * What the cycle that has just ended did.
  */
-type LastCycle = { rule: string | null, place: Place | null, bindings: string, matched: Array<string>, added: Array<string>, removed: Array<string>, remarks: Array<string>, };
+type LastCycle = { rule: string | null, place: Place | null, bindings: string, matched: Array<string>, added: Array<string>, removed: Array<string>, remarks: Array<string>,
+/**
+ * How many entries were left out of these lists.
+ */
+entries_cut: number, };
+
+/**
+ * What one game changed in one seat's book. The page applies the change to the book that it holds, so a game that
+ * began with an older book takes nothing from a newer one.
+ */
+type Learnt = { policy: string,
+/**
+ * The book as the game began.
+ */
+before: Array<string>, added: Array<string>, removed: Array<string>, };
 
 type LegalMove = { text: string,
 /**
@@ -102,7 +148,8 @@ players: Array<PlayerReport>, measures: Array<string>, };
  */
 type Moment = { frame: Frame,
 /**
- * By fact, for those that have changed. The page looks for the rest in earlier moments.
+ * By fact, for those that have changed. The page looks for the rest in earlier moments. A list is empty if
+ * there was no room for the answer.
  */
 trees: { [key in string]: Array<WhyTree> },
 /**
@@ -116,11 +163,38 @@ type Opened = {
  */
 is_short: boolean, outline: Outline, warnings: Array<Finding>, recipe: Recipe, frame: Frame, timeline: Timeline,
 /**
- * For each player that learns, by name: what it has learnt, for its next game.
+ * The boards to show on the way to the frame's, one for each `pause`.
  */
-memories: { [key in string]: string }, note: string | null, errors: Array<Finding>, };
+cascade: Array<Drawing>,
+/**
+ * Empty until a game is over.
+ */
+learnt: Array<Learnt>, note: string | null, errors: Array<Finding>, };
 
-type Outline = { documents: Array<SourceFile>, rules: Array<RuleOutline>, feeds: Array<Feed>, strategy: string | null, strategies: Array<string>, game: GameOutline | null, };
+type Outline = { documents: Array<SourceFile>, rules: Array<RuleOutline>, feeds: Array<Feed>, strategy: string | null,
+/**
+ * The one that the file gives, which `strategy` may override.
+ */
+own_strategy: string | null, strategies: Array<string>,
+/**
+ * The test that is being stepped through.
+ */
+test: TestResult | null, game: GameOutline | null, parameters: Array<ParameterGroup>, };
+
+/**
+ * Those of the program, the game or one policy.
+ */
+type ParameterGroup = {
+/**
+ * The policy as its seat names it, with its settings. `None` for the program or the game.
+ */
+player: string | null, parameters: Array<ParameterOutline>, };
+
+type ParameterOutline = { name: string,
+/**
+ * The value in force, as it is written in the language.
+ */
+value: string, doc: string, };
 
 /**
  * A range of text in a file.
@@ -147,9 +221,13 @@ type Point = [number, number];
  */
 type Progress = { recipe: Recipe, frame: Frame, timeline: Timeline,
 /**
- * For each player that learns, by name: what it has learnt, for its next game.
+ * The boards to show on the way to the frame's, one for each `pause`.
  */
-memories: { [key in string]: string }, note: string | null, errors: Array<Finding>, };
+cascade: Array<Drawing>,
+/**
+ * Empty until a game is over.
+ */
+learnt: Array<Learnt>, note: string | null, errors: Array<Finding>, };
 
 /**
  * A question that a rule asks the user.
@@ -158,7 +236,7 @@ type Question = { question: string, choices: Array<string>,
 /**
  * What to type, if the answer is typed. The choices are then only suggestions.
  */
-wanted: string | null, printed: Array<string>, answer: string | null, reason: Finding,
+wanted: string | null, printed: Array<string>, lines_cut: number, answer: string | null, reason: Finding,
 /**
  * What led to the question: one tree, or none.
  */
@@ -192,6 +270,10 @@ cycles: Array<number>,
  */
 moments: Array<number>,
 /**
+ * By cycle, the index in the pool of that firing's `WhyTree`, which is one firing deep.
+ */
+firings: { [key in number]: number },
+/**
  * Each distinct value, once. A list or an object holds the indexes of its parts.
  */
 pool: unknown[], };
@@ -216,12 +298,18 @@ type RuleOutline = { name: string, doc: string, place: Place, is_move: boolean, 
 /**
  * An action on the run that is open.
  */
-type RunAction = { "do": "go", cycle: number, } | { "do": "run", until: Until, } | { "do": "move", text: string, } | { "do": "answer", text: string, } | { "do": "why", text: string, } | { "do": "why_not", text: string, } | { "do": "heat" } | { "do": "match", games: number, } | { "do": "test" };
+type RunAction = { "do": "go", cycle: number, } | { "do": "run", until: Until, } | { "do": "move", text: string, } | { "do": "answer", text: string, } | { "do": "why", text: string, } | { "do": "why_fired", cycle: number, } | { "do": "why_not", text: string, } | { "do": "filter", text: string, } | { "do": "heat" } | { "do": "match", games: number, } | { "do": "test" };
+
+type SeatResult = {
+/**
+ * 0 for a win, 1 for a draw and 2 for a loss.
+ */
+outcome: number, payoff: number | null, };
 
 /**
  * The JSON has only a variant's fields, and not its name. The page acts on whichever keys are there.
  */
-type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { errors: Array<Finding>, };
+type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { matching: Array<KindFacts>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { copied: Array<[string, string]>, warnings: Array<Finding>, } | { documents: Array<SourceFile>, } | { errors: Array<Finding>, };
 
 /**
  * What is run. The page may leave fields out.
@@ -236,13 +324,21 @@ main: string, facts?: Array<string>,
  */
 edits?: { [key in string]: string }, strategy?: string | null,
 /**
+ * Values for the parameters of the program or the game. A policy's are in its name, as in `minimax:depth=4`.
+ */
+settings?: { [key in string]: string },
+/**
  * In decimal, since a number in JavaScript has too few bits.
  */
 seed: string,
 /**
  * The seats that are left out get their default players.
  */
-seats?: Array<string>, adviser?: string | null, picture?: string | null, turn?: string | null, moves?: string | null,
+seats?: Array<string>, adviser?: string | null, picture?: string | null,
+/**
+ * The facts that a layout keeps from the position that it began with.
+ */
+kept_facts?: string | null, turn?: string | null, moves?: string | null,
 /**
  * How many games came before this one.
  */
@@ -250,7 +346,11 @@ games_played?: number,
 /**
  * For each player that learns, by name: what it learnt in the earlier games.
  */
-memories?: { [key in string]: string }, };
+memories?: { [key in string]: string },
+/**
+ * A test to step through, in place of the run that the other fields describe.
+ */
+test?: TestId | null, };
 
 type SourceFile = { name: string, text: string, is_on_disk: boolean, };
 
@@ -264,7 +364,13 @@ type Square = [string, string | null];
  */
 type Stretch = { first: number, last: number, results: Results, };
 
-type TestResult = { name: string, failures: Array<Finding>, };
+type TestId = { file: string, name: string,
+/**
+ * How many tests of that name come before it in the file.
+ */
+rank: number, };
+
+type TestResult = { id: TestId, failures: Array<Finding>, };
 
 type Timeline = { furthest: number,
 /**
@@ -286,4 +392,12 @@ type WhyTree = { text: string, is_fact: boolean,
 /**
  * Where it came from, in words.
  */
-account: string, place: Place | null, bindings: string, supports: Array<WhyTree>, };
+account: string, place: Place | null, bindings: string,
+/**
+ * The cycle of the firing that made this occurrence of the fact.
+ */
+made_at: number | null,
+/**
+ * That firing's tree is left out, and can be asked for by its cycle.
+ */
+is_cut: boolean, supports: Array<WhyTree>, };

@@ -12,8 +12,14 @@ const LONGEST_ROW = 8;
  */
 export function pieceView([text, colour]) {
   if ([BLANK, ""].includes(text.trim())) return null;
-  const piece = el("span", { class: colour && [...text].length <= 2 ? "piece" : "piece is-plain" }, text);
-  if (colour) piece.style.setProperty("--colour", `var(--${colour})`);
+  const { length } = [...text];
+  const isDisc = colour && length <= 2 && !["|", "-"].includes(text);
+  const piece = el("span", { class: isDisc ? "piece" : "piece is-plain" }, text);
+  piece.style.setProperty("--length", String(length));
+  if (colour) {
+    piece.style.setProperty("--colour", `var(--${colour})`);
+    piece.dataset.colour = colour;
+  }
   return piece;
 }
 
@@ -34,7 +40,11 @@ export function gridCells(grid, { rows, columns }, square) {
   const label = (text) => el("span", { class: "label" }, text);
   const lines = rows.flatMap((row, down) => [
     label(row),
-    ...columns.map((column, across) => square([down, across], row ? `${row}, ${column}` : column)),
+    ...columns.map((column, across) => {
+      const view = square([down, across], row ? `${row}, ${column}` : column);
+      view.classList.toggle("is-dark", (rows.length - down + across) % 2 === 1);
+      return view;
+    }),
   ]);
   return [label(""), ...columns.map(label), ...lines];
 }
