@@ -172,8 +172,16 @@ test("a runaway is stopped, and the next edit runs", async (t) => {
   await prints(page, /slow/, "café");
 });
 
-test("a panic gets a message", SITE_ONLY, async (t) => {
+test("a full stack or a panic gets a message", SITE_ONLY, async (t) => {
   const { page } = await studio(t, "");
+  // The engine's own limits keep it within Chromium's stack, so the worker is given a clock that overflows it.
+  await page.addInitScript(() => {
+    const clock = "performance.now = function deeper() { return deeper() + 1; };";
+    const create = URL.createObjectURL;
+    URL.createObjectURL = (blob) => create(new Blob([clock, blob], { type: blob.type }));
+  });
+  await page.reload();
+  await shows(page, "#rules", /too deeply for a browser/);
   // The engine panics at options that the page would never send.
   await page.addInitScript(() => {
     const post = Worker.prototype.postMessage;
@@ -185,18 +193,30 @@ test("a panic gets a message", SITE_ONLY, async (t) => {
   await shows(page, "#rules", /gatta has a bug: panicked/);
 });
 
-test("running out of stack or memory gets a message, and the next edit runs", SITE_ONLY, async (t) => {
+test("endless recursion or running out of memory gets a message, and the next edit runs", SITE_ONLY, async (t) => {
   const { page } = await studio(t, "big.rules --max-seconds 600", { "big.rules": HELLO });
-  await page.fill("#text", `fact n(v: int) init { n(${"abs(".repeat(490)}1${")".repeat(490)}) }`);
-  await shows(page, "#rules", /too deeply for a browser/);
-  // Filling a gigabyte takes a while.
-  page.setDefaultTimeout(180_000);
+  await page.fill("#text", "fn f(?n: int) -> int { 1 + f(?n + 1) }\nfact n(v: int)\ninit { n(f(1)) }");
+  await shows(page, "#rules", /recursed more than/);
+  await page.fill("#text", HELLO);
+  await shows(page, "#agenda", "greet");
+  // Filling a gigabyte is slow, so all but the last 30 MB or so is taken from each worker as it starts.
+  await page.addInitScript(() => {
+    const take = `const instantiate = WebAssembly.instantiate;
+      WebAssembly.instantiate = async (...given) => {
+        const instance = await instantiate(...given);
+        instance.exports.memory.grow(15_300);
+        return instance;
+      };`;
+    const create = URL.createObjectURL;
+    URL.createObjectURL = (blob) => create(new Blob([take, blob], { type: blob.type }));
+  });
+  await page.reload();
+  await shows(page, "#agenda", "greet");
   const greedy = `fact s(n: int, text: string)
     fn doubled(?t: string, ?n: int) -> string { if ?n == 0 { ?t } else { doubled("{?t}{?t}", ?n - 1) } }
-    init { s(0, "") }
-    rule grow { when s(?n, _), ?n < 400 then assert s(?n + 1, doubled("big {1000 + ?n}", 20)) }`;
+    init { for ?n in 0..20 { assert s(?n, doubled("big {1000 + ?n}", 20)) } }`;
   await page.fill("#text", greedy);
-  await shows(page, "#rules", /more memory than the browser/);
+  await shows(page, "#problems", /more memory than the browser/);
   await page.fill("#text", HELLO);
   await prints(page, /big/, "café");
 });
