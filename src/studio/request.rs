@@ -35,7 +35,7 @@ pub(super) enum Action {
     Catalogue,
     /// Loads a setup, and goes to the point that the recipe was at, if there is one.
     Open {
-        setup: Setup,
+        setup: Box<Setup>,
     },
     /// `base` is the file's text as the page last saw it, or `None` for a new file. `original` is the file that this
     /// is a copy of.
