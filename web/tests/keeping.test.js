@@ -120,6 +120,16 @@ test("a copy brings along the files that it names", async (t) => {
   assert.equal(await page.textContent("#problems"), "");
 });
 
+test("a copy of a policy takes its seat, with its settings", async (t) => {
+  const { page } = await studio(t, "tictactoe human menace:BEADS=2");
+  await press(page, "menace.rules");
+  await saveAs(page, "mine");
+  await shows(page, "#documents [aria-pressed=true]", "mine.rules");
+  await page.click("#open-parameters");
+  await shows(page, "#parameters", "mine");
+  assert.equal(await page.locator("#parameters").getByLabel("BEADS").first().inputValue(), "2");
+});
+
 test("two tabs keep their own drafts of one file", async (t) => {
   const { page } = await studio(t, "one.rules", { "one.rules": ONE });
   await edit(page, '"one"', '"left"');
