@@ -66,7 +66,7 @@ test(
     await shows(page, "#seats", /network/);
     assert.deepEqual(weights, []);
     await page.selectOption("#adviser", "network");
-    await shows(page, "body *", /cannot download rules\/drop7\/network.weights/);
+    await shows(page, "#problems", /cannot download rules\/drop7\/network.weights/);
     isOnline = true;
     await page.selectOption("#seats select", "network");
     await press(page, "Next move");
