@@ -51,11 +51,7 @@ struct Listening {
 impl Studio {
     pub fn execute(self, shared: &Shared) -> Outcome {
         if self.file.is_none() && !shared.set.is_empty() {
-            let error = Diagnostic::error("`--set` is for one file, and none was given");
-            return Err(error
-                .with_help("name a program, a policy or a game")
-                .into_error(ErrorKind::Usage)
-                .into());
+            note("note: `--set` is for one file, and none was given. Use Parameters in the page");
         }
         // The settings go in the setup, so that they stay with the file that they were given for.
         let loader = studio_loader(shared.loader().with_settings(Vec::new()))?;
