@@ -5,6 +5,7 @@ import { cancelRun, recording, send } from "./backend.js";
 import { showBoard } from "./board.js";
 import { booksOf, keepLearnt } from "./book.js";
 import { playCascade } from "./cascade.js";
+import { noteData } from "./data_files.js";
 import { readFiles } from "./disk.js";
 import { field } from "./dom.js";
 import { takeStoredText } from "./drafts.js";
@@ -158,6 +159,7 @@ export async function load(change, keepsPlace) {
     const place = placeInRun();
     if (isOther) await showFilesOf(changed);
     const setup = (state.setup = { ...changed, edits: edits() });
+    if (!recording()) noteData(setup);
     if (!keepsPlace) setup.memories = booksOf(setup.main);
     lostPlace = place;
     if (turn.isOvertaken) return;

@@ -3,6 +3,8 @@
 import { button, byId, el, fill } from "./dom.js";
 import { decodeLink, encodeLink, isLinkFragment } from "./link_format.js";
 import { openFile } from "./menus.js";
+import { policyOf } from "./parameters.js";
+import { folderPart, plainPath, referencesOf, withReferences } from "./references.js";
 import { closeSiteDialog, keepFiles, showSiteDialog, showSiteProblem } from "./site_files.js";
 import { state } from "./state.js";
 import { storedFiles } from "./store.js";
@@ -13,9 +15,6 @@ export function setUpLinks() {
   previewLink();
 }
 
-/** @type {(name: string) => string} with its last `/` */
-const folderPart = (name) => name.slice(0, name.lastIndexOf("/") + 1);
-
 /**
  * @param {SharedProgram} program
  * @param {(name: string) => string} rename
@@ -23,7 +22,7 @@ const folderPart = (name) => name.slice(0, name.lastIndexOf("/") + 1);
  */
 function withNames(program, rename) {
   /** @type {(player: string) => string} keeps the settings after a colon */
-  const renamePlayer = (player) => player.replace(/^[^:]*/, rename);
+  const renamePlayer = (player) => rename(policyOf(player)) + player.slice(policyOf(player).length);
   return {
     ...program,
     files: Object.fromEntries(Object.entries(program.files).map(([name, text]) => [rename(name), text])),
@@ -34,15 +33,25 @@ function withNames(program, rename) {
   };
 }
 
-/** @returns {SharedProgram} with the user's files, and a built-in one only if it or one beside it is edited */
-function programInView() {
+/** @returns {Draft[]} the user's files, a built-in one if it or one beside it is edited, and all that these name by a path */
+function carriedDrafts() {
   const drafts = state.tabs.flatMap((name) => state.drafts.get(name) ?? []);
   const editedFolders = drafts.filter(({ text, base }) => text !== base).map(({ name }) => folderPart(name));
-  const carried = drafts.filter((draft) => draft.is_on_disk || editedFolders.includes(folderPart(draft.name)));
-  /** @type {(name: string) => string} `rules/gomoku/../any/a.rules` becomes `rules/any/a.rules` */
-  const plain = (name) =>
-    decodeURIComponent(new URL(name.replace(/[^/]+/g, encodeURIComponent), "x:/").pathname).slice(1);
-  const paths = carried.map(({ name }) => plain(name));
+  const carried = new Set(drafts.filter((draft) => draft.is_on_disk || editedFolders.includes(folderPart(draft.name))));
+  // The loop also visits what it adds.
+  for (const draft of carried) {
+    for (const { file, isPath } of referencesOf(draft)) {
+      const named = drafts.find(({ name }) => plainPath(name) === file);
+      if (named && isPath) carried.add(named);
+    }
+  }
+  return [...carried];
+}
+
+/** @returns {SharedProgram} */
+function programInView() {
+  const carried = carriedDrafts();
+  const paths = carried.map(({ name }) => plainPath(name));
   let common = folderPart(paths[0] ?? "");
   while (!paths.every((path) => path.startsWith(common))) common = folderPart(common.slice(0, -1));
 
@@ -54,7 +63,10 @@ function programInView() {
     const [, folder, file] = name.match(/^rules\/(.*)\/(.*)\.rules$/) ?? [];
     if (file && !isOnDisk) newNames.set(file === "game" ? folder : file, newName);
   }
-  const files = Object.fromEntries(carried.map(({ name, text }) => [name, text]));
+  // A short name would mean the bundled file, and not the copy that is carried.
+  /** @type {(reference: import("./references.js").Reference) => string | undefined} */
+  const carriedCopy = ({ file, isPath }) => (!isPath && paths.includes(file) ? file : undefined);
+  const files = Object.fromEntries(carried.map((draft) => [draft.name, withReferences(draft, carriedCopy)]));
   return withNames({ ...state.setup, files }, (name) => newNames.get(name) ?? name);
 }
 

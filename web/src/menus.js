@@ -3,6 +3,7 @@
 import { load, refreshHeat } from "./actions.js";
 import { recording } from "./backend.js";
 import { filesOfLesson, lessonOfFile } from "./copies.js";
+import { keptData } from "./data_files.js";
 import { button, byId, el, field, fill, options } from "./dom.js";
 import { beginLayout } from "./layout.js";
 import { clearMatch } from "./match.js";
@@ -40,14 +41,34 @@ export function setUpMenus() {
  * @param {Partial<Setup>} given what is not to have its default
  * @returns {Promise<void>}
  */
-export function openFile(main, given = {}) {
+export async function openFile(main, given = {}) {
   const { examples = [], files = [] } = state.catalogue ?? {};
   const facts = [...files, ...examples].find(({ name }) => name === main)?.facts;
   state.lesson = lessonOfFile(main);
   state.side = state.lesson ? "Lesson" : "Board";
   state.view = "human";
   clearMatch();
-  return load(({ seed }) => ({ main, seed, facts: facts ? [facts] : [], ...given }), false);
+  const data = keptData().get(main) ?? (facts ? [facts] : []);
+  await load(({ seed }) => ({ main, seed, facts: data, ...given }), false);
+  if (!given.facts) await dropUnreadableData(main);
+}
+
+/**
+ * Data that is remembered may since have been deleted, and must not keep its program from opening.
+ * @param {string} main
+ */
+async function dropUnreadableData(main) {
+  const dropped = [];
+  while (state.setup.main === main && state.isStale) {
+    const message = state.errors[0]?.message.replaceAll("`", "");
+    const lost = state.setup.facts?.find((name) => message?.startsWith(`cannot read ${name}:`));
+    if (!lost) break;
+    dropped.push(`\`${lost}\``);
+    await load((setup) => ({ ...setup, facts: setup.facts?.filter((name) => name !== lost) }), false);
+  }
+  if (dropped.length === 0 || state.setup.main !== main) return;
+  state.note = `Opened without ${dropped.join(", ")}, which cannot be read.`;
+  render();
 }
 
 export function showMenus() {

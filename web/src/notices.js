@@ -1,10 +1,13 @@
 // The notices above the editor: another version of the file, and trouble with the browser's storage.
 
+import { recording } from "./backend.js";
+import { isTableFile } from "./data_files.js";
 import { button, byId, el, fill, prose } from "./dom.js";
 import { adoptDraft, dropStoredDraft, isUnsaved, keepDrafts, otherVersions } from "./drafts.js";
 import { draftInEditor, showChange } from "./editor.js";
 import { changeDraft } from "./history.js";
 import { keptFaults, writeKept } from "./kept.js";
+import { download } from "./site_files.js";
 import { otherTemplates } from "./templates.js";
 
 /** @typedef {[text: string, ...choices: [string, () => unknown][]]} Notice */
@@ -45,6 +48,10 @@ function noticesOfDraft(draft) {
     };
     const verb = isUnsaved(draft) ? "Switch to it" : "Show it";
     notices.push([`Another tab has had other unsaved edits of \`${name}\`.`, [verb, show], ["Discard it", discard]]);
+  }
+  if (isTableFile(name) && !recording()) {
+    const text = `Edits of \`${name}\` apply to the run and stay in this browser, but Save cannot write them.`;
+    notices.push([text, ["Download it", () => download(name, draftInEditor()?.text ?? draft.text)]]);
   }
   const templates = otherTemplates(draft);
   if (templates.length > 0) notices.push([`\`${name}\` is new, and is not written until you save it.`, ...templates]);

@@ -5,6 +5,7 @@ import { showAnswer } from "./answers.js";
 import { recording, send } from "./backend.js";
 import { copyBooks } from "./book.js";
 import { noteCopy, suggestedName } from "./copies.js";
+import { isTableFile } from "./data_files.js";
 import { checkDisk, whileSaving } from "./disk.js";
 import { byId } from "./dom.js";
 import { addDraft, forgetDraft, isUnsaved, keepDrafts } from "./drafts.js";
@@ -12,6 +13,7 @@ import { draftInEditor, loadAnyEdits, noteCaret, showChange } from "./editor.js"
 import { changeDraft } from "./history.js";
 import { openFile } from "./menus.js";
 import { policyOf } from "./parameters.js";
+import { plainPath, referencesOf, withReferences } from "./references.js";
 import { render } from "./render.js";
 import { keepSession } from "./session.js";
 import { state } from "./state.js";
@@ -62,6 +64,11 @@ function askForName(draft) {
 async function save(wantsNewName) {
   const draft = draftInEditor();
   if (!draft) return;
+  if (isTableFile(draft.name)) {
+    state.note = `Save cannot write \`${draft.name}\`. Press Download it.`;
+    return render();
+  }
+  const texts = new Map([...state.drafts.values()].map((other) => [other, other.text]));
   const name = wantsNewName || !draft.is_on_disk ? askForName(draft) : draft.name;
   if (!name) return;
   /** @type {Reply | null} */
@@ -74,9 +81,10 @@ async function save(wantsNewName) {
     inTurn(async () => showAnswer(reply));
     return checkDisk();
   }
+  const remark = name === draft.name ? "" : remarkOnUsers(draft.name, name, texts);
   const showSaved = () => {
     const others = reply.copied?.map(([, copy]) => `\`${copy}\``).join(", ");
-    state.note = `Saved \`${name}\`${others ? `, with ${others}` : ""}.`;
+    state.note = `Saved \`${name}\`${others ? `, with ${others}` : ""}.${remark}`;
     render();
     if (reply.warnings?.length) showAnswer({ errors: reply.warnings });
   };
@@ -85,7 +93,68 @@ async function save(wantsNewName) {
   showSaved();
   keepSession();
   await loaded;
-  if (!isUnsaved(state.drafts.get(name)) && state.tabs.includes(name)) showSaved();
+  if (!isUnsaved(state.drafts.get(name)) && state.tabs.some((tab) => tab === name || tab === draft.name)) showSaved();
+}
+
+/** @type {(source: SourceFile, name: string) => boolean} */
+const namesFile = (source, name) => referencesOf(source).some(({ file }) => file === plainPath(name));
+
+/**
+ * @param {string} original
+ * @param {string} copy
+ * @param {Map<Draft, string>} texts as they were before the copy was saved
+ * @returns {string} what has become of the files that named the original
+ */
+function remarkOnUsers(original, copy, texts) {
+  let remark = "";
+  for (const [draft, text] of texts) {
+    if (!namesFile({ ...draft, text }, original)) continue;
+    if (namesFile(draft, copy)) remark += ` \`${draft.name}\` now names it; save that too.`;
+    else if (state.tabs.includes(draft.name) && state.tabs.includes(original))
+      remark += ` \`${draft.name}\` still names \`${original}\`.`;
+  }
+  return remark;
+}
+
+/**
+ * Gives the copy of a program a copy of the `.facts` file of its name. It replaces nothing.
+ * @param {string} original
+ * @param {string} copy
+ * @param {Reply} reply to the program's save, which is added to
+ */
+async function copyFacts(original, copy, reply) {
+  const [from, name] = [original, copy].map((file) => file.replace(/\.rules$/, ".facts"));
+  const text = state.drafts.get(from)?.base;
+  if (original !== state.setup.main || !state.setup.facts?.includes(from) || typeof text !== "string") return;
+  if (name === copy) return;
+  const [existing] = (await send({ do: "read", names: [name], follows_names: false }, null)).documents ?? [];
+  if (existing) return;
+  const { errors } = await send({ do: "save", name, text, base: null, original: null }, null);
+  if (errors) reply.warnings = [...(reply.warnings ?? []), ...errors];
+  else reply.copied = [...(reply.copied ?? []), [from, name]];
+}
+
+/**
+ * Edits the user's files that name the original, so that they name the copy.
+ * @param {Draft} original
+ * @param {string} copy
+ * @returns {boolean} whether the run has such a file
+ */
+function redirectUsers(original, copy) {
+  let isInRun = false;
+  for (const draft of state.drafts.values()) {
+    const isOpen = state.tabs.includes(draft.name);
+    const isOwn = draft.is_on_disk || draft.base === null;
+    // An original that has no file is about to go, so files that are not open need the change too.
+    if (!isOwn || !(isOpen || original.base === null) || draft.name === copy) continue;
+    if (!namesFile(draft, original.name)) continue;
+    changeDraft(
+      draft,
+      withReferences(draft, ({ file }) => (file === plainPath(original.name) ? copy : undefined)),
+    );
+    isInRun ||= isOpen;
+  }
+  return isInRun;
 }
 
 /**
@@ -105,6 +174,7 @@ async function writeDraft(draft, name) {
   }
   const reply = await send({ do: "save", name, text, base, original: isCopy ? draft.name : null }, null);
   if (reply.errors) return reply;
+  if (isCopy) await copyFacts(draft.name, name, reply);
   state.catalogue = (await send({ do: "catalogue" }, null)).catalogue ?? state.catalogue;
   if (isCopy) {
     noteCopy(draft.name, name);
@@ -136,7 +206,9 @@ function moveToCopy(original, name, base, isAsked = false) {
   Object.assign(copy, { undo: structuredClone(undo), redo: structuredClone(redo), selection, scroll });
   const names = namesOfFile(original.name);
   const { main, seats = [], adviser, facts = [] } = state.setup;
-  if (isAsked && ![main, adviser, ...seats, ...facts].some((used) => used && names.includes(policyOf(used)))) return;
+  const isInSetup = [main, adviser, ...seats, ...facts].some((used) => used && names.includes(policyOf(used)));
+  const isRedirected = isAsked && (!isInSetup || original.base === null) && redirectUsers(original, name);
+  if (isAsked && !isInSetup && !isRedirected) return;
   copyBooks(names, name);
   state.setup = replaced(state.setup, names, name);
   state.tabs = [...new Set(state.tabs.map((tab) => (tab === original.name ? name : tab)))];

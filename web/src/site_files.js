@@ -145,7 +145,7 @@ async function openUploaded(files) {
  * @param {string} name
  * @param {string | Bytes} contents
  */
-function download(name, contents) {
+export function download(name, contents) {
   const address = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
   el("a", { href: address, download: name.slice(name.lastIndexOf("/") + 1) }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);

@@ -32,8 +32,13 @@ export function testViews(tests) {
   const { settings = {}, seats = [], adviser } = state.setup;
   const hasSettings = Object.keys(settings).length > 0 || [...seats, adviser].some((player) => player?.includes("="));
   const onSettings = "The parameters that are set apply to the tests of a program or a game, but not to a policy's.";
+  const files = [...new Set(tests.map(({ id }) => id.file))];
+  let scope = tests.length ? `The tests are those of ${files.map((file) => `\`${file}\``).join(", ")}.` : "";
+  const { tab } = state;
+  if (tab?.endsWith(".rules") && !files.includes(tab)) scope += ` No test of \`${tab}\` was run.`;
   return [
     el("p", {}, el("strong", {}, summary), ...prose(caveat ?? "")),
+    scope !== "" && el("p", { class: "faint" }, ...prose(scope)),
     hasSettings && tests.length > 0 && el("p", { class: "faint" }, onSettings),
     ...views,
   ];

@@ -2,6 +2,7 @@
 
 import { recording } from "./backend.js";
 import { ownCopyOf } from "./copies.js";
+import { keptData } from "./data_files.js";
 import { byId, el, field } from "./dom.js";
 import { edits, state } from "./state.js";
 
@@ -10,6 +11,8 @@ export function showUnsaved() {
   const unsaved = Object.keys(edits());
   const entries = new Set(unsaved);
   for (const name of unsaved) entries.add(name.match(/^rules\/([^/]+)\//)?.[1] ?? name);
+  // Edited data is reached through its program.
+  for (const [main, data] of keptData()) if (data.some((name) => unsaved.includes(name))) entries.add(main);
   for (const { example, exercise, solution } of state.catalogue.lessons) {
     if ([exercise, solution, ownCopyOf(exercise)].some((name) => name && entries.has(name))) entries.add(example);
   }

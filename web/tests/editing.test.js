@@ -137,6 +137,9 @@ test("each new file runs, and passes its test", async (t) => {
     assert.equal(await page.textContent("#problems"), "");
   }
   assert.equal(await page.locator("#new-files option").count(), 5);
+  await press(page, "game.rules");
+  await press(page, "Test");
+  await shows(page, "#answer", "those of my_policy_3.rules. No test of rules/tictactoe/game.rules was run.");
 });
 
 test("the command line names a new file, which is written only by Save", async (t) => {

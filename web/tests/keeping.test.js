@@ -120,6 +120,56 @@ test("a copy brings along the files that it names", async (t) => {
   assert.equal(await page.textContent("#problems"), "");
 });
 
+test("a policy follows its game to a new name, and a copy of an example keeps its facts", async (t) => {
+  const { page, stored } = await studio(t, "");
+  for (const kind of ["game", "policy"]) {
+    await page.selectOption("#new-file", kind);
+    await shows(page, "#documents [aria-pressed=true]", `my_${kind}`);
+  }
+  await saveAs(page, "smart");
+  await press(page, "my_game.rules •");
+  await saveAs(page, "pairs");
+  await shows(page, "#status", "smart.rules now names it");
+  await shows(page, "#documents [aria-pressed=true]", /^pairs.rules$/);
+  await press(page, "smart.rules •");
+  assert.match(await text(page), /policy for "pairs.rules"/);
+  assert.equal(await page.textContent("#problems"), "");
+
+  await page.selectOption("#menu", "(examples)/manners.rules");
+  await shows(page, "#facts", "guest");
+  await saveAs(page, "party");
+  await shows(page, "#documents", "party.facts");
+  assert.match(await stored("party.facts"), /guest/);
+});
+
+test("a program keeps its data, and the edits of it that Save cannot write", async (t) => {
+  const files = { "w.rules": "fact n(v: int)", "n.csv": "v\n42\n", "one.rules": ONE };
+  const { page, store } = await studio(t, "one.rules", files);
+  await page.waitForFunction(() => Object.keys(localStorage).some((key) => key.endsWith(":session")));
+  await page.evaluate(() => {
+    const session = Object.keys(localStorage).find((key) => key.endsWith(":session"));
+    localStorage.setItem(session.replace(/session$/, "data"), '{"version":1,"data":{"w.rules":["n.csv"]}}');
+  });
+  await open(page, "w.rules");
+  await press(page, "n.csv");
+  await shows(page, "#notices", "Save cannot write");
+  await edit(page, "42", "43");
+  await shows(page, "#facts", "n(43)");
+  await press(page, "Save");
+  await shows(page, "#status", "Press Download it");
+  await open(page, "one.rules");
+  await shows(page, "#menu", "w.rules •");
+  await open(page, "w.rules");
+  await press(page, "n.csv •");
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download it")]);
+  assert.equal(readFileSync(await download.path(), "utf8"), "v\n43\n");
+  await press(page, "Revert");
+  await open(page, "one.rules");
+  await store("n.csv", null);
+  await open(page, "w.rules");
+  await shows(page, "#status", "Opened without n.csv");
+});
+
 test("a copy of a policy takes its seat, with its settings", async (t) => {
   const { page } = await studio(t, "tictactoe human menace:BEADS=2");
   await press(page, "menace.rules");

@@ -85,6 +85,16 @@ test("files are uploaded in any encoding, kept, downloaded and deleted", SITE_ON
   const main = 'use "kinds.rules"\nrule say { when n(?v) then print "got {?v}" }';
   await upload(page, { "kinds.rules": "fact n(v: int)", "main.rules": main, "n.csv": "v\n42\n" });
   await prints(page, /main/, "got 42");
+  await page.selectOption("#menu", "old.rules");
+  await shows(page, "#documents", /old/);
+  await page.selectOption("#menu", "main.rules");
+  await prints(page, /main/, "got 42");
+
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await page.fill("#seed", "888888888");
+  assert.ok(await page.$eval("#seed", (box) => box.scrollWidth <= box.clientWidth));
+  const [menu, theme] = await Promise.all(["#menu", "#theme"].map((id) => page.locator(id).boundingBox()));
+  assert.ok(theme.y < menu.y + menu.height, "the header is one row");
 
   await edit(page, "got", "had");
   assert.deepEqual(await downloaded(page, "Download"), ["main.rules", Buffer.from(main.replace("got", "had"))]);
@@ -135,6 +145,34 @@ test("a link carries edited rules and their seats to another browser", SITE_ONLY
   await shows(other, "#documents", /block/);
   assert.equal(await other.locator("#seats select").nth(1).inputValue(), "link-1/block.rules");
   assert.equal(new URL(other.url()).hash, "");
+});
+
+test("a link to a policy runs the game that it was written for", SITE_ONLY, async (t) => {
+  const { page } = await studio(t, "tictactoe");
+  const newPolicy = async () => {
+    await page.selectOption("#new-file", "policy");
+    await shows(page, "#documents [aria-pressed=true]", "my_policy");
+  };
+  const follow = async (file) => {
+    await press(page, "Link");
+    await page.goto(await page.inputValue("#link"));
+    await press(page, "Keep and run");
+    await shows(page, `#documents [title="${file}"]`, "rules");
+    assert.equal(await page.textContent("#problems"), "");
+  };
+  await page.fill("#text", `${await page.inputValue("#text")}\nfact mine(v: int)\ninit { mine(7) }\n`);
+  await newPolicy();
+  await follow("link-1/rules/tictactoe/game.rules");
+  await shows(page, "#facts", "mine(7)");
+
+  await page.selectOption("#menu", "(examples)/nim.rules");
+  await shows(page, "#documents", "nim");
+  await newPolicy();
+  page.once("dialog", (dialog) => dialog.accept("week 1: pairs"));
+  await press(page, "Save as…");
+  await shows(page, "#status", "Saved week 1");
+  await follow("link-2/(examples)/nim.rules");
+  assert.equal(await page.inputValue("#adviser"), "link-2/week 1: pairs.rules");
 });
 
 test("a link is shown as text before it runs, and replaces no file", SITE_ONLY, async (t) => {
