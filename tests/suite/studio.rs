@@ -174,7 +174,9 @@ fn a_request_that_never_ends_is_stopped_and_the_run_is_kept() {
 #[test]
 fn a_wrong_start_is_refused_before_serving() {
     let folder = Folder::with(&[]);
-    assert!(folder.gatta("studio absent.rules --no-open").error(1).contains("cannot read `absent.rules`"));
+    assert!(
+        folder.gatta("studio absent.rules human --no-open").error(1).contains("cannot read `absent.rules`")
+    );
     assert!(folder.gatta("studio tictactoe blok --no-open").error(2).contains("did you mean `block`"));
 }
 

@@ -1,13 +1,14 @@
 //! Runs the binary as a user would.
 
 use std::fs;
-use std::io::{Seek, Write};
+use std::io::{Seek, Write, read_to_string};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
+use wait_timeout::ChildExt;
 
 pub const MATCHERS: [&str; 2] = ["lazy", "naive"];
 
@@ -115,19 +116,34 @@ pub fn gatta_in(folder: &Path, arguments: &str) -> Ran {
 pub fn gatta_fed(folder: &Path, arguments: &str, input: &str) -> Ran {
     let mut stdin = tempfile::tempfile().unwrap();
     stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_gatta"))
-        .stdin(stdin)
+    let mut child = Command::new(env!("CARGO_BIN_EXE_gatta"))
         .args(shlex::split(arguments).unwrap())
         .current_dir(folder)
         .env("NO_COLOR", "1")
-        .output()
+        .stdin(stdin)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
         .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    let stdout = text(output.stdout);
-    let stderr = text(output.stderr);
-    let status = output.status.code().unwrap_or_else(|| panic!("`gatta {arguments}` was killed: {stderr}"));
+    let stdout = child.stdout.take().unwrap();
+    let stderr = child.stderr.take().unwrap();
+    let stdout = std::thread::spawn(|| read_to_string(stdout).unwrap());
+    let stderr = std::thread::spawn(|| read_to_string(stderr).unwrap());
+    let status = finish(child, arguments);
+    let stdout = stdout.join().unwrap();
+    let stderr = stderr.join().unwrap();
+    let status = status.code().unwrap_or_else(|| panic!("`gatta {arguments}` was killed: {stderr}"));
     assert!(!stderr.contains("panicked at"), "`gatta {arguments}`: {stderr}");
     Ran { status, stdout, stderr }
+}
+
+/// Waits for gatta to end. The deadline only keeps a failure from hanging.
+fn finish(mut child: Child, arguments: &str) -> ExitStatus {
+    let Some(status) = child.wait_timeout(Duration::from_secs(600)).unwrap() else {
+        child.kill().unwrap();
+        panic!("`gatta {arguments}` did not end");
+    };
+    status
 }
 
 /// Runs a program given as text.
@@ -140,17 +156,18 @@ pub fn transcript(folder: &Path, arguments: &str, input: &str) -> String {
     let mut stdin = tempfile::tempfile().unwrap();
     let mut output = tempfile::tempfile().unwrap();
     stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
-    let status = Command::new(env!("CARGO_BIN_EXE_gatta"))
+    let child = Command::new(env!("CARGO_BIN_EXE_gatta"))
         .args(shlex::split(arguments).unwrap())
         .current_dir(folder)
         .env("NO_COLOR", "1")
         .stdin(stdin)
         .stdout(output.try_clone().unwrap())
         .stderr(output.try_clone().unwrap())
-        .status()
+        .spawn()
         .unwrap();
+    let status = finish(child, arguments);
     output.rewind().unwrap();
-    let said = std::io::read_to_string(output).unwrap();
+    let said = read_to_string(output).unwrap();
     assert!(status.code().is_some() && !said.contains("panicked at"), "`gatta {arguments}`: {said}");
     said
 }
