@@ -22,6 +22,7 @@ mod parse;
 mod repair;
 mod scanner;
 pub(crate) mod test;
+pub(crate) mod tokens;
 pub(crate) mod walk;
 
 pub(crate) use builder::{MAX_NESTING, exact_capacity};
