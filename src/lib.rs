@@ -33,6 +33,8 @@
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
 
+#[cfg(feature = "cli")]
+mod analysis;
 mod arena;
 #[cfg(all(feature = "cli", not(browser)))]
 mod cli;
@@ -49,6 +51,8 @@ mod inspect;
 mod learn;
 mod lint;
 mod load;
+#[cfg(all(feature = "cli", not(browser)))]
+mod lsp;
 mod memory;
 #[cfg(all(feature = "cli", not(browser)))]
 mod play;

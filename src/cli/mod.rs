@@ -12,6 +12,7 @@ mod html;
 mod inputs;
 mod learn;
 mod list;
+mod lsp;
 mod marking;
 mod matches;
 mod memory;
@@ -131,6 +132,9 @@ enum Command {
     /// Count a game's move sequences, depth by depth
     #[command(after_help = examples(&["perft tictactoe --depth 9"]))]
     Perft(perft::Perft),
+    /// Serve an editor, by the Language Server Protocol
+    #[command(after_help = examples(&["lsp"]))]
+    Lsp(lsp::Lsp),
     /// Print the script that completes gatta's commands in a shell
     #[command(after_help = examples(&["completions bash > ~/.local/share/bash-completion/completions/gatta"]))]
     Completions { shell: Shell },
@@ -194,6 +198,7 @@ impl Command {
             Self::Train(command) => command.execute(shared),
             Self::Tune(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),
+            Self::Lsp(command) => command.execute(shared),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut CommandLine::command(), "gatta", &mut script);

@@ -1,6 +1,6 @@
 //! Looks a word up in a fixed list of choices.
 
-use crate::source::{Diagnostic, did_you_mean, listing};
+use crate::source::{Diagnostic, listing};
 
 /// The value that `choices` gives for `word`, if it lists the word.
 pub(super) fn lookup<T: Copy>(word: &str, choices: &[(&str, T)]) -> Option<T> {
@@ -13,6 +13,7 @@ pub(super) fn one_of<T: Copy>(word: &str, noun: &str, choices: &[(&str, T)]) -> 
         return Ok(value);
     }
     let names = || choices.iter().map(|(name, _)| *name);
-    let help = did_you_mean(word, names()).unwrap_or_else(|| format!("choose {}", listing(names(), "or")));
-    Err(Diagnostic::error(format!("there is no {noun} `{word}`")).with_help(help))
+    Err(Diagnostic::error(format!("there is no {noun} `{word}`"))
+        .with_help(format!("choose {}", listing(names(), "or")))
+        .suggesting(word, names()))
 }

@@ -48,10 +48,16 @@ pub(crate) use kind::{Class, Kind, Lifetime, Owner, SeenBy};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
 pub use matcher::MatcherKind;
 pub use model::Parameter;
+#[cfg(feature = "cli")]
+pub(crate) use model::Constant;
 pub(crate) use model::{Callable, Inheritance, Model};
 pub(crate) use plan::{Plan, ResumePoint, Watch};
 pub(crate) use policy::{PolicyModel, Ties};
 pub(crate) use question::Question;
+#[cfg(feature = "cli")]
+pub(crate) use resolve::partial::{Resolution, resolve_partly};
+#[cfg(feature = "cli")]
+pub(crate) use resolve::{EVOLVE_OPTIONS, NAMED_TYPES, NETWORK_OPTIONS};
 pub(crate) use resolve::{resolve, resolver};
 #[cfg(feature = "cli")]
 pub(crate) use rule_profile::Cost;

@@ -19,7 +19,7 @@ pub(crate) enum Method {
 
 impl Method {
     /// In the order of the variants.
-    pub(super) const NAMED: [(&str, Self); 5] = [
+    pub const NAMED: [(&str, Self); 5] = [
         ("alphabeta", Self::AlphaBeta),
         ("expectimax", Self::Expectimax),
         ("pvs", Self::Pvs),
@@ -32,7 +32,7 @@ impl Method {
     }
 
     /// The names of the options that this method takes.
-    pub(super) fn options(self) -> &'static [&'static str] {
+    pub fn options(self) -> &'static [&'static str] {
         match self {
             Self::AlphaBeta | Self::Expectimax => {
                 &["depth", "nodes", "time", "evaluate", "order", "width", "samples"]

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Args, Code, Fault, GuardId, Machine, Op, PendingSignal, Register, Verb};
 use crate::memory::{FactRef, Row, Schema};
-use crate::source::{Diagnostic, did_you_mean, listing};
+use crate::source::{Diagnostic, listing};
 use crate::value::{Heap, KindId, Type, View, Word};
 
 const FACTS_BETWEEN_CHECKS: u64 = 1 << 14;
@@ -21,9 +21,9 @@ pub(crate) fn type_mismatch(target: &str, ty: &Type, word: Word, heap: &Heap) ->
         Diagnostic::error(format!("{target} must be {}, but this is `{}`", ty.described(), heap.show(word)));
     let Type::Enum(declared) = ty else { return diagnostic };
     let members = || declared.members.iter().map(|&member| heap.text(member));
-    let help = did_you_mean(heap.text(word), members());
     diagnostic
-        .with_help(help.unwrap_or_else(|| format!("a `{}` is {}", declared.name, listing(members(), "or"))))
+        .with_help(format!("a `{}` is {}", declared.name, listing(members(), "or")))
+        .suggesting(heap.text(word), members())
 }
 
 fn no_value() -> Diagnostic {
@@ -49,9 +49,9 @@ impl Schema {
     }
 
     pub fn no_such_field(&self, field: &str) -> Diagnostic {
-        let help = did_you_mean(field, self.field_names())
-            .unwrap_or_else(|| format!("it is `{}`", self.signature()));
-        Diagnostic::error(format!("`{}` has no field `{field}`", self.name)).with_help(help)
+        Diagnostic::error(format!("`{}` has no field `{field}`", self.name))
+            .with_help(format!("it is `{}`", self.signature()))
+            .suggesting(field, self.field_names())
     }
 }
 

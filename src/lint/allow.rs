@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::{Finding, Lint};
 use super::text::ProgramText;
-use crate::source::{Diagnostic, Source, Span, did_you_mean, listing};
+use crate::source::{Diagnostic, Source, Span, listing};
 use crate::syntax::{line_comments, skip_gap};
 
 /// The lines on which each lint is allowed.
@@ -61,9 +61,9 @@ impl<'a> AllowedLints<'a> {
 
 fn unknown_lint(name: &str, span: Span) -> Finding {
     let known = Lint::ALLOWABLE.map(Lint::name);
-    let help =
-        did_you_mean(name, known).unwrap_or_else(|| format!("the lints are {}", listing(known, "and")));
-    let warning = Diagnostic::warning(format!("there is no lint `{}`", name.escape_debug())).with_help(help);
+    let warning = Diagnostic::warning(format!("there is no lint `{}`", name.escape_debug()))
+        .with_help(format!("the lints are {}", listing(known, "and")))
+        .suggesting(name, known);
     Finding::new(Lint::Unknown, span, warning)
 }
 

@@ -8,7 +8,7 @@ use super::finding::{Finding, Lint};
 use crate::compile::Class;
 use crate::compile::effects::{Term, patterns};
 use crate::compile::ir::{Condition, Expr, Pattern, Shape, Test};
-use crate::source::{Diagnostic, Span, did_you_mean, listing};
+use crate::source::{Diagnostic, Span, closest, listing};
 use crate::syntax::ast::Comparison;
 use crate::value::{Type, Word};
 
@@ -16,6 +16,8 @@ const MAX_LISTED: usize = 8;
 
 /// Why a rule cannot match.
 struct Flaw {
+    /// A symbol in the condition, and the one that was probably meant.
+    misspelling: Option<(String, String)>,
     span: Span,
     reason: String,
     contradicts: Option<Span>,
@@ -42,7 +44,11 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         if let Some(other) = flaw.contradicts {
             warning = warning.related(context.locate(other), "it contradicts this");
         }
-        findings.push(Finding::new(Lint::NeverFires, flaw.span, warning.with_help(flaw.help)));
+        warning = warning.with_help(flaw.help);
+        if let Some((symbol, meant)) = flaw.misspelling {
+            warning = warning.correcting(&symbol, &meant);
+        }
+        findings.push(Finding::new(Lint::NeverFires, flaw.span, warning));
     }
     findings
 }
@@ -100,7 +106,7 @@ fn split_subtraction(context: &Context, conditions: &[Condition]) -> Option<Flaw
         let source = context.locate(before).source;
         let Some(gap) = source.text.get(before.end as usize..after.start as usize) else { continue };
         if gap.bytes().all(|byte| byte == b' ') && source.text[after.range()].starts_with('-') {
-            return Some(Flaw {
+            return Some(Flaw { misspelling: None,
                 span: before.to(after),
                 reason: format!(
                     "this is two conditions, {} and {}",
@@ -132,7 +138,7 @@ fn false_constant(context: &Context, conditions: &[Condition]) -> Option<Flaw> {
         Test::Each { source, .. } => fixed(context, source).is_some_and(|list| heap.parts(list).is_empty()),
         _ => false,
     };
-    conditions.iter().find(is_false).map(|condition| Flaw {
+    conditions.iter().find(is_false).map(|condition| Flaw { misspelling: None,
         span: condition.span,
         reason: format!("{} never holds", context.quote(condition.span)),
         contradicts: None,
@@ -162,7 +168,7 @@ fn impossible_value(context: &Context, pattern: &Pattern, column: usize) -> Opti
             return None;
         }
         let help = format!("use a value from {low} to {high}, or widen the field");
-        return Some(Flaw { span, reason: format!("{field} is never {int}"), contradicts: None, help });
+        return Some(Flaw { misspelling: None, span, reason: format!("{field} is never {int}"), contradicts: None, help });
     }
     if !word.is_symbol() {
         return None;
@@ -173,11 +179,12 @@ fn impossible_value(context: &Context, pattern: &Pattern, column: usize) -> Opti
         return None;
     }
     let held: BTreeSet<&str> = symbol_sets.into_iter().flatten().copied().take(8 * MAX_LISTED).collect();
-    let help = did_you_mean(name, held.iter().copied()).unwrap_or_else(|| match held.len() {
+    let misspelling = closest(name, held.iter().copied()).map(|meant| (name.to_owned(), meant.to_owned()));
+    let help = match held.len() {
         1..=MAX_LISTED => format!("look for {}, or add an action that stores `{name}`", listing(held, "or")),
         _ => format!("add an action that stores `{name}`, or write `?{name}` for a variable"),
-    });
-    Some(Flaw { span, reason: format!("nothing puts `{name}` in {field}"), contradicts: None, help })
+    };
+    Some(Flaw { span, reason: format!("nothing puts `{name}` in {field}"), contradicts: None, help, misspelling })
 }
 
 /// A pattern beside its own `not`, or beside another with the same key and a different value.
@@ -186,7 +193,7 @@ fn clashing_patterns(context: &Context, conditions: &[Condition]) -> Option<Flaw
         let name = &context.model.kind(pattern.kind).name;
         for second in conditions {
             let flaw = |reason, help: &str| {
-                Some(Flaw { span: second.span, reason, contradicts: Some(first.span), help: help.to_owned() })
+                Some(Flaw { misspelling: None, span: second.span, reason, contradicts: Some(first.span), help: help.to_owned() })
             };
             match &second.test {
                 Test::Not(negated) if forbids(context, negated, pattern) => {
@@ -238,7 +245,7 @@ fn clashing_bounds(context: &Context, conditions: &[Condition]) -> Option<Flaw> 
     let bounds: Vec<Bound> = conditions.iter().flat_map(|condition| bounds_of(context, condition)).collect();
     for (index, second) in bounds.iter().enumerate() {
         if let Some(first) = bounds[..index].iter().find(|first| contradict(context, first, second)) {
-            return Some(Flaw {
+            return Some(Flaw { misspelling: None,
                 span: second.span,
                 reason: format!(
                     "{} cannot hold after {}",

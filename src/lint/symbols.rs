@@ -66,7 +66,8 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
                 .label(label)
                 .with_help(format!(
                     "did you mean `{meant}`? An `enum` as the field's type would catch such slips"
-                ));
+                ))
+                .with_fix(name, meant);
             findings.push(Finding::new(Lint::MisspeltSymbol, span, warning));
         }
     }

@@ -14,6 +14,9 @@ pub(super) struct Unmarked {
     pub span: Span,
     pub message: String,
     pub help: String,
+    /// The text as it is, and as it was probably meant.
+    pub written: String,
+    pub meant: String,
 }
 
 /// The words that are surely symbols: something declares them, or uses them where no variable has the name.
@@ -57,8 +60,9 @@ pub(super) fn find_unmarked(
     declaration.item.walk(&mut |part| {
         let Part::Expr(Expr { form, span }) = part else { return };
         for &variable in variables {
-            let mut report = |message, help| {
-                found.push(Unmarked { variable: variable.to_owned(), span: *span, message, help });
+            let mut report = |message, help, written: &str, meant| {
+                let written = written.to_owned();
+                found.push(Unmarked { variable: variable.to_owned(), span: *span, message, help, written, meant });
             };
             match form {
                 Form::Word(word)
@@ -68,12 +72,12 @@ pub(super) fn find_unmarked(
                 {
                     report(
                         format!("`{word}` lacks its `?`, so it is a symbol"),
-                        format!("write `{variable}`"),
+                        format!("write `{variable}`"), word, variable.to_owned(),
                     );
                 }
                 Form::Text(text) if mentions(text, variable) => report(
                     format!("`{variable}` in a string is only text"),
-                    format!("for its value, write `{{{variable}}}`"),
+                    format!("for its value, write `{{{variable}}}`"), variable, format!("{{{variable}}}"),
                 ),
                 _ => {}
             }

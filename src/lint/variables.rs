@@ -7,7 +7,7 @@ use super::context::Context;
 use super::finding::{Finding, Lint};
 use super::unmarked::{find_unmarked, known_symbols};
 use crate::compile::Owner;
-use crate::source::{Diagnostic, Span, did_you_mean};
+use crate::source::{Diagnostic, Span, closest};
 use crate::syntax::ast::{Declaration, Expr, Field, Form, Function, Infix, Item, Role, Rule};
 use crate::syntax::walk::Part;
 
@@ -35,7 +35,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         // If the variable is used only once, the warning about that mentions the unmarked use.
         for found in &unmarked {
             if variables.uses[found.variable.as_str()].len() > 1 {
-                let warning = Diagnostic::warning(&found.message).with_help(&found.help);
+                let warning = Diagnostic::warning(&found.message).with_help(&found.help).with_fix(&found.written, &found.meant);
                 findings.push(Finding::new(Lint::UnmarkedVariable, found.span, warning));
             }
         }
@@ -47,10 +47,10 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
             let warning = Diagnostic::warning(format!("`{name}` is used only once"));
             if let Some(found) = unmarked.iter().find(|found| found.variable == name) {
                 let warning =
-                    warning.related(context.locate(found.span), &found.message).with_help(&found.help);
+                    warning.related(context.locate(found.span), &found.message).with_help(&found.help).with_fix(&found.written, &found.meant);
                 findings.push(Finding::new(Lint::UnusedVariable, span, warning));
-            } else if let Some(help) = variables.help_for_single_use(context, name, span) {
-                findings.push(Finding::new(Lint::UnusedVariable, span, warning.with_help(help)));
+            } else if let Some(warning) = variables.with_help_for_single_use(warning, context, name, span) {
+                findings.push(Finding::new(Lint::UnusedVariable, span, warning));
             }
         }
     }
@@ -101,28 +101,32 @@ impl<'a> Variables<'a> {
     }
 
     /// `None` if the single use needs no warning.
-    fn help_for_single_use(&self, context: &Context, name: &str, span: Span) -> Option<String> {
+    fn with_help_for_single_use(&self, warning: Diagnostic, context: &Context, name: &str, span: Span) -> Option<Diagnostic> {
         let bare = &name[1..];
         let others = self.uses.keys().map(|other| &other[1..]).filter(|other| !are_of_a_series(bare, other));
-        if let Some(suggestion) = did_you_mean(bare, others) {
-            return Some(suggestion.replacen('`', "`?", 1));
+        if let Some(meant) = closest(bare, others) {
+            return Some(warning.correcting(name, &format!("?{meant}")));
         }
         // `for ?i in 1..=3` is how to say "three times".
         if self.counters.contains(&span) {
             return None;
         }
         if self.parameters.iter().any(|parameter| parameter.name.span == span) {
-            return Some(format!("remove the parameter, or call it `?_{bare}`"));
+            let help = format!("remove the parameter, or call it `?_{bare}`");
+            return Some(warning.with_help(help).with_fix(name, format!("?_{bare}")));
         }
         let source = context.locate(span).source;
-        if source.text[span.end as usize..].trim_start().starts_with("<-") {
+        if let Some(pattern) = source.text[span.end as usize..].trim_start().strip_prefix("<-") {
+            let binding = &source.text[span.start as usize..source.text.len() - pattern.trim_start().len()];
             let verbs = match context.owner {
                 Owner::Policy => "`choose`, `score`, `retract` or `modify`",
                 Owner::Base => "`retract` or `modify`",
             };
-            return Some(format!("was {verbs} forgotten? If not, leave out `{name} <-`"));
+            let help = format!("was {verbs} forgotten? If not, leave out `{name} <-`");
+            return Some(warning.with_help(help).with_fix(binding, ""));
         }
-        Some(format!("if its value does not matter, write `_` or `?_{bare}`"))
+        let help = format!("if its value does not matter, write `_` or `?_{bare}`");
+        Some(warning.with_help(help).with_fix(name, "_").with_fix(name, format!("?_{bare}")))
     }
 }
 

@@ -7,7 +7,6 @@ use super::merge::merge;
 use super::origin::Origin;
 use super::{Loader, bundle};
 use crate::compile::Inheritance;
-use crate::game::Game;
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Sources, Span, did_you_mean, listing};
 use crate::syntax::ast::{BasePolicy, Item, Name, Target};
 
@@ -20,7 +19,8 @@ struct Extends {
 
 impl Loader {
     /// Replaces the `extends` of the policy at `origin`, if it has one, by the declarations that it inherits.
-    pub(super) fn inherit(&self, mut unit: Unit, origin: &Origin, game: &Game) -> Result<Unit> {
+    /// `game` is the name of the game that it is given.
+    pub(super) fn inherit(&self, mut unit: Unit, origin: &Origin, game: &str) -> Result<Unit> {
         let first_file = unit.sources.len();
         let mut chain = vec![origin.clone()];
         let mut variants = Vec::new();
@@ -59,11 +59,11 @@ impl Loader {
     }
 
     /// The name of the game that the unit's `policy for` means. `None` for any game.
-    pub(super) fn declared_game(&self, unit: &Unit, given: &Game) -> Result<Option<String>> {
+    pub(super) fn declared_game(&self, unit: &Unit, given: &str) -> Result<Option<String>> {
         match unit.target() {
             None | Some((Target::Any, _)) => Ok(None),
             Some((Target::Bundled(name), _)) => {
-                if name.text != given.name() {
+                if name.text != given {
                     unit.bundled_game(name)?;
                 }
                 Ok(Some(name.text.clone()))
@@ -71,7 +71,7 @@ impl Loader {
             Some((Target::Path(path), declared_in)) => {
                 // A policy that is given a game does not need the file that it names.
                 let name = self.name_of_game_at(&declared_in.join(&path.text));
-                Ok(Some(name.unwrap_or_else(|| given.name().to_owned())))
+                Ok(Some(name.unwrap_or_else(|| given.to_owned())))
             }
         }
     }
@@ -85,7 +85,7 @@ impl Loader {
     }
 
     /// Checks that the unit's declarations, which were read from `base`, are a policy that suits the variant's game.
-    fn check_base(&self, unit: &Unit, base: &Origin, variant_game: Option<&str>, given: &Game) -> Result<()> {
+    fn check_base(&self, unit: &Unit, base: &Origin, variant_game: Option<&str>, given: &str) -> Result<()> {
         if unit.target().is_none() {
             let help = "a base begins `policy for GAME`; include any other file by `use`";
             return Err(refusal(format!("`{base}` is not a policy, so it cannot be extended"), help));

@@ -11,9 +11,11 @@ use super::origin::{Origin, without_dots};
 use super::sandbox::Sandbox;
 use crate::compile::Inheritance;
 use crate::eval::Limits;
-use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span};
+use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span, read_text};
 use crate::syntax::ast::{Declaration, Item, Name, Target};
 use crate::syntax::{MAX_ERRORS, parse_file};
+#[cfg(feature = "cli")]
+use crate::syntax::{Tree, parse_with_recovery};
 
 #[derive(Clone, Default)]
 pub(crate) struct Files {
@@ -25,6 +27,9 @@ pub(crate) struct Files {
     pub observer: Option<&'static dyn ReadObserver>,
     /// A file, and another whose helpers are read as part of it.
     pub helpers: Option<(Origin, Origin)>,
+    /// For an editor: errors are passed over, and each file's tree is kept.
+    #[cfg(feature = "cli")]
+    pub is_lenient: bool,
 }
 
 /// A compilation unit: a file, with each `use` replaced by the declarations of the file that it names.
@@ -36,6 +41,12 @@ pub(crate) struct Unit {
     pub tests: Vec<Declaration>,
     /// Set once a policy's `extends` has been replaced by the declarations that it inherits.
     pub inheritance: Option<Inheritance>,
+    /// The files that were read leniently.
+    #[cfg(feature = "cli")]
+    pub trees: Vec<(Origin, Arc<Source>, Tree)>,
+    /// Whether a lenient reading passed over a file that could not be read.
+    #[cfg(feature = "cli")]
+    pub lacks_a_file: bool,
     origins: FxHashMap<u32, Origin>,
     seen: FxHashSet<Origin>,
     errors: Vec<Diagnostic>,
@@ -44,6 +55,23 @@ pub(crate) struct Unit {
 impl Files {
     pub fn add(&mut self, path: &Path, text: String) {
         self.given.insert(Origin::Disk(without_dots(path)), text.into());
+    }
+
+    /// As [`add`](Self::add), for a bundled file too.
+    #[cfg(feature = "cli")]
+    pub fn replace(&mut self, origin: &Origin, text: String) {
+        match origin {
+            Origin::Disk(path) => self.add(path, text),
+            Origin::Bundle(_) => {
+                self.given.insert(origin.clone(), text.into());
+            }
+        }
+    }
+
+    /// From now on, reads the file from the disk again.
+    #[cfg(all(feature = "cli", not(browser)))]
+    pub fn remove(&mut self, path: &Path) {
+        self.given.remove(&Origin::Disk(without_dots(path)));
     }
 
     /// From now on, gives the unit's files as they were when it was read.
@@ -93,6 +121,11 @@ impl Files {
             unit.declarations.extend(added.into_iter().filter(is_helper));
         }
         let mut errors = std::mem::take(&mut unit.errors);
+        #[cfg(feature = "cli")]
+        if self.is_lenient {
+            unit.lacks_a_file |= !errors.is_empty();
+            return Ok(());
+        }
         errors.truncate(MAX_ERRORS);
         if errors.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Load, errors)) }
     }
@@ -107,13 +140,7 @@ impl Files {
         if !unit.seen.insert(origin.canonical()) {
             return Ok(());
         }
-        let source = self.source(origin)?;
-        let file = unit.sources.add(Arc::clone(&source));
-        unit.origins.insert(file, origin.clone());
-        let (declarations, errors) =
-            parse_file(&source, file, self.limits.nesting.min(Limits::MAX_LOAD_DEPTH));
-        unit.errors.extend(errors);
-        for declaration in declarations {
+        for declaration in self.parse(origin, unit)? {
             match &declaration.item {
                 Item::Test(_) if depth == 0 => unit.tests.push(declaration),
                 Item::Test(_) => {}
@@ -129,27 +156,44 @@ impl Files {
         Ok(())
     }
 
+    /// Adds a file to the unit's sources, and gives its declarations.
+    fn parse(&self, origin: &Origin, unit: &mut Unit) -> Result<Vec<Declaration>> {
+        let source = self.source(origin)?;
+        let file = unit.sources.add(Arc::clone(&source));
+        unit.origins.insert(file, origin.clone());
+        let max_depth = self.limits.nesting.min(Limits::MAX_LOAD_DEPTH);
+        #[cfg(feature = "cli")]
+        if self.is_lenient {
+            let tree = parse_with_recovery(&source, file, max_depth);
+            let declarations = tree.declarations.clone();
+            unit.trees.push((origin.clone(), source, tree));
+            return Ok(declarations);
+        }
+        let (declarations, errors) = parse_file(&source, file, max_depth);
+        unit.errors.extend(errors);
+        Ok(declarations)
+    }
+
     pub fn source(&self, origin: &Origin) -> Result<Arc<Source>> {
+        Ok(Source::new(origin.to_string(), self.text(origin)?))
+    }
+
+    /// A file's text as an editor has it, before it is normalised.
+    pub fn text(&self, origin: &Origin) -> Result<String> {
         let given = match origin {
             Origin::Disk(path) => self.given.get(&Origin::Disk(without_dots(path))),
             Origin::Bundle(_) => self.given.get(origin),
         };
         if let Some(text) = given {
-            return Ok(Source::new(origin.to_string(), &**text));
+            return Ok(text.to_string());
         }
         match origin {
             Origin::Disk(path) => {
                 #[cfg(feature = "studio")]
                 self.check_sandbox(path)?;
-                Source::read(
-                    path,
-                    ReadOptions { observer: self.observer, ..ReadOptions::quiet(self.limits.file_size) },
-                )
+                read_text(path, ReadOptions { observer: self.observer, ..ReadOptions::quiet(self.limits.file_size) })
             }
-            Origin::Bundle(path) => {
-                let text = bundle::text(path).ok_or_else(|| bundle::no_such_file(origin))?;
-                Ok(Source::new(origin.to_string(), text))
-            }
+            Origin::Bundle(path) => Ok(bundle::text(path).ok_or_else(|| bundle::no_such_file(origin))?.to_owned()),
         }
     }
 }

@@ -16,6 +16,8 @@ mod merge;
 mod named_files;
 mod origin;
 #[cfg(feature = "cli")]
+mod partial;
+#[cfg(feature = "cli")]
 mod player;
 mod policy;
 #[cfg(all(feature = "cli", not(browser)))]
@@ -41,6 +43,10 @@ pub(crate) use files::is_helper;
 pub(crate) use loaded::Loaded;
 pub use loaded::Warning;
 pub(crate) use origin::Origin;
+#[cfg(all(feature = "cli", not(browser)))]
+pub(crate) use origin::without_dots;
+#[cfg(feature = "cli")]
+pub(crate) use partial::{ParsedFile, Partial};
 #[cfg(feature = "cli")]
 pub(crate) use player::{HUMAN, setting, split_player};
 #[cfg(feature = "studio")]

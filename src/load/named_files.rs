@@ -43,7 +43,7 @@ fn is_rules(origin: &Origin) -> bool {
 
 impl Loader {
     /// `name` is a file, a bundled game, or a bundled file as its origin displays.
-    fn origin_named(&self, name: &str) -> Origin {
+    pub(crate) fn origin_named(&self, name: &str) -> Origin {
         let origin = file_or_game(name);
         match name.strip_prefix("rules/") {
             Some(path) if self.files.source(&origin).is_err() => Origin::Bundle(path.into()),

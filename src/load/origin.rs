@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Origin {
     Disk(PathBuf),
     /// A path inside `rules/`.
@@ -21,7 +21,7 @@ impl Origin {
     }
 
     /// A form that is the same for every way of naming one file.
-    pub(super) fn canonical(&self) -> Self {
+    pub fn canonical(&self) -> Self {
         match self {
             Self::Disk(path) => Self::Disk(path.canonicalize().unwrap_or_else(|_| without_dots(path))),
             Self::Bundle(_) => self.clone(),
@@ -39,7 +39,7 @@ impl fmt::Display for Origin {
 }
 
 /// Removes each `.`, and each `..` that follows a name, without looking at the disk.
-pub(super) fn without_dots(path: &Path) -> PathBuf {
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
         if part == Component::ParentDir && plain.file_name().is_some() {

@@ -20,7 +20,7 @@ impl Loader {
                 .with_help(help)
                 .into_error(ErrorKind::Load));
         }
-        self.inherit(unit, origin, game)
+        self.inherit(unit, origin, game.name())
     }
 
     /// Loads a policy, and names it by its file.

@@ -38,7 +38,7 @@ impl Loader {
         let origin = super::find_policy(name, game)?;
         on_a_deep_stack(|| {
             let unit = self.files.read(&origin, Sources::default())?;
-            let declared = self.declared_game(&unit, game)?.filter(|declared| declared != game.name());
+            let declared = self.declared_game(&unit, game.name())?.filter(|declared| declared != game.name());
             Ok(match unit.target() {
                 Some((Target::Path(path), declared_in)) if declared.is_some() => {
                     Some(Path::new(".").join(declared_in.join(&path.text).to_string()).display().to_string())

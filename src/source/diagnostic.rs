@@ -5,6 +5,7 @@ use std::fmt;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::Location;
+use super::suggest::closest;
 
 /// One error or warning.
 ///
@@ -24,6 +25,8 @@ struct Parts {
     related: Vec<(Location, String)>,
     notes: Vec<String>,
     help: Option<String>,
+    /// Each is some text at a location of the diagnostic, and what should replace it.
+    fixes: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -52,7 +55,7 @@ impl Diagnostic {
         Self(Box::new(Parts { severity: Severity::Limit, message: message.into(), ..Parts::default() }))
     }
 
-    pub(super) fn is_limit(&self) -> bool {
+    pub(crate) fn is_limit(&self) -> bool {
         matches!(self.0.severity, Severity::Limit)
     }
 
@@ -99,6 +102,30 @@ impl Diagnostic {
     pub(crate) fn maybe_help(mut self, help: Option<String>) -> Self {
         self.0.help = help.or(self.0.help);
         self
+    }
+
+    /// Offers an editor a correction. `old` is text that starts inside one of the locations.
+    pub(crate) fn with_fix(mut self, old: impl Into<String>, new: impl Into<String>) -> Self {
+        self.0.fixes.push((old.into(), new.into()));
+        self
+    }
+
+    /// Replaces the help by a question whether `meant` was meant, and offers that correction.
+    pub(crate) fn correcting(self, word: &str, meant: &str) -> Self {
+        self.with_help(format!("did you mean `{meant}`?")).with_fix(word, meant)
+    }
+
+    /// As [`correcting`](Self::correcting), if `word` looks like a misspelling of one of the candidates.
+    pub(crate) fn suggesting<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match closest(word, candidates) {
+            Some(meant) => self.correcting(word, meant),
+            None => self,
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn fixes(&self) -> &[(String, String)] {
+        &self.0.fixes
     }
 
     /// What is wrong, in one line.

@@ -21,12 +21,11 @@ pub(crate) use options::{ReadObserver, ReadOptions};
 #[cfg(feature = "cli")]
 pub(crate) use read::MAX_FILE_MEGABYTES;
 pub(crate) use read::read_bytes;
-#[cfg(feature = "studio")]
 pub(crate) use read::read_text;
 #[cfg(feature = "cli")]
 pub(crate) use stack::STACK_BYTES;
 pub(crate) use stack::on_a_deep_stack;
-pub(crate) use suggest::{counted, did_you_mean, grouped, listing, plural};
+pub(crate) use suggest::{closest, counted, did_you_mean, grouped, listing, plural};
 pub use text::Location;
 pub(crate) use text::{Source, Sources, Span};
 #[cfg(all(feature = "cli", not(browser)))]

@@ -2,7 +2,7 @@
 
 /// The candidate that `word` is most likely a misspelling of. A third of its letters may be wrong, counted by
 /// edit distance with transpositions (optimal string alignment).
-fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const MAX_WORD_LENGTH: usize = 64;
     let length = word.chars().count();
     if length > MAX_WORD_LENGTH {

@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::examples::examples;
 use super::request::Setup;
-use crate::eval::{Aggregate, Builtin};
 use crate::load::{Loader, bundled_games, course};
 use crate::source::{ReadOptions, disk, read_text};
 
@@ -21,8 +20,6 @@ pub(super) struct Catalogue {
     start: Setup,
     /// Keeps the drafts of one folder apart from those of another.
     folder: String,
-    /// The built-in functions and aggregates.
-    functions: Vec<&'static str>,
     lessons: Vec<Lesson>,
     games: Vec<&'static str>,
     examples: Vec<RuleFile>,
@@ -59,13 +56,9 @@ pub(super) fn with_course(mut loader: Loader) -> Loader {
 
 impl Catalogue {
     pub fn new(start: &Setup) -> Self {
-        let mut functions = Vec::from(Builtin::NAMED.map(|(name, _)| name));
-        functions.extend(Aggregate::NAMED.map(|(name, _)| name));
-        functions.extend(["random", "ask"]);
         Self {
             start: start.clone(),
             folder: std::env::current_dir().unwrap_or_default().display().to_string(),
-            functions,
             lessons: course::lessons().into_iter().map(|(name, text)| Lesson::new(name, text)).collect(),
             games: bundled_games(),
             examples: RuleFile::examples(),

@@ -10,6 +10,7 @@
 mod book;
 mod cap;
 mod catalogue;
+mod editing;
 mod examples;
 #[cfg(not(browser))]
 mod export;

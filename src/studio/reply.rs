@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::book::Learnt;
 use super::cap::cap_reply;
 use super::catalogue::Catalogue;
+use super::editing::{Completions, Hover};
 use super::finding::{Finding, findings};
 use super::frame::{Frame, KindFacts, Timeline};
 use super::game_frame::Drawing;
@@ -59,6 +60,12 @@ pub(super) enum Reply {
     },
     Read {
         documents: Vec<SourceFile>,
+    },
+    Completions {
+        completions: Completions,
+    },
+    Hover {
+        hover: Option<Hover>,
     },
     Failed {
         errors: Vec<Finding>,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::editing::Caret;
 use crate::inspect::Input;
 
 #[derive(Deserialize)]
@@ -49,6 +50,12 @@ pub(super) enum Action {
     Read {
         names: Vec<String>,
         follows_names: bool,
+    },
+    Complete {
+        caret: Caret,
+    },
+    Hover {
+        caret: Caret,
     },
     #[serde(untagged)]
     RunAction(RunAction),

@@ -20,17 +20,37 @@ pub(super) struct AstBuilder<'s> {
     pub offset: usize,
     depth: usize,
     pub max_depth: usize,
+    /// What pest's input has and the source lacks, in order. Empty unless a faulty declaration has been patched.
+    pub insertions: Vec<Insertion>,
+}
+
+/// `offset` is where the text goes in the input as it was without any insertion.
+#[derive(Clone, PartialEq)]
+pub(super) struct Insertion {
+    pub offset: usize,
+    pub text: &'static str,
+}
+
+/// Where an offset would be without the insertions.
+#[inline]
+pub(super) fn original_offset(insertions: &[Insertion], mut offset: usize) -> usize {
+    for insertion in insertions {
+        if offset > insertion.offset {
+            offset = offset.saturating_sub(insertion.text.len()).max(insertion.offset);
+        }
+    }
+    offset
 }
 
 impl<'s> AstBuilder<'s> {
     pub fn new(source: &'s Arc<Source>, file: u32, offset: usize) -> Self {
-        Self { source, file, offset, depth: 0, max_depth: MAX_NESTING }
+        Self { source, file, offset, depth: 0, max_depth: MAX_NESTING, insertions: Vec::new() }
     }
 
     pub fn span(&self, pair: &Pair) -> Span {
         let span = pair.as_span();
-        let start = self.offset + span.start();
-        let end = self.offset + span.end();
+        let start = self.offset + original_offset(&self.insertions, span.start());
+        let end = self.offset + original_offset(&self.insertions, span.end());
         Span { file: self.file, start: start as u32, end: end as u32 }
     }
 

@@ -28,7 +28,7 @@ pub(super) const DECLARATIONS: [&str; 26] = [
 ];
 
 /// The keywords that start an action, apart from the reserved `let`, `if` and `for`.
-pub(super) const ACTIONS: [&str; 15] = [
+pub(crate) const ACTIONS: [&str; 15] = [
     "assert", "retract", "modify", "derive", "print", "halt", "win", "lose", "draw", "choose", "resign",
     "score", "avoid", "focus", "do",
 ];

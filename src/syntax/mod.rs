@@ -19,6 +19,10 @@ pub(crate) mod format;
 mod grammar;
 pub(crate) mod keywords;
 mod parse;
+#[cfg(feature = "cli")]
+mod patch;
+#[cfg(feature = "cli")]
+mod recovery;
 mod repair;
 mod scanner;
 pub(crate) mod test;
@@ -29,6 +33,8 @@ pub(crate) use builder::{MAX_NESTING, exact_capacity};
 #[cfg(feature = "cli")]
 pub(crate) use parse::parse_breakpoint;
 pub(crate) use parse::{MAX_ERRORS, parse_conditions, parse_expression, parse_file};
+#[cfg(feature = "cli")]
+pub(crate) use recovery::{Tree, keywords_after, parse_test_part, parse_with_recovery};
 #[cfg(feature = "cli")]
 pub(crate) use scanner::has_comment;
 #[cfg(feature = "studio")]

@@ -51,7 +51,7 @@ pub(crate) fn parse_file(
 
 /// The start of the next line that begins with a declaration's keyword. That may be the line of the error, but not
 /// the first line of the declaration that failed.
-fn recovery_offset(text: &str, parse_start: usize, error_offset: usize) -> usize {
+pub(super) fn recovery_offset(text: &str, parse_start: usize, error_offset: usize) -> usize {
     let declaration_start = text.len() - skip_gap(&text[parse_start..]).len();
     let from = text[..error_offset].rfind('\n').unwrap_or(0).max(declaration_start);
     // The rules of a module need not be indented, and the brace that ends it would be a second error.

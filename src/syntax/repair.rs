@@ -18,6 +18,12 @@ use crate::source::{Diagnostic, Location, Source, did_you_mean};
 const MAX_BYTES: usize = 16 << 10;
 const MAX_TRIALS: usize = 24;
 
+/// Signs from other languages and from word processors, each with ours. One comes before any that it starts with.
+const FOREIGN_SIGNS: [(&str, &str); 14] = [
+    ("=>", "then"), ("=<", "<="), ("=", "=="), ("≥", ">="), ("≤", "<="), ("≠", "!="), ("&&", "and"), ("||", "or"),
+    ("!", "not "), ("−", "-"), ("–", "-"), ("#", "//"), (";", ""), ("\u{a0}", " "),
+];
+
 /// A declaration that did not parse. Offsets count from its start.
 struct Failure<'s> {
     source: &'s Arc<Source>,
@@ -54,11 +60,15 @@ pub(super) fn diagnose(
     match failure.misspelt_keyword() {
         Some((word, keyword)) if word.start < error => {
             Diagnostic::error(format!("expected `{keyword}`, found `{}`", &text[word.clone()]))
-                .at(failure.locate(word))
-                .with_help(format!("did you mean `{keyword}`?"))
+                .at(failure.locate(word.clone()))
+                .correcting(&text[word], keyword)
         }
-        Some((_, keyword)) if plain.help().is_none() => plain.with_help(format!("did you mean `{keyword}`?")),
-        _ => plain,
+        Some((word, keyword)) if plain.help().is_none() => plain.correcting(&text[word], keyword),
+        Some((word, keyword)) => plain.with_fix(&text[word], keyword),
+        None => match failure.foreign_sign() {
+            Some((sign, own)) => plain.with_fix(sign, own),
+            None => plain,
+        },
     }
 }
 
@@ -84,10 +94,12 @@ impl Failure<'_> {
             }
             for place in places {
                 if self.parses_with(place..place, "\"", code_end) {
-                    let error = Diagnostic::error("this string is never closed");
-                    return Some(
-                        error.at(self.locate(string.start..string.start + 1)).with_help("end it with `\"`"),
-                    );
+                    let unclosed = &text[string.start..place];
+                    let error = Diagnostic::error("this string is never closed")
+                        .at(self.locate(string.start..string.start + 1))
+                        .with_help("end it with `\"`")
+                        .with_fix(unclosed, format!("{unclosed}\""));
+                    return Some(error);
                 }
             }
         }
@@ -121,6 +133,15 @@ impl Failure<'_> {
             return Some((word.clone(), "then"));
         }
         None
+    }
+
+    /// The sign at the error and ours for it, if that makes the declaration parse.
+    fn foreign_sign(&mut self) -> Option<(&'static str, &'static str)> {
+        let rest = &self.text[self.error..];
+        let (sign, own) = FOREIGN_SIGNS.into_iter().find(|(sign, _)| rest.starts_with(sign))?;
+        self.trials_left = 1;
+        let end = self.error + sign.len();
+        if self.parses_with(self.error..end, own, end) { Some((sign, own)) } else { None }
     }
 
     /// The words up to the error and at it, apart from variables and the names of calls.

@@ -7,7 +7,7 @@ use crate::compile::ir::Role;
 use crate::compile::{Class, Compiled, Lifetime, Owner, Question, RuleId};
 use crate::data::read_facts;
 use crate::eval::Fault;
-use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, Span, did_you_mean};
+use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Source, Span};
 use crate::syntax::ast::{Comparison, Expr, Form, Infix, Name};
 use crate::syntax::{parse_conditions, parse_expression, test as written};
 
@@ -220,16 +220,13 @@ impl Checker<'_> {
             named.retain(|&rule| program.definition(rule).owner == program.definition(last).owner);
             return Ok(named);
         }
-        let help = match program.model.kind_named(&name.text, program.owner) {
-            Some(kind) => {
-                Some(format!("for a fact, write `expect {}`", program.model.kind(kind).signature()))
-            }
-            None => did_you_mean(&name.text, all.iter().map(|&rule| program.definition(rule).name.as_str())),
+        let error = Diagnostic::error(format!("there is no rule `{}`", name.text))
+            .at(Location::new(self.file, name.span.range()));
+        let error = match program.model.kind_named(&name.text, program.owner) {
+            Some(kind) => error.with_help(format!("for a fact, write `expect {}`", program.model.kind(kind).signature())),
+            None => error.suggesting(&name.text, all.iter().map(|&rule| program.definition(rule).name.as_str())),
         };
-        Err(Diagnostic::error(format!("there is no rule `{}`", name.text))
-            .at(Location::new(self.file, name.span.range()))
-            .maybe_help(help)
-            .into_error(ErrorKind::Load))
+        Err(error.into_error(ErrorKind::Load))
     }
 
     fn move_pattern(&self, span: Span) -> Result<Arc<Source>> {

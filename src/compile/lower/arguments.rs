@@ -1,7 +1,7 @@
 //! Matches a call's positional and named arguments to parameters or to fields.
 
 use super::lowerer::Lowerer;
-use crate::source::{Diagnostic, did_you_mean, listing, plural};
+use crate::source::{Diagnostic, listing, plural};
 use crate::syntax::ast::{self, Call};
 use crate::value::KindId;
 
@@ -45,8 +45,8 @@ impl Lowerer<'_, '_> {
             };
             let Some(index) = names.iter().position(|name| *name == label.text) else {
                 let message = format!("`{callee}` has no {noun} `{}`", label.text);
-                let help = did_you_mean(&label.text, names.iter().copied()).unwrap_or_else(signature);
-                self.report(label.span, Diagnostic::error(message).with_help(help));
+                let error = Diagnostic::error(message).with_help(signature());
+                self.report(label.span, error.suggesting(&label.text, names.iter().copied()));
                 return None;
             };
             if ordered[index].is_some() {

@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, listing, plural};
 use crate::syntax::ast::{self, Call};
 use crate::value::{Type, Word};
 
-pub(super) fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
+pub(crate) fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
     let functions = Builtin::NAMED.iter().map(|(name, _)| *name);
     let aggregates = Aggregate::NAMED.iter().map(|(name, _)| *name);
     functions.chain(aggregates).chain(["random", "ask", "after", "position", "payoff"])

@@ -5,7 +5,7 @@ use super::lowerer::{Lowerer, placeholder};
 use crate::compile::ir::{Expr, FunctionId, Node};
 use crate::compile::resolver::Task;
 use crate::compile::{Callable, Owner};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic};
 use crate::syntax::ast::{self, Call, Name};
 use crate::value::{KindId, Type, Word};
 
@@ -76,33 +76,31 @@ impl Lowerer<'_, '_> {
 
     /// Reports a name that is not declared. `noun` says what it should have been.
     pub(super) fn unknown_name(&mut self, name: &Name, noun: &str) {
-        let help = self.help_for_unknown(&name.text, noun);
-        let message = format!("there is no {noun} `{}`", name.text);
-        self.report(name.span, Diagnostic::error(message).with_help(help));
+        let error = Diagnostic::error(format!("there is no {noun} `{}`", name.text));
+        self.report(name.span, self.with_help_for_unknown(error, &name.text, noun));
     }
 
-    fn help_for_unknown(&self, name: &str, noun: &str) -> String {
+    fn with_help_for_unknown(&self, error: Diagnostic, name: &str, noun: &str) -> Diagnostic {
         let model = &self.resolver.model;
         if model.action(name, self.viewer).is_some() {
-            return format!("`{name}` is an action, which has no value; run it with `do {name}(...)`");
+            return error.with_help(format!("`{name}` is an action, which has no value; run it with `do {name}(...)`"));
         }
         if matches!(name, "me" | "legal" | "played" | "odds") && self.viewer == Owner::Base {
-            return "only a policy sees that fact".to_owned();
+            return error.with_help("only a policy sees that fact");
         }
         if matches!(name, "turn" | "won" | "lost" | "drawn" | "over") && model.game.is_none() {
-            return "only a game has that fact".to_owned();
+            return error.with_help("only a game has that fact");
         }
         let mut known: Vec<&str> = model.callable_names(self.viewer).collect();
         if noun != "fact" {
             known.extend(builtin_names().filter(|known| *known != name));
         }
-        if let Some(suggestion) = did_you_mean(name, known) {
-            return suggestion;
-        }
-        if self.is_for_any_game() {
-            return "a `policy for any` knows no game's facts; name the game to use them".to_owned();
-        }
-        format!("a kind of fact is declared like this: `fact {name}(field, other)`")
+        let help = if self.is_for_any_game() {
+            "a `policy for any` knows no game's facts; name the game to use them".to_owned()
+        } else {
+            format!("a kind of fact is declared like this: `fact {name}(field, other)`")
+        };
+        error.with_help(help).suggesting(name, known)
     }
 
     pub(super) fn function_call(&mut self, function: FunctionId, call: &Call) -> Expr {

@@ -4,7 +4,7 @@ use super::lowerer::{Lowerer, placeholder};
 use crate::compile::ir::{Expr, Node, Slot};
 use crate::compile::model::Constant;
 use crate::eval::{Builtin, Fault, type_mismatch};
-use crate::source::{Diagnostic, Span, did_you_mean};
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{TooLarge, Type, Word};
 
@@ -64,7 +64,7 @@ impl Lowerer<'_, '_> {
             }
             Form::Infix(Infix::Arithmetic(_), ..) if let Some(name) = self.hyphenated_name(written) => {
                 let help = format!("the words of a name are joined by `_`: write `{name}`");
-                self.reject(span, Diagnostic::error("a symbol cannot have a `-` in it").with_help(help))
+                self.reject(span, Diagnostic::error("a symbol cannot have a `-` in it").with_help(help).with_fix(self.resolver.model.sources.locate(span).text(), name))
             }
             Form::Infix(Infix::Arithmetic(op), a, b) => {
                 let hint = if matches!(expected, Type::List(_)) { expected } else { &Type::Any };
@@ -191,7 +191,10 @@ impl Lowerer<'_, '_> {
     /// A bare word: a constant, the list of an enum's members, or else a symbol.
     fn word(&mut self, word: &str, expected: &Type, span: Span) -> Expr {
         match self.resolver.constant(word, span, self.viewer) {
-            Some(Constant::Value(value, ty)) => Expr { node: Node::Constant(value), ty, span },
+            Some(Constant::Value(value, ty)) => {
+                self.resolver.note_type(span, &ty);
+                Expr { node: Node::Constant(value), ty, span }
+            }
             Some(Constant::Enum(declared)) => {
                 let list = self.heap().list(&declared.members);
                 Expr { ty: Type::list_of(Type::Enum(declared)), ..self.heap_constant(list, span) }
@@ -205,6 +208,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn symbol(&mut self, word: &str, expected: &Type, span: Span) -> Expr {
+        self.resolver.note_type(span, expected);
         let symbol = self.heap().symbol(word);
         let model = &self.resolver.model;
         let looks_constant =
@@ -212,7 +216,7 @@ impl Lowerer<'_, '_> {
         if self.scope.find(&format!("?{word}")).is_some() && !Type::Symbol.overlaps(expected) {
             let message = format!("`{word}` is a symbol, but {} is needed here", expected.described());
             return self
-                .reject(span, Diagnostic::error(message).with_help(format!("did you mean `?{word}`?")));
+                .reject(span, Diagnostic::error(message).correcting(word, &format!("?{word}")));
         }
         if looks_constant
             && !self.resolver.allows_bare_symbols
@@ -223,7 +227,7 @@ impl Lowerer<'_, '_> {
             );
             let diagnostic = Diagnostic::error(format!("there is no constant `{word}`"))
                 .with_help(help)
-                .maybe_help(did_you_mean(word, model.constant_names(self.viewer)));
+                .suggesting(word, model.constant_names(self.viewer));
             return self.reject(span, diagnostic);
         }
         if let Type::Enum(declared) = expected
@@ -235,8 +239,9 @@ impl Lowerer<'_, '_> {
         self.constant(symbol, span)
     }
 
-    fn member(&mut self, fact: &ast::Expr, field: &ast::Name, span: Span) -> Expr {
-        let fact = self.checked(fact, &Type::Fact(None), "what stands before `.`");
+    fn member(&mut self, written: &ast::Expr, field: &ast::Name, span: Span) -> Expr {
+        let fact = self.checked(written, &Type::Fact(None), "what stands before `.`");
+        self.resolver.note_type(written.span, &fact.ty);
         let ty = match fact.ty {
             Type::Fact(Some(kind)) => {
                 let declared = self.resolver.model.kind(kind);

@@ -6,7 +6,7 @@ use super::expressions::is_rest;
 use super::lowerer::Lowerer;
 use crate::compile::ir::{Effect, Expr, Node};
 use crate::eval::{Builtin, Verb};
-use crate::source::{Diagnostic, did_you_mean, listing};
+use crate::source::{Diagnostic, listing};
 use crate::syntax::ast::{self, Form, Name};
 use crate::value::{Enum, Type};
 
@@ -62,12 +62,10 @@ impl Lowerer<'_, '_> {
         {
             let Some(module) = model.module_named(word) else {
                 let names = || model.modules.keys().map(|&symbol| model.heap.text(symbol));
-                let help = did_you_mean(word, names())
-                    .unwrap_or_else(|| format!("the modules are: {}", listing(names(), "and")));
-                return self.reject(
-                    written.span,
-                    Diagnostic::error(format!("there is no module `{word}`")).with_help(help),
-                );
+                let error = Diagnostic::error(format!("there is no module `{word}`"))
+                    .with_help(format!("the modules are: {}", listing(names(), "and")))
+                    .suggesting(word, names());
+                return self.reject(written.span, error);
             };
             model.modules[module.index()].may_be_focused = true;
         } else {

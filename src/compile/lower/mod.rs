@@ -21,5 +21,7 @@ mod text;
 mod typing;
 mod variables;
 
+#[cfg(all(test, feature = "cli"))]
+pub(crate) use builtins::builtin_names;
 pub(crate) use lowerer::Lowerer;
 pub(super) use typing::type_of;

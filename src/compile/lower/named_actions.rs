@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::lowerer::Lowerer;
 use crate::compile::Owner;
 use crate::compile::ir::{Action, ActionBody, ActionCall, Effect, Expr, Shape, Slot};
-use crate::source::{Diagnostic, Span, did_you_mean};
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, Call, Form, NamedAction};
 use crate::value::{KindId, Type};
 
@@ -95,7 +95,7 @@ impl Lowerer<'_, '_> {
                 let known = model.visible(self.viewer).take(1).flat_map(|names| names.actions.keys());
                 Diagnostic::error(format!("there is no action `{name}`"))
                     .with_help(format!("an action is declared like this: `action {name}(?x) {{ print ?x }}`"))
-                    .maybe_help(did_you_mean(name, known.map(String::as_str)))
+                    .suggesting(name, known.map(String::as_str))
             }
         };
         self.report(call.name.span, diagnostic);

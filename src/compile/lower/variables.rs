@@ -3,7 +3,7 @@
 use super::lowerer::Lowerer;
 use super::scope::Binding;
 use crate::compile::ir::{Slot, SlotInfo};
-use crate::source::{Diagnostic, Span, did_you_mean};
+use crate::source::{Diagnostic, Span, closest};
 use crate::value::Type;
 
 impl Lowerer<'_, '_> {
@@ -37,6 +37,7 @@ impl Lowerer<'_, '_> {
             self.report(span, diagnostic);
         }
         name.clone_into(&mut self.slots[slot.index()].name);
+        self.resolver.note_type(span, &self.slots[slot.index()].ty);
         self.scope.insert(name, slot);
     }
 
@@ -44,6 +45,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn read_variable(&mut self, name: &str, span: Span) -> Option<Slot> {
         if let Some(slot) = self.scope.find(name) {
             self.slots[slot.index()].is_read = true;
+            self.resolver.note_type(span, &self.slots[slot.index()].ty);
             return Some(slot);
         }
         if let Some(&(_, argument)) = self.scope.outputs.iter().find(|(known, _)| known == name) {
@@ -61,10 +63,11 @@ impl Lowerer<'_, '_> {
     fn unbound(&self, name: &str) -> Diagnostic {
         // The `?` is left out of the comparison, since it would make all short names look alike.
         let known = self.scope.names().filter_map(|known| known.strip_prefix('?'));
-        let suggestion = did_you_mean(&name[1..], known).map(|help| help.replacen('`', "`?", 1));
-        Diagnostic::error(format!("`{name}` is not bound here"))
-            .with_help("a variable is bound by a pattern, a `let` or an `in` above it")
-            .maybe_help(suggestion)
+        let error = Diagnostic::error(format!("`{name}` is not bound here"));
+        match closest(&name[1..], known) {
+            Some(meant) => error.correcting(name, &format!("?{meant}")),
+            None => error.with_help("a variable is bound by a pattern, a `let` or an `in` above it"),
+        }
     }
 
     fn out_of_scope(&self, name: &str, first: Span) -> Diagnostic {

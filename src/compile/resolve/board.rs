@@ -3,7 +3,7 @@
 use super::resolver::Resolver;
 use crate::compile::lower::{Lowerer, type_of};
 use crate::compile::{AxisModel, BoardModel, RuleId};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic};
 use crate::syntax::ast::{self, BoardLine, Declaration, Item};
 use crate::value::{Type, Word};
 
@@ -90,9 +90,9 @@ impl Resolver<'_> {
             }
         }
         if found.is_empty() {
-            let help = did_you_mean(&name.text, self.model.rules.iter().map(|rule| rule.name.as_str()));
-            let message = format!("there is no rule `{}`", name.text);
-            self.report(name.span, Diagnostic::error(message).maybe_help(help));
+            let known = self.model.rules.iter().map(|rule| rule.name.as_str());
+            let error = Diagnostic::error(format!("there is no rule `{}`", name.text));
+            self.report(name.span, error.suggesting(&name.text, known));
         }
         found
     }

@@ -8,7 +8,7 @@ use crate::compile::{EvolveModel, Owner};
 use crate::syntax::ast::{Call, Expr, Name};
 use crate::value::Type;
 
-const OPTIONS: [&str; 8] =
+pub(crate) const OPTIONS: [&str; 8] =
     ["functions", "terminals", "constants", "columns", "operators", "depth", "population", "size_penalty"];
 
 impl Resolver<'_> {

@@ -2,7 +2,7 @@
 
 use super::resolver::Resolver;
 use crate::compile::{GameModel, Owner, Polarity, SeenBy, Summaries, visit_all};
-use crate::source::{Diagnostic, did_you_mean, listing};
+use crate::source::{Diagnostic, listing};
 use crate::syntax::ast::{self, Name};
 use crate::value::{KindId, Type};
 
@@ -20,11 +20,10 @@ impl Resolver<'_> {
             Some(column) => SeenBy::Field(column),
             None if viewer.text == "nobody" => SeenBy::Nobody,
             None => {
-                let help = did_you_mean(&viewer.text, declared.field_names().chain(["nobody"]));
-                let help = help
-                    .unwrap_or("name the field that holds the player, or write `seen by nobody`".to_owned());
-                let message = format!("`{}` has no field `{}`", declared.name, viewer.text);
-                return self.report(viewer.span, Diagnostic::error(message).with_help(help));
+                let error = Diagnostic::error(format!("`{}` has no field `{}`", declared.name, viewer.text))
+                    .with_help("name the field that holds the player, or write `seen by nobody`")
+                    .suggesting(&viewer.text, declared.field_names().chain(["nobody"]));
+                return self.report(viewer.span, error);
             }
         };
         self.model.kinds[kind.index()].seen_by = seen_by;

@@ -12,56 +12,29 @@ mod game;
 mod hiding;
 mod network;
 mod options;
+#[cfg(feature = "cli")]
+pub(super) mod partial;
+mod passes;
 pub(crate) mod resolver;
 mod search;
 mod signatures;
 
-use crate::compile::analyse::stratify;
 use crate::compile::{Model, Owner};
 use crate::source::Result;
 use crate::syntax::ast::Declaration;
+#[cfg(feature = "cli")]
+pub(crate) use {evolve::OPTIONS as EVOLVE_OPTIONS, network::OPTIONS as NETWORK_OPTIONS, signatures::NAMED_TYPES};
 use resolver::Resolver;
 
 /// Adds a file's declarations to `model`, which is empty, or for a policy is its game's.
 /// `settings` gives values for parameters, as pairs of a name and a text.
 pub(crate) fn resolve(
-    mut model: Model,
+    model: Model,
     owner: Owner,
     declarations: &[Declaration],
     settings: &[(String, String)],
 ) -> Result<Model> {
-    // A policy does not inherit these from its game.
-    model.parameters = Vec::new();
-    model.strategy = None;
-    model.warnings = Vec::new();
-
     let mut resolver = Resolver::new(model, owner, settings);
-    resolver.declare_all(declarations);
-    for declaration in declarations {
-        if resolver.has_given_up() {
-            return resolver.finish();
-        }
-        resolver.define(declaration);
-    }
-    resolver.check_unused_actions(declarations);
-    resolver.check_settings();
-    if resolver.error_count > 0 {
-        return resolver.finish();
-    }
-
-    // These steps need every rule and function to have been lowered without error.
-    resolver.infer_move_types();
-    resolver.define_boards(declarations);
-    resolver.define_learners(declarations);
-    resolver.define_search(declarations);
-    resolver.note_need_of_guesses();
-    match stratify(&resolver.model) {
-        Ok(strata) => resolver.model.strata = strata,
-        Err(errors) => {
-            for (span, diagnostic) in errors {
-                resolver.report(span, diagnostic);
-            }
-        }
-    }
+    resolver.resolve_all(declarations);
     resolver.finish()
 }

@@ -5,11 +5,11 @@ use crate::compile::ir::{Expr, FunctionDef, FunctionId, Node};
 use crate::compile::learners::Feature;
 use crate::compile::lower::Lowerer;
 use crate::compile::{Callable, MAX_SEARCH_DEPTH, NetworkModel, Owner, UNIT_BLOCK};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic};
 use crate::syntax::ast::{self, Call, Form, Name};
 use crate::value::{Type, Word};
 
-const OPTIONS: [&str; 8] =
+pub(crate) const OPTIONS: [&str; 8] =
     ["features", "output", "hidden", "lambda", "depth", "samples", "within", "weights"];
 const MAX_OUTPUTS: usize = 1_000;
 const MAX_WEIGHTS: usize = 100_000_000;
@@ -104,8 +104,8 @@ impl Resolver<'_> {
     fn feature(&mut self, item: &ast::Expr) -> Option<Feature> {
         let word = if let Form::Word(word) = &item.form { word.as_str() } else { "" };
         let Some(Callable::Query(query, owner)) = self.model.callable(word, Owner::Policy).cloned() else {
-            let help = did_you_mean(word, self.model.callable_names(Owner::Policy));
-            self.report(item.span, Diagnostic::error("a feature is the name of a query").maybe_help(help));
+            let error = Diagnostic::error("a feature is the name of a query");
+            self.report(item.span, error.suggesting(word, self.model.callable_names(Owner::Policy)));
             return None;
         };
         let mut types = Vec::new();

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::resolver::Resolver;
 use crate::compile::ir::FunctionId;
 use crate::compile::{Callable, Owner};
-use crate::source::{Diagnostic, did_you_mean, listing};
+use crate::source::{Diagnostic, listing};
 use crate::syntax::ast::{Argument, Call, Expr, Form};
 use crate::value::Type;
 
@@ -29,10 +29,10 @@ impl Resolver<'_> {
                 continue;
             }
             let span = label.as_ref().map_or(value.span, |label| label.span);
-            let help = did_you_mean(name, known.iter().copied())
-                .unwrap_or_else(|| format!("name one of {}", listing(known, "or")));
-            let message = format!("this is not an option of `{keyword}`");
-            self.report(span, Diagnostic::error(message).with_help(help));
+            let error = Diagnostic::error(format!("this is not an option of `{keyword}`"))
+                .with_help(format!("name one of {}", listing(known, "or")))
+                .suggesting(name, known.iter().copied());
+            self.report(span, error);
         }
         options
     }
@@ -88,9 +88,8 @@ impl Resolver<'_> {
             return Some(function);
         }
         let word = if let Form::Word(word) = &value.form { word.as_str() } else { "" };
-        let help = did_you_mean(word, self.model.callable_names(Owner::Policy));
-        let message = format!("this must be the name of a function of {takes}, with no brackets");
-        self.report(value.span, Diagnostic::error(message).maybe_help(help));
+        let error = Diagnostic::error(format!("this must be the name of a function of {takes}, with no brackets"));
+        self.report(value.span, error.suggesting(word, self.model.callable_names(Owner::Policy)));
         None
     }
 }

@@ -6,7 +6,7 @@ use crate::compile::ir::FunctionId;
 use crate::compile::{Model, Owner};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Span};
 use crate::syntax::{MAX_ERRORS, ast};
-use crate::value::KindId;
+use crate::value::{KindId, Type};
 
 /// Resolving a declaration recurses into those that it depends on, so the depth is limited.
 const MAX_DEPTH: usize = 100;
@@ -25,7 +25,7 @@ pub(crate) struct Resolver<'a> {
     pending: FxHashMap<Task, Option<Work<'a>>>,
     /// How many tasks are running, each inside the one before.
     depth: usize,
-    errors: Vec<(Span, ErrorKind, Diagnostic)>,
+    pub(super) errors: Vec<(Span, ErrorKind, Diagnostic)>,
     /// Removes duplicate errors, which arise because a query is lowered again at each use.
     reported: FxHashSet<(Span, String)>,
     /// The number of errors so far, duplicates included.
@@ -36,6 +36,8 @@ pub(crate) struct Resolver<'a> {
     pub allows_bare_symbols: bool,
     /// In data, `kind(...)` is always a fact, and never a test of whether it is there.
     pub reads_data: bool,
+    /// The types of names, which are kept only for an editor.
+    pub(super) types: Option<FxHashMap<Span, Type>>,
 }
 
 /// A part of a declaration that another declaration can depend on.
@@ -70,6 +72,7 @@ impl<'a> Resolver<'a> {
             lowered_actions: FxHashSet::default(),
             allows_bare_symbols: false,
             reads_data: false,
+            types: None,
         }
     }
 
@@ -100,6 +103,14 @@ impl<'a> Resolver<'a> {
         }
         self.depth -= 1;
         self.pending.remove(&task);
+    }
+
+    /// A query or an action is lowered again for each use, and the type that is kept covers them all.
+    pub fn note_type(&mut self, span: Span, ty: &Type) {
+        if let Some(types) = &mut self.types {
+            let known = types.entry(span).or_insert_with(|| ty.clone());
+            *known = known.join(ty);
+        }
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) {

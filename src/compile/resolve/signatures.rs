@@ -5,11 +5,11 @@ use crate::compile::ir::FunctionId;
 use crate::compile::lower::Lowerer;
 use crate::compile::model::Constant;
 use crate::compile::{Lifetime, Owner};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic};
 use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{KindId, Type};
 
-const NAMED_TYPES: [(&str, Type); 7] = [
+pub(crate) const NAMED_TYPES: [(&str, Type); 7] = [
     ("int", Type::Int),
     ("float", Type::Float),
     ("bool", Type::Bool),
@@ -117,7 +117,7 @@ impl Resolver<'_> {
             None => {
                 let known =
                     NAMED_TYPES.iter().map(|(name, _)| *name).chain(self.model.constant_names(viewer));
-                Err(not_a_type(format!("there is no type `{name}`")).maybe_help(did_you_mean(name, known)))
+                Err(not_a_type(format!("there is no type `{name}`")).suggesting(name, known))
             }
         }
     }

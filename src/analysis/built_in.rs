@@ -1,0 +1,62 @@
+//! The names that need no declaration, and what an editor says of them.
+
+/// Each function's name, its parameters and its meaning.
+pub(super) const FUNCTIONS: [(&str, &[&str], &str); 40] = [
+    ("abs", &["x"], "The number without its sign."),
+    ("after", &["move", "value"], "The value as it would be once the move was played. Only for a policy."),
+    ("ask", &["question", "choices"], "The user's answer: an item of a list, or a value of a type. Only in an action."),
+    ("atan2", &["y", "x"], "The angle of the point, in radians."),
+    ("ceil", &["x"], "The least int that is not below the number."),
+    ("collect", &["item for conditions"], "The list of the items, in match order."),
+    ("contains", &["text", "part"], "Whether the part is in the text. Case counts."),
+    ("cos", &["x"], "The cosine of an angle in radians."),
+    ("count", &["conditions"], "The number of matches."),
+    ("div", &["a", "b"], "The quotient, rounded toward minus infinity."),
+    ("ends_with", &["text", "part"], "Whether the text ends with the part. Case counts."),
+    ("exp", &["x"], "e to the power of the number."),
+    ("first", &["item for conditions"], "The item of the first match. No value if there is none."),
+    ("floor", &["x"], "The greatest int that is not above the number."),
+    ("index", &["list", "item"], "The item's first place, from 0. No value if it is absent."),
+    ("join", &["list", "separator"], "The items as one string."),
+    ("len", &["x"], "The length of a list or a string."),
+    ("ln", &["x"], "The natural logarithm."),
+    ("lower", &["text"], "The text in lower case."),
+    ("max", &["a", "b"], "The greatest of some values, of a list, or of `item for conditions`."),
+    ("mean", &["item for conditions"], "The average of the items. No value if there is no match."),
+    ("min", &["a", "b"], "The least of some values, of a list, or of `item for conditions`."),
+    ("number", &["text"], "The int or float that the text spells. No value if it spells none."),
+    ("payoff", &["player"], "What the player gets when the game is over."),
+    ("position", &[], "A value that stands for the game's facts. Only for a policy."),
+    ("random", &["list"], "One item, drawn from the run's seed. Only in an action."),
+    ("replace", &["text", "old", "new"], "The text with every `old` replaced."),
+    ("reverse", &["list"], "The items, last first."),
+    ("round", &["x"], "The nearest int. A half goes to the even neighbour."),
+    ("sin", &["x"], "The sine of an angle in radians."),
+    ("slice", &["x", "from", "to"], "The part of a list or a string from `from` up to `to`, which may be left out."),
+    ("sort", &["list"], "The items in the order of values."),
+    ("split", &["text", "separator"], "The list of the strings between separators."),
+    ("sqrt", &["x"], "The square root."),
+    ("starts_with", &["text", "part"], "Whether the text starts with the part. Case counts."),
+    ("str", &["x"], "The text that `print` would write."),
+    ("sum", &["item for conditions"], "The total of the items, and 0 if there is no match."),
+    ("symbol", &["text"], "The symbol with that name."),
+    ("trim", &["text"], "The text without white space at its ends."),
+    ("upper", &["text"], "The text in upper case."),
+];
+
+/// The meaning of a kind of fact that every game or every policy has.
+pub(super) fn meaning_of_fact(name: &str) -> &'static str {
+    match name {
+        "player" => "`p` is a player.",
+        "turn" => "`p` is to move.",
+        "won" => "The game has ended, and `p` has won.",
+        "lost" => "The game has ended, and `p` has lost.",
+        "drawn" => "The game has ended in a draw.",
+        "over" => "The game has ended.",
+        "me" => "`p` is the player who is deciding.",
+        "legal" => "The move is legal now.",
+        "played" => "The latest move of the player `p`.",
+        "odds" => "One of chance's moves, while chance is due.",
+        _ => "",
+    }
+}

@@ -1,0 +1,125 @@
+//! Parses half-written text for an editor, which needs the names in a declaration that does not parse.
+
+use std::sync::Arc;
+
+use pest::Parser as _;
+use pest::error::{ErrorVariant, InputLocation};
+
+use super::ast::{Declaration, Expr};
+use super::builder::AstBuilder;
+use super::grammar::{Grammar, Pair, Rule};
+use super::keywords;
+use super::parse::recovery_offset;
+use super::patch::patch;
+use super::scanner::skip_gap;
+use super::tokens::{Token, Tokens};
+use crate::source::{Source, Span};
+
+/// These bound the time for a file that is mostly errors.
+const MAX_PATCHED: usize = 20;
+const MAX_BROKEN: usize = 200;
+
+/// All that could be made of a file.
+#[derive(Default)]
+pub(crate) struct Tree {
+    pub declarations: Vec<Declaration>,
+    /// In order, with the comments.
+    pub tokens: Vec<Token>,
+    /// The stretches of text that do not parse. A declaration in one is a guess at what was meant.
+    pub broken: Vec<Span>,
+}
+
+/// Unlike `parse_file`, this keeps what it can of a faulty declaration, and does not say what the fault is.
+pub(crate) fn parse_with_recovery(source: &Arc<Source>, file: u32, max_depth: usize) -> Tree {
+    let text = &source.text;
+    let mut tree = Tree::default();
+    let mut offset = 0;
+    while offset < text.len() {
+        let mut builder = AstBuilder::new(source, file, offset);
+        builder.max_depth = max_depth;
+        let start = text.len() - skip_gap(&text[offset..]).len();
+        let end = if start == text.len() {
+            start
+        } else if let Some(end) = tree.build(&mut builder, &text[offset..]) {
+            end
+        } else {
+            let end = tree.recover(builder, start);
+            tree.broken.push(Span { file, start: start as u32, end: end as u32 });
+            end
+        };
+        // Each stretch is read afresh, so that a string that is never closed ends with its declaration.
+        for Token { kind, range } in Tokens::new(&text[offset..end]) {
+            tree.tokens.push(Token { kind, range: offset + range.start..offset + range.end });
+        }
+        offset = end;
+    }
+    tree
+}
+
+impl Tree {
+    /// Adds the declaration that `input` starts with, if it has no error, and gives its end.
+    fn build(&mut self, builder: &mut AstBuilder, input: &str) -> Option<usize> {
+        let mut pairs = Grammar::parse(Rule::next_declaration, input).ok()?;
+        let pair: Pair = pairs.find(|pair| pair.as_rule() == Rule::declaration)?;
+        let end = builder.tight_span(&pair).end as usize;
+        self.declarations.extend(builder.declarations(pair).ok()?);
+        Some(end)
+    }
+
+    /// Adds what it can of the faulty declaration at `start`, and gives the offset from which to go on.
+    fn recover(&mut self, mut builder: AstBuilder, start: usize) -> usize {
+        let source = builder.source;
+        if self.broken.len() >= MAX_BROKEN {
+            return source.text.len();
+        }
+        let end = recovery_offset(&source.text, start, start);
+        if self.broken.len() < MAX_PATCHED
+            && let Some(patched) = patch(&source.text[builder.offset..end])
+        {
+            builder.insertions = patched.insertions;
+            if let Some(patched_end) = self.build(&mut builder, &patched.text)
+                && patched_end > start
+            {
+                return patched_end;
+            }
+        }
+        end
+    }
+}
+
+/// Parses a part of a `test`, which the tree keeps only as a span. Gives nothing if it has an error.
+pub(crate) fn parse_test_part(source: &Arc<Source>, span: Span) -> Vec<Expr> {
+    let Ok(mut pairs) = Grammar::parse(Rule::whole_conditions, &source.text[span.range()]) else {
+        return Vec::new();
+    };
+    let Some(list) = pairs.next() else { return Vec::new() };
+    AstBuilder::new(source, span.file, span.start as usize).expressions(list).unwrap_or_default()
+}
+
+/// The keywords that may follow `before`, which starts where a declaration does. Those that start an expression are
+/// left out. `None` if it has an error.
+pub(crate) fn keywords_after(before: &str) -> Option<Vec<&'static str>> {
+    // No rule accepts this character, so the parser fails there and says what it would have accepted.
+    let input = format!("{before}@");
+    let error = Grammar::parse(Rule::whole_file, &input).err()?;
+    let ErrorVariant::ParsingError { positives, .. } = error.variant else { return None };
+    if error.location != InputLocation::Pos(before.len()) {
+        return None;
+    }
+    let all = keywords::all();
+    let mut expected = Vec::new();
+    for rule in positives {
+        match rule {
+            Rule::declaration => expected.extend(keywords::DECLARATIONS),
+            Rule::action => expected.extend(keywords::ACTIONS.into_iter().chain(["let", "if", "for"])),
+            _ => {
+                let name = format!("{rule:?}");
+                expected.extend(all.iter().find(|&&keyword| name.strip_prefix("kw_") == Some(keyword)));
+            }
+        }
+    }
+    if before.split_whitespace().next_back() == Some("expect") {
+        expected.extend(["move", "legal", "print", "resign", "fired", "score"]);
+    }
+    Some(expected)
+}
