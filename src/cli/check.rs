@@ -181,7 +181,7 @@ struct WarningJson<'a> {
 }
 
 #[derive(Serialize)]
-struct DiagnosticJson<'a> {
+pub(super) struct DiagnosticJson<'a> {
     message: &'a str,
     file: &'a str,
     line: Option<usize>,
@@ -191,7 +191,7 @@ struct DiagnosticJson<'a> {
 
 impl<'a> DiagnosticJson<'a> {
     /// A diagnostic with no location is put down to the file that was being checked.
-    fn new(checked_file: &'a str, diagnostic: &'a Diagnostic) -> Self {
+    pub fn new(checked_file: &'a str, diagnostic: &'a Diagnostic) -> Self {
         let location = diagnostic.location();
         Self {
             message: diagnostic.message(),

@@ -7,6 +7,7 @@ mod check;
 mod debug;
 mod explain;
 mod files;
+mod fmt;
 mod heat;
 mod html;
 mod inputs;
@@ -79,6 +80,9 @@ enum Command {
     /// Report the errors in rule files
     #[command(after_help = examples(&["check mine.rules", "check party.rules --facts guest=people.csv --deny-warnings"]))]
     Check(check::Check),
+    /// Format rule files in the one standard style
+    #[command(after_help = examples(&["fmt mine.rules", "fmt --check .", "fmt - < mine.rules"]))]
+    Fmt(fmt::Fmt),
     /// Run the `test` blocks in rule files
     #[command(after_help = examples(&["test mine.rules", "test tictactoe --filter fork", "test --with tests.rules handed_in/ --csv marks.csv"]))]
     Test(test::Test),
@@ -176,6 +180,7 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(shared),
             Self::Check(command) => command.execute(shared),
+            Self::Fmt(command) => command.execute(shared),
             Self::Test(command) => command.execute(shared),
             Self::New(command) => command.execute(shared),
             Self::List(command) => command.execute(shared),

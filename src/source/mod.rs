@@ -4,6 +4,8 @@ mod data_file;
 mod diagnostic;
 #[cfg_attr(browser, path = "browser_disk.rs")]
 pub(crate) mod disk;
+#[cfg(feature = "cli")]
+mod editable;
 mod encoding;
 mod error;
 mod options;
@@ -15,6 +17,8 @@ mod write;
 
 pub(crate) use data_file::{DataFile, DataFormat};
 pub use diagnostic::Diagnostic;
+#[cfg(feature = "cli")]
+pub(crate) use editable::EditableText;
 pub use error::{Error, ErrorKind};
 pub(crate) use error::{Result, reason};
 pub(crate) use options::{ReadObserver, ReadOptions};

@@ -12,6 +12,9 @@ use super::{DataFile, Diagnostic, Error, ErrorKind, Location, ReadOptions, Resul
 /// Spans count bytes in 32 bits, and a byte can become three in UTF-8.
 pub(crate) const MAX_FILE_MEGABYTES: usize = 1_300;
 
+/// What to do about a rule file that may have been read in the wrong encoding.
+pub(super) const SAVE_AS_UTF8: &str = "if it is not, save it as UTF-8";
+
 pub(crate) fn read_bytes(path: &Path, max_megabytes: usize) -> Result<Vec<u8>> {
     let name = path.display();
     let max_megabytes = max_megabytes.min(MAX_FILE_MEGABYTES);
@@ -27,14 +30,23 @@ pub(crate) fn read_bytes(path: &Path, max_megabytes: usize) -> Result<Vec<u8>> {
 
 /// Reads UTF-8, UTF-16 or Windows-1252, or the encoding that the options give.
 pub(crate) fn read_text(path: &Path, options: ReadOptions) -> Result<String> {
-    let (text, _) = read_and_decode(path, options, "if it is not, save it as UTF-8")?;
+    let (text, _) = read_and_decode(path, options, SAVE_AS_UTF8)?;
     Ok(text)
 }
 
 /// `advice` ends the note that is sent when the encoding is guessed to be Windows-1252.
 fn read_and_decode(path: &Path, options: ReadOptions, advice: &str) -> Result<(String, &'static Encoding)> {
+    decode_file(path, read_bytes(path, options.max_megabytes)?, options, advice)
+}
+
+/// As [`read_and_decode`], for bytes that have been read.
+pub(super) fn decode_file(
+    path: &Path,
+    bytes: Vec<u8>,
+    options: ReadOptions,
+    advice: &str,
+) -> Result<(String, &'static Encoding)> {
     let name = path.display().to_string();
-    let bytes = read_bytes(path, options.max_megabytes)?;
     // The signatures of a zip archive, such as `.xlsx`, and of the older Office formats.
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         let message = format!("`{name}` is a workbook, a document or an archive, and not text");

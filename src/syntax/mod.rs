@@ -16,6 +16,8 @@ mod expressions;
 pub(crate) mod facts;
 mod foreign_syntax;
 pub(crate) mod format;
+#[cfg(feature = "cli")]
+mod formatter;
 mod grammar;
 pub(crate) mod keywords;
 mod parse;
@@ -26,6 +28,8 @@ pub(crate) mod tokens;
 pub(crate) mod walk;
 
 pub(crate) use builder::{MAX_NESTING, exact_capacity};
+#[cfg(feature = "cli")]
+pub(crate) use formatter::{format_text, format_to_depth};
 #[cfg(feature = "cli")]
 pub(crate) use parse::parse_breakpoint;
 pub(crate) use parse::{MAX_ERRORS, parse_conditions, parse_expression, parse_file};

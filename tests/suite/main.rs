@@ -22,6 +22,7 @@ mod extends;
 mod failures;
 #[cfg(target_os = "linux")]
 mod files;
+mod formatting;
 mod fuzz;
 mod games;
 mod gomocup;

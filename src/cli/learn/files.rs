@@ -10,6 +10,7 @@ use crate::cli::files::{WriteMode, claim};
 use crate::cli::output::note;
 use crate::policy::Policy;
 use crate::source::{Diagnostic, Error, ErrorKind, MAX_FILE_MEGABYTES, Result, read_bytes, replace};
+use crate::syntax::format_text;
 use crate::value::mix;
 
 /// A checkpoint is saved when this long has passed since the last.
@@ -90,7 +91,9 @@ impl LearnerFiles {
                 copy.display()
             ));
         }
-        self.write("rules", format!("{text}\n{CHECKSUM}{}\n", checksum(text)).as_bytes())
+        // It has parts copied from the user's files. What was learnt is written even if it cannot be formatted.
+        let text = format_text("", text).unwrap_or_else(|_| text.to_owned());
+        self.write("rules", format!("{text}\n{CHECKSUM}{}\n", checksum(&text)).as_bytes())
     }
 
     /// The checkpoint is written first, since the curve can be made again from it.
