@@ -4,7 +4,11 @@
 pub(super) const FUNCTIONS: [(&str, &[&str], &str); 40] = [
     ("abs", &["x"], "The number without its sign."),
     ("after", &["move", "value"], "The value as it would be once the move was played. Only for a policy."),
-    ("ask", &["question", "choices"], "The user's answer: an item of a list, or a value of a type. Only in an action."),
+    (
+        "ask",
+        &["question", "choices"],
+        "The user's answer: an item of a list, or a value of a type. Only in an action.",
+    ),
     ("atan2", &["y", "x"], "The angle of the point, in radians."),
     ("ceil", &["x"], "The least int that is not below the number."),
     ("collect", &["item for conditions"], "The list of the items, in match order."),
@@ -32,7 +36,11 @@ pub(super) const FUNCTIONS: [(&str, &[&str], &str); 40] = [
     ("reverse", &["list"], "The items, last first."),
     ("round", &["x"], "The nearest int. A half goes to the even neighbour."),
     ("sin", &["x"], "The sine of an angle in radians."),
-    ("slice", &["x", "from", "to"], "The part of a list or a string from `from` up to `to`, which may be left out."),
+    (
+        "slice",
+        &["x", "from", "to"],
+        "The part of a list or a string from `from` up to `to`, which may be left out.",
+    ),
     ("sort", &["list"], "The items in the order of values."),
     ("split", &["text", "separator"], "The list of the strings between separators."),
     ("sqrt", &["x"], "The square root."),

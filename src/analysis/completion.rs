@@ -106,7 +106,9 @@ impl Analysis {
         };
         match token.kind {
             TokenKind::Word | TokenKind::Variable => Some(token.range.clone()),
-            TokenKind::OpenBracket | TokenKind::CloseBracket | TokenKind::Sign if offset == token.range.end => {
+            TokenKind::OpenBracket | TokenKind::CloseBracket | TokenKind::Sign
+                if offset == token.range.end =>
+            {
                 Some(offset..offset)
             }
             _ => None,
@@ -153,14 +155,18 @@ impl Analysis {
         let ids = match wanted {
             Wanted::Expression => {
                 let mut built_in = all(Namespace::BuiltIn);
-                built_in.retain(|&id| self.index.find(Namespace::Callable, &self.index[id].name, cursor.viewer).is_none());
+                built_in.retain(|&id| {
+                    self.index.find(Namespace::Callable, &self.index[id].name, cursor.viewer).is_none()
+                });
                 let others = [all(Namespace::Callable), all(Namespace::Constant), built_in].concat();
                 match self.type_at(cursor.span) {
                     Some(Type::Enum(_)) => [self.symbols_for(cursor), others].concat(),
                     _ => [others, self.symbols_for(cursor)].concat(),
                 }
             }
-            Wanted::Type => [all(Namespace::Type), of_sorts(Namespace::Constant, &[Sort::Enum, Sort::Constant])].concat(),
+            Wanted::Type => {
+                [all(Namespace::Type), of_sorts(Namespace::Constant, &[Sort::Enum, Sort::Constant])].concat()
+            }
             Wanted::Facts => of_sorts(Namespace::Callable, &[Sort::Fact, Sort::Move]),
             Wanted::Moves => of_sorts(Namespace::Callable, &[Sort::Move]),
             Wanted::Actions => all(Namespace::Action),
@@ -169,7 +175,8 @@ impl Analysis {
             Wanted::Constants => of_sorts(Namespace::Constant, &[Sort::Constant]),
             Wanted::Symbols => all(Namespace::Symbol),
             Wanted::OptionValue => {
-                [of_sorts(Namespace::Callable, &[Sort::Function, Sort::Query]), all(Namespace::Constant)].concat()
+                [of_sorts(Namespace::Callable, &[Sort::Function, Sort::Query]), all(Namespace::Constant)]
+                    .concat()
             }
             Wanted::Parts(parts) => return self.parts(parts),
             Wanted::Words(words) => {
@@ -180,7 +187,11 @@ impl Analysis {
         let mut items = Vec::new();
         for id in ids {
             let item = self.completion(id);
-            items.push(if *wanted == Wanted::OptionValue { Completion { arity: None, ..item } } else { item });
+            items.push(if *wanted == Wanted::OptionValue {
+                Completion { arity: None, ..item }
+            } else {
+                item
+            });
         }
         items
     }
@@ -191,7 +202,8 @@ impl Analysis {
         let mut symbols = self.index.visible(Namespace::Symbol, cursor.viewer);
         match self.type_at(cursor.span) {
             Some(Type::Enum(declared)) => symbols.retain(|&id| {
-                heap.find_symbol(&self.index[id].name).is_some_and(|symbol| declared.ordinal(symbol).is_some())
+                heap.find_symbol(&self.index[id].name)
+                    .is_some_and(|symbol| declared.ordinal(symbol).is_some())
             }),
             Some(expected) if !expected.overlaps(&Type::Symbol) => symbols.clear(),
             _ => {}
@@ -205,7 +217,10 @@ impl Analysis {
         for &part in parts {
             let name = self.index[part].bare_name();
             if !items.iter().any(|item| item.name == name) {
-                items.push(Completion { signature: self.signature(part), ..Completion::word(name, Some(Sort::Field)) });
+                items.push(Completion {
+                    signature: self.signature(part),
+                    ..Completion::word(name, Some(Sort::Field))
+                });
             }
         }
         items

@@ -31,7 +31,9 @@ impl Declarer<'_> {
             Item::Function(function) => {
                 self.with_parts(Namespace::Callable, Sort::Function, &function.name, &function.parameters)
             }
-            Item::Query(query) => self.with_parts(Namespace::Callable, Sort::Query, &query.name, &query.parameters),
+            Item::Query(query) => {
+                self.with_parts(Namespace::Callable, Sort::Query, &query.name, &query.parameters)
+            }
             Item::Action(action) => {
                 self.with_parts(Namespace::Action, Sort::Action, &action.name, &action.parameters)
             }
@@ -41,8 +43,12 @@ impl Declarer<'_> {
                     self.with_parts(Namespace::Callable, Sort::Move, &rule.name, parameters)
                 }
             },
-            Item::Constant(constant) => self.with_parts(Namespace::Constant, Sort::Constant, &constant.name, &[]),
-            Item::Network(network) => self.with_parts(Namespace::Callable, Sort::Function, &network.call.name, &[]),
+            Item::Constant(constant) => {
+                self.with_parts(Namespace::Constant, Sort::Constant, &constant.name, &[])
+            }
+            Item::Network(network) => {
+                self.with_parts(Namespace::Callable, Sort::Function, &network.call.name, &[])
+            }
             Item::Module(name) => {
                 let module = self.name(Namespace::Symbol, Sort::Module, name);
                 self.index[module].sort = Sort::Module;
@@ -124,13 +130,15 @@ fn declare_built_in(index: &mut Index, model: &Model) {
             Class::Declared(_) | Class::Move => continue,
         };
         let doc = built_in::meaning_of_fact(&kind.name).to_owned();
-        let id = index.enter(Namespace::Callable, Definition { doc, ..Definition::new(Sort::Fact, &kind.name, owner) });
+        let id = index
+            .enter(Namespace::Callable, Definition { doc, ..Definition::new(Sort::Fact, &kind.name, owner) });
         if index[id].span.is_none() {
             add_fields(index, id, kind.field_names());
         }
     }
     for (name, parameters, meaning) in built_in::FUNCTIONS {
-        let definition = Definition { doc: meaning.to_owned(), ..Definition::new(Sort::BuiltIn, name, Owner::Base) };
+        let definition =
+            Definition { doc: meaning.to_owned(), ..Definition::new(Sort::BuiltIn, name, Owner::Base) };
         let id = index.enter(Namespace::BuiltIn, definition);
         add_fields(index, id, parameters.iter().copied());
     }
@@ -138,7 +146,8 @@ fn declare_built_in(index: &mut Index, model: &Model) {
         index.enter(Namespace::Type, Definition::new(Sort::Type, name, Owner::Base));
     }
     let doc = "The ratio of a circle's circumference to its diameter.".to_owned();
-    index.enter(Namespace::Constant, Definition { doc, ..Definition::new(Sort::Constant, "PI", Owner::Base) });
+    index
+        .enter(Namespace::Constant, Definition { doc, ..Definition::new(Sort::Constant, "PI", Owner::Base) });
 }
 
 fn add_fields<'n>(index: &mut Index, whole: DefinitionId, names: impl Iterator<Item = &'n str>) {

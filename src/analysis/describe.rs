@@ -25,7 +25,9 @@ impl Analysis {
         let definition = &self.index[id];
         let code = match (definition.sort, definition.declaration) {
             (Sort::Fact | Sort::Enum, Some(span)) => first_lines(self.text_of(span)),
-            (Sort::Variable, _) => self.with_type(&definition.name, self.type_at(occurrence.span).or(self.type_of(id))),
+            (Sort::Variable, _) => {
+                self.with_type(&definition.name, self.type_at(occurrence.span).or(self.type_of(id)))
+            }
             _ => self.signature(id),
         };
         let mut doc = definition.doc.clone();
@@ -58,7 +60,8 @@ impl Analysis {
             }
             Sort::Constant => {
                 let model = &self.partial.resolution.model;
-                let is_parameter = definition.declaration.is_some_and(|span| self.text_of(span).starts_with("param"));
+                let is_parameter =
+                    definition.declaration.is_some_and(|span| self.text_of(span).starts_with("param"));
                 let keyword = if is_parameter { "param" } else { noun };
                 match model.constant(name, definition.owner) {
                     Some(Constant::Value(value, ty)) => {
@@ -111,8 +114,12 @@ impl Analysis {
             return Some(&kind.fields[kind.column(definition.bare_name())?].ty);
         }
         match (definition.sort, model.callable(&definition.name, definition.owner)) {
-            (Sort::Function, Some(Callable::Function(function))) => Some(&model.functions[function.index()].result),
-            (Sort::Variable, _) => self.index.occurrences_of(id).find_map(|occurrence| self.type_at(occurrence.span)),
+            (Sort::Function, Some(Callable::Function(function))) => {
+                Some(&model.functions[function.index()].result)
+            }
+            (Sort::Variable, _) => {
+                self.index.occurrences_of(id).find_map(|occurrence| self.type_at(occurrence.span))
+            }
             _ => None,
         }
     }

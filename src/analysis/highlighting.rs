@@ -41,17 +41,24 @@ impl Analysis {
                 Some(Highlight::Comment { is_doc: text.starts_with("///") && !text.starts_with("////") })
             }
             TokenKind::Number => Some(Highlight::Number),
-            TokenKind::OpenQuote | TokenKind::CloseQuote | TokenKind::Text | TokenKind::Format => Some(Highlight::String),
+            TokenKind::OpenQuote | TokenKind::CloseQuote | TokenKind::Text | TokenKind::Format => {
+                Some(Highlight::String)
+            }
             TokenKind::OpenBracket | TokenKind::CloseBracket | TokenKind::Sign => None,
             TokenKind::Word | TokenKind::Variable => {
                 // Most keywords can be names too, so a word is a keyword only if it is no name.
-                let found = self.occurrence_at(token.range.start).filter(|found| found.span.range() == token.range);
+                let found =
+                    self.occurrence_at(token.range.start).filter(|found| found.span.range() == token.range);
                 let Some(occurrence) = found else {
                     return if keywords.contains(&text) { Some(Highlight::Keyword) } else { None };
                 };
                 let definition = &self.index[occurrence.definition];
                 Some(Highlight::Name {
-                    sort: if text.starts_with('?') || definition.sort != Sort::Variable { definition.sort } else { Sort::Field },
+                    sort: if text.starts_with('?') || definition.sort != Sort::Variable {
+                        definition.sort
+                    } else {
+                        Sort::Field
+                    },
                     is_declaration: occurrence.is_declaration,
                     is_built_in: definition.span.is_none() && definition.sort != Sort::Symbol,
                 })

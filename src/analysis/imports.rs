@@ -34,7 +34,9 @@ pub(super) fn imports(origin: &Origin, text: &str) -> Vec<Import> {
             _ => continue,
         };
         let (range, target) = match tokens.get(start..).unwrap_or_default() {
-            [open, path, close, ..] if open.kind == TokenKind::OpenQuote && close.kind == TokenKind::CloseQuote => {
+            [open, path, close, ..]
+                if open.kind == TokenKind::OpenQuote && close.kind == TokenKind::CloseQuote =>
+            {
                 let path = text[path.range.clone()].replace("\\\\", "\\");
                 (open.range.start..close.range.end, Some(origin.join(&path)))
             }

@@ -204,7 +204,9 @@ impl Index {
 
     /// The name that holds an offset, or ends there.
     pub fn occurrence_at(&self, file: u32, offset: usize) -> Option<Occurrence> {
-        let after = self.occurrences.partition_point(|one| (one.span.file, one.span.start as usize) <= (file, offset));
+        let after = self
+            .occurrences
+            .partition_point(|one| (one.span.file, one.span.start as usize) <= (file, offset));
         let last = *self.occurrences[..after].last()?;
         if last.span.file == file && offset <= last.span.end as usize { Some(last) } else { None }
     }

@@ -67,7 +67,9 @@ impl Analysis {
             Item::Search(call) => return Some(unnamed(format!("search {}", call.name.text))),
             Item::Evolve(learner) => return Some(unnamed(format!("evolve {}", learner.call.name.text))),
             Item::Test(test) => return Some(unnamed(format!("test {:?}", test.name.text))),
-            Item::Use(_) | Item::Strategy(_) | Item::Policy(_) | Item::Extends(_) | Item::Ties(_) => return None,
+            Item::Use(_) | Item::Strategy(_) | Item::Policy(_) | Item::Extends(_) | Item::Ties(_) => {
+                return None;
+            }
         };
         let mut entry = self.named_entry(name, span)?;
         entry.children = parts.into_iter().filter_map(|part| self.named_entry(part, part.span)).collect();

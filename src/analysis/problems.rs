@@ -43,7 +43,9 @@ impl Workspace {
             Err(error) => {
                 for error in error.diagnostics().iter().chain(analysis.errors_past_syntax_errors()) {
                     // The program that uses this file shows its other errors itself.
-                    if analysis.root == *origin || error.location().is_some_and(|location| analysis.is_own(location)) {
+                    if analysis.root == *origin
+                        || error.location().is_some_and(|location| analysis.is_own(location))
+                    {
                         problems.push(analysis.error(error));
                     }
                 }
@@ -108,7 +110,8 @@ impl Analysis {
             message += &format!("\nnote: {note}");
         }
         message.extend(diagnostic.help().map(|help| format!("\nhelp: {help}")));
-        let fixes = diagnostic.fixes().iter().filter_map(|(old, new)| self.fix(diagnostic, old, new)).collect();
+        let fixes =
+            diagnostic.fixes().iter().filter_map(|(old, new)| self.fix(diagnostic, old, new)).collect();
         Problem { range, is_error: true, lint: None, message, related, fixes }
     }
 
@@ -128,7 +131,9 @@ impl Analysis {
         for failure in &result.failures {
             let mut problem = self.error(failure);
             let is_in_test = test.is_some_and(|(_, range)| range.contains(&problem.range.start));
-            if !is_in_test && let Some(place) = failure.location().and_then(|location| self.place_of(location)) {
+            if !is_in_test
+                && let Some(place) = failure.location().and_then(|location| self.place_of(location))
+            {
                 problem.related.insert(0, (place, failure.message().to_owned()));
                 problem.related.dedup_by_key(|(place, _)| place.range.clone());
             }
@@ -137,7 +142,9 @@ impl Analysis {
                     expectation.message += &format!("\n{}", problem.message);
                     expectation.related.append(&mut problem.related);
                 }
-                None if !is_in_test => problems.push(Problem { range: result.location.range.clone(), ..problem }),
+                None if !is_in_test => {
+                    problems.push(Problem { range: result.location.range.clone(), ..problem })
+                }
                 _ => problems.push(problem),
             }
         }
@@ -163,7 +170,8 @@ impl Analysis {
         for (location, _) in diagnostic.marks().filter(|(location, _)| self.is_own(location)) {
             for start in location.range.clone() {
                 let Some(after) = text.get(start..).and_then(|rest| rest.strip_prefix(old)) else { continue };
-                let has_more_before = old.starts_with(is_in_word) && text[..start].ends_with(|c| is_in_word(c) || c == '?');
+                let has_more_before =
+                    old.starts_with(is_in_word) && text[..start].ends_with(|c| is_in_word(c) || c == '?');
                 let has_more_after = old.ends_with(is_in_word) && after.starts_with(is_in_word);
                 if has_more_before || has_more_after {
                     continue;

@@ -46,7 +46,9 @@ impl Analysis {
                 declarations = vec![last];
             }
             // From a variant's declaration, the one that it replaces.
-            _ if here.is_declaration && declarations.len() > 1 => declarations.retain(|other| other.span != here.span),
+            _ if here.is_declaration && declarations.len() > 1 => {
+                declarations.retain(|other| other.span != here.span)
+            }
             Sort::Move | Sort::Module | Sort::Symbol => {}
             _ => declarations.retain(|other| Some(other.span) == definition.span),
         }
@@ -97,7 +99,9 @@ impl Workspace {
     /// so the search goes from file to file until it finds no more.
     pub(super) fn search(&self, analysis: &Analysis, offset: usize) -> References {
         let mut others: Vec<Analysis> = Vec::new();
-        let Some(here) = analysis.occurrence_at(offset) else { return References { places: Vec::new(), others } };
+        let Some(here) = analysis.occurrence_at(offset) else {
+            return References { places: Vec::new(), others };
+        };
         let definition = &analysis.index[here.definition];
         if definition.sort == Sort::Variable && definition.whole.is_none() {
             return References { places: analysis.own_references(offset), others };
@@ -112,7 +116,8 @@ impl Workspace {
             for one in std::iter::once(analysis).chain(&others) {
                 one.extend(&mut places);
             }
-            let unfollowed = places.keys().map(|(origin, _)| origin).find(|&origin| !followed.contains(origin));
+            let unfollowed =
+                places.keys().map(|(origin, _)| origin).find(|&origin| !followed.contains(origin));
             let Some(origin) = unfollowed.cloned() else {
                 if places.len() == count {
                     return References { places: places.into_values().collect(), others };

@@ -20,7 +20,8 @@ type Edits = BTreeMap<Origin, Vec<(Range<usize>, String)>>;
 impl Analysis {
     /// The name at an offset, without any `?`, if it is the user's to rename.
     pub fn renamable(&self, offset: usize) -> Result<Range<usize>> {
-        let here = self.occurrence_at(offset).ok_or_else(|| Error::usage("there is no name here to rename"))?;
+        let here =
+            self.occurrence_at(offset).ok_or_else(|| Error::usage("there is no name here to rename"))?;
         let definition = &self.index[here.definition];
         let name = &definition.name;
         if definition.span.is_none() && definition.sort != Sort::Symbol {
@@ -38,7 +39,8 @@ impl Analysis {
         let name = renamed.bare_name();
         let locate = |span| self.partial.resolution.model.sources.locate(span);
         for &broken in self.partial.files.iter().flat_map(|file| &file.tree.broken) {
-            let is_in_scope = scope.is_none_or(|scope| scope.file == broken.file && scope.start == broken.start);
+            let is_in_scope =
+                scope.is_none_or(|scope| scope.file == broken.file && scope.start == broken.start);
             if is_in_scope && self.text_of(broken).contains(name) {
                 return Err(Error::usage(format!("correct the syntax error at {} first", locate(broken))));
             }
@@ -46,7 +48,9 @@ impl Analysis {
         let is_field = renamed.whole.is_some() && renamed.sort != Sort::Symbol;
         if is_field && let Some(field) = self.index.ambiguous_fields.iter().find(|field| field.text == name) {
             let place = locate(field.span);
-            return Err(Error::usage(format!("the `{name}` at {place} could be a field of several kinds of fact")));
+            return Err(Error::usage(format!(
+                "the `{name}` at {place} could be a field of several kinds of fact"
+            )));
         }
         Ok(())
     }
@@ -63,7 +67,8 @@ impl Analysis {
 
     /// The declaration outside which a plain variable cannot occur.
     fn scope_of(&self, definition: &Definition) -> Option<Span> {
-        let span = definition.span.filter(|_| definition.sort == Sort::Variable && definition.whole.is_none())?;
+        let span =
+            definition.span.filter(|_| definition.sort == Sort::Variable && definition.whole.is_none())?;
         let mut declarations = self.own().tree.declarations.iter().map(|declaration| declaration.span);
         declarations.find(|declaration| declaration.range().contains(&(span.start as usize)))
     }
@@ -109,7 +114,9 @@ impl Workspace {
 fn check_not_bundled(name: &str, origin: &Origin) -> Result<()> {
     match origin {
         Origin::Disk(_) => Ok(()),
-        Origin::Bundle(_) => Err(Error::usage(format!("`{name}` is in the bundled `{origin}`, which cannot be changed"))),
+        Origin::Bundle(_) => {
+            Err(Error::usage(format!("`{name}` is in the bundled `{origin}`, which cannot be changed")))
+        }
     }
 }
 
@@ -119,8 +126,11 @@ fn check_is_a_name(name: &str, sort: Sort) -> Result<()> {
         _ => (name.to_owned(), TokenKind::Word),
     };
     let first = Tokens::new(&written).next();
-    if name.is_empty() || first.is_none_or(|token| token.kind != wanted || token.range != (0..written.len())) {
-        return Err(Error::usage(format!("`{written}` is not a name, which has only letters, digits and `_`")));
+    if name.is_empty() || first.is_none_or(|token| token.kind != wanted || token.range != (0..written.len()))
+    {
+        return Err(Error::usage(format!(
+            "`{written}` is not a name, which has only letters, digits and `_`"
+        )));
     }
     Ok(())
 }

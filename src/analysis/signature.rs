@@ -29,7 +29,9 @@ impl Analysis {
                 (TokenKind::OpenBracket, _) if depth > 0 => depth -= 1,
                 (TokenKind::OpenBracket, "{") => return None,
                 (TokenKind::OpenBracket, "(")
-                    if previous.is_some_and(|name| name.kind == TokenKind::Word && name.range.end == token.range.start) =>
+                    if previous.is_some_and(|name| {
+                        name.kind == TokenKind::Word && name.range.end == token.range.start
+                    }) =>
                 {
                     return self.signature_of_call(token.range.start, commas, label);
                 }

@@ -88,7 +88,10 @@ impl Workspace {
         while let Some(target) = reached.get(done).cloned() {
             done += 1;
             for (canonical, file) in &self.files {
-                let names_it = file.imports.iter().any(|(named, is_use)| *named == target && (*is_use || !is_only_by_use));
+                let names_it = file
+                    .imports
+                    .iter()
+                    .any(|(named, is_use)| *named == target && (*is_use || !is_only_by_use));
                 if names_it && !reached.contains(canonical) {
                     reached.push(canonical.clone());
                     users.push(file.origin.clone());

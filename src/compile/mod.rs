@@ -47,9 +47,9 @@ pub(crate) use ids::{HoistedId, ModuleId, PlanId, RuleId, WatchId};
 pub(crate) use kind::{Class, Kind, Lifetime, Owner, SeenBy};
 pub(crate) use learners::{EvolveModel, NetworkModel, UNIT_BLOCK};
 pub use matcher::MatcherKind;
-pub use model::Parameter;
 #[cfg(feature = "cli")]
 pub(crate) use model::Constant;
+pub use model::Parameter;
 pub(crate) use model::{Callable, Inheritance, Model};
 pub(crate) use plan::{Plan, ResumePoint, Watch};
 pub(crate) use policy::{PolicyModel, Ties};

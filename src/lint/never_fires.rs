@@ -106,7 +106,8 @@ fn split_subtraction(context: &Context, conditions: &[Condition]) -> Option<Flaw
         let source = context.locate(before).source;
         let Some(gap) = source.text.get(before.end as usize..after.start as usize) else { continue };
         if gap.bytes().all(|byte| byte == b' ') && source.text[after.range()].starts_with('-') {
-            return Some(Flaw { misspelling: None,
+            return Some(Flaw {
+                misspelling: None,
                 span: before.to(after),
                 reason: format!(
                     "this is two conditions, {} and {}",
@@ -138,7 +139,8 @@ fn false_constant(context: &Context, conditions: &[Condition]) -> Option<Flaw> {
         Test::Each { source, .. } => fixed(context, source).is_some_and(|list| heap.parts(list).is_empty()),
         _ => false,
     };
-    conditions.iter().find(is_false).map(|condition| Flaw { misspelling: None,
+    conditions.iter().find(is_false).map(|condition| Flaw {
+        misspelling: None,
         span: condition.span,
         reason: format!("{} never holds", context.quote(condition.span)),
         contradicts: None,
@@ -168,7 +170,13 @@ fn impossible_value(context: &Context, pattern: &Pattern, column: usize) -> Opti
             return None;
         }
         let help = format!("use a value from {low} to {high}, or widen the field");
-        return Some(Flaw { misspelling: None, span, reason: format!("{field} is never {int}"), contradicts: None, help });
+        return Some(Flaw {
+            misspelling: None,
+            span,
+            reason: format!("{field} is never {int}"),
+            contradicts: None,
+            help,
+        });
     }
     if !word.is_symbol() {
         return None;
@@ -184,7 +192,13 @@ fn impossible_value(context: &Context, pattern: &Pattern, column: usize) -> Opti
         1..=MAX_LISTED => format!("look for {}, or add an action that stores `{name}`", listing(held, "or")),
         _ => format!("add an action that stores `{name}`, or write `?{name}` for a variable"),
     };
-    Some(Flaw { span, reason: format!("nothing puts `{name}` in {field}"), contradicts: None, help, misspelling })
+    Some(Flaw {
+        span,
+        reason: format!("nothing puts `{name}` in {field}"),
+        contradicts: None,
+        help,
+        misspelling,
+    })
 }
 
 /// A pattern beside its own `not`, or beside another with the same key and a different value.
@@ -193,7 +207,13 @@ fn clashing_patterns(context: &Context, conditions: &[Condition]) -> Option<Flaw
         let name = &context.model.kind(pattern.kind).name;
         for second in conditions {
             let flaw = |reason, help: &str| {
-                Some(Flaw { misspelling: None, span: second.span, reason, contradicts: Some(first.span), help: help.to_owned() })
+                Some(Flaw {
+                    misspelling: None,
+                    span: second.span,
+                    reason,
+                    contradicts: Some(first.span),
+                    help: help.to_owned(),
+                })
             };
             match &second.test {
                 Test::Not(negated) if forbids(context, negated, pattern) => {
@@ -245,7 +265,8 @@ fn clashing_bounds(context: &Context, conditions: &[Condition]) -> Option<Flaw> 
     let bounds: Vec<Bound> = conditions.iter().flat_map(|condition| bounds_of(context, condition)).collect();
     for (index, second) in bounds.iter().enumerate() {
         if let Some(first) = bounds[..index].iter().find(|first| contradict(context, first, second)) {
-            return Some(Flaw { misspelling: None,
+            return Some(Flaw {
+                misspelling: None,
                 span: second.span,
                 reason: format!(
                     "{} cannot hold after {}",

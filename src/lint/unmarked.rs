@@ -62,7 +62,14 @@ pub(super) fn find_unmarked(
         for &variable in variables {
             let mut report = |message, help, written: &str, meant| {
                 let written = written.to_owned();
-                found.push(Unmarked { variable: variable.to_owned(), span: *span, message, help, written, meant });
+                found.push(Unmarked {
+                    variable: variable.to_owned(),
+                    span: *span,
+                    message,
+                    help,
+                    written,
+                    meant,
+                });
             };
             match form {
                 Form::Word(word)
@@ -72,12 +79,16 @@ pub(super) fn find_unmarked(
                 {
                     report(
                         format!("`{word}` lacks its `?`, so it is a symbol"),
-                        format!("write `{variable}`"), word, variable.to_owned(),
+                        format!("write `{variable}`"),
+                        word,
+                        variable.to_owned(),
                     );
                 }
                 Form::Text(text) if mentions(text, variable) => report(
                     format!("`{variable}` in a string is only text"),
-                    format!("for its value, write `{{{variable}}}`"), variable, format!("{{{variable}}}"),
+                    format!("for its value, write `{{{variable}}}`"),
+                    variable,
+                    format!("{{{variable}}}"),
                 ),
                 _ => {}
             }

@@ -35,7 +35,9 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         // If the variable is used only once, the warning about that mentions the unmarked use.
         for found in &unmarked {
             if variables.uses[found.variable.as_str()].len() > 1 {
-                let warning = Diagnostic::warning(&found.message).with_help(&found.help).with_fix(&found.written, &found.meant);
+                let warning = Diagnostic::warning(&found.message)
+                    .with_help(&found.help)
+                    .with_fix(&found.written, &found.meant);
                 findings.push(Finding::new(Lint::UnmarkedVariable, found.span, warning));
             }
         }
@@ -46,8 +48,10 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
             }
             let warning = Diagnostic::warning(format!("`{name}` is used only once"));
             if let Some(found) = unmarked.iter().find(|found| found.variable == name) {
-                let warning =
-                    warning.related(context.locate(found.span), &found.message).with_help(&found.help).with_fix(&found.written, &found.meant);
+                let warning = warning
+                    .related(context.locate(found.span), &found.message)
+                    .with_help(&found.help)
+                    .with_fix(&found.written, &found.meant);
                 findings.push(Finding::new(Lint::UnusedVariable, span, warning));
             } else if let Some(warning) = variables.with_help_for_single_use(warning, context, name, span) {
                 findings.push(Finding::new(Lint::UnusedVariable, span, warning));
@@ -101,7 +105,13 @@ impl<'a> Variables<'a> {
     }
 
     /// `None` if the single use needs no warning.
-    fn with_help_for_single_use(&self, warning: Diagnostic, context: &Context, name: &str, span: Span) -> Option<Diagnostic> {
+    fn with_help_for_single_use(
+        &self,
+        warning: Diagnostic,
+        context: &Context,
+        name: &str,
+        span: Span,
+    ) -> Option<Diagnostic> {
         let bare = &name[1..];
         let others = self.uses.keys().map(|other| &other[1..]).filter(|other| !are_of_a_series(bare, other));
         if let Some(meant) = closest(bare, others) {

@@ -11,7 +11,9 @@ use super::origin::{Origin, without_dots};
 use super::sandbox::Sandbox;
 use crate::compile::Inheritance;
 use crate::eval::Limits;
-use crate::source::{Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span, read_text};
+use crate::source::{
+    Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span, read_text,
+};
 use crate::syntax::ast::{Declaration, Item, Name, Target};
 use crate::syntax::{MAX_ERRORS, parse_file};
 #[cfg(feature = "cli")]
@@ -191,9 +193,14 @@ impl Files {
             Origin::Disk(path) => {
                 #[cfg(feature = "studio")]
                 self.check_sandbox(path)?;
-                read_text(path, ReadOptions { observer: self.observer, ..ReadOptions::quiet(self.limits.file_size) })
+                read_text(
+                    path,
+                    ReadOptions { observer: self.observer, ..ReadOptions::quiet(self.limits.file_size) },
+                )
             }
-            Origin::Bundle(path) => Ok(bundle::text(path).ok_or_else(|| bundle::no_such_file(origin))?.to_owned()),
+            Origin::Bundle(path) => {
+                Ok(bundle::text(path).ok_or_else(|| bundle::no_such_file(origin))?.to_owned())
+            }
         }
     }
 }

@@ -18,8 +18,17 @@ pub(super) enum Event {
     /// A message was not UTF-8 or not JSON.
     Unreadable,
     InputClosed,
-    Checked { generation: u64, uri: String, problems: Vec<Problem> },
-    Tested { generation: u64, uri: String, request: RequestId, results: Result<Vec<TestResult>> },
+    Checked {
+        generation: u64,
+        uri: String,
+        problems: Vec<Problem>,
+    },
+    Tested {
+        generation: u64,
+        uri: String,
+        request: RequestId,
+        results: Result<Vec<TestResult>>,
+    },
 }
 
 /// The open documents as they were at one moment.
@@ -56,7 +65,8 @@ pub(super) fn start_checker(events: Sender<Event>) -> Sender<CheckJob> {
                 job = jobs.try_iter().last().unwrap_or(job);
                 let Some((uri, origin)) = job.documents.pop() else { break };
                 // A fault in gatta must not end the checking of every later text.
-                let Ok(Ok(problems)) = catch_unwind(AssertUnwindSafe(|| job.workspace.problems(&origin))) else {
+                let Ok(Ok(problems)) = catch_unwind(AssertUnwindSafe(|| job.workspace.problems(&origin)))
+                else {
                     continue;
                 };
                 if events.send(Event::Checked { generation: job.generation, uri, problems }).is_err() {

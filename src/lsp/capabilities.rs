@@ -7,8 +7,20 @@ use crate::analysis::{Highlight, Sort};
 pub(super) const RUN_TEST: &str = "gatta.runTest";
 
 const TOKEN_TYPES: [&str; 14] = [
-    "comment", "keyword", "number", "string", "struct", "function", "method", "event", "namespace", "variable",
-    "enum", "enumMember", "property", "type",
+    "comment",
+    "keyword",
+    "number",
+    "string",
+    "struct",
+    "function",
+    "method",
+    "event",
+    "namespace",
+    "variable",
+    "enum",
+    "enumMember",
+    "property",
+    "type",
 ];
 const TOKEN_MODIFIERS: [&str; 4] = ["declaration", "readonly", "documentation", "defaultLibrary"];
 

@@ -45,7 +45,12 @@ impl Server {
     }
 
     /// The fixes of the problems on the lines that are asked about, and the running of a test that holds them.
-    pub fn code_actions(&self, question: &Question, document: &Document, analysis: &Analysis) -> Result<Json> {
+    pub fn code_actions(
+        &self,
+        question: &Question,
+        document: &Document,
+        analysis: &Analysis,
+    ) -> Result<Json> {
         let Some(asked) = question.range.filter(|_| matches!(document.origin, Origin::Disk(_))) else {
             return Ok(json!([]));
         };
@@ -87,12 +92,15 @@ impl Server {
     pub fn report_tests(&mut self, uri: &str, is_current: bool, results: &[TestResult]) -> io::Result<Json> {
         let mut replies = Vec::new();
         for result in results {
-            replies.push(json!({ "name": result.name, "passed": result.passed(), "output": result.to_string() }));
+            replies.push(
+                json!({ "name": result.name, "passed": result.passed(), "output": result.to_string() }),
+            );
             match result.failures.first() {
                 None => show_message(MessageType::Info, &format!("passed: {}", result.name))?,
-                Some(first) => {
-                    show_message(MessageType::Error, &format!("failed: {}: {}", result.name, first.message()))?
-                }
+                Some(first) => show_message(
+                    MessageType::Error,
+                    &format!("failed: {}: {}", result.name, first.message()),
+                )?,
             }
             if is_current
                 && let Some(document) = self.documents.get_mut(uri)

@@ -32,7 +32,8 @@ impl Folders {
     }
 
     fn search(&self, beside: Vec<PathBuf>) -> BTreeMap<PathBuf, Option<SystemTime>> {
-        let mut waiting: VecDeque<(PathBuf, bool)> = beside.into_iter().map(|folder| (folder, false)).collect();
+        let mut waiting: VecDeque<(PathBuf, bool)> =
+            beside.into_iter().map(|folder| (folder, false)).collect();
         waiting.extend(self.roots.iter().map(|root| (root.clone(), true)));
         let mut found = BTreeMap::new();
         let mut entries_left = MAX_ENTRIES;

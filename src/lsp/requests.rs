@@ -44,12 +44,21 @@ pub(super) fn handler(method: &str) -> Option<Handler> {
 impl<'a> Request<'a> {
     pub fn new(server: &'a Server, question: &'a Question) -> Result<Self> {
         let uri = &question.text_document.uri;
-        let document = server.documents.get(uri).ok_or_else(|| Error::usage(format!("`{uri}` is not open")))?;
+        let document =
+            server.documents.get(uri).ok_or_else(|| Error::usage(format!("`{uri}` is not open")))?;
         if document.may_be_stale {
-            return Err(Error::usage("a message from the editor could not be read; edit this file to send it again"));
+            return Err(Error::usage(
+                "a message from the editor could not be read; edit this file to send it again",
+            ));
         }
         let analysis = server.workspace.analyse(&document.origin)?;
-        Ok(Self { server, question, document, analysis, offset: document.editor_text.offset(question.position) })
+        Ok(Self {
+            server,
+            question,
+            document,
+            analysis,
+            offset: document.editor_text.offset(question.position),
+        })
     }
 
     fn range(&self, range: std::ops::Range<usize>) -> TextRange {
@@ -148,13 +157,17 @@ fn prepare_rename(request: &Request) -> Result<Json> {
 fn rename(request: &Request) -> Result<Json> {
     let server = request.server;
     let mut changes = Map::new();
-    for (origin, edits) in server.workspace.rename(&request.analysis, request.offset, &request.question.new_name)? {
+    for (origin, edits) in
+        server.workspace.rename(&request.analysis, request.offset, &request.question.new_name)?
+    {
         let text = server.workspace.editor_text(&origin)?;
-        let uri = server.uri_of(&origin).ok_or_else(|| Error::usage(format!("`{origin}` cannot be changed")))?;
+        let uri =
+            server.uri_of(&origin).ok_or_else(|| Error::usage(format!("`{origin}` cannot be changed")))?;
         if server.documents.get(&uri).is_some_and(|document| document.may_be_stale) {
             return Err(Error::usage(format!("edit `{origin}` first, so that the editor sends it again")));
         }
-        let edits = edits.into_iter().map(|(range, name)| json!({ "range": text.range(range), "newText": name }));
+        let edits =
+            edits.into_iter().map(|(range, name)| json!({ "range": text.range(range), "newText": name }));
         changes.insert(uri, edits.collect());
     }
     Ok(json!({ "changes": changes }))
@@ -163,7 +176,9 @@ fn rename(request: &Request) -> Result<Json> {
 /// A file that does not parse is left as it is. Its errors are shown already.
 fn formatting(request: &Request) -> Result<Json> {
     let document = request.document;
-    let Ok(formatted) = format_text(&document.origin.to_string(), &document.text) else { return Ok(Json::Null) };
+    let Ok(formatted) = format_text(&document.origin.to_string(), &document.text) else {
+        return Ok(Json::Null);
+    };
     if formatted == document.text {
         return Ok(json!([]));
     }
@@ -193,7 +208,11 @@ fn semantic_tokens(request: &Request) -> Result<Json> {
         if start.line != last.line {
             last.character = 0;
         }
-        data.extend([start.line - last.line, start.character - last.character, end.character - start.character]);
+        data.extend([
+            start.line - last.line,
+            start.character - last.character,
+            end.character - start.character,
+        ]);
         data.extend(semantic_token(highlight));
         last = start;
     }

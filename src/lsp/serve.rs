@@ -45,7 +45,8 @@ struct Session {
 pub(crate) fn serve(loader: Loader) -> io::Result<bool> {
     let (sender, events) = mpsc::channel();
     read_input(sender.clone());
-    let mut session = Session { server: Server::new(loader, sender), phase: Phase::Starting, can_watch_files: false };
+    let mut session =
+        Session { server: Server::new(loader, sender), phase: Phase::Starting, can_watch_files: false };
     for event in events {
         let server = &mut session.server;
         match event {
@@ -53,7 +54,8 @@ pub(crate) fn serve(loader: Loader) -> io::Result<bool> {
             Event::Message(Message::Notification(notification)) if notification.method == "exit" => break,
             Event::Message(Message::Notification(notification)) => session.take_note(notification)?,
             Event::Message(Message::Request(request)) => {
-                if let Some(answer) = session.answer(&request.id, &request.method, request.params).transpose() {
+                if let Some(answer) = session.answer(&request.id, &request.method, request.params).transpose()
+                {
                     respond(request.id, answer)?;
                 }
             }
@@ -74,7 +76,10 @@ pub(crate) fn serve(loader: Loader) -> io::Result<bool> {
                 }
             }
             Event::Tested { generation, uri, request, results } => match results {
-                Ok(results) => respond(request, Ok(server.report_tests(&uri, generation == server.generation, &results)?))?,
+                Ok(results) => respond(
+                    request,
+                    Ok(server.report_tests(&uri, generation == server.generation, &results)?),
+                )?,
                 Err(error) => respond(request, Err(error.into()))?,
             },
         }
@@ -98,8 +103,12 @@ impl Session {
     fn answer(&mut self, id: &RequestId, method: &str, parameters: Json) -> Result<Option<Json>, Refusal> {
         match (&self.phase, method) {
             (Phase::Starting, "initialize") => Ok(Some(self.initialize(parse(parameters)?))),
-            (Phase::Starting, _) => Err(Refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned())),
-            (Phase::ShutDown, _) => Err(Refusal(ErrorCode::InvalidRequest, "the server has shut down".to_owned())),
+            (Phase::Starting, _) => {
+                Err(Refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned()))
+            }
+            (Phase::ShutDown, _) => {
+                Err(Refusal(ErrorCode::InvalidRequest, "the server has shut down".to_owned()))
+            }
             (_, "shutdown") => {
                 self.phase = Phase::ShutDown;
                 Ok(Some(Json::Null))
@@ -119,7 +128,8 @@ impl Session {
             None => Vec::from_iter(parameters.root_uri),
         };
         self.server.folders.roots = uris.iter().filter_map(|uri| path_of(uri)).collect();
-        self.can_watch_files = parameters.capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
+        self.can_watch_files =
+            parameters.capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
         json!({ "capabilities": capabilities(), "serverInfo": { "name": "gatta", "version": env!("CARGO_PKG_VERSION") } })
     }
 
@@ -134,7 +144,9 @@ impl Session {
         // A handler changes nothing, so after a fault in gatta the server can go on.
         match catch_unwind(AssertUnwindSafe(|| handler(&Request::new(&self.server, &question)?))) {
             Ok(answer) => Ok(answer?),
-            Err(_) => Err(Refusal(ErrorCode::InternalError, "gatta has failed; its log has the cause".to_owned())),
+            Err(_) => {
+                Err(Refusal(ErrorCode::InternalError, "gatta has failed; its log has the cause".to_owned()))
+            }
         }
     }
 
@@ -142,13 +154,19 @@ impl Session {
         let server = &self.server;
         let (uri, name) = parameters.arguments;
         if parameters.command != RUN_TEST {
-            return Err(Refusal(ErrorCode::InvalidParams, format!("there is no command `{}`", parameters.command)));
+            return Err(Refusal(
+                ErrorCode::InvalidParams,
+                format!("there is no command `{}`", parameters.command),
+            ));
         }
         let Origin::Disk(path) = server.uris.origin(&uri) else {
             return Err(Error::usage("run the tests of a bundled file with `gatta test`").into());
         };
         let loader = server.workspace.loader().clone();
-        run_test(TestJob { generation: server.generation, uri, request, loader, path, name }, server.events.clone());
+        run_test(
+            TestJob { generation: server.generation, uri, request, loader, path, name },
+            server.events.clone(),
+        );
         Ok(())
     }
 
@@ -166,9 +184,10 @@ impl Session {
                         server.set_text(&document.uri, document.version, text);
                     }
                 }
-                Err(Refusal(_, cause)) => {
-                    notify("window/logMessage", json!({ "type": 1, "message": format!("{method}: {cause}") }))?
-                }
+                Err(Refusal(_, cause)) => notify(
+                    "window/logMessage",
+                    json!({ "type": 1, "message": format!("{method}: {cause}") }),
+                )?,
             },
             "textDocument/didClose" => {
                 if let Ok(question) = parse::<Question>(params) {
@@ -177,7 +196,8 @@ impl Session {
             }
             "workspace/didChangeWorkspaceFolders" => {
                 if let Ok(FoldersChanged { event }) = parse(params) {
-                    let removed: Vec<_> = event.removed.iter().filter_map(|folder| path_of(&folder.uri)).collect();
+                    let removed: Vec<_> =
+                        event.removed.iter().filter_map(|folder| path_of(&folder.uri)).collect();
                     server.folders.roots.retain(|root| !removed.contains(root));
                     server.folders.roots.extend(event.added.iter().filter_map(|folder| path_of(&folder.uri)));
                 }

@@ -108,7 +108,11 @@ impl Server {
         }
         documents.sort_by_key(|(uri, _)| uri == changed);
         // The checker ends only when the server does.
-        let _ = self.checker.send(CheckJob { generation: self.generation, workspace: self.workspace.clone(), documents });
+        let _ = self.checker.send(CheckJob {
+            generation: self.generation,
+            workspace: self.workspace.clone(),
+            documents,
+        });
     }
 
     /// An open document's URI is given back as the editor wrote it.

@@ -92,7 +92,9 @@ impl Caret {
     pub fn hover(&self, loader: &Loader) -> Result<Option<Hover>> {
         let (workspace, origin) = self.workspace(loader);
         let text = workspace.editor_text(&origin)?;
-        let Some(hover) = workspace.analyse(&origin)?.hover(text.offset(self.position())) else { return Ok(None) };
+        let Some(hover) = workspace.analyse(&origin)?.hover(text.offset(self.position())) else {
+            return Ok(None);
+        };
         let word = text.range(hover.range);
         let word = (word.start.character, word.end.character);
         Ok(Some(Hover { word, code: short_line(&hover.code), doc: short_line(&hover.doc) }))

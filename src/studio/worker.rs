@@ -50,7 +50,9 @@ impl Worker {
             Action::Read { names, follows_names } => {
                 Ok(Reply::Read { documents: documents(&self.loader.texts(&names, follows_names)) })
             }
-            Action::Complete { caret } => Ok(Reply::Completions { completions: caret.completions(&self.loader)? }),
+            Action::Complete { caret } => {
+                Ok(Reply::Completions { completions: caret.completions(&self.loader)? })
+            }
             Action::Hover { caret } => Ok(Reply::Hover { hover: caret.hover(&self.loader)? }),
             Action::Save { name, text, base, original } => {
                 self.cached = None;

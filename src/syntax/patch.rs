@@ -89,13 +89,15 @@ impl Patcher {
         let error = failed.reach;
         let next = text.len() - skip_gap(&text[error..]).len();
         let is_at_end = next == text.len();
-        let is_past = |attempt: &Attempt| if is_at_end { attempt.expected.is_none() } else { attempt.reach > next };
+        let is_past =
+            |attempt: &Attempt| if is_at_end { attempt.expected.is_none() } else { attempt.reach > next };
 
         let mut inserted = failed.clone();
         for _ in 0..MAX_INSERTIONS_IN_A_ROW {
             let Some(expected) = &inserted.expected else { break };
             let filler = FILLERS.iter().find(|(rule, _)| expected.contains(rule));
-            let insertion = Insertion { offset: inserted.reach, text: filler.map_or("_ ", |&(_, text)| text) };
+            let insertion =
+                Insertion { offset: inserted.reach, text: filler.map_or("_ ", |&(_, text)| text) };
             let place = inserted.insertions.partition_point(|earlier| earlier.offset <= insertion.offset);
             // A second operand in a row shows that the first was not accepted.
             if filler.is_none() && inserted.insertions[..place].last() == Some(&insertion) {

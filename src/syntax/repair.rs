@@ -20,8 +20,20 @@ const MAX_TRIALS: usize = 24;
 
 /// Signs from other languages and from word processors, each with ours. One comes before any that it starts with.
 const FOREIGN_SIGNS: [(&str, &str); 14] = [
-    ("=>", "then"), ("=<", "<="), ("=", "=="), ("≥", ">="), ("≤", "<="), ("≠", "!="), ("&&", "and"), ("||", "or"),
-    ("!", "not "), ("−", "-"), ("–", "-"), ("#", "//"), (";", ""), ("\u{a0}", " "),
+    ("=>", "then"),
+    ("=<", "<="),
+    ("=", "=="),
+    ("≥", ">="),
+    ("≤", "<="),
+    ("≠", "!="),
+    ("&&", "and"),
+    ("||", "or"),
+    ("!", "not "),
+    ("−", "-"),
+    ("–", "-"),
+    ("#", "//"),
+    (";", ""),
+    ("\u{a0}", " "),
 ];
 
 /// A declaration that did not parse. Offsets count from its start.

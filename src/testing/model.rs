@@ -223,8 +223,11 @@ impl Checker<'_> {
         let error = Diagnostic::error(format!("there is no rule `{}`", name.text))
             .at(Location::new(self.file, name.span.range()));
         let error = match program.model.kind_named(&name.text, program.owner) {
-            Some(kind) => error.with_help(format!("for a fact, write `expect {}`", program.model.kind(kind).signature())),
-            None => error.suggesting(&name.text, all.iter().map(|&rule| program.definition(rule).name.as_str())),
+            Some(kind) => error
+                .with_help(format!("for a fact, write `expect {}`", program.model.kind(kind).signature())),
+            None => {
+                error.suggesting(&name.text, all.iter().map(|&rule| program.definition(rule).name.as_str()))
+            }
         };
         Err(error.into_error(ErrorKind::Load))
     }

@@ -7,8 +7,36 @@ use crate::analysis::{EditorText, Position};
 use crate::source::Source;
 
 const PIECES: [&str; 30] = [
-    "(", ")", "{", "}", "[", "]", "\"", ",", "?", ".", ":", "/*", "//", "\n", "\r\n", "\r", " ", "then ", "rule ", "for ",
-    "😀", "e\u{301}", "\u{301}", "\u{1112}\u{1161}\u{11ab}", "\u{212b}", "\u{f73}", "\u{344}", "\u{feff}", "\u{1a}", "\\",
+    "(",
+    ")",
+    "{",
+    "}",
+    "[",
+    "]",
+    "\"",
+    ",",
+    "?",
+    ".",
+    ":",
+    "/*",
+    "//",
+    "\n",
+    "\r\n",
+    "\r",
+    " ",
+    "then ",
+    "rule ",
+    "for ",
+    "😀",
+    "e\u{301}",
+    "\u{301}",
+    "\u{1112}\u{1161}\u{11ab}",
+    "\u{212b}",
+    "\u{f73}",
+    "\u{344}",
+    "\u{feff}",
+    "\u{1a}",
+    "\\",
 ];
 
 #[test]
@@ -25,7 +53,11 @@ fn positions_are_those_of_the_editors_own_text() {
         };
         let offset = Source::new("", &*text).text.find('7').unwrap();
         let editor_text = EditorText::new(&text);
-        assert_eq!((editor_text.position(offset), editor_text.offset(expected)), (expected, offset), "{text:?}");
+        assert_eq!(
+            (editor_text.position(offset), editor_text.offset(expected)),
+            (expected, offset),
+            "{text:?}"
+        );
     }
 }
 
@@ -54,7 +86,8 @@ fn ask_everything(text: &str, position: Position) {
 /// `GATTA_ROUNDS` asks for more.
 #[test]
 fn damaged_files_get_answers() {
-    let mut texts: Vec<String> = project_files().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let mut texts: Vec<String> =
+        project_files().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     texts.retain(|text| text.len() < 5_000);
     let rounds = std::env::var("GATTA_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
     for seed in 0..rounds {
@@ -65,7 +98,10 @@ fn damaged_files_get_answers() {
             start = text.floor_char_boundary(random.random_range(0..=text.len()));
             let length = *[0, 0, 1, 5, 40, usize::MAX].choose(&mut random).unwrap();
             let end = text.floor_char_boundary(start.saturating_add(length));
-            text.replace_range(start..end, if random.random() { PIECES.choose(&mut random).unwrap() } else { "" });
+            text.replace_range(
+                start..end,
+                if random.random() { PIECES.choose(&mut random).unwrap() } else { "" },
+            );
         }
         let position = EditorText::new(&text[..start]).end();
         let outcome = std::panic::catch_unwind(|| ask_everything(&text, position));

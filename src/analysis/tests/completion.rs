@@ -9,7 +9,10 @@ fn offered(editor: &Editor) -> Vec<String> {
 fn only_the_variables_in_scope_are_offered_however_unfinished_the_rule() {
     let cases: [(&str, &[&str]); 14] = [
         ("rule r { when item(?n, ?s, _), ?| then halt }", &["?s", "?n"]),
-        ("rule r {\n  when item(?n, ?s, _), order(?|\n\nrule next { when order(?m, _) then print ?m }", &["?s", "?n"]),
+        (
+            "rule r {\n  when item(?n, ?s, _), order(?|\n\nrule next { when order(?m, _) then print ?m }",
+            &["?s", "?n"],
+        ),
         ("rule r {\n  when item(?n, _, ?p), ?p > ?|", &["?p", "?n"]),
         ("rule r { when item(?n, _, _), not order(?n, ?c), ?| then halt }", &["?n"]),
         ("rule r { when item(?n, _, _), not { order(?n, ?c), ?c > ?| } then halt }", &["?c", "?n"]),
@@ -37,8 +40,16 @@ fn each_place_offers_what_belongs_there() {
         ("rule r { when item(_, ?s, _), ?s == | then halt }", &["small", "?s"], &["tea"]),
         ("rule r { when item(price: 1, |) then halt }", &["name: ", "size: "], &["price: "]),
         ("rule r { when order(|, _) then halt }", &["tea"], &[]),
-        ("rule r { when ?i <- item(_, _, _) then print ?i.| }", &["name", "size", "price"], &["count", "item"]),
-        ("rule r { when ?o <- order(_, _) then modify ?o (|) }", &["name: ", "count: "], &["price: ", "item"]),
+        (
+            "rule r { when ?i <- item(_, _, _) then print ?i.| }",
+            &["name", "size", "price"],
+            &["count", "item"],
+        ),
+        (
+            "rule r { when ?o <- order(_, _) then modify ?o (|) }",
+            &["name: ", "count: "],
+            &["price: ", "item"],
+        ),
         ("rule r { then assert | }", &["item", "order"], &["gross", "cheap", "LIMIT"]),
         ("rule r { then do | }", &["announce"], &["item"]),
         ("rule r { when order(_, _)\n  th| }", &["then"], &["assert"]),
@@ -73,7 +84,9 @@ fn a_policy_is_offered_its_games_names_and_its_searchs_options() {
 
 #[test]
 fn nothing_is_offered_in_a_comment_a_string_or_a_new_name() {
-    for text in ["// it|", "/* it| */", "rule r { then print \"it|\" }", "const N = 1|", "rule it| { then halt }"] {
+    for text in
+        ["// it|", "/* it| */", "rule r { then print \"it|\" }", "const N = 1|", "rule it| { then halt }"]
+    {
         assert_eq!(offered(&in_shop(text)), [""; 0], "{text}");
     }
 }

@@ -58,7 +58,8 @@ fn in_shop(text: &str) -> Editor {
 fn project_files() -> Vec<PathBuf> {
     let mut files = Vec::new();
     for folder in ["rules", "examples"] {
-        let contents = crate::testing::FolderContents::of(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        let contents =
+            crate::testing::FolderContents::of(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
         files.extend(contents.unwrap().files);
     }
     files.retain(|path| path.extension().is_some_and(|extension| extension == "rules"));

@@ -23,9 +23,12 @@ fn at(file: &str, word: &str) -> Editor {
 }
 
 fn lines(editor: &Editor, places: Vec<Place>) -> Vec<String> {
-    let line = |place: &Place| editor.workspace.editor_text(&place.origin).unwrap().position(place.range.start).line;
-    let mut lines: Vec<_> =
-        places.iter().map(|place| format!("{}:{}", place.origin, line(place) + 1).replace('\\', "/")).collect();
+    let line =
+        |place: &Place| editor.workspace.editor_text(&place.origin).unwrap().position(place.range.start).line;
+    let mut lines: Vec<_> = places
+        .iter()
+        .map(|place| format!("{}:{}", place.origin, line(place) + 1).replace('\\', "/"))
+        .collect();
     lines.sort();
     lines
 }
@@ -39,7 +42,8 @@ fn definitions(editor: &Editor) -> Vec<String> {
 }
 
 fn renamed(editor: &Editor, name: &str, file: &str) -> Result<String, String> {
-    let edits = editor.workspace.rename(&editor.analysis, editor.offset, name).map_err(|error| error.to_string())?;
+    let edits =
+        editor.workspace.rename(&editor.analysis, editor.offset, name).map_err(|error| error.to_string())?;
     let mut text = editor.workspace.loader.files.text(&origin(file)).unwrap();
     for (range, new) in edits[&origin(file)].iter().rev() {
         text.replace_range(range.clone(), new);
@@ -53,7 +57,11 @@ fn hover_gives_types_and_comments_even_in_a_rule_that_does_not_parse() {
         ("rule r { when item(_, ?|s, _), ?s == ", "?s: Size", ""),
         ("rule r { when ?|i <- item(_, _, _) then retract ?i }", "?i: fact item", ""),
         ("rule r { when order(_, ?c) then let ?|g = [gross(?c)] print ?g ]", "?g: [float]", ""),
-        ("rule r { when it|em(", "fact item(name: symbol, size: Size, price: int) key(name)", "Something to sell."),
+        (
+            "rule r { when it|em(",
+            "fact item(name: symbol, size: Size, price: int) key(name)",
+            "Something to sell.",
+        ),
         ("const X = gr|oss(2)", "fn gross(?net: int) -> float", "With the tax."),
         ("const X = LIM|IT", "const LIMIT: int = 3", ""),
         ("const X = sm|all", "symbol small", "A member of `Size`."),
@@ -69,7 +77,9 @@ fn hover_gives_types_and_comments_even_in_a_rule_that_does_not_parse() {
 
 #[test]
 fn a_declaration_that_does_not_parse_keeps_its_name_and_spares_the_next() {
-    for broken in ["fact new(a: int,", "fact new(a: int, b: \"", "fn new(?a)", "query new(?a) { order(?a, ) ) +"] {
+    for broken in
+        ["fact new(a: int,", "fact new(a: int, b: \"", "fn new(?a)", "query new(?a) { order(?a, ) ) +"]
+    {
         let editor = in_shop(&format!("{broken}\nfact next(b)\nrule r {{ when n|ew(1) then halt }}"));
         assert_eq!(definitions(&editor), ["a.rules:12"], "{broken}");
         assert!(editor.analysis.outline().iter().any(|entry| entry.name == "next"), "{broken}");
@@ -88,10 +98,14 @@ fn definitions_are_found_across_use_extends_and_a_policys_game() {
 
 #[test]
 fn references_are_the_same_from_either_end_and_leave_out_namesakes() {
-    let all = ["ai/base.rules:3", "game.rules:3", "game.rules:4", "game.rules:5", "game.rules:5", "lib.rules:1"];
+    let all =
+        ["ai/base.rules:3", "game.rules:3", "game.rules:4", "game.rules:5", "game.rules:5", "lib.rules:1"];
     assert_eq!(references(&at("lib.rules", "pile")), all);
     assert_eq!(references(&at("ai/base.rules", "pile")), all);
-    assert_eq!(references(&at("ai/base.rules", "worth")), ["ai/base.rules:2", "ai/base.rules:3", "ai/variant.rules:3"]);
+    assert_eq!(
+        references(&at("ai/base.rules", "worth")),
+        ["ai/base.rules:2", "ai/base.rules:3", "ai/variant.rules:3"]
+    );
     let reused = in_shop("const X = sum(?|i for ?i in 1..3) +\n sum(?i for ?i in 1..4)");
     assert_eq!(references(&reused), ["a.rules:12", "a.rules:12"]);
 }
@@ -111,7 +125,10 @@ fn renaming_reaches_labels_members_tests_and_variants() {
     let field = at("lib.rules", "size");
     assert_eq!(renamed(&field, "count", "game.rules").unwrap(), GAME.replace("size", "count"));
     let parameter = at("game.rules", "?n)");
-    assert_eq!(renamed(&parameter, "?k", "game.rules").unwrap(), GAME.replace("?n", "?k").replace("(n:", "(k:"));
+    assert_eq!(
+        renamed(&parameter, "?k", "game.rules").unwrap(),
+        GAME.replace("?n", "?k").replace("(n:", "(k:")
+    );
     assert_eq!(renamed(&parameter, "k", "ai/base.rules").unwrap(), BASE.replace("?m.n", "?m.k"));
     let overriding = at("ai/variant.rules", "?n");
     let base = BASE.replace("(?n) { ?n }", "(?k) { ?k }").replace("(n:", "(k:");

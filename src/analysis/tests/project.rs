@@ -10,7 +10,9 @@ use crate::load::{Loader, Origin};
 use crate::source::Span;
 
 fn analyses() -> impl Iterator<Item = Analysis> {
-    project_files().into_iter().map(|path| Workspace::new(Loader::new()).analyse(&Origin::Disk(path)).unwrap())
+    project_files()
+        .into_iter()
+        .map(|path| Workspace::new(Loader::new()).analyse(&Origin::Disk(path)).unwrap())
 }
 
 #[test]
@@ -25,12 +27,14 @@ fn every_built_in_function_is_described() {
 fn two_variables_are_one_exactly_if_the_compiler_says_so() {
     let mut compared = 0;
     for analysis in analyses() {
-        let definition_at = |span: Span| analysis.index.occurrence_at(span.file, span.start as usize).unwrap().definition;
+        let definition_at =
+            |span: Span| analysis.index.occurrence_at(span.file, span.start as usize).unwrap().definition;
         for rule in &analysis.partial.resolution.model.rules {
             let declarations = &analysis.partial.files[rule.span.file as usize].tree.declarations;
             let whole = declarations.iter().rfind(|one| one.span.start <= rule.span.start).unwrap().span;
             // What is inlined from a query or an action has that declaration's variables.
-            let is_own = |span: Span| span.file == whole.file && whole.range().contains(&(span.start as usize));
+            let is_own =
+                |span: Span| span.file == whole.file && whole.range().contains(&(span.start as usize));
             let mut uses = Vec::new();
             let mut note = |part: Visit, _: Polarity| {
                 if let Visit::Expr(Expr { node: Node::Variable(slot), span, .. }) = part
@@ -39,7 +43,12 @@ fn two_variables_are_one_exactly_if_the_compiler_says_so() {
                     && analysis.text_of(*span) == rule.slots[slot.index()].name
                 {
                     uses.push((*slot, definition_at(*span)));
-                    assert_eq!(definition_at(*span), definition_at(rule.slots[slot.index()].span), "{}", rule.name);
+                    assert_eq!(
+                        definition_at(*span),
+                        definition_at(rule.slots[slot.index()].span),
+                        "{}",
+                        rule.name
+                    );
                 }
             };
             visit_all(&rule.conditions, Polarity::Both, &mut note);
@@ -47,7 +56,11 @@ fn two_variables_are_one_exactly_if_the_compiler_says_so() {
                 action.visit(&mut note);
             }
             for (slot, definition) in &uses {
-                assert!(uses.iter().all(|other| (other.0 == *slot) == (other.1 == *definition)), "{}", rule.name);
+                assert!(
+                    uses.iter().all(|other| (other.0 == *slot) == (other.1 == *definition)),
+                    "{}",
+                    rule.name
+                );
             }
             compared += uses.len();
         }
@@ -67,10 +80,15 @@ fn a_file_still_loads_with_all_its_names_changed() {
             continue;
         }
         let mut changed = text.clone();
-        for occurrence in analysis.index.occurrences.iter().rev().filter(|one| one.span.file == analysis.file) {
+        for occurrence in analysis.index.occurrences.iter().rev().filter(|one| one.span.file == analysis.file)
+        {
             let definition = &analysis.index[occurrence.definition];
-            let is_own = analysis.index.occurrences_of(occurrence.definition).all(|one| one.span.file == analysis.file);
-            let is_ambiguous = analysis.index.ambiguous_fields.iter().any(|field| field.text == definition.bare_name());
+            let is_own = analysis
+                .index
+                .occurrences_of(occurrence.definition)
+                .all(|one| one.span.file == analysis.file);
+            let is_ambiguous =
+                analysis.index.ambiguous_fields.iter().any(|field| field.text == definition.bare_name());
             if is_own && !is_ambiguous && definition.span.is_some() && definition.sort != Sort::Symbol {
                 changed.insert_str(occurrence.span.end as usize, "_Z9");
                 renamed += 1;

@@ -8,8 +8,8 @@ use crate::compile::{EVOLVE_OPTIONS, Method, NETWORK_OPTIONS, Owner, Strategy};
 use crate::load::{bundle, bundled_games, bundled_policies};
 use crate::source::Span;
 use crate::syntax::ast::{
-    Action, ActionForm, BasePolicy, Board, BoardLine, Call, Claim, Expr, FactKind, Field, Form, Function, Game,
-    Item, Name, Role, Rule, Target, Test,
+    Action, ActionForm, BasePolicy, Board, BoardLine, Call, Claim, Expr, FactKind, Field, Form, Function,
+    Game, Item, Name, Role, Rule, Target, Test,
 };
 use crate::syntax::{keywords, parse_test_part};
 
@@ -44,7 +44,9 @@ impl Walker<'_> {
             Item::Network(learner) => self.options(&learner.call, &NETWORK_OPTIONS),
             Item::Strategy(name) => self.choice(name, &Strategy::NAMED.map(|(name, _)| name)),
             Item::Ties(name) => self.choice(name, &["first", "random"]),
-            Item::Policy(Target::Bundled(name)) => self.choice(name, &[bundled_games(), vec![bundle::ANY]].concat()),
+            Item::Policy(Target::Bundled(name)) => {
+                self.choice(name, &[bundled_games(), vec![bundle::ANY]].concat())
+            }
             Item::Extends(BasePolicy::Bundled(name)) => {
                 let game = self.partial.resolution.model.game.as_ref().map_or(bundle::ANY, |game| &game.name);
                 self.choice(name, &[bundled_policies(game), bundled_policies(bundle::ANY)].concat());
@@ -119,7 +121,9 @@ impl Walker<'_> {
         for action in actions {
             match &action.form {
                 // Outside `init`, `print(x)` is the action even if a fact has that name.
-                ActionForm::Bare(call) if !is_in_init && keywords::ACTIONS.contains(&call.name.text.as_str()) => {
+                ActionForm::Bare(call)
+                    if !is_in_init && keywords::ACTIONS.contains(&call.name.text.as_str()) =>
+                {
                     self.arguments(&call.arguments, None, Self::value)
                 }
                 ActionForm::Bare(call) => {

@@ -130,7 +130,9 @@ impl Walker<'_> {
             (Some(Sort::BuiltIn), "count", _) => {
                 self.in_scope(|walker| walker.arguments(arguments, None, Self::condition))
             }
-            (Some(Sort::BuiltIn), "ask", [question, choices]) if matches!(choices.value.form, Form::Word(_)) => {
+            (Some(Sort::BuiltIn), "ask", [question, choices])
+                if matches!(choices.value.form, Form::Word(_)) =>
+            {
                 self.value(&question.value);
                 self.annotation(&choices.value);
             }
@@ -142,7 +144,12 @@ impl Walker<'_> {
     }
 
     /// The labels name the fields or the parameters of `callee`.
-    pub fn arguments(&mut self, arguments: &[Argument], callee: Option<DefinitionId>, walk: fn(&mut Self, &Expr)) {
+    pub fn arguments(
+        &mut self,
+        arguments: &[Argument],
+        callee: Option<DefinitionId>,
+        walk: fn(&mut Self, &Expr),
+    ) {
         for (place, argument) in arguments.iter().enumerate() {
             if let Some(label) = &argument.label
                 && let Some(callee) = callee

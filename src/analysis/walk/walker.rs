@@ -53,7 +53,8 @@ impl<'a> Walker<'a> {
         if self.cursor.is_none() {
             let variables = self.scope.clone();
             let wanted = wanted(self);
-            self.cursor = Some(Cursor { span, viewer: self.viewer, wanted, variables, labels: Wanted::Nothing });
+            self.cursor =
+                Some(Cursor { span, viewer: self.viewer, wanted, variables, labels: Wanted::Nothing });
         }
         true
     }
@@ -63,7 +64,8 @@ impl<'a> Walker<'a> {
         if self.is_cursor(&name.text, name.span, |_| wanted) {
             return None;
         }
-        let id = namespaces.iter().find_map(|&namespace| self.index.find(namespace, &name.text, self.viewer))?;
+        let id =
+            namespaces.iter().find_map(|&namespace| self.index.find(namespace, &name.text, self.viewer))?;
         self.index.note_use(name.span, id);
         Some(id)
     }
@@ -72,7 +74,8 @@ impl<'a> Walker<'a> {
     pub fn word(&mut self, word: &str, span: Span, namespaces: &[Namespace], wanted: Wanted) {
         let name = Name { text: word.to_owned(), span };
         if self.name(&name, namespaces, wanted).is_none() && !word.ends_with(MARKER) {
-            let symbol = self.index.enter(Namespace::Symbol, Definition::new(Sort::Symbol, word, Owner::Base));
+            let symbol =
+                self.index.enter(Namespace::Symbol, Definition::new(Sort::Symbol, word, Owner::Base));
             self.index.note_use(span, symbol);
         }
     }
@@ -141,7 +144,9 @@ impl<'a> Walker<'a> {
                     None => self.index.find(Namespace::Callable, &kind.name, self.viewer),
                 }
             }
-            (None, Form::Variable(name)) => self.matched_kinds.get(&self.find_variable(&self.scope, name)?).copied(),
+            (None, Form::Variable(name)) => {
+                self.matched_kinds.get(&self.find_variable(&self.scope, name)?).copied()
+            }
             _ => None,
         }
     }

@@ -134,7 +134,12 @@ impl Lowerer<'_, '_> {
             ("retract", Some(operand)) => ActionForm::Retract(operand),
             _ if self.resolver.model.action(name, self.viewer).is_some() => {
                 let diagnostic = Diagnostic::error(format!("`{name}` is an action, which `do` runs"));
-                self.report(span, diagnostic.with_help(format!("write `do {name}(...)`")).with_fix(name, format!("do {name}")));
+                self.report(
+                    span,
+                    diagnostic
+                        .with_help(format!("write `do {name}(...)`"))
+                        .with_fix(name, format!("do {name}")),
+                );
                 return None;
             }
             _ if self.is_in_init && self.action_calls.open.is_empty() => return self.assertion(call),

@@ -5,7 +5,7 @@ use super::lowerer::{Lowerer, placeholder};
 use crate::compile::ir::{Expr, FunctionId, Node};
 use crate::compile::resolver::Task;
 use crate::compile::{Callable, Owner};
-use crate::source::{Diagnostic};
+use crate::source::Diagnostic;
 use crate::syntax::ast::{self, Call, Name};
 use crate::value::{KindId, Type, Word};
 
@@ -83,7 +83,9 @@ impl Lowerer<'_, '_> {
     fn with_help_for_unknown(&self, error: Diagnostic, name: &str, noun: &str) -> Diagnostic {
         let model = &self.resolver.model;
         if model.action(name, self.viewer).is_some() {
-            return error.with_help(format!("`{name}` is an action, which has no value; run it with `do {name}(...)`"));
+            return error.with_help(format!(
+                "`{name}` is an action, which has no value; run it with `do {name}(...)`"
+            ));
         }
         if matches!(name, "me" | "legal" | "played" | "odds") && self.viewer == Owner::Base {
             return error.with_help("only a policy sees that fact");

@@ -64,7 +64,12 @@ impl Lowerer<'_, '_> {
             }
             Form::Infix(Infix::Arithmetic(_), ..) if let Some(name) = self.hyphenated_name(written) => {
                 let help = format!("the words of a name are joined by `_`: write `{name}`");
-                self.reject(span, Diagnostic::error("a symbol cannot have a `-` in it").with_help(help).with_fix(self.resolver.model.sources.locate(span).text(), name))
+                self.reject(
+                    span,
+                    Diagnostic::error("a symbol cannot have a `-` in it")
+                        .with_help(help)
+                        .with_fix(self.resolver.model.sources.locate(span).text(), name),
+                )
             }
             Form::Infix(Infix::Arithmetic(op), a, b) => {
                 let hint = if matches!(expected, Type::List(_)) { expected } else { &Type::Any };
@@ -215,8 +220,7 @@ impl Lowerer<'_, '_> {
             word.chars().filter(|c| c.is_uppercase()).count() >= 2 && !word.chars().any(char::is_lowercase);
         if self.scope.find(&format!("?{word}")).is_some() && !Type::Symbol.overlaps(expected) {
             let message = format!("`{word}` is a symbol, but {} is needed here", expected.described());
-            return self
-                .reject(span, Diagnostic::error(message).correcting(word, &format!("?{word}")));
+            return self.reject(span, Diagnostic::error(message).correcting(word, &format!("?{word}")));
         }
         if looks_constant
             && !self.resolver.allows_bare_symbols

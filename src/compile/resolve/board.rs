@@ -3,7 +3,7 @@
 use super::resolver::Resolver;
 use crate::compile::lower::{Lowerer, type_of};
 use crate::compile::{AxisModel, BoardModel, RuleId};
-use crate::source::{Diagnostic};
+use crate::source::Diagnostic;
 use crate::syntax::ast::{self, BoardLine, Declaration, Item};
 use crate::value::{Type, Word};
 

@@ -22,9 +22,11 @@ mod signatures;
 use crate::compile::{Model, Owner};
 use crate::source::Result;
 use crate::syntax::ast::Declaration;
-#[cfg(feature = "cli")]
-pub(crate) use {evolve::OPTIONS as EVOLVE_OPTIONS, network::OPTIONS as NETWORK_OPTIONS, signatures::NAMED_TYPES};
 use resolver::Resolver;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    evolve::OPTIONS as EVOLVE_OPTIONS, network::OPTIONS as NETWORK_OPTIONS, signatures::NAMED_TYPES,
+};
 
 /// Adds a file's declarations to `model`, which is empty, or for a policy is its game's.
 /// `settings` gives values for parameters, as pairs of a name and a text.

@@ -5,7 +5,7 @@ use crate::compile::ir::{Expr, FunctionDef, FunctionId, Node};
 use crate::compile::learners::Feature;
 use crate::compile::lower::Lowerer;
 use crate::compile::{Callable, MAX_SEARCH_DEPTH, NetworkModel, Owner, UNIT_BLOCK};
-use crate::source::{Diagnostic};
+use crate::source::Diagnostic;
 use crate::syntax::ast::{self, Call, Form, Name};
 use crate::value::{Type, Word};
 

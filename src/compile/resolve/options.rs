@@ -88,7 +88,8 @@ impl Resolver<'_> {
             return Some(function);
         }
         let word = if let Form::Word(word) = &value.form { word.as_str() } else { "" };
-        let error = Diagnostic::error(format!("this must be the name of a function of {takes}, with no brackets"));
+        let error =
+            Diagnostic::error(format!("this must be the name of a function of {takes}, with no brackets"));
         self.report(value.span, error.suggesting(word, self.model.callable_names(Owner::Policy)));
         None
     }

@@ -5,7 +5,7 @@ use crate::compile::ir::FunctionId;
 use crate::compile::lower::Lowerer;
 use crate::compile::model::Constant;
 use crate::compile::{Lifetime, Owner};
-use crate::source::{Diagnostic};
+use crate::source::Diagnostic;
 use crate::syntax::ast::{self, Form, Infix};
 use crate::value::{KindId, Type};
 
