@@ -7,7 +7,7 @@ use super::imports::imports;
 use super::references::Place;
 use super::workspace::Workspace;
 use crate::load::Origin;
-use crate::source::{Diagnostic, Location, Result};
+use crate::source::{Correction, Diagnostic, Location, Result};
 use crate::testing::TestResult;
 
 #[derive(Clone)]
@@ -111,7 +111,7 @@ impl Analysis {
         }
         message.extend(diagnostic.help().map(|help| format!("\nhelp: {help}")));
         let fixes =
-            diagnostic.fixes().iter().filter_map(|(old, new)| self.fix(diagnostic, old, new)).collect();
+            diagnostic.fixes().iter().filter_map(|correction| self.fix(diagnostic, correction)).collect();
         Problem { range, is_error: true, lint: None, message, related, fixes }
     }
 
@@ -163,25 +163,26 @@ impl Analysis {
         direct.or(imports.first()).map_or(0..0, |import| import.range.clone())
     }
 
-    /// Finds `old` as a whole word that starts inside one of the diagnostic's locations.
-    fn fix(&self, diagnostic: &Diagnostic, old: &str, new: &str) -> Option<Fix> {
+    /// Finds the text to replace, as a whole word.
+    fn fix(&self, diagnostic: &Diagnostic, correction: &Correction) -> Option<Fix> {
+        let Correction { location, old, new } = correction;
+        let location =
+            location.as_ref().or(diagnostic.location()).filter(|location| self.is_own(location))?;
         let text = &self.own().source.text;
         let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-        for (location, _) in diagnostic.marks().filter(|(location, _)| self.is_own(location)) {
-            for start in location.range.clone() {
-                let Some(after) = text.get(start..).and_then(|rest| rest.strip_prefix(old)) else { continue };
-                let has_more_before =
-                    old.starts_with(is_in_word) && text[..start].ends_with(|c| is_in_word(c) || c == '?');
-                let has_more_after = old.ends_with(is_in_word) && after.starts_with(is_in_word);
-                if has_more_before || has_more_after {
-                    continue;
-                }
-                let title = match new {
-                    "" => format!("Remove `{}`", old.trim_end()),
-                    _ => format!("Change `{old}` to `{new}`"),
-                };
-                return Some(Fix { title, range: start..start + old.len(), text: new.to_owned() });
+        for start in location.range.clone() {
+            let Some(after) = text.get(start..).and_then(|rest| rest.strip_prefix(old)) else { continue };
+            let has_more_before =
+                old.starts_with(is_in_word) && text[..start].ends_with(|c| is_in_word(c) || c == '?');
+            let has_more_after = old.ends_with(is_in_word) && after.starts_with(is_in_word);
+            if has_more_before || has_more_after {
+                continue;
             }
+            let title = match new.as_str() {
+                "" => format!("Remove `{}`", old.trim_end()),
+                _ => format!("Change `{old}` to `{new}`"),
+            };
+            return Some(Fix { title, range: start..start + old.len(), text: new.clone() });
         }
         None
     }

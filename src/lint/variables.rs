@@ -51,7 +51,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
                 let warning = warning
                     .related(context.locate(found.span), &found.message)
                     .with_help(&found.help)
-                    .with_fix(&found.written, &found.meant);
+                    .with_fix_at(context.locate(found.span), &found.written, &found.meant);
                 findings.push(Finding::new(Lint::UnusedVariable, span, warning));
             } else if let Some(warning) = variables.with_help_for_single_use(warning, context, name, span) {
                 findings.push(Finding::new(Lint::UnusedVariable, span, warning));

@@ -25,8 +25,17 @@ struct Parts {
     related: Vec<(Location, String)>,
     notes: Vec<String>,
     help: Option<String>,
-    /// Each is some text at a location of the diagnostic, and what should replace it.
-    fixes: Vec<(String, String)>,
+    fixes: Vec<Correction>,
+}
+
+/// Some text that starts inside a location, and what should replace it.
+#[derive(Debug, Clone)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the language server reads it"))]
+pub(crate) struct Correction {
+    /// `None` for the diagnostic's own.
+    pub location: Option<Location>,
+    pub old: String,
+    pub new: String,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -104,9 +113,14 @@ impl Diagnostic {
         self
     }
 
-    /// Offers an editor a correction. `old` is text that starts inside one of the locations.
+    /// Offers an editor a correction. `old` is text that starts inside the diagnostic's location.
     pub(crate) fn with_fix(mut self, old: impl Into<String>, new: impl Into<String>) -> Self {
-        self.0.fixes.push((old.into(), new.into()));
+        self.0.fixes.push(Correction { location: None, old: old.into(), new: new.into() });
+        self
+    }
+
+    pub(crate) fn with_fix_at(mut self, location: Location, old: &str, new: &str) -> Self {
+        self.0.fixes.push(Correction { location: Some(location), old: old.to_owned(), new: new.to_owned() });
         self
     }
 
@@ -124,7 +138,7 @@ impl Diagnostic {
     }
 
     #[cfg(feature = "cli")]
-    pub(crate) fn fixes(&self) -> &[(String, String)] {
+    pub(crate) fn fixes(&self) -> &[Correction] {
         &self.0.fixes
     }
 

@@ -16,6 +16,8 @@ mod text;
 mod write;
 
 pub(crate) use data_file::{DataFile, DataFormat};
+#[cfg(feature = "cli")]
+pub(crate) use diagnostic::Correction;
 pub use diagnostic::Diagnostic;
 #[cfg(feature = "cli")]
 pub(crate) use editable::EditableText;

@@ -1,12 +1,27 @@
 // Generated from src/studio/. Do not edit it; run: GATTA_UPDATE_TYPES=1 cargo test --lib studio::typescript
 
-type Action = { "do": "catalogue" } | { "do": "open", setup: Setup, } | { "do": "save", name: string, text: string, base: string | null, original: string | null, } | { "do": "read", names: Array<string>, follows_names: boolean, } | RunAction;
+type Action = { "do": "catalogue" } | { "do": "open", setup: Setup, } | { "do": "save", name: string, text: string, base: string | null, original: string | null, } | { "do": "read", names: Array<string>, follows_names: boolean, } | { "do": "complete", caret: Caret, } | { "do": "hover", caret: Caret, } | RunAction;
 
 type AgendaRow = { rule: string, place: Place, priority: number, bindings: string,
 /**
  * The criterion by which the first row goes before this one.
  */
 loses_on: string | null, };
+
+type CallHint = { name: string, parameters: Array<string>, active: number, };
+
+/**
+ * A place in a file. The line and the column count from 0, and the column is in UTF-16 code units.
+ */
+type Caret = { name: string, line: number, column: number,
+/**
+ * The file that is run, which may declare what this one lacks.
+ */
+main: string,
+/**
+ * The texts that differ from their files.
+ */
+edits: { [key in string]: string }, };
 
 type Catalogue = {
 /**
@@ -16,16 +31,32 @@ start: Setup,
 /**
  * Keeps the drafts of one folder apart from those of another.
  */
-folder: string,
-/**
- * The built-in functions and aggregates.
- */
-functions: Array<string>, lessons: Array<Lesson>, games: Array<string>, examples: Array<RuleFile>, files: Array<RuleFile>, };
+folder: string, lessons: Array<Lesson>, games: Array<string>, examples: Array<RuleFile>, files: Array<RuleFile>, };
 
 /**
  * What the user entered: a move, or the answer to a question.
  */
 type Choice = { cycle: number, question: string | null, text: string, };
+
+type Completion = { name: string, kind: string,
+/**
+ * What to type.
+ */
+text: string,
+/**
+ * How many fields or parameters it has, if brackets follow it.
+ */
+arity: number | null, signature: string, doc: string, };
+
+type Completions = {
+/**
+ * The columns of the word that a completion replaces.
+ */
+word: [number, number], items: Array<Completion>,
+/**
+ * The call that the caret is in.
+ */
+call: CallHint | null, };
 
 type Drawing = { title: string, rows: Array<string>, columns: Array<string>, squares: Array<Array<Square>>, captions: Array<string>, };
 
@@ -96,6 +127,12 @@ type Heat = {
  * What the adviser would play, and why.
  */
 verdict: string, ratings: Array<Rating>, };
+
+type Hover = {
+/**
+ * The columns of the name.
+ */
+word: [number, number], code: string, doc: string, };
 
 type KindFacts = { name: string, count: number,
 /**
@@ -309,7 +346,7 @@ outcome: number, payoff: number | null, };
 /**
  * The JSON has only a variant's fields, and not its name. The page acts on whichever keys are there.
  */
-type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { matching: Array<KindFacts>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { copied: Array<[string, string]>, warnings: Array<Finding>, } | { documents: Array<SourceFile>, } | { errors: Array<Finding>, };
+type ServerReply = { catalogue: Catalogue, } | Opened | { errors: Array<Finding>, documents: Array<SourceFile>, } | Progress | { trees: Array<WhyTree>, } | { findings: Array<Finding>, } | { matching: Array<KindFacts>, } | { heat: Heat | null, } | { match: MatchReport, } | { tests: Array<TestResult>, } | { copied: Array<[string, string]>, warnings: Array<Finding>, } | { documents: Array<SourceFile>, } | { completions: Completions, } | { hover: Hover | null, } | { errors: Array<Finding>, };
 
 /**
  * What is run. The page may leave fields out.

@@ -29,7 +29,7 @@ fn the_first_fix_corrects_the_mistake() {
         ("rule r { then do anounce(1) }", "anounce", "announce"),
         ("rule r {\n  when order(_, _)\n  than halt\n}", "than", "then"),
         ("rule r { when order(_, ?c), ?c = 1 then halt }", "=", "=="),
-        ("rule r { when order(_, ?c), ?c ≥ 1 && ?c < 3 then halt }", "", ""),
+        ("rule r { when order(_, ?c), ?c ≥ 1 then halt }", "≥", ">="),
         ("rule r {\n  then print \"a\n}", "\"a", "\"a\""),
         ("fact f(a: itn)", "itn", "int"),
         ("strategy dept", "dept", "depth"),
@@ -37,10 +37,7 @@ fn the_first_fix_corrects_the_mistake() {
     ];
     for (text, old, new) in cases {
         let found = problems(text);
-        let Some(fix) = found[0].fixes.first() else {
-            assert_eq!(old, "", "{text}: {}", found[0].message);
-            continue;
-        };
+        let fix = found[0].fixes.first().expect(text);
         let mut fixed = text.to_owned();
         fixed.replace_range(fix.range.clone(), &fix.text);
         assert_eq!(fixed, text.replacen(old, new, 1));
