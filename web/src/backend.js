@@ -20,6 +20,7 @@ const failure = (message, help) => replyWith({ message, help });
 
 /** These run no rules, so they neither wait for a run nor are cancelled with it. */
 const FILE_ACTIONS = ["catalogue", "read", "save"];
+const ANALYSIS_ACTIONS = ["complete", "hover"];
 
 let runsInFlight = new AbortController();
 
@@ -37,9 +38,13 @@ export function cancelRun() {
 export async function send(action, recipe = state.recipe) {
   const recorded = recording();
   if (recorded) return replay(recorded, action);
-  const signal = FILE_ACTIONS.includes(action.do) ? null : runsInFlight.signal;
+  /** @type {RequestKind} */
+  let kind = "runs";
+  if (FILE_ACTIONS.includes(action.do)) kind = "files";
+  if (ANALYSIS_ACTIONS.includes(action.do)) kind = "analysis";
+  const signal = kind === "runs" ? runsInFlight.signal : null;
   const request = JSON.stringify({ ...action, recipe, view: state.view });
-  const reply = await (site() ? askEngine : askServer)(request, signal);
+  const reply = await (site() ? askEngine(kind, request, signal) : askServer(request, signal));
   return signal?.aborted ? { is_cancelled: true } : reply;
 }
 

@@ -1,113 +1,143 @@
-// The list of names that could finish the word at the caret.
+// The list of names that could finish the word at the caret, and the parameters of the call around it.
 
-import { boxOfPoint } from "./callouts.js";
+import { analyseAt } from "./analysis.js";
 import { byId, el, field, fill } from "./dom.js";
-import { callAround, knownNames, variablesInScope } from "./names.js";
-import { codeOf, lineStartAt, pointAt } from "./text.js";
+import { nameDescription, placePopup } from "./popups.js";
+import { lineStartAt } from "./text.js";
 import { replaceRange, selectedRange } from "./typing.js";
-
-/** @typedef {import("./names.js").KnownName} KnownName */
 
 const MAX_COMPLETIONS = 50;
 
-/** @type {{ word: TextRange, names: KnownName[], chosen: number } | null} */
+/** @type {{ text: string, at: number, word: TextRange, items: Completion[], chosen: number } | null} */
 let completing = null;
+/** Counts the closings of the list, so that a reply which comes after one is dropped. */
+let completionRound = 0;
+/** @type {{ text: string, at: number, completions: Completions } | null} */
+let lastCompletions = null;
 
 export function setUpCompletion() {
-  for (const type of ["blur", "pointerdown"]) field("text").addEventListener(type, closeCompletions);
+  for (const type of ["blur", "pointerdown"]) field("text").addEventListener(type, forgetCompletions);
   byId("editor").addEventListener("wheel", closeCompletions, { passive: true });
   byId("editor").addEventListener("scroll", placeCompletions);
   // A click in the list must not take the focus from the text.
-  byId("completions").addEventListener("mousedown", (event) => event.preventDefault());
+  byId("suggestions").addEventListener("mousedown", (event) => event.preventDefault());
 }
 
 export function closeCompletions() {
   completing = null;
-  byId("completions").hidden = true;
+  completionRound++;
+  byId("suggestions").hidden = true;
   field("text").removeAttribute("aria-activedescendant");
 }
 
-/** @param {"typed" | "asked" | "other"} cause */
-export function offerCompletions(cause) {
+function forgetCompletions() {
+  lastCompletions = null;
   closeCompletions();
-  const [at, end] = selectedRange();
-  if (cause === "other" || at !== end) return;
-  const text = field("text").value;
-  const masked = codeOf(text);
-  const line = text.slice(Math.max(lineStartAt(text, at), at - 200), at);
-  const word = line.match(/\??\p{XIDC}*$/u)?.[0] ?? "";
-  const from = at - word.length;
-  const isInterpolated = masked[at - 1] === '"' && /\{[^{}"]*$/.test(line);
-  const isCode = masked.slice(from, at) === word && (word !== "" || !/\/\/|"$/.test(line));
-  if (!isCode && !isInterpolated) return;
-  // The word that is being typed is no evidence of a name.
-  const code = masked.slice(0, from) + " ".repeat(word.length) + masked.slice(at);
-  const known = knownNames(code);
-  const call = known.get(callAround(code, from));
-  const labels = call?.kind === "fact" ? (call.fields ?? []) : [];
-  const all = [...variablesInScope(code, from), ...labels.map((name) => ({ name, kind: "field" })), ...known.values()];
-  let names = all.filter(({ name }) => name.toLowerCase().startsWith(word.toLowerCase()));
-  if (cause === "typed") {
-    const isNewName = /\b(fact|fn|query|action|const|param|enum|rule|module|game|let) +$/.test(
-      line.slice(0, line.length - word.length),
-    );
-    const isWhole = names.some(({ name }) => name === word) || /^\p{XIDC}/u.test(text.slice(at, at + 2));
-    if (isNewName || isWhole || (word.length < 2 && word !== "?")) names = [];
-  }
-  completing = { word: [from, at], names: names.slice(0, MAX_COMPLETIONS), chosen: 0 };
-  showCompletions(call?.fields?.length && call.kind !== "built-in" ? signatureOf(call) : "");
 }
 
-/** @type {(known: KnownName) => string} */
-const signatureOf = ({ name, fields }) => (fields ? `${name}(${fields.join(", ")})` : name);
+/** @type {(text: string, at: number) => boolean} */
+const isCaretStillAt = (text, at) => field("text").value === text && selectedRange().every((end) => end === at);
 
-/** @param {string} hint the fields of the call that the caret is in */
-function showCompletions(hint) {
-  if (!completing || (completing.names.length === 0 && !hint)) return closeCompletions();
-  const box = byId("completions");
-  const rows = completing.names.map((known, index) =>
+/** @param {"typed" | "asked" | "other"} cause */
+export async function offerCompletions(cause) {
+  closeCompletions();
+  const round = completionRound;
+  const text = field("text").value;
+  const [at, end] = selectedRange();
+  let completions = cause === "typed" ? completionsOfLongerWord(text, at) : undefined;
+  lastCompletions = null;
+  if (cause === "other" || at !== end) return;
+  const isWanted = () => round === completionRound && isCaretStillAt(text, at);
+  completions ??= (await analyseAt("complete", at, isWanted)).completions;
+  if (!completions) return;
+  lastCompletions = { text, at, completions };
+
+  const lineStart = lineStartAt(text, at);
+  /** @type {TextRange} */
+  const word = [lineStart + completions.word[0], lineStart + completions.word[1]];
+  const typed = text.slice(word[0], at).normalize();
+  let items = completions.items.filter(({ name }) => name.toLowerCase().startsWith(typed.toLowerCase()));
+  if (cause === "typed") {
+    const isBegun = typed.length >= 2 || typed === "?" || /\?\p{XIDC}+\.$/u.test(text.slice(lineStart, word[0]));
+    const isWhole = at < word[1] || items.some(({ name }) => name === typed);
+    if (isWhole || !isBegun) items = [];
+  }
+  const call = completions.call?.parameters.length ? completions.call : null;
+  if (items.length === 0 && !call) return;
+  completing = { text, at, word, items: items.slice(0, MAX_COMPLETIONS), chosen: 0 };
+  showCompletions(completing.items, call);
+}
+
+/**
+ * What may stand at a place does not depend on the word that is there. So one more letter needs no request, and the
+ * list narrows without a flicker.
+ * @param {string} text
+ * @param {number} at
+ * @returns {Completions | undefined}
+ */
+function completionsOfLongerWord(text, at) {
+  const last = lastCompletions;
+  if (!last || at !== last.at + 1 || text.slice(0, last.at) + text.slice(at) !== last.text) return undefined;
+  const [from, to] = last.completions.word;
+  const isInWord = lineStartAt(text, last.at) + from < last.at && /\p{XIDC}/u.test(text[last.at]);
+  return isInWord ? { ...last.completions, word: [from, to + 1] } : undefined;
+}
+
+/**
+ * @param {Completion[]} items
+ * @param {CallHint | null} call
+ */
+function showCompletions(items, call) {
+  const rows = items.map(({ name, kind }, index) =>
     el(
       "div",
       { role: "option", id: `completion-${index}`, click: () => acceptCompletion(index) },
-      el("code", {}, signatureOf(known)),
-      el("span", { class: "faint" }, known.kind),
+      el("code", {}, name),
+      el("span", { class: "faint" }, kind),
     ),
   );
-  fill("completions", [hint && el("code", { class: "faint signature" }, hint), ...rows]);
-  box.hidden = false;
-  placeCompletions();
+  fill("call-hint", call ? [callHintView(call)] : []);
+  fill("completions", rows);
+  fill("completion-doc", []);
+  byId("suggestions").hidden = false;
   chooseCompletion(0);
+  placeCompletions();
+}
+
+/** @param {CallHint} call */
+function callHintView({ name, parameters, active }) {
+  const views = parameters.flatMap((one, index) => [index > 0 && ", ", index === active ? el("b", {}, one) : one]);
+  return el("code", {}, `${name}(`, ...views, ")");
 }
 
 /** Keeps the list beside its word, which may have moved. */
 export function placeCompletions() {
-  if (!completing) return;
-  const box = byId("completions");
-  const word = boxOfPoint(pointAt(field("text").value, completing.word[0]));
-  const fitsBelow = word.bottom + box.offsetHeight < innerHeight;
-  box.style.left = `${Math.max(0, Math.min(word.left, innerWidth - box.offsetWidth))}px`;
-  box.style.top = `${fitsBelow ? word.bottom + 3 : word.top - box.offsetHeight - 3}px`;
+  if (completing) placePopup(byId("suggestions"), completing.word[0]);
 }
 
 /** @param {number} index */
 function chooseCompletion(index) {
-  if (!completing?.names.length) return;
+  if (!completing?.items.length) return;
   byId(`completion-${completing.chosen}`).removeAttribute("aria-selected");
-  completing.chosen = (index + completing.names.length) % completing.names.length;
+  completing.chosen = (index + completing.items.length) % completing.items.length;
   const row = byId(`completion-${completing.chosen}`);
   row.setAttribute("aria-selected", "true");
+  const { signature, doc } = completing.items[completing.chosen];
+  fill("completion-doc", nameDescription(signature, doc));
+  placeCompletions();
   row.scrollIntoView({ block: "nearest" });
   field("text").setAttribute("aria-activedescendant", row.id);
 }
 
 /** @param {number} index */
 function acceptCompletion(index) {
-  if (!completing) return;
-  const { word } = completing;
-  const { name, kind, fields } = completing.names[index];
-  let ending = kind === "field" ? ": " : "";
-  if (fields && field("text").value[word[1]] !== "(") ending = fields.length ? "(" : "()";
-  replaceRange(word, name + ending);
+  if (!completing || !isCaretStillAt(completing.text, completing.at)) return closeCompletions();
+  const { word, text } = completing;
+  const item = completing.items[index];
+  const next = text[word[1]];
+  let ending = "";
+  if (item.arity !== null && next !== "(") ending = item.arity > 0 ? "(" : "()";
+  replaceRange(word, (next === ":" ? item.name : item.text) + ending);
   offerCompletions(ending === "(" ? "typed" : "other");
 }
 
@@ -120,11 +150,12 @@ export function completionTakesKey({ key, ctrlKey, metaKey, shiftKey }) {
     offerCompletions("asked");
     return true;
   }
-  if (!completing || key === "Shift") return false;
-  const isListed = completing.names.length > 0 && !ctrlKey && !metaKey && !shiftKey;
-  if (isListed && key === "ArrowDown") chooseCompletion(completing.chosen + 1);
-  else if (isListed && key === "ArrowUp") chooseCompletion(completing.chosen - 1);
-  else if (isListed && (key === "Enter" || key === "Tab")) acceptCompletion(completing.chosen);
+  if (key === "Shift") return false;
+  const list = completing && isCaretStillAt(completing.text, completing.at) ? completing : null;
+  const isListed = list !== null && list.items.length > 0 && !ctrlKey && !metaKey && !shiftKey;
+  if (isListed && key === "ArrowDown") chooseCompletion(list.chosen + 1);
+  else if (isListed && key === "ArrowUp") chooseCompletion(list.chosen - 1);
+  else if (isListed && (key === "Enter" || key === "Tab")) acceptCompletion(list.chosen);
   else {
     closeCompletions();
     return false;

@@ -11,6 +11,7 @@ import { setUpFind, showMatches } from "./find.js";
 import { showFreshness } from "./freshness.js";
 import { showGraph } from "./graph.js";
 import { paintLines } from "./highlight.js";
+import { closeHover, setUpHover } from "./hover.js";
 import { showNotices } from "./notices.js";
 import { keepSoon } from "./session.js";
 import { draftInView, state } from "./state.js";
@@ -35,6 +36,7 @@ export function setUpEditor() {
   area.readOnly = Boolean(recording());
   setUpTyping();
   setUpCompletion();
+  setUpHover();
   setUpFind();
   area.addEventListener("click", askAboutRuleAtCaret);
   for (const type of ["focus", "blur"]) area.addEventListener(type, paintEditor);
@@ -58,6 +60,7 @@ export function showChange() {
   if (field("text").value !== shownDraft.text) field("text").value = shownDraft.text;
   if (String(selectedRange()) !== String(shownDraft.selection))
     field("text").setSelectionRange(...shownDraft.selection);
+  closeHover();
   state.marks = [];
   isFollowingCaret = true;
   showEditor();
@@ -129,7 +132,10 @@ export function showEditor() {
   const draft = draftInView();
   const isOther = draft !== shownDraft;
   if (isOther) noteCaret();
-  if (isOther) closeCompletions();
+  if (isOther || field("text").value !== draft?.text) {
+    closeCompletions();
+    closeHover();
+  }
   shownDraft = draft;
   byId("editor").hidden = byId("save").hidden = byId("open-find").hidden = !draft;
   byId("save").textContent = draft?.is_on_disk ? "Save" : "Save as…";

@@ -3,8 +3,8 @@
 import { site, siteOptions } from "./site.js";
 import { storeFiles, storeProblem, storedFiles } from "./store.js";
 
-/** Runs and file actions have a worker each, so that a save never waits for a run. */
-const workerQueues = { runs: newWorkerQueue(), files: newWorkerQueue() };
+/** Each kind of request has its own worker, so that a save or a completion never waits for a run. */
+const workerQueues = { runs: newWorkerQueue(), files: newWorkerQueue(), analysis: newWorkerQueue() };
 
 /** @type {Promise<Launch> | null} */
 let engineLaunch = null;
@@ -23,12 +23,13 @@ export function forgetCachedRun() {
 }
 
 /**
+ * @param {RequestKind} kind
  * @param {string} request
- * @param {AbortSignal | null} signal `null` for a file action
+ * @param {AbortSignal | null} signal only a run has one
  * @returns {Promise<Reply>}
  */
-export function askEngine(request, signal) {
-  const queue = signal ? workerQueues.runs : workerQueues.files;
+export function askEngine(kind, request, signal) {
+  const queue = workerQueues[kind];
   const reply = queue.last.then(() => answerInWorker(queue, request, signal));
   queue.last = Promise.allSettled([reply]);
   // A request may be cancelled while the engine is still downloading.
@@ -77,7 +78,8 @@ async function answerInWorker(queue, request, signal) {
   const isNew = !queue.worker;
   const worker = (queue.worker ??= new Worker(launch.script));
   worker.postMessage({ launch: isNew ? launch : null, request, files });
-  const { reply: json, written, problem, crash } = await outcomeOf(worker, launch.options.seconds, signal);
+  const seconds = queue === workerQueues.files ? null : launch.options.seconds;
+  const { reply: json, written, problem, crash } = await outcomeOf(worker, seconds, signal);
   if (crash) {
     stopWorker(queue);
     return replyWith(crash);
@@ -105,7 +107,7 @@ function stopWorker(queue) {
 
 /**
  * @param {Worker} worker
- * @param {number} seconds
+ * @param {number | null} seconds `null` for no limit
  * @param {AbortSignal | null} signal
  * @returns {Promise<WorkerOutcome>}
  */
@@ -124,7 +126,7 @@ function outcomeOf(worker, seconds, signal) {
         message: `this took more than ${seconds} second${seconds === 1 ? "" : "s"}, and was stopped`,
         help: "if that is meant, add `?max-seconds=60` to the page's address",
       };
-      if (signal) timer = setTimeout(() => end({ crash }), seconds * 1000);
+      if (seconds !== null) timer = setTimeout(() => end({ crash }), seconds * 1000);
     };
     worker.onmessage = ({ data }) => {
       if (data.isDownloading === undefined) end(data);

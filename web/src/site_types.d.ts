@@ -27,6 +27,7 @@ interface SiteOptions {
   steps?: number;
   facts?: number;
 }
+type RequestKind = "runs" | "files" | "analysis";
 interface WorkerQueue {
   worker: Worker | null;
   /** A file has changed since the worker read it. */

@@ -4,6 +4,7 @@ import { closeCompletions, completionTakesKey, offerCompletions } from "./comple
 import { field } from "./dom.js";
 import { draftInEditor, showChange } from "./editor.js";
 import { changeDraft, endUndoStep, moveInHistory } from "./history.js";
+import { showHover } from "./hover.js";
 import { codeOf, indentAt, lineEndAt, lineStartAt, openBracketAt } from "./text.js";
 
 const ONE_INDENT = "  ";
@@ -85,6 +86,7 @@ function editorTakesKey({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   const letter = /^[ -~]$/.test(key) ? key.toLowerCase() : code.replace("Key", "").toLowerCase();
   if (letter === "z") undoOrRedo(shiftKey ? "redo" : "undo");
   else if (letter === "y") undoOrRedo("redo");
+  else if (letter === "i" && !shiftKey) showHover(selectedRange()[0]);
   else if (key === "/") toggleComment();
   else return false;
   return true;

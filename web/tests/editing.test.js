@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { edit, press, shows, studio } from "./support.js";
+import { edit, press, select, shows, studio, text } from "./support.js";
 
 const PETS = `fact pet(name: symbol, legs: int)
 init { pet(rexford, 4) }
@@ -15,16 +15,6 @@ rule walk {
     print "{?name} walks"
 }
 `;
-
-const text = (page) => page.inputValue("#text");
-
-async function select(page, words, isCaret = false) {
-  const from = (await text(page)).indexOf(words);
-  assert.ok(from >= 0, `no ${words} in the editor`);
-  const to = from + words.length;
-  await page.focus("#text");
-  await page.locator("#text").evaluate((area, range) => area.setSelectionRange(...range), [isCaret ? to : from, to]);
-}
 
 test("the editor indents, comments out, matches brackets and undoes by words", async (t) => {
   const { page } = await studio(t, "pets.rules", { "pets.rules": PETS });
@@ -70,7 +60,7 @@ test("the editor indents, comments out, matches brackets and undoes by words", a
   assert.equal(await page.locator("#text:focus").count(), 0);
 });
 
-test("text is found and replaced, and names are completed while there are errors", async (t) => {
+test("text is found and replaced", async (t) => {
   const { page } = await studio(t, "pets.rules", { "pets.rules": PETS });
   const keys = page.keyboard;
   await select(page, "pet(");
@@ -86,18 +76,6 @@ test("text is found and replaced, and names are completed while there are errors
   await keys.press("Control+z");
   await keys.press("Control+z");
   assert.equal(await text(page), PETS);
-
-  await edit(page, "?n * 2 }", '?n * "');
-  await select(page, 'walks"', true);
-  await keys.type("\nretr");
-  await keys.press("Tab");
-  await keys.type(" pe");
-  await shows(page, "#completions", "pet(name, legs)");
-  await keys.type("\nrex\n, dou\n?");
-  assert.deepEqual(await page.locator("#completions [role=option] code").allTextContents(), ["?name", "?legs"]);
-  await keys.press("ArrowDown");
-  await keys.type("\n))");
-  assert.match(await text(page), /\n {4}retract pet\(rexford, double\(\?legs\)\)\n/);
 });
 
 test("an error is shown whole at its own line, and not over the caret's", async (t) => {

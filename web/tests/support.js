@@ -120,3 +120,14 @@ export async function edit(page, from, to) {
   assert.ok(text.includes(from), `no ${from} in the editor`);
   await page.fill("#text", text.replace(from, to));
 }
+
+export const text = (page) => page.inputValue("#text");
+
+/** Selects some words in the editor, or puts the caret after them. */
+export async function select(page, words, isCaret = false) {
+  const from = (await text(page)).indexOf(words);
+  assert.ok(from >= 0, `no ${words} in the editor`);
+  const to = from + words.length;
+  await page.focus("#text");
+  await page.locator("#text").evaluate((area, range) => area.setSelectionRange(...range), [isCaret ? to : from, to]);
+}
