@@ -10,7 +10,7 @@ use super::file::Analysis;
 use super::index::{DefinitionId, Namespace, Sort};
 use super::workspace::Workspace;
 use crate::source::Result;
-use crate::syntax::keywords_after;
+use crate::syntax::{keywords, keywords_after};
 use crate::syntax::tokens::TokenKind;
 use crate::value::Type;
 
@@ -65,7 +65,8 @@ impl Workspace {
             return Ok(Completions { range, items });
         }
 
-        let mut keywords = keywords_after(analysis.declaration_before(range.start)).unwrap_or_default();
+        // After an error, the parser cannot say which keywords would fit.
+        let mut keywords = keywords_after(analysis.declaration_before(range.start)).unwrap_or_else(keywords::all);
         if is_expression {
             keywords.extend(EXPRESSION_KEYWORDS);
         }

@@ -166,6 +166,9 @@ test("a program keeps its data, and the edits of it that Save cannot write", asy
   await press(page, "Revert");
   await open(page, "one.rules");
   await store("n.csv", null);
+  // Until a reload, the page has the deleted file's text, and runs with that.
+  await page.reload();
+  await shows(page, "#documents", "one.rules");
   await open(page, "w.rules");
   await shows(page, "#status", "Opened without n.csv");
 });
