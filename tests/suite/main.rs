@@ -34,6 +34,7 @@ mod imports;
 mod learning;
 mod limits;
 mod lints;
+mod lsp;
 mod manual;
 mod marking;
 mod matchers;
