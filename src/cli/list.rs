@@ -109,13 +109,41 @@ impl Entry {
 
     fn add_rows(&self, rows: &mut Vec<Vec<String>>, indent: usize) {
         let margin = " ".repeat(indent);
-        rows.push(vec![format!("{margin}{}", self.name), first_line(&self.doc)]);
+        rows.push(vec![format!("{margin}{}", self.name), summary(&self.doc)]);
         for ParameterEntry { name, default, doc } in &self.parameters {
-            rows.push(vec![format!("{margin}    {name}={default}"), first_line(doc)]);
+            rows.push(vec![format!("{margin}    {name}={default}"), summary(doc)]);
         }
     }
 }
 
-fn first_line(doc: &str) -> String {
-    doc.lines().next().unwrap_or("").to_owned()
+/// The first line, unless that stops in a sentence which goes on. It then ends where a sentence does.
+fn summary(doc: &str) -> String {
+    let mut text = String::new();
+    for line in doc.lines() {
+        if line.is_empty() || text.ends_with(['.', '?', '!']) {
+            break;
+        }
+        if let Some(end) = text.rfind(". ") {
+            text.truncate(end + 1);
+            break;
+        }
+        if !text.is_empty() {
+            text.push(' ');
+        }
+        text += line;
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::summary;
+
+    #[test]
+    fn a_summary_ends_where_a_sentence_does() {
+        assert_eq!(summary("One. Two.\nThree."), "One. Two.");
+        assert_eq!(summary("One. Two goes\non."), "One.");
+        assert_eq!(summary("One goes\non.\nTwo."), "One goes on.");
+        assert_eq!(summary("A title\n\nOne."), "A title");
+    }
 }

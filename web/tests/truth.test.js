@@ -120,7 +120,7 @@ test("a losing row says why it loses, and Test follows the Strategy menu until a
   assert.ok(await page.isHidden("#strategy-override"));
 
   await edit(page, "rule work {", "rule work");
-  await shows(page, "#status", "There are errors");
+  await shows(page, "#status", "Errors: this is the last run that loaded");
   await shows(page, "#answer.is-outdated", "Out of date: the rules have been edited");
   await edit(page, "rule work when job(?n)", "rule work { when job(?n), 1 / (?n - 1) > 0");
   await shows(page, "#agenda", "A condition has an error");
