@@ -144,8 +144,8 @@ end
 function user.popup(show)
   show()
   local window = user.wait_for("a floating window", function()
-    local window = vim.b.lsp_floating_preview
-    return window and vim.api.nvim_win_is_valid(window) and window
+    local last = vim.b.lsp_floating_preview
+    return last and vim.api.nvim_win_is_valid(last) and last
   end)
   local lines = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, true)
   vim.api.nvim_win_close(window, true)
@@ -171,8 +171,8 @@ function user.complete(keys, word)
   -- Insert mode ends with the keys, so one of them does the waiting.
   vim.keymap.set("i", "<F5>", function()
     local items = user.wait_for("the menu", function()
-      local items = vim.fn.complete_info({ "items" }).items
-      return #items > 0 and items
+      local menu = vim.fn.complete_info({ "items" })
+      return #menu.items > 0 and menu.items
     end)
     for place, item in ipairs(items) do
       table.insert(words, vim.trim(item.word))

@@ -114,13 +114,17 @@ test("the pointer and Ctrl+I show a name's type and comment, as text", async (t)
 
 test("names are completed while a run goes on", async (t) => {
   const slow =
-    "fact number(n: int)\nrule slow { when count(?a in 1..20000, ?b in 1..20000, ?a * ?b == 7) > 0 then halt }\n";
-  const { page } = await studio(t, "slow.rules --max-seconds 600", { "slow.rules": "fact number(n: int)\n" });
+    "fact number(n: int)\nrule slow { when count(?a in 1..1000000, ?b in 1..1000000, ?a * ?b == 7) > 0 then halt }\n";
+  const { page } = await studio(t, "slow.rules --max-seconds 600 --max-steps 4000000000", {
+    "slow.rules": "fact number(n: int)\n",
+  });
   await page.fill("#text", slow);
   await page.locator("body.is-busy").waitFor();
   await select(page, "when ", true);
   await page.keyboard.press("Control+Space");
   await page.locator("body.is-busy #suggestions:visible [role=option]", { hasText: "number" }).waitFor();
+  await page.fill("#text", "rule quick { then halt }");
+  await shows(page, "#agenda", "quick");
 });
 
 test("one request is in flight, and a late reply is neither shown nor accepted", LOCAL_ONLY, async (t) => {
