@@ -1,4 +1,4 @@
-"""Times the language server's answers, as an editor sees them: python3 benches/lsp.py GATTA FILE."""
+"""Times the language server's answers: python3 benches/lsp.py GATTA FILE."""
 
 import argparse
 import json
@@ -26,38 +26,49 @@ REQUESTS = [
 
 
 class Server:
+    """A running `gatta lsp`."""
+
     def __init__(self, gatta: str) -> None:
-        self.process = subprocess.Popen([gatta, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        """Starts it."""
+        self.process = subprocess.Popen(
+            [gatta, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         assert self.process.stdin and self.process.stdout
         self.input = self.process.stdin
         self.output = self.process.stdout
 
     def send(self, message: dict[str, Any]) -> None:
+        """Writes one message."""
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         self.input.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.input.flush()
 
     def receive(self) -> dict[str, Any]:
+        """Reads one message."""
         length = int(self.output.readline().split(b":")[1])
         self.output.readline()
         message: dict[str, Any] = json.loads(self.output.read(length))
         return message
 
     def ask(self, method: str, params: dict[str, Any]) -> None:
+        """Returns when the answer has come."""
         self.send({"id": 1, "method": method, "params": params})
         while "id" not in self.receive():
             pass
 
     def change(self, uri: str, version: int, text: str) -> None:
         """Returns when the diagnostics of this text have come."""
-        params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [{"text": text}]}
+        params = {
+            "textDocument": {"uri": uri, "version": version},
+            "contentChanges": [{"text": text}],
+        }
         self.send({"method": "textDocument/didChange", "params": params})
         while self.receive().get("params", {}).get("version") != version:
             pass
 
 
 def measure(gatta: str, file: Path) -> dict[str, list[float]]:
-    """Asks at names all through the file: as it is, and with that name's line cut off after it."""
+    """Asks at names all through the file, whole and with the line cut off after the name."""
     text = file.read_text(encoding="utf-8")
     uri = file.resolve().as_uri()
     names = list(re.finditer(r"\?\w+|\w+(?=\()", text))
@@ -90,6 +101,7 @@ def measure(gatta: str, file: Path) -> dict[str, list[float]]:
 
 
 def main() -> None:
+    """Prints the median and the worst time of each request."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gatta")
     parser.add_argument("file", type=Path)

@@ -10,8 +10,8 @@ use super::file::Analysis;
 use super::index::{DefinitionId, Namespace, Sort};
 use super::workspace::Workspace;
 use crate::source::Result;
-use crate::syntax::{keywords, keywords_after};
 use crate::syntax::tokens::TokenKind;
+use crate::syntax::{keywords, keywords_after};
 use crate::value::Type;
 
 const EXPRESSION_KEYWORDS: [&str; 12] =
@@ -66,7 +66,8 @@ impl Workspace {
         }
 
         // After an error, the parser cannot say which keywords would fit.
-        let mut keywords = keywords_after(analysis.declaration_before(range.start)).unwrap_or_else(keywords::all);
+        let mut keywords =
+            keywords_after(analysis.declaration_before(range.start)).unwrap_or_else(keywords::all);
         if is_expression {
             keywords.extend(EXPRESSION_KEYWORDS);
         }

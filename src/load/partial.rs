@@ -10,8 +10,9 @@ use crate::source::{Result, Source, Sources};
 use crate::syntax::Tree;
 use crate::syntax::ast::{Item, Target};
 
-/// A constant is evaluated at each keystroke, so one that takes more steps than this gets no value.
-const MAX_STEPS: u64 = 1_000_000;
+/// A constant is evaluated at each keystroke, so one that needs more steps or a longer list gets no value.
+const MAX_STEPS: u64 = 200_000;
+const MAX_LENGTH: usize = 100_000;
 
 /// A file with all that it depends on, whatever errors they have.
 pub(crate) struct Partial {
@@ -35,6 +36,7 @@ impl Loader {
         let mut loader = self.clone().file("any game", ANY_GAME);
         loader.files.is_lenient = true;
         loader.files.limits.steps = loader.files.limits.steps.min(MAX_STEPS);
+        loader.files.limits.length = loader.files.limits.length.min(MAX_LENGTH);
         let mut partial = Partial {
             files: Vec::new(),
             resolution: Resolution::new(Model::new(loader.files.limits)),

@@ -91,6 +91,7 @@ fn completion(request: &Request) -> Result<Json> {
             "kind": completion_kind(item.sort),
             "detail": item.signature,
             "documentation": markdown(&item.doc),
+            "filterText": item.name,
             "sortText": format!("{rank:05}"),
             "textEdit": { "range": range, "newText": item.text },
         }));

@@ -12,6 +12,9 @@ use crate::load::{Origin, bundle, without_dots};
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+/// How the name of a folder of copies starts.
+const COPIES: &str = "gatta-bundled-";
+
 #[derive(Default)]
 pub(super) struct Uris {
     /// An editor can show a bundled file only if it is on the disk, so it is copied here when it is first named.
@@ -22,10 +25,12 @@ impl Uris {
     /// A document that is no file, such as one that has never been saved, gets its URI for a path.
     pub fn origin(&self, uri: &str) -> Origin {
         let path = path_of(uri).unwrap_or_else(|| uri.into());
-        if let Some(Some(copies)) = self.copies.get()
-            && let Ok(inside) = path.strip_prefix(copies.path())
-        {
-            return Origin::Bundle(inside.to_owned());
+        // The copy may have been made by another server, or before a restart.
+        if let Ok(inside) = path.strip_prefix(std::env::temp_dir()) {
+            let mut parts = inside.iter();
+            if parts.next().is_some_and(|folder| folder.to_string_lossy().starts_with(COPIES)) {
+                return Origin::Bundle(parts.as_path().to_owned());
+            }
         }
         Origin::Disk(path)
     }
@@ -39,7 +44,7 @@ impl Uris {
     }
 
     fn copy(&self, bundled: &Path) -> Option<PathBuf> {
-        let folder = self.copies.get_or_init(|| TempDir::with_prefix("gatta-bundled-").ok()).as_ref()?;
+        let folder = self.copies.get_or_init(|| TempDir::with_prefix(COPIES).ok()).as_ref()?;
         let copy = folder.path().join(bundled);
         if !copy.exists() {
             fs::create_dir_all(copy.parent()?).ok()?;

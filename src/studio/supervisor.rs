@@ -54,6 +54,10 @@ impl Supervisor {
             Ok(Action::Open { .. } | Action::RunAction(_)) => {
                 self.run(request, cancel).unwrap_or_else(|error| Reply::failed(&[*error]).to_json())
             }
+            Ok(Action::Complete { .. } | Action::Hover { .. }) => {
+                let (loader, start) = self.files.lock().unwrap_or_else(PoisonError::into_inner).clone();
+                Worker::new(loader, start, self.timeout).reply_to(request)
+            }
             action => {
                 let files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
                 let (loader, start) = files.clone();

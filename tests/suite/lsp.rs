@@ -55,7 +55,9 @@ impl Client {
     fn notification(&mut self, method: &str) -> Value {
         loop {
             match Message::read(&mut self.output).unwrap().unwrap() {
-                Message::Notification(notification) if notification.method == method => return notification.params,
+                Message::Notification(notification) if notification.method == method => {
+                    return notification.params;
+                }
                 _ => {}
             }
         }
@@ -63,7 +65,10 @@ impl Client {
 
     fn set_text(&mut self, version: i32, text: &str) {
         let document = json!({ "uri": URI, "version": version });
-        self.tell("textDocument/didChange", json!({ "textDocument": document, "contentChanges": [{ "text": text }] }));
+        self.tell(
+            "textDocument/didChange",
+            json!({ "textDocument": document, "contentChanges": [{ "text": text }] }),
+        );
     }
 
     fn hover(&mut self, line: usize, character: usize) -> Result<Value, ResponseError> {
@@ -111,7 +116,10 @@ fn a_text_that_was_never_saved_is_checked_at_its_own_places() {
 #[test]
 fn a_constant_that_never_ends_holds_up_no_answer() {
     let mut client = Client::initialised();
-    client.set_text(1, "fn fib(?n) { if ?n < 2 { 1 } else { fib(?n - 1) + fib(?n - 2) } }\nconst BIG = fib(90)");
+    client.set_text(
+        1,
+        "fn fib(?n) { if ?n < 2 { 1 } else { fib(?n - 1) + fib(?n - 2) } }\nconst BIG = fib(90)",
+    );
     assert!(client.hover(1, 13).unwrap()["contents"]["value"].as_str().unwrap().contains("fn fib(?n)"));
 }
 
@@ -121,7 +129,9 @@ fn after_a_message_that_cannot_be_read_no_answer_is_given_from_the_old_text() {
     client.set_text(1, "const A = 1");
     let body = r#"{"jsonrpc":"2.0","method":"textDocument/didChange","params":{"text":"\ud83d"}}"#;
     write!(client.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
-    assert!(client.notification("window/showMessage")["message"].as_str().unwrap().contains("broken character"));
+    assert!(
+        client.notification("window/showMessage")["message"].as_str().unwrap().contains("broken character")
+    );
     assert!(client.hover(0, 6).unwrap_err().message.contains("edit this file"));
     client.set_text(2, "const B = 2");
     assert!(client.hover(0, 6).unwrap()["contents"]["value"].as_str().unwrap().contains("B: int = 2"));

@@ -24,6 +24,17 @@ fn every_built_in_function_is_described() {
 }
 
 #[test]
+fn the_limits_for_an_editor_are_enough_for_every_bundled_constant() {
+    for analysis in analyses() {
+        assert!(
+            !analysis.partial.resolution.errors.iter().any(|error| error.is_limit()),
+            "{}",
+            analysis.root
+        );
+    }
+}
+
+#[test]
 fn two_variables_are_one_exactly_if_the_compiler_says_so() {
     let mut compared = 0;
     for analysis in analyses() {
