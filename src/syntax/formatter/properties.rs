@@ -189,6 +189,7 @@ fn table(random: &mut Pcg64) -> String {
     let (head, row, tail) = *[
         ("const T = [\n", "[$, $, $],", "]"),
         ("const T = [\n", "$, $,", "]"),
+        ("const T = [\n", "[$,$,$],", "]"),
         ("const T = [", "$, $,", "]"),
         ("init {\n", "f($, $) g($)", "}"),
         ("", "const A = $ + $", ""),

@@ -52,6 +52,12 @@ struct Cell {
     shift: isize,
 }
 
+/// Cells, by their slot, an edge, and how far that edge is from the origin of their row.
+type Columns<'t> = FxHashMap<(Slot<'t>, Edge, usize), Vec<Cell>>;
+
+/// For each row that has a cell in a column, the last piece of such a cell.
+type Table = FxHashMap<usize, usize>;
+
 pub(super) fn keep_tables(code: &str, pieces: &mut [Piece], lists: &[List]) {
     // The origin and the indentation of each row that `keep_first_column` has placed, by its first piece.
     let mut list_rows = FxHashMap::default();
@@ -97,8 +103,14 @@ fn keep_first_column(
         let column = edge_of(code, pieces, first, edge);
         column.is_some() && starts.iter().all(|&start| edge_of(code, pieces, start, edge) == column)
     };
+    let origin = starts.iter().map(|&start| pieces[start].old_column).min().unwrap_or(0);
+    // Near a hanging list's bracket, plain indentation can make numbers flush right by chance.
+    let open = &pieces[list.open];
+    let may_be_chance = hangs && (open.starts_line() || origin < open.old_end());
     let are_numbers = starts.iter().all(|&start| pieces[unsigned(pieces, start)].kind == Kind::Number);
-    if !(is_shared(Edge::Left) || are_numbers && (is_shared(Edge::Right) || is_shared(Edge::DecimalPoint))) {
+    let are_flush_right = are_numbers && (is_shared(Edge::Right) || is_shared(Edge::DecimalPoint));
+    let are_aligned = is_shared(Edge::Left) || (are_flush_right && !may_be_chance);
+    if !are_aligned {
         return;
     }
     if hangs {
@@ -107,7 +119,6 @@ fn keep_first_column(
             piece.spaces = 0;
         }
     }
-    let origin = starts.iter().map(|&start| pieces[start].old_column).min().unwrap_or(0);
     for start in starts {
         pieces[start].spaces += pieces[start].old_column - origin;
         list_rows.insert(start, (origin, list.indent));
@@ -161,66 +172,91 @@ fn add_headings(comment: &str, headings: &mut FxHashSet<(Edge, usize)>) {
 }
 
 fn keep_block(code: &str, pieces: &mut [Piece], rows: &[Row], headings: &FxHashSet<(Edge, usize)>) {
-    if rows.iter().all(|row| padded_cells(pieces, row) == 0) {
+    if !rows.iter().any(|row| after_first(pieces, row).iter().any(|piece| padding(piece) > 0)) {
         return;
     }
-    let mut is_needed = false;
-    let mut aligned = FxHashSet::default();
-    // For each row that has a cell in a column, the last piece of such a cell.
-    let mut last_aligned = FxHashMap::default();
-    for ((_, edge, offset), cells) in columns(code, pieces, rows) {
-        let cells = with_neighbours(&cells);
-        if !cells.iter().any(|cell| is_padded(&pieces[cell.piece])) {
-            continue;
-        }
-        let would_be_ragged =
-            headings.contains(&(edge, offset)) || cells.iter().any(|cell| cell.shift != cells[0].shift);
-        // The columns of a list may be wider than they need be.
-        if !would_be_ragged && !matches!(pieces[cells[0].piece - 1].kind, Kind::Comma | Kind::Open) {
-            continue;
-        }
-        is_needed |= would_be_ragged;
-        for cell in cells {
-            let last = last_aligned.entry(cell.row).or_insert(0);
-            *last = unsigned(pieces, cell.piece).max(*last);
-            if is_padded(&pieces[cell.piece]) {
-                aligned.insert(cell.piece);
-            }
+    let columns = columns(code, pieces, rows);
+    let Some(mut table) = find_table(pieces, rows, &columns, headings) else { return };
+    // Where a table's widest cells touch their commas, as in `[ 1,-2]`, a column may have no padding at all.
+    for cells in columns.values() {
+        let cells = with_neighbours(cells.iter().filter(|cell| table.contains_key(&cell.row)));
+        let touches_comma =
+            |cell: &&Cell| pieces[cell.piece - 1].kind == Kind::Comma && pieces[cell.piece].old_spaces == 0;
+        if cells.iter().any(touches_comma) && !cells.iter().all(touches_comma) {
+            add_column(pieces, &cells, &mut table);
         }
     }
-    // A few cells that an edit has pushed out of line do not cost the others their alignment.
-    let padded: usize = last_aligned.keys().map(|&row| padded_cells(pieces, &rows[row])).sum();
-    if !is_needed || aligned.len() * 4 < padded * 3 {
-        return;
-    }
-    for (row, last) in last_aligned {
+    for (row, last) in table {
         for piece in &mut pieces[rows[row].pieces.start + 1..=last] {
             piece.spaces = piece.old_spaces;
         }
     }
 }
 
-/// The cells that line up with one nearby. Those that are far apart do so by chance.
-fn with_neighbours(cells: &[Cell]) -> Vec<&Cell> {
-    let runs = cells.chunk_by(|above, below| below.rank - above.rank <= MAX_ROWS_APART);
-    runs.filter(|run| run.len() > 1).flatten().collect()
+fn find_table(
+    pieces: &[Piece],
+    rows: &[Row],
+    columns: &Columns,
+    headings: &FxHashSet<(Edge, usize)>,
+) -> Option<Table> {
+    let mut table = Table::default();
+    let mut is_needed = false;
+    let mut aligned = FxHashSet::default();
+    for (&(_, edge, offset), cells) in columns {
+        let cells = with_neighbours(cells.iter());
+        if !cells.iter().any(|cell| padding(&pieces[cell.piece]) > 0) {
+            continue;
+        }
+        let would_be_ragged =
+            headings.contains(&(edge, offset)) || cells.iter().any(|cell| cell.shift != cells[0].shift);
+        let is_uneven =
+            cells.iter().any(|cell| padding(&pieces[cell.piece]) != padding(&pieces[cells[0].piece]));
+        // The columns of a list may be wider than they need be.
+        let is_in_list = |cell: &&Cell| matches!(pieces[cell.piece - 1].kind, Kind::Comma | Kind::Open);
+        if would_be_ragged || is_uneven || cells.iter().any(is_in_list) {
+            is_needed |= would_be_ragged;
+            aligned.extend(cells.iter().map(|cell| cell.piece).filter(|&index| is_too_wide(&pieces[index])));
+            add_column(pieces, &cells, &mut table);
+        }
+    }
+    let mut too_wide = 0;
+    for &row in table.keys() {
+        too_wide += after_first(pieces, &rows[row]).iter().filter(|piece| is_too_wide(piece)).count();
+    }
+    // A few cells that an edit has pushed out of line do not cost the others their alignment.
+    if is_needed && aligned.len() * 4 >= too_wide * 3 { Some(table) } else { None }
 }
 
-fn is_padded(piece: &Piece) -> bool {
+fn add_column(pieces: &[Piece], cells: &[&Cell], table: &mut Table) {
+    for cell in cells {
+        let last = table.entry(cell.row).or_insert(0);
+        *last = unsigned(pieces, cell.piece).max(*last);
+    }
+}
+
+/// The cells that line up with one nearby. Those that are far apart do so by chance.
+fn with_neighbours<'c>(cells: impl Iterator<Item = &'c Cell>) -> Vec<&'c Cell> {
+    let cells = Vec::from_iter(cells);
+    let runs = cells.chunk_by(|above, below| below.rank - above.rank <= MAX_ROWS_APART);
+    runs.filter(|run| run.len() > 1).flatten().copied().collect()
+}
+
+fn after_first<'p>(pieces: &'p [Piece], row: &Row) -> &'p [Piece] {
+    &pieces[row.pieces.start + 1..row.pieces.end]
+}
+
+/// The spaces before a piece beyond the fewest that the style asks of a table, where one will do in place of a comma.
+fn padding(piece: &Piece) -> isize {
+    piece.old_spaces as isize - piece.spaces.min(1) as isize
+}
+
+/// Whether it has more spaces before it than it would have outside a table.
+fn is_too_wide(piece: &Piece) -> bool {
     piece.old_spaces > piece.spaces
 }
 
-fn padded_cells(pieces: &[Piece], row: &Row) -> usize {
-    pieces[row.pieces.clone()][1..].iter().filter(|piece| is_padded(piece)).count()
-}
-
-/// The cells of the rows, by their slot, an edge, and how far that edge is from the row's origin.
-fn columns<'t>(
-    code: &'t str,
-    pieces: &[Piece],
-    rows: &[Row],
-) -> FxHashMap<(Slot<'t>, Edge, usize), Vec<Cell>> {
-    let mut columns: FxHashMap<_, Vec<Cell>> = FxHashMap::default();
+fn columns<'t>(code: &'t str, pieces: &[Piece], rows: &[Row]) -> Columns<'t> {
+    let mut columns = Columns::default();
     // For each slot, the last row that has it, and that row's rank.
     let mut ranks = FxHashMap::default();
     for (number, row) in rows.iter().enumerate() {
@@ -244,7 +280,7 @@ fn columns<'t>(
                 _ => {}
             }
             let piece = &pieces[index];
-            shift += piece.old_spaces as isize - piece.spaces as isize;
+            shift += padding(piece);
             if piece.kind == Kind::Comma || previous.kind == Kind::Negation {
                 continue;
             }

@@ -148,6 +148,16 @@ init {
   born(bikash, 1995), parent(gita, bikash)
 }
 
+const V = [
+  [ 1,-2, 3],
+  [10, 4,-5],
+]
+
+init {
+  node(a)  node(bb) node(c)
+  node(dd) node(e)  node(f)
+}
+
 fn f() {
   if a, b      { 1 }
   else if long { 2 }
