@@ -144,8 +144,8 @@ fn rows_of_line(
 ) -> Vec<Row> {
     let has_comment = pieces[line.end - 1].kind == Kind::Comment;
     let mut rows: Vec<Row> = Vec::new();
-    for index in line.start..line.end - usize::from(has_comment) {
-        let piece = &pieces[index];
+    let end = line.end - usize::from(has_comment);
+    for (index, piece) in (line.start..).zip(&pieces[line.start..end]) {
         match (list_rows.get(&index), rows.last_mut()) {
             (Some(&(origin, indent)), _) => rows.push(Row { pieces: index..index + 1, origin, indent }),
             (None, Some(row)) => row.pieces.end += 1,
