@@ -27,7 +27,8 @@ struct KnownFile {
 }
 
 impl Workspace {
-    pub fn new(loader: Loader) -> Self {
+    pub fn new(mut loader: Loader) -> Self {
+        loader.files.tree_cache.get_or_insert_default();
         Self { loader, files: BTreeMap::new() }
     }
 

@@ -9,15 +9,17 @@ use super::bundle;
 use super::origin::{Origin, without_dots};
 #[cfg(feature = "studio")]
 use super::sandbox::Sandbox;
+#[cfg(feature = "cli")]
+use super::tree_cache::TreeCache;
 use crate::compile::Inheritance;
 use crate::eval::Limits;
 use crate::source::{
     Diagnostic, Error, ErrorKind, ReadObserver, ReadOptions, Result, Source, Sources, Span, read_text,
 };
+#[cfg(feature = "cli")]
+use crate::syntax::Tree;
 use crate::syntax::ast::{Declaration, Item, Name, Target};
 use crate::syntax::{MAX_ERRORS, parse_file};
-#[cfg(feature = "cli")]
-use crate::syntax::{Tree, parse_with_recovery};
 
 #[derive(Clone, Default)]
 pub(crate) struct Files {
@@ -32,6 +34,9 @@ pub(crate) struct Files {
     /// For an editor: errors are passed over, and each file's tree is kept.
     #[cfg(feature = "cli")]
     pub is_lenient: bool,
+    /// Only an editor's loader has one.
+    #[cfg(feature = "cli")]
+    pub tree_cache: Option<Arc<TreeCache>>,
 }
 
 /// A compilation unit: a file, with each `use` replaced by the declarations of the file that it names.
@@ -45,7 +50,7 @@ pub(crate) struct Unit {
     pub inheritance: Option<Inheritance>,
     /// The files that were read leniently.
     #[cfg(feature = "cli")]
-    pub trees: Vec<(Origin, Arc<Source>, Tree)>,
+    pub trees: Vec<(Origin, Arc<Source>, Arc<Tree>)>,
     /// Whether a lenient reading passed over a file that could not be read.
     #[cfg(feature = "cli")]
     pub lacks_a_file: bool,
@@ -165,11 +170,14 @@ impl Files {
         unit.origins.insert(file, origin.clone());
         let max_depth = self.limits.nesting.min(Limits::MAX_LOAD_DEPTH);
         #[cfg(feature = "cli")]
-        if self.is_lenient {
-            let tree = parse_with_recovery(&source, file, max_depth);
-            let declarations = tree.declarations.clone();
-            unit.trees.push((origin.clone(), source, tree));
-            return Ok(declarations);
+        if let Some(cache) = &self.tree_cache {
+            let tree = cache.parse(&source, file, max_depth);
+            if self.is_lenient {
+                unit.trees.push((origin.clone(), Arc::clone(&source), Arc::clone(&tree)));
+            }
+            if self.is_lenient || tree.broken.is_empty() {
+                return Ok(tree.declarations.clone());
+            }
         }
         let (declarations, errors) = parse_file(&source, file, max_depth);
         unit.errors.extend(errors);

@@ -29,6 +29,8 @@ mod sandbox;
 mod slow_parts;
 mod speed;
 #[cfg(feature = "cli")]
+mod tree_cache;
+#[cfg(feature = "cli")]
 mod variants;
 mod weights;
 

@@ -27,7 +27,7 @@ pub(crate) struct ParsedFile {
     pub origin: Origin,
     pub source: Arc<Source>,
     pub owner: Owner,
-    pub tree: Tree,
+    pub tree: Arc<Tree>,
 }
 
 impl Loader {
@@ -35,6 +35,7 @@ impl Loader {
     pub(crate) fn load_partly(&self, origin: &Origin) -> Result<Partial> {
         let mut loader = self.clone().file("any game", ANY_GAME);
         loader.files.is_lenient = true;
+        loader.files.tree_cache.get_or_insert_default();
         loader.files.limits.steps = loader.files.limits.steps.min(MAX_STEPS);
         loader.files.limits.length = loader.files.limits.length.min(MAX_LENGTH);
         let mut partial = Partial {
