@@ -62,14 +62,16 @@ mod syntax;
 mod testing;
 mod value;
 
-pub use arena::{Match, Measure, Report, Tally};
+pub use arena::{GameRecord, Match, Measure, Report, Tally};
 #[cfg(all(feature = "cli", not(browser)))]
 #[doc(hidden)]
-pub use cli::main as run_command_line;
+pub use cli::{main as run_command_line, main_hosted as run_hosted_command_line};
 pub use compile::{MatcherKind as Matcher, Parameter, Strategy};
-pub use engine::{Change, Engine, Event, Firing, Options, Pattern, Program, Prompt, Stop};
+pub use engine::{
+    Change, Engine, Event, Field, Firing, Options, Pattern, Program, Prompt, Signature, Stop, ValueType,
+};
 pub use eval::{AnswerType, Cancel, Limits};
-pub use game::{Game, Outcome, Position};
+pub use game::{Game, Outcome, Position, PossibleFacts};
 pub use hooks::{Context, GameHook, Hook, Turn};
 pub use inspect::{
     Agenda, AgendaEntry, Cause, Criterion, DecidedBy, Derivation, Explanation, Finding, FindingKind, Guess,

@@ -98,6 +98,26 @@ impl Match {
         Self { threads: threads.max(1), ..self }
     }
 
+    /// Whether each [`GameRecord`](crate::GameRecord) lists its moves, which makes quick games slower.
+    pub fn keep_moves(self, keeps_moves: bool) -> Self {
+        Self { keeps_moves, ..self }
+    }
+
+    /// Begins each game with this many random moves, as `--random-openings` does.
+    pub fn random_openings(self, moves: usize) -> Self {
+        Self { random_moves: moves, ..self }
+    }
+
+    /// Draws a game once the players have made this many moves, as `--draw-after` does.
+    pub fn draw_after(self, moves: usize) -> Self {
+        Self { draw_after: Some(moves), ..self }
+    }
+
+    /// Gives each move this long, as [`Player::set_time`](crate::Player::set_time) does.
+    pub fn time(self, allowance: Duration) -> Self {
+        Self { time: Some(allowance), ..self }
+    }
+
     /// Once `cancel` is set, [`play`](Self::play) stops every player's rules and search, waits for its
     /// threads to end, and returns the report of the games so far. Those are the first games of the full
     /// match, and [`Report::games`](crate::Report::games) says how many.

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cli")]
 mod curve;
+mod game_record;
 mod matches;
 #[cfg(feature = "cli")]
 pub(crate) mod openings;
@@ -28,6 +29,7 @@ mod worker;
 
 #[cfg(feature = "cli")]
 pub(crate) use curve::{Curve, Stretch};
+pub use game_record::GameRecord;
 pub use matches::Match;
 #[cfg(feature = "cli")]
 pub(crate) use paired::{Difference, Series, merit};

@@ -3,6 +3,7 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::game_record::GameRecord;
 use super::matches::Match;
 use super::pool;
 use super::report::Report;
@@ -17,12 +18,32 @@ const MAX_THREADS: usize = 256;
 impl Match {
     /// Plays every game, unless the match is [cancelled](Self::cancel_by). What the rules print is dropped.
     pub fn play(&self) -> Result<Report> {
+        self.play_and_report(|_| {})
+    }
+
+    /// As [`play`](Self::play), and gives each game to `accept`, in order and on this thread.
+    ///
+    /// ```
+    /// let loader = gatta::Loader::new();
+    /// let game = loader.game("tictactoe")?;
+    /// let players = [loader.policy("expert", &game)?, loader.policy("random", &game)?];
+    /// let mut games = Vec::new();
+    /// gatta::Match::new(&game, players).games(2).keep_moves(true).play_each(|record| games.push(record))?;
+    /// assert_eq!((games[0].moves[0].as_str(), &games[1].players[..]), ("place(2, 2)", &[1, 0][..]));
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn play_each(&self, mut accept: impl FnMut(GameRecord)) -> Result<Report> {
+        self.play_and_report(|result| accept(GameRecord::new(result)))
+    }
+
+    fn play_and_report(&self, mut accept: impl FnMut(GameResult)) -> Result<Report> {
         let schedule = self.schedule()?;
         let names = self.policies.iter().map(|policy| policy.name.clone());
         let mut scorer = Scorer::new(&schedule, names, self.game.0.measure_names(), 1);
         let played = MatchWorker::new(self).and_then(|mut worker| {
             self.play_games(&mut worker, 0..schedule.games, |result| {
                 scorer.add(&result);
+                accept(result);
                 Ok(())
             })
         });

@@ -10,6 +10,7 @@ mod files;
 mod heat;
 mod html;
 mod inputs;
+mod invocation;
 mod learn;
 mod list;
 mod marking;
@@ -36,6 +37,8 @@ mod test;
 mod trace;
 mod waiting;
 
+use std::ffi::OsString;
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -138,6 +141,22 @@ enum Command {
 
 /// Runs the command that the process was given. This is not part of the library's interface.
 pub fn main() -> ExitCode {
+    ExitCode::from(run())
+}
+
+/// Runs the command in an interpreter's process, and gives its exit status. This is for `crates/python` alone.
+///
+/// `arguments` start with the command's name. `launcher` is a program and its first arguments, which do this again
+/// in a new process. The command takes over the signals, and may exit.
+pub fn main_hosted(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
+    invocation::set_hosted(arguments, launcher);
+    let status = run();
+    // Only a Rust program does this as it exits.
+    let _ = std::io::stdout().flush();
+    status
+}
+
+fn run() -> u8 {
     let CommandLine { command, mut shared } = CommandLine::parse_from(pbrain::arguments());
     shared.allows_engines = matches!(command, Command::Match(_) | Command::Play(_) | Command::Tune(_));
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
@@ -150,7 +169,7 @@ pub fn main() -> ExitCode {
         output::finish(outcome)
     });
     match worker {
-        Ok(worker) => worker.join().unwrap_or(ExitCode::FAILURE),
+        Ok(worker) => worker.join().unwrap_or(1),
         Err(cause) => output::finish(Err(Failure::Io(cause))),
     }
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 
 use annotate_snippets::Renderer;
@@ -46,20 +45,20 @@ impl From<serde_json::Error> for Failure {
 }
 
 /// Reports a failure, and gives the exit status.
-pub(super) fn finish(outcome: Outcome) -> ExitCode {
-    ExitCode::from(match outcome {
+pub(super) fn finish(outcome: Outcome) -> u8 {
+    match outcome {
         Ok(()) => 0,
         // The reader has closed the pipe, as `head` does.
         Err(Failure::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe && !has_outputs() => 0,
         Err(Failure::Io(cause)) => {
-            return finish(Err(Error::load(format!("cannot write: {}", reason(&cause))).into()));
+            finish(Err(Error::load(format!("cannot write: {}", reason(&cause))).into()))
         }
         Err(Failure::Reported(status)) => status,
         Err(Failure::Rules(error)) => {
             report(error.diagnostics());
             status(&error)
         }
-    })
+    }
 }
 
 pub(super) fn status(error: &Error) -> u8 {

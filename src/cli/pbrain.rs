@@ -1,10 +1,11 @@
 //! `gatta pbrain`: plays as a Gomocup engine on standard input and output.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{env, io};
 
 use super::arguments::Shared;
+use super::invocation;
 use super::output::{Out, Outcome, start_diverting_notes, take_diverted_notes};
 use crate::gomocup::{DEFAULT_GAME, DEFAULT_POLICY, Engine, PolicyHost, RulesLoader};
 use crate::load::bundled_policies;
@@ -71,7 +72,7 @@ impl RulesLoader for NamedRules<'_> {
 
 /// The command line. Managers pass no arguments, so a binary named `pbrain-*` implies its command.
 pub(super) fn arguments() -> Vec<OsString> {
-    let mut arguments: Vec<OsString> = env::args_os().collect();
+    let mut arguments = invocation::arguments();
     if engine_name().is_some() {
         arguments.insert(1, "pbrain".into());
     }
@@ -80,7 +81,7 @@ pub(super) fn arguments() -> Vec<OsString> {
 
 /// NAME, if the binary was called as `pbrain-NAME` or `pbrain-NAME.exe`.
 fn engine_name() -> Option<String> {
-    let called_as = env::args_os().next()?;
+    let called_as = invocation::arguments().into_iter().next()?;
     let file_name = Path::new(&called_as).file_name()?.to_string_lossy();
     let lowercase = file_name.to_ascii_lowercase();
     if !lowercase.starts_with(BINARY_PREFIX) {
@@ -105,12 +106,12 @@ fn policy_of_binary() -> Option<String> {
 fn find_policy(name: &str) -> Option<String> {
     let mut binaries = Vec::new();
     // A link has its rules beside itself, and not beside the binary that it leads to.
-    if let Some(called_as) = env::args_os().next().map(PathBuf::from)
+    if let Some(called_as) = invocation::arguments().first().map(PathBuf::from)
         && called_as.components().count() > 1
     {
         binaries.push(called_as);
     }
-    if let Ok(binary) = env::current_exe() {
+    if let Ok(binary) = invocation::executable() {
         binaries.push(binary);
     }
     for binary in binaries {

@@ -2,13 +2,13 @@
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use clap::Args;
 use serde::Serialize;
 
 use super::arguments::{Shared, Start, named};
+use super::invocation::same_command;
 use super::output::{Outcome, note, print, print_json};
 use crate::compile::Strategy;
 use crate::load::Sandbox;
@@ -80,8 +80,8 @@ impl Studio {
         {
             return Err(error.into());
         }
-        let mut worker = Command::new(std::env::current_exe()?);
-        worker.args(std::env::args_os().skip(1)).env(IS_WORKER, "1");
+        let mut worker = same_command()?;
+        worker.env(IS_WORKER, "1");
         let port = self.port.unwrap_or_else(usual_port);
         let server =
             Server::bind(port, Supervisor::new(worker, loader, start, timeout)).map_err(|cause| {

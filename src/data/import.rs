@@ -33,6 +33,20 @@ fn import_fields(model: &Model, heap: &mut Heap, fact: &Fact) -> Result<(KindId,
     Ok((kind, fields))
 }
 
+impl Value {
+    /// A symbol if the text is a bare word, and otherwise a string: what JSON's text is in a field of no type.
+    ///
+    /// ```
+    /// use gatta::Value;
+    ///
+    /// assert_eq!([Value::from_text("tea"), Value::from_text("iced tea")], [Value::symbol("tea"), "iced tea".into()]);
+    /// ```
+    pub fn from_text(text: impl Into<String>) -> Self {
+        let text = text.into();
+        if is_symbol(&text) { Self::Symbol(text) } else { Self::String(text) }
+    }
+}
+
 pub(crate) fn import_value(model: &Model, heap: &mut Heap, value: &Value) -> Result<Word, Fault> {
     Ok(match value {
         Value::Int(int) => heap.int(*int),

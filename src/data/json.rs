@@ -17,7 +17,6 @@ use super::omissions::note_unused;
 use super::row::{Cell, Row, RowSink};
 use crate::compile::{Compiled, Kind};
 use crate::source::{DataFile, DataFormat, Diagnostic, Error, ErrorKind, Location, Result, Source, plural};
-use crate::syntax::facts::is_symbol;
 use crate::value::{KindId, MAX_VALUE_DEPTH, Type, Value};
 
 struct Reader<'s> {
@@ -237,10 +236,7 @@ impl<'s> Reader<'s> {
         // The first byte of a JSON value gives its type.
         match (raw.get().as_bytes()[0], ty) {
             (b'"', Type::String) => Ok(Value::String(self.string(raw)?)),
-            (b'"', Type::Any) => {
-                let text = self.string(raw)?;
-                Ok(if is_symbol(&text) { Value::Symbol(text) } else { Value::String(text) })
-            }
+            (b'"', Type::Any) => Ok(Value::from_text(self.string(raw)?)),
             (b'"', _) => as_cell(&self.string(raw)?),
             (b'[', _) => {
                 let mut list = Vec::new();

@@ -21,6 +21,6 @@ pub(crate) use cell::as_text;
 #[cfg(feature = "cli")]
 pub(crate) use delimited_rows::line as csv_line;
 pub(crate) use import::{import_fact, import_value};
-pub(crate) use reading::{read_facts, read_facts_with_ranges};
+pub(crate) use reading::{parse_facts, read_facts, read_facts_with_ranges};
 #[cfg(feature = "cli")]
 pub(crate) use writing::{Export, as_facts};

@@ -8,8 +8,8 @@ use super::row::Row;
 use super::{delimited, facts_file, json};
 use crate::compile::Compiled;
 use crate::eval::{Fault, Machine};
-use crate::source::{DataFormat, Location, Result, Source};
-use crate::value::{KindId, Word};
+use crate::source::{DataFormat, Location, Result, Source, on_a_deep_stack};
+use crate::value::{Fact, KindId, Word};
 
 /// Calls `accept` for each fact, with its fields in their stored form. After an error the caller must undo what it
 /// accepted.
@@ -20,6 +20,18 @@ pub(crate) fn read_facts(
     mut accept: impl FnMut(&mut Machine, KindId, &[Word]) -> Result<(), Fault>,
 ) -> Result<()> {
     read_facts_with_ranges(program, machine, source, |machine, kind, fields, _| accept(machine, kind, fields))
+}
+
+/// The facts of a source, as owned values.
+pub(crate) fn parse_facts(program: &Compiled, source: &Arc<Source>) -> Result<Vec<Fact>> {
+    on_a_deep_stack(|| {
+        let mut facts = Vec::new();
+        read_facts(program, &mut program.machine(), source, |machine, kind, fields| {
+            facts.push(machine.heap.export_fact(program.model.kind(kind).symbol, fields));
+            Ok(())
+        })?;
+        Ok(facts)
+    })
 }
 
 /// Like [`read_facts`], but `accept` also gets the range of each fact in the source.

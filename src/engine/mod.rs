@@ -28,6 +28,7 @@ mod queries;
 mod reading;
 #[cfg(feature = "cli")]
 mod signal;
+mod signature;
 mod sort_key;
 
 pub(crate) use activation::{Activation, Identity, Registers};
@@ -51,4 +52,5 @@ pub use public::{Engine, Program, Stop};
 pub(crate) use queries::{Queries, call_function};
 #[cfg(feature = "cli")]
 pub(crate) use signal::Signal;
+pub use signature::{Field, Signature, ValueType};
 pub(crate) use sort_key::Criterion;

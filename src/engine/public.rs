@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Cycle, EventSink, Options, Pattern, Prompt, Queries, run_init};
 use crate::compile::{Class, Compiled, Owner, Parameter, RuleId};
-use crate::data::{import_fact, read_facts_with_ranges};
+use crate::data::{import_fact, parse_facts, read_facts_with_ranges};
 use crate::eval::{Fault, Machine, Stream, Verb};
 use crate::memory::FactRef;
 use crate::source::{Diagnostic, Error, Location, ReadOptions, Result, Source, on_a_deep_stack};
@@ -31,6 +31,17 @@ impl Program {
     /// Says which of its hooks are off, and why.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.model.warnings
+    }
+
+    /// Reads facts that are written as in a `.facts` file, and asserts none.
+    ///
+    /// ```
+    /// let program = gatta::Loader::new().file("shop.rules", "fact stock(item, count)").program("shop.rules")?;
+    /// assert_eq!(program.parse_facts("stock(count: 3, item: tea)")?[0].to_string(), "stock(tea, 3)");
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn parse_facts(&self, text: &str) -> Result<Vec<Fact>> {
+        parse_facts(&self.0, &Source::new("the text", text))
     }
 }
 
@@ -138,6 +149,28 @@ impl Engine {
         }
     }
 
+    /// As [`run`](Self::run), but calls `goes_on` after each firing, and gives `None` once that says no.
+    /// Unlike a [`Cancel`](crate::Cancel), this stops only between firings, so the run can always go on.
+    ///
+    /// ```
+    /// let text = "fact n(n: int) key()  init { n(0) }  rule up { when n(?n) then assert n(?n + 1) }";
+    /// let mut engine = gatta::Engine::new(&gatta::Loader::new().file("up.rules", text).program("up.rules")?)?;
+    /// assert_eq!(engine.run_while(|engine| engine.firings() < 5)?, None);
+    /// assert_eq!(engine.facts()[0].to_string(), "n(5)");
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn run_while(&mut self, mut goes_on: impl FnMut(&mut Self) -> bool) -> Result<Option<Stop>> {
+        if self.machine.answers.is_none() {
+            self.cycle.firing_limit.begin_run();
+        }
+        loop {
+            let stop = self.step()?;
+            if stop.is_some() || !goes_on(self) {
+                return Ok(stop);
+            }
+        }
+    }
+
     /// Fires one rule and gives `None`, or else says why the run stops here.
     /// A firing that fails is undone, and is tried again unless it is [skipped](Engine::skip).
     pub fn step(&mut self) -> Result<Option<Stop>> {
@@ -223,6 +256,33 @@ impl Engine {
         self.change(|program, machine| {
             let (kind, fields) = import_fact(program, &mut machine.heap, fact)?;
             Ok(assert_if_writable(program, machine, kind, &fields)?)
+        })
+    }
+
+    /// Adds facts, in order. If any is wrong, none is added.
+    ///
+    /// ```
+    /// use gatta::{Engine, Fact, Loader};
+    ///
+    /// let mut engine = Engine::new(&Loader::new().file("dice.rules", "fact die(n: 1..=6)").program("dice.rules")?)?;
+    /// assert!(engine.assert_all(&[Fact::new("die", [6]), Fact::new("die", [7])]).is_err());
+    /// assert_eq!(engine.facts(), []);
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn assert_all(&mut self, facts: &[Fact]) -> Result<()> {
+        self.change(|program, machine| {
+            for (index, fact) in facts.iter().enumerate() {
+                let asserted = import_fact(program, &mut machine.heap, fact)
+                    .and_then(|(kind, fields)| assert_if_writable(program, machine, kind, &fields));
+                if let Err(fault) = asserted {
+                    return Err(Error::from(fault).with_note(format!(
+                        "it is fact {} of {}",
+                        index + 1,
+                        facts.len()
+                    )));
+                }
+            }
+            Ok(())
         })
     }
 

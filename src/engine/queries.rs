@@ -8,10 +8,12 @@ use rustc_hash::FxHashMap;
 use super::Pattern;
 use super::pattern::{check_type, no_such};
 use crate::compile::ir::Slot;
-use crate::compile::{Callable, Compiled, Probe, Question};
+use crate::compile::resolver::Resolver;
+use crate::compile::{Callable, Compiled, Owner, Probe, Question};
 use crate::data::import_value;
 use crate::eval::{Fault, Machine, type_mismatch};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, did_you_mean, on_a_deep_stack, plural};
+use crate::syntax::ast::Query;
 use crate::syntax::parse_conditions;
 use crate::value::{Fact, Type, Value, Word};
 
@@ -107,6 +109,27 @@ impl CompiledQuery {
         };
         Ok(Self { probe, slots, types })
     }
+}
+
+/// The type of each parameter of a query: as declared, or else as its body gives it.
+pub(super) fn parameter_types(program: &Compiled, query: &Query, owner: Owner) -> Vec<Type> {
+    let names: Vec<String> = query
+        .parameters
+        .iter()
+        .map(|parameter| parameter.name.text.trim_start_matches('?').to_owned())
+        .collect();
+    let all: Vec<usize> = (0..names.len()).collect();
+    let found = on_a_deep_stack(|| {
+        let mut types = CompiledQuery::new(program, &query.name.text, &names, &all)?.types;
+        let mut resolver = Resolver::new(program.model.clone(), owner, &[]);
+        for (ty, parameter) in types.iter_mut().zip(&query.parameters) {
+            if parameter.annotation.is_some() {
+                *ty = resolver.annotation(parameter.annotation.as_ref(), owner);
+            }
+        }
+        Ok(types)
+    });
+    found.unwrap_or_else(|_| vec![Type::Any; names.len()])
 }
 
 fn slots_of(question: &Question, variables: &[String]) -> Vec<Slot> {

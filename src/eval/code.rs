@@ -143,6 +143,11 @@ pub(crate) trait NativeFunction: Send + Sync {
     /// call to the function's body. It must leave the facts as it found them.
     fn call(&self, code: &Code, machine: &mut Machine, arguments: &[Word]) -> Result<Option<Word>, Fault>;
 
+    /// The name that the embedding program registered it under, if it is that program's.
+    fn host_name(&self) -> Option<&str> {
+        None
+    }
+
     /// Whether it is an action of the embedding program, which has no value.
     fn is_action(&self) -> bool {
         false

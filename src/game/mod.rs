@@ -19,6 +19,7 @@ mod playout;
 mod policy_facts;
 mod position;
 mod position_state;
+mod possible;
 mod public;
 mod reading;
 mod referee;
@@ -46,6 +47,7 @@ pub(crate) use playout::{
 };
 pub(crate) use position::Nature;
 pub use position::Position;
+pub use possible::PossibleFacts;
 pub use public::Game;
 pub(crate) use referee::{GameTwin, Referee};
 pub(crate) use script::{ReplaySetup, Script};

@@ -10,7 +10,7 @@ use super::{Game, Move, Moves, Outcome, Referee, Setup, Viewer, seeds};
 use crate::compile::Kind;
 use crate::data::{import_fact, read_facts};
 use crate::engine::{EventSink, Options};
-use crate::eval::{Checkpoint, Machine, Stream, Verb};
+use crate::eval::{Cancel, Checkpoint, Machine, Stream, Verb};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Source, listing};
 use crate::value::{Fact, Value};
 
@@ -69,11 +69,28 @@ impl Position {
     /// Once the flag of [`Options::cancel_by`] is set, a long settling stops with [`ErrorKind::Cancelled`],
     /// here or in a later move.
     pub fn with_options(game: &Game, options: Options) -> Result<Self> {
+        Self::set_up(game, &Setup::default(), options)
+    }
+
+    /// The position that a picture of the board shows, as `--board` and `--turn` give it.
+    /// [`board`](Self::board) has an example.
+    pub fn from_picture(game: &Game, picture: &str, turn: Option<&str>, options: Options) -> Result<Self> {
+        let picture = Some(Source::new("the picture", picture));
+        Self::set_up(game, &Setup { picture, turn: turn.map(str::to_owned), ..Setup::default() }, options)
+    }
+
+    fn set_up(game: &Game, setup: &Setup, options: Options) -> Result<Self> {
         let random = seeds::lone_game_stream(options.seed);
         let mut position = Self::blank(game, random, EventSink::new(options.listener));
         position.machine.cancel = options.cancel;
-        position.arrange(&Setup::default())?;
+        position.arrange(setup)?;
         Ok(position)
+    }
+
+    /// The same position, which `cancel` stops in place of any earlier flag. A clone can so be stopped by itself.
+    pub fn cancel_by(mut self, cancel: &Cancel) -> Self {
+        self.machine.cancel = Some(cancel.clone());
+        self
     }
 
     /// The start position with a setup's facts, but not yet its moves.
@@ -135,6 +152,11 @@ impl Position {
     /// Whether the next move is chance's.
     pub fn is_chance_due(&self) -> bool {
         self.legal.is_chance
+    }
+
+    /// The probability of each of the [legal moves](Self::legal_moves), if they are chance's. Otherwise it is empty.
+    pub fn odds(&self) -> Vec<f64> {
+        if self.legal.is_chance { self.legal.odds() } else { Vec::new() }
     }
 
     /// Whether the game has ended.

@@ -4,13 +4,18 @@ use std::sync::Arc;
 
 use super::Referee;
 use crate::compile::{Compiled, Parameter};
-use crate::source::Diagnostic;
+use crate::data::parse_facts;
+use crate::engine::Signature;
+use crate::source::{Diagnostic, Result, Source};
+use crate::value::Fact;
 
 /// A game's rules. It never changes, and is cheap to clone and to share between threads.
 ///
 /// ```
 /// let game = gatta::Loader::new().game("tictactoe")?;
 /// assert_eq!(game.players(), ["x", "o"]);
+/// assert_eq!(game.signature("place").unwrap().fields[1].name, "col");
+/// assert_eq!(game.parse_facts("place(2, 2)")?, [gatta::Fact::new("place", [2, 2])]);
 /// # Ok::<(), gatta::Error>(())
 /// ```
 #[derive(Clone)]
@@ -43,6 +48,21 @@ impl Game {
     /// Its `param`s, with the values in force.
     pub fn parameters(&self) -> &[Parameter] {
         &self.program().model.parameters
+    }
+
+    /// The names of its `measure`s, in order.
+    pub fn measures(&self) -> Vec<String> {
+        self.0.measure_names()
+    }
+
+    /// As [`Program::signature`](crate::Program::signature), and for a move too.
+    pub fn signature(&self, name: &str) -> Option<Signature> {
+        Signature::of(self.program(), name)
+    }
+
+    /// Reads facts or moves that are written as in a `.facts` file. The moves need not be legal.
+    pub fn parse_facts(&self, text: &str) -> Result<Vec<Fact>> {
+        parse_facts(self.program(), &Source::new("the text", text))
     }
 
     /// Says which of its hooks are off, and why.

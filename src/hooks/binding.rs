@@ -97,7 +97,8 @@ impl Hooks {
         let Some(&Callable::Function(function)) = model.callable(&declared.name.text, owner) else {
             return false;
         };
-        let bound = BoundHost { host: host.clone(), model: model.clone(), function };
+        let bound =
+            BoundHost { host: host.clone(), host_name: native.text.clone(), model: model.clone(), function };
         model.functions[function.index()].native = Some(Arc::new(bound));
         true
     }

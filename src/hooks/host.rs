@@ -5,11 +5,12 @@ use std::sync::Arc;
 use crate::compile::Model;
 use crate::data::import_value;
 use crate::eval::{Code, Fault, FunctionId, Machine, NativeFunction, type_mismatch};
+use crate::source::Diagnostic;
 use crate::value::{Type, Value, Word};
 
-/// An error is given as its message.
-type HostFunction = dyn Fn(&[Value]) -> Result<Value, String> + Send + Sync;
-type HostAction = dyn Fn(&[Value]) -> Result<(), String> + Send + Sync;
+type HostError = Box<dyn std::error::Error + Send + Sync>;
+type HostFunction = dyn Fn(&[Value]) -> Result<Value, HostError> + Send + Sync;
+type HostAction = dyn Fn(&[Value]) -> Result<(), HostError> + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) enum Host {
@@ -20,6 +21,7 @@ pub(crate) enum Host {
 /// A host's closure, attached to the `native fn` that declares it.
 pub(super) struct BoundHost {
     pub host: Host,
+    pub host_name: String,
     pub model: Model,
     pub function: FunctionId,
 }
@@ -29,8 +31,8 @@ impl BoundHost {
         &self.model.functions[self.function.index()].name
     }
 
-    fn failure(&self, message: &str) -> Fault {
-        Fault::new(format!("`{}` failed: {message}", self.name()))
+    fn failure(&self, cause: HostError) -> Fault {
+        Diagnostic::error(format!("`{}` failed: {cause}", self.name())).caused_by(cause).into()
     }
 }
 
@@ -40,8 +42,12 @@ impl NativeFunction for BoundHost {
             return Err(Fault::new(format!("`{}` is an action, so it has no value", self.name())));
         };
         machine.check_cancelled()?;
-        let result = function(&exported(machine, arguments)).map_err(|message| self.failure(&message))?;
+        let result = function(&exported(machine, arguments)).map_err(|cause| self.failure(cause))?;
         import_result(&self.model, self.function, machine, &result).map(Some)
+    }
+
+    fn host_name(&self) -> Option<&str> {
+        Some(&self.host_name)
     }
 
     fn is_action(&self) -> bool {
@@ -50,7 +56,7 @@ impl NativeFunction for BoundHost {
 
     fn perform(&self, machine: &Machine, arguments: &[Word]) -> Result<(), Fault> {
         let Host::Action(action) = &self.host else { unreachable!("only an action is performed") };
-        action(&exported(machine, arguments)).map_err(|message| self.failure(&message))
+        action(&exported(machine, arguments)).map_err(|cause| self.failure(cause))
     }
 }
 

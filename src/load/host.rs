@@ -47,8 +47,7 @@ impl Loader {
         name: impl Into<String>,
         function: impl Fn(&[Value]) -> HostResult<Value> + Send + Sync + 'static,
     ) -> Self {
-        let call = move |arguments: &[Value]| function(arguments).map_err(|error| error.to_string());
-        self.hooks.hosts.insert(name.into(), Host::Function(Arc::new(call)));
+        self.hooks.hosts.insert(name.into(), Host::Function(Arc::new(function)));
         self
     }
 
@@ -63,8 +62,7 @@ impl Loader {
         name: impl Into<String>,
         action: impl Fn(&[Value]) -> HostResult<()> + Send + Sync + 'static,
     ) -> Self {
-        let call = move |arguments: &[Value]| action(arguments).map_err(|error| error.to_string());
-        self.hooks.hosts.insert(name.into(), Host::Action(Arc::new(call)));
+        self.hooks.hosts.insert(name.into(), Host::Action(Arc::new(action)));
         self
     }
 }

@@ -15,7 +15,6 @@ mod merge;
 #[cfg(feature = "studio")]
 mod named_files;
 mod origin;
-#[cfg(feature = "cli")]
 mod player;
 mod policy;
 #[cfg(all(feature = "cli", not(browser)))]

@@ -1,6 +1,8 @@
 //! Players as a user writes them: `minimax:depth=4,width=8`.
 
-use super::{Loader, bundled_policies};
+use super::Loader;
+#[cfg(feature = "cli")]
+use super::bundled_policies;
 use crate::game::Game;
 use crate::policy::Policy;
 use crate::source::{Error, Result};
@@ -11,7 +13,14 @@ pub(crate) const HUMAN: &str = "human";
 impl Loader {
     /// Loads a policy with the settings that follow its name, and names it as it was written.
     /// This loader's own settings are for the game, so they are left out.
-    pub(crate) fn player(&self, written: &str, game: &Game) -> Result<Policy> {
+    ///
+    /// ```
+    /// let loader = gatta::Loader::new();
+    /// let shallow = loader.player("alphabeta:depth=2", &loader.game("tictactoe")?)?;
+    /// assert_eq!((shallow.name(), &shallow.parameters()[0].value), ("alphabeta:depth=2", &2.into()));
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn player(&self, written: &str, game: &Game) -> Result<Policy> {
         let (name, settings) = player_settings(written)?;
         let policy = self.with_settings(settings).policy(name, game)?;
         Ok(Policy { name: written.to_owned(), ..policy })
@@ -19,6 +28,7 @@ impl Loader {
 
     /// The default opponent and adviser: the game's first bundled policy that learns, or else the first whose rules
     /// explain its hints. A policy that does not load is skipped, since an edited copy of a game may not suit them all.
+    #[cfg(feature = "cli")]
     pub(crate) fn default_policy(&self, game: &Game) -> Option<Policy> {
         let mut names = bundled_policies(game.name());
         // A network explains nothing, and to load it the site would download its weights.

@@ -152,6 +152,6 @@ fn index_of(position: &Position, chosen: &Fact) -> Result<usize> {
 fn into_error(cause: AgentError) -> Error {
     match cause.downcast::<Error>() {
         Ok(error) => *error,
-        Err(other) => Diagnostic::error(other.to_string()).into_error(ErrorKind::Run),
+        Err(other) => Diagnostic::error(other.to_string()).caused_by(other).into_error(ErrorKind::Run),
     }
 }

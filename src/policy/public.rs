@@ -8,6 +8,7 @@ use super::external::ExternalPlayer;
 #[cfg(feature = "cli")]
 use crate::compile::ir::Node;
 use crate::compile::{Compiled, Lifetime, Parameter};
+use crate::engine::Signature;
 use crate::flat::Compiler;
 use crate::game::{Game, GameTwin, Position, Referee};
 use crate::search::selective::SearchTwin;
@@ -105,6 +106,16 @@ impl Policy {
     /// Its own `param`s, with the values in force.
     pub fn parameters(&self) -> &[Parameter] {
         self.rules.as_ref().map_or(&[], |referee| &referee.program.model.parameters)
+    }
+
+    /// As [`Program::signature`](crate::Program::signature), for a name of its own or of its game's.
+    pub fn signature(&self, name: &str) -> Option<Signature> {
+        Signature::of(self.rules.as_ref().map_or(self.game.program(), |referee| &referee.program), name)
+    }
+
+    /// As [`Program::host_signature`](crate::Program::host_signature).
+    pub fn host_signature(&self, name: &str) -> Option<Signature> {
+        Signature::of_host(&self.rules.as_ref()?.program, name)
     }
 
     /// Says which of its hooks are off, and why.

@@ -48,7 +48,7 @@ fn divide<S: GameState>(state: &mut S, depth: usize) -> Result<DividedCounts> {
     state.list_moves(&mut legal)?;
     for chosen in legal.list {
         let first_move = state.write(&chosen);
-        let counts = perft_from(state, Moves { list: vec![chosen], ..Moves::default() }, depth)?;
+        let counts = perft_from(state, Moves { list: vec![chosen], ..Moves::default() }, depth, None)?;
         for (total, count) in divided.sequences.iter_mut().zip(&counts).skip(1) {
             *total += count;
         }

@@ -1,6 +1,6 @@
 //! Counts move sequences, which is the standard test of a game's rules.
 
-use crate::eval::{Fault, count_work};
+use crate::eval::{Cancel, Fault, count_work};
 use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Moves, Position};
 use crate::source::Result;
@@ -18,15 +18,16 @@ impl Position {
     /// ```
     pub fn perft(&self, depth: usize) -> Result<Vec<u64>> {
         self.check_perft_depth(depth)?;
+        let cancel = self.machine.cancel.as_ref();
         let compiled = StateCache::default().attempt(&self.referee, |state| {
             state.load(&self.machine)?;
-            perft(state, depth)
+            perft(state, depth, cancel)
         });
         if let Some(counts) = compiled {
             return Ok(counts);
         }
         let mut machine = self.machine.clone();
-        perft(&mut MachineState::new(&self.referee, &mut machine), depth)
+        perft(&mut MachineState::new(&self.referee, &mut machine), depth, cancel)
     }
 
     pub(super) fn check_perft_depth(&self, depth: usize) -> Result<()> {
@@ -45,13 +46,13 @@ struct Level<Saved> {
 }
 
 /// How many sequences of 0, 1, ... `depth` moves can be played. Unless it fails, the state is left as it was.
-fn perft<S: GameState>(state: &mut S, depth: usize) -> Result<Vec<u64>> {
+fn perft<S: GameState>(state: &mut S, depth: usize, cancel: Option<&Cancel>) -> Result<Vec<u64>> {
     if depth == 0 {
         return Ok(vec![1]);
     }
     let mut first_moves = Moves::default();
     state.list_moves(&mut first_moves)?;
-    perft_from(state, first_moves, depth)
+    perft_from(state, first_moves, depth, cancel)
 }
 
 /// Like [`perft`], for the sequences that begin with one of `first_moves`. `depth` must be at least 1.
@@ -62,6 +63,7 @@ pub(super) fn perft_from<S: GameState>(
     state: &mut S,
     first_moves: Moves<S::Move>,
     depth: usize,
+    cancel: Option<&Cancel>,
 ) -> Result<Vec<u64>> {
     let mut counts: Vec<u64> = vec![0; depth + 1];
     counts[0] = 1;
@@ -74,6 +76,9 @@ pub(super) fn perft_from<S: GameState>(
     let mut line: Vec<Level<S::Saved>> = vec![Level { saved: state.save(), tried: 0 }];
     let mut unreported = 0;
     while let Some(Level { saved, tried }) = line.pop() {
+        if let Some(cancel) = cancel {
+            cancel.check()?;
+        }
         let ply = line.len() + 1;
         if lists.len() == ply {
             lists.push(Moves::default());

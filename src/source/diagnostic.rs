@@ -1,6 +1,7 @@
 //! One error or warning, with its location and advice, and how it is rendered.
 
 use std::fmt;
+use std::sync::Arc;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -24,6 +25,8 @@ struct Parts {
     related: Vec<(Location, String)>,
     notes: Vec<String>,
     help: Option<String>,
+    /// The error of a closure of the caller's.
+    cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -99,6 +102,15 @@ impl Diagnostic {
     pub(crate) fn maybe_help(mut self, help: Option<String>) -> Self {
         self.0.help = help.or(self.0.help);
         self
+    }
+
+    pub(crate) fn caused_by(mut self, cause: Box<dyn std::error::Error + Send + Sync>) -> Self {
+        self.0.cause = Some(cause.into());
+        self
+    }
+
+    pub(super) fn cause(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.cause.as_deref()?)
     }
 
     /// What is wrong, in one line.

@@ -107,7 +107,12 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The error that a host function, a host action or an [`Agent`](crate::Agent) returned, if that is the cause.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.diagnostics.iter().find_map(Diagnostic::cause)
+    }
+}
 
 /// The operating system's message, without its error number.
 pub(crate) fn reason(cause: &std::io::Error) -> String {

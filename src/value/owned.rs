@@ -82,12 +82,18 @@ impl Fact {
         &self.fields
     }
 
+    /// The names of its fields, in order. There are none where [`get`](Self::get) knows none.
+    pub fn field_names(&self) -> &[String] {
+        self.field_names.as_deref().map_or(&[], Vec::as_slice)
+    }
+
     /// The field of this name. A fact that the caller built with [`Fact::new`], or that serde read, has no names.
     ///
     /// ```
     /// let text = "fact seat(n)  fact guest(name, age, paid, likes, at: fact)  init { guest(maya, 31, true, [tea], seat(4)) }";
     /// let engine = gatta::Engine::new(&gatta::Loader::new().file("party.rules", text).program("party.rules")?)?;
     /// let guest = &engine.facts()[0];
+    /// assert_eq!(guest.field_names(), ["name", "age", "paid", "likes", "at"]);
     /// assert_eq!(guest.get("name").and_then(gatta::Value::as_str), Some("maya"));
     /// assert_eq!(guest.get("age").and_then(gatta::Value::as_int), Some(31));
     /// assert_eq!(guest.get("age").and_then(gatta::Value::as_float), Some(31.0));

@@ -2,6 +2,7 @@
 
 mod actions;
 mod analysis;
+mod api_declarations;
 mod api_engine;
 mod api_first_release;
 mod api_inspect;

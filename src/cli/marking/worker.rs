@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::marks::Finding;
 use crate::cli::files::{are_the_same, take_inputs};
+use crate::cli::invocation::same_command;
 use crate::cli::output::{Outcome, start_diverting_notes, take_diverted_notes};
 use crate::source::{Error, Result};
 use crate::testing::{TestFile, TestSuite};
@@ -32,8 +33,7 @@ pub(super) enum Message {
 
 impl Job {
     pub fn command(&self) -> io::Result<Command> {
-        let mut command = Command::new(env::current_exe()?);
-        command.args(env::args_os().skip(1));
+        let mut command = same_command()?;
         command.env(SUBMISSION, &self.submission).env(FIRST_TEST, self.first_test.to_string());
         Ok(command)
     }

@@ -109,6 +109,18 @@ pub(crate) fn draw_board(program: &Compiled, owner: Owner, machine: &mut Machine
 }
 
 impl Position {
+    /// The board as text: a labelled grid, and then its captions. `None` if the game declares no `board`.
+    ///
+    /// ```
+    /// let game = gatta::Loader::new().game("tictactoe")?;
+    /// let mut position = gatta::Position::from_picture(&game, "X../.O./...", None, gatta::Options::new())?;
+    /// assert_eq!(position.board()?.unwrap(), "  1 2 3\n1 X . .\n2 . O .\n3 . . .");
+    /// # Ok::<(), gatta::Error>(())
+    /// ```
+    pub fn board(&mut self) -> Result<Option<String>> {
+        Ok(self.drawing()?.map(|drawing| drawing.to_string()))
+    }
+
     /// `None` if the game has no board.
     pub(crate) fn drawing(&mut self) -> Result<Option<Drawing>> {
         draw_board(&self.referee.program, Owner::Base, &mut self.machine)

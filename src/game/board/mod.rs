@@ -2,7 +2,6 @@
 
 #[cfg(feature = "cli")]
 mod clicks;
-#[cfg(feature = "cli")]
 mod drawing;
 #[cfg(feature = "cli")]
 mod frames;

@@ -5,7 +5,7 @@ use super::graph::Graph;
 use super::puzzle::PuzzleStrategy;
 use super::{expectation, induction, retrograde};
 use crate::compile::{Callable, Compiled, Owner};
-use crate::data::read_facts;
+use crate::data::parse_facts;
 use crate::eval::{Cancel, Fault, FunctionId};
 use crate::flat::StateCache;
 use crate::game::{GameState, MachineState, Outcome, Position};
@@ -195,8 +195,8 @@ impl Position {
         game.players.len() == 1 && is_plain && !self.maximises_measure()
     }
 
-    /// Whether solving the game means maximising its first measure, rather than winning.
-    pub(crate) fn maximises_measure(&self) -> bool {
+    /// Whether the game is for one player, whose aim is to maximise its first `measure`, rather than to win.
+    pub fn maximises_measure(&self) -> bool {
         let program = &self.referee.program;
         let game = program.game();
         game.players.len() == 1
@@ -234,12 +234,5 @@ fn heuristic<'a>(function: FunctionId) -> Heuristic<MachineState<'a>> {
 
 /// A [`GameState`] gives its moves only as text. This reads them back as facts.
 fn read_moves(position: &Position, written: &[String]) -> Result<Vec<Fact>> {
-    let program = &position.referee.program;
-    let source = Source::new("the solution", written.join("\n"));
-    let mut moves = Vec::with_capacity(written.len());
-    read_facts(program, &mut program.machine(), &source, |machine, kind, fields| {
-        moves.push(machine.heap.export_fact(program.model.kind(kind).symbol, fields));
-        Ok(())
-    })?;
-    Ok(moves)
+    parse_facts(&position.referee.program, &Source::new("the solution", written.join("\n")))
 }
