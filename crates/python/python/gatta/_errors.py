@@ -1,0 +1,98 @@
+"""The exceptions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ._records import Diagnostic
+from ._values import Fact
+
+# The engine's advice names the command's flags and Rust's items.
+_ADVICE = [
+    (r"`--max-file-size`", '`limits={"file_size": N}`'),
+    (r"`--max-use-depth`", '`limits={"use_depth": N}`'),
+    (r"`--max-(\w+)`", r'`limits={"\1": N}`'),
+    (r"`--draw-after N`", "`draw_after=N`"),
+    (r"`--random-openings`", "`random_openings`"),
+    (r"`Options::savable`", "`Engine(program, savable=True)`"),
+    (r"no hook of that name is registered", "it is not among the `functions=` or `actions=` given"),
+    (r"which `find` reads", "which `facts` reads"),
+]
+
+
+class Error(Exception):
+    """An error of gatta's. It prints as the command reports it, with the source line.
+
+    `message`, `file`, `line`, `column` and `help` are those of the first of its `diagnostics`.
+    """
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        self.diagnostics = [_for_python(diagnostic) for diagnostic in diagnostics]
+        super().__init__(self.diagnostics)
+        first = self.diagnostics[0]
+        self.message = first.message
+        self.help = first.help
+        self.file = first.location.file if first.location else None
+        self.line = first.location.line if first.location else None
+        self.column = first.location.column if first.location else None
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics)).removeprefix("error: ")
+
+
+class LoadError(Error):
+    """Rules or data could not be read, or are wrong."""
+
+
+class RunError(Error):
+    """A condition, an action, a fact or a move failed."""
+
+
+class LimitError(Error):
+    """One of the `limits` was reached."""
+
+
+class UsageError(Error, ValueError):
+    """A call asked for something that is not there, such as an unknown field."""
+
+
+def usage(message: str, advice: str | None = None) -> UsageError:
+    """An error that has no place in a file."""
+    text = f"error: {message}" if advice is None else f"error: {message}\n  = help: {advice}"
+    return UsageError([Diagnostic(message=message, location=None, help=advice, text=text)])
+
+
+def check_positive(**counts: int | None) -> None:
+    """Refuse a count that is given, and is less than 1."""
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise usage(f"`{name}` must be at least 1, but it is {count}")
+
+
+def only(facts: list[Fact], noun: str) -> Fact:
+    """The one fact or move that a text should have held."""
+    if len(facts) != 1:
+        raise usage(f"this takes one {noun}, but the text has {len(facts)}")
+    return facts[0]
+
+
+def note_place(exception: BaseException, report: str) -> None:
+    """Say where the rules called the function that raised. An engine may raise it again."""
+    note = report.removeprefix("error: ")
+    if note not in getattr(exception, "__notes__", ()):
+        exception.add_note(note)
+
+
+def _for_python(diagnostic: Diagnostic) -> Diagnostic:
+    return replace(
+        diagnostic,
+        message=_reworded(diagnostic.message),
+        help=diagnostic.help and _reworded(diagnostic.help),
+        text=_reworded(diagnostic.text),
+    )
+
+
+def _reworded(text: str) -> str:
+    for pattern, replacement in _ADVICE:
+        text = re.sub(pattern, replacement, text)
+    return text

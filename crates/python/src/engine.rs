@@ -1,0 +1,244 @@
+//! A program, and a run of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gatta::{Cancel, History, Options, Stop};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::errors::{OrRaise, usage};
+use crate::exclusive::{Exclusive, Loan};
+use crate::helper::{self, Caller};
+use crate::records;
+use crate::schema::{Call, Schema};
+use crate::values::{export_facts, export_optional};
+
+#[pyclass(frozen, module = "gatta._native")]
+pub struct Program {
+    pub program: gatta::Program,
+    pub schema: Arc<Schema>,
+}
+
+#[pymethods]
+impl Program {
+    fn parameters<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        records::parameters(py, self.program.parameters())
+    }
+
+    fn write(&self, call: Call) -> PyResult<String> {
+        Ok(self.schema.fact(&call)?.to_string())
+    }
+
+    fn parse<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        export_facts(py, &self.program.parse_facts(text).or_raise(py)?)
+    }
+}
+
+#[pyclass(frozen, module = "gatta._native")]
+pub struct Engine {
+    engine: Exclusive<gatta::Engine>,
+    schema: Arc<Schema>,
+    cancel: Cancel,
+    history: Option<History>,
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn new(
+        py: Python,
+        program: &Program,
+        seed: u64,
+        strategy: Option<&str>,
+        has_history: bool,
+        is_savable: bool,
+        saved: Option<PathBuf>,
+    ) -> PyResult<Self> {
+        let cancel = Cancel::new();
+        let mut options = Options::new().seed(seed).cancel_by(&cancel);
+        if let Some(strategy) = strategy {
+            options = options.strategy(strategy.parse().or_raise(py)?);
+        }
+        if is_savable {
+            options = options.savable();
+        }
+        let history = has_history.then(History::new);
+        if let Some(history) = &history {
+            options = options.listener(history.listener());
+        }
+        let rules = program.program.clone();
+        let engine = helper::run(py, &cancel, move || match saved {
+            Some(path) => gatta::Engine::resume(&rules, path, options),
+            None => gatta::Engine::with_options(&rules, options),
+        })?;
+        Ok(Self { engine: Exclusive::new(engine), schema: Arc::clone(&program.schema), cancel, history })
+    }
+
+    fn run(&self, py: Python, limit: Option<u64>, output: Py<PyAny>) -> PyResult<&'static str> {
+        let mut engine = self.take(py)?;
+        let last = limit.map_or(u64::MAX, |limit| engine.firings().saturating_add(limit));
+        let request = Cancel::new();
+        let is_asked_to_stop = request.clone();
+        let output = Arc::new(output);
+        let (stop, failure) = helper::run_gently(py, &request, &self.cancel, move || {
+            let mut failure = None;
+            let stop = engine.run_while(|engine| {
+                failure = print(engine.take_output(), &output);
+                failure.is_none() && engine.firings() < last && !is_asked_to_stop.is_cancelled()
+            })?;
+            Ok((stop, failure))
+        })?;
+        if let Some(exception) = failure {
+            return Err(exception);
+        }
+        Ok(match stop {
+            None => "limit",
+            Some(Stop::Halt) => "halt",
+            Some(Stop::Ask) => "ask",
+            Some(_) => "quiet",
+        })
+    }
+
+    fn skip(&self, py: Python) -> PyResult<bool> {
+        self.slowly(py, gatta::Engine::skip)
+    }
+
+    fn take_output(&self, py: Python) -> PyResult<Vec<String>> {
+        Ok(self.take(py)?.take_output())
+    }
+
+    fn firings(&self, py: Python) -> PyResult<u64> {
+        Ok(self.take(py)?.firings())
+    }
+
+    fn prompt<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        self.take(py)?.prompt().map(|prompt| records::prompt(py, prompt)).transpose()
+    }
+
+    fn answer(&self, py: Python, answer: &str) -> PyResult<()> {
+        self.take(py)?.answer(answer).or_raise(py)
+    }
+
+    fn add(&self, py: Python, call: Call) -> PyResult<()> {
+        let fact = self.schema.fact(&call)?;
+        self.quickly(py, |engine| engine.assert(&fact))
+    }
+
+    fn add_all(&self, py: Python, calls: &Bound<PyAny>) -> PyResult<()> {
+        let mut facts = Vec::new();
+        for call in calls.try_iter()? {
+            let number = facts.len() + 1;
+            let fact = self.schema.fact(&call?.extract()?).inspect_err(|exception| {
+                let _ = exception
+                    .value(py)
+                    .call_method1("add_note", (format!("in row {number}, counting from 1"),));
+            });
+            facts.push(fact?);
+        }
+        self.slowly(py, move |engine| engine.assert_all(&facts))
+    }
+
+    fn add_text(&self, py: Python, text: String) -> PyResult<()> {
+        self.slowly(py, move |engine| engine.assert_text(&text))
+    }
+
+    fn load_facts(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.slowly(py, move |engine| engine.load_facts(path))
+    }
+
+    fn remove(&self, py: Python, call: Call) -> PyResult<usize> {
+        let pattern = self.schema.pattern(&call)?;
+        self.quickly(py, |engine| engine.retract_matching(&pattern))
+    }
+
+    fn remove_fact(&self, py: Python, call: Call) -> PyResult<bool> {
+        let fact = self.schema.fact(&call)?;
+        self.quickly(py, |engine| engine.retract(&fact))
+    }
+
+    fn facts<'py>(&self, py: Python<'py>, call: Option<Call>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let pattern = call.map(|call| self.schema.pattern(&call)).transpose()?;
+        let facts = self.quickly(py, |engine| match &pattern {
+            Some(pattern) => engine.find(pattern),
+            None => Ok(engine.facts()),
+        })?;
+        export_facts(py, &facts)
+    }
+
+    fn query<'py>(&self, py: Python<'py>, call: Call) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let pattern = self.schema.pattern(&call)?;
+        export_facts(py, &self.slowly(py, move |engine| engine.query(&pattern))?)
+    }
+
+    fn call<'py>(&self, py: Python<'py>, call: Call) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let arguments = self.schema.arguments(&call)?;
+        let name = call.0;
+        export_optional(py, self.slowly(py, move |engine| engine.call(&name, &arguments))?)
+    }
+
+    fn why<'py>(&self, py: Python<'py>, call: Call) -> PyResult<Bound<'py, PyAny>> {
+        let Some(history) = self.history.clone() else {
+            let help = "make it with `Engine(program, history=True)`";
+            return Err(usage(py, "this engine keeps no history, so it cannot say why", Some(help)));
+        };
+        let fact = self.schema.fact(&call)?;
+        records::why(py, &self.slowly(py, move |engine| history.why(engine, &fact))?)
+    }
+
+    fn whynot<'py>(&self, py: Python<'py>, subject: String) -> PyResult<Bound<'py, PyAny>> {
+        let history = self.history.clone();
+        let answer = self.slowly(py, move |engine| match history {
+            Some(history) => history.why_not(engine, &subject),
+            None => engine.why_not(&subject),
+        })?;
+        records::why_not(py, &answer)
+    }
+
+    fn agenda<'py>(&self, py: Python<'py>, limit: usize) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let agenda = self.slowly(py, move |engine| engine.agenda(limit))?;
+        agenda.entries.iter().map(|entry| records::activation(py, entry)).collect()
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.slowly(py, move |engine| engine.save(path))
+    }
+}
+
+impl Engine {
+    fn take(&self, py: Python) -> PyResult<Loan<gatta::Engine>> {
+        let engine = self.engine.take(py)?;
+        self.cancel.reset();
+        Ok(engine)
+    }
+
+    /// Works on this thread, without the interpreter's lock.
+    fn quickly<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut gatta::Engine) -> Result<T, gatta::Error> + Send,
+    ) -> PyResult<T> {
+        let mut engine = self.take(py)?;
+        py.detach(move || work(&mut engine)).or_raise(py)
+    }
+
+    /// Works on the helper thread. The work has a moment to finish after Ctrl-C, since to cancel it in the middle of
+    /// matching ends the run for good.
+    fn slowly<T: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut gatta::Engine) -> Result<T, gatta::Error> + Send + 'static,
+    ) -> PyResult<T> {
+        let mut engine = self.take(py)?;
+        helper::run_gently(py, &Cancel::new(), &self.cancel, move || work(&mut engine))
+    }
+}
+
+/// Gives lines to the user's `output`, and returns what that raised.
+fn print(lines: Vec<String>, output: &Arc<Py<PyAny>>) -> Option<PyErr> {
+    if lines.is_empty() {
+        return None;
+    }
+    let output = Arc::clone(output);
+    Caller::current().call(move |py| Ok(output.call1(py, (lines,)).err())).ok()?
+}

@@ -1,0 +1,141 @@
+import decimal
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gatta
+from gatta import Fact, String
+from support import engine_of
+
+KINDS = """
+    fact any(v)  fact whole(v: int)  fact real(v: float)  fact truth(v: bool)
+    fact word(v: symbol)  fact text(v: string)  fact texts(v: [string])  fact held(v: fact)
+    fact guest(name: string, age: int = 30, town: symbol)
+    query named(?name, ?age) { guest(?name, ?age, _) }
+    query begins(?start: string, ?name) { guest(?name, _, _), starts_with(?name, ?start) }
+    fn twice(?text: string) -> string { "{?text}{?text}" }
+"""
+
+
+@pytest.fixture
+def engine():
+    return engine_of(KINDS)
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "written"),
+    [
+        ("any", True, "true"),
+        ("any", 1, "1"),
+        ("any", 2**63 - 1, "9223372036854775807"),
+        ("any", -(2**63), "-9223372036854775808"),
+        ("any", 0.1, "0.1"),
+        ("any", "tea", "tea"),
+        ("any", String("tea"), '"tea"'),
+        ("any", "iced tea", '"iced tea"'),
+        ("any", "true", '"true"'),
+        ("any", "", '""'),
+        ("any", [1, ("a", String("b"))], '[1, [a, "b"]]'),
+        ("any", np.True_, "true"),
+        ("any", np.int8(-3), "-3"),
+        ("any", np.float32(0.5), "0.5"),
+        ("any", np.str_("tea"), "tea"),
+        ("any", np.array([[1, 2], [3, 4]]), "[[1, 2], [3, 4]]"),
+        ("whole", 2.0, "2"),
+        ("real", 2, "2.0"),
+        ("text", "tea", '"tea"'),
+        ("text", 'a {b} "c" \n 🍵', r'"a {{b}} \"c\" \n 🍵"'),
+        ("texts", ["tea"], '["tea"]'),
+        ("held", Fact("text", "tea"), 'text("tea")'),
+    ],
+)
+def test_a_value_is_stored_and_comes_back_as_it_was(engine, kind, value, written):
+    engine.add(kind, value)
+    (fact,) = engine.facts()
+    assert str(fact) == f"{kind}({written})"
+    assert engine.facts(kind, v=value) == [fact]
+    assert engine.remove(pickle.loads(pickle.dumps(fact))) == 1
+
+
+CYCLE = []
+CYCLE.append(CYCLE)
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "exception"),
+    [
+        ("whole", True, gatta.RunError),
+        ("whole", 2.5, gatta.RunError),
+        ("whole", "2", gatta.RunError),
+        ("truth", 1, gatta.RunError),
+        ("whole", 2**63, OverflowError),
+        ("whole", np.uint64(2**63), OverflowError),
+        ("real", 2**53 + 1, ValueError),
+        ("real", float("nan"), ValueError),
+        ("real", np.float32("inf"), ValueError),
+        ("any", None, TypeError),
+        ("any", pd.NA, TypeError),
+        ("any", b"tea", TypeError),
+        ("any", {1}, TypeError),
+        ("any", decimal.Decimal("0.1"), TypeError),
+        ("any", np.datetime64(1, "ns"), TypeError),
+        ("any", CYCLE, ValueError),
+    ],
+)
+def test_a_value_that_would_change_is_refused_and_its_field_named(engine, kind, value, exception):
+    with pytest.raises(exception, match=f"`v` of `{kind}`"):
+        engine.add(kind, v=value)
+    assert engine.facts() == []
+
+
+def test_true_is_not_one(engine):
+    engine.add_all("any", [True, 1])
+    assert len(set(engine.facts())) == 2
+    assert Fact("any", [True]) != Fact("any", [1])
+
+
+def test_text_is_a_string_for_a_query_or_a_function_that_takes_one(engine):
+    engine.add("guest", name="maya", town="pokhara")
+    assert engine.query("named", name="maya") == [{"name": "maya", "age": 30}]
+    assert engine.query("begins", start="ma") == [{"start": "ma", "name": "maya"}]
+    assert engine.call("twice", "ha") == "haha"
+
+
+def test_a_fact_has_its_fields_by_index_and_by_name(engine):
+    engine.add("guest", {"town": "pokhara", "name": "Maya"})
+    (fact,) = engine.facts()
+    assert fact == Fact("guest", "Maya", 30, "pokhara")
+    assert [fact.age, fact["age"], fact[1], list(fact)[1]] == [30] * 4
+    assert dict(fact) == {"name": "Maya", "age": 30, "town": "pokhara"}
+    with pytest.raises(AttributeError, match="name, age, town"):
+        _ = fact.height
+
+
+def test_a_data_frame_goes_in_and_comes_out(engine):
+    frame = pd.DataFrame({"name": ["Maya", "Omar"], "age": [31, 42], "town": ["pokhara", "fes"]})
+    engine.add_all("guest", frame)
+    assert pd.DataFrame(engine.rows("guest")).equals(frame)
+
+
+@pytest.mark.parametrize("age", [float("nan"), "old"])
+def test_a_bad_row_is_named_and_no_row_is_added(engine, age):
+    with pytest.raises((ValueError, gatta.RunError), match=r"(row|fact) 2"):
+        engine.add_all("guest", [("Maya", 31, "pokhara"), ("Omar", age, "fes")])
+    assert engine.facts() == []
+
+
+@pytest.mark.parametrize(
+    ("values", "fields", "message"),
+    [
+        ((), {"name": "a"}, "needs a value for `town`"),
+        ((), {"nme": "a"}, "has no field `nme`"),
+        (("a",), {"name": "a"}, "is given `name` twice"),
+        (("a", 1, "b", 2), {}, "cannot take 4 values"),
+    ],
+)
+def test_fields_that_do_not_fit_are_named(engine, values, fields, message):
+    with pytest.raises(gatta.UsageError, match=message) as raised:
+        engine.add("guest", *values, **fields)
+    assert raised.value.help == "it is declared as `guest(name, age, town)`"
