@@ -75,6 +75,10 @@ fn moves_are_bounded_by_conditions_functions_and_the_facts_that_can_be_made() {
     let counter = "fact at(n: int) key()  init { at(0) }  fn next(?n: int) -> int { ?n + 1 }
         move go(?to) { when at(?n), ?n < 30, let ?to = next(?n) then assert at(?to) }";
     assert_eq!(game_of(counter).possible_moves().unwrap().len(), 30);
+    let chain = "fact stone(n: int)  fact linked(n: int)  init { stone(1), stone(2), linked(1) }
+        rule link { when linked(?n), stone(?n + 1) then assert linked(?n + 1) }
+        move go(?n) { when linked(?n) then draw }";
+    assert_eq!(moves_of(chain), "go(1) go(2)");
     let recursive = "fact card(n: int)  init { do deal(3) }
         action deal(?n) { if ?n > 0 and ?n < 4 { assert card(?n), do deal(?n - 1) } }
         move play(?n) { when card(?n), ?n in 0..=2 then draw }  move pass() { then draw }";

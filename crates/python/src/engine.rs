@@ -27,7 +27,7 @@ impl Program {
     }
 
     fn write(&self, call: Call) -> PyResult<String> {
-        Ok(self.schema.fact(&call)?.to_string())
+        self.schema.write(&call)
     }
 
     fn parse<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {

@@ -49,7 +49,7 @@ impl Game {
     }
 
     fn write(&self, call: Call) -> PyResult<String> {
-        Ok(self.schema.fact(&call)?.to_string())
+        self.schema.write(&call)
     }
 
     fn possible_moves<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {

@@ -86,6 +86,17 @@ impl Schema {
         Ok(pattern)
     }
 
+    /// As `whynot` takes it, with `_` for a field that is not given.
+    pub fn write(&self, call: &Call) -> PyResult<String> {
+        let mut fields = Vec::new();
+        if let Some(signature) = self.signature(&call.0) {
+            for given in self.given(call, &signature)? {
+                fields.push(given.map_or_else(|| "_".to_owned(), |value| value.to_string()));
+            }
+        }
+        Ok(format!("{}({})", call.0, fields.join(", ")))
+    }
+
     /// By column.
     fn given(&self, call: &Call, signature: &Signature) -> PyResult<Vec<Option<Value>>> {
         let Call(name, in_order, by_name) = call;

@@ -1,3 +1,4 @@
+import copy
 import gc
 import pickle
 import sqlite3
@@ -69,6 +70,14 @@ def test_facts_are_removed_by_some_fields_or_by_text():
     assert engine.facts() == [Fact("order", 3, "b")]
 
 
+def test_a_program_is_pickled_and_an_engine_is_not_copied():
+    program = gatta.Program.from_text('native "f" fn f(?n) -> int', functions={"f": abs})
+    engine = gatta.Engine(pickle.loads(pickle.dumps(program)))
+    assert engine.call("f", -2) == 2
+    with pytest.raises(TypeError, match="save"):
+        copy.copy(engine)
+
+
 def test_a_table_loads_from_a_file():
     Path("people.csv").write_text("n,note\n1,hi\n")
     engine = engine_of(SHOP)
@@ -112,6 +121,7 @@ def test_whynot_names_the_condition_and_its_html_is_escaped():
     assert (finding.kind, finding.rule, finding.condition) == ("no_match", "ship", "?n < 100")
     assert "?n < 100" in str(answer)
     assert "?n &lt; 100" in answer._repr_html_()
+    assert engine.whynot("order", n=100).findings[0].kind == "present"
     assert engine.whynot(Fact("order", 100, "word")).findings[0].kind == "no_rule"
 
 

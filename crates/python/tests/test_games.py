@@ -49,6 +49,20 @@ def test_a_game_keeps_its_parameters_when_pickled():
     assert gatta.Position(game).solve().value == "loss"
 
 
+def test_a_policy_is_pickled_with_its_game():
+    pair = TICTACTOE, gatta.Policy("alphabeta", TICTACTOE, params={"depth": 1})
+    game, policy = pickle.loads(pickle.dumps(pair))
+    assert list(gatta.match(game, [policy, "random"], games=1).players) == [pair[1].name, "random"]
+    with pytest.raises(gatta.UsageError, match=r"policy\.game"):
+        gatta.match("tictactoe", [policy, "random"])
+
+
+@pytest.mark.parametrize("option", [{"games": 1e3}, {"games": 0}, {"seed": -1}, {"threads": "2"}])
+def test_a_bad_number_is_named(option):
+    with pytest.raises((TypeError, gatta.UsageError), match=f"`{next(iter(option))}` must be"):
+        gatta.match(TICTACTOE, ["random", "random"], **option)
+
+
 def test_an_explanation_has_its_reasons_and_its_html_is_escaped():
     text = """policy for tictactoe
         native "worth" fn worth(?row: int) -> int

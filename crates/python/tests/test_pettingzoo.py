@@ -49,7 +49,14 @@ def test_pettingzoos_own_tests(game):
 
 @pytest.mark.parametrize(
     ("name", "actions"),
-    [("battleship", 75), ("dilemma", 2), ("eight_puzzle", 9), ("nim", 28), ("tiles", 4)],
+    [
+        ("battleship", 75),
+        ("dilemma", 2),
+        ("eight_puzzle", 9),
+        ("hex", 49),
+        ("nim", 28),
+        ("tiles", 4),
+    ],
 )
 def test_games_of_other_sorts(name, actions):
     env = Env(example(name), max_moves=12)

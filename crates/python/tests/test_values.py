@@ -117,6 +117,7 @@ def test_a_data_frame_goes_in_and_comes_out(engine):
     frame = pd.DataFrame({"name": ["Maya", "Omar"], "age": [31, 42], "town": ["pokhara", "fes"]})
     engine.add_all("guest", frame)
     assert pd.DataFrame(engine.rows("guest")).equals(frame)
+    assert engine.remove("guest", frame.iloc[0][::-1]) == 1
 
 
 @pytest.mark.parametrize("age", [float("nan"), "old"])

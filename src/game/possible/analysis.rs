@@ -22,8 +22,29 @@ const NARROWING_ROUNDS: usize = 2;
 const MAX_CALLS_IN_A_RULE: usize = 500;
 const MAX_CALL_DEPTH: usize = 8;
 
-/// A variable that is missing may have any value.
-type Variables = FxHashMap<Slot, ValueSet>;
+/// What the conditions so far have shown. A term that is missing may have any value.
+type Variables = FxHashMap<Term, ValueSet>;
+
+/// An expression that has the same value wherever a rule repeats it, as `?row + 1` has.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Term {
+    Variable(Slot),
+    Constant(Word),
+    Arithmetic(&'static str, Box<[Term; 2]>),
+}
+
+impl Term {
+    fn of(expr: &Expr) -> Option<Self> {
+        Some(match &expr.node {
+            Node::Variable(slot) => Self::Variable(*slot),
+            Node::Constant(word) => Self::Constant(*word),
+            Node::Arithmetic(operator, left, right) => {
+                Self::Arithmetic(operator.sign(), Box::new([Self::of(left)?, Self::of(right)?]))
+            }
+            _ => return None,
+        })
+    }
+}
 
 /// By kind, and then by column.
 type Fields = Vec<Vec<ValueSet>>;
@@ -90,7 +111,7 @@ impl<'a> Analysis<'a> {
         let variables = self.matches(rule)?;
         let mut sets = Vec::new();
         for slot in slots {
-            let found = variables.get(slot).cloned().unwrap_or(ValueSet::Any);
+            let found = variables.get(&Term::Variable(*slot)).cloned().unwrap_or(ValueSet::Any);
             sets.push(found.intersection(&ValueSet::of_type(&rule.slots[slot.index()].ty)));
         }
         Some(sets)
@@ -140,31 +161,31 @@ impl<'a> Analysis<'a> {
                 joined = Some(variables);
                 continue;
             };
-            for (slot, values) in joined {
-                values.add(variables.get(slot).unwrap_or(&ValueSet::Any));
+            for (term, values) in joined {
+                values.add(variables.get(term).unwrap_or(&ValueSet::Any));
             }
         }
         joined
     }
 
     fn compare(&mut self, subject: &Expr, comparison: Comparison, other: &Expr, variables: &mut Variables) {
-        let Some(slot) = subject.variable() else { return };
+        let Some(term) = Term::of(subject) else { return };
         let others = self.value(other, variables);
         let values = self.value(subject, variables).compared(comparison, &others);
-        variables.insert(slot, values);
+        variables.insert(term, values);
     }
 
     fn membership(&mut self, test: &Expr, variables: &mut Variables) {
         let Node::Builtin(builtin @ (Builtin::InRange | Builtin::InList), arguments) = &test.node else {
             return;
         };
-        let Some(slot) = arguments[0].variable() else { return };
+        let Some(term) = Term::of(&arguments[0]) else { return };
         let own = self.value(&arguments[0], variables);
         let members = match builtin {
             Builtin::InRange => self.range(&arguments[1..], variables),
             _ => self.items(&arguments[1], variables),
         };
-        variables.insert(slot, own.intersection(&members));
+        variables.insert(term, own.intersection(&members));
     }
 
     fn let_(&mut self, shape: &Shape, value: &Expr, variables: &mut Variables) {
@@ -176,12 +197,12 @@ impl<'a> Analysis<'a> {
         match shape {
             Shape::Any => {}
             Shape::Bind(slot) => {
-                variables.insert(*slot, values);
+                variables.insert(Term::Variable(*slot), values);
             }
             Shape::Equal(expected) => {
-                if let Some(slot) = expected.variable() {
+                if let Some(term) = Term::of(expected) {
                     let narrowed = self.value(expected, variables).intersection(&values);
-                    variables.insert(slot, narrowed);
+                    variables.insert(term, narrowed);
                 }
             }
             Shape::List(shapes) => {
@@ -257,9 +278,12 @@ impl<'a> Analysis<'a> {
     fn value(&mut self, expr: &Expr, variables: &Variables) -> ValueSet {
         let values = match &expr.node {
             Node::Constant(word) => ValueSet::of_word(*word, &self.heap),
-            Node::Variable(slot) => variables.get(slot).cloned().unwrap_or(ValueSet::Any),
+            Node::Variable(slot) => variables.get(&Term::Variable(*slot)).cloned().unwrap_or(ValueSet::Any),
             Node::Arithmetic(operator, left, right) => {
-                self.value(left, variables).arithmetic(*operator, &self.value(right, variables))
+                let results =
+                    self.value(left, variables).arithmetic(*operator, &self.value(right, variables));
+                let known = Term::of(expr).and_then(|term| variables.get(&term));
+                results.intersection(known.unwrap_or(&ValueSet::Any))
             }
             Node::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, variables),
             Node::Convert(inner, _) => self.value(inner, variables),
@@ -306,7 +330,7 @@ impl<'a> Analysis<'a> {
         self.calls_left -= 1;
         let mut parameters = Variables::default();
         for (index, argument) in arguments.iter().enumerate() {
-            parameters.insert(Slot::new(index), self.value(argument, variables));
+            parameters.insert(Term::Variable(Slot::new(index)), self.value(argument, variables));
         }
         self.calls.push(function);
         let result = self.value(body, &parameters);

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, Literal, Self
+from functools import partial
+from typing import Any, Literal, NoReturn, Self
 
 from . import _native
-from ._errors import UsageError, check_positive, only
+from ._errors import UsageError, check_counts, only
 from ._records import Activation, Diagnostic, Prompt, TestResult, Why, WhyNot
 from ._source import Functions, Path, Source, Text
-from ._values import Call, Fact, call_of, is_text, pattern_of
+from ._values import Call, Fact, call_of, has_names, is_text, pattern_of
 
 
 class Program:
@@ -59,6 +60,9 @@ class Program:
         """The warnings of `gatta check`."""
         return self._source.native.lint()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._source.options), (self._source.origin,)
+
     def __repr__(self) -> str:
         return f"<gatta.Program {self._source.name}>"
 
@@ -67,8 +71,8 @@ class Engine:
     """A program's facts, and the cycle that fires its rules. Making one runs the `init` blocks.
 
     `history` keeps every firing, which `why` needs, and `savable` keeps what `save` needs. Both
-    cost time and memory. `output` is given each line that the rules print. `resume` is a file that
-    `save` wrote, from which the run goes on.
+    cost time and memory. `output` is given each line that the rules print, unless it is None.
+    `resume` is a file that `save` wrote, from which the run goes on.
 
     Wherever a method takes a fact, it can be a `Fact`, a kind's name followed by values, keywords
     or one dict, or text such as `"stock(tea, 3)"`.
@@ -82,11 +86,12 @@ class Engine:
         strategy: str | None = None,
         history: bool = False,
         savable: bool = False,
-        output: Callable[[str], object] = print,
+        output: Callable[[str], object] | None = print,
         resume: Path | None = None,
     ) -> None:
         if not isinstance(program, Program):
             raise TypeError(f"an Engine runs a Program, but this is {program!r}")
+        check_counts(0, seed=seed)
         self.program = program
         self.output = output
         self._native = _native.Engine(program._native, seed, strategy, history, savable, resume)
@@ -141,7 +146,7 @@ class Engine:
 
         A firing that fails is undone, and the next `run` tries it again unless `skip` is called.
         """
-        check_positive(limit=limit)
+        check_counts(1, limit=limit)
         try:
             return self._native.run(limit, self._print)
         finally:
@@ -173,10 +178,10 @@ class Engine:
             fact = only(self.program._native.parse(str(fact)), "fact")
         return self._native.why(call_of(fact, values, fields))
 
-    def whynot(self, subject: Fact | str) -> WhyNot:
-        """Why a rule does not fire, or a fact is missing. In text, `_` stands for any field."""
-        if isinstance(subject, Fact):
-            subject = self.program._native.write(call_of(subject, (), {}))
+    def whynot(self, subject: Fact | str, /, *values: Any, **fields: Any) -> WhyNot:
+        """Why a rule does not fire, or a fact is missing. A field left out, or `_`, is any."""
+        if isinstance(subject, Fact) or values or fields:
+            subject = self.program._native.write(call_of(subject, values, fields))
         return self._native.whynot(subject)
 
     def agenda(self, limit: int = 20) -> list[Activation]:
@@ -188,8 +193,12 @@ class Engine:
         self._native.save(path)
 
     def _print(self, lines: list[str]) -> None:
-        for line in lines:
-            self.output(line)
+        if self.output is not None:
+            for line in lines:
+                self.output(line)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an Engine cannot be copied or pickled: save it, and resume from the file")
 
     def __repr__(self) -> str:
         return f"<gatta.Engine of {self.program._source.name}>"
@@ -201,7 +210,7 @@ def _calls(kind: str, rows: Any) -> Iterator[Call]:
     if isinstance(rows, Mapping | str):
         raise TypeError(f"the rows of `{kind}` must be a list or a DataFrame; for one, use add")
     for row in rows:
-        if isinstance(row, Mapping):
+        if has_names(row):
             yield kind, (), dict(row)
         elif isinstance(row, str) or not isinstance(row, Iterable):
             yield kind, (row,), {}

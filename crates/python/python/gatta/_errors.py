@@ -56,17 +56,26 @@ class UsageError(Error, ValueError):
     """A call asked for something that is not there, such as an unknown field."""
 
 
+# A traceback names each by its module.
+for _class in Error, LoadError, RunError, LimitError, UsageError:
+    _class.__module__ = "gatta"
+
+
 def usage(message: str, advice: str | None = None) -> UsageError:
     """An error that has no place in a file."""
     text = f"error: {message}" if advice is None else f"error: {message}\n  = help: {advice}"
     return UsageError([Diagnostic(message=message, location=None, help=advice, text=text)])
 
 
-def check_positive(**counts: int | None) -> None:
-    """Refuse a count that is given, and is less than 1."""
+def check_counts(least: int, **counts: int | None) -> None:
+    """Refuse a count that is given, unless it is a whole number from `least` up."""
     for name, count in counts.items():
-        if count is not None and count < 1:
-            raise usage(f"`{name}` must be at least 1, but it is {count}")
+        if count is None:
+            continue
+        if not hasattr(count, "__index__"):
+            raise TypeError(f"`{name}` must be an int, but it is {count!r}")
+        if not least <= count < 2**64:
+            raise usage(f"`{name}` must be from {least} to 2**64 - 1, but it is {count}")
 
 
 def only(facts: list[Fact], noun: str) -> Fact:

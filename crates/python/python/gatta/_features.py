@@ -83,7 +83,7 @@ class _Kind:
 
     def write(self, fact: Fact, entries: dict[int, float]) -> None:
         fields = fact.fields
-        start = self.starts[_distinct(tuple([fields[column] for column in self.key]))]
+        start = self.starts[_distinct(tuple(fields[column] for column in self.key))]
         if self.has_flag:
             # A kind whose key has no bound may have several facts here.
             if start in entries:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from . import _html, _native
-from ._errors import usage
+from ._errors import check_counts, usage
 from ._records import Diagnostic, Outcome, Solution, WhyNot
 from ._source import Path, Source, Text
 from ._values import Fact, call_of, is_text, pattern_of
@@ -24,8 +24,8 @@ class Game:
         params: Mapping[str, Any] | None = None,
         limits: Mapping[str, int] | None = None,
     ) -> None:
-        self._load = partial(type(self), name, params=dict(params or {}), limits=dict(limits or {}))
-        self._native = Source(name, params, limits).native.game()
+        self._source = Source(name, params, limits)
+        self._native = self._source.native.game()
         self.name: str = self._native.name()
         self.players: tuple[str, ...] = tuple(self._native.players())
 
@@ -67,7 +67,7 @@ class Game:
         return self.players.index(player)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._load, ()
+        return partial(type(self), **self._source.options), (self._source.origin,)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -91,6 +91,7 @@ class Position:
             raise TypeError(f"a Position is of a Game, but this is {game!r}")
         if turn is not None and board is None:
             raise usage("`turn` needs a `board`")
+        check_counts(0, seed=seed)
         self.game = game
         self.seed = seed
         self._native = _native.Position(game._native, seed, board, turn)
@@ -180,6 +181,10 @@ class Position:
         """Every fact, or those of a kind that have these fields, in the order of values."""
         return self._native.facts(pattern_of(kind, values, fields))
 
+    def rows(self, kind: str, /, *values: Any, **fields: Any) -> list[dict[str, Any]]:
+        """As `facts`, but as dicts, which `pandas.DataFrame` takes."""
+        return [dict(fact) for fact in self.facts(kind, *values, **fields)]
+
     def query(self, name: str, /, *values: Any, **fields: Any) -> list[dict[str, Any]]:
         """Each match of one of the game's queries, given some of its parameters."""
         return [dict(match) for match in self._native.query(call_of(name, values, fields))]
@@ -188,10 +193,10 @@ class Position:
         """Call one of the game's functions. None is "no value"."""
         return self._native.call(call_of(name, values, fields))
 
-    def whynot(self, subject: Fact | str) -> WhyNot:
+    def whynot(self, subject: Fact | str, /, *values: Any, **fields: Any) -> WhyNot:
         """Why a move is illegal, a fact is missing, or one of the game's rules does not fire."""
-        if isinstance(subject, Fact):
-            subject = self.game._native.write(call_of(subject, (), {}))
+        if isinstance(subject, Fact) or values or fields:
+            subject = self.game._native.write(call_of(subject, values, fields))
         return self._native.whynot(subject)
 
     def solve(self, strategy: str | None = None, estimate: str | None = None) -> Solution:
@@ -205,6 +210,9 @@ class Position:
     def take_output(self) -> list[str]:
         """The lines that the game's rules have printed since the last call."""
         return self._native.take_output()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Position cannot be pickled: send its game and its `moves()`")
 
     def __copy__(self) -> Self:
         return self.copy()

@@ -21,7 +21,7 @@ def preformatted(value: object) -> str:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The cells are HTML already."""
-    style = 'style="text-align: left; vertical-align: top"'
+    style = 'style="text-align: left; vertical-align: top; padding-right: 1em"'
     head = "".join(f"<th {style}>{escape(heading)}</th>" for heading in headings)
     body = ""
     for row in rows:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from . import _html, _native
-from ._errors import check_positive, only, usage
+from ._errors import check_counts, only, usage
 from ._game import Game, Position
 from ._player import RESIGN, Policy, Resign
 from ._records import Mean, Report, Tally
@@ -46,9 +46,9 @@ class _Seat:
         move = self.player(Position._of(self.game, native, seed))
         if move is RESIGN:
             return None
-        if isinstance(move, str):
+        if isinstance(move, str) and "(" in move:
             move = only(self.game._native.parse(move), "move")
-        if not isinstance(move, Fact):
+        if not isinstance(move, Fact | str):
             raise TypeError(f"`{self.name}` must return a move or gatta.RESIGN, but gave {move!r}")
         return call_of(move, (), {})
 
@@ -153,7 +153,8 @@ def match(
     `threads` is by default every core, or with a Python player one, so that it meets the games in
     order. `moves` adds each game's moves to the rows, and `rows=False` keeps only the totals.
     """
-    check_positive(games=games, threads=threads, draw_after=draw_after, time_ms=time_ms)
+    check_counts(1, games=games, threads=threads, draw_after=draw_after, time_ms=time_ms)
+    check_counts(0, seed=seed, random_openings=random_openings)
     if draw_after is not None and draw_after <= random_openings:
         raise usage(f"`draw_after={draw_after}` would end every game within its random opening")
     if not isinstance(game, Game):
@@ -200,6 +201,9 @@ def _entrants(
 def _loaded(game: Game, player: Entrant) -> Policy | PythonPlayer:
     if isinstance(player, str | os.PathLike):
         return Policy(player, game)
+    if isinstance(player, Policy) and player.game is not game:
+        advice = "give the match the same object, which is `policy.game`"
+        raise usage(f"`{player.name}` was loaded for another `Game` than this match's", advice)
     if isinstance(player, Policy) or callable(player):
         return player
     raise TypeError(f"a player is a Policy, a name, a file or a function, but this is {player!r}")

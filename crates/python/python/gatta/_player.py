@@ -2,10 +2,11 @@
 
 import enum
 from collections.abc import Mapping
-from typing import Any, Final, Self
+from functools import partial
+from typing import Any, Final, NoReturn, Self
 
 from . import _native
-from ._errors import check_positive
+from ._errors import check_counts
 from ._game import Game, Position
 from ._records import Diagnostic, Explanation, TestResult
 from ._source import Functions, Path, Source, Text
@@ -80,6 +81,9 @@ class Policy:
         """Every move's score and reasons, for a player that has learnt nothing yet."""
         return Player(self, seed=seed).explain(position)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._source.options), (self._source.origin, self.game)
+
     def __repr__(self) -> str:
         return f"<gatta.Policy {self.name} for {self.game.name}>"
 
@@ -93,7 +97,7 @@ class Player:
     def __init__(self, policy: Policy, *, seed: int = 0, time_ms: int | None = None) -> None:
         if not isinstance(policy, Policy):
             raise TypeError(f"a Player follows a Policy, but this is {policy!r}")
-        check_positive(time_ms=time_ms)
+        check_counts(1, time_ms=time_ms)
         self.policy = policy
         start = Position(policy.game, seed=seed)
         self._native = _native.Player(policy._native, start._native, seed, time_ms)
@@ -118,6 +122,9 @@ class Player:
     def take_output(self) -> list[str]:
         """The lines that the policy has printed since the last call."""
         return self._native.take_output()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Player cannot be copied or pickled, though its `policy` can")
 
     def __repr__(self) -> str:
         return f"<gatta.Player {self.policy.name}>"

@@ -217,7 +217,7 @@ class MoveExplanation:
     line: list[str]
 
     def _cells(self, played: Fact | None) -> list[str]:
-        move = _html.code(self.move)
+        move = f'<span style="white-space: nowrap">{_html.code(self.move)}</span>'
         score = self.value or ("not searched" if self.score is None else f"{self.score:.10g}")
         reasons = "".join(reason._repr_html_() for reason in self.reasons[:_SHOWN_REASONS])
         if len(self.reasons) > _SHOWN_REASONS:

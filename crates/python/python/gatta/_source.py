@@ -47,7 +47,11 @@ class Source:
         functions: Functions | None = None,
         actions: Functions | None = None,
     ) -> None:
+        self.origin = origin
         self.name = _name_of(origin)
+        # With `origin`, what it takes to load the rules again, as unpickling does.
+        given = {"params": params, "limits": limits, "functions": functions, "actions": actions}
+        self.options: dict[str, Any] = {name: dict(value) for name, value in given.items() if value}
         self._hosts: list[_Host] = []
         self.native = _native.Source(
             self.name,

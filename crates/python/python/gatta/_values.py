@@ -79,6 +79,11 @@ class Fact:
             return False
         return _agree_on_bools(self._fields, other._fields)
 
+    def __lt__(self, other: "Fact") -> bool:
+        if not isinstance(other, Fact):
+            return NotImplemented
+        return (self._kind, self._fields) < (other._kind, other._fields)
+
     def __hash__(self) -> int:
         return hash((self._kind, self._fields))
 
@@ -109,6 +114,11 @@ def is_text(what: object, values: tuple[Any, ...], fields: Mapping[str, Any]) ->
     return isinstance(what, str) and "(" in what and not values and not fields
 
 
+def has_names(row: object) -> bool:
+    """Whether it gives fields by name, as a dict or a row of a DataFrame does."""
+    return hasattr(row, "keys") and not isinstance(row, Fact)
+
+
 def call_of(what: Fact | str, values: tuple[Any, ...], fields: dict[str, Any]) -> Call:
     """A fact, or a name with values, keywords or one mapping, in the one form that Rust takes."""
     if isinstance(what, Fact):
@@ -117,7 +127,7 @@ def call_of(what: Fact | str, values: tuple[Any, ...], fields: dict[str, Any]) -
         return what.kind, what.fields, {}
     if not isinstance(what, str):
         raise TypeError(f"expected a Fact, or a name and then fields, but got {what!r}")
-    if len(values) == 1 and isinstance(values[0], Mapping):
+    if len(values) == 1 and has_names(values[0]):
         return what, (), {**values[0], **fields}
     return what, values, fields
 

@@ -15,7 +15,7 @@ except ModuleNotFoundError as missing:
     missing.add_note("gatta.pettingzoo needs PettingZoo: pip install pettingzoo")
     raise
 
-from ._errors import UsageError, check_positive, only, usage
+from ._errors import UsageError, check_counts, only, usage
 from ._features import Features
 from ._game import Game, Position
 from ._source import Path
@@ -62,7 +62,7 @@ class Env(AECEnv[str, dict[str, Any], int | None], EzPickle):
             raise usage(f"there is no render mode {render_mode!r}", "they are ansi and human")
         if (observe is None) != (observation_space is None):
             raise usage("`observe` and `observation_space` must be given together")
-        check_positive(max_moves=max_moves)
+        check_counts(1, max_moves=max_moves)
         self.render_mode = render_mode
         self.max_moves = max_moves
         self.possible_agents = list(self.game.players)
