@@ -7,12 +7,14 @@ mod check;
 mod debug;
 mod explain;
 mod files;
+mod fmt;
 mod heat;
 mod html;
 mod inputs;
 mod invocation;
 mod learn;
 mod list;
+mod lsp;
 mod marking;
 mod matches;
 mod memory;
@@ -82,6 +84,9 @@ enum Command {
     /// Report the errors in rule files
     #[command(after_help = examples(&["check mine.rules", "check party.rules --facts guest=people.csv --deny-warnings"]))]
     Check(check::Check),
+    /// Format rule files in the one standard style
+    #[command(after_help = examples(&["fmt mine.rules", "fmt --check .", "fmt - < mine.rules"]))]
+    Fmt(fmt::Fmt),
     /// Run the `test` blocks in rule files
     #[command(after_help = examples(&["test mine.rules", "test tictactoe --filter fork", "test --with tests.rules handed_in/ --csv marks.csv"]))]
     Test(test::Test),
@@ -134,6 +139,9 @@ enum Command {
     /// Count a game's move sequences, depth by depth
     #[command(after_help = examples(&["perft tictactoe --depth 9"]))]
     Perft(perft::Perft),
+    /// Serve an editor, by the Language Server Protocol
+    #[command(after_help = examples(&["lsp"]))]
+    Lsp(lsp::Lsp),
     /// Print the script that completes gatta's commands in a shell
     #[command(after_help = examples(&["completions bash > ~/.local/share/bash-completion/completions/gatta"]))]
     Completions { shell: Shell },
@@ -195,6 +203,7 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(shared),
             Self::Check(command) => command.execute(shared),
+            Self::Fmt(command) => command.execute(shared),
             Self::Test(command) => command.execute(shared),
             Self::New(command) => command.execute(shared),
             Self::List(command) => command.execute(shared),
@@ -213,6 +222,7 @@ impl Command {
             Self::Train(command) => command.execute(shared),
             Self::Tune(command) => command.execute(shared),
             Self::Perft(command) => command.execute(shared),
+            Self::Lsp(command) => command.execute(shared),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut CommandLine::command(), "gatta", &mut script);

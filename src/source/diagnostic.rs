@@ -6,6 +6,7 @@ use std::sync::Arc;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::Location;
+use super::suggest::closest;
 
 /// One error or warning.
 ///
@@ -27,6 +28,17 @@ struct Parts {
     help: Option<String>,
     /// The error of a closure of the caller's.
     cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    fixes: Vec<Correction>,
+}
+
+/// Some text that starts inside a location, and what should replace it.
+#[derive(Debug, Clone)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the language server reads it"))]
+pub(crate) struct Correction {
+    /// `None` for the diagnostic's own.
+    pub location: Option<Location>,
+    pub old: String,
+    pub new: String,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -55,7 +67,7 @@ impl Diagnostic {
         Self(Box::new(Parts { severity: Severity::Limit, message: message.into(), ..Parts::default() }))
     }
 
-    pub(super) fn is_limit(&self) -> bool {
+    pub(crate) fn is_limit(&self) -> bool {
         matches!(self.0.severity, Severity::Limit)
     }
 
@@ -111,6 +123,35 @@ impl Diagnostic {
 
     pub(super) fn cause(&self) -> Option<&(dyn std::error::Error + 'static)> {
         Some(self.0.cause.as_deref()?)
+    }
+
+    /// Offers an editor a correction. `old` is text that starts inside the diagnostic's location.
+    pub(crate) fn with_fix(mut self, old: impl Into<String>, new: impl Into<String>) -> Self {
+        self.0.fixes.push(Correction { location: None, old: old.into(), new: new.into() });
+        self
+    }
+
+    pub(crate) fn with_fix_at(mut self, location: Location, old: &str, new: &str) -> Self {
+        self.0.fixes.push(Correction { location: Some(location), old: old.to_owned(), new: new.to_owned() });
+        self
+    }
+
+    /// Replaces the help by a question whether `meant` was meant, and offers that correction.
+    pub(crate) fn correcting(self, word: &str, meant: &str) -> Self {
+        self.with_help(format!("did you mean `{meant}`?")).with_fix(word, meant)
+    }
+
+    /// As [`correcting`](Self::correcting), if `word` looks like a misspelling of one of the candidates.
+    pub(crate) fn suggesting<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match closest(word, candidates) {
+            Some(meant) => self.correcting(word, meant),
+            None => self,
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn fixes(&self) -> &[Correction] {
+        &self.0.fixes
     }
 
     /// What is wrong, in one line.

@@ -4,6 +4,8 @@ mod data_file;
 mod diagnostic;
 #[cfg_attr(browser, path = "browser_disk.rs")]
 pub(crate) mod disk;
+#[cfg(feature = "cli")]
+mod editable;
 mod encoding;
 mod error;
 mod options;
@@ -14,19 +16,22 @@ mod text;
 mod write;
 
 pub(crate) use data_file::{DataFile, DataFormat};
+#[cfg(feature = "cli")]
+pub(crate) use diagnostic::Correction;
 pub use diagnostic::Diagnostic;
+#[cfg(feature = "cli")]
+pub(crate) use editable::EditableText;
 pub use error::{Error, ErrorKind};
 pub(crate) use error::{Result, reason};
 pub(crate) use options::{ReadObserver, ReadOptions};
 #[cfg(feature = "cli")]
 pub(crate) use read::MAX_FILE_MEGABYTES;
 pub(crate) use read::read_bytes;
-#[cfg(feature = "studio")]
 pub(crate) use read::read_text;
 #[cfg(feature = "cli")]
 pub(crate) use stack::STACK_BYTES;
 pub(crate) use stack::on_a_deep_stack;
-pub(crate) use suggest::{counted, did_you_mean, grouped, listing, plural};
+pub(crate) use suggest::{closest, counted, did_you_mean, grouped, listing, plural};
 pub use text::Location;
 pub(crate) use text::{Source, Sources, Span};
 #[cfg(all(feature = "cli", not(browser)))]

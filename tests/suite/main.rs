@@ -23,6 +23,7 @@ mod extends;
 mod failures;
 #[cfg(target_os = "linux")]
 mod files;
+mod formatting;
 mod fuzz;
 mod games;
 mod gomocup;
@@ -34,6 +35,7 @@ mod imports;
 mod learning;
 mod limits;
 mod lints;
+mod lsp;
 mod manual;
 mod marking;
 mod matchers;

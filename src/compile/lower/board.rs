@@ -57,12 +57,7 @@ impl Lowerer<'_, '_> {
         let inverse = self.inverse(&text, &conditions, counter);
         // This is added even with no front end to draw, since the lints look at what every function reads.
         self.hidden_function("show", Aggregate::First, vec![text, colour, count], conditions, span);
-        Show {
-            #[cfg(feature = "cli")]
-            draw: self.last_function(),
-            is_pile: times.is_some(),
-            inverse,
-        }
+        Show { draw: self.last_function(), is_pile: times.is_some(), inverse }
     }
 
     pub fn play(mut self, call: &Call, written: &[ast::Expr]) -> Option<Play> {

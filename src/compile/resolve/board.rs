@@ -3,7 +3,7 @@
 use super::resolver::Resolver;
 use crate::compile::lower::{Lowerer, type_of};
 use crate::compile::{AxisModel, BoardModel, RuleId};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::Diagnostic;
 use crate::syntax::ast::{self, BoardLine, Declaration, Item};
 use crate::value::{Type, Word};
 
@@ -19,22 +19,17 @@ impl Resolver<'_> {
             } else if self.model.boards[self.owner as usize].is_some() {
                 self.error(span, "another board is declared already");
             } else {
-                self.model.boards[self.owner as usize] = self.board(
-                    board,
-                    #[cfg(feature = "cli")]
-                    &declaration.doc,
-                );
+                self.model.boards[self.owner as usize] = self.board(board, &declaration.doc);
             }
         }
     }
 
-    fn board(&mut self, declared: &ast::Board, #[cfg(feature = "cli")] doc: &str) -> Option<BoardModel> {
+    fn board(&mut self, declared: &ast::Board, doc: &str) -> Option<BoardModel> {
         self.check_distinct(declared.axes.iter().map(|(name, _)| name));
         let mut axes =
             declared.axes.iter().map(|(name, values)| self.axis(name, values)).collect::<Option<Vec<_>>>()?;
         let one_row = AxisModel { name: String::new(), values: vec![Word::index(1)], ty: Type::Int };
         let mut board = BoardModel {
-            #[cfg(feature = "cli")]
             title: doc.lines().next().unwrap_or("").to_owned(),
             columns: axes.pop()?,
             rows: axes.pop().unwrap_or(one_row),
@@ -90,9 +85,9 @@ impl Resolver<'_> {
             }
         }
         if found.is_empty() {
-            let help = did_you_mean(&name.text, self.model.rules.iter().map(|rule| rule.name.as_str()));
-            let message = format!("there is no rule `{}`", name.text);
-            self.report(name.span, Diagnostic::error(message).maybe_help(help));
+            let known = self.model.rules.iter().map(|rule| rule.name.as_str());
+            let error = Diagnostic::error(format!("there is no rule `{}`", name.text));
+            self.report(name.span, error.suggesting(&name.text, known));
         }
         found
     }
