@@ -92,6 +92,7 @@ fn error_after(name: &str, valid_text: &str, message: &str) -> Error {
 }
 
 impl Source {
+    #[cfg(feature = "cli")]
     pub fn read(path: &Path, options: ReadOptions) -> Result<Arc<Self>> {
         Ok(Self::new(path.display().to_string(), read_text(path, options)?))
     }
