@@ -1,3 +1,4 @@
+import copy
 import pickle
 
 import numpy as np
@@ -94,6 +95,15 @@ def test_a_kuhn_player_observes_its_own_card_and_nothing_of_the_others():
             if move:
                 env.step(env.action_of(Fact(move)))
     assert len(deals) == 6
+
+
+def test_a_copy_goes_on_from_the_same_position_by_itself():
+    env = Env("tictactoe")
+    env.step(4)
+    ahead = copy.deepcopy(env)
+    ahead.step(0)
+    assert ahead.position.moves() == [Fact("place", 2, 2), Fact("place", 1, 1)]
+    assert (env.position.moves(), env.agent_selection) == ([Fact("place", 2, 2)], "o")
 
 
 def test_a_secret_move_is_not_observed():

@@ -4,7 +4,7 @@ import copy
 import operator
 import random
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, cast
+from typing import Any, Literal, Self, cast
 
 try:
     import numpy as np
@@ -171,6 +171,15 @@ class Env(AECEnv[str, dict[str, Any], int | None], EzPickle):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A copy goes on from the same position. `EzPickle` would start it afresh."""
+        for fixed in self.moves, self._actions, self.features, self._observe, self._ezpickle_kwargs:
+            memo[id(fixed)] = fixed
+        clone = type(self).__new__(type(self))
+        memo[id(self)] = clone
+        vars(clone).update(copy.deepcopy(vars(self), memo))
+        return clone
 
     def _start(self) -> None:
         self.position = Position(self.game, seed=self._random.getrandbits(64))
