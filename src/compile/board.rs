@@ -12,7 +12,6 @@ use crate::value::{Type, Word};
 /// to read a picture back into facts.
 #[derive(Clone)]
 pub(crate) struct BoardModel {
-    #[cfg(feature = "cli")]
     pub title: String,
     pub rows: AxisModel,
     pub columns: AxisModel,
@@ -35,7 +34,6 @@ pub(crate) struct AxisModel {
 #[derive(Clone)]
 pub(crate) struct Show {
     /// Gives `[text, colour, times]`, with `false` for what is left out, or no value.
-    #[cfg(feature = "cli")]
     pub draw: FunctionId,
     pub is_pile: bool,
     /// For a line that can be read back from a picture: a function for the facts that the line draws now,

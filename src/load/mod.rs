@@ -17,7 +17,6 @@ mod named_files;
 mod origin;
 #[cfg(feature = "cli")]
 mod partial;
-#[cfg(feature = "cli")]
 mod player;
 mod policy;
 #[cfg(all(feature = "cli", not(browser)))]
