@@ -34,11 +34,17 @@ pub(super) fn catch_for_saving(interrupted: &Arc<AtomicBool>) -> io::Result<()> 
 }
 
 /// Sets a flag when the terminal closes, so that there is time to save. Under `nohup` the signal stays ignored.
+#[cfg(unix)]
 pub(super) fn catch_hang_up(has_hung_up: Arc<AtomicBool>) -> io::Result<()> {
-    #[cfg(unix)]
     if !is_ignored(signal_hook::consts::SIGHUP) {
         flag::register(signal_hook::consts::SIGHUP, has_hung_up)?;
     }
+    Ok(())
+}
+
+/// Other systems have no such signal.
+#[cfg(not(unix))]
+pub(super) fn catch_hang_up(_has_hung_up: Arc<AtomicBool>) -> io::Result<()> {
     Ok(())
 }
 
