@@ -11,7 +11,7 @@ use super::index::{DefinitionId, Namespace, Sort};
 use super::workspace::Workspace;
 use crate::source::Result;
 use crate::syntax::tokens::TokenKind;
-use crate::syntax::{keywords, keywords_after};
+use crate::syntax::{keywords, what_may_follow};
 use crate::value::Type;
 
 const EXPRESSION_KEYWORDS: [&str; 12] =
@@ -44,7 +44,10 @@ impl Workspace {
             return Ok(Completions { range: offset..offset, items: Vec::new() });
         };
         let is_variable = analysis.own_text(range.clone()).starts_with('?');
-        let markers = if is_variable {
+        let next = what_may_follow(analysis.declaration_before(range.start));
+        let markers = if next.as_ref().is_some_and(|next| next.is_only_keywords) {
+            Vec::new()
+        } else if is_variable {
             vec![format!("?{MARKER}")]
         } else {
             // After `do` or `given`, or as an action, only a call parses.
@@ -65,9 +68,12 @@ impl Workspace {
             return Ok(Completions { range, items });
         }
 
-        // After an error, the parser cannot say which keywords would fit.
-        let mut keywords =
-            keywords_after(analysis.declaration_before(range.start)).unwrap_or_else(keywords::all);
+        let mut keywords = match next {
+            Some(next) => next.keywords,
+            // After an error, the parser cannot say which keywords would fit.
+            None if items.is_empty() || is_expression => keywords::all(),
+            None => Vec::new(),
+        };
         if is_expression {
             keywords.extend(EXPRESSION_KEYWORDS);
         }
@@ -150,6 +156,7 @@ impl Analysis {
     fn completions_of(&self, wanted: &Wanted, cursor: &Cursor) -> Vec<Completion> {
         let of_sorts = |namespace: Namespace, sorts: &[Sort]| {
             let mut ids = self.index.visible(namespace, cursor.viewer);
+            ids.retain(|&id| cursor.sees_game || !self.index[id].is_declared_by_game());
             ids.retain(|&id| sorts.is_empty() || sorts.contains(&self.index[id].sort));
             ids
         };
@@ -166,15 +173,17 @@ impl Analysis {
                     _ => [others, self.symbols_for(cursor)].concat(),
                 }
             }
-            Wanted::Type => {
-                [all(Namespace::Type), of_sorts(Namespace::Constant, &[Sort::Enum, Sort::Constant])].concat()
-            }
+            Wanted::Type => [
+                all(Namespace::Type),
+                of_sorts(Namespace::Constant, &[Sort::Enum, Sort::Constant, Sort::Parameter]),
+            ]
+            .concat(),
             Wanted::Facts => of_sorts(Namespace::Callable, &[Sort::Fact, Sort::Move]),
             Wanted::Moves => of_sorts(Namespace::Callable, &[Sort::Move]),
             Wanted::Actions => all(Namespace::Action),
-            Wanted::Rules => all(Namespace::Rule),
+            Wanted::Rules => [all(Namespace::Rule), of_sorts(Namespace::Callable, &[Sort::Move])].concat(),
             Wanted::Modules => of_sorts(Namespace::Symbol, &[Sort::Module]),
-            Wanted::Constants => of_sorts(Namespace::Constant, &[Sort::Constant]),
+            Wanted::Parameters => of_sorts(Namespace::Constant, &[Sort::Parameter]),
             Wanted::Symbols => all(Namespace::Symbol),
             Wanted::OptionValue => {
                 [of_sorts(Namespace::Callable, &[Sort::Function, Sort::Query]), all(Namespace::Constant)]

@@ -17,7 +17,7 @@ pub(super) enum Wanted {
     Actions,
     Rules,
     Modules,
-    Constants,
+    Parameters,
     Symbols,
     /// An option of a search or a learner, which may name a function or a query with no brackets.
     OptionValue,
@@ -30,6 +30,7 @@ pub(super) enum Wanted {
 pub(super) struct Cursor {
     pub span: Span,
     pub viewer: Owner,
+    pub sees_game: bool,
     pub wanted: Wanted,
     /// Those that are in scope, innermost last.
     pub variables: Vec<DefinitionId>,

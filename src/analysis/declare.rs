@@ -44,7 +44,8 @@ impl Declarer<'_> {
                 }
             },
             Item::Constant(constant) => {
-                self.with_parts(Namespace::Constant, Sort::Constant, &constant.name, &[])
+                let sort = if constant.is_param { Sort::Parameter } else { Sort::Constant };
+                self.with_parts(Namespace::Constant, sort, &constant.name, &[])
             }
             Item::Network(network) => {
                 self.with_parts(Namespace::Callable, Sort::Function, &network.call.name, &[])

@@ -58,16 +58,13 @@ impl Analysis {
                     _ => head,
                 }
             }
-            Sort::Constant => {
+            Sort::Constant | Sort::Parameter => {
                 let model = &self.partial.resolution.model;
-                let is_parameter =
-                    definition.declaration.is_some_and(|span| self.text_of(span).starts_with("param"));
-                let keyword = if is_parameter { "param" } else { noun };
                 match model.constant(name, definition.owner) {
                     Some(Constant::Value(value, ty)) => {
-                        format!("{keyword} {} = {}", self.with_type(name, Some(ty)), model.heap.show(*value))
+                        format!("{noun} {} = {}", self.with_type(name, Some(ty)), model.heap.show(*value))
                     }
-                    _ => format!("{keyword} {name}"),
+                    _ => format!("{noun} {name}"),
                 }
             }
             Sort::Rule | Sort::Module | Sort::Enum | Sort::Symbol | Sort::Type => format!("{noun} {name}"),

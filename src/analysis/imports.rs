@@ -16,7 +16,7 @@ pub(super) struct Import {
 
 /// What follows `use`, `extends`, `policy for`, a test's `for` and `rollout:`.
 pub(super) fn imports(origin: &Origin, text: &str) -> Vec<Import> {
-    let tokens: Vec<Token> = Tokens::new(text).filter(|token| !token.is_comment()).collect();
+    let tokens = code_tokens(text);
     let word = |place: usize| tokens.get(place).map_or("", |token| &text[token.range.clone()]);
     let mut found = Vec::new();
     let mut game = bundle::ANY;
@@ -25,6 +25,7 @@ pub(super) fn imports(origin: &Origin, text: &str) -> Vec<Import> {
         match token.kind {
             TokenKind::OpenBracket => depth += 1,
             TokenKind::CloseBracket => depth = depth.saturating_sub(1),
+            _ if starts_import(text, token.range.start) => depth = 0,
             _ => {}
         }
         let keyword = word(place);
@@ -54,4 +55,26 @@ pub(super) fn imports(origin: &Origin, text: &str) -> Vec<Import> {
         }
     }
     found
+}
+
+/// Whether a line starts here, with a declaration that can name a file.
+fn starts_import(text: &str, offset: usize) -> bool {
+    let rest = &text[offset..];
+    text[..offset].ends_with('\n')
+        && ["use ", "extends ", "policy ", "test "].iter().any(|start| rest.starts_with(start))
+}
+
+/// The text is read afresh from each such line, so that a string that is never closed does not hide it.
+fn code_tokens(text: &str) -> Vec<Token> {
+    let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1);
+    let ends = line_starts.filter(|&offset| starts_import(text, offset)).chain([text.len()]);
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    for end in ends {
+        for Token { kind, range } in Tokens::new(&text[start..end]).filter(|token| !token.is_comment()) {
+            tokens.push(Token { kind, range: start + range.start..start + range.end });
+        }
+        start = end;
+    }
+    tokens
 }

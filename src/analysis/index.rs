@@ -21,6 +21,8 @@ pub(crate) enum Sort {
     Rule,
     Module,
     Constant,
+    /// A `param`. A function's parameter is a variable.
+    Parameter,
     Enum,
     Symbol,
     Field,
@@ -90,6 +92,7 @@ impl Sort {
             Self::Rule => "rule",
             Self::Module => "module",
             Self::Constant => "const",
+            Self::Parameter => "param",
             Self::Enum => "enum",
             Self::Symbol => "symbol",
             Self::Field => "field",
@@ -112,6 +115,11 @@ impl Definition {
             parts: Vec::new(),
             whole: None,
         }
+    }
+
+    /// Only for the index of a policy. A symbol belongs to no file.
+    pub fn is_declared_by_game(&self) -> bool {
+        self.owner == Owner::Base && self.span.is_some() && self.sort != Sort::Symbol
     }
 
     /// As a label writes it: a parameter's name without its `?`.

@@ -1,6 +1,6 @@
 //! Renames a definition in every file, or says why that would not be safe.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter::once;
 use std::ops::Range;
 
@@ -10,8 +10,8 @@ use super::file::Analysis;
 use super::index::{Definition, DefinitionId, Sort};
 use super::references::Place;
 use super::workspace::Workspace;
-use crate::load::Origin;
-use crate::source::{Error, Result, Span};
+use crate::load::{Loader, Origin};
+use crate::source::{Error, Location, Result, Span};
 use crate::syntax::tokens::{TokenKind, Tokens};
 
 /// For each file, the ranges to replace, in order, each with its new text.
@@ -107,7 +107,30 @@ impl Workspace {
                 return Err(Error::usage(format!("`{new_name}` means something else already in `{file}`")));
             }
         }
+        if analysis.scope_of(renamed).is_none() {
+            self.check_tests_still_load(&edits, &loader)?;
+        }
         Ok(edits)
+    }
+
+    /// An analysis knows one game, and a policy's tests may name several. They may also hold a name in a picture.
+    fn check_tests_still_load(&self, edits: &Edits, renamed: &Loader) -> Result<()> {
+        let mut files: BTreeSet<Origin> = edits.keys().cloned().collect();
+        files.extend(edits.keys().flat_map(|origin| self.users(origin, false)));
+        for file in files {
+            let load = |loader: &Loader| loader.with_short_limits().load_with_tests(&file.to_string());
+            if let Err(error) = load(renamed)
+                && load(&self.loader).is_ok()
+            {
+                let first = &error.diagnostics()[0];
+                let place = first.location().map_or(file.to_string(), Location::to_string);
+                return Err(Error::usage(format!(
+                    "that would cause an error at {place}: {}",
+                    first.message()
+                )));
+            }
+        }
+        Ok(())
     }
 }
 

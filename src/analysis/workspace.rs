@@ -7,6 +7,7 @@ use super::file::Analysis;
 use super::imports::imports;
 use crate::load::{Loader, Origin};
 use crate::source::Result;
+use crate::syntax::ast::Item;
 
 /// A library may be used by many programs, and trying them all would be slow.
 const MAX_ROOTS_TRIED: usize = 4;
@@ -14,7 +15,7 @@ const MAX_ROOTS_TRIED: usize = 4;
 #[derive(Clone)]
 pub(crate) struct Workspace {
     /// It has the texts that differ from the disk.
-    pub(super) loader: Loader,
+    pub loader: Loader,
     /// By canonical origin.
     files: BTreeMap<Origin, KnownFile>,
 }
@@ -30,10 +31,6 @@ impl Workspace {
     pub fn new(mut loader: Loader) -> Self {
         loader.files.tree_cache.get_or_insert_default();
         Self { loader, files: BTreeMap::new() }
-    }
-
-    pub fn loader(&self) -> &Loader {
-        &self.loader
     }
 
     /// From now on the file has this text, or with `None` the one on the disk. A bundled file cannot be changed.
@@ -65,17 +62,23 @@ impl Workspace {
         Ok(EditorText::new(&self.loader.files.text(origin)?))
     }
 
-    /// A file that is a part of a program may lack declarations by itself, and is then analysed within that program.
+    /// A file that is a part of a program is analysed within that program, unless that gives it more errors. A game, a
+    /// policy or a file with tests is a program itself, unless it has fewer errors as a part.
     pub fn analyse(&self, origin: &Origin) -> Result<Analysis> {
         let mut best = Analysis::new(&self.loader, origin, origin)?;
+        let mut has_program =
+            best.own().tree.declarations.iter().any(|declaration| {
+                matches!(declaration.item, Item::Game(_) | Item::Policy(_) | Item::Test(_))
+            });
         for root in self.users(origin, true).iter().rev().take(MAX_ROOTS_TRIED) {
-            if best.own_error_count() == 0 {
+            let errors = best.own_error_count();
+            if has_program && errors == 0 {
                 break;
             }
-            if let Ok(within) = Analysis::new(&self.loader, root, origin)
-                && within.own_error_count() < best.own_error_count()
-            {
+            let Ok(within) = Analysis::new(&self.loader, root, origin) else { continue };
+            if within.own_error_count() < errors || (!has_program && within.own_error_count() == errors) {
                 best = within;
+                has_program = true;
             }
         }
         Ok(best)

@@ -12,7 +12,7 @@ use super::ir::{FunctionDef, FunctionId, RuleDef};
 use super::kind::{Class, Kind, Owner};
 use super::policy::PolicyModel;
 use super::strategy::Strategy;
-use crate::eval::Limits;
+use crate::eval::{Cancel, Limits};
 use crate::source::{Diagnostic, Sources, Span};
 use crate::syntax::ast;
 use crate::value::{Enum, Heap, KindId, Type, Value, Word};
@@ -27,6 +27,8 @@ pub(crate) struct Model {
     pub sources: Sources,
     pub heap: Heap,
     pub limits: Limits,
+    /// Stops the evaluation of constants.
+    pub cancel: Option<Cancel>,
     pub kinds: Vec<Kind>,
     pub functions: Vec<FunctionDef>,
     pub rules: Vec<RuleDef>,
@@ -127,6 +129,7 @@ impl Model {
             sources: Sources::default(),
             heap: Heap::new(limits.length),
             limits,
+            cancel: None,
             kinds: Vec::new(),
             functions: Vec::new(),
             rules: Vec::new(),

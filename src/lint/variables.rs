@@ -122,8 +122,8 @@ impl<'a> Variables<'a> {
             return None;
         }
         if self.parameters.iter().any(|parameter| parameter.name.span == span) {
-            let help = format!("remove the parameter, or call it `?_{bare}`");
-            return Some(warning.with_help(help).with_fix(name, format!("?_{bare}")));
+            // It has no fix, since a call may name the parameter.
+            return Some(warning.with_help(format!("remove the parameter, or call it `?_{bare}`")));
         }
         let source = context.locate(span).source;
         if let Some(pattern) = source.text[span.end as usize..].trim_start().strip_prefix("<-") {

@@ -47,7 +47,7 @@ pub(crate) use origin::Origin;
 #[cfg(all(feature = "cli", not(browser)))]
 pub(crate) use origin::without_dots;
 #[cfg(feature = "cli")]
-pub(crate) use partial::{ParsedFile, Partial};
+pub(crate) use partial::{ParsedFile, Partial, game_named};
 #[cfg(feature = "cli")]
 pub(crate) use player::{HUMAN, setting, split_player};
 #[cfg(feature = "studio")]
@@ -57,7 +57,7 @@ pub(crate) use variants::Variants;
 
 use crate::compile::{Compiled, MatcherKind, Model, Owner, emit, resolve};
 use crate::engine::Program;
-use crate::eval::Limits;
+use crate::eval::{Cancel, Limits};
 use crate::flat::Backend;
 use crate::game::{Game, GameTwin};
 use crate::hooks::{Hook, Hooks};
@@ -87,6 +87,8 @@ pub struct Loader {
     pub(crate) settings: Vec<(String, String)>,
     /// For the game that a policy names.
     pub(crate) game_settings: Vec<(String, String)>,
+    /// Stops the evaluation of constants.
+    pub(crate) cancel: Option<Cancel>,
     matcher: MatcherKind,
     hooks: Hooks,
     is_for_rollouts: bool,
@@ -247,6 +249,7 @@ impl Loader {
     fn compile_base(&self, unit: Unit) -> Result<(Compiled, Option<Arc<dyn GameTwin>>)> {
         let mut model = Model::new(self.files.limits);
         model.sources = unit.sources;
+        model.cancel = self.cancel.clone();
         let mut model = resolve(model, Owner::Base, &unit.declarations, &self.settings)?;
         let twin = self.hooks.bind(&mut model, Owner::Base, &unit.declarations)?.game;
         if model.game.is_some() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::files::Unit;
 use super::origin::Origin;
-use super::{ANY_GAME, Loader};
+use super::{ANY_GAME, Loader, bundle};
 use crate::compile::{Model, Owner, Resolution, resolve_partly};
 use crate::source::{Result, Source, Sources};
 use crate::syntax::Tree;
@@ -21,6 +21,9 @@ pub(crate) struct Partial {
     pub resolution: Resolution,
     /// Whether every file that is named could be read.
     pub has_all_files: bool,
+    /// For a policy, the canonical origin of its game. One for any game gets the first that a test of it names.
+    pub game: Option<Origin>,
+    pub is_for_any_game: bool,
 }
 
 pub(crate) struct ParsedFile {
@@ -31,28 +34,44 @@ pub(crate) struct ParsedFile {
 }
 
 impl Loader {
-    /// It fails only if the file itself cannot be read. The caller must be on a deep stack.
-    pub(crate) fn load_partly(&self, origin: &Origin) -> Result<Partial> {
-        let mut loader = self.clone().file("any game", ANY_GAME);
-        loader.files.is_lenient = true;
-        loader.files.tree_cache.get_or_insert_default();
+    /// A copy whose limits keep a load short.
+    pub(crate) fn with_short_limits(&self) -> Self {
+        let mut loader = self.clone();
         loader.files.limits.steps = loader.files.limits.steps.min(MAX_STEPS);
         loader.files.limits.length = loader.files.limits.length.min(MAX_LENGTH);
+        loader
+    }
+
+    /// It fails only if the file itself cannot be read. The caller must be on a deep stack.
+    pub(crate) fn load_partly(&self, origin: &Origin) -> Result<Partial> {
+        let mut loader = self.with_short_limits().file("any game", ANY_GAME);
+        loader.files.is_lenient = true;
+        loader.files.tree_cache.get_or_insert_default();
         let mut partial = Partial {
             files: Vec::new(),
             resolution: Resolution::new(Model::new(loader.files.limits)),
             has_all_files: true,
+            game: None,
+            is_for_any_game: false,
         };
         let unit = loader.files.read(origin, Sources::default())?;
-        if unit.target().is_none() {
-            return Ok(partial.with(unit, Owner::Base));
-        }
+        let Some((target, declared_in)) = unit.target() else { return Ok(partial.with(unit, Owner::Base)) };
 
-        let game = match loader.game_unit(&unit) {
-            Some(game) => game,
+        partial.is_for_any_game = *target == Target::Any;
+        let named = if partial.is_for_any_game {
+            first_tested_game(&unit, origin)
+        } else {
+            game_named(target, declared_in)
+        };
+        let read_game = |game: &Origin| loader.files.read(game, Sources::default());
+        let game = match named.as_ref().and_then(|game| read_game(game).ok()).filter(Unit::is_game) {
+            Some(game) => {
+                partial.game = named.map(|game| game.canonical());
+                game
+            }
             None => {
-                partial.has_all_files = matches!(unit.target(), Some((Target::Any, _)));
-                loader.files.read(&Origin::Disk("any game".into()), Sources::default())?
+                partial.has_all_files = partial.is_for_any_game;
+                read_game(&Origin::Disk("any game".into()))?
             }
         };
         partial = partial.with(game, Owner::Base);
@@ -70,16 +89,22 @@ impl Loader {
         };
         Ok(partial.with(policy, Owner::Policy))
     }
+}
 
-    /// The game that a policy names, if it can be read.
-    fn game_unit(&self, policy: &Unit) -> Option<Unit> {
-        let origin = match policy.target()? {
-            (Target::Any, _) => return None,
-            (Target::Bundled(name), _) => policy.bundled_game(name).ok()?,
-            (Target::Path(path), declared_in) => declared_in.join(&path.text),
-        };
-        self.files.read(&origin, Sources::default()).ok().filter(Unit::is_game)
+/// The game that follows `policy for`, or a test's `for`. `None` for any game, or an unknown one.
+pub(crate) fn game_named(target: &Target, declared_in: &Origin) -> Option<Origin> {
+    match target {
+        Target::Any => None,
+        Target::Bundled(name) => bundle::find_game(&name.text).ok(),
+        Target::Path(path) => Some(declared_in.join(&path.text)),
     }
+}
+
+fn first_tested_game(policy: &Unit, origin: &Origin) -> Option<Origin> {
+    policy.tests.iter().find_map(|declaration| match &declaration.item {
+        Item::Test(test) => game_named(test.game.as_ref()?, origin),
+        _ => None,
+    })
 }
 
 impl Partial {

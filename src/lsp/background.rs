@@ -65,10 +65,8 @@ pub(super) fn start_checker(events: Sender<Event>) -> Sender<CheckJob> {
                 job = jobs.try_iter().last().unwrap_or(job);
                 let Some((uri, origin)) = job.documents.pop() else { break };
                 // A fault in gatta must not end the checking of every later text.
-                let Ok(Ok(problems)) = catch_unwind(AssertUnwindSafe(|| job.workspace.problems(&origin)))
-                else {
-                    continue;
-                };
+                let checked = catch_unwind(AssertUnwindSafe(|| job.workspace.problems(&origin)));
+                let problems = checked.ok().and_then(Result::ok).unwrap_or_default();
                 if events.send(Event::Checked { generation: job.generation, uri, problems }).is_err() {
                     return;
                 }

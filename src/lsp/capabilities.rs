@@ -56,9 +56,10 @@ pub(super) fn semantic_token(highlight: Highlight) -> [usize; 2] {
         Highlight::Keyword => ("keyword", [false; 4]),
         Highlight::Number => ("number", [false; 4]),
         Highlight::String => ("string", [false; 4]),
-        Highlight::Name { sort, is_declaration, is_built_in } => {
-            (token_type(sort), [is_declaration, sort == Sort::Constant, false, is_built_in])
-        }
+        Highlight::Name { sort, is_declaration, is_built_in } => (
+            token_type(sort),
+            [is_declaration, matches!(sort, Sort::Constant | Sort::Parameter), false, is_built_in],
+        ),
     };
     let mut bits = 0;
     for (bit, is_set) in modifiers.into_iter().enumerate() {
@@ -74,7 +75,7 @@ fn token_type(sort: Sort) -> &'static str {
         Sort::Action => "method",
         Sort::Rule => "event",
         Sort::Module => "namespace",
-        Sort::Constant | Sort::Variable => "variable",
+        Sort::Constant | Sort::Parameter | Sort::Variable => "variable",
         Sort::Enum => "enum",
         Sort::Symbol => "enumMember",
         Sort::Field => "property",
@@ -93,7 +94,7 @@ pub(super) fn completion_kind(sort: Option<Sort>) -> u8 {
         Some(Sort::Enum) => 13,
         None => 14,
         Some(Sort::Symbol) => 20,
-        Some(Sort::Constant) => 21,
+        Some(Sort::Constant | Sort::Parameter) => 21,
         Some(Sort::Fact | Sort::Move) => 22,
         Some(Sort::Rule) => 23,
         Some(Sort::Type) => 25,
@@ -109,7 +110,7 @@ pub(super) fn symbol_kind(sort: Option<Sort>) -> u8 {
         Some(Sort::Enum) => 10,
         Some(Sort::Function | Sort::Query | Sort::BuiltIn) => 12,
         Some(Sort::Variable) => 13,
-        Some(Sort::Constant) => 14,
+        Some(Sort::Constant | Sort::Parameter) => 14,
         None | Some(Sort::Type) => 19,
         Some(Sort::Symbol) => 22,
         Some(Sort::Fact | Sort::Move) => 23,

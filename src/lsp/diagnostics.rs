@@ -10,7 +10,6 @@ use super::protocol::Question;
 use super::server::{Document, MessageType, Server, notify, show_message};
 use crate::analysis::{Analysis, Problem};
 use crate::load::Origin;
-use crate::source::Result;
 use crate::testing::TestResult;
 
 impl Server {
@@ -45,14 +44,9 @@ impl Server {
     }
 
     /// The fixes of the problems on the lines that are asked about, and the running of a test that holds them.
-    pub fn code_actions(
-        &self,
-        question: &Question,
-        document: &Document,
-        analysis: &Analysis,
-    ) -> Result<Json> {
+    pub fn code_actions(&self, question: &Question, document: &Document, analysis: &Analysis) -> Json {
         let Some(asked) = question.range.filter(|_| matches!(document.origin, Origin::Disk(_))) else {
-            return Ok(json!([]));
+            return json!([]);
         };
         let uri = &question.text_document.uri;
         let is_asked = |range| {
@@ -62,8 +56,7 @@ impl Server {
         let only = question.context.only.as_ref();
         let problems = match &document.problems {
             _ if only.is_some_and(|kinds| !kinds.iter().any(|kind| kind == "quickfix")) => Vec::new(),
-            Some(problems) => problems.clone(),
-            None => self.workspace.problems(&document.origin)?,
+            problems => problems.clone().unwrap_or_default(),
         };
         let line_break = if document.text.contains("\r\n") { "\r\n" } else { "\n" };
         let mut actions = Vec::new();
@@ -85,7 +78,7 @@ impl Server {
                 actions.push(test_command(uri, name));
             }
         }
-        Ok(actions.into())
+        actions.into()
     }
 
     /// Says how a test went. If it failed, and the text is still the same, the failures become diagnostics.

@@ -188,7 +188,7 @@ fn formatting(request: &Request) -> Result<Json> {
 }
 
 fn code_actions(request: &Request) -> Result<Json> {
-    request.server.code_actions(request.question, request.document, &request.analysis)
+    Ok(request.server.code_actions(request.question, request.document, &request.analysis))
 }
 
 fn code_lenses(request: &Request) -> Result<Json> {

@@ -17,6 +17,8 @@ use super::uris::path_of;
 use crate::load::{Loader, Origin};
 use crate::source::Error;
 
+const CODE_ACTION: &str = "textDocument/codeAction";
+
 /// Why a request gets no answer.
 struct Refusal(ErrorCode, String);
 
@@ -73,6 +75,11 @@ pub(crate) fn serve(loader: Loader) -> io::Result<bool> {
                 {
                     document.problems = Some(problems);
                     server.publish(&uri)?;
+                    let is_for_it =
+                        |(_, question): &mut (RequestId, Question)| question.text_document.uri == uri;
+                    for (request, question) in server.waiting.extract_if(.., is_for_it).collect::<Vec<_>>() {
+                        respond(request, answer_about_document(server, CODE_ACTION, &question))?;
+                    }
                 }
             }
             Event::Tested { generation, uri, request, results } => match results {
@@ -98,6 +105,17 @@ fn parse<T: DeserializeOwned>(parameters: Json) -> Result<T, Refusal> {
     serde_json::from_value(parameters).map_err(|cause| Refusal(ErrorCode::InvalidParams, cause.to_string()))
 }
 
+fn answer_about_document(server: &Server, method: &str, question: &Question) -> Result<Json, Refusal> {
+    let Some(handler) = handler(method) else { return Ok(Json::Null) };
+    // A handler changes nothing, so after a fault in gatta the server can go on.
+    match catch_unwind(AssertUnwindSafe(|| handler(&Request::new(server, question)?))) {
+        Ok(answer) => Ok(answer?),
+        Err(_) => {
+            Err(Refusal(ErrorCode::InternalError, "gatta has failed; its log has the cause".to_owned()))
+        }
+    }
+}
+
 impl Session {
     /// `None` if the answer will come as an event.
     fn answer(&mut self, id: &RequestId, method: &str, parameters: Json) -> Result<Option<Json>, Refusal> {
@@ -117,7 +135,20 @@ impl Session {
                 self.start_test(id.clone(), parse(parameters)?)?;
                 Ok(None)
             }
-            _ => self.answer_about_document(method, parameters).map(Some),
+            _ if handler(method).is_none() => {
+                Err(Refusal(ErrorCode::MethodNotFound, format!("`{method}` is not supported")))
+            }
+            _ => {
+                let question: Question = parse(parameters)?;
+                if method == CODE_ACTION && self.server.is_being_checked(&question.text_document.uri) {
+                    self.server.waiting.push((id.clone(), question));
+                    return Ok(None);
+                }
+                if matches!(method, "textDocument/references" | "textDocument/rename") {
+                    self.server.search_folders();
+                }
+                answer_about_document(&self.server, method, &question).map(Some)
+            }
         }
     }
 
@@ -133,23 +164,6 @@ impl Session {
         json!({ "capabilities": capabilities(), "serverInfo": { "name": "gatta", "version": env!("CARGO_PKG_VERSION") } })
     }
 
-    fn answer_about_document(&mut self, method: &str, parameters: Json) -> Result<Json, Refusal> {
-        let Some(handler) = handler(method) else {
-            return Err(Refusal(ErrorCode::MethodNotFound, format!("`{method}` is not supported")));
-        };
-        let question: Question = parse(parameters)?;
-        if matches!(method, "textDocument/references" | "textDocument/rename") {
-            self.server.search_folders();
-        }
-        // A handler changes nothing, so after a fault in gatta the server can go on.
-        match catch_unwind(AssertUnwindSafe(|| handler(&Request::new(&self.server, &question)?))) {
-            Ok(answer) => Ok(answer?),
-            Err(_) => {
-                Err(Refusal(ErrorCode::InternalError, "gatta has failed; its log has the cause".to_owned()))
-            }
-        }
-    }
-
     fn start_test(&self, request: RequestId, parameters: RunTest) -> Result<(), Refusal> {
         let server = &self.server;
         let (uri, name) = parameters.arguments;
@@ -162,7 +176,7 @@ impl Session {
         let Origin::Disk(path) = server.uris.origin(&uri) else {
             return Err(Error::usage("run the tests of a bundled file with `gatta test`").into());
         };
-        let loader = server.workspace.loader().clone();
+        let loader = server.workspace.loader.clone();
         run_test(
             TestJob { generation: server.generation, uri, request, loader, path, name },
             server.events.clone(),
@@ -176,6 +190,14 @@ impl Session {
         }
         let server = &mut self.server;
         let Notification { method, params } = notification;
+        if matches!(method.as_str(), "textDocument/didChange" | "textDocument/didClose") {
+            for (request, _) in server.waiting.drain(..) {
+                respond(
+                    request,
+                    Err(Refusal(ErrorCode::ContentModified, "the text has changed".to_owned())),
+                )?;
+            }
+        }
         match method.as_str() {
             "initialized" if self.can_watch_files => watch_files()?,
             "textDocument/didOpen" | "textDocument/didChange" => match parse::<NewText>(params) {

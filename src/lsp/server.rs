@@ -5,13 +5,15 @@ use std::io;
 use std::path::Path;
 use std::sync::mpsc::Sender;
 
-use lsp_server::{Message, Notification};
+use lsp_server::{Message, Notification, RequestId};
 use serde_json::{Value as Json, json};
 
 use super::background::{CheckJob, Event, start_checker};
 use super::folders::Folders;
+use super::protocol::Question;
 use super::uris::Uris;
 use crate::analysis::{EditorText, Place, Problem, Workspace};
+use crate::eval::Cancel;
 use crate::load::{Loader, Origin};
 
 pub(super) struct Server {
@@ -23,7 +25,11 @@ pub(super) struct Server {
     /// Counts the changes to any file, so that a result for an older text is known and dropped.
     pub generation: u64,
     pub events: Sender<Event>,
+    /// The requests for code actions whose documents are still being checked.
+    pub waiting: Vec<(RequestId, Question)>,
     checker: Sender<CheckJob>,
+    /// Stops the check that is under way.
+    cancel_check: Cancel,
 }
 
 pub(super) struct Document {
@@ -53,6 +59,8 @@ impl Server {
             folders: Folders::default(),
             uris: Uris::default(),
             generation: 0,
+            waiting: Vec::new(),
+            cancel_check: Cancel::new(),
             checker: start_checker(events.clone()),
             events,
         }
@@ -70,6 +78,9 @@ impl Server {
             problems: None,
             test_failures: BTreeMap::new(),
         };
+        for other in self.documents.values_mut() {
+            other.test_failures.clear();
+        }
         if self.documents.insert(uri.to_owned(), document).is_none() {
             self.search_folders();
         }
@@ -101,18 +112,22 @@ impl Server {
         let mut documents = Vec::new();
         for (uri, document) in &mut self.documents {
             document.problems = None;
-            document.test_failures.clear();
             if matches!(document.origin, Origin::Disk(_)) {
                 documents.push((uri.clone(), document.origin.clone()));
             }
         }
         documents.sort_by_key(|(uri, _)| uri == changed);
+        std::mem::take(&mut self.cancel_check).cancel();
+        let mut workspace = self.workspace.clone();
+        workspace.loader.cancel = Some(self.cancel_check.clone());
         // The checker ends only when the server does.
-        let _ = self.checker.send(CheckJob {
-            generation: self.generation,
-            workspace: self.workspace.clone(),
-            documents,
-        });
+        let _ = self.checker.send(CheckJob { generation: self.generation, workspace, documents });
+    }
+
+    pub fn is_being_checked(&self, uri: &str) -> bool {
+        let document = self.documents.get(uri);
+        document
+            .is_some_and(|document| document.problems.is_none() && matches!(document.origin, Origin::Disk(_)))
     }
 
     /// An open document's URI is given back as the editor wrote it.

@@ -64,6 +64,12 @@ fn advice_on_token(expected: &[Rule], before: &str, rest: &str, found: &str) -> 
     let wants_value = expected.contains(&Rule::expression) || expected.contains(&Rule::number);
     Some(match found {
         "“" | "”" | "„" | "‘" | "’" | "'" => "a string goes in straight double quotes: `\"text\"`",
+        "=" if rest.strip_prefix("=>").is_some_and(|after| {
+            after.trim_start().starts_with(|c: char| c == '?' || c.is_ascii_digit())
+        }) =>
+        {
+            COMPARISONS
+        }
         "=" if rest.starts_with("=>") && expected.contains(&Rule::kw_then) => {
             "write `then` before the actions"
         }

@@ -187,6 +187,8 @@ pub(crate) struct Test {
     pub given: Vec<(Name, Span)>,
     /// Each question, with the choice that answers it.
     pub answers: Vec<(String, String)>,
+    /// Where each of those choices is.
+    pub choices: Vec<Span>,
     /// The string after `board`.
     pub picture: Option<Name>,
     pub turn: Option<Name>,

@@ -14,6 +14,7 @@ mod equality;
 mod expected;
 mod expressions;
 pub(crate) mod facts;
+mod foreign_signs;
 mod foreign_syntax;
 pub(crate) mod format;
 #[cfg(feature = "cli")]
@@ -38,7 +39,7 @@ pub(crate) use formatter::{format_text, format_to_depth};
 pub(crate) use parse::parse_breakpoint;
 pub(crate) use parse::{MAX_ERRORS, parse_conditions, parse_expression, parse_file};
 #[cfg(feature = "cli")]
-pub(crate) use recovery::{Tree, keywords_after, parse_test_part, parse_with_recovery};
+pub(crate) use recovery::{Tree, parse_test_part, parse_with_recovery, what_may_follow};
 #[cfg(feature = "cli")]
 pub(crate) use scanner::has_comment;
 #[cfg(feature = "studio")]

@@ -14,7 +14,7 @@ const MAX_BYTES_PARSED: usize = 200 << 10;
 const MAX_INSERTIONS_IN_A_ROW: usize = 12;
 
 /// What to insert when a rule is expected. Those that lead soonest to the end of the declaration come first.
-const FILLERS: [(Rule, &str); 11] = [
+const FILLERS: [(Rule, &str); 12] = [
     (Rule::close_quote, "\""),
     (Rule::close_paren, ")"),
     (Rule::close_bracket, "]"),
@@ -26,6 +26,7 @@ const FILLERS: [(Rule, &str); 11] = [
     (Rule::open_paren, "("),
     (Rule::equals, "="),
     (Rule::implies, "=>"),
+    (Rule::add_to, " += "),
 ];
 
 pub(super) struct Patched {

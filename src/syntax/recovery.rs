@@ -6,7 +6,7 @@ use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 
 use super::ast::{Declaration, Expr};
-use super::builder::AstBuilder;
+use super::builder::{AstBuilder, Insertion};
 use super::grammar::{Grammar, Pair, Rule};
 use super::keywords;
 use super::parse::recovery_offset;
@@ -87,18 +87,32 @@ impl Tree {
     }
 }
 
-/// Parses a part of a `test`, which the tree keeps only as a span. Gives nothing if it has an error.
+/// Parses a part of a `test`, which the tree keeps only as a span. Gives nothing if it has an error, other than
+/// lacking its last brackets.
 pub(crate) fn parse_test_part(source: &Arc<Source>, span: Span) -> Vec<Expr> {
-    let Ok(mut pairs) = Grammar::parse(Rule::whole_conditions, &source.text[span.range()]) else {
-        return Vec::new();
-    };
-    let Some(list) = pairs.next() else { return Vec::new() };
-    AstBuilder::new(source, span.file, span.start as usize).expressions(list).unwrap_or_default()
+    for brackets in ["", ")", "))"] {
+        let text = format!("{}{brackets}", &source.text[span.range()]);
+        if let Some(list) =
+            Grammar::parse(Rule::whole_conditions, &text).ok().and_then(|mut pairs| pairs.next())
+        {
+            let mut builder = AstBuilder::new(source, span.file, span.start as usize);
+            builder.insertions.push(Insertion { offset: span.range().len(), text: brackets });
+            return builder.expressions(list).unwrap_or_default();
+        }
+    }
+    Vec::new()
 }
 
-/// The keywords that may follow `before`, which starts where a declaration does. Those that start an expression are
-/// left out. `None` if it has an error.
-pub(crate) fn keywords_after(before: &str) -> Option<Vec<&'static str>> {
+/// What may come next in a declaration.
+pub(crate) struct Next {
+    /// Those that start an expression are left out.
+    pub keywords: Vec<&'static str>,
+    /// Whether nothing else may, apart from punctuation.
+    pub is_only_keywords: bool,
+}
+
+/// `before` starts where a declaration does. `None` if it has an error.
+pub(crate) fn what_may_follow(before: &str) -> Option<Next> {
     // No rule accepts this character, so the parser fails there and says what it would have accepted.
     let input = format!("{before}@");
     let error = Grammar::parse(Rule::whole_file, &input).err()?;
@@ -107,19 +121,25 @@ pub(crate) fn keywords_after(before: &str) -> Option<Vec<&'static str>> {
         return None;
     }
     let all = keywords::all();
-    let mut expected = Vec::new();
+    let mut next = Next { keywords: Vec::new(), is_only_keywords: true };
     for rule in positives {
-        match rule {
-            Rule::declaration => expected.extend(keywords::DECLARATIONS),
-            Rule::action => expected.extend(keywords::ACTIONS.into_iter().chain(["let", "if", "for"])),
-            _ => {
-                let name = format!("{rule:?}");
-                expected.extend(all.iter().find(|&&keyword| name.strip_prefix("kw_") == Some(keyword)));
-            }
+        let name = format!("{rule:?}");
+        if let Some(keyword) = name.strip_prefix("kw_") {
+            next.keywords.extend(all.iter().find(|&&known| known == keyword));
+        } else if rule == Rule::declaration {
+            next.keywords.extend(keywords::DECLARATIONS);
+        } else if !matches!(rule, Rule::EOI | Rule::comma | Rule::open_brace | Rule::close_brace) {
+            next.is_only_keywords = false;
+        }
+        if rule == Rule::action {
+            next.keywords.extend(keywords::ACTIONS.into_iter().chain(["let", "if", "for"]));
         }
     }
-    if before.split_whitespace().next_back() == Some("expect") {
-        expected.extend(["move", "legal", "print", "resign", "fired", "score"]);
+    // The grammar chooses a claim by looking ahead, and the parser does not report what a look-ahead expects.
+    match before.split_whitespace().next_back() {
+        Some("expect") => next.keywords.extend(["move", "legal", "print", "resign", "fired", "score"]),
+        Some("fired") => next = Next { keywords: Vec::new(), is_only_keywords: false },
+        _ => {}
     }
-    Some(expected)
+    Some(next)
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use pest::Parser as _;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
+use super::foreign_signs::replacements;
 use super::grammar::{Grammar, Rule};
 use super::keywords;
 use super::scanner::{skip_gap, strings};
@@ -17,24 +18,6 @@ use crate::source::{Diagnostic, Location, Source, did_you_mean};
 /// These bound the time that one error can take.
 const MAX_BYTES: usize = 16 << 10;
 const MAX_TRIALS: usize = 24;
-
-/// Signs from other languages and from word processors, each with ours. One comes before any that it starts with.
-const FOREIGN_SIGNS: [(&str, &str); 14] = [
-    ("=>", "then"),
-    ("=<", "<="),
-    ("=", "=="),
-    ("≥", ">="),
-    ("≤", "<="),
-    ("≠", "!="),
-    ("&&", "and"),
-    ("||", "or"),
-    ("!", "not "),
-    ("−", "-"),
-    ("–", "-"),
-    ("#", "//"),
-    (";", ""),
-    ("\u{a0}", " "),
-];
 
 /// A declaration that did not parse. Offsets count from its start.
 struct Failure<'s> {
@@ -78,7 +61,7 @@ pub(super) fn diagnose(
         Some((word, keyword)) if plain.help().is_none() => plain.correcting(&text[word], keyword),
         Some((word, keyword)) => plain.with_fix(&text[word], keyword),
         None => match failure.foreign_sign() {
-            Some((sign, own)) => plain.with_fix(sign, own),
+            Some((range, own)) => plain.with_fix_at(failure.locate(range.clone()), &text[range], &own),
             None => plain,
         },
     }
@@ -147,13 +130,18 @@ impl Failure<'_> {
         None
     }
 
-    /// The sign at the error and ours for it, if that makes the declaration parse.
-    fn foreign_sign(&mut self) -> Option<(&'static str, &'static str)> {
-        let rest = &self.text[self.error..];
-        let (sign, own) = FOREIGN_SIGNS.into_iter().find(|(sign, _)| rest.starts_with(sign))?;
-        self.trials_left = 1;
-        let end = self.error + sign.len();
-        if self.parses_with(self.error..end, own, end) { Some((sign, own)) } else { None }
+    /// The first replacement for the sign at the error after which the parser gets past what follows it.
+    fn foreign_sign(&self) -> Option<(Range<usize>, String)> {
+        let after_sign =
+            self.text[self.error..].trim_start_matches(|c: char| "=<>&|".contains(c)).trim_start();
+        let mut replacements = replacements(self.text, self.error).into_iter();
+        replacements.find(|(range, own)| {
+            let mut repaired = self.text.to_owned();
+            repaired.replace_range(range.clone(), own);
+            let Err(error) = Grammar::parse(Rule::next_declaration, &repaired) else { return true };
+            let (InputLocation::Pos(position) | InputLocation::Span((position, _))) = error.location;
+            repaired.len() - position < after_sign.len()
+        })
     }
 
     /// The words up to the error and at it, apart from variables and the names of calls.

@@ -22,6 +22,7 @@ impl AstBuilder<'_> {
             settings: Vec::new(),
             given: Vec::new(),
             answers: Vec::new(),
+            choices: Vec::new(),
             picture: None,
             turn: None,
             moves: Vec::new(),
@@ -44,7 +45,9 @@ impl AstBuilder<'_> {
                 }
                 Rule::answer => {
                     let question = self.plain_string(children.expect_next())?.text;
-                    test.answers.push((question, self.choice(children.expect_next())?));
+                    let choice = children.expect_next();
+                    test.choices.push(self.span(&choice));
+                    test.answers.push((question, self.choice(choice)?));
                 }
                 Rule::moves => test.moves.extend(children.map(|played| self.span(&played))),
                 Rule::picture if test.picture.is_none() => {

@@ -4,7 +4,7 @@ use super::files::TestFile;
 use super::model::Test;
 use crate::compile::Compiled;
 use crate::engine::EventSink;
-use crate::eval::Stream;
+use crate::eval::{Cancel, Stream};
 use crate::game::{Game, Position, Setup};
 use crate::load::{Loaded, Loader, Origin, Unit, file_or_game};
 use crate::policy::Policy;
@@ -63,7 +63,8 @@ impl Loader {
                 default_game: unit.target().map(|_| &unit),
                 plain: self.with_settings(Vec::new()).load(origin.clone())?,
             };
-            Ok(tests.into_iter().map(|test| tested.case(test)).collect())
+            let goes_on = |_: &&written::Test| !self.cancel.as_ref().is_some_and(Cancel::is_cancelled);
+            Ok(tests.into_iter().take_while(goes_on).map(|test| tested.case(test)).collect())
         })
     }
 }

@@ -20,7 +20,7 @@ impl Client {
     fn start() -> Self {
         let folder = Folder::with(&[]);
         let mut server = Command::new(env!("CARGO_BIN_EXE_gatta"))
-            .args(["lsp", "--stdio"])
+            .args(["lsp", "--stdio", "--max-steps", "1000000000000000"])
             .current_dir(folder.path())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -114,13 +114,18 @@ fn a_text_that_was_never_saved_is_checked_at_its_own_places() {
 }
 
 #[test]
-fn a_constant_that_never_ends_holds_up_no_answer() {
+fn a_constant_that_never_ends_holds_up_no_answer_and_no_later_check() {
     let mut client = Client::initialised();
     client.set_text(
         1,
         "fn fib(?n) { if ?n < 2 { 1 } else { fib(?n - 1) + fib(?n - 2) } }\nconst BIG = fib(90)",
     );
+    let place = json!({ "line": 0, "character": 0 });
+    let question = json!({ "textDocument": { "uri": URI }, "range": { "start": place, "end": place } });
+    client.send(Request::new(RequestId::from(2), "textDocument/codeAction".to_owned(), question));
     assert!(client.hover(1, 13).unwrap()["contents"]["value"].as_str().unwrap().contains("fn fib(?n)"));
+    client.set_text(2, "const BIG = 1");
+    assert_eq!(client.notification("textDocument/publishDiagnostics")["version"], 2);
 }
 
 #[test]

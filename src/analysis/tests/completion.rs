@@ -33,7 +33,7 @@ fn only_the_variables_in_scope_are_offered_however_unfinished_the_rule() {
 
 #[test]
 fn each_place_offers_what_belongs_there() {
-    let cases: [(&str, &[&str], &[&str]); 19] = [
+    let cases: [(&str, &[&str], &[&str]); 22] = [
         ("rule r { when it| }", &["item", "cheap", "gross", "count", "LIMIT", "not"], &["announce", "rule"]),
         ("rule r { when item(_, |) then halt }", &["size: ", "price: ", "small", "large"], &["name: "]),
         ("rule r { when item(_, |, _) then halt }", &["small", "large"], &["tea"]),
@@ -58,6 +58,9 @@ fn each_place_offers_what_belongs_there() {
         ("fact f(a: |)", &["int", "Size"], &["item", "small"]),
         ("fact f(a, b) key(|)", &["a", "b"], &["item"]),
         ("ru|", &["rule", "fact"], &["item", "then"]),
+        ("test \"t\" { | }", &["given", "expect"], &["item"]),
+        ("test \"t\" { given item(_, |", &["small"], &[]),
+        ("param P = 1 test \"t\" { set | = 1 expect true }", &["P"], &["PI", "LIMIT"]),
         ("strategy |", &["lex", "depth"], &["item"]),
         ("rule go { then halt } test \"t\" { given | }", &["item"], &["gross"]),
         ("rule go { then halt } test \"t\" { expect fired | }", &["go"], &["item"]),
@@ -79,6 +82,7 @@ fn a_policy_is_offered_its_games_names_and_its_searchs_options() {
     assert_eq!(in_policy("rule r { then choose | }"), ["place"]);
     assert!(in_policy("search mcts(|)").contains(&"playouts: ".to_owned()));
     assert!(in_policy("fn worth() { 1 }\nsearch alphabeta(evaluate: |)").contains(&"worth".to_owned()));
+    assert_eq!(in_policy("rule r { when legal(?m) then score ?| }"), ["?m"]);
     assert!(in_policy("extends |").contains(&"block".to_owned()));
 }
 

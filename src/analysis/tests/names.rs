@@ -157,3 +157,41 @@ fn a_rename_that_could_change_the_meaning_is_refused() {
     let bundled = editor(&[("p.rules", "policy for tictactoe rule r { when pl|ace(_, _) then resign }")]);
     assert!(renamed(&bundled, "put", "p.rules").unwrap_err().contains("bundled"));
 }
+
+#[test]
+fn a_part_has_its_programs_names_even_if_it_loads_without_them() {
+    let main = "const limit = 3\nuse \"part.rules\"\ninit { focus m }";
+    let editor = editor(&[("main.rules", main), ("part.rules", "module m { rule r { then print li|mit } }")]);
+    assert_eq!(definitions(&editor), ["main.rules:1"]);
+    assert!(editor.workspace.problems(&editor.origin).unwrap().is_empty());
+}
+
+#[test]
+fn renaming_reaches_every_line_of_a_test() {
+    let game = "game g { players a }\nparam N = 1\nmove take(?n) { when ?n in 1..=N then win a }";
+    let any = "policy for any\nconst N = 2\ntest \"t\" for \"g.rules\" { set n = 1 expect move take(1) }";
+    let rename = |word: &str, name: &str, policy: &str| {
+        let marked = game.replacen(word, &format!("|{word}"), 1);
+        renamed(&editor(&[("g.rules", &marked), ("p.rules", policy)]), name, "p.rules")
+    };
+    assert_eq!(rename("take", "grab", any).unwrap(), any.replace("take", "grab"));
+    assert_eq!(rename("N", "MOST", any).unwrap(), any.replace("set n", "set MOST"));
+    let second_game = any.replace("test", "test \"s\" for pebbles { expect legal take(1) }\ntest");
+    assert!(rename("take", "grab", &second_game).unwrap_err().contains("would cause an error at p.rules:4"));
+
+    let asking = "enum A { |yes, no }\nrule r { then print ask(\"q\", A) }\ntest \"t\" { answer \"q\" = yes expect true }";
+    assert_eq!(
+        renamed(&editor(&[("a.rules", asking)]), "aye", "a.rules").unwrap(),
+        asking.replace('|', "").replace("yes", "aye")
+    );
+    assert!(renamed(&in_shop("test \"t\" { expect order(u|sa, _) }"), "USA", "a.rules").is_err());
+}
+
+#[test]
+fn a_syntax_error_does_not_hide_a_file_from_a_rename() {
+    for broken in ["rule r { when n(1)", "init { n(1) print \"a"] {
+        let main = format!("{broken}\nuse \"lib.rules\"");
+        let editor = editor(&[("lib.rules", "fact |n(v)"), ("main.rules", &main)]);
+        assert!(renamed(&editor, "m", "lib.rules").unwrap_err().contains("syntax error at main.rules:1"));
+    }
+}

@@ -31,6 +31,11 @@ fn the_first_fix_corrects_the_mistake() {
         ("rule r { when order(_, ?c), ?c = 1 then halt }", "=", "=="),
         ("rule r { when order(_, ?c), ?c ≥ 1 then halt }", "≥", ">="),
         ("rule r {\n  then print \"a\n}", "\"a", "\"a\""),
+        ("rule r { when order(_, ?c), ?c>1&&?c<3&&?c>0 then halt }", "&&", " and "),
+        ("rule r { when order(_, ?c), ?c => 1 then halt }", "=>", ">="),
+        ("rule r { when order(count = 1) then halt }", " =", ":"),
+        ("rule r { when ?o = order(_, _) then retract ?o }", "=", "<-"),
+        ("rule r { when order(_, ?c), ?d = ?c + 1 then print ?d }", "?d", "let ?d"),
         ("fact f(a: itn)", "itn", "int"),
         ("strategy dept", "dept", "depth"),
         ("rule go { then halt } test \"t\" { expect fired goo }", "goo", "go"),
@@ -41,7 +46,12 @@ fn the_first_fix_corrects_the_mistake() {
         let mut fixed = text.to_owned();
         fixed.replace_range(fix.range.clone(), &fix.text);
         assert_eq!(fixed, text.replacen(old, new, 1));
-        assert!(problems(&fixed).iter().all(|left| left.message != found[0].message), "{fixed}");
+        assert!(
+            problems(&fixed)
+                .iter()
+                .all(|left| left.range != found[0].range || left.message != found[0].message),
+            "{fixed}"
+        );
     }
 }
 

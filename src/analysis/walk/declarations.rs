@@ -3,7 +3,7 @@
 use super::expressions::is_bare_marker;
 use super::walker::Walker;
 use crate::analysis::cursor::Wanted;
-use crate::analysis::index::Namespace;
+use crate::analysis::index::{Namespace, Sort};
 use crate::compile::{EVOLVE_OPTIONS, Method, NETWORK_OPTIONS, Owner, Strategy};
 use crate::load::{bundle, bundled_games, bundled_policies};
 use crate::source::Span;
@@ -276,18 +276,19 @@ impl Walker<'_> {
 
     fn test(&mut self, test: &Test) {
         for (name, value) in &test.settings {
-            // A setting names its parameter in any case.
-            let mut constants = self.index.visible(Namespace::Constant, self.viewer);
-            constants.retain(|&id| self.index[id].name.to_lowercase() == name.text.to_lowercase());
-            if self.name(name, &[Namespace::Constant], Wanted::Constants).is_none()
-                && let Some(&constant) = constants.first()
-            {
-                self.index.note_use(name.span, constant);
-            }
+            self.setting(name);
             self.test_part(*value, Wanted::Expression);
         }
         for (_, fact) in &test.given {
             self.test_part(*fact, Wanted::Facts);
+        }
+        for &span in &test.choices {
+            // An answer is compared as text, so a word there is never a constant.
+            if let [Expr { form: Form::Word(word), .. }] =
+                &parse_test_part(&self.partial.files[span.file as usize].source, span)[..]
+            {
+                self.word(word, span, &[], Wanted::Symbols);
+            }
         }
         if let Some(player) = &test.turn {
             self.word(&player.text, player.span, &[], Wanted::Symbols);
@@ -315,6 +316,25 @@ impl Walker<'_> {
                     self.name(name, &[Namespace::Rule, Namespace::Callable], Wanted::Rules);
                 }
                 Claim::Resign | Claim::Print(_) => {}
+            }
+        }
+    }
+
+    /// A setting names a parameter in any case: the policy's, or else the game's.
+    fn setting(&mut self, name: &Name) {
+        if self.is_cursor(&name.text, name.span, |_| Wanted::Parameters) {
+            return;
+        }
+        for viewer in [self.viewer, Owner::Base] {
+            for id in self.index.visible(Namespace::Constant, viewer) {
+                let known = &self.index[id];
+                let is_seen = self.sees_game || !known.is_declared_by_game();
+                if is_seen
+                    && known.sort == Sort::Parameter
+                    && known.name.to_lowercase() == name.text.to_lowercase()
+                {
+                    return self.index.note_use(name.span, id);
+                }
             }
         }
     }

@@ -10,7 +10,9 @@ mod walker;
 use super::cursor::Cursor;
 use super::declare::declare_all;
 use super::index::Index;
-use crate::load::Partial;
+use crate::compile::Owner;
+use crate::load::{Partial, game_named};
+use crate::syntax::ast::Item;
 use walker::Walker;
 
 /// Also gives what was found at the marker, if a file has it.
@@ -19,6 +21,12 @@ pub(super) fn index(partial: &Partial) -> (Index, Option<Cursor>) {
     for file in &partial.files {
         walker.viewer = file.owner;
         for declaration in &file.tree.declarations {
+            walker.sees_game = match &declaration.item {
+                Item::Test(test) if let Some(target) = &test.game => {
+                    game_named(target, &file.origin).map(|game| game.canonical()) == partial.game
+                }
+                _ => file.owner == Owner::Base || !partial.is_for_any_game,
+            };
             walker.in_scope(|walker| walker.declaration(&declaration.item));
         }
     }

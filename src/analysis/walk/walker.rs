@@ -14,6 +14,8 @@ pub(super) struct Walker<'a> {
     pub partial: &'a Partial,
     pub index: Index,
     pub viewer: Owner,
+    /// False in the rules of a policy for any game, and in a test for another game than the one that was loaded.
+    pub sees_game: bool,
     /// The variables in scope, innermost last.
     pub scope: Vec<DefinitionId>,
     /// Inside an `or`: what its earlier branches bound. A later branch that binds the same name means the same variable.
@@ -29,6 +31,7 @@ impl<'a> Walker<'a> {
             partial,
             index,
             viewer: Owner::Base,
+            sees_game: true,
             scope: Vec::new(),
             shared: Vec::new(),
             matched_kinds: FxHashMap::default(),
@@ -53,8 +56,14 @@ impl<'a> Walker<'a> {
         if self.cursor.is_none() {
             let variables = self.scope.clone();
             let wanted = wanted(self);
-            self.cursor =
-                Some(Cursor { span, viewer: self.viewer, wanted, variables, labels: Wanted::Nothing });
+            self.cursor = Some(Cursor {
+                span,
+                viewer: self.viewer,
+                sees_game: self.sees_game,
+                wanted,
+                variables,
+                labels: Wanted::Nothing,
+            });
         }
         true
     }
@@ -64,8 +73,9 @@ impl<'a> Walker<'a> {
         if self.is_cursor(&name.text, name.span, |_| wanted) {
             return None;
         }
-        let id =
-            namespaces.iter().find_map(|&namespace| self.index.find(namespace, &name.text, self.viewer))?;
+        let mut found =
+            namespaces.iter().filter_map(|&namespace| self.index.find(namespace, &name.text, self.viewer));
+        let id = found.find(|&id| self.sees_game || !self.index[id].is_declared_by_game())?;
         self.index.note_use(name.span, id);
         Some(id)
     }

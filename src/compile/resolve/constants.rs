@@ -129,6 +129,7 @@ impl Resolver<'_> {
         let (code, routine) = emit_constant(&self.model, expr, slots, &functions);
         let heap = std::mem::replace(&mut self.model.heap, Heap::new(0));
         let mut machine = Machine::new(heap, Memory::new(Vec::new()), self.model.limits);
+        machine.cancel = self.model.cancel.clone();
         let result = machine.evaluate(&code, routine, &[]);
         self.model.heap = machine.heap;
         match result {
