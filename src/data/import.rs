@@ -27,6 +27,14 @@ fn import_fields(model: &Model, heap: &mut Heap, fact: &Fact) -> Result<(KindId,
     }
     let mut fields = Vec::new();
     for (column, value) in fact.fields().iter().enumerate() {
+        if let Value::Symbol(name) = value
+            && !is_symbol(name)
+        {
+            let field = declared.describe_field(column);
+            return Err(Fault::new(format!(
+                "{field} cannot be the symbol {name:?}, which is not a bare word"
+            )));
+        }
         let word = import_value(model, heap, value)?;
         fields.push(declared.store(column, word, heap)?);
     }

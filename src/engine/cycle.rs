@@ -130,6 +130,10 @@ impl Cycle {
         Ok(copy.focus)
     }
 
+    pub fn failure(&self) -> Option<&Error> {
+        self.failure.as_ref()
+    }
+
     /// Matches every rule, unless that has been done. Returns the error that has ended matching, if any.
     #[inline]
     fn match_first(&mut self, program: &Compiled, machine: &mut Machine) -> Result<()> {

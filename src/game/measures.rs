@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Referee;
+use crate::compile::Summaries;
 use crate::eval::{FunctionId, Machine};
 use crate::source::{Diagnostic, Error, ErrorKind, Result};
 use crate::value::{Heap, View, Word};
@@ -17,6 +18,20 @@ impl Referee {
         machine.reset_step_budget();
         let value = |&measure: &FunctionId| machine.apply(&self.program.code, measure, &[]);
         self.program.game().measures.iter().map(value).collect()
+    }
+
+    pub(super) fn check_measures_are_public(&self) -> Result<()> {
+        let game = self.program.game();
+        let summaries = Summaries::new(&self.program.model);
+        for (&measure, name) in game.measures.iter().zip(self.measure_names()) {
+            let reads = summaries.function(measure);
+            if reads.whole_position || reads.kind_list().iter().any(|kind| game.hidden_kinds.contains(kind)) {
+                return Err(Error::usage(format!(
+                    "the measure `{name}` can read hidden facts, and this position is only what one player sees"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn numeric_measures(&self, machine: &mut Machine) -> Result<SmallVec<[f64; 4]>> {

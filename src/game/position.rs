@@ -6,6 +6,7 @@ use super::observation::{Event, Observations, Reached};
 use super::playout::too_many_moves;
 #[cfg(feature = "cli")]
 use super::settle::Settling;
+use super::view::Totals;
 use super::{Game, Move, Moves, Outcome, Referee, Setup, Viewer, seeds};
 use crate::compile::Kind;
 use crate::data::{import_fact, read_facts};
@@ -36,6 +37,8 @@ pub struct Position {
     pub(crate) start_firings: u64,
     pub(crate) nature: Nature,
     pub(crate) observations: Observations,
+    /// Only a view of a finished game has them.
+    pub(crate) totals: Option<Arc<Totals>>,
 }
 
 /// Only a game that hides anything has positions that are not real.
@@ -93,6 +96,20 @@ impl Position {
         self
     }
 
+    /// From now on, chance and `random` follow this seed. A clone draws just as its original will, so give
+    /// each clone a seed of its own to sample what may happen.
+    pub fn reseed(&mut self, seed: u64) {
+        self.replace_stream(seeds::copy_stream(seed));
+    }
+
+    pub(super) fn replace_stream(&mut self, random: Stream) {
+        // Taking a move back would otherwise bring back the old stream.
+        for ply in &mut self.history {
+            ply.before.random = random.clone();
+        }
+        self.machine.random = random;
+    }
+
     /// The start position with a setup's facts, but not yet its moves.
     pub(crate) fn arranged(game: &Game, random: Stream, sink: EventSink, setup: &Setup) -> Result<Self> {
         let mut position = Self::blank(game, random, sink);
@@ -114,6 +131,7 @@ impl Position {
             start_firings: 0,
             nature: Nature::Real,
             observations: Observations::default(),
+            totals: None,
         }
     }
 
@@ -189,6 +207,9 @@ impl Position {
         if self.outcome(seat).is_none() || self.referee.program.game().payoff.is_none() {
             return Ok(None);
         }
+        if let Some(totals) = &self.totals {
+            return totals.payoffs[seat].clone();
+        }
         self.referee.payoff(&mut self.machine, seat).map(Some)
     }
 
@@ -202,8 +223,14 @@ impl Position {
         self.history.iter().filter_map(|ply| ply.chosen.as_ref()).map(|chosen| self.export(chosen)).collect()
     }
 
-    /// The game's `measure`s, by name.
+    /// The game's `measure`s, by name. Until the game is over, a [view](Self::seen_by) refuses if any can read a hidden fact.
     pub fn measures(&mut self) -> Result<Vec<(String, Value)>> {
+        if let Some(totals) = &self.totals {
+            return totals.measures.clone();
+        }
+        if self.nature == Nature::View {
+            self.referee.check_measures_are_public()?;
+        }
         let words = self.referee.measure_words(&mut self.machine)?;
         let values = words.into_iter().map(|word| self.machine.heap.export(word));
         Ok(self.referee.measure_names().into_iter().zip(values).collect())
@@ -221,6 +248,7 @@ impl Position {
     }
 
     fn play_checked(&mut self, chosen: &Move) -> Result<()> {
+        self.check_playable()?;
         match self.legal.list.iter().position(|listed| listed == chosen) {
             Some(index) => self.play_listed(index),
             None => Err(self.illegal_move(chosen)),
@@ -254,9 +282,10 @@ impl Position {
     /// Plays chance's moves, drawn from the game's seed, until a player is due.
     pub fn play_chance(&mut self) -> Result<()> {
         while self.legal.is_chance {
+            self.check_playable()?;
             let random = self.machine.random.clone();
             let drawn = self.legal.draw(&mut self.machine.random);
-            self.play_listed(drawn)?;
+            self.play_listed(drawn).inspect_err(|_| self.machine.random = random.clone())?;
             // Taking the move back takes its draw back too.
             if let Some(ply) = self.history.last_mut() {
                 ply.before.random = random;

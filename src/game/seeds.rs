@@ -21,6 +21,11 @@ pub(crate) fn lone_game_stream(seed: u64) -> Stream {
     Stream::new(&[seed])
 }
 
+/// For chance and the rules' `random`, in a copy to look ahead on. No real game has this stream.
+pub(crate) fn copy_stream(seed: u64) -> Stream {
+    Stream::new(&[seed, u64::MAX])
+}
+
 /// For chance and the rules' `random`, in game `number` of a match.
 #[inline]
 pub(crate) fn game_stream(seed: u64, number: u64) -> Stream {

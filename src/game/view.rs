@@ -1,17 +1,30 @@
 //! A position as somebody sees it.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::observation::Observations;
 use super::position::{Nature, Ply};
-use super::{Position, Viewer};
+use super::{Position, Viewer, seeds};
 use crate::engine::EventSink;
 use crate::eval::Stream;
+use crate::source::Result;
+use crate::value::Value;
+
+/// What a finished game came to. A view keeps it, since it may lack the facts to work it out.
+pub(crate) struct Totals {
+    /// By seat.
+    pub payoffs: Vec<Result<Option<f64>>>,
+    pub measures: Result<Vec<(String, Value)>>,
+}
 
 impl Position {
     /// The position as the player in a seat sees it: without the facts that are hidden from it, chance's moves,
     /// the others' secret moves, or their legal moves. If the game hides anything, the result cannot be played on.
+    /// If it hides nothing, the result's random draws are not the real game's.
     /// A seat that the game does not have sees only what every player does.
+    ///
+    /// Queries and functions read only the facts that are left. A finished game keeps its true payoffs and measures.
     ///
     /// ```
     /// use gatta::{Loader, Position};
@@ -26,8 +39,18 @@ impl Position {
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn seen_by(&self, seat: usize) -> Self {
+        if !self.referee.hides_anything() {
+            return self.for_looking_ahead(seeds::copy_stream(self.machine.random.clone().seed()));
+        }
         let is_seated = seat < self.referee.program.game().players.len();
         self.view(if is_seated { Viewer::Seat(seat) } else { Viewer::Onlooker }).into_owned()
+    }
+
+    /// A copy that neither foresees the real game's random draws nor sends events to its listener.
+    pub(crate) fn for_looking_ahead(&self, random: Stream) -> Self {
+        let mut copy = Self { sink: EventSink::default(), ..self.clone() };
+        copy.replace_stream(random);
+        copy
     }
 
     pub(crate) fn view(&self, viewer: Viewer) -> Cow<'_, Self> {
@@ -35,6 +58,7 @@ impl Position {
             return Cow::Borrowed(self);
         }
         let mut view = self.stripped(viewer, Nature::View);
+        view.totals = self.totals.clone().or_else(|| self.work_out_totals());
         let is_shown = |ply: &Ply| match &ply.chosen {
             Some(chosen) => self.referee.shows_move(chosen, ply.seat, viewer),
             None => true,
@@ -45,6 +69,16 @@ impl Position {
             view.legal.weights.clear();
         }
         Cow::Owned(view)
+    }
+
+    fn work_out_totals(&self) -> Option<Arc<Totals>> {
+        let game = self.referee.program.game();
+        if !self.is_over() || game.payoff.is_none() && game.measures.is_empty() {
+            return None;
+        }
+        let mut whole = self.stripped(Viewer::Referee, self.nature);
+        let payoffs = (0..game.players.len()).map(|seat| whole.payoff(seat)).collect();
+        Some(Arc::new(Totals { payoffs, measures: whole.measures() }))
     }
 
     /// What the player to move sees, ready for a guess to be loaded and played on.
@@ -83,6 +117,7 @@ impl Position {
             start_firings: 0,
             nature,
             observations: Observations::default(),
+            totals: None,
         }
     }
 }

@@ -4,8 +4,8 @@ use super::agenda::Agenda;
 use super::finding::WhyNot;
 use super::snapshot::{NoHistory, RunHistory, Snapshot};
 use crate::engine::{ConflictSet, Engine};
-use crate::game::Position;
-use crate::source::{Result, Source, on_a_deep_stack};
+use crate::game::{Nature, Position};
+use crate::source::{Error, Result, Source, on_a_deep_stack};
 
 /// Why there is no next firing after a `halt`.
 pub(super) const HALTED: &str = "a rule said `halt`";
@@ -69,7 +69,8 @@ impl Engine {
 impl Position {
     /// Says why a move is illegal, a fact is missing, or one of the game's rules does not fire.
     ///
-    /// `subject` is a move or a fact, with `_` for any field, or a rule's name.
+    /// `subject` is a move or a fact, with `_` for any field, or a rule's name. A [view](Self::seen_by) of a game
+    /// that hides anything refuses.
     ///
     /// ```
     /// use gatta::{Fact, FindingKind, Loader, Position};
@@ -81,6 +82,11 @@ impl Position {
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn why_not(&self, subject: &str) -> Result<WhyNot> {
+        if self.nature == Nature::View {
+            return Err(Error::usage(
+                "this position is only what one player sees, and the reason may be hidden",
+            ));
+        }
         let snapshot = Snapshot::of_game(&self.referee, self.machine.clone(), &self.legal.list);
         ask_why_not(snapshot, subject, &NoHistory { ending: None })
     }

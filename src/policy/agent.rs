@@ -59,7 +59,8 @@ pub trait Agent: Send + Sync {
     /// `seed` is a new random number for each decision. In a match it depends only on the match's seed, the
     /// game's number, the seat, and how many decisions that seat has made in the game.
     ///
-    /// To look ahead, clone the position and play on the clone. Its random draws are not the real game's.
+    /// To look ahead, clone the position and play on the clone. Its random draws are not the real game's,
+    /// but every clone has the same ones until it is [reseeded](Position::reseed).
     /// In a game that hides anything, the agent is given only [what it sees](Position::seen_by), and cannot play on that.
     ///
     /// An error or an illegal move is no forfeit: it fails the decision, and so the match, with an
@@ -130,10 +131,7 @@ fn shown_position(real: &Position, seed: u64) -> Cow<'_, Position> {
     if !is_random && !real.sink.is_watching() {
         return Cow::Borrowed(real);
     }
-    let mut copy = real.clone();
-    copy.sink = EventSink::default();
-    copy.machine.random = Stream::new(&[seed]);
-    Cow::Owned(copy)
+    Cow::Owned(real.for_looking_ahead(Stream::new(&[seed])))
 }
 
 fn index_of(position: &Position, chosen: &Fact) -> Result<usize> {

@@ -11,7 +11,7 @@ use super::runner::PolicyRunner;
 use crate::compile::{Lifetime, Strategy};
 use crate::engine::{EventSink, Options};
 use crate::eval::{Cancel, Fault, Stream};
-use crate::game::{Position, Viewer, seeds};
+use crate::game::{Nature, Position, Viewer, seeds};
 use crate::source::{Error, Result};
 use crate::value::Fact;
 
@@ -221,6 +221,9 @@ impl Player {
         self.check_game(position)?;
         if position.is_over() || position.is_chance_due() {
             return Err(Error::usage("no player is to move: the game is over, or chance is due"));
+        }
+        if position.nature == Nature::View && position.legal.list.is_empty() {
+            return Err(Error::usage("this position is the view of a player who is not to move"));
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ impl Position {
     /// # Ok::<(), gatta::Error>(())
     /// ```
     pub fn perft(&self, depth: usize) -> Result<Vec<u64>> {
+        self.check_playable()?;
         self.check_perft_depth(depth)?;
         let cancel = self.machine.cancel.as_ref();
         let compiled = StateCache::default().attempt(&self.referee, |state| {

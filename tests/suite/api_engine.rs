@@ -295,3 +295,27 @@ fn an_agent_that_resigns_to_stop_loses_no_game_and_is_not_explained() {
     let report = gatta::Match::new(&game, [quitter.clone(), quitter]).cancel_by(&cancel).play().unwrap();
     assert_eq!(report.games, 0);
 }
+
+#[test]
+fn an_error_in_a_condition_refuses_every_change() {
+    let mut engine = engine("fact n(n: int)  init { n(0) }  rule r { when n(?n), 1 / ?n > 0 then halt }");
+    assert!(engine.failure().is_none());
+    assert!(engine.run().is_err());
+    assert!(engine.failure().is_some());
+    let errors = [
+        engine.assert(&Fact::new("n", [1])).err(),
+        engine.assert_text("n(2)").err(),
+        engine.retract(&Fact::new("n", [0])).err(),
+        engine.retract_matching(&Pattern::new("n")).err(),
+    ];
+    for error in errors {
+        assert!(error.unwrap().to_string().contains("has ended the run"));
+    }
+    assert_eq!(written(&engine.facts()), "n(0)");
+}
+
+#[test]
+fn a_symbol_that_is_no_word_is_refused_with_its_field() {
+    let error = engine("fact guest(name)").assert(&Fact::new("guest", [Value::symbol("a b")])).unwrap_err();
+    assert!(error.to_string().contains("field `name` of `guest`"), "{error}");
+}

@@ -7,6 +7,7 @@ mod api_engine;
 mod api_first_release;
 mod api_inspect;
 mod api_match;
+mod api_views;
 mod asking;
 mod board;
 mod commands;

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gatta::{Cancel, History, Options, Stop};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::errors::{OrRaise, usage};
+use crate::errors::{OrRaise, ended, note_recovery, usage};
 use crate::exclusive::{Exclusive, Loan};
 use crate::helper::{self, Caller};
 use crate::records;
@@ -41,6 +42,8 @@ pub struct Engine {
     schema: Arc<Schema>,
     cancel: Cancel,
     history: Option<History>,
+    /// Whether the error that ended the run has been raised.
+    has_raised_failure: AtomicBool,
 }
 
 #[pymethods]
@@ -72,26 +75,17 @@ impl Engine {
             Some(path) => gatta::Engine::resume(&rules, path, options),
             None => gatta::Engine::with_options(&rules, options),
         })?;
-        Ok(Self { engine: Exclusive::new(engine), schema: Arc::clone(&program.schema), cancel, history })
+        Ok(Self {
+            engine: Exclusive::new(engine),
+            schema: Arc::clone(&program.schema),
+            cancel,
+            history,
+            has_raised_failure: AtomicBool::new(false),
+        })
     }
 
     fn run(&self, py: Python, limit: Option<u64>, output: Py<PyAny>) -> PyResult<&'static str> {
-        let mut engine = self.take(py)?;
-        let last = limit.map_or(u64::MAX, |limit| engine.firings().saturating_add(limit));
-        let request = Cancel::new();
-        let is_asked_to_stop = request.clone();
-        let output = Arc::new(output);
-        let (stop, failure) = helper::run_gently(py, &request, &self.cancel, move || {
-            let mut failure = None;
-            let stop = engine.run_while(|engine| {
-                failure = print(engine.take_output(), &output);
-                failure.is_none() && engine.firings() < last && !is_asked_to_stop.is_cancelled()
-            })?;
-            Ok((stop, failure))
-        })?;
-        if let Some(exception) = failure {
-            return Err(exception);
-        }
+        let stop = self.while_running(py, || self.fire(py, limit, output))?;
         Ok(match stop {
             None => "limit",
             Some(Stop::Halt) => "halt",
@@ -101,7 +95,7 @@ impl Engine {
     }
 
     fn skip(&self, py: Python) -> PyResult<bool> {
-        self.slowly(py, gatta::Engine::skip)
+        self.while_running(py, || self.slowly(py, gatta::Engine::skip))
     }
 
     fn take_output(&self, py: Python) -> PyResult<Vec<String>> {
@@ -122,7 +116,7 @@ impl Engine {
 
     fn add(&self, py: Python, call: Call) -> PyResult<()> {
         let fact = self.schema.fact(&call)?;
-        self.quickly(py, |engine| engine.assert(&fact))
+        self.while_running(py, || self.quickly(py, |engine| engine.assert(&fact)))
     }
 
     fn add_all(&self, py: Python, calls: &Bound<PyAny>) -> PyResult<()> {
@@ -136,25 +130,25 @@ impl Engine {
             });
             facts.push(fact?);
         }
-        self.slowly(py, move |engine| engine.assert_all(&facts))
+        self.while_running(py, || self.slowly(py, move |engine| engine.assert_all(&facts)))
     }
 
     fn add_text(&self, py: Python, text: String) -> PyResult<()> {
-        self.slowly(py, move |engine| engine.assert_text(&text))
+        self.while_running(py, || self.slowly(py, move |engine| engine.assert_text(&text)))
     }
 
     fn load_facts(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.slowly(py, move |engine| engine.load_facts(path))
+        self.while_running(py, || self.slowly(py, move |engine| engine.load_facts(path)))
     }
 
     fn remove(&self, py: Python, call: Call) -> PyResult<usize> {
         let pattern = self.schema.pattern(&call)?;
-        self.quickly(py, |engine| engine.retract_matching(&pattern))
+        self.while_running(py, || self.quickly(py, |engine| engine.retract_matching(&pattern)))
     }
 
     fn remove_fact(&self, py: Python, call: Call) -> PyResult<bool> {
         let fact = self.schema.fact(&call)?;
-        self.quickly(py, |engine| engine.retract(&fact))
+        self.while_running(py, || self.quickly(py, |engine| engine.retract(&fact)))
     }
 
     fn facts<'py>(&self, py: Python<'py>, call: Option<Call>) -> PyResult<Vec<Bound<'py, PyAny>>> {
@@ -188,15 +182,17 @@ impl Engine {
 
     fn whynot<'py>(&self, py: Python<'py>, subject: String) -> PyResult<Bound<'py, PyAny>> {
         let history = self.history.clone();
-        let answer = self.slowly(py, move |engine| match history {
-            Some(history) => history.why_not(engine, &subject),
-            None => engine.why_not(&subject),
+        let answer = self.while_running(py, || {
+            self.slowly(py, move |engine| match history {
+                Some(history) => history.why_not(engine, &subject),
+                None => engine.why_not(&subject),
+            })
         })?;
         records::why_not(py, &answer)
     }
 
     fn agenda<'py>(&self, py: Python<'py>, limit: usize) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let agenda = self.slowly(py, move |engine| engine.agenda(limit))?;
+        let agenda = self.while_running(py, || self.slowly(py, move |engine| engine.agenda(limit)))?;
         agenda.entries.iter().map(|entry| records::activation(py, entry)).collect()
     }
 
@@ -210,6 +206,45 @@ impl Engine {
         let engine = self.engine.take(py)?;
         self.cancel.reset();
         Ok(engine)
+    }
+
+    fn fire(&self, py: Python, limit: Option<u64>, output: Py<PyAny>) -> PyResult<Option<Stop>> {
+        let mut engine = self.take(py)?;
+        let last = limit.map_or(u64::MAX, |limit| engine.firings().saturating_add(limit));
+        let request = Cancel::new();
+        let is_asked_to_stop = request.clone();
+        let output = Arc::new(output);
+        let (stop, raised) = helper::run_gently(py, &request, &self.cancel, move || {
+            let mut raised = None;
+            let stop = engine.run_while(|engine| {
+                // The lines stay in the engine, since the caller may no longer take calls.
+                if is_asked_to_stop.is_cancelled() {
+                    return false;
+                }
+                raised = print(engine.take_output(), &output);
+                raised.is_none() && engine.firings() < last && !is_asked_to_stop.is_cancelled()
+            })?;
+            Ok((stop, raised))
+        })?;
+        raised.map_or(Ok(stop), Err)
+    }
+
+    /// Makes a call that needs the run to be able to go on. An error that ends the run is raised as itself only once.
+    fn while_running<T>(&self, py: Python, call: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+        if self.has_raised_failure.load(Ordering::Relaxed) {
+            let failure = self.take(py)?.failure().cloned();
+            if let Some(failure) = failure {
+                return Err(ended(py, &failure)?);
+            }
+        }
+        let result = call();
+        if let Err(exception) = &result
+            && self.engine.peek(|engine| engine.failure().is_some()) == Some(true)
+        {
+            self.has_raised_failure.store(true, Ordering::Relaxed);
+            note_recovery(py, exception)?;
+        }
+        result
     }
 
     /// Works on this thread, without the interpreter's lock.

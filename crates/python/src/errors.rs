@@ -57,6 +57,18 @@ fn exception_of(py: Python, error: &gatta::Error) -> PyResult<PyErr> {
     Ok(PyErr::from_value(module.call_method1(class, (records::diagnostics(py, error.diagnostics())?,))?))
 }
 
+/// Tells how to go on from a run that this exception has ended.
+pub fn note_recovery(py: Python, exception: &PyErr) -> PyResult<()> {
+    py.import("gatta._errors")?.call_method1("note_recovery", (exception.value(py),)).map(drop)
+}
+
+/// What a run raises after the error that ended it has been raised once.
+pub fn ended(py: Python, failure: &gatta::Error) -> PyResult<PyErr> {
+    let exception = PyErr::from_value(py.import("gatta._errors")?.call_method0("ended")?);
+    exception.set_cause(py, Some(exception_of(py, failure)?));
+    Ok(exception)
+}
+
 /// A `UsageError` that has no place.
 pub fn usage(py: Python, message: &str, help: Option<&str>) -> PyErr {
     match py.import("gatta._errors").and_then(|module| module.call_method1("usage", (message, help))) {

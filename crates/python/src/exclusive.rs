@@ -43,6 +43,11 @@ impl<T: Send> Exclusive<T> {
         Self(Arc::new(Home { slot, returned: Condvar::new() }))
     }
 
+    /// Reads the value without waiting. `None` if a call has it.
+    pub fn peek<R>(&self, read: impl FnOnce(&T) -> R) -> Option<R> {
+        self.0.lock().value.as_deref().map(read)
+    }
+
     /// Waits for any other thread's call. To wait for this thread's own would never end.
     pub fn take(&self, py: Python) -> PyResult<Loan<T>> {
         let home = &self.0;

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::errors::{OrRaise, usage};
-use crate::exclusive::Exclusive;
+use crate::exclusive::{Exclusive, Loan};
 use crate::helper;
 use crate::records;
 use crate::schema::{Call, Schema};
@@ -74,6 +74,7 @@ impl Game {
 #[pyclass(frozen, module = "gatta._native")]
 pub struct Position {
     position: Exclusive<gatta::Position>,
+    cancel: Cancel,
     schema: Arc<Schema>,
 }
 
@@ -97,12 +98,22 @@ impl Position {
         Ok(Self::new(position, &game.schema))
     }
 
-    fn copy(&self, py: Python) -> PyResult<Self> {
-        Ok(Self::new(self.snapshot(py)?, &self.schema))
+    fn copy(&self, py: Python, seed: Option<u64>) -> PyResult<Self> {
+        let mut copy = self.snapshot(py)?;
+        if let Some(seed) = seed {
+            copy.reseed(seed);
+        }
+        Ok(Self::new(copy, &self.schema))
     }
 
     fn seen_by(&self, py: Python, seat: usize) -> PyResult<Self> {
-        Ok(Self::new(self.position.take(py)?.seen_by(seat), &self.schema))
+        let position = self.take(py)?;
+        if !position.is_over() {
+            return Ok(Self::new(position.seen_by(seat), &self.schema));
+        }
+        // This works out the payoffs and the measures, which may take long.
+        let view = helper::run(py, &self.cancel, move || Ok(position.seen_by(seat)))?;
+        Ok(Self::new(view, &self.schema))
     }
 
     fn turn(&self, py: Python) -> PyResult<usize> {
@@ -140,15 +151,18 @@ impl Position {
     }
 
     fn payoff(&self, py: Python, seat: usize) -> PyResult<Option<f64>> {
-        self.quickly(py, |position| position.payoff(seat))
+        if !self.is_over(py)? {
+            return Ok(None);
+        }
+        self.in_place(py, move |position| position.payoff(seat))
     }
 
     fn measures<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        export_named(py, &self.quickly(py, gatta::Position::measures)?)
+        export_named(py, &self.in_place(py, gatta::Position::measures)?)
     }
 
     fn board(&self, py: Python) -> PyResult<Option<String>> {
-        self.quickly(py, gatta::Position::board)
+        self.in_place(py, gatta::Position::board)
     }
 
     fn take_output(&self, py: Python) -> PyResult<Vec<String>> {
@@ -157,15 +171,33 @@ impl Position {
 
     fn play(&self, py: Python, call: Call) -> PyResult<()> {
         let chosen = self.schema.fact(&call)?;
-        self.quickly(py, |position| position.play(&chosen))
+        self.in_place(py, move |position| position.play(&chosen))
+    }
+
+    fn play_text(&self, py: Python, game: &Game, text: &str) -> PyResult<()> {
+        let moves = game.game.parse_facts(text).or_raise(py)?;
+        self.in_place(py, move |position| {
+            if let [only] = &moves[..] {
+                return position.play(only);
+            }
+            let mut ahead = position.clone();
+            for chosen in &moves {
+                ahead.play(chosen)?;
+            }
+            *position = ahead;
+            Ok(())
+        })
     }
 
     fn play_chance(&self, py: Python) -> PyResult<()> {
-        self.quickly(py, gatta::Position::play_chance)
+        if !self.is_chance_due(py)? {
+            return Ok(());
+        }
+        self.in_place(py, gatta::Position::play_chance)
     }
 
     fn resign(&self, py: Python) -> PyResult<()> {
-        self.quickly(py, gatta::Position::resign)
+        self.in_place(py, gatta::Position::resign)
     }
 
     fn undo(&self, py: Python) -> PyResult<bool> {
@@ -221,21 +253,28 @@ impl Position {
 
 impl Position {
     pub fn new(position: gatta::Position, schema: &Arc<Schema>) -> Self {
-        Self { position: Exclusive::new(position), schema: Arc::clone(schema) }
+        let cancel = Cancel::new();
+        Self { position: Exclusive::new(position.cancel_by(&cancel)), cancel, schema: Arc::clone(schema) }
+    }
+
+    fn take(&self, py: Python) -> PyResult<Loan<gatta::Position>> {
+        let position = self.position.take(py)?;
+        self.cancel.reset();
+        Ok(position)
     }
 
     pub fn snapshot(&self, py: Python) -> PyResult<gatta::Position> {
         Ok(self.position.take(py)?.clone())
     }
 
-    /// Works on this thread, without the interpreter's lock.
-    fn quickly<T: Send>(
+    /// Works on the position itself, on the helper thread.
+    fn in_place<T: Send + 'static>(
         &self,
         py: Python,
-        work: impl FnOnce(&mut gatta::Position) -> Result<T, gatta::Error> + Send,
+        work: impl FnOnce(&mut gatta::Position) -> Result<T, gatta::Error> + Send + 'static,
     ) -> PyResult<T> {
-        let mut position = self.position.take(py)?;
-        py.detach(move || work(&mut position)).or_raise(py)
+        let mut position = self.take(py)?;
+        helper::run(py, &self.cancel, move || work(&mut position))
     }
 
     /// Works on a copy, on the helper thread.

@@ -41,4 +41,9 @@ mod _native {
     fn write_value(value: &Bound<PyAny>) -> PyResult<String> {
         Ok(crate::values::untyped(value)?.to_string())
     }
+
+    #[pyfunction]
+    fn write_literal(value: &Bound<PyAny>) -> PyResult<String> {
+        Ok(crate::values::literal(&crate::values::untyped(value)?))
+    }
 }

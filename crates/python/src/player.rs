@@ -45,7 +45,7 @@ impl Player {
         let cancel = Cancel::new();
         let options = Options::new().seed(seed).cancel_by(&cancel);
         let policy = policy.policy.clone();
-        let start = start.snapshot(py)?;
+        let start = start.snapshot(py)?.cancel_by(&cancel);
         let player = helper::run(py, &cancel, move || {
             let mut player = gatta::Player::with_options(&policy, &start, options)?;
             player.set_time(time_ms.map(Duration::from_millis));
@@ -87,7 +87,7 @@ impl Player {
         position: &Position,
         work: impl FnOnce(&mut gatta::Player, &gatta::Position) -> Result<T, gatta::Error> + Send + 'static,
     ) -> PyResult<T> {
-        let position = position.snapshot(py)?;
+        let position = position.snapshot(py)?.cancel_by(&self.cancel);
         let mut player = self.player.take(py)?;
         self.cancel.reset();
         helper::run(py, &self.cancel, move || work(&mut player, &position))

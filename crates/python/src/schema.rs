@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::errors::usage;
-use crate::values::Import;
+use crate::values::{Import, literal};
 
 pub enum Rules {
     Program(gatta::Program),
@@ -91,7 +91,7 @@ impl Schema {
         let mut fields = Vec::new();
         if let Some(signature) = self.signature(&call.0) {
             for given in self.given(call, &signature)? {
-                fields.push(given.map_or_else(|| "_".to_owned(), |value| value.to_string()));
+                fields.push(given.map_or_else(|| "_".to_owned(), |value| literal(&value)));
             }
         }
         Ok(format!("{}({})", call.0, fields.join(", ")))

@@ -7,6 +7,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
 use pyo3::{IntoPyObjectExt, intern};
 
+use crate::errors::usage;
 use crate::schema::Schema;
 
 /// The engine's own limit. It also stops a list that holds itself.
@@ -82,6 +83,17 @@ pub fn untyped(object: &Bound<PyAny>) -> PyResult<Value> {
     Import { schema: None, target: &|| "a value".to_owned() }.value(object, &ValueType::Any, 0)
 }
 
+/// As text that reads back as the same value in any rules. A bare word might be taken for a constant.
+pub fn literal(value: &Value) -> String {
+    let all = |values: &[Value]| values.iter().map(literal).collect::<Vec<_>>().join(", ");
+    match value {
+        Value::Symbol(name) => format!("symbol(\"{name}\")"),
+        Value::List(items) => format!("[{}]", all(items)),
+        Value::Fact(fact) => format!("{}({})", fact.kind(), all(fact.fields())),
+        plain => plain.to_string(),
+    }
+}
+
 /// Converts what is given for one field. The engine checks the type, which here only tells a symbol from a string.
 pub struct Import<'a> {
     pub schema: Option<&'a Schema>,
@@ -122,7 +134,7 @@ impl Import<'_> {
         } else if let Ok(float) = object.cast::<PyFloat>() {
             self.float(float.value())?
         } else if let Ok(text) = object.cast::<PyString>() {
-            text_value(text, ty)?
+            self.text(text, ty)?
         } else if object.is_instance_of::<PyTuple>() || object.is_instance_of::<PyList>() {
             let item_type = if let ValueType::List(item) = ty { item } else { &ValueType::Any };
             let items = object.try_iter()?.map(|item| self.value(&item?, item_type, depth + 1));
@@ -175,14 +187,19 @@ impl Import<'_> {
         }
         Ok(Value::Float(float))
     }
-}
 
-fn text_value(text: &Bound<PyString>, ty: &ValueType) -> PyResult<Value> {
-    let owned = text.to_str()?.to_owned();
-    Ok(match ty {
-        ValueType::Symbol => Value::Symbol(owned),
-        ValueType::String => Value::String(owned),
-        _ if text.is_instance(string_class(text.py())?)? => Value::String(owned),
-        _ => Value::from_text(owned),
-    })
+    fn text(&self, text: &Bound<PyString>, ty: &ValueType) -> PyResult<Value> {
+        let content = text.to_str()?;
+        let is_marked = text.is_instance(string_class(text.py())?)?;
+        if *ty == ValueType::String || is_marked && *ty != ValueType::Symbol {
+            return Ok(content.into());
+        }
+        let value = Value::from_text(content);
+        if *ty == ValueType::Symbol && !matches!(value, Value::Symbol(_)) {
+            let message = format!("{} takes a symbol, but {content:?} cannot be one", (self.target)());
+            let help = "a symbol is one word that is not a keyword; for any text, declare a `string`";
+            return Err(usage(text.py(), &message, Some(help)));
+        }
+        Ok(value)
+    }
 }

@@ -142,13 +142,55 @@ def test_a_functions_exception_comes_back_with_its_traceback_and_the_rule(rule):
     text = f'native "f" fn f(?n) -> int  native "g" fn g(?n)  fact n(n)\nrule r {{ {rule} }}'
     engine = engine_of(text, functions={"f": refuse}, actions={"g": refuse})
     engine.add("n", 1)
-    for _ in range(2):
+    is_in_condition = rule.endswith("halt")
+    for _ in range(1 if is_in_condition else 2):
         with pytest.raises(RefusedError) as raised:
             engine.run()
         assert raised.value is refused
         assert "refuse" in [frame.name for frame in traceback.extract_tb(refused.__traceback__)]
-        assert len(refused.__notes__) == 1
+        assert len(refused.__notes__) == (2 if is_in_condition else 1)
         assert "program.rules:2" in refused.__notes__[0]
+
+
+@pytest.mark.parametrize("exception", [KeyError, KeyboardInterrupt])
+def test_an_ended_run_refuses_changes_and_goes_on_from_a_file(exception):
+    faults = [exception]
+
+    def check(n):
+        if n == 2 and faults:
+            raise faults.pop()
+        return n
+
+    text = """native "f" fn f(?n) -> int  fact n(n)  fact done(n)
+        rule r { when n(?n), f(?n) > 0 then assert done(?n) }"""
+    engine = engine_of(text, functions={"f": check}, savable=True)
+    engine.add_all("n", [1, 2, 3])
+    with pytest.raises(exception, match="resume=") as first:
+        engine.run()
+    for call in engine.run, engine.agenda, lambda: engine.add("n", 4), lambda: engine.remove("n"):
+        with pytest.raises(gatta.RunError, match="resume=") as raised:
+            call()
+        assert raised.value.__cause__ is first.value
+    engine.save("run.json")
+    resumed = gatta.Engine(engine.program, resume="run.json")
+    resumed.run()
+    assert [fact.n for fact in resumed.facts("done")] == [1, 2, 3]
+
+
+def test_no_line_is_lost_when_output_raises():
+    lines = []
+    faults = [OSError]
+
+    def write(line):
+        if line == "2" and faults:
+            raise faults.pop()
+        lines.append(line)
+
+    engine = engine_of("rule r { then print 1, print 2, print 3 }", output=write)
+    with pytest.raises(OSError):
+        engine.run()
+    assert lines == ["1"]
+    assert (engine.run(), lines) == ("quiet", ["1", "2", "3"])
 
 
 def test_a_result_has_the_declared_type_whatever_the_function_is_registered_as():

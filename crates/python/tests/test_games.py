@@ -192,3 +192,73 @@ def test_openings_vary_the_games_and_long_games_are_drawn():
     result = gatta.match(TICTACTOE, players, games=8, random_openings=1, draw_after=3, moves=True)
     assert {(row["outcome"], row["length"]) for row in result} == {("draw", 3)}
     assert len({row["moves"] for row in result}) > 1
+
+
+def test_a_python_player_is_told_its_true_payoff():
+    class Counter:
+        def __init__(self):
+            self.payoffs = []
+
+        def __call__(self, view):
+            return first_move(view)
+
+        def finish_game(self, view, player):
+            self.payoffs.append(view.payoff(player))
+
+    game = gatta.Game.from_text("""
+        game fine { players a, b  payoff ?p = if hid(_) { -2 } else { 0 } }
+        fact hid(n) seen by nobody  init { hid(1) }  move end() { then draw }""")
+    counter = Counter()
+    gatta.match(game, [counter, "random"], games=2)
+    assert counter.payoffs == [-2, -2]
+
+
+@pytest.mark.parametrize("player", ["first", "second"])
+@pytest.mark.parametrize("moves", range(5))
+def test_every_method_of_a_view_answers_or_refuses(player, moves):
+    kuhn = example("kuhn")
+    position = gatta.Position(kuhn)
+    for _ in range(moves):
+        position.play(first_move(position))
+    view = position.seen_by(player)
+    assert (view.turn, view.is_over, view.odds()) == (position.turn, position.is_over, {})
+    assert view.payoff(player) == position.payoff(player)
+    assert view.outcome(player) == position.outcome(player)
+    assert view.copy(seed=1).facts() == view.facts()
+    assert not view.undo()
+    assert "deck" not in repr(view)
+    refused = [view.resign, view.solve, lambda: view.perft(1), lambda: view.whynot("bet()")]
+    refused += [lambda: view.play("bet"), lambda: view.play("bet() call()")]
+    if view.is_chance_due:
+        refused.append(view.play_chance)
+    if not view.legal_moves():
+        refused.append(lambda: gatta.Player(gatta.Policy("random", kuhn)).decide(view))
+    for call in refused:
+        with pytest.raises(gatta.Error, match=r"sees|hides|to move"):
+            call()
+
+
+def test_only_a_plain_copy_knows_what_chance_will_draw():
+    def roll(position):
+        position.play_chance()
+        return position.moves()[0]
+
+    text = "game d { players a }  chance roll(?n) { when ?n in 1..=999 then draw }"
+    position = gatta.Position(gatta.Game.from_text(text))
+    others = {roll(position.copy(seed=seed)) for seed in range(4)} | {roll(position.seen_by("a"))}
+    assert roll(position.copy(seed=3)) in others
+    assert roll(position.copy()) == roll(position)
+    assert len(others | set(position.moves())) == 6
+
+
+def test_a_resignation_can_be_played():
+    position = gatta.Position(TICTACTOE)
+    position.play(gatta.RESIGN)
+    assert position.outcome("x") == "loss"
+
+
+def test_near_misses_get_advice():
+    with pytest.raises(gatta.UsageError, match="in one place"):
+        gatta.Policy("alphabeta:depth=2", TICTACTOE, params={"depth": 3})
+    with pytest.raises(TypeError, match=r"player\.policy"):
+        gatta.match(TICTACTOE, [gatta.Player(gatta.Policy("random", TICTACTOE)), "random"])

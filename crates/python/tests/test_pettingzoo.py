@@ -157,3 +157,20 @@ def test_facts_with_no_bound_are_an_error_that_says_what_to_do():
     )
     env.step(0)
     assert env.observe("solo")["observation"] == 2
+
+
+def test_a_symbol_and_a_string_are_different_moves():
+    text = 'game t { players a, b }  move m(?v) { when ?v in [x, "x"] then draw }'
+    game = gatta.Game.from_text(text)
+    given = [Fact("m", "x"), Fact("m", gatta.String("x"))]
+    for env in Env(game), Env(game, moves=given), Env(game, moves=np.int64(2)):
+        assert list(env.observe("a")["action_mask"]) == [1, 1]
+        for move, written in zip(given, ["m(x)", 'm("x")'], strict=True):
+            assert str(env.move_of(env.action_of(move))) == written
+            assert env.action_of(written) == env.action_of(move)
+
+
+def test_a_measure_cannot_reward_several_players():
+    game = gatta.Game.from_text("game t { players a, b  measure n = 1 }  move m() { then draw }")
+    with pytest.raises(gatta.UsageError, match="`payoff`"):
+        Env(game, measure="n")

@@ -80,6 +80,26 @@ def test_ctrl_c_stops_work_on_a_game(job):
     assert position.perft(1) == [1, 48]
 
 
+@unix_only
+@pytest.mark.parametrize("move", ["slow", "quick() slow()"])
+def test_ctrl_c_stops_a_slow_move_and_nothing_has_changed(move):
+    text = """game t { players a, b }  fact n(n)
+        move quick() { then assert n(0) }  move slow() { then assert n(spin()) }"""
+    position = gatta.Position(gatta.Game.from_text(text + SPINNING, limits=NO_LIMITS))
+    interrupt(lambda: position.play(move))
+    wait_until_idle()
+    position.play("quick")
+    assert position.moves() == [gatta.Fact("quick")]
+
+
+def test_threads_share_a_position_and_no_move_is_lost():
+    game = gatta.Game.from_text("game t { players a, b }  move m() { when turn(_) then print 1 }")
+    position = gatta.Position(game)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(position.play, ["m()", "m() m()"] * 200, timeout=TIMEOUT))
+    assert len(position.moves()) == 600
+
+
 def test_threads_share_an_engine_whose_rules_call_python():
     seen = []
     text = 'native "see" fn see(?n)  fact n(n)  rule r { when n(?n) then see(?n) }'

@@ -1,3 +1,4 @@
+import collections
 import decimal
 import pickle
 
@@ -70,6 +71,7 @@ CYCLE.append(CYCLE)
         ("whole", 2.5, gatta.RunError),
         ("whole", "2", gatta.RunError),
         ("truth", 1, gatta.RunError),
+        ("word", "Ann Lee", gatta.UsageError),
         ("whole", 2**63, OverflowError),
         ("whole", np.uint64(2**63), OverflowError),
         ("real", 2**53 + 1, ValueError),
@@ -140,3 +142,40 @@ def test_fields_that_do_not_fit_are_named(engine, values, fields, message):
     with pytest.raises(gatta.UsageError, match=message) as raised:
         engine.add("guest", *values, **fields)
     assert raised.value.help == "it is declared as `guest(name, age, town)`"
+
+
+def test_rows_with_names_are_read_by_name():
+    frame = pd.DataFrame({"y": [2], "x": [1]})
+    pair = collections.namedtuple("Pair", "y x")(2, 1)
+    engine = engine_of("fact at(x, y)")
+    engine.add_all("at", frame.itertuples(index=False))
+    engine.add_all("at", frame.to_records(index=False))
+    engine.add("at", pair)
+    assert engine.facts() == [Fact("at", 1, 2)]
+    with pytest.raises(TypeError, match="name of a kind"):
+        engine.add_all(frame)
+
+
+def test_a_row_is_not_taken_apart_unless_it_is_a_sequence(engine):
+    engine.add_all("word", [Fact("word", "a")])
+    with pytest.raises(gatta.RunError, match="`v` of `word`"):
+        engine.add_all("word", [Fact("any", "b")])
+    for row in {1}, b"a":
+        with pytest.raises(TypeError, match="`v` of `whole`"):
+            engine.add_all("whole", [row])
+    assert engine.facts() == [Fact("word", "a")]
+
+
+@pytest.mark.parametrize("word", ["USA", "PI", "limit"])
+def test_a_word_is_never_taken_for_a_constant(word):
+    text = """const limit = 3  fact seen(v)  fact near(v)
+        rule r { when near(?v) then assert seen(?v) }
+        param A = a  param B: symbol = a  param C: string = "a"  param D: [string] = []"""
+    params = {"A": (word,), "B": word, "C": word, "D": (word, "a {b}")}
+    program = gatta.Program.from_text(text, params=params)
+    assert program.params == params
+    assert [type(program.params[name]) for name in "BC"] == [str, String]
+    engine = gatta.Engine(program)
+    assert engine.whynot("seen", word).findings[0].condition == "near(?v)"
+    engine.add("seen", word)
+    assert engine.whynot("seen", word).findings[0].kind == "present"

@@ -13,7 +13,7 @@ use crate::eval::{Machine, type_mismatch};
 use crate::memory::Memory;
 use crate::source::{Diagnostic, ErrorKind, Source, Span, did_you_mean, listing};
 use crate::syntax::{ast, parse_expression};
-use crate::value::{Heap, Type, Word};
+use crate::value::{Heap, Type, Value, Word};
 
 impl Resolver<'_> {
     /// Looks a constant up, and evaluates it if need be. The result is `Pending` only if that failed.
@@ -40,11 +40,20 @@ impl Resolver<'_> {
         self.model.names_mut(self.owner).constants[name.as_str()].meaning = Constant::Value(word, ty);
     }
 
-    /// The value of `--set name=text`. A string needs no quotes.
+    /// The value of `--set name=text`. A string needs no quotes, and where strings are declared a symbol stands for its name.
     fn setting(&mut self, name: &str, text: &str, ty: &Type, declared_at: Span) -> Option<Word> {
-        if *ty == Type::String && !text.starts_with('"') {
+        if *ty == Type::String && !text.starts_with('"') && !text.starts_with("symbol(\"") {
             return self.model.heap.string(text).ok();
         }
+        if !holds_strings(ty) {
+            return self.written_setting(name, text, ty, declared_at);
+        }
+        let word = self.written_setting(name, text, &Type::Any, declared_at)?;
+        let quoted = symbols_as_strings(self.model.heap.export(word)).to_string();
+        self.written_setting(name, &quoted, ty, declared_at)
+    }
+
+    fn written_setting(&mut self, name: &str, text: &str, ty: &Type, declared_at: Span) -> Option<Word> {
         // A resolver of its own keeps the setting's errors apart, to be reported as errors of usage.
         let mut scratch = Resolver::new(self.model.clone(), self.owner, &[]);
         let source = Source::new(format!("the value of {name}"), text);
@@ -180,6 +189,21 @@ fn add_callees(expr: &Expr, functions: &mut Vec<FunctionId>) -> bool {
         Visit::Expr(_) => {}
     });
     reads_facts
+}
+
+fn holds_strings(ty: &Type) -> bool {
+    match ty {
+        Type::List(item) => holds_strings(item),
+        other => *other == Type::String,
+    }
+}
+
+fn symbols_as_strings(value: Value) -> Value {
+    match value {
+        Value::Symbol(name) => Value::String(name),
+        Value::List(items) => Value::List(items.into_iter().map(symbols_as_strings).collect()),
+        other => other,
+    }
 }
 
 fn is_same_name(a: &str, b: &str) -> bool {

@@ -9,7 +9,7 @@ from ._engine import Engine, Program
 from ._errors import Error, LimitError, LoadError, RunError, UsageError
 from ._game import Game, Position
 from ._match import MatchResult, match
-from ._player import RESIGN, Player, Policy
+from ._player import Player, Policy
 from ._records import (
     Activation,
     Cause,
@@ -29,7 +29,7 @@ from ._records import (
     Why,
     WhyNot,
 )
-from ._values import Fact, String
+from ._values import RESIGN, Fact, String
 
 __version__: str = _native.VERSION
 

@@ -1,7 +1,8 @@
 """Programs, and their runs."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from functools import partial
 from typing import Any, Literal, NoReturn, Self
@@ -10,7 +11,9 @@ from . import _native
 from ._errors import UsageError, check_counts, only
 from ._records import Activation, Diagnostic, Prompt, TestResult, Why, WhyNot
 from ._source import Functions, Path, Source, Text
-from ._values import Call, Fact, call_of, has_names, is_text, pattern_of
+from ._values import Call, Fact, by_name, call_of, is_text, pattern_of
+
+_ADD_ALL = 'add_all takes Facts, or the name of a kind and then its rows: add_all("stock", rows)'
 
 
 class Program:
@@ -71,7 +74,8 @@ class Engine:
     """A program's facts, and the cycle that fires its rules. Making one runs the `init` blocks.
 
     `history` keeps every firing, which `why` needs, and `savable` keeps what `save` needs. Both
-    cost time and memory. `output` is given each line that the rules print, unless it is None.
+    cost time and memory. `output` is given each line that the rules print, unless it is None; if it
+    raises, the next `run` gives it that line again.
     `resume` is a file that `save` wrote, from which the run goes on.
 
     Wherever a method takes a fact, it can be a `Fact`, a kind's name followed by values, keywords
@@ -94,6 +98,7 @@ class Engine:
         check_counts(0, seed=seed)
         self.program = program
         self.output = output
+        self._unprinted: deque[str] = deque()
         self._native = _native.Engine(program._native, seed, strategy, history, savable, resume)
         self._print(self._native.take_output())
 
@@ -106,10 +111,10 @@ class Engine:
 
     def add_all(self, kind_or_facts: str | Iterable[Fact], rows: Any = None, /) -> None:
         """Assert `Fact`s, or a kind's rows: dicts, tuples or a DataFrame. On an error, add none."""
+        if isinstance(kind_or_facts, str) == (rows is None):
+            raise TypeError(_ADD_ALL)
         if not isinstance(kind_or_facts, str):
-            self._native.add_all(call_of(fact, (), {}) for fact in kind_or_facts)
-        elif rows is None:
-            raise TypeError("add_all takes facts, or the name of a kind and then its rows")
+            self._native.add_all(_calls_of_facts(kind_or_facts))
         else:
             self._native.add_all(_calls(kind_or_facts, rows))
 
@@ -147,12 +152,16 @@ class Engine:
         A firing that fails is undone, and the next `run` tries it again unless `skip` is called.
         """
         check_counts(1, limit=limit)
+        self._print([])
         try:
             return self._native.run(limit, self._print)
         finally:
+            lines = []
             # After Ctrl-C, a call that would not stop may still have the engine.
             with suppress(UsageError):
-                self._print(self._native.take_output())
+                lines = self._native.take_output()
+            if lines:
+                self._print(lines)
 
     def skip(self) -> bool:
         """Pass over the activation that would fire next, and say whether there was one."""
@@ -193,9 +202,18 @@ class Engine:
         self._native.save(path)
 
     def _print(self, lines: list[str]) -> None:
-        if self.output is not None:
-            for line in lines:
-                self.output(line)
+        self._unprinted.extend(lines)
+        while True:
+            try:
+                line = self._unprinted.popleft()
+            except IndexError:
+                return
+            try:
+                if self.output is not None:
+                    self.output(line)
+            except BaseException:
+                self._unprinted.appendleft(line)
+                raise
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("an Engine cannot be copied or pickled: save it, and resume from the file")
@@ -204,15 +222,24 @@ class Engine:
         return f"<gatta.Engine of {self.program._source.name}>"
 
 
+def _calls_of_facts(facts: Iterable[Fact]) -> Iterator[Call]:
+    for fact in facts:
+        if not isinstance(fact, Fact):
+            raise TypeError(_ADD_ALL)
+        yield call_of(fact, (), {})
+
+
 def _calls(kind: str, rows: Any) -> Iterator[Call]:
     if hasattr(rows, "columns") and hasattr(rows, "to_dict"):
         rows = rows.to_dict("records")
     if isinstance(rows, Mapping | str):
         raise TypeError(f"the rows of `{kind}` must be a list or a DataFrame; for one, use add")
     for row in rows:
-        if has_names(row):
-            yield kind, (), dict(row)
-        elif isinstance(row, str) or not isinstance(row, Iterable):
+        if (named := by_name(row)) is not None:
+            yield kind, (), named
+        elif isinstance(row, Fact) and row.kind == kind:
+            yield kind, row.fields, {}
+        elif isinstance(row, Fact | str | bytes | Set) or not isinstance(row, Iterable):
             yield kind, (row,), {}
         else:
             yield kind, tuple(row), {}

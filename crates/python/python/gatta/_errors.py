@@ -19,6 +19,11 @@ _ADVICE = [
     (r"which `find` reads", "which `facts` reads"),
 ]
 
+_RECOVERY = (
+    "to go on, `save` this engine if it is savable, and make `Engine(program, resume=...)` from "
+    "the file; or else start a new one"
+)
+
 
 class Error(Exception):
     """An error of gatta's. It prints as the command reports it, with the source line.
@@ -63,8 +68,18 @@ for _class in Error, LoadError, RunError, LimitError, UsageError:
 
 def usage(message: str, advice: str | None = None) -> UsageError:
     """An error that has no place in a file."""
+    return UsageError([_placeless(message, advice)])
+
+
+def ended() -> RunError:
+    """What an engine raises once an error in a condition has ended its run."""
+    message = "an error or an interruption in a condition has ended this run"
+    return RunError([_placeless(message, _RECOVERY)])
+
+
+def _placeless(message: str, advice: str | None) -> Diagnostic:
     text = f"error: {message}" if advice is None else f"error: {message}\n  = help: {advice}"
-    return UsageError([Diagnostic(message=message, location=None, help=advice, text=text)])
+    return Diagnostic(message=message, location=None, help=advice, text=text)
 
 
 def check_counts(least: int, **counts: int | None) -> None:
@@ -90,6 +105,11 @@ def note_place(exception: BaseException, report: str) -> None:
     note = report.removeprefix("error: ")
     if note not in getattr(exception, "__notes__", ()):
         exception.add_note(note)
+
+
+def note_recovery(exception: BaseException) -> None:
+    """Say that this exception has ended the run, and what to do."""
+    exception.add_note(f"The run has ended in a condition; {_RECOVERY}.")
 
 
 def _for_python(diagnostic: Diagnostic) -> Diagnostic:

@@ -8,7 +8,7 @@ from . import _html, _native
 from ._errors import check_counts, usage
 from ._records import Diagnostic, Outcome, Solution, WhyNot
 from ._source import Path, Source, Text
-from ._values import Fact, call_of, is_text, pattern_of
+from ._values import Fact, Resign, call_of, is_text, pattern_of
 
 
 class Game:
@@ -93,16 +93,21 @@ class Position:
             raise usage("`turn` needs a `board`")
         check_counts(0, seed=seed)
         self.game = game
-        self.seed = seed
+        self._seed = seed
         self._native = _native.Position(game._native, seed, board, turn)
 
     @classmethod
     def _of(cls, game: Game, native: _native.Position, seed: int) -> Self:
         position = cls.__new__(cls)
         position.game = game
-        position.seed = seed
+        position._seed = seed
         position._native = native
         return position
+
+    @property
+    def seed(self) -> int:
+        """The seed that it was given. For another, take a `copy(seed=...)`."""
+        return self._seed
 
     @property
     def turn(self) -> str:
@@ -131,18 +136,17 @@ class Position:
         """The moves so far, chance's included."""
         return self._native.moves()
 
-    def play(self, move: Fact | str, /, *values: Any, **fields: Any) -> None:
-        """Play a `Fact`, a move by its name and fields, or the moves of a text.
+    def play(self, move: Fact | str | Resign, /, *values: Any, **fields: Any) -> None:
+        """Play a `Fact`, a move by its name and fields, the moves of a text, or `RESIGN`.
 
         After an error nothing has changed.
         """
-        if not is_text(move, values, fields):
+        if isinstance(move, Resign):
+            self.resign()
+        elif is_text(move, values, fields):
+            self._native.play_text(self.game._native, str(move))
+        else:
             self._native.play(call_of(move, values, fields))
-            return
-        ahead = self._native.copy()
-        for written in self.game._native.parse(str(move)):
-            ahead.play(call_of(written, (), {}))
-        self._native = ahead
 
     def play_chance(self) -> None:
         """Play chance's moves, drawn from the seed, until a player is due."""
@@ -156,12 +160,20 @@ class Position:
         """Take back the last move, and say whether there was one."""
         return self._native.undo()
 
-    def copy(self) -> Self:
-        """A position to play on, which leaves this one as it is."""
-        return self._of(self.game, self._native.copy(), self.seed)
+    def copy(self, *, seed: int | None = None) -> Self:
+        """A position to play on, which leaves this one as it is.
+
+        It draws the same chance as this one will, unless it is given a `seed` of its own.
+        """
+        check_counts(0, seed=seed)
+        return self._of(self.game, self._native.copy(seed), self.seed if seed is None else seed)
 
     def seen_by(self, player: str) -> Self:
-        """Only what a player sees. If the game hides anything, it cannot be played on."""
+        """Only what a player sees, which never includes what chance will draw.
+
+        If the game hides anything, the view refuses to play, `perft` and `whynot`. Its queries and
+        functions read only the visible facts, but a finished game has its true payoffs.
+        """
         # The seed would give away the deal.
         return self._of(self.game, self._native.seen_by(self.game._seat(player)), 0)
 

@@ -9,10 +9,10 @@ from typing import Any
 from . import _html, _native
 from ._errors import check_counts, only, usage
 from ._game import Game, Position
-from ._player import RESIGN, Policy, Resign
+from ._player import Player, Policy
 from ._records import Mean, Report, Tally
 from ._source import Path
-from ._values import Call, Fact, call_of
+from ._values import RESIGN, Call, Fact, Resign, call_of
 
 PythonPlayer = Callable[[Position], Fact | str | Resign]
 Entrant = Policy | Path | PythonPlayer
@@ -206,6 +206,11 @@ def _loaded(game: Game, player: Entrant) -> Policy | PythonPlayer:
         raise usage(f"`{player.name}` was loaded for another `Game` than this match's", advice)
     if isinstance(player, Policy) or callable(player):
         return player
+    if isinstance(player, Player):
+        raise TypeError(
+            "a match makes its own `Player`s: give it `player.policy`, or `player.decide` to have "
+            "this one choose the moves"
+        )
     raise TypeError(f"a player is a Policy, a name, a file or a function, but this is {player!r}")
 
 

@@ -1,28 +1,16 @@
 """Policies, and the players that follow them."""
 
-import enum
+import re
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, Final, NoReturn, Self
+from typing import Any, NoReturn, Self
 
 from . import _native
-from ._errors import check_counts
+from ._errors import check_counts, usage
 from ._game import Game, Position
 from ._records import Diagnostic, Explanation, TestResult
 from ._source import Functions, Path, Source, Text
-from ._values import Fact
-
-
-class Resign(enum.Enum):
-    """What a player gives in place of a move, to give up."""
-
-    RESIGN = "resign"
-
-    def __repr__(self) -> str:
-        return "gatta.RESIGN"
-
-
-RESIGN: Final = Resign.RESIGN
+from ._values import RESIGN, Fact, Resign
 
 
 class Policy:
@@ -42,6 +30,8 @@ class Policy:
     ) -> None:
         if not isinstance(game, Game):
             raise TypeError(f"a Policy is for a Game, but this is {game!r}")
+        if params and isinstance(name, str) and re.search(r":\s*\w+\s*=", name):
+            raise usage(f"`{name}` has settings, and so has `params`", "give them all in one place")
         self.game = game
         self._source = Source(name, params, functions=functions)
         self._native = self._source.native.policy(game._native)

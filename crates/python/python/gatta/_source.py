@@ -56,7 +56,7 @@ class Source:
         self.native = _native.Source(
             self.name,
             origin.text if isinstance(origin, Text) else None,
-            [(name, _native.write_value(value)) for name, value in (params or {}).items()],
+            [(name, _native.write_literal(value)) for name, value in (params or {}).items()],
             dict(limits or {}),
             self._weak(functions),
             self._weak(actions),

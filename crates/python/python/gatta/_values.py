@@ -1,12 +1,25 @@
-"""Facts and strings."""
+"""Facts, strings and resignation."""
 
+import enum
 from collections.abc import Iterator, Mapping
-from typing import Any, Self
+from typing import Any, Final, Self
 
 from . import _native
 
 # A name, with its fields in order and then by name.
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]
+
+
+class Resign(enum.Enum):
+    """What a player gives in place of a move, to give up."""
+
+    RESIGN = "resign"
+
+    def __repr__(self) -> str:
+        return "gatta.RESIGN"
+
+
+RESIGN: Final = Resign.RESIGN
 
 
 class String(str):
@@ -77,7 +90,9 @@ class Fact:
             return NotImplemented
         if self._kind != other._kind or self._fields != other._fields:
             return False
-        return _agree_on_bools(self._fields, other._fields)
+        return _can_be(self._fields, other._fields, bool(self._names)) and _can_be(
+            other._fields, self._fields, bool(other._names)
+        )
 
     def __lt__(self, other: "Fact") -> bool:
         if not isinstance(other, Fact):
@@ -101,12 +116,16 @@ def _frozen(values: tuple[Any, ...] | list[Any]) -> tuple[Any, ...]:
     return tuple(_frozen(value) if isinstance(value, list | tuple) else value for value in values)
 
 
-def _agree_on_bools(a: Any, b: Any) -> bool:
-    """To Python `True` equals 1, and to the rules it does not."""
-    if isinstance(a, tuple):
-        return all(map(_agree_on_bools, a, b))
-    is_bool = isinstance(a, bool), isinstance(b, bool)
-    return is_bool[0] == is_bool[1] or not (type(a) is int or type(b) is int)
+def _can_be(value: Any, equal: Any, is_from_gatta: bool) -> bool:
+    """Whether a value can be to the rules what Python takes it to equal.
+
+    `True` is not 1. A `str` from gatta is a symbol, though a user's may stand for a string.
+    """
+    if isinstance(value, tuple):
+        return all(_can_be(a, b, is_from_gatta) for a, b in zip(value, equal, strict=True))
+    if type(value) is str:
+        return not (is_from_gatta and isinstance(equal, String))
+    return not (type(value) is int and isinstance(equal, bool))
 
 
 def is_text(what: object, values: tuple[Any, ...], fields: Mapping[str, Any]) -> bool:
@@ -114,9 +133,17 @@ def is_text(what: object, values: tuple[Any, ...], fields: Mapping[str, Any]) ->
     return isinstance(what, str) and "(" in what and not values and not fields
 
 
-def has_names(row: object) -> bool:
-    """Whether it gives fields by name, as a dict or a row of a DataFrame does."""
-    return hasattr(row, "keys") and not isinstance(row, Fact)
+def by_name(row: Any) -> dict[str, Any] | None:
+    """The fields of a dict, a named tuple, a row of a DataFrame or a NumPy record."""
+    if isinstance(row, Fact):
+        return None
+    if hasattr(row, "_asdict"):
+        return dict(row._asdict())
+    if hasattr(row, "keys"):
+        return dict(row)
+    if names := getattr(getattr(row, "dtype", None), "names", None):
+        return {name: row[name] for name in names}
+    return None
 
 
 def call_of(what: Fact | str, values: tuple[Any, ...], fields: dict[str, Any]) -> Call:
@@ -127,8 +154,8 @@ def call_of(what: Fact | str, values: tuple[Any, ...], fields: dict[str, Any]) -
         return what.kind, what.fields, {}
     if not isinstance(what, str):
         raise TypeError(f"expected a Fact, or a name and then fields, but got {what!r}")
-    if len(values) == 1 and has_names(values[0]):
-        return what, (), {**values[0], **fields}
+    if len(values) == 1 and (named := by_name(values[0])) is not None:
+        return what, (), {**named, **fields}
     return what, values, fields
 
 

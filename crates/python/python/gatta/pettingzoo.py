@@ -19,7 +19,7 @@ from ._errors import UsageError, check_counts, only, usage
 from ._features import Features
 from ._game import Game, Position
 from ._source import Path
-from ._values import Fact
+from ._values import Fact, Resign, call_of
 
 __all__ = ["Env"]
 
@@ -36,16 +36,16 @@ class Env(AECEnv[str, dict[str, Any], int | None], EzPickle):
     that the agent sees, whose entries `features` names; or else what `observe(view, agent)` gives,
     which must lie in `observation_space`.
 
-    The reward is the game's `payoff`, or else 1, 0 or -1, at the end. For one player who maximises
-    a measure, or if `measure` names one, it is each step's change in that measure. A game is
-    truncated after `max_moves` of the players' moves.
+    The reward is the game's `payoff`, or else 1, 0 or -1, at the end. For a lone player who
+    maximises a measure, or is given one as `measure`, it is each step's change in that measure. A
+    game is truncated after `max_moves` of the players' moves.
     """
 
     def __init__(
         self,
         game: Game | Path,
         *,
-        moves: Iterable[Fact | str] | int | None = None,
+        moves: Iterable[Fact | str] | int | np.integer[Any] | None = None,
         observe: Callable[[Position, str], Any] | None = None,
         observation_space: spaces.Space[Any] | None = None,
         measure: str | None = None,
@@ -70,6 +70,8 @@ class Env(AECEnv[str, dict[str, Any], int | None], EzPickle):
         self._measure = self._rewarded_measure(measure)
         self._random = random.Random()
 
+        if isinstance(moves, np.integer):
+            moves = int(moves)
         self.moves = None if isinstance(moves, int) else _listed(self.game, moves)
         self._actions = {move: action for action, move in enumerate(self.moves or ())}
         self._action_count = moves if isinstance(moves, int) else len(self._actions)
@@ -152,8 +154,11 @@ class Env(AECEnv[str, dict[str, Any], int | None], EzPickle):
             raise usage(f"there is no action {action}", f"they go from 0 to {len(moves) - 1}")
         return moves[action]
 
-    def action_of(self, move: Fact) -> int:
+    def action_of(self, move: Fact | str | Resign) -> int:
         """The action that stands for a move now, such as one that a `Player` has decided on."""
+        if isinstance(move, Resign):
+            raise usage("the player has resigned, and no action stands for that")
+        move = _as_listed(self.game, move)
         if self.moves is None:
             legal = self.position.legal_moves()
             if move not in legal:
@@ -223,6 +228,9 @@ class Env(AECEnv[str, dict[str, Any], int | None], EzPickle):
         if name not in measures:
             advice = f"its measures are {', '.join(measures)}" if measures else None
             raise usage(f"`{self.game.name}` has no measure `{name}`", advice)
+        if len(self.game.players) > 1:
+            advice = "a measure would reward them all alike; declare a `payoff` in the game"
+            raise usage(f"`measure` is for one player, and `{self.game.name}` has several", advice)
         return name
 
     def _legal_actions(self) -> list[int]:
@@ -246,8 +254,16 @@ def _listed(game: Game, moves: Iterable[Fact | str] | None) -> list[Fact]:
             raise
     if isinstance(moves, str):
         moves = game._native.parse(moves)
-    facts = [only(game._native.parse(m), "move") if isinstance(m, str) else m for m in moves]
-    return list(dict.fromkeys(facts))
+    return list(dict.fromkeys(_as_listed(game, move) for move in moves))
+
+
+def _as_listed(game: Game, move: Fact | str) -> Fact:
+    """The move as gatta gives it, in which a symbol is not equal to a string."""
+    if not isinstance(move, Fact):
+        return only(game._native.parse(move), "move")
+    if move.keys() or not move.fields:
+        return move
+    return _as_listed(game, game._native.write(call_of(move, (), {})))
 
 
 def _box(features: Features) -> spaces.Box:
