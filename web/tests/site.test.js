@@ -160,6 +160,8 @@ test("a link to a policy runs the game that it was written for", SITE_ONLY, asyn
     await shows(page, `#documents [title="${file}"]`, "rules");
     assert.equal(await page.textContent("#problems"), "");
   };
+  await press(page, "game.rules");
+  await shows(page, "#documents [aria-pressed=true]", "game.rules");
   await page.fill("#text", `${await page.inputValue("#text")}\nfact mine(v: int)\ninit { mine(7) }\n`);
   await newPolicy();
   await follow("link-1/rules/tictactoe/game.rules");
