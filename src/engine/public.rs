@@ -216,15 +216,10 @@ impl Engine {
         self.cycle.skip(&self.program, &mut self.machine)
     }
 
-    /// The error in a condition that has ended the run, if one has. The facts can then be read, but every change
-    /// fails with this error. A [savable](Options::savable) run can go on by [`save`](Self::save) and [`resume`](Self::resume).
+    /// The error in a condition that has ended the run, if one has. No rule can then fire. A [savable](Options::savable)
+    /// run can go on by [`save`](Self::save) and [`resume`](Self::resume), if its facts have not been changed since.
     pub fn failure(&self) -> Option<&Error> {
         self.cycle.failure()
-    }
-
-    fn check_running(&self) -> Result<()> {
-        let Some(failure) = self.failure() else { return Ok(()) };
-        Err(failure.clone().with_note("this error has ended the run, so its facts cannot be changed"))
     }
 
     /// How many rules have fired.
@@ -335,7 +330,6 @@ impl Engine {
     }
 
     pub(crate) fn assert_source(&mut self, source: &Arc<Source>) -> Result<()> {
-        self.check_running()?;
         let program = &*self.program;
         let sink = &self.sink;
         let before = self.machine.checkpoint();
@@ -363,7 +357,6 @@ impl Engine {
         &mut self,
         make: impl FnOnce(&Compiled, &mut Machine) -> Result<T, Error>,
     ) -> Result<T> {
-        self.check_running()?;
         let before = self.machine.checkpoint();
         let made = make(&self.program, &mut self.machine).inspect_err(|_| self.machine.roll_back(&before))?;
         self.sink.report_changes(&self.program, &self.machine, before.mark, || None);

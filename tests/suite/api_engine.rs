@@ -297,20 +297,11 @@ fn an_agent_that_resigns_to_stop_loses_no_game_and_is_not_explained() {
 }
 
 #[test]
-fn an_error_in_a_condition_refuses_every_change() {
+fn an_error_in_a_condition_is_the_engines_failure() {
     let mut engine = engine("fact n(n: int)  init { n(0) }  rule r { when n(?n), 1 / ?n > 0 then halt }");
     assert!(engine.failure().is_none());
     assert!(engine.run().is_err());
-    assert!(engine.failure().is_some());
-    let errors = [
-        engine.assert(&Fact::new("n", [1])).err(),
-        engine.assert_text("n(2)").err(),
-        engine.retract(&Fact::new("n", [0])).err(),
-        engine.retract_matching(&Pattern::new("n")).err(),
-    ];
-    for error in errors {
-        assert!(error.unwrap().to_string().contains("has ended the run"));
-    }
+    assert!(engine.failure().unwrap().to_string().contains("by zero"));
     assert_eq!(written(&engine.facts()), "n(0)");
 }
 
