@@ -31,6 +31,7 @@ pub(crate) struct Completion {
     /// What to type: a label has its colon.
     pub text: String,
     /// How many fields or parameters it has, if it is called with brackets here.
+    #[cfg_attr(not(feature = "studio"), expect(dead_code, reason = "only the studio types the brackets"))]
     pub arity: Option<usize>,
     pub signature: String,
     pub doc: String,
