@@ -6,7 +6,6 @@ use super::observation::{Event, Observations, Reached};
 use super::playout::too_many_moves;
 #[cfg(feature = "cli")]
 use super::settle::Settling;
-use super::view::Totals;
 use super::{Game, Move, Moves, Outcome, Referee, Setup, Viewer, seeds};
 use crate::compile::Kind;
 use crate::data::{import_fact, read_facts};
@@ -39,6 +38,13 @@ pub struct Position {
     pub(crate) observations: Observations,
     /// Only a view of a finished game has them.
     pub(crate) totals: Option<Arc<Totals>>,
+}
+
+/// What a finished game came to. A view keeps it, since it may lack the facts to work it out.
+pub(crate) struct Totals {
+    /// By seat.
+    pub payoffs: Vec<Result<Option<f64>>>,
+    pub measures: Result<Vec<(String, Value)>>,
 }
 
 /// Only a game that hides anything has positions that are not real.

@@ -4,19 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::observation::Observations;
-use super::position::{Nature, Ply};
+use super::position::{Nature, Ply, Totals};
 use super::{Position, Viewer, seeds};
 use crate::engine::EventSink;
 use crate::eval::Stream;
-use crate::source::Result;
-use crate::value::Value;
-
-/// What a finished game came to. A view keeps it, since it may lack the facts to work it out.
-pub(crate) struct Totals {
-    /// By seat.
-    pub payoffs: Vec<Result<Option<f64>>>,
-    pub measures: Result<Vec<(String, Value)>>,
-}
 
 impl Position {
     /// The position as the player in a seat sees it: without the facts that are hidden from it, chance's moves,
