@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::load::{Origin, bundle};
-use crate::syntax::tokens::{Token, TokenKind, Tokens};
+use crate::syntax::tokens::{Token, TokenKind, tokens_in};
 
 #[derive(Clone)]
 pub(super) struct Import {
@@ -71,9 +71,7 @@ fn code_tokens(text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut start = 0;
     for end in ends {
-        for Token { kind, range } in Tokens::new(&text[start..end]).filter(|token| !token.is_comment()) {
-            tokens.push(Token { kind, range: start + range.start..start + range.end });
-        }
+        tokens.extend(tokens_in(text, start..end).filter(|token| !token.is_comment()));
         start = end;
     }
     tokens

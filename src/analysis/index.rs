@@ -122,6 +122,11 @@ impl Definition {
         self.owner == Owner::Base && self.span.is_some() && self.sort != Sort::Symbol
     }
 
+    /// Whether it is a variable that no label can name, and so occurs in one declaration only.
+    pub fn is_local(&self) -> bool {
+        self.sort == Sort::Variable && self.whole.is_none()
+    }
+
     /// As a label writes it: a parameter's name without its `?`.
     pub fn bare_name(&self) -> &str {
         self.name.trim_start_matches('?')

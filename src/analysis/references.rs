@@ -102,8 +102,7 @@ impl Workspace {
         let Some(here) = analysis.occurrence_at(offset) else {
             return References { places: Vec::new(), others };
         };
-        let definition = &analysis.index[here.definition];
-        if definition.sort == Sort::Variable && definition.whole.is_none() {
+        if analysis.index[here.definition].is_local() {
             return References { places: analysis.own_references(offset), others };
         }
 

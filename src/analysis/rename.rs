@@ -65,10 +65,12 @@ impl Analysis {
         syntax_errors + self.partial.resolution.errors.len()
     }
 
-    /// The declaration outside which a plain variable cannot occur.
+    /// The declaration outside which a local variable cannot occur.
     fn scope_of(&self, definition: &Definition) -> Option<Span> {
-        let span =
-            definition.span.filter(|_| definition.sort == Sort::Variable && definition.whole.is_none())?;
+        if !definition.is_local() {
+            return None;
+        }
+        let span = definition.span?;
         let mut declarations = self.own().tree.declarations.iter().map(|declaration| declaration.span);
         declarations.find(|declaration| declaration.range().contains(&(span.start as usize)))
     }
@@ -99,15 +101,16 @@ impl Workspace {
             loader.files.replace(origin, text);
         }
 
+        let scope = analysis.scope_of(renamed);
         for before in once(analysis).chain(&references.others) {
-            before.check_all_are_found(renamed, analysis.scope_of(renamed))?;
+            before.check_all_are_found(renamed, scope)?;
             let after = Analysis::new(&loader, &before.root, &before.root)?;
             if after.bindings() != before.bindings() || after.error_count() > before.error_count() {
                 let file = &before.root;
                 return Err(Error::usage(format!("`{new_name}` means something else already in `{file}`")));
             }
         }
-        if analysis.scope_of(renamed).is_none() {
+        if scope.is_none() {
             self.check_tests_still_load(&edits, &loader)?;
         }
         Ok(edits)

@@ -96,7 +96,7 @@ impl Files {
     pub fn edit(&mut self, name: &str, text: &str) {
         self.add(Path::new(name), text.to_owned());
         if let Some(path) = name.strip_prefix("rules/") {
-            self.given.insert(Origin::Bundle(path.into()), text.into());
+            self.replace(&Origin::Bundle(path.into()), text.to_owned());
         }
     }
 
@@ -222,6 +222,20 @@ pub(crate) fn is_helper(declaration: &Declaration) -> bool {
     }
 }
 
+/// The game that follows `policy for`, or a test's `for`, in the file `declared_in`. `None` for any game.
+pub(crate) fn game_named(sources: &Sources, target: &Target, declared_in: &Origin) -> Result<Option<Origin>> {
+    Ok(match target {
+        Target::Path(path) => Some(declared_in.join(&path.text)),
+        Target::Bundled(name) => Some(bundled_game(sources, name)?),
+        Target::Any => None,
+    })
+}
+
+fn bundled_game(sources: &Sources, name: &Name) -> Result<Origin> {
+    bundle::find_game(&name.text)
+        .map_err(|unknown| unknown.at(sources.locate(name.span)).into_error(ErrorKind::Load))
+}
+
 impl Unit {
     pub fn is_game(&self) -> bool {
         self.declarations.iter().any(|declaration| matches!(declaration.item, Item::Game(_)))
@@ -247,8 +261,7 @@ impl Unit {
 
     /// Finds the bundled game that is named somewhere in this unit.
     pub fn bundled_game(&self, name: &Name) -> Result<Origin> {
-        bundle::find_game(&name.text)
-            .map_err(|unknown| unknown.at(self.sources.locate(name.span)).into_error(ErrorKind::Load))
+        bundled_game(&self.sources, name)
     }
 
     /// What follows `policy for`, and the file that says it.

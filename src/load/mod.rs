@@ -38,16 +38,16 @@ use std::sync::Arc;
 
 pub(crate) use bundle::{bundled_games, bundled_policies, file_or_game};
 use files::Files;
-pub(crate) use files::Unit;
 #[cfg(feature = "cli")]
 pub(crate) use files::is_helper;
+pub(crate) use files::{Unit, game_named};
 pub(crate) use loaded::Loaded;
 pub use loaded::Warning;
 pub(crate) use origin::Origin;
 #[cfg(all(feature = "cli", not(browser)))]
 pub(crate) use origin::without_dots;
 #[cfg(feature = "cli")]
-pub(crate) use partial::{ParsedFile, Partial, game_named};
+pub(crate) use partial::{ParsedFile, Partial};
 #[cfg(feature = "cli")]
 pub(crate) use player::{HUMAN, setting, split_player};
 #[cfg(feature = "studio")]

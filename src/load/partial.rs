@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::files::Unit;
+use super::files::{Unit, game_named};
 use super::origin::Origin;
-use super::{ANY_GAME, Loader, bundle};
+use super::{ANY_GAME, Loader};
 use crate::compile::{Model, Owner, Resolution, resolve_partly};
 use crate::source::{Result, Source, Sources};
 use crate::syntax::Tree;
@@ -61,7 +61,7 @@ impl Loader {
         let named = if partial.is_for_any_game {
             first_tested_game(&unit, origin)
         } else {
-            game_named(target, declared_in)
+            game_named(&unit.sources, target, declared_in).unwrap_or(None)
         };
         let read_game = |game: &Origin| loader.files.read(game, Sources::default());
         let game = match named.as_ref().and_then(|game| read_game(game).ok()).filter(Unit::is_game) {
@@ -91,20 +91,16 @@ impl Loader {
     }
 }
 
-/// The game that follows `policy for`, or a test's `for`. `None` for any game, or an unknown one.
-pub(crate) fn game_named(target: &Target, declared_in: &Origin) -> Option<Origin> {
-    match target {
-        Target::Any => None,
-        Target::Bundled(name) => bundle::find_game(&name.text).ok(),
-        Target::Path(path) => Some(declared_in.join(&path.text)),
-    }
-}
-
 fn first_tested_game(policy: &Unit, origin: &Origin) -> Option<Origin> {
-    policy.tests.iter().find_map(|declaration| match &declaration.item {
-        Item::Test(test) => game_named(test.game.as_ref()?, origin),
-        _ => None,
-    })
+    for declaration in &policy.tests {
+        if let Item::Test(test) = &declaration.item
+            && let Some(target) = &test.game
+            && let Ok(Some(game)) = game_named(&policy.sources, target, origin)
+        {
+            return Some(game);
+        }
+    }
+    None
 }
 
 impl Partial {

@@ -30,8 +30,10 @@ impl TreeCache {
             place.and_then(|place| entries.remove(place))
         };
         // The lock is not held here, so that a long file holds up no other thread.
-        let tree =
-            known.map_or_else(|| Arc::new(parse_with_recovery(source, file, max_depth)), |entry| entry.tree);
+        let tree = match known {
+            Some(entry) => entry.tree,
+            None => Arc::new(parse_with_recovery(source, file, max_depth)),
+        };
 
         let mut entries = entries();
         entries.push_front(Entry { source: Arc::clone(source), file, tree: Arc::clone(&tree) });

@@ -45,9 +45,10 @@ impl Server {
 
     /// The fixes of the problems on the lines that are asked about, and the running of a test that holds them.
     pub fn code_actions(&self, question: &Question, document: &Document, analysis: &Analysis) -> Json {
-        let Some(asked) = question.range.filter(|_| matches!(document.origin, Origin::Disk(_))) else {
+        let Some(asked) = question.range else { return json!([]) };
+        if matches!(document.origin, Origin::Bundle(_)) {
             return json!([]);
-        };
+        }
         let uri = &question.text_document.uri;
         let is_asked = |range| {
             let range = document.editor_text.range(range);

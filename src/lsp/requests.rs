@@ -20,7 +20,7 @@ pub(super) struct Request<'a> {
     offset: usize,
 }
 
-type Handler = fn(&Request) -> Result<Json>;
+pub(super) type Handler = fn(&Request) -> Result<Json>;
 
 pub(super) fn handler(method: &str) -> Option<Handler> {
     Some(match method.strip_prefix("textDocument/")? {
@@ -187,7 +187,7 @@ fn formatting(request: &Request) -> Result<Json> {
     Ok(json!([{ "range": range, "newText": formatted }]))
 }
 
-fn code_actions(request: &Request) -> Result<Json> {
+pub(super) fn code_actions(request: &Request) -> Result<Json> {
     Ok(request.server.code_actions(request.question, request.document, &request.analysis))
 }
 

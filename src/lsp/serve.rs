@@ -11,13 +11,12 @@ use serde_json::{Value as Json, json};
 use super::background::{Event, TestJob, read_input, run_test};
 use super::capabilities::{RUN_TEST, capabilities};
 use super::protocol::{FoldersChanged, Initialize, NewText, Question, RunTest};
-use super::requests::{Request, handler};
+use super::requests::{Handler, Request, code_actions, handler};
 use super::server::{MessageType, Server, notify, send, show_message};
 use super::uris::path_of;
+use crate::analysis::Problem;
 use crate::load::{Loader, Origin};
 use crate::source::Error;
-
-const CODE_ACTION: &str = "textDocument/codeAction";
 
 /// Why a request gets no answer.
 struct Refusal(ErrorCode, String);
@@ -70,16 +69,8 @@ pub(crate) fn serve(loader: Loader) -> io::Result<bool> {
                 show_message(MessageType::Error, message)?;
             }
             Event::Checked { generation, uri, problems } => {
-                if generation == server.generation
-                    && let Some(document) = server.documents.get_mut(&uri)
-                {
-                    document.problems = Some(problems);
-                    server.publish(&uri)?;
-                    let is_for_it =
-                        |(_, question): &mut (RequestId, Question)| question.text_document.uri == uri;
-                    for (request, question) in server.waiting.extract_if(.., is_for_it).collect::<Vec<_>>() {
-                        respond(request, answer_about_document(server, CODE_ACTION, &question))?;
-                    }
+                if generation == server.generation {
+                    finish_check(server, &uri, problems)?;
                 }
             }
             Event::Tested { generation, uri, request, results } => match results {
@@ -94,6 +85,21 @@ pub(crate) fn serve(loader: Loader) -> io::Result<bool> {
     Ok(session.phase == Phase::ShutDown)
 }
 
+/// Publishes a document's problems, and answers the requests that have waited for them.
+fn finish_check(server: &mut Server, uri: &str, problems: Vec<Problem>) -> io::Result<()> {
+    let Some(document) = server.documents.get_mut(uri) else { return Ok(()) };
+    document.problems = Some(problems);
+    server.publish(uri)?;
+    for (request, question) in std::mem::take(&mut server.waiting) {
+        if question.text_document.uri == uri {
+            respond(request, answer_about_document(server, code_actions, &question))?;
+        } else {
+            server.waiting.push((request, question));
+        }
+    }
+    Ok(())
+}
+
 fn respond(request: RequestId, answer: Result<Json, Refusal>) -> io::Result<()> {
     send(match answer {
         Ok(result) => Response::new_ok(request, result),
@@ -105,8 +111,7 @@ fn parse<T: DeserializeOwned>(parameters: Json) -> Result<T, Refusal> {
     serde_json::from_value(parameters).map_err(|cause| Refusal(ErrorCode::InvalidParams, cause.to_string()))
 }
 
-fn answer_about_document(server: &Server, method: &str, question: &Question) -> Result<Json, Refusal> {
-    let Some(handler) = handler(method) else { return Ok(Json::Null) };
+fn answer_about_document(server: &Server, handler: Handler, question: &Question) -> Result<Json, Refusal> {
     // A handler changes nothing, so after a fault in gatta the server can go on.
     match catch_unwind(AssertUnwindSafe(|| handler(&Request::new(server, question)?))) {
         Ok(answer) => Ok(answer?),
@@ -135,19 +140,21 @@ impl Session {
                 self.start_test(id.clone(), parse(parameters)?)?;
                 Ok(None)
             }
-            _ if handler(method).is_none() => {
-                Err(Refusal(ErrorCode::MethodNotFound, format!("`{method}` is not supported")))
-            }
             _ => {
+                let Some(handler) = handler(method) else {
+                    return Err(Refusal(ErrorCode::MethodNotFound, format!("`{method}` is not supported")));
+                };
                 let question: Question = parse(parameters)?;
-                if method == CODE_ACTION && self.server.is_being_checked(&question.text_document.uri) {
+                if method == "textDocument/codeAction"
+                    && self.server.is_being_checked(&question.text_document.uri)
+                {
                     self.server.waiting.push((id.clone(), question));
                     return Ok(None);
                 }
                 if matches!(method, "textDocument/references" | "textDocument/rename") {
                     self.server.search_folders();
                 }
-                answer_about_document(&self.server, method, &question).map(Some)
+                answer_about_document(&self.server, handler, &question).map(Some)
             }
         }
     }

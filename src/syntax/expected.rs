@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use pest::error::{Error, ErrorVariant, InputLocation};
+use pest::error::{Error, ErrorVariant};
 
 use super::advice::{advice, wants_action_call};
 use super::builder::{MAX_NESTING, too_deep};
 use super::foreign_syntax;
-use super::grammar::Rule;
+use super::grammar::{Rule, error_offset};
 use super::scanner::{skip_gap, unclosed_bracket};
 use crate::source::{Diagnostic, Location, Source};
 
@@ -19,8 +19,7 @@ pub(super) fn describe(source: &Arc<Source>, parse_start: usize, error: &Error<R
         let start = text.len() - skip_gap(&text[parse_start..]).len();
         return too_deep(Location::new(source, start..start), MAX_NESTING);
     };
-    let (InputLocation::Pos(position) | InputLocation::Span((position, _))) = error.location;
-    let offset = parse_start + position;
+    let offset = parse_start + error_offset(error);
     if rules.contains(&Rule::close_quote) {
         return broken_string(source, offset);
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::tokens::{Token, TokenKind, Tokens};
 
-/// Each sign with ours. One comes before any that it starts with.
+/// Each sign with ours. A sign that may mean two things has the likelier first.
 const SIGNS: [(&str, &str); 14] = [
     ("=>", "then"),
     ("=>", ">="),

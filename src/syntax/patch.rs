@@ -1,10 +1,10 @@
 //! Makes a faulty declaration parse, by inserting tokens that the parser expects and deleting those that it does not.
 
 use pest::Parser as _;
-use pest::error::{ErrorVariant, InputLocation};
+use pest::error::ErrorVariant;
 
 use super::builder::{Insertion, original_offset};
-use super::grammar::{Grammar, Rule};
+use super::grammar::{Grammar, Rule, error_offset};
 use super::scanner::skip_gap;
 use super::tokens::{TokenKind, Tokens};
 
@@ -74,9 +74,9 @@ impl Patcher {
                 pairs.next()?.as_span().end()
             }
             Err(error) => {
+                let position = error_offset(&error);
                 let ErrorVariant::ParsingError { positives, .. } = error.variant else { return None };
                 attempt.expected = Some(positives);
-                let (InputLocation::Pos(position) | InputLocation::Span((position, _))) = error.location;
                 position
             }
         };

@@ -12,7 +12,7 @@ use super::keywords;
 use super::parse::recovery_offset;
 use super::patch::patch;
 use super::scanner::skip_gap;
-use super::tokens::{Token, Tokens};
+use super::tokens::{Token, tokens_in};
 use crate::source::{Source, Span};
 
 /// These bound the time for a file that is mostly errors.
@@ -48,9 +48,7 @@ pub(crate) fn parse_with_recovery(source: &Arc<Source>, file: u32, max_depth: us
             end
         };
         // Each stretch is read afresh, so that a string that is never closed ends with its declaration.
-        for Token { kind, range } in Tokens::new(&text[offset..end]) {
-            tree.tokens.push(Token { kind, range: offset + range.start..offset + range.end });
-        }
+        tree.tokens.extend(tokens_in(text, offset..end));
         offset = end;
     }
     tree

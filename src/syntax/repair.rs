@@ -7,10 +7,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pest::Parser as _;
-use pest::error::{Error, ErrorVariant, InputLocation};
+use pest::error::{Error, ErrorVariant};
 
 use super::foreign_signs::replacements;
-use super::grammar::{Grammar, Rule};
+use super::grammar::{Grammar, Rule, error_offset};
 use super::keywords;
 use super::scanner::{skip_gap, strings};
 use crate::source::{Diagnostic, Location, Source, did_you_mean};
@@ -39,7 +39,7 @@ pub(super) fn diagnose(
     plain: Diagnostic,
 ) -> Diagnostic {
     let ErrorVariant::ParsingError { positives: expected, .. } = &error.variant else { return plain };
-    let (InputLocation::Pos(position) | InputLocation::Span((position, _))) = error.location;
+    let position = error_offset(error);
     let text = skip_gap(&source.text[parse_start..]);
     let start = source.text.len() - text.len();
     let mut end = text.len().min(MAX_BYTES);
@@ -139,8 +139,7 @@ impl Failure<'_> {
             let mut repaired = self.text.to_owned();
             repaired.replace_range(range.clone(), own);
             let Err(error) = Grammar::parse(Rule::next_declaration, &repaired) else { return true };
-            let (InputLocation::Pos(position) | InputLocation::Span((position, _))) = error.location;
-            repaired.len() - position < after_sign.len()
+            repaired.len() - error_offset(&error) < after_sign.len()
         })
     }
 

@@ -141,6 +141,14 @@ impl Iterator for Tokens<'_> {
     }
 }
 
+/// The tokens of one stretch of a text, read as if nothing came before it. Their ranges are in the whole text.
+#[cfg(feature = "cli")]
+pub(crate) fn tokens_in(text: &str, stretch: Range<usize>) -> impl Iterator<Item = Token> {
+    let start = stretch.start;
+    Tokens::new(&text[stretch])
+        .map(move |Token { kind, range }| Token { kind, range: start + range.start..start + range.end })
+}
+
 /// The comment that `text` starts with. As in the grammar, a `/*` that is never closed is not a comment.
 #[inline]
 pub(super) fn leading_comment(text: &str) -> Option<Token> {

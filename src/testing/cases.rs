@@ -6,7 +6,7 @@ use crate::compile::Compiled;
 use crate::engine::EventSink;
 use crate::eval::{Cancel, Stream};
 use crate::game::{Game, Position, Setup};
-use crate::load::{Loaded, Loader, Origin, Unit, file_or_game};
+use crate::load::{Loaded, Loader, Origin, Unit, file_or_game, game_named};
 use crate::policy::Policy;
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Sources, on_a_deep_stack};
 use crate::syntax::ast::{Item, Target};
@@ -81,15 +81,6 @@ pub(super) fn wanted_tests<'a>(unit: &'a Unit, is_wanted: &dyn Fn(&str) -> bool)
     tests
 }
 
-/// Where the game is that a unit names, in the file `declared_in`. `None` for any game.
-pub(super) fn game_origin(unit: &Unit, target: &Target, declared_in: &Origin) -> Result<Option<Origin>> {
-    Ok(match target {
-        Target::Path(path) => Some(declared_in.join(&path.text)),
-        Target::Bundled(name) => Some(unit.bundled_game(name)?),
-        Target::Any => None,
-    })
-}
-
 impl TestedFile<'_> {
     pub fn case(&self, test: &written::Test) -> TestCase {
         let location = self.tests_unit.sources.locate(test.name.span);
@@ -140,8 +131,8 @@ impl TestedFile<'_> {
             return self.loader.with_settings(settings).load(self.origin.clone());
         };
         let game_origin = match &test.game {
-            Some(target) => game_origin(self.tests_unit, target, self.tests_origin)?,
-            None => game_origin(unit, target, declared_in)?,
+            Some(target) => game_named(&self.tests_unit.sources, target, self.tests_origin)?,
+            None => game_named(&unit.sources, target, declared_in)?,
         };
         let game_origin = game_origin.expect("a test for any game was refused above");
         let (of_policy, of_game) = settings.into_iter().partition(|(name, _)| has_parameter(policy, name));

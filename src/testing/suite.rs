@@ -1,10 +1,10 @@
 //! The tests of one file, to be run on other files.
 
-use super::cases::{TestCase, TestedFile, game_origin, wanted_tests};
+use super::cases::{TestCase, TestedFile, wanted_tests};
 use super::files::TestFile;
 use super::model::Claim;
 use crate::game::Game;
-use crate::load::{Loaded, Loader, Origin, Unit, is_helper};
+use crate::load::{Loaded, Loader, Origin, Unit, game_named, is_helper};
 use crate::source::{Diagnostic, Error, ErrorKind, Location, Result, Sources, on_a_deep_stack};
 use crate::syntax::ast::{Declaration, Item};
 use crate::syntax::test as written;
@@ -40,7 +40,7 @@ impl TestSuite {
                 && !is_self_contained(&loader, file);
             let mut game = None;
             if let Some((target, declared_in)) = unit.target()
-                && let Some(origin) = game_origin(&unit, target, declared_in)?
+                && let Some(origin) = game_named(&unit.sources, target, declared_in)?
             {
                 game = Some(loader.with_settings(Vec::new()).game_at(origin)?);
             }

@@ -95,7 +95,7 @@ impl Engine {
     }
 
     fn skip(&self, py: Python) -> PyResult<bool> {
-        self.while_running(py, || self.slowly(py, gatta::Engine::skip))
+        self.while_running(py, || self.on_helper_thread(py, gatta::Engine::skip))
     }
 
     fn take_output(&self, py: Python) -> PyResult<Vec<String>> {
@@ -116,7 +116,7 @@ impl Engine {
 
     fn add(&self, py: Python, call: Call) -> PyResult<()> {
         let fact = self.schema.fact(&call)?;
-        self.while_running(py, || self.quickly(py, |engine| engine.assert(&fact)))
+        self.while_running(py, || self.on_this_thread(py, |engine| engine.assert(&fact)))
     }
 
     fn add_all(&self, py: Python, calls: &Bound<PyAny>) -> PyResult<()> {
@@ -130,30 +130,30 @@ impl Engine {
             });
             facts.push(fact?);
         }
-        self.while_running(py, || self.slowly(py, move |engine| engine.assert_all(&facts)))
+        self.while_running(py, || self.on_helper_thread(py, move |engine| engine.assert_all(&facts)))
     }
 
     fn add_text(&self, py: Python, text: String) -> PyResult<()> {
-        self.while_running(py, || self.slowly(py, move |engine| engine.assert_text(&text)))
+        self.while_running(py, || self.on_helper_thread(py, move |engine| engine.assert_text(&text)))
     }
 
     fn load_facts(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.while_running(py, || self.slowly(py, move |engine| engine.load_facts(path)))
+        self.while_running(py, || self.on_helper_thread(py, move |engine| engine.load_facts(path)))
     }
 
     fn remove(&self, py: Python, call: Call) -> PyResult<usize> {
         let pattern = self.schema.pattern(&call)?;
-        self.while_running(py, || self.quickly(py, |engine| engine.retract_matching(&pattern)))
+        self.while_running(py, || self.on_this_thread(py, |engine| engine.retract_matching(&pattern)))
     }
 
     fn remove_fact(&self, py: Python, call: Call) -> PyResult<bool> {
         let fact = self.schema.fact(&call)?;
-        self.while_running(py, || self.quickly(py, |engine| engine.retract(&fact)))
+        self.while_running(py, || self.on_this_thread(py, |engine| engine.retract(&fact)))
     }
 
     fn facts<'py>(&self, py: Python<'py>, call: Option<Call>) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let pattern = call.map(|call| self.schema.pattern(&call)).transpose()?;
-        let facts = self.quickly(py, |engine| match &pattern {
+        let facts = self.on_this_thread(py, |engine| match &pattern {
             Some(pattern) => engine.find(pattern),
             None => Ok(engine.facts()),
         })?;
@@ -162,13 +162,13 @@ impl Engine {
 
     fn query<'py>(&self, py: Python<'py>, call: Call) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let pattern = self.schema.pattern(&call)?;
-        export_facts(py, &self.slowly(py, move |engine| engine.query(&pattern))?)
+        export_facts(py, &self.on_helper_thread(py, move |engine| engine.query(&pattern))?)
     }
 
     fn call<'py>(&self, py: Python<'py>, call: Call) -> PyResult<Option<Bound<'py, PyAny>>> {
         let arguments = self.schema.arguments(&call)?;
         let name = call.0;
-        export_optional(py, self.slowly(py, move |engine| engine.call(&name, &arguments))?)
+        export_optional(py, self.on_helper_thread(py, move |engine| engine.call(&name, &arguments))?)
     }
 
     fn why<'py>(&self, py: Python<'py>, call: Call) -> PyResult<Bound<'py, PyAny>> {
@@ -177,13 +177,13 @@ impl Engine {
             return Err(usage(py, "this engine keeps no history, so it cannot say why", Some(help)));
         };
         let fact = self.schema.fact(&call)?;
-        records::why(py, &self.slowly(py, move |engine| history.why(engine, &fact))?)
+        records::why(py, &self.on_helper_thread(py, move |engine| history.why(engine, &fact))?)
     }
 
     fn whynot<'py>(&self, py: Python<'py>, subject: String) -> PyResult<Bound<'py, PyAny>> {
         let history = self.history.clone();
         let answer = self.while_running(py, || {
-            self.slowly(py, move |engine| match history {
+            self.on_helper_thread(py, move |engine| match history {
                 Some(history) => history.why_not(engine, &subject),
                 None => engine.why_not(&subject),
             })
@@ -192,12 +192,13 @@ impl Engine {
     }
 
     fn agenda<'py>(&self, py: Python<'py>, limit: usize) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let agenda = self.while_running(py, || self.slowly(py, move |engine| engine.agenda(limit)))?;
+        let agenda =
+            self.while_running(py, || self.on_helper_thread(py, move |engine| engine.agenda(limit)))?;
         agenda.entries.iter().map(|entry| records::activation(py, entry)).collect()
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.slowly(py, move |engine| engine.save(path))
+        self.on_helper_thread(py, move |engine| engine.save(path))
     }
 }
 
@@ -248,7 +249,7 @@ impl Engine {
     }
 
     /// Works on this thread, without the interpreter's lock.
-    fn quickly<T: Send>(
+    fn on_this_thread<T: Send>(
         &self,
         py: Python,
         work: impl FnOnce(&mut gatta::Engine) -> Result<T, gatta::Error> + Send,
@@ -259,7 +260,7 @@ impl Engine {
 
     /// Works on the helper thread. The work has a moment to finish after Ctrl-C, since to cancel it in the middle of
     /// matching ends the run for good.
-    fn slowly<T: Send + 'static>(
+    fn on_helper_thread<T: Send + 'static>(
         &self,
         py: Python,
         work: impl FnOnce(&mut gatta::Engine) -> Result<T, gatta::Error> + Send + 'static,

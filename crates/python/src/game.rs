@@ -217,21 +217,21 @@ impl Position {
 
     fn query<'py>(&self, py: Python<'py>, call: Call) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let pattern = self.schema.pattern(&call)?;
-        export_facts(py, &self.slowly(py, move |position| position.query(&pattern))?)
+        export_facts(py, &self.on_a_copy(py, move |position| position.query(&pattern))?)
     }
 
     fn call<'py>(&self, py: Python<'py>, call: Call) -> PyResult<Option<Bound<'py, PyAny>>> {
         let arguments = self.schema.arguments(&call)?;
         let name = call.0;
-        export_optional(py, self.slowly(py, move |position| position.call(&name, &arguments))?)
+        export_optional(py, self.on_a_copy(py, move |position| position.call(&name, &arguments))?)
     }
 
     fn whynot<'py>(&self, py: Python<'py>, subject: String) -> PyResult<Bound<'py, PyAny>> {
-        records::why_not(py, &self.slowly(py, move |position| position.why_not(&subject))?)
+        records::why_not(py, &self.on_a_copy(py, move |position| position.why_not(&subject))?)
     }
 
     fn perft(&self, py: Python, depth: usize) -> PyResult<Vec<u64>> {
-        self.slowly(py, move |position| position.perft(depth))
+        self.on_a_copy(py, move |position| position.perft(depth))
     }
 
     fn solve<'py>(
@@ -247,7 +247,7 @@ impl Position {
         if let Some(estimate) = estimate {
             solver = solver.estimate(estimate);
         }
-        records::solution(py, &self.slowly(py, move |position| solver.solve(position))?)
+        records::solution(py, &self.on_a_copy(py, move |position| solver.solve(position))?)
     }
 }
 
@@ -278,7 +278,7 @@ impl Position {
     }
 
     /// Works on a copy, on the helper thread.
-    fn slowly<T: Send + 'static>(
+    fn on_a_copy<T: Send + 'static>(
         &self,
         py: Python,
         work: impl FnOnce(&gatta::Position) -> Result<T, gatta::Error> + Send + 'static,

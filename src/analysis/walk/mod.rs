@@ -23,7 +23,9 @@ pub(super) fn index(partial: &Partial) -> (Index, Option<Cursor>) {
         for declaration in &file.tree.declarations {
             walker.sees_game = match &declaration.item {
                 Item::Test(test) if let Some(target) = &test.game => {
-                    game_named(target, &file.origin).map(|game| game.canonical()) == partial.game
+                    let game =
+                        game_named(&partial.resolution.model.sources, target, &file.origin).unwrap_or(None);
+                    game.map(|game| game.canonical()) == partial.game
                 }
                 _ => file.owner == Owner::Base || !partial.is_for_any_game,
             };

@@ -143,7 +143,7 @@ impl<'a> Analysis<'a> {
                 }
                 Test::Compare(comparison, left, right) => {
                     self.compare(left, *comparison, right, &mut variables);
-                    self.compare(right, mirrored(*comparison), left, &mut variables);
+                    self.compare(right, comparison.reversed(), left, &mut variables);
                 }
                 Test::IsTrue(test) => self.membership(test, &mut variables),
                 Test::Distinct { branches, .. } => variables = self.any_of(branches, &variables)?,
@@ -437,15 +437,4 @@ fn built_in_fields(model: &Model) -> Fields {
         all.push(columns);
     }
     all
-}
-
-/// The comparison with its sides swapped.
-fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::AtMost => Comparison::AtLeast,
-        Comparison::Greater => Comparison::Less,
-        Comparison::AtLeast => Comparison::AtMost,
-        Comparison::Equal | Comparison::NotEqual => comparison,
-    }
 }

@@ -9,9 +9,10 @@ from typing import Any, Literal, NoReturn, Self
 
 from . import _native
 from ._errors import UsageError, check_counts, only
+from ._reading import FactReader
 from ._records import Activation, Diagnostic, Prompt, TestResult, Why, WhyNot
 from ._source import Functions, Path, Source, Text
-from ._values import Call, Fact, by_name, call_of, is_text, pattern_of
+from ._values import Call, Fact, by_name, call_of, is_text
 
 _ADD_ALL = 'add_all takes Facts, or the name of a kind and then its rows: add_all("stock", rows)'
 
@@ -70,7 +71,7 @@ class Program:
         return f"<gatta.Program {self._source.name}>"
 
 
-class Engine:
+class Engine(FactReader):
     """A program's facts, and the cycle that fires its rules. Making one runs the `init` blocks.
 
     `history` keeps every firing, which `why` needs, and `savable` keeps what `save` needs. Both
@@ -99,7 +100,9 @@ class Engine:
         self.program = program
         self.output = output
         self._unprinted: deque[str] = deque()
-        self._native = _native.Engine(program._native, seed, strategy, history, savable, resume)
+        self._native: _native.Engine = _native.Engine(
+            program._native, seed, strategy, history, savable, resume
+        )
         self._print(self._native.take_output())
 
     def add(self, fact: Fact | str, /, *values: Any, **fields: Any) -> None:
@@ -129,22 +132,6 @@ class Engine:
         if isinstance(fact, Fact):
             return int(self._native.remove_fact(call_of(fact, values, fields)))
         return self._native.remove(call_of(fact, values, fields))
-
-    def facts(self, kind: str | None = None, /, *values: Any, **fields: Any) -> list[Fact]:
-        """Every fact, or those of a kind that have these fields, in the order of values."""
-        return self._native.facts(pattern_of(kind, values, fields))
-
-    def rows(self, kind: str, /, *values: Any, **fields: Any) -> list[dict[str, Any]]:
-        """As `facts`, but as dicts, which `pandas.DataFrame` takes."""
-        return [dict(fact) for fact in self.facts(kind, *values, **fields)]
-
-    def query(self, name: str, /, *values: Any, **fields: Any) -> list[dict[str, Any]]:
-        """Each match of a `query`, given some of its parameters."""
-        return [dict(match) for match in self._native.query(call_of(name, values, fields))]
-
-    def call(self, name: str, /, *values: Any, **fields: Any) -> Any:
-        """Call one of the program's functions. None is "no value"."""
-        return self._native.call(call_of(name, values, fields))
 
     def run(self, limit: int | None = None) -> Literal["quiet", "halt", "ask", "limit"]:
         """Fire rules until none is left, one halts or asks, or `limit` have fired; and say which.

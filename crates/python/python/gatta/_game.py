@@ -6,9 +6,10 @@ from typing import Any, NoReturn, Self
 
 from . import _html, _native
 from ._errors import check_counts, usage
+from ._reading import FactReader
 from ._records import Diagnostic, Outcome, Solution, WhyNot
 from ._source import Path, Source, Text
-from ._values import Fact, Resign, call_of, is_text, pattern_of
+from ._values import Fact, Resign, call_of, is_text
 
 
 class Game:
@@ -76,7 +77,7 @@ class Game:
         return f"<gatta.Game {self.name}>"
 
 
-class Position:
+class Position(FactReader):
     """A game in progress. Players are given by their names.
 
     It starts as the game does, or from a picture such as `board="X../.O./..."` and the player whose
@@ -94,7 +95,7 @@ class Position:
         check_counts(0, seed=seed)
         self.game = game
         self._seed = seed
-        self._native = _native.Position(game._native, seed, board, turn)
+        self._native: _native.Position = _native.Position(game._native, seed, board, turn)
 
     @classmethod
     def _of(cls, game: Game, native: _native.Position, seed: int) -> Self:
@@ -188,22 +189,6 @@ class Position:
     def measures(self) -> dict[str, Any]:
         """The game's `measure`s, by name."""
         return self._native.measures()
-
-    def facts(self, kind: str | None = None, /, *values: Any, **fields: Any) -> list[Fact]:
-        """Every fact, or those of a kind that have these fields, in the order of values."""
-        return self._native.facts(pattern_of(kind, values, fields))
-
-    def rows(self, kind: str, /, *values: Any, **fields: Any) -> list[dict[str, Any]]:
-        """As `facts`, but as dicts, which `pandas.DataFrame` takes."""
-        return [dict(fact) for fact in self.facts(kind, *values, **fields)]
-
-    def query(self, name: str, /, *values: Any, **fields: Any) -> list[dict[str, Any]]:
-        """Each match of one of the game's queries, given some of its parameters."""
-        return [dict(match) for match in self._native.query(call_of(name, values, fields))]
-
-    def call(self, name: str, /, *values: Any, **fields: Any) -> Any:
-        """Call one of the game's functions. None is "no value"."""
-        return self._native.call(call_of(name, values, fields))
 
     def whynot(self, subject: Fact | str, /, *values: Any, **fields: Any) -> WhyNot:
         """Why a move is illegal, a fact is missing, or one of the game's rules does not fire."""
